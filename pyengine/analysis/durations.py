@@ -1,0 +1,108 @@
+"""The times within one frame, in whole nanoseconds. A missing time is None."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pyengine.analysis.validity import Span
+from pyengine.capture.model import PassInfo
+
+Spans = Sequence[Span | None]
+
+
+@dataclass(frozen=True, slots=True)
+class PassTimes:
+    begin_ns: int
+    end_ns: int
+    #: TOP to EOP: the end minus the pass's own begin.
+    duration_ns: int
+    #: The end minus the latest end before it.
+    eop_to_eop_ns: int
+    #: The end minus the later of its own begin and the latest end before it.
+    cost_ns: int
+    idle_before_ns: int
+    #: It began before an earlier pass had ended.
+    overlaps: bool
+
+
+@dataclass(frozen=True, slots=True)
+class FrameTotals:
+    begin_ns: int
+    #: The length of the union of the passes.
+    total_ns: int
+    sum_ns: int
+    span_ns: int
+
+    @property
+    def idle_ns(self) -> int:
+        return self.span_ns - self.total_ns
+
+
+def costs_ns(spans: Spans) -> list[int | None]:
+    costs: list[int | None] = []
+    latest = 0
+    for span in spans:
+        if span is None:
+            costs.append(None)
+            continue
+        begin, end = span
+        if end > latest:
+            costs.append(end - (begin if begin > latest else latest))
+            latest = end
+        else:
+            costs.append(0)
+    return costs
+
+
+def total_ns(spans: Spans) -> int | None:
+    """The length of the union of the spans: in order of begin, their costs add up to it."""
+    ordered = sorted(filter(None, spans))
+    return sum(filter(None, costs_ns(ordered))) if ordered else None
+
+
+def frame_totals(spans: Spans) -> FrameTotals | None:
+    total = total_ns(spans)
+    if total is None:
+        return None
+    begins, ends = zip(*filter(None, spans), strict=True)
+    return FrameTotals(min(begins), total, sum(ends) - sum(begins), max(ends) - min(begins))
+
+
+def pass_times(spans: Spans) -> list[PassTimes | None]:
+    times: list[PassTimes | None] = []
+    latest: int | None = None
+    for span, cost in zip(spans, costs_ns(spans), strict=True):
+        if span is None or cost is None:
+            times.append(None)
+            continue
+        begin, end = span
+        before = begin if latest is None else latest
+        times.append(
+            PassTimes(
+                begin_ns=begin,
+                end_ns=end,
+                duration_ns=end - begin,
+                eop_to_eop_ns=max(0, end - before),
+                cost_ns=cost,
+                idle_before_ns=max(0, begin - before),
+                overlaps=begin < before,
+            )
+        )
+        latest = max(before, end)
+    return times
+
+
+def distinct_names(passes: Sequence[PassInfo]) -> tuple[str, ...]:
+    """A name for each pass that no other in the frame has: `blur`, `blur #2`, and so on."""
+    taken = {info.name for info in passes}
+    seen: Counter[str] = Counter()
+    names = []
+    for info in passes:
+        name = info.name
+        seen[name] += 1
+        if seen[name] > 1:
+            while (name := f"{info.name} #{seen[info.name]}") in taken:
+                seen[info.name] += 1
+            taken.add(name)
+        names.append(name)
+    return tuple(names)

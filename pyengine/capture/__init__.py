@@ -1,0 +1,1 @@
+"""What a source measured, and how it is stored. Imports no other part of GPU Lens."""

@@ -1,0 +1,144 @@
+"""A block of frames as JSON: the one form that frames take in messages and in files.
+
+    {"origin": "1798177453003800608",
+     "passes": [{"name": "shadow", "type": "shadow", ...}, ...],
+     "layouts": [[0, 1, 2], ...],
+     "frames": [{"number": 7, "layout": 0, "stamps": [0, 18400, null, null, ...],
+                 "cpu_ms": [start, encode, submit, read]}, ...]}
+
+A layout lists a frame's passes as indices into `passes`. Timestamps are offsets from `origin`,
+which is text because real clocks are beyond what a JavaScript number holds; null stands for a
+query that read 0. A frame may also have `markers`, `lost`, `untimed` (pairs of pass index and
+reason), `cpu_events` and `work_revision`.
+"""
+
+from array import array
+from collections.abc import Sequence
+from typing import Any
+
+from pyengine.capture.codec import INTEGER_LIMIT, DecodeError, decode, encode, mismatch
+from pyengine.capture.model import CpuEvent, LostReason, PassInfo, RawFrame
+
+Layout = tuple[PassInfo, ...]
+
+_CPU_LIMIT_MS = 1e15
+
+
+def encode_block(frames: Sequence[RawFrame]) -> dict[str, Any]:
+    origin = next((stamp for frame in frames for stamp in frame.stamps if stamp), 0)
+    passes: dict[PassInfo, int] = {}
+    layouts: dict[tuple[int, ...], int] = {}
+    # Hashing every pass of every frame would cost more than all the rest.
+    layout_by_identity: dict[int, int] = {}
+    rows = []
+    for frame in frames:
+        layout = layout_by_identity.get(id(frame.passes))
+        if layout is None:
+            indices = tuple(passes.setdefault(info, len(passes)) for info in frame.passes)
+            layout = layouts.setdefault(indices, len(layouts))
+            layout_by_identity[id(frame.passes)] = layout
+        rows.append(_encode_frame(frame, layout, origin))
+    return {
+        "origin": str(origin),
+        "passes": [encode(info) for info in passes],
+        "layouts": [list(indices) for indices in layouts],
+        "frames": rows,
+    }
+
+
+def _encode_frame(frame: RawFrame, layout: int, origin: int) -> dict[str, Any]:
+    row: dict[str, Any] = {
+        "number": frame.number,
+        "layout": layout,
+        "stamps": [stamp - origin if stamp else None for stamp in frame.stamps],
+        "cpu_ms": [frame.cpu_start_ms, frame.cpu_encode_ms, frame.cpu_submit_ms, frame.cpu_read_ms],
+    }
+    if frame.markers:
+        row["markers"] = [stamp - origin if stamp else None for stamp in frame.markers]
+    if frame.lost:
+        row["lost"] = frame.lost.value
+    if frame.untimed:
+        row["untimed"] = encode(list(frame.untimed.items()))
+    if frame.cpu_events:
+        row["cpu_events"] = encode(frame.cpu_events)
+    if frame.work_revision:
+        row["work_revision"] = frame.work_revision
+    return row
+
+
+def decode_block(data: Any, where: str) -> list[RawFrame]:
+    if not isinstance(data, dict):
+        raise mismatch(where, "an object", data)
+    text = decode(str, data.get("origin"), f"{where}.origin")
+    if not (text.isascii() and text.isdigit() and len(text) <= 20 and int(text) < INTEGER_LIMIT):
+        raise mismatch(f"{where}.origin", "a 64-bit count of nanoseconds, as text", text)
+    passes = decode(list[PassInfo], data.get("passes"), f"{where}.passes")
+    layouts = [
+        tuple(_pick(passes, index, f"{where}.layouts[{number}]") for index in indices)
+        for number, indices in enumerate(
+            decode(list[list[Any]], data.get("layouts"), f"{where}.layouts")
+        )
+    ]
+    rows = data.get("frames")
+    if not isinstance(rows, list):
+        raise mismatch(f"{where}.frames", "a list", rows)
+    origin = int(text)
+    return [
+        _decode_frame(row, layouts, origin, f"{where}.frames[{index}]")
+        for index, row in enumerate(rows)
+    ]
+
+
+def _pick(items: list[Any], index: Any, where: str) -> Any:
+    if type(index) is not int or not 0 <= index < len(items):
+        raise mismatch(where, f"an index below {len(items)}", index)
+    return items[index]
+
+
+def _decode_frame(row: Any, layouts: list[Layout], origin: int, where: str) -> RawFrame:
+    if not isinstance(row, dict):
+        raise mismatch(where, "an object", row)
+    passes = _pick(layouts, row.get("layout"), f"{where}.layout")
+    lost = decode(LostReason, row["lost"], f"{where}.lost") if row.get("lost") else None
+    count = 0 if lost else 2 * len(passes)
+    frame = RawFrame(
+        decode(int, row.get("number"), f"{where}.number"),
+        passes,
+        _decode_stamps(row.get("stamps"), count, origin, f"{where}.stamps"),
+        *_decode_cpu_times(row.get("cpu_ms"), f"{where}.cpu_ms"),
+        lost=lost,
+    )
+    if row.get("markers"):
+        begin, end = _decode_stamps(row["markers"], 2, origin, f"{where}.markers")
+        frame.markers = (begin, end)
+    if row.get("untimed"):
+        pairs = decode(list[tuple[int, LostReason]], row["untimed"], f"{where}.untimed")
+        if not all(0 <= index < len(passes) for index, _ in pairs):
+            raise DecodeError(f"{where}.untimed names a pass that the frame does not have")
+        frame.untimed = dict(pairs)
+    if row.get("cpu_events"):
+        frame.cpu_events = decode(tuple[CpuEvent, ...], row["cpu_events"], f"{where}.cpu_events")
+    if row.get("work_revision"):
+        frame.work_revision = decode(int, row["work_revision"], f"{where}.work_revision")
+    return frame
+
+
+def _decode_stamps(offsets: Any, count: int, origin: int, where: str) -> Sequence[int]:
+    if not isinstance(offsets, list) or len(offsets) != count:
+        raise mismatch(where, f"a list of {count} timestamps", offsets)
+    try:
+        return array("Q", [0 if offset is None else origin + offset for offset in offsets])
+    except (TypeError, OverflowError):
+        raise DecodeError(f"{where} should hold whole nanoseconds on a 64-bit clock") from None
+
+
+def _decode_cpu_times(
+    times: Any, where: str
+) -> tuple[float, float | None, float | None, float | None]:
+    if isinstance(times, list) and len(times) == 4 and times[0] is not None:
+        for time in times:
+            if time is not None and not (type(time) in (int, float) and abs(time) < _CPU_LIMIT_MS):
+                break
+        else:
+            return times[0], times[1], times[2], times[3]
+    raise mismatch(where, "the start, encode, submit and read times", times)

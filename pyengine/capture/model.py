@@ -1,0 +1,187 @@
+"""Raw measurements, as a source hands them over. Nothing here is derived."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class PassType(StrEnum):
+    """What a pass is for."""
+
+    RENDER = "render"
+    COMPUTE = "compute"
+    SHADOW = "shadow"
+    POST_PROCESS = "post-process"
+    COPY = "copy"
+    UNKNOWN = "unknown"
+
+
+class WorkKind(StrEnum):
+    """Which WebGPU commands a pass is made of, whatever it is for."""
+
+    GRAPHICS = "graphics"
+    COMPUTE = "compute"
+    COPY = "copy"
+
+
+class LostReason(StrEnum):
+    """Why a frame or a pass has no time."""
+
+    READBACK_BUSY = "readback_busy"
+    READBACK_FAILED = "readback_failed"
+    OVER_CAPACITY = "over_capacity"
+    ABANDONED = "abandoned"
+    DEVICE_LOST = "device_lost"
+    OWN_QUERIES = "own_queries"
+    UNWRITTEN = "unwritten"
+    REVERSED = "reversed"
+    STALE = "stale"
+
+    @property
+    def explanation(self) -> str:
+        return _EXPLANATIONS[self]
+
+
+_EXPLANATIONS = {
+    LostReason.READBACK_BUSY: "every readback buffer was still in use",
+    LostReason.READBACK_FAILED: "the browser refused to map the readback buffer",
+    LostReason.OVER_CAPACITY: "the frame had more passes than there are queries",
+    LostReason.ABANDONED: "timing stopped, or the frame was dropped, before it was read back",
+    LostReason.DEVICE_LOST: "the device was lost before the frame was read back",
+    LostReason.OWN_QUERIES: "the page's own timestampWrites covers only one end of the pass",
+    LostReason.UNWRITTEN: "the GPU wrote no timestamp",
+    LostReason.REVERSED: "the end came before the begin",
+    LostReason.STALE: "the query still held an earlier frame's timestamps",
+}
+
+
+class CpuEventKind(StrEnum):
+    PIPELINE = "pipeline"
+    UPLOAD = "upload"
+    READBACK = "readback"
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """One target of a render pass. Empty text and zero sizes stand for what is not known."""
+
+    format: str = ""
+    width: int = 0
+    height: int = 0
+    samples: int = 1
+    load: str = ""
+    store: str = ""
+    depth: bool = False
+    resolved: bool = False
+    label: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PassInfo:
+    """A pass, apart from its times. `regions` names the regions around it, outermost first."""
+
+    name: str
+    type: PassType = PassType.UNKNOWN
+    kind: WorkKind = WorkKind.GRAPHICS
+    regions: tuple[str, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    draws: int = 0
+    dispatches: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class CpuEvent:
+    """CPU work that can explain a hitch. A run of uploads may come as one event, with a count."""
+
+    kind: CpuEventKind
+    name: str
+    start_ms: float
+    duration_ms: float
+    size_bytes: int = 0
+    count: int = 1
+
+
+@dataclass(slots=True)
+class RawFrame:
+    """One frame. CPU times count from its stream's `cpu_origin_ms`."""
+
+    number: int
+    #: In submit order. Frames with the same passes share one tuple.
+    passes: tuple[PassInfo, ...]
+    #: Begin and end of each pass in GPU nanoseconds, 0 where nothing was written. Empty if `lost`.
+    stamps: Sequence[int]
+    cpu_start_ms: float = 0.0
+    #: From `cpu_start_ms` to the return of the frame's last submit.
+    cpu_encode_ms: float | None = None
+    #: When the frame's first submit was called; the GPU cannot have started earlier.
+    cpu_submit_ms: float | None = None
+    #: When the timestamps arrived; the GPU cannot have finished later.
+    cpu_read_ms: float | None = None
+    #: The opening marker's begin and the closing marker's end, if the source writes markers.
+    markers: tuple[int, int] | None = None
+    #: Set when the whole frame has no time.
+    lost: LostReason | None = None
+    #: The passes that the source could not time, by index.
+    untimed: Mapping[int, LostReason] | None = None
+    cpu_events: tuple[CpuEvent, ...] = ()
+    #: Changes when the source knows that the work changed: a control, a resize, a reload.
+    work_revision: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class AdapterInfo:
+    vendor: str = ""
+    architecture: str = ""
+    device: str = ""
+    description: str = ""
+    software: bool = False
+    timestamps: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.description or f"{self.vendor} {self.architecture}".strip() or "unnamed adapter"
+
+
+class StreamCause(StrEnum):
+    START = "start"
+    RELOAD = "reload"
+    DEVICE_LOSS = "device_loss"
+    CLOCK_RESET = "clock_reset"
+
+
+@dataclass(frozen=True, slots=True)
+class StreamInfo:
+    """A run of frames from one device on one unbroken GPU clock."""
+
+    id: str
+    adapter: AdapterInfo
+    #: The scene's name, or the page's address.
+    target: str = ""
+    #: Where the device lives: "engine", "page", "iframe" or "worker".
+    context: str = "engine"
+    cause: StreamCause = StreamCause.START
+    #: Milliseconds since 1970 at which the stream's CPU times are 0.
+    cpu_origin_ms: float = 0.0
+
+
+@dataclass(slots=True)
+class Stream:
+    info: StreamInfo
+    frames: list[RawFrame] = field(default_factory=list)
+    #: None until enough timestamps have been seen.
+    clock_step_ns: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Conditions:
+    """What was run, and how. Zero and empty text stand for what is not known."""
+
+    target: str = ""
+    parameters: dict[str, float] = field(default_factory=dict)
+    width: int = 0
+    height: int = 0
+    warmup_frames: int = 0
+    browser: str = ""
+    gpulens_version: str = ""
+    #: ISO 8601, in UTC.
+    recorded_at: str = ""

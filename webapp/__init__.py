@@ -1,0 +1,1 @@
+"""The GPU Lens application: its dashboard and its command line. Not a public API."""

@@ -1,0 +1,1 @@
+"""The parts that run in CPython: command line, site build, server and browser launcher."""

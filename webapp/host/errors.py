@@ -1,0 +1,24 @@
+"""Failures that the command line reports in plain words, each with its exit status."""
+
+from enum import IntEnum
+
+
+class ExitStatus(IntEnum):
+    DONE = 0
+    REGRESSION = 1
+    BAD_INPUT = 2
+    FAILED = 3
+    UNDECIDED = 4
+    INTERRUPTED = 130
+
+
+class HostError(Exception):
+    """The browser, the GPU, the target or GPU Lens itself failed."""
+
+    status = ExitStatus.FAILED
+
+
+class InputError(HostError):
+    """An argument or a file that the user gave cannot be used."""
+
+    status = ExitStatus.BAD_INPUT
