@@ -1,0 +1,1 @@
+"""Runs a scene: encodes its frame, paces the loop, and offers timing its three hooks."""

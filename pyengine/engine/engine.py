@@ -1,0 +1,319 @@
+"""The engine: a canvas, a device, a scene, and a timing switch."""
+
+import asyncio
+import contextlib
+import time
+import traceback
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+
+from pyengine.capture.model import AdapterInfo, RawFrame, StreamCause, StreamInfo
+from pyengine.engine.loop import FrameLoop
+from pyengine.engine.outbox import Outbox
+from pyengine.engine.scene import Scene
+from pyengine.engine.stage import Stage
+from pyengine.engine.switch import Fetch, LiveFrame, TimingSwitch
+from pyengine.gpu import bridge
+from pyengine.gpu.adapter import navigator_gpu, open_device
+from pyengine.gpu.bridge import Js, now_ms
+from pyengine.gpu.device import CpuLog, Device
+from pyengine.gpu.texture import Screen
+from pyengine.protocol import (
+    Problem,
+    ProblemCause,
+    Report,
+    SceneLoaded,
+    SourceStatus,
+    StreamOpened,
+)
+
+# A scene that hangs the GPU loses every device that it gets, and the browser may then ban WebGPU.
+_MAX_QUICK_LOSSES = 3
+_QUICK_LOSS_FRAMES = 3
+_WAY_ON = "Change a control or choose a scene to go on."
+
+
+class Engine:
+    """Make one with `await Engine.create(canvas)`, then call `load_scene`."""
+
+    def __init__(self, canvas: Js, report: Callable[[Report], None], fetch: Fetch | None) -> None:
+        self._canvas = canvas
+        self._report = report
+        self._fetch = fetch
+        self._screen = Screen(
+            canvas.width, canvas.height, navigator_gpu().getPreferredCanvasFormat()
+        )
+        self._log = CpuLog()
+        self._loop = FrameLoop(self._draw)
+        self._on_error = bridge.callback(self._gpu_error)
+        self._stage: Stage | None = None
+        self._name = ""
+        self._outbox: Outbox | None = None
+        self._streams = self._frame_number = self._revision = 0
+        self._quick_losses = self._frame_at_last_loss = 0
+        self._halted = self._lost = self._closed = False
+        self._recovery: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def create(
+        cls,
+        canvas: Js,
+        *,
+        report: Callable[[Report], None] | None = None,
+        fetch: Fetch | None = None,
+    ) -> "Engine":
+        """`report` receives frames and problems. Without it, problems are printed."""
+        engine = cls(canvas, report or _print_problems, fetch)
+        await engine._open_device()
+        return engine
+
+    @property
+    def adapter(self) -> AdapterInfo:
+        return self._adapter
+
+    @property
+    def is_gpu_timing_supported(self) -> bool:
+        return self._adapter.timestamps
+
+    def set_gpu_timing_enabled(self, enabled: bool) -> None:
+        """The first enable takes effect once timing has loaded; later calls at once."""
+        self._timing.set_enabled(bool(enabled))
+
+    @property
+    def gpu_frame_time_ms(self) -> float | None:
+        """From the opening marker to the closing one, markers included, a frame or two ago.
+
+        It is GPU time, not CPU time. None while timing is off, or if the latest frame was lost.
+        """
+        return self._timing.timer.frame_interval_ms if self._timing.timer else None
+
+    @property
+    def paused(self) -> bool:
+        return self._loop.paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._loop.paused = paused
+        self._loop.wake()
+        self._report_status()
+
+    def step(self) -> None:
+        """Pause, and draw one more frame."""
+        self.paused = True
+        self._loop.step()
+
+    def resize(self, width: int, height: int) -> None:
+        """Set the canvas size in device pixels."""
+        limit = self._device.limits.maxTextureDimension2D
+        size = (min(max(1, width), limit), min(max(1, height), limit))
+        if size != (self._screen.width, self._screen.height):
+            self._screen.width, self._screen.height = size
+            if self._stage:
+                self._stage.invalidate()
+                self._work_changed()
+            self._report_status()
+
+    def load_scene(
+        self,
+        scene: type[Scene],
+        parameters: Mapping[str, str | float] | None = None,
+        *,
+        name: str = "",
+    ) -> None:
+        """If the new scene raises, the one before it keeps running."""
+        self._load(scene, parameters or {}, name or scene.__name__, StreamCause.START)
+
+    def set_control(self, name: str, value: float) -> None:
+        if self._stage is None:
+            raise RuntimeError("No scene is loaded. Call load_scene() first.")
+        self._stage.set_control(name, value)
+        self._work_changed()
+        self._report_scene(self._stage)
+
+    def close(self) -> None:
+        self._closed = True
+        self._loop.close()
+        self._timing.close(device_lost=False)
+        self._close_stream()
+        self._device.onuncapturederror = None
+        self._on_error.destroy()
+        self._device.destroy()
+
+    @contextlib.asynccontextmanager
+    async def _frozen(self) -> AsyncIterator[tuple[Stage | None, int]]:
+        """Hold the loop with the GPU idle. Gives the scene, and its last frame's number."""
+        self._loop.held = True
+        try:
+            await self._loop.drained()
+            yield None if self._halted or self._lost else self._stage, self._frame_number - 1
+        finally:
+            self._loop.held = False
+            self._loop.wake()
+
+    def _draw(self) -> Js:
+        if self._stage is None or self._outbox is None or self._halted or self._lost:
+            return None
+        try:
+            return self._submit_frame(self._stage, self._outbox)
+        except Exception as error:
+            self._halt(f"The scene raised {type(error).__name__}: {error}", traceback.format_exc())
+            return None
+
+    def _submit_frame(self, stage: Stage, outbox: Outbox) -> Js:
+        start_ms = now_ms()
+        plan = stage.next_plan()
+        if plan.uses_screen:
+            plan.set_screen(self._screen_view())
+        encoder = self._device.createCommandEncoder()
+        timing = self._timing
+        descriptors: Sequence[Js] = plan.descriptors
+        raw = None
+        if timing.begin:
+            raw = RawFrame(self._frame_number, plan.passes, (), round(start_ms, 3))
+            descriptors = timing.begin(encoder, LiveFrame(plan, raw))
+        plan.encode(encoder, descriptors)
+        if timing.end:
+            timing.end(encoder)
+        self._command_buffers[0] = encoder.finish()
+        submit_ms = now_ms()
+        self._queue.submit(self._command_buffers)
+        encode_ms = round(now_ms() - start_ms, 3)
+        if timing.resolve and raw:
+            raw.cpu_encode_ms, raw.cpu_submit_ms = encode_ms, round(submit_ms, 3)
+            raw.work_revision = self._revision
+            try:
+                timing.resolve()
+            except Exception as error:
+                timing.fail(error)
+        outbox.add_cpu(round(start_ms, 3), encode_ms)
+        self._frame_number += 1
+        return self._queue.onSubmittedWorkDone()
+
+    def _screen_view(self) -> Js:
+        # Setting the size clears the canvas, so it waits for a frame that draws it again.
+        size = (self._screen.width, self._screen.height)
+        if size != self._canvas_size:
+            self._canvas.width, self._canvas.height = self._canvas_size = size
+        return self._context.getCurrentTexture().createView()
+
+    async def _open_device(self) -> None:
+        self._device, self._adapter = await open_device()
+        self._queue = self._device.queue
+        self._command_buffers = bridge.to_js([None])
+        self._canvas_size = (self._canvas.width, self._canvas.height)
+        self._context = self._canvas.getContext("webgpu")
+        self._context.configure(
+            bridge.to_js({"device": self._device, "format": self._screen.format})
+        )
+        self._device.onuncapturederror = self._on_error
+        self._device.lost.then(self._device_lost)
+        self._timing = TimingSwitch(
+            self._device,
+            supported=self._adapter.timestamps,
+            log=self._log,
+            deliver=self._deliver,
+            changed=self._report_status,
+            fetch=self._fetch,
+        )
+        self._lost = False
+        self._report_status()
+
+    def _load(
+        self,
+        scene: type[Scene],
+        parameters: Mapping[str, str | float],
+        name: str,
+        cause: StreamCause,
+    ) -> None:
+        device = Device(self._device, self._adapter, self._log)
+        stage = Stage(scene, device, self._screen, parameters)
+        if self._stage:
+            self._stage.destroy()
+        self._stage, self._name = stage, name
+        if self._timing.timer:
+            self._timing.timer.forget()
+        self._close_stream()
+        self._streams += 1
+        origin_ms = time.time() * 1000 - now_ms()
+        info = StreamInfo(
+            f"engine-{self._streams}", self._adapter, name, cause=cause, cpu_origin_ms=origin_ms
+        )
+        self._outbox = Outbox(info.id, self._report, self._oldest_pending)
+        self._report(StreamOpened(info))
+        self._report_scene(stage)
+        self._work_changed()
+        if self._lost and cause is StreamCause.START and self._recovery is None:
+            self._recovery = asyncio.ensure_future(self._recover())
+
+    def _work_changed(self) -> None:
+        self._revision += 1
+        self._halted = False
+        # A paused picture would otherwise go on showing the old size, values or scene.
+        self._loop.step()
+
+    def _halt(self, message: str, detail: str) -> None:
+        if not self._halted:
+            self._halted = True
+            if self._timing.timer:
+                self._timing.timer.stop()
+            self._report(Problem(ProblemCause.SCENE_ERROR, f"{message}\n{_WAY_ON}", detail))
+
+    def _gpu_error(self, event: Js) -> None:
+        self._halt("WebGPU rejected the scene's work, so it has stopped.", event.error.message)
+
+    def _device_lost(self, info: Js) -> None:
+        if self._closed:
+            return
+        self._lost = True
+        self._timing.close(device_lost=True)
+        self._loop.forget_frames()
+        self._close_stream()
+        quick = self._frame_number - self._frame_at_last_loss <= _QUICK_LOSS_FRAMES
+        self._quick_losses = self._quick_losses + 1 if quick else 0
+        self._frame_at_last_loss = self._frame_number
+        if self._quick_losses >= _MAX_QUICK_LOSSES:
+            message = "The GPU device is lost each time this scene starts. Choose another scene."
+        else:
+            message = "The GPU device was lost. The scene restarts, and the history is kept."
+            self._recovery = asyncio.ensure_future(self._recover())
+        self._report(Problem(ProblemCause.DEVICE_LOST, message, str(info.message)))
+
+    async def _recover(self) -> None:
+        try:
+            before = self._timing
+            await self._open_device()
+            if stage := self._stage:
+                scene = stage.scene
+                self._load(type(scene), scene.values, self._name, StreamCause.DEVICE_LOSS)
+            self._timing.set_enabled(before.wanted)
+        except Exception as error:
+            message = "The GPU device was lost, and no new one could be had. Reload the page."
+            self._report(Problem(ProblemCause.NO_ADAPTER, message, str(error)))
+        finally:
+            self._recovery = None
+
+    def _close_stream(self) -> None:
+        if self._outbox:
+            self._outbox.flush()
+            self._outbox = None
+
+    def _deliver(self, frame: RawFrame) -> None:
+        if self._outbox:
+            self._outbox.add(frame)
+
+    def _oldest_pending(self) -> int | None:
+        return self._timing.timer.oldest_pending if self._timing.timer else None
+
+    def _report_status(self) -> None:
+        timing, screen = self._timing, self._screen
+        self._report(
+            SourceStatus(timing.state, timing.note, self.paused, screen.width, screen.height)
+        )
+
+    def _report_scene(self, stage: Stage) -> None:
+        description = (type(stage.scene).__doc__ or "").strip().partition("\n")[0]
+        self._report(SceneLoaded(self._name, description, stage.controls, dict(stage.scene.values)))
+
+
+def _print_problems(report: Report) -> None:
+    if isinstance(report, Problem):
+        print(report.message, report.detail, sep="\n")

@@ -1,0 +1,70 @@
+"""Paces frames: one for each animation frame, and never more than the GPU keeps up with."""
+
+import asyncio
+from collections.abc import Callable
+
+from pyengine.gpu import bridge
+from pyengine.gpu.bridge import Js
+
+# One on the GPU and one queued. That also leaves one of the three readback buffers to spare.
+MAX_FRAMES_IN_FLIGHT = 2
+
+
+class FrameLoop:
+    """`draw` submits a frame and returns the promise of its completion, or None if it did not."""
+
+    def __init__(self, draw: Callable[[], Js]) -> None:
+        self.paused = False
+        #: Stops frames like `paused`, but for the engine's own reasons, so steps wait too.
+        self.held = False
+        self._draw = draw
+        self._step = False
+        self._in_flight: set[asyncio.Future[object]] = set()
+        self._scope = bridge.global_scope()
+        self._callback = bridge.callback(self._tick)
+        self._request: int | None = None
+
+    def step(self) -> None:
+        self._step = True
+        self.wake()
+
+    def wake(self) -> None:
+        """Call after anything that may let frames run again."""
+        if self._request is None and self._wanted:
+            self._request = self._scope.requestAnimationFrame(self._callback)
+
+    async def drained(self) -> None:
+        if self._in_flight:
+            await asyncio.wait(self._in_flight)
+
+    def forget_frames(self) -> None:
+        """A lost device's frames may never be reported as done."""
+        self._in_flight.clear()
+
+    def close(self) -> None:
+        self.held = True
+        if self._request is not None:
+            self._scope.cancelAnimationFrame(self._request)
+        self._callback.destroy()
+
+    @property
+    def _wanted(self) -> bool:
+        return not self.held and (self._step or not self.paused)
+
+    def _tick(self, _time_ms: float) -> None:
+        self._request = None
+        if self._wanted and len(self._in_flight) < MAX_FRAMES_IN_FLIGHT:
+            self._step = False
+            promise = self._draw()
+            if promise is None:
+                return
+            done = asyncio.ensure_future(promise)
+            self._in_flight.add(done)
+            done.add_done_callback(self._finished)
+        self.wake()
+
+    def _finished(self, done: asyncio.Future[object]) -> None:
+        self._in_flight.discard(done)
+        if not done.cancelled():
+            # It rejects on device loss, which the engine learns of from `device.lost`.
+            done.exception()

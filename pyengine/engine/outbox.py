@@ -1,0 +1,54 @@
+"""Hands a stream's frames over in batches and in order, away from the frame's own time."""
+
+import asyncio
+from collections.abc import Callable
+
+from pyengine.capture.model import RawFrame
+from pyengine.protocol import CpuFrames, Frames, Report
+
+_BATCH_S = 0.1
+# A readback that takes longer than this many frames no longer holds the others back.
+_MAX_FRAMES_HELD = 60
+
+
+class Outbox:
+    def __init__(
+        self,
+        stream: str,
+        report: Callable[[Report], None],
+        oldest_pending: Callable[[], int | None],
+    ) -> None:
+        self._stream = stream
+        self._report = report
+        self._oldest_pending = oldest_pending
+        self._frames: list[RawFrame] = []
+        self._start_ms: list[float] = []
+        self._encode_ms: list[float] = []
+        self._timer: asyncio.TimerHandle | None = None
+
+    def add_cpu(self, start_ms: float, encode_ms: float) -> None:
+        self._start_ms.append(start_ms)
+        self._encode_ms.append(encode_ms)
+        self._schedule()
+
+    def add(self, frame: RawFrame) -> None:
+        self._frames.append(frame)
+        self._schedule()
+
+    def flush(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        if self._start_ms:
+            self._report(CpuFrames(self._stream, self._start_ms, self._encode_ms))
+            self._start_ms, self._encode_ms = [], []
+        frames = sorted(self._frames, key=lambda frame: frame.number)
+        pending = self._oldest_pending() if len(frames) <= _MAX_FRAMES_HELD else None
+        ready = [frame for frame in frames if pending is None or frame.number < pending]
+        self._frames = frames[len(ready) :]
+        if ready:
+            self._report(Frames(self._stream, ready))
+
+    def _schedule(self) -> None:
+        if self._timer is None:
+            self._timer = asyncio.get_event_loop().call_later(_BATCH_S, self.flush)

@@ -1,0 +1,148 @@
+"""A frame's list of work, converted for JavaScript once and then encoded many times."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pyengine.capture.model import Attachment, PassInfo, PassType, WorkKind
+from pyengine.engine.commands import Call, dispatch_calls, draw_calls
+from pyengine.engine.work import ComputePass, Copy, Region, RenderPass, Work
+from pyengine.gpu.bridge import Js, to_js
+from pyengine.gpu.texture import Screen, Texture, View
+
+_COPY_METHODS = (
+    "clearBuffer",
+    "copyBufferToBuffer",
+    "copyBufferToTexture",
+    "copyTextureToBuffer",
+    "copyTextureToTexture",
+)
+
+#: What to record before and after a copy, which has no descriptor to carry `timestampWrites`.
+Bracket = tuple[Callable[[Js], None], Callable[[Js], None]]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Step:
+    """One pass or copy."""
+
+    work: RenderPass | ComputePass | Copy
+    info: PassInfo
+    #: The encoder's method that begins the pass. None for a copy.
+    begin: str | None
+    descriptor: Js
+    calls: list[Call]
+
+    def encode(self, encoder: Js, descriptor: Js) -> None:
+        """`descriptor` replaces the step's own. For a copy it is a `Bracket`, or None."""
+        if self.begin:
+            target = getattr(encoder, self.begin)(descriptor)
+            for method, arguments in self.calls:
+                getattr(target, method)(*arguments)
+            target.end()
+            return
+        if descriptor:
+            descriptor[0](encoder)
+        for method, arguments in self.calls:
+            getattr(encoder, method)(*arguments)
+        if descriptor:
+            descriptor[1](encoder)
+
+
+class Plan:
+    def __init__(self, work: Iterable[Work]) -> None:
+        self._screen_slots: list[tuple[Js, str]] = []
+        self.steps = list(self._flatten(work, ()))
+        self.passes = tuple(step.info for step in self.steps)
+        self.descriptors = [step.descriptor for step in self.steps]
+
+    @property
+    def uses_screen(self) -> bool:
+        return bool(self._screen_slots)
+
+    def set_screen(self, view: Js) -> None:
+        """Shallow copies of the descriptors share their attachments, so they follow too."""
+        for attachment, member in self._screen_slots:
+            setattr(attachment, member, view)
+
+    def encode(self, encoder: Js, descriptors: Sequence[Js]) -> None:
+        for step, descriptor in zip(self.steps, descriptors, strict=True):
+            step.encode(encoder, descriptor)
+
+    def _flatten(self, work: Iterable[Work], regions: tuple[str, ...]) -> Iterator[Step]:
+        for item in work:
+            if isinstance(item, Region):
+                yield from self._flatten(item.work, (*regions, item.name))
+            elif isinstance(item, RenderPass):
+                yield self._render_step(item, regions)
+            elif isinstance(item, ComputePass):
+                yield _compute_step(item, regions)
+            elif isinstance(item, Copy):
+                yield _copy_step(item, regions)
+            else:
+                raise TypeError(
+                    "A frame lists RenderPass, ComputePass, Copy and Region objects, "
+                    f"but this one has a {type(item).__name__}."
+                )
+
+    def _render_step(self, work: RenderPass, regions: tuple[str, ...]) -> Step:
+        colours = list(work.descriptor.get("colorAttachments", ()))
+        depth = work.descriptor.get("depthStencilAttachment")
+        attachments = [_attachment(work, colour, depth=False) for colour in colours if colour]
+        if depth:
+            attachments.append(_attachment(work, depth, depth=True))
+        if not attachments:
+            raise ValueError(f"Pass '{work.name}' needs a colour or depth attachment.")
+        # Each pass gets attachments of its own, since the screen's view is written into them.
+        copies = [colour and dict(colour) for colour in colours]
+        descriptor = to_js({"label": work.name, **work.descriptor, "colorAttachments": copies})
+        self._screen_slots += [
+            (descriptor.colorAttachments[index], member)
+            for index, colour in enumerate(colours)
+            for member in ("view", "resolveTarget")
+            if colour and isinstance(colour.get(member), Screen)
+        ]
+        kind = WorkKind.GRAPHICS
+        info = PassInfo(
+            work.name, PassType(work.type), kind, regions, tuple(attachments), len(work.draws)
+        )
+        calls = draw_calls(work.draws, attachments[0].width, attachments[0].height)
+        return Step(work, info, "beginRenderPass", descriptor, calls)
+
+
+def _compute_step(work: ComputePass, regions: tuple[str, ...]) -> Step:
+    count = len(work.dispatches)
+    info = PassInfo(work.name, PassType(work.type), WorkKind.COMPUTE, regions, dispatches=count)
+    descriptor = to_js({"label": work.name})
+    return Step(work, info, "beginComputePass", descriptor, dispatch_calls(work.dispatches))
+
+
+def _copy_step(work: Copy, regions: tuple[str, ...]) -> Step:
+    if work.method not in _COPY_METHODS:
+        raise ValueError(
+            f"Copy '{work.name}' calls '{work.method}'. Use one of: {', '.join(_COPY_METHODS)}."
+        )
+    info = PassInfo(work.name, PassType.COPY, WorkKind.COPY, regions)
+    return Step(work, info, None, None, [(work.method, tuple(to_js(list(work.arguments))))])
+
+
+def _attachment(work: RenderPass, attachment: Mapping[str, Any], *, depth: bool) -> Attachment:
+    view = attachment.get("view")
+    if isinstance(view, Texture):
+        view = view.createView()
+    if not isinstance(view, View | Screen):
+        raise TypeError(
+            f"An attachment of pass '{work.name}' has no usable 'view'. Give it `self.screen`, "
+            "or a view of a texture from `self.device.createTexture`."
+        )
+    return Attachment(
+        format=view.format,
+        width=view.width,
+        height=view.height,
+        samples=view.samples,
+        load=attachment.get("depthLoadOp" if depth else "loadOp", ""),
+        store=attachment.get("depthStoreOp" if depth else "storeOp", ""),
+        depth=depth,
+        resolved="resolveTarget" in attachment,
+        label=view.label,
+    )

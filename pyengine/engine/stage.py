@@ -1,0 +1,84 @@
+"""One scene while it runs: its objects' lifetimes, its control values and its current plan."""
+
+from collections.abc import Mapping
+
+from pyengine.engine.parameters import control_values
+from pyengine.engine.plan import Plan
+from pyengine.engine.scene import Scene
+from pyengine.engine.work import Work
+from pyengine.gpu.bridge import Js
+from pyengine.gpu.device import Device
+from pyengine.gpu.texture import Screen
+
+_FRAME_S = 1 / 60
+_PLANS_KEPT = 8
+
+
+class Stage:
+    def __init__(
+        self,
+        scene_class: type[Scene],
+        device: Device,
+        screen: Screen,
+        parameters: Mapping[str, str | float],
+    ) -> None:
+        self.device = device
+        self.scene = scene_class(device, screen)
+        self.controls = tuple(self.scene.controls())
+        self.scene.values = control_values(self.controls, parameters)
+        self._frames = 0
+        self._built_objects: list[Js] = []
+        self._plans: dict[tuple[Work, ...], Plan] = {}
+        try:
+            self.scene.setup()
+            self._build()
+        except BaseException:
+            self.destroy()
+            raise
+
+    def set_control(self, name: str, value: float) -> None:
+        self.scene.values = control_values(self.controls, {**self.scene.values, name: value})
+        self.invalidate()
+
+    def invalidate(self) -> None:
+        """Build again before the next frame, so that a burst of changes costs one build."""
+        self._stale = True
+
+    def next_plan(self) -> Plan:
+        """Advance the scene by a frame. The result stays available as `plan`."""
+        if self._stale:
+            self._build()
+        work = self.scene.update(self._frames * _FRAME_S)
+        self._frames += 1
+        self.plan = self._built if work is None else self._plan_for(tuple(work))
+        return self.plan
+
+    def destroy(self) -> None:
+        self._release(list(self.device.resources))
+
+    def _build(self) -> None:
+        resources = self.device.resources
+        before = len(resources)
+        try:
+            built = Plan(self.scene.build())
+        except BaseException:
+            self._release(resources[before:])
+            raise
+        old, self._built_objects = self._built_objects, resources[before:]
+        self._release(old)
+        self._plans.clear()
+        self.plan = self._built = built
+        self._stale = False
+
+    def _plan_for(self, work: tuple[Work, ...]) -> Plan:
+        if work not in self._plans:
+            if len(self._plans) >= _PLANS_KEPT:
+                del self._plans[next(iter(self._plans))]
+            self._plans[work] = Plan(work)
+        return self._plans[work]
+
+    def _release(self, objects: list[Js]) -> None:
+        released = {id(resource) for resource in objects}
+        self.device.resources[:] = [r for r in self.device.resources if id(r) not in released]
+        for resource in objects:
+            resource.destroy()

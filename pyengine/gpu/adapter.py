@@ -1,0 +1,47 @@
+"""Finds an adapter and opens a device on it."""
+
+from pyengine.capture.model import AdapterInfo
+from pyengine.gpu.bridge import Js, global_scope, is_missing, to_js
+
+TIMESTAMP_FEATURE = "timestamp-query"
+
+_SOFTWARE_NAMES = ("swiftshader", "llvmpipe", "lavapipe", "warp", "basic render")
+
+
+class NoWebGpuError(RuntimeError):
+    def __init__(self) -> None:
+        super().__init__(
+            "This browser has no WebGPU here. Use a current Chrome or Edge, and open the page "
+            "from localhost or over HTTPS. `gpulens doctor` checks your set-up."
+        )
+
+
+class NoAdapterError(RuntimeError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The browser has WebGPU but offers no GPU adapter. Turn on graphics acceleration in "
+            "its settings and look at chrome://gpu. `gpulens doctor` checks your set-up."
+        )
+
+
+def navigator_gpu() -> Js:
+    gpu = getattr(global_scope().navigator, "gpu", None)
+    if is_missing(gpu):
+        raise NoWebGpuError
+    return gpu
+
+
+async def open_device() -> tuple[Js, AdapterInfo]:
+    """A new device, with timestamps whenever the adapter offers them."""
+    adapter = await navigator_gpu().requestAdapter(to_js({"powerPreference": "high-performance"}))
+    if is_missing(adapter):
+        raise NoAdapterError
+    timestamps = bool(adapter.features.has(TIMESTAMP_FEATURE))
+    info = adapter.info
+    names = [info.vendor, info.architecture, info.device, info.description]
+    software = bool(getattr(info, "isFallbackAdapter", False)) or any(
+        name in " ".join(names).lower() for name in _SOFTWARE_NAMES
+    )
+    features = [TIMESTAMP_FEATURE] if timestamps else []
+    device = await adapter.requestDevice(to_js({"requiredFeatures": features}))
+    return device, AdapterInfo(*names, software=software, timestamps=timestamps)

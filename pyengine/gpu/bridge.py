@@ -1,0 +1,90 @@
+"""The crossing between Python and JavaScript.
+
+`js` and `pyodide` are imported inside functions, so that the library also imports in CPython.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import Any
+
+#: A JavaScript object behind a Pyodide proxy.
+Js = Any
+
+_ERROR_FILTERS = ("validation", "out-of-memory", "internal")
+
+
+class Wrapper:
+    """A Python object that stands for `raw` wherever it appears in a descriptor."""
+
+    raw: Js
+
+
+def now_ms() -> float:
+    return time.perf_counter() * 1000
+
+
+def global_scope() -> Js:
+    import js
+
+    return js
+
+
+def is_missing(value: Js) -> bool:
+    """JavaScript's null arrives as `jsnull`, and only undefined as None."""
+    from pyodide.ffi import jsnull
+
+    return value is None or value is jsnull
+
+
+def to_js(value: Any) -> Js:
+    """Copy dicts, lists and buffers into JavaScript, leaving no proxy behind to free."""
+    from pyodide.ffi import to_js as convert
+
+    return convert(value, create_pyproxies=False, default_converter=_unwrap)
+
+
+def _unwrap(value: Any, *_: Any) -> Js:
+    if isinstance(value, Wrapper):
+        return value.raw
+    raise TypeError(
+        f"A {type(value).__name__} cannot be passed to WebGPU. "
+        "Use numbers, text, lists, dicts, bytes and WebGPU objects."
+    )
+
+
+def extended(descriptor: Js, **members: Any) -> Js:
+    """A shallow copy of a JavaScript descriptor with more members. The original is not changed."""
+    scope = global_scope()
+    return scope.Object.assign(scope.Object.new(), descriptor, to_js(members))
+
+
+def callback(function: Callable[..., object]) -> Js:
+    """A function that JavaScript may keep. Its owner calls `destroy()` on it."""
+    from pyodide.ffi import create_proxy
+
+    return create_proxy(function)
+
+
+def mapped_bytes(buffer: Js, size: int) -> bytes:
+    """Copy the start of a mapped buffer out, and unmap it."""
+    data: bytes = buffer.getMappedRange(0, size).to_bytes()
+    buffer.unmap()
+    return data
+
+
+async def first_error(device: Js, work: Callable[[], object]) -> str | None:
+    """Run `work`, and return the message of the first WebGPU error that it caused."""
+    for name in _ERROR_FILTERS:
+        device.pushErrorScope(name)
+    try:
+        work()
+    finally:
+        # Popped before any await, so that the scopes catch nobody else's errors.
+        scopes = asyncio.gather(
+            *[device.popErrorScope() for _ in _ERROR_FILTERS], return_exceptions=True
+        )
+    for error in await scopes:
+        if not is_missing(error):
+            return str(getattr(error, "message", error))
+    return None

@@ -1,0 +1,98 @@
+"""A GPUDevice that takes Python descriptors, and knows what was made on it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pyengine.capture.model import AdapterInfo, CpuEvent, CpuEventKind
+from pyengine.gpu.bridge import Js, Wrapper, now_ms, to_js
+from pyengine.gpu.flags import BufferUsage, TextureUsage
+from pyengine.gpu.texture import Texture
+
+Descriptor = Mapping[str, Any] | None
+
+_MAX_EVENTS_PER_FRAME = 256
+_COMPILING_CALLS = ("createShaderModule", "createRenderPipeline", "createComputePipeline")
+
+
+class CpuLog:
+    """Collects pipeline creation and uploads for the next timed frame. Idle while timing is off."""
+
+    def __init__(self) -> None:
+        self.events: list[CpuEvent] | None = None
+
+    def add(self, kind: CpuEventKind, name: str, start_ms: float, size_bytes: int = 0) -> None:
+        if self.events is not None and len(self.events) < _MAX_EVENTS_PER_FRAME:
+            duration_ms = round(now_ms() - start_ms, 3)
+            self.events.append(CpuEvent(kind, name, round(start_ms, 3), duration_ms, size_bytes))
+
+
+class Queue:
+    """The upload half of a GPUQueue. Data is anything with Python's buffer protocol."""
+
+    def __init__(self, raw: Js, log: CpuLog) -> None:
+        self._raw = raw
+        self._log = log
+
+    def writeBuffer(self, buffer: Js, offset: int, data: Any) -> None:
+        start_ms = now_ms()
+        raw = _as_bytes(data)
+        self._raw.writeBuffer(buffer, offset, to_js(raw))
+        self._log.add(CpuEventKind.UPLOAD, "writeBuffer", start_ms, len(raw))
+
+    def writeTexture(self, destination: Any, data: Any, layout: Any, size: Any) -> None:
+        start_ms = now_ms()
+        raw = _as_bytes(data)
+        self._raw.writeTexture(*to_js([destination, raw, layout, size]))
+        self._log.add(CpuEventKind.UPLOAD, "writeTexture", start_ms, len(raw))
+
+
+def _as_bytes(data: Any) -> bytes:
+    return data if isinstance(data, bytes) else memoryview(data).tobytes()
+
+
+class Device(Wrapper):
+    """Has GPUDevice's own methods. A descriptor is a dict, keyword arguments, or both."""
+
+    def __init__(self, raw: Js, adapter: AdapterInfo, log: CpuLog) -> None:
+        self.raw = raw
+        self.adapter = adapter
+        self.queue = Queue(raw.queue, log)
+        #: The buffers and textures made here and not yet released, oldest first.
+        self.resources: list[Js] = []
+        self._log = log
+
+    def createBuffer(self, descriptor: Descriptor = None, /, **members: Any) -> Js:
+        members = {**(descriptor or {}), **members}
+        # Replay saves and restores whatever the GPU can write.
+        if members.get("usage", 0) & (BufferUsage.STORAGE | BufferUsage.COPY_DST) and not (
+            members["usage"] & (BufferUsage.MAP_READ | BufferUsage.MAP_WRITE)
+        ):
+            members["usage"] |= BufferUsage.COPY_SRC | BufferUsage.COPY_DST
+        self.resources.append(self.raw.createBuffer(to_js(members)))
+        return self.resources[-1]
+
+    def createTexture(self, descriptor: Descriptor = None, /, **members: Any) -> Texture:
+        members = {**(descriptor or {}), **members}
+        writable = (
+            TextureUsage.RENDER_ATTACHMENT | TextureUsage.STORAGE_BINDING | TextureUsage.COPY_DST
+        )
+        if members.get("usage", 0) & writable:
+            members["usage"] |= TextureUsage.COPY_SRC | TextureUsage.COPY_DST
+        texture = Texture(self.raw.createTexture(to_js(members)), members)
+        self.resources.append(texture)
+        return texture
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(self.raw, name)
+        return self._creator(name, member) if name.startswith("create") else member
+
+    def _creator(self, name: str, create: Js) -> Callable[..., Js]:
+        def call(descriptor: Descriptor = None, /, **members: Any) -> Js:
+            members = {**(descriptor or {}), **members}
+            start_ms = now_ms()
+            created = create(to_js(members))
+            if name in _COMPILING_CALLS:
+                self._log.add(CpuEventKind.PIPELINE, members.get("label") or name, start_ms)
+            return created
+
+        return call

@@ -1,0 +1,30 @@
+"""The results and the losses that a `TimingManager` has seen."""
+
+import bisect
+from collections import Counter
+
+from pyengine.analysis.validity import Validator
+from pyengine.capture.model import LostReason, RawFrame
+from pyengine.timing.results import FrameTiming, frame_timing
+
+
+class History:
+    """Kept in the order of `RawFrame.number`, whatever order the readbacks finish in."""
+
+    def __init__(self, size: int) -> None:
+        self.frames: list[FrameTiming] = []
+        self.lost: Counter[LostReason] = Counter()
+        self.validator = Validator()
+        self._size = size
+        self._order: list[int] = []
+
+    def add(self, raw: RawFrame, frame_number: int) -> FrameTiming | None:
+        checked = self.validator.check(raw)
+        self.lost.update(checked.lost_reasons)
+        timing = frame_timing(checked, frame_number, raw.cpu_read_ms or 0.0)
+        if timing:
+            place = bisect.bisect(self._order, raw.number)
+            self._order.insert(place, raw.number)
+            self.frames.insert(place, timing)
+            del self._order[: -self._size], self.frames[: -self._size]
+        return timing

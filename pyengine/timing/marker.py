@@ -1,0 +1,27 @@
+"""A pass that only writes a timestamp. It stands in for `writeTimestamp`, which WebGPU removed."""
+
+from pathlib import Path
+
+from pyengine.gpu.bridge import Js, to_js
+
+
+class Marker:
+    def __init__(self, device: Js) -> None:
+        code = Path(__file__).with_name("marker.wgsl").read_text(encoding="utf-8")
+        module = device.createShaderModule(to_js({"label": "GPU Lens marker", "code": code}))
+        self._pipeline = device.createComputePipeline(
+            to_js({"label": "GPU Lens marker", "layout": "auto", "compute": {"module": module}})
+        )
+
+    @staticmethod
+    def descriptor(query_set: Js, index: int, *, at_begin: bool = False) -> Js:
+        """By default the timestamp is taken at the marker's end, once earlier work is done."""
+        side = "beginningOfPassWriteIndex" if at_begin else "endOfPassWriteIndex"
+        writes = {"querySet": query_set, side: index}
+        return to_js({"label": "GPU Lens marker", "timestampWrites": writes})
+
+    def write(self, encoder: Js, descriptor: Js) -> None:
+        marker = encoder.beginComputePass(descriptor)
+        marker.setPipeline(self._pipeline)
+        marker.dispatchWorkgroups(1)
+        marker.end()

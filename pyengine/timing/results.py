@@ -1,0 +1,99 @@
+"""What `TimingManager` returns. A time that was not measured is None."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pyengine.analysis.durations import costs_ns, distinct_names, total_ns
+from pyengine.analysis.validity import CheckedFrame
+from pyengine.capture.model import LostReason, PassType
+
+
+@dataclass(frozen=True, slots=True)
+class PassTiming:
+    name: str
+    type: PassType
+    start_ns: int | None
+    end_ns: int | None
+    #: The end minus the start. Passes that overlap both get the shared time.
+    duration_ms: float | None
+    #: The duration without what it shares with earlier passes.
+    cost_ms: float | None
+    lost: LostReason | None
+
+
+@dataclass(frozen=True, slots=True)
+class Breakdown:
+    """Costs in milliseconds. A second pass named `blur` is listed as `blur #2`."""
+
+    by_name: dict[str, float]
+    by_type: dict[PassType, float]
+
+
+@dataclass(frozen=True, slots=True)
+class FrameTiming:
+    frame_number: int
+    #: The length of the union of the timed passes.
+    total_ms: float
+    passes: tuple[PassTiming, ...]
+    breakdown: Breakdown
+    #: When the result was read, in milliseconds of `time.perf_counter()`.
+    timestamp: float
+    #: False if a pass has no time, and so is missing from the total.
+    complete: bool
+
+
+@dataclass(frozen=True, slots=True)
+class AverageTiming:
+    """`by_name` is a pass's mean for each time it ran; the total and `by_type` are per frame."""
+
+    frame_count: int
+    total_ms: float
+    breakdown: Breakdown
+    #: False if no frame was complete, so that the total and `by_type` leave some passes out.
+    complete: bool
+
+
+def frame_timing(checked: CheckedFrame, frame_number: int, read_ms: float) -> FrameTiming | None:
+    total = total_ns(checked.spans)
+    if total is None:
+        return None
+    infos = checked.raw.passes
+    passes = []
+    breakdown = Breakdown({}, {})
+    rows = zip(infos, distinct_names(infos), checked.spans, costs_ns(checked.spans), strict=True)
+    for index, (info, name, span, cost) in enumerate(rows):
+        if span is None or cost is None:
+            lost = checked.lost[index]
+            passes.append(PassTiming(info.name, info.type, None, None, None, None, lost))
+            continue
+        duration_ms, cost_ms = (span[1] - span[0]) / 1e6, cost / 1e6
+        passes.append(PassTiming(info.name, info.type, *span, duration_ms, cost_ms, None))
+        breakdown.by_name[name] = cost_ms
+        breakdown.by_type[info.type] = breakdown.by_type.get(info.type, 0.0) + cost_ms
+    return FrameTiming(
+        frame_number, total / 1e6, tuple(passes), breakdown, read_ms, checked.complete
+    )
+
+
+def average_timing(frames: Sequence[FrameTiming]) -> AverageTiming | None:
+    if not frames:
+        return None
+    runs: defaultdict[str, list[float]] = defaultdict(list)
+    for frame in frames:
+        for name, cost_ms in frame.breakdown.by_name.items():
+            runs[name].append(cost_ms)
+    # A lost pass would count as 0 in its frame's total.
+    whole = [frame for frame in frames if frame.complete] or frames
+    by_type: defaultdict[PassType, float] = defaultdict(float)
+    for frame in whole:
+        for pass_type, cost_ms in frame.breakdown.by_type.items():
+            by_type[pass_type] += cost_ms / len(whole)
+    return AverageTiming(
+        frame_count=len(frames),
+        total_ms=sum(frame.total_ms for frame in whole) / len(whole),
+        breakdown=Breakdown(
+            {name: sum(costs) / len(costs) for name, costs in runs.items()}, dict(by_type)
+        ),
+        complete=whole[0].complete,
+    )

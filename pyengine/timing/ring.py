@@ -1,0 +1,175 @@
+"""Three query regions and three mappable buffers, so that no frame waits for a readback."""
+
+import asyncio
+from array import array
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pyengine.capture.model import LostReason
+from pyengine.gpu import bridge
+from pyengine.gpu.bridge import Js, to_js
+from pyengine.gpu.flags import BufferUsage, MapMode
+from pyengine.timing.config import MAX_QUERIES, TimingError
+from pyengine.timing.marker import Marker
+
+DEPTH = 3
+QUERY_BYTES = 8
+_RESOLVE_ALIGNMENT = 256
+
+#: Called exactly once for each copy: with its timestamps, or with why there are none.
+Settle = Callable[[Sequence[int] | LostReason], None]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class QueryRegion:
+    query_set: Js
+    first_query: int
+    resolve_offset: int
+
+    def pass_writes(self, query: int) -> dict[str, Any]:
+        """`timestampWrites` for this region's query number `query` and the one after it."""
+        return {
+            "querySet": self.query_set,
+            "beginningOfPassWriteIndex": self.first_query + query,
+            "endOfPassWriteIndex": self.first_query + query + 1,
+        }
+
+
+@dataclass(slots=True, eq=False)
+class Readback:
+    """A mappable buffer. It is free, or holds a copy (`size`), or is also being mapped."""
+
+    buffer: Js
+    size: int = 0
+    settle: Settle | None = None
+    mapping: asyncio.Future[Any] | None = None
+
+    def finish(self, outcome: Sequence[int] | LostReason) -> None:
+        settle, self.settle = self.settle, None
+        if settle:
+            settle(outcome)
+
+
+class Ring:
+    def __init__(self, device: Js) -> None:
+        self.regions: list[QueryRegion] = []
+        self.readbacks: list[Readback] = []
+        #: When the latest map was found to be done.
+        self.read_at_ms = 0.0
+        self._device = device
+        self._objects: list[Js] = []
+        self._turn = 0
+
+    @classmethod
+    async def create(cls, device: Js, queries_per_frame: int) -> "Ring":
+        ring = cls(device)
+        try:
+            error = await bridge.first_error(device, lambda: ring._allocate(queries_per_frame))
+        except Exception as exception:
+            error = str(exception)
+        if error is not None:
+            ring.dispose(LostReason.ABANDONED)
+            raise TimingError(f"the timestamp queries could not be created ({error.strip()}).")
+        return ring
+
+    def _allocate(self, queries: int) -> None:
+        # Metal allows a process few query sets, and fewer still if they are labelled. So the
+        # regions share one unlabelled set whenever they fit.
+        shared = DEPTH * queries <= MAX_QUERIES
+        sets = [
+            self._own("createQuerySet", type="timestamp", count=count)
+            for count in ([DEPTH * queries] if shared else [queries] * DEPTH)
+        ]
+        stride = -(-queries * QUERY_BYTES // _RESOLVE_ALIGNMENT) * _RESOLVE_ALIGNMENT
+        self._resolved = self._own(
+            "createBuffer",
+            size=DEPTH * stride,
+            usage=BufferUsage.QUERY_RESOLVE | BufferUsage.COPY_SRC,
+        )
+        for index in range(DEPTH):
+            query_set, first = (sets[0], index * queries) if shared else (sets[index], 0)
+            self.regions.append(QueryRegion(query_set, first, index * stride))
+            self.readbacks.append(Readback(self._own("createBuffer", **_mappable(stride))))
+        self.marker = Marker(self._device)
+
+    def _own(self, method: str, **descriptor: Any) -> Js:
+        self._objects.append(getattr(self._device, method)(to_js(descriptor)))
+        return self._objects[-1]
+
+    def free_readback(self) -> Readback | None:
+        for readback in self.readbacks:
+            if not readback.size:
+                return readback
+        return None
+
+    def next_region(self) -> QueryRegion:
+        """Regions need no lock: the queue resolves one before a later frame writes to it."""
+        self._turn += 1
+        return self.regions[self._turn % DEPTH]
+
+    def resolve(self, encoder: Js, region: QueryRegion, queries: int) -> None:
+        encoder.resolveQuerySet(
+            region.query_set, region.first_query, queries, self._resolved, region.resolve_offset
+        )
+
+    def copy(
+        self, encoder: Js, region: QueryRegion, queries: int, readback: Readback, settle: Settle
+    ) -> None:
+        size = queries * QUERY_BYTES
+        encoder.copyBufferToBuffer(self._resolved, region.resolve_offset, readback.buffer, 0, size)
+        readback.size, readback.settle = size, settle
+
+    def map(self, readback: Readback) -> None:
+        """Only after the copy's submit: a pending map would make WebGPU drop that whole submit."""
+        readback.mapping = asyncio.ensure_future(
+            readback.buffer.mapAsync(MapMode.READ, 0, readback.size)
+        )
+        readback.mapping.add_done_callback(lambda mapping: self._mapped(readback, mapping))
+
+    def _mapped(self, readback: Readback, mapping: asyncio.Future[Any]) -> None:
+        self.read_at_ms = bridge.now_ms()
+        outcome: Sequence[int] | LostReason
+        try:
+            mapping.result()
+            outcome = array("Q", bridge.mapped_bytes(readback.buffer, readback.size))
+        except asyncio.CancelledError:
+            outcome = LostReason.ABANDONED
+        except Exception as error:
+            # The rejection may come before `device.lost` settles.
+            aborted = getattr(error, "name", "") == "AbortError"
+            outcome = LostReason.DEVICE_LOST if aborted else LostReason.READBACK_FAILED
+        readback.size, readback.mapping = 0, None
+        readback.finish(outcome)
+
+    async def peek(self, region: QueryRegion, queries: int) -> Sequence[int]:
+        """What the region last resolved to, by a submit and a buffer that nobody else uses."""
+        size = queries * QUERY_BYTES
+        buffer = self._device.createBuffer(to_js(_mappable(size)))
+        try:
+            encoder = self._device.createCommandEncoder()
+            encoder.copyBufferToBuffer(self._resolved, region.resolve_offset, buffer, 0, size)
+            self._device.queue.submit(to_js([encoder.finish()]))
+            await buffer.mapAsync(MapMode.READ, 0, size)
+            return array("Q", bridge.mapped_bytes(buffer, size))
+        finally:
+            buffer.destroy()
+
+    def abandon(self, reason: LostReason) -> None:
+        """Settle every copy as lost. A buffer being mapped comes free when its map ends."""
+        for readback in self.readbacks:
+            if readback.mapping is None:
+                readback.size = 0
+            readback.finish(reason)
+
+    def dispose(self, reason: LostReason, *, destroy: bool = True) -> None:
+        """Without `destroy`, the garbage collector frees the GPU objects once nothing uses them."""
+        self.abandon(reason)
+        objects, self._objects = self._objects, []
+        if destroy:
+            for gpu_object in objects:
+                gpu_object.destroy()
+
+
+def _mappable(size: int) -> dict[str, int]:
+    return {"size": size, "usage": BufferUsage.MAP_READ | BufferUsage.COPY_DST}
