@@ -230,7 +230,7 @@ class Engine:
             self._stage.destroy()
         self._stage, self._name = stage, name
         if self._timing.timer:
-            self._timing.timer.forget()
+            self._timing.timer.stop()
         self._close_stream()
         self._streams += 1
         origin_ms = time.time() * 1000 - now_ms()

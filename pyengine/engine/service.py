@@ -21,15 +21,16 @@ _HARDWARE_SIZE = (1280, 720)
 
 
 class EngineService:
-    def __init__(self, post: Callable[[str], object]) -> None:
+    def __init__(self, post: Callable[[str], object], fetch: Fetch) -> None:
         self._post = post
+        self._fetch = fetch
         self._job: tuple[int, asyncio.Task[None]] | None = None
         self._deferred: list[Command] = []
         self.engine: Engine | None = None
 
-    async def start(self, canvas: Js, fetch: Fetch) -> None:
+    async def start(self, canvas: Js) -> None:
         try:
-            self.engine = await Engine.create(canvas, report=self._report, fetch=fetch)
+            self.engine = await Engine.create(canvas, report=self._report, fetch=self._fetch)
         except Exception as error:
             self._report(_problem(error, "GPU Lens could not open a GPU device"))
             return
@@ -77,6 +78,7 @@ class EngineService:
             self._report(protocol.JobProgress(command.job, fraction, stage, codec.encode(partial)))
 
         try:
+            await self._fetch("timing")
             async with engine._frozen() as (stage, frame_number):
                 if stage is None:
                     raise ParameterError("No scene is running, so there is no frame to replay.")

@@ -106,11 +106,6 @@ class FrameTimer:
         self._ring.abandon(LostReason.ABANDONED)
         self._interval_ms = None
 
-    def forget(self) -> None:
-        """Drop the frames still being read back, whose stream is ending, without a word."""
-        self._pending.clear()
-        self._interval_ms = None
-
     def dispose(self, *, device_lost: bool) -> None:
         self._ring.dispose(LostReason.DEVICE_LOST if device_lost else LostReason.ABANDONED)
         self._interval_ms = None
@@ -137,10 +132,7 @@ class FrameTimer:
         )
 
     def _settle(self, frame: RawFrame, outcome: Sequence[int] | LostReason) -> None:
-        if outcome is not LostReason.READBACK_BUSY:
-            if frame.number not in self._pending:
-                return
-            self._pending.remove(frame.number)
+        self._pending.discard(frame.number)
         if isinstance(outcome, LostReason):
             frame.lost = outcome
         else:
