@@ -1,0 +1,134 @@
+// Starts Python in a worker. Every URL is relative to this file, so the site works under any path.
+
+/**
+ * The part of Pyodide's interface that GPU Lens uses.
+ * @typedef {object} Pyodide
+ * @property {(code: string, options?: object) => any} runPython
+ * @property {(code: string, options?: object) => Promise<any>} runPythonAsync
+ * @property {(name: string) => any} pyimport
+ * @property {(name: string, module: object) => void} registerJsModule
+ * @property {(value: any) => any} toPy
+ * @property {(data: ArrayBuffer, format: string, options: {extractDir: string}) => void} unpackArchive
+ * @property {any} globals
+ * @property {any} FS
+ */
+/** @typedef {"wheel" | "timing" | "numpy" | "dashboard"} ArchiveName */
+/** @typedef {(stage: string) => void} OnStage */
+
+const SITE = new URL("../", import.meta.url);
+
+/** @type {Record<ArchiveName, string> | undefined} */
+let archiveUrls;
+/** @type {WeakMap<Pyodide, Map<ArchiveName, Promise<void>>>} */
+const loaded = new WeakMap();
+
+/**
+ * Python with `pyengine` importable, and nothing else that would delay the first frame.
+ * @param {OnStage} [onStage]
+ * @returns {Promise<Pyodide>}
+ */
+export async function startEnginePython(onStage = () => {}) {
+  onStage("Starting Python");
+  const [pyodide, wheel] = await Promise.all([boot({}), fetchArchive("wheel")]);
+  onStage("Loading the engine");
+  unpack(pyodide, wheel);
+  return pyodide;
+}
+
+/**
+ * Python with NumPy, Bokeh, Panel and GPU Lens installed, none of them imported yet.
+ * @param {OnStage} [onStage]
+ * @returns {Promise<Pyodide>}
+ */
+export async function startDashboardPython(onStage = () => {}) {
+  onStage("Starting Python");
+  const [pyodide, wheel, numpy, dashboard] = await Promise.all([
+    boot({ PANEL_CDN_ROOT: new URL("vendor/panel/", SITE).href }),
+    fetchArchive("wheel"),
+    fetchArchive("numpy"),
+    fetchArchive("dashboard"),
+  ]);
+  onStage("Unpacking NumPy, Bokeh and Panel");
+  unpack(pyodide, numpy);
+  archivesOf(pyodide).set("numpy", Promise.resolve());
+  unpack(pyodide, dashboard);
+  onStage("Installing GPU Lens");
+  // micropip reads a wheel's name and version from its file name.
+  const path = `/tmp/${(await archiveUrl("wheel")).pathname.split("/").pop()}`;
+  pyodide.FS.writeFile(path, new Uint8Array(wheel));
+  const micropip = pyodide.pyimport("micropip");
+  await micropip.install.callKwargs(`emfs:${path}`, { deps: false });
+  micropip.destroy();
+  pyodide.FS.unlink(path);
+  return pyodide;
+}
+
+/**
+ * Make a package importable. It is fetched once; a call after a failure tries again.
+ * @param {Pyodide} pyodide
+ * @param {"timing" | "numpy"} name
+ * @returns {Promise<void>}
+ */
+export function loadArchive(pyodide, name) {
+  const archives = archivesOf(pyodide);
+  let loading = archives.get(name);
+  if (!loading) {
+    loading = fetchArchive(name)
+      .then((data) => unpack(pyodide, data))
+      .catch((error) => {
+        archives.delete(name);
+        throw error;
+      });
+    archives.set(name, loading);
+  }
+  return loading;
+}
+
+/** @param {Pyodide} pyodide */
+function archivesOf(pyodide) {
+  const archives = loaded.get(pyodide) ?? new Map();
+  loaded.set(pyodide, archives);
+  return archives;
+}
+
+/**
+ * @param {Record<string, string>} env
+ * @returns {Promise<Pyodide>}
+ */
+async function boot(env) {
+  const indexURL = new URL("vendor/pyodide/", SITE).href;
+  const { loadPyodide } = await import(`${indexURL}pyodide.mjs`);
+  return loadPyodide({ indexURL, env });
+}
+
+/**
+ * @param {Pyodide} pyodide
+ * @param {ArrayBuffer} data
+ */
+function unpack(pyodide, data) {
+  const extractDir = pyodide.runPython("__import__('site').getsitepackages()[0]");
+  pyodide.unpackArchive(data, "zip", { extractDir });
+  pyodide.runPython("__import__('importlib').invalidate_caches()");
+}
+
+/** @param {ArchiveName} name */
+async function archiveUrl(name) {
+  const urls = (archiveUrls ??= (await (await get(new URL("manifest.json", SITE))).json()).archives);
+  return new URL(urls[name], SITE);
+}
+
+/** @param {ArchiveName} name */
+async function fetchArchive(name) {
+  return (await get(await archiveUrl(name))).arrayBuffer();
+}
+
+/** @param {URL} url */
+async function get(url) {
+  const response = await fetch(url, { cache: url.search ? "default" : "no-cache" }).catch(() => {
+    throw new Error(`Could not download ${url.pathname}. Is the server still running?`);
+  });
+  if (!response.ok) {
+    throw new Error(`Could not download ${url.pathname}: the server answered ${response.status}.`);
+  }
+  return response;
+}

@@ -1,0 +1,37 @@
+"""One built site, one server and one browser, shared by every browser test."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import Page
+
+from webapp.host.browser import Browser, BrowserOptions, open_browser
+from webapp.host.server import serve_folder
+from webapp.host.site import temporary_site
+
+
+@pytest.fixture(scope="session")
+def site() -> Iterator[Path]:
+    with temporary_site() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def site_url(site: Path) -> Iterator[str]:
+    with serve_folder(site) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def browser() -> Iterator[Browser]:
+    """On SwiftShader even where there is a GPU, so that the tests mean the same everywhere."""
+    with open_browser(BrowserOptions(software=True)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(browser: Browser) -> Iterator[Page]:
+    opened = browser.new_page()
+    yield opened
+    opened.close()

@@ -1,0 +1,25 @@
+"""Zip archives in memory. The same files always give the same bytes."""
+
+import io
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+from webapp.host.site.cache import Files
+
+
+def read_zip(path: Path, wanted: Callable[[str], bool] = lambda _: True) -> Files:
+    with zipfile.ZipFile(path) as archive:
+        names = (name for name in archive.namelist() if not name.endswith("/") and wanted(name))
+        return {name: archive.read(name) for name in names}
+
+
+def make_zip(files: Files, *, compress: bool = True) -> bytes:
+    buffer = io.BytesIO()
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name in sorted(files):
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, files[name], method)
+    return buffer.getvalue()

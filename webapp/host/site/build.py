@@ -1,0 +1,105 @@
+"""Putting the site together in a folder."""
+
+import contextlib
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyengine
+import webapp
+from webapp.host.errors import InputError
+from webapp.host.site.cache import Files, OnStage, open_cache, sha256, write_files
+from webapp.host.site.pins import load_pins
+from webapp.host.site.vendor import SCRIPTS, vendor_files
+from webapp.host.site.wheel import TIMING_ARCHIVE, WHEEL, own_archives
+from webapp.host.terminal import note
+
+_PACKAGE = Path(webapp.__file__).resolve().parent
+#: Inside the package once installed, and beside it in a checkout.
+STATIC = _PACKAGE / "static" if (_PACKAGE / "static").is_dir() else _PACKAGE.parent / "static"
+
+_MANIFEST = "manifest.json"
+
+
+def build_site(folder: Path, on_stage: OnStage = note) -> None:
+    """Write the site into a new folder, an empty one, or one that holds an earlier build.
+
+    Nothing is ever deleted there. `on_stage` hears of the slow steps, which most builds skip.
+    """
+    with _blaming(folder):
+        _claim(folder)
+    pins = load_pins()
+    with open_cache(on_stage) as cache:
+        cached, vendor = vendor_files(cache, pins, on_stage)
+        own = own_archives(cache, pins, cached / "pyodide", on_stage)
+    files = _static_files()
+    files |= {f"vendor/{name}": data for name, data in vendor.items()}
+    files |= {f"python/{name}": data for name, data in own.items()}
+    # The manifest goes first, so that an interrupted build is known as ours and can be redone.
+    with _blaming(folder):
+        write_files(folder, {_MANIFEST: _manifest(files), **files})
+
+
+@contextlib.contextmanager
+def temporary_site(on_stage: OnStage = note) -> Iterator[Path]:
+    """A site of this process's own, which no other build can change while it is served."""
+    with tempfile.TemporaryDirectory(prefix="gpulens-site-", ignore_cleanup_errors=True) as name:
+        build_site(Path(name), on_stage)
+        yield Path(name)
+
+
+@contextlib.contextmanager
+def _blaming(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot write the site to {folder}: {error.strerror or error}. Choose another folder."
+        ) from error
+
+
+def _claim(folder: Path) -> None:
+    if folder.resolve().is_relative_to(STATIC):
+        raise InputError(f"{folder} is part of GPU Lens itself. Choose another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    # Hidden entries, such as the .git of a deployment branch, are never overwritten.
+    if any(not path.name.startswith(".") for path in folder.iterdir()) and not _is_site(folder):
+        raise InputError(
+            f"{folder} holds other files, which a build could overwrite. "
+            "Choose a new or empty folder."
+        )
+
+
+def _is_site(folder: Path) -> bool:
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(manifest, dict) and "gpulens" in manifest
+
+
+def _static_files() -> Files:
+    return {
+        path.relative_to(STATIC).as_posix(): path.read_bytes()
+        for path in STATIC.rglob("*")
+        if path.is_file() and not path.name.endswith(".d.ts")
+    }
+
+
+def _manifest(files: Files) -> bytes:
+    def url(path: str) -> str:
+        # The query keeps a browser from reusing an older build's file, whatever the server says.
+        return f"{path}?v={sha256(files[path])[:12]}"
+
+    manifest = {
+        "gpulens": pyengine.__version__,
+        "scripts": [url(f"vendor/{script}") for script in SCRIPTS],
+        "archives": {
+            "wheel": url(f"python/{WHEEL}"),
+            "timing": url(f"python/{TIMING_ARCHIVE}"),
+            "numpy": url("vendor/numpy.zip"),
+            "dashboard": url("vendor/dashboard.zip"),
+        },
+    }
+    return json.dumps(manifest, indent=2).encode()

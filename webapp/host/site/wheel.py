@@ -1,0 +1,59 @@
+"""GPU Lens's own code for the browser, taken from wherever it is installed."""
+
+import base64
+import hashlib
+from pathlib import Path, PurePosixPath
+
+import pyengine
+import webapp
+from webapp.host.site.archives import make_zip
+from webapp.host.site.bytecode import compile_changed
+from webapp.host.site.cache import Cache, Files, OnStage
+from webapp.host.site.pins import Pins
+
+WHEEL = f"gpulens-{pyengine.__version__}-py3-none-any.whl"
+#: Apart from the wheel, so that nothing of it is downloaded until timing is first switched on.
+TIMING_ARCHIVE = "timing.zip"
+
+_SUFFIXES = {".py", ".wgsl", ".css", ".html", ".js", ".svg", ".json"}
+
+
+def own_archives(cache: Cache, pins: Pins, pyodide: Path, on_stage: OnStage) -> Files:
+    """The wheel and the timing archive. Both keep the source, for tracebacks."""
+    files = _read_package("pyengine", Path(pyengine.__file__).parent)
+    files["webapp/__init__.py"] = Path(webapp.__file__).read_bytes()
+    files |= _read_package("webapp/dashboard", Path(webapp.__file__).with_name("dashboard"))
+
+    root = f"{pins.site_packages}/"
+    sources = {root + path: data for path, data in files.items() if path.endswith(".py")}
+    compiled = compile_changed(sources, pyodide, pins.pyodide_version, cache, on_stage)
+    for full_path, code in compiled.items():
+        path = PurePosixPath(full_path.removeprefix(root))
+        files[f"{path.parent}/__pycache__/{path.stem}.{pins.bytecode_tag}.pyc"] = code
+
+    timing = {path: files.pop(path) for path in list(files) if path.startswith("pyengine/timing/")}
+    return {WHEEL: make_zip(files | _metadata(files)), TIMING_ARCHIVE: make_zip(timing)}
+
+
+def _read_package(name: str, folder: Path) -> Files:
+    return {
+        f"{name}/{path.relative_to(folder).as_posix()}": path.read_bytes()
+        for path in folder.rglob("*")
+        if path.suffix in _SUFFIXES and path.is_file()
+    }
+
+
+def _metadata(files: Files) -> Files:
+    version = pyengine.__version__
+    folder = f"gpulens-{version}.dist-info"
+    metadata = {
+        f"{folder}/METADATA": f"Metadata-Version: 2.1\nName: gpulens\nVersion: {version}\n".encode(),
+        f"{folder}/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    }
+    record = [_record_line(path, data) for path, data in sorted((files | metadata).items())]
+    return metadata | {f"{folder}/RECORD": "".join([*record, f"{folder}/RECORD,,\n"]).encode()}
+
+
+def _record_line(path: str, data: bytes) -> str:
+    digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
+    return f"{path},sha256={digest},{len(data)}\n"
