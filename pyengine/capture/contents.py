@@ -1,0 +1,61 @@
+"""What a capture holds: raw frames, and the few findings that they alone cannot give back."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from pyengine.capture.model import Conditions, CpuEvent, CpuEventKind, LostReason, RawFrame, Stream
+
+
+class HitchSide(StrEnum):
+    GPU = "gpu"
+    CPU = "cpu"
+
+
+@dataclass(frozen=True, slots=True)
+class Hitch:
+    """A frame far above the recent norm."""
+
+    frame: int
+    side: HitchSide
+    #: The GPU total; on the CPU side, the encode time or the wait since the frame before.
+    time_ms: float
+    norm_ms: float
+    #: The pass that grew, if one pass explains it.
+    pass_name: str | None = None
+    #: The pipeline creation or upload that coincided.
+    event: CpuEvent | None = None
+    #: The frame and its neighbours, oldest first.
+    frames: list[RawFrame] = field(default_factory=list)
+
+    @property
+    def cause(self) -> str:
+        causes = [] if self.pass_name is None else [f"pass '{self.pass_name}' grew"]
+        if event := self.event:
+            what = "pipeline creation" if event.kind is CpuEventKind.PIPELINE else event.kind.value
+            causes.append(f"{what} '{event.name}' coincided")
+        unexplained = "no single pass" if self.side is HitchSide.GPU else "no recorded CPU event"
+        return "; ".join(causes) or f"{unexplained} explains it"
+
+
+@dataclass(slots=True)
+class RecordedStream(Stream):
+    #: Since the stream began, so it also counts frames that a rolling history has let go.
+    lost: dict[LostReason, int] = field(default_factory=dict)
+    hitches: list[Hitch] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    """The result of a replay. Whoever defines `kind` reads and writes `data` with `codec`."""
+
+    kind: str
+    frame: int | None
+    data: Any
+
+
+@dataclass(slots=True)
+class Capture:
+    conditions: Conditions = field(default_factory=Conditions)
+    streams: list[RecordedStream] = field(default_factory=list)
+    measurements: list[Measurement] = field(default_factory=list)

@@ -1,0 +1,223 @@
+"""The `.gpulens` file: gzipped JSON. docs/captures.md describes the format."""
+
+import contextlib
+import dataclasses
+import gc
+import gzip
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pyengine.capture import codec
+from pyengine.capture.block import decode_block, encode_block
+from pyengine.capture.codec import DecodeError, decode, encode, mismatch
+from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStream
+from pyengine.capture.model import Conditions, LostReason, StreamInfo
+from pyengine.capture.unpack import MAX_BYTES, OVER_LIMIT, CaptureError, read_to_limit, unpack
+
+__all__ = [
+    "SUFFIX",
+    "CaptureError",
+    "bulk_allocation",
+    "check_writable",
+    "from_bytes",
+    "read_capture",
+    "save_capture",
+    "to_bytes",
+    "write_atomically",
+]
+
+SUFFIX = ".gpulens"
+FORMAT = "gpulens-capture"
+VERSION = 1
+
+# A lost frame names its passes with one index, so a small file can describe a great many.
+_MAX_PASSES = 16_000_000
+_MAX_MEASUREMENT_DEPTH = 32
+_FOREIGN = "it is not a GPU Lens capture. Make one with `gpulens record`."
+
+StrPath = str | os.PathLike[str]
+
+
+@contextlib.contextmanager
+def bulk_allocation() -> Iterator[None]:
+    """Hold the cycle collector, which would scan millions of fresh objects again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def to_bytes(capture: Capture) -> bytes:
+    with bulk_allocation():
+        document = {
+            "format": FORMAT,
+            "version": VERSION,
+            "conditions": encode(capture.conditions),
+            "streams": [_encode_stream(stream) for stream in capture.streams],
+            "measurements": encode(capture.measurements),
+        }
+        try:
+            data = codec.dump_json(document).encode()
+        except ValueError:
+            raise CaptureError("Cannot save the capture: it holds a NaN or an infinity.") from None
+    if len(data) > MAX_BYTES:
+        raise CaptureError(f"Cannot save the capture: {OVER_LIMIT}")
+    # Timestamps are mostly noise: higher levels take several times as long and gain little.
+    return gzip.compress(data, compresslevel=1, mtime=0)
+
+
+def from_bytes(data: bytes, name: str = "the file") -> Capture:
+    """Raises `CaptureError`, and nothing else, whatever `data` holds."""
+    try:
+        with bulk_allocation():
+            return _decode_capture(_parse(unpack(data)))
+    except DecodeError as error:
+        raise CaptureError(f"Cannot open {name}: it is damaged: {error}.") from None
+    except CaptureError as error:
+        raise CaptureError(f"Cannot open {name}: {error}") from None
+    except MemoryError:
+        raise CaptureError(f"Cannot open {name}: there is not enough memory.") from None
+
+
+def read_capture(path: StrPath) -> Capture:
+    try:
+        with Path(path).open("rb") as file:
+            data = read_to_limit(file)
+    except OSError as error:
+        raise CaptureError(f"Cannot open {path}: {error.strerror}.") from None
+    return from_bytes(data, str(path))
+
+
+def save_capture(capture: Capture, path: StrPath) -> None:
+    write_atomically(path, to_bytes(capture))
+
+
+def check_writable(path: StrPath) -> None:
+    """Fail now if saving would fail later. Leaves a file that is already there as it is."""
+    with _temporary_beside(path) as (temporary, _):
+        temporary.touch(exist_ok=False)
+
+
+def write_atomically(path: StrPath, data: bytes) -> None:
+    """Afterwards `path` holds either all of `data` or what it held before."""
+    with _temporary_beside(path) as (temporary, target):
+        with temporary.open("xb") as file:
+            if target.exists():
+                temporary.chmod(target.stat().st_mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+
+
+@contextlib.contextmanager
+def _temporary_beside(path: StrPath) -> Iterator[tuple[Path, Path]]:
+    target = Path(os.path.realpath(path))
+    temporary = target.parent / f".gpulens-{secrets.token_hex(6)}.tmp"
+    try:
+        # Renaming would replace a device or a read-only file without complaint.
+        if target.exists() and not target.is_file():
+            raise OSError(0, "It is a folder" if target.is_dir() else "It is not a regular file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError(0, "It is read-only")
+        if not target.parent.is_dir():
+            raise OSError(0, "Its folder does not exist")
+        yield temporary, target
+    except OSError as error:
+        raise CaptureError(f"Cannot write {path}. {error.strerror}: choose another path.") from None
+    finally:
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+
+
+def _encode_stream(stream: RecordedStream) -> dict[str, Any]:
+    return {
+        "info": encode(stream.info),
+        "clock_step_ns": stream.clock_step_ns,
+        "lost": encode(stream.lost),
+        "frames": encode_block(stream.frames),
+        "hitches": [
+            encode(dataclasses.replace(hitch, frames=[])) | {"frames": encode_block(hitch.frames)}
+            for hitch in stream.hitches
+        ],
+    }
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if FORMAT not in text:
+            raise CaptureError(_FOREIGN) from None
+        if isinstance(error, json.JSONDecodeError):
+            if error.msg != "Extra data" and text.count("{") > text.count("}"):
+                raise CaptureError("it is cut short. Copy or record it again.") from None
+            raise DecodeError(f"not valid JSON at line {error.lineno} ({error.msg})") from None
+        raise DecodeError("its JSON is nested too deeply, or has an endless number") from None
+
+
+def _decode_capture(document: Any) -> Capture:
+    if isinstance(document, dict) and "traceEvents" in document:
+        raise CaptureError("it is a Chrome trace, not a capture. Open it in Perfetto or DevTools.")
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise CaptureError(_FOREIGN)
+    version = decode(int, document.get("version"), "version")
+    if version > VERSION:
+        raise CaptureError(
+            f"it has format version {version}, and this GPU Lens reads up to version {VERSION}. "
+            "Upgrade GPU Lens."
+        )
+    if version < 1:
+        raise mismatch("version", "1 or more", version)
+    rows = decode(list[dict[str, Any]], document.get("streams"), "streams")
+    streams = [_decode_stream(row, f"streams[{index}]") for index, row in enumerate(rows)]
+    blocks = [part.frames for stream in streams for part in stream.hitches]
+    blocks += [stream.frames for stream in streams]
+    if sum(len(frame.passes) for block in blocks for frame in block) > _MAX_PASSES:
+        raise CaptureError(f"it has over {_MAX_PASSES:,} passes in all. Record fewer frames.")
+    measurements = decode(list[Measurement], document.get("measurements", []), "measurements")
+    for index, measurement in enumerate(measurements):
+        _check_savable(measurement.data, f"measurements[{index}].data")
+    conditions = decode(Conditions, document.get("conditions", {}), "conditions")
+    return Capture(conditions, streams, measurements)
+
+
+def _decode_stream(row: dict[str, Any], where: str) -> RecordedStream:
+    step = row.get("clock_step_ns")
+    if step is not None and decode(int, step, f"{where}.clock_step_ns") < 1:
+        raise mismatch(f"{where}.clock_step_ns", "1 or more", step)
+    lost = decode(dict[LostReason, int], row.get("lost", {}), f"{where}.lost")
+    if any(count < 0 for count in lost.values()):
+        raise DecodeError(f"{where}.lost has a negative count")
+    hitches = decode(list[dict[str, Any]], row.get("hitches", []), f"{where}.hitches")
+    return RecordedStream(
+        decode(StreamInfo, row.get("info"), f"{where}.info"),
+        decode_block(row.get("frames"), f"{where}.frames"),
+        step,
+        lost,
+        [_decode_hitch(item, f"{where}.hitches[{index}]") for index, item in enumerate(hitches)],
+    )
+
+
+def _decode_hitch(row: dict[str, Any], where: str) -> Hitch:
+    hitch = decode(Hitch, row | {"frames": []}, where)
+    hitch.frames.extend(decode_block(row.get("frames"), f"{where}.frames"))
+    return hitch
+
+
+def _check_savable(value: Any, where: str, depth: int = 0) -> None:
+    """Data of an unknown kind has no shape to check, but must be fit to write out again."""
+    if depth > _MAX_MEASUREMENT_DEPTH:
+        raise DecodeError(f"{where} is nested too deeply")
+    if isinstance(value, float):
+        decode(float, value, f"a value in {where}")
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_savable(item, where, depth + 1)
