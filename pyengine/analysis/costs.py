@@ -1,0 +1,125 @@
+"""The cost of every pass in a run of frames, as NumPy arrays."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyengine.analysis.durations import distinct_names
+from pyengine.analysis.validity import CheckedFrame
+from pyengine.capture.model import PassInfo
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True, slots=True)
+class Runs:
+    """One entry each time a pass ran, in frame order. A wholly lost frame has none.
+
+    A page may give every frame new labels, so a full frames x passes matrix may not fit in memory.
+    """
+
+    row: Indices
+    column: Indices
+    #: NaN where the pass has no time.
+    cost_ms: Floats
+
+    def between(self, start: int, stop: int) -> "Runs":
+        part = slice(*np.searchsorted(self.row, (start, stop)))
+        return Runs(self.row[part], self.column[part], self.cost_ms[part])
+
+
+class CostTable:
+    """Rows are frames, and columns are passes in GPU order. A missing time is NaN."""
+
+    def __init__(self, frames: Sequence[CheckedFrame]) -> None:
+        self.frames = frames
+        raws = [frame.raw for frame in frames]
+        self.numbers = [raw.number for raw in raws]
+        self.complete = np.array([frame.complete for frame in frames], dtype=np.bool_)
+        self.cpu_start_ms = np.array([raw.cpu_start_ms for raw in raws], dtype=np.float64)
+        self.cpu_encode_ms = np.array([raw.cpu_encode_ms for raw in raws], dtype=np.float64)
+        intervals = [(f.markers[1] - f.markers[0]) / 1e6 if f.markers else None for f in frames]
+        self.interval_ms = np.array(intervals, dtype=np.float64)
+        #: Of the passes that have a time: `complete` says whether that is all of them.
+        self.total_ms: Floats = np.full(len(frames), np.nan)
+        infos, columns = _merge_layouts(frames)
+        self.names = list(infos)
+        self.infos = list(infos.values())
+
+        widths = [0 if raw.lost else len(raw.passes) for raw in raws]
+        starts = np.cumsum([0, *widths], dtype=np.intp)
+        row = np.repeat(np.arange(len(frames)), np.array(widths, dtype=np.intp))
+        self.runs = Runs(row, np.empty_like(row), np.empty(len(row)))
+        rows_by_width = defaultdict(list)
+        for index, width in enumerate(widths):
+            if width:
+                rows_by_width[width].append(index)
+        for width, rows in rows_by_width.items():
+            cells = starts[rows, None] + np.arange(width)
+            self.runs.column[cells] = [columns[id(raws[index].passes)] for index in rows]
+            self.runs.cost_ms[cells], self.total_ms[rows] = _costs([frames[i] for i in rows])
+
+    def matrix(self) -> Floats:
+        """Costs in ms, frames x passes. NaN where a pass did not run or has no time."""
+        matrix = np.full((len(self.frames), len(self.names)), np.nan)
+        matrix[self.runs.row, self.runs.column] = self.runs.cost_ms
+        return matrix
+
+
+def _merge_layouts(
+    frames: Sequence[CheckedFrame],
+) -> tuple[dict[str, PassInfo], dict[int, Indices]]:
+    """Every pass in GPU order, and each layout's columns by the layout's identity."""
+    layouts = {id(frame.raw.passes): frame.raw.passes for frame in frames}
+    names = {key: distinct_names(layout) for key, layout in layouts.items()}
+    # A linked list, so that a pass that runs now and then goes in after the one that it follows.
+    following: dict[str | None, str | None] = {None: None}
+    infos: dict[str, PassInfo] = {}
+    for key in reversed(layouts):
+        previous = None
+        for name, info in zip(names[key], layouts[key], strict=True):
+            if name not in infos:
+                infos[name] = info
+                following[name], following[previous] = following[previous], name
+            previous = name
+    column: dict[str, int] = {}
+    current = None
+    while (current := following[current]) is not None:
+        column[current] = len(column)
+    columns = {
+        key: np.array([column[name] for name in layout], dtype=np.intp)
+        for key, layout in names.items()
+    }
+    return {name: infos[name] for name in column}, columns
+
+
+def _costs(frames: Sequence[CheckedFrame]) -> tuple[Floats, Floats]:
+    """`durations.costs_ns` and `total_ns` in ms, for frames with equally many passes."""
+    flat = array("Q")
+    for frame in frames:
+        flat.extend(frame.raw.stamps)
+    stamps = np.frombuffer(flat, dtype=np.uint64).reshape(len(frames), -1, 2)
+    for index, frame in enumerate(frames):
+        if frame.lost:
+            stamps[index, list(frame.lost)] = 0
+    begin, end = stamps[..., 0], stamps[..., 1]
+    timed = end > 0
+    costs = _uncovered_ns(begin, end)
+    totals = costs.sum(axis=1)
+    shuffled = np.flatnonzero((begin[:, 1:] < begin[:, :-1]).any(axis=1))
+    if len(shuffled):
+        order = shuffled[:, None], np.argsort(begin[shuffled], axis=1)
+        totals[shuffled] = _uncovered_ns(begin[order], end[order]).sum(axis=1)
+    return np.where(timed, costs / 1e6, np.nan), np.where(timed.any(axis=1), totals / 1e6, np.nan)
+
+
+def _uncovered_ns(begin: NDArray[np.uint64], end: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    start = begin.copy()
+    start[:, 1:] = np.maximum(begin[:, 1:], np.maximum.accumulate(end, axis=1)[:, :-1])
+    uncovered: NDArray[np.uint64] = np.maximum(end, start) - start
+    return uncovered

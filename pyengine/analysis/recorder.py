@@ -1,0 +1,259 @@
+"""Turns a source's reports, or a capture, into checked frames: the one input of every view."""
+
+import bisect
+import dataclasses
+from collections import Counter
+from typing import Self
+
+from pyengine.analysis.hitches import HitchDetector
+from pyengine.analysis.ledger import Ledger
+from pyengine.analysis.validity import CheckedFrame, Validator
+from pyengine.capture import codec
+from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStream
+from pyengine.capture.file import bulk_allocation
+from pyengine.capture.model import Conditions, LostReason, RawFrame, StreamCause, StreamInfo
+from pyengine.capture.unpack import MAX_BYTES
+from pyengine.protocol import Frames, Report, StreamOpened
+
+# The rest of a file's room is for conditions, stream headers and measurements.
+_MAX_FRAME_BYTES = MAX_BYTES * 7 // 8
+_MAX_STREAMS = 512
+_MAX_ROLLING_STREAMS = 16
+_MAX_STREAM_HEADER_BYTES = 2**15
+_MAX_TARGET_CHARACTERS = 2000
+
+
+def _order(frame: CheckedFrame) -> tuple[float, int]:
+    return frame.raw.cpu_start_ms, frame.raw.number
+
+
+class StreamHistory:
+    """The checked frames of one stream."""
+
+    def __init__(self, info: StreamInfo, clock_step_ns: int | None = None) -> None:
+        self.info = info
+        self.clock_step_ns = clock_step_ns
+        #: Oldest first, whatever order they arrived in.
+        self.frames: list[CheckedFrame] = []
+        #: Since the stream began, frames that have rolled off included.
+        self.lost: Counter[LostReason] = Counter()
+        #: Oldest first.
+        self.hitches: list[Hitch] = []
+
+    def frame(self, number: int) -> CheckedFrame | None:
+        """The frame with this number, be it in the history or kept beside a hitch."""
+        for checked in reversed(self.frames):
+            if checked.raw.number == number:
+                return checked
+        for hitch in self.hitches:
+            for raw in hitch.frames:
+                if raw.number == number:
+                    return Validator().check(raw)
+        return None
+
+
+class _Intake:
+    """Where the frames that a source sends under one stream id go."""
+
+    def __init__(self, history: StreamHistory) -> None:
+        self.history = history
+        self.validator = Validator()
+        self.detector = HitchDetector()
+        #: The stream before the latest clock reset, and the first frame after it.
+        self.before_reset: tuple[StreamHistory, tuple[float, int]] | None = None
+
+
+class Recorder:
+    """With `max_frames`, each stream keeps only its latest frames, and old streams make room."""
+
+    def __init__(self, max_frames: int | None = None) -> None:
+        if max_frames is not None and max_frames < 1:
+            raise ValueError(f"max_frames is {max_frames}. Give 1 or more, or None for no limit.")
+        self.conditions = Conditions()
+        self.measurements: list[Measurement] = []
+        self.streams: list[StreamHistory] = []
+        #: The stream that last got a frame, or the first to open if none has.
+        self.latest: StreamHistory | None = None
+        #: Every frame taken so far, lost and rolled-off ones included.
+        self.frame_count = 0
+        #: Something was turned away, because a capture could hold no more.
+        self.full = False
+        self._max_frames = max_frames
+        self._intakes: dict[str, _Intake] = {}
+        self._ledger = Ledger()
+
+    @classmethod
+    def from_capture(cls, capture: Capture) -> Self:
+        recorder = cls()
+        recorder.conditions = capture.conditions
+        recorder.measurements = list(capture.measurements)
+        with bulk_allocation():
+            recorder.streams = [_check_stream(stream) for stream in capture.streams]
+        recorder.frame_count = sum(len(history.frames) for history in recorder.streams)
+        used = [history for history in recorder.streams if history.frames] or recorder.streams
+        recorder.latest = used[-1] if used else None
+        return recorder
+
+    @property
+    def main(self) -> StreamHistory | None:
+        """The stream with the most timed frames; of equals, the later."""
+        return max(
+            reversed(self.streams),
+            key=lambda history: (sum(any(f.spans) for f in history.frames), len(history.frames)),
+            default=None,
+        )
+
+    def feed(self, report: Report) -> list[CheckedFrame]:
+        """Take any report. Returns the frames that it added."""
+        if isinstance(report, StreamOpened):
+            if history := self._open(report.stream):
+                self._intakes[report.stream.id] = _Intake(history)
+            else:
+                self._intakes.pop(report.stream.id, None)
+        elif isinstance(report, Frames) and report.stream in self._intakes:
+            return self._take_all(report)
+        return []
+
+    def capture(self, conditions: Conditions | None = None) -> Capture:
+        """A snapshot: frames that arrive later do not change it."""
+        streams = [
+            RecordedStream(
+                history.info,
+                [checked.raw for checked in history.frames],
+                history.clock_step_ns,
+                dict(history.lost),
+                [dataclasses.replace(hitch, frames=hitch.frames[:]) for hitch in history.hitches],
+            )
+            for history in self.streams
+        ]
+        return Capture(conditions or self.conditions, streams, list(self.measurements))
+
+    def _open(self, info: StreamInfo, clock_step_ns: int | None = None) -> StreamHistory | None:
+        # A data: address can be as long as the page.
+        info = dataclasses.replace(info, target=info.target[:_MAX_TARGET_CHARACTERS])
+        if len(codec.dump_json(codec.encode(info))) > _MAX_STREAM_HEADER_BYTES:
+            return None
+        limit = _MAX_ROLLING_STREAMS if self._max_frames else _MAX_STREAMS
+        if len(self.streams) >= limit and not self._drop_a_stream():
+            self.full = True
+            return None
+        taken = {history.info.id for history in self.streams}
+        unique, count = info.id, 1
+        while unique in taken:
+            count += 1
+            unique = f"{info.id}.{count}"
+        history = StreamHistory(dataclasses.replace(info, id=unique), clock_step_ns)
+        self.streams.append(history)
+        self.latest = self.latest or history
+        return history
+
+    def _drop_a_stream(self, keep: StreamHistory | None = None) -> bool:
+        """Drop an empty stream or, in a rolling history, the one that has been quiet longest."""
+        others = [history for history in self.streams if history not in (self.latest, keep)]
+        victim = next((history for history in others if not history.frames), None)
+        if victim is None and self._max_frames and others:
+            victim = min(others, key=lambda h: h.info.cpu_origin_ms + h.frames[-1].raw.cpu_start_ms)
+        if victim is None:
+            return False
+        self.streams.remove(victim)
+        for raw in [checked.raw for checked in victim.frames] + _hitch_frames(victim):
+            self._ledger.release(raw)
+        self._intakes = {
+            key: intake for key, intake in self._intakes.items() if intake.history is not victim
+        }
+        for intake in self._intakes.values():
+            if intake.before_reset and intake.before_reset[0] is victim:
+                intake.before_reset = None
+        return True
+
+    def _take_all(self, report: Frames) -> list[CheckedFrame]:
+        intake = self._intakes[report.stream]
+        taken = []
+        sent = shared = None
+        for raw in report.frames:
+            if shared is None or raw.passes is not sent:
+                sent, shared = raw.passes, self._ledger.shared(raw.passes)
+            raw = dataclasses.replace(raw, passes=shared)
+            self._ledger.hold(raw)
+            checked = self._take(intake, raw) if self._make_room(intake.history) else None
+            if checked is None:
+                self._ledger.release(raw)
+                self.full = True
+                break
+            taken.append(checked)
+        self.frame_count += len(taken)
+        return taken
+
+    def _make_room(self, history: StreamHistory) -> bool:
+        while self._ledger.size_bytes > _MAX_FRAME_BYTES:
+            if not self._max_frames:
+                return False
+            if not self._drop_a_stream(keep=history):
+                if not history.frames:
+                    return False
+                self._ledger.release(history.frames.pop(0).raw)
+        return True
+
+    def _take(self, intake: _Intake, raw: RawFrame) -> CheckedFrame | None:
+        if intake.before_reset and (raw.cpu_start_ms, raw.number) < intake.before_reset[1]:
+            checked = Validator().check(raw)
+            self._store(intake.before_reset[0], checked)
+            return checked
+        checked = intake.validator.check(raw)
+        self._note_stale_passes(checked)
+        if checked.clock_reset:
+            old = self.latest = intake.history
+            info = dataclasses.replace(old.info, cause=StreamCause.CLOCK_RESET)
+            source_id = next(key for key, value in self._intakes.items() if value is intake)
+            new = self._open(dataclasses.replace(info, id=source_id), old.clock_step_ns)
+            if new is None:
+                return None
+            intake.history, intake.detector = new, HitchDetector()
+            intake.before_reset = (old, _order(checked))
+        history = self.latest = intake.history
+        history.clock_step_ns = intake.validator.clock_step_ns or history.clock_step_ns
+        self._store(history, checked)
+        if intake.detector.add(checked, history.clock_step_ns):
+            before = _hitch_frames(history)
+            history.hitches = intake.detector.hitches
+            for kept in _hitch_frames(history):
+                self._ledger.hold(kept)
+            for kept in before:
+                self._ledger.release(kept)
+        return checked
+
+    def _note_stale_passes(self, checked: CheckedFrame) -> None:
+        """Only earlier frames show a pass to be stale, and they may be gone when this is saved."""
+        stale = {index: why for index, why in checked.lost.items() if why is LostReason.STALE}
+        if stale:
+            unmarked = checked.raw
+            checked.raw = dataclasses.replace(
+                unmarked, untimed={**(unmarked.untimed or {}), **stale}
+            )
+            self._ledger.hold(checked.raw)
+            self._ledger.release(unmarked)
+
+    def _store(self, history: StreamHistory, checked: CheckedFrame) -> None:
+        frames = history.frames
+        if frames and _order(checked) < _order(frames[-1]):
+            bisect.insort(frames, checked, key=_order)
+        else:
+            frames.append(checked)
+        history.lost.update(checked.lost_reasons)
+        if self._max_frames and len(frames) > self._max_frames:
+            self._ledger.release(frames.pop(0).raw)
+
+
+def _hitch_frames(history: StreamHistory) -> list[RawFrame]:
+    return [raw for hitch in history.hitches for raw in hitch.frames]
+
+
+def _check_stream(stream: RecordedStream) -> StreamHistory:
+    validator = Validator()
+    frames = sorted(map(validator.check, stream.frames), key=_order)
+    history = StreamHistory(stream.info, stream.clock_step_ns or validator.clock_step_ns)
+    history.frames = frames
+    history.lost = Counter(why for checked in frames for why in checked.lost_reasons)
+    history.lost |= Counter(stream.lost)
+    history.hitches = list(stream.hitches)
+    return history

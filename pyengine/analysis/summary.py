@@ -1,0 +1,142 @@
+"""Statistics of a run of frames. docs/numbers.md says what each number means."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pyengine.analysis.costs import CostTable
+from pyengine.analysis.speed import SpeedChange, find_speed_changes, work_boundaries
+from pyengine.analysis.stats import Stats, describe, describe_each
+from pyengine.analysis.validity import CheckedFrame
+from pyengine.capture.model import LostReason, PassInfo, PassType
+
+
+@dataclass(frozen=True, slots=True)
+class PassSummary:
+    #: Unlike `info.name`, no other pass has it.
+    name: str
+    info: PassInfo
+    #: Of the cost of one run. None, like the two below, if the pass never got a time.
+    stats: Stats | None
+    #: The mean cost times the runs per frame.
+    per_frame_ms: float | None
+    share: float | None
+
+    @property
+    def type(self) -> PassType:
+        return self.info.type
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    per_frame_ms: float
+    #: None if every pass read 0.
+    share: float | None
+
+
+class Level:
+    """Frames of the same work at one GPU speed. Statistics are computed when first asked for."""
+
+    def __init__(self, table: CostTable, start: int, stop: int, clock_step_ns: int | None) -> None:
+        self._table = table
+        self._step_ns = clock_step_ns
+        #: Where in the summary's frames this level lies.
+        self.rows = slice(start, stop)
+        self.frames = stop - start
+        self.first_frame = table.numbers[start] if self.frames else None
+        self.last_frame = table.numbers[stop - 1] if self.frames else None
+
+    @cached_property
+    def passes(self) -> list[PassSummary]:
+        """In GPU order."""
+        table = self._table
+        runs = table.runs.between(self.rows.start, self.rows.stop)
+        stats = describe_each(runs.column, runs.cost_ms, self._step_ns)
+        columns, counts = np.unique(runs.column, return_counts=True)
+        run_counts = dict(zip(columns.tolist(), counts.tolist(), strict=True))
+        frames = sum(not frame.raw.lost for frame in table.frames[self.rows])
+        per_frame = {key: stats[key].mean_ms * run_counts[key] / frames for key in stats}
+        whole = sum(per_frame.values())
+        return [
+            PassSummary(
+                table.names[key],
+                table.infos[key],
+                stats.get(key),
+                per_frame.get(key),
+                per_frame[key] / whole if whole and key in stats else None,
+            )
+            for key in run_counts
+        ]
+
+    @cached_property
+    def total_is_partial(self) -> bool:
+        """No frame had a time for every pass, so `total` leaves some passes out."""
+        timed = ~np.isnan(self._table.total_ms[self.rows])
+        return bool(timed.any() and not (timed & self._table.complete[self.rows]).any())
+
+    @cached_property
+    def total(self) -> Stats | None:
+        totals = self._table.total_ms[self.rows]
+        if not self.total_is_partial:
+            totals = totals[self._table.complete[self.rows]]
+        return describe(totals, self._step_ns)
+
+    @cached_property
+    def frame_interval(self) -> Stats | None:
+        return describe(self._table.interval_ms[self.rows], self._step_ns)
+
+    @cached_property
+    def by_type(self) -> dict[PassType, Share]:
+        times: defaultdict[PassType, float] = defaultdict(float)
+        for summary in self.passes:
+            if summary.per_frame_ms is not None:
+                times[summary.type] += summary.per_frame_ms
+        whole = sum(times.values())
+        return {kind: Share(time, time / whole if whole else None) for kind, time in times.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    frames: int
+    #: Among these frames alone.
+    lost: dict[LostReason, int]
+    table: CostTable
+    speed_changes: list[SpeedChange]
+    #: Oldest first. A change of GPU speed or of the work begins a new one.
+    levels: list[Level]
+    headline: Level
+
+    @property
+    def headline_note(self) -> str:
+        """Which frames the headline covers and why, or nothing if it covers all."""
+        if len(self.levels) == 1:
+            return ""
+        causes = []
+        if self.speed_changes:
+            causes.append("the GPU likely changed speed")
+        if len(self.levels) > len(self.speed_changes) + 1:
+            causes.append("the work changed")
+        level = self.headline
+        return (
+            f"Figures are for frames {level.first_frame} to {level.last_frame} only, "
+            f"because {' and '.join(causes)}."
+        )
+
+
+def summarize(
+    frames: Sequence[CheckedFrame], clock_step_ns: int | None, *, longest: bool = False
+) -> Summary:
+    """The headline is the latest level that has a time or, with `longest`, the longest."""
+    table = CostTable(frames)
+    changes = find_speed_changes(table, clock_step_ns)
+    bounds = sorted([*work_boundaries(frames), *(change.row for change in changes)])
+    levels = [Level(table, *rows, clock_step_ns) for rows in itertools.pairwise(bounds)]
+    has_time = ~np.isnan(table.total_ms)
+    timed = [level for level in reversed(levels) if has_time[level.rows].any()] or levels[-1:]
+    headline = max(timed, key=lambda level: level.frames) if longest else timed[0]
+    lost = Counter(why for frame in frames if not frame.complete for why in frame.lost_reasons)
+    return Summary(len(frames), dict(lost), table, changes, levels, headline)

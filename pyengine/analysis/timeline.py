@@ -1,0 +1,136 @@
+"""One frame laid out in time: its tree of regions, its lanes, and its place on the CPU's clock."""
+
+import heapq
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pyengine.analysis.durations import PassTimes, Spans, distinct_names, pass_times
+from pyengine.analysis.validity import CheckedFrame
+from pyengine.capture.model import LostReason, PassInfo
+
+#: Regions nested deeper than this count as part of the one around them.
+MAX_REGION_DEPTH = 32
+
+
+@dataclass(frozen=True, slots=True)
+class PassEvent:
+    #: Its place in the frame's passes.
+    index: int
+    name: str
+    info: PassInfo
+    times: PassTimes | None
+    lost: LostReason | None
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    name: str
+    depth: int
+    children: "list[Region | PassEvent]"
+    #: From its earliest begin to its latest end. Cost and EOP to EOP are its passes' added up.
+    times: PassTimes | None
+    #: Every pass in it has a time.
+    complete: bool
+
+
+def pass_events(frame: CheckedFrame) -> list[PassEvent]:
+    raw = frame.raw
+    rows = zip(distinct_names(raw.passes), raw.passes, pass_times(frame.spans), strict=True)
+    return [
+        PassEvent(index, name, info, times, raw.lost or frame.lost.get(index))
+        for index, (name, info, times) in enumerate(rows)
+    ]
+
+
+def event_tree(frame: CheckedFrame) -> list[Region | PassEvent]:
+    """The frame's passes in submit order, grouped into their nested regions."""
+    return _group(pass_events(frame), 0)
+
+
+def walk(
+    tree: Sequence[Region | PassEvent], depth: int = 0
+) -> Iterator[tuple[int, Region | PassEvent]]:
+    """Every node with its depth, each region before what it holds."""
+    for node in tree:
+        yield depth, node
+        if isinstance(node, Region):
+            yield from walk(node.children, depth + 1)
+
+
+def _group(events: list[PassEvent], depth: int) -> list[Region | PassEvent]:
+    nodes: list[Region | PassEvent] = []
+    for name, group in itertools.groupby(events, lambda e: e.info.regions[depth : depth + 1]):
+        inside = list(group)
+        if not name or depth == MAX_REGION_DEPTH:
+            nodes += inside
+            continue
+        times = [event.times for event in inside if event.times]
+        children = _group(inside, depth + 1)
+        nodes.append(Region(name[0], depth, children, _combine(times), len(times) == len(inside)))
+    return nodes
+
+
+def _combine(times: list[PassTimes]) -> PassTimes | None:
+    if not times:
+        return None
+    begin, end = min(t.begin_ns for t in times), max(t.end_ns for t in times)
+    return PassTimes(
+        begin_ns=begin,
+        end_ns=end,
+        duration_ns=end - begin,
+        eop_to_eop_ns=sum(t.eop_to_eop_ns for t in times),
+        cost_ns=sum(t.cost_ns for t in times),
+        idle_before_ns=times[0].idle_before_ns,
+        overlaps=times[0].overlaps,
+    )
+
+
+def assign_lanes(spans: Spans) -> list[int | None]:
+    """For each span the lowest lane that is free at its begin, so that no lane has an overlap."""
+    lanes: list[int | None] = [None] * len(spans)
+    busy: list[tuple[int, int]] = []
+    free: list[int] = []
+    for (begin, end), index in sorted((span, index) for index, span in enumerate(spans) if span):
+        while busy and busy[0][0] <= begin:
+            heapq.heappush(free, heapq.heappop(busy)[1])
+        lane = lanes[index] = heapq.heappop(free) if free else len(busy)
+        heapq.heappush(busy, (end, lane))
+    return lanes
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    """An estimate of where GPU time lies on the CPU's clock. WebGPU offers no calibration."""
+
+    gpu_anchor_ns: int
+    cpu_anchor_ms: float
+    #: How much later the GPU's work may really have been. None if nothing bounds it.
+    slack_ms: float | None
+
+    def cpu_ms(self, gpu_ns: int) -> float:
+        return self.cpu_anchor_ms + (gpu_ns - self.gpu_anchor_ns) / 1e6
+
+
+def align(frames: Sequence[CheckedFrame]) -> Alignment | None:
+    """Place the GPU's work as early as it can be without any frame preceding its own submit.
+
+    The two clocks drift apart, so to show one frame, give the frames around it.
+    """
+    anchor = None
+    earliest, latest = [], []
+    for frame in frames:
+        spans = [span for span in (*frame.spans, frame.markers) if span]
+        if not spans:
+            continue
+        raw, begin = frame.raw, min(spans)[0]
+        anchor = anchor or begin
+        submit_ms = raw.cpu_start_ms if raw.cpu_submit_ms is None else raw.cpu_submit_ms
+        earliest.append(submit_ms - (begin - anchor) / 1e6)
+        if raw.cpu_read_ms is not None:
+            latest.append(raw.cpu_read_ms - (max(end for _, end in spans) - anchor) / 1e6)
+    if anchor is None:
+        return None
+    slack = min(latest) - max(earliest) if latest else None
+    # Bounds that cross mean that the clocks drifted, and then they bound nothing.
+    return Alignment(anchor, max(earliest), slack if slack is not None and slack >= 0 else None)
