@@ -1,0 +1,64 @@
+"""The options and the result of the `draws` job. A capture keeps the result as a measurement."""
+
+from dataclasses import dataclass
+
+from pyengine.capture.estimate import Estimate, ReplayQuality
+from pyengine.capture.model import WorkKind
+
+#: The job's name, and the measurement's kind.
+DRAWS = "draws"
+
+WHY_ALONE_DIFFERS = (
+    "Alone, a pass overlaps no other, finds its data in the caches, and runs on a GPU kept at "
+    "full speed. In the live frame it has neighbours, and a lightly loaded GPU may slow down."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class DrawsOptions:
+    #: A name from `distinct_names`. None is every pass.
+    pass_name: str | None = None
+    #: When to stop repeating, for the whole job. None suits the adapter and the number of passes.
+    seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class DrawTime:
+    """What a draw or dispatch, or a run of `count` of them, adds to those before it."""
+
+    name: str
+    first: int
+    count: int
+    time: Estimate | None
+
+
+@dataclass(frozen=True, slots=True)
+class PassDraws:
+    #: The pass's place in the frame.
+    index: int
+    name: str
+    kind: WorkKind
+    #: The whole pass, replayed on its own.
+    alone: Estimate | None
+    #: The pass with no draws: load, clear and store. None for a copy, and where the GPU does not
+    #: time an empty pass; the first draw then includes it.
+    fixed: Estimate | None
+    draws: tuple[DrawTime, ...]
+    #: The draws plus the fixed cost, from other replays than `alone`.
+    total: Estimate | None
+
+    def share(self, draw: DrawTime) -> float | None:
+        """Of all the pass's draws, from 0 to 1. None if noise hides it."""
+        if not (draw.time and self.total and draw.time.above_noise):
+            return None
+        all_ms = self.total.mean_ms - (self.fixed.mean_ms if self.fixed else 0)
+        return draw.time.mean_ms / all_ms if all_ms > 0 else None
+
+
+@dataclass(frozen=True, slots=True)
+class DrawsResult:
+    #: The frame that was frozen.
+    frame: int
+    #: In frame order.
+    passes: tuple[PassDraws, ...]
+    quality: ReplayQuality

@@ -1,0 +1,59 @@
+"""A time found by replay, and how the replay that found it went."""
+
+from dataclasses import dataclass, field
+
+from pyengine.capture.model import LostReason
+
+_NOTABLE_SPEED_RATIO = 1.25
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A mean, or a difference of means. Noise can take a difference below 0, and it is left so."""
+
+    mean_ms: float
+    ci95_ms: tuple[float, float]
+    samples: int
+
+    @property
+    def margin_ms(self) -> float:
+        return (self.ci95_ms[1] - self.ci95_ms[0]) / 2
+
+    @property
+    def above_noise(self) -> bool:
+        return self.ci95_ms[0] > 0
+
+
+@dataclass(frozen=True, slots=True)
+class ReplayQuality:
+    software: bool = False
+    clock_step_ns: int | None = None
+    #: Timed replays that the results rest on.
+    samples: int = 0
+    #: Replays with no valid timestamps.
+    lost: dict[LostReason, int] = field(default_factory=dict)
+    #: Replays left out because they were interrupted, or ran while the GPU had another speed.
+    set_aside: int = 0
+    #: The reference dispatch's time in the slowest part of the job, over that in the fastest.
+    speed_ratio: float | None = None
+    #: False if time ran out before every interval was as narrow as intended.
+    converged: bool = True
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know before trusting the numbers."""
+        notes = []
+        if self.software:
+            notes.append("Software adapter: these are CPU times, and a GPU's will differ.")
+        if not self.converged:
+            notes.append("Time ran out before every interval was narrow. Mind the intervals.")
+        if self.speed_ratio and self.speed_ratio > _NOTABLE_SPEED_RATIO:
+            notes.append(
+                f"The GPU's speed varied {self.speed_ratio:.1f}-fold during the replay. "
+                "Compare times within a pass, not between passes."
+            )
+        notes += [
+            f"{count:,} replays have no time: {reason.explanation}."
+            for reason, count in self.lost.items()
+        ]
+        return notes
