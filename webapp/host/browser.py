@@ -48,6 +48,7 @@ class Browser:
     executable: Path
     #: Whether it was started with the flags for SwiftShader.
     swiftshader: bool
+    sandboxed: bool
     playwright: Playwright
 
     def new_page(self) -> Page:
@@ -121,17 +122,18 @@ def _start(
             ) from error
     with contextlib.ExitStack() as stack:
         try:
-            context = _launch(playwright, executable, options, software)
+            context, sandboxed = _launch(playwright, executable, options, software)
             stack.callback(_close, context)
             adapter, name = _inspect(context)
         except PlaywrightError as error:
             raise HostError(_explain(error, executable, options)) from error
-        yield Browser(context, adapter, name, executable, software, playwright)
+        yield Browser(context, adapter, name, executable, software, sandboxed, playwright)
 
 
 def _launch(
     playwright: Playwright, executable: Path, options: BrowserOptions, software: bool
-) -> BrowserContext:
+) -> tuple[BrowserContext, bool]:
+    """The browser's context, and whether its sandbox is on."""
     view: dict[str, Any] = {"no_viewport": not options.headless}
     if options.viewport:
         view = {"viewport": {"width": options.viewport[0], "height": options.viewport[1]}}
@@ -157,12 +159,12 @@ def _launch(
 
     if not chromium.is_root():
         try:
-            return launch(sandbox=True)
+            return launch(sandbox=True), True
         except PlaywrightError as error:
             if "sandbox" not in error.message.lower():
                 raise
             note("The browser's sandbox does not work on this system, so it runs without it.")
-    return launch(sandbox=False)
+    return launch(sandbox=False), False
 
 
 def _inspect(context: BrowserContext) -> tuple[AdapterInfo | None, str]:

@@ -46,8 +46,9 @@ def _read_package(name: str, folder: Path) -> Files:
 def _metadata(files: Files) -> Files:
     version = pyengine.__version__
     folder = f"gpulens-{version}.dist-info"
+    description = f"Metadata-Version: 2.1\nName: gpulens\nVersion: {version}\n"
     metadata = {
-        f"{folder}/METADATA": f"Metadata-Version: 2.1\nName: gpulens\nVersion: {version}\n".encode(),
+        f"{folder}/METADATA": description.encode(),
         f"{folder}/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
     record = [_record_line(path, data) for path, data in sorted((files | metadata).items())]

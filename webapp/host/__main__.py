@@ -1,0 +1,3 @@
+from webapp.host.cli import main
+
+main()

@@ -1,0 +1,63 @@
+"""TARGET on the command line: a scene with its parameters, or a web page."""
+
+import difflib
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
+
+from webapp.host.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class SceneTarget:
+    name: str
+    #: As text. The scene knows its controls, and checks them.
+    parameters: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f"{self.name}?{urlencode(self.parameters)}" if self.parameters else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class PageTarget:
+    #: A URL, or the path of an .html file or a folder, as it was given.
+    location: str
+
+    def __str__(self) -> str:
+        return self.location
+
+
+Target = SceneTarget | PageTarget
+
+
+def parse_target(text: str) -> Target:
+    """A scene's name wins over a folder of that name, which is then written `./name`."""
+    from pyengine.scenes import SCENE_NAMES
+
+    if text.lower().startswith(("http://", "https://", "file://")):
+        return PageTarget(text)
+    name, _, query = text.partition("?")
+    if name in SCENE_NAMES:
+        return SceneTarget(name, _parse_parameters(query))
+    # Unlike Path.exists, this is simply false for a name that no file could have.
+    if any(os.path.exists(path) for path in (text, name, name.partition("#")[0])):  # noqa: PTH110
+        return PageTarget(text)
+    if Path(name).suffix.lower() in (".html", ".htm"):
+        raise InputError(f"There is no file {name}.")
+    close = difflib.get_close_matches(name.lower(), SCENE_NAMES, n=1)
+    raise InputError(
+        f"'{name}' is not a scene, a file, a folder or a URL that starts with http:// or https://. "
+        + (f"Did you mean {close[0]}?" if close else f"The scenes are {', '.join(SCENE_NAMES)}.")
+    )
+
+
+def _parse_parameters(query: str) -> dict[str, str]:
+    parameters: dict[str, str] = {}
+    for name, value in parse_qsl(query, keep_blank_values=True):
+        if not name or not value:
+            raise InputError(f"Parameters are written name=value&name=value, not '{query}'.")
+        if name in parameters:
+            raise InputError(f"The parameter '{name}' is given twice. Keep one.")
+        parameters[name] = value
+    return parameters
