@@ -23,6 +23,10 @@ BrowserOption = Annotated[
     typer.Option("--browser", metavar="PATH", help="The Chrome, Chromium or Edge to use."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+StockClockOption = Annotated[
+    bool,
+    typer.Option("--stock-clock", help="Keep an ordinary Chrome's rounded timestamps (on a GPU)."),
+]
 SizeOption = Annotated[
     str | None,
     typer.Option("--size", metavar="WxH", help="A scene's canvas, in pixels."),

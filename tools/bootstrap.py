@@ -1,0 +1,81 @@
+"""What `./run` does: make the virtual environment, then hand over to a program in it.
+
+It uses the standard library alone, since nothing else is installed yet.
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+
+def main(arguments: list[str]) -> int:
+    task = arguments[0] if arguments else ""
+    install(with_tools=task in ("test", "check"))
+    if task == "test":
+        os.chdir(ROOT)
+        step("get a browser", [PYTHON, "-m", "tools.get_browser"])
+        return hand_over("pytest", arguments[1:])
+    if task == "check":
+        os.chdir(ROOT)
+        return hand_over("tools.check", arguments[1:])
+    # -P keeps a `webapp` folder in the user's own directory from standing in for ours.
+    return hand_over("webapp.host", arguments, "-P")
+
+
+def install(with_tools: bool) -> None:
+    # A marker is written last, so an interrupted install is done again. It names the checkout
+    # because an editable install does not survive a move.
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    marker = VENV / f"installed-{wanted[:16]}{'-dev' if with_tools else ''}"
+    if marker.exists() and PYTHON.exists():
+        return
+    if not has_pip():
+        say("Making the virtual environment in .venv")
+        step(
+            "make .venv (on Debian and Ubuntu, install python3-venv)",
+            [sys.executable, "-m", "venv", "--clear", VENV],
+        )
+    for stale in VENV.glob("installed-*"):
+        stale.unlink()
+    say("Installing GPU Lens and its dependencies into .venv")
+    project = ".[dev]" if with_tools else "."
+    pip: list[str | Path] = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
+    step("install the dependencies", [*pip, "--editable", project])
+    marker.with_name(marker.name.removesuffix("-dev")).touch()
+    marker.touch()
+
+
+def has_pip() -> bool:
+    check: list[str | Path] = [PYTHON, "-c", "import pip"]
+    return PYTHON.exists() and subprocess.call(check, stderr=subprocess.DEVNULL) == 0
+
+
+def step(purpose: str, command: list[str | Path]) -> None:
+    # Progress goes to stderr, so that the first `./run report --json` prints only JSON too.
+    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
+        say(f"Could not {purpose}. Mend the cause above, then run this again.")
+        sys.exit(3)
+
+
+def hand_over(module: str, arguments: list[str], *flags: str) -> int:
+    command = [str(PYTHON), *flags, "-m", module, *arguments]
+    if sys.platform == "win32":
+        return subprocess.call(command)  # There, exec would return to the shell at once.
+    os.execv(PYTHON, command)
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,118 @@
+"""Collecting frames from any source, until there are enough or something stops it."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.model import RawFrame, StreamInfo
+from pyengine.protocol import (
+    Frames,
+    Problem,
+    ProblemCause,
+    Report,
+    SetTiming,
+    SourceStatus,
+    StreamOpened,
+    TimingState,
+)
+from webapp.host.errors import HostError
+from webapp.host.interrupts import Interrupt
+from webapp.host.problems import problem_error
+from webapp.host.source import Source
+from webapp.host.terminal import note, progress_bar
+
+_POLL_S = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Length:
+    """How much to record. Frames are counted over all streams, lost ones included."""
+
+    frames: int | None = None
+    #: From the arrival of the first frame after the warm-up.
+    seconds: float | None = None
+    #: Left out at the start of each stream, since a new device compiles its pipelines afresh.
+    warmup_frames: int = 0
+    #: Frames that began before this time, in milliseconds since 1970, are left out too.
+    not_before_ms: float = 0.0
+    #: With no frame for this long, the source has failed.
+    silence_s: float = 120.0
+
+
+class Recording:
+    """However `run` ends, `recorder` holds the frames so far."""
+
+    def __init__(self, length: Length) -> None:
+        self.recorder = Recorder()
+        #: How many frames were left out as warm-up.
+        self.skipped = 0
+        self._length = length
+        self._streams: dict[str, StreamInfo] = {}
+        self._seen: Counter[str] = Counter()
+        self._started_at: float | None = None
+        self._heard_at = 0.0
+
+    def run(self, source: Source, interrupt: Interrupt) -> None:
+        """Switch timing on and record. Raises `HostError` if the source fails."""
+        source.send(SetTiming(True))
+        self._heard_at = time.monotonic()
+        with progress_bar() as bar:
+            task = bar.add_task("Waiting for the first frame", total=1)
+            while not self._is_complete():
+                # One more poll after a Ctrl-C collects what the browser still holds.
+                stopping = interrupt.requested
+                for report in source.poll(0 if stopping else _POLL_S):
+                    self._take(report)
+                if stopping:
+                    return
+                if time.monotonic() - self._heard_at > self._length.silence_s:
+                    raise HostError(f"No frame arrived for {self._length.silence_s:g} s.")
+                if count := self.recorder.frame_count:
+                    bar.update(task, description=f"{count:,} frames", completed=self._fraction())
+                elif self.skipped:
+                    bar.update(task, description="Warming up")
+        if self.recorder.full:
+            note("Stopped early, because a capture can hold no more.")
+
+    def _fraction(self) -> float:
+        if self._length.frames is not None:
+            return self.recorder.frame_count / self._length.frames
+        if self._length.seconds is not None and self._started_at is not None:
+            return (time.monotonic() - self._started_at) / self._length.seconds
+        return 0.0
+
+    def _is_complete(self) -> bool:
+        return self.recorder.full or self._fraction() >= 1
+
+    def _take(self, report: Report) -> None:
+        match report:
+            case Frames() if report.stream in self._streams:
+                self._take_frames(report)
+            case _ if self._is_complete():
+                pass  # What goes wrong after the last frame does not spoil the recording.
+            case StreamOpened():
+                self._streams[report.stream.id] = report.stream
+                self.recorder.feed(report)
+            case Problem(cause=ProblemCause.DEVICE_LOST):
+                note("The GPU device was lost. Recording goes on when there is a new one.")
+            case Problem():
+                raise problem_error(report)
+            case SourceStatus(timing=TimingState.UNSUPPORTED | TimingState.FAILED):
+                raise HostError(f"GPU timing is not available. {report.timing_note}".strip())
+
+    def _take_frames(self, report: Frames) -> None:
+        self._heard_at = time.monotonic()
+        frames = [frame for frame in report.frames if self._is_warm(report.stream, frame)]
+        self.skipped += len(report.frames) - len(frames)
+        if self._length.frames is not None:
+            frames = frames[: self._length.frames - self.recorder.frame_count]
+        if frames:
+            self._started_at = self._started_at or self._heard_at
+            self.recorder.feed(Frames(report.stream, frames))
+
+    def _is_warm(self, stream: str, frame: RawFrame) -> bool:
+        if self._streams[stream].cpu_origin_ms + frame.cpu_start_ms < self._length.not_before_ms:
+            return False
+        self._seen[stream] += 1
+        return self._seen[stream] > self._length.warmup_frames
