@@ -65,9 +65,10 @@ def step(purpose: str, command: list[str | Path]) -> None:
 
 def hand_over(module: str, arguments: list[str], *flags: str) -> int:
     command = [str(PYTHON), *flags, "-m", module, *arguments]
-    if sys.platform == "win32":
-        return subprocess.call(command)  # There, exec would return to the shell at once.
-    os.execv(PYTHON, command)
+    # On Windows, exec would return to the shell at once.
+    if os.name == "posix":
+        os.execv(PYTHON, command)
+    return subprocess.call(command)
 
 
 def say(text: str) -> None:

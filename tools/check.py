@@ -26,7 +26,9 @@ def main() -> int:
             "ruff format": run([*python, "ruff", "format", "--check"]),
             # As a search path, not MYPYPATH, so that mypy reads them but does not judge them.
             "mypy": run([*python, "mypy"], PYTHONPATH=str(unpack_typed_wheels())),
-            "import-linter": run([str(Path(sys.executable).with_name("lint-imports"))]),
+            "import-linter": run(
+                [str(Path(sys.executable).with_name("lint-imports")), "--no-logo"]
+            ),
             "tsc": check_javascript(),
         }.items()
         if not passed
