@@ -22,3 +22,7 @@ class InputError(HostError):
     """An argument or a file that the user gave cannot be used."""
 
     status = ExitStatus.BAD_INPUT
+
+
+class QuietError(HostError):
+    """A page that has submitted work has stopped doing so. It may simply have finished."""
