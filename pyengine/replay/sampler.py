@@ -1,0 +1,189 @@
+"""Repeats a set of trials in shuffled rounds, until their means are known well enough.
+
+Every round runs every trial, so a drift of the GPU's speed touches them all alike.
+"""
+
+import asyncio
+import itertools
+import random
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from pyengine.analysis.clock import STOCK_CHROME_STEP_NS
+from pyengine.analysis.replayed import Mean, combine, mean_of, median, steady_rounds
+from pyengine.capture.estimate import Estimate, ReplayQuality
+from pyengine.capture.model import LostReason
+from pyengine.gpu.bridge import now_ms
+from pyengine.replay.timer import MAX_IN_FLIGHT, MAX_TRIALS, BatchTimes
+from pyengine.replay.trial import Trial
+
+#: A submit ends before it holds this much GPU work, unless one trial alone is longer.
+MAX_SUBMIT_MS = 20
+#: Run even when time is up, since an interval needs them.
+MIN_ROUNDS = 5
+
+_MAX_SUBMIT_CALLS = 2000
+_FIRST_CHECK_ROUNDS = 10
+_CHECK_GROWTH = 1.5
+
+
+class Timer(Protocol):
+    @property
+    def clock_step_ns(self) -> int | None: ...
+
+    def submit(self, trials: Sequence[Trial], busy_ms: float) -> asyncio.Future[BatchTimes]: ...
+
+
+class Means(dict[Trial, Mean | None]):
+    def of(self, trial: Trial, less: Trial | None = None) -> Estimate | None:
+        return combine([(1, self[trial]), *([(-1, self[less])] if less else [])])
+
+
+@dataclass(slots=True)
+class _Round:
+    samples: list[tuple[Trial, int]] = field(default_factory=list)
+    references_ns: list[int] = field(default_factory=list)
+
+
+#: Each trial with the round that it belongs to.
+_Batch = list[tuple[_Round, Trial]]
+
+
+class Sampler:
+    def __init__(
+        self, timer: Timer, *, software: bool, clock_ms: Callable[[], float] = now_ms
+    ) -> None:
+        self._timer = timer
+        self._software = software
+        self._clock_ms = clock_ms
+        self._random = random.Random()
+        self._lost: Counter[LostReason] = Counter()
+        self._used = self._set_aside = 0
+        self._speeds_ns: list[float] = []
+        self._converged = True
+        self._latest_ms: dict[Trial, float] = {}
+        self._longest_ms = self._between_ms = 0.0
+
+    @property
+    def quality(self) -> ReplayQuality:
+        """Of everything measured so far."""
+        speeds = list(filter(None, self._speeds_ns))
+        return ReplayQuality(
+            software=self._software,
+            clock_step_ns=self._timer.clock_step_ns,
+            samples=self._used,
+            lost=dict(self._lost),
+            set_aside=self._set_aside,
+            speed_ratio=round(max(speeds) / min(speeds), 3) if speeds else None,
+            converged=self._converged,
+        )
+
+    async def measure(
+        self,
+        trials: Sequence[Trial],
+        seconds: float,
+        precise: Callable[[Means], bool],
+        progress: Callable[[float], None],
+    ) -> Means:
+        """The first trial must be the longest. One that is listed twice gets twice the samples."""
+        start_ms = self._clock_ms()
+        rounds: list[_Round] = []
+        issued = 0
+
+        def time_used() -> float:
+            return (self._clock_ms() - start_ms) / (1000 * seconds)
+
+        def schedule() -> Iterator[tuple[_Round, Trial]]:
+            nonlocal issued
+            check_at: float = _FIRST_CHECK_ROUNDS
+            # The first round warms up pipelines and caches, and is not kept.
+            current = _Round()
+            while True:
+                for trial in self._random.sample(trials, len(trials)):
+                    issued += 1
+                    yield current, trial
+                if len(rounds) >= MIN_ROUNDS and time_used() >= 1:
+                    return
+                if len(rounds) >= check_at and rounds[_FIRST_CHECK_ROUNDS - 3].samples:
+                    check_at = len(rounds) * _CHECK_GROWTH
+                    if precise(self._means(trials, rounds)):
+                        return
+                rounds.append(current := _Round())
+
+        await self._probe(trials[0])
+        in_flight: deque[tuple[_Batch, asyncio.Future[BatchTimes]]] = deque()
+        batches = self._batches(schedule())
+        try:
+            while True:
+                for batch, busy_ms in itertools.islice(batches, MAX_IN_FLIGHT - len(in_flight)):
+                    in_flight.append((batch, self._timer.submit([t for _, t in batch], busy_ms)))
+                if not in_flight:
+                    break
+                batch, times = in_flight.popleft()
+                self._keep(batch, await times)
+                progress(min(1, time_used(), issued / ((MIN_ROUNDS + 1) * len(trials))))
+        finally:
+            for _, times in in_flight:
+                if not times.cancel():
+                    times.exception()
+        means = self._means(trials, rounds)
+        self._account(rounds, means, converged=precise(means))
+        return means
+
+    async def _probe(self, longest: Trial) -> None:
+        """Run one trial by itself, to learn how many fit a short submit."""
+        self._latest_ms.clear()
+        times = await self._timer.submit([longest], 0)
+        (cost,) = times.trials
+        self._longest_ms = MAX_SUBMIT_MS if isinstance(cost, LostReason) else cost / 1e6
+        self._between_ms = times.between_ns / 1e6
+
+    def _batches(self, schedule: Iterator[tuple[_Round, Trial]]) -> Iterator[tuple[_Batch, float]]:
+        batch: _Batch = []
+        busy_ms, calls = 0.0, 0
+        for entry in schedule:
+            trial = entry[1]
+            trial_ms = self._latest_ms.get(trial, self._longest_ms) + self._between_ms
+            full = len(batch) == MAX_TRIALS or calls >= _MAX_SUBMIT_CALLS
+            if batch and (full or busy_ms + trial_ms > MAX_SUBMIT_MS):
+                yield batch, busy_ms
+                batch, busy_ms, calls = [], 0, 0
+            batch.append(entry)
+            busy_ms += trial_ms
+            calls += len(trial.calls) + len(trial.restoring) + 3
+        yield batch, busy_ms
+
+    def _keep(self, batch: _Batch, times: BatchTimes) -> None:
+        self._between_ms = times.between_ns / 1e6 / len(batch)
+        last = None
+        for (round_, trial), outcome in zip(batch, times.trials, strict=True):
+            if round_ is not last and times.reference_ns is not None:
+                round_.references_ns.append(times.reference_ns)
+            last = round_
+            if isinstance(outcome, LostReason):
+                self._lost[outcome] += 1
+            else:
+                round_.samples.append((trial, outcome))
+                self._latest_ms[trial] = outcome / 1e6
+
+    def _means(self, trials: Sequence[Trial], rounds: list[_Round]) -> Means:
+        step_ns = self._timer.clock_step_ns or STOCK_CHROME_STEP_NS
+        known = [round_ for round_ in rounds if round_.references_ns]
+        flags = steady_rounds([median(round_.references_ns) for round_ in known], step_ns)
+        steady = list(itertools.compress(known, flags))
+        samples: dict[Trial, list[int]] = {trial: [] for trial in trials}
+        # With no prevailing speed, every round counts, and the intervals show the spread.
+        for round_ in steady if len(steady) >= max(MIN_ROUNDS, len(known) / 3) else rounds:
+            for trial, cost in round_.samples:
+                samples[trial].append(cost)
+        return Means({trial: mean_of(costs, step_ns) for trial, costs in samples.items()})
+
+    def _account(self, rounds: list[_Round], means: Means, *, converged: bool) -> None:
+        used = sum(mean.samples for mean in means.values() if mean)
+        self._used += used
+        self._set_aside += sum(len(round_.samples) for round_ in rounds) - used
+        self._converged = self._converged and converged
+        if references := [ns for round_ in rounds for ns in round_.references_ns]:
+            self._speeds_ns.append(median(references))
