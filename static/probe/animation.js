@@ -1,0 +1,86 @@
+// Learns where frames begin from the page's own `requestAnimationFrame` calls. It makes none of
+// its own, except to release callbacks that it held, so the page's ids stay as they were.
+
+import { guarded, hook } from "./hooks.js";
+import { now, state } from "./state.js";
+
+/** A loop that awaits something has no callback pending meanwhile, and is still a loop. */
+const LOOP_PATIENCE_MS = 500;
+/** One callback alone is not yet a loop. */
+const FIRST_TICK_PATIENCE_MS = 50;
+/** A hidden page's callback stays pending for good. */
+const PENDING_PATIENCE_MS = 2000;
+
+export const animation = {
+  /** When the first callback of the latest animation frame began. */
+  tickStartMs: 0,
+  /** Whether a submit at this time belongs to that animation frame. */
+  covers: (/** @type {number} */ timeMs) => {
+    if (inCallback) return true;
+    const loopPatience = ticks > 1 ? LOOP_PATIENCE_MS : FIRST_TICK_PATIENCE_MS;
+    const waiting = pendingIds.size > 0 && !state.held;
+    return timeMs - lastCallbackEndMs < (waiting ? PENDING_PATIENCE_MS : loopPatience);
+  },
+  /** Run the callbacks that were held, in the next animation frame. */
+  release: () => {},
+};
+
+/** @type {Set<number>} */
+const pendingIds = new Set();
+let ticks = 0;
+let inCallback = false;
+let lastCallbackEndMs = -Infinity;
+
+/** @param {() => void} endFrames Called before the first callback of each animation frame. */
+export function watchAnimation(endFrames) {
+  const request = globalThis.requestAnimationFrame?.bind(globalThis);
+  /** @type {Map<number, FrameRequestCallback>} */
+  const heldCallbacks = new Map();
+  let tickTime = NaN;
+
+  /** @type {(id: number, callback: FrameRequestCallback, self: unknown, time: number) => void} */
+  const run = (id, callback, self, time) => {
+    if (time !== tickTime) {
+      tickTime = time;
+      ticks++;
+      guarded(endFrames);
+      animation.tickStartMs = now();
+    }
+    if (state.held) {
+      heldCallbacks.set(id, callback);
+      lastCallbackEndMs = -Infinity;
+      return;
+    }
+    pendingIds.delete(id);
+    inCallback = true;
+    try {
+      callback.call(self, time);
+    } finally {
+      inCallback = false;
+      lastCallbackEndMs = now();
+    }
+  };
+
+  hook(globalThis, "requestAnimationFrame", (original) => function (...args) {
+    const callback = args[0];
+    if (typeof callback !== "function") return original.apply(this, args);
+    /** @type {number} */
+    const id = original.call(this, /** @this {unknown} */ function (/** @type {number} */ time) {
+      run(id, callback, this, time);
+    });
+    pendingIds.add(id);
+    return id;
+  });
+
+  hook(globalThis, "cancelAnimationFrame", (original) => function (...args) {
+    original.apply(this, args);
+    pendingIds.delete(args[0]);
+    heldCallbacks.delete(args[0]);
+  });
+
+  animation.release = () => {
+    for (const [id, callback] of heldCallbacks) {
+      request((time) => heldCallbacks.delete(id) && run(id, callback, undefined, time));
+    }
+  };
+}

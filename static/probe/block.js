@@ -1,0 +1,133 @@
+// Writes frames in the block form that `pyengine/capture/block.py` reads.
+
+import { passType } from "./names.js";
+
+/** @import { Clues, Namer } from "./names.js" */
+/** @import { Pass } from "./passes.js" */
+/** @import { Frame } from "./stream.js" */
+
+/**
+ * @param {Pass} pass
+ * @param {Clues} clues
+ * @param {string} name
+ * @param {string} type
+ */
+function passInfo(pass, clues, name, type) {
+  return {
+    name,
+    type,
+    kind: pass.compute ? "compute" : "graphics",
+    regions: clues.regions.map((label) => label.stable()),
+    attachments: pass.attachments.map(({ target, resolve, load, store, depth }, index) => ({
+      format: target?.format,
+      width: target?.width,
+      height: target?.height,
+      samples: target?.samples,
+      load,
+      store,
+      depth,
+      resolved: Boolean(resolve),
+      label: clues.targets[index]?.stable(),
+    })),
+    [pass.compute ? "dispatches" : "draws"]: pass.calls,
+  };
+}
+
+/**
+ * Whether two passes with one name and type have the same `passInfo`.
+ * @type {(a: Pass, aClues: Clues, b: Pass, bClues: Clues) => boolean}
+ */
+function alike(a, aClues, b, bClues) {
+  return (
+    a.calls === b.calls &&
+    a.attachments.length === b.attachments.length &&
+    aClues.regions.length === bClues.regions.length &&
+    aClues.regions.every((label, at) => label.stable() === bClues.regions[at].stable()) &&
+    a.attachments.every((one, at) => {
+      const other = b.attachments[at];
+      return (
+        one.target?.id === other.target?.id &&
+        one.load === other.load &&
+        one.store === other.store &&
+        !one.resolve === !other.resolve &&
+        aClues.targets[at]?.stable() === bClues.targets[at]?.stable()
+      );
+    })
+  );
+}
+
+/**
+ * @param {Frame[]} frames
+ * @param {Namer} namer
+ */
+export function encodeBlock(frames, namer) {
+  /** @type {object[]} */
+  const passes = [];
+  /** @type {number[][]} */
+  const layouts = [];
+  /** @type {{pass: Pass, clues: Clues, name: string, type: string, index: number}[]} */
+  const latest = [];
+  let origin = 0n;
+  /** @type {(stamp: bigint) => number | null} */
+  const offset = (stamp) => (stamp ? Number(stamp - (origin ||= stamp)) : null);
+
+  const rows = frames.map((frame) => {
+    const names = namer.names(frame.passes, frame.clues);
+    // Most frames repeat the one before, so a pass is compared only with the last in its place.
+    const layout = frame.passes.map((pass, at) => {
+      const [clues, name, before] = [frame.clues[at], names[at], latest[at]];
+      const type = passType(pass, name, at === 0);
+      const same = before?.name === name && before.type === type;
+      if (same && alike(pass, clues, before.pass, before.clues)) return before.index;
+      latest[at] = { pass, clues, name, type, index: passes.length };
+      return passes.push(passInfo(pass, clues, name, type)) - 1;
+    });
+    const previous = layouts.at(-1);
+    if (previous?.length !== layout.length || layout.some((index, at) => index !== previous[at])) {
+      layouts.push(layout);
+    }
+    /** @type {(number | null)[]} */
+    const stamps = [];
+    /** @type {[number, string][]} */
+    const untimed = [];
+    if (!frame.lost) {
+      frame.passes.forEach((pass, at) => {
+        if (pass.untimed) untimed.push([at, pass.untimed]);
+        stamps.push(offset(pass.beginNs), offset(pass.endNs));
+      });
+    }
+    return {
+      number: frame.number,
+      layout: layouts.length - 1,
+      stamps,
+      cpu_ms: [frame.startMs, frame.endMs - frame.startMs, frame.submitMs, frame.readMs],
+      lost: frame.lost,
+      untimed,
+      cpu_events: frame.events,
+      work_revision: frame.revision,
+    };
+  });
+  return { origin: String(origin), passes, layouts, frames: rows };
+}
+
+/**
+ * Split frames where the GPU's counter jumps by more than a JavaScript number holds exactly.
+ * @param {Frame[]} frames
+ * @returns {Frame[][]}
+ */
+export function splitAtJumps(frames) {
+  const limit = BigInt(Number.MAX_SAFE_INTEGER) / 2n;
+  /** @type {Frame[][]} */
+  const blocks = [[]];
+  let origin = 0n;
+  for (const frame of frames) {
+    const stamp = frame.passes.find((pass) => pass.beginNs)?.beginNs ?? origin;
+    origin ||= stamp;
+    if (stamp - origin > limit || origin - stamp > limit) {
+      blocks.push([]);
+      origin = stamp;
+    }
+    blocks[blocks.length - 1].push(frame);
+  }
+  return blocks;
+}

@@ -1,0 +1,137 @@
+// Pipeline creation, uploads and readbacks: the calls that explain most hitches.
+
+import { guarded, hook, hookWhileTiming } from "./hooks.js";
+import { shortened } from "./labels.js";
+import { now, state } from "./state.js";
+
+/**
+ * @typedef {object} CpuEvent
+ * @property {string} kind
+ * @property {string} name
+ * @property {number} start_ms
+ * @property {number} duration_ms
+ * @property {number} size_bytes
+ * @property {number} count
+ */
+
+const MOST_EVENTS_IN_A_FRAME = 64;
+/** A longer upload gets an event of its own, under its destination's label. */
+const SMALL_UPLOAD_MS = 0.5;
+const SMALL_UPLOAD_BYTES = 256 * 1024;
+
+/** The events of one frame. Small uploads share one event, as does each kind's overflow. */
+export class CpuLane {
+  /** @type {CpuEvent[]} */
+  events = [];
+  /** @type {Record<string, CpuEvent | undefined>} */
+  shared = {};
+
+  /** @type {(kind: string, name: string, startMs: number, ms: number, bytes: number) => void} */
+  add(kind, name, startMs, ms, bytes) {
+    const own = name && this.events.length < MOST_EVENTS_IN_A_FRAME;
+    let event = own ? undefined : this.shared[kind];
+    if (!event) {
+      const title = own ? shortened(name) : `other ${kind}s`;
+      event = { kind, name: title, start_ms: startMs, duration_ms: 0, size_bytes: 0, count: 0 };
+      this.events.push(event);
+      if (!own) this.shared[kind] = event;
+    }
+    event.duration_ms += ms;
+    event.size_bytes += bytes;
+    event.count++;
+  }
+}
+
+/** @type {(method: string, object: any) => string} */
+const titled = (method, object) => `${method} ${object?.label ?? ""}`.trim();
+
+/** @type {(value: unknown) => number} */
+const byteCount = (value) => Math.max(0, Math.trunc(Number(value)) || 0);
+
+/**
+ * For each upload call: its destination and its size in bytes, from its arguments.
+ * @type {Record<string, [(args: any[]) => unknown, (args: any[]) => number]>}
+ */
+const UPLOADS = {
+  writeBuffer: [
+    (args) => args[0],
+    (args) => {
+      const unit = args[2].BYTES_PER_ELEMENT ?? 1;
+      return args[4] === undefined ? args[2].byteLength - (args[3] ?? 0) * unit : args[4] * unit;
+    },
+  ],
+  writeTexture: [(args) => args[0].texture, (args) => args[1].byteLength - (args[2].offset ?? 0)],
+  copyExternalImageToTexture: [(args) => args[1].texture, () => 0],
+};
+
+/** @param {CpuLane["add"]} note */
+export function watchCpuWork(note) {
+  /**
+   * @param {(self: any, args: any[], result: any, startMs: number, ms: number) => void} observe
+   * @returns {import("./hooks.js").Wrap}
+   */
+  const timed = (observe) => (original) =>
+    function (...args) {
+      if (!state.timing) return original.apply(this, args);
+      const startMs = now();
+      const result = original.apply(this, args);
+      try {
+        observe(this, args, result, startMs, now() - startMs);
+      } catch (error) {
+        state.fail(error);
+      }
+      return result;
+    };
+
+  /**
+   * @param {string} kind
+   * @param {(self: any, args: any[]) => [string, number] | undefined} describe Name and bytes.
+   * @returns {import("./hooks.js").Wrap}
+   */
+  const awaited = (kind, describe) => (original) =>
+    function (...args) {
+      if (!state.timing) return original.apply(this, args);
+      const startMs = now();
+      const promise = original.apply(this, args);
+      const described = guarded(() => describe(this, args));
+      if (!described) return promise;
+      return promise.then((/** @type {unknown} */ value) => {
+        guarded(() => note(kind, `${described[0]} (wait)`, startMs, now() - startMs, described[1]));
+        return value;
+      });
+    };
+
+  for (const [method, [destination, size]] of Object.entries(UPLOADS)) {
+    const wrap = timed((_queue, args, _result, startMs, ms) => {
+      const bytes = byteCount(size(args));
+      const small = ms < SMALL_UPLOAD_MS && bytes < SMALL_UPLOAD_BYTES;
+      note("upload", small ? "" : titled(method, destination(args)), startMs, ms, bytes);
+    });
+    hookWhileTiming(GPUQueue.prototype, method, wrap);
+  }
+  const createBuffer = timed((_device, _args, buffer, startMs, ms) => {
+    if (buffer.mapState !== "mapped") return;
+    const name = buffer.size < SMALL_UPLOAD_BYTES ? "" : titled("createBuffer", buffer);
+    note("upload", name, startMs, ms, buffer.size);
+  });
+  hookWhileTiming(GPUDevice.prototype, "createBuffer", createBuffer);
+
+  for (const method of ["createShaderModule", "createRenderPipeline", "createComputePipeline"]) {
+    const create = timed((_device, _args, object, startMs, ms) =>
+      note("pipeline", titled(method, object), startMs, ms, 0),
+    );
+    hook(GPUDevice.prototype, method, create);
+    const createAsync = awaited("pipeline", (_device, args) => [
+      titled(`${method}Async`, args[0]),
+      0,
+    ]);
+    hook(GPUDevice.prototype, `${method}Async`, createAsync);
+  }
+
+  const mapAsync = awaited("readback", (buffer, [mode, offset, size]) =>
+    mode === GPUMapMode.READ && buffer instanceof GPUBuffer
+      ? [titled("mapAsync", buffer), byteCount(size ?? buffer.size - Number(offset ?? 0))]
+      : undefined,
+  );
+  hookWhileTiming(GPUBuffer.prototype, "mapAsync", mapAsync);
+}

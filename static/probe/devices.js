@@ -1,0 +1,99 @@
+// Finds the page's devices, and routes their calls to the stream of each.
+
+import { hideTimestamps, TIMESTAMPS, withTimestamps } from "./features.js";
+import { after, guarded, hook, isSequence } from "./hooks.js";
+import { Encoding, encodings } from "./passes.js";
+import { pageQuerySets, recordQuerySet } from "./queries.js";
+import { now, state } from "./state.js";
+
+/** @import { Stream } from "./stream.js" */
+
+/** @type {WeakMap<object, Stream>} By device, and by its queue. */
+export const streamsByOwner = new WeakMap();
+
+/**
+ * @param {object} listeners
+ * @param {() => void} listeners.noAdapter
+ * @param {(device: GPUDevice, adapter: GPUAdapter, supported: boolean) => unknown} listeners.opened
+ *   The page gets its device when the result has settled.
+ * @param {(stream: Stream) => void} listeners.destroying
+ * @param {() => void} listeners.submittedWhileHeld
+ */
+export function watchDevices({ noAdapter, opened, destroying, submittedWhileHeld }) {
+  hook(GPU.prototype, "requestAdapter", (original) => function (...args) {
+    return original.apply(this, args).then((/** @type {GPUAdapter | null} */ adapter) => {
+      if (!adapter) guarded(noAdapter);
+      return adapter;
+    });
+  });
+
+  hook(GPUAdapter.prototype, "requestDevice", (original) => function (...args) {
+    const usable = this instanceof GPUAdapter && (args[0] == null || Object(args[0]) === args[0]);
+    const request = usable && this.features.has(TIMESTAMPS) ? withTimestamps(args[0]) : undefined;
+    const promise = original.apply(this, request ? [request.descriptor] : args);
+    return promise.then(async (/** @type {GPUDevice} */ device) => {
+      try {
+        if (request?.added()) hideTimestamps(device);
+        await opened(device, this, request !== undefined);
+      } catch (error) {
+        state.fail(error);
+      }
+      return device;
+    });
+  });
+
+  hook(
+    GPUDevice.prototype,
+    "createCommandEncoder",
+    after((device, _args, encoder) => {
+      const stream = streamsByOwner.get(device);
+      if (!stream) return;
+      stream.encodingSinceMs ??= now();
+      if (stream.timing) encodings.set(encoder, new Encoding(stream.timer, encoder));
+    }),
+  );
+
+  hook(GPUQueue.prototype, "submit", (original) => function (...args) {
+    const stream = streamsByOwner.get(this);
+    if (!stream || !args.length) return original.apply(this, args);
+    if (!Array.isArray(args[0]) && isSequence(args[0])) args[0] = Array.from(args[0]);
+    try {
+      args[0] = stream.beforeSubmit(args[0]);
+    } catch (error) {
+      state.fail(error);
+    }
+    original.apply(this, args);
+    try {
+      stream.afterSubmit();
+      if (state.held && !stream.frame) submittedWhileHeld();
+    } catch (error) {
+      state.fail(error);
+    }
+  });
+
+  hook(GPUDevice.prototype, "destroy", (original) => function (...args) {
+    const stream = streamsByOwner.get(this);
+    if (stream) guarded(() => destroying(stream));
+    return original.apply(this, args);
+  });
+
+  watchQuerySets();
+}
+
+function watchQuerySets() {
+  hook(
+    GPUDevice.prototype,
+    "createQuerySet",
+    after((device, _args, set) => {
+      if (set.type === "timestamp") pageQuerySets.set(set, recordQuerySet(device, set));
+    }),
+  );
+  hook(GPUQuerySet.prototype, "destroy", (original) => function (...args) {
+    const queries = pageQuerySets.get(this);
+    if (queries) {
+      guarded(() => streamsByOwner.get(queries.device)?.timer.saveNow());
+      queries.destroyed = true;
+    }
+    return original.apply(this, args);
+  });
+}

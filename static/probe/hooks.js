@@ -1,0 +1,91 @@
+// Puts the probe between the page and the browser's own methods.
+
+import { state } from "./state.js";
+
+/** @typedef {(this: any, ...args: any[]) => any} Method */
+/** @typedef {(original: Method) => Method} Wrap */
+
+/** @type {{owner: any, name: string, wrap: Wrap, original?: Method, wrapper?: Method}[]} */
+const timingHooks = [];
+
+/**
+ * Replace a method for good. Does nothing where the browser lacks it.
+ * @param {any} owner
+ * @param {string | symbol} name
+ * @param {Wrap} wrap
+ */
+export function hook(owner, name, wrap) {
+  const original = owner[name];
+  if (typeof original !== "function") return;
+  const wrapper = wrap(original);
+  Object.defineProperty(wrapper, "name", { value: original.name });
+  Object.defineProperty(wrapper, "length", { value: original.length });
+  owner[name] = wrapper;
+}
+
+/**
+ * Replace a method only while timing is on, so that a draw costs nothing more while it is off.
+ * @param {any} owner
+ * @param {string} name
+ * @param {Wrap} wrap
+ */
+export function hookWhileTiming(owner, name, wrap) {
+  timingHooks.push({ owner, name, wrap });
+}
+
+/** @param {boolean} on */
+export function switchTimingHooks(on) {
+  for (const entry of timingHooks) {
+    const { owner, name } = entry;
+    if (on && !entry.wrapper) {
+      entry.original = owner[name];
+      hook(owner, name, entry.wrap);
+      entry.wrapper = owner[name];
+    } else if (!on && entry.wrapper && owner[name] === entry.wrapper) {
+      // If the page has wrapped our wrapper, it stays: taking it out would take theirs too.
+      owner[name] = entry.original;
+      entry.wrapper = undefined;
+    }
+  }
+}
+
+/**
+ * A wrap that lets the call happen untouched, and looks at it if it did not throw.
+ * @param {(self: any, args: any[], result: any) => void} observe
+ * @returns {Wrap}
+ */
+export function after(observe) {
+  return (original) =>
+    function (...args) {
+      const result = original.apply(this, args);
+      try {
+        observe(this, args, result);
+      } catch (error) {
+        state.fail(error);
+      }
+      return result;
+    };
+}
+
+/**
+ * Run the probe's own code from a place where an exception would reach the page.
+ * @template T
+ * @param {() => T} work
+ * @returns {T | undefined}
+ */
+export function guarded(work) {
+  try {
+    return work();
+  } catch (error) {
+    state.fail(error);
+    return undefined;
+  }
+}
+
+/**
+ * @param {any} value
+ * @returns {boolean} Whether WebGPU would take it as a list.
+ */
+export function isSequence(value) {
+  return typeof value === "object" && typeof value?.[Symbol.iterator] === "function";
+}

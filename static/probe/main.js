@@ -1,0 +1,257 @@
+// The probe: it runs before a page's own scripts, and speaks `pyengine/protocol.py` to the host.
+// `webapp/host/pages/script.py` joins these modules into one script, which calls `startProbe`.
+
+import { animation, watchAnimation } from "./animation.js";
+import { watchCpuWork } from "./cpu-lane.js";
+import { streamsByOwner, watchDevices } from "./devices.js";
+import { watchFeatures } from "./features.js";
+import { guarded, switchTimingHooks } from "./hooks.js";
+import { native } from "./native.js";
+import { watchObjects } from "./objects.js";
+import { watchPasses } from "./passes.js";
+import { later, now, state } from "./state.js";
+import { Stream } from "./stream.js";
+
+/**
+ * @typedef {object} Settings
+ * @property {string} binding The global function that carries text to the host.
+ * @property {string} inlet The key, for `Symbol.for`, of the global function that takes commands.
+ * @property {string} stopRequest The text that asks the host to switch the debugger on.
+ * @property {boolean} timing
+ * @property {boolean} held
+ * @property {typeof state.limits} limits
+ */
+
+/** A held page counts as off the GPU once its queues are empty and it has been quiet this long. */
+const QUIET_MS = 30;
+
+const toJson = JSON.stringify;
+const fromJson = JSON.parse;
+
+class Probe {
+  /** @type {Set<WeakRef<Stream>>} Weak, so that a device that the page drops can be freed. */
+  streamRefs = new Set();
+  streamsSeen = 0;
+  nextCause = "start";
+  /** Why timing failed. */
+  fault = "";
+  paused = false;
+  stopRequested = false;
+  lastStatus = "";
+
+  /**
+   * @param {Settings} settings
+   * @param {(text: string) => void} sendText
+   */
+  constructor(settings, sendText) {
+    this.settings = settings;
+    this.sendText = sendText;
+  }
+
+  /** @type {import("./stream.js").Post} */
+  post = (kind, body) => this.sendText(toJson({ kind, ...body }));
+
+  /** @type {Stream[]} */
+  get streams() {
+    const streams = [];
+    for (const ref of this.streamRefs) {
+      const stream = ref.deref();
+      if (stream) streams.push(stream);
+      else this.streamRefs.delete(ref);
+    }
+    return streams;
+  }
+
+  install() {
+    watchObjects();
+    watchPasses();
+    watchFeatures();
+    watchAnimation(() => this.streams.forEach((stream) => stream.endFrame()));
+    // Devices share the thread, so a slow call for one can explain a hitch of any.
+    watchCpuWork((kind, name, startMs, ms, bytes) => {
+      for (const ref of this.streamRefs) ref.deref()?.lane.add(kind, name, startMs, ms, bytes);
+    });
+    watchDevices({
+      noAdapter: () => this.post("Problem", { cause: "no_adapter", message: "" }),
+      opened: (device, adapter, supported) => this.open(device, adapter, supported),
+      destroying: (stream) => this.close(stream),
+      submittedWhileHeld: () => this.stopHere(),
+    });
+    addEventListener("pagehide", () => {
+      guarded(() => this.streams.forEach((stream) => stream.stop("abandoned")));
+    });
+  }
+
+  /** @type {(device: GPUDevice, adapter: GPUAdapter, supported: boolean) => unknown} */
+  open(device, adapter, supported) {
+    const id = String(++this.streamsSeen);
+    const stream = new Stream(id, device, supported, this.post, () => this.report());
+    streamsByOwner.set(device, stream).set(device.queue, stream);
+    this.streamRefs.add(new WeakRef(stream));
+    const { vendor, architecture, device: model, description, isFallbackAdapter } = adapter.info;
+    const software = Boolean(isFallbackAdapter) || architecture === "swiftshader";
+    const inWorker = typeof window === "undefined";
+    this.post("StreamOpened", {
+      stream: {
+        id,
+        adapter: { vendor, architecture, device: model, description, software, timestamps: supported },
+        target: location.href,
+        context: inWorker ? "worker" : window === top ? "page" : "iframe",
+        cause: this.nextCause,
+        cpu_origin_ms: performance.timeOrigin,
+      },
+    });
+    this.nextCause = "start";
+    device.lost.then((info) => this.lose(stream, info)).catch(state.fail);
+    return this.prepare();
+  }
+
+  /** @param {Stream} stream */
+  close(stream) {
+    const { device, queue } = stream.timer;
+    if (!streamsByOwner.delete(device)) return;
+    streamsByOwner.delete(queue);
+    this.streamRefs.forEach((ref) => ref.deref() === stream && this.streamRefs.delete(ref));
+    this.nextCause = "device_loss";
+    // A map can be rejected before `device.lost` settles.
+    for (const frame of stream.finished) {
+      if (frame.lost === "readback_failed") frame.lost = "device_lost";
+    }
+    stream.stop("device_lost");
+  }
+
+  /** @type {(stream: Stream, info: GPUDeviceLostInfo) => void} */
+  lose(stream, info) {
+    this.close(stream);
+    if (info.reason === "destroyed") return;
+    const message = "The page lost its GPU device. Recording goes on if it makes another.";
+    this.post("Problem", { cause: "device_lost", message, detail: info.message });
+  }
+
+  /** Make the queries that timing needs. Until it is first on, there are none. */
+  async prepare() {
+    const streams = this.streams.filter((stream) => state.timing && stream.supported);
+    const ready = streams.map((stream) => stream.timer.ring.reserve(0));
+    this.report();
+    await Promise.all(ready);
+    this.report();
+  }
+
+  /** @param {boolean} on */
+  setTiming(on) {
+    this.fault = "";
+    this.switchTiming(on);
+    this.prepare().catch(state.fail);
+  }
+
+  /** @param {boolean} on */
+  switchTiming(on) {
+    if (on === state.timing) return;
+    state.timing = on;
+    state.epoch++;
+    switchTimingHooks(on);
+    if (!on) this.streams.forEach((stream) => stream.stop("abandoned"));
+  }
+
+  /** @param {any} error */
+  fail(error) {
+    if (this.fault) return;
+    try {
+      this.fault = `The probe failed, so timing is off: ${error?.message ?? error}`;
+      const detail = String(error?.stack ?? "");
+      try {
+        this.switchTiming(false);
+      } finally {
+        this.post("Problem", { cause: "internal", message: this.fault, detail });
+        this.report();
+      }
+    } catch {
+      // Nothing is left to report with, and the page must not hear of it.
+    }
+  }
+
+  /** @param {boolean} held */
+  setHeld(held) {
+    if (held === state.held) return;
+    state.held = held;
+    this.paused = this.stopRequested = false;
+    if (held) {
+      this.awaitQuiet().catch(state.fail);
+    } else {
+      animation.release();
+      this.report();
+    }
+  }
+
+  async awaitQuiet() {
+    const progress = () => this.streams.map((stream) => stream.framesSeen).join();
+    while (state.held && !this.paused) {
+      const before = progress();
+      await new Promise((resolve) => later(QUIET_MS, () => resolve(undefined)));
+      const queues = this.streams.map((stream) => stream.timer.queue);
+      await Promise.allSettled(queues.map((queue) => native.onSubmittedWorkDone(queue)));
+      if (!animation.covers(now())) this.streams.forEach((stream) => stream.endFrame());
+      const busy = this.streams.some((stream) => stream.frame || stream.timer.reading.size);
+      this.paused = state.held && !busy && progress() === before;
+    }
+    this.streams.forEach((stream) => stream.send(now()));
+    this.report();
+  }
+
+  /** Holding animation frames does not stop a page that has none. The debugger does. */
+  stopHere() {
+    this.streams.forEach((stream) => stream.send(now()));
+    if (!this.stopRequested) this.sendText(this.settings.stopRequest);
+    this.stopRequested = true;
+    debugger;
+  }
+
+  report() {
+    const { streams } = this;
+    if (!streams.length && !this.fault) return;
+    let [timing, note] = ["off", ""];
+    if (this.fault) {
+      [timing, note] = ["failed", this.fault];
+    } else if (!streams.some((stream) => stream.supported)) {
+      [timing, note] = ["unsupported", "The page's adapter does not offer timestamp-query."];
+    } else if (state.timing) {
+      timing = streams.some((stream) => stream.timing) ? "on" : "loading";
+    }
+    const { width = 0, height = 0 } = streams.find((stream) => stream.size.width)?.size ?? {};
+    const status = { timing, timing_note: note, paused: this.paused, width, height };
+    if (toJson(status) !== this.lastStatus) this.post("SourceStatus", status);
+    this.lastStatus = toJson(status);
+  }
+
+  /** @param {string} text */
+  receive(text) {
+    const command = fromJson(text);
+    if (command.kind === "SetTiming") this.setTiming(command.enabled);
+    if (command.kind === "SetPaused") this.setHeld(command.paused);
+  }
+}
+
+/** @param {Settings} settings */
+export function startProbe(settings) {
+  const scope = /** @type {any} */ (globalThis);
+  const inlet = Symbol.for(settings.inlet);
+  const sendText = scope[settings.binding];
+  delete scope[settings.binding];
+  if (scope[inlet] || !sendText) return;
+  const probe = new Probe(settings, sendText);
+  state.fail = (error) => probe.fail(error);
+  state.limits = settings.limits;
+  if (!navigator.gpu) {
+    const detail = isSecureContext ? "" : "insecure";
+    if (scope.top === scope) probe.post("Problem", { cause: "no_webgpu", message: "", detail });
+    return;
+  }
+  Object.defineProperty(scope, inlet, {
+    value: (/** @type {string} */ text) => guarded(() => probe.receive(text)),
+  });
+  guarded(() => {
+    probe.install();
+    probe.setTiming(settings.timing);
+    probe.setHeld(settings.held);
+  });
+}

@@ -1,0 +1,144 @@
+// Gives each pass a name and a type, from whatever the page has told WebGPU about it.
+
+import { Label, Labels, shortened } from "./labels.js";
+import { pipelineRecords } from "./objects.js";
+
+/** @import { Attachment, Pass } from "./passes.js" */
+/** @import { Frame } from "./stream.js" */
+
+/**
+ * A pass's labels, as they were at the end of its frame.
+ * @typedef {object} Clues
+ * @property {Label} name
+ * @property {Label | undefined} detail Tells apart passes that took the same name from elsewhere.
+ * @property {Label[]} regions
+ * @property {(Label | undefined)[]} targets The label of each attachment.
+ */
+
+/** Entry points with these names say nothing about a pass. */
+const PLAIN_ENTRY_POINT = /^_?((vs|fs|cs|vert|frag|vertex|fragment|compute)_?)?(main|start)?$/i;
+const FULL_SCREEN_VERTICES = 6;
+const DEEPEST_REGION = 16;
+const MOST_SHARED_NAMES = 1024;
+
+/** @param {Attachment} attachment */
+function attachmentLabel({ target, resolve }) {
+  return resolve?.texture.label || target?.texture.label || "";
+}
+
+/** @param {Pass} pass */
+function pipelineLabel({ pipelines }) {
+  if (!pipelines.length) return "";
+  const record = pipelineRecords.get(pipelines[0]);
+  const entryPoint = record?.entryPoint ?? "";
+  const label =
+    pipelines[0].label ||
+    record?.module?.label ||
+    (PLAIN_ENTRY_POINT.test(entryPoint) ? "" : entryPoint);
+  return label && pipelines.length > 1 ? `${label} and others` : label;
+}
+
+/** @param {Pass} pass */
+function shapeName({ compute, pipelines, attachments }) {
+  if (compute) return `compute ${pipelineRecords.get(pipelines[0])?.ordinal ?? "pass"}`;
+  const target = attachments[0]?.resolve ?? attachments[0]?.target;
+  if (!target) return "render pass";
+  return target.canvas ? "canvas" : `${target.format} ${target.width}x${target.height}`;
+}
+
+/** Names the passes of one device. */
+export class Namer {
+  labels = new Labels();
+  /** @type {Set<string>} Names that passes with different details have had in one frame. */
+  shared = new Set();
+  /** @type {WeakMap<object, string[]>} By target, then by a pass's turn on it within a frame. */
+  sceneNames = new WeakMap();
+
+  /**
+   * @param {Frame} frame
+   * @returns {Clues[]}
+   */
+  gather(frame) {
+    /** @type {(text: string) => Label} */
+    const see = (text) => this.labels.see(text, frame);
+    /** @type {Map<object, number>} */
+    const turns = new Map();
+    return frame.passes.map((pass) => {
+      const regions = pass.regions.slice(0, DEEPEST_REGION).map(see);
+      const targets = pass.attachments.map((attachment) => {
+        const text = attachmentLabel(attachment);
+        return text ? see(text) : undefined;
+      });
+      const own = pass.encoder?.label;
+      if (own) return { name: see(own), detail: undefined, regions, targets };
+      const group = pass.innerGroups === 1 ? see(pass.innerGroup) : regions.at(-1);
+      const target = targets.find(Boolean);
+      const program = this.programName(pass, turns);
+      const work = target ?? (program ? see(program) : undefined);
+      if (group?.text) return { name: group, detail: work, regions, targets };
+      if (work) return { name: work, detail: undefined, regions, targets };
+      const encoder = pass.commandEncoder.label;
+      const shape = new Label(shapeName(pass), undefined, frame.number);
+      return { name: encoder ? see(encoder) : shape, detail: shape, regions, targets };
+    });
+  }
+
+  /**
+   * Sorting and culling change which pipeline a scene's pass starts with. So a pass that has had
+   * several keeps its name for as long as it has the same turn on the same target.
+   * @param {Pass} pass
+   * @param {Map<object, number>} turns
+   */
+  programName(pass, turns) {
+    const target = pass.attachments.at(-1)?.target;
+    if (!target) return pipelineLabel(pass);
+    const key = target.canvas ? this : target.texture;
+    const turn = turns.get(key) ?? 0;
+    turns.set(key, turn + 1);
+    const names = this.sceneNames.get(key) ?? [];
+    if (pass.pipelines.length > 1 && names[turn] === undefined) {
+      names[turn] = pipelineLabel(pass);
+      this.sceneNames.set(key, names);
+    }
+    return names[turn] ?? pipelineLabel(pass);
+  }
+
+  /**
+   * Passes that still share a name are numbered by Python.
+   * @param {Pass[]} passes
+   * @param {Clues[]} clues
+   * @returns {string[]}
+   */
+  names(passes, clues) {
+    const names = clues.map(({ name }, index) => name.stable() || shapeName(passes[index]));
+    const details = clues.map(({ detail }) => detail?.stable());
+    /** @type {Map<string, string>} */
+    const firstDetails = new Map();
+    details.forEach((detail, index) => {
+      if (!detail) return;
+      const first = firstDetails.get(names[index]) ?? detail;
+      firstDetails.set(names[index], first);
+      if (first !== detail && this.shared.size < MOST_SHARED_NAMES) this.shared.add(names[index]);
+    });
+    return names.map((name, index) =>
+      details[index] && this.shared.has(name) ? shortened(`${name}: ${details[index]}`) : name,
+    );
+  }
+}
+
+/**
+ * WebGPU does not say what a render pass is for, so this goes by its shape.
+ * @param {Pass} pass
+ * @param {string} name
+ * @param {boolean} first Whether it is the frame's first pass.
+ * @returns {string} A `PassType`.
+ */
+export function passType({ compute, attachments, calls, vertices }, name, first) {
+  if (compute) return "compute";
+  const last = attachments.at(-1);
+  if (!last?.depth) {
+    return !first && calls === 1 && vertices <= FULL_SCREEN_VERTICES ? "post-process" : "render";
+  }
+  const squareDepthOnly = attachments.length === 1 && last.target?.width === last.target?.height;
+  return squareDepthOnly || /shadow/i.test(name) ? "shadow" : "render";
+}

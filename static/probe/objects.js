@@ -1,0 +1,135 @@
+// What WebGPU does not tell afterwards about views, pipelines and bundles. It is noted while
+// timing is off too, because a page makes most of them once, at its start.
+
+import { after, guarded, hook } from "./hooks.js";
+
+/**
+ * What a render pass draws into.
+ * @typedef {object} Target
+ * @property {GPUTexture} texture
+ * @property {number} id The same for all targets of one format, size and sample count.
+ * @property {string} format
+ * @property {number} width
+ * @property {number} height
+ * @property {number} samples
+ * @property {boolean} canvas
+ */
+
+/** @typedef {{module?: GPUShaderModule, entryPoint: string, ordinal: number}} PipelineRecord */
+/** @typedef {{draws: number, pipelines: GPUPipelineBase[]}} BundleRecord */
+
+export const DRAW_METHODS = ["draw", "drawIndexed", "drawIndirect", "drawIndexedIndirect"];
+const MOST_TARGET_SHAPES = 4096;
+
+/** @type {WeakMap<object, {texture: GPUTexture, mip: number, target?: Target}>} */
+const views = new WeakMap();
+/** @type {WeakSet<GPUTexture>} */
+const canvasTextures = new WeakSet();
+/** @type {WeakMap<object, PipelineRecord>} */
+export const pipelineRecords = new WeakMap();
+/** @type {WeakMap<object, BundleRecord>} By bundle encoder, and then by bundle. */
+export const bundleRecords = new WeakMap();
+/** @type {Map<string, number>} */
+const targetShapes = new Map();
+let targetShapesSeen = 0;
+let computePipelinesSeen = 0;
+
+/** The canvas that was last drawn to. */
+export const lastCanvas = { texture: /** @type {GPUTexture | undefined} */ (undefined) };
+
+/**
+ * @param {GPUTextureView | GPUTexture} view WebGPU takes a texture in place of its default view.
+ * @returns {Target | undefined}
+ */
+export function targetOf(view) {
+  let record = views.get(view);
+  if (!record) {
+    if (!(view instanceof GPUTexture)) return undefined;
+    views.set(view, (record = { texture: view, mip: 0 }));
+  }
+  if (record.target) return record.target;
+  const { texture, mip } = record;
+  const { format, sampleCount: samples } = texture;
+  const width = Math.max(1, texture.width >> mip);
+  const height = Math.max(1, texture.height >> mip);
+  const shape = `${format} ${width} ${height} ${samples}`;
+  if (targetShapes.size >= MOST_TARGET_SHAPES) targetShapes.clear();
+  const id = targetShapes.get(shape) ?? ++targetShapesSeen;
+  targetShapes.set(shape, id);
+  const canvas = canvasTextures.has(texture);
+  return (record.target = { texture, id, format, width, height, samples, canvas });
+}
+
+export function watchObjects() {
+  hook(
+    GPUTexture.prototype,
+    "createView",
+    after((texture, args, view) => views.set(view, { texture, mip: args[0]?.baseMipLevel ?? 0 })),
+  );
+  hook(
+    GPUCanvasContext.prototype,
+    "getCurrentTexture",
+    after((_context, _args, texture) => canvasTextures.add((lastCanvas.texture = texture))),
+  );
+  watchPipelines();
+  watchBundles();
+}
+
+function watchPipelines() {
+  /** @type {(descriptor: any) => PipelineRecord} */
+  const read = (descriptor) => {
+    const compute = descriptor?.compute;
+    const stage = compute ?? descriptor?.fragment ?? descriptor?.vertex;
+    const entryPoint = typeof stage?.entryPoint === "string" ? stage.entryPoint : "";
+    return { module: stage?.module, entryPoint, ordinal: compute ? ++computePipelinesSeen : 0 };
+  };
+  for (const name of ["createRenderPipeline", "createComputePipeline"]) {
+    hook(
+      GPUDevice.prototype,
+      name,
+      after((_device, args, pipeline) => pipelineRecords.set(pipeline, read(args[0]))),
+    );
+    hook(GPUDevice.prototype, `${name}Async`, (original) => function (...args) {
+      const promise = original.apply(this, args);
+      // Read now: the page may reuse the descriptor before the pipeline is ready.
+      const record = guarded(() => read(args[0]));
+      // The page gets the derived promise, so a rejection that it ignores is still unhandled.
+      return promise.then((/** @type {object} */ pipeline) => {
+        if (record) pipelineRecords.set(pipeline, record);
+        return pipeline;
+      });
+    });
+  }
+}
+
+function watchBundles() {
+  const prototype = GPURenderBundleEncoder.prototype;
+  /** @type {(encoder: object) => BundleRecord} */
+  const recordOf = (encoder) => {
+    let record = bundleRecords.get(encoder);
+    if (!record) bundleRecords.set(encoder, (record = { draws: 0, pipelines: [] }));
+    return record;
+  };
+  for (const name of DRAW_METHODS) {
+    hook(prototype, name, after((encoder) => recordOf(encoder).draws++));
+  }
+  hook(
+    prototype,
+    "setPipeline",
+    after((encoder, args) => notePipeline(recordOf(encoder).pipelines, args[0])),
+  );
+  hook(
+    prototype,
+    "finish",
+    after((encoder, _args, bundle) => bundleRecords.set(bundle, recordOf(encoder))),
+  );
+}
+
+/**
+ * Keep the first two different pipelines: one names a pass, and a second shows that it has more.
+ * @param {GPUPipelineBase[]} pipelines
+ * @param {GPUPipelineBase} pipeline
+ */
+export function notePipeline(pipelines, pipeline) {
+  if (pipelines.length < 2 && pipelines[0] !== pipeline) pipelines.push(pipeline);
+}

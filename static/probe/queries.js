@@ -1,0 +1,167 @@
+// Where a pass writes its timestamps, and how they are saved before anything overwrites them.
+//
+// Nobody owns a query. The probe hands its own out in a circle, and the page may reuse its own as
+// it likes: whenever a query that holds an unsaved timestamp is about to be written again, it is
+// resolved first. So a command buffer that is submitted late, or never, needs no care.
+
+import { created, native } from "./native.js";
+import { state } from "./state.js";
+
+/** @import { BufferPool } from "./buffers.js" */
+/** @import { Pass } from "./passes.js" */
+
+/**
+ * @typedef {object} QuerySetRecord
+ * @property {GPUQuerySet} set
+ * @property {GPUDevice} device
+ * @property {number} count
+ * @property {number} firstKey Added to an index, it tells a query from those of every other set.
+ * @property {boolean} destroyed
+ * @property {{stamps: BigUint64Array, frames: Float64Array}} [lastRead] For the probe's own sets:
+ *   what each query last held, and in which frame.
+ */
+
+/**
+ * Resolved timestamps, still on the GPU.
+ * @typedef {object} Saved
+ * @property {GPUBuffer} buffer
+ * @property {number} bytes
+ * @property {number} readAt Its first timestamp's index in the frame's readback buffer.
+ */
+
+const FIRST_QUERY_COUNT = 256;
+const MOST_QUERIES_IN_A_SET = 4096;
+/** A resolve starts at a multiple of 256 bytes. */
+const RESOLVE_ALIGNMENT = 32;
+export const STAMP_BYTES = 8;
+
+/** @type {WeakMap<GPUQuerySet, QuerySetRecord>} The page's timestamp query sets. */
+export const pageQuerySets = new WeakMap();
+let querySetsSeen = 0;
+
+/**
+ * @param {GPUDevice} device
+ * @param {GPUQuerySet} set
+ * @returns {QuerySetRecord}
+ */
+export function recordQuerySet(device, set) {
+  const firstKey = querySetsSeen++ * MOST_QUERIES_IN_A_SET;
+  return { set, device, count: set.count, firstKey, destroyed: false };
+}
+
+/** The probe's own queries on one device. */
+export class QueryRing {
+  /** @param {GPUDevice} device */
+  constructor(device) {
+    this.device = device;
+    /** @type {QuerySetRecord | undefined} Set only once the browser has accepted it. */
+    this.queries = undefined;
+    this.next = 0;
+    /** @type {Promise<void> | undefined} */
+    this.growing = undefined;
+  }
+
+  /**
+   * Make room for two frames of this many passes, if a query set can hold them.
+   * @param {number} passes
+   * @returns {Promise<void> | undefined} Settles when the room is there. It never rejects.
+   */
+  reserve(passes) {
+    let count = FIRST_QUERY_COUNT;
+    while (count < 4 * passes && count < MOST_QUERIES_IN_A_SET) count *= 4;
+    if (this.growing || count <= (this.queries?.count ?? 0)) return this.growing;
+    const { device } = this;
+    // No label: Metal allows a process only 32 labelled sets. The smaller set is not destroyed,
+    // because a command buffer that the page has yet to submit may write to it.
+    const [set, checked] = created(device, () =>
+      native.createQuerySet(device, { type: "timestamp", count }),
+    );
+    this.growing = checked
+      .then(() => {
+        const lastRead = { stamps: new BigUint64Array(count), frames: new Float64Array(count) };
+        this.queries = { ...recordQuerySet(device, set), lastRead };
+        this.next = 0;
+      })
+      .catch(state.fail)
+      .then(() => (this.growing = undefined));
+    return this.growing;
+  }
+
+  /**
+   * Give a pass the next two queries.
+   * @param {Pass} pass
+   * @returns {GPURenderPassTimestampWrites}
+   */
+  assign(pass) {
+    const queries = /** @type {QuerySetRecord} */ (this.queries);
+    pass.queries = queries;
+    pass.begin = this.next;
+    pass.end = this.next + 1;
+    this.next = (this.next + 2) % queries.count;
+    return {
+      querySet: queries.set,
+      beginningOfPassWriteIndex: pass.begin,
+      endOfPassWriteIndex: pass.end,
+    };
+  }
+}
+
+/** Passes whose timestamps are only in their queries so far. */
+export class Unsaved {
+  constructor() {
+    /** @type {Pass[]} */
+    this.passes = [];
+    /** @type {Set<number>} */
+    this.keys = new Set();
+  }
+
+  /** @param {Pass} pass */
+  add(pass) {
+    const { firstKey } = /** @type {QuerySetRecord} */ (pass.queries);
+    this.passes.push(pass);
+    this.keys.add(firstKey + pass.begin).add(firstKey + pass.end);
+  }
+
+  /** @param {number[]} keys Queries that are about to be written. */
+  threatenedBy(keys) {
+    return this.keys.size > 0 && keys.some((key) => this.keys.has(key));
+  }
+
+  /**
+   * Resolve exactly the queries that these passes wrote, in as few runs as their order allows.
+   * @param {GPUCommandEncoder} encoder
+   * @param {BufferPool} pool
+   * @returns {Saved | undefined}
+   */
+  save(encoder, pool) {
+    if (!this.passes.length) return undefined;
+    /** @type {{set: GPUQuerySet, first: number, count: number, at: number}[]} */
+    const runs = [];
+    let length = 0;
+    /** @type {(set: GPUQuerySet, index: number) => number} */
+    const place = (set, index) => {
+      const run = runs[runs.length - 1];
+      if (run && run.set === set && run.first + run.count === index) {
+        run.count++;
+      } else {
+        length = Math.ceil(length / RESOLVE_ALIGNMENT) * RESOLVE_ALIGNMENT;
+        runs.push({ set, first: index, count: 1, at: length });
+      }
+      return length++;
+    };
+    for (const pass of this.passes) {
+      const { set } = /** @type {QuerySetRecord} */ (pass.queries);
+      pass.beginAt = place(set, pass.begin);
+      pass.endAt = place(set, pass.end);
+    }
+    const bytes = length * STAMP_BYTES;
+    const saved = { buffer: pool.take(bytes), bytes, readAt: 0 };
+    for (const { set, first, count, at } of runs) {
+      native.resolveQuerySet(encoder, set, first, count, saved.buffer, at * STAMP_BYTES);
+    }
+    for (const pass of this.passes) pass.saved = saved;
+    this.passes = [];
+    this.keys.clear();
+    return saved;
+  }
+}

@@ -1,0 +1,28 @@
+// What every part of the probe needs to know. Each page, iframe and worker has its own copy.
+
+export const state = {
+  timing: false,
+  /** Counts switches of `timing`, so that work begun before a switch can be told apart. */
+  epoch: 0,
+  /** The host has asked the page to stay off the GPU. */
+  held: false,
+  /** Timed passes in one frame, and frames waiting for their timestamps, for each device. */
+  limits: { passes: 8192, readbacks: 1024 },
+  /** Takes every exception of the probe's own, so that none reaches the page. */
+  fail: /** @type {(error: unknown) => void} */ (() => {}),
+};
+
+// Taken now, because a page may replace the clock with a fake one.
+export const now = performance.now.bind(performance);
+
+const tasks = /** @type {any} */ (globalThis).scheduler;
+const postTask = tasks?.postTask.bind(tasks);
+
+/**
+ * Like `setTimeout`, but it takes none of the page's timer ids, and the page cannot clear it.
+ * @param {number} delayMs
+ * @param {() => void} work
+ */
+export function later(delayMs, work) {
+  postTask(work, { delay: delayMs }).catch(state.fail);
+}

@@ -1,0 +1,204 @@
+// One device's frames: where each begins and ends, and the batches in which they leave.
+
+import { animation } from "./animation.js";
+import { encodeBlock, splitAtJumps } from "./block.js";
+import { CpuLane } from "./cpu-lane.js";
+import { Namer } from "./names.js";
+import { lastCanvas } from "./objects.js";
+import { encodings } from "./passes.js";
+import { later, now, state } from "./state.js";
+import { Timer } from "./timer.js";
+
+/** @import { CpuEvent } from "./cpu-lane.js" */
+/** @import { Clues } from "./names.js" */
+/** @import { Encoding, Pass } from "./passes.js" */
+
+/** @typedef {(kind: string, body: object) => void} Post */
+
+const BATCH_MS = 200;
+const MOST_PASSES_IN_A_MESSAGE = 20000;
+
+export class Frame {
+  /** @type {Pass[]} In the order of their submits. */
+  passes = [];
+  /** @type {Clues[]} */
+  clues = [];
+  /** @type {CpuEvent[]} */
+  events = [];
+  /** When its last submit returned. */
+  endMs = 0;
+  /** @type {number | null} */
+  readMs = null;
+  /** Why it has no time, as a `LostReason`. */
+  lost = "";
+  revision = 0;
+  /** False unless timing was on for all of it, from the making of its first encoder. */
+  timed = false;
+
+  /**
+   * @param {number} number
+   * @param {boolean} animated Whether it lasts until the next animation frame, or for one submit.
+   * @param {number} startMs
+   * @param {number} submitMs
+   */
+  constructor(number, animated, startMs, submitMs) {
+    this.number = number;
+    this.animated = animated;
+    this.startMs = startMs;
+    this.submitMs = submitMs;
+  }
+}
+
+export class Stream {
+  /** @type {Frame | undefined} */
+  frame = undefined;
+  framesSeen = 0;
+  /** @type {number | undefined} When the first encoder since the last frame was made. */
+  encodingSinceMs = undefined;
+  lane = new CpuLane();
+  namer = new Namer();
+  /** @type {Frame[]} Read or lost, and not yet sent. */
+  finished = [];
+  cpuFrames = { start_ms: /** @type {number[]} */ ([]), encode_ms: /** @type {number[]} */ ([]) };
+  batchDue = false;
+  size = { width: 0, height: 0, revision: 0 };
+
+  /**
+   * @param {string} id
+   * @param {GPUDevice} device
+   * @param {boolean} supported Whether the device has timestamp queries.
+   * @param {Post} post
+   * @param {() => void} onResize
+   */
+  constructor(id, device, supported, post, onResize) {
+    this.id = id;
+    this.supported = supported;
+    this.post = post;
+    this.onResize = onResize;
+    this.timer = new Timer(device, (frame) => {
+      this.finished.push(frame);
+      this.sendSoon();
+    });
+  }
+
+  get timing() {
+    return state.timing && this.timer.ring.queries !== undefined;
+  }
+
+  /**
+   * @param {unknown} buffers What the page is about to submit.
+   * @returns {unknown} What to submit in its place.
+   */
+  beforeSubmit(buffers) {
+    const frame = this.frame?.animated && animation.covers(now()) ? this.frame : this.openFrame();
+    if (!frame.timed || !Array.isArray(buffers)) return buffers;
+    const contents = Array.from(buffers, (buffer) => encodings.get(buffer));
+    if (contents.every((known) => known?.epoch === state.epoch && known.timer === this.timer)) {
+      return this.timer.admit(frame, buffers, /** @type {Encoding[]} */ (contents));
+    }
+    // Passes encoded before timing came on are unknown, and part of a frame would mislead.
+    if (buffers.every((buffer) => buffer instanceof GPUCommandBuffer)) {
+      frame.timed = false;
+      this.timer.forget();
+    }
+    return buffers;
+  }
+
+  afterSubmit() {
+    if (!this.frame) return;
+    this.frame.endMs = now();
+    if (!this.frame.animated) this.endFrame();
+  }
+
+  openFrame() {
+    const encodingSinceMs = this.encodingSinceMs;
+    this.endFrame();
+    const submitMs = now();
+    const animated = animation.covers(submitMs);
+    const startMs = animated ? animation.tickStartMs : (encodingSinceMs ?? submitMs);
+    this.frame = new Frame(this.framesSeen, animated, startMs, submitMs);
+    this.frame.timed = this.timing;
+    this.sendSoon();
+    return this.frame;
+  }
+
+  /** @param {string} [lost] Why it will not be read back. */
+  endFrame(lost) {
+    const { frame } = this;
+    this.frame = this.encodingSinceMs = undefined;
+    // A submit that threw is no submit.
+    if (!frame?.endMs) return;
+    this.framesSeen++;
+    this.cpuFrames.start_ms.push(frame.startMs);
+    this.cpuFrames.encode_ms.push(frame.endMs - frame.startMs);
+    this.sendSoon();
+    if (!frame.timed) return;
+    this.noteSize();
+    frame.revision = this.size.revision;
+    frame.events = this.lane.events;
+    this.lane = new CpuLane();
+    frame.clues = this.namer.gather(frame);
+    if (lost) this.timer.drop(frame, lost);
+    else this.timer.read(frame);
+  }
+
+  noteSize() {
+    const { width = 0, height = 0 } = lastCanvas.texture ?? {};
+    if (width === this.size.width && height === this.size.height) return;
+    this.size = { width, height, revision: this.size.revision + (this.size.width ? 1 : 0) };
+    this.onResize();
+  }
+
+  /**
+   * Count every frame that has not come back as lost, and send what there is.
+   * @param {string} reason
+   */
+  stop(reason) {
+    this.timer.abandon(reason);
+    if (this.frame?.timed) this.endFrame(reason);
+    this.lane = new CpuLane();
+    this.send(Infinity);
+  }
+
+  sendSoon() {
+    if (this.batchDue) return;
+    this.batchDue = true;
+    later(BATCH_MS, () => {
+      this.batchDue = false;
+      const timeMs = now();
+      if (this.frame && !animation.covers(timeMs)) this.endFrame();
+      this.noteSize();
+      this.send(timeMs);
+      if (this.frame || this.finished.length) this.sendSoon();
+    });
+  }
+
+  /** @param {number} timeMs Frames wait until their names have settled, which Infinity ends. */
+  send(timeMs) {
+    if (this.cpuFrames.start_ms.length) {
+      this.post("CpuFrames", { stream: this.id, ...this.cpuFrames });
+      this.cpuFrames = { start_ms: [], encode_ms: [] };
+    }
+    this.finished.sort((a, b) => a.number - b.number);
+    for (let frames; (frames = this.takeBatch(timeMs)).length; ) {
+      for (const block of splitAtJumps(frames)) {
+        this.post("Frames", { stream: this.id, frames: encodeBlock(block, this.namer) });
+      }
+    }
+  }
+
+  /** @param {number} timeMs */
+  takeBatch(timeMs) {
+    /** @type {(label: import("./labels.js").Label | undefined) => boolean} */
+    const settled = (label) => !label || label.settled(timeMs);
+    let passes = 0;
+    const end = this.finished.findIndex(({ clues }) => {
+      if (passes >= MOST_PASSES_IN_A_MESSAGE) return true;
+      passes += clues.length + 1;
+      return !clues.every(
+        ({ name, detail, regions }) => settled(name) && settled(detail) && regions.every(settled),
+      );
+    });
+    return this.finished.splice(0, end < 0 ? Infinity : end);
+  }
+}
