@@ -31,7 +31,7 @@ export class CpuLane {
     const own = name && this.events.length < MOST_EVENTS_IN_A_FRAME;
     let event = own ? undefined : this.shared[kind];
     if (!event) {
-      const title = own ? shortened(name) : `other ${kind}s`;
+      const title = own ? shortened(name) : `${kind}s`;
       event = { kind, name: title, start_ms: startMs, duration_ms: 0, size_bytes: 0, count: 0 };
       this.events.push(event);
       if (!own) this.shared[kind] = event;

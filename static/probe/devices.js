@@ -2,8 +2,8 @@
 
 import { hideTimestamps, TIMESTAMPS, withTimestamps } from "./features.js";
 import { after, guarded, hook, isSequence } from "./hooks.js";
+import { watchPageQueries } from "./page-queries.js";
 import { Encoding, encodings } from "./passes.js";
-import { pageQuerySets, recordQuerySet } from "./queries.js";
 import { now, state } from "./state.js";
 
 /** @import { Stream } from "./stream.js" */
@@ -77,23 +77,5 @@ export function watchDevices({ noAdapter, opened, destroying, submittedWhileHeld
     return original.apply(this, args);
   });
 
-  watchQuerySets();
-}
-
-function watchQuerySets() {
-  hook(
-    GPUDevice.prototype,
-    "createQuerySet",
-    after((device, _args, set) => {
-      if (set.type === "timestamp") pageQuerySets.set(set, recordQuerySet(device, set));
-    }),
-  );
-  hook(GPUQuerySet.prototype, "destroy", (original) => function (...args) {
-    const queries = pageQuerySets.get(this);
-    if (queries) {
-      guarded(() => streamsByOwner.get(queries.device)?.timer.saveNow());
-      queries.destroyed = true;
-    }
-    return original.apply(this, args);
-  });
+  watchPageQueries((device) => streamsByOwner.get(device)?.timer.saveNow());
 }

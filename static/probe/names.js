@@ -72,11 +72,13 @@ export class Namer {
       const own = pass.encoder?.label;
       if (own) return { name: see(own), detail: undefined, regions, targets };
       const group = pass.innerGroups === 1 ? see(pass.innerGroup) : regions.at(-1);
-      const target = targets.find(Boolean);
-      const program = this.programName(pass, turns);
-      const work = target ?? (program ? see(program) : undefined);
-      if (group?.text) return { name: group, detail: work, regions, targets };
-      if (work) return { name: work, detail: undefined, regions, targets };
+      // Passes share depth buffers, so one names a pass only if it is the only target.
+      const target = targets.find((label, at) => label && !(at && pass.attachments[at].depth));
+      const programName = this.programName(pass, turns);
+      const program = programName ? see(programName) : undefined;
+      if (group?.text) return { name: group, detail: target ?? program, regions, targets };
+      if (target) return { name: target, detail: program, regions, targets };
+      if (program) return { name: program, detail: undefined, regions, targets };
       const encoder = pass.commandEncoder.label;
       const shape = new Label(shapeName(pass), undefined, frame.number);
       return { name: encoder ? see(encoder) : shape, detail: shape, regions, targets };
@@ -120,9 +122,12 @@ export class Namer {
       firstDetails.set(names[index], first);
       if (first !== detail && this.shared.size < MOST_SHARED_NAMES) this.shared.add(names[index]);
     });
-    return names.map((name, index) =>
-      details[index] && this.shared.has(name) ? shortened(`${name}: ${details[index]}`) : name,
-    );
+    return names.map((name, index) => {
+      const detail = details[index];
+      // The first pass to draw into a target keeps its name; in a group, no pass has that claim.
+      const owner = clues[index].targets.includes(clues[index].name) && firstDetails.get(name) === detail;
+      return detail && this.shared.has(name) && !owner ? shortened(`${name}: ${detail}`) : name;
+    });
   }
 }
 

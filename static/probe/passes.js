@@ -2,7 +2,8 @@
 
 import { after, hook, hookWhileTiming, isSequence } from "./hooks.js";
 import { bundleRecords, DRAW_METHODS, notePipeline, targetOf } from "./objects.js";
-import { pageQuerySets, Unsaved } from "./queries.js";
+import { borrowQueries, pageQuerySets } from "./page-queries.js";
+import { Unsaved } from "./queries.js";
 import { state } from "./state.js";
 
 /** @import { Wrap } from "./hooks.js" */
@@ -115,28 +116,6 @@ function inPass(observe) {
 }
 
 /**
- * Leave the page's own `timestampWrites` in place, and time the pass by it if it has both ends.
- * @param {Pass} pass
- * @param {Encoding} encoding
- * @param {any} writes
- * @returns {number[]} The keys of the queries that it writes.
- */
-function borrowQueries(pass, encoding, writes) {
-  const queries = pageQuerySets.get(writes?.querySet);
-  pass.untimed = "own_queries";
-  if (queries?.device !== encoding.timer.device) return [];
-  const indices = [writes.beginningOfPassWriteIndex, writes.endOfPassWriteIndex].filter(
-    (index) => Number.isInteger(index) && index >= 0 && index < queries.count,
-  );
-  if (indices.length === 2 && indices[0] !== indices[1]) {
-    pass.untimed = "";
-    pass.queries = queries;
-    [pass.begin, pass.end] = indices;
-  }
-  return indices.map((index) => queries.firstKey + index);
-}
-
-/**
  * @param {Pass} pass
  * @param {any} colors
  * @param {any} depth
@@ -192,7 +171,9 @@ function beginPass(compute) {
           encoding.willWrite([key, key + 1]);
           seen.writes = writes;
         } else {
-          encoding.willWrite(borrowQueries(pass, encoding, seen.writes));
+          const { writes, keys } = borrowQueries(pass, encoding.timer.device, seen.writes);
+          encoding.willWrite(keys);
+          seen.writes = writes;
         }
       } catch (error) {
         state.fail(error);

@@ -30,13 +30,11 @@ import { state } from "./state.js";
  */
 
 const FIRST_QUERY_COUNT = 256;
-const MOST_QUERIES_IN_A_SET = 4096;
+export const MOST_QUERIES_IN_A_SET = 4096;
 /** A resolve starts at a multiple of 256 bytes. */
 const RESOLVE_ALIGNMENT = 32;
 export const STAMP_BYTES = 8;
 
-/** @type {WeakMap<GPUQuerySet, QuerySetRecord>} The page's timestamp query sets. */
-export const pageQuerySets = new WeakMap();
 let querySetsSeen = 0;
 
 /**
