@@ -14,6 +14,9 @@ from pyengine.analysis.stats import Stats, describe, describe_each
 from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.model import LostReason, PassInfo, PassType
 
+# The step of performance.now() in a page that is not cross-origin isolated.
+_CPU_STEP_NS = 100_000
+
 
 @dataclass(frozen=True, slots=True)
 class PassSummary:
@@ -88,6 +91,10 @@ class Level:
     @cached_property
     def frame_interval(self) -> Stats | None:
         return describe(self._table.interval_ms[self.rows], self._step_ns)
+
+    @cached_property
+    def cpu_encode(self) -> Stats | None:
+        return describe(self._table.cpu_encode_ms[self.rows], _CPU_STEP_NS)
 
     @cached_property
     def by_type(self) -> dict[PassType, Share]:

@@ -35,7 +35,8 @@ def frames_costing(costs_ms, passes=None, step_ns=1, seed=0):
     count, width = costs.shape
     passes = passes or layout(*(f"p{index}" for index in range(width)))
     period = int(costs.sum(axis=1).max()) + 16 * MS
-    starts = ORIGIN + period * np.arange(count) + np.random.default_rng(seed).integers(0, MS, count)
+    phases = np.random.default_rng(seed).integers(0, MS, count)
+    starts = ORIGIN + period * np.arange(count, dtype=np.int64) + phases
     ends = starts[:, None] + costs.cumsum(axis=1)
     stamps = np.stack([ends - costs, ends], axis=2).reshape(count, -1) // step_ns * step_ns
     return [

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pyengine.analysis.export import chrome_trace, csv_table
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.summary import summarize
 from pyengine.capture import unpack
@@ -25,6 +26,7 @@ from pyengine.capture.file import (
 from pyengine.capture.model import Conditions, CpuEvent, CpuEventKind, LostReason, RawFrame
 from pyengine.protocol import Frames, StreamOpened, decode_report, encode_message
 from tests.unit.analysis.synthetic import ORIGIN, STREAM, frame, layout, record
+from webapp.host.report_table import print_report
 
 
 def make_capture():
@@ -185,6 +187,9 @@ def use_fully(recorder):
         level = summarize(history.frames, history.clock_step_ns).headline
         assert all(p.stats is None or 0 <= p.stats.mean_ms < float("inf") for p in level.passes)
     from_bytes(to_bytes(recorder.capture()))
+    json.loads(chrome_trace(recorder))
+    csv_table(recorder).encode()
+    print_report(recorder)
 
 
 FUZZ = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "200")), deadline=None)

@@ -1,0 +1,91 @@
+"""A capture as NumPy arrays, for scripts and notebooks."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pyengine.analysis.costs import Floats
+from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.summary import summarize
+from pyengine.capture.contents import Measurement
+from pyengine.capture.file import CaptureError, StrPath, read_capture
+from pyengine.capture.model import Conditions
+
+Stamps = np.ma.MaskedArray[Any, np.dtype[np.uint64]]
+
+
+class StreamArrays:
+    """One stream. Rows are frames and columns are `names`. A missing time is NaN, or masked."""
+
+    def __init__(self, history: StreamHistory) -> None:
+        self.info = history.info
+        self.clock_step_ns = history.clock_step_ns
+        self.lost = dict(history.lost)
+        self.hitches = history.hitches
+        self.summary = summarize(history.frames, history.clock_step_ns, longest=True)
+        table = self._table = self.summary.table
+        self.names = table.names
+        self.frame_numbers = np.array(table.numbers)
+        #: NaN unless every pass of the frame has a time.
+        self.total_ms: Floats = np.where(table.complete, table.total_ms, np.nan)
+        self.frame_interval_ms = table.interval_ms
+        self.cpu_start_ms = table.cpu_start_ms
+        self.cpu_encode_ms = table.cpu_encode_ms
+
+    def cost_of(self, name: str) -> Floats:
+        """One column of `cost_ms`, without building the rest."""
+        if name not in self.names:
+            raise KeyError(f"There is no pass {name!r}. See `names` for those that there are.")
+        runs = self._table.runs
+        chosen = runs.column == self.names.index(name)
+        costs = np.full(len(self.frame_numbers), np.nan)
+        costs[runs.row[chosen]] = runs.cost_ms[chosen]
+        return costs
+
+    @cached_property
+    def cost_ms(self) -> Floats:
+        return self._table.matrix()
+
+    @cached_property
+    def duration_ms(self) -> Floats:
+        """TOP to EOP."""
+        return np.where(self.end_ns.mask, np.nan, (self.end_ns.data - self.begin_ns.data) / 1e6)
+
+    @cached_property
+    def begin_ns(self) -> Stamps:
+        return self._stamps(0)
+
+    @cached_property
+    def end_ns(self) -> Stamps:
+        return self._stamps(1)
+
+    def _stamps(self, side: int) -> Stamps:
+        table = self._table
+        spans = (span for frame in table.frames if not frame.raw.lost for span in frame.spans)
+        stamps = np.zeros((len(table.frames), len(table.names)), np.uint64)
+        stamps[table.runs.row, table.runs.column] = np.fromiter(
+            (span[side] if span else 0 for span in spans), np.uint64
+        )
+        return np.ma.MaskedArray(stamps, mask=stamps == 0, shrink=False)
+
+
+@dataclass(frozen=True, slots=True)
+class LoadedCapture:
+    conditions: Conditions
+    streams: list[StreamArrays]
+    #: The stream with the most timed frames.
+    main: StreamArrays
+    measurements: list[Measurement]
+
+
+def load_capture(path: StrPath) -> LoadedCapture:
+    """Open a `.gpulens` file. Raises `CaptureError` with the cause if that cannot be done."""
+    recorder = Recorder.from_capture(read_capture(path))
+    main = recorder.main
+    if main is None:
+        raise CaptureError(f"{path} is empty: no GPU device was opened while it was recorded.")
+    streams = [StreamArrays(history) for history in recorder.streams]
+    chosen = streams[recorder.streams.index(main)]
+    return LoadedCapture(recorder.conditions, streams, chosen, recorder.measurements)

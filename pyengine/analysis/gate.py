@@ -1,0 +1,65 @@
+"""What a gate can say, and the gate on absolute budgets."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pyengine.analysis.stats import Stats
+from pyengine.analysis.summary import Level, Summary
+
+TOTAL = "total"
+# A level this short, such as one step of a dragged slider, says too little to hold up a gate.
+_MIN_LEVEL_FRAMES = 8
+
+
+class Gate(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    UNDECIDED = "undecided"
+
+
+def strictest(gates: Iterable[Gate]) -> Gate:
+    seen = set(gates)
+    return next((gate for gate in (Gate.FAIL, Gate.UNDECIDED) if gate in seen), Gate.PASS)
+
+
+@dataclass(frozen=True, slots=True)
+class BudgetResult:
+    name: str
+    budget_ms: float
+    gate: Gate
+    reason: str
+    mean_ms: float | None
+    ci95_ms: tuple[float, float] | None
+
+
+def check_budget(summary: Summary, name: str, budget_ms: float) -> BudgetResult:
+    """Judge the mean cost of a pass, or of the whole frame if `name` is `TOTAL`."""
+    gate, reason = _judge(summary.headline, name, budget_ms)
+    others = (level for level in summary.levels if level.frames >= _MIN_LEVEL_FRAMES)
+    opposed = {Gate.PASS, Gate.FAIL}
+    if any({gate, _judge(level, name, budget_ms)[0]} == opposed for level in others):
+        gate, reason = Gate.UNDECIDED, "it is over the budget in only a part of the capture"
+    stats = _stats(summary.headline, name)
+    mean, interval = (stats.mean_ms, stats.ci95_ms) if stats else (None, None)
+    return BudgetResult(name, budget_ms, gate, reason, mean, interval)
+
+
+def _stats(level: Level, name: str) -> Stats | None:
+    if name == TOTAL:
+        return level.total
+    return next((summary.stats for summary in level.passes if summary.name == name), None)
+
+
+def _judge(level: Level, name: str, budget_ms: float) -> tuple[Gate, str]:
+    stats = _stats(level, name)
+    if stats is None or stats.ci95_ms is None:
+        return Gate.UNDECIDED, "it has too few timed frames"
+    low, high = stats.ci95_ms
+    if low > budget_ms:
+        return Gate.FAIL, "it is over the budget"
+    if name == TOTAL and level.total_is_partial:
+        return Gate.UNDECIDED, "no frame has a time for every pass"
+    if high <= budget_ms:
+        return Gate.PASS, "it is within the budget"
+    return Gate.UNDECIDED, "its interval includes the budget; record more frames"
