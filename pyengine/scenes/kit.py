@@ -1,7 +1,7 @@
 """Short forms of the descriptors that the demo scenes repeat."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pyengine import BufferUsage, Scene, TextureUsage
@@ -9,8 +9,14 @@ from pyengine.gpu.bridge import Js
 from pyengine.gpu.device import Device
 from pyengine.gpu.texture import Screen, View
 
+DEPTH_FORMAT = "depth32float"
 _ADD = {"srcFactor": "one", "dstFactor": "one"}
 ADDITIVE = {"color": _ADD, "alpha": _ADD}
+
+
+def shader(scene: Scene, *files: str) -> Js:
+    """A shader module from `files`, after the WGSL that every scene shares."""
+    return scene.shader("../wgsl/common.wgsl", "../wgsl/full_screen.wgsl", *files)
 
 
 def buffer(device: Device, label: str, usage: int, data: bytes | int) -> Js:
@@ -47,16 +53,18 @@ def _resource(resource: Js) -> Js:
     return {"buffer": resource} if hasattr(resource, "mapState") else resource
 
 
-def colour(
-    view: View | Screen, clear: Sequence[float] | None = (0, 0, 0, 1), **members: Any
-) -> dict[str, Any]:
-    """A colour attachment. With `clear=None` it keeps what the view holds."""
-    load = {"loadOp": "clear", "clearValue": list(clear)} if clear else {"loadOp": "load"}
+def colour(view: View | Screen, *, keep: bool = False, **members: Any) -> dict[str, Any]:
+    """A colour attachment, which starts black unless it is to `keep` what the view holds."""
+    load = {"loadOp": "load"} if keep else {"loadOp": "clear", "clearValue": [0, 0, 0, 1]}
     return {"view": view, "storeOp": "store", **load, **members}
 
 
 def depth(view: View, store: str = "store") -> dict[str, Any]:
     return {"view": view, "depthLoadOp": "clear", "depthClearValue": 1, "depthStoreOp": store}
+
+
+def depth_test(*, write: bool = True) -> dict[str, Any]:
+    return {"format": DEPTH_FORMAT, "depthWriteEnabled": write, "depthCompare": "less-equal"}
 
 
 def compute_pipeline(device: Device, module: Js, entry: str) -> Js:
@@ -73,6 +81,7 @@ def render_pipeline(
     vertex: str = "full_screen",
     buffers: Sequence[Any] = (),
     blend: Any = None,
+    constants: Mapping[str, float] | None = None,
     **members: Any,
 ) -> Js:
     """A pipeline from two entry points of `module`. `members` join its descriptor."""
@@ -81,7 +90,7 @@ def render_pipeline(
         label=fragment,
         layout="auto",
         vertex={"module": module, "entryPoint": vertex, "buffers": list(buffers)},
-        fragment={"module": module, "entryPoint": fragment, "targets": targets},
+        fragment={"module": module, "entryPoint": fragment, "targets": targets, "constants": dict(constants or {})},
         **members,
     )
 

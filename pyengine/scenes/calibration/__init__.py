@@ -39,7 +39,7 @@ class Calibration(Scene):
     def setup(self) -> None:
         device = self.device
         self._sizes = sizes = _SOFTWARE if device.adapter.software else _HARDWARE
-        module = self.shader("../wgsl/full_screen.wgsl", "calibration.wgsl")
+        module = kit.shader(self, "calibration.wgsl")
         self._work = kit.compute_pipeline(device, module, "work")
         self._corner = kit.render_pipeline(device, module, "hot_corner", "rgba8unorm")
         self._layer = kit.render_pipeline(

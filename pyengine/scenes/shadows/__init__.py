@@ -1,0 +1,120 @@
+"""A forward renderer."""
+
+from pyengine import BufferUsage, Control, Draw, PassType, Region, RenderPass, Scene
+from pyengine.engine.work import Work
+from pyengine.gpu.bridge import Js
+from pyengine.gpu.texture import View
+from pyengine.scenes import kit
+from pyengine.scenes.camera import Camera
+from pyengine.scenes.meshes import VERTEX_LAYOUT, Meshes
+from pyengine.scenes.post import PostProcess
+from pyengine.scenes.shadows.models import GROUND, models, shapes
+
+_SAMPLES = 4
+_SOFTWARE_PIXELS = 480 * 270
+
+
+class Shadows(Scene):
+    """A temple at dusk: a shadow map, a multisampled lit pass, bloom and tone mapping."""
+
+    def controls(self) -> list[Control]:
+        software = self.device.adapter.software
+        pillars, most_pillars = (100, 1000) if software else (900, 20_000)
+        return [
+            Control("pillars", pillars, 0, most_pillars, 10, "Pillars"),
+            Control("shadow_size", 512 if software else 2048, 256, 4096, 256, "Shadow map size"),
+            Control("shadow_taps", 1 if software else 16, 1, 64, label="Shadow samples"),
+            Control("bloom", 3 if software else 4, 1, 6, label="Bloom levels"),
+        ]
+
+    def setup(self) -> None:
+        device = self.device
+        self._camera = Camera(device, distance=17, look_at_y=2.5, zoom=2.9)
+        self._post = PostProcess(self)
+        self._meshes = Meshes(device, shapes(32 if device.adapter.software else 96))
+        self._models = models()
+        packed = b"".join(model.pack() for model in [*self._models, GROUND])
+        self._model_buffer = kit.buffer(device, "models", BufferUsage.STORAGE, packed)
+        self._compare = device.createSampler(compare="less", magFilter="linear", minFilter="linear")
+        module = kit.shader(self, "../wgsl/camera.wgsl", "shadows.wgsl")
+        self._cast = [self._caster(module, entry) for entry in ("cast_model", "cast_pillar")]
+        self._light = [self._receiver(module, entry) for entry in ("show_model", "show_pillar")]
+        self._sky = kit.render_pipeline(
+            device,
+            module,
+            "sky",
+            self._post.format,
+            depthStencil=kit.depth_test(write=False),
+            multisample={"count": _SAMPLES},
+        )
+
+    def build(self) -> list[Work]:
+        values = self.values
+        size = kit.render_size(self, _SOFTWARE_PIXELS)
+        side = int(values["shadow_size"])
+        self._camera.configure(size, [values["pillars"], values["shadow_taps"], side])
+        shadow_map = kit.target(self.device, "shadow map", (side, side), kit.DEPTH_FORMAT)
+        picture = kit.target(self.device, "picture", size, self._post.format)
+        return [
+            Region("scene", [self._shadow_pass(shadow_map), self._lit_pass(shadow_map, picture)]),
+            self._post.region(picture, int(values["bloom"])),
+        ]
+
+    def update(self, time_s: float) -> None:
+        self._camera.orbit(time_s, yaw=0.3 + time_s * 0.08, pitch=0.25)
+
+    def _shadow_pass(self, shadow_map: View) -> RenderPass:
+        descriptor = {"depthStencilAttachment": kit.depth(shadow_map)}
+        draws = self._solids(self._cast, ground=False)
+        return RenderPass("shadow-map", descriptor, draws, PassType.SHADOW)
+
+    def _lit_pass(self, shadow_map: View, picture: View) -> RenderPass:
+        device, size = self.device, (picture.width, picture.height)
+        samples = kit.target(device, "samples", size, picture.format, _SAMPLES)
+        depth = kit.target(device, "depth", size, kit.DEPTH_FORMAT, _SAMPLES)
+        descriptor = {
+            "colorAttachments": [kit.colour(samples, resolveTarget=picture, storeOp="discard")],
+            "depthStencilAttachment": kit.depth(depth, "discard"),
+        }
+        sky_group = kit.bind(device, self._sky, self._camera.buffer)
+        draws = self._solids(self._light, shadow_map, self._compare, ground=True)
+        draws.append(Draw(self._sky, name="sky", bind_groups=[sky_group]))
+        return RenderPass("lit", descriptor, draws)
+
+    def _solids(self, pipelines: list[Js], *shadow: Js, ground: bool) -> list[Draw]:
+        """A draw for each model, and one instanced draw for all the pillars."""
+        for_models, for_pillars = pipelines
+        frame, draw = self._camera.buffer, self._meshes.draw
+        group = kit.bind(self.device, for_models, frame, self._model_buffer, *shadow)
+        draws = [
+            draw(model.name, model.shape, for_models, group, first=index)
+            for index, model in enumerate(self._models)
+        ]
+        if count := int(self.values["pillars"]):
+            pillar_group = kit.bind(self.device, for_pillars, frame, None, *shadow)
+            draws.append(draw("pillars", "prism", for_pillars, pillar_group, count))
+        if ground:
+            draws.append(draw(GROUND.name, GROUND.shape, for_models, group, 1, len(self._models)))
+        return draws
+
+    def _caster(self, module: Js, entry: str) -> Js:
+        return self.device.createRenderPipeline(
+            label=entry,
+            layout="auto",
+            vertex={"module": module, "entryPoint": entry, "buffers": [VERTEX_LAYOUT]},
+            primitive={"cullMode": "back"},
+            depthStencil={**kit.depth_test(), "depthBiasSlopeScale": 2},
+        )
+
+    def _receiver(self, module: Js, entry: str) -> Js:
+        return kit.render_pipeline(
+            self.device,
+            module,
+            "shade",
+            self._post.format,
+            vertex=entry,
+            buffers=[VERTEX_LAYOUT],
+            primitive={"cullMode": "back"},
+            depthStencil=kit.depth_test(),
+            multisample={"count": _SAMPLES},
+        )
