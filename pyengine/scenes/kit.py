@@ -90,7 +90,12 @@ def render_pipeline(
         label=fragment,
         layout="auto",
         vertex={"module": module, "entryPoint": vertex, "buffers": list(buffers)},
-        fragment={"module": module, "entryPoint": fragment, "targets": targets, "constants": dict(constants or {})},
+        fragment={
+            "module": module,
+            "entryPoint": fragment,
+            "targets": targets,
+            "constants": dict(constants or {}),
+        },
         **members,
     )
 

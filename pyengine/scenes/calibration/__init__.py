@@ -9,6 +9,7 @@ from pyengine.gpu.bridge import Js
 from pyengine.scenes import kit
 
 _WORKGROUP_SIZE = 64
+_LAYER_VERTICES = 8 * 5 * 6
 _DRAWS = {"blue-1": 1, "green-4": 4, "yellow-1": 1, "violet-2": 2}
 
 
@@ -23,7 +24,7 @@ class _Sizes:
 
 
 _SOFTWARE = _Sizes(
-    workgroups=64, work_rounds=400, corner_side=128, corner_rounds=200, layer_rounds=1
+    workgroups=64, work_rounds=300, corner_side=128, corner_rounds=140, layer_rounds=1
 )
 _HARDWARE = _Sizes(
     workgroups=8192, work_rounds=1200, corner_side=512, corner_rounds=240, layer_rounds=48
@@ -80,6 +81,7 @@ class Calibration(Scene):
             draws.append(
                 Draw(
                     self._layer,
+                    _LAYER_VERTICES,
                     name=name,
                     instances=layers,
                     first_instance=first,

@@ -2,6 +2,11 @@
 @group(0) @binding(1) var<storage, read_write> results: array<f32>;
 @group(0) @binding(2) var tiles: texture_2d<f32>;
 
+const BLUE = vec3f(0.31, 0.62, 0.98);
+const GREEN = vec3f(0.24, 0.80, 0.62);
+const YELLOW = vec3f(0.98, 0.78, 0.29);
+const VIOLET = vec3f(0.72, 0.52, 0.96);
+
 // Each round needs the last, the map has no closed form, and the count is known only at run time.
 // So no compiler can shorten the loop, as long as its result is used.
 fn churn(seed: f32, count: u32) -> f32 {
@@ -25,43 +30,38 @@ fn hot_corner(in: ScreenPoint) -> @location(0) vec4f {
     for (var turn = 0u; turn < select(1u, 8u, hot); turn++) {
         grain = churn(grain, rounds);
     }
-    let from_centre = abs(fract(in.uv * 4.0) - 0.5);
-    let inside = step(max(from_centre.x, from_centre.y), 0.47);
-    let tile = select(vec3f(0.11, 0.16, 0.25), vec3f(0.96, 0.45, 0.22), hot);
-    return vec4f(mix(vec3f(0.04, 0.05, 0.08), tile + grain * 0.012, inside), 1.0);
+    return vec4f(select(vec3f(0.13, 0.18, 0.28), vec3f(0.96, 0.45, 0.22), hot) + grain * 0.004, 1.0);
 }
 
 struct Layer {
     @builtin(position) position: vec4f,
-    // From 0 to 1 in x across this layer's strip.
-    @location(0) strip: vec2f,
-    @location(1) texel: vec2f,
-    @location(2) @interpolate(flat) tint: vec3f,
+    // From -1 to 1 across a block of the picture.
+    @location(0) in_block: vec2f,
+    @location(1) @interpolate(flat) light: vec3f,
 }
 
-// Each of the eight layers covers the screen and costs the same, but adds light to one strip only.
+// A layer covers the screen with 8 by 5 cells. All cost the same, but only one column adds light:
+// four rows of hot-corner's result, and a block in the colour of the layer's draw. Colours are
+// found here, since a texture read for each pixel would triple the time on a software adapter.
 @vertex
-fn layer_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) layer: u32) -> Layer {
-    var tints = array(
-        vec3f(0.31, 0.62, 0.98), vec3f(0.24, 0.80, 0.62),
-        vec3f(0.98, 0.78, 0.29), vec3f(0.72, 0.52, 0.96),
-    );
-    var draw_of_layer = array(0, 1, 1, 1, 1, 2, 3, 3);
-    let corner = screen_corner(vertex);
-    return Layer(
-        corner.position,
-        vec2f(corner.uv.x * 8.0 - f32(layer), corner.uv.y),
-        corner.uv * vec2f(1.0, 1.0 / 0.86) * vec2f(textureDimensions(tiles)),
-        tints[draw_of_layer[layer]],
-    );
+fn layer_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u32) -> Layer {
+    var tints = array(BLUE, GREEN, GREEN, GREEN, GREEN, YELLOW, VIOLET, VIOLET);
+    let cell = vec2u(vertex / 6u % 8u, vertex / 48u);
+    let corner = vec2f(quad_corner(vertex));
+    let grid = vec2f(cell) + corner;
+    let uv = vec2f(grid.x / 8.0, min(grid.y * 0.22, 1.0));
+    let position = vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0);
+    let lit = f32(cell.x == index);
+    if cell.y == 4u {
+        return Layer(position, (corner * 2.0 - 1.0) * vec2f(1.04, 1.4), tints[index] * lit);
+    }
+    let texel = (cell * 2u + 1u) * textureDimensions(tiles) / vec2u(16u, 8u);
+    let in_block = vec2f(corner.x + f32(cell.x % 2u) - 1.0, (corner.y * 2.0 - 1.0) * 1.03);
+    return Layer(position, in_block, textureLoad(tiles, texel, 0).rgb * lit);
 }
 
 @fragment
 fn layer(in: Layer) -> @location(0) vec4f {
-    let grain = churn(in.texel.x * 0.01 + in.strip.y, rounds);
-    let picture = textureLoad(tiles, vec2u(in.texel), 0).rgb;
-    let in_key = abs(in.strip.x - 0.5) < 0.44 && abs(in.strip.y - 0.925) < 0.045;
-    let key = select(vec3f(0.04, 0.05, 0.08), in.tint, in_key);
-    let light = select(key, picture, in.strip.y < 0.86) + grain * 0.004;
-    return vec4f(light * f32(in.strip.x >= 0.0 && in.strip.x < 1.0), 0.0);
+    let inside = step(max(abs(in.in_block.x), abs(in.in_block.y)), 0.96);
+    return vec4f(in.light * (inside + churn(in.in_block.x, rounds) * 0.004), 0.0);
 }

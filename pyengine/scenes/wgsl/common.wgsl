@@ -46,3 +46,8 @@ fn unpack_light(packed: vec3f) -> vec3f {
     let squared = packed * packed;
     return squared / max(1.0 - squared, vec3f(0.03));
 }
+
+// Which corner of a unit square a vertex is, when every six vertices make one square.
+fn quad_corner(vertex: u32) -> vec2u {
+    return (vec2u(0x32u, 0x2cu) >> vec2u(vertex % 6u)) & vec2u(1u);
+}
