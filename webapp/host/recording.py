@@ -1,7 +1,7 @@
 """Collecting frames from any source, until there are enough or something stops it."""
 
 import time
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass
 
 from pyengine.analysis.recorder import Recorder
@@ -16,13 +16,14 @@ from pyengine.protocol import (
     StreamOpened,
     TimingState,
 )
-from webapp.host.errors import HostError
+from webapp.host.errors import HostError, QuietError
 from webapp.host.interrupts import Interrupt
 from webapp.host.problems import problem_error
 from webapp.host.source import Source
 from webapp.host.terminal import note, progress_bar
 
 _POLL_S = 0.2
+_MAX_WARMUP_FRAMES_HELD = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +35,10 @@ class Length:
     seconds: float | None = None
     #: Left out at the start of each stream, since a new device compiles its pipelines afresh.
     warmup_frames: int = 0
-    #: Frames that began before this time, in milliseconds since 1970, are left out too.
+    #: Frames that began before this time, in milliseconds since 1970, are warm-up too.
     not_before_ms: float = 0.0
+    #: A page that stops submitting before it has given `frames` has finished, not failed.
+    may_end: bool = False
     #: With no frame for this long, the source has failed.
     silence_s: float = 120.0
 
@@ -45,16 +48,31 @@ class Recording:
 
     def __init__(self, length: Length) -> None:
         self.recorder = Recorder()
-        #: How many frames were left out as warm-up.
+        #: How many frames were left out as warm-up before the first that was kept.
         self.skipped = 0
         self._length = length
         self._streams: dict[str, StreamInfo] = {}
         self._seen: Counter[str] = Counter()
+        self._warmup: deque[Frames] = deque(maxlen=_MAX_WARMUP_FRAMES_HELD)
         self._started_at: float | None = None
         self._heard_at = 0.0
 
     def run(self, source: Source, interrupt: Interrupt) -> None:
         """Switch timing on and record. Raises `HostError` if the source fails."""
+        try:
+            self._collect(source, interrupt)
+        except HostError as error:
+            if self._warmup and not self.recorder.frame_count:
+                self._keep_warmup()
+            # A recording for so many seconds does not mind if the page rests in them.
+            may_end = self._length.may_end or self._length.seconds is not None
+            if not (isinstance(error, QuietError) and may_end and self.recorder.frame_count):
+                raise
+            note("The page stopped submitting work, so the recording ends here.")
+        if self.recorder.full:
+            note("Stopped early, because a capture can hold no more.")
+
+    def _collect(self, source: Source, interrupt: Interrupt) -> None:
         source.send(SetTiming(True))
         self._heard_at = time.monotonic()
         with progress_bar() as bar:
@@ -72,8 +90,6 @@ class Recording:
                     bar.update(task, description=f"{count:,} frames", completed=self._fraction())
                 elif self.skipped:
                     bar.update(task, description="Warming up")
-        if self.recorder.full:
-            note("Stopped early, because a capture can hold no more.")
 
     def _fraction(self) -> float:
         if self._length.frames is not None:
@@ -93,6 +109,7 @@ class Recording:
                 pass  # What goes wrong after the last frame does not spoil the recording.
             case StreamOpened():
                 self._streams[report.stream.id] = report.stream
+                self._seen[report.stream.id] = 0
                 self.recorder.feed(report)
             case Problem(cause=ProblemCause.DEVICE_LOST):
                 note("The GPU device was lost. Recording goes on when there is a new one.")
@@ -103,16 +120,31 @@ class Recording:
 
     def _take_frames(self, report: Frames) -> None:
         self._heard_at = time.monotonic()
-        frames = [frame for frame in report.frames if self._is_warm(report.stream, frame)]
-        self.skipped += len(report.frames) - len(frames)
-        if self._length.frames is not None:
-            frames = frames[: self._length.frames - self.recorder.frame_count]
-        if frames:
+        warm = []
+        for frame in report.frames:
+            if self._is_warm(report.stream, frame):
+                warm.append(frame)
+            elif self._started_at is None:
+                self._warmup.append(Frames(report.stream, [frame]))
+                self.skipped += 1
+        if warm:
             self._started_at = self._started_at or self._heard_at
-            self.recorder.feed(Frames(report.stream, frames))
+            self._warmup.clear()
+            self._keep(Frames(report.stream, warm))
 
     def _is_warm(self, stream: str, frame: RawFrame) -> bool:
         if self._streams[stream].cpu_origin_ms + frame.cpu_start_ms < self._length.not_before_ms:
             return False
         self._seen[stream] += 1
         return self._seen[stream] > self._length.warmup_frames
+
+    def _keep(self, report: Frames) -> None:
+        wanted = self._length.frames
+        room = None if wanted is None else wanted - self.recorder.frame_count
+        self.recorder.feed(Frames(report.stream, report.frames[:room]))
+
+    def _keep_warmup(self) -> None:
+        note("The target stopped before its warm-up was over, so the warm-up's frames are kept.")
+        self.skipped -= len(self._warmup)
+        for report in self._warmup:
+            self._keep(report)

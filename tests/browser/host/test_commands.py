@@ -1,0 +1,150 @@
+"""`serve`, `doctor` and `record`, run as a user runs them."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+import urllib.request
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+import pyengine
+from pyengine.capture.file import read_capture
+from webapp.host.errors import InputError
+from webapp.host.scene_source import open_scene
+from webapp.host.target import SceneTarget
+
+pytestmark = pytest.mark.usefixtures("site")  # A full cache, so that no command waits for a build.
+
+ENDLESS = ("record", "calibration", "--size", "64x64", "--frames", 10**6, "-o", "out.gpulens")
+#: Makes the progress bar show, which is how a test knows that frames have arrived.
+AS_TERMINAL = {"FORCE_COLOR": "1", "TERM": "xterm"}
+
+
+def finish(process):
+    out, err = process.communicate(timeout=240)
+    return process.returncode, out, err
+
+
+def wait_for_frames(process):
+    seen = ""
+    while not (match := re.search(r"(\d+) frames", seen)):
+        character = process.stderr.read(1)
+        assert character, f"It ended first: {seen}"
+        seen += character
+    return int(match[1])
+
+
+def script(path, body):
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def test_record_writes_the_frames_and_their_conditions_and_prints_the_passes(
+    start_gpulens, tmp_path
+):
+    options = ["--frames", 12, "--warmup", 2, "--size", "96x64", "-o", "out.gpulens"]
+    status, out, err = finish(start_gpulens("record", "calibration?extra=20", *options))
+    assert (status, err) == (0, "Saved 12 frames to out.gpulens\n")
+    assert all(name in out for name in ("work-1", "work-4", "hot-corner", "draws"))
+    capture = read_capture(tmp_path / "out.gpulens")
+    conditions = capture.conditions
+    assert [len(stream.frames) for stream in capture.streams] == [12]
+    assert (conditions.target, conditions.parameters["extra"]) == ("calibration", 20)
+    assert (conditions.width, conditions.height, conditions.warmup_frames) == (96, 64, 2)
+    assert re.search(r"\d+\.\d+", conditions.browser)
+
+
+def test_ctrl_c_during_record_keeps_the_frames_so_far(start_gpulens, tmp_path):
+    process = start_gpulens(*ENDLESS, **AS_TERMINAL)
+    shown = wait_for_frames(process)
+    os.killpg(process.pid, signal.SIGINT)
+    status, out, err = finish(process)
+    assert status == 130
+    assert "work-1" in out
+    assert "Traceback" not in err
+    assert len(read_capture(tmp_path / "out.gpulens").streams[0].frames) >= shown
+
+
+def test_a_browser_crash_during_record_keeps_the_frames_so_far(start_gpulens, browser, tmp_path):
+    body = f'echo $$ > "{tmp_path}/pid"; exec "{browser.executable}" "$@"'
+    process = start_gpulens(*ENDLESS, "--browser", script(tmp_path / "b", body), **AS_TERMINAL)
+    shown = wait_for_frames(process)
+    os.kill(int((tmp_path / "pid").read_text()), signal.SIGKILL)
+    status, _, err = finish(process)
+    assert status == 3
+    assert "The browser crashed" in err
+    assert len(read_capture(tmp_path / "out.gpulens").streams[0].frames) >= shown
+
+
+def test_ctrl_c_inside_a_playwright_call_leaves_the_browser_usable(page):
+    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        page.evaluate("new Promise(() => {})")
+    assert page.evaluate("1 + 1") == 2
+
+
+def test_an_unknown_parameter_is_bad_input_and_names_the_real_ones(browser, site_url):
+    with (
+        pytest.raises(InputError, match=r"nope.*extra"),
+        open_scene(browser, site_url, SceneTarget("calibration", {"nope": "1"})),
+    ):
+        pass
+
+
+def test_doctor_fails_on_a_browser_that_does_not_start(start_gpulens, tmp_path):
+    broken = script(tmp_path / "broken", "exit 1")
+    status, out, _ = finish(start_gpulens("doctor", "--browser", broken))
+    assert status == 3
+    assert re.search(r"Browser\s+failed", out)
+    assert "--browser" in out
+
+
+def test_serve_prints_its_address_refuses_a_used_port_and_cleans_up(start_gpulens, tmp_path):
+    (tmp_path / "tmp").mkdir()
+    server = start_gpulens("--port", 0, "--no-open", TMPDIR=str(tmp_path / "tmp"))
+    url = server.stdout.readline().split()[-1]
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+        f"{url}manifest.json"
+    ) as response:
+        assert json.load(response)["gpulens"] == pyengine.__version__
+    status, _, err = finish(start_gpulens("serve", "--port", urlsplit(url).port, "--no-open"))
+    assert status == 2
+    assert "already in use" in err
+    server.terminate()
+    assert finish(server)[0] == 130
+    assert list((tmp_path / "tmp").iterdir()) == []
+
+
+def test_installed_from_a_wheel_it_works_outside_the_checkout(tmp_path):
+    checkout = Path(pyengine.__file__).parent.parent
+    installed = tmp_path / "installed"
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=checkout,
+        check=True,
+    )
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index"]
+    subprocess.run([*pip, "--target", installed, *tmp_path.glob("*.whl")], check=True)
+    environment = {**os.environ, "PYTHONPATH": str(installed)}
+
+    def run(*command):
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+
+    static = run(sys.executable, "-c", "from webapp.host.site import STATIC; print(STATIC)")
+    assert Path(static.strip()).is_relative_to(installed.resolve())
+    checks = json.loads(run(installed / "bin/gpulens", "doctor", "--json"))["checks"]
+    assert [check["subject"] for check in checks] == [
+        "Browser",
+        "Adapter",
+        "Timestamps",
+        "Site",
+        "Clock step",
+    ]
+    assert re.fullmatch(r"[\d,]+ ns", checks[-1]["found"])

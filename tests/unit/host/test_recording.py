@@ -1,0 +1,205 @@
+"""The recording loop and the job runner, on a scripted source."""
+
+import dataclasses
+import signal
+
+import pytest
+
+from pyengine.capture.file import read_capture
+from pyengine.capture.model import (
+    AdapterInfo,
+    Conditions,
+    LostReason,
+    PassInfo,
+    RawFrame,
+    StreamInfo,
+)
+from pyengine.protocol import (
+    CancelJob,
+    Frames,
+    JobDone,
+    JobFailed,
+    JobProgress,
+    Problem,
+    ProblemCause,
+    SetTiming,
+    SourceStatus,
+    StreamOpened,
+    TimingState,
+)
+from webapp.host.capturing import record_source
+from webapp.host.diagnosis import Verdict, adapter_findings, clock_finding
+from webapp.host.errors import HostError, InputError, QuietError
+from webapp.host.jobs import run_job
+from webapp.host.recording import Length
+
+PASSES = (PassInfo("main"),)
+
+
+class Script:
+    """Each poll plays one step: reports, an exception, or a function of the commands so far."""
+
+    def __init__(self, *steps):
+        self.steps = list(steps)
+        self.commands = []
+
+    def send(self, command):
+        self.commands.append(command)
+
+    def poll(self, wait_s):
+        step = self.steps.pop(0) if self.steps else []
+        if isinstance(step, Exception):
+            raise step
+        return step(self.commands) if callable(step) else step
+
+
+def ctrl_c(_commands):
+    signal.raise_signal(signal.SIGINT)
+    return []
+
+
+def opened(stream="a"):
+    return StreamOpened(StreamInfo(stream, AdapterInfo("test"), cpu_origin_ms=1000))
+
+
+def frames(first, last, stream="a"):
+    def frame(n):
+        return RawFrame(n, PASSES, [(n + 1) * 10**7, (n + 1) * 10**7 + 999], cpu_start_ms=n * 10)
+
+    return Frames(stream, [frame(n) for n in range(first, last + 1)])
+
+
+@pytest.fixture
+def output(tmp_path):
+    return tmp_path / "out.gpulens"
+
+
+def record(output, length, *steps):
+    source = Script(*steps)
+    record_source(source, length, Conditions(target="script"), output)
+    return source
+
+
+def saved(output):
+    return [[frame.number for frame in stream.frames] for stream in read_capture(output).streams]
+
+
+def test_the_warmup_is_left_out_and_exactly_the_frames_asked_for_are_kept(output, capsys):
+    late = Problem(ProblemCause.SCENE_ERROR, "after the end")
+    steps = [opened(), frames(0, 1)], [frames(2, 9), frames(10, 12), late]
+    source = record(output, Length(4, warmup_frames=3), *steps)
+    assert source.commands == [SetTiming(True)]
+    assert saved(output) == [[3, 4, 5, 6]]
+    assert read_capture(output).conditions == Conditions(target="script", warmup_frames=3)
+    assert "main" in capsys.readouterr().out
+
+
+def test_frames_from_before_a_page_was_ready_are_left_out(output):
+    record(output, Length(2, not_before_ms=1045), [opened(), frames(0, 9)])
+    assert saved(output) == [[5, 6]]
+
+
+def test_seconds_count_from_the_first_frame(output):
+    record(output, Length(seconds=1e-9), [opened()], [], [frames(0, 2)], [frames(3, 4)])
+    assert saved(output)[0][:3] == [0, 1, 2]
+
+
+def test_a10_recording_goes_on_after_a_device_loss_and_warms_up_again(output):
+    lost = Problem(ProblemCause.DEVICE_LOST, "lost")
+    steps = [opened(), frames(0, 2), lost], [opened("b"), frames(0, 9, "b")]
+    record(output, Length(4, warmup_frames=1), *steps)
+    assert saved(output) == [[1, 2], [1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("ending", "raised", "cause"),
+    [
+        (HostError("The browser crashed"), HostError, "crashed"),
+        (QuietError("No frame"), QuietError, "No frame"),
+        (RuntimeError("a bug"), RuntimeError, "a bug"),
+        ([Problem(ProblemCause.SCENE_ERROR, "Broke.", "trace\nKeyError: 1")], HostError, "KeyErr"),
+        ([SourceStatus(TimingState.FAILED, "No query set.")], HostError, "No query set"),
+    ],
+)
+def test_a_failure_keeps_the_frames_so_far(output, ending, raised, cause):
+    with pytest.raises(raised, match=cause):
+        record(output, Length(99), [opened(), frames(0, 2)], ending)
+    assert saved(output) == [[0, 1, 2]]
+
+
+def test_a_silent_source_ends_and_leaves_an_older_capture_alone(output):
+    output.write_text("older")
+    with pytest.raises(HostError, match="No frame arrived"):
+        record(output, Length(9, silence_s=0.01), [opened()])
+    assert output.read_text() == "older"
+
+
+def test_ctrl_c_collects_what_the_browser_still_holds(output):
+    with pytest.raises(KeyboardInterrupt):
+        record(output, Length(99), [opened(), frames(0, 1)], ctrl_c, [frames(2, 3)])
+    assert saved(output) == [[0, 1, 2, 3]]
+
+
+def test_a_second_ctrl_c_gets_out_of_a_stuck_poll_and_still_saves(output):
+    with pytest.raises(KeyboardInterrupt):
+        record(output, Length(99), [opened(), frames(0, 1)], lambda c: ctrl_c(c) + ctrl_c(c))
+    assert saved(output) == [[0, 1]]
+
+
+def test_a6_a_page_that_finishes_during_its_warmup_keeps_its_only_frame(output):
+    length = Length(300, warmup_frames=5, may_end=True)
+    record(output, length, [opened(), frames(0, 0)], QuietError("No frame"))
+    assert saved(output) == [[0]]
+    assert read_capture(output).conditions.warmup_frames == 0
+
+
+def test_a_recording_in_which_every_frame_was_lost_is_saved_but_fails(output):
+    (frame,) = frames(0, 0).frames
+    lost = dataclasses.replace(frame, stamps=[], lost=LostReason.READBACK_FAILED)
+    with pytest.raises(HostError, match="No pass"):
+        record(output, Length(1), [opened(), Frames("a", [lost])])
+    assert saved(output) == [[0]]
+
+
+def test_a_job_returns_its_own_result_and_not_another_jobs():
+    def answer(commands):
+        job = commands[0].job
+        return [JobDone(job + 1, "other"), JobProgress(job, 0.5, "half"), JobDone(job, "mine")]
+
+    source = Script([], answer)
+    assert run_job(source, "draws", {"pass_name": "main"}) == "mine"
+    assert (source.commands[0].name, source.commands[0].options) == ("draws", {"pass_name": "main"})
+
+
+def test_a_job_that_is_given_an_unknown_pass_is_bad_input():
+    problem = Problem(ProblemCause.BAD_INPUT, "There is no pass 'x'.")
+    with pytest.raises(InputError, match="no pass 'x'"):
+        run_job(Script(lambda commands: [JobFailed(commands[0].job, problem)]), "draws")
+
+
+def test_ctrl_c_cancels_a_job():
+    source = Script(ctrl_c, lambda commands: [JobDone(commands[0].job, None)])
+    with pytest.raises(KeyboardInterrupt):
+        run_job(source, "draws")
+    assert source.commands[1:] == [CancelJob(source.commands[0].job)]
+
+
+@pytest.mark.parametrize(
+    ("adapter", "verdicts"),
+    [
+        (None, [Verdict.FAILED]),
+        (AdapterInfo("gpu"), [Verdict.OK, Verdict.OK]),
+        (AdapterInfo("cpu", software=True), [Verdict.WARNING, Verdict.OK]),
+        (AdapterInfo("gpu", timestamps=False), [Verdict.OK, Verdict.FAILED]),
+    ],
+)
+def test_r9_doctor_gives_a_remedy_for_each_kind_of_adapter(adapter, verdicts):
+    findings = list(adapter_findings(adapter))
+    assert [finding.verdict for finding in findings] == verdicts
+    assert all(bool(f.remedy) == (f.verdict is not Verdict.OK) for f in findings)
+
+
+def test_doctor_knows_the_stock_clock_and_how_to_leave_it():
+    assert clock_finding(32).verdict is Verdict.OK
+    assert "enable-webgpu-developer-features" in clock_finding(65_536).remedy
+    assert clock_finding(None).verdict is Verdict.FAILED

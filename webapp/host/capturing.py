@@ -1,0 +1,105 @@
+"""From a target to a capture file. The frames so far are saved however the recording ends."""
+
+import dataclasses
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pyengine
+from pyengine.capture.file import CaptureError, check_writable, save_capture
+from pyengine.capture.model import Conditions
+from webapp.host.browser import Browser, BrowserOptions, open_browser
+from webapp.host.errors import HostError, InputError
+from webapp.host.interrupts import deferred_interrupt
+from webapp.host.pages import PageOptions, open_page
+from webapp.host.recording import Length, Recording
+from webapp.host.report_table import print_report
+from webapp.host.scene_source import scene_session
+from webapp.host.source import Source
+from webapp.host.target import PageTarget, SceneTarget
+from webapp.host.terminal import note
+
+
+def record_scene(
+    target: SceneTarget,
+    size: tuple[int, int] | None,
+    launch: BrowserOptions,
+    length: Length,
+    output: Path,
+) -> None:
+    _check_output(output)
+    with (
+        scene_session(launch.path, stock_clock=launch.stock_clock) as session,
+        session.open(target, size) as source,
+    ):
+        conditions = dataclasses.replace(
+            _conditions(target.name, session.browser, source.status.width, source.status.height),
+            parameters=source.scene.values,
+        )
+        record_source(source, length, conditions, output)
+
+
+def record_page(
+    target: PageTarget, options: PageOptions, launch: BrowserOptions, length: Length, output: Path
+) -> None:
+    _check_output(output)
+    with (
+        open_browser(launch) as browser,
+        open_page(browser.context, target.location, options, timing=True) as source,
+    ):
+        # A page's source has its own limit on silence, and knows the cause better.
+        length = dataclasses.replace(length, silence_s=length.silence_s + options.timeout_s)
+        if options.steps or options.wait_for_selector or options.wait_for_expression:
+            length = dataclasses.replace(length, not_before_ms=time.time() * 1000)
+        conditions = _conditions(target.location, browser, *options.viewport)
+        record_source(source, length, conditions, output)
+
+
+def record_source(source: Source, length: Length, conditions: Conditions, output: Path) -> None:
+    """Record, save and print the report. A failure or a Ctrl-C is raised after the saving."""
+    recording = Recording(length)
+    with deferred_interrupt() as interrupt:
+        try:
+            recording.run(source, interrupt)
+        finally:
+            recording.recorder.conditions = dataclasses.replace(
+                conditions, warmup_frames=recording.skipped
+            )
+            _save(recording, output)
+    recorder = recording.recorder
+    if recorder.frame_count:
+        print_report(recorder)
+    if interrupt.requested:
+        raise KeyboardInterrupt
+    if not any(any(frame.spans) for stream in recorder.streams for frame in stream.frames):
+        raise HostError("No pass in those frames got a time. Run `gpulens doctor`.")
+
+
+def _check_output(output: Path) -> None:
+    try:
+        check_writable(output)
+    except CaptureError as error:
+        raise InputError(str(error)) from error
+
+
+def _save(recording: Recording, output: Path) -> None:
+    count = recording.recorder.frame_count
+    if not count:
+        note(f"No frame was recorded, so {output} was not written.")
+        return
+    try:
+        save_capture(recording.recorder.capture(), output)
+    except CaptureError as error:
+        raise HostError(str(error)) from error
+    note(f"Saved {count:,} frame{'' if count == 1 else 's'} to {output}")
+
+
+def _conditions(target: str, browser: Browser, width: int, height: int) -> Conditions:
+    return Conditions(
+        target=target,
+        width=width,
+        height=height,
+        browser=browser.name,
+        gpulens_version=pyengine.__version__,
+        recorded_at=datetime.now(UTC).isoformat(timespec="seconds"),
+    )

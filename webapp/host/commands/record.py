@@ -1,0 +1,103 @@
+"""`gpulens record`"""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webapp.host import page_options
+from webapp.host.errors import InputError
+from webapp.host.options import (
+    BrowserOption,
+    SizeOption,
+    StockClockOption,
+    TargetArgument,
+    parse_size,
+)
+
+DEFAULT_FRAMES = 300
+SCENE_WARMUP_FRAMES = 10
+
+
+def record(
+    target: TargetArgument,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The .gpulens file to write.")
+    ],
+    frames: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help=f"Frames to record. By default {DEFAULT_FRAMES}."),
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(metavar="S", help="Record for this long instead.")
+    ] = None,
+    warmup: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help=f"Frames to leave out first. By default {SCENE_WARMUP_FRAMES}, or 0 for a page.",
+        ),
+    ] = None,
+    size: SizeOption = None,
+    browser: BrowserOption = None,
+    stock_clock: StockClockOption = False,
+    root: page_options.RootOption = None,
+    viewport: page_options.ViewportOption = None,
+    profile: page_options.ProfileOption = None,
+    wait_for_selector: page_options.WaitForSelectorOption = None,
+    wait_for_expression: page_options.WaitForExpressionOption = None,
+    steps: page_options.StepsOption = None,
+    timeout: page_options.TimeoutOption = None,
+) -> None:
+    """Record a scene or a web page into a capture, with no window."""
+    from webapp.host.browser import BrowserOptions
+    from webapp.host.capturing import record_page, record_scene
+    from webapp.host.pages import PageOptions
+    from webapp.host.recording import Length
+    from webapp.host.target import SceneTarget, parse_target
+
+    if frames is not None and seconds is not None:
+        raise InputError("Give either --frames or --seconds, not both.")
+    for option, value in (("--seconds", seconds), ("--timeout", timeout)):
+        if value is not None and not 0 < value < math.inf:
+            raise InputError(f"{option} is {value:g}. Give a number above 0.")
+    parsed = parse_target(target)
+    if warmup is None:
+        # A page may submit only once, and a warm-up would throw that away.
+        warmup = SCENE_WARMUP_FRAMES if isinstance(parsed, SceneTarget) else 0
+    open_ended = frames is None and seconds is None
+    length = Length(DEFAULT_FRAMES if open_ended else frames, seconds, warmup, may_end=open_ended)
+
+    if isinstance(parsed, SceneTarget):
+        for option, given in {
+            "--root": root,
+            "--viewport": viewport,
+            "--profile": profile,
+            "--wait-for-selector": wait_for_selector,
+            "--wait-for-expression": wait_for_expression,
+            "--steps": steps,
+            "--timeout": timeout,
+        }.items():
+            if given is not None:
+                raise InputError(f"{option} is for web pages, and {parsed.name} is a scene.")
+        launch = BrowserOptions(path=browser, stock_clock=stock_clock)
+        record_scene(parsed, parse_size(size), launch, length, output)
+        return
+    if size is not None:
+        raise InputError("--size is for scenes. A page sizes its own canvas: try --viewport.")
+    defaults = PageOptions()
+    options = PageOptions(
+        root=root,
+        viewport=parse_size(viewport, "--viewport") or defaults.viewport,
+        profile=profile,
+        wait_for_selector=wait_for_selector,
+        wait_for_expression=wait_for_expression,
+        steps=steps,
+        timeout_s=timeout or defaults.timeout_s,
+    )
+    launch = BrowserOptions(
+        path=browser, profile=profile, viewport=options.viewport, stock_clock=stock_clock
+    )
+    record_page(parsed, options, launch, length, output)
