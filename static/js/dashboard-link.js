@@ -1,0 +1,95 @@
+// The page's end of the dashboard worker: keeps BokehJS's document in step with Python's.
+
+const FROM_PYTHON = "python";
+
+/**
+ * @param {object} options
+ * @param {boolean} options.attached
+ * @param {(command: string) => void} options.onCommand A protocol message for the source.
+ * @param {(stage: string | null, failed?: boolean) => void} options.onStage Null once shown.
+ * @returns {(report: string) => void} Takes the source's protocol messages.
+ */
+export function startDashboard({ attached, onCommand, onStage }) {
+  const worker = new Worker(new URL("./dashboard-worker.js", import.meta.url), {
+    type: "module",
+    name: "dashboard",
+  });
+  worker.postMessage({ attached });
+  /** @param {string} kind */
+  const post = (kind, text = "") => worker.postMessage({ kind, text });
+  /** @param {unknown} error */
+  const fail = (error) =>
+    onStage(`The dashboard failed. Reload the page to try again.\n\n${error}`, true);
+
+  /** @type {any} */
+  let bokehDocument;
+  let applying = false;
+  // Patches may arrive while BokehJS is still loading or embedding.
+  let turn = loadScripts();
+
+  /** @param {any} event */
+  function sendChange(event) {
+    if (applying || event.setter_id === FROM_PYTHON) return;
+    post("patch", JSON.stringify(bokehDocument.create_json_patch([event])));
+  }
+
+  /** @param {{kind: string, text: string}} message */
+  async function show({ kind, text }) {
+    const body = JSON.parse(text);
+    try {
+      if (kind === "embed") {
+        bokehDocument = await embed(body);
+        bokehDocument.on_change(sendChange, false);
+        onStage(null);
+      } else {
+        applying = true;
+        bokehDocument.apply_json_patch(body);
+      }
+    } finally {
+      applying = false;
+      // Python draws nothing new until this is painted, so a slow or hidden page skips redraws.
+      requestAnimationFrame(() => post("painted"));
+    }
+  }
+
+  worker.onmessage = ({ data }) => {
+    if (data.kind === "command") onCommand(data.text);
+    else if (data.kind) {
+      turn = turn
+        .then(() => show(data))
+        .catch((error) => (bokehDocument ? console.error(error) : fail(error)));
+    } else if (data.failure) fail(data.failure);
+    else if (data.stage) onStage(data.stage);
+  };
+  worker.onerror = (event) => {
+    if (!bokehDocument) fail(event.message ?? "Its script could not be loaded.");
+  };
+  return (report) => post("report", report);
+}
+
+async function loadScripts() {
+  /** @type {{scripts: string[]}} */
+  const { scripts } = await (await fetch("manifest.json")).json();
+  const loads = scripts.map(
+    (src) =>
+      new Promise((onload, reject) => {
+        const onerror = () => reject(new Error(`${src} could not be loaded.`));
+        // Without `async` they download together and still run in order.
+        const members = { src, async: false, onload, onerror };
+        document.head.append(Object.assign(document.createElement("script"), members));
+      }),
+  );
+  await Promise.all(loads);
+}
+
+/**
+ * @param {{documents: object, item: any, slots: Record<string, string>}} body
+ * @returns {Promise<any>} The BokehJS document.
+ */
+async function embed({ documents, item, slots }) {
+  const { Bokeh } = /** @type {any} */ (window);
+  Bokeh.set_log_level("warn");
+  const placed = { ...item, roots: slots, root_ids: Object.keys(slots) };
+  await Bokeh.embed.embed_items(documents, [placed]);
+  return Bokeh.documents.at(-1);
+}

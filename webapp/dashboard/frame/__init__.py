@@ -1,0 +1,1 @@
+"""The Frame tab: one frame as a timeline and as a list of events."""

@@ -1,0 +1,49 @@
+"""The one measurement at a time that the dashboard may ask of the engine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pyengine.capture import codec
+from pyengine.protocol import CancelJob, Command, JobDone, JobFailed, JobProgress, StartJob
+
+
+@dataclass(slots=True)
+class RunningJob:
+    id: int
+    name: str
+    on_done: Callable[[Any], None]
+    fraction: float = 0.0
+    stage: str = "Starting"
+    #: The latest result so far, encoded.
+    partial: Any = None
+
+
+class Jobs:
+    def __init__(self, send: Callable[[Command], None]) -> None:
+        self.running: RunningJob | None = None
+        self._send = send
+        self._started = 0
+
+    def start(self, name: str, options: Any, on_done: Callable[[Any], None]) -> None:
+        """`on_done` gets the encoded result, unless the job fails or is cancelled."""
+        if self.running is None:
+            self._started += 1
+            self.running = RunningJob(self._started, name, on_done)
+            self._send(StartJob(self._started, name, codec.encode(options)))
+
+    def cancel(self) -> None:
+        if self.running:
+            self._send(CancelJob(self.running.id))
+
+    def receive(self, report: JobProgress | JobDone | JobFailed) -> None:
+        job = self.running
+        if job is None or job.id != report.job:
+            return
+        if isinstance(report, JobProgress):
+            job.fraction, job.stage = report.fraction, report.stage
+            job.partial = job.partial if report.partial is None else report.partial
+            return
+        self.running = None
+        if isinstance(report, JobDone) and report.result is not None:
+            job.on_done(report.result)

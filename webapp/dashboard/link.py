@@ -1,0 +1,83 @@
+"""Joins the dashboard to the page. The only module that uses Panel's and Bokeh's private names.
+
+Messages to the page are `embed` (the first document), `patch`, and `command` (for the source).
+"""
+
+import asyncio
+import json
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+from bokeh.core.serialization import Serializer
+from bokeh.document import Document
+from bokeh.document.events import DocumentChangedEvent, DocumentPatchedEvent
+from bokeh.embed.util import standalone_docs_json_and_render_items
+from panel.io.pyodide import init_doc
+
+from webapp.dashboard import theme
+from webapp.dashboard.app import Dashboard
+from webapp.dashboard.session import Session
+
+_FROM_PAGE: Any = "page"
+
+
+class Link:
+    def __init__(
+        self, post: Callable[[str, str], object], site_url: str, attached: bool, browser: str
+    ) -> None:
+        self._post = post
+        self._events: list[DocumentPatchedEvent] = []
+        self._unpainted = 0
+        theme.install(site_url)
+        init_doc()
+        document = pn.state.curdoc
+        assert document is not None
+        self._document: Document = document
+        session = Session(lambda text: post("command", text), attached=attached, browser=browser)
+        self.dashboard = Dashboard(session, page_is_ready=lambda: not self._unpainted)
+        self._embed()
+
+    def receive(self, kind: str, text: str) -> None:
+        if kind == "report":
+            self.dashboard.receive(text)
+        elif kind == "painted":
+            self._unpainted -= 1
+        else:
+            self.dashboard.guarded(
+                lambda: self._document.apply_json_patch(json.loads(text), setter=_FROM_PAGE)
+            )
+
+    def _embed(self) -> None:
+        document = self._document
+        slots = {}
+        for slot, viewable in self.dashboard.slots.items():
+            root = viewable.get_root(document)
+            document.add_root(root)
+            slots[root.ref["id"]] = slot
+        documents, (item,) = standalone_docs_json_and_render_items(
+            document.roots, suppress_callback_warning=True
+        )
+        document._session_context = None
+        document.unhold()
+        document.on_change(self._changed)
+        self._send("embed", {"documents": documents, "item": item.to_json(), "slots": slots})
+
+    def _changed(self, event: DocumentChangedEvent) -> None:
+        if isinstance(event, DocumentPatchedEvent) and event.setter != _FROM_PAGE:
+            if not self._events:
+                asyncio.get_event_loop().call_soon(self._flush)
+            self._events.append(event)
+
+    def _flush(self) -> None:
+        """One message for a whole redraw, so that the page lays out and paints once."""
+        events, self._events = self._events, []
+        models = self._document.models
+        serializer = Serializer(references=models.synced_references, deferred=False)
+        patch = {"events": serializer.encode(events)}
+        models.flush_synced(lambda model: not serializer.has_ref(model))
+        self._send("patch", patch)
+
+    def _send(self, kind: str, body: object) -> None:
+        self._unpainted += 1
+        self._post(kind, json.dumps(body))

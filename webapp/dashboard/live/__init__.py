@@ -1,0 +1,1 @@
+"""The Live tab: headline figures, the stacked chart and the table of passes."""

@@ -1,0 +1,170 @@
+"""The stacked chart: a column for each frame, and a band in it for each pass."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from bokeh.events import Tap
+from bokeh.models import ColumnDataSource, HoverTool, Label, NumeralTickFormatter, Span
+from numpy.typing import NDArray
+
+from pyengine.analysis.summary import Summary
+from webapp.dashboard import text, theme
+from webapp.dashboard.colors import PassColors
+from webapp.dashboard.session import LIVE_FRAMES
+
+_MAX_BANDS = 24
+_MAX_COLUMNS = 480
+_MIN_COLUMNS = 60
+_NICE_TOPS = np.array([1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
+
+Floats = NDArray[np.float64]
+
+
+class StackChart:
+    def __init__(self, on_click: Callable[[int], None]) -> None:
+        self._on_click = on_click
+        self._bands: list[Any] = []
+        self._numbers: NDArray[np.int64] = np.zeros(0, np.int64)
+        self._source = ColumnDataSource({"frame": [], "total": []}, name="stack")
+        self._marks = ColumnDataSource({"x": [], "y": [], "label": []}, name="speed-changes")
+        self._lost = ColumnDataSource({"x": []})
+        plot = self.plot = theme.chart("live-chart", y_axis_label="GPU cost (ms)", min_height=120)
+        plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
+        plot.xgrid.visible = False
+        plot.on_event(Tap, self._tapped)
+        self._budget = Span(dimension="width", line_color=theme.TEXT, line_dash="dashed")
+        self._budget_label = Label(
+            x=6,
+            x_units="screen",
+            y=0,
+            y_offset=-3,
+            text_baseline="top",
+            padding=(1, 4),
+            background_fill_color=theme.PANEL,
+            background_fill_alpha=0.8,
+            name="budget",
+            **theme.small_text(theme.TEXT),
+        )
+        plot.add_layout(self._budget)
+        plot.add_layout(self._budget_label)
+        above = {"source": self._marks, "level": "annotation"}
+        plot.vspan(x="x", line_color=theme.WARNING, line_width=2, **above)
+        plot.text(
+            x="x",
+            y="y",
+            text="label",
+            anchor="top_right",
+            padding=(2, 5),
+            background_fill_color=theme.PANEL,
+            **theme.small_text(theme.WARNING),
+            **above,
+        )
+        plot.scatter(
+            x="x", y=0, marker="x", size=8, color=theme.WARNING, source=self._lost, level="overlay"
+        )
+
+    def draw(self, summary: Summary, colors: PassColors, budget_ms: float, *, live: bool) -> None:
+        table = summary.table
+        rows = np.arange(len(table.numbers))
+        if live and rows.size:
+            rows = rows[table.numbers > table.numbers[-1] - LIVE_FRAMES]
+        rows, width = _slowest_of_each_run(rows, table.total_ms)
+        names, costs = _fold(list(table.names), table.matrix()[rows])
+        self._numbers = table.numbers[rows]
+        tops = np.nancumsum(costs, axis=1)
+        data = {"frame": self._numbers.astype(float), "total": table.total_ms[rows]}
+        while len(self._bands) < len(names):
+            self._add_band()
+        for index in range(len(self._bands)):
+            cost, top = np.full((2, rows.size), np.nan)
+            if index < len(names):
+                cost, top = costs[:, index], tops[:, index]
+            # Single precision is for the pixels alone: the hover reads `cost`.
+            data[f"cost{index}"] = cost
+            data[f"bottom{index}"] = (top - cost).astype(np.float32)
+            data[f"top{index}"] = np.where(np.isnan(cost), np.nan, top).astype(np.float32)
+        self._source.data = data
+        for index, (band, name) in enumerate(zip(self._bands, names, strict=False)):
+            folded = index == _MAX_BANDS - 1 and len(table.names) > _MAX_BANDS
+            band.name = text.shortened(name)
+            band.glyph.update(fill_color=theme.OTHER if folded else colors[name], width=width * 1.1)
+        top_ms = self._set_ranges(tops[:, -1] if names else np.zeros(0), budget_ms, width, live)
+        _replace(self._lost, x=self._numbers[~table.complete[rows]].tolist())
+        _replace(
+            self._marks,
+            x=[change.frame for change in summary.speed_changes],
+            y=[top_ms] * len(summary.speed_changes),
+            label=[_speed_label(change.ratio) for change in summary.speed_changes],
+        )
+
+    def _add_band(self) -> None:
+        index = len(self._bands)
+        band = self.plot.vbar(
+            x="frame", bottom=f"bottom{index}", top=f"top{index}", source=self._source, line_color=None
+        )
+        tooltips = [
+            ("pass", "$name"),
+            ("cost", f"@cost{index}{{0,0.000[000]}} ms"),
+            ("frame", "@frame{0,0}"),
+            ("total", "@total{0,0.000[000]} ms"),
+        ]
+        self.plot.add_tools(HoverTool(renderers=[band], tooltips=tooltips, limit=1))
+        self._bands.append(band)
+
+    def _set_ranges(self, totals: Floats, budget_ms: float, width: int, live: bool) -> float:
+        first, last = self._numbers[[0, -1]].tolist() if self._numbers.size else (0, 0)
+        end = max(last, first + _MIN_COLUMNS) if live else last
+        self.plot.x_range.update(start=first - width / 2, end=end + width / 2)
+        peak = float(totals.max()) if totals.size else 0.0
+        # One hitch must not flatten every other frame; its column runs off the top instead.
+        if peak:
+            peak = min(peak, 3 * float(np.percentile(totals, 90)) or peak)
+        # A budget far above the work would leave the bands too thin to read.
+        in_view = not peak or budget_ms <= 3 * peak
+        wanted = 1.05 * (max(peak, budget_ms) if in_view else peak)
+        decade = 10 ** np.floor(np.log10(wanted))
+        top_ms = float(decade * _NICE_TOPS[np.searchsorted(_NICE_TOPS, wanted / decade)])
+        self.plot.y_range.end = top_ms
+        self._budget.location = min(budget_ms, top_ms)
+        self._budget_label.update(
+            y=min(budget_ms, top_ms),
+            text=f"budget {text.duration(budget_ms)}" + ("" if in_view else ", above this scale"),
+        )
+        self._budget.visible = budget_ms <= top_ms
+        return top_ms
+
+    def _tapped(self, event: Any) -> None:
+        if self._numbers.size and event.x is not None:
+            self._on_click(int(self._numbers[np.abs(self._numbers - event.x).argmin()]))
+
+
+def _slowest_of_each_run(rows: NDArray[Any], total_ms: Floats) -> tuple[NDArray[Any], int]:
+    """Thin a long capture to real frames, so that a click opens one and no hitch is hidden."""
+    run = -(-rows.size // _MAX_COLUMNS)
+    if run <= 1:
+        return rows, 1
+    totals = np.full(-(-rows.size // run) * run, -2.0)
+    totals[: rows.size] = np.nan_to_num(total_ms[rows], nan=-1.0)
+    return rows[totals.reshape(-1, run).argmax(axis=1) + np.arange(0, totals.size, run)], run
+
+
+def _fold(names: list[str], costs: Floats) -> tuple[list[str], Floats]:
+    """Keep the costliest passes, in GPU order, and add the rest up as one last band."""
+    if len(names) <= _MAX_BANDS:
+        return names, costs
+    kept = np.sort(np.argsort(-np.nansum(costs, axis=0), kind="stable")[: _MAX_BANDS - 1])
+    rest = np.delete(costs, kept, axis=1)
+    other = np.where(np.isnan(rest).all(axis=1), np.nan, np.nansum(rest, axis=1))
+    labels = [*(names[index] for index in kept), f"{rest.shape[1]:,} other passes"]
+    return labels, np.column_stack([costs[:, kept], other])
+
+
+def _speed_label(ratio: float) -> str:
+    size, direction = (ratio, "slower") if ratio > 1 else (1 / ratio, "faster")
+    return f"likely GPU speed change\n{size:.1f}{text.TIMES} {direction}"
+
+
+def _replace(source: ColumnDataSource, **columns: list[Any]) -> None:
+    if source.data != columns:
+        source.data = dict(columns)

@@ -1,0 +1,66 @@
+"""The look that all views share. The colours here match those in `static/css/page.css`."""
+
+from typing import Any
+
+import panel as pn
+from bokeh.models import ImportedStyleSheet, Range1d
+from bokeh.plotting import figure
+
+PANEL = "#171b22"
+LINE = "#2b323e"
+TEXT = "#e4e8ef"
+MUTED = "#98a2b3"
+ACCENT = "#5cc8ff"
+WARNING = "#ffc857"
+OTHER = "#677184"
+FONT = "system-ui, sans-serif"
+
+
+def install(site_url: str) -> None:
+    """Every Panel component has a shadow root of its own, which the page's styles do not reach."""
+    pn.config.css_files = [f"{site_url}css/widgets.css", f"{site_url}css/panes.css"]
+
+
+def stylesheets() -> list[Any]:
+    """For Bokeh models that Panel does not wrap."""
+    return [ImportedStyleSheet(url=url) for url in pn.config.css_files]
+
+
+def html_pane(css_class: str, **options: Any) -> pn.pane.HTML:
+    """A pane for markup that we build. Users' text goes in through `text.escaped`."""
+    options = {"sizing_mode": "stretch_width", "margin": 0, **options}
+    return pn.pane.HTML("", css_classes=[css_class], disable_math=True, **options)
+
+
+def chart(name: str, **options: Any) -> Any:
+    """A dark figure with no toolbar, whose ranges the view sets. `name` finds it in BokehJS."""
+    defaults = {
+        "x_range": Range1d(0, 1),
+        "y_range": Range1d(0, 1),
+        "tools": "",
+        "toolbar_location": None,
+        "sizing_mode": "stretch_both",
+        "background_fill_color": PANEL,
+        "border_fill_color": PANEL,
+        "outline_line_color": None,
+    }
+    plot: Any = figure(name=name, **{**defaults, **options})
+    plot.grid.grid_line_color = LINE
+    plot.axis.update(
+        axis_line_color=LINE,
+        major_tick_line_color=LINE,
+        minor_tick_line_color=None,
+        major_label_text_color=MUTED,
+        major_label_text_font=FONT,
+        axis_label_text_color=MUTED,
+        axis_label_text_font=FONT,
+        axis_label_text_font_size="11px",
+        axis_label_text_font_style="normal",
+        axis_label_standoff=2,
+    )
+    return plot
+
+
+def small_text(color: str) -> dict[str, str]:
+    """Options for a Bokeh text glyph or label."""
+    return {"text_color": color, "text_font": FONT, "text_font_size": "11px"}

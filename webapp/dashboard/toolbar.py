@@ -1,0 +1,63 @@
+"""The scene picker, the timing switch, pause and step."""
+
+import panel as pn
+
+from pyengine.protocol import LoadScene, SetPaused, SetTiming, StepFrame, TimingState
+from pyengine.scenes import SCENE_NAMES
+from webapp.dashboard.session import Session
+from webapp.dashboard.view import Bound, update
+
+_NO_SCENE = "choose a scene"
+
+
+class Toolbar:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._seen: tuple[object, ...] = ()
+        self._scene = Bound(
+            pn.widgets.Select(
+                label="Scene", options=[_NO_SCENE], width=190, css_classes=["inline", "scene"]
+            ),
+            self._load_scene,
+        )
+        self._timing = Bound(
+            pn.widgets.Switch(label="GPU timing", css_classes=["timing"]),
+            lambda enabled: session.send(SetTiming(enabled)),
+        )
+        self._pause = pn.widgets.Button(label="Pause", width=76)
+        self._pause.on_click(lambda _: self._run(SetPaused(not session.paused)))
+        self._step = pn.widgets.Button(label="Step")
+        self._step.on_click(lambda _: self._run(StepFrame()))
+        widgets = [self._scene.widget, self._timing.widget, self._pause, self._step]
+        self.panel = pn.Row(*widgets[1:3] if session.attached else widgets, css_classes=["bar"])
+
+    def _load_scene(self, name: str) -> None:
+        if name != _NO_SCENE:
+            self._session.back_to_live()
+            self._session.send(LoadScene(name))
+
+    def _run(self, command: SetPaused | StepFrame) -> None:
+        if command != SetPaused(True):
+            self._session.selected_frame = None
+        self._session.send(command)
+
+    def refresh(self) -> None:
+        session, status = self._session, self._session.status
+        idle = status is None or session.jobs.running is not None
+        # A refusal leaves the source's state as it was, so any answer overrides the widgets.
+        seen = (status, session.problem)
+        answered = any(new is not old for new, old in zip(seen, self._seen, strict=False))
+        self._seen = seen
+        scene = session.scene.name if session.scene else _NO_SCENE
+        options = list(SCENE_NAMES) if scene in SCENE_NAMES else [scene, *SCENE_NAMES]
+        self._scene.show(
+            scene, force=answered, options=options, disabled=idle or session.recording is not None
+        )
+        timing = status.timing if status else TimingState.OFF
+        self._timing.show(
+            timing in (TimingState.ON, TimingState.LOADING),
+            force=answered,
+            disabled=idle or timing is TimingState.UNSUPPORTED,
+        )
+        update(self._pause, label="Resume" if session.paused else "Pause", disabled=idle)
+        update(self._step, disabled=idle)
