@@ -11,6 +11,7 @@ from panel.viewable import Viewable
 
 from pyengine.protocol import Problem, ProblemCause, decode_report
 from webapp.dashboard.capture_bar import CaptureBar
+from webapp.dashboard.hitch_list import HitchList
 from webapp.dashboard.notice import Notice
 from webapp.dashboard.scene_controls import SceneControls
 from webapp.dashboard.session import Session
@@ -38,6 +39,7 @@ class Dashboard:
             "captures": CaptureBar(session),
             "notice": Notice(session),
             "controls": SceneControls(session),
+            "hitches": HitchList(session),
             "status": StatusBar(session),
         }
         self.tabs: dict[str, View] = {}

@@ -11,16 +11,14 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.capture.file import SUFFIX, CaptureError, from_bytes, to_bytes
 from pyengine.protocol import Problem, ProblemCause, TimingState
 from webapp.dashboard.session import Session
-from webapp.dashboard.view import update
+from webapp.dashboard.view import button, update
 
 
 class CaptureBar:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._live = pn.widgets.Button(label="Back to live", color="primary", visible=False)
-        self._live.on_click(lambda _: session.back_to_live())
-        self._record = pn.widgets.Button(label="Record", min_width=76)
-        self._record.on_click(self._toggle_recording)
+        self._live = button("Back to live", session.back_to_live, color="primary")
+        self._record = button("Record", self._toggle_recording, min_width=76)
         self._save = pn.widgets.FileDownload(
             label="Save", filename=f"capture{SUFFIX}", callback=self._file_to_save, width=64
         )
@@ -28,7 +26,7 @@ class CaptureBar:
         self._open.param.watch(self._open_file, "value")
         self.panel = pn.Row(self._live, self._record, self._save, self._open, css_classes=["bar"])
 
-    def _toggle_recording(self, _: object) -> None:
+    def _toggle_recording(self) -> None:
         if self._session.recording:
             self._session.stop_recording()
         else:
@@ -64,5 +62,7 @@ class CaptureBar:
             color="danger" if recording else "default",
             disabled=status is None or status.timing is TimingState.UNSUPPORTED,
         )
-        update(self._save, disabled=not (session.recorder.frame_count or session.recorder.measurements))
+        update(
+            self._save, disabled=not (session.recorder.frame_count or session.recorder.measurements)
+        )
         update(self._open, disabled=recording is not None)

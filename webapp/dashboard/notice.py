@@ -6,7 +6,7 @@ from pyengine.protocol import ProblemCause
 from webapp.dashboard import theme
 from webapp.dashboard.session import Session
 from webapp.dashboard.text import escaped
-from webapp.dashboard.view import update
+from webapp.dashboard.view import button, update
 
 _WITHOUT_GPU = (ProblemCause.NO_WEBGPU, ProblemCause.NO_ADAPTER)
 
@@ -15,18 +15,21 @@ class Notice:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._text = theme.html_pane("notice")
-        self._button = pn.widgets.Button(label="Dismiss", align="center")
-        self._button.on_click(self._clicked)
+        self._button = button("Dismiss", self._clicked, margin=(3, 0, 0, 8))
         self.panel = pn.Row(self._text, self._button, sizing_mode="stretch_width", visible=False)
 
-    def _clicked(self, _: object) -> None:
+    def _clicked(self) -> None:
         if self._session.jobs.running:
             self._session.jobs.cancel()
         else:
             self._session.complain(None)
 
     def refresh(self) -> None:
-        job, problem, status = self._session.jobs.running, self._session.problem, self._session.status
+        job, problem, status = (
+            self._session.jobs.running,
+            self._session.problem,
+            self._session.status,
+        )
         markup = ""
         if job:
             markup = (

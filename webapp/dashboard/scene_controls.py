@@ -73,7 +73,9 @@ class SceneControls:
             widget = pn.widgets.Switch(value=bool(value), **options)
         else:
             whole = control.step % 1 == 0 and control.low % 1 == 0
-            slider, number = (pn.widgets.IntSlider, int) if whole else (pn.widgets.FloatSlider, float)
+            slider, number = (
+                (pn.widgets.IntSlider, int) if whole else (pn.widgets.FloatSlider, float)
+            )
             widget = slider(
                 start=number(control.low),
                 end=number(control.high),

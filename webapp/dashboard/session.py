@@ -10,7 +10,7 @@ from pyengine import protocol
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.summary import Summary, summarize
 from pyengine.analysis.validity import CheckedFrame
-from pyengine.capture.contents import Capture
+from pyengine.capture.contents import Capture, Measurement
 from pyengine.capture.model import Conditions, LostReason, StreamCause, StreamInfo
 from pyengine.protocol import Command, Problem, Report, SceneLoaded, SourceStatus, TimingState
 from webapp.dashboard.colors import PassColors
@@ -204,6 +204,12 @@ class Session:
         if self.status.timing is TimingState.UNSUPPORTED:
             return "Replay needs timestamps, which this adapter does not have."
         return "Another measurement is running." if self.jobs.running else None
+
+    def add_measurement(self, measurement: Measurement) -> None:
+        for recorder in (self.live, self.recording):
+            if recorder:
+                recorder.measurements.append(measurement)
+        self.changed()
 
     def start_recording(self) -> None:
         self.recording = Recorder()

@@ -46,18 +46,19 @@ def chart(name: str, **options: Any) -> Any:
     }
     plot: Any = figure(name=name, **{**defaults, **options})
     plot.grid.grid_line_color = LINE
-    plot.axis.update(
-        axis_line_color=LINE,
-        major_tick_line_color=LINE,
-        minor_tick_line_color=None,
-        major_label_text_color=MUTED,
-        major_label_text_font=FONT,
-        axis_label_text_color=MUTED,
-        axis_label_text_font=FONT,
-        axis_label_text_font_size="11px",
-        axis_label_text_font_style="normal",
-        axis_label_standoff=2,
-    )
+    for axis in plot.axis:
+        axis.update(
+            axis_line_color=LINE,
+            major_tick_line_color=LINE,
+            minor_tick_line_color=None,
+            major_label_text_color=MUTED,
+            major_label_text_font=FONT,
+            axis_label_text_color=MUTED,
+            axis_label_text_font=FONT,
+            axis_label_text_font_size="11px",
+            axis_label_text_font_style="normal",
+            axis_label_standoff=2,
+        )
     return plot
 
 

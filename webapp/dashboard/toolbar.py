@@ -5,7 +5,7 @@ import panel as pn
 from pyengine.protocol import LoadScene, SetPaused, SetTiming, StepFrame, TimingState
 from pyengine.scenes import SCENE_NAMES
 from webapp.dashboard.session import Session
-from webapp.dashboard.view import Bound, update
+from webapp.dashboard.view import Bound, button, update
 
 _NO_SCENE = "choose a scene"
 
@@ -24,10 +24,8 @@ class Toolbar:
             pn.widgets.Switch(label="GPU timing", css_classes=["timing"]),
             lambda enabled: session.send(SetTiming(enabled)),
         )
-        self._pause = pn.widgets.Button(label="Pause", width=76)
-        self._pause.on_click(lambda _: self._run(SetPaused(not session.paused)))
-        self._step = pn.widgets.Button(label="Step")
-        self._step.on_click(lambda _: self._run(StepFrame()))
+        self._pause = button("Pause", lambda: self._run(SetPaused(not session.paused)), width=76)
+        self._step = button("Step", lambda: self._run(StepFrame()))
         widgets = [self._scene.widget, self._timing.widget, self._pause, self._step]
         self.panel = pn.Row(*widgets[1:3] if session.attached else widgets, css_classes=["bar"])
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
+import panel as pn
 from panel.viewable import Viewable
 
 
@@ -32,6 +33,10 @@ class Bound:
             update(self.widget, **parameters)
         finally:
             self._showing = False
+
+
+def button(label: str, action: Callable[[], object], **options: Any) -> pn.widgets.Button:
+    return pn.widgets.Button(label=label, on_click=lambda _: action(), **options)
 
 
 def update(component: Any, **parameters: Any) -> None:

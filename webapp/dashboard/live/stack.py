@@ -101,7 +101,11 @@ class StackChart:
     def _add_band(self) -> None:
         index = len(self._bands)
         band = self.plot.vbar(
-            x="frame", bottom=f"bottom{index}", top=f"top{index}", source=self._source, line_color=None
+            x="frame",
+            bottom=f"bottom{index}",
+            top=f"top{index}",
+            source=self._source,
+            line_color=None,
         )
         tooltips = [
             ("pass", "$name"),

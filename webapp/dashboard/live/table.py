@@ -46,7 +46,9 @@ def _row(row: PassSummary, color: str, longest_ms: float) -> str:
     stats = row.stats
     if stats is None:
         return f'<tr>{name}<td></td><td>{MISSING}</td><td colspan="6">no time measured</td></tr>'
-    bar = f'<div class="bar" style="width:{stats.mean_ms / longest_ms:.1%};background:{color}"></div>'
+    bar = (
+        f'<div class="bar" style="width:{stats.mean_ms / longest_ms:.1%};background:{color}"></div>'
+    )
     spread = _BELOW_STEP
     if not stats.below_step:
         values = (stats.p50_ms, stats.p95_ms, stats.p99_ms, stats.max_ms)

@@ -1,0 +1,29 @@
+"""Finds the per-draw results that apply to a frame."""
+
+from pyengine.analysis.validity import CheckedFrame
+from pyengine.capture import codec
+from pyengine.capture.draws import DRAWS, WHY_ALONE_DIFFERS, DrawsResult, PassDraws
+from webapp.dashboard.session import Session
+
+
+def replays_for(session: Session, frame: CheckedFrame) -> tuple[dict[str, PassDraws], str]:
+    """The latest result for each pass, by name, and what the reader should know about them."""
+    passes: dict[str, PassDraws] = {}
+    note = ""
+    for measurement in session.recorder.measurements:
+        if measurement.kind != DRAWS:
+            continue
+        try:
+            result = codec.decode(DrawsResult, measurement.data, DRAWS)
+        except codec.DecodeError as error:
+            note = f"A replay result in this capture cannot be read: {error}."
+            continue
+        replayed = session.frame(result.frame)
+        if replayed and replayed.raw.work_revision != frame.raw.work_revision:
+            continue
+        passes.update({draws.name: draws for draws in result.passes})
+        origin = f"Replay is of frame {result.frame:,}"
+        if replayed is None:
+            origin += ", which has left the history, so its work may differ from this frame's"
+        note = " ".join([f"{origin}.", WHY_ALONE_DIFFERS, *result.quality.notes])
+    return passes, note
