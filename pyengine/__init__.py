@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from pyengine.analysis.arrays import load_capture
+    from pyengine.capture.file import CaptureError
     from pyengine.capture.model import LostReason, PassType
     from pyengine.engine.engine import Engine
     from pyengine.engine.scene import Scene
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from pyengine.timing.manager import TimingManager
 
 _MODULES = {
+    "analysis.arrays": ("load_capture",),
+    "capture.file": ("CaptureError",),
     "capture.model": ("LostReason", "PassType"),
     "engine.engine": ("Engine",),
     "engine.scene": ("Scene",),
@@ -28,6 +32,7 @@ _MODULES = {
 
 __all__ = [
     "BufferUsage",
+    "CaptureError",
     "ComputePass",
     "Control",
     "Copy",
@@ -45,6 +50,7 @@ __all__ = [
     "TimingError",
     "TimingManager",
     "TimingStatus",
+    "load_capture",
 ]
 
 

@@ -139,12 +139,13 @@ class Engine:
         self._device.destroy()
 
     @contextlib.asynccontextmanager
-    async def _frozen(self) -> AsyncIterator[tuple[Stage | None, int]]:
-        """Hold the loop with the GPU idle. Gives the scene, and its last frame's number."""
+    async def _frozen(self) -> AsyncIterator[tuple[Stage | None, Device, int]]:
+        """Hold the loop with the GPU idle. Gives the scene, a device and the last frame number."""
         self._loop.held = True
         try:
             await self._loop.drained()
-            yield None if self._halted or self._lost else self._stage, self._frame_number - 1
+            stage = None if self._halted or self._lost else self._stage
+            yield stage, Device(self._device, self._adapter, CpuLog()), self._frame_number - 1
         finally:
             self._loop.held = False
             self._loop.wake()

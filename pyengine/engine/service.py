@@ -79,16 +79,14 @@ class EngineService:
 
         try:
             await self._fetch("timing")
-            async with engine._frozen() as (stage, frame_number):
-                if stage is None:
-                    raise ParameterError("No scene is running, so there is no frame to replay.")
-                context = JobContext(stage, frame_number, progress)
+            async with engine._frozen() as (stage, device, frame_number):
+                context = JobContext(stage, device, self._fetch, frame_number, progress)
                 result = await run_job(command.name, context, command.options)
             self._report(protocol.JobDone(command.job, codec.encode(result)))
         except asyncio.CancelledError:
             self._report(protocol.JobDone(command.job, None))
         except Exception as error:
-            self._report(protocol.JobFailed(command.job, _problem(error, "The replay failed")))
+            self._report(protocol.JobFailed(command.job, _problem(error, "The measurement failed")))
         self._job = None
         waiting, self._deferred = self._deferred, []
         for deferred in waiting:

@@ -8,6 +8,7 @@ from bokeh.events import Tap
 from bokeh.models import ColumnDataSource, HoverTool, Label, NumeralTickFormatter, Span
 from numpy.typing import NDArray
 
+from pyengine.analysis.costs import CostTable, Floats
 from pyengine.analysis.summary import Summary
 from webapp.dashboard import text, theme
 from webapp.dashboard.colors import PassColors
@@ -18,14 +19,12 @@ _MAX_COLUMNS = 480
 _MIN_COLUMNS = 60
 _NICE_TOPS = np.array([1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
 
-Floats = NDArray[np.float64]
-
 
 class StackChart:
     def __init__(self, on_click: Callable[[int], None]) -> None:
         self._on_click = on_click
         self._bands: list[Any] = []
-        self._numbers: NDArray[np.int64] = np.zeros(0, np.int64)
+        self._numbers: Floats = np.zeros(0)
         self._source = ColumnDataSource({"frame": [], "total": []}, name="stack")
         self._marks = ColumnDataSource({"x": [], "y": [], "label": []}, name="speed-changes")
         self._lost = ColumnDataSource({"x": []})
@@ -66,14 +65,15 @@ class StackChart:
 
     def draw(self, summary: Summary, colors: PassColors, budget_ms: float, *, live: bool) -> None:
         table = summary.table
-        rows = np.arange(len(table.numbers))
+        numbers = np.array(table.numbers, dtype=float)
+        rows = np.arange(numbers.size)
         if live and rows.size:
-            rows = rows[table.numbers > table.numbers[-1] - LIVE_FRAMES]
+            rows = rows[numbers > numbers[-1] - LIVE_FRAMES]
         rows, width = _slowest_of_each_run(rows, table.total_ms)
-        names, costs = _fold(list(table.names), table.matrix()[rows])
-        self._numbers = table.numbers[rows]
+        names, costs, folded = _bands(table, rows)
+        self._numbers = numbers[rows]
         tops = np.nancumsum(costs, axis=1)
-        data = {"frame": self._numbers.astype(float), "total": table.total_ms[rows]}
+        data = {"frame": self._numbers, "total": table.total_ms[rows]}
         while len(self._bands) < len(names):
             self._add_band()
         for index in range(len(self._bands)):
@@ -86,9 +86,9 @@ class StackChart:
             data[f"top{index}"] = np.where(np.isnan(cost), np.nan, top).astype(np.float32)
         self._source.data = data
         for index, (band, name) in enumerate(zip(self._bands, names, strict=False)):
-            folded = index == _MAX_BANDS - 1 and len(table.names) > _MAX_BANDS
+            other = folded and index == len(names) - 1
             band.name = text.shortened(name)
-            band.glyph.update(fill_color=theme.OTHER if folded else colors[name], width=width * 1.1)
+            band.glyph.update(fill_color=theme.OTHER if other else colors[name], width=width * 1.1)
         top_ms = self._set_ranges(tops[:, -1] if names else np.zeros(0), budget_ms, width, live)
         _replace(self._lost, x=self._numbers[~table.complete[rows]].tolist())
         _replace(
@@ -153,15 +153,25 @@ def _slowest_of_each_run(rows: NDArray[Any], total_ms: Floats) -> tuple[NDArray[
     return rows[totals.reshape(-1, run).argmax(axis=1) + np.arange(0, totals.size, run)], run
 
 
-def _fold(names: list[str], costs: Floats) -> tuple[list[str], Floats]:
-    """Keep the costliest passes, in GPU order, and add the rest up as one last band."""
-    if len(names) <= _MAX_BANDS:
-        return names, costs
-    kept = np.sort(np.argsort(-np.nansum(costs, axis=0), kind="stable")[: _MAX_BANDS - 1])
-    rest = np.delete(costs, kept, axis=1)
-    other = np.where(np.isnan(rest).all(axis=1), np.nan, np.nansum(rest, axis=1))
-    labels = [*(names[index] for index in kept), f"{rest.shape[1]:,} other passes"]
-    return labels, np.column_stack([costs[:, kept], other])
+def _bands(table: CostTable, rows: NDArray[Any]) -> tuple[list[str], Floats, bool]:
+    """The costliest passes in GPU order, and whether a last band adds up all the others."""
+    names, runs = table.names, table.runs
+    place = np.full(len(table.numbers), -1)
+    place[rows] = np.arange(rows.size)
+    shown = (place[runs.row] >= 0) & ~np.isnan(runs.cost_ms)
+    row, band, cost_ms = place[runs.row[shown]], runs.column[shown], runs.cost_ms[shown]
+    folded = len(names) > _MAX_BANDS
+    if folded:
+        weights = np.bincount(band, cost_ms, len(names))
+        kept = np.sort(np.argsort(-weights, kind="stable")[: _MAX_BANDS - 1])
+        band_of = np.full(len(names), kept.size)
+        band_of[kept] = np.arange(kept.size)
+        band = band_of[band]
+        names = [*(names[index] for index in kept), f"{len(names) - kept.size:,} other passes"]
+    costs = np.full((rows.size, len(names)), np.nan)
+    costs[row, band] = 0
+    np.add.at(costs, (row, band), cost_ms)
+    return names, costs, folded
 
 
 def _speed_label(ratio: float) -> str:
