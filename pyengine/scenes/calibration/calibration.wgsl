@@ -11,8 +11,11 @@ const VIOLET = vec3f(0.72, 0.52, 0.96);
 // So no compiler can shorten the loop, as long as its result is used.
 fn churn(seed: f32, count: u32) -> f32 {
     var x = seed;
-    for (var round = 0u; round < count; round++) {
+    var round = 0u;
+    loop {
         x = fract(x * 3.7 + seed);
+        round++;
+        continuing { break if round >= count; }
     }
     return x;
 }
@@ -25,12 +28,9 @@ fn work(@builtin(global_invocation_id) id: vec3u) {
 @fragment
 fn hot_corner(in: ScreenPoint) -> @location(0) vec4f {
     let hot = max(in.uv.x, in.uv.y) < 0.25;
-    // A whole inner loop is repeated, so that its set-up is also multiplied by 8.
-    var grain = in.uv.x + in.uv.y * 0.37;
-    for (var turn = 0u; turn < select(1u, 8u, hot); turn++) {
-        grain = churn(grain, rounds);
-    }
-    return vec4f(select(vec3f(0.13, 0.18, 0.28), vec3f(0.96, 0.45, 0.22), hot) + grain * 0.004, 1.0);
+    let grain = churn(in.uv.x + in.uv.y * 0.37, rounds * select(1u, 8u, hot));
+    let colour = select(vec3f(0.13, 0.18, 0.28), vec3f(0.96, 0.45, 0.22), hot);
+    return vec4f(colour + grain * 0.004, 1.0);
 }
 
 struct Layer {

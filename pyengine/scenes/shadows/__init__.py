@@ -29,7 +29,7 @@ class Shadows(Scene):
 
     def setup(self) -> None:
         device = self.device
-        self._camera = Camera(device, distance=17, look_at_y=2.5, zoom=2.9)
+        self._camera = Camera(device, distance=17, look_at_y=2.5, zoom=3.2)
         self._post = PostProcess(self)
         self._meshes = Meshes(device, shapes(32 if device.adapter.software else 96))
         self._models = models()
@@ -61,7 +61,7 @@ class Shadows(Scene):
         ]
 
     def update(self, time_s: float) -> None:
-        self._camera.orbit(time_s, yaw=0.3 + time_s * 0.08, pitch=0.25)
+        self._camera.orbit(time_s, yaw=0.55 + time_s * 0.08, pitch=0.21)
 
     def _shadow_pass(self, shadow_map: View) -> RenderPass:
         descriptor = {"depthStencilAttachment": kit.depth(shadow_map)}

@@ -15,15 +15,15 @@ struct Model {
 @group(0) @binding(2) var shadow_map: texture_depth_2d;
 @group(0) @binding(3) var nearer: sampler_comparison;
 
-const TO_SUN = normalize(vec3f(-0.85, 0.42, -0.12));
+const TO_SUN = normalize(vec3f(-0.85, 0.46, -0.2));
 const SUN_RIGHT = normalize(cross(vec3f(0.0, 1.0, 0.0), TO_SUN));
 const SUN_UP = cross(TO_SUN, SUN_RIGHT);
 const SUNLIGHT = vec3f(2.3, 1.35, 0.72);
 // Half the width and height of what the shadow map covers.
-const SHADOW_REACH = vec2f(14.0, 8.0);
-const LAMP = vec3f(0.0, 3.3, 0.0);
+const SHADOW_REACH = vec2f(13.0, 8.0);
+const LAMP = vec3f(0.0, 4.1, 0.0);
 const FIELD_INSIDE = 6.7;
-const FIELD_OUTSIDE = 13.0;
+const FIELD_OUTSIDE = 12.0;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -69,7 +69,7 @@ fn place_pillar(in: Vertex) -> Surface {
     if lantern && in.normal.y > 0.5 {
         return surface(world, in.normal, vec3f(0.08, 0.75, 1.0), vec3f(0.5, 0.0, 2.5));
     }
-    let colour = mix(vec3f(0.07, 0.15, 0.24), vec3f(0.26, 0.36, 0.42), chance.z);
+    let colour = mix(vec3f(0.03, 0.09, 0.17), vec3f(0.12, 0.23, 0.32), chance.z);
     return surface(world, in.normal, colour, vec3f(0.55, 0.0, 0.0));
 }
 
@@ -105,19 +105,23 @@ fn sunlit(world: vec3f, normal: vec3f) -> f32 {
     let uv = point.xy * vec2f(0.5, -0.5) + 0.5;
     var direction = vec2f(0.03, 0.0);
     var lit = 0.0;
-    for (var tap = 0.0; tap < taps; tap += 1.0) {
+    var tap = 0.0;
+    loop {
         let offset = direction * sqrt(tap / taps) / SHADOW_REACH;
         lit += textureSampleCompareLevel(shadow_map, nearer, uv + offset, point.z);
         direction = turn(direction, GOLDEN_ANGLE);
+        tap += 1.0;
+        continuing { break if tap >= taps; }
     }
     return select(lit / taps, 1.0, max(abs(point.x), abs(point.y)) > 0.99);
 }
 
 fn sky_light(direction: vec3f) -> vec3f {
     let towards_sun = dot(direction, TO_SUN) * 0.5 + 0.5;
-    let horizon = mix(vec3f(0.06, 0.06, 0.16), vec3f(0.85, 0.30, 0.14), towards_sun * towards_sun);
-    let low = 1.0 / (1.0 + abs(direction.y) * 9.0);
-    return mix(vec3f(0.010, 0.022, 0.075), horizon, low * low);
+    let warmth = towards_sun * towards_sun * towards_sun;
+    let horizon = mix(vec3f(0.03, 0.05, 0.15), vec3f(0.95, 0.28, 0.09), warmth);
+    let low = 1.0 / (1.0 + max(direction.y * 7.0, direction.y * -30.0));
+    return mix(vec3f(0.004, 0.012, 0.045), horizon, low * low);
 }
 
 @fragment
@@ -130,13 +134,13 @@ fn shade(in: Surface) -> @location(0) vec4f {
     let sun = SUNLIGHT * saturate(dot(normal, TO_SUN)) * sunlit(in.world, normal);
     let to_lamp = LAMP - in.world;
     let falloff = inverseSqrt(dot(to_lamp, to_lamp) + 1.0);
-    let lamp = vec3f(5.0, 2.0, 0.5) * saturate(dot(normal, to_lamp) * falloff) * falloff * falloff;
+    let lamp = vec3f(5.5, 2.0, 0.45) * saturate(dot(normal, to_lamp) * falloff) * falloff * falloff;
     // Less of the sky reaches the ground between the pillars.
     let openness = saturate(0.5 + in.world.y * 0.6);
     let ambient = vec3f(0.09, 0.14, 0.28) * (0.7 + 0.3 * normal.y) * openness;
     let diffuse = (sun * (1.0 - 0.6 * metal) + lamp + ambient + in.finish.z) * in.colour;
 
-    let haze = smoothstep(90.0, 1500.0, dot(in.world.xz, in.world.xz));
+    let haze = smoothstep(70.0, 900.0, dot(in.world.xz, in.world.xz));
     return pack_light(mix(diffuse + sun * gloss, sky_light(-to_eye), haze));
 }
 

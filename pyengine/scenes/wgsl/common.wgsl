@@ -1,3 +1,6 @@
+// Short loops in these scenes test at their end, with `break if`. SwiftShader runs the body of a
+// `for` loop once more with every lane masked, which doubles the cost of a loop of one turn.
+
 const TAU = 6.2831853;
 const GOLDEN_ANGLE = 2.3999632;
 
