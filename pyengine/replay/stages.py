@@ -1,0 +1,34 @@
+"""The replays that each differ from a render pass in one operation, and so give its cost."""
+
+from dataclasses import replace
+
+from pyengine.capture.tiles import StageType
+from pyengine.replay.targets import DEPTH_LOADS, DEPTH_STORES, LOADS, Targets
+from pyengine.replay.trial import Trial
+
+# WebGPU has no "don't care", so a load can only be set against a clear, and the reverse.
+_SWAPS = {
+    StageType.LOAD_COLOR: (("loadOp",), "load", "clear"),
+    StageType.LOAD_DS: (DEPTH_LOADS, "load", "clear"),
+    StageType.CLEAR: (LOADS, "clear", "load"),
+    StageType.STORE_COLOR: (("storeOp",), "store", "discard"),
+    StageType.STORE_DS: (DEPTH_STORES, "store", "discard"),
+}
+
+
+def without_each_stage(empty: Trial, targets: Targets) -> dict[StageType, Trial]:
+    """For each stage that the pass has, `empty` without it.
+
+    `empty` has an empty scissor: with pixels, a cleared depth would change the drawing too.
+    """
+    variants = {
+        stage: targets.swapped(members, old, new)
+        for stage, (members, old, new) in _SWAPS.items()
+        if targets.has(members, old)
+    }
+    if any(attachment.get("resolveTarget") for attachment in targets):
+        variants[StageType.BLIT] = targets.unresolved()
+    trials = {stage: replace(empty, descriptor=v.descriptor()) for stage, v in variants.items()}
+    if targets.work.draws:
+        trials[StageType.BINNING] = empty.prefix(0)
+    return {stage: trials[stage] for stage in StageType if stage in trials}

@@ -1,0 +1,142 @@
+"""The `tiles` job: a bin's time is the pass scissored to it, less the pass scissored to nothing."""
+
+from dataclasses import replace
+from typing import Any
+
+from pyengine.analysis.replayed import combine
+from pyengine.capture.model import WorkKind
+from pyengine.capture.tiles import (
+    Bin,
+    Grid,
+    StageTime,
+    StageType,
+    Surface,
+    TilesOptions,
+    TilesResult,
+)
+from pyengine.engine.jobs import JobContext
+from pyengine.engine.parameters import ParameterError
+from pyengine.replay.grid import Split, splits
+from pyengine.replay.picture import take_picture
+from pyengine.replay.sampler import Means
+from pyengine.replay.session import Session, choose_passes, is_narrow, open_session, read_options
+from pyengine.replay.stages import without_each_stage
+from pyengine.replay.targets import Targets
+from pyengine.replay.trial import NO_PIXELS
+
+# The finest grid gets this many times the time of any other measurement.
+_FINEST_WEIGHT = 8
+_MARGIN_OF_PASS = 0.01
+_MARGIN_OF_BIN = 0.03
+# A coarse grid is a preview, and the next one is waiting.
+_MARGIN_OF_COARSE_BIN = 0.1
+
+
+async def run(context: JobContext, options: Any) -> TilesResult:
+    asked = read_options(TilesOptions, options)
+    chosen = choose_passes(context, asked.pass_name)
+    infos = context.stage.plan.passes
+    to_split = {
+        index: splits(target.width, target.height, asked.columns, asked.rows)
+        for index in chosen
+        for target in infos[index].attachments[:1]
+    }
+    if not to_split:
+        what = "This frame has no" if asked.pass_name is None else f"'{asked.pass_name}' is not a"
+        raise ParameterError(f"{what} render pass, so it has no tiles. Time its draws instead.")
+    weight = len(chosen) + sum(len(levels) - 1 + _FINEST_WEIGHT for levels in to_split.values())
+    async with open_session(context, asked.seconds, passes=len(to_split), weight=weight) as session:
+        surfaces: dict[int, Surface] = {}
+
+        def result() -> TilesResult:
+            return TilesResult(
+                context.frame_number, tuple(surfaces.values()), session.sampler.quality
+            )
+
+        async def refine(index: int) -> None:
+            split = to_split[index].pop(0)
+            grid = await _grid(session, surfaces[index], split, finest=not to_split[index])
+            surfaces[index] = replace(surfaces[index], grids=(*surfaces[index].grids, grid))
+
+        ids = _surface_ids(session, len(infos))
+        for index, name in chosen.items():
+            info = infos[index]
+            bare = Surface(index, name, info.kind, None, (), ids[index], 0, info.attachments)
+            if targets := session.frame.targets(index):
+                surfaces[index] = await _render_pass(context, session, bare, targets, asked)
+                await refine(index)
+                session.show(result())
+            else:
+                surfaces[index] = await _other_work(session, bare)
+        while unfinished := [index for index, levels in to_split.items() if levels]:
+            session.show(result())
+            for index in unfinished:
+                await refine(index)
+        return result()
+
+
+def _surface_ids(session: Session, steps: int) -> list[int | None]:
+    known: dict[tuple[int, ...], int] = {}
+    ids: list[int | None] = []
+    for targets in map(session.frame.targets, range(steps)):
+        textures = tuple(map(id, targets.textures(loaded_only=False))) if targets else ()
+        ids.append(known.setdefault(textures, len(known)) if textures else None)
+    return ids
+
+
+def _all_within_a_share_of_the_pass(means: Means) -> bool:
+    longest_ms = max((mean.value_ns / 1e6 for mean in means.values() if mean), default=0)
+    return all(is_narrow(means.of(trial), _MARGIN_OF_PASS * longest_ms) for trial in means)
+
+
+async def _other_work(session: Session, surface: Surface) -> Surface:
+    async with session.frame.at(surface.index) as whole:
+        means = await session.measure(surface.name, 1, [whole], _all_within_a_share_of_the_pass)
+    stage = StageType.COMPUTE if surface.kind is WorkKind.COMPUTE else StageType.BLIT
+    return replace(surface, alone=means.of(whole), stages=(StageTime(stage, means.of(whole)),))
+
+
+async def _render_pass(
+    context: JobContext, session: Session, surface: Surface, targets: Targets, asked: TilesOptions
+) -> Surface:
+    async with session.frame.at(surface.index, every_target=True) as whole:
+        picture = await take_picture(context.stage.device.raw, whole, targets, asked.picture_side)
+        empty = whole.scissored(NO_PIXELS)
+        without = without_each_stage(empty, targets)
+        means = await session.measure(
+            f"{surface.name}, stages",
+            1,
+            [whole, empty, empty, *without.values()],
+            _all_within_a_share_of_the_pass,
+        )
+    first = next(iter(targets))
+    return replace(
+        surface,
+        alone=means.of(whole),
+        stages=tuple(StageTime(stage, means.of(empty, less=t)) for stage, t in without.items()),
+        layer=first["view"].descriptor.get("baseArrayLayer", 0) + first.get("depthSlice", 0),
+        picture=picture,
+    )
+
+
+async def _grid(session: Session, surface: Surface, split: Split, *, finest: bool) -> Grid:
+    async with session.frame.at(surface.index) as whole:
+        empty = whole.scissored(NO_PIXELS)
+        tiles = [whole.scissored(rectangle) for rectangle, _ in split.bins]
+
+        def precise(means: Means) -> bool:
+            times = list(filter(None, (means.of(tile, less=empty) for tile in tiles)))
+            usual_ms = sum(time.mean_ms for time in times) / len(tiles)
+            margin = _MARGIN_OF_BIN if finest else _MARGIN_OF_COARSE_BIN
+            return all(is_narrow(time, margin * max(time.mean_ms, usual_ms)) for time in times)
+
+        # The fixed cost is taken from every bin, so its error counts that many times in the sum.
+        trials = [whole, *[empty] * (1 + len(tiles) // 4), *tiles]
+        stage = f"{surface.name}, {split.columns}x{split.rows}"
+        means = await session.measure(stage, _FINEST_WEIGHT if finest else 1, trials, precise)
+    bins = tuple(
+        Bin(*rectangle, base_tiles, means.of(tile, less=empty))
+        for (rectangle, base_tiles), tile in zip(split.bins, tiles, strict=True)
+    )
+    total = combine([(1 - len(tiles), means[empty]), *((1, means[tile]) for tile in tiles)])
+    return Grid(split.columns, split.rows, bins, means.of(empty), total, means.of(whole))
