@@ -1,7 +1,6 @@
 """From a target to a capture file. The frames so far are saved however the recording ends."""
 
 import dataclasses
-import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -49,15 +48,16 @@ def record_page(
     ):
         # A page's source has its own limit on silence, and knows the cause better.
         length = dataclasses.replace(length, silence_s=length.silence_s + options.timeout_s)
-        if options.steps or options.wait_for_selector or options.wait_for_expression:
-            length = dataclasses.replace(length, not_before_ms=time.time() * 1000)
-        conditions = _conditions(target.location, browser, *options.viewport)
-        record_source(source, length, conditions, output)
+        view = source.page.viewport_size or {"width": 0, "height": 0}
+        conditions = _conditions(target.location, browser, view["width"], view["height"])
+        record_source(source, length, conditions, output, foreign=True)
 
 
-def record_source(source: Source, length: Length, conditions: Conditions, output: Path) -> None:
+def record_source(
+    source: Source, length: Length, conditions: Conditions, output: Path, *, foreign: bool = False
+) -> None:
     """Record, save and print the report. A failure or a Ctrl-C is raised after the saving."""
-    recording = Recording(length)
+    recording = Recording(length, foreign=foreign)
     with deferred_interrupt() as interrupt:
         try:
             recording.run(source, interrupt)

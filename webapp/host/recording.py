@@ -5,7 +5,6 @@ from collections import Counter, deque
 from dataclasses import dataclass
 
 from pyengine.analysis.recorder import Recorder
-from pyengine.capture.model import RawFrame, StreamInfo
 from pyengine.protocol import (
     Frames,
     Problem,
@@ -35,8 +34,6 @@ class Length:
     seconds: float | None = None
     #: Left out at the start of each stream, since a new device compiles its pipelines afresh.
     warmup_frames: int = 0
-    #: Frames that began before this time, in milliseconds since 1970, are warm-up too.
-    not_before_ms: float = 0.0
     #: A page that stops submitting before it has given `frames` has finished, not failed.
     may_end: bool = False
     #: With no frame for this long, the source has failed.
@@ -46,12 +43,14 @@ class Length:
 class Recording:
     """However `run` ends, `recorder` holds the frames so far."""
 
-    def __init__(self, length: Length) -> None:
+    def __init__(self, length: Length, *, foreign: bool = False) -> None:
+        """A `foreign` source, such as a web page, can send a bad message and still be sound."""
         self.recorder = Recorder()
         #: How many frames were left out as warm-up before the first that was kept.
         self.skipped = 0
         self._length = length
-        self._streams: dict[str, StreamInfo] = {}
+        self._foreign = foreign
+        self._told: set[ProblemCause] = set()
         self._seen: Counter[str] = Counter()
         self._warmup: deque[Frames] = deque(maxlen=_MAX_WARMUP_FRAMES_HELD)
         self._started_at: float | None = None
@@ -103,16 +102,17 @@ class Recording:
 
     def _take(self, report: Report) -> None:
         match report:
-            case Frames() if report.stream in self._streams:
+            case Frames():
                 self._take_frames(report)
             case _ if self._is_complete():
                 pass  # What goes wrong after the last frame does not spoil the recording.
             case StreamOpened():
-                self._streams[report.stream.id] = report.stream
                 self._seen[report.stream.id] = 0
                 self.recorder.feed(report)
             case Problem(cause=ProblemCause.DEVICE_LOST):
-                note("The GPU device was lost. Recording goes on when there is a new one.")
+                self._tell(report, "The GPU device was lost. Recording goes on with the next one.")
+            case Problem(cause=ProblemCause.INTERNAL) if self._foreign:
+                self._tell(report, str(problem_error(report)))
             case Problem():
                 raise problem_error(report)
             case SourceStatus(timing=TimingState.UNSUPPORTED | TimingState.FAILED):
@@ -122,7 +122,8 @@ class Recording:
         self._heard_at = time.monotonic()
         warm = []
         for frame in report.frames:
-            if self._is_warm(report.stream, frame):
+            self._seen[report.stream] += 1
+            if self._seen[report.stream] > self._length.warmup_frames:
                 warm.append(frame)
             elif self._started_at is None:
                 self._warmup.append(Frames(report.stream, [frame]))
@@ -132,11 +133,10 @@ class Recording:
             self._warmup.clear()
             self._keep(Frames(report.stream, warm))
 
-    def _is_warm(self, stream: str, frame: RawFrame) -> bool:
-        if self._streams[stream].cpu_origin_ms + frame.cpu_start_ms < self._length.not_before_ms:
-            return False
-        self._seen[stream] += 1
-        return self._seen[stream] > self._length.warmup_frames
+    def _tell(self, problem: Problem, text: str) -> None:
+        if problem.cause not in self._told:
+            self._told.add(problem.cause)
+            note(text)
 
     def _keep(self, report: Frames) -> None:
         wanted = self._length.frames

@@ -21,6 +21,7 @@ from webapp.host.target import SceneTarget
 
 pytestmark = pytest.mark.usefixtures("site")  # A full cache, so that no command waits for a build.
 
+PAGE = Path(__file__).with_name("clear.html")
 ENDLESS = ("record", "calibration", "--size", "64x64", "--frames", 10**6, "-o", "out.gpulens")
 #: Makes the progress bar show, which is how a test knows that frames have arrived.
 AS_TERMINAL = {"FORCE_COLOR": "1", "TERM": "xterm"}
@@ -59,6 +60,24 @@ def test_record_writes_the_frames_and_their_conditions_and_prints_the_passes(
     assert (conditions.target, conditions.parameters["extra"]) == ("calibration", 20)
     assert (conditions.width, conditions.height, conditions.warmup_frames) == (96, 64, 2)
     assert re.search(r"\d+\.\d+", conditions.browser)
+
+
+def test_record_of_a_page_starts_after_its_steps_and_keeps_its_profile(start_gpulens, tmp_path):
+    (tmp_path / "steps.py").write_text("def steps(page):\n    page.click('#ready button')\n")
+    options = ["--steps", "steps.py", "--viewport", "400x300", "--profile", "kept", "--frames", 5]
+    status, _, err = finish(start_gpulens("record", PAGE, *options, "-o", "out.gpulens"))
+    assert (status, err) == (0, "Saved 5 frames to out.gpulens\n")
+    capture = read_capture(tmp_path / "out.gpulens")
+    assert {p.name for frame in capture.streams[0].frames for p in frame.passes} == {"game 400"}
+    assert (capture.conditions.width, capture.conditions.height) == (400, 300)
+    assert any((tmp_path / "kept").iterdir())
+
+
+def test_a6_record_of_a_page_that_submits_once_keeps_that_frame(start_gpulens):
+    status, out, err = finish(start_gpulens("record", f"{PAGE}?once", "--timeout", 6, "-o", "a"))
+    assert status == 0, err
+    assert "Saved 1 frame to a" in err
+    assert "menu" in out
 
 
 def test_ctrl_c_during_record_keeps_the_frames_so_far(start_gpulens, tmp_path):

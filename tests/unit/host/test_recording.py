@@ -59,7 +59,7 @@ def ctrl_c(_commands):
 
 
 def opened(stream="a"):
-    return StreamOpened(StreamInfo(stream, AdapterInfo("test"), cpu_origin_ms=1000))
+    return StreamOpened(StreamInfo(stream, AdapterInfo("test")))
 
 
 def frames(first, last, stream="a"):
@@ -94,9 +94,12 @@ def test_the_warmup_is_left_out_and_exactly_the_frames_asked_for_are_kept(output
     assert "main" in capsys.readouterr().out
 
 
-def test_frames_from_before_a_page_was_ready_are_left_out(output):
-    record(output, Length(2, not_before_ms=1045), [opened(), frames(0, 9)])
-    assert saved(output) == [[5, 6]]
+def test_a_pages_bad_messages_are_told_once_and_recording_goes_on(output, capsys):
+    bad = Problem(ProblemCause.INTERNAL, "A message was not valid.")
+    source = Script([bad, opened(), bad, frames(0, 9)])
+    record_source(source, Length(2), Conditions(), output, foreign=True)
+    assert saved(output) == [[0, 1]]
+    assert capsys.readouterr().err.count("not valid") == 1
 
 
 def test_seconds_count_from_the_first_frame(output):

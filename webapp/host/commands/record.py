@@ -60,9 +60,8 @@ def record(
 
     if frames is not None and seconds is not None:
         raise InputError("Give either --frames or --seconds, not both.")
-    for option, value in (("--seconds", seconds), ("--timeout", timeout)):
-        if value is not None and not 0 < value < math.inf:
-            raise InputError(f"{option} is {value:g}. Give a number above 0.")
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise InputError(f"--seconds is {seconds:g}. Give a number above 0.")
     parsed = parse_target(target)
     if warmup is None:
         # A page may submit only once, and a warm-up would throw that away.
@@ -87,17 +86,14 @@ def record(
         return
     if size is not None:
         raise InputError("--size is for scenes. A page sizes its own canvas: try --viewport.")
-    defaults = PageOptions()
     options = PageOptions(
         root=root,
-        viewport=parse_size(viewport, "--viewport") or defaults.viewport,
+        viewport=parse_size(viewport, "--viewport"),
         profile=profile,
         wait_for_selector=wait_for_selector,
         wait_for_expression=wait_for_expression,
         steps=steps,
-        timeout_s=timeout or defaults.timeout_s,
+        timeout_s=PageOptions().timeout_s if timeout is None else timeout,
     )
-    launch = BrowserOptions(
-        path=browser, profile=profile, viewport=options.viewport, stock_clock=stock_clock
-    )
+    launch = BrowserOptions(path=browser, profile=profile, stock_clock=stock_clock)
     record_page(parsed, options, launch, length, output)
