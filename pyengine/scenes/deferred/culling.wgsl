@@ -10,8 +10,8 @@ fn move_lights(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     var palette = array(
-        vec3f(1.0, 0.36, 0.06), vec3f(0.04, 0.55, 1.0), vec3f(1.0, 0.10, 0.36),
-        vec3f(0.05, 0.85, 0.65), vec3f(1.0, 0.55, 0.16),
+        vec3f(1.0, 0.40, 0.06), vec3f(1.0, 0.08, 0.30),
+        vec3f(0.10, 0.30, 1.3), vec3f(0.03, 0.80, 0.70),
     );
     let index = f32(id.x);
     let chance = random3(id.x);
@@ -21,7 +21,11 @@ fn move_lights(@builtin(global_invocation_id) id: vec3u) {
     // More lights are smaller and dimmer, so that the courtyard stays about as bright.
     let crowding = max(frame.settings.x / 32.0, 1.0);
     let radius = 2.6 * frame.settings.y * pow(crowding, -0.16);
-    let colour = palette[id.x % 5u] * 3.0 * pow(crowding, -0.5) / frame.settings.y;
+    // Neighbours have like colours, which many lights would otherwise add up to grey.
+    let hue = fract(angle / TAU + distance * 0.07 + chance.z * 0.25 / crowding) * 4.0;
+    let blend = smoothstep(0.3, 0.7, fract(hue));
+    let tint = mix(palette[u32(hue) % 4u], palette[(u32(hue) + 1u) % 4u], blend);
+    let colour = tint * 3.0 * pow(crowding, -0.65) / frame.settings.y;
     lights[id.x] = Light(to_view(turn_y(vec3f(distance, height, 0.0), angle)), radius, colour);
 }
 

@@ -25,7 +25,8 @@ struct GBuffer {
 
 fn surface(world: vec3f, normal: vec3f, material: vec4f) -> Surface {
     let view = to_view(world);
-    return Surface(view_to_clip(view), vec4f(direction_to_view(normal), view.z), world.xz, material);
+    let facing = vec4f(direction_to_view(normal), view.z);
+    return Surface(view_to_clip(view), facing, world.xz, material);
 }
 
 @vertex
@@ -66,6 +67,7 @@ fn plain(in: Surface) -> GBuffer {
 @fragment
 fn paving(in: Surface) -> GBuffer {
     let squares = in.plan * 0.45;
-    let sides = clamp((abs(fract(squares) - 0.5) - 0.25) / fwidth(squares), vec2f(-0.5), vec2f(0.5));
+    let pixels_from_edge = (abs(fract(squares) - 0.5) - 0.25) / fwidth(squares);
+    let sides = clamp(pixels_from_edge, vec2f(-0.5), vec2f(0.5));
     return write(in, in.material * vec4f(vec3f(1.0 + sides.x * sides.y * 1.3), 1.0));
 }

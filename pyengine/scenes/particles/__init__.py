@@ -53,8 +53,9 @@ class Particles(Scene):
         group = kit.bind(device, self._simulate, self._camera.buffer, particles)
         workgroups = math.ceil(count / _WORKGROUP_SIZE)
         step = Dispatch(self._simulate, workgroups, name="simulate", bind_groups=[group])
-        galaxy = [ComputePass("simulate", [step]), self._sprite_pass(particles, count, picture)]
-        return [Region("galaxy", galaxy), self._post.region(picture, bloom_levels=3)]
+        sprites = self._sprite_pass(particles, count, picture)
+        galaxy = Region("galaxy", [ComputePass("simulate", [step]), sprites])
+        return [galaxy, self._post.region(picture, bloom_levels=3)]
 
     def update(self, time_s: float) -> None:
         self._camera.orbit(time_s, yaw=time_s * 0.03, pitch=0.52 + 0.1 * math.sin(time_s * 0.2))

@@ -30,10 +30,12 @@ fn turbulence(point: vec3f) -> vec3f {
 
 fn advance(old: Particle, seconds: f32) -> Particle {
     let radius = length(old.position.xz);
-    let orbit = vec3f(-old.position.z, 0.0, old.position.x) * (SPIN + 0.25 / (0.3 + radius * radius));
+    let spin = SPIN + 0.25 / (0.3 + radius * radius);
+    let orbit = vec3f(-old.position.z, 0.0, old.position.x) * spin;
     let wind = orbit + turbulence(old.position) * min(radius * 0.12, 0.5);
     let velocity = mix(old.velocity, wind, min(seconds * 3.0, 1.0));
-    return Particle(old.position + velocity * seconds, old.age + seconds / LIFE_S, velocity, old.births);
+    let age = old.age + seconds / LIFE_S;
+    return Particle(old.position + velocity * seconds, age, velocity, old.births);
 }
 
 // On a spiral arm, as it stood at `time`.

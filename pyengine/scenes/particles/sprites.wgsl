@@ -19,7 +19,8 @@ fn dot_corner(vertex: u32, world: vec3f, radius: f32, light: vec3f) -> Sprite {
     let pixels = max(wanted, 1.1);
     let clip = view_to_clip(to_view(world));
     let shift = offset * pixels * 2.0 / frame.size * clip.w;
-    return Sprite(clip + vec4f(shift, 0.0, 0.0), offset, light * wanted * wanted / (pixels * pixels));
+    let dimming = wanted * wanted / (pixels * pixels);
+    return Sprite(clip + vec4f(shift, 0.0, 0.0), offset, light * dimming);
 }
 
 @vertex

@@ -66,8 +66,10 @@ fn sky(direction: vec3f) -> vec3f {
 fn shade_shell(point: vec3f, normal: vec3f, direction: vec3f) -> vec3f {
     let to_key = normalize(frame.up * 0.8 - frame.right * 0.7 - frame.forward * 0.35);
     let height = length(point);
-    let outside = smoothstep(RADIUS - 0.3, RADIUS, height) * saturate(0.6 + dot(point, to_key) * 0.5);
-    let key = saturate(dot(normal, to_key)) * (0.55 + 0.08 * highlight(normal, to_key, -direction, 0.35));
+    let unshadowed = saturate(0.6 + dot(point, to_key) * 0.5);
+    let outside = smoothstep(RADIUS - 0.3, RADIUS, height) * unshadowed;
+    let gloss = 0.08 * highlight(normal, to_key, -direction, 0.35);
+    let key = saturate(dot(normal, to_key)) * (0.55 + gloss);
     let cool = vec3f(0.42, 0.75, 0.95) * (key + 0.04 + fresnel(normal, -direction) * 0.6);
     let inwards = saturate(0.3 - 0.7 * dot(normal, point) / height);
     return cool * outside + EMBER * inwards * inwards * 1.7;
@@ -103,7 +105,8 @@ fn shade_floor(point: vec3f) -> vec3f {
     let offset = point - CENTRE;
     let nearness = inverseSqrt(dot(offset, offset));
     let through = smoothstep(-0.03, 0.08, shell(offset * nearness * (RADIUS - 0.17)));
-    return EMBER * (0.06 + through) * 5.0 * nearness * nearness * nearness + vec3f(0.003, 0.007, 0.014);
+    let falloff = 5.0 * nearness * nearness * nearness;
+    return EMBER * (0.06 + through) * falloff + vec3f(0.003, 0.007, 0.014);
 }
 
 fn trace(direction: vec3f) -> vec3f {

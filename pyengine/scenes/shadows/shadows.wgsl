@@ -144,7 +144,16 @@ fn shade(in: Surface) -> @location(0) vec4f {
     return pack_light(mix(diffuse + sun * gloss, sky_light(-to_eye), haze));
 }
 
+// Two ranges of hills stand on the horizon, over their reflection in the water.
 @fragment
 fn sky(in: ScreenPoint) -> @location(0) vec4f {
-    return pack_light(sky_light(normalize(ray_through(in.uv))));
+    let direction = normalize(ray_through(in.uv));
+    let phases = direction.x * vec4f(2.3, 7.1, 3.7, 11.3)
+        + direction.z * vec4f(1.9, -5.3, -2.9, 9.7);
+    let peaks = abs(fract(phases) - 0.5);
+    let ridges = peaks.xz * vec2f(0.09, 0.035) + peaks.yw * vec2f(0.03, 0.014) + vec2f(0.008, 0.0);
+    let height = max(direction.y, direction.y * -2.0);
+    let hills = saturate((ridges - height) * frame.size.y * frame.zoom.y * 0.5);
+    let shade = (1.0 - 0.55 * hills.x) * (1.0 - 0.6 * hills.y);
+    return pack_light(mix(vec3f(0.012, 0.014, 0.05), sky_light(direction), shade));
 }

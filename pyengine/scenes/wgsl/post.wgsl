@@ -27,7 +27,8 @@ fn blurred(uv: vec2f, reach: f32) -> vec3f {
 @fragment
 fn bright(in: ScreenPoint) -> @location(0) vec4f {
     let t = taps(in.uv, 1.0);
-    let light = (scene_light(t[0]) + scene_light(t[1]) + scene_light(t[2]) + scene_light(t[3])) / 4.0;
+    let sum = scene_light(t[0]) + scene_light(t[1]) + scene_light(t[2]) + scene_light(t[3]);
+    let light = sum * 0.25;
     return vec4f(light * smoothstep(0.4, 1.6, max(light.r, max(light.g, light.b))), 1.0);
 }
 
