@@ -88,7 +88,6 @@ async function loadScripts() {
  */
 async function embed({ documents, item, slots }) {
   const { Bokeh } = /** @type {any} */ (window);
-  Bokeh.set_log_level("warn");
   const placed = { ...item, roots: slots, root_ids: Object.keys(slots) };
   await Bokeh.embed.embed_items(documents, [placed]);
   return Bokeh.documents.at(-1);

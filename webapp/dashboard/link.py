@@ -29,8 +29,8 @@ class Link:
         self._post = post
         self._events: list[DocumentPatchedEvent] = []
         self._unpainted = 0
-        theme.install(site_url)
         init_doc()
+        theme.install(site_url)
         document = pn.state.curdoc
         assert document is not None
         self._document: Document = document

@@ -3,7 +3,8 @@
 from typing import Any
 
 import panel as pn
-from bokeh.models import ImportedStyleSheet, Range1d
+from bokeh.core.properties import value
+from bokeh.models import ImportedStyleSheet, Label, Range1d
 from bokeh.plotting import figure
 
 PANEL = "#171b22"
@@ -13,6 +14,7 @@ MUTED = "#98a2b3"
 ACCENT = "#5cc8ff"
 WARNING = "#ffc857"
 OTHER = "#677184"
+REGION = "#8791a5"
 FONT = "system-ui, sans-serif"
 
 
@@ -62,6 +64,12 @@ def chart(name: str, **options: Any) -> Any:
     return plot
 
 
-def small_text(color: str) -> dict[str, str]:
-    """Options for a Bokeh text glyph or label."""
-    return {"text_color": color, "text_font": FONT, "text_font_size": "11px"}
+def label(text: str, color: str, **options: Any) -> Any:
+    """A note at a chart's left edge. The view sets its `y`."""
+    style = {"text_font": FONT, "text_font_size": "11px", "text_baseline": "middle", **options}
+    return Label(x=6, x_units="screen", y=0, text=text, text_color=color, **style)
+
+
+def small_text(color: str) -> dict[str, Any]:
+    """Options for a Bokeh text glyph, where a bare string would name a column."""
+    return {"text_color": color, "text_font": value(FONT), "text_font_size": "11px"}

@@ -36,7 +36,7 @@ def list_events(
     for depth, node in walk(event_tree(frame)):
         if isinstance(node, Region):
             note = "" if node.complete else "leaves out passes with no time"
-            events.append(Event(node.name, depth, "region", theme.OTHER, node.times, note=note))
+            events.append(Event(node.name, depth, "region", theme.REGION, node.times, note=note))
             continue
         replay = replays.get(node.name)
         events.append(

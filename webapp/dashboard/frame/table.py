@@ -50,7 +50,7 @@ class EventsTable:
             source=self._source,
             columns=[
                 TableColumn(field="order", title="#", width=36),
-                TableColumn(field="name", title="Event", formatter=name, width=190),
+                TableColumn(field="name", title=f"Event (times in {text.MICROSECONDS})", formatter=name, width=190),
                 TableColumn(field="type", title="Type", width=90),
                 *self._times.values(),
                 *self._replay,
@@ -79,9 +79,8 @@ class EventsTable:
 
 def _time_column(field: str, title: str) -> TableColumn:
     formatter = NumberFormatter(format="0,0.000", nan_format="", text_align="right")
-    title = f"{title} ({text.MICROSECONDS})"
     return TableColumn(
-        field=field, title=title, formatter=formatter, width=108, default_sort="descending"
+        field=field, title=title, formatter=formatter, width=100, default_sort="descending"
     )
 
 

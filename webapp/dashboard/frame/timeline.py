@@ -22,6 +22,7 @@ class Timeline:
         self._lanes = Lanes()
         self._bars = ColumnDataSource(_boxes([]), name="timeline")
         self._selection = ColumnDataSource(_boxes([]), name="timeline-selection")
+        self._dividers = ColumnDataSource(_boxes([]))
         self._labels = ColumnDataSource({"x": [], "y": [], "text": []})
         zoom = WheelZoomTool(dimensions="width", zoom_on_axis=False)
         plot = self.plot = theme.chart(
@@ -36,6 +37,7 @@ class Timeline:
         box = {"left": "left", "right": "right", "top": "top", "bottom": "bottom"}
         # The outline keeps a pass far shorter than a pixel in sight.
         bars = plot.quad(**box, color="color", alpha="alpha", source=self._bars)
+        plot.segment("left", "top", "left", "bottom", color=theme.PANEL, source=self._dividers)
         plot.quad(**box, fill_color=None, line_color="white", line_width=2, source=self._selection)
         plot.text(
             x="x",
@@ -46,6 +48,8 @@ class Timeline:
             source=self._labels,
             **theme.small_text("#0b0d12"),
         )
+        self._hint = theme.label("\N{LEFTWARDS ARROW} earlier: Fit all shows it", theme.MUTED)
+        plot.add_layout(self._hint)
         tooltips = [("event", "@name"), ("time", "@detail")]
         plot.add_tools(HoverTool(renderers=[bars], tooltips=tooltips, limit=3))
         plot.on_event(Tap, self._tapped)
@@ -54,6 +58,7 @@ class Timeline:
     def show(self, lanes: Lanes) -> None:
         self._lanes = lanes
         self._bars.data = _boxes(lanes.bars)
+        self._dividers.data = _boxes([bar for bar in lanes.bars if bar.color == theme.REGION])
         count = max(1, len(lanes.titles))
         self.plot.height = _AXIS_PX + count * _LANE_PX
         self.plot.y_range.update(start=count - 0.5, end=-0.5)
@@ -94,6 +99,11 @@ class Timeline:
                 labels["x"].append(left)
                 labels["y"].append(bar.lane)
                 labels["text"].append(text.shortened(" ".join(bar.name.split()), room))
+        in_cpu_lane = [bar for bar in self._lanes.bars if bar.row is None]
+        if in_cpu_lane and not any(start_ms < bar.right_ms for bar in in_cpu_lane):
+            self._hint.update(y=in_cpu_lane[0].lane, visible=True)
+        else:
+            self._hint.visible = False
         self._labels.data = labels
 
     def _tapped(self, event: Any) -> None:

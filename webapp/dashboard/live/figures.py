@@ -29,7 +29,7 @@ def figures_markup(session: Session) -> str:
     bound, reason = _BOUNDS[bottleneck(encode_ms, period_ms, total.mean_ms if total else None)]
     cards = [
         ("GPU total", _mean(total), total_note),
-        ("GPU frame interval", _mean(marked), "includes the markers; not CPU time"),
+        ("GPU frame interval", _mean(marked), "includes markers; is not CPU time"),
         ("CPU encode", duration(encode_ms), "frame start to submit"),
         ("Frame rate", rate, f"{duration(period_ms)} a frame" if period_ms else "no frames now"),
         ("Limit", bound, reason if total or bound != MISSING else "needs GPU timing"),

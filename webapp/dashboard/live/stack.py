@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from bokeh.events import Tap
-from bokeh.models import ColumnDataSource, HoverTool, Label, NumeralTickFormatter, Span
+from bokeh.models import ColumnDataSource, HoverTool, NumeralTickFormatter, Span
 from numpy.typing import NDArray
 
 from pyengine.analysis.costs import CostTable, Floats
@@ -33,17 +33,13 @@ class StackChart:
         plot.xgrid.visible = False
         plot.on_event(Tap, self._tapped)
         self._budget = Span(dimension="width", line_color=theme.TEXT, line_dash="dashed")
-        self._budget_label = Label(
-            x=6,
-            x_units="screen",
-            y=0,
-            y_offset=-3,
-            text_baseline="top",
+        self._budget_label = theme.label(
+            "",
+            theme.TEXT,
             padding=(1, 4),
             background_fill_color=theme.PANEL,
-            background_fill_alpha=0.8,
+            background_fill_alpha=0.85,
             name="budget",
-            **theme.small_text(theme.TEXT),
         )
         plot.add_layout(self._budget)
         plot.add_layout(self._budget_label)
@@ -132,7 +128,7 @@ class StackChart:
         self.plot.y_range.end = top_ms
         self._budget.location = min(budget_ms, top_ms)
         self._budget_label.update(
-            y=min(budget_ms, top_ms),
+            y=min(max(budget_ms, 0.06 * top_ms), 0.94 * top_ms),
             text=f"budget {text.duration(budget_ms)}" + ("" if in_view else ", above this scale"),
         )
         self._budget.visible = budget_ms <= top_ms
