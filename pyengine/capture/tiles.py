@@ -133,6 +133,8 @@ class Surface:
     #: Passes that draw to the same textures, if only to other layers of them, share an id.
     id: int | None = None
     layer: int = 0
+    #: Whether it is the frame's first render pass, which the trace of one pass may leave out.
+    first: bool = False
     attachments: tuple[Attachment, ...] = ()
     #: Coarsest first.
     grids: tuple[Grid, ...] = ()

@@ -53,12 +53,17 @@ _Batch = list[tuple[_Round, Trial]]
 
 class Sampler:
     def __init__(
-        self, timer: Timer, *, software: bool, clock_ms: Callable[[], float] = now_ms
+        self,
+        timer: Timer,
+        *,
+        software: bool,
+        clock_ms: Callable[[], float] = now_ms,
+        order: random.Random | None = None,
     ) -> None:
         self._timer = timer
         self._software = software
         self._clock_ms = clock_ms
-        self._random = random.Random()
+        self._random = order or random.Random()
         self._lost: Counter[LostReason] = Counter()
         self._used = self._set_aside = 0
         self._speeds_ns: list[float] = []

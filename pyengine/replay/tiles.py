@@ -61,7 +61,8 @@ async def run(context: JobContext, options: Any) -> TilesResult:
         ids = _surface_ids(session, len(infos))
         for index, name in chosen.items():
             info = infos[index]
-            bare = Surface(index, name, info.kind, None, (), ids[index], 0, info.attachments)
+            bare = Surface(index, name, info.kind, None, (), ids[index])
+            bare = replace(bare, first=index == ids.index(0), attachments=info.attachments)
             if targets := session.frame.targets(index):
                 surfaces[index] = await _render_pass(context, session, bare, targets, asked)
                 await refine(index)

@@ -1,0 +1,124 @@
+"""What the views of a tile trace derive from it: a timeline's layout, bit counts and colours."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pyengine.capture.estimate import Estimate
+from pyengine.capture.model import WorkKind
+from pyengine.capture.tiles import MAX_GRID_SIDE, Grid, StageType, Surface
+
+#: Five points of viridis, whose lightness rises steadily, so that it reads with any colour vision.
+_HEAT_STOPS = ((68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37))
+
+_METHODS = {
+    StageType.LOAD_COLOR: "less the same with its colour cleared instead of loaded",
+    StageType.LOAD_DS: "less the same with its depth and stencil cleared instead of loaded",
+    StageType.CLEAR: "less the same with its targets loaded instead of cleared",
+    StageType.BINNING: "less the pass with no draws, which leaves the vertex work",
+    StageType.STORE_COLOR: "less the same with its colour discarded instead of stored",
+    StageType.STORE_DS: "less the same with its depth and stencil discarded instead of stored",
+    StageType.BLIT: "less the same with no multisample resolve",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class PlacedStage:
+    type: StageType
+    time: Estimate | None
+    start_ms: float
+    end_ms: float
+    #: For Render, the bin's place in its grid.
+    bin: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PlacedSurface:
+    surface: Surface
+    grid: Grid | None
+    start_ms: float
+    end_ms: float
+    stages: tuple[PlacedStage, ...]
+
+
+class Bits(NamedTuple):
+    """For one sample, over all of a surface's targets."""
+
+    colour: int
+    depth: int
+    stencil: int
+
+
+def lay_out(surfaces: Sequence[Surface], max_side: int = MAX_GRID_SIDE) -> list[PlacedSurface]:
+    """Replayed times, end to end. Each surface uses its finest grid within `max_side`.
+
+    The positions are not timestamps: a GPU overlaps stages, and chooses its own order of bins.
+    """
+    placed = []
+    start_ms = 0.0
+    for surface in surfaces:
+        fitting = [grid for grid in surface.grids if max(grid.columns, grid.rows) <= max_side]
+        grid = next(reversed(fitting or surface.grids[:1]), None)
+        parts: list[tuple[StageType, Estimate | None, int | None]]
+        parts = [(stage.type, stage.time, None) for stage in surface.stages]
+        parts += [(StageType.RENDER, b.time, i) for i, b in enumerate(grid.bins if grid else ())]
+        stages, at_ms = [], start_ms
+        for stage, time, index in sorted(parts, key=lambda part: list(StageType).index(part[0])):
+            length_ms = time.mean_ms if time and time.above_noise else 0
+            stages.append(PlacedStage(stage, time, at_ms, at_ms + length_ms, index))
+            at_ms += length_ms
+        end_ms = max(at_ms, start_ms + (surface.alone.mean_ms if surface.alone else 0))
+        placed.append(PlacedSurface(surface, grid, start_ms, end_ms, tuple(stages)))
+        start_ms = end_ms
+    return placed
+
+
+def method(stage: StageType, kind: WorkKind) -> str:
+    """How a stage's time was measured."""
+    if kind is WorkKind.COMPUTE:
+        return "The pass, replayed on its own."
+    if kind is WorkKind.COPY:
+        return "The copy, replayed on its own between two marker passes."
+    if stage not in _METHODS:
+        return "The pass scissored to the bin, less the pass with an empty scissor."
+    return f"Estimated by replay: the pass with an empty scissor, {_METHODS[stage]}."
+
+
+def doubt(time: Estimate | None) -> str | None:
+    """Why a difference of replays is not a duration, or None if it is one."""
+    if time is None:
+        return "no valid timestamps"
+    if time.above_noise:
+        return None
+    return "cheaper than its alternative" if time.ci95_ms[1] < 0 else "cannot be told from noise"
+
+
+def bits(surface: Surface) -> Bits:
+    formats = [attachment.format for attachment in surface.attachments]
+    # "rg11b10ufloat" is two channels of 11 bits and one of 10.
+    channels = [found for f in formats for found in re.findall(r"([rgba]+)(\d{1,2})", f)]
+    depth, stencil = (
+        sum(int(count) for f in formats for count in re.findall(aspect + r"(\d{1,2})", f))
+        for aspect in ("depth", "stencil")
+    )
+    return Bits(sum(len(names) * int(count) for names, count in channels), depth, stencil)
+
+
+def hottest_ms(grid: Grid) -> float:
+    """The top of the heat scale, whose bottom is 0."""
+    return max([0, *(bin.time.mean_ms for bin in grid.bins if bin.time)])
+
+
+def heat_colour(fraction: float) -> str:
+    position = min(1, max(0, fraction)) * (len(_HEAT_STOPS) - 1)
+    index = min(int(position), len(_HEAT_STOPS) - 2)
+    channels = zip(_HEAT_STOPS[index], _HEAT_STOPS[index + 1], strict=True)
+    return "#" + "".join(f"{round(a + (b - a) * (position - index)):02x}" for a, b in channels)
+
+
+def sum_over_unsplit(grid: Grid) -> float | None:
+    """The bins plus the fixed cost, as a multiple of the unsplit pass. 1 is a perfect match."""
+    if not (grid.total and grid.unsplit and grid.unsplit.above_noise):
+        return None
+    return grid.total.mean_ms / grid.unsplit.mean_ms
