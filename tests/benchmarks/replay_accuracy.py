@@ -1,0 +1,112 @@
+"""Checks replay against the calibration scene's known answers, and times a fine map.
+
+    python -m tests.benchmarks.replay_accuracy [--stock-clock] [--maps FOLDER]
+
+On a GPU, run it with and without `--stock-clock`. The exit status is 1 if a figure misses its goal.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from pyengine.analysis.surfaces import sum_over_unsplit
+from pyengine.capture import codec
+from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
+from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
+from pyengine.protocol import CpuFrames
+from webapp.host.heatmap import MAP_SIDE, save_heatmap
+from webapp.host.jobs import run_job
+from webapp.host.scene_source import scene_session
+from webapp.host.target import SceneTarget
+
+TRUE_SHARES = (12.5, 50, 12.5, 25)
+# Long enough at the display's rate for a GPU to lower its speed, as it has when a user clicks.
+LIVE_S = 4
+
+
+def run_live(source):
+    until, drawn = time.monotonic() + LIVE_S, False
+    while not drawn or time.monotonic() < until:
+        drawn |= any(isinstance(report, CpuFrames) for report in source.poll(0.2))
+
+
+def timed_job(source, kind, name, options):
+    run_live(source)
+    start = time.monotonic()
+    result = codec.decode(kind, run_job(source, name, codec.encode(options)), name)
+    seconds = time.monotonic() - start
+    print(f"\n{name} of {options.pass_name} took {seconds:.2f} s: {result.quality}")
+    return result, seconds
+
+
+def check(what, value, low=None, high=None):
+    """With no bounds there is no goal on this adapter, and the figure is only shown."""
+    met = low is None or low <= value <= high
+    goal = "" if low is None else f"  {'ok' if met else 'MISSED'} ({low:g} to {high:g})"
+    print(f"  {what}: {value:.3f}{goal}")
+    return met
+
+
+def check_draws(source, software):
+    result, _ = timed_job(source, DrawsResult, DRAWS, DrawsOptions("draws"))
+    (item,) = result.passes
+    all_ms, points = sum(draw.time.mean_ms for draw in item.draws), 10 if software else 3
+    for draw, true in zip(item.draws, TRUE_SHARES, strict=True):
+        share = 100 * draw.time.mean_ms / all_ms
+        yield check(f"{draw.name}, % of the draws", share, true - points, true + points)
+    check("pass alone, ms", item.alone.mean_ms)
+    ratio = (all_ms + item.fixed.mean_ms) / item.alone.mean_ms
+    yield check("draws plus fixed cost, over the pass alone", ratio, 0.9, 1.1)
+
+
+def check_hot_corner(source, software, maps):
+    result, _ = timed_job(source, TilesResult, TILES, TilesOptions("hot-corner"))
+    grid = result.costliest.grids[-1]
+    times = [bin.time.mean_ms for bin in grid.bins]
+    median = statistics.median(times)
+    check("median tile, us", median * 1000)
+    check("fixed cost, us", grid.fixed.mean_ms * 1000)
+    yield check("place of the hottest tile", times.index(max(times)), 0, 0)
+    yield check("top left over median", times[0] / median, *((4, 12) if software else (7.2, 8.8)))
+    goal = () if software else (0.9, 1.1)
+    yield check("tiles plus fixed cost, over the pass", sum_over_unsplit(grid), *goal)
+    if maps:
+        save_heatmap(result, maps / "hot-corner.png")
+
+
+def check_raymarch(source, software, maps):
+    options = TilesOptions(None, 16, 16, picture_side=MAP_SIDE)
+    result, seconds = timed_job(source, TilesResult, TILES, options)
+    grid = result.costliest.grids[-1]
+    yield check("seconds for 16x16", seconds, *(() if software else (0, 5)))
+    check("unsplit pass, ms", grid.unsplit.mean_ms)
+    check("tiles plus fixed cost, over the pass", sum_over_unsplit(grid))
+    check("tiles above noise", sum(bin.time.above_noise for bin in grid.bins))
+    if maps:
+        save_heatmap(result, maps / "raymarch.png")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--stock-clock", action="store_true")
+    parser.add_argument("--maps", type=Path, help="a folder for the heatmaps")
+    parser.add_argument("--browser", type=Path)
+    arguments = parser.parse_args()
+    if arguments.maps:
+        arguments.maps.mkdir(parents=True, exist_ok=True)
+    with scene_session(arguments.browser, stock_clock=arguments.stock_clock) as session:
+        with session.open(SceneTarget("calibration")) as source:
+            adapter = source.stream.adapter
+            print(f"{adapter.name}, {session.browser.name}")
+            met = [*check_draws(source, adapter.software)]
+            met += check_hot_corner(source, adapter.software, arguments.maps)
+        size = None if adapter.software else (1920, 1080)
+        with session.open(SceneTarget("raymarch"), size) as source:
+            met += check_raymarch(source, adapter.software, arguments.maps)
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,164 @@
+"""A scene with everything that makes replay hard. It runs in the engine's worker."""
+
+import hashlib
+import struct
+
+from pyengine import BufferUsage, ComputePass, Dispatch, Draw, RenderPass, Scene, TextureUsage
+from pyengine.engine.work import Copy, Region
+from pyengine.gpu.bridge import mapped_bytes, to_js
+from pyengine.gpu.texture import Texture
+from pyengine.replay.frozen import freeze
+from pyengine.replay.trial import make_calls
+from pyengine.scenes import kit
+
+SIZE = (50, 23)
+COLOUR = "rgba8unorm"
+
+
+class Awkward(Scene):
+    def setup(self):
+        usage = BufferUsage.STORAGE | BufferUsage.COPY_SRC | BufferUsage.COPY_DST
+        self.seen = self.device.raw.createBuffer(to_js({"size": 16, "usage": usage}))
+        self.count = kit.buffer(self.device, "count", BufferUsage.STORAGE, 4)
+        self.trail = kit.target(self.device, "trail", SIZE, COLOUR)
+
+    def build(self):
+        self.module = self.shader("awkward.wgsl")
+        backup = kit.buffer(self.device, "backup", BufferUsage.UNIFORM, 4)
+        return [
+            self._simulate(),
+            Copy("backup", "copyBufferToBuffer", [self.count, 0, backup, 0, 4]),
+            *self._layers(),
+            self._multisampled(),
+            self._trail(),
+            self._one_target("ids", "number", kit.target(self.device, "ids", SIZE, "r32uint"), 1),
+            self._one_target("crowd", "blue", self.screen, 300),
+        ]
+
+    def _simulate(self):
+        add = kit.compute_pipeline(self.device, self.module, "add_one")
+        look = kit.compute_pipeline(self.device, self.module, "look_and_add")
+        dispatches = [
+            Dispatch(add, bind_groups=[kit.bind(self.device, add, None, self.count)]),
+            Dispatch(look, bind_groups=[kit.bind(self.device, look, self.seen, self.count)]),
+        ]
+        return ComputePass("simulate", dispatches)
+
+    def _layers(self):
+        format = "depth24plus"
+        array = self.device.createTexture(
+            size=[*SIZE, 2], format=format, usage=TextureUsage.RENDER_ATTACHMENT
+        )
+        pipeline = self.device.createRenderPipeline(
+            layout="auto",
+            vertex={"module": self.module},
+            depthStencil={"format": format, "depthWriteEnabled": True, "depthCompare": "less"},
+        )
+        for layer in range(2):
+            view = array.createView(dimension="2d", baseArrayLayer=layer, arrayLayerCount=1)
+            descriptor = {"depthStencilAttachment": kit.depth(view)}
+            yield RenderPass("cascade", descriptor, [Draw(pipeline)] * layer)
+
+    def _multisampled(self):
+        device, both = self.device, "depth24plus-stencil8"
+        pipeline = kit.render_pipeline(
+            device,
+            self.module,
+            "pair",
+            COLOUR,
+            "rgba16float",
+            vertex="cover",
+            multisample={"count": 4},
+            depthStencil={"format": both, "depthWriteEnabled": True, "depthCompare": "less"},
+        )
+        resolved = kit.target(device, "resolved", SIZE, COLOUR)
+        colours = [
+            kit.colour(
+                kit.target(device, "a", SIZE, COLOUR, 4), storeOp="discard", resolveTarget=resolved
+            ),
+            kit.colour(kit.target(device, "b", SIZE, "rgba16float", 4)),
+        ]
+        depth = {
+            "view": kit.target(device, "depth", SIZE, both, 4),
+            "depthLoadOp": "load",
+            "depthStoreOp": "store",
+            "stencilLoadOp": "clear",
+            "stencilStoreOp": "discard",
+        }
+        clear = {**depth, "depthLoadOp": "clear", "depthClearValue": 1}
+        prepass = RenderPass("prepass", {"depthStencilAttachment": clear}, [])
+        descriptor = {"colorAttachments": colours, "depthStencilAttachment": depth}
+        return Region("msaa", [prepass, RenderPass("pair", descriptor, [Draw(pipeline)])])
+
+    def _trail(self):
+        pipeline = kit.render_pipeline(
+            self.device, self.module, "glow", COLOUR, vertex="cover", blend=kit.ADDITIVE
+        )
+        groups = [kit.bind(self.device, pipeline, self.seen)]
+        draw = Draw(pipeline, bind_groups=groups, scissor=(0, 0, 20, 10))
+        return RenderPass(
+            "trail", {"colorAttachments": [kit.colour(self.trail, keep=True)]}, [draw]
+        )
+
+    def _one_target(self, name, fragment, view, draws):
+        pipeline = kit.render_pipeline(
+            self.device, self.module, fragment, view.format, vertex="cover"
+        )
+        each = Draw(pipeline, scissor=(0, 0, *SIZE))
+        return RenderPass(name, {"colorAttachments": [kit.colour(view)]}, [each] * draws)
+
+
+async def read(device, resource):
+    texture = isinstance(resource, Texture)
+    row = -(-resource.width * 4 // 256) * 256 if texture else 0
+    size = row * resource.height if texture else resource.size
+    usage = BufferUsage.MAP_READ | BufferUsage.COPY_DST
+    buffer = device.createBuffer(to_js({"size": size, "usage": usage}))
+    encoder = device.createCommandEncoder()
+    if texture:
+        ends = [{"texture": resource}, {"buffer": buffer, "bytesPerRow": row}]
+        encoder.copyTextureToBuffer(*to_js([*ends, [resource.width, resource.height]]))
+    else:
+        encoder.copyBufferToBuffer(resource, 0, buffer, 0, size)
+    device.queue.submit(to_js([encoder.finish()]))
+    await buffer.mapAsync(1)
+    data = mapped_bytes(buffer, size)
+    buffer.destroy()
+    return data
+
+
+async def state(stage):
+    """A digest of each buffer and 8-bit texture of any scene that the GPU can write."""
+    digests = []
+    for resource in stage.device.resources:
+        if isinstance(resource, Texture):
+            readable = resource.format == COLOUR and resource.sampleCount == 1
+        else:
+            readable = resource.usage & BufferUsage.COPY_SRC
+        if readable:
+            digests.append(hashlib.sha1(await read(stage.device.raw, resource)).hexdigest())
+    return digests
+
+
+async def take_seen(stage):
+    """What the shaders saw since the last call, and the count that the scene holds."""
+    device, scene = stage.device.raw, stage.scene
+    not_lowest, highest, stray, pixels = struct.unpack("<4I", await read(device, scene.seen))
+    stage.device.queue.writeBuffer(scene.seen, 0, bytes(16))
+    (count,) = struct.unpack("<I", await read(device, scene.count))
+    lowest = ~not_lowest & 0xFFFFFFFF
+    return {"range": [lowest, highest], "stray": stray, "pixels": pixels, "count": count}
+
+
+async def trail_after_repeats(stage, repeats):
+    """The trail's green before, and after that many trials of the pass that adds to it."""
+    device, texture = stage.device.raw, stage.scene.trail.texture
+    index = [info.name for info in stage.plan.passes].index("trail")
+    before = (await read(device, texture))[1]
+    async with freeze(stage) as frame, frame.at(index) as whole:
+        encoder = device.createCommandEncoder()
+        for _ in range(repeats):
+            make_calls(encoder, whole.restoring)
+            whole.encode(encoder)
+        device.queue.submit(to_js([encoder.finish()]))
+        return before, (await read(device, texture))[1]

@@ -1,0 +1,231 @@
+"""The replay jobs on a real device."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from pyengine.analysis.surfaces import bits
+from pyengine.capture import codec
+from pyengine.capture.draws import DrawsOptions, DrawsResult
+from pyengine.capture.tiles import TilesOptions, TilesResult
+from pyengine.protocol import (
+    CancelJob,
+    CpuFrames,
+    JobDone,
+    JobFailed,
+    JobProgress,
+    Problem,
+    ProblemCause,
+    SetPaused,
+    StartJob,
+    StepFrame,
+)
+from webapp.host.scene_source import open_scene
+from webapp.host.target import SceneTarget
+
+QUICK = 0.01
+
+
+class Rig:
+    """A paused engine, and a way into its Python."""
+
+    def __init__(self, source):
+        self.source = source
+        (self._worker,) = source.page.workers
+        source.send(SetPaused(True))
+        for name in ("awkward.py", "awkward.wgsl"):
+            text = Path(__file__).with_name(name).read_text()
+            self._worker.evaluate("([n, t]) => pyodide.FS.writeFile(n, t)", [name, text])
+        self._worker.evaluate("pyodide.globals.set('service', service)")
+        self.python("import json, importlib; importlib.invalidate_caches()")
+        self.python("await service._fetch('timing'); import awkward")
+
+    def python(self, code):
+        return self._worker.evaluate("code => pyodide.runPythonAsync(code)", code)
+
+    def ask(self, function, *arguments):
+        call = f"awkward.{function}(service.engine._stage, *{arguments})"
+        return json.loads(self.python(f"json.dumps(await {call})"))
+
+    def load(self, name, **parameters):
+        self.source.poll(0)
+        if name == "awkward":
+            self.python("service.engine.load_scene(awkward.Awkward)")
+        else:
+            self.source.load(SceneTarget(name, parameters))
+        self.step()
+
+    def step(self):
+        self.source.send(StepFrame())
+        self.until(CpuFrames)
+        self.python(
+            "import asyncio\n"
+            "while service.engine._loop._step: await asyncio.sleep(0.02)\n"
+            "await service.engine._loop.drained()"
+        )
+
+    def until(self, kind, wanted=lambda report: True):
+        reports = []
+        for _ in range(2000):
+            for report in self.source.poll(0.1):
+                assert not isinstance(report, Problem), report
+                reports.append(report)
+            if any(isinstance(report, kind) and wanted(report) for report in reports):
+                return reports
+        raise TimeoutError(kind)
+
+    def job(self, name, options):
+        """The report that ended it, and its progress."""
+        self.source.send(StartJob(1, name, codec.encode(options)))
+        reports = self.until(JobDone | JobFailed)
+        (end,) = (report for report in reports if isinstance(report, JobDone | JobFailed))
+        return end, [report for report in reports if isinstance(report, JobProgress)]
+
+    def result(self, kind, name, options):
+        end, _ = self.job(name, options)
+        assert isinstance(end, JobDone), end
+        return codec.decode(kind, end.result, name)
+
+
+@pytest.fixture(scope="module")
+def rig(browser, site_url):
+    with open_scene(browser, site_url, SceneTarget("calibration"), (160, 90)) as source:
+        yield Rig(source)
+
+
+@pytest.fixture(scope="module")
+def traced(rig):
+    rig.load("awkward")
+    before = rig.ask("state"), rig.ask("take_seen")
+    end, progress = rig.job("tiles", TilesOptions(None, 3, 4, QUICK))
+    assert isinstance(end, JobDone), end
+    result = codec.decode(TilesResult, end.result, "tiles")
+    return {
+        "surfaces": {surface.name: surface for surface in result.surfaces},
+        "progress": progress,
+        "before": before,
+        "after": (rig.ask("state"), rig.ask("take_seen")),
+    }
+
+
+def test_a_trace_covers_the_whole_frame_in_order(traced):
+    surfaces = traced["surfaces"]
+    stages = {name: [stage.type for stage in s.stages] for name, s in surfaces.items()}
+    assert list(stages.items()) == [
+        ("simulate", ["Compute"]),
+        ("backup", ["Blit"]),
+        ("cascade", ["Clear", "StoreDS"]),
+        ("cascade #2", ["Clear", "Binning", "StoreDS"]),
+        ("prepass", ["Clear", "StoreDS"]),
+        ("pair", ["LoadDS", "Clear", "Binning", "StoreColor", "StoreDS", "Blit"]),
+        ("trail", ["LoadColor", "Binning", "StoreColor"]),
+        ("ids", ["Clear", "Binning", "StoreColor"]),
+        ("crowd", ["Clear", "Binning", "StoreColor"]),
+    ]
+    assert all(stage.time for surface in surfaces.values() for stage in surface.stages)
+    assert bits(surfaces["pair"]) == (96, 24, 8)
+
+
+def test_layers_of_an_array_are_surfaces_with_one_id(traced):
+    first, second, other = (traced["surfaces"][n] for n in ("cascade", "cascade #2", "pair"))
+    assert (first.id, first.layer, second.id, second.layer) == (0, 0, 0, 1)
+    assert other.id != first.id
+
+
+def test_bins_cover_a_size_that_the_grid_does_not_divide(traced):
+    for grid in traced["surfaces"]["pair"].grids:
+        assert sum(bin.width * bin.height for bin in grid.bins) == 50 * 23
+        assert all(bin.time for bin in grid.bins)
+
+
+def test_tiles_stay_inside_the_scenes_own_scissor(traced):
+    seen = traced["after"][1]
+    assert seen["pixels"] > 0
+    assert seen["stray"] == 0
+
+
+def test_a_trace_leaves_the_scene_as_it_was(traced):
+    assert traced["after"][0] == traced["before"][0]
+
+
+def test_results_come_coarse_first_with_rising_progress(traced):
+    partials = [report.partial for report in traced["progress"] if report.partial]
+    assert [len(grid["bins"]) for grid in partials[-1]["surfaces"][-1]["grids"]] == [4]
+    assert [len(grid.bins) for grid in traced["surfaces"]["crowd"].grids] == [4, 12]
+    fractions = [report.fraction for report in traced["progress"]]
+    assert fractions == sorted(fractions)
+
+
+def test_pictures_show_resolved_depth_integer_and_screen_targets(traced):
+    def pixel(name, x):
+        return tuple(traced["surfaces"][name].picture.rgb()[3 * x : 3 * x + 3])
+
+    assert pixel("pair", 5) == (255, 0, 0)
+    assert (pixel("crowd", 5), pixel("crowd", 60)) == ((0, 0, 255), (0, 0, 0))
+    for name in ("cascade #2", "ids"):
+        assert pixel(name, 0)[0] < 40 < 215 < pixel(name, 49)[0]
+
+
+def test_every_replay_of_a_simulation_starts_from_the_same_state(rig):
+    rig.load("awkward")
+    count = rig.ask("take_seen")["count"]
+    result = rig.result(DrawsResult, "draws", DrawsOptions("simulate", QUICK))
+    seen = rig.ask("take_seen")
+    assert [draw.name for draw in result.passes[0].draws] == ["dispatch 0", "dispatch 1"]
+    assert seen["range"] == [count + 1, count + 1]
+    assert seen["count"] == count
+
+
+def test_every_replay_blends_onto_the_same_loaded_target(rig):
+    rig.load("awkward")
+    before, after = rig.ask("trail_after_repeats", 3)
+    assert after == before + 10
+
+
+def test_all_passes_at_once_with_hundreds_of_draws_grouped(rig):
+    rig.load("awkward")
+    passes = rig.result(DrawsResult, "draws", DrawsOptions(None, QUICK)).passes
+    assert [item.index for item in passes] == list(range(9))
+    assert all(item.alone for item in passes)
+    crowd = passes[-1]
+    assert (len(crowd.draws), sum(draw.count for draw in crowd.draws)) == (32, 300)
+    added_ms = crowd.fixed.mean_ms + sum(draw.time.mean_ms for draw in crowd.draws)
+    assert added_ms == pytest.approx(crowd.total.mean_ms, abs=1e-4)
+
+
+def test_a_cancel_restores_the_state_and_the_scene_goes_on(rig):
+    rig.load("awkward")
+    before = rig.ask("state")
+    rig.source.send(StartJob(1, "tiles", codec.encode(TilesOptions("trail", 32, 23, 600))))
+    rig.until(JobProgress, lambda report: report.fraction > 0)
+    rig.source.send(CancelJob(1))
+    assert JobDone(1, None) in rig.until(JobDone)
+    assert rig.ask("state") == before
+    rig.step()
+    assert rig.ask("state") != before
+
+
+def test_particles_are_where_they_were_after_a_replay(rig):
+    rig.load("particles")
+    before = rig.ask("state")
+    rig.result(DrawsResult, "draws", DrawsOptions(None, QUICK))
+    assert rig.ask("state") == before
+    rig.step()
+    assert rig.ask("state") != before
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "words"),
+    [
+        ("draws", {"pass_name": "nope"}, "Choose from: simulate, backup"),
+        ("draws", {"seconds": -1}, "more than 0"),
+        ("tiles", {"pass_name": "simulate"}, "not a render pass"),
+        ("tiles", {"columns": 0}, "from 1 to 32"),
+    ],
+)
+def test_bad_options_are_refused_with_the_remedy(rig, name, options, words):
+    rig.load("awkward")
+    end, _ = rig.job(name, options)
+    assert end.problem.cause is ProblemCause.BAD_INPUT
+    assert words in end.problem.message

@@ -1,0 +1,122 @@
+"""How passes are cut into prefixes, groups and tiles, and how a trace is laid out."""
+
+import itertools
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pyengine.analysis.surfaces import bits, doubt, heat_colour, lay_out
+from pyengine.capture.codec import DecodeError
+from pyengine.capture.estimate import Estimate
+from pyengine.capture.model import Attachment, WorkKind
+from pyengine.capture.tiles import Bin, Grid, Picture, StageTime, StageType, Surface
+from pyengine.replay.draws import group_draws
+from pyengine.replay.grid import splits
+from pyengine.replay.trial import NO_PIXELS, Trial
+from webapp.host.heatmap import draw_heatmap
+
+CALLS = [
+    ("setPipeline", ("a",)),
+    ("draw", (3,)),
+    ("setScissorRect", (10, 10, 20, 20)),
+    ("drawIndexedIndirect", ("buffer", 0)),
+]
+
+
+def timed(mean_ms, margin_ms=0.01):
+    return Estimate(mean_ms, (mean_ms - margin_ms, mean_ms + margin_ms), 10)
+
+
+def two_bin_surface(stages=()):
+    bins = (Bin(0, 0, 8, 8, 1, timed(4)), Bin(8, 0, 8, 8, 1, timed(1)))
+    grid = Grid(2, 1, bins, timed(1), timed(6), timed(6))
+    target = Attachment("rgba8unorm", 16, 8)
+    return Surface(
+        1, "main", WorkKind.GRAPHICS, timed(6), stages, 0, attachments=(target,), grids=(grid,)
+    )
+
+
+def test_a_prefix_ends_with_its_last_draw():
+    trial = Trial("beginRenderPass", None, CALLS)
+    assert [trial.prefix(count).calls for count in range(3)] == [[], CALLS[:2], CALLS]
+
+
+@pytest.mark.parametrize(
+    ("tile", "inside"), [((0, 0, 16, 16), (10, 10, 6, 6)), ((30, 0, 16, 16), NO_PIXELS)]
+)
+def test_a_tile_is_cut_to_each_draws_own_scissor(tile, inside):
+    calls = Trial("beginRenderPass", None, CALLS).scissored(tile).calls
+    assert [arguments for method, arguments in calls if method == "setScissorRect"] == [
+        tile,
+        inside,
+    ]
+
+
+@given(st.integers(0, 2000))
+def test_every_draw_is_in_exactly_one_row(count):
+    rows = group_draws([f"d{index}" for index in range(count)])
+    assert [index for _, members in rows for index in members] == list(range(count))
+    assert len(rows) == (count if count <= 100 else 32)
+
+
+@given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 32), st.integers(1, 32))
+def test_every_grid_covers_each_pixel_and_each_base_tile_once(width, height, columns, rows):
+    for split in splits(width, height, columns, rows):
+        pixels = [
+            pixel
+            for (x, y, w, h), _ in split.bins
+            for pixel in itertools.product(range(x, x + w), range(y, y + h))
+        ]
+        assert sorted(pixels) == list(itertools.product(range(width), range(height)))
+        assert all(w and h for (_, _, w, h), _ in split.bins)
+        assert sum(base for _, base in split.bins) == min(columns, width) * min(rows, height)
+
+
+def test_stages_are_laid_end_to_end_and_one_in_the_noise_takes_no_room():
+    compute = Surface(
+        0, "sim", WorkKind.COMPUTE, timed(2), (StageTime(StageType.COMPUTE, timed(2)),)
+    )
+    stages = (StageTime(StageType.CLEAR, timed(0.5, 1)), StageTime(StageType.BLIT, timed(0.5)))
+    _, main = lay_out([compute, two_bin_surface(stages)])
+    assert [(part.type, part.start_ms, part.end_ms) for part in main.stages] == [
+        ("Clear", 2, 2),
+        ("Render", 2, 6),
+        ("Render", 6, 7),
+        ("Blit", 7, 7.5),
+    ]
+    assert (main.start_ms, main.end_ms) == (2, 8)
+
+
+def test_a_difference_that_is_not_a_duration_says_why():
+    assert doubt(timed(1)) is None
+    assert doubt(timed(0.005)) == "cannot be told from noise"
+    assert doubt(timed(-1)) == "cheaper than its alternative"
+
+
+@pytest.mark.parametrize(
+    ("format", "expected"),
+    [
+        ("bgra8unorm-srgb", (32, 0, 0)),
+        ("rg11b10ufloat", (32, 0, 0)),
+        ("rgb10a2uint", (32, 0, 0)),
+        ("r16float", (16, 0, 0)),
+        ("depth32float-stencil8", (0, 32, 8)),
+    ],
+)
+def test_bits_of_a_format(format, expected):
+    surface = Surface(0, "", WorkKind.GRAPHICS, None, (), attachments=(Attachment(format),))
+    assert bits(surface) == expected
+
+
+@pytest.mark.parametrize("data", ["not base64!", "AAAA", Picture.of(9, 9, bytes(243)).data])
+def test_a_damaged_or_oversized_picture_is_refused(data):
+    with pytest.raises(DecodeError):
+        Picture(2, 2, data).rgb()
+
+
+def test_the_png_colours_each_tile_by_its_time():
+    image = draw_heatmap(two_bin_surface(), software=False)
+    for x, fraction in ((320, 1), (960, 0.25)):
+        over_black = [0.6 * channel for channel in bytes.fromhex(heat_colour(fraction)[1:])]
+        assert image.getpixel((x, 320)) == pytest.approx(over_black, abs=1)
