@@ -244,14 +244,13 @@ class TimingManager:
             return
         lost = status is TimingStatus.DEVICE_LOST
         reason = LostReason.DEVICE_LOST if lost else LostReason.ABANDONED
-        # Destroying what an unsubmitted encoder uses would make WebGPU drop the caller's frame.
         in_use = any(r.size and not r.mapping for r in ring.readbacks)
         if frame := self._frame:
             in_use |= frame.queries > 0
             if frame.passes:
                 self._settle(frame, reason)
             frame.region = None
-        ring.dispose(reason, destroy=lost or not in_use)
+        ring.dispose(reason, in_use=in_use and not lost)
 
     def _open_frame(self, call: str) -> _Frame:
         if self._frame is None or self._frame.ended:

@@ -16,6 +16,7 @@ from pyengine.timing.marker import Marker
 DEPTH = 3
 QUERY_BYTES = 8
 _RESOLVE_ALIGNMENT = 256
+_SUBMIT_GRACE_S = 1.0
 
 #: Called exactly once for each copy: with its timestamps, or with why there are none.
 Settle = Callable[[Sequence[int] | LostReason], None]
@@ -162,13 +163,14 @@ class Ring:
                 readback.size = 0
             readback.finish(reason)
 
-    def dispose(self, reason: LostReason, *, destroy: bool = True) -> None:
-        """Without `destroy`, the garbage collector frees the GPU objects once nothing uses them."""
+    def dispose(self, reason: LostReason, *, in_use: bool = False) -> None:
+        """Destroying what an unsubmitted encoder uses would drop its frame, so then this waits."""
         self.abandon(reason)
-        objects, self._objects = self._objects, []
-        if destroy:
-            for gpu_object in objects:
-                gpu_object.destroy()
+        if in_use:
+            asyncio.get_event_loop().call_later(_SUBMIT_GRACE_S, self.dispose, reason)
+            return
+        while self._objects:
+            self._objects.pop().destroy()
 
 
 def _mappable(size: int) -> dict[str, int]:

@@ -1,0 +1,136 @@
+"""Does in the dashboard what a user does, and reads what it shows."""
+
+import contextlib
+import time
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+STOCK_CHROME = Path(__file__).with_name("stock_chrome.js").read_text(encoding="utf-8")
+PATIENCE_S = 120
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+_MODEL = "name => Bokeh.documents[0].get_model_by_name(name)"
+_COLUMNS = f"""name => {{
+  const data = ({_MODEL})(name)?.data ?? {{}};
+  const columns = data instanceof Map ? [...data] : Object.entries(data);
+  return Object.fromEntries(columns.map(([key, values]) => [key, Array.from(values)]));
+}}"""
+_POINT = f"""([name, x, y]) => {{
+  const view = Bokeh.index.get_one(({_MODEL})(name));
+  const box = view.canvas_view.el.getBoundingClientRect();
+  return [box.x + view.frame.x_scale.compute(x), box.y + view.frame.y_scale.compute(y)];
+}}"""
+
+
+class Driver:
+    def __init__(self, page):
+        self.page = page
+        self.requests = []
+        self.complaints = []
+        page.set_default_timeout(PATIENCE_S * 1000)
+        page.context.on("request", lambda request: self.requests.append(request.url))
+        page.on("pageerror", lambda error: self.complaints.append(str(error)))
+        page.on("console", self._console)
+
+    def _console(self, message):
+        if message.type in ("error", "warning"):
+            self.complaints.append(message.text)
+
+    def open(self, url, worker_prelude=STOCK_CHROME):
+        def prepend(route):
+            response = route.fetch()
+            route.fulfill(response=response, body=f"{worker_prelude}\n{response.text()}")
+
+        self.page.unroute("**/engine-worker.js")
+        self.page.route("**/engine-worker.js", prepend)
+        self.page.goto(url)
+        self.page.locator("#dashboard-loading:not(.failed)").wait_for(state="hidden")
+        assert self.page.locator("#dashboard-loading.failed").all_inner_texts() == []
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while not (result := condition()):
+            assert time.monotonic() < deadline, f"gave up waiting; {self.complaints}"
+            self.page.wait_for_timeout(100)
+        return result
+
+    def in_engine(self, script):
+        (worker,) = (w for w in self.page.workers if w.url.endswith("engine-worker.js"))
+        return worker.evaluate(script)
+
+    def python(self, code):
+        """Run code in the engine's Python, where `engine` is the running engine."""
+        code = f"import js; engine = js.service.engine\n{code}"
+        return self.in_engine(f"pyodide.runPython({code!r})")
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def tab(self, title):
+        self.page.locator(".bk-tab", has_text=title).click()
+
+    def set_timing(self, on):
+        status = self.page.locator(".items")
+        expect(status).to_contain_text("Timing")
+        if ("Timing on" in status.inner_text()) != on:
+            self.page.locator(".timing .bk-body").click()
+        expect(status).to_contain_text("Timing on" if on else "Timing off")
+
+    def choose_scene(self, name):
+        self.page.locator(".scene select").select_option(name)
+
+    def card(self, title):
+        return self.page.locator(".cards > div", has_text=title).first.locator("b")
+
+    @property
+    def status(self):
+        return self.page.locator(".items")
+
+    @property
+    def problem(self):
+        return self.page.get_by_role("alert")
+
+    @property
+    def pass_names(self):
+        return self.page.locator(".passes tbody th")
+
+    def columns(self, source):
+        """A ColumnDataSource as BokehJS has it."""
+        return self.page.evaluate(_COLUMNS, source)
+
+    def model(self, name, expression):
+        return self.page.evaluate(f"name => ({_MODEL})(name)?.{expression}", name)
+
+    def point(self, chart, x, y):
+        return self.page.evaluate(_POINT, [chart, x, y])
+
+    def charted(self, at_least, after=-1):
+        """Wait until the live chart has this many frames later than frame `after`."""
+
+        def frames():
+            numbers = [n for n in self.columns("stack").get("frame", []) if n > after]
+            return numbers if len(numbers) >= at_least else None
+
+        return self.until(frames)
+
+    def open_file(self, path):
+        self.page.locator(".open input").set_input_files(path)
+
+    def save(self, folder):
+        with self.page.expect_download() as download:
+            self.page.locator("#captures").get_by_text("Save", exact=True).click()
+        path = folder / download.value.suggested_filename
+        download.value.save_as(path)
+        return path
+
+
+@contextlib.contextmanager
+def dashboard(browser, **context_options):
+    options = {"viewport": {"width": 1280, "height": 720}, **context_options}
+    context = browser.context.browser.new_context(**options)
+    try:
+        yield Driver(context.new_page())
+    finally:
+        context.close()

@@ -1,0 +1,33 @@
+// Goes ahead of the engine worker's script. The test flags bring `writeTimestamp` back and turn
+// clock rounding off, so this imposes what users meet, and lets a test plant faults.
+self.tamper = { floor: false, timestamps: true, querySets: true, made: 0, devices: [], errors: [] };
+
+for (const name of ["GPUCommandEncoder", "GPUComputePassEncoder", "GPURenderPassEncoder"]) {
+  delete self[name].prototype.writeTimestamp;
+}
+
+function wrap(prototype, name, replacement) {
+  const native = prototype[name];
+  prototype[name] = function (...args) {
+    return replacement.call(this, native.bind(this), ...args);
+  };
+}
+
+wrap(GPUBuffer.prototype, "getMappedRange", function (native, ...args) {
+  const range = native(...args);
+  if (!tamper.floor || !(this.usage & GPUBufferUsage.MAP_READ)) return range;
+  return new BigUint64Array(range).map((stamp) => stamp & ~0xffffn).buffer;
+});
+wrap(GPUSupportedFeatures.prototype, "has", (native, name) =>
+  name === "timestamp-query" && !tamper.timestamps ? false : native(name),
+);
+wrap(GPUDevice.prototype, "createQuerySet", (native, descriptor) => {
+  tamper.made += 1;
+  return native(tamper.querySets ? descriptor : { ...descriptor, count: 5000 });
+});
+wrap(GPUAdapter.prototype, "requestDevice", async (native, ...args) => {
+  const device = await native(...args);
+  device.addEventListener("uncapturederror", (event) => tamper.errors.push(event.error.message));
+  tamper.devices.push(device);
+  return device;
+});

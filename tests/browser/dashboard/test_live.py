@@ -1,0 +1,188 @@
+"""One visit to the dashboard, since starting it is slow. Each test sets up the state it needs."""
+
+import io
+import re
+from urllib.parse import urlsplit
+
+import pytest
+from PIL import Image, ImageStat
+from playwright.sync_api import expect
+
+from pyengine.scenes import SCENE_NAMES
+from tests.browser.dashboard.driver import dashboard
+
+CALIBRATION = ["work-1", "work-2", "work-4", "hot-corner", "draws"]
+DURATION = re.compile(r"^[\d,.]+ (ms|µs)$")
+
+
+@pytest.fixture(scope="module")
+def visit(browser, site_url):
+    with dashboard(browser) as driver:
+        driver.open(f"{site_url}?scene=calibration")
+        expect(driver.card("CPU encode")).to_have_text(DURATION)
+        driver.before_timing = {
+            "requests": list(driver.requests),
+            "imported": driver.python("import sys; 'pyengine.timing' in sys.modules"),
+            "query sets": driver.in_engine("tamper.made"),
+            "total": driver.card("GPU total").inner_text(),
+            "status": driver.status.inner_text(),
+        }
+        yield driver
+
+
+@pytest.fixture
+def lens(visit, site_url):
+    yield visit
+    complaints, visit.complaints[:] = visit.complaints[:], []
+    assert complaints == []
+    assert visit.in_engine("tamper.errors.splice(0)") == []
+    origins = {urlsplit(url).netloc for url in visit.requests if url.startswith("http")}
+    assert origins == {urlsplit(site_url).netloc}
+
+
+def run_calibration(lens):
+    """From an empty history, with timing on."""
+    lens.python("from pyengine.scenes import find_scene as f; engine.load_scene(f('calibration'))")
+    lens.python("engine.paused = False")
+    start = lens.python("engine._frame_number")
+    lens.set_timing(True)
+    lens.charted(3, after=start)
+    return start
+
+
+def test_nothing_of_timing_exists_until_the_switch_is_first_used(lens):
+    before = lens.before_timing
+    assert any(url.endswith(".wasm") for url in before["requests"])
+    assert [url for url in before["requests"] if "timing" in url] == []
+    assert (before["imported"], before["query sets"], before["total"]) == (False, 0, "\N{EN DASH}")
+    assert "Timing off" in before["status"]
+    lens.set_timing(True)
+    assert len([url for url in lens.requests if "timing" in url]) == 1
+    assert lens.in_engine("typeof GPUCommandEncoder.prototype.writeTimestamp") == "undefined"
+
+
+def test_passes_reach_the_chart_and_the_table_and_survive_off_and_on(lens):
+    start = run_calibration(lens)
+    lens.charted(30, after=start)
+    expect(lens.pass_names).to_have_text(CALIBRATION)
+    for title in ("GPU total", "GPU frame interval", "CPU encode"):
+        expect(lens.card(title)).to_have_text(DURATION)
+    expect(lens.status).to_contain_text(re.compile(r"swiftshader software.*Clock step \d+ ns"))
+    stack = lens.columns("stack")
+    assert min(stack["cost0"]) < min(stack["cost2"])
+    assert stack["top4"] == pytest.approx(stack["total"], rel=1e-5)
+    assert lens.python("engine.gpu_frame_time_ms") > 0
+
+    lens.set_timing(False)
+    expect(lens.card("GPU total")).to_have_text("\N{EN DASH}")
+    expect(lens.card("Frame rate")).to_contain_text("fps")
+    expect(lens.pass_names).to_have_text(CALIBRATION)
+    stopped_at = lens.python("engine._frame_number")
+    lens.set_timing(True)
+    lens.charted(3, after=stopped_at)
+    assert lens.in_engine("tamper.made") == 1
+
+
+def test_every_scene_draws_and_is_charted(lens):
+    lens.set_timing(True)
+    for scene in SCENE_NAMES:
+        lens.choose_scene(scene)
+        lens.until(lambda scene=scene: lens.python("engine._name") == scene)
+        lens.charted(2, after=lens.python("engine._frame_number"))
+        passes = lens.python("'|'.join(info.name for info in engine._stage.plan.passes)")
+        expect(lens.pass_names).to_have_text(passes.split("|"))
+        picture = Image.open(io.BytesIO(lens.page.locator("#picture").screenshot())).convert("L")
+        assert ImageStat.Stat(picture).stddev[0] > 8, scene
+
+
+def test_keyboard_works_the_switch_a_control_pause_and_step(lens):
+    run_calibration(lens)
+    keyboard = lens.page.keyboard
+    lens.page.locator(".scene select").focus()
+    keyboard.press("Tab")
+    keyboard.press("Space")
+    expect(lens.status).to_contain_text("Timing off")
+    keyboard.press("Tab")
+    keyboard.press("Enter")
+    expect(lens.status).to_contain_text("paused")
+    paused_at = lens.python("engine._frame_number")
+    keyboard.press("Tab")
+    keyboard.press("Enter")
+    lens.until(lambda: lens.python("engine._frame_number") > paused_at)
+    lens.page.wait_for_timeout(300)
+    assert lens.python("engine._frame_number") == paused_at + 1
+    lens.page.get_by_role("slider").first.press("ArrowRight")
+    lens.until(lambda: lens.python("engine._stage.scene.values['extra']") > 0)
+
+
+def test_canvas_follows_the_window_and_the_pixel_ratio(lens):
+    lens.page.set_viewport_size({"width": 1400, "height": 800})
+    expect(lens.status).to_contain_text("Canvas 396 \N{MULTIPLICATION SIGN} 297")
+    session = lens.page.context.new_cdp_session(lens.page)
+    metrics = {"width": 1280, "height": 720, "deviceScaleFactor": 2, "mobile": False}
+    session.send("Emulation.setDeviceMetricsOverride", metrics)
+    expect(lens.status).to_contain_text("Canvas 720 \N{MULTIPLICATION SIGN} 540")
+    session.send("Emulation.setDeviceMetricsOverride", {**metrics, "deviceScaleFactor": 1})
+    lens.page.set_viewport_size({"width": 1280, "height": 720})
+    expect(lens.status).to_contain_text("Canvas 360")
+
+
+def test_floored_clock_is_detected_and_a_short_pass_gets_a_mean_with_an_interval(lens):
+    lens.in_engine("tamper.floor = true")
+    lens.python("""
+from pyengine import *
+class Tiny(Scene):
+    def build(self):
+        return [ComputePass('<b>empty</b>', [])]
+engine.load_scene(Tiny)
+engine.paused = False""")
+    lens.set_timing(True)
+    lens.charted(60, after=lens.python("engine._frame_number"))
+    expect(lens.status).to_contain_text("Clock step 65.5 µs")
+    expect(lens.status).to_contain_text("Lost samples 0")
+    expect(lens.pass_names).to_have_text(["<b>empty</b>"])
+    row = lens.page.locator(".passes tbody tr")
+    expect(row).to_contain_text("below the clock step")
+    expect(row).to_contain_text(re.compile(r" to (?!0 µs)[\d.]+ (µs|ms)"))
+    assert 0 in lens.columns("stack")["cost0"]
+    lens.in_engine("tamper.floor = false")
+
+
+def test_exception_in_the_scene_is_shown_and_choosing_a_scene_goes_on(lens):
+    run_calibration(lens)
+    lens.python("engine._stage.scene.update = lambda time_s: 1 / 0")
+    expect(lens.problem).to_contain_text("ZeroDivisionError")
+    expect(lens.problem).to_contain_text("choose a scene")
+    lens.choose_scene("raymarch")
+    expect(lens.problem).to_have_count(0)
+    lens.charted(2, after=lens.python("engine._frame_number"))
+
+
+def test_r4_device_loss_restarts_the_scene_and_keeps_the_history(lens):
+    start = run_calibration(lens)
+    kept = lens.charted(5, after=start)[-1]
+    lens.in_engine("tamper.devices.at(-1).destroy()")
+    expect(lens.problem).to_contain_text("history is kept")
+    lens.charted(3, after=lens.python("engine._frame_number"))
+    assert kept in lens.columns("stack")["frame"]
+    lens.press("Dismiss")
+    expect(lens.problem).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("fault", "state", "words"),
+    [("querySets", "failed", "could not be created"), ("timestamps", "unsupported", "only CPU")],
+)
+def test_r5_r9_without_queries_the_scene_draws_and_the_page_says_why(lens, fault, state, words):
+    run_calibration(lens)
+    lens.in_engine(f"tamper.{fault} = false; tamper.devices.at(-1).destroy()")
+    expect(lens.status).to_contain_text(f"Timing {state}")
+    lens.press("Dismiss")
+    expect(lens.problem).to_contain_text(words)
+    drawn = lens.python("engine._frame_number")
+    lens.until(lambda: lens.python("engine._frame_number") > drawn + 5)
+    expect(lens.card("CPU encode")).to_have_text(DURATION)
+    expect(lens.card("GPU total")).to_have_text("\N{EN DASH}")
+    lens.in_engine(f"tamper.{fault} = true; tamper.devices.at(-1).destroy()")
+    expect(lens.status).to_contain_text("Timing off")
+    lens.press("Dismiss")
