@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,26 +71,32 @@ class CostTable:
         return matrix
 
 
+def merged_order(orders: Iterable[Sequence[str]]) -> list[str]:
+    """Every name once. One that the earlier orders lack goes in after the name that it follows."""
+    following: dict[str | None, str | None] = {None: None}
+    for order in orders:
+        previous = None
+        for name in order:
+            if name not in following:
+                following[name], following[previous] = following[previous], name
+            previous = name
+    merged = []
+    current = None
+    while (current := following[current]) is not None:
+        merged.append(current)
+    return merged
+
+
 def _merge_layouts(
     frames: Sequence[CheckedFrame],
 ) -> tuple[dict[str, PassInfo], dict[int, Indices]]:
     """Every pass in GPU order, and each layout's columns by the layout's identity."""
     layouts = {id(frame.raw.passes): frame.raw.passes for frame in frames}
     names = {key: distinct_names(layout) for key, layout in layouts.items()}
-    # A linked list, so that a pass that runs now and then goes in after the one that it follows.
-    following: dict[str | None, str | None] = {None: None}
+    column = {name: index for index, name in enumerate(merged_order(reversed(names.values())))}
     infos: dict[str, PassInfo] = {}
-    for key in reversed(layouts):
-        previous = None
-        for name, info in zip(names[key], layouts[key], strict=True):
-            if name not in infos:
-                infos[name] = info
-                following[name], following[previous] = following[previous], name
-            previous = name
-    column: dict[str, int] = {}
-    current = None
-    while (current := following[current]) is not None:
-        column[current] = len(column)
+    for key, layout in layouts.items():
+        infos.update(zip(names[key], layout, strict=True))
     columns = {
         key: np.array([column[name] for name in layout], dtype=np.intp)
         for key, layout in names.items()

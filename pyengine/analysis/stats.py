@@ -65,9 +65,14 @@ def describe_each(series: Indices, times_ms: Floats, clock_step_ns: int | None) 
     }
 
 
+def batch_counts(samples: Indices) -> Indices:
+    """Batches grow faster in length than in number, so that slow wander also counts as error."""
+    return np.minimum(samples, np.maximum(_MIN_BATCHES, np.cbrt(samples / 2).astype(np.intp)))
+
+
 def _batch_half_widths(values: Floats, starts: Indices, counts: Indices, means: Floats) -> Floats:
     """Neighbouring frames are alike, but the means of a few long batches are nearly independent."""
-    batches = np.minimum(counts, np.maximum(_MIN_BATCHES, np.cbrt(counts / 2).astype(np.intp)))
+    batches = batch_counts(counts)
     owner = np.repeat(np.arange(len(counts)), batches)
     position = np.arange(len(owner)) - (np.cumsum(batches) - batches)[owner]
     edges = starts[owner] + position * counts[owner].astype(np.int64) // batches[owner]

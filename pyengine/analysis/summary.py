@@ -14,6 +14,8 @@ from pyengine.analysis.stats import Stats, describe, describe_each
 from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.model import LostReason, PassInfo, PassType
 
+__all__ = ["Level", "PassSummary", "Share", "SpeedChange", "Stats", "Summary", "summarize"]
+
 # The step of performance.now() in a page that is not cross-origin isolated.
 _CPU_STEP_NS = 100_000
 

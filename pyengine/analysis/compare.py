@@ -1,0 +1,143 @@
+"""Compares two runs that were recorded apart. `rounds` compares two that take turns."""
+
+from collections.abc import Sequence
+
+from pyengine.analysis.costs import merged_order
+from pyengine.analysis.gate import TOTAL
+from pyengine.analysis.ratios import Ratio, unpaired_ratio
+from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.stats import Stats
+from pyengine.analysis.summary import PassSummary, Summary, summarize
+from pyengine.analysis.validity import CheckedFrame
+from pyengine.analysis.verdicts import (
+    DEFAULT_THRESHOLD_PCT,
+    Change,
+    Comparison,
+    Evidence,
+    Seen,
+    Verdict,
+    judge,
+)
+from pyengine.capture.contents import Capture
+
+__all__ = [
+    "Change",
+    "Comparison",
+    "Incomparable",
+    "Verdict",
+    "compare_captures",
+    "compare_frames",
+    "compare_recordings",
+]
+
+_DRIFT = (
+    "The two runs were recorded apart: drift between them is unknown, and not in the intervals."
+)
+# Exact clocks differ in their last digits from run to run, which changes no result.
+_FINE_STEP_NS = 100
+
+
+class Incomparable(Exception):
+    """Two runs cannot be compared. The message says why."""
+
+    def __init__(self, reason: str, *, can_force: bool = False) -> None:
+        super().__init__(reason)
+        self.can_force = can_force
+
+
+def compare_captures(
+    a: Capture, b: Capture, *, threshold_pct: float = DEFAULT_THRESHOLD_PCT, force: bool = False
+) -> Comparison:
+    sides = Recorder.from_capture(a), Recorder.from_capture(b)
+    return compare_recordings(*sides, threshold_pct=threshold_pct, force=force)
+
+
+def compare_recordings(
+    a: Recorder, b: Recorder, *, threshold_pct: float = DEFAULT_THRESHOLD_PCT, force: bool = False
+) -> Comparison:
+    """Compares the longest level of each main stream. `force` turns a refusal into a note."""
+    streams = _main_stream(a, "A"), _main_stream(b, "B")
+    differences = _differences(a, b, *streams)
+    if differences and not force:
+        raise Incomparable(f"The captures differ in {'; '.join(differences)}.", can_force=True)
+    notes = [f"Compared although they differ in {difference}." for difference in differences]
+    for label, recorder in (("A", a), ("B", b)):
+        if sum(bool(history.frames) for history in recorder.streams) > 1:
+            notes.append(f"{label} has several streams; the one with most timed frames is used.")
+    first, second = (summarize(s.frames, s.clock_step_ns, longest=True) for s in streams)
+    return _compare(first, second, threshold_pct, notes)
+
+
+def compare_frames(
+    a: Sequence[CheckedFrame],
+    b: Sequence[CheckedFrame],
+    clock_step_ns: int | None,
+    *,
+    threshold_pct: float = DEFAULT_THRESHOLD_PCT,
+) -> Comparison:
+    """Compares the latest level of each, as for a pinned baseline and the live frames."""
+    return _compare(summarize(a, clock_step_ns), summarize(b, clock_step_ns), threshold_pct, [])
+
+
+def _main_stream(recorder: Recorder, label: str) -> StreamHistory:
+    main = recorder.main
+    if main is None or not any(any(frame.spans) for frame in main.frames):
+        raise Incomparable(f"Capture {label} has no GPU times.")
+    return main
+
+
+def _differences(a: Recorder, b: Recorder, one: StreamHistory, two: StreamHistory) -> list[str]:
+    found = []
+    adapters = one.info.adapter, two.info.adapter
+    if adapters[0] != adapters[1]:
+        names = [f"{each.name} {each.device}".strip() for each in adapters]
+        found.append(f"adapter: {names[0]} and {names[1]}")
+    sizes = [f"{side.conditions.width}x{side.conditions.height}" for side in (a, b)]
+    if sizes[0] != sizes[1] and a.conditions.width and b.conditions.width:
+        found.append(f"size: {sizes[0]} and {sizes[1]}")
+    step_a, step_b = one.clock_step_ns, two.clock_step_ns
+    if step_a and step_b and step_a != step_b and max(step_a, step_b) > _FINE_STEP_NS:
+        found.append(f"clock step: {step_a:,} ns and {step_b:,} ns")
+    return found
+
+
+def _compare(a: Summary, b: Summary, threshold_pct: float, notes: list[str]) -> Comparison:
+    notes = [_DRIFT, *notes]
+    notes += [f"{label}: {s.headline_note}" for label, s in (("A", a), ("B", b)) if s.headline_note]
+    steady = not any(
+        change.row in (side.headline.rows.start, side.headline.rows.stop)
+        for side in (a, b)
+        for change in side.speed_changes
+    )
+    if not steady:
+        notes.append(
+            "With the GPU's speed changing, no pass can be blamed. "
+            "Let `gpulens compare` run the two targets itself."
+        )
+    whole = not (a.headline.total_is_partial or b.headline.total_is_partial)
+    if not whole:
+        notes.append("Some passes never got a time, so the total leaves them out.")
+
+    in_a, in_b = ({item.name: item for item in side.headline.passes} for side in (a, b))
+    passes = [
+        _pass_evidence(name, in_a.get(name), in_b.get(name), steady)
+        for name in merged_order([list(in_b), list(in_a)])
+    ]
+    totals = a.headline.total, b.headline.total
+    seen_a, seen_b = (Seen(stats.mean_ms if stats else None, 1) for stats in totals)
+    total = Evidence(TOTAL, seen_a, seen_b, _ratio(*totals), steady and whole)
+    return judge(passes, total, threshold_pct, notes)
+
+
+def _pass_evidence(
+    name: str, a: PassSummary | None, b: PassSummary | None, trusted: bool
+) -> Evidence:
+    seen_a, seen_b = (
+        Seen(side.stats.mean_ms if side.stats else None, side.share) if side else None
+        for side in (a, b)
+    )
+    return Evidence(name, seen_a, seen_b, _ratio(a.stats, b.stats) if a and b else None, trusted)
+
+
+def _ratio(a: Stats | None, b: Stats | None) -> Ratio | None:
+    return unpaired_ratio(a, b) if a and b else None

@@ -1,0 +1,119 @@
+"""Estimates of B's time over A's. Each gives an interval for any error rate."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from pyengine.analysis.costs import Floats
+from pyengine.analysis.stats import Stats, batch_counts
+from pyengine.analysis.student import t_quantile
+
+#: The share of rounds set aside at either end: a stall, or a change of speed between two turns.
+_TRIM = 0.1
+_MIN_ROUNDS = 5
+# Below this many clock steps, rounding skews a round's ratio, and may make it 0 or infinite.
+_RESOLVED_STEPS = 3
+_MAX_CORRELATION = 0.8
+
+
+class Ratio(Protocol):
+    @property
+    def value(self) -> float | None: ...
+
+    def interval(self, tail: float) -> tuple[float, float]:
+        """The truth lies beyond each bound with probability `tail`. The upper may be infinite."""
+        ...
+
+
+@dataclass(frozen=True, slots=True)
+class _LogRatio:
+    log: float
+    error: float
+    degrees: int
+
+    @property
+    def value(self) -> float:
+        return math.exp(self.log)
+
+    def interval(self, tail: float) -> tuple[float, float]:
+        half = t_quantile(tail, self.degrees) * self.error
+        high = self.log + half
+        return math.exp(self.log - half), math.exp(high) if high < 100 else math.inf
+
+
+@dataclass(frozen=True, slots=True)
+class _RatioOfMeans:
+    """Fieller's interval, which still holds when a mean is close to 0."""
+
+    a: float
+    b: float
+    variance_a: float
+    variance_b: float
+    covariance: float
+    degrees: int
+
+    @property
+    def value(self) -> float | None:
+        return self.b / self.a if self.a else None
+
+    def interval(self, tail: float) -> tuple[float, float]:
+        # The ratios r for which b - r * a is within t standard errors of 0.
+        t2 = t_quantile(tail, self.degrees) ** 2
+        square = self.a**2 - t2 * self.variance_a
+        linear = self.a * self.b - t2 * self.covariance
+        constant = self.b**2 - t2 * self.variance_b
+        root = linear + math.sqrt(max(0, linear**2 - square * constant))
+        low = constant / root if constant > 0 and root > 0 else 0.0
+        return low, max(root, 0) / square if square > 0 else math.inf
+
+
+def paired_ratio(a_ms: Floats, b_ms: Floats, step_ms: float, samples: int) -> Ratio | None:
+    """From each round's mean time on either side. `samples` readings a side went into them."""
+    count = len(a_ms)
+    if count < _MIN_ROUNDS:
+        return None
+    # Readings that all agree do not show the time to be known: the next might be a step higher.
+    rounding = (2 * step_ms / samples) ** 2
+    if min(a_ms.min(), b_ms.min()) >= _RESOLVED_STEPS * step_ms:
+        logs = np.log(b_ms / a_ms)
+        cut = int(_TRIM * count)
+        kept = np.sort(logs)[cut : count - cut]
+        clipped = np.clip(logs, kept[0], kept[-1])
+        # Yuen's variance of a trimmed mean.
+        variance = clipped.var() * count / (len(kept) * (len(kept) - 1)) * _persistence(clipped)
+        error = math.sqrt(variance + rounding / a_ms.mean() ** 2)
+        return _LogRatio(float(kept.mean()), error, len(kept) - 1)
+    a, b = float(a_ms.mean()), float(b_ms.mean())
+    spread = np.cov(a_ms, b_ms) / count * _persistence(a * b_ms - b * a_ms)
+    variances = spread.diagonal() + rounding / 4
+    return _RatioOfMeans(a, b, float(variances[0]), float(variances[1]), spread[0, 1], count - 1)
+
+
+def _persistence(values: Floats) -> float:
+    """How much the variance of a mean grows when each round is like the one before.
+
+    Pairing cancels what both sides share, but each may also wander alone, as an animation does.
+    """
+    centred = values - values.mean()
+    energy = float(centred @ centred)
+    correlation = float(centred[1:] @ centred[:-1]) / energy if energy else 0
+    # Taking out the mean makes a short series look less correlated than it is.
+    correlation += (1 + 3 * correlation) / len(values)
+    correlation = min(max(correlation, 0), _MAX_CORRELATION)
+    return (1 + correlation) / (1 - correlation)
+
+
+def unpaired_ratio(a: Stats, b: Stats) -> Ratio | None:
+    """From two separate runs, whose batches of frames stand in for rounds."""
+    if a.ci95_ms is None or b.ci95_ms is None:
+        return None
+    degrees_a, degrees_b = (batch_counts(np.array([a.samples, b.samples])) - 1).tolist()
+    variance_a = ((a.ci95_ms[1] - a.mean_ms) / t_quantile(0.025, degrees_a)) ** 2
+    variance_b = ((b.ci95_ms[1] - b.mean_ms) / t_quantile(0.025, degrees_b)) ** 2
+    # Welch's degrees of freedom, for b minus a scaled to b's size.
+    scaled = variance_a * (b.mean_ms / a.mean_ms) ** 2 if a.mean_ms else 0
+    weight = scaled / (scaled + variance_b) if scaled else 0
+    degrees = round(1 / (weight**2 / degrees_a + (1 - weight) ** 2 / degrees_b))
+    return _RatioOfMeans(a.mean_ms, b.mean_ms, variance_a, variance_b, 0, degrees)

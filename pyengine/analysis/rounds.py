@@ -1,0 +1,166 @@
+"""Compares two targets that take turns, and says when there have been enough rounds."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pyengine.analysis.costs import CostTable, merged_order
+from pyengine.analysis.gate import TOTAL, Gate
+from pyengine.analysis.ratios import Ratio, paired_ratio
+from pyengine.analysis.stats import step_ms
+from pyengine.analysis.validity import CheckedFrame
+from pyengine.analysis.verdicts import (
+    FALSE_ALARM_RATE,
+    TAIL_95,
+    Comparison,
+    Evidence,
+    Seen,
+    Verdict,
+    judge,
+)
+
+_FIRST_LOOK_ROUNDS = 12
+_LOOK_GROWTH = 4 / 3
+
+#: Times added up, in ms, and how many they are.
+Tally = tuple[float, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One side's part of a round."""
+
+    #: In GPU order. A pass that ran but got no time has a count of 0.
+    passes: dict[str, Tally]
+    total: Tally
+    #: No frame had a time for every pass.
+    partial: bool = False
+
+    @classmethod
+    def of(cls, streams: Iterable[Sequence[CheckedFrame]]) -> "Turn":
+        """From the frames of each stream. The total is a frame of each, added up."""
+        passes: dict[str, Tally] = {}
+        total_ms, frames, partial = 0.0, 0, False
+        for table in map(CostTable, streams):
+            timed = ~np.isnan(table.runs.cost_ms)
+            columns, width = table.runs.column[timed], len(table.names)
+            sums = np.bincount(columns, table.runs.cost_ms[timed], width).tolist()
+            counts = np.bincount(columns, minlength=width).tolist()
+            for name, time_ms, count in zip(table.names, sums, counts, strict=True):
+                passes[name] = _added([passes.get(name, (0, 0)), (time_ms, count)])
+            usable = ~np.isnan(table.total_ms)
+            if (usable & table.complete).any():
+                usable &= table.complete
+            elif usable.any():
+                partial = True
+            if usable.any():
+                total_ms += float(table.total_ms[usable].mean())
+                frames = max(frames, int(usable.sum()))
+        return cls(passes, (total_ms * frames, frames), partial)
+
+
+@dataclass(slots=True)
+class Rounds:
+    """Looks at the data ever more rarely, and spends a share of each error rate on every look."""
+
+    threshold_pct: float
+    #: Stop once the gate is decided, rather than once every pass that matters has a verdict.
+    gating: bool = True
+    clock_step_ns: int | None = None
+    turns: list[tuple[Turn, Turn]] = field(default_factory=list)
+    _looks: int = 0
+    _next_look: int = _FIRST_LOOK_ROUNDS
+
+    def add(self, a: Turn, b: Turn) -> bool:
+        """Returns whether there have been enough rounds. If so, add no more."""
+        self.turns.append((a, b))
+        if len(self.turns) < self._next_look:
+            return False
+        early = self._judge(TAIL_95 * self._share_of_look)
+        if self.gating:
+            decided = early.gate is not Gate.UNDECIDED
+        else:
+            decided = all(change.verdict is not Verdict.UNCLEAR for change in early.gating)
+        if not decided:
+            self._looks += 1
+            self._next_look = round(self._next_look * _LOOK_GROWTH)
+        return decided
+
+    def result(self) -> Comparison:
+        """Ask once: when `add` says so, or when time is up."""
+        return self._judge(TAIL_95)
+
+    @property
+    def _share_of_look(self) -> float:
+        """These add up to 1 over endless looks, so the time budget need not be known."""
+        return 6 / ((self._looks + 6) * (self._looks + 7))
+
+    def _judge(self, tail: float) -> Comparison:
+        step = step_ms(self.clock_step_ns)
+        sides = [[pair[side] for pair in self.turns] for side in (0, 1)]
+        in_a, in_b = map(_by_pass, sides)
+        whole_a, whole_b = (
+            _added(tally for turn in side for tally in turn.passes.values())[0] for side in sides
+        )
+        orders = dict.fromkeys(tuple(turn.passes) for turn in sides[1] + sides[0])
+        passes = [
+            Evidence(
+                name,
+                _seen(in_a[name], whole_a) if name in in_a else None,
+                _seen(in_b[name], whole_b) if name in in_b else None,
+                _ratio(in_a[name], in_b[name], step) if name in in_a and name in in_b else None,
+            )
+            for name in merged_order(orders)
+        ]
+        # Partial totals stand in only when a side has no others.
+        whole = all(any(turn.total[1] and not turn.partial for turn in side) for side in sides)
+        total_a, total_b = (
+            {index: t.total for index, t in enumerate(side) if not (whole and t.partial)}
+            for side in sides
+        )
+        ratio = _ratio(total_a, total_b, step)
+        total = Evidence(TOTAL, _seen(total_a, None), _seen(total_b, None), ratio, whole)
+        notes = [] if whole else ["Some passes never got a time, so the total leaves them out."]
+        alarm_rate = FALSE_ALARM_RATE * self._share_of_look
+        return judge(passes, total, self.threshold_pct, notes, alarm_rate=alarm_rate, tail=tail)
+
+
+def _added(tallies: Iterable[Tally]) -> Tally:
+    time_ms, count = 0.0, 0
+    for tally in tallies:
+        time_ms, count = time_ms + tally[0], count + tally[1]
+    return time_ms, count
+
+
+def _by_pass(turns: Sequence[Turn]) -> dict[str, dict[int, Tally]]:
+    """For each pass, its tallies by round."""
+    passes: defaultdict[str, dict[int, Tally]] = defaultdict(dict)
+    for index, turn in enumerate(turns):
+        for name, tally in turn.passes.items():
+            passes[name][index] = tally
+    return dict(passes)
+
+
+def _seen(tallies: dict[int, Tally], whole_ms: float | None) -> Seen:
+    time_ms, count = _added(tallies.values())
+    if not count:
+        return Seen(None, None)
+    return Seen(time_ms / count, time_ms / whole_ms if whole_ms else None)
+
+
+def _ratio(a: dict[int, Tally], b: dict[int, Tally], step: float) -> Ratio | None:
+    """A pass that runs only now and then has its rounds pooled until both sides have a time."""
+    means = []
+    samples = 0
+    pooled_a = pooled_b = (0.0, 0)
+    for index in sorted(a.keys() | b.keys()):
+        pooled_a = _added([pooled_a, a.get(index, (0, 0))])
+        pooled_b = _added([pooled_b, b.get(index, (0, 0))])
+        if pooled_a[1] and pooled_b[1]:
+            means.append((pooled_a[0] / pooled_a[1], pooled_b[0] / pooled_b[1]))
+            samples += min(pooled_a[1], pooled_b[1])
+            pooled_a = pooled_b = (0.0, 0)
+    a_ms, b_ms = np.array(means).reshape(-1, 2).T
+    return paired_ratio(a_ms, b_ms, step, samples)

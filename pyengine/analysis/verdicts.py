@@ -1,0 +1,131 @@
+"""From estimated ratios to verdicts and a gate. docs/compare.md gives the rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pyengine.analysis.gate import Gate, strictest
+from pyengine.analysis.ratios import Ratio
+
+DEFAULT_THRESHOLD_PCT = 5.0
+#: The chance that anything at all is called slower or faster when nothing changed.
+FALSE_ALARM_RATE = 0.01
+TAIL_95 = 0.025
+_GATING_SHARE = 0.01
+
+
+class Verdict(StrEnum):
+    SLOWER = "slower"
+    FASTER = "faster"
+    SAME = "same"
+    UNCLEAR = "unclear"
+    ADDED = "added"
+    REMOVED = "removed"
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """A pass, or the total, on one side. The values are None if it ran but never got a time."""
+
+    mean_ms: float | None
+    share: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    name: str
+    #: None on a side that does not have this pass.
+    a: Seen | None
+    b: Seen | None
+    ratio: Ratio | None
+    #: False if something besides the code may explain the ratio, so that it decides nothing.
+    trusted: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """From A to B. An upper bound is infinite when A's time cannot be told from 0."""
+
+    name: str
+    verdict: Verdict
+    a_ms: float | None
+    b_ms: float | None
+    change_pct: float | None = None
+    ci95_pct: tuple[float, float] | None = None
+    #: Wider, to allow for every pass and every look at the data. Alarms rest on this one.
+    alarm_pct: tuple[float, float] | None = None
+    #: None if it does not gate: it is tiny, or on one side only.
+    gate: Gate | None = None
+    #: The smallest measured change at which the gate would have failed, given this much noise.
+    detectable_pct: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    #: In GPU order.
+    passes: list[Change]
+    total: Change
+    threshold_pct: float
+    notes: list[str]
+
+    @property
+    def gating(self) -> list[Change]:
+        return [change for change in (*self.passes, self.total) if change.gate]
+
+    @property
+    def gate(self) -> Gate:
+        return strictest(change.gate for change in self.gating if change.gate)
+
+
+def judge(
+    passes: Sequence[Evidence],
+    total: Evidence,
+    threshold_pct: float,
+    notes: list[str],
+    *,
+    alarm_rate: float = FALSE_ALARM_RATE,
+    tail: float = TAIL_95,
+) -> Comparison:
+    """Only an alarm needs a correction for many passes: to pass, each has to clear by itself."""
+    tests = 1 + sum(evidence.ratio is not None for evidence in passes)
+    *changes, overall = (
+        _change(evidence, threshold_pct, alarm_rate / 2 / tests, tail)
+        for evidence in (*passes, total)
+    )
+    return Comparison(changes, overall, threshold_pct, notes)
+
+
+def _change(evidence: Evidence, threshold: float, alarm_tail: float, tail: float) -> Change:
+    name, a, b, ratio = evidence.name, evidence.a, evidence.b, evidence.ratio
+    a_ms, b_ms = a.mean_ms if a else None, b.mean_ms if b else None
+    if a is None or b is None:
+        return Change(name, Verdict.REMOVED if a else Verdict.ADDED, a_ms, b_ms)
+    gates = any(side.share is None or side.share >= _GATING_SHARE for side in (a, b))
+    if ratio is None:
+        return Change(name, Verdict.UNCLEAR, a_ms, b_ms, gate=Gate.UNDECIDED if gates else None)
+
+    low, high = map(_percent, ratio.interval(tail))
+    alarm_low, alarm_high = map(_percent, ratio.interval(alarm_tail))
+    verdict, gate, detectable = Verdict.UNCLEAR, Gate.UNDECIDED, None
+    if evidence.trusted:
+        if -threshold <= low and high <= threshold:
+            verdict = Verdict.SAME
+        elif alarm_low > 0:
+            verdict = Verdict.SLOWER
+        elif alarm_high < 0:
+            verdict = Verdict.FASTER
+        if alarm_low > threshold:
+            gate = Gate.FAIL
+        elif high <= threshold:
+            gate = Gate.PASS
+        if ratio.value and alarm_low > -100:
+            detectable = _percent(ratio.value * (100 + threshold) / (100 + alarm_low))
+    change = None if ratio.value is None else _percent(ratio.value)
+    intervals = (low, high), (alarm_low, alarm_high)
+    return Change(
+        name, verdict, a_ms, b_ms, change, *intervals, gate if gates else None, detectable
+    )
+
+
+def _percent(ratio: float) -> float:
+    return float(100 * (ratio - 1))

@@ -1,0 +1,63 @@
+"""Real targets taking turns. The machine may be busy, so the planted changes are large."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.verdicts import Verdict
+from webapp.host.cli import run
+from webapp.host.interleave import interleave
+from webapp.host.pages import open_page
+from webapp.host.scene_source import open_scene
+from webapp.host.target import SceneTarget
+from webapp.host.turns import Side
+
+PAGE = Path(__file__).parents[1] / "data" / "compare-page.html"
+
+
+def started(name, source, is_scene):
+    side = Side(name, source, is_scene=is_scene)
+    side.recorder = Recorder()
+    side.start()
+    return side
+
+
+@pytest.fixture
+def scenes(browser, site_url):
+    with open_scene(browser, site_url, SceneTarget("calibration")) as first:
+        a = started("a", first, True)
+        with open_scene(browser, site_url, SceneTarget("calibration", {"extra": "100"})) as second:
+            yield a, started("b", second, True)
+
+
+def test_scenes_take_turns_and_the_pass_with_twice_the_work_is_slower(scenes):
+    comparison = interleave(*scenes, threshold_pct=10, gating=True, seconds=90).comparison
+    verdicts = {change.name: change.verdict for change in comparison.passes}
+    assert verdicts["work-2"] is Verdict.SLOWER
+
+
+def test_scene_and_page_submit_nothing_outside_their_own_turns(browser, site_url):
+    with open_scene(browser, site_url, SceneTarget("calibration")) as scene:
+        a = started("scene", scene, True)
+        with open_page(browser.context, str(PAGE)) as page:
+            b = started("page", page, False)
+            turns = []
+            for side in (a, b) * 4:
+                (frames,) = side.run(0.2)
+                turns.append([span for frame in frames for span in frame.spans if span])
+            a.run(0)
+            b.run(0)
+    # Pages of one browser share the GPU's clock, so their timestamps show who ran when.
+    for index, turn in enumerate(turns):
+        other = (b, a)[index % 2].recorder.main.frames
+        begin, end = min(turn)[0], max(turn)[1]
+        assert not any(begin < s[1] and s[0] < end for f in other for s in f.spans if s)
+
+
+def test_command_fails_the_gate_for_a_page_that_got_slower(capsys):
+    status = run(["compare", str(PAGE), f"{PAGE}?work=6", "--fail-above", "20%", "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert status == 1
+    assert {row["name"]: row["verdict"] for row in result["passes"]}["varied"] == "slower"
