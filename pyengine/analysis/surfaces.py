@@ -37,6 +37,8 @@ class PlacedStage:
 class PlacedSurface:
     surface: Surface
     grid: Grid | None
+    #: The unsplit pass, from the same rounds as the grid if there is one.
+    duration: Estimate | None
     start_ms: float
     end_ms: float
     stages: tuple[PlacedStage, ...]
@@ -65,11 +67,15 @@ def lay_out(surfaces: Sequence[Surface], max_side: int = MAX_GRID_SIDE) -> list[
         parts += [(StageType.RENDER, b.time, i) for i, b in enumerate(grid.bins if grid else ())]
         stages, at_ms = [], start_ms
         for stage, time, index in sorted(parts, key=lambda part: list(StageType).index(part[0])):
-            length_ms = time.mean_ms if time and time.above_noise else 0
+            # Bins that are each in the noise still add up to a time, so they keep their room.
+            length_ms = (
+                max(0, time.mean_ms) if time and (time.above_noise or index is not None) else 0
+            )
             stages.append(PlacedStage(stage, time, at_ms, at_ms + length_ms, index))
             at_ms += length_ms
-        end_ms = max(at_ms, start_ms + (surface.alone.mean_ms if surface.alone else 0))
-        placed.append(PlacedSurface(surface, grid, start_ms, end_ms, tuple(stages)))
+        duration = grid.unsplit if grid else surface.alone
+        end_ms = max(at_ms, start_ms + (duration.mean_ms if duration else 0))
+        placed.append(PlacedSurface(surface, grid, duration, start_ms, end_ms, tuple(stages)))
         start_ms = end_ms
     return placed
 

@@ -39,6 +39,8 @@ class TilesOptions:
     seconds: float | None = None
     #: The most pixels along a picture's longer side.
     picture_side: int = 640
+    #: Whether progress carries the result so far, pictures and all.
+    previews: bool = True
 
     def __post_init__(self) -> None:
         if not (1 <= self.columns <= MAX_GRID_SIDE and 1 <= self.rows <= MAX_GRID_SIDE):

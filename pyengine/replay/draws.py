@@ -16,6 +16,7 @@ MAX_SINGLE_DRAWS = 100
 GROUPS = 32
 
 _MARGIN_OF_PASS = 0.01
+_PASSES_IN_DEFAULT_TIME = 3
 
 
 async def run(context: JobContext, options: Any) -> DrawsResult:
@@ -26,7 +27,10 @@ async def run(context: JobContext, options: Any) -> DrawsResult:
     weights = {index: 2 + len(group_draws(_names(steps[index]))) for index in chosen}
     passes: list[PassDraws] = []
     async with open_session(
-        context, asked.seconds, passes=len(chosen), weight=sum(weights.values())
+        context,
+        asked.seconds,
+        scale=len(chosen) / _PASSES_IN_DEFAULT_TIME,
+        weight=sum(weights.values()),
     ) as session:
         for index, name in chosen.items():
             passes.append(await _measure(session, steps[index], index, name, weights[index]))

@@ -21,7 +21,6 @@ T = TypeVar("T")
 
 _HARDWARE_SECONDS = 3.0
 _SOFTWARE_SECONDS = 6.0
-_PASSES_AT_BASE_TIME = 3
 _MAX_SECONDS = 600
 _PROGRESS_EVERY_MS = 200
 # Nothing shorter is worth repeating for, and some clocks resolve no more.
@@ -94,13 +93,13 @@ class Session:
 
 @contextlib.asynccontextmanager
 async def open_session(
-    context: JobContext, seconds: float | None, *, passes: int, weight: float
+    context: JobContext, seconds: float | None, *, scale: float, weight: float
 ) -> AsyncIterator[Session]:
-    """`weight` is the sum of the weights of all the measurements to come."""
+    """`scale` lengthens the default time. `weight` is that of all the measurements to come."""
     device, adapter = context.stage.device.raw, context.stage.device.adapter
     if seconds is None:
         seconds = _SOFTWARE_SECONDS if adapter.software else _HARDWARE_SECONDS
-        seconds *= max(1, passes / _PASSES_AT_BASE_TIME)
+        seconds *= max(1, scale)
     elif not 0 < seconds <= _MAX_SECONDS:
         raise ParameterError(f"A replay takes more than 0 and at most {_MAX_SECONDS} seconds.")
     if not adapter.timestamps:

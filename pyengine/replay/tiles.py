@@ -26,6 +26,7 @@ from pyengine.replay.trial import NO_PIXELS
 
 # The finest grid gets this many times the time of any other measurement.
 _FINEST_WEIGHT = 8
+_PASSES_IN_DEFAULT_TIME = 8
 _MARGIN_OF_PASS = 0.01
 _MARGIN_OF_BIN = 0.03
 # A coarse grid is a preview, and the next one is waiting.
@@ -45,7 +46,8 @@ async def run(context: JobContext, options: Any) -> TilesResult:
         what = "This frame has no" if asked.pass_name is None else f"'{asked.pass_name}' is not a"
         raise ParameterError(f"{what} render pass, so it has no tiles. Time its draws instead.")
     weight = len(chosen) + sum(len(levels) - 1 + _FINEST_WEIGHT for levels in to_split.values())
-    async with open_session(context, asked.seconds, passes=len(to_split), weight=weight) as session:
+    scale = len(to_split) / _PASSES_IN_DEFAULT_TIME
+    async with open_session(context, asked.seconds, scale=scale, weight=weight) as session:
         surfaces: dict[int, Surface] = {}
 
         def result() -> TilesResult:
@@ -53,10 +55,15 @@ async def run(context: JobContext, options: Any) -> TilesResult:
                 context.frame_number, tuple(surfaces.values()), session.sampler.quality
             )
 
-        async def refine(index: int) -> None:
+        async def refine(index: int, finest_weight: float) -> None:
             split = to_split[index].pop(0)
-            grid = await _grid(session, surfaces[index], split, finest=not to_split[index])
+            finest = not to_split[index]
+            grid = await _grid(
+                session, surfaces[index], split, finest_weight if finest else 1, finest=finest
+            )
             surfaces[index] = replace(surfaces[index], grids=(*surfaces[index].grids, grid))
+            if asked.previews and any(to_split.values()):
+                session.show(result())
 
         ids = _surface_ids(session, len(infos))
         for index, name in chosen.items():
@@ -65,15 +72,24 @@ async def run(context: JobContext, options: Any) -> TilesResult:
             bare = replace(bare, first=index == ids.index(0), attachments=info.attachments)
             if targets := session.frame.targets(index):
                 surfaces[index] = await _render_pass(context, session, bare, targets, asked)
-                await refine(index)
-                session.show(result())
+                await refine(index, _FINEST_WEIGHT)
             else:
                 surfaces[index] = await _other_work(session, bare)
-        while unfinished := [index for index, levels in to_split.items() if levels]:
-            session.show(result())
-            for index in unfinished:
-                await refine(index)
+        weights = _finest_weights([surfaces[index] for index in to_split if to_split[index]])
+        while any(to_split.values()):
+            for index in filter(to_split.get, weights):
+                await refine(index, weights[index])
         return result()
+
+
+def _finest_weights(surfaces: list[Surface]) -> dict[int, float]:
+    """Most of the time goes to the passes where the frame's time goes. Costliest first."""
+    costs = {s.index: s.alone.mean_ms if s.alone else 0 for s in surfaces}
+    usual_ms = sum(costs.values()) / max(1, len(costs))
+    return {
+        index: _FINEST_WEIGHT * (0.25 + 0.75 * (costs[index] / usual_ms if usual_ms else 1))
+        for index in sorted(costs, key=lambda index: -costs[index])
+    }
 
 
 def _surface_ids(session: Session, steps: int) -> list[int | None]:
@@ -120,7 +136,9 @@ async def _render_pass(
     )
 
 
-async def _grid(session: Session, surface: Surface, split: Split, *, finest: bool) -> Grid:
+async def _grid(
+    session: Session, surface: Surface, split: Split, weight: float, *, finest: bool
+) -> Grid:
     async with session.frame.at(surface.index) as whole:
         empty = whole.scissored(NO_PIXELS)
         tiles = [whole.scissored(rectangle) for rectangle, _ in split.bins]
@@ -134,7 +152,7 @@ async def _grid(session: Session, surface: Surface, split: Split, *, finest: boo
         # The fixed cost is taken from every bin, so its error counts that many times in the sum.
         trials = [whole, *[empty] * (1 + len(tiles) // 4), *tiles]
         stage = f"{surface.name}, {split.columns}x{split.rows}"
-        means = await session.measure(stage, _FINEST_WEIGHT if finest else 1, trials, precise)
+        means = await session.measure(stage, weight, trials, precise)
     bins = tuple(
         Bin(*rectangle, base_tiles, means.of(tile, less=empty))
         for (rectangle, base_tiles), tile in zip(split.bins, tiles, strict=True)

@@ -77,7 +77,7 @@ def check_hot_corner(source, software, maps):
 
 
 def check_raymarch(source, software, maps):
-    options = TilesOptions(None, 16, 16, picture_side=MAP_SIDE)
+    options = TilesOptions(None, 16, 16, picture_side=MAP_SIDE, previews=False)
     result, seconds = timed_job(source, TilesResult, TILES, options)
     grid = result.costliest.grids[-1]
     yield check("seconds for 16x16", seconds, *(() if software else (0, 5)))

@@ -42,7 +42,8 @@ def draw_heatmap(surface: Surface, *, software: bool) -> Image.Image:
     under = Image.new("RGB", (width, height))
     if picture := surface.picture:
         under = Image.frombytes("RGB", (picture.width, picture.height), picture.rgb())
-        under = under.resize((width, height))
+        # In grey, so that every hue in the map is a time.
+        under = under.convert("L").resize((width, height)).convert("RGB")
     # A bin with no time keeps the bare picture.
     heat, top_ms = under.copy(), hottest_ms(grid)
     pen = ImageDraw.Draw(heat)

@@ -151,7 +151,7 @@ def test_a_trace_leaves_the_scene_as_it_was(traced):
 
 def test_results_come_coarse_first_with_rising_progress(traced):
     partials = [report.partial for report in traced["progress"] if report.partial]
-    assert [len(grid["bins"]) for grid in partials[-1]["surfaces"][-1]["grids"]] == [4]
+    assert [len(grid["bins"]) for grid in partials[0]["surfaces"][-1]["grids"]] == [4]
     assert [len(grid.bins) for grid in traced["surfaces"]["crowd"].grids] == [4, 12]
     fractions = [report.fraction for report in traced["progress"]]
     assert fractions == sorted(fractions)

@@ -46,7 +46,9 @@ def tiles(
     if output and output.suffix.lower() not in (".png", SUFFIX):
         raise InputError(f"-o writes a .png heatmap or a {SUFFIX} capture, not '{output.name}'.")
     check_arguments(seconds, output)
-    options = TilesOptions(pass_name, int(match[1]), int(match[2]), seconds, MAP_SIDE)
+    options = TilesOptions(
+        pass_name, int(match[1]), int(match[2]), seconds, MAP_SIDE, previews=False
+    )
     with scene_session(browser, stock_clock=stock_clock) as session:
         recorder = replay(session, scene, pixels, TILES, options)
     result = codec.decode(TilesResult, recorder.measurements[0].data, TILES)
