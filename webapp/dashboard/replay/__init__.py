@@ -1,0 +1,1 @@
+"""The Tiles tab: the Tile Timeline and the Tile Browser, over one selection."""
