@@ -1,0 +1,135 @@
+"""The stopwatches. Checking, reporting and freeing all happen between them."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from pyengine.analysis.clock import STOCK_CHROME_STEP_NS
+from pyengine.bench.case import Array
+from pyengine.bench.clocks import GpuClock, wall_step_ms
+from pyengine.bench.errors import checked
+from pyengine.bench.kernel import Kernel
+from pyengine.bench.pipelines import PipelineCache
+from pyengine.bench.problem import Problem
+from pyengine.bench.sampling import Samples, take_samples
+from pyengine.capture.bench import BenchOptions, Phase
+from pyengine.gpu.bridge import Js, now_ms
+
+T = TypeVar("T")
+
+
+class WrongOutputError(Exception):
+    def __init__(self, mismatch: str, problem: Problem, output: Array) -> None:
+        super().__init__(mismatch)
+        self.problem = problem
+        self.output = output
+
+
+def verify(problem: Problem, output: Array, hint: str = "") -> None:
+    if mismatch := problem.mismatch(output):
+        raise WrongOutputError(mismatch + hint, problem, output)
+
+
+class Stopwatches:
+    def __init__(
+        self, device: Js, clock: GpuClock | None, options: BenchOptions, alive: Callable[[], None]
+    ) -> None:
+        """`alive` is called before each sample."""
+        self.wall_step_ms = wall_step_ms()
+        self._device = device
+        self._clock = clock
+        self._options = options
+        self._alive = alive
+
+    async def construct(self, problem: Problem) -> Samples:
+        cache = PipelineCache(self._device)
+        return await self._on_cpu(lambda: Kernel(self._device, cache, problem))
+
+    async def numpy(self, problem: Problem) -> Samples:
+        reference, inputs = problem.case.reference, problem.case.inputs
+        for _ in range(self._options.warmups):
+            await self._breathe()
+            reference(*inputs)
+        return await self._on_cpu(lambda: reference(*inputs))
+
+    async def boundaries(self, problem: Problem) -> dict[Phase, float]:
+        """One sample of each boundary that a new kernel crosses."""
+        times_ms: dict[Phase, float] = {}
+
+        async def timed(phase: Phase, work: Callable[[], Awaitable[T]]) -> T:
+            await self._device.queue.onSubmittedWorkDone()
+            start_ms = now_ms()
+            result = await work()
+            times_ms[phase] = now_ms() - start_ms
+            return result
+
+        kernel = Kernel(self._device, PipelineCache(self._device), problem)
+        with contextlib.closing(kernel):
+            async with checked(self._device):
+                await self._settle()
+                await timed(Phase.COMPILE, kernel.compile)
+                await timed(Phase.UPLOAD, kernel.upload)
+                await timed(Phase.FIRST_RUN, kernel.run)
+                output = await timed(Phase.READBACK, kernel.read_back)
+        verify(problem, output)
+        return times_ms
+
+    async def end_to_end(self, problem: Problem) -> float:
+        cache = PipelineCache(self._device)
+        async with checked(self._device):
+            await self._settle()
+            start_ms = now_ms()
+            with contextlib.closing(Kernel(self._device, cache, problem)) as kernel:
+                await kernel.compile()
+                await kernel.upload()
+                await kernel.run()
+                output = await kernel.read_back()
+                elapsed_ms = now_ms() - start_ms
+        verify(problem, output)
+        return elapsed_ms
+
+    async def warm(self, kernel: Kernel) -> dict[Phase, Samples]:
+        """Of a kernel that has had its first run."""
+        clock, count = self._clock, self._options.samples
+
+        async def on_wall(runs: int) -> float:
+            await self._settle()
+            start_ms = now_ms()
+            for _ in range(runs):
+                await kernel.run()
+            return now_ms() - start_ms
+
+        async def on_gpu(runs: int) -> float | None:
+            await self._settle()
+            return await clock.time_ms(kernel, runs) if clock else None
+
+        for _ in range(self._options.warmups):
+            self._alive()
+            await kernel.run()
+        wall, gpu = await take_samples(on_wall, count, self.wall_step_ms), Samples()
+        if clock:
+            gpu = await take_samples(on_gpu, count, (clock.step_ns or STOCK_CHROME_STEP_NS) / 1e6)
+        return {Phase.WARM: wall, Phase.WARM_GPU: gpu}
+
+    async def _on_cpu(self, work: Callable[[], object]) -> Samples:
+        async def time_runs(runs: int) -> float:
+            await self._breathe()
+            await self._device.queue.onSubmittedWorkDone()
+            start_ms = now_ms()
+            for _ in range(runs):
+                work()
+            return now_ms() - start_ms
+
+        return await take_samples(time_runs, self._options.samples, self.wall_step_ms)
+
+    async def _breathe(self) -> None:
+        """Let a cancel through."""
+        self._alive()
+        await asyncio.sleep(0)
+
+    async def _settle(self) -> None:
+        self._alive()
+        if self._clock:
+            await self._clock.keep_busy()
+        await self._device.queue.onSubmittedWorkDone()

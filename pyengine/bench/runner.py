@@ -1,0 +1,186 @@
+"""Runs a whole benchmark: fresh kernels, warm runs, NumPy, then the sweep."""
+
+import contextlib
+import dataclasses
+import re
+from collections import defaultdict
+from collections.abc import Callable
+
+import pyengine
+from pyengine.bench.case import Array
+from pyengine.bench.clocks import GpuClock, open_gpu_clock
+from pyengine.bench.errors import CaseError, TooLargeError, checked
+from pyengine.bench.intervals import NUMPY, summarize
+from pyengine.bench.kernel import Kernel
+from pyengine.bench.measure import Stopwatches, WrongOutputError, verify
+from pyengine.bench.notes import notes_on
+from pyengine.bench.pipelines import PipelineCache, PipelineKey
+from pyengine.bench.problem import Problem, prepare
+from pyengine.bench.sampling import Samples
+from pyengine.bench.suite import Suite
+from pyengine.capture.bench import (
+    BenchConditions,
+    BenchOptions,
+    BenchResult,
+    CacheStep,
+    Phase,
+    SweepPoint,
+)
+from pyengine.capture.model import AdapterInfo
+from pyengine.gpu.bridge import Js, global_scope, now_ms
+
+#: Takes the fraction done and the stage's name.
+Progress = Callable[[float, str], None]
+
+_PROGRESS_EVERY_MS = 250
+_RESIDENCY = "fresh runs start and end in Python's memory; warm runs keep all data on the GPU"
+_NOT_REPEATABLE = " The first run was right, so the kernel changes its inputs or has a race."
+
+
+async def run_suite(
+    suite: Suite, options: BenchOptions, device: Js, adapter: AdapterInfo, progress: Progress
+) -> BenchResult:
+    length = options.length or suite.length
+    if length is None:
+        raise CaseError(f"{suite.name} has no length. Set LENGTH in it, or give a length.")
+    problem = prepare(suite, length, device.limits)
+    async with open_gpu_clock(device, adapter) as clock:
+        return await _Run(suite, options, device, adapter, clock, progress).result(problem)
+
+
+class _Run:
+    def __init__(
+        self,
+        suite: Suite,
+        options: BenchOptions,
+        device: Js,
+        adapter: AdapterInfo,
+        clock: GpuClock | None,
+        progress: Progress,
+    ) -> None:
+        self._suite, self._options = suite, options
+        self._device, self._adapter, self._clock = device, adapter, clock
+        self._progress = progress
+        self._sweep = sorted(set(suite.sweep if options.sweep is None else options.sweep))
+        self._watches = Stopwatches(device, clock, options, self._report)
+        #: Shared by the warm runs and the sweep, to show what adds an entry.
+        self._cache = PipelineCache(device)
+        self._stages_begun = 0
+        self._stage = ""
+        self._reported_ms = -_PROGRESS_EVERY_MS * 1.0
+
+    async def result(self, problem: Problem) -> BenchResult:
+        try:
+            result = await self._measure(problem)
+        except WrongOutputError as wrong:
+            output = wrong.problem.describe(wrong.output)
+            return BenchResult(self._conditions(wrong.problem), False, output, str(wrong))
+        reference_ns = self._clock.reference_ns if self._clock else []
+        return dataclasses.replace(result, notes=tuple(notes_on(result, reference_ns)))
+
+    async def _measure(self, problem: Problem) -> BenchResult:
+        watches = self._watches
+        samples: defaultdict[Phase, Samples] = defaultdict(Samples)
+        for number in range(1, self._options.samples + 1):
+            self._begin(f"Fresh kernel {number} of {self._options.samples}")
+            for phase, time_ms in (await watches.boundaries(problem)).items():
+                samples[phase].times_ms.append(time_ms)
+            samples[Phase.END_TO_END].times_ms.append(await watches.end_to_end(problem))
+        samples[Phase.CONSTRUCT] = await watches.construct(problem)
+        self._begin("Warm runs")
+        warm, output, cache_steps = await self._warm(problem)
+        samples.update(warm)
+        conditions = self._conditions(problem)
+        self._begin("NumPy")
+        numpy = summarize(NUMPY, await watches.numpy(problem), problem)
+        key = PipelineKey.of(problem.case)
+        return BenchResult(
+            conditions,
+            verified=True,
+            output=problem.describe(output),
+            phases={phase: summarize(phase, samples[phase], problem) for phase in Phase},
+            numpy=numpy,
+            cache=cache_steps,
+            sweep=tuple([await self._sweep_point(length, key) for length in self._sweep]),
+        )
+
+    async def _warm(
+        self, problem: Problem
+    ) -> tuple[dict[Phase, Samples], Array, tuple[CacheStep, ...]]:
+        cache = self._cache
+        with contextlib.closing(Kernel(self._device, cache, problem)) as kernel:
+            steps = [CacheStep("construct", cache.count)]
+            async with checked(self._device):
+                await kernel.compile()
+                steps.append(CacheStep("compile", cache.count))
+                await kernel.upload()
+                await kernel.run()
+                steps.append(CacheStep("first run", cache.count))
+                output = await kernel.read_back()
+            verify(problem, output)
+            async with checked(self._device):
+                samples = await self._watches.warm(kernel)
+                steps.append(CacheStep("warm runs", cache.count))
+                # From zeros again, as a kernel may add to its output.
+                await kernel.clear_output()
+                await kernel.run()
+                output = await kernel.read_back()
+            verify(problem, output, _NOT_REPEATABLE)
+        return samples, output, tuple(steps)
+
+    async def _sweep_point(self, length: int, main_key: PipelineKey) -> SweepPoint:
+        self._begin(f"Sweep, length {length:,}")
+        count_before = self._cache.count
+        try:
+            problem = prepare(self._suite, length, self._device.limits)
+            samples, output, _ = await self._warm(problem)
+        except TooLargeError as error:
+            return SweepPoint(length, refusal=str(error))
+        added = self._cache.count > count_before
+        return SweepPoint(
+            length,
+            warm=summarize(Phase.WARM, samples[Phase.WARM], problem),
+            warm_gpu=summarize(Phase.WARM_GPU, samples[Phase.WARM_GPU], problem),
+            numpy=summarize(NUMPY, await self._watches.numpy(problem), problem),
+            checksum=problem.describe(output).checksum,
+            cache_count=self._cache.count,
+            cache_cause=PipelineKey.of(problem.case).difference(main_key) if added else "",
+        )
+
+    def _conditions(self, problem: Problem) -> BenchConditions:
+        return BenchConditions(
+            case=self._suite.name,
+            version=pyengine.__version__,
+            browser=_browser_name(),
+            adapter=self._adapter.name,
+            software=self._adapter.software,
+            length=problem.length,
+            shape=problem.expected.shape,
+            dtype=problem.dtype.name,
+            input_shapes=tuple(array.shape for array in problem.case.inputs),
+            input_dtypes=tuple(str(array.dtype) for array in problem.case.inputs),
+            residency=_RESIDENCY,
+            warmups=self._options.warmups,
+            samples=self._options.samples,
+            cpu_clock_step_ns=round(self._watches.wall_step_ms * 1e6),
+            gpu_clock_step_ns=self._clock.step_ns if self._clock else None,
+            cache_count=self._cache.count,
+        )
+
+    def _begin(self, stage: str) -> None:
+        self._stage = stage
+        self._stages_begun += 1
+        self._report()
+
+    def _report(self) -> None:
+        # Whoever listens redraws at each report, on cores that the samples need too.
+        if now_ms() - self._reported_ms >= _PROGRESS_EVERY_MS:
+            stages = self._options.samples + 2 + len(self._sweep)
+            self._progress((self._stages_begun - 1) / stages, self._stage)
+            self._reported_ms = now_ms()
+
+
+def _browser_name() -> str:
+    agent = str(global_scope().navigator.userAgent)
+    products = re.findall(r"(?:Chrome|Edg|Firefox)/[\d.]+", agent)
+    return str(products[-1]).replace("/", " ") if products else agent

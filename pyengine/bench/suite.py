@@ -1,0 +1,48 @@
+"""A case at every length, and the built-in one."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pyengine.bench.case import Case
+
+_WORKGROUP_SIZE = 64
+#: What every device allows in one dimension of a dispatch.
+_MAX_WORKGROUPS = 65_535
+
+
+@dataclass(frozen=True, slots=True)
+class Suite:
+    name: str
+    make: Callable[[int], Case]
+    length: int | None = None
+    sweep: tuple[int, ...] = ()
+    #: If known, a length that is too large is refused before its arrays are made.
+    bytes_per_item: int | None = None
+
+
+def _square_plus_three(length: int) -> Case:
+    groups = math.ceil(length / _WORKGROUP_SIZE)
+    rows = math.ceil(groups / _MAX_WORKGROUPS)
+    return Case(
+        wgsl=Path(__file__).with_name("square.wgsl"),
+        inputs=[np.tile(np.arange(4, dtype=np.float32), math.ceil(length / 4))[:length]],
+        reference=lambda x: x * x + 3,
+        workgroups=(math.ceil(groups / rows), rows),
+        constants={"LENGTH": length},
+        flops=2 * length,
+        rtol=0,
+        atol=0,
+    )
+
+
+BUILT_IN = Suite(
+    "x*x + 3",
+    _square_plus_three,
+    length=4096,
+    sweep=tuple(4**power for power in range(5, 11)),
+    bytes_per_item=4,
+)

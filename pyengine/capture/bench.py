@@ -1,0 +1,163 @@
+"""What the boundary benchmark is asked, and what it answers."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+#: The job's name, and the kind of its `Measurement`.
+BENCH = "bench"
+
+DEFAULT_WARMUPS = 3
+DEFAULT_SAMPLES = 7
+MAX_REPEATS = 1000
+MAX_SWEEP = 32
+MAX_LENGTH = 2**53
+#: Base64 adds a third, and the whole must fit in one message.
+MAX_FILE_BYTES = 40 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class BenchOptions:
+    """Without `length` or `sweep`, the case's own are used."""
+
+    length: int | None = None
+    warmups: int = DEFAULT_WARMUPS
+    samples: int = DEFAULT_SAMPLES
+    sweep: tuple[int, ...] | None = None
+    #: The name in `files` of the user's benchmark. Empty for the built-in case.
+    main: str = ""
+    #: Contents in base64, by file name.
+    files: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        _check_range("warmups", self.warmups, 0, MAX_REPEATS)
+        _check_range("samples", self.samples, 1, MAX_REPEATS)
+        if self.length is not None:
+            _check_range("length", self.length, 1, MAX_LENGTH)
+        for length in self.sweep or ():
+            _check_range("each length of the sweep", length, 1, MAX_LENGTH)
+        if len(self.sweep or ()) > MAX_SWEEP:
+            raise ValueError(f"A sweep has at most {MAX_SWEEP} lengths. Give fewer.")
+
+
+def _check_range(name: str, value: object, low: int, high: int) -> None:
+    if type(value) is not int or not low <= value <= high:
+        shown = repr(value)[:40]
+        raise ValueError(f"Give {name} as a whole number from {low} to {high:,}, not {shown}.")
+
+
+def parse_sweep(text: str) -> tuple[int, ...]:
+    """Lengths as a user types them. Raises `ValueError`."""
+    if text.strip().lower() == "none":
+        return ()
+    words = text.replace(",", " ").split()
+    if not words or not all(word.isascii() and word.isdigit() and len(word) < 20 for word in words):
+        raise ValueError(f"The sweep is '{text[:60]}'. Give lengths, as in 64,128,256, or 'none'.")
+    return tuple(map(int, words))
+
+
+class Phase(StrEnum):
+    CONSTRUCT = "construct"
+    COMPILE = "compile"
+    UPLOAD = "upload"
+    FIRST_RUN = "first_run"
+    WARM = "warm"
+    WARM_GPU = "warm_gpu"
+    READBACK = "readback"
+    END_TO_END = "end_to_end"
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """One stopwatch's readings. With no samples, the figures are None."""
+
+    title: str
+    #: "fresh" or "warmed".
+    state: str
+    includes: str
+    excludes: str
+    samples: int
+    #: In the order taken, each for one run.
+    samples_ms: tuple[float, ...]
+    median_ms: float | None
+    min_ms: float | None
+    max_ms: float | None
+    #: How many runs a sample timed together, to outlast the clock's step.
+    batch: int = 1
+    #: Samples that the GPU gave no valid timestamps for.
+    lost: int = 0
+    #: Both rates are at the median.
+    gb_per_s: float | None = None
+    gflop_per_s: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class BenchConditions:
+    case: str
+    version: str
+    browser: str
+    adapter: str
+    software: bool
+    length: int
+    #: Of the output.
+    shape: tuple[int, ...]
+    dtype: str
+    input_shapes: tuple[tuple[int, ...], ...]
+    input_dtypes: tuple[str, ...]
+    residency: str
+    warmups: int
+    samples: int
+    cpu_clock_step_ns: int
+    #: None without timestamp queries.
+    gpu_clock_step_ns: int | None
+    #: Pipelines in the kernel's cache during the warm runs.
+    cache_count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """What the GPU computed. None stands for NaN, infinity, or a size that JSON here refuses."""
+
+    first: tuple[float | None, ...]
+    checksum: float | None
+    #: The largest distance from the reference.
+    max_error: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class CacheStep:
+    after: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class SweepPoint:
+    length: int
+    #: Why this length was not run, or empty.
+    refusal: str = ""
+    warm: Interval | None = None
+    warm_gpu: Interval | None = None
+    numpy: Interval | None = None
+    checksum: float | None = None
+    cache_count: int | None = None
+    #: What made this length need a pipeline of its own. Empty if it reused one.
+    cache_cause: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class BenchResult:
+    """A result that is not `verified` has a `mismatch` and no times."""
+
+    conditions: BenchConditions
+    verified: bool
+    output: Output
+    mismatch: str = ""
+    phases: dict[Phase, Interval] = field(default_factory=dict)
+    numpy: Interval | None = None
+    cache: tuple[CacheStep, ...] = ()
+    sweep: tuple[SweepPoint, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def intervals(self) -> list[Interval]:
+        """The phases in order, then NumPy."""
+        return [*self.phases.values(), *filter(None, [self.numpy])]
