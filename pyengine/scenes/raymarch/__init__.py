@@ -15,7 +15,7 @@ class Raymarch(Scene):
     def controls(self) -> list[Control]:
         software = self.device.adapter.software
         return [
-            Control("steps", 32 if software else 128, 8, 256, 8, "Most steps a ray"),
+            Control("steps", 32 if software else 64, 8, 256, 8, "Steps a ray"),
             Control("detail", 1, 1, 4, label="Layers of carving"),
             Control("reflections", 0 if software else 1, 0, 1, label="Reflection in the floor"),
             Control("rays", 1 if software else 3, 1, 8, label="Rays a pixel"),

@@ -81,13 +81,15 @@ fn with_orb(start: vec3f, direction: vec3f, behind: vec3f) -> vec3f {
     let bounds = through_ball(origin, direction, RADIUS);
     let core = through_ball(origin, direction, CORE_RADIUS).x;
     let end = min(bounds.y, core);
+    // The distance is only an estimate, so spare steps go into shorter, safer ones.
+    let stride = min(1.0, 32.0 / frame.settings.x);
     var travelled = bounds.x;
     for (var step = 0.0; step < frame.settings.x && travelled < end; step += 1.0) {
         let gap = shell(origin + direction * travelled);
         if gap < 0.15 / frame.settings.x {
             break;
         }
-        travelled += gap;
+        travelled += gap * stride;
     }
     let hit = travelled < end;
     if hit {

@@ -54,7 +54,7 @@ def shapes(sides: int) -> dict[str, Lathe]:
         "column": Lathe(shaft + capital, sides // 4),
         "plinth": Lathe(plinth, sides // 3),
         "ring": torus(0.035, sides, sides // 8),
-        "ball": sphere(sides // 3),
+        "ball": sphere(sides // 2),
         "prism": Lathe([(1, 0), (1, 1), (0, 1)], 6, faceted=True),
     }
 
