@@ -47,6 +47,8 @@ class Engine:
         self._on_error = bridge.callback(self._gpu_error)
         self._stage: Stage | None = None
         self._name = ""
+        self._context: Js = canvas.getContext("webgpu")
+        self._canvas_size = (self._screen.width, self._screen.height)
         self._outbox: Outbox | None = None
         self._streams = self._frame_number = self._revision = 0
         self._quick_losses = self._frame_at_last_loss = 0
@@ -200,8 +202,6 @@ class Engine:
         self._device, self._adapter = await open_device()
         self._queue = self._device.queue
         self._command_buffers = bridge.to_js([None])
-        self._canvas_size = (self._canvas.width, self._canvas.height)
-        self._context = self._canvas.getContext("webgpu")
         self._context.configure(
             bridge.to_js({"device": self._device, "format": self._screen.format})
         )

@@ -38,7 +38,7 @@ async def open_device() -> tuple[Js, AdapterInfo]:
         raise NoAdapterError
     timestamps = bool(adapter.features.has(TIMESTAMP_FEATURE))
     info = adapter.info
-    names = [info.vendor, info.architecture, info.device, info.description]
+    names = (info.vendor, info.architecture, info.device, info.description)
     software = bool(getattr(info, "isFallbackAdapter", False)) or any(
         name in " ".join(names).lower() for name in _SOFTWARE_NAMES
     )

@@ -1,6 +1,8 @@
 // The page's end of the dashboard worker: keeps BokehJS's document in step with Python's.
+import { rememberFocus } from "./focus.js";
 
 const FROM_PYTHON = "python";
+const BASELINE_KEY = "gpulens.baseline";
 
 /**
  * @param {object} options
@@ -14,7 +16,11 @@ export function startDashboard({ attached, onCommand, onStage }) {
     type: "module",
     name: "dashboard",
   });
-  worker.postMessage({ attached });
+  worker.postMessage({
+    attached,
+    browser: navigator.userAgent,
+    stored_baseline: withStorage((storage) => storage.getItem(BASELINE_KEY)) ?? "",
+  });
   /** @param {string} kind */
   const post = (kind, text = "") => worker.postMessage({ kind, text });
   /** @param {unknown} error */
@@ -24,18 +30,25 @@ export function startDashboard({ attached, onCommand, onStage }) {
   /** @type {any} */
   let bokehDocument;
   let applying = false;
+  /** @type {unknown[]} */
+  const changes = [];
   // Patches may arrive while BokehJS is still loading or embedding.
   let turn = loadScripts();
 
   /** @param {any} event */
   function sendChange(event) {
     if (applying || event.setter_id === FROM_PYTHON) return;
-    post("patch", JSON.stringify(bokehDocument.create_json_patch([event])));
+    // What one action changes, such as a file's name and contents, reaches Python together.
+    if (changes.push(event) > 1) return;
+    queueMicrotask(() =>
+      post("patch", JSON.stringify(bokehDocument.create_json_patch(changes.splice(0)))),
+    );
   }
 
   /** @param {{kind: string, text: string}} message */
   async function show({ kind, text }) {
     const body = JSON.parse(text);
+    const restoreFocus = rememberFocus();
     try {
       if (kind === "embed") {
         bokehDocument = await embed(body);
@@ -48,13 +61,19 @@ export function startDashboard({ attached, onCommand, onStage }) {
     } finally {
       applying = false;
       // Python draws nothing new until this is painted, so a slow or hidden page skips redraws.
-      requestAnimationFrame(() => post("painted"));
+      requestAnimationFrame(() => {
+        restoreFocus();
+        post("painted");
+      });
     }
   }
 
   worker.onmessage = ({ data }) => {
     if (data.kind === "command") onCommand(data.text);
-    else if (data.kind) {
+    else if (data.kind === "baseline") {
+      withStorage((storage) => storage.removeItem(BASELINE_KEY));
+      withStorage((storage) => storage.setItem(BASELINE_KEY, data.text));
+    } else if (data.kind) {
       turn = turn
         .then(() => show(data))
         .catch((error) => (bokehDocument ? console.error(error) : fail(error)));
@@ -65,6 +84,19 @@ export function startDashboard({ attached, onCommand, onStage }) {
     if (!bokehDocument) fail(event.message ?? "Its script could not be loaded.");
   };
   return (report) => post("report", report);
+}
+
+/**
+ * Storage may be full or blocked, which only costs a baseline its way through a reload.
+ * @template T
+ * @param {(storage: Storage) => T} use
+ */
+function withStorage(use) {
+  try {
+    return use(sessionStorage);
+  } catch {
+    return null;
+  }
 }
 
 async function loadScripts() {

@@ -2,16 +2,15 @@
 import { startDashboardPython } from "./python.js";
 import { runWorker } from "./worker.js";
 
-runWorker(async (/** @type {{attached: boolean}} */ { attached }, post) => {
+runWorker(async (/** @type {object} */ options, post) => {
   const pyodide = await startDashboardPython((stage) => post({ stage }));
   post({ stage: "Importing Panel and Bokeh" });
   const { Link } = pyodide.pyimport("webapp.dashboard.link");
   post({ stage: "Building the dashboard" });
-  const link = Link(
+  const link = Link.callKwargs(
     (/** @type {string} */ kind, /** @type {string} */ text) => post({ kind, text }),
     new URL("..", import.meta.url).href,
-    attached,
-    navigator.userAgent,
+    options,
   );
   // For the browser's console, and for tests that look inside.
   Object.assign(self, { pyodide, link });

@@ -40,16 +40,15 @@ export function startEngine(canvas, { onReport, onStage }) {
  * @param {(command: string) => void} send
  */
 export function followSize(canvas, send) {
+  let ratio = 0;
   const resize = () => {
+    ratio = devicePixelRatio;
     const box = canvas.getBoundingClientRect();
-    const [width, height] = [box.width, box.height].map((n) => Math.round(n * devicePixelRatio));
+    const [width, height] = [box.width, box.height].map((n) => Math.round(n * ratio));
     if (width && height) send(JSON.stringify({ kind: "Resize", width, height }));
   };
-  const followRatio = () => {
-    resize();
-    const query = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
-    query.addEventListener("change", followRatio, { once: true });
-  };
-  followRatio();
+  resize();
   new ResizeObserver(resize).observe(canvas);
+  // No event reports every change of the ratio: device emulation sends none.
+  setInterval(() => ratio === devicePixelRatio || resize(), 250);
 }

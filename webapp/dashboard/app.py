@@ -23,6 +23,7 @@ from webapp.dashboard.view import View
 _TABS = {
     "Live": ("live.tab", "LiveTab"),
     "Frame": ("frame.tab", "FrameTab"),
+    "Compare": ("compare.tab", "CompareTab"),
 }
 _TICK_S = 0.04
 _REDRAW_S = 0.25
@@ -43,11 +44,8 @@ class Dashboard:
             "status": StatusBar(session),
         }
         self.tabs: dict[str, View] = {}
-        self._tab_bar = pn.Tabs(
-            *[(title, pn.Column(sizing_mode="stretch_both", margin=0)) for title in _TABS],
-            sizing_mode="stretch_both",
-            margin=0,
-        )
+        self._pages = {title: pn.Column(sizing_mode="stretch_both", margin=0) for title in _TABS}
+        self._tab_bar = pn.Tabs(*self._pages.items(), sizing_mode="stretch_both", margin=0)
         self._tab_bar.param.watch(lambda event: self._open_tab(event.new), "active")
         #: By the id of the element that holds each in the page.
         self.slots: dict[str, Viewable] = {slot: view.panel for slot, view in self._views.items()}
@@ -76,7 +74,7 @@ class Dashboard:
 
     async def _pace(self) -> None:
         session = self.session
-        drawn_version, due = session.version, 0.0
+        drawn_version, due = -1, 0.0
         while True:
             await asyncio.sleep(_TICK_S)
             session.tick()
@@ -92,13 +90,12 @@ class Dashboard:
         for view in self._views.values():
             view.refresh()
         title = self.session.tab
-        index = list(_TABS).index(title)
         if title not in self.tabs:
             module, name = _TABS[title]
             build = getattr(importlib.import_module(f"{__package__}.{module}"), name)
             self.tabs[title] = build(self.session)
             self.tabs[title].refresh()
-            self._tab_bar[index].append(self.tabs[title].panel)
+            self._pages[title].append(self.tabs[title].panel)
         else:
             self.tabs[title].refresh()
-        self._tab_bar.active = index
+        self._tab_bar.active = list(_TABS).index(title)

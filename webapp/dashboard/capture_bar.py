@@ -3,13 +3,12 @@
 import io
 import re
 from datetime import datetime
-from typing import Any
 
 import panel as pn
 
-from pyengine.analysis.recorder import Recorder
-from pyengine.capture.file import SUFFIX, CaptureError, from_bytes, to_bytes
-from pyengine.protocol import Problem, ProblemCause, TimingState
+from pyengine.capture.file import SUFFIX, to_bytes
+from pyengine.protocol import TimingState
+from webapp.dashboard.opener import CaptureOpener
 from webapp.dashboard.session import Session
 from webapp.dashboard.view import button, update
 
@@ -22,9 +21,9 @@ class CaptureBar:
         self._save = pn.widgets.FileDownload(
             label="Save", filename=f"capture{SUFFIX}", callback=self._file_to_save, width=64
         )
-        self._open = pn.widgets.FileInput(label="Open", width=64, css_classes=["open"])
-        self._open.param.watch(self._open_file, "value")
-        self.panel = pn.Row(self._live, self._record, self._save, self._open, css_classes=["bar"])
+        self._opener = CaptureOpener(session, "Open", session.open, width=64)
+        widgets = [self._live, self._record, self._save, self._opener.widget]
+        self.panel = pn.Row(*widgets, css_classes=["bar"])
 
     def _toggle_recording(self) -> None:
         if self._session.recording:
@@ -38,31 +37,18 @@ class CaptureBar:
         self._save.filename = f"{target}-{datetime.now():%Y%m%d-%H%M%S}{SUFFIX}"
         return io.BytesIO(to_bytes(capture))
 
-    def _open_file(self, event: Any) -> None:
-        if event.new is None:
-            return
-        name = str(self._open.filename)
-        try:
-            self._session.open(Recorder.from_capture(from_bytes(event.new)), name)
-            self._session.complain(None)
-        except CaptureError as error:
-            self._session.complain(Problem(ProblemCause.BAD_INPUT, f"{name}: {error}"))
-
     def refresh(self) -> None:
         session, status = self._session, self._session.status
-        if self._open.value is not None:
-            # Otherwise choosing the same file again would not count as a change.
-            self._open.clear()
-            self._open.value = None
+        self._opener.refresh()
         update(self._live, visible=session.opened is not None)
         recording = session.recording
         update(
             self._record,
-            label=f"Stop ({recording.frame_count:,} frames)" if recording else "Record",
+            label="Stop" if recording else "Record",
             color="danger" if recording else "default",
             disabled=status is None or status.timing is TimingState.UNSUPPORTED,
         )
         update(
             self._save, disabled=not (session.recorder.frame_count or session.recorder.measurements)
         )
-        update(self._open, disabled=recording is not None)
+        update(self._opener.widget, disabled=recording is not None)

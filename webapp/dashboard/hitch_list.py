@@ -14,7 +14,11 @@ class HitchList:
         self.panel = pn.widgets.MultiSelect(
             size=4, sizing_mode="stretch_width", margin=(8, 4), css_classes=["hitches"]
         )
-        self._choice = Bound(self.panel, lambda frames: frames and session.inspect(frames[0]))
+        self._choice = Bound(self.panel, self._chosen)
+
+    def _chosen(self, frames: list[int]) -> None:
+        if frames:
+            self._session.inspect(frames[0])
 
     def refresh(self) -> None:
         session = self._session

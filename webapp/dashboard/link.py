@@ -1,6 +1,7 @@
 """Joins the dashboard to the page. The only module that uses Panel's and Bokeh's private names.
 
-Messages to the page are `embed` (the first document), `patch`, and `command` (for the source).
+Messages to the page are `embed` (the first document), `patch`, `command` (for the source) and
+`baseline` (to keep through a reload).
 """
 
 import asyncio
@@ -23,9 +24,8 @@ _FROM_PAGE: Any = "page"
 
 
 class Link:
-    def __init__(
-        self, post: Callable[[str, str], object], site_url: str, attached: bool, browser: str
-    ) -> None:
+    def __init__(self, post: Callable[[str, str], object], site_url: str, **options: Any) -> None:
+        """`options` are the session's."""
         self._post = post
         self._events: list[DocumentPatchedEvent] = []
         self._unpainted = 0
@@ -34,8 +34,9 @@ class Link:
         document = pn.state.curdoc
         assert document is not None
         self._document: Document = document
-        session = Session(lambda text: post("command", text), attached=attached, browser=browser)
-        self.dashboard = Dashboard(session, page_is_ready=lambda: not self._unpainted)
+        self.dashboard = Dashboard(
+            Session(post, **options), page_is_ready=lambda: not self._unpainted
+        )
         self._embed()
 
     def receive(self, kind: str, text: str) -> None:

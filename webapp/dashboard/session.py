@@ -22,7 +22,17 @@ _METERS_KEPT = 16
 
 
 class Session:
-    def __init__(self, post: Callable[[str], object], *, attached: bool, browser: str) -> None:
+    """`post` takes a kind of message for the page, as `link` lists them, and its text."""
+
+    def __init__(
+        self,
+        post: Callable[[str, str], object],
+        *,
+        attached: bool,
+        browser: str,
+        stored_baseline: str = "",
+    ) -> None:
+        self.stored_baseline = stored_baseline
         #: The source is somebody's page, not our engine.
         self.attached = attached
         #: Goes up with every change; `urgent` marks one that should not wait for the next redraw.
@@ -54,7 +64,12 @@ class Session:
     def send(self, command: Command) -> None:
         if isinstance(command, protocol.LoadScene | protocol.SetControl):
             self.problem = None
-        self._post(protocol.encode_message(command))
+        self._post("command", protocol.encode_message(command))
+        self.changed()
+
+    def store_baseline(self, text: str) -> None:
+        """The page keeps it, and gives it back as `stored_baseline` after a reload."""
+        self._post("baseline", text)
         self.changed()
 
     def complain(self, problem: Problem | None) -> None:
@@ -215,7 +230,7 @@ class Session:
         self.recording = Recorder()
         for stream in self.live.streams:
             self.recording.feed(protocol.StreamOpened(stream.info))
-        self.recording.conditions = self._conditions()
+        self.recording.conditions = self.conditions
         self.back_to_live()
         self.send(protocol.SetTiming(True))
         self.send(protocol.SetPaused(False))
@@ -239,9 +254,11 @@ class Session:
         """What is in view, ready to save."""
         if self.opened:
             return self.opened.capture()
-        return (self.recording or self.live).capture(self._conditions())
+        return (self.recording or self.live).capture(self.conditions)
 
-    def _conditions(self) -> Conditions:
+    @property
+    def conditions(self) -> Conditions:
+        """Of the live source, as of now."""
         conditions = Conditions(
             target=self.stream.target if self.stream else "",
             parameters=dict(self.scene.values) if self.scene else {},

@@ -32,5 +32,7 @@ class StatusBar:
             items["Timing"] = status.timing + (", paused" if status.paused else "")
             if status.width:
                 items["Canvas"] = f"{status.width} {text.TIMES} {status.height}"
+        if session.recording:
+            items["Recording"] = f"<em>{session.recording.frame_count:,} frames</em>"
         markup = "".join(f"<span>{name} <b>{value}</b></span> " for name, value in items.items())
         update(self.panel, object=f'<div class="items">{markup}</div>')

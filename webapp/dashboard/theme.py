@@ -4,7 +4,8 @@ from typing import Any
 
 import panel as pn
 from bokeh.core.properties import value
-from bokeh.models import ImportedStyleSheet, Label, Range1d
+from bokeh.models import ImportedStyleSheet, Range1d
+from bokeh.models.annotations import Label
 from bokeh.plotting import figure
 
 PANEL = "#171b22"
@@ -25,7 +26,7 @@ def install(site_url: str) -> None:
 
 def stylesheets() -> list[Any]:
     """For Bokeh models that Panel does not wrap."""
-    return [ImportedStyleSheet(url=url) for url in pn.config.css_files]
+    return [ImportedStyleSheet(url=str(url)) for url in pn.config.css_files]
 
 
 def html_pane(css_class: str, **options: Any) -> pn.pane.HTML:
@@ -37,8 +38,8 @@ def html_pane(css_class: str, **options: Any) -> pn.pane.HTML:
 def chart(name: str, **options: Any) -> Any:
     """A dark figure with no toolbar, whose ranges the view sets. `name` finds it in BokehJS."""
     defaults = {
-        "x_range": Range1d(0, 1),
-        "y_range": Range1d(0, 1),
+        "x_range": Range1d(start=0, end=1),
+        "y_range": Range1d(start=0, end=1),
         "tools": "",
         "toolbar_location": None,
         "sizing_mode": "stretch_both",

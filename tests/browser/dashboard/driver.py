@@ -74,7 +74,7 @@ class Driver:
     def set_timing(self, on):
         status = self.page.locator(".items")
         expect(status).to_contain_text("Timing")
-        if ("Timing on" in status.inner_text()) != on:
+        if ("Timing on" in status.text_content()) != on:
             self.page.locator(".timing .bk-body").click()
         expect(status).to_contain_text("Timing on" if on else "Timing off")
 
@@ -116,7 +116,7 @@ class Driver:
         return self.until(frames)
 
     def open_file(self, path):
-        self.page.locator(".open input").set_input_files(path)
+        self.page.locator("#captures .open input").set_input_files(path)
 
     def save(self, folder):
         with self.page.expect_download() as download:

@@ -192,3 +192,26 @@ def test_bad_file_names_the_cause_and_leaves_what_was_open(viewer, tmp_path):
     viewer.open_file(cut)
     expect(viewer.problem).to_contain_text("cut.gpulens")
     expect(viewer.pass_names).to_have_text(["kept"])
+
+
+def test_two_captures_compare_and_the_baseline_lasts_through_a_reload(viewer, site_url, tmp_path):
+    def run(name, grown_ms):
+        passes, frames = (PassInfo("steady"), PassInfo("grown")), []
+        for n in range(200):
+            begin, noise = (n + 1) * 50 * MS, n * 7919 % 10_000
+            middle = begin + MS + noise
+            stamps = [begin, middle, middle, middle + grown_ms * MS + noise]
+            frames.append(RawFrame(n, passes, stamps, n * 50))
+        return capture_of(tmp_path / name, frames)
+
+    viewer.open_file(run("a.gpulens", 2))
+    expect(viewer.page.locator(".about")).to_contain_text("a.gpulens")
+    viewer.tab("Compare")
+    viewer.press("Pin as baseline")
+    viewer.until(lambda: viewer.page.evaluate("sessionStorage.length"))
+    viewer.open(f"{site_url}?viewer", NO_WEBGPU)
+    viewer.open_file(run("b.gpulens", 3))
+    viewer.tab("Compare")
+    expect(viewer.page.locator("td.verdict")).to_have_text(["slower", "same", "slower"])
+    expect(viewer.page.locator("tr", has_text="grown")).to_contain_text("+49.9%")
+    expect(viewer.page.locator(".changes")).to_contain_text("drift")

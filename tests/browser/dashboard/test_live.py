@@ -24,8 +24,8 @@ def visit(browser, site_url):
             "requests": list(driver.requests),
             "imported": driver.python("import sys; 'pyengine.timing' in sys.modules"),
             "query sets": driver.in_engine("tamper.made"),
-            "total": driver.card("GPU total").inner_text(),
-            "status": driver.status.inner_text(),
+            "total": driver.card("GPU total").text_content(),
+            "status": driver.status.text_content(),
         }
         yield driver
 
@@ -111,8 +111,24 @@ def test_keyboard_works_the_switch_a_control_pause_and_step(lens):
     lens.until(lambda: lens.python("engine._frame_number") > paused_at)
     lens.page.wait_for_timeout(300)
     assert lens.python("engine._frame_number") == paused_at + 1
+    lens.page.locator(".bk-tab", has_text="Frame").press("Enter")
+    expect(lens.page.get_by_role("button", name="Previous")).to_be_visible()
+    lens.page.locator(".bk-tab", has_text="Live").press("Enter")
     lens.page.get_by_role("slider").first.press("ArrowRight")
     lens.until(lambda: lens.python("engine._stage.scene.values['extra']") > 0)
+
+
+def test_pinned_baseline_shows_the_change_after_a_control_moves(lens):
+    lens.charted(20, after=run_calibration(lens))
+    lens.tab("Compare")
+    lens.press("Pin as baseline")
+    expect(lens.page.get_by_text("Baseline (A)")).to_contain_text("extra=0")
+    lens.page.get_by_role("slider").first.press("End")
+    expect(lens.page.get_by_text("Baseline (A)")).to_contain_text("extra=100")
+    row = lens.page.locator(".changes tr", has_text="work-2")
+    expect(row).to_contain_text(re.compile(r"\+[\d.]+%[-+][\d.]+% to "))
+    lens.press("Clear")
+    lens.tab("Live")
 
 
 def test_canvas_follows_the_window_and_the_pixel_ratio(lens):
@@ -130,7 +146,7 @@ def test_canvas_follows_the_window_and_the_pixel_ratio(lens):
 def test_floored_clock_is_detected_and_a_short_pass_gets_a_mean_with_an_interval(lens):
     lens.in_engine("tamper.floor = true")
     lens.python("""
-from pyengine import *
+from pyengine import ComputePass, Scene
 class Tiny(Scene):
     def build(self):
         return [ComputePass('<b>empty</b>', [])]

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import panel as pn
-from bokeh.models import (
-    ColumnDataSource,
+from bokeh.models import ColumnDataSource
+from bokeh.models.widgets.tables import (
     DataTable,
     HTMLTemplateFormatter,
     NumberFormatter,
@@ -46,11 +46,17 @@ class EventsTable:
         self.chooser.param.watch(lambda _: self._show_chosen(), "value")
         self._show_chosen()
         name = HTMLTemplateFormatter(template=_NAME_CELL.read_text(encoding="utf-8").strip())
+        title = f"Event (times in {text.MICROSECONDS})"
         self.model = DataTable(
             source=self._source,
             columns=[
                 TableColumn(field="order", title="#", width=36),
-                TableColumn(field="name", title=f"Event (times in {text.MICROSECONDS})", formatter=name, width=190),
+                TableColumn(
+                    field="name",
+                    title=title,
+                    formatter=name,
+                    width=190,
+                ),
                 TableColumn(field="type", title="Type", width=90),
                 *self._times.values(),
                 *self._replay,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pyengine.analysis.bottleneck import Bound, bottleneck
-from pyengine.analysis.summary import Stats
+from pyengine.analysis.stats import Stats
 from webapp.dashboard.session import Session
 from webapp.dashboard.text import MISSING, duration, interval
 

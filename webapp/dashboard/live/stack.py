@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 from bokeh.events import Tap
-from bokeh.models import ColumnDataSource, HoverTool, NumeralTickFormatter, Span
+from bokeh.models import ColumnDataSource, HoverTool, NumeralTickFormatter
+from bokeh.models.annotations import Span
 from numpy.typing import NDArray
 
 from pyengine.analysis.costs import CostTable, Floats
