@@ -1,5 +1,5 @@
 // The page's end of the dashboard worker: keeps BokehJS's document in step with Python's.
-import { rememberFocus } from "./focus.js";
+import { openTabsByKey, rememberFocus } from "./keyboard.js";
 
 const FROM_PYTHON = "python";
 const BASELINE_KEY = "gpulens.baseline";
@@ -53,6 +53,7 @@ export function startDashboard({ attached, onCommand, onStage }) {
       if (kind === "embed") {
         bokehDocument = await embed(body);
         bokehDocument.on_change(sendChange, false);
+        openTabsByKey();
         onStage(null);
       } else {
         applying = true;

@@ -23,7 +23,9 @@ from webapp.dashboard.view import View
 _TABS = {
     "Live": ("live.tab", "LiveTab"),
     "Frame": ("frame.tab", "FrameTab"),
+    "Tiles": ("replay.tab", "TilesTab"),
     "Compare": ("compare.tab", "CompareTab"),
+    "Benchmark": ("bench.tab", "BenchTab"),
 }
 _TICK_S = 0.04
 _REDRAW_S = 0.25

@@ -1,6 +1,18 @@
-// Bokeh rebuilds a widget's elements when its label changes, which would drop the keyboard's place.
+// Mends two gaps in BokehJS for keyboard users.
 
-/** @returns {() => void} Gives focus back to the widget that has it now, if it has been lost. */
+/** Bokeh's tabs take focus, but answer only to clicks. */
+export function openTabsByKey() {
+  document.addEventListener("keydown", (event) => {
+    const [target] = event.composedPath();
+    if (!(target instanceof HTMLElement) || !target.classList.contains("bk-tab")) return;
+    if (event.key === "Enter" || event.key === " ") target.click();
+  });
+}
+
+/**
+ * Bokeh rebuilds a widget's elements when its label changes, and the focus goes with them.
+ * @returns {() => void} Gives focus back to the widget that has it now, if it has been lost.
+ */
 export function rememberFocus() {
   let focused = document.activeElement;
   while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
