@@ -1,0 +1,47 @@
+"""The launcher's ways round a machine with no GPU or no sandbox, and the window of `serve`."""
+
+import time
+
+from webapp.host import chromium
+from webapp.host.browser import open_browser
+from webapp.host.window import open_window
+
+
+def test_the_gpu_is_tried_first_and_swiftshader_is_used_only_without_one(monkeypatch):
+    tried = []
+    flags = chromium.webgpu_flags
+
+    def spy(**options):
+        tried.append(options["software"])
+        return flags(**options)
+
+    monkeypatch.setattr(chromium, "webgpu_flags", spy)
+    monkeypatch.setattr(chromium, "may_have_gpu", lambda: True)
+    # As root, this makes the browser refuse its sandbox, as it does in many containers.
+    monkeypatch.setattr(chromium, "is_root", lambda: False)
+    with open_browser() as browser:
+        assert tried[0] is False
+        assert browser.adapter.timestamps
+        assert browser.adapter.software == browser.swiftshader == tried[-1]
+
+
+def test_the_window_gets_the_flags_that_worked_and_a_profile_of_its_own(
+    browser, tmp_path, monkeypatch
+):
+    # The real browser when headless. Asked for a window, it notes its arguments instead.
+    stand_in = tmp_path / "browser"
+    stand_in.write_text(
+        f'#!/bin/sh\ncase "$*" in *--headless*) exec "{browser.executable}" "$@";; esac\n'
+        f'cd "{tmp_path}"; printf "%s\\n" "$@" > part; mv part arguments; exec sleep 600\n'
+    )
+    stand_in.chmod(0o755)
+    monkeypatch.setattr("webapp.host.window.has_display", lambda: True)
+    monkeypatch.setattr(chromium, "may_have_gpu", lambda: False)
+    with open_window("http://localhost/?scene=x", stand_in):
+        deadline = time.monotonic() + 60
+        while not (tmp_path / "arguments").exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+    *flags, profile, url = (tmp_path / "arguments").read_text().splitlines()
+    assert url == "http://localhost/?scene=x"
+    assert profile.startswith("--user-data-dir=")
+    assert "--use-webgpu-adapter=swiftshader" in flags
