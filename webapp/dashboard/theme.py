@@ -3,7 +3,6 @@
 from typing import Any
 
 import panel as pn
-from bokeh.core.properties import value
 from bokeh.models import ImportedStyleSheet, Range1d
 from bokeh.models.annotations import Label
 from bokeh.plotting import figure
@@ -72,5 +71,5 @@ def label(text: str, color: str, **options: Any) -> Any:
 
 
 def small_text(color: str) -> dict[str, Any]:
-    """Options for a Bokeh text glyph, where a bare string would name a column."""
-    return {"text_color": color, "text_font": value(FONT), "text_font_size": "11px"}
+    """Options for a Bokeh text glyph or title."""
+    return {"text_color": color, "text_font_size": "11px"}
