@@ -1,4 +1,4 @@
-"""Fixtures for every test that runs the command line as a user does."""
+"""The order of the tests, and a way to run the command line as a user does."""
 
 import os
 import subprocess
@@ -9,6 +9,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    # Once the shared browser is open its event loop is running, and `asyncio.run` refuses to start.
+    items.sort(key=lambda item: not item.path.resolve().is_relative_to(ROOT / "tests/unit"))
 
 
 @pytest.fixture

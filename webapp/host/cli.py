@@ -65,16 +65,16 @@ def _make_app() -> typer.Typer:
     )
     app.callback()(_gpulens)
     for name in _NAMES:
-        app.command(name)(getattr(importlib.import_module(f"{commands.__name__}.{name}"), name))
+        command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
+        # Left to itself, the list of commands would cut each summary short.
+        app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
     return app
 
 
 def _with_default_command(arguments: list[str]) -> list[str]:
-    if not arguments:
-        return ["serve"]
-    first = arguments[0]
-    for_serve = first.startswith("-") or first.endswith(".py")
-    return ["serve", *arguments] if for_serve and first not in _OWN_OPTIONS else arguments
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_OPTIONS):
+        return ["serve", *arguments]
+    return arguments
 
 
 def _print_version(asked: bool) -> None:
