@@ -39,7 +39,7 @@ def install_with_apt() -> bool:
     apt = ["apt-get", "--yes", "-o", "DPkg::Lock::Timeout=120"]
     # One unreachable source fails the update, though the one with Chromium may have answered.
     subprocess.call([*apt, "update"], env=environment)
-    install = [*apt, "install", "--no-install-recommends", "chromium", "fonts-dejavu-core"]
+    install = [*apt, "install", "chromium", "fonts-dejavu-core"]
     return subprocess.call(install, env=environment) == 0
 
 
