@@ -58,6 +58,8 @@ export function startDashboard({ attached, onCommand, onStage }) {
       } else {
         applying = true;
         bokehDocument.apply_json_patch(body);
+        // BokehJS takes Python's new models for its own, and would send them back in full.
+        bokehDocument.create_json_patch([]);
       }
     } finally {
       applying = false;

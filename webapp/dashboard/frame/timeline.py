@@ -4,7 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from bokeh.events import RangesUpdate, Tap
-from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, PanTool, WheelZoomTool
+from bokeh.models import (
+    ColumnDataSource,
+    CustomJSTickFormatter,
+    FixedTicker,
+    HoverTool,
+    PanTool,
+    WheelZoomTool,
+)
 
 from webapp.dashboard import text, theme
 from webapp.dashboard.frame.lanes import Bar, Lanes
@@ -34,6 +41,9 @@ class Timeline:
         )
         plot.ygrid.visible = False
         plot.yaxis.ticker = FixedTicker(ticks=[])
+        # Label overrides would do, but BokehJS rebuilds them in a race when they change quickly.
+        self._titles = CustomJSTickFormatter(args={"titles": []}, code="return titles[tick] ?? ''")
+        plot.yaxis.formatter = self._titles
         box = {"left": "left", "right": "right", "top": "top", "bottom": "bottom"}
         # The outline keeps a pass far shorter than a pixel in sight.
         bars = plot.quad(**box, color="color", alpha="alpha", source=self._bars)
@@ -62,9 +72,8 @@ class Timeline:
         count = max(1, len(lanes.titles))
         self.plot.height = _AXIS_PX + count * _LANE_PX
         self.plot.y_range.update(start=count - 0.5, end=-0.5)
-        titles = {lane: title for lane, title in enumerate(lanes.titles) if title}
-        self.plot.yaxis.ticker.ticks = list(titles)
-        self.plot.yaxis.major_label_overrides = titles
+        self.plot.yaxis.ticker.ticks = [lane for lane, title in enumerate(lanes.titles) if title]
+        self._titles.args = {"titles": lanes.titles}
         self._label(self.plot.x_range.start, self.plot.x_range.end)
 
     def fit(self, *, cpu: bool) -> None:
