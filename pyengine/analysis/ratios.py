@@ -11,11 +11,12 @@ from pyengine.analysis.stats import Stats, batch_counts
 from pyengine.analysis.student import t_quantile
 
 #: The share of rounds set aside at either end: a stall, or a change of speed between two turns.
-_TRIM = 0.1
+_TRIM = 0.2
 _MIN_ROUNDS = 5
 # Below this many clock steps, rounding skews a round's ratio, and may make it 0 or infinite.
 _RESOLVED_STEPS = 3
 _MAX_CORRELATION = 0.8
+_LOPSIDED_TAIL = 0.005
 
 
 class Ratio(Protocol):
@@ -71,24 +72,36 @@ class _RatioOfMeans:
 
 def paired_ratio(a_ms: Floats, b_ms: Floats, step_ms: float, samples: int) -> Ratio | None:
     """From each round's mean time on either side. `samples` readings a side went into them."""
-    count = len(a_ms)
-    if count < _MIN_ROUNDS:
+    if len(a_ms) < _MIN_ROUNDS:
         return None
     # Readings that all agree do not show the time to be known: the next might be a step higher.
-    rounding = (2 * step_ms / samples) ** 2
-    if min(a_ms.min(), b_ms.min()) >= _RESOLVED_STEPS * step_ms:
-        logs = np.log(b_ms / a_ms)
-        cut = int(_TRIM * count)
-        kept = np.sort(logs)[cut : count - cut]
-        clipped = np.clip(logs, kept[0], kept[-1])
-        # Yuen's variance of a trimmed mean.
-        variance = clipped.var() * count / (len(kept) * (len(kept) - 1)) * _persistence(clipped)
-        error = math.sqrt(variance + rounding / a_ms.mean() ** 2)
-        return _LogRatio(float(kept.mean()), error, len(kept) - 1)
-    a, b = float(a_ms.mean()), float(b_ms.mean())
+    rounding = (step_ms / samples) ** 2
+    plain = _ratio_of_means(a_ms, b_ms, rounding)
+    if min(a_ms.min(), b_ms.min()) < _RESOLVED_STEPS * step_ms:
+        return plain
+    trimmed = _trimmed_ratio(a_ms, b_ms, rounding)
+    # Slow frames that keep falling on one side are a change, which trimming must not hide.
+    low, high = plain.interval(_LOPSIDED_TAIL)
+    return trimmed if low <= trimmed.value <= high else plain
+
+
+def _ratio_of_means(a_ms: Floats, b_ms: Floats, rounding: float) -> _RatioOfMeans:
+    count, a, b = len(a_ms), float(a_ms.mean()), float(b_ms.mean())
     spread = np.cov(a_ms, b_ms) / count * _persistence(a * b_ms - b * a_ms)
-    variances = spread.diagonal() + rounding / 4
-    return _RatioOfMeans(a, b, float(variances[0]), float(variances[1]), spread[0, 1], count - 1)
+    (variance_a, covariance), (_, variance_b) = spread.tolist()
+    return _RatioOfMeans(a, b, variance_a + rounding, variance_b + rounding, covariance, count - 1)
+
+
+def _trimmed_ratio(a_ms: Floats, b_ms: Floats, rounding: float) -> _LogRatio:
+    logs = np.log(b_ms / a_ms)
+    count = len(logs)
+    cut = int(_TRIM * count)
+    kept = np.sort(logs)[cut : count - cut]
+    clipped = np.clip(logs, kept[0], kept[-1])
+    # Yuen's variance of a trimmed mean.
+    variance = clipped.var() * count / (len(kept) * (len(kept) - 1)) * _persistence(clipped)
+    variance += rounding * (a_ms.mean() ** -2 + b_ms.mean() ** -2)
+    return _LogRatio(float(kept.mean()), math.sqrt(variance), len(kept) - 1)
 
 
 def _persistence(values: Floats) -> float:

@@ -23,6 +23,8 @@ _FEW_FRAMES = 5
 _POLL_S = 0.5
 # A source sends its frames in batches, this far apart at most.
 _BATCH_S = 0.15
+# No batch comes sooner than this after a step.
+_QUIET_S = 0.085
 _TIMEOUT_S = 30
 
 
@@ -66,6 +68,8 @@ class Side:
         """Draw one frame of a scene."""
         self._frames = {}
         self._source.send(StepFrame())
+        # Asking the browser for reports takes the processor from the frame's first pass.
+        time.sleep(_QUIET_S)
         self._wait_for(lambda: bool(self._frames), "drew no frame")
         return [frame for frames in self._frames.values() for frame in frames]
 

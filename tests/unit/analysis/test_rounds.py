@@ -73,7 +73,8 @@ def test_intervals_cover_the_truth_about_95_in_100_when_the_run_stops_by_itself(
         comparison, _ = run(simulate(rng, trouble, costs, 1 + truths / 100), 5, step_ns)
         bounds = np.array([change.ci95_pct for change in comparison.passes])
         covered += list((bounds[:, 0] <= truths) & (truths <= bounds[:, 1]))
-    assert 0.91 <= np.mean(covered) <= 0.985
+    # Pairing cannot cancel a wander that only one side has, and a short run underestimates it.
+    assert (0.9 if trouble == "own wander" else 0.92) <= np.mean(covered) <= 0.98
 
 
 def test_false_alarms_stay_under_1_in_100_over_many_passes_and_looks():
@@ -101,6 +102,12 @@ def test_clear_cases_stop_early_and_name_only_the_pass_that_changed(trouble):
     assert (same.gate, slower.gate) == (Gate.PASS, Gate.FAIL)
     assert [change.name for change in slower.passes if change.verdict is Verdict.SLOWER] == ["p0"]
     assert max(rounds_same, rounds_slower) < ROUNDS
+
+
+def test_slow_frames_that_keep_falling_on_one_side_are_not_trimmed_away():
+    usual, spiky = (Turn({"p": (ms, 10)}, (ms, 10)) for ms in (10, 40))
+    rounds = Rounds(5, turns=[(usual, usual if n % 6 else spiky) for n in range(90)])
+    assert rounds.result().total.change_pct == pytest.approx(50)
 
 
 def test_noisy_run_is_undecided_and_says_what_it_could_have_detected():
