@@ -10,7 +10,8 @@ from pyengine.capture.model import PassInfo
 Spans = Sequence[Span | None]
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen: an export makes millions, and frozen ones take three times as long to build.
+@dataclass(slots=True)
 class PassTimes:
     begin_ns: int
     end_ns: int
@@ -94,7 +95,10 @@ def pass_times(spans: Spans) -> list[PassTimes | None]:
 
 def distinct_names(passes: Sequence[PassInfo]) -> tuple[str, ...]:
     """A name for each pass that no other in the frame has: `blur`, `blur #2`, and so on."""
-    taken = {info.name for info in passes}
+    labels = tuple(info.name for info in passes)
+    taken = set(labels)
+    if len(taken) == len(labels):
+        return labels
     seen: Counter[str] = Counter()
     names = []
     for info in passes:

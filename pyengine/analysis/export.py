@@ -171,13 +171,14 @@ def _csv_rows(history: StreamHistory) -> Iterator[tuple[object, ...]]:
     # A spreadsheet keeps 15 digits, and a GPU's clock has 19.
     origin = min((span[0] for f in history.frames for span in f.spans if span), default=0)
     stream = _as_text(history.info.id)
+    as_text = functools.lru_cache(maxsize=4096)(_as_text)
     for frame in history.frames:
         for event in pass_events(frame):
             times: tuple[int | None, ...] = (None,) * 5
             if t := event.times:
                 times = (t.begin_ns - origin, t.end_ns - origin, t.duration_ns)
                 times += (t.eop_to_eop_ns, t.cost_ns)
-            labels = _as_text(event.name), event.info.type, _as_text(" / ".join(event.info.regions))
+            labels = as_text(event.name), event.info.type, as_text(" / ".join(event.info.regions))
             yield stream, frame.raw.number, event.index, *labels, *times, event.lost
 
 

@@ -13,7 +13,7 @@ from pyengine.capture.model import LostReason, PassInfo
 MAX_REGION_DEPTH = 32
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class PassEvent:
     #: Its place in the frame's passes.
     index: int

@@ -1,13 +1,12 @@
 """A capture's statistics for a terminal."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from pyengine.analysis.gate import BudgetResult, Gate
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import Level, Summary, summarize
-from pyengine.capture.contents import Measurement
+from webapp.host.report_measurements import print_measurement
 from webapp.host.tables import (
     MISSING,
     NAME_LIMIT,
@@ -22,6 +21,7 @@ from webapp.host.terminal import out, plain
 
 _MAX_ROWS = 200
 _MAX_LISTED = 10
+_WIDTH_WITH_TYPES = 100
 
 
 def print_report(recorder: Recorder) -> None:
@@ -43,7 +43,7 @@ def print_stream(recorder: Recorder, history: StreamHistory, summary: Summary) -
     _print_levels(summary)
     _print_hitches(history)
     for measurement in recorder.measurements:
-        _print_measurement(measurement)
+        print_measurement(measurement)
     others = [s for s in recorder.streams if s is not history and s.frames]
     if others:
         _heading("Other streams (see one with --stream ID)")
@@ -88,22 +88,27 @@ def _print_conditions(recorder: Recorder, history: StreamHistory) -> None:
 def _print_passes(level: Level) -> None:
     if level.total is None:
         print_line("No pass has a GPU time.", "yellow")
-    figures = ("samples", "mean ms", "95% interval", "p50", "p95", "p99", "max", "share")
-    table = new_table(("pass", "type"), figures)
+    has_room = not out.is_terminal or out.width >= _WIDTH_WITH_TYPES
+    words = ("pass", "type") if has_room else ("pass",)
+    figures = ("n", "mean ms", "95% interval", "p50", "p95", "p99", "max", "share")
+    table = new_table(words, figures)
     passes = level.passes
     if len(passes) > _MAX_ROWS:
         largest = sorted(passes, key=lambda item: -(item.per_frame_ms or 0))[:_MAX_ROWS]
         names = {item.name for item in largest}
         passes = [item for item in passes if item.name in names]
+
+    def add_row(name: str, kind: str, stats: Stats | None, share: str = "") -> None:
+        table.add_row(*(name, kind)[: len(words)], *_figures(stats), share)
+
     for item in passes:
         share = MISSING if item.share is None else f"{item.share:.1%}"
-        table.add_row(plain(item.name, NAME_LIMIT), item.type.value, *_figures(item.stats), share)
+        add_row(plain(item.name, NAME_LIMIT), item.type.value, item.stats, share)
     table.add_section()
-    total = "total (partial)" if level.total_is_partial else "total"
-    table.add_row(total, "", *_figures(level.total), style="bold")
+    add_row("total (partial)" if level.total_is_partial else "total", "", level.total)
     for name, stats in (("frame interval", level.frame_interval), ("CPU encode", level.cpu_encode)):
         if stats:
-            table.add_row(name, "", *_figures(stats))
+            add_row(name, "", stats)
     print_table(table)
     shown = [level.total, level.frame_interval, level.cpu_encode, *(item.stats for item in passes)]
     if any(stats and stats.below_step for stats in shown):
@@ -158,45 +163,3 @@ def _print_hitches(history: StreamHistory) -> None:
             f"Frame {hitch.frame}: {hitch.side.upper()} {milliseconds(hitch.time_ms)} ms, "
             f"usually {milliseconds(hitch.norm_ms)}; {plain(hitch.cause, 200)}."
         )
-
-
-def _print_measurement(measurement: Measurement) -> None:
-    """Goes by the data's shape alone, so that a kind from a later release shows too."""
-    frame = "" if measurement.frame is None else f", frame {measurement.frame}"
-    _heading(f"Measurement: {measurement.kind[:NAME_LIMIT]}{frame}")
-    _print_fields(
-        measurement.data if isinstance(measurement.data, dict) else {"": measurement.data}
-    )
-
-
-def _print_fields(fields: dict[str, Any]) -> None:
-    tables = [value for value in fields.values() if _is_records(value)]
-    cells = [f"{key} {_cell(value)}" for key, value in fields.items() if not _is_records(value)]
-    if cells:
-        print_line(", ".join(cells[:_MAX_ROWS]).strip())
-    for records in tables:
-        if any(_is_records(value) for value in records[0].values()):
-            for record in records[:_MAX_ROWS]:
-                _print_fields(record)
-            continue
-        keys = list(records[0])[:_MAX_LISTED]
-        headings = tuple(plain(key, NAME_LIMIT) for key in keys)
-        table = new_table(headings[:1], headings[1:])
-        for record in records[:_MAX_ROWS]:
-            table.add_row(*(_cell(record.get(key)) for key in keys))
-        print_table(table)
-
-
-def _is_records(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, float):
-        return milliseconds(value)
-    if isinstance(value, dict):
-        return plain(", ".join(f"{key} {_cell(item)}" for key, item in value.items()), 200)
-    if isinstance(value, list):
-        is_interval = len(value) == 2 and all(isinstance(item, float) for item in value)
-        return plain((" to " if is_interval else ", ").join(map(_cell, value)), NAME_LIMIT)
-    return MISSING if value is None else plain(str(value), NAME_LIMIT)

@@ -12,8 +12,7 @@ MISSING = "-"
 
 
 def new_table(words: tuple[str, ...], figures: tuple[str, ...]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.padding = (0, 0, 0, 1)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for heading in words:
         table.add_column(heading, overflow="fold", min_width=len(heading))
     for heading in figures:

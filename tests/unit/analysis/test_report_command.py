@@ -9,6 +9,7 @@ from pyengine.capture.file import save_capture
 from pyengine.capture.model import LostReason
 from pyengine.protocol import Frames, StreamOpened
 from tests.unit.analysis.synthetic import (
+    DATA,
     STOCK_STEP,
     STREAM,
     frame,
@@ -50,6 +51,20 @@ def test_json_has_the_documented_keys_and_the_longest_level(gpulens):
     assert report["frame_interval"]["mean_ms"] is None
 
 
+def test_version_1_sample_opens_in_every_release(capsys):
+    """Its first stream is a real recording. The second is made up, to use the whole format."""
+    sample = str(DATA / "version-1.gpulens")
+    assert run(["report", sample, "--json"]) == 0
+    real = json.loads(capsys.readouterr().out)
+    assert (real["frames"], real["software"], real["conditions"]["width"]) == (41, True, 640)
+    assert real["passes"][0]["mean_ms"] == pytest.approx(3.4435006341)
+    assert run(["report", sample, "--stream=made-up"]) == 0
+    made_up = capsys.readouterr().out
+    assert "pass '=1+1' grew; pipeline creation 'water' coincided" in made_up
+    assert all(f"1 {why}" in made_up for why in ("readback_busy", "over_capacity", "unwritten"))
+    assert "green-4" in made_up and "costliest of 4x4 tiles, at 0,0" in made_up
+
+
 def test_table_says_which_level_it_shows_and_marks_percentiles_below_the_step(gpulens):
     _, out, _ = gpulens("report", record(h100_trace("stock")))
     rows = {line.split()[0]: line for line in out.splitlines() if line.startswith("loop-")}
@@ -63,15 +78,14 @@ def test_a11_labels_stay_text_in_the_terminal(gpulens):
     assert "[red]x[/red]" in out and "\\x1b[2J" in out and "\x1b" not in out and len(out) < 3000
 
 
-def test_hitches_and_measurements_of_any_kind_are_shown(gpulens):
+def test_hitches_are_shown_and_no_measurement_stops_the_report(gpulens):
     costs = np.ones((40, 2))
     costs[20, 1] = 9
     recorder = record(frames_costing(costs))
-    data = {"pass_ms": 2.5, "draws": [{"name": "[b]sky", "mean_ms": 0.25, "ci95_ms": [0.2, 0.3]}]}
-    recorder.measurements += [Measurement("new", 7, data), Measurement("odd", None, [[], {}])]
-    _, out, _ = gpulens("report", recorder)
-    assert "Frame 20: GPU 10.0 ms, usually 2.00; pass 'p1' grew." in out
-    assert "pass_ms 2.50" in out and "[b]sky" in out and "0.200 to 0.300" in out
+    recorder.measurements += [Measurement("new", 7, [1]), Measurement("draws", None, {})]
+    status, out, _ = gpulens("report", recorder)
+    assert status == 0 and "Frame 20: GPU 10.0 ms, usually 2.00; pass 'p1' grew." in out
+    assert "does not know that kind" in out and "It is damaged" in out
 
 
 @pytest.mark.parametrize(
