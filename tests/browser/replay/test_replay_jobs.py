@@ -25,6 +25,14 @@ from webapp.host.scene_source import open_scene
 from webapp.host.target import SceneTarget
 
 QUICK = 0.01
+COUNT_BALLAST = """() => {
+  self.ballast = 0;
+  const begin = GPUCommandEncoder.prototype.beginComputePass;
+  GPUCommandEncoder.prototype.beginComputePass = function (descriptor) {
+    self.ballast += descriptor?.label === "GPU Lens ballast";
+    return begin.call(this, descriptor);
+  };
+}"""
 
 
 class Rig:
@@ -192,6 +200,21 @@ def test_all_passes_at_once_with_hundreds_of_draws_grouped(rig):
     assert (len(crowd.draws), sum(draw.count for draw in crowd.draws)) == (32, 300)
     added_ms = crowd.fixed.mean_ms + sum(draw.time.mean_ms for draw in crowd.draws)
     assert added_ms == pytest.approx(crowd.total.mean_ms, abs=1e-4)
+
+
+def test_a_gpu_gets_ballast_while_python_encodes_and_a_software_adapter_none(rig):
+    rig.load("awkward")
+    rig.source.page.workers[0].evaluate(COUNT_BALLAST)
+    counts = []
+    for software in (True, False):
+        rig.python(
+            "import dataclasses; device = service.engine._stage.device\n"
+            f"device.adapter = dataclasses.replace(device.adapter, software={software})"
+        )
+        result = rig.result(DrawsResult, "draws", DrawsOptions("ids", QUICK))
+        assert result.passes[0].alone
+        counts.append(rig.source.page.workers[0].evaluate("ballast"))
+    assert counts[0] == 0 < counts[1]
 
 
 def test_a_cancel_restores_the_state_and_the_scene_goes_on(rig):

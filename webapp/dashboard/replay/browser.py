@@ -4,23 +4,18 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from bokeh.events import Tap
-from bokeh.models import (
-    ColorBar,
-    ColumnDataSource,
-    DataRange1d,
-    HoverTool,
-    LinearColorMapper,
-    NumeralTickFormatter,
-)
+from bokeh.events import DoubleTap, Tap
+from bokeh.models import ColumnDataSource, DataRange1d, HoverTool, LinearColorMapper
 
 from pyengine.analysis.surfaces import PlacedSurface, heat_colour, hottest_ms
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.tiles import Bin, Picture
-from webapp.dashboard import text, theme
-from webapp.dashboard.replay.details import reading
+from webapp.dashboard import theme
+from webapp.dashboard.replay.details import microseconds, reading
+from webapp.dashboard.view import update
 
 _SHADES = 64
+_LEGEND_STOPS = 8
 
 
 class TileBrowser:
@@ -33,6 +28,7 @@ class TileBrowser:
         self._image = ColumnDataSource(_image_columns(None, (0, 0)), name="tile-picture")
         self._heat = ColumnDataSource(_columns([]), name="tile-map")
         self._selected = ColumnDataSource(_columns([]), name="tile-map-selection")
+        self.legend = theme.html_pane("caption")
         palette = [heat_colour(shade / (_SHADES - 1)) for shade in range(_SHADES)]
         self._scale = LinearColorMapper(palette=palette, low=0, high=1, nan_color="#00000000")
         plot = self.plot = theme.chart(
@@ -56,31 +52,19 @@ class TileBrowser:
             source=self._heat,
         )
         plot.quad(**edges, fill_color=None, line_color="white", line_width=2, source=self._selected)
-        self._legend = ColorBar(
-            color_mapper=self._scale,
-            title=f"{text.MICROSECONDS} a bin, net of fixed cost",
-            formatter=NumeralTickFormatter(format="0,0.[00]"),
-            width=12,
-            padding=6,
-            background_fill_color=theme.PANEL,
-            major_label_text_color=theme.MUTED,
-            major_label_text_font=theme.FONT,
-            title_text_color=theme.MUTED,
-            title_text_font=theme.FONT,
-            title_text_font_size="11px",
-            title_text_font_style="normal",
-        )
-        plot.add_layout(self._legend, "right")
         tooltips = [("bin at", "@place"), ("time", "@time")]
         plot.add_tools(HoverTool(renderers=[self._tiles], tooltips=tooltips, limit=1))
-        plot.on_event(Tap, self._tapped)
+        # Bokeh takes two quick clicks for a double one, however far apart they are.
+        for click in (Tap, DoubleTap):
+            plot.on_event(click, self._tapped)
 
     def show(self, placed: PlacedSurface | None) -> None:
         grid = placed.grid if placed else None
         self._bins = grid.bins if grid else ()
         self._heat.data = _columns(self._bins)
-        self._scale.high = (hottest_ms(grid) * 1000 if grid else 0) or 1
-        self._legend.visible = grid is not None
+        top_ms = hottest_ms(grid) if grid else 0
+        self._scale.high = top_ms * 1000 or 1
+        update(self.legend, object=_legend_markup(top_ms) if grid else "")
         picture = placed.surface.picture if placed else None
         if picture != self._picture:
             self._picture = picture
@@ -96,6 +80,15 @@ class TileBrowser:
         for index, bin in enumerate(self._bins):
             if 0 <= event.x - bin.x < bin.width and 0 <= -event.y - bin.y < bin.height:
                 self._on_select(index)
+
+
+def _legend_markup(top_ms: float) -> str:
+    stops = ",".join(heat_colour(stop / _LEGEND_STOPS) for stop in range(_LEGEND_STOPS + 1))
+    scale = f'<i style="width:200px;margin:0;background:linear-gradient(to right,{stops})"></i>'
+    return (
+        f'<div class="legend"><b>0</b>{scale}<b>{microseconds(top_ms)}</b>'
+        "a bin, net of fixed cost</div>"
+    )
 
 
 def _columns(bins: Sequence[Bin]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import Attachment, WorkKind
 from pyengine.capture.tiles import Grid, Surface
 from webapp.dashboard.replay.selection import Selection
-from webapp.dashboard.text import MISSING, TIMES, escaped, interval, percent
+from webapp.dashboard.text import MISSING, TIMES, escaped, percent
 from webapp.dashboard.text import MICROSECONDS as US
 
 _Rows = list[tuple[str, object]]
@@ -115,7 +115,7 @@ def _bin_rows(grid: Grid, index: int) -> _Rows:
     return [
         ("Rectangle", f"{_pair(bin.width, bin.height)} at ({bin.x}, {bin.y})"),
         ("Time", reading(bin.time)),
-        ("95% interval", interval(bin.time.ci95_ms if bin.time else None)),
+        ("95% interval", _interval(bin.time)),
         ("Share", percent(grid.share(bin))),
         ("Base tiles", bin.base_tiles),
     ]
@@ -126,13 +126,17 @@ def _stage_rows(surface: Surface, stage: PlacedStage) -> _Rows:
         ("Type", stage.type.value),
         *_position(stage.start_ms, stage.end_ms),
         ("Duration", reading(stage.time)),
-        ("95% interval", interval(stage.time.ci95_ms if stage.time else None)),
+        ("95% interval", _interval(stage.time)),
         ("Measured", method(stage.type, surface.kind)),
     ]
 
 
 def _position(start_ms: float, end_ms: float) -> _Rows:
     return [("Start, end", f"{microseconds(start_ms)} to {microseconds(end_ms)}, as laid out")]
+
+
+def _interval(time: Estimate | None) -> str:
+    return " to ".join(map(microseconds, time.ci95_ms)) if time else MISSING
 
 
 def _with_margin(time: Estimate) -> str:

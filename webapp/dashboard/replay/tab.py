@@ -36,7 +36,7 @@ class TilesTab:
         self._timeline = TileTimeline(self._select)
         self._browser = TileBrowser(self._select_bin, _OPACITY)
         self._trace = button("Trace", self._start, color="primary")
-        inline = {"css_classes": ["inline"]}
+        inline: dict[str, Any] = {"css_classes": ["inline"]}
         self._grid = Bound(
             pn.widgets.Select(label="Grid", options=_GRIDS, value=self._side, width=120, **inline),
             self._set_side,
@@ -51,6 +51,7 @@ class TilesTab:
         self._note = theme.html_pane("caption", margin=(4, 0, 0, 0))
         self._details = theme.html_pane("about", sizing_mode="stretch_height", width=320)
         self._details.css_classes = ["about", "passes"]
+        fill: dict[str, Any] = {"sizing_mode": "stretch_both", "css_classes": ["chart"]}
         key = theme.html_pane("caption")
         key.object = key_markup()
         self._views = pn.Column(
@@ -58,15 +59,11 @@ class TilesTab:
             key,
             self._sum,
             pn.Row(
-                pn.pane.Bokeh(
-                    self._browser.plot, sizing_mode="stretch_both", css_classes=["chart"]
-                ),
+                pn.Column(pn.pane.Bokeh(self._browser.plot, **fill), self._browser.legend, **fill),
                 self._details,
-                sizing_mode="stretch_both",
-                css_classes=["chart"],
+                **fill,
             ),
-            sizing_mode="stretch_both",
-            css_classes=["chart"],
+            **fill,
             visible=False,
         )
         self.panel = pn.Column(
@@ -167,7 +164,10 @@ class TilesTab:
             shown = [max(p.grid.columns, p.grid.rows) for p in self._layout if p.grid]
             if not refusal and max(shown, default=0) * 2 <= self._side:
                 parts.append("<em>Trace again for this grid.</em>")
-        if refusal:
+        job = self._session.jobs.running
+        if job and job.name == TILES:
+            parts.append("<em>Tracing, coarse to fine.</em>")
+        elif refusal:
             parts.append(f"<em>{text.escaped(refusal)}</em>")
         return " ".join(parts)
 

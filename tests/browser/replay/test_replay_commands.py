@@ -1,0 +1,46 @@
+"""`draws` and `tiles`, from the command line to their output."""
+
+import json
+import statistics
+
+import pytest
+from PIL import Image
+
+from pyengine.capture.file import read_capture
+
+pytestmark = pytest.mark.usefixtures("site")
+
+
+def printed_json(process):
+    out, err = process.communicate(timeout=240)
+    assert process.returncode == 0, err
+    return json.loads(out)
+
+
+def test_draws_finds_the_heavy_draw_and_saves_the_frozen_frame_with_the_result(
+    start_gpulens, tmp_path
+):
+    output = tmp_path / "draws.gpulens"
+    options = ["--pass", "draws", "--seconds", 2, "--size", "320x180", "--json", "-o", output]
+    result = printed_json(start_gpulens("draws", "calibration", *options))
+    times = {draw["name"]: draw["mean_ms"] for draw in result["draws"]}
+    assert list(times) == ["blue-1", "green-4", "yellow-1", "violet-2"]
+    assert times["green-4"] > times["blue-1"]
+    assert result["fixed_ms"] < result["pass_ms"]
+    assert result["live_ms"] > 0
+    capture = read_capture(output)
+    (measurement,) = capture.measurements
+    assert measurement.frame == capture.streams[-1].frames[-1].number
+    assert measurement.data["passes"][0]["fixed"]["mean_ms"] == result["fixed_ms"]
+
+
+def test_tiles_finds_the_hot_corner_and_writes_a_map(start_gpulens, tmp_path):
+    output = tmp_path / "map.png"
+    options = ["--pass", "hot-corner", "--seconds", 2, "--size", "64x64", "--json", "-o", output]
+    result = printed_json(start_gpulens("tiles", "calibration", *options))
+    corner, *others = result["tiles"]
+    assert (corner["x"], corner["y"], corner["width"], len(others)) == (0, 0, 32, 15)
+    assert corner["mean_ms"] > statistics.median(tile["mean_ms"] for tile in others)
+    assert result["fixed_ms"] < result["pass_ms"]
+    with Image.open(output) as image:
+        assert (image.format, image.width) == ("PNG", 1280)
