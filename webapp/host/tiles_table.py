@@ -82,7 +82,7 @@ def _cell(bin: Bin) -> str:
         return MISSING
     microseconds = bin.time.mean_ms * 1000
     mark = "" if bin.time.above_noise else "~"
-    return f"{mark}{microseconds:.{0 if microseconds >= 100 else 1}f}"
+    return f"{mark}{microseconds:.{0 if abs(microseconds) >= 100 else 1}f}"
 
 
 def _print_totals(surface: Surface, grid: Grid) -> None:

@@ -34,9 +34,12 @@ def draws(
     with scene_session(browser, stock_clock=stock_clock) as session:
         recorder = replay(session, scene, pixels, DRAWS, DrawsOptions(pass_name, seconds))
     result = codec.decode(DrawsResult, recorder.measurements[0].data, DRAWS)
-    if as_json:
-        print(json.dumps(draws_json(recorder, result), indent=2))
-    else:
-        print_draws(recorder, result)
-    if output:
-        save(recorder, output)
+    # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
+    try:
+        if output:
+            save(recorder, output)
+    finally:
+        if as_json:
+            print(json.dumps(draws_json(recorder, result), indent=2))
+        else:
+            print_draws(recorder, result)

@@ -52,11 +52,14 @@ def tiles(
     with scene_session(browser, stock_clock=stock_clock) as session:
         recorder = replay(session, scene, pixels, TILES, options)
     result = codec.decode(TilesResult, recorder.measurements[0].data, TILES)
-    if as_json:
-        print(json.dumps(tiles_json(recorder, result), indent=2))
-    else:
-        print_tiles(recorder, result)
-    if output and output.suffix.lower() == ".png":
-        save_heatmap(result, output)
-    elif output:
-        save(recorder, output)
+    # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
+    try:
+        if output and output.suffix.lower() == ".png":
+            save_heatmap(result, output)
+        elif output:
+            save(recorder, output)
+    finally:
+        if as_json:
+            print(json.dumps(tiles_json(recorder, result), indent=2))
+        else:
+            print_tiles(recorder, result)
