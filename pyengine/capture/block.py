@@ -12,6 +12,7 @@ query that read 0. A frame may also have `markers`, `lost`, `untimed` (pairs of 
 reason), `cpu_events` and `work_revision`.
 """
 
+import functools
 from array import array
 from collections.abc import Sequence
 from typing import Any
@@ -22,6 +23,9 @@ from pyengine.capture.model import CpuEvent, LostReason, PassInfo, RawFrame
 Layout = tuple[PassInfo, ...]
 
 _CPU_LIMIT_MS = 1e15
+
+# The engine sends the same passes in every batch, on the thread that it is measuring.
+_encode_pass = functools.lru_cache(maxsize=1024)(encode)
 
 
 def encode_block(frames: Sequence[RawFrame]) -> dict[str, Any]:
@@ -40,7 +44,7 @@ def encode_block(frames: Sequence[RawFrame]) -> dict[str, Any]:
         rows.append(_encode_frame(frame, layout, origin))
     return {
         "origin": str(origin),
-        "passes": [encode(info) for info in passes],
+        "passes": [_encode_pass(info) for info in passes],
         "layouts": [list(indices) for indices in layouts],
         "frames": rows,
     }

@@ -17,6 +17,7 @@ T = TypeVar("T")
 #: Whole numbers stay within 64 bits and a sign, so that they always convert to floats.
 INTEGER_LIMIT = 2**64
 _NUMBER_LIMIT = 1e30
+_PLAIN = frozenset({str, int, float, bool, type(None)})
 
 
 class DecodeError(ValueError):
@@ -38,15 +39,17 @@ def dump_json(value: Any) -> str:
 
 def encode(value: Any) -> Any:
     """Turn dataclasses, enums and containers into plain JSON values."""
+    if type(value) in _PLAIN:
+        return value
     if isinstance(value, Enum):
         return value.value
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, (str, int, float)):
         return value
     if isinstance(value, dict):
         return {encode(key): encode(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [encode(item) for item in value]
-    return {field.name: encode(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    return {name: encode(getattr(value, name)) for name in value.__dataclass_fields__}
 
 
 def decode(expected: type[T], data: Any, where: str) -> T:

@@ -1,5 +1,6 @@
 """The engine's three per-frame hooks: begin, end and resolve."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from pyengine.engine.switch import LiveFrame
 from pyengine.gpu import bridge
 from pyengine.gpu.bridge import Js
 from pyengine.gpu.device import CpuLog
-from pyengine.timing.ring import QUERY_BYTES, QueryRegion, Readback, Ring
+from pyengine.timing.ring import DEPTH, QUERY_BYTES, QueryRegion, Readback, Ring
 
 #: With the two markers, three frames of this many passes fit one query set.
 MAX_PASSES = 680
@@ -42,9 +43,7 @@ class FrameTimer:
         self._frame: RawFrame | None = None
         self._slot: tuple[QueryRegion, Readback, _Timed] | None = None
         self._pending: set[int] = set()
-        self._latest: RawFrame | None = None
-        self._validator = Validator()
-        self._interval_ms: float | None = None
+        self._recent: deque[RawFrame] = deque(maxlen=2 * DEPTH)
 
     @classmethod
     async def create(
@@ -55,7 +54,11 @@ class FrameTimer:
 
     @property
     def frame_interval_ms(self) -> float | None:
-        return self._interval_ms
+        """Checked when asked for, so that frames nobody asks about cost nothing."""
+        validator, markers = Validator(), None
+        for frame in sorted(self._recent, key=lambda frame: frame.number):
+            markers = validator.check(frame).markers
+        return (markers[1] - markers[0]) / 1e6 if markers else None
 
     @property
     def oldest_pending(self) -> int | None:
@@ -104,11 +107,11 @@ class FrameTimer:
     def stop(self) -> None:
         """The frames still being read back are handed over as lost, and no result follows."""
         self._ring.abandon(LostReason.ABANDONED)
-        self._interval_ms = None
+        self._recent.clear()
 
     def dispose(self, *, device_lost: bool) -> None:
         self._ring.dispose(LostReason.DEVICE_LOST if device_lost else LostReason.ABANDONED)
-        self._interval_ms = None
+        self._recent.clear()
 
     def _prepare(self, plan: Plan, region: QueryRegion) -> _Timed:
         descriptors = [
@@ -145,22 +148,5 @@ class FrameTimer:
             size = QUERY_BYTES * len(outcome)
             self._log.add(CpuEventKind.READBACK, "timestamps", frame.cpu_read_ms, size)
         if frame.lost is not LostReason.READBACK_BUSY:
-            self._update_interval(frame)
+            self._recent.append(frame)
         self._deliver(frame)
-
-    def _update_interval(self, frame: RawFrame) -> None:
-        if self._latest and frame.number < self._latest.number:
-            return
-        self._latest = frame
-        # Only the markers are checked here; whoever receives the frame checks its passes.
-        markers = self._validator.check(
-            RawFrame(
-                frame.number,
-                (),
-                (),
-                frame.cpu_start_ms,
-                cpu_read_ms=frame.cpu_read_ms,
-                markers=frame.markers,
-            )
-        ).markers
-        self._interval_ms = (markers[1] - markers[0]) / 1e6 if markers else None

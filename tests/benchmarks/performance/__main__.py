@@ -1,0 +1,36 @@
+"""Measures what GPU Lens costs and how right it is: the figures of docs/performance.md.
+
+python -m tests.benchmarks.performance [--stock-clock] [GROUP ...]
+
+Linux only, since a thread's CPU time comes from /proc. Each ratio has both sides from one run.
+"""
+
+import argparse
+
+from tests.benchmarks.performance import accuracy, cpu, live, startup
+from tests.benchmarks.performance.rig import Rig
+from webapp.host.browser import BrowserOptions, open_browser
+from webapp.host.server import serve_folder
+from webapp.host.site import temporary_site
+
+GROUPS = {"cpu": cpu.run, "startup": startup.run, "accuracy": accuracy.run, "live": live.run}
+NEED_HARDWARE = ("accuracy", "live")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
+    parser.add_argument("--stock-clock", action="store_true")
+    parser.add_argument("--any-adapter", action="store_true", help="try the script in software")
+    arguments = parser.parse_args()
+    options = BrowserOptions(stock_clock=arguments.stock_clock)
+    with temporary_site() as site, serve_folder(site) as url, open_browser(options) as browser:
+        print(f"{browser.name}, {browser.adapter.name}")
+        for group in arguments.groups or GROUPS:
+            if group in NEED_HARDWARE and browser.adapter.software and not arguments.any_adapter:
+                print(f"{group}: not measured, because it needs a hardware GPU")
+            else:
+                GROUPS[group](Rig(browser, site, url))
+
+
+main()
