@@ -25,9 +25,19 @@ wrap(GPUDevice.prototype, "createQuerySet", (native, descriptor) => {
   tamper.made += 1;
   return native(tamper.querySets ? descriptor : { ...descriptor, count: 5000 });
 });
+tamper.alive = new WeakMap();
+for (const name of ["createBuffer", "createTexture", "createQuerySet"]) {
+  wrap(GPUDevice.prototype, name, function (native, descriptor) {
+    const [made, alive] = [native(descriptor), tamper.alive.get(this)];
+    alive.add(made);
+    wrap(made, "destroy", (destroy) => (alive.delete(made), destroy()));
+    return made;
+  });
+}
 wrap(GPUAdapter.prototype, "requestDevice", async (native, ...args) => {
   const device = await native(...args);
   device.addEventListener("uncapturederror", (event) => tamper.errors.push(event.error.message));
   tamper.devices.push(device);
+  tamper.alive.set(device, new Set());
   return device;
 });

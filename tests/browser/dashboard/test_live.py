@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from pyengine.scenes import SCENE_NAMES
 from tests.browser.dashboard.driver import dashboard
+from tests.browser.dashboard.endurance import census, cycle
 
 CALIBRATION = ["work-1", "work-2", "work-4", "hot-corner", "draws"]
 DURATION = re.compile(r"^[\d,.]+ (ms|µs)$")
@@ -162,6 +163,37 @@ engine.paused = False""")
     expect(row).to_contain_text(re.compile(r" to (?!0 µs)[\d.]+ (µs|ms)"))
     assert 0 in lens.columns("stack")["cost0"]
     lens.in_engine("tamper.floor = false")
+
+
+def test_200_passes_are_all_listed_and_a_blocked_page_skips_redraws_not_samples(lens):
+    lens.set_timing(True)
+    lens.python("""
+from pyengine import ComputePass, Scene
+class Many(Scene):
+    def build(self):
+        return [ComputePass(f'pass {n}', []) for n in range(200)]
+engine.load_scene(Many)
+engine.paused = False""")
+    expect(lens.pass_names).to_have_count(200)
+    lens.page.evaluate("for (const end = Date.now() + 1000; Date.now() < end; );")
+    frames = lens.charted(1, after=lens.python("engine._frame_number"))
+    frames = [number for number in lens.columns("stack")["frame"] if number <= frames[0]]
+    assert len(frames) > 1
+    assert frames == list(range(int(frames[0]), int(frames[-1]) + 1))
+
+
+def test_rough_use_leaves_no_gpu_object_proxy_or_bokeh_model_behind(lens):
+    counts = []
+    for _ in range(2):
+        cycle(lens, 3, lose_device=False)
+        cycle(lens, 4, lose_device=True)
+        lens.press("Dismiss")
+        counts.append(census(lens))
+    first, second = counts
+    assert second["GPU objects"] == first["GPU objects"]
+    assert second["Bokeh models"] <= first["Bokeh models"] + 5
+    assert second["engine proxies"] <= first["engine proxies"] + 40
+    lens.page.set_viewport_size({"width": 1280, "height": 720})
 
 
 def test_exception_in_the_scene_is_shown_and_choosing_a_scene_goes_on(lens):

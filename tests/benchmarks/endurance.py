@@ -1,0 +1,42 @@
+"""Whether anything piles up in 20 minutes of rough use.
+
+python -m tests.benchmarks.endurance [--minutes 20]
+
+100 cycles make 1,000 toggles, 100 scene changes, resizes and frozen spells, and 10 device losses.
+"""
+
+import argparse
+import time
+
+from tests.browser.dashboard.driver import dashboard
+from tests.browser.dashboard.endurance import census, cycle
+from webapp.host.browser import open_browser
+from webapp.host.server import serve_folder
+from webapp.host.site import temporary_site
+
+CYCLES = 100
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=20)
+    minutes = parser.parse_args().minutes
+    with (
+        temporary_site() as site,
+        serve_folder(site) as url,
+        open_browser() as browser,
+        dashboard(browser) as lens,
+    ):
+        lens.open(f"{url}?timing=on")
+        start = time.monotonic()
+        for number in range(1, CYCLES + 1):
+            cycle(lens, number, lose_device=number % 10 == 5)
+            due = start + 60 * minutes * number / CYCLES
+            lens.page.wait_for_timeout(max(0, due - time.monotonic()) * 1000)
+            if number % 10 == 0:
+                print(f"{(time.monotonic() - start) / 60:.1f} min", census(lens), flush=True)
+        print("Console:", lens.complaints, "WebGPU errors:", lens.in_engine("tamper.errors"))
+
+
+if __name__ == "__main__":
+    main()

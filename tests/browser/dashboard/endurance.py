@@ -1,0 +1,53 @@
+"""Rough use of the dashboard, and a count of everything that could pile up under it."""
+
+from playwright.sync_api import expect
+
+from pyengine.scenes import SCENE_NAMES
+
+_IN_WORKER = """() => {
+  pyodide.runPython("__import__('gc').collect()");
+  return {
+    "WASM heap": pyodide._module.HEAP8.length,
+    "Python objects": pyodide.runPython("len(__import__('gc').get_objects())"),
+    proxies: pyodide._module._hiwire_num_refs(),
+  };
+}"""
+
+
+def cycle(lens, number, *, lose_device):
+    """Ten toggles, a scene change, a resize, and a spell in which the page does not run."""
+    page = lens.page
+    lens.in_engine(
+        "for (let n = 0; n < 8; n++) service.receive("
+        "JSON.stringify({kind: 'SetTiming', enabled: n % 2 === 1}))"
+    )
+    lens.set_timing(False)
+    lens.set_timing(True)
+    scene = SCENE_NAMES[number % len(SCENE_NAMES)]
+    lens.choose_scene(scene)
+    lens.until(lambda: lens.python("engine._name") == scene)
+    page.set_viewport_size({"width": 1280 + 20 * (number % 5), "height": 720})
+    if lose_device:
+        lens.in_engine("tamper.devices.at(-1).destroy()")
+        expect(lens.problem).to_contain_text("history is kept")
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Page.setWebLifecycleState", {"state": "frozen"})
+    page.wait_for_timeout(200)
+    devtools.send("Page.setWebLifecycleState", {"state": "active"})
+    devtools.detach()
+    lens.charted(2, after=lens.python("engine._frame_number"))
+
+
+def census(lens):
+    counts = {
+        "GPU objects": lens.in_engine("tamper.alive.get(tamper.devices.at(-1)).size"),
+        "Bokeh models": lens.page.evaluate("Bokeh.documents[0].all_models.size"),
+    }
+    for worker in lens.page.workers:
+        name = "engine" if "engine" in worker.url else "dashboard"
+        counts |= {f"{name} {key}": n for key, n in worker.evaluate(_IN_WORKER).items()}
+    devtools = lens.page.context.new_cdp_session(lens.page)
+    devtools.send("HeapProfiler.collectGarbage")
+    counts["page JS heap"] = devtools.send("Runtime.getHeapUsage")["usedSize"]
+    devtools.detach()
+    return counts
