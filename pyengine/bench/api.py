@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pyengine.bench.case import Case
 from pyengine.bench.errors import BenchError, CaseError
 from pyengine.bench.runner import run_suite
-from pyengine.bench.suite import BUILT_IN, Suite
+from pyengine.bench.suite import BUILT_IN, Suite, plain_lengths
 from pyengine.capture.bench import DEFAULT_SAMPLES, DEFAULT_WARMUPS, BenchOptions, BenchResult
 from pyengine.gpu.adapter import NoAdapterError, NoWebGpuError, open_device
 
@@ -24,8 +24,9 @@ async def benchmark(
     Raises `BenchError` for a wrong output, a bad case, or a length past the device's limits.
     """
     try:
-        options = BenchOptions(length, warmups, samples, tuple(sweep))
-    except ValueError as error:
+        length, sweep = plain_lengths(length, sweep)
+        options = BenchOptions(length, warmups, samples, sweep)
+    except (TypeError, ValueError) as error:
         raise CaseError(str(error)) from None
     if case is not None and not (callable(case) and length):
         raise CaseError("Pass a function that makes a Case from a length, and `length=`.")

@@ -3,8 +3,8 @@
 import statistics
 from typing import NamedTuple
 
-from pyengine.bench.problem import Problem
 from pyengine.bench.sampling import Samples
+from pyengine.bench.workload import Workload
 from pyengine.capture.bench import Interval, Phase
 
 NUMPY = "numpy"
@@ -75,15 +75,15 @@ MEANINGS: dict[str, Meaning] = {
 }
 
 
-def summarize(name: str, samples: Samples, problem: Problem) -> Interval:
+def summarize(name: str, samples: Samples, workload: Workload) -> Interval:
     times = samples.times_ms
     median_ms = statistics.median(times) if times else None
     computes = name in (Phase.WARM, Phase.WARM_GPU, NUMPY)
     transfers: dict[str, int] = {
-        Phase.UPLOAD: problem.input_bytes,
-        Phase.READBACK: problem.output_bytes,
+        Phase.UPLOAD: workload.input_bytes,
+        Phase.READBACK: workload.output_bytes,
     }
-    moved = problem.input_bytes + problem.output_bytes if computes else transfers.get(name)
+    moved = workload.input_bytes + workload.output_bytes if computes else transfers.get(name)
 
     def billions_a_second(amount: float | None) -> float | None:
         return amount / median_ms / 1e6 if amount and median_ms else None
@@ -98,5 +98,5 @@ def summarize(name: str, samples: Samples, problem: Problem) -> Interval:
         batch=samples.batch,
         lost=samples.lost,
         gb_per_s=billions_a_second(moved),
-        gflop_per_s=billions_a_second(problem.case.flops if computes else None),
+        gflop_per_s=billions_a_second(workload.case.flops if computes else None),
     )

@@ -4,7 +4,7 @@ import numpy as np
 
 from pyengine.bench.case import Array
 from pyengine.bench.pipelines import PipelineCache, PipelineKey
-from pyengine.bench.problem import Problem
+from pyengine.bench.workload import Workload
 from pyengine.gpu.bridge import Js, mapped_bytes, to_js
 from pyengine.gpu.flags import BufferUsage, MapMode
 
@@ -16,10 +16,10 @@ _STAGING = BufferUsage.MAP_READ | BufferUsage.COPY_DST
 class Kernel:
     """Constructing one makes no WebGPU call. Then: `compile`, `upload`, `run`, `read_back`."""
 
-    def __init__(self, device: Js, cache: PipelineCache, problem: Problem) -> None:
-        self.key = PipelineKey.of(problem.case)
+    def __init__(self, device: Js, cache: PipelineCache, workload: Workload) -> None:
+        self.key = PipelineKey.of(workload.case)
         self.cache = cache
-        self.problem = problem
+        self.workload = workload
         self._device = device
         self._pipeline: Js = None
         self._group: Js = None
@@ -27,15 +27,15 @@ class Kernel:
         self._buffers: list[Js] = []
 
     async def compile(self) -> None:
-        self._pipeline = await self.cache.get(self.key, self.problem.case.source_name)
+        self._pipeline = await self.cache.get(self.key, self.workload.case.source_name)
 
     async def upload(self) -> None:
-        for array in self.problem.case.inputs:
+        for array in self.workload.case.inputs:
             data = array.reshape(-1).view(np.uint8)
             if data.size % 4:
                 data = np.pad(data, (0, -data.size % 4))
             self._device.queue.writeBuffer(self._buffer(data.size, _INPUT), 0, to_js(data.data))
-        self._output = self._buffer(self.problem.output_bytes, _OUTPUT)
+        self._output = self._buffer(self.workload.output_bytes, _OUTPUT)
         await self._finish()
 
     async def run(self) -> None:
@@ -57,11 +57,11 @@ class Kernel:
         compute.setPipeline(self._pipeline)
         compute.setBindGroup(0, self._group)
         for _ in range(dispatches):
-            compute.dispatchWorkgroups(*self.problem.case.workgroups)
+            compute.dispatchWorkgroups(*self.workload.case.workgroups)
         compute.end()
 
     async def read_back(self) -> Array:
-        size, expected = self._output.size, self.problem.expected
+        size, expected = self._output.size, self.workload.expected
         staging = self._device.createBuffer(to_js({"size": size, "usage": _STAGING}))
         try:
             encoder = self._device.createCommandEncoder()
@@ -71,7 +71,7 @@ class Kernel:
             data = mapped_bytes(staging, size)
         finally:
             staging.destroy()
-        return np.frombuffer(data, self.problem.dtype, expected.size).reshape(expected.shape)
+        return np.frombuffer(data, self.workload.dtype, expected.size).reshape(expected.shape)
 
     async def clear_output(self) -> None:
         encoder = self._device.createCommandEncoder()

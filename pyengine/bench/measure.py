@@ -11,8 +11,8 @@ from pyengine.bench.clocks import GpuClock, wall_step_ms
 from pyengine.bench.errors import checked
 from pyengine.bench.kernel import Kernel
 from pyengine.bench.pipelines import PipelineCache
-from pyengine.bench.problem import Problem
 from pyengine.bench.sampling import Samples, take_samples
+from pyengine.bench.workload import Workload
 from pyengine.capture.bench import BenchOptions, Phase
 from pyengine.gpu.bridge import Js, now_ms
 
@@ -20,15 +20,15 @@ T = TypeVar("T")
 
 
 class WrongOutputError(Exception):
-    def __init__(self, mismatch: str, problem: Problem, output: Array) -> None:
+    def __init__(self, mismatch: str, workload: Workload, output: Array) -> None:
         super().__init__(mismatch)
-        self.problem = problem
+        self.workload = workload
         self.output = output
 
 
-def verify(problem: Problem, output: Array, hint: str = "") -> None:
-    if mismatch := problem.mismatch(output):
-        raise WrongOutputError(mismatch + hint, problem, output)
+def verify(workload: Workload, output: Array, hint: str = "") -> None:
+    if mismatch := workload.mismatch(output):
+        raise WrongOutputError(mismatch + hint, workload, output)
 
 
 class Stopwatches:
@@ -42,18 +42,18 @@ class Stopwatches:
         self._options = options
         self._alive = alive
 
-    async def construct(self, problem: Problem) -> Samples:
+    async def construct(self, workload: Workload) -> Samples:
         cache = PipelineCache(self._device)
-        return await self._on_cpu(lambda: Kernel(self._device, cache, problem))
+        return await self._on_cpu(lambda: Kernel(self._device, cache, workload))
 
-    async def numpy(self, problem: Problem) -> Samples:
-        reference, inputs = problem.case.reference, problem.case.inputs
+    async def numpy(self, workload: Workload) -> Samples:
+        reference, inputs = workload.case.reference, workload.case.inputs
         for _ in range(self._options.warmups):
             await self._breathe()
             reference(*inputs)
         return await self._on_cpu(lambda: reference(*inputs))
 
-    async def boundaries(self, problem: Problem) -> dict[Phase, float]:
+    async def boundaries(self, workload: Workload) -> dict[Phase, float]:
         """One sample of each boundary that a new kernel crosses."""
         times_ms: dict[Phase, float] = {}
 
@@ -64,7 +64,7 @@ class Stopwatches:
             times_ms[phase] = now_ms() - start_ms
             return result
 
-        kernel = Kernel(self._device, PipelineCache(self._device), problem)
+        kernel = Kernel(self._device, PipelineCache(self._device), workload)
         with contextlib.closing(kernel):
             async with checked(self._device):
                 await self._settle()
@@ -72,21 +72,21 @@ class Stopwatches:
                 await timed(Phase.UPLOAD, kernel.upload)
                 await timed(Phase.FIRST_RUN, kernel.run)
                 output = await timed(Phase.READBACK, kernel.read_back)
-        verify(problem, output)
+        verify(workload, output)
         return times_ms
 
-    async def end_to_end(self, problem: Problem) -> float:
+    async def end_to_end(self, workload: Workload) -> float:
         cache = PipelineCache(self._device)
         async with checked(self._device):
             await self._settle()
             start_ms = now_ms()
-            with contextlib.closing(Kernel(self._device, cache, problem)) as kernel:
+            with contextlib.closing(Kernel(self._device, cache, workload)) as kernel:
                 await kernel.compile()
                 await kernel.upload()
                 await kernel.run()
                 output = await kernel.read_back()
                 elapsed_ms = now_ms() - start_ms
-        verify(problem, output)
+        verify(workload, output)
         return elapsed_ms
 
     async def warm(self, kernel: Kernel) -> dict[Phase, Samples]:

@@ -15,9 +15,9 @@ from pyengine.bench.kernel import Kernel
 from pyengine.bench.measure import Stopwatches, WrongOutputError, verify
 from pyengine.bench.notes import notes_on
 from pyengine.bench.pipelines import PipelineCache, PipelineKey
-from pyengine.bench.problem import Problem, prepare
 from pyengine.bench.sampling import Samples
 from pyengine.bench.suite import Suite
+from pyengine.bench.workload import Workload, prepare
 from pyengine.capture.bench import (
     BenchConditions,
     BenchOptions,
@@ -43,9 +43,9 @@ async def run_suite(
     length = options.length or suite.length
     if length is None:
         raise CaseError(f"{suite.name} has no length. Set LENGTH in it, or give a length.")
-    problem = prepare(suite, length, device.limits)
+    workload = prepare(suite, length, device.limits)
     async with open_gpu_clock(device, adapter) as clock:
-        return await _Run(suite, options, device, adapter, clock, progress).result(problem)
+        return await _Run(suite, options, device, adapter, clock, progress).result(workload)
 
 
 class _Run:
@@ -69,46 +69,46 @@ class _Run:
         self._stage = ""
         self._reported_ms = -_PROGRESS_EVERY_MS * 1.0
 
-    async def result(self, problem: Problem) -> BenchResult:
+    async def result(self, workload: Workload) -> BenchResult:
         try:
-            result = await self._measure(problem)
+            result = await self._measure(workload)
         except WrongOutputError as wrong:
-            output = wrong.problem.describe(wrong.output)
-            return BenchResult(self._conditions(wrong.problem), False, output, str(wrong))
+            output = wrong.workload.describe(wrong.output)
+            return BenchResult(self._conditions(wrong.workload), False, output, str(wrong))
         reference_ns = self._clock.reference_ns if self._clock else []
         return dataclasses.replace(result, notes=tuple(notes_on(result, reference_ns)))
 
-    async def _measure(self, problem: Problem) -> BenchResult:
+    async def _measure(self, workload: Workload) -> BenchResult:
         watches = self._watches
         samples: defaultdict[Phase, Samples] = defaultdict(Samples)
         for number in range(1, self._options.samples + 1):
             self._begin(f"Fresh kernel {number} of {self._options.samples}")
-            for phase, time_ms in (await watches.boundaries(problem)).items():
+            for phase, time_ms in (await watches.boundaries(workload)).items():
                 samples[phase].times_ms.append(time_ms)
-            samples[Phase.END_TO_END].times_ms.append(await watches.end_to_end(problem))
-        samples[Phase.CONSTRUCT] = await watches.construct(problem)
+            samples[Phase.END_TO_END].times_ms.append(await watches.end_to_end(workload))
+        samples[Phase.CONSTRUCT] = await watches.construct(workload)
         self._begin("Warm runs")
-        warm, output, cache_steps = await self._warm(problem)
+        warm, output, cache_steps = await self._warm(workload)
         samples.update(warm)
-        conditions = self._conditions(problem)
+        conditions = self._conditions(workload)
         self._begin("NumPy")
-        numpy = summarize(NUMPY, await watches.numpy(problem), problem)
-        key = PipelineKey.of(problem.case)
+        numpy = summarize(NUMPY, await watches.numpy(workload), workload)
+        key = PipelineKey.of(workload.case)
         return BenchResult(
             conditions,
             verified=True,
-            output=problem.describe(output),
-            phases={phase: summarize(phase, samples[phase], problem) for phase in Phase},
+            output=workload.describe(output),
+            phases={phase: summarize(phase, samples[phase], workload) for phase in Phase},
             numpy=numpy,
             cache=cache_steps,
             sweep=tuple([await self._sweep_point(length, key) for length in self._sweep]),
         )
 
     async def _warm(
-        self, problem: Problem
+        self, workload: Workload
     ) -> tuple[dict[Phase, Samples], Array, tuple[CacheStep, ...]]:
         cache = self._cache
-        with contextlib.closing(Kernel(self._device, cache, problem)) as kernel:
+        with contextlib.closing(Kernel(self._device, cache, workload)) as kernel:
             steps = [CacheStep("construct", cache.count)]
             async with checked(self._device):
                 await kernel.compile()
@@ -117,7 +117,7 @@ class _Run:
                 await kernel.run()
                 steps.append(CacheStep("first run", cache.count))
                 output = await kernel.read_back()
-            verify(problem, output)
+            verify(workload, output)
             async with checked(self._device):
                 samples = await self._watches.warm(kernel)
                 steps.append(CacheStep("warm runs", cache.count))
@@ -125,40 +125,40 @@ class _Run:
                 await kernel.clear_output()
                 await kernel.run()
                 output = await kernel.read_back()
-            verify(problem, output, _NOT_REPEATABLE)
+            verify(workload, output, _NOT_REPEATABLE)
         return samples, output, tuple(steps)
 
     async def _sweep_point(self, length: int, main_key: PipelineKey) -> SweepPoint:
         self._begin(f"Sweep, length {length:,}")
         count_before = self._cache.count
         try:
-            problem = prepare(self._suite, length, self._device.limits)
-            samples, output, _ = await self._warm(problem)
+            workload = prepare(self._suite, length, self._device.limits)
+            samples, output, _ = await self._warm(workload)
         except TooLargeError as error:
             return SweepPoint(length, refusal=str(error))
         added = self._cache.count > count_before
         return SweepPoint(
             length,
-            warm=summarize(Phase.WARM, samples[Phase.WARM], problem),
-            warm_gpu=summarize(Phase.WARM_GPU, samples[Phase.WARM_GPU], problem),
-            numpy=summarize(NUMPY, await self._watches.numpy(problem), problem),
-            checksum=problem.describe(output).checksum,
+            warm=summarize(Phase.WARM, samples[Phase.WARM], workload),
+            warm_gpu=summarize(Phase.WARM_GPU, samples[Phase.WARM_GPU], workload),
+            numpy=summarize(NUMPY, await self._watches.numpy(workload), workload),
+            checksum=workload.describe(output).checksum,
             cache_count=self._cache.count,
-            cache_cause=PipelineKey.of(problem.case).difference(main_key) if added else "",
+            cache_cause=PipelineKey.of(workload.case).difference(main_key) if added else "",
         )
 
-    def _conditions(self, problem: Problem) -> BenchConditions:
+    def _conditions(self, workload: Workload) -> BenchConditions:
         return BenchConditions(
             case=self._suite.name,
             version=pyengine.__version__,
             browser=_browser_name(),
             adapter=self._adapter.name,
             software=self._adapter.software,
-            length=problem.length,
-            shape=problem.expected.shape,
-            dtype=problem.dtype.name,
-            input_shapes=tuple(array.shape for array in problem.case.inputs),
-            input_dtypes=tuple(str(array.dtype) for array in problem.case.inputs),
+            length=workload.length,
+            shape=workload.expected.shape,
+            dtype=workload.dtype.name,
+            input_shapes=tuple(array.shape for array in workload.case.inputs),
+            input_dtypes=tuple(str(array.dtype) for array in workload.case.inputs),
             residency=_RESIDENCY,
             warmups=self._options.warmups,
             samples=self._options.samples,

@@ -1,9 +1,11 @@
 """A case at every length, and the built-in one."""
 
 import math
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +24,11 @@ class Suite:
     sweep: tuple[int, ...] = ()
     #: If known, a length that is too large is refused before its arrays are made.
     bytes_per_item: int | None = None
+
+
+def plain_lengths(length: Any, sweep: Iterable[Any]) -> tuple[int | None, tuple[int, ...]]:
+    """Users' lengths often come from NumPy. Raises `TypeError` for any that is not whole."""
+    return None if length is None else operator.index(length), tuple(map(operator.index, sweep))
 
 
 def _square_plus_three(length: int) -> Case:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from pyengine.bench.errors import BenchError, CaseError
-from pyengine.bench.suite import Suite
+from pyengine.bench.suite import Suite, plain_lengths
 from pyengine.capture.bench import BenchOptions
 
 _MODULE = "gpulens_benchmark"
@@ -52,9 +52,8 @@ def _load(path: Path) -> Suite:
     if not callable(make) or not _takes_a_length(make):
         raise CaseError(f"{path.name} needs `def case(length)`, returning a pyengine.bench.Case.")
     try:
-        own = BenchOptions(
-            getattr(module, "LENGTH", None), sweep=tuple(getattr(module, "SWEEP", ()))
-        )
+        length, sweep = plain_lengths(getattr(module, "LENGTH", None), getattr(module, "SWEEP", ()))
+        own = BenchOptions(length, sweep=sweep)
     except (TypeError, ValueError) as error:
         raise CaseError(f"{path.name} has a bad LENGTH or SWEEP: {error}") from None
     return Suite(path.name, make, own.length, own.sweep or ())

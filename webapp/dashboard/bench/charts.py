@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from bokeh.models import ColumnDataSource, FixedTicker, HoverTool
+from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, NumeralTickFormatter
 
 from pyengine.capture.bench import BenchResult, Interval, Phase
 from webapp.dashboard import text, theme
@@ -36,6 +36,8 @@ class IntervalsChart:
         plot.segment("low", "row", "high", "row", color="color", line_width=2, source=source)
         _dots(plot, source, "median", "row", size=8)
         plot.ygrid.visible = False
+        plot.yaxis.ticker = FixedTicker(ticks=[])
+        _label_times(plot.xaxis)
 
     def show(self, result: BenchResult) -> None:
         rows = colored(result)
@@ -49,9 +51,9 @@ class IntervalsChart:
         }
         plot = self.plot
         plot.y_range.update(start=len(rows) - 0.5, end=-0.5)
-        _set_ticks(
-            plot.yaxis, {row: text.shortened(i.title, 20) for row, (i, _) in enumerate(rows)}
-        )
+        plot.yaxis.ticker.ticks = list(range(len(rows)))
+        titles = [text.shortened(interval.title, 20) for interval, _ in rows]
+        plot.yaxis.major_label_overrides = dict(enumerate(titles))
         _fit_times(plot.x_range, plot.xaxis, (t for i, _ in rows for t in i.samples_ms))
 
 
@@ -64,6 +66,7 @@ class _Lines:
         self._points = _source(f"{name}-data", "x y color tip")
         self.plot.multi_line("xs", "ys", color="color", alpha=0.7, source=self._lines)
         _dots(self.plot, self._points, "x", "y", size=5)
+        _label_times(self.plot.yaxis)
 
     def _draw(self, lines: Sequence[tuple[str, list[tuple[int, float | None, str]]]]) -> None:
         self._lines.data = {
@@ -102,6 +105,8 @@ class SamplesChart(_Lines):
 class SweepChart(_Lines):
     def __init__(self) -> None:
         super().__init__("bench-sweep", "", "xy", "length")
+        self.plot.xaxis.ticker = FixedTicker(ticks=[])
+        self.plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
 
     def show(self, result: BenchResult) -> None:
         points = [point for point in result.sweep if not point.refusal and point.length > 0]
@@ -123,7 +128,7 @@ class SweepChart(_Lines):
         self.plot.x_range.update(
             start=min(lengths, default=1) / 1.5, end=max(lengths, default=1) * 2.5
         )
-        _set_ticks(self.plot.xaxis, {length: f"{length:,}" for length in _thinned(lengths)})
+        self.plot.xaxis.ticker.ticks = list(_thinned(lengths))
 
 
 def _chart(name: str, title: str, log: str, **options: Any) -> Any:
@@ -156,22 +161,23 @@ def _on_log(time_ms: float | None) -> float:
     return time_ms if time_ms and time_ms > 0 else math.nan
 
 
+def _label_times(axis: Any) -> None:
+    """Every decade at once, because BokehJS logs a warning for each label that is replaced."""
+    units = {-6: "ns", -3: text.MICROSECONDS, 0: "ms", 3: "s"}
+    axis.ticker = FixedTicker(ticks=[])
+    axis.major_label_overrides = {
+        10.0 ** (base + power): f"{10**power} {unit}"
+        for base, unit in units.items()
+        for power in range(3)
+    }
+
+
 def _fit_times(span: Any, axis: Any, times_ms: Iterable[float | None]) -> None:
     shown = [time_ms for time_ms in times_ms if time_ms and time_ms > 0] or [1.0]
     low, high = math.floor(math.log10(min(shown))), math.ceil(math.log10(max(shown)))
     span.update(start=10.0**low / 1.3, end=10.0**high * 1.3)
-    units = ("ns", text.MICROSECONDS, "ms", "s")
-    labels = {}
-    for power in _thinned(range(low, high + 1)):
-        unit = min(max(power // 3 + 2, 0), 3)
-        labels[10.0**power] = f"{10.0 ** (power - 3 * (unit - 2)):g} {units[unit]}"
-    _set_ticks(axis, labels)
+    axis.ticker.ticks = [10.0**power for power in _thinned(range(low, high + 1))]
 
 
 def _thinned(values: Sequence[int]) -> Sequence[int]:
     return values[:: max(1, math.ceil(len(values) / _MAX_TICKS))]
-
-
-def _set_ticks(axis: Any, labels: dict[Any, str]) -> None:
-    axis.ticker = FixedTicker(ticks=list(labels))
-    axis.major_label_overrides = labels

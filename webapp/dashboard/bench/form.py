@@ -14,38 +14,37 @@ from pyengine.capture.bench import (
     BenchOptions,
     parse_sweep,
 )
+from pyengine.protocol import Problem, ProblemCause
+from webapp.dashboard import theme
+from webapp.dashboard.session import Session
+from webapp.dashboard.text import escaped
 from webapp.dashboard.view import button, update
 
 _DEFINES_CASE = re.compile(rb"^(def case\b|case\s*[=:])", re.MULTILINE)
 
 
 class Form:
-    def __init__(self, run: Callable[[], None], changed: Callable[[str | None], None]) -> None:
-        """`changed` is called when the case changes, or with why it could not."""
-        self.main = ""
+    def __init__(self, session: Session, run: Callable[[], None]) -> None:
+        self._session = session
+        self._main = ""
         self._files: dict[str, str] = {}
-        self._changed = changed
-        self._length = _field("Length", 84, placeholder="default")
-        self._warmups = _field("Warm-ups", 44, value=str(DEFAULT_WARMUPS))
-        self._samples = _field("Samples", 44, value=str(DEFAULT_SAMPLES))
-        self._sweep = _field("Sweep", 104, placeholder="default")
+        self._length = _field("Length", 104, placeholder="default")
+        self._warmups = _field("Warm-ups", 66, value=str(DEFAULT_WARMUPS))
+        self._samples = _field("Samples", 66, value=str(DEFAULT_SAMPLES))
+        self._sweep = _field("Sweep", 140, placeholder="default")
         self._open = pn.widgets.FileInput(
             label="Your files", multiple=True, width=80, css_classes=["open", "bench-files"]
         )
-        self._open.param.watch(self._take_files, "value")
+        # The names arrive after the contents, so both are read at the next refresh.
+        self._open.param.watch(lambda _: session.changed(), "value")
         self._built_in = button("Built-in", lambda: self._choose("", {}))
         self._run = button("Run", run, color="primary", min_width=56)
-        self.panel = pn.Row(
-            self._run,
-            self._length,
-            self._warmups,
-            self._samples,
-            self._sweep,
-            pn.layout.HSpacer(),
-            self._built_in,
-            self._open,
+        self._next = theme.html_pane("caption")
+        row: dict[str, Any] = {"sizing_mode": "stretch_width", "css_classes": ["bar"]}
+        self.panel = pn.Column(
+            pn.Row(self._run, self._length, self._warmups, self._samples, self._sweep, **row),
+            pn.Row(self._open, self._built_in, self._next, margin=(6, 0, 2, 0), **row),
             sizing_mode="stretch_width",
-            css_classes=["bar"],
         )
 
     def options(self) -> BenchOptions:
@@ -57,39 +56,43 @@ class Form:
             DEFAULT_WARMUPS if warmups is None else warmups,
             DEFAULT_SAMPLES if samples is None else samples,
             parse_sweep(sweep) if sweep else None,
-            self.main,
+            self._main,
             self._files,
         )
 
-    def refresh(self, *, can_run: bool) -> None:
+    def refresh(self, refusal: str | None) -> None:
+        """`refusal` says why nothing can run now."""
         if self._open.value:
+            self._take_files(self._open.filename, self._open.value)
             # Otherwise choosing the same files again would not count as a change.
             self._open.clear()
             self._open.value = None
-        update(self._run, disabled=not can_run)
-        update(self._built_in, visible=bool(self.main))
+        case = escaped(self._main or "the built-in case, x*x + 3")
+        update(self._next, object=refusal or f"Run measures <b>{case}</b>.")
+        update(self._run, disabled=refusal is not None)
+        update(self._built_in, visible=bool(self._main))
 
-    def _take_files(self, event: Any) -> None:
-        if not event.new:
-            return
-        names: Any = self._open.filename
-        files: dict[str, bytes] = dict(zip(names, event.new, strict=True))
+    def complain(self, message: str | None) -> None:
+        self._session.complain(Problem(ProblemCause.BAD_INPUT, message) if message else None)
+
+    def _take_files(self, names: Any, contents: Any) -> None:
+        files: dict[str, bytes] = dict(zip(names, contents, strict=True))
         python = [name for name in files if name.endswith(".py")]
         mains = [name for name in python if _DEFINES_CASE.search(files[name])] or python
         if sum(map(len, files.values())) > MAX_FILE_BYTES:
             limit = MAX_FILE_BYTES // 2**20
-            self._changed(f"The files are over {limit} MiB. Make large inputs in case() instead.")
+            self.complain(f"The files are over {limit} MiB. Make large inputs in case() instead.")
         elif len(mains) != 1:
-            self._changed("Choose one .py file that defines case(), together with its .wgsl files.")
+            self.complain("Choose one .py file that defines case(), together with its .wgsl files.")
         else:
             self._choose(mains[0], {k: base64.b64encode(v).decode() for k, v in files.items()})
 
     def _choose(self, main: str, files: dict[str, str]) -> None:
-        if main != self.main:
+        if main != self._main:
             # A length means something else to each case: 4,096 floats, or a matrix's side.
             self._length.value = self._sweep.value = ""
-        self.main, self._files = main, files
-        self._changed(None)
+        self._main, self._files = main, files
+        self.complain(None)
 
 
 def _field(label: str, box_width: int, **options: Any) -> Any:

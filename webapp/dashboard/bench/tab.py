@@ -8,14 +8,12 @@ import panel as pn
 from pyengine.capture import codec
 from pyengine.capture.bench import BENCH, BenchResult
 from pyengine.capture.contents import Measurement
-from pyengine.protocol import Problem, ProblemCause
 from webapp.dashboard import theme
 from webapp.dashboard.bench import report
 from webapp.dashboard.bench.charts import IntervalsChart, SamplesChart, SweepChart
 from webapp.dashboard.bench.form import Form
 from webapp.dashboard.session import Session
 from webapp.dashboard.text import escaped
-from webapp.dashboard.view import update
 
 _INTRODUCTION = (
     "Times a kernel's compilation, upload, runs and readback, each on its own, and checks its "
@@ -30,8 +28,7 @@ class BenchTab:
         #: Kept here too, because a change of scene starts the live history afresh.
         self._latest: Measurement | None = None
         self._shown: Measurement | None = None
-        self._form = Form(self._run, self._complain)
-        self._next = theme.html_pane("caption", margin=(6, 4, 0, 4))
+        self._form = Form(session, self._run)
         self._verdict = theme.html_pane("caption", margin=(4, 4))
         self._verdict.object = _INTRODUCTION
         self._charts = (IntervalsChart(), SamplesChart(), SweepChart())
@@ -46,7 +43,6 @@ class BenchTab:
         )
         self.panel = pn.Column(
             self._form.panel,
-            self._next,
             self._verdict,
             self._chart_row,
             self._report,
@@ -55,10 +51,7 @@ class BenchTab:
         )
 
     def refresh(self) -> None:
-        refusal = self._refusal()
-        self._form.refresh(can_run=refusal is None)
-        case = self._form.main or "the built-in case, x*x + 3"
-        update(self._next, object=refusal or f"Run measures <b>{escaped(case)}</b>.")
+        self._form.refresh(self._refusal())
         opened = self._session.opened
         saved = [m for m in opened.measurements if m.kind == BENCH] if opened else [self._latest]
         measurement = saved[-1] if saved else None
@@ -82,17 +75,14 @@ class BenchTab:
         try:
             options = self._form.options()
         except ValueError as error:
-            self._complain(str(error))
+            self._form.complain(str(error))
             return
-        self._complain(None)
+        self._form.complain(None)
         self._session.jobs.start(BENCH, options, self._done)
 
     def _done(self, result: Any) -> None:
         self._latest = Measurement(BENCH, None, result)
         self._session.add_measurement(self._latest)
-
-    def _complain(self, message: str | None) -> None:
-        self._session.complain(Problem(ProblemCause.BAD_INPUT, message) if message else None)
 
     def _show(self, measurement: Measurement | None) -> None:
         result, line = None, _INTRODUCTION

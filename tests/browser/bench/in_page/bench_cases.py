@@ -9,7 +9,7 @@ from js import imposed
 
 from pyengine.bench import BenchError, Case, api, benchmark
 from pyengine.bench.pipelines import PipelineKey
-from pyengine.bench.problem import Problem
+from pyengine.bench.workload import Workload
 from pyengine.capture import codec
 
 DOUBLE = """
@@ -68,7 +68,7 @@ async def with_delay(place):
     with (
         imposing(delay=place),
         mock.patch.object(PipelineKey, "of", delayed("construct", PipelineKey.of)),
-        mock.patch.object(Problem, "mismatch", delayed("check", Problem.mismatch)),
+        mock.patch.object(Workload, "mismatch", delayed("check", Workload.mismatch)),
     ):
         return codec.encode(await benchmark(doubling(), length=64, warmups=1, samples=2))
 

@@ -17,7 +17,7 @@ _LARGEST_REPORTED = 1e29
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class Workload:
     length: int
     case: Case
     expected: Array
@@ -64,7 +64,7 @@ class Problem:
             return Output(first, _reportable(wide.sum()), _reportable(error))
 
 
-def prepare(suite: Suite, length: int, limits: Js) -> Problem:
+def prepare(suite: Suite, length: int, limits: Js) -> Workload:
     if suite.bytes_per_item:
         _check_buffer("the input", length * suite.bytes_per_item, length, limits)
     try:
@@ -89,9 +89,9 @@ def prepare(suite: Suite, length: int, limits: Js) -> Problem:
             f"The reference returned {expected.size} values of type {expected.dtype}. "
             "Return an array of floats or integers."
         )
-    problem = Problem(length, case, expected, np.dtype(f"{kind}{min(size, 4)}"))
-    _check_buffer("the output", problem.output_bytes, length, limits)
-    return problem
+    workload = Workload(length, case, expected, np.dtype(f"{kind}{min(size, 4)}"))
+    _check_buffer("the output", workload.output_bytes, length, limits)
+    return workload
 
 
 def _run_reference(case: Case) -> Array:
