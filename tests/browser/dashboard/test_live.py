@@ -176,9 +176,8 @@ engine.load_scene(Many)
 engine.paused = False""")
     expect(lens.pass_names).to_have_count(200)
     lens.page.evaluate("for (const end = Date.now() + 1000; Date.now() < end; );")
-    frames = lens.charted(1, after=lens.python("engine._frame_number"))
-    frames = [number for number in lens.columns("stack")["frame"] if number <= frames[0]]
-    assert len(frames) > 1
+    lens.charted(2, after=lens.python("engine._frame_number"))
+    frames = lens.columns("stack")["frame"]
     assert frames == list(range(int(frames[0]), int(frames[-1]) + 1))
 
 
@@ -191,7 +190,7 @@ def test_rough_use_leaves_no_gpu_object_proxy_or_bokeh_model_behind(lens):
         counts.append(census(lens))
     first, second = counts
     assert second["GPU objects"] == first["GPU objects"]
-    assert second["Bokeh models"] <= first["Bokeh models"] + 5
+    assert second["Bokeh models"] == first["Bokeh models"]
     assert second["engine proxies"] <= first["engine proxies"] + 40
     lens.page.set_viewport_size({"width": 1280, "height": 720})
 
