@@ -3,8 +3,8 @@
 import time
 
 import panel as pn
-from pyengine.analysis.compare import Incomparable, compare_recordings
 
+from pyengine.analysis.compare import Incomparable, compare_recordings
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.validity import CheckedFrame
 from webapp.dashboard import theme

@@ -3,7 +3,6 @@
 import math
 
 from pyengine.analysis.compare import Change, Comparison
-
 from webapp.dashboard.colors import PassColors
 from webapp.dashboard.text import MISSING, duration, escaped
 
