@@ -1,5 +1,6 @@
 """`gpulens tiles`"""
 
+import dataclasses
 import json
 import re
 from pathlib import Path
@@ -32,7 +33,6 @@ def tiles(
     from pyengine.capture import codec
     from pyengine.capture.file import SUFFIX
     from pyengine.capture.tiles import MAX_GRID_SIDE, TILES, TilesOptions, TilesResult
-    from webapp.host.heatmap import MAP_SIDE, save_heatmap
     from webapp.host.replaying import check_arguments, replay, save, scene_target
     from webapp.host.scene_source import scene_session
     from webapp.host.tiles_table import print_tiles, tiles_json
@@ -46,15 +46,18 @@ def tiles(
     if output and output.suffix.lower() not in (".png", SUFFIX):
         raise InputError(f"-o writes a .png heatmap or a {SUFFIX} capture, not '{output.name}'.")
     check_arguments(seconds, output)
-    options = TilesOptions(
-        pass_name, int(match[1]), int(match[2]), seconds, MAP_SIDE, previews=False
-    )
+    options = TilesOptions(pass_name, int(match[1]), int(match[2]), seconds, previews=False)
+    as_map = output is not None and output.suffix.lower() == ".png"
+    if as_map:
+        from webapp.host.heatmap import MAP_SIDE, save_heatmap
+
+        options = dataclasses.replace(options, picture_side=MAP_SIDE)
     with scene_session(browser, stock_clock=stock_clock) as session:
         recorder = replay(session, scene, pixels, TILES, options)
     result = codec.decode(TilesResult, recorder.measurements[0].data, TILES)
     # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
     try:
-        if output and output.suffix.lower() == ".png":
+        if output and as_map:
             save_heatmap(result, output)
         elif output:
             save(recorder, output)
