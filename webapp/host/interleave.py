@@ -53,6 +53,7 @@ def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds:
             if rounds.add(turns[a], turns[b]):
                 break
     comparison = rounds.result()
+    comparison.notes.append("A change leaves out stalled rounds, so it may differ from B over A.")
     if a.size != b.size:
         sizes = " and ".join(f"{width}x{height}" for width, height in (a.size, b.size))
         comparison.notes.append(f"The two sides draw at different sizes: {sizes}.")

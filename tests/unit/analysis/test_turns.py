@@ -1,0 +1,55 @@
+import pytest
+
+from pyengine.protocol import (
+    CpuFrames,
+    Frames,
+    Problem,
+    ProblemCause,
+    SetPaused,
+    SourceStatus,
+    StreamOpened,
+    TimingState,
+)
+from tests.unit.analysis.synthetic import STREAM, frame
+from webapp.host import turns
+from webapp.host.errors import HostError
+from webapp.host.turns import Side
+
+FRAMES = [frame([(0, 1)], number) for number in range(4)]
+RUNNING = [StreamOpened(STREAM), Frames("s", FRAMES[:1])]
+
+
+class ScriptedSource:
+    """Gives one report a poll: `running` once it may run, and `pausing` once it is told to stop."""
+
+    def __init__(self, running, pausing=()):
+        self._scripts = {SetPaused(False): running, SetPaused(True): pausing}
+        self._waiting = []
+
+    def send(self, command):
+        self._waiting += self._scripts.get(command, ())
+
+    def poll(self, wait_s):
+        return [self._waiting.pop(0)] if self._waiting else []
+
+
+def test_turn_of_a_scene_ends_only_when_its_frames_in_flight_are_back():
+    pausing = [SourceStatus(TimingState.ON, paused=True), CpuFrames("s", [100, 200], [1, 1])]
+    pausing += [Frames("s", FRAMES[1:2]), Frames("s", FRAMES[2:3])]
+    (frames,) = Side("a", ScriptedSource(RUNNING, pausing), is_scene=True).run(0)
+    assert [checked.raw.number for checked in frames] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("running", "cause"),
+    [
+        ([], "gave no GPU times"),
+        (RUNNING, "did not pause"),
+        ([SourceStatus(TimingState.UNSUPPORTED, "No timestamp-query.")], "No timestamp-query"),
+        ([Problem(ProblemCause.DEVICE_LOST, "The device was lost.")], "device was lost"),
+    ],
+)
+def test_side_that_cannot_take_its_turn_says_why(monkeypatch, running, cause):
+    monkeypatch.setattr(turns, "_TIMEOUT_S", 0.3)
+    with pytest.raises(HostError, match=cause):
+        Side("a", ScriptedSource(running), is_scene=False).start()
