@@ -14,8 +14,8 @@ from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import Attachment, WorkKind
 from pyengine.capture.tiles import Grid, Surface
 from webapp.dashboard.replay.selection import Selection
-from webapp.dashboard.text import MISSING, TIMES, escaped, percent
 from webapp.dashboard.text import MICROSECONDS as US
+from webapp.dashboard.text import MISSING, TIMES, escaped, percent
 
 _Rows = list[tuple[str, object]]
 
