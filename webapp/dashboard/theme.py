@@ -1,8 +1,10 @@
 """The look that all views share. The colours here match those in `static/css/page.css`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import panel as pn
+from bokeh.events import DoubleTap, Tap
 from bokeh.models import ImportedStyleSheet, Range1d
 from bokeh.models.annotations import Label
 from bokeh.plotting import figure
@@ -62,6 +64,12 @@ def chart(name: str, **options: Any) -> Any:
             axis_label_standoff=2,
         )
     return plot
+
+
+def on_click(plot: Any, callback: Callable[[Any], None]) -> None:
+    """Bokeh takes two quick clicks for a double one, however far apart they are."""
+    for click in (Tap, DoubleTap):
+        plot.on_event(click, callback)
 
 
 def label(text: str, color: str, **options: Any) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from bokeh.events import RangesUpdate, Tap
+from bokeh.events import RangesUpdate
 from bokeh.models import (
     ColumnDataSource,
     CustomJSTickFormatter,
@@ -62,7 +62,7 @@ class Timeline:
         plot.add_layout(self._hint)
         tooltips = [("event", "@name"), ("time", "@detail")]
         plot.add_tools(HoverTool(renderers=[bars], tooltips=tooltips, limit=3))
-        plot.on_event(Tap, self._tapped)
+        theme.on_click(plot, self._tapped)
         plot.on_event(RangesUpdate, lambda event: self._label(event.x0, event.x1))
 
     def show(self, lanes: Lanes) -> None:

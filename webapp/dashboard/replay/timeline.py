@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bokeh.events import DoubleTap, RangesUpdate, Tap
+from bokeh.events import RangesUpdate
 from bokeh.models import (
     ColumnDataSource,
     FixedTicker,
@@ -114,9 +114,7 @@ class TileTimeline:
         )
         tooltips = [("what", "@name"), ("time", "@time")]
         plot.add_tools(HoverTool(renderers=[bars, dots], tooltips=tooltips, limit=1))
-        # Bokeh takes two quick clicks for a double one, however far apart they are.
-        for click in (Tap, DoubleTap):
-            plot.on_event(click, self._tapped)
+        theme.on_click(plot, self._tapped)
         plot.on_event(RangesUpdate, lambda event: self._label(event.x0, event.x1))
 
     def show(self, layout: Sequence[PlacedSurface], colors: PassColors) -> None:
