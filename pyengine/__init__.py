@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pyengine.capture.model import LostReason, PassType
     from pyengine.engine.engine import Engine
     from pyengine.engine.scene import Scene
-    from pyengine.engine.work import ComputePass, Copy, Dispatch, Draw, Region, RenderPass
+    from pyengine.engine.work import ComputePass, Copy, Dispatch, Draw, Region, RenderPass, Work
     from pyengine.gpu.flags import BufferUsage, ShaderStage, TextureUsage
     from pyengine.protocol import Control
     from pyengine.timing.config import TimingConfig, TimingError, TimingStatus
@@ -23,7 +23,7 @@ _MODULES = {
     "capture.model": ("LostReason", "PassType"),
     "engine.engine": ("Engine",),
     "engine.scene": ("Scene",),
-    "engine.work": ("ComputePass", "Copy", "Dispatch", "Draw", "Region", "RenderPass"),
+    "engine.work": ("ComputePass", "Copy", "Dispatch", "Draw", "Region", "RenderPass", "Work"),
     "gpu.flags": ("BufferUsage", "ShaderStage", "TextureUsage"),
     "protocol": ("Control",),
     "timing.config": ("TimingConfig", "TimingError", "TimingStatus"),
@@ -50,6 +50,7 @@ __all__ = [
     "TimingError",
     "TimingManager",
     "TimingStatus",
+    "Work",
     "load_capture",
 ]
 

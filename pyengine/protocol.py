@@ -32,6 +32,8 @@ class ProblemCause(StrEnum):
     BAD_INPUT = "bad_input"
     #: A Python exception or a WebGPU error in the scene.
     SCENE_ERROR = "scene_error"
+    #: The engine has stopped answering while it runs a user's code. Any later report ends this.
+    HUNG = "hung"
     #: GPU Lens itself failed.
     INTERNAL = "internal"
 
@@ -52,6 +54,20 @@ class Control:
             raise ValueError(
                 f"Control '{self.name}' needs low <= default <= high, low < high and step > 0."
             )
+
+
+@dataclass(frozen=True, slots=True)
+class SceneFiles:
+    """A user's scene, with everything that it needs."""
+
+    #: The key in `texts` of the file that defines the scene.
+    main: str
+    #: By relative path, with forward slashes.
+    texts: dict[str, str]
+    #: The parts of the site that it imports: "numpy" and "timing".
+    archives: tuple[str, ...] = ()
+    #: In base64, by file name. If there are any, micropip's own is among them.
+    wheels: dict[str, str] = field(default_factory=dict)
 
 
 # From a source.
@@ -153,9 +169,31 @@ class StepFrame:
 
 @dataclass(frozen=True, slots=True)
 class LoadScene:
+    """With `files` and the running scene's name it is a reload: the stream and the values stay."""
+
     name: str
     #: Control values, as text from a URL or a command line.
     parameters: dict[str, str] = field(default_factory=dict)
+    files: SceneFiles | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class StopScene:
+    """For the page, since a hung engine hears nothing: replace the engine with a new one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Resume:
+    """Where an engine has got to. The page hands it to the engine that replaces that one."""
+
+    streams: int
+    frames: int
+    revision: int
+    scene: str
+    #: Of the controls that are off their defaults.
+    values: dict[str, float]
+    timing: bool
+    paused: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -197,7 +235,18 @@ Report = (
     | JobDone
     | JobFailed
 )
-Command = SetTiming | SetPaused | StepFrame | LoadScene | SetControl | Resize | StartJob | CancelJob
+Command = (
+    SetTiming
+    | SetPaused
+    | StepFrame
+    | LoadScene
+    | StopScene
+    | Resume
+    | SetControl
+    | Resize
+    | StartJob
+    | CancelJob
+)
 
 _REPORTS = {cls.__name__: cls for cls in typing.get_args(Report)}
 _COMMANDS = {cls.__name__: cls for cls in typing.get_args(Command)}

@@ -3,10 +3,10 @@
 import asyncio
 import contextlib
 import time
-import traceback
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 
 from pyengine.capture.model import AdapterInfo, RawFrame, StreamCause, StreamInfo
+from pyengine.engine.blame import describe
 from pyengine.engine.loop import FrameLoop
 from pyengine.engine.outbox import Outbox
 from pyengine.engine.scene import Scene
@@ -21,6 +21,7 @@ from pyengine.protocol import (
     Problem,
     ProblemCause,
     Report,
+    Resume,
     SceneLoaded,
     SourceStatus,
     StreamOpened,
@@ -30,6 +31,9 @@ from pyengine.protocol import (
 _MAX_QUICK_LOSSES = 3
 _QUICK_LOSS_FRAMES = 3
 _WAY_ON = "Change a control or choose a scene to go on."
+
+#: Takes a device, the screen, and the values of the version before if there is one.
+Prepare = Callable[[Device, Screen, Mapping[str, float] | None], Awaitable[Stage]]
 
 
 class Engine:
@@ -47,6 +51,7 @@ class Engine:
         self._on_error = bridge.callback(self._gpu_error)
         self._stage: Stage | None = None
         self._name = ""
+        self._resumed_values: dict[str, float] = {}
         self._context: Js = canvas.getContext("webgpu")
         self._canvas_size = (self._screen.width, self._screen.height)
         self._outbox: Outbox | None = None
@@ -152,13 +157,40 @@ class Engine:
             self._loop.held = False
             self._loop.wake()
 
+    async def _swap(self, name: str, prepare: Prepare) -> None:
+        """Hold the loop while a scene is prepared, and then run it.
+
+        Under the running scene's name it is a new version, which carries on in the same stream.
+        """
+        self._loop.held = True
+        try:
+            kept = self._checkpoint().values if name == self._name else None
+            stage = await prepare(self._new_device(), self._screen, kept)
+        finally:
+            self._loop.held = False
+            self._loop.wake()
+        if stage.device.raw is not self._device:  # It was lost and replaced meanwhile.
+            stage = Stage(type(stage.scene), self._new_device(), self._screen, stage.scene.values)
+        self._run(stage, name, None if name == self._name else StreamCause.START)
+
+    def _checkpoint(self) -> Resume:
+        values = self._stage.changed_values if self._stage else self._resumed_values
+        counts = (self._streams, self._frame_number, self._revision)
+        return Resume(*counts, self._name, values, self._timing.wanted, self.paused)
+
+    def _resume(self, state: Resume) -> None:
+        self._streams, self._frame_number = state.streams, state.frames
+        self._revision, self._name, self._resumed_values = state.revision, state.scene, state.values
+        self.paused = state.paused
+        self.set_gpu_timing_enabled(state.timing)
+
     def _draw(self) -> Js:
         if self._stage is None or self._outbox is None or self._halted or self._lost:
             return None
         try:
             return self._submit_frame(self._stage, self._outbox)
-        except Exception as error:
-            self._halt(f"The scene raised {type(error).__name__}: {error}", traceback.format_exc())
+        except (Exception, SystemExit) as error:
+            self._halt(*describe(error, "The scene raised ", type(self._stage.scene)))
             return None
 
     def _submit_frame(self, stage: Stage, outbox: Outbox) -> Js:
@@ -225,25 +257,36 @@ class Engine:
         name: str,
         cause: StreamCause,
     ) -> None:
-        device = Device(self._device, self._adapter, self._log)
-        stage = Stage(scene, device, self._screen, parameters)
+        self._run(Stage(scene, self._new_device(), self._screen, parameters), name, cause)
+
+    def _new_device(self) -> Device:
+        return Device(self._device, self._adapter, self._log)
+
+    def _run(self, stage: Stage, name: str, cause: StreamCause | None) -> None:
+        """With no `cause`, the stream goes on."""
         if self._stage:
             self._stage.destroy()
+        elif name == self._name:
+            # This engine replaces a hung one, whose device went with it.
+            cause = StreamCause.DEVICE_LOSS
         self._stage, self._name = stage, name
+        if cause:
+            self._open_stream(cause)
+        self._report_scene(stage)
+        self._work_changed()
+        if self._lost and self._recovery is None:
+            self._recovery = asyncio.ensure_future(self._recover())
+
+    def _open_stream(self, cause: StreamCause) -> None:
         if self._timing.timer:
             self._timing.timer.stop()
         self._close_stream()
         self._streams += 1
         origin_ms = time.time() * 1000 - now_ms()
-        info = StreamInfo(
-            f"engine-{self._streams}", self._adapter, name, cause=cause, cpu_origin_ms=origin_ms
-        )
+        stream = f"engine-{self._streams}"
+        info = StreamInfo(stream, self._adapter, self._name, cause=cause, cpu_origin_ms=origin_ms)
         self._outbox = Outbox(info.id, self._report, self._oldest_pending)
         self._report(StreamOpened(info))
-        self._report_scene(stage)
-        self._work_changed()
-        if self._lost and cause is StreamCause.START and self._recovery is None:
-            self._recovery = asyncio.ensure_future(self._recover())
 
     def _work_changed(self) -> None:
         self._revision += 1

@@ -70,6 +70,8 @@ class Plan:
             step.encode(encoder, descriptor)
 
     def _flatten(self, work: Iterable[Work], regions: tuple[str, ...]) -> Iterator[Step]:
+        if not isinstance(work, Iterable):
+            raise TypeError(f"A frame is a list of passes, not {type(work).__name__}.")
         for item in work:
             if isinstance(item, Region):
                 yield from self._flatten(item.work, (*regions, item.name))

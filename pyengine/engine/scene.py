@@ -49,5 +49,10 @@ class Scene:
     def shader(self, *files: str) -> Js:
         """A shader module from `.wgsl` files beside the scene's own file, joined in order."""
         folder = Path(sys.modules[type(self).__module__].__file__ or ".").parent
+        if not files:
+            raise TypeError('shader() needs a file, as in self.shader("blur.wgsl").')
+        for file in files:
+            if not (folder / file).is_file():
+                raise FileNotFoundError(f"There is no file {file} beside the scene.")
         code = "\n".join((folder / file).read_text(encoding="utf-8-sig") for file in files)
         return self.device.createShaderModule(label=files[-1], code=code)

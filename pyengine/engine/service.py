@@ -1,12 +1,13 @@
 """Drives an engine by protocol messages. This is what the engine worker runs."""
 
 import asyncio
-import traceback
+import dataclasses
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyengine import protocol
 from pyengine.capture import codec
+from pyengine.engine.blame import describe
 from pyengine.engine.engine import Engine
 from pyengine.engine.jobs import JobContext, run_job
 from pyengine.engine.parameters import ParameterError
@@ -16,12 +17,27 @@ from pyengine.gpu.bridge import Js
 from pyengine.protocol import Command, Problem, ProblemCause, Report
 from pyengine.scenes import find_scene
 
+if TYPE_CHECKING:
+    from pyengine.engine.own.versions import Versions
+
 _SOFTWARE_SIZE = (640, 360)
 _HARDWARE_SIZE = (1280, 720)
 
 
 class EngineService:
-    def __init__(self, post: Callable[[str], object], fetch: Fetch) -> None:
+    """`watch` tells the page whether silence would now mean that a user's scene hangs, and gives
+    it the command that would then bring the last good scene back, or empty text.
+    """
+
+    def __init__(
+        self,
+        post: Callable[[str], object],
+        fetch: Fetch,
+        watch: Callable[[bool, str], object] = lambda *_: None,
+    ) -> None:
+        self._watch = watch
+        self._own: Versions | None = None
+        self._loading: asyncio.Task[None] | None = None
         self._post = post
         self._fetch = fetch
         self._job: tuple[int, asyncio.Task[None]] | None = None
@@ -30,7 +46,7 @@ class EngineService:
 
     async def start(self, canvas: Js) -> None:
         try:
-            self.engine = await Engine.create(canvas, report=self._report, fetch=self._fetch)
+            self.engine = await Engine.create(canvas, report=self._relay, fetch=self._fetch)
         except Exception as error:
             self._report(_problem(error, "GPU Lens could not open a GPU device"))
             return
@@ -40,6 +56,14 @@ class EngineService:
     def receive(self, text: str) -> None:
         self._handle(protocol.decode_command(text))
 
+    def checkpoint(self) -> str:
+        """The command with which another engine would carry on from this one."""
+        assert self.engine
+        state = self.engine._checkpoint()
+        # If the running scene hangs, it may be on these very values.
+        state = state if self._loading else dataclasses.replace(state, values={})
+        return protocol.encode_message(state)
+
     def _handle(self, command: Command) -> None:
         if self.engine is None:
             return
@@ -47,8 +71,8 @@ class EngineService:
             if self._job and self._job[0] == command.job:
                 # A task cancelled before its first step would never run its clean-up.
                 asyncio.get_event_loop().call_soon(self._job[1].cancel)
-        elif self._job:
-            # A job's frame is frozen: nothing may change the scene under it.
+        elif self._job or self._loading:
+            # A job's frame is frozen, and a load is half done: nothing may change under them.
             self._deferred.append(command)
         else:
             try:
@@ -64,8 +88,16 @@ class EngineService:
                 engine.paused = paused
             case protocol.StepFrame():
                 engine.step()
-            case protocol.LoadScene(name, parameters):
+            case protocol.LoadScene(name, parameters, None):
                 engine.load_scene(find_scene(name), parameters, name=name)
+                if self._own:
+                    self._own.close()
+            case protocol.LoadScene():
+                self._loading = asyncio.ensure_future(self._load(engine, command))
+            case protocol.Resume():
+                engine._resume(command)
+            case protocol.SetControl() if engine._stage is None:
+                raise ParameterError("No scene is running. Save your file, or choose a scene.")
             case protocol.SetControl(name, value):
                 engine.set_control(name, value)
             case protocol.Resize(width, height):
@@ -73,10 +105,32 @@ class EngineService:
             case protocol.StartJob():
                 self._job = (command.job, asyncio.ensure_future(self._run(engine, command)))
 
+    async def _load(
+        self, engine: Engine, command: protocol.LoadScene, because: Problem | None = None
+    ) -> None:
+        """`because` is what went wrong in the newer version that this one replaces."""
+        from pyengine.engine.own.versions import Versions
+
+        self._own = self._own or Versions(engine, self._fetch, self._watch)
+        if problem := await self._own.load(command, because):
+            self._report(problem)
+        self._loading = None
+        self._carry_on()
+
+    def _relay(self, report: Report) -> None:
+        failed = isinstance(report, Problem) and report.cause is ProblemCause.SCENE_ERROR
+        earlier = self._own and self._own.previous
+        if failed and earlier and self.engine and not (self._job or self._loading):
+            assert isinstance(report, Problem)
+            self._loading = asyncio.ensure_future(self._load(self.engine, earlier, report))
+        else:
+            self._report(report)
+
     async def _run(self, engine: Engine, command: protocol.StartJob) -> None:
         def progress(fraction: float, stage: str, partial: Any) -> None:
             self._report(protocol.JobProgress(command.job, fraction, stage, codec.encode(partial)))
 
+        self._watch(False, "")
         try:
             await self._fetch("timing")
             async with engine._frozen() as (stage, device, frame_number):
@@ -88,6 +142,11 @@ class EngineService:
         except Exception as error:
             self._report(protocol.JobFailed(command.job, _problem(error, "The measurement failed")))
         self._job = None
+        self._carry_on()
+
+    def _carry_on(self) -> None:
+        if self._own:
+            self._own.watch_running()
         waiting, self._deferred = self._deferred, []
         for deferred in waiting:
             self._handle(deferred)
@@ -104,5 +163,4 @@ def _problem(error: Exception, what: str) -> Problem:
     }
     if cause := causes.get(type(error)):
         return Problem(cause, str(error))
-    detail = "".join(traceback.format_exception(error))
-    return Problem(ProblemCause.SCENE_ERROR, f"{what}: {type(error).__name__}: {error}", detail)
+    return Problem(ProblemCause.SCENE_ERROR, *describe(error, f"{what}: "))

@@ -1,8 +1,9 @@
 """One scene while it runs: its objects' lifetimes, its control values and its current plan."""
 
+import contextlib
 from collections.abc import Mapping
 
-from pyengine.engine.parameters import control_values
+from pyengine.engine.parameters import ParameterError, control_values
 from pyengine.engine.plan import Plan
 from pyengine.engine.scene import Scene
 from pyengine.engine.work import Work
@@ -21,11 +22,16 @@ class Stage:
         device: Device,
         screen: Screen,
         parameters: Mapping[str, str | float],
+        kept: Mapping[str, float] | None = None,
     ) -> None:
+        """`kept` is an earlier version's values. Those that no longer fit a control are dropped."""
         self.device = device
         self.scene = scene_class(device, screen)
         self.controls = tuple(self.scene.controls())
         self.scene.values = control_values(self.controls, parameters)
+        for name, value in (kept or {}).items():
+            with contextlib.suppress(ParameterError):
+                self.set_control(name, value)
         self._frames = 0
         self._built_objects: list[Js] = []
         self._plans: dict[tuple[Work, ...], Plan] = {}
@@ -35,6 +41,12 @@ class Stage:
         except BaseException:
             self.destroy()
             raise
+
+    @property
+    def changed_values(self) -> dict[str, float]:
+        """Those off their defaults. The others follow the file when a default in it is edited."""
+        values = self.scene.values
+        return {c.name: values[c.name] for c in self.controls if values[c.name] != c.default}
 
     def set_control(self, name: str, value: float) -> None:
         self.scene.values = control_values(self.controls, {**self.scene.values, name: value})

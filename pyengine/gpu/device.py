@@ -68,7 +68,7 @@ class Device(Wrapper):
             members["usage"] & (BufferUsage.MAP_READ | BufferUsage.MAP_WRITE)
         ):
             members["usage"] |= BufferUsage.COPY_SRC | BufferUsage.COPY_DST
-        self.resources.append(self.raw.createBuffer(to_js(members)))
+        self.resources.append(self._create("createBuffer", members))
         return self.resources[-1]
 
     def createTexture(self, descriptor: Descriptor = None, /, **members: Any) -> Texture:
@@ -78,19 +78,22 @@ class Device(Wrapper):
         )
         if members.get("usage", 0) & writable:
             members["usage"] |= TextureUsage.COPY_SRC | TextureUsage.COPY_DST
-        texture = Texture(self.raw.createTexture(to_js(members)), members)
+        texture = Texture(self._create("createTexture", members), members)
         self.resources.append(texture)
         return texture
 
     def __getattr__(self, name: str) -> Any:
         member = getattr(self.raw, name)
-        return self._creator(name, member) if name.startswith("create") else member
+        return self._creator(name) if name.startswith("create") else member
 
-    def _creator(self, name: str, create: Js) -> Callable[..., Js]:
+    def _create(self, name: str, members: dict[str, Any]) -> Js:
+        return getattr(self.raw, name)(to_js(members))
+
+    def _creator(self, name: str) -> Callable[..., Js]:
         def call(descriptor: Descriptor = None, /, **members: Any) -> Js:
             members = {**(descriptor or {}), **members}
             start_ms = now_ms()
-            created = create(to_js(members))
+            created = self._create(name, members)
             if name in _COMPILING_CALLS:
                 self._log.add(CpuEventKind.PIPELINE, members.get("label") or name, start_ms)
             return created

@@ -2,7 +2,7 @@
 
 import panel as pn
 
-from pyengine.protocol import ProblemCause
+from pyengine.protocol import ProblemCause, StopScene
 from webapp.dashboard import theme
 from webapp.dashboard.session import Session
 from webapp.dashboard.text import escaped
@@ -19,7 +19,9 @@ class Notice:
         self.panel = pn.Row(self._text, self._button, sizing_mode="stretch_width", visible=False)
 
     def _clicked(self) -> None:
-        if self._session.jobs.running:
+        if self._session.hung:
+            self._session.send(StopScene())
+        elif self._session.jobs.running:
             self._session.jobs.cancel()
         else:
             self._session.complain(None)
@@ -31,7 +33,7 @@ class Notice:
             self._session.status,
         )
         markup = ""
-        if job:
+        if job and not self._session.hung:
             markup = (
                 f'<div class="job" role="status"><progress value="{job.fraction:.2f}"></progress>'
                 f"{escaped(job.stage)}</div>"
@@ -47,5 +49,6 @@ class Notice:
         elif status and status.timing_note:
             markup = f'<div class="problem" role="alert">{escaped(status.timing_note, 1000)}</div>'
         update(self._text, object=markup)
-        update(self._button, label="Cancel" if job else "Dismiss", visible=bool(job or problem))
+        label = "Stop scene" if self._session.hung else "Cancel" if job else "Dismiss"
+        update(self._button, label=label, visible=bool(job or problem))
         update(self.panel, visible=bool(markup))

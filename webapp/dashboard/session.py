@@ -12,13 +12,22 @@ from pyengine.analysis.summary import Summary, summarize
 from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.contents import Capture, Measurement
 from pyengine.capture.model import Conditions, LostReason, StreamCause, StreamInfo
-from pyengine.protocol import Command, Problem, Report, SceneLoaded, SourceStatus, TimingState
+from pyengine.protocol import (
+    Command,
+    Problem,
+    ProblemCause,
+    Report,
+    SceneLoaded,
+    SourceStatus,
+    TimingState,
+)
 from webapp.dashboard.colors import PassColors
 from webapp.dashboard.cpu import CpuMeter
 from webapp.dashboard.jobs import Jobs
 
 LIVE_FRAMES = 240
 _METERS_KEPT = 16
+_CURED_BY_A_LOAD = (ProblemCause.SCENE_ERROR, ProblemCause.BAD_INPUT)
 
 
 class Session:
@@ -62,7 +71,7 @@ class Session:
         self.urgent |= urgent
 
     def send(self, command: Command) -> None:
-        if isinstance(command, protocol.LoadScene | protocol.SetControl):
+        if isinstance(command, protocol.LoadScene | protocol.SetControl) and not self.hung:
             self.problem = None
         self._post("command", protocol.encode_message(command))
         self.changed()
@@ -72,11 +81,18 @@ class Session:
         self._post("baseline", text)
         self.changed()
 
+    @property
+    def hung(self) -> bool:
+        return self.problem is not None and self.problem.cause is ProblemCause.HUNG
+
     def complain(self, problem: Problem | None) -> None:
-        self.problem = problem
+        if not self.hung:  # That banner holds the only way out.
+            self.problem = problem
         self.changed()
 
     def receive(self, report: Report) -> None:
+        if self.hung:
+            self.problem = None
         match report:
             case protocol.StreamOpened(stream):
                 self._stream_opened(stream)
@@ -90,8 +106,12 @@ class Session:
                 self.status = report
             case SceneLoaded():
                 self.scene = report
+                if self.problem and self.problem.cause in _CURED_BY_A_LOAD:
+                    self.problem = None
             case Problem():
                 self.problem = report
+                if self.hung:
+                    self.jobs.running = None
             case protocol.JobProgress() | protocol.JobDone() | protocol.JobFailed():
                 self.jobs.receive(report)
                 self._meters.clear()

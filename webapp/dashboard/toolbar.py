@@ -14,6 +14,8 @@ class Toolbar:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._seen: tuple[object, ...] = ()
+        #: The user's file stays on offer while a demo runs.
+        self._own: list[str] = []
         self._scene = Bound(
             pn.widgets.Select(
                 label="Scene", options=[_NO_SCENE], width=190, css_classes=["inline", "scene"]
@@ -41,13 +43,15 @@ class Toolbar:
 
     def refresh(self) -> None:
         session, status = self._session, self._session.status
-        idle = status is None or session.jobs.running is not None
+        idle = status is None or session.jobs.running is not None or session.hung
         # A refusal leaves the source's state as it was, so any answer overrides the widgets.
         seen = (status, session.problem)
         answered = any(new is not old for new, old in zip(seen, self._seen, strict=False))
         self._seen = seen
         scene = session.scene.name if session.scene else _NO_SCENE
-        options = list(SCENE_NAMES) if scene in SCENE_NAMES else [scene, *SCENE_NAMES]
+        if scene not in SCENE_NAMES:
+            self._own = [scene] if session.scene else []
+        options = [*(self._own if session.scene else [_NO_SCENE]), *SCENE_NAMES]
         self._scene.show(
             scene, force=answered, options=options, disabled=idle or session.recording is not None
         )

@@ -72,7 +72,8 @@ def _make_app() -> typer.Typer:
 
 
 def _with_default_command(arguments: list[str]) -> list[str]:
-    if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_OPTIONS):
+    first = arguments[0] if arguments else "-"
+    if (first.startswith("-") and first not in _OWN_OPTIONS) or ".py" in first.lower():
         return ["serve", *arguments]
     return arguments
 

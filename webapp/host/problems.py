@@ -1,5 +1,7 @@
 """A source's `Problem`, as an error for the command line."""
 
+import re
+
 from pyengine.protocol import Problem, ProblemCause
 from webapp.host.errors import HostError, InputError
 
@@ -7,6 +9,10 @@ from webapp.host.errors import HostError, InputError
 def problem_error(problem: Problem) -> HostError:
     if problem.cause is ProblemCause.BAD_INPUT:
         return InputError(problem.message)
+    first_line = problem.message.partition("\n")[0]
+    if problem.cause is ProblemCause.SCENE_ERROR and re.search(r", line \d+", first_line):
+        # It names the place and the cause. The rest is the way on in the dashboard.
+        return HostError(first_line)
     # The last line of a traceback names the exception.
     cause = problem.detail.strip().rpartition("\n")[2].strip()
     return HostError(

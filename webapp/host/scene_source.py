@@ -29,6 +29,8 @@ from webapp.host.site import temporary_site
 from webapp.host.target import SceneTarget
 
 START_TIMEOUT_S = 120
+#: A user's scene that keeps the engine from answering for this long is taken to hang.
+HANG_LIMIT_S = 20
 
 
 class SceneSource:
@@ -52,7 +54,7 @@ class SceneSource:
 
     def load(self, target: SceneTarget) -> None:
         """Run another scene on the same device, and wait until it has loaded."""
-        self.send(LoadScene(target.name, target.parameters))
+        self.send(LoadScene(target.name, target.parameters, target.files))
         deadline = time.monotonic() + START_TIMEOUT_S
         loaded = False
         while not (loaded and hasattr(self, "stream") and hasattr(self, "status")):
@@ -87,7 +89,7 @@ def open_scene(
     browser: Browser, site_url: str, target: SceneTarget, size: tuple[int, int] | None = None
 ) -> Iterator[SceneSource]:
     """Each scene gets a page and a device of its own, so several can be open at once."""
-    query = f"?size={size[0]}x{size[1]}" if size else ""
+    query = f"?patience={HANG_LIMIT_S}" + (f"&size={size[0]}x{size[1]}" if size else "")
     with _browser_failures():
         page = browser.new_page()
     try:

@@ -10,6 +10,7 @@ from bokeh.models.annotations import Span
 from numpy.typing import NDArray
 
 from pyengine.analysis.costs import CostTable, Floats
+from pyengine.analysis.speed import work_boundaries
 from pyengine.analysis.summary import Summary
 from webapp.dashboard import text, theme
 from webapp.dashboard.colors import PassColors
@@ -28,6 +29,7 @@ class StackChart:
         self._numbers: Floats = np.zeros(0)
         self._source = ColumnDataSource({"frame": [], "total": []}, name="stack")
         self._marks = ColumnDataSource({"x": [], "y": [], "label": []}, name="speed-changes")
+        self._changes = ColumnDataSource({"x": [], "y": [], "label": []}, name="work-changes")
         self._lost = ColumnDataSource({"x": []})
         plot = self.plot = theme.chart("live-chart", y_axis_label="GPU cost (ms)", min_height=120)
         plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
@@ -44,18 +46,22 @@ class StackChart:
         )
         plot.add_layout(self._budget)
         plot.add_layout(self._budget_label)
-        above = {"source": self._marks, "level": "annotation"}
-        plot.vspan(x="x", line_color=theme.WARNING, line_width=2, **above)
-        plot.text(
-            x="x",
-            y="y",
-            text="label",
-            anchor="top_right",
-            padding=(2, 5),
-            background_fill_color=theme.PANEL,
-            **theme.small_text(theme.WARNING),
-            **above,
-        )
+        for marks, color, width in (
+            (self._changes, theme.TEXT, 1),
+            (self._marks, theme.WARNING, 2),
+        ):
+            above = {"source": marks, "level": "annotation"}
+            plot.vspan(x="x", line_color=color, line_width=width, **above)
+            plot.text(
+                x="x",
+                y="y",
+                text="label",
+                anchor="top_right",
+                padding=(2, 5),
+                background_fill_color=theme.PANEL,
+                **theme.small_text(color),
+                **above,
+            )
         plot.scatter(
             x="x", y=0, marker="x", size=8, color=theme.WARNING, source=self._lost, level="overlay"
         )
@@ -94,6 +100,10 @@ class StackChart:
             y=[top_ms] * len(summary.speed_changes),
             label=[_speed_label(change.ratio) for change in summary.speed_changes],
         )
+        changes = [table.numbers[row] - 0.5 for row in work_boundaries(table.frames)[1:-1]]
+        # Dragging a slider makes a mark every few frames, so only the latest has words.
+        labels = ["scene changed" if x == changes[-1] else "" for x in changes]
+        _replace(self._changes, x=changes, y=[top_ms] * len(changes), label=labels)
 
     def _add_band(self) -> None:
         index = len(self._bands)

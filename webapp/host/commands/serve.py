@@ -2,18 +2,24 @@
 
 import contextlib
 import time
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from webapp.host.errors import HostError
+from webapp.host.errors import HostError, InputError
 from webapp.host.options import BrowserOption
 from webapp.host.terminal import note
 
 DEFAULT_PORT = 8765
+_WATCH_S = 0.15
 
 
 def serve(
+    scene: Annotated[
+        str | None,
+        typer.Argument(metavar="[SCENE.py]", help="Your own scene, which reloads on every save."),
+    ] = None,
     port: Annotated[
         int | None,
         typer.Option(
@@ -28,14 +34,26 @@ def serve(
 ) -> None:
     """Serve the scenes and the live dashboard on this machine, and open them."""
     from webapp.host.chromium import find_installed
+    from webapp.host.own.publisher import Publisher
     from webapp.host.server import PortInUseError, serve_folder
     from webapp.host.site import temporary_site
+    from webapp.host.target import split_scene_file
     from webapp.host.window import open_window
 
+    publisher = None
+    if scene is not None:
+        if not (scene_file := split_scene_file(scene)):
+            raise InputError(
+                f"'{scene}' is not a .py file. Choose a demo scene in the dashboard, "
+                "and use `gpulens attach` for a web page."
+            )
+        publisher = Publisher(Path(scene_file[0]), scene_file[1])
     if not no_open:
         find_installed(browser)  # A wrong path should not wait for the build to be reported.
     with contextlib.ExitStack() as stack:
         site = stack.enter_context(temporary_site())
+        if publisher:
+            publisher.start(site)
         try:
             url = stack.enter_context(serve_folder(site, DEFAULT_PORT if port is None else port))
         except PortInUseError:
@@ -51,4 +69,6 @@ def serve(
                 note(f"{error} The address above works in any browser that has WebGPU.")
         note("Press Ctrl-C to stop.")
         while True:
-            time.sleep(1)
+            time.sleep(_WATCH_S)
+            if publisher:
+                publisher.poll()

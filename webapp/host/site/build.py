@@ -49,6 +49,11 @@ def temporary_site(on_stage: OnStage = note) -> Iterator[Path]:
         yield Path(name)
 
 
+def add_to_manifest(folder: Path, key: str, value: str) -> None:
+    manifest = json.loads((folder / _MANIFEST).read_bytes())
+    (folder / _MANIFEST).write_text(json.dumps({**manifest, key: value}, indent=2), "utf-8")
+
+
 @contextlib.contextmanager
 def _blaming(folder: Path) -> Iterator[None]:
     try:

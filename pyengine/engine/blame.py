@@ -1,0 +1,54 @@
+"""Puts an error in terms of the user's own files and lines."""
+
+import re
+import traceback
+from collections.abc import Iterable
+
+# Each version of a user's scene is unpacked in a temporary folder with this in its name.
+FOLDER_PREFIX = "gpulens-scene-"
+_FOLDER = re.compile(rf"""[^\s"'(]*{FOLDER_PREFIX}\w+[/\\]""")
+
+#: A file's name, and a line in it.
+Place = tuple[str, int | None]
+
+
+class SceneError(Exception):
+    """A fault in a user's scene, already in the words to show."""
+
+    def __init__(self, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.detail = detail
+
+
+def own_place(places: Iterable[Place]) -> str:
+    """The first of them that is in a user's file, as `file, line n`. Empty if none is."""
+    for file, line in places:
+        if FOLDER_PREFIX in file:
+            return f"{file.partition(FOLDER_PREFIX)[2].partition('/')[2]}, line {line or 1}"
+    return ""
+
+
+def build_place(scene: type | None) -> str:
+    """Where the frame is listed, which stands in for a fault that has no line of its own."""
+    code = getattr(getattr(scene, "build", None), "__code__", None)
+    return own_place([(code.co_filename, code.co_firstlineno)]) if code else ""
+
+
+def describe(error: BaseException, lead: str, scene: type | None = None) -> tuple[str, str]:
+    """A message and a traceback. The message starts with the user's line, or else with `lead`."""
+    if isinstance(error, SceneError):
+        return str(error), error.detail
+    trace = traceback.TracebackException.from_exception(error)
+    places: list[Place] = [(frame.filename, frame.lineno) for frame in trace.stack]
+    reason = str(error)
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+        reason = error.msg
+    if place := own_place(reversed(places)) or build_place(scene):
+        lead = f"{place}: "
+        while trace.stack and FOLDER_PREFIX not in trace.stack[0].filename:
+            del trace.stack[0]
+        if isinstance(error, ModuleNotFoundError):
+            reason += ". Put it beside the scene, or name its package in a `# /// script` block."
+    message = f"{lead}{type(error).__name__}" + (f": {reason}" if reason else "")
+    return _FOLDER.sub("", message), _FOLDER.sub("", "".join(trace.format()))

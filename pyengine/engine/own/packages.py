@@ -1,0 +1,48 @@
+"""Installs the wheels that came with a scene. They are already resolved, so nothing is fetched."""
+
+import base64
+import importlib
+import sys
+import tempfile
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+
+class Packages:
+    def __init__(self) -> None:
+        self._installed: dict[str, tuple[str, str]] = {}
+        self._folder: Path | None = None
+
+    async def install(self, wheels: Mapping[str, str]) -> None:
+        new = {n: d for n, d in wheels.items() if self._installed.get(_project(n)) != (n, d)}
+        if not new:
+            return
+        self._folder = self._folder or Path(tempfile.mkdtemp())
+        urls = []
+        for name, data in new.items():
+            path = self._folder / Path(name).name
+            path.write_bytes(base64.b64decode(data))
+            if _project(name) == "micropip":
+                sys.path.append(str(path))
+                continue
+            urls.append(f"emfs:{path}")
+            if _project(name) in self._installed:
+                _forget_modules(path)
+        import micropip
+
+        await micropip.install(urls, deps=False, reinstall=True)
+        importlib.invalidate_caches()
+        self._installed.update({_project(name): (name, data) for name, data in new.items()})
+
+
+def _project(wheel: str) -> str:
+    return wheel.partition("-")[0].lower()
+
+
+def _forget_modules(wheel: Path) -> None:
+    """Otherwise the scene would go on getting the version that it imported first."""
+    with zipfile.ZipFile(wheel) as archive:
+        tops = {name.partition("/")[0].removesuffix(".py") for name in archive.namelist()}
+    for module in [name for name in sys.modules if name.partition(".")[0] in tops]:
+        del sys.modules[module]

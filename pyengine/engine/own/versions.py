@@ -1,0 +1,99 @@
+"""Replaces a running scene with a new version only if that one works."""
+
+import functools
+from collections.abc import Callable
+
+from pyengine.engine.blame import describe
+from pyengine.engine.engine import Engine
+from pyengine.engine.own.folder import SceneFolder
+from pyengine.engine.own.packages import Packages
+from pyengine.engine.own.trial import try_scene
+from pyengine.engine.parameters import ParameterError
+from pyengine.engine.switch import Fetch
+from pyengine.protocol import LoadScene, Problem, ProblemCause, encode_message
+from pyengine.scenes import SCENE_NAMES
+
+_STILL_RUNNING = "The last good scene keeps running. Save a fix to go on."
+_WENT_BACK = "The last good scene is running again. Save a fix to go on."
+_NOT_RUNNING = "Save a fix to go on."
+
+
+class Versions:
+    def __init__(self, engine: Engine, fetch: Fetch, watch: Callable[[bool, str], object]) -> None:
+        self._engine = engine
+        self._fetch = fetch
+        self._watch = watch
+        self._packages = Packages()
+        self._running: LoadScene | None = None
+        self._folder: SceneFolder | None = None
+        #: The version to go back to, should the running one fail after its first frame.
+        self.previous: LoadScene | None = None
+
+    async def load(self, command: LoadScene, because: Problem | None) -> Problem | None:
+        """Returns what there is to tell the user. `because` is why `previous` is being loaded."""
+        before = None if self._engine._halted else self._running
+        problem = await self._replace(command)
+        if because:
+            self.previous = None
+            if problem:
+                return because
+            message = because.message.rpartition("\n")[0]
+            return Problem(because.cause, f"{message}\n{_WENT_BACK}", because.detail)
+        if problem is None:
+            self.previous = before if before and before.name == command.name else None
+        return problem
+
+    def watch_running(self) -> None:
+        self._watch(self._running is not None, _as_text(self.previous))
+
+    def close(self) -> None:
+        """A demo scene has taken over."""
+        if self._folder:
+            self._folder.remove()
+        self._running = self.previous = self._folder = None
+        self.watch_running()
+
+    async def _replace(self, command: LoadScene) -> Problem | None:
+        files, folder, scene = command.files, None, None
+        assert files
+        try:
+            self._watch(False, "")
+            for archive in files.archives:
+                await self._fetch(archive)
+            await self._packages.install(files.wheels)
+            self._watch(True, _as_text(self._last_good()))
+            folder = SceneFolder(files)
+            if self._folder:
+                self._folder.leave()
+            folder.enter()
+            scene = folder.import_scene()
+            prepare = functools.partial(try_scene, scene, files.texts, command.parameters)
+            await self._engine._swap(command.name, prepare)
+        except (Exception, SystemExit) as error:
+            problem = self._problem(error, command.name, scene)
+            if folder:
+                folder.remove()
+                if self._folder:
+                    self._folder.enter()
+            return problem
+        if self._folder:
+            self._folder.remove()
+        self._running, self._folder = command, folder
+        return None
+
+    def _last_good(self) -> LoadScene | None:
+        state = self._engine._checkpoint()
+        if state.scene in SCENE_NAMES:
+            return LoadScene(state.scene, {name: str(v) for name, v in state.values.items()})
+        return None if self._engine._halted else self._running
+
+    def _problem(self, error: BaseException, name: str, scene: type | None) -> Problem:
+        if isinstance(error, ParameterError):
+            return Problem(ProblemCause.BAD_INPUT, str(error))
+        message, detail = describe(error, f"{name}: ", scene)
+        way_on = _STILL_RUNNING if self._last_good() else _NOT_RUNNING
+        return Problem(ProblemCause.SCENE_ERROR, f"{message}\n{way_on}", detail)
+
+
+def _as_text(command: LoadScene | None) -> str:
+    return encode_message(command) if command else ""

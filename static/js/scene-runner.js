@@ -1,0 +1,91 @@
+// Runs scenes beside the dashboard: loads the user's on every save, and replaces a hung engine.
+import { followSize, startEngine } from "./engine-link.js";
+import { followSceneFile } from "./scene-file.js";
+
+const DEFAULT_SCENE = "shadows";
+const PATIENCE_S = 4;
+const HUNG =
+  `The scene's Python has not returned for ${PATIENCE_S} s, and may be in an endless loop. ` +
+  "Stop it, or save a fix. The history is kept.";
+const STOPPED = "The scene was stopped. Save its file to run it again.";
+const BACK = "The scene was stopped, and the last good one is back. Save a fix to go on.";
+
+/**
+ * @param {URLSearchParams} query
+ * @param {(report: string) => void} onReport
+ * @param {(stage: string | null) => void} onStage
+ * @returns {(command: string) => void} Takes the dashboard's commands.
+ */
+export function runScene(query, onReport, onStage) {
+  const { scene, timing, ...parameters } = Object.fromEntries(query);
+  let canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
+  /** The user's scene as last saved, as a LoadScene. @type {any} */
+  let own = null;
+  /** A save that the engine has yet to take in. */
+  let unheard = "";
+  /** Shown once the last good scene is back, since a load clears the banner. */
+  let afterLoad = "";
+  let { engine, stopFollowing } = start();
+
+  /** @param {string} cause @param {string} message */
+  const complain = (cause, message) =>
+    onReport(JSON.stringify({ kind: "Problem", cause, message }));
+
+  function start() {
+    const engine = startEngine(canvas, {
+      onReport(report) {
+        onReport(report);
+        if (afterLoad && JSON.parse(report).kind === "SceneLoaded") {
+          complain("scene_error", afterLoad);
+          afterLoad = "";
+        }
+      },
+      onStage,
+      patienceS: PATIENCE_S,
+      onHang: () => (unheard ? replaceEngine() : complain("hung", HUNG)),
+      onAnswer: () => (unheard = ""),
+    });
+    return { engine, stopFollowing: followSize(canvas, engine.send) };
+  }
+
+  function replaceEngine() {
+    const { checkpoint, fallback } = engine.end();
+    stopFollowing();
+    // A canvas can be handed to a worker only once.
+    const fresh = /** @type {HTMLCanvasElement} */ (canvas.cloneNode());
+    canvas.replaceWith(fresh);
+    canvas = fresh;
+    ({ engine, stopFollowing } = start());
+    for (const command of [checkpoint, fallback, unheard]) if (command) engine.send(command);
+    afterLoad = fallback && !unheard ? BACK : "";
+    complain("scene_error", fallback || unheard ? "Stopped. Starting the engine again." : STOPPED);
+  }
+
+  /** @param {any} message A LoadScene, or a Problem. */
+  function load(message) {
+    if (message.kind === "Problem") return onReport(JSON.stringify(message));
+    const wanted = !scene || scene === message.name ? parameters : {};
+    unheard = JSON.stringify({ ...message, parameters: { ...message.parameters, ...wanted } });
+    own = message;
+    if (engine.isHung()) replaceEngine();
+    else engine.send(unheard);
+  }
+
+  followSceneFile(load)
+    .catch(() => null)
+    .then((first) => {
+      if (first && (!scene || scene === first.name || first.kind === "Problem")) return load(first);
+      own = first;
+      const demo = scene ? { name: scene, parameters } : { name: DEFAULT_SCENE };
+      engine.send(JSON.stringify({ kind: "LoadScene", ...demo }));
+    });
+  if (timing === "on") engine.send(JSON.stringify({ kind: "SetTiming", enabled: true }));
+
+  return (command) => {
+    const { kind, name } = JSON.parse(command);
+    if (kind === "StopScene") {
+      if (engine.isHung()) replaceEngine();
+    } else if (kind === "LoadScene" && name === own?.name) load(own);
+    else engine.send(command);
+  };
+}
