@@ -18,6 +18,7 @@ const BACK = "The scene was stopped, and the last good one is back. Save a fix t
  */
 export function runScene(query, onReport, onStage) {
   const { scene, timing, ...parameters } = Object.fromEntries(query);
+  const asksForDemo = scene && !/\.py$/i.test(scene);
   let canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
   /** The user's scene as last saved, as a LoadScene. @type {any} */
   let own = null;
@@ -63,8 +64,12 @@ export function runScene(query, onReport, onStage) {
 
   /** @param {any} message A LoadScene, or a Problem. */
   function load(message) {
-    if (message.kind === "Problem") return onReport(JSON.stringify(message));
-    const wanted = !scene || scene === message.name ? parameters : {};
+    if (message.kind === "Problem") {
+      // The banner of a hang holds the Stop button, so it has to stay.
+      if (engine.isHung()) return complain("hung", `${message.message}\n${HUNG}`);
+      return complain(message.cause, message.message);
+    }
+    const wanted = asksForDemo ? {} : parameters;
     unheard = JSON.stringify({ ...message, parameters: { ...message.parameters, ...wanted } });
     own = message;
     if (engine.isHung()) replaceEngine();
@@ -74,7 +79,7 @@ export function runScene(query, onReport, onStage) {
   followSceneFile(load)
     .catch(() => null)
     .then((first) => {
-      if (first && (!scene || scene === first.name || first.kind === "Problem")) return load(first);
+      if (first && !asksForDemo) return load(first);
       own = first;
       const demo = scene ? { name: scene, parameters } : { name: DEFAULT_SCENE };
       engine.send(JSON.stringify({ kind: "LoadScene", ...demo }));

@@ -1,6 +1,7 @@
 """Replaces a running scene with a new version only if that one works."""
 
 import functools
+import importlib
 from collections.abc import Callable
 
 from pyengine.engine.blame import describe
@@ -60,6 +61,9 @@ class Versions:
             self._watch(False, "")
             for archive in files.archives:
                 await self._fetch(archive)
+            if "numpy" in files.archives:
+                # Now, since on a slow machine it takes long enough to look like a hang.
+                importlib.import_module("numpy")
             await self._packages.install(files.wheels)
             self._watch(True, _as_text(self._last_good()))
             folder = SceneFolder(files)
