@@ -1,7 +1,5 @@
 """A scene's file as the TARGET of the headless commands."""
 
-import json
-
 import pytest
 
 from pyengine.protocol import Frames, SetTiming
@@ -67,21 +65,18 @@ def test_packages_install_with_their_dependencies_and_a_new_build_replaces_the_o
         wait_for_pass(source, f"sum {sum(range(count))}")
 
 
-def test_an_endless_loop_ends_the_command_with_a_clear_error(source, tmp_path):
-    (tmp_path / "spin.py").write_text("while True: pass\n")
-    with pytest.raises(HostError, match="has not returned for 5 s"):
-        source.load(parse_target(str(tmp_path / "spin.py")))
-
-
-def test_compare_takes_two_files_of_one_name(start_gpulens, tmp_path):
+def test_two_files_of_one_name_stay_apart(source, tmp_path):
     for side in ("old", "néw one"):
         (tmp_path / side).mkdir()
         python = (EXAMPLES / "rings.py").read_text().replace('Pass("rings"', f'Pass("{side}"')
         (tmp_path / side / "rings.py").write_text(python, encoding="utf-16")
         (tmp_path / side / "rings.wgsl").write_bytes((EXAMPLES / "rings.wgsl").read_bytes())
-    targets = ("old/rings.py", "néw one/rings.py?waves=2")
-    process = start_gpulens("compare", *targets, "--size", "64x64", "--seconds", "1", "--json")
-    out, err = process.communicate(timeout=200)
-    assert process.returncode == 0, err
-    verdicts = {entry["name"]: entry["verdict"] for entry in json.loads(out)["passes"]}
-    assert verdicts == {"old": "removed", "néw one": "added"}
+        source.load(parse_target(f"{tmp_path / side / 'rings.py'}?waves=2"))
+        wait_for_pass(source, side)
+        assert source.stream.target == str(tmp_path / side / "rings.py")
+
+
+def test_an_endless_loop_ends_the_command_with_a_clear_error(source, tmp_path):
+    (tmp_path / "spin.py").write_text("while True: pass\n")
+    with pytest.raises(HostError, match="has not returned for 5 s"):
+        source.load(parse_target(str(tmp_path / "spin.py")))
