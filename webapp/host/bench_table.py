@@ -2,7 +2,7 @@
 
 from pyengine.capture import bench_words as words
 from pyengine.capture.bench import BenchResult, Interval
-from webapp.host.tables import MISSING, milliseconds, new_table, print_line, print_table
+from webapp.host.tables import MISSING, NAME_LIMIT, milliseconds, new_table, print_line, print_table
 from webapp.host.terminal import plain
 
 
@@ -10,6 +10,8 @@ def print_bench(result: BenchResult) -> None:
     for name, value in words.conditions(result).items():
         print_line(f"{name}: {value}")
     print_line(words.verdict(result))
+    if not result.verified:
+        return
     _print_intervals(result)
     _heading("Samples, in ms")
     for interval in result.intervals:
@@ -38,8 +40,8 @@ def _print_intervals(result: BenchResult) -> None:
         if interval is result.numpy:
             table.add_section()
         table.add_row(
-            interval.title,
-            interval.state,
+            plain(interval.title, NAME_LIMIT),
+            plain(interval.state, NAME_LIMIT),
             *map(milliseconds, (interval.median_ms, interval.min_ms, interval.max_ms)),
             f"{interval.batch:,}",
             _rate(interval.gb_per_s),
