@@ -58,8 +58,9 @@ export function watchFeatures() {
     if (visibleFeatures.has(this) && args[0]?.type === "timestamp") {
       const device = this.label ? `[Device "${this.label}"]` : "[Device]";
       throw new TypeError(
-        "Failed to execute 'createQuerySet' on 'GPUDevice': Use of 'timestamp' queries requires " +
-          `the '${TIMESTAMPS}' feature to be enabled on ${device}.`,
+        "Failed to execute 'createQuerySet' on 'GPUDevice': Use of timestamp queries requires " +
+          `the '${TIMESTAMPS}' or 'chromium-experimental-timestamp-query-inside-passes' ` +
+          `feature to be enabled on ${device}.`,
       );
     }
     return original.apply(this, args);

@@ -15,8 +15,9 @@ import { after, guarded, hook } from "./hooks.js";
  * @property {boolean} canvas
  */
 
+/** @typedef {GPURenderPipeline | GPUComputePipeline} Pipeline */
 /** @typedef {{module?: GPUShaderModule, entryPoint: string, ordinal: number}} PipelineRecord */
-/** @typedef {{draws: number, pipelines: GPUPipelineBase[]}} BundleRecord */
+/** @typedef {{draws: number, pipelines: Pipeline[]}} BundleRecord */
 
 export const DRAW_METHODS = ["draw", "drawIndexed", "drawIndirect", "drawIndexedIndirect"];
 const MOST_TARGET_SHAPES = 4096;
@@ -127,8 +128,8 @@ function watchBundles() {
 
 /**
  * Keep the first two different pipelines: one names a pass, and a second shows that it has more.
- * @param {GPUPipelineBase[]} pipelines
- * @param {GPUPipelineBase} pipeline
+ * @param {Pipeline[]} pipelines
+ * @param {Pipeline} pipeline
  */
 export function notePipeline(pipelines, pipeline) {
   if (pipelines.length < 2 && pipelines[0] !== pipeline) pipelines.push(pipeline);

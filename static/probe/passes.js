@@ -7,7 +7,7 @@ import { Unsaved } from "./queries.js";
 import { state } from "./state.js";
 
 /** @import { Wrap } from "./hooks.js" */
-/** @import { Target } from "./objects.js" */
+/** @import { Pipeline, Target } from "./objects.js" */
 /** @import { QuerySetRecord, Saved } from "./queries.js" */
 /** @import { Timer } from "./timer.js" */
 
@@ -25,7 +25,7 @@ export class Pass {
   encoder = undefined;
   /** @type {Attachment[]} */
   attachments = [];
-  /** @type {GPUPipelineBase[]} */
+  /** @type {Pipeline[]} */
   pipelines = [];
   /** Draws, or dispatches. */
   calls = 0;

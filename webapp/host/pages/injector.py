@@ -22,6 +22,7 @@ from webapp.host.pages.script import (
 )
 
 _START_TIMEOUT_S = 30
+_FIRST_STATEMENT = "scriptFirstStatement"
 _PROBED_KINDS = [{"type": "iframe"}, {"type": "worker"}]
 
 
@@ -33,6 +34,9 @@ class Injector:
         self._contexts: defaultdict[Session, set[int]] = defaultdict(set)
         #: The identifier of each session's current script for new documents.
         self._scripts: dict[Session, str] = {}
+        #: Workers that have yet to reach their first statement.
+        self._starting: set[Session] = set()
+        #: Sessions whose debugger is on, to hold them.
         self._debugged: set[Session] = set()
         self._root = open_session(page, self._on_event)
         self._enter(self._root)
@@ -70,11 +74,20 @@ class Injector:
             filter=_PROBED_KINDS,
         )
         if session.kind == "worker":
-            session.send("Runtime.evaluate", expression=self._script())
+            # A worker has no WebGPU interfaces until its script is about to run.
+            self._starting.add(session)
+            session.send("Debugger.enable")
+            session.send("EventBreakpoints.setInstrumentationBreakpoint", eventName=_FIRST_STATEMENT)
         else:
             session.send("Page.enable")
             self._register_script(session)
         session.send("Runtime.runIfWaitingForDebugger")
+
+    def _start_worker(self, session: Session) -> None:
+        self._starting.discard(session)
+        session.send("EventBreakpoints.removeInstrumentationBreakpoint", eventName=_FIRST_STATEMENT)
+        session.send("Runtime.evaluate", expression=self._script())
+        session.send("Debugger.disable")
 
     def _register_script(self, session: Session) -> None:
         def replace_older(result: Params) -> None:
@@ -106,6 +119,9 @@ class Injector:
                 for gone in session.children.pop(params["sessionId"]).family():
                     self._forget_contexts(gone)
                     self._scripts.pop(gone, None)
+                    self._starting.discard(gone)
+            case "Debugger.paused" if session in self._starting:
+                self._start_worker(session)
             case "Debugger.paused":
                 # Contexts that share a thread stop together.
                 for context in self._contexts[session]:

@@ -80,7 +80,7 @@ def _load(page: Page, url: str, timeout_s: float) -> None:
         response = page.goto(url, wait_until="commit")
     except PlaywrightTimeout as error:
         raise HostError(
-            f"Cannot reach {url}: no answer in {timeout_s:g} s. Check the server, or raise --timeout."
+            f"Cannot reach {url}: no answer in {timeout_s:g} s. Check it, or raise --timeout."
         ) from error
     except PlaywrightError as error:
         reason = first_line(error).removeprefix("Page.goto: ").partition(" at http")[0]

@@ -26,7 +26,7 @@ class PageSource:
 
     def __init__(self, page: Page, *, timeout_s: float, served: bool, limits: ProbeLimits) -> None:
         self.page = page
-        #: Whether a page may stop submitting after its first frame, as one that draws on demand does.
+        #: Whether the page may go quiet after its first frame, as one that draws on demand does.
         self.may_rest = False
         self._timeout_s = timeout_s
         self._served = served

@@ -1,0 +1,29 @@
+"""The pages in apps/, beside the npm packages that they need, in the user's cache."""
+
+import hashlib
+import shutil
+import subprocess
+from pathlib import Path
+
+import filelock
+
+from webapp.host.site.cache import cache_folder
+
+APPS = Path(__file__).with_name("apps")
+
+
+def install_apps() -> Path:
+    """Returns the folder to serve. The packages are fetched once for each lock file."""
+    pins = hashlib.sha256((APPS / "package-lock.json").read_bytes()).hexdigest()
+    folder = cache_folder() / f"test-apps-{pins[:12]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(folder / "install.lock"):
+        shutil.copytree(APPS, folder, dirs_exist_ok=True)
+        finished = folder / "node_modules" / ".finished"
+        if not finished.exists():
+            npm = shutil.which("npm")
+            assert npm, "These tests fetch three.js and other engines with npm. Install Node.js."
+            options = ["--ignore-scripts", "--no-audit", "--no-fund"]
+            subprocess.run([npm, "ci", *options], cwd=folder, check=True)
+            finished.touch()
+    return folder

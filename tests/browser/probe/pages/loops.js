@@ -1,0 +1,41 @@
+// Pages that run until they are closed. `globalThis.drawn` counts their frames.
+
+import { makeKit, nextFrame, sleep } from "./kit.js";
+
+async function forever(label, wait) {
+  const kit = (globalThis.kit = await makeKit());
+  for (globalThis.drawn = 0; globalThis.kit === kit; globalThis.drawn++) {
+    await wait(kit);
+    kit.submit(kit.work(label));
+  }
+}
+
+export function animated(label = "animated") {
+  forever(label, nextFrame);
+}
+
+export function timed(label = "timed") {
+  forever(label, () => sleep(10));
+}
+
+export function computing() {
+  forever("computing", (kit) => kit.device.queue.onSubmittedWorkDone());
+}
+
+export async function idle() {
+  globalThis.kit = await makeKit();
+}
+
+export async function onClick() {
+  const button = document.body.appendChild(document.createElement("button"));
+  button.textContent = "Start";
+  timed("menu");
+  button.onclick = () => {
+    localStorage.clicks = Number(localStorage.clicks ?? 0) + 1;
+    timed(`game ${innerWidth}x${innerHeight} visit ${localStorage.clicks}`);
+    setTimeout(() => {
+      globalThis.game = { ready: true };
+      button.id = "playing";
+    }, 300);
+  };
+}

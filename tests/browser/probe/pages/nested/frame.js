@@ -1,0 +1,1 @@
+new Worker("worker.js", { name: `of ${self.name}` });

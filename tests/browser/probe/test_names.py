@@ -1,0 +1,80 @@
+"""What the probe tells about a pass, apart from its time."""
+
+from pyengine.capture.model import Attachment, CpuEventKind, PassType, WorkKind
+from tests.browser.probe.driver import names
+
+
+def test_a4_a_name_comes_from_the_best_clue_that_the_page_gives(watch):
+    page = watch()
+    page.run("names.everyClue")
+    for frame in page.frames(4):
+        assert names(frame) == [
+            "set late",
+            "lighting",
+            "post: albedo",
+            "post: tone map",
+            "albedo",
+            "tone map",
+            "sky.wgsl",
+            "rgba8unorm 64x32",
+            "rgba8unorm 64x32 #2",
+            "canvas",
+            "compute 1",
+        ]
+
+
+def test_a4_counters_leave_labels_from_the_first_frame_and_other_numbers_stay(watch):
+    page = watch()
+    page.run("names.counters")
+    for frame in page.frames(8):
+        assert names(frame) == [
+            "shadow",
+            "frame blur 1",
+            "frame blur 2",
+            "cascade 0",
+            "cascade 1",
+            "tick",
+            "job",
+            "compute 1",
+        ]
+        assert {info.regions for info in frame.raw.passes} == {("Frame",)}
+
+
+def test_a4_a_pass_keeps_its_name_when_its_draws_are_sorted_or_culled(watch):
+    page = watch()
+    page.run("names.sortedScene")
+    assert [names(frame) for frame in page.frames(4)] == [["stone and others"]] * 4
+
+
+def test_a_pass_has_its_type_attachments_counts_and_regions(watch):
+    page = watch()
+    page.run("names.details")
+    (frame,) = page.frames(1)
+    assert [(p.name, p.type, p.regions, p.draws, p.dispatches) for p in frame.raw.passes] == [
+        ("world", PassType.SHADOW, ("world",), 0, 0),
+        ("bundles", PassType.RENDER, ("world", "opaque"), 4, 0),
+        ("resolved", PassType.RENDER, (), 0, 0),
+        ("blit", PassType.POST_PROCESS, (), 1, 0),
+        ("simulate", PassType.COMPUTE, (), 0, 1),
+    ]
+    assert [info.attachments for info in frame.raw.passes[:3]] == [
+        (Attachment("depth32float", 32, 32, 1, "clear", "store", depth=True, label="sun"),),
+        (Attachment("rgba8unorm", 32, 16, 1, "load", "store"),),
+        (Attachment("rgba8unorm", 64, 32, 4, "clear", "discard", resolved=True, label="resolved"),),
+    ]
+    assert frame.raw.passes[-1].kind is WorkKind.COMPUTE
+    assert page.errors == []
+
+
+def test_pipelines_uploads_and_readbacks_go_to_the_cpu_lane_of_their_frame(watch):
+    page = watch()
+    page.run("names.cpuWork")
+    events = {event.name: event for event in page.frames(2)[1].raw.cpu_events}
+    assert events["createRenderPipeline late material"].kind is CpuEventKind.PIPELINE
+    readback = events["mapAsync terrain (wait)"]
+    assert (readback.kind, readback.size_bytes) == (CpuEventKind.READBACK, 1024)
+    uploads = [e for e in page.frames(2)[1].raw.cpu_events if e.kind is CpuEventKind.UPLOAD]
+    assert (uploads[0].name, uploads[0].size_bytes) == ("writeBuffer terrain", 2**20)
+    assert sum(event.count for event in uploads[1:]) == 200
+    assert sum(event.size_bytes for event in uploads[1:]) == 200 * 16
+    assert events["uploads"].count > 100

@@ -1,0 +1,52 @@
+"""`gpulens attach`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webapp.host import page_options
+from webapp.host.errors import InputError
+from webapp.host.options import BrowserOption, parse_size
+
+
+def attach(
+    target: Annotated[
+        str, typer.Argument(metavar="TARGET", help="A web page: URL, .html file or folder.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Save the latest frames at the end."),
+    ] = None,
+    browser: BrowserOption = None,
+    root: page_options.RootOption = None,
+    viewport: page_options.ViewportOption = None,
+    profile: page_options.ProfileOption = None,
+    wait_for_selector: page_options.WaitForSelectorOption = None,
+    wait_for_expression: page_options.WaitForExpressionOption = None,
+    steps: page_options.StepsOption = None,
+    timeout: page_options.TimeoutOption = None,
+    headless: Annotated[bool, typer.Option("--headless", hidden=True)] = False,
+) -> None:
+    """Open a web page and the live dashboard, side by side."""
+    from webapp.host.browser import BrowserOptions
+    from webapp.host.pages import PageOptions
+    from webapp.host.pages.attaching import attach_page
+    from webapp.host.target import SceneTarget, parse_target
+
+    parsed = parse_target(target)
+    if isinstance(parsed, SceneTarget):
+        raise InputError(
+            f"{parsed.name} is a scene, and attach is for web pages. Run `gpulens serve` for it."
+        )
+    options = PageOptions(
+        root=root,
+        viewport=parse_size(viewport, "--viewport"),
+        profile=profile,
+        wait_for_selector=wait_for_selector,
+        wait_for_expression=wait_for_expression,
+        steps=steps,
+        timeout_s=PageOptions().timeout_s if timeout is None else timeout,
+    )
+    launch = BrowserOptions(path=browser, headless=headless, profile=profile)
+    attach_page(parsed.location, options, launch, output)
