@@ -11,12 +11,14 @@ import { watchObjects } from "./objects.js";
 import { watchPasses } from "./passes.js";
 import { later, now, state } from "./state.js";
 import { Stream } from "./stream.js";
+import { gateBlobWorkers } from "./worker-gate.js";
 
 /**
  * @typedef {object} Settings
  * @property {string} binding The global function that carries text to the host.
  * @property {string} inlet The key, for `Symbol.for`, of the global function that takes commands.
  * @property {string} stopRequest The text that asks the host to switch the debugger on.
+ * @property {string} workerGate
  * @property {boolean} timing
  * @property {boolean} held
  * @property {typeof state.limits} limits
@@ -63,6 +65,7 @@ class Probe {
   }
 
   install() {
+    gateBlobWorkers(this.settings.workerGate);
     watchObjects();
     watchPasses();
     watchFeatures();

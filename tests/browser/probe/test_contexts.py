@@ -1,5 +1,7 @@
 """Workers, iframes, reloads, lost devices, and holding a page."""
 
+import time
+
 import pytest
 
 from pyengine.capture.model import StreamCause
@@ -31,6 +33,17 @@ def test_a9_workers_and_iframes_are_timed_and_their_relative_urls_resolve(watch,
     if timing_from_start:
         assert {stream.frames[0].raw.number for stream in page.recorder.streams} == {0}
     assert page.errors == []
+
+
+def test_a9_a_worker_that_starts_while_the_host_is_busy_is_timed_from_its_first_frame(watch):
+    page = watch()
+    page.run("contexts.inWorkers")
+    # The host hears nothing while it is outside Playwright, so the workers get ahead of it.
+    for _ in range(8):
+        time.sleep(0.15)
+        page.pump(0)
+    page.until(lambda: len(timed_streams(page)) == 4)
+    assert {stream.frames[0].raw.number for stream in page.recorder.streams} == {0}
 
 
 def test_a10_recording_goes_on_through_device_loss_reload_and_navigation(watch, pages_url):

@@ -1,7 +1,7 @@
-"""Puts the probe into a tab's documents and dedicated workers, before their own scripts.
+"""Puts the probe into a tab's documents and dedicated workers, before they have a device.
 
-A new worker or cross-site iframe waits until the probe is in. No URL or response is rewritten, so
-relative URLs, module imports and content security policies work as they do without it.
+No address is rewritten, so relative URLs, module imports and content security policies work as they
+do without it. For the order of events in a worker, see `workers`.
 """
 
 import time
@@ -20,9 +20,11 @@ from webapp.host.pages.script import (
     command_script,
     probe_script,
 )
+from webapp.host.pages.workers import WORKER_SCRIPTS, answer_paused_request
 
 _START_TIMEOUT_S = 30
-_FIRST_STATEMENT = "scriptFirstStatement"
+# A worker has no WebGPU interfaces until its script has arrived.
+_WORKER_IS_READY = "!navigator.gpu || typeof GPUAdapter === 'function'"
 _PROBED_KINDS = [{"type": "iframe"}, {"type": "worker"}]
 
 
@@ -34,8 +36,6 @@ class Injector:
         self._contexts: defaultdict[Session, set[int]] = defaultdict(set)
         #: The identifier of each session's current script for new documents.
         self._scripts: dict[Session, str] = {}
-        #: Workers that have yet to reach their first statement.
-        self._starting: set[Session] = set()
         #: Sessions whose debugger is on, to hold them.
         self._debugged: set[Session] = set()
         self._root = open_session(page, self._on_event)
@@ -74,20 +74,22 @@ class Injector:
             filter=_PROBED_KINDS,
         )
         if session.kind == "worker":
-            # A worker has no WebGPU interfaces until its script is about to run.
-            self._starting.add(session)
-            session.send("Debugger.enable")
-            session.send("EventBreakpoints.setInstrumentationBreakpoint", eventName=_FIRST_STATEMENT)
+            self._start_worker(session)
         else:
             session.send("Page.enable")
+            session.send("Fetch.enable", patterns=WORKER_SCRIPTS)
             self._register_script(session)
         session.send("Runtime.runIfWaitingForDebugger")
 
     def _start_worker(self, session: Session) -> None:
-        self._starting.discard(session)
-        session.send("EventBreakpoints.removeInstrumentationBreakpoint", eventName=_FIRST_STATEMENT)
-        session.send("Runtime.evaluate", expression=self._script())
-        session.send("Debugger.disable")
+        def start_or_ask_again(result: Params) -> None:
+            ready = result.get("result", {}).get("value")
+            if ready:
+                session.send("Runtime.evaluate", expression=self._script())
+            elif ready is False:
+                self._start_worker(session)
+
+        session.send("Runtime.evaluate", start_or_ask_again, expression=_WORKER_IS_READY)
 
     def _register_script(self, session: Session) -> None:
         def replace_older(result: Params) -> None:
@@ -119,9 +121,8 @@ class Injector:
                 for gone in session.children.pop(params["sessionId"]).family():
                     self._forget_contexts(gone)
                     self._scripts.pop(gone, None)
-                    self._starting.discard(gone)
-            case "Debugger.paused" if session in self._starting:
-                self._start_worker(session)
+            case "Fetch.requestPaused":
+                answer_paused_request(session, params)
             case "Debugger.paused":
                 # Contexts that share a thread stop together.
                 for context in self._contexts[session]:

@@ -7,6 +7,7 @@ import re
 from dataclasses import asdict, dataclass
 
 from pyengine.protocol import Command, encode_message
+from webapp.host.pages.workers import gate_line
 from webapp.host.site import STATIC
 
 #: The global function through which the probe sends text. The probe removes it at once.
@@ -34,6 +35,7 @@ def probe_script(*, timing: bool, held: bool, limits: ProbeLimits) -> str:
         "binding": BINDING,
         "inlet": _INLET,
         "stopRequest": STOP_REQUEST,
+        "workerGate": gate_line(),
         "timing": timing,
         "held": held,
         "limits": asdict(limits),

@@ -8,7 +8,7 @@ from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page, Response
 
 from pyengine.protocol import Command, ProblemCause, Report, SetPaused, SetTiming, TimingState
-from webapp.host.errors import HostError
+from webapp.host.errors import HostError, QuietError
 from webapp.host.pages.inbox import Inbox
 from webapp.host.pages.injector import Injector
 from webapp.host.pages.script import ProbeLimits
@@ -100,15 +100,20 @@ class PageSource:
         last_s = inbox.last_frames_s if expects_times else inbox.last_submit_s
         if time.monotonic() - max(last_s or 0, self._waiting_since_s) < self._timeout_s:
             return None
-        return HostError(self._explain_silence() + self.clues())
+        message = self._explain_silence() + self.clues()
+        return QuietError(message) if self._has_stopped() else HostError(message)
+
+    def _has_stopped(self) -> bool:
+        last_s = self._inbox.last_submit_s
+        return last_s is not None and time.monotonic() - last_s >= self._timeout_s / 2
 
     def _explain_silence(self) -> str:
         inbox, limit = self._inbox, f"{self._timeout_s:g} s"
         remedy = "If it needs longer, raise --timeout; if it needs a click, give --steps."
-        if inbox.last_submit_s is not None:
-            if time.monotonic() - inbox.last_submit_s < self._timeout_s / 2:
-                return f"The page submits GPU work, but no frame's times came back in {limit}."
+        if self._has_stopped():
             return f"The page stopped submitting GPU work: no frame came for {limit}. {remedy}"
+        if inbox.last_submit_s is not None:
+            return f"The page submits GPU work, but no frame's times came back in {limit}."
         if inbox.streams_opened:
             return f"The page made a WebGPU device, but submitted nothing in {limit}. {remedy}"
         if inbox.obstacle is None:

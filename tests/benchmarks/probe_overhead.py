@@ -1,0 +1,100 @@
+"""The CPU time that the probe adds to the three.js frame, beside what three.js's own timing adds.
+
+    python -m tests.benchmarks.probe_overhead [--rounds N]
+
+Everything runs in one page, in shuffled turns. The exit status is 1 if a figure misses its goal.
+"""
+
+import argparse
+import random
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from tests.browser.probe.driver import Watched
+from tests.browser.probe.installed_apps import install_apps
+from webapp.host.browser import open_browser
+from webapp.host.pages import PageOptions, open_page
+from webapp.host.server import serve_folder
+
+PAGE = Path(__file__).with_name("probe_overhead_page")
+FRAMES_A_TURN = 40
+PAIRS_A_ROUND = 80
+MOST_WHILE_OFF_PCT = 1
+
+
+def estimate(values, statistic):
+    """The statistic and its 95% bootstrap interval."""
+    resampled = np.random.default_rng(0).choice(values, (2000, len(values)))
+    return statistic(values), *np.percentile(statistic(resampled, axis=1), [2.5, 97.5])
+
+
+def thread_cpu_us(page, rounds):
+    """All that the page's thread does for a frame: encoding, readback callbacks and sending."""
+    devtools = page.page.context.new_cdp_session(page.page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def cpu_s():
+        metrics = devtools.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+    def turn(condition):
+        page.page.evaluate("on => bench.useProbe(on)", condition == "probe")
+        if condition == "probe":
+            page.switch_timing(True)
+        before = cpu_s()
+        page.page.evaluate("turn => bench.run(turn)", [condition == "three.js", FRAMES_A_TURN])
+        used_us = (cpu_s() - before) * 1e6 / FRAMES_A_TURN
+        page.switch_timing(False)
+        return used_us
+
+    times = {"without": [], "probe": [], "three.js": []}
+    for _ in range(rounds + 3):
+        for condition in random.sample(list(times), len(times)):
+            times[condition].append(turn(condition))
+    # The first rounds compile shaders and JavaScript.
+    return {condition: np.array(values[3:]) for condition, values in times.items()}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=30)
+    rounds = parser.parse_args().rounds
+    apps = install_apps()
+    shutil.copytree(PAGE, apps / "overhead", dirs_exist_ok=True)
+    # Served with isolation, for the finer performance.now().
+    with open_browser() as browser, serve_folder(apps) as url:
+        browser.context.add_init_script(path=PAGE / "before-probe.js")
+        with open_page(browser.context, f"{url}overhead/", PageOptions(timeout_s=600)) as source:
+            page = Watched(source)
+            page.page.wait_for_function("window.bench", polling=100)
+            cpu_us = thread_cpu_us(page, rounds)
+            pairs = page.page.evaluate("pairs => bench.alternate(pairs)", rounds * PAIRS_A_ROUND)
+        print(f"{browser.name}, {browser.adapter.name}")
+    frames = page.frames(0)
+    timed = sum(frame.complete and len(frame.spans) == 17 for frame in frames)
+    assert timed >= rounds * FRAMES_A_TURN and not page.errors, (timed, page.errors)
+
+    print(f"Thread CPU a frame, with no probe: {np.median(cpu_us['without']):.0f} us")
+    added = {}
+    for condition in ("probe", "three.js"):
+        added[condition], low, high = estimate(cpu_us[condition] - cpu_us["without"], np.median)
+        print(f"  added by {condition} timing: {added[condition]:.0f} us ({low:.0f} to {high:.0f})")
+
+    without, off = np.array(pairs["without"]), np.array(pairs["off"])
+    frame_ms = np.median(without)
+    # The probe's batches go out at the same rate whether it sees every frame or every other one.
+    batches_ms = pairs["taskMs"] / (2 * len(off))
+    off_pct, low, high = (
+        100 * (ms + batches_ms) / frame_ms for ms in estimate(off - without, np.median)
+    )
+    print(f"The frame's callback, with no probe: {frame_ms * 1000:.0f} us")
+    print(f"  added by the probe with timing off: {off_pct:.2f}% ({low:.2f} to {high:.2f})")
+    print(f"  of which sending CPU times: {100 * batches_ms / frame_ms:.2f}%")
+    return int(added["probe"] > added["three.js"] or off_pct > MOST_WHILE_OFF_PCT)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

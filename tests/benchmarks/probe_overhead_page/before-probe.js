@@ -1,0 +1,21 @@
+// Runs before the probe. Notes the browser's own methods, so that one page, with one set of
+// compiled code, can run both with and without the probe's. It also times the probe's own tasks.
+
+const owners = Object.getOwnPropertyNames(globalThis)
+  .filter((name) => name.startsWith("GPU") && globalThis[name].prototype)
+  .map((name) => globalThis[name].prototype);
+const methods = owners.flatMap((owner) =>
+  Object.entries(Object.getOwnPropertyDescriptors(owner))
+    .filter(([, { value }]) => typeof value === "function")
+    .map(([name, { value }]) => ({ owner, name, native: value })),
+);
+methods.push({ owner: globalThis, name: "requestAnimationFrame", native: requestAnimationFrame });
+
+const postTask = scheduler.postTask.bind(scheduler);
+globalThis.overhead = { methods, nativeFrame: requestAnimationFrame.bind(globalThis), taskMs: 0 };
+scheduler.postTask = (work, options) =>
+  postTask(() => {
+    const start = performance.now();
+    work();
+    overhead.taskMs += performance.now() - start;
+  }, options);
