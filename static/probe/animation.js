@@ -14,12 +14,12 @@ const PENDING_PATIENCE_MS = 2000;
 export const animation = {
   /** When the first callback of the latest animation frame began. */
   tickStartMs: 0,
-  /** Whether a submit at this time belongs to that animation frame. */
-  covers: (/** @type {number} */ timeMs) => {
+  /** Whether a submit made now belongs to that animation frame. */
+  underWay: () => {
     if (inCallback) return true;
     const loopPatience = ticks > 1 ? LOOP_PATIENCE_MS : FIRST_TICK_PATIENCE_MS;
     const waiting = pendingIds.size > 0 && !state.held;
-    return timeMs - lastCallbackEndMs < (waiting ? PENDING_PATIENCE_MS : loopPatience);
+    return now() - lastCallbackEndMs < (waiting ? PENDING_PATIENCE_MS : loopPatience);
   },
   /** Run the callbacks that were held, in the next animation frame. */
   release: () => {},
@@ -61,22 +61,35 @@ export function watchAnimation(endFrames) {
     }
   };
 
-  hook(globalThis, "requestAnimationFrame", (original) => function (...args) {
-    const callback = args[0];
-    if (typeof callback !== "function") return original.apply(this, args);
-    /** @type {number} */
-    const id = original.call(this, /** @this {unknown} */ function (/** @type {number} */ time) {
-      run(id, callback, this, time);
-    });
-    pendingIds.add(id);
-    return id;
-  });
+  hook(
+    globalThis,
+    "requestAnimationFrame",
+    (original) =>
+      function (...args) {
+        const callback = args[0];
+        if (typeof callback !== "function") return original.apply(this, args);
+        /** @type {number} */
+        const id = original.call(
+          this,
+          /** @this {unknown} */ function (/** @type {number} */ time) {
+            run(id, callback, this, time);
+          },
+        );
+        pendingIds.add(id);
+        return id;
+      },
+  );
 
-  hook(globalThis, "cancelAnimationFrame", (original) => function (...args) {
-    original.apply(this, args);
-    pendingIds.delete(args[0]);
-    heldCallbacks.delete(args[0]);
-  });
+  hook(
+    globalThis,
+    "cancelAnimationFrame",
+    (original) =>
+      function (...args) {
+        original.apply(this, args);
+        pendingIds.delete(args[0]);
+        heldCallbacks.delete(args[0]);
+      },
+  );
 
   animation.release = () => {
     for (const [id, callback] of heldCallbacks) {

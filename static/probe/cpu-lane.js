@@ -40,6 +40,14 @@ export class CpuLane {
     event.size_bytes += bytes;
     event.count++;
   }
+
+  /** The events so far. The next ones belong to another frame. */
+  take() {
+    const { events } = this;
+    this.events = [];
+    this.shared = {};
+    return events;
+  }
 }
 
 /** @type {(method: string, object: any) => string} */

@@ -20,27 +20,39 @@ export const streamsByOwner = new WeakMap();
  * @param {() => void} listeners.submittedWhileHeld
  */
 export function watchDevices({ noAdapter, opened, destroying, submittedWhileHeld }) {
-  hook(GPU.prototype, "requestAdapter", (original) => function (...args) {
-    return original.apply(this, args).then((/** @type {GPUAdapter | null} */ adapter) => {
-      if (!adapter) guarded(noAdapter);
-      return adapter;
-    });
-  });
+  hook(
+    GPU.prototype,
+    "requestAdapter",
+    (original) =>
+      function (...args) {
+        return original.apply(this, args).then((/** @type {GPUAdapter | null} */ adapter) => {
+          if (!adapter) guarded(noAdapter);
+          return adapter;
+        });
+      },
+  );
 
-  hook(GPUAdapter.prototype, "requestDevice", (original) => function (...args) {
-    const usable = this instanceof GPUAdapter && (args[0] == null || Object(args[0]) === args[0]);
-    const request = usable && this.features.has(TIMESTAMPS) ? withTimestamps(args[0]) : undefined;
-    const promise = original.apply(this, request ? [request.descriptor] : args);
-    return promise.then(async (/** @type {GPUDevice} */ device) => {
-      try {
-        if (request?.added()) hideTimestamps(device);
-        await opened(device, this, request !== undefined);
-      } catch (error) {
-        state.fail(error);
-      }
-      return device;
-    });
-  });
+  hook(
+    GPUAdapter.prototype,
+    "requestDevice",
+    (original) =>
+      function (...args) {
+        const usable =
+          this instanceof GPUAdapter && (args[0] == null || Object(args[0]) === args[0]);
+        const request =
+          usable && this.features.has(TIMESTAMPS) ? withTimestamps(args[0]) : undefined;
+        const promise = original.apply(this, request ? [request.descriptor] : args);
+        return promise.then(async (/** @type {GPUDevice} */ device) => {
+          try {
+            if (request?.added()) hideTimestamps(device);
+            await opened(device, this, request !== undefined);
+          } catch (error) {
+            state.fail(error);
+          }
+          return device;
+        });
+      },
+  );
 
   hook(
     GPUDevice.prototype,
@@ -53,29 +65,39 @@ export function watchDevices({ noAdapter, opened, destroying, submittedWhileHeld
     }),
   );
 
-  hook(GPUQueue.prototype, "submit", (original) => function (...args) {
-    const stream = streamsByOwner.get(this);
-    if (!stream || !args.length) return original.apply(this, args);
-    if (!Array.isArray(args[0]) && isSequence(args[0])) args[0] = Array.from(args[0]);
-    try {
-      args[0] = stream.beforeSubmit(args[0]);
-    } catch (error) {
-      state.fail(error);
-    }
-    original.apply(this, args);
-    try {
-      stream.afterSubmit();
-      if (state.held && !stream.frame) submittedWhileHeld();
-    } catch (error) {
-      state.fail(error);
-    }
-  });
+  hook(
+    GPUQueue.prototype,
+    "submit",
+    (original) =>
+      function (...args) {
+        const stream = streamsByOwner.get(this);
+        if (!stream || !args.length) return original.apply(this, args);
+        if (!Array.isArray(args[0]) && isSequence(args[0])) args[0] = Array.from(args[0]);
+        try {
+          args[0] = stream.beforeSubmit(args[0]);
+        } catch (error) {
+          state.fail(error);
+        }
+        original.apply(this, args);
+        try {
+          stream.afterSubmit();
+          if (state.held && !stream.frame) submittedWhileHeld();
+        } catch (error) {
+          state.fail(error);
+        }
+      },
+  );
 
-  hook(GPUDevice.prototype, "destroy", (original) => function (...args) {
-    const stream = streamsByOwner.get(this);
-    if (stream) guarded(() => destroying(stream));
-    return original.apply(this, args);
-  });
+  hook(
+    GPUDevice.prototype,
+    "destroy",
+    (original) =>
+      function (...args) {
+        const stream = streamsByOwner.get(this);
+        if (stream) guarded(() => destroying(stream));
+        return original.apply(this, args);
+      },
+  );
 
   watchPageQueries((device) => streamsByOwner.get(device)?.timer.saveNow());
 }

@@ -37,32 +37,47 @@ export function hideTimestamps(device) {
 export function watchFeatures() {
   const prototype = GPUSupportedFeatures.prototype;
   for (const name of ["has", "keys", "values", "entries", Symbol.iterator]) {
-    hook(prototype, name, (original) => function (...args) {
-      const result = original.apply(this, args);
-      const visible = /** @type {any} */ (visibleFeatures.get(this));
-      return visible ? visible[name](...args) : result;
-    });
+    hook(
+      prototype,
+      name,
+      (original) =>
+        function (...args) {
+          const result = original.apply(this, args);
+          const visible = /** @type {any} */ (visibleFeatures.get(this));
+          return visible ? visible[name](...args) : result;
+        },
+    );
   }
-  hook(prototype, "forEach", (original) => function (...args) {
-    const visible = visibleFeatures.get(this);
-    if (!visible || typeof args[0] !== "function") return original.apply(this, args);
-    for (const name of visible) args[0].call(args[1], name, name, this);
-  });
+  hook(
+    prototype,
+    "forEach",
+    (original) =>
+      function (...args) {
+        const visible = visibleFeatures.get(this);
+        if (!visible || typeof args[0] !== "function") return original.apply(this, args);
+        for (const name of visible) args[0].call(args[1], name, name, this);
+      },
+  );
   const size = Object.getOwnPropertyDescriptor(prototype, "size");
   Object.defineProperty(prototype, "size", {
     get() {
       return visibleFeatures.get(this)?.size ?? size?.get?.call(this);
     },
   });
-  hook(GPUDevice.prototype, "createQuerySet", (original) => function (...args) {
-    if (visibleFeatures.has(this) && args[0]?.type === "timestamp") {
-      const device = this.label ? `[Device "${this.label}"]` : "[Device]";
-      throw new TypeError(
-        "Failed to execute 'createQuerySet' on 'GPUDevice': Use of timestamp queries requires " +
-          `the '${TIMESTAMPS}' or 'chromium-experimental-timestamp-query-inside-passes' ` +
-          `feature to be enabled on ${device}.`,
-      );
-    }
-    return original.apply(this, args);
-  });
+  hook(
+    GPUDevice.prototype,
+    "createQuerySet",
+    (original) =>
+      function (...args) {
+        if (visibleFeatures.has(this) && args[0]?.type === "timestamp") {
+          const device = this.label ? `[Device "${this.label}"]` : "[Device]";
+          throw new TypeError(
+            "Failed to execute 'createQuerySet' on 'GPUDevice': Use of timestamp queries requires " +
+              `the '${TIMESTAMPS}' or 'chromium-experimental-timestamp-query-inside-passes' ` +
+              `feature to be enabled on ${device}.`,
+          );
+        }
+        return original.apply(this, args);
+      },
+  );
 }

@@ -8,7 +8,7 @@ import { watchFeatures } from "./features.js";
 import { guarded, switchTimingHooks } from "./hooks.js";
 import { native } from "./native.js";
 import { watchObjects } from "./objects.js";
-import { watchPasses } from "./passes.js";
+import { learnPassMembers, watchPasses } from "./passes.js";
 import { later, now, state } from "./state.js";
 import { Stream } from "./stream.js";
 import { gateBlobWorkers } from "./worker-gate.js";
@@ -31,8 +31,11 @@ const toJson = JSON.stringify;
 const fromJson = JSON.parse;
 
 class Probe {
-  /** @type {Set<WeakRef<Stream>>} Weak, so that a device that the page drops can be freed. */
-  streamRefs = new Set();
+  /**
+   * Weak, so that a device that the page drops can be freed.
+   * @type {Map<WeakRef<Stream>, import("./cpu-lane.js").CpuLane>}
+   */
+  streamRefs = new Map();
   streamsSeen = 0;
   nextCause = "start";
   /** Why timing failed. */
@@ -56,7 +59,7 @@ class Probe {
   /** @type {Stream[]} */
   get streams() {
     const streams = [];
-    for (const ref of this.streamRefs) {
+    for (const ref of this.streamRefs.keys()) {
       const stream = ref.deref();
       if (stream) streams.push(stream);
       else this.streamRefs.delete(ref);
@@ -72,7 +75,7 @@ class Probe {
     watchAnimation(() => this.streams.forEach((stream) => stream.endFrame()));
     // Devices share the thread, so a slow call for one can explain a hitch of any.
     watchCpuWork((kind, name, startMs, ms, bytes) => {
-      for (const ref of this.streamRefs) ref.deref()?.lane.add(kind, name, startMs, ms, bytes);
+      for (const lane of this.streamRefs.values()) lane.add(kind, name, startMs, ms, bytes);
     });
     watchDevices({
       noAdapter: () => this.post("Problem", { cause: "no_adapter", message: "" }),
@@ -90,14 +93,21 @@ class Probe {
     const id = String(++this.streamsSeen);
     const stream = new Stream(id, device, supported, this.post, () => this.report());
     streamsByOwner.set(device, stream).set(device.queue, stream);
-    this.streamRefs.add(new WeakRef(stream));
+    this.streamRefs.set(new WeakRef(stream), stream.lane);
     const { vendor, architecture, device: model, description, isFallbackAdapter } = adapter.info;
     const software = Boolean(isFallbackAdapter) || architecture === "swiftshader";
     const inWorker = typeof window === "undefined";
     this.post("StreamOpened", {
       stream: {
         id,
-        adapter: { vendor, architecture, device: model, description, software, timestamps: supported },
+        adapter: {
+          vendor,
+          architecture,
+          device: model,
+          description,
+          software,
+          timestamps: supported,
+        },
         target: location.href,
         context: inWorker ? "worker" : window === top ? "page" : "iframe",
         cause: this.nextCause,
@@ -114,7 +124,7 @@ class Probe {
     const { device, queue } = stream.timer;
     if (!streamsByOwner.delete(device)) return;
     streamsByOwner.delete(queue);
-    this.streamRefs.forEach((ref) => ref.deref() === stream && this.streamRefs.delete(ref));
+    this.streamRefs.forEach((_, ref) => ref.deref() === stream && this.streamRefs.delete(ref));
     this.nextCause = "device_loss";
     // A map can be rejected before `device.lost` settles.
     for (const frame of stream.finished) {
@@ -134,6 +144,7 @@ class Probe {
   /** Make the queries that timing needs. Until it is first on, there are none. */
   async prepare() {
     const streams = this.streams.filter((stream) => state.timing && stream.supported);
+    if (streams.length) learnPassMembers(streams[0].timer.device);
     const ready = streams.map((stream) => stream.timer.ring.reserve(0));
     this.report();
     await Promise.all(ready);
@@ -193,7 +204,7 @@ class Probe {
       await new Promise((resolve) => later(QUIET_MS, () => resolve(undefined)));
       const queues = this.streams.map((stream) => stream.timer.queue);
       await Promise.allSettled(queues.map((queue) => native.onSubmittedWorkDone(queue)));
-      if (!animation.covers(now())) this.streams.forEach((stream) => stream.endFrame());
+      this.streams.forEach((stream) => stream.catchUp());
       const busy = this.streams.some((stream) => stream.frame || stream.timer.reading.size);
       this.paused = state.held && !busy && progress() === before;
     }

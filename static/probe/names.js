@@ -79,7 +79,7 @@ export class Namer {
       if (group?.text) return { name: group, detail: target ?? program, regions, targets };
       if (target) return { name: target, detail: program, regions, targets };
       if (program) return { name: program, detail: undefined, regions, targets };
-      const encoder = pass.commandEncoder.label;
+      const encoder = pass.commandEncoder?.label;
       const shape = new Label(shapeName(pass), undefined, frame.number);
       return { name: encoder ? see(encoder) : shape, detail: shape, regions, targets };
     });
@@ -125,7 +125,8 @@ export class Namer {
     return names.map((name, index) => {
       const detail = details[index];
       // The first pass to draw into a target keeps its name; in a group, no pass has that claim.
-      const owner = clues[index].targets.includes(clues[index].name) && firstDetails.get(name) === detail;
+      const owner =
+        clues[index].targets.includes(clues[index].name) && firstDetails.get(name) === detail;
       return detail && this.shared.has(name) && !owner ? shortened(`${name}: ${detail}`) : name;
     });
   }

@@ -17,6 +17,8 @@ export const native = {
   createQuerySet: unbound("GPUDevice", "createQuerySet"),
   pushErrorScope: unbound("GPUDevice", "pushErrorScope"),
   popErrorScope: unbound("GPUDevice", "popErrorScope"),
+  beginComputePass: unbound("GPUCommandEncoder", "beginComputePass"),
+  beginRenderPass: unbound("GPUCommandEncoder", "beginRenderPass"),
   resolveQuerySet: unbound("GPUCommandEncoder", "resolveQuerySet"),
   copyBufferToBuffer: unbound("GPUCommandEncoder", "copyBufferToBuffer"),
   clearBuffer: unbound("GPUCommandEncoder", "clearBuffer"),

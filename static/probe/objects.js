@@ -90,16 +90,21 @@ function watchPipelines() {
       name,
       after((_device, args, pipeline) => pipelineRecords.set(pipeline, read(args[0]))),
     );
-    hook(GPUDevice.prototype, `${name}Async`, (original) => function (...args) {
-      const promise = original.apply(this, args);
-      // Read now: the page may reuse the descriptor before the pipeline is ready.
-      const record = guarded(() => read(args[0]));
-      // The page gets the derived promise, so a rejection that it ignores is still unhandled.
-      return promise.then((/** @type {object} */ pipeline) => {
-        if (record) pipelineRecords.set(pipeline, record);
-        return pipeline;
-      });
-    });
+    hook(
+      GPUDevice.prototype,
+      `${name}Async`,
+      (original) =>
+        function (...args) {
+          const promise = original.apply(this, args);
+          // Read now: the page may reuse the descriptor before the pipeline is ready.
+          const record = guarded(() => read(args[0]));
+          // The page gets the derived promise, so a rejection that it ignores is still unhandled.
+          return promise.then((/** @type {object} */ pipeline) => {
+            if (record) pipelineRecords.set(pipeline, record);
+            return pipeline;
+          });
+        },
+    );
   }
 }
 
@@ -112,7 +117,11 @@ function watchBundles() {
     return record;
   };
   for (const name of DRAW_METHODS) {
-    hook(prototype, name, after((encoder) => recordOf(encoder).draws++));
+    hook(
+      prototype,
+      name,
+      after((encoder) => recordOf(encoder).draws++),
+    );
   }
   hook(
     prototype,

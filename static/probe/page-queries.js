@@ -28,7 +28,9 @@ let anySpares = false;
  * @returns {any}
  */
 function overlaid(original, members) {
-  return new Proxy(members, { get: (_, key) => (Object.hasOwn(members, key) ? members : original)[key] });
+  return new Proxy(members, {
+    get: (_, key) => (Object.hasOwn(members, key) ? members : original)[key],
+  });
 }
 
 /**
@@ -38,7 +40,11 @@ function overlaid(original, members) {
  */
 function twinOf(queries) {
   const { device, count, set } = queries;
-  return (queries.twin ??= native.createQuerySet(device, { type: set.type, count, label: set.label }));
+  return (queries.twin ??= native.createQuerySet(device, {
+    type: set.type,
+    count,
+    label: set.label,
+  }));
 }
 
 /**
@@ -55,7 +61,9 @@ export function borrowQueries(pass, device, writes) {
   let { beginningOfPassWriteIndex: begin, endOfPassWriteIndex: end } = writes;
   const given = [begin, end].filter((index) => index !== undefined).map(Number);
   const keys = given.map((index) => queries.firstKey + index);
-  const valid = given.every((index) => Number.isInteger(index) && index >= 0 && index < queries.count);
+  const valid = given.every(
+    (index) => Number.isInteger(index) && index >= 0 && index < queries.count,
+  );
   if (!valid || !given.length || given[0] === given[1]) return { writes, keys: [] };
   if (given.length === 1) {
     if (!queries.spares) return { writes, keys };
@@ -71,31 +79,41 @@ export function borrowQueries(pass, device, writes) {
 
 /** @param {(device: GPUDevice) => void} saveSubmitted Called before the page destroys a set. */
 export function watchPageQueries(saveSubmitted) {
-  hook(GPUDevice.prototype, "createQuerySet", (original) => function (...args) {
-    const count = args[0]?.type === "timestamp" ? args[0].count : undefined;
-    const room = Number.isInteger(count) && count > 0 ? MOST_QUERIES_IN_A_SET - count : 0;
-    const spares = Math.max(0, Math.min(SPARE_QUERIES, room));
-    if (spares) args[0] = overlaid(args[0], { count: count + spares });
-    const set = original.apply(this, args);
-    guarded(() => {
-      if (set.type !== "timestamp") return;
-      const record = recordQuerySet(this, set);
-      pageQuerySets.set(set, { ...record, count: record.count - spares, spares, nextSpare: 0 });
-      anySpares ||= spares > 0;
-    });
-    return set;
-  });
+  hook(
+    GPUDevice.prototype,
+    "createQuerySet",
+    (original) =>
+      function (...args) {
+        const count = args[0]?.type === "timestamp" ? args[0].count : undefined;
+        const room = Number.isInteger(count) && count > 0 ? MOST_QUERIES_IN_A_SET - count : 0;
+        const spares = Math.max(0, Math.min(SPARE_QUERIES, room));
+        if (spares) args[0] = overlaid(args[0], { count: count + spares });
+        const set = original.apply(this, args);
+        guarded(() => {
+          if (set.type !== "timestamp") return;
+          const record = recordQuerySet(this, set);
+          pageQuerySets.set(set, { ...record, count: record.count - spares, spares, nextSpare: 0 });
+          // Few pages have such a set, and only those pay for the hooks.
+          if (spares && !anySpares) hideSpares();
+          anySpares ||= spares > 0;
+        });
+        return set;
+      },
+  );
 
-  hook(GPUQuerySet.prototype, "destroy", (original) => function (...args) {
-    const queries = pageQuerySets.get(this);
-    if (queries) {
-      guarded(() => saveSubmitted(queries.device));
-      queries.destroyed = true;
-    }
-    return original.apply(this, args);
-  });
-
-  hideSpares();
+  hook(
+    GPUQuerySet.prototype,
+    "destroy",
+    (original) =>
+      function (...args) {
+        const queries = pageQuerySets.get(this);
+        if (queries) {
+          guarded(() => saveSubmitted(queries.device));
+          queries.destroyed = true;
+        }
+        return original.apply(this, args);
+      },
+  );
 }
 
 function hideSpares() {
@@ -106,26 +124,37 @@ function hideSpares() {
     },
   });
   const prototype = GPUCommandEncoder.prototype;
-  hook(prototype, "resolveQuerySet", (original) => function (...args) {
-    const queries = pageQuerySets.get(args[0]);
-    if (queries?.spares) {
-      const first = Number(args[1]);
-      if (first >= queries.count || first + Number(args[2]) > queries.count) args[0] = twinOf(queries);
-    }
-    return original.apply(this, args);
-  });
-  for (const name of ["beginRenderPass", "beginComputePass"]) {
-    hook(prototype, name, (original) => function (...args) {
-      const writes = anySpares ? args[0]?.timestampWrites : undefined;
-      const queries = pageQuerySets.get(writes?.querySet);
-      if (queries?.spares && !completed.has(writes)) {
-        const { beginningOfPassWriteIndex: begin = 0, endOfPassWriteIndex: end = 0 } = writes;
-        if (Math.max(Number(begin), Number(end)) >= queries.count) {
-          const timestampWrites = overlaid(writes, { querySet: twinOf(queries) });
-          args[0] = overlaid(args[0], { timestampWrites });
+  hook(
+    prototype,
+    "resolveQuerySet",
+    (original) =>
+      function (...args) {
+        const queries = pageQuerySets.get(args[0]);
+        if (queries?.spares) {
+          const first = Number(args[1]);
+          if (first >= queries.count || first + Number(args[2]) > queries.count)
+            args[0] = twinOf(queries);
         }
-      }
-      return original.apply(this, args);
-    });
+        return original.apply(this, args);
+      },
+  );
+  for (const name of ["beginRenderPass", "beginComputePass"]) {
+    hook(
+      prototype,
+      name,
+      (original) =>
+        function (...args) {
+          const writes = args[0]?.timestampWrites;
+          const queries = pageQuerySets.get(writes?.querySet);
+          if (queries?.spares && !completed.has(writes)) {
+            const { beginningOfPassWriteIndex: begin = 0, endOfPassWriteIndex: end = 0 } = writes;
+            if (Math.max(Number(begin), Number(end)) >= queries.count) {
+              const timestampWrites = overlaid(writes, { querySet: twinOf(queries) });
+              args[0] = overlaid(args[0], { timestampWrites });
+            }
+          }
+          return original.apply(this, args);
+        },
+    );
   }
 }

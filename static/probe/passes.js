@@ -1,10 +1,12 @@
 // Follows the page's command encoders: which passes each holds, and what is in them.
 
 import { after, hook, hookWhileTiming, isSequence } from "./hooks.js";
+import { native, scoped } from "./native.js";
 import { bundleRecords, DRAW_METHODS, notePipeline, targetOf } from "./objects.js";
 import { borrowQueries, pageQuerySets } from "./page-queries.js";
 import { Unsaved } from "./queries.js";
 import { state } from "./state.js";
+import { makeTag } from "./tags.js";
 
 /** @import { Wrap } from "./hooks.js" */
 /** @import { Pipeline, Target } from "./objects.js" */
@@ -55,6 +57,7 @@ export class Pass {
   constructor(compute, encoding) {
     this.compute = compute;
     this.regions = encoding.regions;
+    /** @type {GPUCommandEncoder | undefined} */
     this.commandEncoder = encoding.encoder;
   }
 }
@@ -87,7 +90,7 @@ export class Encoding {
       if (!this.passes[0].untimed) this.unsaved.add(this.passes[0]);
     }
     if (this.unsaved?.threatenedBy(keys)) this.unsaved.save(this.encoder, this.timer.earlyBuffers);
-    this.written.push(...keys);
+    for (const key of keys) this.written.push(key);
   }
 
   /** @param {Pass} pass */
@@ -97,12 +100,38 @@ export class Encoding {
   }
 }
 
-/** @type {WeakMap<object, Encoding>} By command encoder, and then by command buffer. */
-export const encodings = new WeakMap();
-/** @type {WeakMap<object, Pass>} */
-const passesByEncoder = new WeakMap();
-/** @type {Pass | undefined} Nearly every command is for the pass that began last. */
-let latestPass;
+/** @type {ReturnType<typeof makeTag<Encoding>>} By command encoder, and then by command buffer. */
+export const encodings = makeTag();
+/** @type {ReturnType<typeof makeTag<Pass>>} */
+const passesByEncoder = makeTag();
+const READ_MEMBERS = ["label", "timestampWrites", "colorAttachments", "depthStencilAttachment"];
+/** @type {{compute: string[], render: string[]}} The members that the probe only passes on. */
+const otherMembers = { compute: [], render: [] };
+let membersLearned = false;
+
+/**
+ * Watch the browser read a descriptor of each kind, so that every member it knows is passed on,
+ * those that WebGPU gains later too.
+ * @param {GPUDevice} device
+ */
+export function learnPassMembers(device) {
+  if (membersLearned) return;
+  membersLearned = true;
+  /** @type {(members: string[]) => object} */
+  const spy = (members) => {
+    /** @type {(target: object, key: string) => unknown} */
+    const get = (_, key) => {
+      if (!READ_MEMBERS.includes(key)) members.push(key);
+      return key === "colorAttachments" ? [] : undefined;
+    };
+    return new Proxy({}, { get });
+  };
+  scoped(device, "validation", () => {
+    const encoder = native.createCommandEncoder(device);
+    native.beginComputePass(encoder, spy(otherMembers.compute));
+    native.beginRenderPass(encoder, spy(otherMembers.render));
+  });
+}
 
 /**
  * @param {(pass: Pass, args: any[]) => void} observe
@@ -110,7 +139,7 @@ let latestPass;
  */
 function inPass(observe) {
   return after((encoder, args) => {
-    const pass = latestPass?.encoder === encoder ? latestPass : passesByEncoder.get(encoder);
+    const pass = passesByEncoder.get(encoder);
     if (pass) observe(pass, args);
   });
 }
@@ -136,20 +165,30 @@ function readAttachments(pass, colors, depth) {
 }
 
 /**
- * Stands in for the page's descriptor, which is never changed or copied: it may be frozen, have
- * getters, or have members that WebGPU gains later. The browser reads each member through here.
- * @type {ProxyHandler<{descriptor: any, writes: any, colors: any, depth: any}>}
+ * The page's descriptor is never changed: it may be frozen, or be used again.
+ * @param {any} descriptor
+ * @param {boolean} compute
+ * @returns {any}
  */
-const STAND_IN = {
-  get(seen, key) {
-    if (key === "timestampWrites") return seen.writes;
-    const value = seen.descriptor?.[key];
-    if (key === "depthStencilAttachment") seen.depth = value;
-    if (key !== "colorAttachments") return value;
+function copyOf(descriptor, compute) {
+  const { label, timestampWrites } = descriptor;
+  /** @type {any} */
+  let copy = { label, timestampWrites };
+  if (!compute) {
+    let { colorAttachments } = descriptor;
     // A generator can be read only once.
-    return (seen.colors = Array.isArray(value) || !isSequence(value) ? value : Array.from(value));
-  },
-};
+    if (!Array.isArray(colorAttachments) && isSequence(colorAttachments)) {
+      colorAttachments = Array.from(colorAttachments);
+    }
+    const { depthStencilAttachment } = descriptor;
+    copy = { label, timestampWrites, colorAttachments, depthStencilAttachment };
+  }
+  for (const member of compute ? otherMembers.compute : otherMembers.render) {
+    const value = descriptor[member];
+    if (value !== undefined) copy[member] = value;
+  }
+  return copy;
+}
 
 /**
  * @param {boolean} compute
@@ -162,28 +201,28 @@ function beginPass(compute) {
       const descriptor = args[0];
       const usable = descriptor == null ? compute : Object(descriptor) === descriptor;
       if (encoding?.epoch !== state.epoch || !usable) return original.apply(this, args);
-      const seen = { descriptor, writes: descriptor?.timestampWrites, colors: [], depth: null };
+      const copy = copyOf(descriptor ?? {}, compute);
       const pass = new Pass(compute, encoding);
       try {
-        if (seen.writes === undefined) {
+        if (copy.timestampWrites === undefined) {
           const writes = encoding.timer.ring.assign(pass);
           const key = /** @type {QuerySetRecord} */ (pass.queries).firstKey + pass.begin;
           encoding.willWrite([key, key + 1]);
-          seen.writes = writes;
+          copy.timestampWrites = writes;
         } else {
-          const { writes, keys } = borrowQueries(pass, encoding.timer.device, seen.writes);
+          const { writes, keys } = borrowQueries(pass, encoding.timer.device, copy.timestampWrites);
           encoding.willWrite(keys);
-          seen.writes = writes;
+          copy.timestampWrites = writes;
         }
       } catch (error) {
         state.fail(error);
       }
-      const encoder = original.call(this, new Proxy(seen, STAND_IN));
+      const encoder = original.call(this, copy);
       try {
         pass.encoder = encoder;
-        readAttachments(pass, seen.colors, seen.depth);
+        if (!compute) readAttachments(pass, copy.colorAttachments, copy.depthStencilAttachment);
         encoding.add(pass);
-        passesByEncoder.set(encoder, (latestPass = pass));
+        passesByEncoder.set(encoder, pass);
       } catch (error) {
         state.fail(error);
       }
@@ -212,19 +251,24 @@ function watchCommandEncoders() {
     encoding.regions = encoding.regions.slice(0, -1);
   });
   watch("finish", (encoding, _args, buffer) => {
-    encodings.delete(encoding.encoder);
+    encodings.set(encoding.encoder, undefined);
     encodings.set(buffer, encoding);
   });
   // WebGPU removed this call, but a browser flag brings it back.
-  hook(prototype, "writeTimestamp", (original) => function (...args) {
-    const queries = pageQuerySets.get(args[0]);
-    try {
-      if (queries) encodings.get(this)?.willWrite([queries.firstKey + args[1]]);
-    } catch (error) {
-      state.fail(error);
-    }
-    return original.apply(this, args);
-  });
+  hook(
+    prototype,
+    "writeTimestamp",
+    (original) =>
+      function (...args) {
+        const queries = pageQuerySets.get(args[0]);
+        try {
+          if (queries) encodings.get(this)?.willWrite([queries.firstKey + args[1]]);
+        } catch (error) {
+          state.fail(error);
+        }
+        return original.apply(this, args);
+      },
+  );
 }
 
 function watchPassEncoders() {
@@ -263,7 +307,11 @@ function watchPassEncoders() {
   for (const prototype of [render, compute]) {
     hookWhileTiming(prototype, "setPipeline", setPipeline);
     hookWhileTiming(prototype, "pushDebugGroup", pushGroup);
-    hookWhileTiming(prototype, "popDebugGroup", inPass((pass) => pass.innerDepth--));
+    hookWhileTiming(
+      prototype,
+      "popDebugGroup",
+      inPass((pass) => pass.innerDepth--),
+    );
   }
 }
 

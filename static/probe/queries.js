@@ -60,7 +60,7 @@ export class QueryRing {
   }
 
   /**
-   * Make room for two frames of this many passes, if a query set can hold them.
+   * Make room for twice this many passes, if a query set can hold them.
    * @param {number} passes
    * @returns {Promise<void> | undefined} Settles when the room is there. It never rejects.
    */
@@ -122,7 +122,8 @@ export class Unsaved {
 
   /** @param {number[]} keys Queries that are about to be written. */
   threatenedBy(keys) {
-    return this.keys.size > 0 && keys.some((key) => this.keys.has(key));
+    for (const key of keys) if (this.keys.has(key)) return true;
+    return false;
   }
 
   /**

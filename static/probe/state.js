@@ -6,7 +6,7 @@ export const state = {
   epoch: 0,
   /** The host has asked the page to stay off the GPU. */
   held: false,
-  /** Timed passes in one frame, and frames waiting for their timestamps, for each device. */
+  /** Timed passes in one frame, and readbacks under way, for each device. */
   limits: { passes: 8192, readbacks: 1024 },
   /** Takes every exception of the probe's own, so that none reaches the page. */
   fail: /** @type {(error: unknown) => void} */ (() => {}),

@@ -11,11 +11,15 @@ import { Timer } from "./timer.js";
 
 /** @import { CpuEvent } from "./cpu-lane.js" */
 /** @import { Clues } from "./names.js" */
-/** @import { Encoding, Pass } from "./passes.js" */
+/** @import { Pass } from "./passes.js" */
 
 /** @typedef {(kind: string, body: object) => void} Post */
 
-const BATCH_MS = 200;
+const BATCH_MS = 250;
+/** While timing is off there is little to send, and sending is much of what the probe costs. */
+const IDLE_BATCH_MS = 1000;
+/** A readback costs the page more than all the rest, so frames of an animation share one. */
+const READ_EVERY_MS = 200;
 const MOST_PASSES_IN_A_MESSAGE = 20000;
 
 export class Frame {
@@ -90,16 +94,19 @@ export class Stream {
    * @returns {unknown} What to submit in its place.
    */
   beforeSubmit(buffers) {
-    const frame = this.frame?.animated && animation.covers(now()) ? this.frame : this.openFrame();
+    const frame = this.frame?.animated && animation.underWay() ? this.frame : this.openFrame();
     if (!frame.timed || !Array.isArray(buffers)) return buffers;
-    const contents = Array.from(buffers, (buffer) => encodings.get(buffer));
-    if (contents.every((known) => known?.epoch === state.epoch && known.timer === this.timer)) {
-      return this.timer.admit(frame, buffers, /** @type {Encoding[]} */ (contents));
+    const contents = [];
+    for (const buffer of buffers) {
+      const known = encodings.get(buffer);
+      if (known?.epoch === state.epoch && known.timer === this.timer) contents.push(known);
     }
+    if (contents.length === buffers.length) return this.timer.admit(frame, buffers, contents);
     // Passes encoded before timing came on are unknown, and part of a frame would mislead.
     if (buffers.every((buffer) => buffer instanceof GPUCommandBuffer)) {
+      // Those passes may overwrite queries, too.
+      this.timer.saveNow();
       frame.timed = false;
-      this.timer.forget();
     }
     return buffers;
   }
@@ -114,7 +121,7 @@ export class Stream {
     const encodingSinceMs = this.encodingSinceMs;
     this.endFrame();
     const submitMs = now();
-    const animated = animation.covers(submitMs);
+    const animated = animation.underWay();
     const startMs = animated ? animation.tickStartMs : (encodingSinceMs ?? submitMs);
     this.frame = new Frame(this.framesSeen, animated, startMs, submitMs);
     this.frame.timed = this.timing;
@@ -122,8 +129,8 @@ export class Stream {
     return this.frame;
   }
 
-  /** @param {string} [lost] Why it will not be read back. */
-  endFrame(lost) {
+  /** @param {boolean} [read] False if the frame is about to be given up. */
+  endFrame(read = true) {
     const { frame } = this;
     this.frame = this.encodingSinceMs = undefined;
     // A submit that threw is no submit.
@@ -132,14 +139,22 @@ export class Stream {
     this.cpuFrames.start_ms.push(frame.startMs);
     this.cpuFrames.encode_ms.push(frame.endMs - frame.startMs);
     this.sendSoon();
-    if (!frame.timed) return;
+    if (!frame.timed) return this.timer.read();
     this.noteSize();
     frame.revision = this.size.revision;
-    frame.events = this.lane.events;
-    this.lane = new CpuLane();
+    frame.events = this.lane.take();
     frame.clues = this.namer.gather(frame);
-    if (lost) this.timer.drop(frame, lost);
-    else this.timer.read(frame);
+    // Let go of the page's encoders while they are young, and cheap to collect.
+    for (const pass of frame.passes) pass.encoder = pass.commandEncoder = undefined;
+    this.timer.waiting.push(frame);
+    const due = !frame.animated || now() - this.timer.waiting[0].startMs > READ_EVERY_MS;
+    if (due && read) this.timer.read();
+  }
+
+  /** Deal with the frames that no further animation frame has come for. */
+  catchUp() {
+    if (this.frame && !animation.underWay()) this.endFrame();
+    if (!this.frame) this.timer.read();
   }
 
   noteSize() {
@@ -154,19 +169,19 @@ export class Stream {
    * @param {string} reason
    */
   stop(reason) {
+    if (this.frame?.timed) this.endFrame(false);
     this.timer.abandon(reason);
-    if (this.frame?.timed) this.endFrame(reason);
-    this.lane = new CpuLane();
+    this.lane.take();
     this.send(Infinity);
   }
 
   sendSoon() {
     if (this.batchDue) return;
     this.batchDue = true;
-    later(BATCH_MS, () => {
+    later(state.timing || !this.framesSeen ? BATCH_MS : IDLE_BATCH_MS, () => {
       this.batchDue = false;
       const timeMs = now();
-      if (this.frame && !animation.covers(timeMs)) this.endFrame();
+      this.catchUp();
       this.noteSize();
       this.send(timeMs);
       if (this.frame || this.finished.length) this.sendSoon();
@@ -180,7 +195,7 @@ export class Stream {
       this.cpuFrames = { start_ms: [], encode_ms: [] };
     }
     this.finished.sort((a, b) => a.number - b.number);
-    for (let frames; (frames = this.takeBatch(timeMs)).length; ) {
+    for (let frames; (frames = this.takeBatch(timeMs)).length;) {
       for (const block of splitAtJumps(frames)) {
         this.post("Frames", { stream: this.id, frames: encodeBlock(block, this.namer) });
       }

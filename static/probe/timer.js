@@ -25,9 +25,11 @@ export class Timer {
     // unwritten. So these buffers are cleared after each use.
     this.earlyBuffers = new BufferPool(device, QUERY_RESOLVE | COPY_SRC | COPY_DST);
     this.readBuffers = new BufferPool(device, MAP_READ | COPY_DST);
-    /** Submitted passes of the open frame. */
+    /** Passes submitted since the last readback. */
     this.unsaved = new Unsaved();
-    /** @type {Set<Frame>} */
+    /** @type {Frame[]} Ended, and waiting for the next readback. */
+    this.waiting = [];
+    /** @type {Set<Frame[]>} */
     this.reading = new Set();
     /** Counts abandoned frames too, until the browser lets go of their buffers. */
     this.mapsPending = 0;
@@ -42,9 +44,10 @@ export class Timer {
    *   other's queries, in which case resolves go between them.
    */
   admit(frame, buffers, encodings) {
-    if (encodings.some(({ written }) => this.unsaved.threatenedBy(written))) this.saveNow();
+    for (const { written } of encodings) if (this.unsaved.threatenedBy(written)) this.saveNow();
     let submitted = buffers;
-    encodings.forEach((encoding, index) => {
+    for (let index = 0; index < encodings.length; index++) {
+      const encoding = encodings[index];
       if (index && this.unsaved.threatenedBy(encoding.written)) {
         if (submitted === buffers) submitted = Array.from(buffers);
         const at = index + submitted.length - buffers.length;
@@ -58,7 +61,7 @@ export class Timer {
       }
       // WebGPU refuses a second submit of the same buffer.
       encoding.passes = [];
-    });
+    }
     return submitted;
   }
 
@@ -75,25 +78,31 @@ export class Timer {
     return native.finish(encoder);
   }
 
-  /**
-   * Start to read a finished frame back. Nothing waits for it.
-   * @param {Frame} frame
-   */
-  read(frame) {
-    const timed = frame.passes.filter((pass) => !pass.untimed);
-    if (!timed.length) return this.deliver(frame);
-    if (this.mapsPending >= state.limits.readbacks) return this.drop(frame, "readback_busy");
-    /** @type {GPUBuffer} */
-    let buffer;
-    this.reading.add(frame);
-    const checked = scoped(this.device, "validation", () => (buffer = this.copyOut(timed)));
-    /** @type {Promise<boolean>} */
-    // @ts-expect-error `scoped` has assigned the buffer.
-    const mapped = native.mapAsync(buffer, GPUMapMode.READ).then(() => true, () => false);
-    this.mapsPending++;
-    Promise.all([checked, mapped])
-      .then(([error, isMapped]) => this.collect(frame, timed, buffer, error, isMapped))
-      .catch(state.fail);
+  /** Start to read the waiting frames back, between two frames. Nothing waits for them. */
+  read() {
+    const frames = this.waiting;
+    if (!frames.length) return;
+    this.waiting = [];
+    /** @type {Pass[]} */
+    const timed = [];
+    for (const frame of frames)
+      for (const pass of frame.passes) if (!pass.untimed) timed.push(pass);
+    if (!timed.length) return frames.forEach(this.deliver);
+    if (this.mapsPending >= state.limits.readbacks) {
+      this.unsaved = new Unsaved();
+      return this.lose(frames, "readback_busy");
+    }
+    this.reading.add(frames);
+    const checked = scoped(this.device, "validation", () => {
+      const buffer = this.copyOut(timed);
+      const mapping = native.mapAsync(buffer, GPUMapMode.READ);
+      this.mapsPending++;
+      Promise.allSettled([mapping])
+        .then(async ([{ status }]) => {
+          this.collect(frames, timed, buffer, await checked, status === "fulfilled");
+        })
+        .catch(state.fail);
+    });
     this.ring.reserve(timed.length);
   }
 
@@ -122,63 +131,55 @@ export class Timer {
   }
 
   /**
-   * @param {Frame} frame
+   * @param {Frame[]} frames
    * @param {Pass[]} timed
    * @param {GPUBuffer} buffer
    * @param {GPUError | null} error
    * @param {boolean} isMapped
    */
-  collect(frame, timed, buffer, error, isMapped) {
+  collect(frames, timed, buffer, error, isMapped) {
     this.mapsPending--;
     if (isMapped) {
-      if (!error) takeStamps(frame, timed, new BigUint64Array(native.getMappedRange(buffer)));
+      const stamps = new BigUint64Array(native.getMappedRange(buffer));
+      if (!error) for (const frame of frames) takeStamps(frame, stamps);
       native.unmap(buffer);
       this.readBuffers.give(buffer);
     }
-    if (!this.reading.delete(frame)) return;
-    if (error || !isMapped) frame.lost = "readback_failed";
-    else frame.readMs = now();
-    this.deliver(frame);
+    if (!this.reading.delete(frames)) return;
+    if (error || !isMapped) this.lose(frames, "readback_failed");
+    else frames.forEach(this.deliver);
     // With the page's queries in it, the error may be the page's own, such as an invalid set.
     if (error && timed.every((pass) => pass.queries?.lastRead)) throw new Error(error.message);
   }
 
-  /** Leave the open frame's queries unread. */
-  forget() {
-    this.unsaved = new Unsaved();
-  }
-
-  /**
-   * Give up on the open frame.
-   * @param {Frame} frame
-   * @param {string} reason
-   */
-  drop(frame, reason) {
-    this.forget();
-    frame.lost = reason;
-    this.deliver(frame);
-  }
-
-  /**
-   * Give up on the frames that are on their way back.
-   * @param {string} reason
-   */
-  abandon(reason) {
-    for (const frame of this.reading) {
+  /** @type {(frames: Frame[], reason: string) => void} */
+  lose(frames, reason) {
+    for (const frame of frames) {
       frame.lost = reason;
       this.deliver(frame);
     }
+  }
+
+  /**
+   * Give up on every frame that has not come back.
+   * @param {string} reason
+   */
+  abandon(reason) {
+    this.lose([...this.reading, this.waiting].flat(), reason);
     this.reading.clear();
+    this.waiting = [];
+    this.unsaved = new Unsaved();
   }
 }
 
 /**
  * @param {Frame} frame
- * @param {Pass[]} timed
  * @param {BigUint64Array} stamps
  */
-function takeStamps(frame, timed, stamps) {
-  for (const pass of timed) {
+function takeStamps(frame, stamps) {
+  frame.readMs = now();
+  for (const pass of frame.passes) {
+    if (pass.untimed) continue;
     const { readAt } = /** @type {Saved} */ (pass.saved);
     pass.beginNs = stamps[readAt + pass.beginAt];
     pass.endNs = stamps[readAt + pass.endAt];

@@ -12,7 +12,11 @@ export function gateBlobWorkers(gate) {
   const blobs = new Map();
   const remember = after((_self, [blob], url) => blob instanceof Blob && blobs.set(url, blob));
   hook(URL, "createObjectURL", remember);
-  hook(URL, "revokeObjectURL", after((_self, [url]) => blobs.delete(url)));
+  hook(
+    URL,
+    "revokeObjectURL",
+    after((_self, [url]) => blobs.delete(url)),
+  );
 
   /** @type {(url: unknown, options: WorkerOptions | undefined) => string | undefined} */
   const gatedUrl = (url, options) => {

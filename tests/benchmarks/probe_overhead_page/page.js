@@ -43,7 +43,7 @@ globalThis.bench = {
   async run([withTracking, count]) {
     for (let number = 0; number < count; number++) await frame(withTracking ? tracked : plain);
     // Longer than the probe waits before it sends a batch.
-    await new Promise((resolve) => setTimeout(resolve, 250));
+    await new Promise((resolve) => setTimeout(resolve, 300));
   },
   async alternate(pairs) {
     const times = { without: [], off: [] };

@@ -13,7 +13,13 @@ FRAMES = 8
 
 @pytest.mark.parametrize(
     ("app", "passes"),
-    [("three", 17), ("three-timestamp", 17), ("babylon-lite", 6), ("babylon-lite?off", 4), ("tfjs", 1)],
+    [
+        ("three", 17),
+        ("three-timestamp", 17),
+        ("babylon-lite", 6),
+        ("babylon-lite?off", 4),
+        ("tfjs", 1),
+    ],
 )
 def test_every_pass_of_the_app_is_timed_under_a_steady_name(watch, apps, app, passes):
     page = watch(Path(apps, app), root=apps)

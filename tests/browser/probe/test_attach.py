@@ -58,7 +58,8 @@ def test_a11_labels_stay_text_in_the_terminal_and_in_csv(tmp_path, capsys):
     assert run(["export", capture, "-o", str(table)]) == 0
     rows = csv.reader(io.StringIO(table.read_text(encoding="utf-8-sig")))
     cells = {cell for row in rows for cell in row}
-    assert {"<b>x</b>", "'=1+1", "影", LABELS[3][:199] + "…"} <= cells
+    assert "'=1+1" in cells
+    assert {"<b>x</b>", "影", LABELS[3][:199] + "…"} <= {cell.lstrip("'") for cell in cells}
 
 
 def test_attach_ends_with_status_3_and_saves_its_frames_when_the_page_crashes(

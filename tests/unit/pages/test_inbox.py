@@ -22,7 +22,9 @@ OPENED = encode_message(StreamOpened(StreamInfo("1", AdapterInfo(), context="pag
 
 
 def frames(name="main", stream="1"):
-    return encode_message(Frames(stream, [RawFrame(0, (PassInfo(name, regions=(name,) * 99),), [1, 2])]))
+    return encode_message(
+        Frames(stream, [RawFrame(0, (PassInfo(name, regions=(name,) * 99),), [1, 2])])
+    )
 
 
 def drained(inbox, kind):

@@ -26,7 +26,7 @@ class ProbeLimits:
 
     #: Timed passes in one frame.
     passes: int = 8192
-    #: Frames that are waiting for their timestamps.
+    #: Readbacks under way. Each is for one submit, or for a few frames of an animation.
     readbacks: int = 1024
 
 

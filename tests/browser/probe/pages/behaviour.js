@@ -22,18 +22,31 @@ export async function observe() {
     });
   const adapter = () => navigator.gpu.requestAdapter();
   const unhandled = [];
-  device.onuncapturederror = (event) => (event.preventDefault(), unhandled.push(event.error.message));
+  device.onuncapturederror = (event) => (
+    event.preventDefault(),
+    unhandled.push(event.error.message)
+  );
   onunhandledrejection = (event) => (event.preventDefault(), unhandled.push(event.reason.name));
 
   await attempt("features", () => {
     const listed = [];
     device.features.forEach((name) => listed.push(name));
     const { features } = device;
-    return [features.has("timestamp-query"), features.size, [...features], [...features.keys()], listed];
+    return [
+      features.has("timestamp-query"),
+      features.size,
+      [...features],
+      [...features.keys()],
+      listed,
+    ];
   });
   await attempt("no feature", () => device.createQuerySet({ type: "timestamp", count: 2 }));
-  await attempt("unknown feature", async () => (await adapter()).requestDevice({ requiredFeatures: ["x"] }));
-  await attempt("feature text", async () => (await adapter()).requestDevice({ requiredFeatures: "x" }));
+  await attempt("unknown feature", async () =>
+    (await adapter()).requestDevice({ requiredFeatures: ["x"] }),
+  );
+  await attempt("feature text", async () =>
+    (await adapter()).requestDevice({ requiredFeatures: "x" }),
+  );
   await attempt("device from 7", async () => (await adapter()).requestDevice(7));
   await attempt("adapter twice", async () => {
     const used = await adapter();
@@ -69,6 +82,12 @@ export async function observe() {
     const pass = bare.beginComputePass();
     seen.returned = [pass.label, String(pass.end()), String(kit.submit(bare))];
   });
+  await inScope("other members", () => {
+    const limited = encoder();
+    const colorAttachments = [kit.color(kit.texture())];
+    kit.paint(limited, { colorAttachments, maxDrawCount: 0 }, kit.painter());
+    limited.finish();
+  });
   await inScope("unended pass", () => {
     const unended = encoder();
     unended.beginComputePass();
@@ -94,26 +113,34 @@ export async function observe() {
   const querySet = second.device.createQuerySet({ type: "timestamp", count: 2, label: "mine" });
   const resolved = second.device.createBuffer({ size: 256, usage: GPUBufferUsage.QUERY_RESOLVE });
   const onSecond = (name, action) => inScope(name, action, second.device);
-  const timed = (writes) => second.submit(second.work({ timestampWrites: { querySet, ...writes } }));
+  const timed = (writes) =>
+    second.submit(second.work({ timestampWrites: { querySet, ...writes } }));
   seen.second = [second.device.features.has("timestamp-query"), querySet.count, querySet.label];
   await onSecond("other device", () => second.submit(kit.work("foreign")));
   await onSecond("index too high", () => timed({ endOfPassWriteIndex: 2 }));
   await onSecond("no index", () => timed({}));
-  await onSecond("same index", () => timed({ beginningOfPassWriteIndex: 1, endOfPassWriteIndex: 1 }));
+  await onSecond("same index", () =>
+    timed({ beginningOfPassWriteIndex: 1, endOfPassWriteIndex: 1 }),
+  );
   await onSecond("resolve too many", () => {
     const resolving = second.device.createCommandEncoder();
     resolving.resolveQuerySet(querySet, 0, 3, resolved, 0);
     resolving.finish();
   });
-  await onSecond("set too large", () => second.device.createQuerySet({ type: "timestamp", count: 4097 }));
+  await onSecond("set too large", () =>
+    second.device.createQuerySet({ type: "timestamp", count: 4097 }),
+  );
   querySet.destroy();
-  await onSecond("destroyed set", () => timed({ beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 1 }));
+  await onSecond("destroyed set", () =>
+    timed({ beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 1 }),
+  );
   second.submit(second.work("second device"));
 
   const texture = kit.texture();
   const painting = encoder();
   kit.paint(painting, { colorAttachments: [kit.color(texture)] }, kit.painter());
-  const copy = (buffer) => painting.copyTextureToBuffer({ texture }, { buffer, bytesPerRow: 256 }, [64, 32]);
+  const copy = (buffer) =>
+    painting.copyTextureToBuffer({ texture }, { buffer, bytesPerRow: 256 }, [64, 32]);
   seen.pixels = [...new Uint32Array(await kit.read(painting, 256 * 32, copy))];
 
   await inScope("ignored rejection", () => void resolved.mapAsync(GPUMapMode.READ));

@@ -12,7 +12,10 @@ export function inWorkers() {
 export function everywhere() {
   inWorkers();
   const otherSite = new URL("nested/frame.html", location.href.replace("127.0.0.1", "localhost"));
-  for (const [name, src] of Object.entries({ "same site": "nested/frame.html", "other site": otherSite })) {
+  for (const [name, src] of Object.entries({
+    "same site": "nested/frame.html",
+    "other site": otherSite,
+  })) {
     document.body.append(Object.assign(document.createElement("iframe"), { name, src }));
   }
 }

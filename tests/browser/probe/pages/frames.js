@@ -21,7 +21,10 @@ export async function awkwardDescriptors() {
   await animate(4, () => {
     const encoder = kit.device.createCommandEncoder();
     for (const [label, texture] of Object.entries({ wide, small })) {
-      Object.assign(reused, { label, colorAttachments: [Object.assign(color, kit.color(texture))] });
+      Object.assign(reused, {
+        label,
+        colorAttachments: [Object.assign(color, kit.color(texture))],
+      });
       kit.paint(encoder, reused, pipeline);
       changes.push(...Object.keys(reused).slice(2));
     }

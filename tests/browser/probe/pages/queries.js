@@ -25,7 +25,9 @@ async function timingKit(count) {
       const encoder = kit.device.createCommandEncoder();
       const copy = (buffer) => encoder.copyBufferToBuffer(resolved, 0, buffer, 0, 1024);
       const stamps = [...new BigUint64Array(await kit.read(encoder, 1024, copy))].map(String);
-      return Array.from({ length: places }, (_, at) => stamps.slice(32 * at, 32 * at + queries)).flat();
+      return Array.from({ length: places }, (_, at) =>
+        stamps.slice(32 * at, 32 * at + queries),
+      ).flat();
     },
   };
 }
