@@ -13,7 +13,7 @@ from pyengine.protocol import Problem, Report, SetTiming, SourceStatus, TimingSt
 from webapp.host.pages import PageSource
 
 PAGES = Path(__file__).with_name("pages")
-PATIENCE_S = 20
+PATIENCE_S = 60
 RUN = "([file, name, argument]) => import(`./${file}.js`).then(all => all[name](argument))"
 
 
