@@ -2,7 +2,7 @@
 
 import asyncio
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
 from pyengine import protocol
@@ -93,7 +93,10 @@ class EngineService:
                 if self._own:
                     self._own.close()
             case protocol.LoadScene():
-                self._loading = asyncio.ensure_future(self._load(engine, command))
+                from pyengine.engine.own.versions import Versions
+
+                self._own = self._own or Versions(engine, self._fetch, self._watch)
+                self._loading = asyncio.ensure_future(self._load(self._own.load(command)))
             case protocol.Resume():
                 engine._resume(command)
             case protocol.SetControl() if engine._stage is None:
@@ -105,26 +108,23 @@ class EngineService:
             case protocol.StartJob():
                 self._job = (command.job, asyncio.ensure_future(self._run(engine, command)))
 
-    async def _load(
-        self, engine: Engine, command: protocol.LoadScene, because: Problem | None = None
-    ) -> None:
-        """`because` is what went wrong in the newer version that this one replaces."""
-        from pyengine.engine.own.versions import Versions
-
-        self._own = self._own or Versions(engine, self._fetch, self._watch)
-        if problem := await self._own.load(command, because):
-            self._report(problem)
-        self._loading = None
-        self._carry_on()
+    async def _load(self, step: Awaitable[Problem | None]) -> None:
+        try:
+            if problem := await step:
+                self._report(problem)
+        finally:
+            self._loading = None
+            self._carry_on()
 
     def _relay(self, report: Report) -> None:
-        failed = isinstance(report, Problem) and report.cause is ProblemCause.SCENE_ERROR
-        earlier = self._own and self._own.previous
-        if failed and earlier and self.engine and not (self._job or self._loading):
-            assert isinstance(report, Problem)
-            self._loading = asyncio.ensure_future(self._load(self.engine, earlier, report))
-        else:
-            self._report(report)
+        idle = not (self._job or self._loading)
+        match report:
+            case Problem(cause=ProblemCause.SCENE_ERROR) if (
+                idle and self._own and self._own.is_running
+            ):
+                self._loading = asyncio.ensure_future(self._load(self._own.recover(report)))
+            case _:
+                self._report(report)
 
     async def _run(self, engine: Engine, command: protocol.StartJob) -> None:
         def progress(fraction: float, stage: str, partial: Any) -> None:

@@ -1,7 +1,9 @@
 """Sets a scene up and draws its first frame out of sight, to learn whether WebGPU accepts it."""
 
 import asyncio
+import inspect
 import traceback
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -16,34 +18,44 @@ from pyengine.gpu.device import Device
 from pyengine.gpu.flags import TextureUsage
 from pyengine.gpu.texture import Screen
 
+_SHADERS_KEPT = 32
+
 
 @dataclass(frozen=True, slots=True)
 class _Call:
     place: str
     members: dict[str, Any]
     made: Js
-    error: asyncio.Future[Js]
 
 
 class _TracingDevice(Device):
     """WebGPU reports errors later, so each call gets an error scope that remembers its line."""
 
-    #: None once the trial is over, after which this is an ordinary device.
-    calls: list[_Call] | None = None
+    def __init__(self, plain: Device) -> None:
+        super().__init__(plain.raw, plain.adapter, plain._log)
+        #: With the error of each. None after the trial, so that the scopes cost a frame nothing.
+        self.calls: list[tuple[_Call, asyncio.Future[Js]]] | None = None
+        self.later_shaders: deque[_Call] = deque(maxlen=_SHADERS_KEPT)
 
     def _create(self, name: str, members: dict[str, Any]) -> Js:
         if self.calls is None:
-            return super()._create(name, members)
-        stack = traceback.walk_stack(None)
-        place = own_place((frame.f_code.co_filename, line) for frame, line in stack)
+            made = super()._create(name, members)
+            if name == "createShaderModule":
+                self.later_shaders.append(_Call(_caller(), members, made))
+            return made
         self.raw.pushErrorScope("validation")
         try:
             made = super()._create(name, members)
         finally:
             error = asyncio.ensure_future(self.raw.popErrorScope())
             error.add_done_callback(asyncio.Future.exception)
-        self.calls.append(_Call(place, members, made, error))
+        self.calls.append((_Call(_caller(), members, made), error))
         return made
+
+
+def _caller() -> str:
+    stack = traceback.walk_stack(inspect.currentframe())
+    return own_place((frame.f_code.co_filename, line) for frame, line in stack)
 
 
 async def try_scene(
@@ -55,7 +67,7 @@ async def try_scene(
     kept: Mapping[str, float] | None,
 ) -> Stage:
     """The stage after its first frame. If anything fails, all that it made is destroyed."""
-    device = _TracingDevice(plain.raw, plain.adapter, plain._log)
+    device = _TracingDevice(plain)
     calls = device.calls = []
     stages: list[Stage] = []
 
@@ -66,12 +78,16 @@ async def try_scene(
     try:
         rejection = await bridge.first_error(device.raw, start)
         # In order, because whatever is made from an invalid object is invalid too.
-        for call in calls:
-            if not bridge.is_missing(error := await call.error):
-                raise await _blame_call(call, str(error.message), texts)
+        for call, scope in calls:
+            if not bridge.is_missing(error := await scope):
+                in_shader = await _shader_error(call, texts)
+                raise in_shader or _rejected(call.place, "this call", str(error.message))
         if rejection:
             raise _rejected(build_place(scene), "the frame", rejection)
     except BaseException:
+        # Its compiling would otherwise be charged to the next frame of the scene that runs on.
+        if plain._log.events:
+            plain._log.events.clear()
         for resource in device.resources:
             resource.destroy()
         raise
@@ -80,6 +96,16 @@ async def try_scene(
         for resource in plain.resources:
             resource.destroy()
     return stages[0]
+
+
+async def later_shader_error(stage: Stage, texts: Mapping[str, str]) -> SceneError | None:
+    """The error in a shader that was made after the trial, as for a control's new value."""
+    device = stage.device
+    while isinstance(device, _TracingDevice) and device.later_shaders:
+        if error := await _shader_error(device.later_shaders.popleft(), texts):
+            device.later_shaders.clear()
+            return error
+    return None
 
 
 def _draw_unseen(stage: Stage, device: Device, screen: Screen) -> None:
@@ -93,7 +119,7 @@ def _draw_unseen(stage: Stage, device: Device, screen: Screen) -> None:
     device.raw.queue.submit(bridge.to_js([encoder.finish()]))
 
 
-async def _blame_call(call: _Call, rejection: str, texts: Mapping[str, str]) -> SceneError:
+async def _shader_error(call: _Call, texts: Mapping[str, str]) -> SceneError | None:
     code = call.members.get("code")
     messages = (await call.made.getCompilationInfo()).messages if code else ()
     for message in messages:
@@ -106,7 +132,7 @@ async def _blame_call(call: _Call, rejection: str, texts: Mapping[str, str]) -> 
             reason, _, notes = str(message.message).partition("\n")
             detail = f"{source}\n{indent}{'^' * max(1, min(message.length, len(source)))}\n{notes}"
             return SceneError(f"{place}: {reason}", detail.rstrip())
-    return _rejected(call.place, "this call", rejection)
+    return None
 
 
 def _rejected(place: str, what: str, rejection: str) -> SceneError:

@@ -8,7 +8,7 @@ from pyengine.engine.blame import describe
 from pyengine.engine.engine import Engine
 from pyengine.engine.own.folder import SceneFolder
 from pyengine.engine.own.packages import Packages
-from pyengine.engine.own.trial import try_scene
+from pyengine.engine.own.trial import later_shader_error, try_scene
 from pyengine.engine.parameters import ParameterError
 from pyengine.engine.switch import Fetch
 from pyengine.protocol import LoadScene, Problem, ProblemCause, encode_message
@@ -28,30 +28,40 @@ class Versions:
         self._running: LoadScene | None = None
         self._folder: SceneFolder | None = None
         #: The version to go back to, should the running one fail after its first frame.
-        self.previous: LoadScene | None = None
+        self._previous: LoadScene | None = None
 
-    async def load(self, command: LoadScene, because: Problem | None) -> Problem | None:
-        """Returns what there is to tell the user. `because` is why `previous` is being loaded."""
+    @property
+    def is_running(self) -> bool:
+        return self._running is not None
+
+    async def load(self, command: LoadScene) -> Problem | None:
+        """Returns what went wrong, if anything did."""
         before = None if self._engine._halted else self._running
         problem = await self._replace(command)
-        if because:
-            self.previous = None
-            if problem:
-                return because
-            message = because.message.rpartition("\n")[0]
-            return Problem(because.cause, f"{message}\n{_WENT_BACK}", because.detail)
         if problem is None:
-            self.previous = before if before and before.name == command.name else None
+            self._previous = before if before and before.name == command.name else None
         return problem
 
+    async def recover(self, problem: Problem) -> Problem:
+        """The running version has halted. Find the line, and go back to the one before if any."""
+        message, _, way_on = problem.message.rpartition("\n")
+        detail, stage = problem.detail, self._engine._stage
+        files = self._running.files if self._running else None
+        if stage and files and (error := await later_shader_error(stage, files.texts)):
+            message, detail = str(error), error.detail
+        previous, self._previous = self._previous, None
+        if previous and await self._replace(previous) is None:
+            way_on = _WENT_BACK
+        return Problem(problem.cause, f"{message}\n{way_on}", detail)
+
     def watch_running(self) -> None:
-        self._watch(self._running is not None, _as_text(self.previous))
+        self._watch(self.is_running, _as_text(self._previous))
 
     def close(self) -> None:
         """A demo scene has taken over."""
         if self._folder:
             self._folder.remove()
-        self._running = self.previous = self._folder = None
+        self._running = self._previous = self._folder = None
         self.watch_running()
 
     async def _replace(self, command: LoadScene) -> Problem | None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pyengine.protocol import Frames, SetTiming
+from pyengine.protocol import Frames, Problem, SetControl, SetTiming
 from tests.conftest import ROOT
 from tests.unit.wheels import build_wheel
 from webapp.host import scene_source
@@ -23,6 +23,17 @@ import lens_outer
 class Named(Scene):
     def build(self):
         return [ComputePass(lens_outer.NAME, [])]
+"""
+LATER = """\
+from pyengine import Control, Scene
+
+class Later(Scene):
+    def controls(self):
+        return [Control("more", 0, 0, 1)]
+
+    def build(self):
+        self.shader(*["good.wgsl", "bad.wgsl"][: 1 + self.values["more"]])
+        return []
 """
 
 
@@ -74,6 +85,17 @@ def test_two_files_of_one_name_stay_apart(source, tmp_path):
         source.load(parse_target(f"{tmp_path / side / 'rings.py'}?waves=2"))
         wait_for_pass(source, side)
         assert source.stream.target == str(tmp_path / side / "rings.py")
+
+
+def test_a_shader_that_a_control_brings_in_later_names_its_line(source, tmp_path):
+    (tmp_path / "later.py").write_text(LATER)
+    (tmp_path / "good.wgsl").write_text("const a = 1;\nconst b = 2;\n")
+    (tmp_path / "bad.wgsl").write_text("const c = 3;\nconst d = e;\n")
+    source.load(parse_target(str(tmp_path / "later.py")))
+    source.send(SetControl("more", 1))
+    reports = (report for _ in range(300) for report in source.poll(0.2))
+    problem = next(report for report in reports if isinstance(report, Problem))
+    assert problem.message.startswith("bad.wgsl, line 2: unresolved")
 
 
 def test_an_endless_loop_ends_the_command_with_a_clear_error(source, tmp_path):

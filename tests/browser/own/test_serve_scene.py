@@ -18,7 +18,6 @@ from tests.conftest import ROOT
 EXAMPLES = ROOT / "examples/scenes"
 PYTHON = (EXAMPLES / "rings.py").read_text(encoding="utf-8")
 WGSL = (EXAMPLES / "rings.wgsl").read_text(encoding="utf-8")
-LAST_LINE = PYTHON.count("\n")
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +87,7 @@ def test_a_save_keeps_history_values_and_timing_and_is_marked(lens, folder):
         ("rings.wgsl", "height = 0.0", "height = nought", r"rings\.wgsl, line 11: .*nought"),
         ("rings.py", '"binding": 0', '"binding": 5', r"rings\.py, line 16: WebGPU rejected"),
         ("rings.py", "bind_groups=[group]", "", r"rings\.py, line 10: WebGPU rejected the frame"),
-        ("rings.py", "struct.pack", "struct.peck", rf"rings\.py, line {LAST_LINE}: .*peck"),
+        ("rings.py", "struct.pack", "struct.peck", r"rings\.py, line 23: .*peck"),
     ],
 )
 def test_a_mistake_names_its_line_and_the_last_good_scene_runs_on(

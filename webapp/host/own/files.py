@@ -86,7 +86,7 @@ def _used_by(path: Path, source: str, folder: Path) -> Iterator[Path]:
     """Every file that the source may mean. Most will not exist."""
     for node in _nodes(source):
         match node:
-            case ast.Constant(str(name)) if name.endswith(".wgsl") and not Path(name).anchor:
+            case ast.Constant(str(name)) if name[-5:].lower() == ".wgsl" and not Path(name).anchor:
                 yield from (Path(os.path.normpath(base / name)) for base in {folder, path.parent})
             case ast.Import(names):
                 for alias in names:
