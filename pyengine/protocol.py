@@ -109,12 +109,14 @@ class SourceStatus:
 
 @dataclass(frozen=True, slots=True)
 class SceneLoaded:
-    """The scene that is running, sent again whenever a control changes. Pages never send it."""
+    """The scene that is running, sent again whenever its work changes. Pages never send it."""
 
     name: str
     description: str
     controls: tuple[Control, ...]
     values: dict[str, float]
+    #: Of the frames that are drawn with these values, at the size in the latest status.
+    work_revision: int = 0
 
 
 @dataclass(frozen=True, slots=True)

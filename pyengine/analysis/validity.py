@@ -95,6 +95,9 @@ class Validator:
         # Frames may overlap, but no pass ends before the frame ahead of it began.
         floor = max(seen.first_ns for seen in earlier) - step
         behind = {index for index, span in enumerate(spans) if span and span[1] < floor}
+        # A fresh end beside an old begin would read as a pass several frames long.
+        begins = {span[0] for seen in earlier for span in seen.spans if span and span[0] < floor}
+        repeats |= {index for index, span in enumerate(spans) if span and span[0] in begins}
         reset = len(behind | repeats) == len(valid) and bool(behind - repeats)
         for index in repeats if reset else behind | repeats:
             spans[index] = None

@@ -114,10 +114,10 @@ class Engine:
         size = (min(max(1, width), limit), min(max(1, height), limit))
         if size != (self._screen.width, self._screen.height):
             self._screen.width, self._screen.height = size
+            self._report_status()
             if self._stage:
                 self._stage.invalidate()
-                self._work_changed()
-            self._report_status()
+                self._work_changed(self._stage)
 
     def load_scene(
         self,
@@ -133,11 +133,15 @@ class Engine:
         if self._stage is None:
             raise RuntimeError("No scene is loaded. Call load_scene() first.")
         self._stage.set_control(name, value)
-        self._work_changed()
-        self._report_scene(self._stage)
+        if self._stage.device.raw is self._device:
+            self._work_changed(self._stage)
+        else:
+            self._restart_scene(self._stage)
 
     def close(self) -> None:
         self._closed = True
+        if self._recovery:
+            self._recovery.cancel()
         self._loop.close()
         self._timing.close(device_lost=False)
         self._close_stream()
@@ -272,8 +276,7 @@ class Engine:
         self._stage, self._name = stage, name
         if cause:
             self._open_stream(cause)
-        self._report_scene(stage)
-        self._work_changed()
+        self._work_changed(stage)
         if self._lost and self._recovery is None:
             self._recovery = asyncio.ensure_future(self._recover())
 
@@ -288,8 +291,11 @@ class Engine:
         self._outbox = Outbox(info.id, self._report, self._oldest_pending)
         self._report(StreamOpened(info))
 
-    def _work_changed(self) -> None:
+    def _work_changed(self, stage: Stage) -> None:
         self._revision += 1
+        description = (type(stage.scene).__doc__ or "").strip().partition("\n")[0]
+        values = dict(stage.scene.values)
+        self._report(SceneLoaded(self._name, description, stage.controls, values, self._revision))
         self._halted = False
         # A paused picture would otherwise go on showing the old size, values or scene.
         self._loop.step()
@@ -322,18 +328,27 @@ class Engine:
         self._report(Problem(ProblemCause.DEVICE_LOST, message, str(info.message)))
 
     async def _recover(self) -> None:
+        before = self._timing
         try:
-            before = self._timing
             await self._open_device()
-            if stage := self._stage:
-                scene = stage.scene
-                self._load(type(scene), scene.values, self._name, StreamCause.DEVICE_LOSS)
-            self._timing.set_enabled(before.wanted)
         except Exception as error:
             message = "The GPU device was lost, and no new one could be had. Reload the page."
             self._report(Problem(ProblemCause.NO_ADAPTER, message, str(error)))
+        else:
+            self._timing.set_enabled(before.wanted)
+            if self._stage:
+                self._restart_scene(self._stage)
         finally:
             self._recovery = None
+
+    def _restart_scene(self, stage: Stage) -> None:
+        """Make the scene again on the new device."""
+        scene = stage.scene
+        try:
+            self._load(type(scene), scene.values, self._name, StreamCause.DEVICE_LOSS)
+        except Exception as error:
+            self._halted = False
+            self._halt(*describe(error, "The scene raised ", type(scene)))
 
     def _close_stream(self) -> None:
         if self._outbox:
@@ -352,10 +367,6 @@ class Engine:
         self._report(
             SourceStatus(timing.state, timing.note, self.paused, screen.width, screen.height)
         )
-
-    def _report_scene(self, stage: Stage) -> None:
-        description = (type(stage.scene).__doc__ or "").strip().partition("\n")[0]
-        self._report(SceneLoaded(self._name, description, stage.controls, dict(stage.scene.values)))
 
 
 def _print_problems(report: Report) -> None:

@@ -1,7 +1,8 @@
 """A frame's list of work, converted for JavaScript once and then encoded many times."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from operator import methodcaller
 from typing import Any
 
 from pyengine.capture.model import Attachment, PassInfo, PassType, WorkKind
@@ -22,7 +23,7 @@ _COPY_METHODS = (
 Bracket = tuple[Callable[[Js], None], Callable[[Js], None]]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Step:
     """One pass or copy."""
 
@@ -32,19 +33,27 @@ class Step:
     begin: str | None
     descriptor: Js
     calls: list[Call]
+    _callers: list[Callable[[Js], object]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        # Unlike getattr, a method call makes Pyodide build no proxy for the method.
+        self._callers = [methodcaller(method, *arguments) for method, arguments in self.calls]
 
     def encode(self, encoder: Js, descriptor: Js) -> None:
         """`descriptor` replaces the step's own. For a copy it is a `Bracket`, or None."""
         if self.begin:
-            target = getattr(encoder, self.begin)(descriptor)
-            for method, arguments in self.calls:
-                getattr(target, method)(*arguments)
+            if self.begin == "beginRenderPass":
+                target = encoder.beginRenderPass(descriptor)
+            else:
+                target = encoder.beginComputePass(descriptor)
+            for call in self._callers:
+                call(target)
             target.end()
             return
         if descriptor:
             descriptor[0](encoder)
-        for method, arguments in self.calls:
-            getattr(encoder, method)(*arguments)
+        for call in self._callers:
+            call(encoder)
         if descriptor:
             descriptor[1](encoder)
 

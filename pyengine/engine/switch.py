@@ -58,10 +58,12 @@ class TimingSwitch:
         self._closed = False
 
     def set_enabled(self, enabled: bool) -> None:
-        if self.state is TimingState.UNSUPPORTED or self._closed:
+        if self.state is TimingState.UNSUPPORTED:
             self._changed()
             return
         self.wanted = enabled
+        if self._closed:
+            return  # The next device's switch takes the wish over.
         self.note = ""
         if enabled and self.timer is None and self._loading is None:
             self._loading = asyncio.ensure_future(self._load())

@@ -76,7 +76,9 @@ class Device(Wrapper):
         writable = (
             TextureUsage.RENDER_ATTACHMENT | TextureUsage.STORAGE_BINDING | TextureUsage.COPY_DST
         )
-        if members.get("usage", 0) & writable:
+        usage = members.get("usage", 0)
+        # A transient attachment allows no other usage, and keeps nothing that needs saving.
+        if usage & writable and not usage & TextureUsage.TRANSIENT_ATTACHMENT:
             members["usage"] |= TextureUsage.COPY_SRC | TextureUsage.COPY_DST
         texture = Texture(self._create("createTexture", members), members)
         self.resources.append(texture)

@@ -20,6 +20,7 @@ class TextureUsage:
     TEXTURE_BINDING = 0x4
     STORAGE_BINDING = 0x8
     RENDER_ATTACHMENT = 0x10
+    TRANSIENT_ATTACHMENT = 0x20
 
 
 class ShaderStage:

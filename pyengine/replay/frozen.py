@@ -117,6 +117,8 @@ def _is_storage(resource: Js) -> bool:
 def _can_change(resource: Js, *, copied: bool) -> bool:
     if isinstance(resource, Texture):
         both = TextureUsage.COPY_SRC | TextureUsage.COPY_DST
+        if resource.usage & TextureUsage.TRANSIENT_ATTACHMENT:
+            return False
         drawn_to = bool(resource.usage & TextureUsage.RENDER_ATTACHMENT)
     else:
         both, drawn_to = BufferUsage.COPY_SRC | BufferUsage.COPY_DST, False

@@ -107,7 +107,7 @@ class TimingManager:
         return self._ring.regions[0].query_set if self._ring else None
 
     def begin_frame(self, frame_number: int | None = None) -> None:
-        if self._status is TimingStatus.UNINITIALIZED:
+        if not self._generation:
             raise TimingError("Timing is not initialized. Call `await initialize(device)` first.")
         if unfinished := self._frame:
             # Dropped, so that one exception in the caller's frame does not fail all later ones.

@@ -342,3 +342,29 @@ async def test_any_order_of_frame_map_toggle_and_loss_accounts_for_every_frame(m
     for device in rig.worker.devices:
         assert (device.errors, device.unwritten_resolved) == ([], 0)
         assert sum(isinstance(resource, QuerySet) for resource in device.resources) <= 1
+
+
+@scenario
+async def test_r6_switching_off_or_closing_during_recovery_is_obeyed(rig):
+    engine = await rig.start()
+    await rig.enable()
+    for action in (lambda: engine.set_gpu_timing_enabled(False), engine.close):
+        await rig.worker.frames(5)
+        rig.device.destroy()
+        await asyncio.sleep(0)
+        action()
+        await rig.worker.frames(2)
+    assert (rig.status.timing, len(rig.worker.devices)) == ("off", 2)
+
+
+@scenario
+async def test_scene_that_raises_on_the_new_device_goes_on_once_its_control_is_mended(rig):
+    engine = await rig.start()
+    await rig.enable()
+    engine.set_control("fail", 1)
+    rig.device.destroy()
+    await rig.worker.frames(3)
+    assert rig.of(protocol.Problem)[-1].cause == "scene_error"
+    engine.set_control("fail", 0)
+    await rig.worker.frames(2)
+    assert [frame.lost for frame in rig.frames] == [None, None]

@@ -1,5 +1,6 @@
 import asyncio
-import tracemalloc
+import gc
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pyengine import LostReason, PassType, TimingConfig, TimingError, TimingManager, TimingStatus
+from pyengine.analysis.validity import Validator
+from pyengine.capture.model import PassInfo, RawFrame
 from pyengine.timing import manager as manager_module
 from tests.unit.fakes import Buffer, Device, QuerySet, Worker, scenario, settle
 
@@ -252,16 +255,14 @@ async def test_r8_memory_levels_off_with_a_new_label_in_every_frame():
     timing, device = await start()
     sizes = []
     for number in range(20_000):
-        if number == 17_000:
-            tracemalloc.start()
         frame(timing, device, number, [f"label {number}"])
         await timing.read_results()
         device.ran.clear()
-        if number in (18_000, 19_999):
-            sizes.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
+        if number in (2_000, 19_999):
+            gc.collect()
+            sizes.append(sys.getallocatedblocks())
     assert len(timing.get_history()) == 120
-    assert sizes[1] - sizes[0] < 50_000
+    assert sizes[1] - sizes[0] < 1000
 
 
 @scenario
@@ -367,3 +368,24 @@ async def test_any_order_of_frame_map_dispose_and_loss_accounts_for_every_frame(
     assert all(reader.done() for reader in readers)
     assert all((d.errors, d.unwritten_resolved) == ([], 0) for d in devices)
     assert timing.status is TimingStatus.DISPOSED
+
+
+@scenario
+async def test_frames_run_untimed_while_a_second_initialize_is_under_way():
+    timing, _ = await start()
+    device = Device()
+    pending = asyncio.ensure_future(timing.initialize(device))
+    await asyncio.sleep(0)
+    frame(timing, device, 0)
+    assert await pending
+    frame(timing, device, 1)
+    assert (device.ran, device.errors) == ([("main", False), ("main", True)], [])
+
+
+def test_n7_old_begin_beside_a_fresh_end_is_stale():
+    validator = Validator()
+    for number in range(5):
+        begin = (2 if number == 4 else number + 1) * 16_000_000
+        stamps = [begin, (number + 1) * 16_000_000 + 100_000]
+        checked = validator.check(RawFrame(number, (PassInfo("p"),), stamps, number * 16))
+    assert (checked.spans, checked.lost) == ([None], {0: LostReason.STALE})

@@ -53,7 +53,9 @@ class SceneControls:
             for number, info in enumerate(streams, 1)
         }
         if history and len(streams) > max(1, len(session.lineage)):
-            self._stream.show(history.info.id, options=options, visible=True)
+            self._stream.show(
+                session.chosen_stream or history.info.id, options=options, visible=True
+            )
         else:
             update(self._stream.widget, visible=False)
 

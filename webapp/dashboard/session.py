@@ -1,15 +1,13 @@
 """What the dashboard knows and what it is looking at. Views read this, and never each other."""
 
-import dataclasses
 from collections import Counter
 from collections.abc import Callable
-from datetime import UTC, datetime
 
-import pyengine
 from pyengine import protocol
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.summary import Summary, summarize
 from pyengine.analysis.validity import CheckedFrame
+from pyengine.capture.conditions import conditions_now
 from pyengine.capture.contents import Capture, Measurement
 from pyengine.capture.model import Conditions, LostReason, StreamCause, StreamInfo
 from pyengine.protocol import (
@@ -24,9 +22,11 @@ from pyengine.protocol import (
 from webapp.dashboard.colors import PassColors
 from webapp.dashboard.cpu import CpuMeter
 from webapp.dashboard.jobs import Jobs
+from webapp.dashboard.streams import lineage_of, newest_active
 
 LIVE_FRAMES = 240
 _METERS_KEPT = 16
+_REVISIONS_KEPT = 10_000
 _CURED_BY_A_LOAD = (ProblemCause.SCENE_ERROR, ProblemCause.BAD_INPUT)
 
 
@@ -64,6 +64,9 @@ class Session:
         self._post = post
         self._browser = browser
         self._meters: dict[str, CpuMeter] = {}
+        self._main: StreamHistory | None = None
+        #: What the scene ran with, by work revision.
+        self._conditions: dict[int, Conditions] = {}
         self._summary: tuple[object, Summary] | None = None
 
     def changed(self, *, urgent: bool = True) -> None:
@@ -97,7 +100,8 @@ class Session:
             case protocol.StreamOpened(stream):
                 self._stream_opened(stream)
             case protocol.CpuFrames(stream):
-                self._meters.setdefault(stream, CpuMeter()).add(report)
+                self._meters[stream] = meter = self._meters.pop(stream, None) or CpuMeter()
+                meter.add(report)
                 if len(self._meters) > _METERS_KEPT:
                     del self._meters[next(iter(self._meters))]
             case SourceStatus():
@@ -106,6 +110,8 @@ class Session:
                 self.status = report
             case SceneLoaded():
                 self.scene = report
+                self._conditions[report.work_revision] = self._conditions_now()
+                self._conditions.pop(report.work_revision - _REVISIONS_KEPT, None)
                 if self.problem and self.problem.cause in _CURED_BY_A_LOAD:
                     self.problem = None
             case Problem():
@@ -131,6 +137,8 @@ class Session:
 
     def _stream_opened(self, stream: StreamInfo) -> None:
         self.stream = stream
+        if stream.cause is StreamCause.RELOAD and not self.opened:
+            self.chosen_stream = None
         if not self.attached and stream.cause is StreamCause.START:
             self.stop_recording()
             self.live = Recorder(max_frames=LIVE_FRAMES)
@@ -150,37 +158,16 @@ class Session:
         return self.opened or self.live
 
     @property
-    def history(self) -> StreamHistory | None:
-        """The stream in view: the chosen one, else a capture's main one, else the newest."""
-        streams = self.recorder.streams
-        for stream in streams:
-            if stream.info.id == self.chosen_stream:
-                return stream
-        if self.opened:
-            return self.opened.main
-        with_frames = [stream for stream in streams if stream.frames]
-        return (with_frames or streams)[-1] if streams else None
+    def lineage(self) -> list[StreamHistory]:
+        """The chosen stream, else a capture's main one, else the newest; and those it runs into."""
+        recorder = self.recorder
+        chosen = (stream for stream in recorder.streams if stream.info.id == self.chosen_stream)
+        default = self._main if self.opened else newest_active(recorder)
+        return lineage_of(next(chosen, default), recorder)
 
     @property
-    def lineage(self) -> list[StreamHistory]:
-        """The stream in view with those that it carries on from, as after a device loss."""
-        history = self.history
-        if history is None:
-            return []
-        streams = self.recorder.streams
-        lineage = [history]
-        for earlier in reversed(streams[: streams.index(history)]):
-            first = lineage[0]
-            if first.info.cause not in (StreamCause.DEVICE_LOSS, StreamCause.CLOCK_RESET):
-                break
-            follows = (
-                earlier.frames
-                and first.frames
-                and earlier.frames[-1].raw.number < first.frames[0].raw.number
-            )
-            if follows and earlier.info.adapter == first.info.adapter:
-                lineage.insert(0, earlier)
-        return lineage
+    def history(self) -> StreamHistory | None:
+        return next(reversed(self.lineage), None)
 
     @property
     def frames(self) -> list[CheckedFrame]:
@@ -207,11 +194,14 @@ class Session:
 
     @property
     def meter(self) -> CpuMeter | None:
-        history = self.history
-        meters = self._meters
-        if self.opened or self.paused or not meters:
+        """Beside GPU times, only their own stream's. Otherwise that of whichever is drawing."""
+        if self.opened or self.paused:
             return None
-        return meters.get(history.info.id if history else "") or next(reversed(meters.values()))
+        if self.timing_on and self.summary.frames:
+            # After a clock reset the source still goes by the id of the stream before it.
+            meters = (self._meters.get(stream.info.id) for stream in reversed(self.lineage))
+            return next(filter(None, meters), None)
+        return next(reversed(self._meters.values()), None)
 
     def frame(self, number: int | None) -> CheckedFrame | None:
         """None stands for the latest frame that has a time."""
@@ -250,19 +240,20 @@ class Session:
         self.recording = Recorder()
         for stream in self.live.streams:
             self.recording.feed(protocol.StreamOpened(stream.info))
-        self.recording.conditions = self.conditions
         self.back_to_live()
+        self.selected_frame = None
         self.send(protocol.SetTiming(True))
         self.send(protocol.SetPaused(False))
 
     def stop_recording(self) -> None:
         recording, self.recording = self.recording, None
         if recording and recording.frame_count:
+            recording.conditions = self._headline_conditions(recording)
             self.open(recording, "Recording")
         self.changed()
 
     def open(self, recorder: Recorder, name: str) -> None:
-        self.opened, self.opened_name = recorder, name
+        self.opened, self.opened_name, self._main = recorder, name, recorder.main
         self._look_afresh()
 
     def back_to_live(self) -> None:
@@ -274,21 +265,25 @@ class Session:
         """What is in view, ready to save."""
         if self.opened:
             return self.opened.capture()
-        return (self.recording or self.live).capture(self.conditions)
+        recorder = self.recording or self.live
+        return recorder.capture(self._headline_conditions(recorder))
 
-    @property
-    def conditions(self) -> Conditions:
-        """Of the live source, as of now."""
-        conditions = Conditions(
-            target=self.stream.target if self.stream else "",
-            parameters=dict(self.scene.values) if self.scene else {},
-            browser=self._browser,
-            gpulens_version=pyengine.__version__,
-            recorded_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        )
-        if self.status is None:
-            return conditions
-        return dataclasses.replace(conditions, width=self.status.width, height=self.status.height)
+    def conditions_of(self, frame: CheckedFrame) -> Conditions:
+        """What a live frame was drawn with, which may not be what the controls show now."""
+        return self._conditions.get(frame.raw.work_revision) or self._conditions_now()
+
+    def _headline_conditions(self, recorder: Recorder) -> Conditions:
+        """Those of the frames that a report of it would headline."""
+        main = recorder.main
+        if main is None or not main.frames:
+            return self._conditions_now()
+        level = summarize(main.frames, main.clock_step_ns, longest=True).headline
+        return self.conditions_of(main.frames[level.rows.start])
+
+    def _conditions_now(self) -> Conditions:
+        size = (self.status.width, self.status.height) if self.status else (0, 0)
+        target = self.stream.target if self.stream else ""
+        return conditions_now(target, self._browser, size, self.scene.values if self.scene else {})
 
     def _look_afresh(self) -> None:
         self.chosen_stream = self.selected_frame = None

@@ -1,19 +1,18 @@
 """From a target to a capture file. The frames so far are saved however the recording ends."""
 
 import dataclasses
-from datetime import UTC, datetime
 from pathlib import Path
 
-import pyengine
+from pyengine.capture.conditions import conditions_now
 from pyengine.capture.file import CaptureError, check_writable, save_capture
 from pyengine.capture.model import Conditions
-from webapp.host.browser import Browser, BrowserOptions, open_browser
+from webapp.host.browser import BrowserOptions, open_browser
 from webapp.host.errors import HostError, InputError
 from webapp.host.interrupts import deferred_interrupt
 from webapp.host.pages import PageOptions, open_page
 from webapp.host.recording import Length, Recording
 from webapp.host.report_table import print_report
-from webapp.host.scene_source import scene_session
+from webapp.host.scene_source import SceneSession, SceneSource, scene_session
 from webapp.host.source import Source
 from webapp.host.target import PageTarget, SceneTarget
 from webapp.host.terminal import note
@@ -26,22 +25,18 @@ def record_scene(
     length: Length,
     output: Path,
 ) -> None:
-    _check_output(output)
+    check_output(output)
     with (
         scene_session(launch.path, stock_clock=launch.stock_clock) as session,
         session.open(target, size) as source,
     ):
-        conditions = dataclasses.replace(
-            _conditions(target.name, session.browser, source.status.width, source.status.height),
-            parameters=source.scene.values,
-        )
-        record_source(source, length, conditions, output)
+        record_source(source, length, scene_conditions(target, session, source), output)
 
 
 def record_page(
     target: PageTarget, options: PageOptions, launch: BrowserOptions, length: Length, output: Path
 ) -> None:
-    _check_output(output)
+    check_output(output)
     with (
         open_browser(launch) as browser,
         open_page(browser.context, target.location, options, timing=True) as source,
@@ -49,7 +44,7 @@ def record_page(
         # A page's source has its own limit on silence, and knows the cause better.
         length = dataclasses.replace(length, silence_s=length.silence_s + options.timeout_s)
         view = source.page.viewport_size or {"width": 0, "height": 0}
-        conditions = _conditions(target.location, browser, view["width"], view["height"])
+        conditions = conditions_now(target.location, browser.name, (view["width"], view["height"]))
         record_source(source, length, conditions, output, foreign=True)
 
 
@@ -75,7 +70,7 @@ def record_source(
         raise HostError("No pass in those frames got a time. Run `gpulens doctor`.")
 
 
-def _check_output(output: Path) -> None:
+def check_output(output: Path) -> None:
     try:
         check_writable(output)
     except CaptureError as error:
@@ -94,12 +89,6 @@ def _save(recording: Recording, output: Path) -> None:
     note(f"Saved {count:,} frame{'' if count == 1 else 's'} to {output}")
 
 
-def _conditions(target: str, browser: Browser, width: int, height: int) -> Conditions:
-    return Conditions(
-        target=target,
-        width=width,
-        height=height,
-        browser=browser.name,
-        gpulens_version=pyengine.__version__,
-        recorded_at=datetime.now(UTC).isoformat(timespec="seconds"),
-    )
+def scene_conditions(target: SceneTarget, session: SceneSession, source: SceneSource) -> Conditions:
+    size = (source.status.width, source.status.height)
+    return conditions_now(target.name, session.browser.name, size, source.scene.values)

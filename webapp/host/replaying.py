@@ -2,18 +2,16 @@
 
 import dataclasses
 import math
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import pyengine
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.estimate import Estimate, ReplayQuality
-from pyengine.capture.file import CaptureError, check_writable, save_capture
-from pyengine.capture.model import Conditions
+from pyengine.capture.file import CaptureError, save_capture
 from pyengine.protocol import Command, Report, SetPaused
+from webapp.host.capturing import check_output, scene_conditions
 from webapp.host.errors import HostError, InputError
 from webapp.host.interrupts import deferred_interrupt
 from webapp.host.jobs import run_job
@@ -41,11 +39,8 @@ def check_arguments(seconds: float | None, output: Path | None) -> None:
     """Before the browser starts."""
     if seconds is not None and not 0 < seconds < math.inf:
         raise InputError(f"--seconds is {seconds:g}. Give a number above 0.")
-    try:
-        if output:
-            check_writable(output)
-    except CaptureError as error:
-        raise InputError(str(error)) from None
+    if output:
+        check_output(output)
 
 
 def replay(
@@ -62,16 +57,8 @@ def replay(
         source.send(SetPaused(True))
         data = run_job(_Recorded(source, recorder), job, codec.encode(options), "Replaying")
         recorder.measurements.append(Measurement(job, data["frame"], data))
-        recorder.conditions = Conditions(
-            target=target.name,
-            parameters=source.scene.values,
-            width=source.status.width,
-            height=source.status.height,
-            warmup_frames=recording.skipped,
-            browser=session.browser.name,
-            gpulens_version=pyengine.__version__,
-            recorded_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        )
+        conditions = scene_conditions(target, session, source)
+        recorder.conditions = dataclasses.replace(conditions, warmup_frames=recording.skipped)
         return recorder
 
 

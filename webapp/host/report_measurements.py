@@ -1,10 +1,12 @@
 """The replay results that a capture holds, for a terminal."""
 
+from pyengine.capture.bench import BENCH, BenchResult
 from pyengine.capture.codec import DecodeError, decode
 from pyengine.capture.contents import Measurement
 from pyengine.capture.draws import DRAWS, DrawsResult
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.tiles import TILES, TilesResult
+from webapp.host.bench_table import print_bench
 from webapp.host.tables import (
     NAME_LIMIT,
     interval_ms,
@@ -21,7 +23,7 @@ Row = tuple[str, Estimate | None]
 def print_measurement(measurement: Measurement) -> None:
     frame = "" if measurement.frame is None else f" of frame {measurement.frame}"
     out.print()
-    print_line(f"Replay{frame}: {measurement.kind[:NAME_LIMIT]}", "bold")
+    print_line(f"Measurement{frame}: {measurement.kind[:NAME_LIMIT]}", "bold")
     try:
         if measurement.kind == DRAWS:
             draws = decode(DrawsResult, measurement.data, DRAWS)
@@ -29,6 +31,8 @@ def print_measurement(measurement: Measurement) -> None:
         elif measurement.kind == TILES:
             tiles = decode(TilesResult, measurement.data, TILES)
             _print_rows(_tile_rows(tiles), tiles.quality.notes)
+        elif measurement.kind == BENCH:
+            print_bench(decode(BenchResult, measurement.data, BENCH))
         else:
             print_line("This release does not know that kind. --json has its data.")
     except DecodeError as error:

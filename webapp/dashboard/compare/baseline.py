@@ -20,8 +20,10 @@ def current_run(session: Session, after: CheckedFrame | None = None) -> Recorder
     frames = session.frames[session.summary.headline.rows]
     start = next((index + 1 for index, frame in enumerate(frames) if frame is after), 0)
     raws = [frame.raw for frame in frames[start:]]
+    if not raws:
+        return None
     stream = RecordedStream(history.info, raws, session.clock_step_ns)
-    return Recorder.from_capture(Capture(session.conditions, [stream])) if raws else None
+    return Recorder.from_capture(Capture(session.conditions_of(frames[-1]), [stream]))
 
 
 def to_text(baseline: Recorder | None) -> str:

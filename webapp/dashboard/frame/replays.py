@@ -19,11 +19,9 @@ def replays_for(session: Session, frame: CheckedFrame) -> tuple[dict[str, PassDr
             note = f"A replay result in this capture cannot be read: {error}."
             continue
         replayed = session.frame(result.frame)
-        if replayed and replayed.raw.work_revision != frame.raw.work_revision:
-            continue
-        passes.update({draws.name: draws for draws in result.passes})
-        origin = f"Replay is of frame {result.frame:,}"
-        if replayed is None:
-            origin += ", which has left the history, so its work may differ from this frame's"
-        note = " ".join([f"{origin}.", WHY_ALONE_DIFFERS, *result.quality.notes])
+        revision = replayed.raw.work_revision if replayed else measurement.data.get("work_revision")
+        if revision == frame.raw.work_revision:
+            passes.update({draws.name: draws for draws in result.passes})
+            origin = f"Replay is of frame {result.frame:,}."
+            note = " ".join([origin, WHY_ALONE_DIFFERS, *result.quality.notes])
     return passes, note

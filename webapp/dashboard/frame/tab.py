@@ -180,9 +180,11 @@ class FrameTab:
             return
 
         def done(result: Any) -> None:
-            session.add_measurement(Measurement(DRAWS, result["frame"], result))
-            replayed = session.frame(result["frame"])
-            if replayed and replayed.raw.work_revision != shown.raw.work_revision:
+            # The replayed frame, which also knows this, will leave the history.
+            revision = session.scene.work_revision if session.scene else None
+            data = {**result, "work_revision": revision}
+            session.add_measurement(Measurement(DRAWS, result["frame"], data))
+            if revision != shown.raw.work_revision:
                 session.inspect(result["frame"])
 
         session.inspect(shown.raw.number)

@@ -1,7 +1,5 @@
 """The headline figures: GPU time beside CPU time, and which of them holds the frame back."""
 
-import math
-
 import numpy as np
 
 from pyengine.analysis.bottleneck import Bound, bottleneck
@@ -52,9 +50,9 @@ def _cpu_figures(session: Session) -> tuple[float | None, float | None]:
     if not session.opened:
         meter = session.meter
         return (meter.encode_ms, meter.period_ms) if meter else (None, None)
-    table = session.summary.table
-    encodes = table.cpu_encode_ms[~np.isnan(table.cpu_encode_ms)]
-    gaps = np.diff(table.cpu_start_ms)[np.diff(table.numbers) == 1]
+    table, level = session.summary.table, session.summary.headline
+    consecutive = np.diff(table.numbers[level.rows]) == 1
+    gaps = np.diff(table.cpu_start_ms[level.rows])[consecutive]
     # The median, because a recording may hold pauses.
-    period_ms = float(np.median(gaps)) if gaps.size else math.nan
-    return float(encodes.mean()) if encodes.size else None, period_ms if period_ms > 0 else None
+    period_ms = float(np.median(gaps)) if gaps.size else 0
+    return level.cpu_encode.mean_ms if level.cpu_encode else None, period_ms or None

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from bokeh.events import Tap
 from bokeh.models import ColumnDataSource, HoverTool, NumeralTickFormatter
 from bokeh.models.annotations import Span
 from numpy.typing import NDArray
@@ -34,7 +33,7 @@ class StackChart:
         plot = self.plot = theme.chart("live-chart", y_axis_label="GPU cost (ms)", min_height=120)
         plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
         plot.xgrid.visible = False
-        plot.on_event(Tap, self._tapped)
+        theme.on_click(plot, self._tapped)
         self._budget = Span(dimension="width", line_color=theme.TEXT, line_dash="dashed")
         self._budget_label = theme.label(
             "",

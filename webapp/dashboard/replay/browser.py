@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from bokeh.events import DoubleTap, Tap
 from bokeh.models import ColumnDataSource, DataRange1d, HoverTool, LinearColorMapper
 
 from pyengine.analysis.surfaces import PlacedSurface, heat_colour, hottest_ms
@@ -54,9 +53,7 @@ class TileBrowser:
         plot.quad(**edges, fill_color=None, line_color="white", line_width=2, source=self._selected)
         tooltips = [("bin at", "@place"), ("time", "@time")]
         plot.add_tools(HoverTool(renderers=[self._tiles], tooltips=tooltips, limit=1))
-        # Bokeh takes two quick clicks for a double one, however far apart they are.
-        for click in (Tap, DoubleTap):
-            plot.on_event(click, self._tapped)
+        theme.on_click(plot, self._tapped)
 
     def show(self, placed: PlacedSurface | None) -> None:
         grid = placed.grid if placed else None

@@ -1,0 +1,40 @@
+"""Which of a recorder's streams to show, and which belong together."""
+
+from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.capture.model import StreamCause
+
+_ACTIVE_MS = 2000
+
+
+def newest_active(recorder: Recorder) -> StreamHistory | None:
+    """Of the streams that are still drawing, the last to open. Two at once do not alternate."""
+    last_ms = {
+        stream: stream.info.cpu_origin_ms + stream.frames[-1].raw.cpu_start_ms
+        for stream in recorder.streams
+        if stream.frames
+    }
+    if not last_ms:
+        return recorder.streams[-1] if recorder.streams else None
+    now_ms = max(last_ms.values())
+    return [stream for stream, at_ms in last_ms.items() if at_ms > now_ms - _ACTIVE_MS][-1]
+
+
+def lineage_of(stream: StreamHistory | None, recorder: Recorder) -> list[StreamHistory]:
+    """The streams that carry on from one another, as after a device loss, with this among them."""
+    if stream is None or not stream.frames:
+        return [stream] if stream else []
+    lineages: list[list[StreamHistory]] = []
+    for each in recorder.streams:
+        if lineages and each.frames and _carries_on(lineages[-1][-1], each):
+            lineages[-1].append(each)
+        elif each.frames:
+            lineages.append([each])
+    return next(lineage for lineage in lineages if stream in lineage)
+
+
+def _carries_on(earlier: StreamHistory, later: StreamHistory) -> bool:
+    return (
+        later.info.cause in (StreamCause.DEVICE_LOSS, StreamCause.CLOCK_RESET)
+        and earlier.info.adapter == later.info.adapter
+        and earlier.frames[-1].raw.number < later.frames[0].raw.number
+    )
