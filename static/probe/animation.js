@@ -11,12 +11,20 @@ const FIRST_TICK_PATIENCE_MS = 50;
 /** A hidden page's callback stays pending for good. */
 const PENDING_PATIENCE_MS = 2000;
 
+/** The page's animation frame callback. */
+export const callback = {
+  running: false,
+  /** While timing is off, its later submits to this queue only move the end of this frame. */
+  queue: /** @type {GPUQueue | undefined} */ (undefined),
+  frame: /** @type {{endMs: number} | undefined} */ (undefined),
+};
+
 export const animation = {
   /** When the first callback of the latest animation frame began. */
   tickStartMs: 0,
   /** Whether a submit made now belongs to that animation frame. */
   underWay: () => {
-    if (inCallback) return true;
+    if (callback.running) return true;
     const loopPatience = ticks > 1 ? LOOP_PATIENCE_MS : FIRST_TICK_PATIENCE_MS;
     const waiting = pendingIds.size > 0 && !state.held;
     return now() - lastCallbackEndMs < (waiting ? PENDING_PATIENCE_MS : loopPatience);
@@ -28,7 +36,6 @@ export const animation = {
 /** @type {Set<number>} */
 const pendingIds = new Set();
 let ticks = 0;
-let inCallback = false;
 let lastCallbackEndMs = -Infinity;
 
 /** @param {() => void} endFrames Called before the first callback of each animation frame. */
@@ -38,8 +45,8 @@ export function watchAnimation(endFrames) {
   const heldCallbacks = new Map();
   let tickTime = NaN;
 
-  /** @type {(id: number, callback: FrameRequestCallback, self: unknown, time: number) => void} */
-  const run = (id, callback, self, time) => {
+  /** @type {(id: number, draw: FrameRequestCallback, self: unknown, time: number) => void} */
+  const run = (id, draw, self, time) => {
     if (time !== tickTime) {
       tickTime = time;
       ticks++;
@@ -47,16 +54,17 @@ export function watchAnimation(endFrames) {
       animation.tickStartMs = now();
     }
     if (state.held) {
-      heldCallbacks.set(id, callback);
+      heldCallbacks.set(id, draw);
       lastCallbackEndMs = -Infinity;
       return;
     }
     pendingIds.delete(id);
-    inCallback = true;
+    callback.running = true;
     try {
-      callback.call(self, time);
+      draw.call(self, time);
     } finally {
-      inCallback = false;
+      callback.running = false;
+      callback.queue = callback.frame = undefined;
       lastCallbackEndMs = now();
     }
   };
@@ -66,13 +74,13 @@ export function watchAnimation(endFrames) {
     "requestAnimationFrame",
     (original) =>
       function (...args) {
-        const callback = args[0];
-        if (typeof callback !== "function") return original.apply(this, args);
+        const draw = args[0];
+        if (typeof draw !== "function") return original.apply(this, args);
         /** @type {number} */
         const id = original.call(
           this,
           /** @this {unknown} */ function (/** @type {number} */ time) {
-            run(id, callback, this, time);
+            run(id, draw, this, time);
           },
         );
         pendingIds.add(id);
@@ -92,8 +100,8 @@ export function watchAnimation(endFrames) {
   );
 
   animation.release = () => {
-    for (const [id, callback] of heldCallbacks) {
-      request((time) => heldCallbacks.delete(id) && run(id, callback, undefined, time));
+    for (const [id, draw] of heldCallbacks) {
+      request((time) => heldCallbacks.delete(id) && run(id, draw, undefined, time));
     }
   };
 }

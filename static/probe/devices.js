@@ -1,7 +1,8 @@
 // Finds the page's devices, and routes their calls to the stream of each.
 
+import { callback } from "./animation.js";
 import { hideTimestamps, TIMESTAMPS, withTimestamps } from "./features.js";
-import { after, guarded, hook, isSequence } from "./hooks.js";
+import { guarded, hook, isSequence } from "./hooks.js";
 import { watchPageQueries } from "./page-queries.js";
 import { Encoding, encodings } from "./passes.js";
 import { now, state } from "./state.js";
@@ -57,12 +58,16 @@ export function watchDevices({ noAdapter, opened, destroying, submittedWhileHeld
   hook(
     GPUDevice.prototype,
     "createCommandEncoder",
-    after((device, _args, encoder) => {
-      const stream = streamsByOwner.get(device);
-      if (!stream) return;
-      stream.encodingSinceMs ??= now();
-      if (stream.timing) encodings.set(encoder, new Encoding(stream.timer, encoder));
-    }),
+    (original) =>
+      function (...args) {
+        const encoder = original.apply(this, args);
+        if (!state.timing && callback.running) return encoder;
+        const stream = streamsByOwner.get(this);
+        if (!stream) return encoder;
+        stream.encodingSinceMs ??= now();
+        if (stream.timing) encodings.set(encoder, new Encoding(stream.timer, encoder));
+        return encoder;
+      },
   );
 
   hook(
@@ -70,6 +75,11 @@ export function watchDevices({ noAdapter, opened, destroying, submittedWhileHeld
     "submit",
     (original) =>
       function (...args) {
+        if (callback.frame && callback.queue === this) {
+          original.apply(this, args);
+          callback.frame.endMs = now();
+          return;
+        }
         const stream = streamsByOwner.get(this);
         if (!stream || !args.length) return original.apply(this, args);
         if (!Array.isArray(args[0]) && isSequence(args[0])) args[0] = Array.from(args[0]);
@@ -81,6 +91,10 @@ export function watchDevices({ noAdapter, opened, destroying, submittedWhileHeld
         original.apply(this, args);
         try {
           stream.afterSubmit();
+          if (!state.timing && callback.running) {
+            callback.queue = this;
+            callback.frame = stream.frame;
+          }
           if (state.held && !stream.frame) submittedWhileHeld();
         } catch (error) {
           state.fail(error);

@@ -2,6 +2,7 @@
 // timing is off too, because a page makes most of them once, at its start.
 
 import { after, guarded, hook } from "./hooks.js";
+import { makeTag } from "./tags.js";
 
 /**
  * What a render pass draws into.
@@ -22,10 +23,10 @@ import { after, guarded, hook } from "./hooks.js";
 export const DRAW_METHODS = ["draw", "drawIndexed", "drawIndirect", "drawIndexedIndirect"];
 const MOST_TARGET_SHAPES = 4096;
 
-/** @type {WeakMap<object, {texture: GPUTexture, mip: number, target?: Target}>} */
-const views = new WeakMap();
-/** @type {WeakSet<GPUTexture>} */
-const canvasTextures = new WeakSet();
+/** @type {ReturnType<typeof makeTag<{texture: GPUTexture, mip: number, target?: Target}>>} */
+const views = makeTag();
+/** @type {ReturnType<typeof makeTag<boolean>>} */
+const canvasTextures = makeTag();
 /** @type {WeakMap<object, PipelineRecord>} */
 export const pipelineRecords = new WeakMap();
 /** @type {WeakMap<object, BundleRecord>} By bundle encoder, and then by bundle. */
@@ -57,7 +58,7 @@ export function targetOf(view) {
   if (targetShapes.size >= MOST_TARGET_SHAPES) targetShapes.clear();
   const id = targetShapes.get(shape) ?? ++targetShapesSeen;
   targetShapes.set(shape, id);
-  const canvas = canvasTextures.has(texture);
+  const canvas = canvasTextures.get(texture) ?? false;
   return (record.target = { texture, id, format, width, height, samples, canvas });
 }
 
@@ -70,7 +71,7 @@ export function watchObjects() {
   hook(
     GPUCanvasContext.prototype,
     "getCurrentTexture",
-    after((_context, _args, texture) => canvasTextures.add((lastCanvas.texture = texture))),
+    after((_context, _args, texture) => canvasTextures.set((lastCanvas.texture = texture), true)),
   );
   watchPipelines();
   watchBundles();

@@ -21,7 +21,7 @@ from webapp.host.server import serve_folder
 
 PAGE = Path(__file__).with_name("probe_overhead_page")
 FRAMES_A_TURN = 40
-PAIRS_A_ROUND = 80
+PAIRS_A_ROUND = 16
 MOST_WHILE_OFF_PCT = 1
 
 
@@ -86,7 +86,7 @@ def main():
     without, off = np.array(pairs["without"]), np.array(pairs["off"])
     frame_ms = np.median(without)
     # The probe's batches go out at the same rate whether it sees every frame or every other one.
-    batches_ms = pairs["taskMs"] / (2 * len(off))
+    batches_ms = pairs["taskMsAFrame"]
     off_pct, low, high = (
         100 * (ms + batches_ms) / frame_ms for ms in estimate(off - without, np.median)
     )

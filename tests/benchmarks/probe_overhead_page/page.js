@@ -47,13 +47,18 @@ globalThis.bench = {
   },
   async alternate(pairs) {
     const times = { without: [], off: [] };
+    let frames = 0;
     overhead.taskMs = 0;
     for (let pair = 0; pair < pairs; pair++) {
       for (const on of Math.random() < 0.5 ? [true, false] : [false, true]) {
         useProbe(on);
-        times[on ? "off" : "without"].push(await frame(plain));
+        // Changing a prototype slows the next frames, which no real page would meet.
+        const turn = [];
+        for (let number = 0; number < 7; number++) turn.push(await frame(plain));
+        times[on ? "off" : "without"].push(turn.slice(2).sort((a, b) => a - b)[2]);
+        frames += 7;
       }
     }
-    return { ...times, taskMs: overhead.taskMs };
+    return { ...times, taskMsAFrame: overhead.taskMs / frames };
   },
 };
