@@ -16,13 +16,16 @@ PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/pytho
 
 def main(arguments: list[str]) -> int:
     task = arguments[0] if arguments else ""
-    install(with_tools=task in ("test", "check"))
-    if task == "test":
+    with_tools = task in ("test", "check")
+    install(with_tools)
+    if with_tools:
         os.chdir(ROOT)
+        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), str(PYTHON.parent)])
+        step("get npm", [PYTHON, "-m", "tools.get_npm"])
+    if task == "test":
         step("get a browser", [PYTHON, "-m", "tools.get_browser"])
         return hand_over("pytest", arguments[1:])
     if task == "check":
-        os.chdir(ROOT)
         return hand_over("tools.check", arguments[1:])
     # -P keeps a `webapp` folder in the user's own directory from standing in for ours.
     return hand_over("webapp.host", arguments, "-P")

@@ -20,7 +20,7 @@ def main() -> int:
         return error.status
     except HostError:
         note("No browser is installed, so the tests get Chromium.")
-        if not (can_use_apt() and install_with_apt()):
+        if not (can_use_apt() and install_with_apt("chromium", "fonts-dejavu-core")):
             return subprocess.call([sys.executable, "-m", "playwright", "install", "chromium"])
     return 0
 
@@ -34,13 +34,12 @@ def can_use_apt() -> bool:
     return system == "debian" and is_root() and shutil.which("apt-get") is not None
 
 
-def install_with_apt() -> bool:
+def install_with_apt(*packages: str) -> bool:
     environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
     apt = ["apt-get", "--yes", "-o", "DPkg::Lock::Timeout=120"]
-    # One unreachable source fails the update, though the one with Chromium may have answered.
+    # One unreachable source fails the update, though the one with the packages may have answered.
     subprocess.call([*apt, "update"], env=environment)
-    install = [*apt, "install", "chromium", "fonts-dejavu-core"]
-    return subprocess.call(install, env=environment) == 0
+    return subprocess.call([*apt, "install", *packages], env=environment) == 0
 
 
 if __name__ == "__main__":
