@@ -13,8 +13,8 @@ APPS = Path(__file__).with_name("apps")
 
 
 def install_apps() -> Path:
-    """Returns the folder to serve. The packages are fetched once for each lock file."""
-    pins = hashlib.sha256((APPS / "package-lock.json").read_bytes()).hexdigest()
+    """Returns the folder to serve. The packages are fetched once for each set of versions."""
+    pins = hashlib.sha256((APPS / "package.json").read_bytes()).hexdigest()
     folder = cache_folder() / f"test-apps-{pins[:12]}"
     folder.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(folder / "install.lock"):
@@ -23,7 +23,7 @@ def install_apps() -> Path:
         if not finished.exists():
             npm = shutil.which("npm")
             assert npm, "These tests fetch three.js and other engines with npm. Install Node.js."
-            options = ["--ignore-scripts", "--no-audit", "--no-fund"]
-            subprocess.run([npm, "ci", *options], cwd=folder, check=True)
+            options = ["--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"]
+            subprocess.run([npm, "install", *options], cwd=folder, check=True)
             finished.touch()
     return folder
