@@ -99,13 +99,18 @@ def test_every_scene_draws_and_is_charted(lens):
 def test_keyboard_works_the_switch_a_control_pause_and_step(lens):
     run_calibration(lens)
     keyboard = lens.page.keyboard
+    expect(lens.page.locator(".scene option:checked")).to_have_text("Calibration")
+    expect(lens.pass_names).to_have_text(CALIBRATION)
     lens.page.locator(".scene select").focus()
     keyboard.press("Tab")
     keyboard.press("Space")
     expect(lens.status).to_contain_text("Timing off")
+    expect(lens.page.locator(".timing .bk-body")).to_be_focused()
     keyboard.press("Tab")
     keyboard.press("Enter")
     expect(lens.status).to_contain_text("paused")
+    # Bokeh makes the button anew for its new label, and the focus follows a frame later.
+    expect(lens.page.get_by_role("button", name="Resume")).to_be_focused()
     paused_at = lens.python("engine._frame_number")
     keyboard.press("Tab")
     keyboard.press("Enter")
