@@ -7,13 +7,19 @@ Linux only, since a thread's CPU time comes from /proc. Each ratio has both side
 
 import argparse
 
-from tests.benchmarks.performance import accuracy, cpu, live, startup
+from tests.benchmarks.performance import accuracy, captures, cpu, live, startup
 from tests.benchmarks.performance.rig import Rig
 from webapp.host.browser import BrowserOptions, open_browser
 from webapp.host.server import serve_folder
 from webapp.host.site import temporary_site
 
-GROUPS = {"cpu": cpu.run, "startup": startup.run, "accuracy": accuracy.run, "live": live.run}
+GROUPS = {
+    "cpu": cpu.run,
+    "startup": startup.run,
+    "captures": captures.run,
+    "accuracy": accuracy.run,
+    "live": live.run,
+}
 NEED_HARDWARE = ("accuracy", "live")
 
 
