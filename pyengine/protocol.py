@@ -165,6 +165,13 @@ class SetPaused:
 
 
 @dataclass(frozen=True, slots=True)
+class SetPaced:
+    """Unpaced, a scene draws as fast as the GPU can, not once for each frame of the display."""
+
+    paced: bool
+
+
+@dataclass(frozen=True, slots=True)
 class StepFrame:
     """Pause, and draw one more frame."""
 
@@ -240,6 +247,7 @@ Report = (
 Command = (
     SetTiming
     | SetPaused
+    | SetPaced
     | StepFrame
     | LoadScene
     | StopScene

@@ -17,6 +17,8 @@ class FrameLoop:
         self.paused = False
         #: Stops frames like `paused`, but for the engine's own reasons, so steps wait too.
         self.held = False
+        #: If False, a frame follows as soon as one is done, without waiting for the display.
+        self.paced = True
         self._draw = draw
         self._step = False
         self._in_flight: set[asyncio.Future[object]] = set()
@@ -53,6 +55,9 @@ class FrameLoop:
 
     def _tick(self, _time_ms: float) -> None:
         self._request = None
+        self._advance()
+
+    def _advance(self) -> None:
         if self._wanted and len(self._in_flight) < MAX_FRAMES_IN_FLIGHT:
             self._step = False
             promise = self._draw()
@@ -67,4 +72,6 @@ class FrameLoop:
         self._in_flight.discard(done)
         if not done.cancelled():
             # It rejects on device loss, which the engine learns of from `device.lost`.
-            done.exception()
+            failed = done.exception()
+            if not (self.paced or failed):
+                self._advance()

@@ -34,11 +34,16 @@ class Outcome:
 
 def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds: float) -> Outcome:
     """Both sides must have started. The time budget counts from the end of the warm-up."""
-    warm = [Turn.of(side.run(_WARM_UP_S)).total for side in (a, b)]
     assert a.recorder.latest and b.recorder.latest
     adapter = a.recorder.latest.info.adapter
+    scenes = a.is_scene and b.is_scene
+    if scenes and not adapter.software:
+        # A busy GPU keeps its speed, and a rounded clock needs all the samples that it can get.
+        a.unpace()
+        b.unpace()
+    warm = [Turn.of(side.run(_WARM_UP_S)).total for side in (a, b)]
     slow = all(time_ms >= _STEP_FROM_MS * frames for time_ms, frames in warm)
-    stepping = adapter.software and a.is_scene and b.is_scene and slow
+    stepping = scenes and adapter.software and slow
 
     rounds = Rounds(threshold_pct, gating)
     start = time.monotonic()

@@ -9,6 +9,7 @@ from pyengine.protocol import (
     CpuFrames,
     Frames,
     Problem,
+    SetPaced,
     SetPaused,
     SetTiming,
     SourceStatus,
@@ -50,6 +51,10 @@ class Side:
         """Run until timing works, then pause."""
         self._source.send(SetTiming(True))
         self.run(0)
+
+    def unpace(self) -> None:
+        """From now on, a scene's frames do not wait for the display."""
+        self._source.send(SetPaced(False))
 
     def run(self, seconds: float) -> StreamFrames:
         """Run freely for this long, or until a frame has a time."""
