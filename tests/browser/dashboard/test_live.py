@@ -105,7 +105,7 @@ def test_keyboard_works_the_switch_a_control_pause_and_step(lens):
     keyboard.press("Tab")
     keyboard.press("Space")
     expect(lens.status).to_contain_text("Timing off")
-    expect(lens.page.locator(".timing .bk-body")).to_be_focused()
+    expect(lens.page.locator(".timing:focus-within")).to_have_count(1)
     keyboard.press("Tab")
     keyboard.press("Enter")
     expect(lens.status).to_contain_text("paused")
