@@ -165,8 +165,8 @@ class SetPaused:
 
 
 @dataclass(frozen=True, slots=True)
-class SetPaced:
-    """Unpaced, a scene draws as fast as the GPU can, not once for each frame of the display."""
+class LeaveDisplay:
+    """From now on, draw off screen: at the display's pace, or as fast as the GPU can."""
 
     paced: bool
 
@@ -247,7 +247,7 @@ Report = (
 Command = (
     SetTiming
     | SetPaused
-    | SetPaced
+    | LeaveDisplay
     | StepFrame
     | LoadScene
     | StopScene

@@ -17,6 +17,7 @@ _MIN_ROUNDS = 5
 _RESOLVED_STEPS = 3
 _MAX_CORRELATION = 0.8
 _LOPSIDED_TAIL = 0.005
+_CLEAR_GAIN = 2
 
 
 class Ratio(Protocol):
@@ -70,19 +71,26 @@ class _RatioOfMeans:
         return low, max(root, 0) / square if square > 0 else math.inf
 
 
-def paired_ratio(a_ms: Floats, b_ms: Floats, step_ms: float, samples: int) -> Ratio | None:
-    """From each round's mean time on either side. `samples` readings a side went into them."""
+def paired_ratio(means_ms: Floats, calm_ms: Floats, step_ms: float, samples: int) -> Ratio | None:
+    """From each round's mean time, with and without its interrupted frames: A's row, then B's.
+
+    `samples` readings a side went into them.
+    """
+    a_ms, b_ms = means_ms
     if len(a_ms) < _MIN_ROUNDS:
         return None
     # Readings that all agree do not show the time to be known: the next might be a step higher.
     rounding = (step_ms / samples) ** 2
     plain = _ratio_of_means(a_ms, b_ms, rounding)
-    if min(a_ms.min(), b_ms.min()) < _RESOLVED_STEPS * step_ms:
+    if calm_ms.min() < _RESOLVED_STEPS * step_ms:
         return plain
     trimmed = _trimmed_ratio(a_ms, b_ms, rounding)
-    # Slow frames that keep falling on one side are a change, which trimming must not hide.
+    calm = _trimmed_ratio(calm_ms[0], calm_ms[1], rounding)
+    # Taking whichever is narrower, by however little, would make the intervals too narrow.
+    choices = [calm, trimmed] if _CLEAR_GAIN * calm.error < trimmed.error else [trimmed]
+    # Slow frames that keep falling on one side are a change, which leaving them out must not hide.
     low, high = plain.interval(_LOPSIDED_TAIL)
-    return trimmed if low <= trimmed.value <= high else plain
+    return next((ratio for ratio in choices if low <= ratio.value <= high), plain)
 
 
 def _ratio_of_means(a_ms: Floats, b_ms: Floats, rounding: float) -> _RatioOfMeans:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pyengine.analysis.student import t_quantile
 from pyengine.capture.estimate import Estimate
 
-_MAD_TO_SIGMA = 1.4826
+MAD_TO_SIGMA = 1.4826
 _SPEED_WINDOW = 5
 _SPEED_TOLERANCE = 0.2
 
@@ -28,7 +28,7 @@ def mean_of(samples_ns: Sequence[int], step_ns: int) -> Mean | None:
     if len(samples_ns) < 2:
         return None
     middle = median(samples_ns)
-    spread = _MAD_TO_SIGMA * median([abs(sample - middle) for sample in samples_ns])
+    spread = MAD_TO_SIGMA * median([abs(sample - middle) for sample in samples_ns])
     # Flooring alone moves a sample by one step, and those samples carry the information.
     limit = middle + max(2 * step_ns, 5 * spread, middle / 4)
     kept = [sample for sample in samples_ns if sample <= limit]

@@ -10,6 +10,7 @@ from pyengine.analysis.costs import CostTable, merged_order
 from pyengine.analysis.gate import TOTAL, Gate
 from pyengine.analysis.ratios import Ratio, paired_ratio
 from pyengine.analysis.stats import step_ms
+from pyengine.analysis.tallies import Tally, tally_each
 from pyengine.analysis.validity import CheckedFrame
 from pyengine.analysis.verdicts import (
     FALSE_ALARM_RATE,
@@ -23,9 +24,7 @@ from pyengine.analysis.verdicts import (
 
 _FIRST_LOOK_ROUNDS = 12
 _LOOK_GROWTH = 4 / 3
-
-#: Times added up, in ms, and how many they are.
-Tally = tuple[float, int]
+_NOTHING = Tally(0.0, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,26 +38,32 @@ class Turn:
     partial: bool = False
 
     @classmethod
-    def of(cls, streams: Iterable[Sequence[CheckedFrame]]) -> "Turn":
+    def of(
+        cls, streams: Iterable[Sequence[CheckedFrame]], clock_step_ns: int | None = None
+    ) -> "Turn":
         """From the frames of each stream. The total is a frame of each, added up."""
         passes: dict[str, Tally] = {}
-        total_ms, frames, partial = 0.0, 0, False
+        totals, partial = [], False
+        step = step_ms(clock_step_ns)
         for table in map(CostTable, streams):
-            timed = ~np.isnan(table.runs.cost_ms)
-            columns, width = table.runs.column[timed], len(table.names)
-            sums = np.bincount(columns, table.runs.cost_ms[timed], width).tolist()
-            counts = np.bincount(columns, minlength=width).tolist()
-            for name, time_ms, count in zip(table.names, sums, counts, strict=True):
-                passes[name] = _added([passes.get(name, (0, 0)), (time_ms, count)])
+            runs, width = table.runs, len(table.names)
+            timed = ~np.isnan(runs.cost_ms)
+            tallies = tally_each(runs.column[timed], runs.cost_ms[timed], width, step)
+            for name, tally in zip(table.names, tallies, strict=True):
+                passes[name] = _added([passes.get(name, _NOTHING), tally])
             usable = ~np.isnan(table.total_ms)
             if (usable & table.complete).any():
                 usable &= table.complete
             elif usable.any():
                 partial = True
             if usable.any():
-                total_ms += float(table.total_ms[usable].mean())
-                frames = max(frames, int(usable.sum()))
-        return cls(passes, (total_ms * frames, frames), partial)
+                totals += tally_each(
+                    np.zeros(usable.sum(), np.intp), table.total_ms[usable], 1, step
+                )
+        frames = max((total.samples for total in totals), default=0)
+        time_ms = frames * sum(total.time_ms / total.samples for total in totals)
+        excess_ms = frames * sum(total.excess_ms / total.samples for total in totals)
+        return cls(passes, Tally(time_ms, frames, excess_ms), partial)
 
 
 @dataclass(slots=True)
@@ -102,7 +107,8 @@ class Rounds:
         sides = [[pair[side] for pair in self.turns] for side in (0, 1)]
         in_a, in_b = map(_by_pass, sides)
         whole_a, whole_b = (
-            _added(tally for turn in side for tally in turn.passes.values())[0] for side in sides
+            _added(tally for turn in side for tally in turn.passes.values()).time_ms
+            for side in sides
         )
         orders = dict.fromkeys(tuple(turn.passes) for turn in sides[1] + sides[0])
         passes = [
@@ -115,7 +121,7 @@ class Rounds:
             for name in merged_order(orders)
         ]
         # Partial totals stand in only when a side has no others.
-        whole = all(any(turn.total[1] and not turn.partial for turn in side) for side in sides)
+        whole = all(any(turn.total.samples and not turn.partial for turn in side) for side in sides)
         total_a, total_b = (
             {index: t.total for index, t in enumerate(side) if not (whole and t.partial)}
             for side in sides
@@ -128,10 +134,7 @@ class Rounds:
 
 
 def _added(tallies: Iterable[Tally]) -> Tally:
-    time_ms, count = 0.0, 0
-    for tally in tallies:
-        time_ms, count = time_ms + tally[0], count + tally[1]
-    return time_ms, count
+    return Tally(*map(sum, zip(_NOTHING, *tallies, strict=True)))
 
 
 def _by_pass(turns: Sequence[Turn]) -> dict[str, dict[int, Tally]]:
@@ -144,7 +147,7 @@ def _by_pass(turns: Sequence[Turn]) -> dict[str, dict[int, Tally]]:
 
 
 def _seen(tallies: dict[int, Tally], whole_ms: float | None) -> Seen:
-    time_ms, count = _added(tallies.values())
+    time_ms, count, _ = _added(tallies.values())
     if not count:
         return Seen(None, None)
     return Seen(time_ms / count, time_ms / whole_ms if whole_ms else None)
@@ -152,15 +155,14 @@ def _seen(tallies: dict[int, Tally], whole_ms: float | None) -> Seen:
 
 def _ratio(a: dict[int, Tally], b: dict[int, Tally], step: float) -> Ratio | None:
     """A pass that runs only now and then has its rounds pooled until both sides have a time."""
-    means = []
-    samples = 0
-    pooled_a = pooled_b = (0.0, 0)
+    pairs = []
+    pooled_a = pooled_b = _NOTHING
     for index in sorted(a.keys() | b.keys()):
-        pooled_a = _added([pooled_a, a.get(index, (0, 0))])
-        pooled_b = _added([pooled_b, b.get(index, (0, 0))])
-        if pooled_a[1] and pooled_b[1]:
-            means.append((pooled_a[0] / pooled_a[1], pooled_b[0] / pooled_b[1]))
-            samples += min(pooled_a[1], pooled_b[1])
-            pooled_a = pooled_b = (0.0, 0)
-    a_ms, b_ms = np.array(means).reshape(-1, 2).T
-    return paired_ratio(a_ms, b_ms, step, samples)
+        pooled_a = _added([pooled_a, a.get(index, _NOTHING)])
+        pooled_b = _added([pooled_b, b.get(index, _NOTHING)])
+        if pooled_a.samples and pooled_b.samples:
+            pairs.append((pooled_a, pooled_b))
+            pooled_a = pooled_b = _NOTHING
+    time_ms, counts, excess_ms = np.array(pairs).reshape(-1, 2, 3).T
+    samples = int(counts.min(axis=0).sum())
+    return paired_ratio(time_ms / counts, (time_ms - excess_ms) / counts, step, samples)

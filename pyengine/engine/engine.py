@@ -7,13 +7,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 
 from pyengine.capture.model import AdapterInfo, RawFrame, StreamCause, StreamInfo
 from pyengine.engine.blame import describe
+from pyengine.engine.canvas import Canvas
 from pyengine.engine.loop import FrameLoop
 from pyengine.engine.outbox import Outbox
 from pyengine.engine.scene import Scene
 from pyengine.engine.stage import Stage
 from pyengine.engine.switch import Fetch, LiveFrame, TimingSwitch
 from pyengine.gpu import bridge
-from pyengine.gpu.adapter import navigator_gpu, open_device
+from pyengine.gpu.adapter import open_device
 from pyengine.gpu.bridge import Js, now_ms
 from pyengine.gpu.device import CpuLog, Device
 from pyengine.gpu.texture import Screen
@@ -40,20 +41,16 @@ class Engine:
     """Make one with `await Engine.create(canvas)`, then call `load_scene`."""
 
     def __init__(self, canvas: Js, report: Callable[[Report], None], fetch: Fetch | None) -> None:
-        self._canvas = canvas
+        self._canvas = Canvas(canvas)
+        self._screen = self._canvas.screen
         self._report = report
         self._fetch = fetch
-        self._screen = Screen(
-            canvas.width, canvas.height, navigator_gpu().getPreferredCanvasFormat()
-        )
         self._log = CpuLog()
         self._loop = FrameLoop(self._draw)
         self._on_error = bridge.callback(self._gpu_error)
         self._stage: Stage | None = None
         self._name = ""
         self._resumed_values: dict[str, float] = {}
-        self._context: Js = canvas.getContext("webgpu")
-        self._canvas_size = (self._screen.width, self._screen.height)
         self._outbox: Outbox | None = None
         self._streams = self._frame_number = self._revision = 0
         self._quick_losses = self._frame_at_last_loss = 0
@@ -177,6 +174,9 @@ class Engine:
             stage = Stage(type(stage.scene), self._new_device(), self._screen, stage.scene.values)
         self._run(stage, name, None if name == self._name else StreamCause.START)
 
+    def _leave_display(self, *, paced: bool) -> None:
+        self._canvas.shown, self._loop.paced = False, paced
+
     def _checkpoint(self) -> Resume:
         values = self._stage.changed_values if self._stage else self._resumed_values
         counts = (self._streams, self._frame_number, self._revision)
@@ -201,7 +201,7 @@ class Engine:
         start_ms = now_ms()
         plan = stage.next_plan()
         if plan.uses_screen:
-            plan.set_screen(self._screen_view())
+            plan.set_screen(self._canvas.next_view())
         encoder = self._device.createCommandEncoder()
         timing = self._timing
         descriptors: Sequence[Js] = plan.descriptors
@@ -227,20 +227,11 @@ class Engine:
         self._frame_number += 1
         return self._queue.onSubmittedWorkDone()
 
-    def _screen_view(self) -> Js:
-        # Setting the size clears the canvas, so it waits for a frame that draws it again.
-        size = (self._screen.width, self._screen.height)
-        if size != self._canvas_size:
-            self._canvas.width, self._canvas.height = self._canvas_size = size
-        return self._context.getCurrentTexture().createView()
-
     async def _open_device(self) -> None:
         self._device, self._adapter = await open_device()
         self._queue = self._device.queue
         self._command_buffers = bridge.to_js([None])
-        self._context.configure(
-            bridge.to_js({"device": self._device, "format": self._screen.format})
-        )
+        self._canvas.configure(self._device)
         self._device.onuncapturederror = self._on_error
         self._device.lost.then(self._device_lost)
         self._timing = TimingSwitch(

@@ -86,8 +86,8 @@ class EngineService:
                 engine.set_gpu_timing_enabled(enabled)
             case protocol.SetPaused(paused):
                 engine.paused = paused
-            case protocol.SetPaced(paced):
-                engine._loop.paced = paced
+            case protocol.LeaveDisplay(paced):
+                engine._leave_display(paced=paced)
             case protocol.StepFrame():
                 engine.step()
             case protocol.LoadScene(name, parameters, None):

@@ -38,6 +38,23 @@ def test_scenes_take_turns_and_the_pass_with_twice_the_work_is_slower(scenes):
     assert verdicts["work-2"] is Verdict.SLOWER
 
 
+def test_unpaced_scene_needs_no_animation_frames_and_loses_no_frame(browser, site_url):
+    with open_scene(browser, site_url, SceneTarget("calibration"), (8, 8)) as source:
+        side = started("a", source, True)
+        (engine,) = source.page.workers
+        side.unpace()
+        # After the first animation frame, there are no more.
+        engine.evaluate("""() => {
+          const request = requestAnimationFrame.bind(self);
+          self.requestAnimationFrame = (draw) => {
+            self.requestAnimationFrame = () => 0;
+            return request(draw);
+          };
+        }""")
+        (frames,) = side.run(1.5)
+    assert len(frames) > 2 and all(frame.complete for frame in frames)
+
+
 def test_scene_and_page_submit_nothing_outside_their_own_turns(browser, site_url):
     with open_scene(browser, site_url, SceneTarget("calibration")) as scene:
         a = started("scene", scene, True)

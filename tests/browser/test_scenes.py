@@ -92,7 +92,7 @@ class Viewer:
 
 @pytest.fixture(scope="module")
 def viewer(browser: Browser, site_url: str) -> Iterator[Viewer]:
-    with open_scene(browser, site_url, SceneTarget("calibration", {}), SMALL) as source:
+    with open_scene(browser, site_url, SceneTarget("calibration", {}), SMALL, shown=True) as source:
         yield Viewer(source)
 
 

@@ -231,7 +231,7 @@ async def test_slow_gpu_never_has_more_than_two_frames_queued(rig):
 async def test_unpaced_frame_follows_the_last_at_once_until_a_pause(rig):
     engine = await rig.start()
     rig.device.auto_finish = False
-    engine._loop.paced = False
+    engine._leave_display(paced=False)
     await rig.worker.frames()
     for done in range(5):
         rig.device.unfinished[done].set_result(None)

@@ -13,7 +13,7 @@ from webapp.host.turns import Side
 _WARM_UP_S = 0.4
 # Short, so that both sides meet the same load and the same GPU speed.
 _TURN_S = 0.17
-# On a software adapter the browser's own drawing of one frame disturbs the next. Once frames are
+# On a software adapter encoding one frame disturbs the one that is running. Once frames are
 # this slow, single steps give about as many a second, and each has the processor to itself.
 _STEP_FROM_MS = 20
 
@@ -42,7 +42,7 @@ def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds:
         a.unpace()
         b.unpace()
     warm = [Turn.of(side.run(_WARM_UP_S)).total for side in (a, b)]
-    slow = all(time_ms >= _STEP_FROM_MS * frames for time_ms, frames in warm)
+    slow = all(total.time_ms >= _STEP_FROM_MS * total.samples for total in warm)
     stepping = scenes and adapter.software and slow
 
     rounds = Rounds(threshold_pct, gating)
@@ -53,12 +53,11 @@ def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds:
             progress.update(task, completed=elapsed, description=f"Round {len(rounds.turns) + 1}")
             first, second = random.sample((a, b), 2)
             turns = _stepped_round(first, second) if stepping else _free_round(first, second)
-            steps = (history.clock_step_ns for side in (a, b) for history in side.recorder.streams)
-            rounds.clock_step_ns = max(filter(None, steps), default=None)
+            rounds.clock_step_ns = max(a.clock_step_ns or 0, b.clock_step_ns or 0) or None
             if rounds.add(turns[a], turns[b]):
                 break
     comparison = rounds.result()
-    comparison.notes.append("A change leaves out stalled rounds, so it may differ from B over A.")
+    comparison.notes.append("A change leaves out stalls, so it may differ from B over A.")
     if a.size != b.size:
         sizes = " and ".join(f"{width}x{height}" for width, height in (a.size, b.size))
         comparison.notes.append(f"The two sides draw at different sizes: {sizes}.")
@@ -71,7 +70,7 @@ def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds:
 
 
 def _free_round(first: Side, second: Side) -> dict[Side, Turn]:
-    return {side: Turn.of(side.run(_TURN_S)) for side in (first, second)}
+    return {side: Turn.of(side.run(_TURN_S), side.clock_step_ns) for side in (first, second)}
 
 
 def _stepped_round(first: Side, second: Side) -> dict[Side, Turn]:

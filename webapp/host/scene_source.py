@@ -12,6 +12,7 @@ from playwright.sync_api import Page
 from pyengine.capture.model import StreamInfo
 from pyengine.protocol import (
     Command,
+    LeaveDisplay,
     LoadScene,
     Problem,
     Report,
@@ -86,9 +87,17 @@ class SceneSource:
 
 @contextlib.contextmanager
 def open_scene(
-    browser: Browser, site_url: str, target: SceneTarget, size: tuple[int, int] | None = None
+    browser: Browser,
+    site_url: str,
+    target: SceneTarget,
+    size: tuple[int, int] | None = None,
+    *,
+    shown: bool = False,
 ) -> Iterator[SceneSource]:
-    """Each scene gets a page and a device of its own, so several can be open at once."""
+    """Each scene gets a page and a device of its own, so several can be open at once.
+
+    Unless `shown`, it draws off screen, so that the browser's compositor interrupts no pass.
+    """
     query = f"?patience={HANG_LIMIT_S}" + (f"&size={size[0]}x{size[1]}" if size else "")
     with _browser_failures():
         page = browser.new_page()
@@ -96,6 +105,8 @@ def open_scene(
         with _browser_failures():
             page.goto(f"{site_url}headless.html{query}", timeout=START_TIMEOUT_S * 1000)
         source = SceneSource(page)
+        if not shown:
+            source.send(LeaveDisplay(paced=True))
         source.load(target)
         yield source
     finally:

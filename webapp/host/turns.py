@@ -8,8 +8,8 @@ from pyengine.analysis.validity import CheckedFrame
 from pyengine.protocol import (
     CpuFrames,
     Frames,
+    LeaveDisplay,
     Problem,
-    SetPaced,
     SetPaused,
     SetTiming,
     SourceStatus,
@@ -47,6 +47,10 @@ class Side:
         self._submitted_ms = self._returned_ms = 0.0
         self._frames: dict[str, list[CheckedFrame]] = {}
 
+    @property
+    def clock_step_ns(self) -> int | None:
+        return max(filter(None, (s.clock_step_ns for s in self.recorder.streams)), default=None)
+
     def start(self) -> None:
         """Run until timing works, then pause."""
         self._source.send(SetTiming(True))
@@ -54,7 +58,7 @@ class Side:
 
     def unpace(self) -> None:
         """From now on, a scene's frames do not wait for the display."""
-        self._source.send(SetPaced(False))
+        self._source.send(LeaveDisplay(paced=False))
 
     def run(self, seconds: float) -> StreamFrames:
         """Run freely for this long, or until a frame has a time."""

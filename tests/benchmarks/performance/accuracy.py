@@ -10,6 +10,7 @@ from tests.benchmarks.performance.rig import mean_and_margin
 
 STOCK_STEP_NS = 65_536
 SHORT_PASS_US = 15
+SPINS = [0, 10, 25, 50, 100, 200, 400, 800]
 
 
 def means_us(frames, step_ns):
@@ -33,6 +34,7 @@ def run(rig):
         )
 
     with rig.engine() as engine:
+        engine.call("leave_display")
         engine.call("load_demo", "calibration")
         engine.call("set_timing", True)
         history = engine.record(600)
@@ -45,9 +47,11 @@ def run(rig):
             f"{(four - fixed) / (one - fixed):.3f} times work-1; target 4 within 3%"
         )
 
-        engine.call("load_spins", [0, 50, 100, 150, 200, 300, 400, 600, 900, 1400])
-        engine.page.wait_for_timeout(4000)
-        engine.call("load_spins", [0, 50, 100, 150, 200, 300, 400, 600, 900, 1400])
+        # So light a load makes the GPU slow down, after which its speed is steady.
+        engine.call("load_spins", SPINS)
+        engine.page.wait_for_timeout(8000)
+        engine.page.evaluate("void gpulens.drain(0)")
+        engine.call("load_spins", SPINS)
         short_pass(engine.record(2420))
 
 
@@ -56,7 +60,8 @@ def short_pass(history):
     frames = history.frames[-2400:]
     read, count = means_us(frames, history.clock_step_ns)
     index = min(range(len(read)), key=lambda i: abs(read[i] - SHORT_PASS_US))
-    print(f"Passes at a step of {history.clock_step_ns} ns: {[round(us, 1) for us in read]} us")
+    listed = ", ".join(f"{us:.1f}" for us in read)
+    print(f"Short passes over {count} frames at a step of {history.clock_step_ns} ns: {listed} us")
     if history.clock_step_ns == STOCK_STEP_NS:
         return
     validator, floored = Validator(), []

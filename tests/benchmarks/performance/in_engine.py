@@ -63,6 +63,28 @@ def load_demo(name):
     engine.load_scene(find_scene(name), name=name)
 
 
+def leave_display():
+    """As the command line does."""
+    engine._leave_display(paced=True)
+
+
+async def next_scene_drawn_at_ms():
+    """When, since 1970, the GPU finishes the first frame of the next scene to be chosen."""
+    before, draw = engine._stage, engine._loop._draw
+    first = asyncio.get_event_loop().create_future()
+
+    def watch():
+        done = draw()
+        if engine._stage is not before:
+            engine._loop._draw = draw
+            first.set_result([done])
+        return done
+
+    engine._loop._draw = watch
+    await (await first)[0]
+    return js.performance.timeOrigin + js.performance.now()
+
+
 def frame_number():
     return engine._frame_number
 
@@ -164,7 +186,7 @@ async def gpu_us_between_outer_markers(pairs):
     outer = device.createQuerySet(type="timestamp", count=count)
     resolved = device.createBuffer(size=8 * count, usage=0x204)
     mappable = device.createBuffer(size=8 * count, usage=0x9)
-    plan.set_screen(engine._screen_view())
+    plan.set_screen(engine._canvas.next_view())
     encoder = device.createCommandEncoder()
     order = [bool((index + 1) // 2 % 2) for index in range(2 * pairs)]
     for index, timed in enumerate(order):

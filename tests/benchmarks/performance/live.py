@@ -5,7 +5,9 @@ import statistics
 from tests.benchmarks.performance.rig import print_ratio, take_turns
 from tests.benchmarks.performance.startup import CHARTED
 
-# Clicks or picks inside the page, and times the wait until the page shows the effect.
+#: The page starts on the last.
+SCENES = ("particles", "deferred", "raymarch", "calibration", "shadows")
+# Clicks or picks inside the page. Gives that time, and the wait until the page shows the effect.
 ANSWER_MS = """async ([scene, words]) => {
   const all = (root) => [...root.querySelectorAll("*")].flatMap((element) =>
     [element, ...(element.shadowRoot ? all(element.shadowRoot) : [])]);
@@ -18,7 +20,7 @@ ANSWER_MS = """async ([scene, words]) => {
   const before = shown.textContent;
   const done = () => (scene ? shown.textContent !== before : shown.textContent.includes(words));
   while (!done()) await new Promise(requestAnimationFrame);
-  return performance.now() - start;
+  return [performance.timeOrigin + start, performance.now() - start];
 }"""
 
 
@@ -27,17 +29,25 @@ def run(rig):
         page = engine.page
         page.wait_for_function(CHARTED)
 
-        def answer_ms(scene, words=""):
-            page.wait_for_timeout(700)
-            return page.evaluate(ANSWER_MS, [scene, words])
+        def switch_ms(state):
+            page.wait_for_timeout(500)
+            return page.evaluate(ANSWER_MS, [None, f"Timing {state}"])[1]
 
-        switches = [answer_ms(None, f"Timing {state}") for state in ("off", "on") * 4]
-        scenes = [answer_ms(s) for s in ("particles", "deferred", "raymarch", "shadows") * 2]
-        for what, times in (("Switch", switches), ("Scene change", scenes)):
-            print(
-                f"{what} to visible effect: median {statistics.median(times):.0f} ms, "
-                f"max {max(times):.0f} ms; target 250 ms"
-            )
+        def scene_ms(name):
+            """Until both the dashboard's words and the picture are the new scene's."""
+            page.wait_for_timeout(500)
+            engine.run("drawn = asyncio.ensure_future(next_scene_drawn_at_ms())")
+            start_ms, words_ms = page.evaluate(ANSWER_MS, [name, ""])
+            return max(words_ms, engine.run("await drawn") - start_ms)
+
+        answers = {
+            "Switch": [switch_ms(state) for state in ("off", "on") * 4],
+            "Scene change, first visit": [scene_ms(name) for name in SCENES[:-1]],
+            "Scene change, later": [scene_ms(name) for name in SCENES[::-1] + SCENES[1:]],
+        }
+        for what, times in answers.items():
+            listed = ", ".join(f"{ms:.0f}" for ms in times)
+            print(f"{what}: median {statistics.median(times):.0f} ms of {listed}; target 250 ms")
         engine.call("load_spins", [1000] * 16)
         page.wait_for_timeout(1000)
         lost, late, rate = engine.call("watch_frames", 3600)

@@ -26,11 +26,13 @@ class EnginePage:
         ):
             page.wait_for_timeout(50)
         self.worker = worker
-        worker.evaluate("code => pyodide.runPythonAsync(code)", IN_ENGINE)
+        self.run(IN_ENGINE)
+
+    def run(self, code):
+        return self.worker.evaluate("code => pyodide.runPythonAsync(code)", code)
 
     def call(self, function, *arguments):
-        code = f"await call({function}, *{arguments!r})"
-        return json.loads(self.worker.evaluate("code => pyodide.runPythonAsync(code)", code))
+        return json.loads(self.run(f"await call({function}, *{arguments!r})"))
 
     def record(self, frames):
         """The next timed frames of a headless page."""

@@ -7,6 +7,7 @@ import pytest
 
 from pyengine.analysis.gate import Gate
 from pyengine.analysis.rounds import Rounds, Turn
+from pyengine.analysis.tallies import Tally, tally_each
 from pyengine.analysis.verdicts import Verdict
 from pyengine.capture.model import LostReason
 from tests.unit.analysis.synthetic import STOCK_STEP, correlated, frame, record
@@ -26,6 +27,8 @@ def simulate(rng, trouble, costs=COSTS, factors=1.0, noise=0.1):
         times[rng.integers(12 * 2 * FRAMES) :] *= 5
     if "outliers" in trouble:
         times *= np.where(rng.random(shape) < 0.002, 30, 1)
+    if "interrupted" in trouble:
+        times = costs * (times / costs) ** 0.02 + 0.35 * (rng.random(shape) < 0.1)
     if "correlated" in trouble:
         times *= np.exp(0.2 * correlated(rng, (len(times), 1), 0.9))
     times = times.reshape(ROUNDS, 2, FRAMES, -1)
@@ -38,13 +41,24 @@ def simulate(rng, trouble, costs=COSTS, factors=1.0, noise=0.1):
         step = STOCK_STEP / 1e6
         edges = np.floor(times.cumsum(axis=3) / step + rng.random((ROUNDS, 2, FRAMES, 1)))
         times = np.diff(edges, axis=3, prepend=0) * step
-    return [
-        [
-            Turn({f"p{i}": (ms, FRAMES) for i, ms in enumerate(side)}, (sum(side), FRAMES))
-            for side in pair
-        ]
-        for pair in times.sum(axis=2).tolist()
-    ]
+    return turns_of(times, setting(trouble)[1])
+
+
+def turns_of(times, step_ns):
+    """From times by round, side, frame and pass."""
+    times = np.concatenate([times, times.sum(axis=3, keepdims=True)], axis=3).swapaxes(2, 3)
+    rounds, _, width, frames = times.shape
+    series = np.arange(times.size) // frames
+    tallies = iter(tally_each(series, times.ravel(), times.size // frames, step_ns / 1e6))
+
+    def next_turn():
+        return Turn({f"p{index}": next(tallies) for index in range(width - 1)}, next(tallies))
+
+    return [(next_turn(), next_turn()) for _ in range(rounds)]
+
+
+def turn_of(total, **passes):
+    return Turn({name: Tally(*tally) for name, tally in passes.items()}, Tally(*total))
 
 
 def run(turns, threshold_pct=5, step_ns=1, gating=True):
@@ -54,7 +68,7 @@ def run(turns, threshold_pct=5, step_ns=1, gating=True):
 
 
 TROUBLES = ["none", "drift", "speed step", "outliers", "correlated", "own wander", "floored"]
-TROUBLES += ["floored, speed step, drift, correlated"]
+TROUBLES += ["floored, speed step, drift, correlated", "interrupted"]
 
 
 def setting(trouble):
@@ -105,9 +119,27 @@ def test_clear_cases_stop_early_and_name_only_the_pass_that_changed(trouble):
 
 
 def test_slow_frames_that_keep_falling_on_one_side_are_not_trimmed_away():
-    usual, spiky = (Turn({"p": (ms, 10)}, (ms, 10)) for ms in (10, 40))
+    usual, spiky = (turn_of((ms, 10), p=(ms, 10)) for ms in (10, 40))
     rounds = Rounds(5, turns=[(usual, usual if n % 6 else spiky) for n in range(90)])
     assert rounds.result().total.change_pct == pytest.approx(50)
+
+
+def test_compositor_that_interrupts_a_fifth_of_the_frames_does_not_hide_three_percent():
+    rng = np.random.default_rng(6)
+    times = 0.57 * rng.normal(1, 0.002, (ROUNDS, 2, 10, 1))
+    times[:, 1] *= 1.03
+    times += 0.35 * (rng.random(times.shape) < 0.2)
+    comparison, rounds = run(turns_of(times, 1), 1)
+    assert (comparison.gate, rounds) == (Gate.FAIL, 12)
+    assert comparison.total.change_pct == pytest.approx(3, abs=0.2)
+
+
+def test_every_fourth_frame_that_became_slow_is_a_change_and_no_interruption():
+    times = np.random.default_rng(7).normal(1, 0.002, (ROUNDS, 2, 12, 1))
+    times[:, 1, ::4] *= 2
+    comparison, _ = run(turns_of(times, 1))
+    assert comparison.gate is Gate.FAIL
+    assert comparison.total.change_pct == pytest.approx(25, abs=0.5)
 
 
 def test_noisy_run_is_undecided_and_says_what_it_could_have_detected():
@@ -125,8 +157,8 @@ def test_pass_under_one_percent_on_both_sides_does_not_gate():
 
 
 def test_pass_that_always_read_zero_and_now_takes_time_fails_the_gate():
-    a = Turn({"p": (0, 10)}, (0, 10))
-    comparison, _ = run([(a, Turn({"p": (5, 10)}, (5, 10)))] * 20, step_ns=STOCK_STEP)
+    a = turn_of((0, 10), p=(0, 10))
+    comparison, _ = run([(a, turn_of((5, 10), p=(5, 10)))] * 20, step_ns=STOCK_STEP)
     (change,) = comparison.passes
     assert (change.change_pct, change.ci95_pct[1], change.gate) == (None, math.inf, Gate.FAIL)
     assert run([(a, a)] * 20, step_ns=STOCK_STEP)[0].passes[0].verdict is Verdict.UNCLEAR
@@ -134,7 +166,7 @@ def test_pass_that_always_read_zero_and_now_takes_time_fails_the_gate():
 
 def test_n9_pass_that_never_runs_in_the_same_round_on_both_sides_is_still_compared():
     def turn(rare_ms):
-        return Turn({"main": (9, 2)} | ({"rare": (rare_ms, 1)} if rare_ms else {}), (10, 2))
+        return turn_of((10, 2), main=(9, 2), **({"rare": (rare_ms, 1)} if rare_ms else {}))
 
     comparison, _ = run([(turn(1), turn(0)), (turn(0), turn(2))] * 10)
     assert comparison.passes[1].change_pct == pytest.approx(100)

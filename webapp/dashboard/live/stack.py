@@ -92,17 +92,20 @@ class StackChart:
             band.name = text.shortened(name)
             band.glyph.update(fill_color=theme.OTHER if other else colors[name], width=width * 1.1)
         top_ms = self._set_ranges(tops[:, -1] if names else np.zeros(0), budget_ms, width, live)
+        # The marks' words hang from the top, or from below the budget's if those are there.
+        under_budget_ms = self._budget_label.y - 0.08 * top_ms
+        words_ms = under_budget_ms if under_budget_ms > 0.6 * top_ms else top_ms
         _replace(self._lost, x=self._numbers[~table.complete[rows]].tolist())
         _replace(
             self._marks,
             x=[change.frame for change in summary.speed_changes],
-            y=[top_ms] * len(summary.speed_changes),
+            y=[words_ms] * len(summary.speed_changes),
             label=[_speed_label(change.ratio) for change in summary.speed_changes],
         )
         changes = [table.numbers[row] - 0.5 for row in work_boundaries(table.frames)[1:-1]]
         # Dragging a slider makes a mark every few frames, so only the latest has words.
         labels = ["scene changed" if x == changes[-1] else "" for x in changes]
-        _replace(self._changes, x=changes, y=[top_ms] * len(changes), label=labels)
+        _replace(self._changes, x=changes, y=[words_ms] * len(changes), label=labels)
 
     def _add_band(self) -> None:
         index = len(self._bands)
