@@ -5,6 +5,8 @@ import { runWorker } from "./worker.js";
 runWorker(async (/** @type {object} */ options, post) => {
   const pyodide = await startDashboardPython((stage) => post({ stage }));
   post({ stage: "Importing Panel and Bokeh" });
+  // What the imports make lives for good, so looking for garbage in it only costs time.
+  pyodide.runPython("import gc; gc.disable()");
   const { Link } = pyodide.pyimport("webapp.dashboard.link");
   post({ stage: "Building the dashboard" });
   const link = Link.callKwargs(
@@ -12,6 +14,7 @@ runWorker(async (/** @type {object} */ options, post) => {
     new URL("..", import.meta.url).href,
     options,
   );
+  pyodide.runPython("gc.freeze(); gc.enable()");
   // For the browser's console, and for tests that look inside.
   Object.assign(self, { pyodide, link });
   return (/** @type {{kind: string, text: string}} */ { kind, text }) => link.receive(kind, text);

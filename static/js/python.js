@@ -1,4 +1,5 @@
 // Starts Python in a worker. Every URL is relative to this file, so the site works under any path.
+import { inflate, writePack } from "./pack.js";
 
 /**
  * The part of Pyodide's interface that GPU Lens uses.
@@ -103,11 +104,12 @@ async function boot(env) {
 
 /**
  * @param {Pyodide} pyodide
- * @param {ArrayBuffer} data
+ * @param {ArrayBuffer | Uint8Array} data A zip, or an inflated pack.
  */
 function unpack(pyodide, data) {
   const extractDir = pyodide.runPython("__import__('site').getsitepackages()[0]");
-  pyodide.unpackArchive(data, "zip", { extractDir });
+  if (data instanceof Uint8Array) writePack(pyodide.FS, data, extractDir);
+  else pyodide.unpackArchive(data, "zip", { extractDir });
   pyodide.runPython("__import__('importlib').invalidate_caches()");
 }
 
@@ -119,7 +121,9 @@ async function archiveUrl(name) {
 
 /** @param {ArchiveName} name */
 async function fetchArchive(name) {
-  return (await get(await archiveUrl(name))).arrayBuffer();
+  const url = await archiveUrl(name);
+  const response = await get(url);
+  return url.pathname.endsWith(".pack") ? inflate(response) : response.arrayBuffer();
 }
 
 /** @param {URL} url */

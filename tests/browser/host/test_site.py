@@ -116,7 +116,11 @@ def test_dashboard_python_has_our_wheel_from_micropip_and_styles_from_the_site(h
 def test_the_site_carries_every_licence_and_no_host_code(site):
     for wheel in load_pins().wheels:
         assert any((site / "vendor/licenses" / "-".join(name_and_version(wheel))).iterdir())
-    assert "Mozilla Public License" in (site / "vendor/licenses/README.txt").read_text()
+    for part, title in (
+        ("pyodide", "Mozilla Public License Version 2.0"),
+        ("python", "Python Software Foundation License"),
+    ):
+        assert title.lower() in (site / f"vendor/licenses/{part}/LICENSE").read_text().lower()
     with zipfile.ZipFile(next(site.glob("python/*.whl"))) as wheel:
         names = wheel.namelist()
     assert any(name.endswith(".wgsl") for name in names)
@@ -133,7 +137,7 @@ def test_a_damaged_cache_mends_itself_and_gives_the_same_site(site, tmp_path, mo
     assert stages == []
     sound = files_of(tmp_path / "site")
 
-    for path in [*cache.glob("vendor-*/numpy.zip"), *cache.glob("bytecode-*/*")]:
+    for path in [*cache.glob("vendor-*/numpy.pack"), *cache.glob("bytecode-*/*")]:
         path.write_bytes(path.read_bytes()[:-1])
     build_site(tmp_path / "site", stages.append)
     assert [stage.split()[0] for stage in stages] == ["Compiling", "Compiling"]

@@ -1,6 +1,8 @@
-"""Zip archives in memory. The same files always give the same bytes."""
+"""Archives in memory. The same files always give the same bytes."""
 
+import gzip
 import io
+import json
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -23,3 +25,10 @@ def make_zip(files: Files, *, compress: bool = True) -> bytes:
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, files[name], method)
     return buffer.getvalue()
+
+
+def make_pack(files: Files) -> bytes:
+    """What `static/js/pack.js` reads: gzip of a JSON line of paths and sizes, then the contents."""
+    names = sorted(files)
+    index = json.dumps([(name, len(files[name])) for name in names]).encode()
+    return gzip.compress(b"".join([index, b"\n", *(files[name] for name in names)]), 6, mtime=0)

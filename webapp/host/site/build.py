@@ -103,8 +103,8 @@ def _manifest(files: Files) -> bytes:
         "archives": {
             "wheel": url(f"python/{WHEEL}"),
             "timing": url(f"python/{TIMING_ARCHIVE}"),
-            "numpy": url("vendor/numpy.zip"),
-            "dashboard": url("vendor/dashboard.zip"),
+            "numpy": url("vendor/numpy.pack"),
+            "dashboard": url("vendor/dashboard.pack"),
         },
     }
     return json.dumps(manifest, indent=2).encode()

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from webapp.host.site.archives import make_zip, read_zip
+from webapp.host.site.archives import make_pack, make_zip, read_zip
 from webapp.host.site.bytecode import compile_sources
 from webapp.host.site.cache import Cache, Files, OnStage, sha256
 from webapp.host.site.fetch import fetch_pyodide, fetch_wheels
@@ -20,9 +20,11 @@ SCRIPTS = {
 
 _HERE = Path(__file__).parent
 #: A change to any of these makes a different folder.
-_RECIPE = ("pins.toml", "vendor.py", "compile_in_pyodide.py", "notice.txt")
+_RECIPE = ("pins.toml", "vendor.py", "archives.py", "compile_in_pyodide.py", "notice.txt")
 _STYLES = re.compile(r"panel/dist/(css/|bundled/theme/|assets/[^/]+\.svg$)")
 _LICENCE = re.compile(r"[^/]+\.dist-info/(licenses/|LICEN[CS]E|COPYING|NOTICE)")
+#: Pyodide is published with no licence files. These packages have the very same licences.
+_SAME_LICENCE = {"pyodide": "micropip", "python": "typing_extensions"}
 _UNUSED = re.compile(
     r"""(.*/)?tests/ | [^/]+\.data/ | typings/ | panel/dist/ | panel/package-lock
       | bokeh/(server/static|sphinxext)/ | numpy/(f2py|_pyinstaller|_core/include)/
@@ -64,15 +66,19 @@ def _assemble(cache: Cache, pins: Pins, on_stage: OnStage) -> Files:
             if _STYLES.match(path):
                 files[f"panel/{version}/{path.removeprefix('panel/')}"] = data
             (numpy if name == "numpy" else dashboard)[path] = data
+    for part, package in _SAME_LICENCE.items():
+        (text,) = (v for k, v in files.items() if re.fullmatch(f"licenses/{package}-.*/LICENSE", k))
+        files[f"licenses/{part}/LICENSE"] = text
     files |= {served: dashboard.pop(packed) for served, packed in SCRIPTS.items()}
 
+    stdlib = read_zip(pyodide / "python_stdlib.zip")
     stdlib_path = f"/lib/python{pins.python_version.replace('.', '')}.zip"
-    for archive, contents, root in (
-        ("pyodide/python_stdlib.zip", read_zip(pyodide / "python_stdlib.zip"), stdlib_path),
-        ("numpy.zip", numpy, pins.site_packages),
-        ("dashboard.zip", dashboard, pins.site_packages),
+    for archive, make, contents, root in (
+        ("pyodide/python_stdlib.zip", make_zip, stdlib, stdlib_path),
+        ("numpy.pack", make_pack, numpy, pins.site_packages),
+        ("dashboard.pack", make_pack, dashboard, pins.site_packages),
     ):
-        files[archive] = make_zip(_as_bytecode(contents, root, pyodide, cache.scratch))
+        files[archive] = make(_as_bytecode(contents, root, pyodide, cache.scratch))
     return files
 
 
