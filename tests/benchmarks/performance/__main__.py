@@ -18,9 +18,10 @@ GROUPS = {
     "startup": startup.run,
     "captures": captures.run,
     "accuracy": accuracy.run,
+    "short-pass": accuracy.run_short_pass,
     "live": live.run,
 }
-NEED_HARDWARE = ("accuracy", "live")
+NEED_HARDWARE = ("accuracy", "short-pass", "live")
 
 
 def main():

@@ -10,7 +10,8 @@ from tests.benchmarks.performance.rig import mean_and_margin
 
 STOCK_STEP_NS = 65_536
 SHORT_PASS_US = 15
-SPINS = [0, 10, 25, 50, 100, 200, 400, 800]
+#: The first pass is load, which keeps the GPU at one speed.
+SPINS = [600_000, 0, 200, 400, 600, 1000]
 
 
 def means_us(frames, step_ns):
@@ -47,16 +48,14 @@ def run(rig):
             f"{(four - fixed) / (one - fixed):.3f} times work-1; target 4 within 3%"
         )
 
-        # So light a load makes the GPU slow down, after which its speed is steady.
-        engine.call("load_spins", SPINS)
-        engine.page.wait_for_timeout(8000)
-        engine.page.evaluate("void gpulens.drain(0)")
-        engine.call("load_spins", SPINS)
-        short_pass(engine.record(2420))
 
-
-def short_pass(history):
-    """Floors the exact clock's own timestamps, so that both sides saw the same GPU speed."""
+def run_short_pass(rig):
+    """An exact clock's timestamps are also floored, so that both sides see the same GPU speed."""
+    with rig.engine() as engine:
+        engine.call("leave_display")
+        engine.call("load_spins", SPINS)
+        engine.call("set_timing", True)
+        history = engine.record(2460)
     frames = history.frames[-2400:]
     read, count = means_us(frames, history.clock_step_ns)
     index = min(range(len(read)), key=lambda i: abs(read[i] - SHORT_PASS_US))
