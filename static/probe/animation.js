@@ -1,7 +1,7 @@
 // Learns where frames begin from the page's own `requestAnimationFrame` calls. It makes none of
 // its own, except to release callbacks that it held, so the page's ids stay as they were.
 
-import { guarded, hook } from "./hooks.js";
+import { guarded, hook, whileAwake } from "./hooks.js";
 import { now, state } from "./state.js";
 
 /** A loop that awaits something has no callback pending meanwhile, and is still a loop. */
@@ -11,23 +11,22 @@ const FIRST_TICK_PATIENCE_MS = 50;
 /** A hidden page's callback stays pending for good. */
 const PENDING_PATIENCE_MS = 2000;
 
-/** The page's animation frame callback. */
-export const callback = {
-  running: false,
-  /** While timing is off, its later submits to this queue only move the end of this frame. */
-  queue: /** @type {GPUQueue | undefined} */ (undefined),
-  frame: /** @type {{endMs: number} | undefined} */ (undefined),
-};
-
 export const animation = {
-  /** When the first callback of the latest animation frame began. */
-  tickStartMs: 0,
+  /** When the first callback of the latest animation frame began, if the probe saw it. */
+  tickStartMs: /** @type {number | undefined} */ (undefined),
   /** Whether a submit made now belongs to that animation frame. */
   underWay: () => {
-    if (callback.running) return true;
+    if (inCallback) return true;
+    if (unseenCallback) lastCallbackEndMs = now();
+    unseenCallback = false;
     const loopPatience = ticks > 1 ? LOOP_PATIENCE_MS : FIRST_TICK_PATIENCE_MS;
     const waiting = pendingIds.size > 0 && !state.held;
     return now() - lastCallbackEndMs < (waiting ? PENDING_PATIENCE_MS : loopPatience);
+  },
+  /** The loop's next callback was requested while the probe slept, and will run unseen. */
+  rejoin() {
+    unseenCallback = true;
+    animation.tickStartMs = undefined;
   },
   /** Run the callbacks that were held, in the next animation frame. */
   release: () => {},
@@ -36,6 +35,8 @@ export const animation = {
 /** @type {Set<number>} */
 const pendingIds = new Set();
 let ticks = 0;
+let inCallback = false;
+let unseenCallback = false;
 let lastCallbackEndMs = -Infinity;
 
 /** @param {() => void} endFrames Called before the first callback of each animation frame. */
@@ -50,6 +51,7 @@ export function watchAnimation(endFrames) {
     if (time !== tickTime) {
       tickTime = time;
       ticks++;
+      unseenCallback = false;
       guarded(endFrames);
       animation.tickStartMs = now();
     }
@@ -59,17 +61,16 @@ export function watchAnimation(endFrames) {
       return;
     }
     pendingIds.delete(id);
-    callback.running = true;
+    inCallback = true;
     try {
       draw.call(self, time);
     } finally {
-      callback.running = false;
-      callback.queue = callback.frame = undefined;
+      inCallback = false;
       lastCallbackEndMs = now();
     }
   };
 
-  hook(
+  whileAwake.add(
     globalThis,
     "requestAnimationFrame",
     (original) =>

@@ -1,6 +1,6 @@
 // Pipeline creation, uploads and readbacks: the calls that explain most hitches.
 
-import { guarded, hook, hookWhileTiming } from "./hooks.js";
+import { guarded, hook, whileTiming } from "./hooks.js";
 import { shortened } from "./labels.js";
 import { now, state } from "./state.js";
 
@@ -115,14 +115,14 @@ export function watchCpuWork(note) {
       const small = ms < SMALL_UPLOAD_MS && bytes < SMALL_UPLOAD_BYTES;
       note("upload", small ? "" : titled(method, destination(args)), startMs, ms, bytes);
     });
-    hookWhileTiming(GPUQueue.prototype, method, wrap);
+    whileTiming.add(GPUQueue.prototype, method, wrap);
   }
   const createBuffer = timed((_device, _args, buffer, startMs, ms) => {
     if (buffer.mapState !== "mapped") return;
     const name = buffer.size < SMALL_UPLOAD_BYTES ? "" : titled("createBuffer", buffer);
     note("upload", name, startMs, ms, buffer.size);
   });
-  hookWhileTiming(GPUDevice.prototype, "createBuffer", createBuffer);
+  whileTiming.add(GPUDevice.prototype, "createBuffer", createBuffer);
 
   for (const method of ["createShaderModule", "createRenderPipeline", "createComputePipeline"]) {
     const create = timed((_device, _args, object, startMs, ms) =>
@@ -141,5 +141,5 @@ export function watchCpuWork(note) {
       ? [titled("mapAsync", buffer), byteCount(size ?? buffer.size - Number(offset ?? 0))]
       : undefined,
   );
-  hookWhileTiming(GPUBuffer.prototype, "mapAsync", mapAsync);
+  whileTiming.add(GPUBuffer.prototype, "mapAsync", mapAsync);
 }

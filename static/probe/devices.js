@@ -1,11 +1,10 @@
 // Finds the page's devices, and routes their calls to the stream of each.
 
-import { callback } from "./animation.js";
 import { hideTimestamps, TIMESTAMPS, withTimestamps } from "./features.js";
-import { guarded, hook, isSequence } from "./hooks.js";
+import { guarded, hook, isSequence, whileAwake } from "./hooks.js";
 import { watchPageQueries } from "./page-queries.js";
 import { Encoding, encodings } from "./passes.js";
-import { now, state } from "./state.js";
+import { state } from "./state.js";
 
 /** @import { Stream } from "./stream.js" */
 
@@ -55,33 +54,27 @@ export function watchDevices({ noAdapter, opened, destroying, submittedWhileHeld
       },
   );
 
-  hook(
+  whileAwake.add(
     GPUDevice.prototype,
     "createCommandEncoder",
     (original) =>
       function (...args) {
         const encoder = original.apply(this, args);
-        if (!state.timing && callback.running) return encoder;
         const stream = streamsByOwner.get(this);
-        if (!stream) return encoder;
-        stream.encodingSinceMs ??= now();
+        if (!stream || state.asleep) return encoder;
+        stream.noteEncoder();
         if (stream.timing) encodings.set(encoder, new Encoding(stream.timer, encoder));
         return encoder;
       },
   );
 
-  hook(
+  whileAwake.add(
     GPUQueue.prototype,
     "submit",
     (original) =>
       function (...args) {
-        if (callback.frame && callback.queue === this) {
-          original.apply(this, args);
-          callback.frame.endMs = now();
-          return;
-        }
         const stream = streamsByOwner.get(this);
-        if (!stream || !args.length) return original.apply(this, args);
+        if (!stream || state.asleep || !args.length) return original.apply(this, args);
         if (!Array.isArray(args[0]) && isSequence(args[0])) args[0] = Array.from(args[0]);
         try {
           args[0] = stream.beforeSubmit(args[0]);
@@ -91,10 +84,6 @@ export function watchDevices({ noAdapter, opened, destroying, submittedWhileHeld
         original.apply(this, args);
         try {
           stream.afterSubmit();
-          if (!state.timing && callback.running) {
-            callback.queue = this;
-            callback.frame = stream.frame;
-          }
           if (state.held && !stream.frame) submittedWhileHeld();
         } catch (error) {
           state.fail(error);

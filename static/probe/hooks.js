@@ -5,9 +5,6 @@ import { state } from "./state.js";
 /** @typedef {(this: any, ...args: any[]) => any} Method */
 /** @typedef {(original: Method) => Method} Wrap */
 
-/** @type {{owner: any, name: string, wrap: Wrap, original?: Method, wrapper?: Method}[]} */
-const timingHooks = [];
-
 /**
  * Replace a method for good. Does nothing where the browser lacks it.
  * @param {any} owner
@@ -23,31 +20,36 @@ export function hook(owner, name, wrap) {
   owner[name] = wrapper;
 }
 
-/**
- * Replace a method only while timing is on, so that a draw costs nothing more while it is off.
- * @param {any} owner
- * @param {string} name
- * @param {Wrap} wrap
- */
-export function hookWhileTiming(owner, name, wrap) {
-  timingHooks.push({ owner, name, wrap });
-}
+/** Hooks that are taken out again, so that the calls cost nothing more meanwhile. */
+class HookSet {
+  /** @type {{owner: any, name: string, wrap: Wrap, original?: Method, wrapper?: Method}[]} */
+  entries = [];
 
-/** @param {boolean} on */
-export function switchTimingHooks(on) {
-  for (const entry of timingHooks) {
-    const { owner, name } = entry;
-    if (on && !entry.wrapper) {
-      entry.original = owner[name];
-      hook(owner, name, entry.wrap);
-      entry.wrapper = owner[name];
-    } else if (!on && entry.wrapper && owner[name] === entry.wrapper) {
-      // If the page has wrapped our wrapper, it stays: taking it out would take theirs too.
-      owner[name] = entry.original;
-      entry.wrapper = undefined;
+  /** @type {(owner: any, name: string, wrap: Wrap) => void} */
+  add(owner, name, wrap) {
+    this.entries.push({ owner, name, wrap });
+  }
+
+  /** @param {boolean} on */
+  switch(on) {
+    for (const entry of this.entries) {
+      const { owner, name } = entry;
+      if (on && !entry.wrapper) {
+        entry.original = owner[name];
+        hook(owner, name, entry.wrap);
+        entry.wrapper = owner[name];
+      } else if (!on && entry.wrapper && owner[name] === entry.wrapper) {
+        // If the page has wrapped our wrapper, it stays: taking it out would take theirs too.
+        owner[name] = entry.original;
+        entry.wrapper = undefined;
+      }
     }
   }
 }
+
+export const whileTiming = new HookSet();
+/** What tells frames apart. */
+export const whileAwake = new HookSet();
 
 /**
  * A wrap that lets the call happen untouched, and looks at it if it did not throw.

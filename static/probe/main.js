@@ -5,12 +5,12 @@ import { animation, watchAnimation } from "./animation.js";
 import { watchCpuWork } from "./cpu-lane.js";
 import { streamsByOwner, watchDevices } from "./devices.js";
 import { watchFeatures } from "./features.js";
-import { guarded, switchTimingHooks } from "./hooks.js";
+import { guarded, whileAwake, whileTiming } from "./hooks.js";
 import { native } from "./native.js";
 import { watchObjects } from "./objects.js";
 import { learnPassMembers, watchPasses } from "./passes.js";
 import { later, now, state } from "./state.js";
-import { Stream } from "./stream.js";
+import { busyStreams, Stream } from "./stream.js";
 import { gateBlobWorkers } from "./worker-gate.js";
 
 /**
@@ -26,6 +26,9 @@ import { gateBlobWorkers } from "./worker-gate.js";
 
 /** A held page counts as off the GPU once its queues are empty and it has been quiet this long. */
 const QUIET_MS = 30;
+/** A page that binds WebGPU's methods does so as it starts, and must then get the probe's. */
+const AWAKE_AFTER_OPENING_MS = 1000;
+const FRAMES_BEFORE_SLEEP = 30;
 
 const toJson = JSON.stringify;
 const fromJson = JSON.parse;
@@ -37,6 +40,7 @@ class Probe {
    */
   streamRefs = new Map();
   streamsSeen = 0;
+  lastOpenedMs = 0;
   nextCause = "start";
   /** Why timing failed. */
   fault = "";
@@ -72,7 +76,9 @@ class Probe {
     watchObjects();
     watchPasses();
     watchFeatures();
-    watchAnimation(() => this.streams.forEach((stream) => stream.endFrame()));
+    watchAnimation(() => {
+      for (const stream of busyStreams) stream.endFrame();
+    });
     // Devices share the thread, so a slow call for one can explain a hitch of any.
     watchCpuWork((kind, name, startMs, ms, bytes) => {
       for (const lane of this.streamRefs.values()) lane.add(kind, name, startMs, ms, bytes);
@@ -83,6 +89,7 @@ class Probe {
       destroying: (stream) => this.close(stream),
       submittedWhileHeld: () => this.stopHere(),
     });
+    whileAwake.switch(true);
     addEventListener("pagehide", () => {
       guarded(() => this.streams.forEach((stream) => stream.stop("abandoned")));
     });
@@ -91,7 +98,12 @@ class Probe {
   /** @type {(device: GPUDevice, adapter: GPUAdapter, supported: boolean) => unknown} */
   open(device, adapter, supported) {
     const id = String(++this.streamsSeen);
-    const stream = new Stream(id, device, supported, this.post, () => this.report());
+    const stream = new Stream(id, device, supported, this.post, () => {
+      this.report();
+      this.sleepIfIdle();
+    });
+    this.lastOpenedMs = now();
+    this.wake();
     streamsByOwner.set(device, stream).set(device.queue, stream);
     this.streamRefs.set(new WeakRef(stream), stream.lane);
     const { vendor, architecture, device: model, description, isFallbackAdapter } = adapter.info;
@@ -163,8 +175,26 @@ class Probe {
     if (on === state.timing) return;
     state.timing = on;
     state.epoch++;
-    switchTimingHooks(on);
+    if (on) this.wake();
+    whileTiming.switch(on);
     if (!on) this.streams.forEach((stream) => stream.stop("abandoned"));
+  }
+
+  sleepIfIdle() {
+    if (state.timing || state.held || state.asleep) return;
+    const { streams } = this;
+    const animates = streams.some((s) => s.frame?.animated && s.framesSeen >= FRAMES_BEFORE_SLEEP);
+    if (!animates || now() - this.lastOpenedMs < AWAKE_AFTER_OPENING_MS) return;
+    state.asleep = true;
+    whileAwake.switch(false);
+    streams.forEach((stream) => stream.endFrame());
+  }
+
+  wake() {
+    if (!state.asleep) return;
+    state.asleep = false;
+    whileAwake.switch(true);
+    animation.rejoin();
   }
 
   /** @param {any} error */
@@ -190,6 +220,7 @@ class Probe {
     state.held = held;
     this.paused = this.stopRequested = false;
     if (held) {
+      this.wake();
       this.awaitQuiet().catch(state.fail);
     } else {
       animation.release();

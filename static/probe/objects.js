@@ -1,7 +1,7 @@
 // What WebGPU does not tell afterwards about views, pipelines and bundles. It is noted while
 // timing is off too, because a page makes most of them once, at its start.
 
-import { after, guarded, hook } from "./hooks.js";
+import { after, guarded, hook, whileAwake } from "./hooks.js";
 import { makeTag } from "./tags.js";
 
 /**
@@ -68,7 +68,7 @@ export function watchObjects() {
     "createView",
     after((texture, args, view) => views.set(view, { texture, mip: args[0]?.baseMipLevel ?? 0 })),
   );
-  hook(
+  whileAwake.add(
     GPUCanvasContext.prototype,
     "getCurrentTexture",
     after((_context, _args, texture) => canvasTextures.set((lastCanvas.texture = texture), true)),

@@ -1,6 +1,6 @@
 // Follows the page's command encoders: which passes each holds, and what is in them.
 
-import { after, hook, hookWhileTiming, isSequence } from "./hooks.js";
+import { after, hook, isSequence, whileTiming } from "./hooks.js";
 import { native, scoped } from "./native.js";
 import { bundleRecords, DRAW_METHODS, notePipeline, targetOf } from "./objects.js";
 import { borrowQueries, pageQuerySets } from "./page-queries.js";
@@ -234,7 +234,7 @@ function watchCommandEncoders() {
   const prototype = GPUCommandEncoder.prototype;
   /** @type {(name: string, observe: (encoding: Encoding, args: any[], result: any) => void) => void} */
   const watch = (name, observe) =>
-    hookWhileTiming(
+    whileTiming.add(
       prototype,
       name,
       after((encoder, args, result) => {
@@ -242,8 +242,8 @@ function watchCommandEncoders() {
         if (encoding) observe(encoding, args, result);
       }),
     );
-  hookWhileTiming(prototype, "beginRenderPass", beginPass(false));
-  hookWhileTiming(prototype, "beginComputePass", beginPass(true));
+  whileTiming.add(prototype, "beginRenderPass", beginPass(false));
+  whileTiming.add(prototype, "beginComputePass", beginPass(true));
   watch("pushDebugGroup", (encoding, args) => {
     encoding.regions = [...encoding.regions, String(args[0])];
   });
@@ -280,10 +280,10 @@ function watchPassEncoders() {
     pass.vertices = Number(args[0]) * Number(args[1] ?? 1);
   });
   for (const name of DRAW_METHODS) {
-    hookWhileTiming(render, name, name.endsWith("Indirect") ? countCall : countDraw);
+    whileTiming.add(render, name, name.endsWith("Indirect") ? countCall : countDraw);
   }
-  hookWhileTiming(compute, "dispatchWorkgroups", countCall);
-  hookWhileTiming(compute, "dispatchWorkgroupsIndirect", countCall);
+  whileTiming.add(compute, "dispatchWorkgroups", countCall);
+  whileTiming.add(compute, "dispatchWorkgroupsIndirect", countCall);
   const countBundles = inPass((pass, args) => {
     for (const bundle of args[0]) {
       const record = bundleRecords.get(bundle);
@@ -291,7 +291,7 @@ function watchPassEncoders() {
       for (const pipeline of record?.pipelines ?? []) notePipeline(pass.pipelines, pipeline);
     }
   });
-  hookWhileTiming(render, "executeBundles", (original) => {
+  whileTiming.add(render, "executeBundles", (original) => {
     const counted = countBundles(original);
     return function (...args) {
       if (!Array.isArray(args[0]) && isSequence(args[0])) args[0] = Array.from(args[0]);
@@ -305,9 +305,9 @@ function watchPassEncoders() {
     pass.innerGroup = String(args[0]);
   });
   for (const prototype of [render, compute]) {
-    hookWhileTiming(prototype, "setPipeline", setPipeline);
-    hookWhileTiming(prototype, "pushDebugGroup", pushGroup);
-    hookWhileTiming(
+    whileTiming.add(prototype, "setPipeline", setPipeline);
+    whileTiming.add(prototype, "pushDebugGroup", pushGroup);
+    whileTiming.add(
       prototype,
       "popDebugGroup",
       inPass((pass) => pass.innerDepth--),

@@ -4,6 +4,8 @@ export const state = {
   timing: false,
   /** Counts switches of `timing`, so that work begun before a switch can be told apart. */
   epoch: 0,
+  /** Timing is off and the page animates, so the probe has let go of its frames altogether. */
+  asleep: false,
   /** The host has asked the page to stay off the GPU. */
   held: false,
   /** Timed passes in one frame, and readbacks under way, for each device. */

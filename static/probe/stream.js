@@ -22,6 +22,9 @@ const IDLE_BATCH_MS = 1000;
 const READ_EVERY_MS = 200;
 const MOST_PASSES_IN_A_MESSAGE = 20000;
 
+/** @type {Set<Stream>} Those that have made an encoder or a submit since their last frame ended. */
+export const busyStreams = new Set();
+
 export class Frame {
   /** @type {Pass[]} In the order of their submits. */
   passes = [];
@@ -72,13 +75,13 @@ export class Stream {
    * @param {GPUDevice} device
    * @param {boolean} supported Whether the device has timestamp queries.
    * @param {Post} post
-   * @param {() => void} onResize
+   * @param {() => void} onChange Called after a resize, and after each batch.
    */
-  constructor(id, device, supported, post, onResize) {
+  constructor(id, device, supported, post, onChange) {
     this.id = id;
     this.supported = supported;
     this.post = post;
-    this.onResize = onResize;
+    this.onChange = onChange;
     this.timer = new Timer(device, (frame) => {
       this.finished.push(frame);
       this.sendSoon();
@@ -87,6 +90,12 @@ export class Stream {
 
   get timing() {
     return state.timing && this.timer.ring.queries !== undefined;
+  }
+
+  noteEncoder() {
+    if (this.encodingSinceMs !== undefined) return;
+    this.encodingSinceMs = now();
+    busyStreams.add(this);
   }
 
   /**
@@ -122,7 +131,8 @@ export class Stream {
     this.endFrame();
     const submitMs = now();
     const animated = animation.underWay();
-    const startMs = animated ? animation.tickStartMs : (encodingSinceMs ?? submitMs);
+    const startMs = (animated ? animation.tickStartMs : undefined) ?? encodingSinceMs ?? submitMs;
+    busyStreams.add(this);
     this.frame = new Frame(this.framesSeen, animated, startMs, submitMs);
     this.frame.timed = this.timing;
     this.sendSoon();
@@ -133,6 +143,7 @@ export class Stream {
   endFrame(read = true) {
     const { frame } = this;
     this.frame = this.encodingSinceMs = undefined;
+    busyStreams.delete(this);
     // A submit that threw is no submit.
     if (!frame?.endMs) return;
     this.framesSeen++;
@@ -161,7 +172,7 @@ export class Stream {
     const { width = 0, height = 0 } = lastCanvas.texture ?? {};
     if (width === this.size.width && height === this.size.height) return;
     this.size = { width, height, revision: this.size.revision + (this.size.width ? 1 : 0) };
-    this.onResize();
+    this.onChange();
   }
 
   /**
@@ -184,6 +195,7 @@ export class Stream {
       this.catchUp();
       this.noteSize();
       this.send(timeMs);
+      this.onChange();
       if (this.frame || this.finished.length) this.sendSoon();
     });
   }

@@ -1,5 +1,5 @@
 // Runs before the probe. Notes the browser's own methods, so that one page, with one set of
-// compiled code, can run both with and without the probe's. It also times the probe's own tasks.
+// compiled code, can run both with and without the probe's.
 
 const owners = Object.getOwnPropertyNames(globalThis)
   .filter((name) => name.startsWith("GPU") && globalThis[name].prototype)
@@ -11,11 +11,4 @@ const methods = owners.flatMap((owner) =>
 );
 methods.push({ owner: globalThis, name: "requestAnimationFrame", native: requestAnimationFrame });
 
-const postTask = scheduler.postTask.bind(scheduler);
-globalThis.overhead = { methods, nativeFrame: requestAnimationFrame.bind(globalThis), taskMs: 0 };
-scheduler.postTask = (work, options) =>
-  postTask(() => {
-    const start = performance.now();
-    work();
-    overhead.taskMs += performance.now() - start;
-  }, options);
+globalThis.overhead = { methods, nativeFrame: requestAnimationFrame.bind(globalThis) };

@@ -8,13 +8,16 @@ for (const { renderer } of [plain, tracked]) {
   // The benchmark makes the animation frames, so that only one renderer works at a time.
   renderer._animation.stop();
 }
-const hooked = overhead.methods
-  .map((method) => ({ ...method, probed: method.owner[method.name] }))
-  .filter(({ native, probed }) => native !== probed);
+let hooked = [];
 
-/** Only while timing is off. */
+/** Only while the probe sleeps. */
 function useProbe(on) {
-  for (const { owner, name, native, probed } of hooked) owner[name] = on ? probed : native;
+  for (const { owner, name, probed } of hooked) owner[name] = probed;
+  hooked = on ? [] : overhead.methods.filter(({ owner, name, native }) => owner[name] !== native);
+  for (const method of hooked) {
+    method.probed = method.owner[method.name];
+    method.owner[method.name] = method.native;
+  }
 }
 
 /** Resolves to the milliseconds that the frame's callback took, with what the probe adds to it. */
@@ -42,13 +45,12 @@ globalThis.bench = {
   useProbe,
   async run([withTracking, count]) {
     for (let number = 0; number < count; number++) await frame(withTracking ? tracked : plain);
-    // Longer than the probe waits before it sends a batch.
-    await new Promise((resolve) => setTimeout(resolve, 300));
+  },
+  async untilProbeSleeps() {
+    while (!String(requestAnimationFrame).includes("[native code]")) await frame(plain);
   },
   async alternate(pairs) {
     const times = { without: [], off: [] };
-    let frames = 0;
-    overhead.taskMs = 0;
     for (let pair = 0; pair < pairs; pair++) {
       for (const on of Math.random() < 0.5 ? [true, false] : [false, true]) {
         useProbe(on);
@@ -56,9 +58,8 @@ globalThis.bench = {
         const turn = [];
         for (let number = 0; number < 7; number++) turn.push(await frame(plain));
         times[on ? "off" : "without"].push(turn.slice(2).sort((a, b) => a - b)[2]);
-        frames += 7;
       }
     }
-    return { ...times, taskMsAFrame: overhead.taskMs / frames };
+    return times;
   },
 };

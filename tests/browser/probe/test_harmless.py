@@ -2,7 +2,7 @@
 
 import pytest
 
-from pyengine.protocol import CpuFrames, Frames, ProblemCause, SetTiming, TimingState
+from pyengine.protocol import CpuFrames, Frames, ProblemCause, SetPaused, SetTiming, TimingState
 from tests.browser.probe.driver import PAGES, names, run_scenario
 
 
@@ -63,6 +63,30 @@ def test_while_timing_is_off_every_gpu_call_is_the_pages_own(spied):
         spied.pump(0.25)
         assert spied.recorder.frame_count == count
     assert spied.page.evaluate("calls.createQuerySet") == 1
+
+
+@pytest.mark.parametrize("bound", [False, True])
+def test_with_timing_off_an_animation_gets_the_browsers_own_methods_back(watch, bound):
+    page = watch(timing=False)
+    page.run("loops.threeSubmits", bound)
+    untouched = """() => [
+        requestAnimationFrame, GPUQueue.prototype.submit, GPUDevice.prototype.createCommandEncoder
+    ].every((method) => String(method).includes("[native code]"))"""
+    for _ in range(2):
+        page.until(lambda: page.page.evaluate(untouched))
+        page.switch_timing(True)
+        page.frames(page.recorder.frame_count + 5)
+        page.switch_timing(False)
+    assert {tuple(names(frame)) for frame in page.frames(0)} == {("first", "second", "third")}
+
+    page.until(lambda: page.page.evaluate(untouched))
+    page.source.send(SetPaused(True))
+    page.until(lambda: page.status.paused)
+    held_at = page.page.evaluate("drawn")
+    page.pump(0.3)
+    # The one callback that the probe did not see requested may still be to come.
+    assert page.page.evaluate("drawn") <= held_at + 1
+    assert page.errors == page.problems == []
 
 
 @pytest.mark.parametrize(

@@ -25,11 +25,12 @@ def figures_markup(session: Session) -> str:
         total_note = "leaves out passes with no time"
     rate = f"{1000 / period_ms:.1f} fps" if period_ms else MISSING
     bound, reason = _BOUNDS[bottleneck(encode_ms, period_ms, total.mean_ms if total else None)]
+    no_rate = "needs GPU timing" if session.attached and not current else "no frames now"
     cards = [
         ("GPU total", _mean(total), total_note),
         ("GPU frame interval", _mean(marked), "includes markers; is not CPU time"),
         ("CPU encode", duration(encode_ms), "frame start to submit"),
-        ("Frame rate", rate, f"{duration(period_ms)} a frame" if period_ms else "no frames now"),
+        ("Frame rate", rate, f"{duration(period_ms)} a frame" if period_ms else no_rate),
         ("Limit", bound, reason if total or bound != MISSING else "needs GPU timing"),
     ]
     if session.attached:

@@ -94,7 +94,8 @@ class PageSource:
 
     def _silence(self) -> HostError | None:
         inbox = self._inbox
-        if inbox.held or (self.may_rest and inbox.last_submit_s is not None):
+        # While timing is off, the probe stops reporting an animation's frames.
+        if inbox.held or ((self.may_rest or not inbox.timing) and inbox.last_submit_s is not None):
             return None
         expects_times = inbox.status.timing is TimingState.ON and not self.may_rest
         last_s = inbox.last_frames_s if expects_times else inbox.last_submit_s

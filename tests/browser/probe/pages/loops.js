@@ -39,3 +39,19 @@ export async function onClick() {
     }, 300);
   };
 }
+
+/** Three submits a frame. With `bound`, through methods that it took at its start. */
+export async function threeSubmits(bound) {
+  const kit = await makeKit();
+  const { device } = kit;
+  if (bound) {
+    device.queue.submit = device.queue.submit.bind(device.queue);
+    device.createCommandEncoder = device.createCommandEncoder.bind(device);
+  }
+  globalThis.drawn = 0;
+  requestAnimationFrame(function frame() {
+    for (const label of ["first", "second", "third"]) kit.submit(kit.work(label));
+    globalThis.drawn++;
+    requestAnimationFrame(frame);
+  });
+}
