@@ -33,6 +33,15 @@ function passInfo(pass, clues, name, type) {
   };
 }
 
+/** @type {(a: Clues, b: Clues) => boolean} */
+function labelsAlike(a, b) {
+  return (
+    a.regions.length === b.regions.length &&
+    a.regions.every((label, at) => label.stable() === b.regions[at].stable()) &&
+    a.targets.every((label, at) => label?.stable() === b.targets[at]?.stable())
+  );
+}
+
 /**
  * Whether two passes with one name and type have the same `passInfo`.
  * @type {(a: Pass, aClues: Clues, b: Pass, bClues: Clues) => boolean}
@@ -41,16 +50,14 @@ function alike(a, aClues, b, bClues) {
   return (
     a.calls === b.calls &&
     a.attachments.length === b.attachments.length &&
-    aClues.regions.length === bClues.regions.length &&
-    aClues.regions.every((label, at) => label.stable() === bClues.regions[at].stable()) &&
+    (aClues === bClues || labelsAlike(aClues, bClues)) &&
     a.attachments.every((one, at) => {
       const other = b.attachments[at];
       return (
         one.target?.id === other.target?.id &&
         one.load === other.load &&
         one.store === other.store &&
-        !one.resolve === !other.resolve &&
-        aClues.targets[at]?.stable() === bClues.targets[at]?.stable()
+        !one.resolve === !other.resolve
       );
     })
   );
@@ -71,11 +78,15 @@ export function encodeBlock(frames, namer) {
   /** @type {(stamp: bigint) => number | null} */
   const offset = (stamp) => (stamp ? Number(stamp - (origin ||= stamp)) : null);
 
-  const rows = frames.map((frame) => {
-    const names = namer.names(frame.passes, frame.clues);
+  /** @type {string[]} */
+  let names = [];
+  const rows = frames.map((frame, row) => {
+    if (frame.clues !== frames[row - 1]?.clues) names = namer.names(frame.passes, frame.clues);
     // Most frames repeat the one before, so a pass is compared only with the last in its place.
     const layout = frame.passes.map((pass, at) => {
-      const [clues, name, before] = [frame.clues[at], names[at], latest[at]];
+      const clues = frame.clues[at];
+      const name = names[at];
+      const before = latest[at];
       const type = passType(pass, name, at === 0);
       const same = before?.name === name && before.type === type;
       if (same && alike(pass, clues, before.pass, before.clues)) return before.index;

@@ -4,6 +4,7 @@ import { Label, Labels, shortened } from "./labels.js";
 import { pipelineRecords } from "./objects.js";
 
 /** @import { Attachment, Pass } from "./passes.js" */
+/** @import { Target } from "./objects.js" */
 /** @import { Frame } from "./stream.js" */
 
 /**
@@ -20,6 +21,8 @@ const PLAIN_ENTRY_POINT = /^_?((vs|fs|cs|vert|frag|vertex|fragment|compute)_?)?(
 const FULL_SCREEN_VERTICES = 6;
 const DEEPEST_REGION = 16;
 const MOST_SHARED_NAMES = 1024;
+/** While frames repeat, the labels of their textures and pipelines are read only this often. */
+const REREAD_FRAMES = 16;
 
 /** @param {Attachment} attachment */
 function attachmentLabel({ target, resolve }) {
@@ -46,6 +49,36 @@ function shapeName({ compute, pipelines, attachments }) {
   return target.canvas ? "canvas" : `${target.format} ${target.width}x${target.height}`;
 }
 
+/** @type {(a: Target | undefined, b: Target | undefined) => boolean} */
+const sameTarget = (a, b) => a === b || Boolean(a?.canvas && b?.canvas && a.id === b.id);
+
+/**
+ * Whether a pass has the labels of an earlier one, and uses the same objects.
+ * @type {(pass: Pass, earlier: Pass) => boolean}
+ */
+function repeats(pass, earlier) {
+  const { attachments, regions, pipelines } = pass;
+  const alike =
+    pass.label === earlier.label &&
+    pipelines[0] === earlier.pipelines[0] &&
+    pipelines.length === earlier.pipelines.length &&
+    pass.innerGroups === earlier.innerGroups &&
+    pass.innerGroup === earlier.innerGroup &&
+    regions.length === earlier.regions.length &&
+    attachments.length === earlier.attachments.length &&
+    (earlier.encoderLabel === undefined || earlier.encoderLabel === pass.commandEncoder?.label);
+  if (!alike || pass.compute !== earlier.compute) return false;
+  for (let at = 0; at < regions.length; at++) if (regions[at] !== earlier.regions[at]) return false;
+  for (let at = 0; at < attachments.length; at++) {
+    const one = attachments[at];
+    const other = earlier.attachments[at];
+    if (!sameTarget(one.target, other.target) || !sameTarget(one.resolve, other.resolve)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /** Names the passes of one device. */
 export class Namer {
   labels = new Labels();
@@ -53,14 +86,43 @@ export class Namer {
   shared = new Set();
   /** @type {WeakMap<object, string[]>} By target, then by a pass's turn on it within a frame. */
   sceneNames = new WeakMap();
+  /** The last frame whose labels were all read. It is steady if the one before had the same. */
+  lastRead = {
+    frame: /** @type {Frame | undefined} */ (undefined),
+    labels: /** @type {Label[]} */ ([]),
+    steady: false,
+  };
 
   /**
    * @param {Frame} frame
-   * @returns {Clues[]}
+   * @returns {Clues[]} The very same list, for a frame that repeats another.
    */
   gather(frame) {
+    const { passes } = frame;
+    const { frame: last, labels: before, steady } = this.lastRead;
+    const recent = last && steady && frame.number - last.number < REREAD_FRAMES;
+    let repeated = recent && last.passes.length === passes.length;
+    for (let at = 0; at < passes.length; at++) {
+      passes[at].label = passes[at].encoder?.label ?? "";
+      repeated &&= last && repeats(passes[at], last.passes[at]);
+    }
+    if (last && repeated) return last.clues;
+    /** @type {Label[]} */
+    const labels = [];
+    const clues = this.read(frame, labels);
+    const same = labels.length === before.length && labels.every((one, at) => one === before[at]);
+    this.lastRead = { frame, labels, steady: same };
+    return clues;
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {Label[]} seen Gets every label that is read.
+   * @returns {Clues[]}
+   */
+  read(frame, seen) {
     /** @type {(text: string) => Label} */
-    const see = (text) => this.labels.see(text, frame);
+    const see = (text) => seen[seen.push(this.labels.see(text, frame)) - 1];
     /** @type {Map<object, number>} */
     const turns = new Map();
     return frame.passes.map((pass) => {
@@ -69,8 +131,7 @@ export class Namer {
         const text = attachmentLabel(attachment);
         return text ? see(text) : undefined;
       });
-      const own = pass.encoder?.label;
-      if (own) return { name: see(own), detail: undefined, regions, targets };
+      if (pass.label) return { name: see(pass.label), detail: undefined, regions, targets };
       const group = pass.innerGroups === 1 ? see(pass.innerGroup) : regions.at(-1);
       // Passes share depth buffers, so one names a pass only if it is the only target.
       const target = targets.find((label, at) => label && !(at && pass.attachments[at].depth));
@@ -79,7 +140,7 @@ export class Namer {
       if (group?.text) return { name: group, detail: target ?? program, regions, targets };
       if (target) return { name: target, detail: program, regions, targets };
       if (program) return { name: program, detail: undefined, regions, targets };
-      const encoder = pass.commandEncoder?.label;
+      const encoder = (pass.encoderLabel = pass.commandEncoder?.label);
       const shape = new Label(shapeName(pass), undefined, frame.number);
       return { name: encoder ? see(encoder) : shape, detail: shape, regions, targets };
     });

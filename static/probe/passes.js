@@ -6,7 +6,7 @@ import { bundleRecords, DRAW_METHODS, notePipeline, targetOf } from "./objects.j
 import { borrowQueries, pageQuerySets } from "./page-queries.js";
 import { Unsaved } from "./queries.js";
 import { state } from "./state.js";
-import { makeTag } from "./tags.js";
+import { BriefTags } from "./tags.js";
 
 /** @import { Wrap } from "./hooks.js" */
 /** @import { Pipeline, Target } from "./objects.js" */
@@ -25,6 +25,10 @@ import { makeTag } from "./tags.js";
 export class Pass {
   /** @type {GPUObjectBase | undefined} The pass encoder, whose label may be set at any time. */
   encoder = undefined;
+  /** That label at the end of the frame; and the command encoder's, if the name needed it. */
+  label = "";
+  /** @type {string | undefined} */
+  encoderLabel = undefined;
   /** @type {Attachment[]} */
   attachments = [];
   /** @type {Pipeline[]} */
@@ -73,6 +77,8 @@ export class Encoding {
   written = [];
   /** @type {Unsaved | undefined} Made only if it has a second pass. */
   unsaved = undefined;
+  /** @type {GPUCommandBuffer | undefined} */
+  buffer = undefined;
 
   /**
    * @param {Timer} timer
@@ -93,6 +99,11 @@ export class Encoding {
     for (const key of keys) this.written.push(key);
   }
 
+  /** Call when it begins a pass or is finished, which it can do only once its last has ended. */
+  forgetEndedPass() {
+    if (this.passes.length) passesByEncoder.delete(this.passes[this.passes.length - 1].encoder);
+  }
+
   /** @param {Pass} pass */
   add(pass) {
     this.passes.push(pass);
@@ -100,10 +111,10 @@ export class Encoding {
   }
 }
 
-/** @type {ReturnType<typeof makeTag<Encoding>>} By command encoder, and then by command buffer. */
-export const encodings = makeTag();
-/** @type {ReturnType<typeof makeTag<Pass>>} */
-const passesByEncoder = makeTag();
+/** @type {BriefTags<Encoding>} By command encoder, and then by command buffer. */
+export const encodings = new BriefTags();
+/** @type {BriefTags<Pass>} */
+const passesByEncoder = new BriefTags();
 const READ_MEMBERS = ["label", "timestampWrites", "colorAttachments", "depthStencilAttachment"];
 /** @type {{compute: string[], render: string[]}} The members that the probe only passes on. */
 const otherMembers = { compute: [], render: [] };
@@ -138,10 +149,17 @@ export function learnPassMembers(device) {
  * @returns {Wrap}
  */
 function inPass(observe) {
-  return after((encoder, args) => {
-    const pass = passesByEncoder.get(encoder);
-    if (pass) observe(pass, args);
-  });
+  return (original) =>
+    function (...args) {
+      const result = original.apply(this, args);
+      try {
+        const pass = passesByEncoder.get(this);
+        if (pass) observe(pass, args);
+      } catch (error) {
+        state.fail(error);
+      }
+      return result;
+    };
 }
 
 /**
@@ -154,7 +172,8 @@ function readAttachments(pass, colors, depth) {
     if (!color) continue;
     const { view, resolveTarget, loadOp, storeOp } = color;
     const resolve = resolveTarget && targetOf(resolveTarget);
-    const [load, store] = [String(loadOp), String(storeOp)];
+    const load = String(loadOp);
+    const store = String(storeOp);
     pass.attachments.push({ target: targetOf(view), resolve, load, store, depth: false });
   }
   if (!depth) return;
@@ -221,6 +240,7 @@ function beginPass(compute) {
       try {
         pass.encoder = encoder;
         if (!compute) readAttachments(pass, copy.colorAttachments, copy.depthStencilAttachment);
+        encoding.forgetEndedPass();
         encoding.add(pass);
         passesByEncoder.set(encoder, pass);
       } catch (error) {
@@ -251,8 +271,9 @@ function watchCommandEncoders() {
     encoding.regions = encoding.regions.slice(0, -1);
   });
   watch("finish", (encoding, _args, buffer) => {
-    encodings.set(encoding.encoder, undefined);
-    encodings.set(buffer, encoding);
+    encoding.forgetEndedPass();
+    encodings.delete(encoding.encoder);
+    encodings.set((encoding.buffer = buffer), encoding);
   });
   // WebGPU removed this call, but a browser flag brings it back.
   hook(

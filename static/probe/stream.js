@@ -11,7 +11,7 @@ import { Timer } from "./timer.js";
 
 /** @import { CpuEvent } from "./cpu-lane.js" */
 /** @import { Clues } from "./names.js" */
-/** @import { Pass } from "./passes.js" */
+/** @import { Encoding, Pass } from "./passes.js" */
 
 /** @typedef {(kind: string, body: object) => void} Post */
 
@@ -21,6 +21,7 @@ const IDLE_BATCH_MS = 1000;
 /** A readback costs the page more than all the rest, so frames of an animation share one. */
 const READ_EVERY_MS = 200;
 const MOST_PASSES_IN_A_MESSAGE = 20000;
+const SPENT_KEPT = 32;
 
 /** @type {Set<Stream>} Those that have made an encoder or a submit since their last frame ended. */
 export const busyStreams = new Set();
@@ -62,6 +63,9 @@ export class Stream {
   framesSeen = 0;
   /** @type {number | undefined} When the first encoder since the last frame was made. */
   encodingSinceMs = undefined;
+  /** @type {Encoding[]} The latest submitted, so that a second submit of one is known as empty. */
+  spent = [];
+  submitsSeen = 0;
   lane = new CpuLane();
   namer = new Namer();
   /** @type {Frame[]} Read or lost, and not yet sent. */
@@ -107,10 +111,16 @@ export class Stream {
     if (!frame.timed || !Array.isArray(buffers)) return buffers;
     const contents = [];
     for (const buffer of buffers) {
-      const known = encodings.get(buffer);
+      const known = encodings.get(buffer) ?? this.spent.find((one) => one.buffer === buffer);
       if (known?.epoch === state.epoch && known.timer === this.timer) contents.push(known);
     }
-    if (contents.length === buffers.length) return this.timer.admit(frame, buffers, contents);
+    if (contents.length === buffers.length) {
+      for (const encoding of contents) {
+        encodings.delete(encoding.buffer);
+        this.spent[this.submitsSeen++ % SPENT_KEPT] = encoding;
+      }
+      return this.timer.admit(frame, buffers, contents);
+    }
     // Passes encoded before timing came on are unknown, and part of a frame would mislead.
     if (buffers.every((buffer) => buffer instanceof GPUCommandBuffer)) {
       // Those passes may overwrite queries, too.

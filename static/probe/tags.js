@@ -32,3 +32,35 @@ export function makeTag() {
     }
   };
 }
+
+/**
+ * For objects that a page mostly uses one at a time. The newest is only remembered, and is tagged
+ * if another comes before it is done with: a tag keeps an object from being collected young.
+ * @template T
+ */
+export class BriefTags {
+  /** @type {ReturnType<typeof makeTag<T>>} */
+  older = makeTag();
+  /** @type {object | undefined} */
+  newest = undefined;
+  /** @type {T | undefined} */
+  value = undefined;
+
+  /** @param {unknown} object */
+  get(object) {
+    return object === this.newest ? this.value : this.older.get(object);
+  }
+
+  /** @type {(object: object, value: T) => void} */
+  set(object, value) {
+    if (this.newest) this.older.set(this.newest, this.value);
+    this.newest = object;
+    this.value = value;
+  }
+
+  /** @param {object | undefined} object */
+  delete(object) {
+    if (object === this.newest) this.newest = this.value = undefined;
+    else if (object) this.older.set(object, undefined);
+  }
+}

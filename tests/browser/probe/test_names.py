@@ -46,6 +46,15 @@ def test_a4_a_pass_keeps_its_name_when_its_draws_are_sorted_or_culled(watch):
     assert [names(frame) for frame in page.frames(4)] == [["stone and others"]] * 4
 
 
+def test_a_frame_that_differs_from_a_long_run_of_equal_ones_gets_its_own_names(watch):
+    page = watch()
+    page.run("names.steadyThenChanged")
+    expected = [["usual", "sky", "stone", "day"] for _ in range(40)]
+    for place, name in enumerate(["rare", "sea", "glass", "night"]):
+        expected[8 * (place + 1)][place] = name
+    assert [names(frame) for frame in page.frames(40)] == expected
+
+
 def test_a_pass_has_its_type_attachments_counts_and_regions(watch):
     page = watch()
     page.run("names.details")

@@ -122,3 +122,20 @@ export async function cpuWork() {
   await buffer.mapAsync(GPUMapMode.READ, 0, 1024);
   kit.submit(kit.work("hitch"));
 }
+
+/** Frames that repeat, but for one thing in every eighth. */
+export async function steadyThenChanged() {
+  const kit = await makeKit();
+  const [sky, sea] = ["sky", "sea"].map((label) => kit.texture({ label }));
+  const [stone, glass] = ["stone", "glass"].map((label) => kit.painter({ label }));
+  const plain = kit.texture();
+  await animate(40, (number) => {
+    const encoder = kit.device.createCommandEncoder();
+    kit.work(number === 8 ? "rare" : "usual", 1, encoder);
+    kit.paint(encoder, { colorAttachments: [kit.color(number === 16 ? sea : sky)] });
+    kit.paint(encoder, { colorAttachments: [kit.color(plain)] }, number === 24 ? glass : stone);
+    encoder.pushDebugGroup(number === 32 ? "night" : "day");
+    kit.work(undefined, 1, encoder).popDebugGroup();
+    kit.submit(encoder);
+  });
+}
