@@ -12,7 +12,9 @@ query that read 0. A frame may also have `markers`, `lost`, `untimed` (pairs of 
 reason), `cpu_events` and `work_revision`.
 """
 
+import contextlib
 import functools
+import json
 from array import array
 from collections.abc import Sequence
 from typing import Any
@@ -23,6 +25,7 @@ from pyengine.capture.model import CpuEvent, LostReason, PassInfo, RawFrame
 Layout = tuple[PassInfo, ...]
 
 _CPU_LIMIT_MS = 1e15
+_MOST_PASSES_CACHED = 4096
 
 # The engine sends the same passes in every batch, on the thread that it is measuring.
 _encode_pass = functools.lru_cache(maxsize=1024)(encode)
@@ -76,7 +79,7 @@ def decode_block(data: Any, where: str) -> list[RawFrame]:
     text = decode(str, data.get("origin"), f"{where}.origin")
     if not (text.isascii() and text.isdigit() and len(text) <= 20 and int(text) < INTEGER_LIMIT):
         raise mismatch(f"{where}.origin", "a 64-bit count of nanoseconds, as text", text)
-    passes = decode(list[PassInfo], data.get("passes"), f"{where}.passes")
+    passes = _decode_passes(data.get("passes"), f"{where}.passes")
     layouts = [
         tuple(_pick(passes, index, f"{where}.layouts[{number}]") for index in indices)
         for number, indices in enumerate(
@@ -91,6 +94,21 @@ def decode_block(data: Any, where: str) -> list[RawFrame]:
         _decode_frame(row, layouts, origin, f"{where}.frames[{index}]")
         for index, row in enumerate(rows)
     ]
+
+
+def _decode_passes(data: Any, where: str) -> list[PassInfo]:
+    """A live source sends the same ones in every batch, and checking them is most of its cost."""
+    if isinstance(data, list) and len(data) <= _MOST_PASSES_CACHED:
+        # Whatever is wrong with them is said below, with its place.
+        with contextlib.suppress(DecodeError, RecursionError):
+            if len(text := json.dumps(data)) <= _MOST_PASSES_CACHED * 1024:
+                return _passes_from_json(text)
+    return decode(list[PassInfo], data, where)
+
+
+@functools.lru_cache(maxsize=4)
+def _passes_from_json(text: str) -> list[PassInfo]:
+    return decode(list[PassInfo], json.loads(text), "")
 
 
 def _pick(items: list[Any], index: Any, where: str) -> Any:

@@ -11,10 +11,40 @@ import time
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.dashboard.endurance import census, cycle
 from webapp.host.browser import open_browser
+from webapp.host.pages.devtools import open_session
 from webapp.host.server import serve_folder
 from webapp.host.site import temporary_site
 
 CYCLES = 100
+
+
+class JsHeaps:
+    """The JavaScript heaps of the page and of its workers."""
+
+    def __init__(self, lens):
+        self._lens = lens
+        self._sessions = {"page": open_session(lens.page, self._on_event)}
+        self._sessions["page"].send(
+            "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=False
+        )
+        lens.until(lambda: len(self._sessions) == 3)
+
+    def _on_event(self, parent, method, params):
+        if method == "Target.attachedToTarget":
+            name = "engine" if "engine" in params["targetInfo"]["url"] else "dashboard"
+            self._sessions[name] = parent.adopt(params["sessionId"], "worker")
+
+    def used_bytes(self):
+        used = {}
+        for name, session in self._sessions.items():
+            self._ask(session, "HeapProfiler.collectGarbage")
+            used[f"{name} JS heap"] = self._ask(session, "Runtime.getHeapUsage")["usedSize"]
+        return used
+
+    def _ask(self, session, method):
+        answers = []
+        session.send(method, answers.append)
+        return self._lens.until(lambda: answers)[0]
 
 
 def main():
@@ -28,13 +58,14 @@ def main():
         dashboard(browser) as lens,
     ):
         lens.open(f"{url}?timing=on")
-        start = time.monotonic()
+        heaps, start = JsHeaps(lens), time.monotonic()
         for number in range(1, CYCLES + 1):
             cycle(lens, number, lose_device=number % 10 == 5)
             due = start + 60 * minutes * number / CYCLES
             lens.page.wait_for_timeout(max(0, due - time.monotonic()) * 1000)
             if number % 10 == 0:
-                print(f"{(time.monotonic() - start) / 60:.1f} min", census(lens), flush=True)
+                counts = census(lens) | heaps.used_bytes()
+                print(f"{(time.monotonic() - start) / 60:.1f} min", counts, flush=True)
         print("Console:", lens.complaints, "WebGPU errors:", lens.in_engine("tamper.errors"))
 
 

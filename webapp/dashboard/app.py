@@ -29,8 +29,11 @@ _TABS = {
 }
 _TICK_S = 0.04
 _REDRAW_S = 0.25
-# Redraws may take this share of the worker's time. Beyond it they come less often.
-_REDRAW_SHARE = 0.2
+# Redraws may take this share of the time, here and in the page. Beyond it they come less often.
+_REDRAW_SHARE = 0.25
+_PAINT_POLL_S = 0.01
+# A hidden page never paints.
+_LONGEST_PAINT_S = 0.5
 
 
 class Dashboard:
@@ -76,7 +79,7 @@ class Dashboard:
 
     async def _pace(self) -> None:
         session = self.session
-        drawn_version, due = -1, 0.0
+        drawn_version, due, last_s = -1, 0.0, 0.0
         while True:
             await asyncio.sleep(_TICK_S)
             session.tick()
@@ -85,8 +88,13 @@ class Dashboard:
             if wanted and self._page_is_ready():
                 drawn_version, session.urgent = session.version, False
                 self.guarded(self._refresh)
-                await asyncio.sleep(0)  # The patch is serialised now, and that counts too.
-                due = now + max(_REDRAW_S, (time.monotonic() - now) / _REDRAW_SHARE)
+                await asyncio.sleep(0)  # The patch is sent now.
+                while not self._page_is_ready() and time.monotonic() < now + _LONGEST_PAINT_S:
+                    await asyncio.sleep(_PAINT_POLL_S)
+                took_s = time.monotonic() - now
+                # One slow redraw, such as a scene's first, says nothing about the next.
+                due = now + max(_REDRAW_S, min(took_s, last_s) / _REDRAW_SHARE)
+                last_s = took_s
 
     def _refresh(self) -> None:
         for view in self._views.values():

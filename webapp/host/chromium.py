@@ -39,6 +39,8 @@ _SWIFTSHADER = (
     "--use-webgpu-adapter=swiftshader",
     "--use-angle=swiftshader",
 )
+# Drawing charts and text through SwiftShader is slow, and holds up the work that is measured.
+_PAINT_ON_CPU = ("--disable-gpu-rasterization", "--disable-accelerated-2d-canvas")
 _VULKAN = ("--enable-gpu", "--ignore-gpu-blocklist", "--use-angle=vulkan")
 _VULKAN_EXACT_CLOCK = ("--enable-features=Vulkan", "--enable-unsafe-webgpu")
 _VULKAN_STOCK_CLOCK = (
@@ -71,7 +73,7 @@ def webgpu_flags(*, software: bool, headless: bool, stock_clock: bool = False) -
     """SwiftShader always has the exact clock, whatever `stock_clock` says."""
     flags: list[str] = [*_QUIET]
     if software:
-        flags += _SWIFTSHADER
+        flags += _SWIFTSHADER + _PAINT_ON_CPU
     elif sys.platform == "linux":
         flags += _VULKAN + (_VULKAN_STOCK_CLOCK if stock_clock else _VULKAN_EXACT_CLOCK)
         if headless:

@@ -49,8 +49,4 @@ def census(lens):
         if name == "dashboard":
             count = "len(__import__('js').link._document.models)"
             counts["Bokeh models"] = worker.evaluate(f"pyodide.runPython({count!r})")
-    devtools = lens.page.context.new_cdp_session(lens.page)
-    devtools.send("HeapProfiler.collectGarbage")
-    counts["page JS heap"] = devtools.send("Runtime.getHeapUsage")["usedSize"]
-    devtools.detach()
     return counts
