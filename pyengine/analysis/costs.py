@@ -15,6 +15,9 @@ from pyengine.capture.model import PassInfo
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
+# Keeps the working arrays of a long capture within the processor's caches.
+_FRAMES_AT_ONCE = 1024
+
 
 @dataclass(frozen=True, slots=True)
 class Runs:
@@ -59,10 +62,12 @@ class CostTable:
         for index, width in enumerate(widths):
             if width:
                 rows_by_width[width].append(index)
-        for width, rows in rows_by_width.items():
-            cells = starts[rows, None] + np.arange(width)
-            self.runs.column[cells] = [columns[id(raws[index].passes)] for index in rows]
-            self.runs.cost_ms[cells], self.total_ms[rows] = _costs([frames[i] for i in rows])
+        for width, alike in rows_by_width.items():
+            for first in range(0, len(alike), _FRAMES_AT_ONCE):
+                rows = alike[first : first + _FRAMES_AT_ONCE]
+                cells = starts[rows, None] + np.arange(width)
+                self.runs.column[cells] = [columns[id(raws[index].passes)] for index in rows]
+                self.runs.cost_ms[cells], self.total_ms[rows] = _costs([frames[i] for i in rows])
 
     def matrix(self) -> Floats:
         """Costs in ms, frames x passes. NaN where a pass did not run or has no time."""

@@ -40,4 +40,5 @@ def main():
                 GROUPS[group](Rig(browser, site, url))
 
 
-main()
+if __name__ == "__main__":
+    main()

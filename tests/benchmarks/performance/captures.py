@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import io
+import multiprocessing
 import tempfile
 import time
 import tracemalloc
@@ -15,12 +16,12 @@ import numpy as np
 from pyengine.analysis.export import chrome_trace, csv_table
 from pyengine.capture.file import save_capture
 from tests.benchmarks.performance.rig import print_ratio, take_turns
-from tests.unit.analysis.synthetic import frames_costing, record
+from tests.unit.analysis.synthetic import DATA, frames_costing, record
 from webapp.host.commands.report import report
 
 PASSES = 20
 SHORT, LONG = 10_000, 100_000
-ROUNDS = 5
+ROUNDS = 10
 
 
 def cpu_seconds(action):
@@ -28,14 +29,6 @@ def cpu_seconds(action):
     start = time.process_time()
     action()
     return time.process_time() - start
-
-
-def peak_bytes(action):
-    tracemalloc.start()
-    action()
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return peak
 
 
 def write(count, path):
@@ -51,10 +44,22 @@ def write(count, path):
     )
 
 
-def quiet_report(path):
-    """In this process, since Python's own start would flatter the ratio."""
+def report_cost(path, traced):
+    """CPU seconds or, if traced, peak megabytes. Python's own start would flatter the ratios."""
+    action = partial(report, path, as_json=True)
     with contextlib.redirect_stdout(io.StringIO()):
-        report(path, as_json=True)
+        report(DATA / "version-1.gpulens", as_json=True)
+        if not traced:
+            return cpu_seconds(action)
+        tracemalloc.start()
+        action()
+        return tracemalloc.get_traced_memory()[1] / 1e6
+
+
+def in_new_process(path, traced=False):
+    """As a user runs it: a process that has done it before owns the memory already."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(report_cost, (path, traced))
 
 
 def run(_rig):
@@ -62,9 +67,8 @@ def run(_rig):
         reports = {}
         for count in (SHORT, LONG):
             write(count, path := Path(folder) / f"{count}.gpulens")
-            reports[count] = partial(quiet_report, path)
-        reports[SHORT]()
-        times = take_turns({n: partial(cpu_seconds, job) for n, job in reports.items()}, ROUNDS)
+            reports[count] = partial(in_new_process, path)
+        times = take_turns(reports, ROUNDS)
         print_ratio("Report, long beside short", times[LONG], times[SHORT], "s", "11x")
-        short, long = (peak_bytes(job) / 1e6 for job in reports.values())
+        short, long = (job(traced=True) for job in reports.values())
         print(f"Its peak memory: {long:.0f} MB beside {short:.1f}; {long / short:.2f}x; target 11x")

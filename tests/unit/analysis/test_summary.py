@@ -84,6 +84,11 @@ def test_n8_a_microsecond_on_a_huge_clock_is_exact():
     assert summary.table.matrix()[0, 0] == summary.headline.total.mean_ms == 0.001
 
 
+def test_every_frame_of_a_long_run_keeps_its_own_costs():
+    costs = np.arange(1, 5001).reshape(2500, 2) / 1000
+    assert summary_of(frames_costing(costs)).table.matrix() == pytest.approx(costs)
+
+
 def test_n9_occasional_pass_has_statistics_per_run_and_share_per_frame():
     usual, rare = layout("first", "last"), layout("first", "probe", "last")
     summary = summary_of(
