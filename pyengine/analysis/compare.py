@@ -81,7 +81,7 @@ def compare_frames(
 
 def _main_stream(recorder: Recorder, label: str) -> StreamHistory:
     main = recorder.main
-    if main is None or not any(any(frame.spans) for frame in main.frames):
+    if main is None or not any(frame.has_time for frame in main.frames):
         raise Incomparable(f"Capture {label} has no GPU times.")
     return main
 

@@ -99,7 +99,7 @@ class Recorder:
         """The stream with the most timed frames; of equals, the later."""
         return max(
             reversed(self.streams),
-            key=lambda history: (sum(any(f.spans) for f in history.frames), len(history.frames)),
+            key=lambda history: (sum(f.has_time for f in history.frames), len(history.frames)),
             default=None,
         )
 

@@ -16,14 +16,27 @@ Span = tuple[int, int]
 @dataclass(slots=True)
 class CheckedFrame:
     raw: RawFrame
-    #: Begin and end of each pass, or None where it has no time.
-    spans: list[Span | None]
-    #: Why, by pass index. Empty when the whole frame is lost: see `raw.lost`.
+    #: Why a pass has no time, by its index. Empty when the whole frame is lost: see `raw.lost`.
     lost: dict[int, LostReason]
     #: From the opening marker's begin to the closing marker's end.
     markers: Span | None = None
     #: The GPU's counter started again just before this frame.
     clock_reset: bool = False
+
+    @property
+    def spans(self) -> list[Span | None]:
+        """Begin and end of each pass, or None. Kept, they would be most of a capture's memory."""
+        if self.raw.lost:
+            return [None] * len(self.raw.passes)
+        stamps = self.raw.stamps
+        spans: list[Span | None] = list(zip(stamps[::2], stamps[1::2], strict=True))
+        for index in self.lost:
+            spans[index] = None
+        return spans
+
+    @property
+    def has_time(self) -> bool:
+        return self.raw.lost is None and 2 * len(self.lost) < len(self.raw.stamps)
 
     @property
     def complete(self) -> bool:
@@ -56,7 +69,7 @@ class Validator:
 
     def check(self, frame: RawFrame) -> CheckedFrame:
         if frame.lost:
-            return CheckedFrame(frame, [None] * len(frame.passes), {})
+            return CheckedFrame(frame, {})
         pairs: list[Span] = list(zip(frame.stamps[::2], frame.stamps[1::2], strict=True))
         if frame.markers:
             pairs.append(frame.markers)
@@ -75,7 +88,7 @@ class Validator:
         if frame.markers:
             markers = spans.pop()
             lost.pop(len(spans), None)
-        return CheckedFrame(frame, spans, lost, markers, reset)
+        return CheckedFrame(frame, lost, markers, reset)
 
     def _drop_stale(
         self, frame: RawFrame, spans: list[Span | None], lost: dict[int, LostReason]

@@ -12,7 +12,7 @@ class HitchList:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.panel = pn.widgets.MultiSelect(
-            size=4, sizing_mode="stretch_width", margin=(8, 4), css_classes=["hitches"]
+            size=5, sizing_mode="stretch_width", margin=(8, 4), css_classes=["hitches"]
         )
         self._choice = Bound(self.panel, self._chosen)
 

@@ -66,7 +66,7 @@ def record_source(
         print_report(recorder)
     if interrupt.requested:
         raise KeyboardInterrupt
-    if not any(any(frame.spans) for stream in recorder.streams for frame in stream.frames):
+    if not any(frame.has_time for stream in recorder.streams for frame in stream.frames):
         raise HostError("No pass in those frames got a time. Run `gpulens doctor`.")
 
 

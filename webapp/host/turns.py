@@ -66,7 +66,7 @@ class Side:
         self._source.send(SetPaused(False))
         self._receive_for(seconds, lambda: False)
         self._wait_for(
-            lambda: any(any(f.spans) for frames in self._frames.values() for f in frames),
+            lambda: any(f.has_time for frames in self._frames.values() for f in frames),
             "gave no GPU times",
         )
         self._pause()
