@@ -6,6 +6,7 @@ from webapp.dashboard.colors import PassColors
 from webapp.dashboard.text import MISSING, duration, escaped, interval, percent
 
 _MAX_ROWS = 250
+_NARROWEST_NAME_CH, _WIDEST_NAME_CH = 18, 28
 _HEADINGS = ("Pass", "Type", "Cost", "Mean", "95% interval", "p50", "p95", "p99", "Max", "Share")
 _BELOW_STEP = (
     '<td colspan="4" class="below" title="Single readings of this pass are 0 or one clock step, '
@@ -34,8 +35,13 @@ def table_markup(level: Level, colors: PassColors) -> str:
         note = f"<p>The {_MAX_ROWS} costliest of {len(passes):,} passes.</p>"
         passes = [row for row in passes if row.name in names]
     head = "".join(f'<th scope="col">{heading}</th>' for heading in _HEADINGS)
+    # The bars give up room to long names, which often differ only at their ends.
+    name_ch = min(_WIDEST_NAME_CH, max(len(row.name) for row in passes) + 2)
     rows = "".join(_row(row, colors[row.name], longest_ms) for row in passes)
-    return f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>{note}"
+    return (
+        f'<table style="--name-width:{max(name_ch, _NARROWEST_NAME_CH)}ch">'
+        f"<thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>{note}"
+    )
 
 
 def _row(row: PassSummary, color: str, longest_ms: float) -> str:
