@@ -20,6 +20,7 @@ import { gateBlobWorkers } from "./worker-gate.js";
  * @property {string} stopRequest The text that asks the host to switch the debugger on.
  * @property {string} workerGate
  * @property {boolean} timing
+ * @property {boolean} wasTimed Whether timing has been on in this tab before.
  * @property {boolean} held
  * @property {typeof state.limits} limits
  */
@@ -181,6 +182,8 @@ class Probe {
   }
 
   sleepIfIdle() {
+    // Before timing first comes on, the user's steps may still be loading more of the page.
+    if (!state.epoch && !this.settings.wasTimed) return;
     if (state.timing || state.held || state.asleep) return;
     const { streams } = this;
     const animates = streams.some((s) => s.frame?.animated && s.framesSeen >= FRAMES_BEFORE_SLEEP);

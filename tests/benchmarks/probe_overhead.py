@@ -88,6 +88,8 @@ def main():
             page = Watched(source)
             page.page.wait_for_function("window.bench", polling=100)
             make_gpu_process_yield(browser)
+            page.switch_timing(True)
+            page.switch_timing(False)
             page.page.evaluate("bench.untilProbeSleeps()")
             cpu_us = thread_cpu_us(page, rounds)
             pairs = page.page.evaluate("pairs => bench.alternate(pairs)", rounds * PAIRS_A_ROUND)

@@ -65,10 +65,20 @@ def test_while_timing_is_off_every_gpu_call_is_the_pages_own(spied):
     assert spied.page.evaluate("calls.createQuerySet") == 1
 
 
+def test_a_page_that_binds_methods_late_but_before_timing_starts_is_timed(watch):
+    page = watch("?loops.animated", timing=False)
+    page.until(lambda: len(page.all_of(CpuFrames)) > 3)
+    page.page.evaluate("({queue} = kit.device), void (queue.submit = queue.submit.bind(queue))")
+    page.switch_timing(True)
+    assert names(page.frames(3)[-1]) == ["animated"]
+
+
 @pytest.mark.parametrize("bound", [False, True])
 def test_with_timing_off_an_animation_gets_the_browsers_own_methods_back(watch, bound):
-    page = watch(timing=False)
+    page = watch()
     page.run("loops.threeSubmits", bound)
+    page.frames(1)
+    page.switch_timing(False)
     untouched = """() => [
         requestAnimationFrame, GPUQueue.prototype.submit, GPUDevice.prototype.createCommandEncoder
     ].every((method) => String(method).includes("[native code]"))"""

@@ -47,6 +47,7 @@ class Inbox:
         #: What the host last asked for.
         self.timing = False
         self.held = False
+        self.was_timed = False
         self.streams_opened = 0
         #: When a probe last told of any frame, and of a timed or lost one, by `time.monotonic`.
         self.last_submit_s: float | None = None

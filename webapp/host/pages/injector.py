@@ -61,7 +61,10 @@ class Injector:
         session.send("Runtime.evaluate", expression=command_script(command), contextId=context)
 
     def _script(self) -> str:
-        return probe_script(timing=self._inbox.timing, held=self._inbox.held, limits=self._limits)
+        inbox = self._inbox
+        return probe_script(
+            timing=inbox.timing, was_timed=inbox.was_timed, held=inbox.held, limits=self._limits
+        )
 
     def _enter(self, session: Session) -> None:
         session.send("Runtime.enable")

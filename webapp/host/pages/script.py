@@ -30,13 +30,14 @@ class ProbeLimits:
     readbacks: int = 1024
 
 
-def probe_script(*, timing: bool, held: bool, limits: ProbeLimits) -> str:
+def probe_script(*, timing: bool, was_timed: bool, held: bool, limits: ProbeLimits) -> str:
     settings = {
         "binding": BINDING,
         "inlet": _INLET,
         "stopRequest": STOP_REQUEST,
         "workerGate": gate_line(),
         "timing": timing,
+        "wasTimed": was_timed,
         "held": held,
         "limits": asdict(limits),
     }

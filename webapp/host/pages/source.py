@@ -45,6 +45,7 @@ class PageSource:
         match command:
             case SetTiming():
                 self._inbox.timing = command.enabled
+                self._inbox.was_timed |= command.enabled
             case SetPaused():
                 self._inbox.held = command.paused
                 if not command.paused:
@@ -94,8 +95,9 @@ class PageSource:
 
     def _silence(self) -> HostError | None:
         inbox = self._inbox
-        # While timing is off, the probe stops reporting an animation's frames.
-        if inbox.held or ((self.may_rest or not inbox.timing) and inbox.last_submit_s is not None):
+        # Once timing is switched off, the probe stops reporting an animation's frames.
+        may_rest = self.may_rest or (inbox.was_timed and not inbox.timing)
+        if inbox.held or (may_rest and inbox.last_submit_s is not None):
             return None
         expects_times = inbox.status.timing is TimingState.ON and not self.may_rest
         last_s = inbox.last_frames_s if expects_times else inbox.last_submit_s
