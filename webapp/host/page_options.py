@@ -1,9 +1,14 @@
 """The options of the commands that open a web page."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
+
+from webapp.host.options import parse_size
+
+if TYPE_CHECKING:
+    from webapp.host.pages import PageOptions
 
 RootOption = Annotated[
     Path | None,
@@ -39,3 +44,31 @@ TimeoutOption = Annotated[
         "--timeout", metavar="S", help="How long to wait for a page to load, or for its next frame."
     ),
 ]
+
+
+class PageFlags(NamedTuple):
+    """Those options as they were typed. None is one that was not given."""
+
+    root: Path | None
+    viewport: str | None
+    wait_for_selector: str | None
+    wait_for_expression: str | None
+    steps: Path | None
+    timeout: float | None
+    profile: Path | None = None
+
+    def by_flag(self) -> dict[str, object]:
+        return {f"--{name.replace('_', '-')}": value for name, value in self._asdict().items()}
+
+    def parse(self) -> "PageOptions":
+        from webapp.host.pages import PageOptions
+
+        return PageOptions(
+            root=self.root,
+            viewport=parse_size(self.viewport, "--viewport"),
+            profile=self.profile,
+            wait_for_selector=self.wait_for_selector,
+            wait_for_expression=self.wait_for_expression,
+            steps=self.steps,
+            timeout_s=PageOptions().timeout_s if self.timeout is None else self.timeout,
+        )

@@ -7,7 +7,7 @@ import typer
 
 from webapp.host import page_options
 from webapp.host.errors import InputError
-from webapp.host.options import BrowserOption, parse_size
+from webapp.host.options import BrowserOption
 
 
 def attach(
@@ -30,7 +30,6 @@ def attach(
 ) -> None:
     """Open a web page and the live dashboard, side by side."""
     from webapp.host.browser import BrowserOptions
-    from webapp.host.pages import PageOptions
     from webapp.host.pages.attaching import attach_page
     from webapp.host.target import SceneTarget, parse_target
 
@@ -39,14 +38,8 @@ def attach(
         raise InputError(
             f"{parsed.name} is a scene, and attach is for web pages. Run `gpulens serve` for it."
         )
-    options = PageOptions(
-        root=root,
-        viewport=parse_size(viewport, "--viewport"),
-        profile=profile,
-        wait_for_selector=wait_for_selector,
-        wait_for_expression=wait_for_expression,
-        steps=steps,
-        timeout_s=PageOptions().timeout_s if timeout is None else timeout,
+    flags = page_options.PageFlags(
+        root, viewport, wait_for_selector, wait_for_expression, steps, timeout, profile
     )
     launch = BrowserOptions(path=browser, headless=headless, profile=profile)
-    attach_page(parsed.location, options, launch, output)
+    attach_page(parsed.location, flags.parse(), launch, output)

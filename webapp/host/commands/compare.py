@@ -52,7 +52,6 @@ def compare(
     from webapp.host.captures import exit_unless_passed
     from webapp.host.comparing import compare_files, open_sides
     from webapp.host.interleave import interleave
-    from webapp.host.pages import PageOptions
     from webapp.host.target import PageTarget, parse_target
 
     gating = fail_above is not None
@@ -61,14 +60,10 @@ def compare(
         raise InputError("Give either --json or --markdown, not both.")
     if seconds is not None and not 0 < seconds < math.inf:
         raise InputError(f"--seconds is {seconds:g}. Give a number above 0.")
-    for_pages: dict[str, object] = {
-        "--root": root,
-        "--viewport": viewport,
-        "--wait-for-selector": wait_for_selector,
-        "--wait-for-expression": wait_for_expression,
-        "--steps": steps,
-        "--timeout": timeout,
-    }
+    flags = page_options.PageFlags(
+        root, viewport, wait_for_selector, wait_for_expression, steps, timeout
+    )
+    for_pages = flags.by_flag()
 
     if _is_capture(a) and _is_capture(b):
         for_targets = {"--seconds": seconds, "--size": size, "--stock-clock": stock_clock or None}
@@ -87,16 +82,8 @@ def compare(
             _refuse(for_pages, "these are scenes")
         if all(pages):
             _refuse({"--size": size}, "these are pages: try --viewport")
-        options = PageOptions(
-            root=root,
-            viewport=parse_size(viewport, "--viewport"),
-            wait_for_selector=wait_for_selector,
-            wait_for_expression=wait_for_expression,
-            steps=steps,
-            timeout_s=PageOptions().timeout_s if timeout is None else timeout,
-        )
         launch = BrowserOptions(path=browser, stock_clock=stock_clock)
-        with open_sides(targets, launch, parse_size(size), options) as sides:
+        with open_sides(targets, launch, parse_size(size), flags.parse()) as sides:
             budget_s = seconds or DEFAULT_SECONDS
             outcome = interleave(*sides, threshold_pct=threshold, gating=gating, seconds=budget_s)
 

@@ -54,7 +54,6 @@ def record(
     """Record a scene or a web page into a capture, with no window."""
     from webapp.host.browser import BrowserOptions
     from webapp.host.capturing import record_page, record_scene
-    from webapp.host.pages import PageOptions
     from webapp.host.recording import Length
     from webapp.host.target import SceneTarget, parse_target
 
@@ -69,16 +68,11 @@ def record(
     open_ended = frames is None and seconds is None
     length = Length(DEFAULT_FRAMES if open_ended else frames, seconds, warmup, may_end=open_ended)
 
+    flags = page_options.PageFlags(
+        root, viewport, wait_for_selector, wait_for_expression, steps, timeout, profile
+    )
     if isinstance(parsed, SceneTarget):
-        for option, given in {
-            "--root": root,
-            "--viewport": viewport,
-            "--profile": profile,
-            "--wait-for-selector": wait_for_selector,
-            "--wait-for-expression": wait_for_expression,
-            "--steps": steps,
-            "--timeout": timeout,
-        }.items():
+        for option, given in flags.by_flag().items():
             if given is not None:
                 raise InputError(f"{option} is for web pages, and {parsed.name} is a scene.")
         launch = BrowserOptions(path=browser, stock_clock=stock_clock)
@@ -86,14 +80,5 @@ def record(
         return
     if size is not None:
         raise InputError("--size is for scenes. A page sizes its own canvas: try --viewport.")
-    options = PageOptions(
-        root=root,
-        viewport=parse_size(viewport, "--viewport"),
-        profile=profile,
-        wait_for_selector=wait_for_selector,
-        wait_for_expression=wait_for_expression,
-        steps=steps,
-        timeout_s=PageOptions().timeout_s if timeout is None else timeout,
-    )
     launch = BrowserOptions(path=browser, profile=profile, stock_clock=stock_clock)
-    record_page(parsed, options, launch, length, output)
+    record_page(parsed, flags.parse(), launch, length, output)
