@@ -1,13 +1,16 @@
 """Local targets, the user's steps and waits, and the ways in which a page fails."""
 
 import socket
+import time
 
 import pytest
+from playwright.sync_api import Error as PlaywrightError
 
 from pyengine.capture.file import read_capture
 from tests.browser.probe.driver import PAGES, names
 from webapp.host.cli import run
 from webapp.host.errors import HostError, InputError, QuietError
+from webapp.host.pages.tab import new_tab
 
 
 def wait_for_failure(page, kind=HostError):
@@ -85,6 +88,18 @@ def test_a_server_that_refuses_is_silent_or_has_no_such_page_is_named(watch):
             watch(url, timeout_s=1)
     with pytest.raises(HostError, match="HTTP 404"):
         watch("missing.html")
+
+
+def test_a_tab_closes_even_as_its_error_page_arrives(browser):
+    tabs = len(browser.context.pages)
+    with socket.socket() as own:
+        own.bind(("127.0.0.1", 0))
+        for delay_ms in range(0, 40, 4):
+            with new_tab(browser.context) as page:
+                with pytest.raises(PlaywrightError):
+                    page.goto(f"http://127.0.0.1:{own.getsockname()[1]}/")
+                time.sleep(delay_ms / 1000)
+    assert len(browser.context.pages) == tabs
 
 
 def test_a_page_that_reaches_out_of_its_folder_is_told_about_root(watch, apps):

@@ -16,6 +16,7 @@ from webapp.host.pages.options import PageOptions
 from webapp.host.pages.script import ProbeLimits
 from webapp.host.pages.source import PageSource
 from webapp.host.pages.steps import load_steps
+from webapp.host.pages.tab import new_tab
 
 # Playwright polls in animation frames by default, which would pass for frames of the page.
 _EXPRESSION_POLL_MS = 50
@@ -42,8 +43,7 @@ def open_page(
         steady_port = options.profile is not None
         url = stack.enter_context(page_url(target, options.root, steady_port=steady_port))
         try:
-            page = context.new_page()
-            stack.callback(_close, page)
+            page = stack.enter_context(new_tab(context))
             page.set_default_timeout(options.timeout_s * 1000)
             if options.viewport:
                 width, height = options.viewport
@@ -126,8 +126,3 @@ def _wait_until_true(page: Page, expression: str, options: PageOptions) -> None:
         else:
             return
     raise PlaywrightTimeout(expression)
-
-
-def _close(page: Page) -> None:
-    with contextlib.suppress(PlaywrightError):
-        page.close()
