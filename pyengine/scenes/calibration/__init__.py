@@ -24,9 +24,10 @@ class _Sizes:
 
 
 # One workgroup runs on one core. With more, work-1 read up to twice as long as it should, because
-# the browser still has a core busy with the last frame when it starts.
+# the browser still has a core busy with the last frame when it starts. Even so the first pass takes
+# about 0.5 ms more, so work-1 has to last several times that.
 _SOFTWARE = _Sizes(
-    workgroups=1, work_rounds=12_000, corner_side=128, corner_rounds=140, layer_rounds=1
+    workgroups=1, work_rounds=24_000, corner_side=128, corner_rounds=140, layer_rounds=1
 )
 _HARDWARE = _Sizes(
     workgroups=8192, work_rounds=1200, corner_side=512, corner_rounds=240, layer_rounds=48
