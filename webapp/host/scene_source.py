@@ -27,6 +27,7 @@ from webapp.host.errors import HostError
 from webapp.host.problems import problem_error
 from webapp.host.server import serve_folder
 from webapp.host.site import temporary_site
+from webapp.host.tab import new_tab
 from webapp.host.target import SceneTarget
 
 START_TIMEOUT_S = 120
@@ -99,19 +100,15 @@ def open_scene(
     Unless `shown`, it draws off screen, so that the browser's compositor interrupts no pass.
     """
     query = f"?patience={HANG_LIMIT_S}" + (f"&size={size[0]}x{size[1]}" if size else "")
-    with _browser_failures():
-        page = browser.new_page()
-    try:
+    with contextlib.ExitStack() as stack:
         with _browser_failures():
+            page = stack.enter_context(new_tab(browser.context))
             page.goto(f"{site_url}headless.html{query}", timeout=START_TIMEOUT_S * 1000)
         source = SceneSource(page)
         if not shown:
             source.send(LeaveDisplay(paced=True))
         source.load(target)
         yield source
-    finally:
-        with contextlib.suppress(PlaywrightError):
-            page.close()
 
 
 @dataclass(frozen=True, slots=True)

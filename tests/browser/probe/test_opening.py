@@ -10,7 +10,7 @@ from pyengine.capture.file import read_capture
 from tests.browser.probe.driver import PAGES, names
 from webapp.host.cli import run
 from webapp.host.errors import HostError, InputError, QuietError
-from webapp.host.pages.tab import new_tab
+from webapp.host.tab import new_tab
 
 
 def wait_for_failure(page, kind=HostError):

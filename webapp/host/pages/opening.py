@@ -16,7 +16,7 @@ from webapp.host.pages.options import PageOptions
 from webapp.host.pages.script import ProbeLimits
 from webapp.host.pages.source import PageSource
 from webapp.host.pages.steps import load_steps
-from webapp.host.pages.tab import new_tab
+from webapp.host.tab import new_tab
 
 # Playwright polls in animation frames by default, which would pass for frames of the page.
 _EXPRESSION_POLL_MS = 50
