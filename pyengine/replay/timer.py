@@ -135,10 +135,11 @@ class BatchTimer:
             return
         frame.stamps, frame.cpu_read_ms = read, self._ring.read_at_ms
         checked = self._validator.check(frame)
-        costs = costs_ns(checked.spans)
+        spans = checked.spans
+        costs = costs_ns(spans)
         if costs[0]:
             self._reference_ms = costs[0] / 1e6
-        spans = list(filter(None, checked.spans))
-        between_ns = spans[-1][1] - spans[0][0] - sum(filter(None, costs)) if spans else 0
+        timed = list(filter(None, spans))
+        between_ns = timed[-1][1] - timed[0][0] - sum(filter(None, costs)) if timed else 0
         outcomes = [checked.lost[i] if cost is None else cost for i, cost in enumerate(costs)]
         done.set_result(BatchTimes(costs[0], outcomes[1:], max(0, between_ns)))

@@ -55,13 +55,14 @@ class AverageTiming:
 
 
 def frame_timing(checked: CheckedFrame, frame_number: int, read_ms: float) -> FrameTiming | None:
-    total = total_ns(checked.spans)
+    spans = checked.spans
+    total = total_ns(spans)
     if total is None:
         return None
     infos = checked.raw.passes
     passes = []
     breakdown = Breakdown({}, {})
-    rows = zip(infos, distinct_names(infos), checked.spans, costs_ns(checked.spans), strict=True)
+    rows = zip(infos, distinct_names(infos), spans, costs_ns(spans), strict=True)
     for index, (info, name, span, cost) in enumerate(rows):
         if span is None or cost is None:
             lost = checked.lost[index]

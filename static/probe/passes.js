@@ -145,6 +145,7 @@ export function learnPassMembers(device) {
 }
 
 /**
+ * Like `after`, with one call less, since it runs for every draw.
  * @param {(pass: Pass, args: any[]) => void} observe
  * @returns {Wrap}
  */
