@@ -36,6 +36,9 @@ def test_trace_then_click_through_both_views_save_and_open(browser, site_url, tm
         expect(trace).to_be_disabled()
         expect(trace).to_be_enabled()
 
+        # It opens on the costliest pass, which noise can make the one that is chosen below.
+        page.get_by_label("Pass").select_option(label="draws")
+        expect(details).to_contain_text("Surface of draws")
         click_in_timeline(lens, "work-4")
         expect(details).to_contain_text("Compute onlyyes")
         page.get_by_label("Pass").select_option(label="hot-corner")
