@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import math
 import re
 from pathlib import Path
 from typing import Annotated
@@ -42,3 +43,15 @@ def parse_size(text: str | None, option: str = "--size") -> tuple[int, int] | No
             f"{option} is '{text}'. Give a width and a height from 1 to {MAX_SIDE}, as in 1280x720."
         )
     return int(match[1]), int(match[2])
+
+
+def check_seconds(seconds: float | None) -> None:
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise InputError(f"--seconds is {seconds:g}. Give a number above 0.")
+
+
+def refuse(options: dict[str, object], complaint: str) -> None:
+    """None is an option that was not given. `complaint` follows the option's name."""
+    for option, value in options.items():
+        if value is not None:
+            raise InputError(f"{option} {complaint}.")

@@ -10,7 +10,15 @@ import typer
 
 from webapp.host import page_options
 from webapp.host.errors import InputError
-from webapp.host.options import BrowserOption, JsonOption, SizeOption, StockClockOption, parse_size
+from webapp.host.options import (
+    BrowserOption,
+    JsonOption,
+    SizeOption,
+    StockClockOption,
+    check_seconds,
+    parse_size,
+    refuse,
+)
 
 DEFAULT_SECONDS = 60
 
@@ -58,8 +66,7 @@ def compare(
     threshold = DEFAULT_THRESHOLD_PCT if fail_above is None else _parse_percent(fail_above)
     if as_json and markdown:
         raise InputError("Give either --json or --markdown, not both.")
-    if seconds is not None and not 0 < seconds < math.inf:
-        raise InputError(f"--seconds is {seconds:g}. Give a number above 0.")
+    check_seconds(seconds)
     flags = page_options.PageFlags(
         root, viewport, wait_for_selector, wait_for_expression, steps, timeout
     )
@@ -67,7 +74,7 @@ def compare(
 
     if _is_capture(a) and _is_capture(b):
         for_targets = {"--seconds": seconds, "--size": size, "--stock-clock": stock_clock or None}
-        _refuse({**for_pages, **for_targets}, "these are captures")
+        refuse({**for_pages, **for_targets}, "does not apply, because these are captures")
         outcome = compare_files(Path(a), Path(b), threshold_pct=threshold, force=force)
     else:
         for capture, other in ((a, b), (b, a)):
@@ -79,9 +86,9 @@ def compare(
         targets = parse_target(a), parse_target(b)
         pages = [isinstance(target, PageTarget) for target in targets]
         if not any(pages):
-            _refuse(for_pages, "these are scenes")
+            refuse(for_pages, "does not apply, because these are scenes")
         if all(pages):
-            _refuse({"--size": size}, "these are pages: try --viewport")
+            refuse({"--size": size}, "does not apply, because these are pages: try --viewport")
         launch = BrowserOptions(path=browser, stock_clock=stock_clock)
         with open_sides(targets, launch, parse_size(size), flags.parse()) as sides:
             budget_s = seconds or DEFAULT_SECONDS
@@ -120,9 +127,3 @@ def _parse_percent(text: str) -> float:
             f"--fail-above {text} could mean {percent:g}% or {percent:.0%}. Add the %."
         )
     return percent
-
-
-def _refuse(options: dict[str, object], reason: str) -> None:
-    for option, value in options.items():
-        if value is not None:
-            raise InputError(f"{option} does not apply, because {reason}.")

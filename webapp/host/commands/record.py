@@ -1,6 +1,5 @@
 """`gpulens record`"""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,9 @@ from webapp.host.options import (
     SizeOption,
     StockClockOption,
     TargetArgument,
+    check_seconds,
     parse_size,
+    refuse,
 )
 
 DEFAULT_FRAMES = 300
@@ -59,8 +60,7 @@ def record(
 
     if frames is not None and seconds is not None:
         raise InputError("Give either --frames or --seconds, not both.")
-    if seconds is not None and not 0 < seconds < math.inf:
-        raise InputError(f"--seconds is {seconds:g}. Give a number above 0.")
+    check_seconds(seconds)
     parsed = parse_target(target)
     if warmup is None:
         # A page may submit only once, and a warm-up would throw that away.
@@ -72,13 +72,10 @@ def record(
         root, viewport, wait_for_selector, wait_for_expression, steps, timeout, profile
     )
     if isinstance(parsed, SceneTarget):
-        for option, given in flags.by_flag().items():
-            if given is not None:
-                raise InputError(f"{option} is for web pages, and {parsed.name} is a scene.")
+        refuse(flags.by_flag(), f"is for web pages, and {parsed.name} is a scene")
         launch = BrowserOptions(path=browser, stock_clock=stock_clock)
         record_scene(parsed, parse_size(size), launch, length, output)
         return
-    if size is not None:
-        raise InputError("--size is for scenes. A page sizes its own canvas: try --viewport.")
+    refuse({"--size": size}, "is for scenes. A page sizes its own canvas: try --viewport")
     launch = BrowserOptions(path=browser, profile=profile, stock_clock=stock_clock)
     record_page(parsed, flags.parse(), launch, length, output)
