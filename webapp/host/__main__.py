@@ -1,3 +1,19 @@
-from webapp.host.cli import main
+"""The way in to the `gpulens` command."""
 
-main()
+import sys
+
+from webapp.host.errors import ExitStatus
+
+
+def main() -> None:
+    try:
+        # Imported here, so that an early Ctrl-C prints no traceback.
+        from webapp.host import cli
+
+        cli.main()
+    except KeyboardInterrupt:
+        sys.exit(ExitStatus.INTERRUPTED)
+
+
+if __name__ == "__main__":
+    main()

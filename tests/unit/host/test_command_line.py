@@ -21,6 +21,19 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("CHROME_PATH", str(tmp_path / "no-browser"))
 
 
+def test_ctrl_c_while_the_command_is_still_importing_prints_nothing():
+    script = """
+import runpy, sys
+class Interrupting:
+    def find_spec(self, name, *_):
+        if name == "typer":
+            raise KeyboardInterrupt
+sys.meta_path.insert(0, Interrupting())
+runpy.run_module("webapp.host", run_name="__main__")"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")
+
+
 def test_help_and_version_load_neither_playwright_nor_numpy():
     script = (
         "import sys; from webapp.host.cli import run; run(['--version']); run(['--help']);"
