@@ -36,11 +36,12 @@ def test_trace_then_click_through_both_views_save_and_open(browser, site_url, tm
         expect(trace).to_be_disabled()
         expect(trace).to_be_enabled()
 
-        # It opens on the costliest pass, which noise can make the one that is chosen below.
-        page.get_by_label("Pass").select_option(label="draws")
-        expect(details).to_contain_text("Surface of draws")
+        page.get_by_label("Pass").select_option(label="hot-corner")
+        expect(details).to_contain_text("Surface of hot-corner")
         click_in_timeline(lens, "work-4")
         expect(details).to_contain_text("Compute onlyyes")
+        expect(page.get_by_label("Pass").locator("option:checked")).to_have_text("work-4")
+        expect(page.get_by_text("Tiles plus fixed cost")).to_contain_text("of hot-corner")
         page.get_by_label("Pass").select_option(label="hot-corner")
         expect(details).to_contain_text("Surface of hot-corner")
         expect(details).to_contain_text("First surfaceyes")

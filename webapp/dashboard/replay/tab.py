@@ -146,13 +146,19 @@ class TilesTab:
         if browsed is None or browsed != self._browsed:
             self._browsed = browsed
             self._browser.show(None if browsed is None else layout[browsed])
-        options = {text.shortened(name, 200): index for name, index in passes.items()}
-        self._pass.show(browsed, force=True, options=options, disabled=not options)
+        # The picker shows such work too while it is selected, so that any pass can be chosen next.
+        picked = selection.surface if selection else None
+        listed = (i for i, placed in enumerate(layout) if placed.grid or i == picked)
+        options = {text.shortened(layout[i].surface.name, 200): i for i in listed}
+        self._pass.show(picked, force=True, options=options, disabled=not options)
         self._timeline.select(selection)
         self._browser.select(selection.bin if selection else None)
         update(self._details, object=details_markup(layout, selection) if selection else "")
-        total = "" if browsed is None else sum_markup(layout[browsed].grid)
-        update(self._sum, object=f"<b>Tile Browser.</b> {total}")
+        caption = "<b>Tile Browser.</b>"
+        if browsed is not None:
+            name, total = layout[browsed].surface.name, sum_markup(layout[browsed].grid)
+            caption = f"<b>Tile Browser</b> of {text.escaped(name, 40)}. {total}"
+        update(self._sum, object=caption)
 
     def _caption_markup(self, refusal: str | None) -> str:
         parts = [text.escaped(self._unreadable) or _NO_TRACE]
