@@ -11,6 +11,7 @@ from pyengine.engine.blame import describe
 from pyengine.engine.engine import Engine
 from pyengine.engine.jobs import JobContext, run_job
 from pyengine.engine.parameters import ParameterError
+from pyengine.engine.precompile import precompile
 from pyengine.engine.switch import Fetch
 from pyengine.gpu.adapter import NoAdapterError, NoWebGpuError
 from pyengine.gpu.bridge import Js
@@ -42,6 +43,7 @@ class EngineService:
         self._fetch = fetch
         self._job: tuple[int, asyncio.Task[None]] | None = None
         self._deferred: list[Command] = []
+        self._compiled: set[str] = set()
         self.engine: Engine | None = None
 
     async def start(self, canvas: Js) -> None:
@@ -90,8 +92,14 @@ class EngineService:
                 engine._leave_display(paced=paced)
             case protocol.StepFrame():
                 engine.step()
+            case protocol.LoadScene(name, _, None) if self._is_worth_precompiling(engine, name):
+                step = precompile(find_scene(name), engine._new_device(), engine._screen)
+                self._compiled.add(name)
+                self._deferred.append(command)
+                self._loading = asyncio.ensure_future(self._load(step))
             case protocol.LoadScene(name, parameters, None):
                 engine.load_scene(find_scene(name), parameters, name=name)
+                self._compiled.add(name)
                 if self._own:
                     self._own.close()
             case protocol.LoadScene():
@@ -109,6 +117,10 @@ class EngineService:
                 engine.resize(width, height)
             case protocol.StartJob():
                 self._job = (command.job, asyncio.ensure_future(self._run(engine, command)))
+
+    def _is_worth_precompiling(self, engine: Engine, name: str) -> bool:
+        """SwiftShader compiles at the first draw, so it would gain nothing."""
+        return bool(engine._stage) and not engine.adapter.software and name not in self._compiled
 
     async def _load(self, step: Awaitable[Problem | None]) -> None:
         try:
