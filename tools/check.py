@@ -14,7 +14,7 @@ from webapp.host.terminal import note
 
 ROOT = Path(__file__).resolve().parent.parent
 #: The dashboard's libraries, which are installed only in the browser.
-TYPED_WHEELS = ("bokeh", "panel", "param")
+TYPED_WHEELS = ("bokeh", "jinja2", "panel", "param")
 
 
 def main() -> int:

@@ -5,8 +5,7 @@ import { runWorker } from "./worker.js";
 runWorker(async (/** @type {object} */ options, post) => {
   const pyodide = await startDashboardPython((stage) => post({ stage }));
   post({ stage: "Importing Panel and Bokeh" });
-  // What the imports make lives for good, so looking for garbage in it only costs time.
-  pyodide.runPython("import gc; gc.disable()");
+  pyodide.pyimport("webapp.dashboard.libraries").load();
   const { Link } = pyodide.pyimport("webapp.dashboard.link");
   post({ stage: "Building the dashboard" });
   const link = Link.callKwargs(

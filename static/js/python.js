@@ -18,8 +18,8 @@ import { inflate, writePack } from "./pack.js";
 
 const SITE = new URL("../", import.meta.url);
 
-/** @type {Record<ArchiveName, string> | undefined} */
-let archiveUrls;
+/** @type {Promise<{archives: Record<ArchiveName, string>}> | undefined} */
+let manifest;
 /** @type {WeakMap<Pyodide, Map<ArchiveName, Promise<void>>>} */
 const loaded = new WeakMap();
 
@@ -38,6 +38,7 @@ export async function startEnginePython(onStage = () => {}) {
 
 /**
  * Python with NumPy, Bokeh, Panel and GPU Lens installed, none of them imported yet.
+ * The caller turns the garbage collector on again once it has imported them.
  * @param {OnStage} [onStage]
  * @returns {Promise<Pyodide>}
  */
@@ -49,6 +50,8 @@ export async function startDashboardPython(onStage = () => {}) {
     fetchArchive("numpy"),
     fetchArchive("dashboard"),
   ]);
+  // What the imports make lives for good, so looking for garbage in it only costs time.
+  pyodide.runPython("import gc; gc.disable()");
   onStage("Unpacking NumPy, Bokeh and Panel");
   unpack(pyodide, numpy);
   archivesOf(pyodide).set("numpy", Promise.resolve());
@@ -115,8 +118,13 @@ function unpack(pyodide, data) {
 
 /** @param {ArchiveName} name */
 async function archiveUrl(name) {
-  const urls = (archiveUrls ??= (await (await get(new URL("manifest.json", SITE))).json()).archives);
-  return new URL(urls[name], SITE);
+  manifest ??= get(new URL("manifest.json", SITE))
+    .then((response) => response.json())
+    .catch((error) => {
+      manifest = undefined;
+      throw error;
+    });
+  return new URL((await manifest).archives[name], SITE);
 }
 
 /** @param {ArchiveName} name */

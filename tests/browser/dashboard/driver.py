@@ -56,9 +56,17 @@ class Driver:
             self.page.wait_for_timeout(100)
         return result
 
+    def _worker(self, name):
+        (worker,) = (w for w in self.page.workers if w.url.endswith(f"{name}-worker.js"))
+        return worker
+
     def in_engine(self, script):
-        (worker,) = (w for w in self.page.workers if w.url.endswith("engine-worker.js"))
-        return worker.evaluate(script)
+        return self._worker("engine").evaluate(script)
+
+    def in_dashboard(self, code):
+        """Run code in the dashboard's Python, where `link` is its link to the page."""
+        code = f"import js; link = js.link\n{code}"
+        return self._worker("dashboard").evaluate("code => pyodide.runPythonAsync(code)", code)
 
     def python(self, code):
         """Run code in the engine's Python, where `engine` is the running engine."""

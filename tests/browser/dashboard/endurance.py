@@ -41,12 +41,10 @@ def cycle(lens, number, *, lose_device):
 def census(lens):
     counts = {
         "GPU objects": lens.in_engine("tamper.alive.get(tamper.devices.at(-1)).size"),
+        "Bokeh models": lens.in_dashboard("len(link._document.models)"),
         "BokehJS models": lens.page.evaluate("Bokeh.documents[0].all_models.size"),
     }
     for worker in lens.page.workers:
         name = "engine" if "engine" in worker.url else "dashboard"
         counts |= {f"{name} {key}": n for key, n in worker.evaluate(_IN_WORKER).items()}
-        if name == "dashboard":
-            count = "len(__import__('js').link._document.models)"
-            counts["Bokeh models"] = worker.evaluate(f"pyodide.runPython({count!r})")
     return counts

@@ -25,6 +25,13 @@ wrap(GPUDevice.prototype, "createQuerySet", (native, descriptor) => {
   tamper.made += 1;
   return native(tamper.querySets ? descriptor : { ...descriptor, count: 5000 });
 });
+tamper.pipelines = [];
+for (const name of Object.keys(GPUDevice.prototype).filter((key) => /Pipeline(Async)?$/.test(key))) {
+  wrap(GPUDevice.prototype, name, (native, descriptor) => {
+    tamper.pipelines.push([name, descriptor.label]);
+    return native(descriptor);
+  });
+}
 tamper.alive = new WeakMap();
 for (const name of ["createBuffer", "createTexture", "createQuerySet"]) {
   wrap(GPUDevice.prototype, name, function (native, descriptor) {

@@ -55,6 +55,8 @@ def test_nothing_of_timing_exists_until_the_switch_is_first_used(lens):
     before = lens.before_timing
     assert any(url.endswith(".wasm") for url in before["requests"])
     assert [url for url in before["requests"] if "timing" in url] == []
+    # The page's two scripts and each worker.
+    assert sum(url.endswith("manifest.json") for url in before["requests"]) == 4
     assert (before["imported"], before["query sets"], before["total"]) == (False, 0, "\N{EN DASH}")
     assert "Timing off" in before["status"]
     lens.set_timing(True)
@@ -94,6 +96,58 @@ def test_every_scene_draws_and_is_charted(lens):
         expect(lens.pass_names).to_have_text(passes.split("|"))
         picture = Image.open(io.BytesIO(lens.page.locator("#picture").screenshot())).convert("L")
         assert ImageStat.Stat(picture).stddev[0] > 8, scene
+
+
+@pytest.mark.parametrize("scene", SCENE_NAMES)
+def test_precompiling_covers_every_pipeline_of_a_demo_and_leaves_nothing(lens, scene):
+    alive = "tamper.alive.get(tamper.devices.at(-1)).size"
+    lens.python("engine.paused = True")
+    before = lens.in_engine(f"tamper.pipelines.length = 0, {alive}")
+    lens.python(f"""
+from pyengine.engine.precompile import precompile
+from pyengine.scenes import find_scene
+scene = find_scene({scene!r})""")
+    lens.in_engine(
+        "pyodide.runPythonAsync('await precompile(scene, engine._new_device(), engine._screen)')"
+    )
+    ahead = lens.in_engine("tamper.pipelines.splice(0)")
+    assert lens.in_engine(alive) == before
+    lens.python("engine.load_scene(scene); engine.paused = False")
+    loaded = lens.in_engine("tamper.pipelines.splice(0)")
+    assert len(loaded) >= 3
+    assert ahead == [[f"{call}Async", label] for call, label in loaded]
+
+
+def test_a_redraw_that_adds_many_models_walks_the_document_once(lens):
+    answer = lens.in_dashboard("""
+import asyncio
+from bokeh.models import Span
+plot, walk, walks = link._document.get_model_by_name("live-chart"), link._recompute, []
+link._recompute = lambda: walks.append(walk())
+spans = [Span(name=f"added {n}") for n in range(5)]
+for span in spans:
+    plot.add_layout(span)
+link._flush()
+link._recompute = walk
+for span in spans:
+    span.location = 7
+len(walks)""")
+    assert answer == 1
+    lens.until(lambda: lens.model("added 4", "location") == 7)
+    lens.in_dashboard("plot.center = [model for model in plot.center if model not in spans]")
+    lens.until(lambda: lens.model("added 4", "location") is None)
+
+
+def test_bokeh_and_panel_are_whole_after_their_lean_import(lens):
+    answer = lens.in_dashboard("""
+from bokeh.models import Line
+from bokeh.plotting import figure
+from panel.io.resources import ERROR_TEMPLATE
+glyph = figure().line("a", "b").glyph
+described = {parameter.name for parameter, *_ in Line.parameters()}
+f"{glyph.x} {glyph.y} {'line_width' in described} {'oops' in ERROR_TEMPLATE.render(error='oops')}"
+""")
+    assert answer == "a b True True"
 
 
 def test_keyboard_works_the_switch_a_control_pause_and_step(lens):
