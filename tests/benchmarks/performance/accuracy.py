@@ -26,7 +26,7 @@ def run(rig):
         engine.record(10)
         engine.call("set_paused", True)
         engine.page.wait_for_timeout(300)
-        rounds = [engine.call("gpu_us_between_outer_markers", 10) for _ in range(35)][5:]
+        rounds = [engine.call("gpu_us_between_outer_markers", 10) for _ in range(155)][5:]
         added, margin = mean_and_margin([timed - untimed for timed, untimed in rounds])
         frame = statistics.fmean(untimed for _, untimed in rounds)
         print(
