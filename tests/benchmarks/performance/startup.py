@@ -9,7 +9,7 @@ from webapp.host.site.cache import open_cache
 from webapp.host.site.fetch import fetch_pyodide, fetch_wheels
 from webapp.host.site.pins import load_pins
 
-ROUNDS = 5
+ROUNDS = 15
 CHARTED = """() => {
   const data = window.Bokeh?.documents[0]?.get_model_by_name("stack")?.data;
   return (data?.get?.("frame") ?? data?.frame)?.length > 0;
