@@ -21,6 +21,8 @@ def cycle(lens, number, *, lose_device):
         "for (let n = 0; n < 8; n++) service.receive("
         "JSON.stringify({kind: 'SetTiming', enabled: n % 2 === 1}))"
     )
+    # Until the page has shown those, a click could land on a switch that has just moved.
+    lens.charted(1, after=lens.python("engine._frame_number"))
     lens.set_timing(False)
     lens.set_timing(True)
     scene = SCENE_NAMES[number % len(SCENE_NAMES)]
