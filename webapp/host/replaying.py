@@ -1,7 +1,6 @@
 """What `draws` and `tiles` share: run a scene, freeze it, replay it, and keep the result."""
 
 import dataclasses
-import math
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from webapp.host.capturing import check_output, scene_conditions
 from webapp.host.errors import HostError, InputError
 from webapp.host.interrupts import deferred_interrupt
 from webapp.host.jobs import run_job
+from webapp.host.options import check_seconds
 from webapp.host.recording import Length, Recording
 from webapp.host.scene_source import SceneSession
 from webapp.host.source import Source
@@ -37,8 +37,7 @@ def scene_target(text: str, command: str) -> SceneTarget:
 
 def check_arguments(seconds: float | None, output: Path | None) -> None:
     """Before the browser starts."""
-    if seconds is not None and not 0 < seconds < math.inf:
-        raise InputError(f"--seconds is {seconds:g}. Give a number above 0.")
+    check_seconds(seconds)
     if output:
         check_output(output)
 
