@@ -123,6 +123,9 @@ class Driver:
 
         return self.until(frames)
 
+    def charted_from_now(self, at_least):
+        return self.charted(at_least, after=self.python("engine._frame_number"))
+
     def open_file(self, path):
         self.page.locator("#captures .open input").set_input_files(path)
 

@@ -22,7 +22,7 @@ def cycle(lens, number, *, lose_device):
         "JSON.stringify({kind: 'SetTiming', enabled: n % 2 === 1}))"
     )
     # Until the page has shown those, a click could land on a switch that has just moved.
-    lens.charted(1, after=lens.python("engine._frame_number"))
+    lens.charted_from_now(1)
     lens.set_timing(False)
     lens.set_timing(True)
     scene = SCENE_NAMES[number % len(SCENE_NAMES)]
@@ -37,7 +37,7 @@ def cycle(lens, number, *, lose_device):
     page.wait_for_timeout(200)
     devtools.send("Page.setWebLifecycleState", {"state": "active"})
     devtools.detach()
-    lens.charted(2, after=lens.python("engine._frame_number"))
+    lens.charted_from_now(2)
 
 
 def census(lens):

@@ -91,7 +91,7 @@ def test_every_scene_draws_and_is_charted(lens):
     for scene in SCENE_NAMES:
         lens.choose_scene(scene)
         lens.until(lambda scene=scene: lens.python("engine._name") == scene)
-        lens.charted(2, after=lens.python("engine._frame_number"))
+        lens.charted_from_now(2)
         passes = lens.python("'|'.join(info.name for info in engine._stage.plan.passes)")
         expect(lens.pass_names).to_have_text(passes.split("|"))
         picture = Image.open(io.BytesIO(lens.page.locator("#picture").screenshot())).convert("L")
@@ -213,7 +213,7 @@ class Tiny(Scene):
 engine.load_scene(Tiny)
 engine.paused = False""")
     lens.set_timing(True)
-    lens.charted(60, after=lens.python("engine._frame_number"))
+    lens.charted_from_now(60)
     expect(lens.status).to_contain_text("Clock step 65.5 µs")
     expect(lens.status).to_contain_text("Lost samples 0")
     expect(lens.pass_names).to_have_text(["<b>empty</b>"])
@@ -235,7 +235,7 @@ engine.load_scene(Many)
 engine.paused = False""")
     expect(lens.pass_names).to_have_count(200)
     lens.page.evaluate("for (const end = Date.now() + 1000; Date.now() < end; );")
-    lens.charted(2, after=lens.python("engine._frame_number"))
+    lens.charted_from_now(2)
     frames = lens.columns("stack")["frame"]
     assert frames == list(range(int(frames[0]), int(frames[-1]) + 1))
 
@@ -261,7 +261,7 @@ def test_exception_in_the_scene_is_shown_and_choosing_a_scene_goes_on(lens):
     expect(lens.problem).to_contain_text("choose a scene")
     lens.choose_scene("raymarch")
     expect(lens.problem).to_have_count(0)
-    lens.charted(2, after=lens.python("engine._frame_number"))
+    lens.charted_from_now(2)
 
 
 def test_r4_device_loss_restarts_the_scene_and_keeps_the_history(lens):
@@ -269,7 +269,7 @@ def test_r4_device_loss_restarts_the_scene_and_keeps_the_history(lens):
     kept = lens.charted(5, after=start)[-1]
     lens.in_engine("tamper.devices.at(-1).destroy()")
     expect(lens.problem).to_contain_text("history is kept")
-    lens.charted(3, after=lens.python("engine._frame_number"))
+    lens.charted_from_now(3)
     assert kept in lens.columns("stack")["frame"]
     lens.press("Dismiss")
     expect(lens.problem).to_have_count(0)

@@ -48,7 +48,7 @@ def save(folder, name, text):
 
 
 def runs_on(lens):
-    return lens.charted(3, after=lens.python("engine._frame_number"))
+    return lens.charted_from_now(3)
 
 
 def pause_with_history(lens):
