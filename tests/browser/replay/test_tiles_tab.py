@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from pyengine.capture.contents import Measurement
 from pyengine.capture.file import read_capture, save_capture
-from tests.browser.dashboard.driver import dashboard
+from tests.browser.dashboard.driver import STOCK_CHROME, dashboard
 
 
 def click_in_timeline(lens, row_name, nth=0):
@@ -27,8 +27,11 @@ def click_in_timeline(lens, row_name, nth=0):
 def test_trace_then_click_through_both_views_save_and_open(browser, site_url, tmp_path):
     with dashboard(browser) as lens:
         page = lens.page
-        lens.open(f"{site_url}?scene=calibration&timing=on")
+        lens.open(
+            f"{site_url}?scene=calibration&timing=on", f"{STOCK_CHROME}\ntamper.floor = true;"
+        )
         lens.charted(2)
+        expect(lens.status).to_contain_text("Clock step 65.5 µs")
         lens.tab("Tiles")
         trace, details = page.get_by_role("button", name="Trace"), page.locator(".about.passes")
         page.get_by_label("Grid").select_option(index=1)
