@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pyengine.analysis.durations import distinct_names
-from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.model import PassInfo
+from pyengine.frames.durations import distinct_names
+from pyengine.frames.validity import CheckedFrame
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]

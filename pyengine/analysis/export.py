@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pyengine.analysis.durations import frame_totals
 from pyengine.analysis.recorder import Recorder, StreamHistory
-from pyengine.analysis.timeline import Region, align, assign_lanes, event_tree, pass_events, walk
-from pyengine.analysis.validity import CheckedFrame, Validator
 from pyengine.capture import codec
 from pyengine.capture.file import bulk_allocation
+from pyengine.frames.durations import frame_totals
+from pyengine.frames.timeline import Region, align, assign_lanes, event_tree, pass_events, walk
+from pyengine.frames.validity import CheckedFrame, Validator
 
 _TRACKS = ("CPU frames", "CPU events", "GPU frames", "GPU regions", "GPU passes")
 _CPU_FRAMES, _CPU_EVENTS, _GPU_FRAMES, _GPU_REGIONS, _GPU_PASSES = _TRACKS

@@ -5,11 +5,11 @@ import statistics
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from pyengine.analysis.clock import STOCK_CHROME_STEP_NS
-from pyengine.analysis.durations import costs_ns, distinct_names, total_ns
-from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.contents import Hitch, HitchSide
 from pyengine.capture.model import CpuEvent, CpuEventKind, RawFrame
+from pyengine.frames.clock import STOCK_CHROME_STEP_NS
+from pyengine.frames.durations import costs_ns, distinct_names, total_ns
+from pyengine.frames.validity import CheckedFrame
 
 MAX_HITCHES = 32
 NEIGHBOURS = 4

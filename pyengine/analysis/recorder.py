@@ -7,12 +7,12 @@ from typing import Self
 
 from pyengine.analysis.hitches import HitchDetector
 from pyengine.analysis.ledger import Ledger
-from pyengine.analysis.validity import CheckedFrame, Validator
 from pyengine.capture import codec
 from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStream
 from pyengine.capture.file import bulk_allocation
 from pyengine.capture.model import Conditions, LostReason, RawFrame, StreamCause, StreamInfo
 from pyengine.capture.unpack import MAX_BYTES
+from pyengine.frames.validity import CheckedFrame, Validator
 from pyengine.protocol import Frames, Report, StreamOpened
 
 # The rest of a file's room is for conditions, stream headers and measurements.

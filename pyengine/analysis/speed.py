@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from pyengine.analysis.costs import CostTable, Floats, Indices, Runs
 from pyengine.analysis.stats import step_ms
-from pyengine.analysis.validity import CheckedFrame
+from pyengine.frames.validity import CheckedFrame
 
 _WINDOW = 40
 _MIN_RATIO = 1.5

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyengine.analysis.clock import STOCK_CHROME_STEP_NS
 from pyengine.analysis.costs import Floats, Indices
 from pyengine.analysis.student import t_quantile
+from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 
 _MIN_BATCHES = 6
 _Z = 1.96

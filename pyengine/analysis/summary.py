@@ -11,8 +11,8 @@ import numpy as np
 from pyengine.analysis.costs import CostTable
 from pyengine.analysis.speed import SpeedChange, find_speed_changes, work_boundaries
 from pyengine.analysis.stats import Stats, describe, describe_each
-from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.model import LostReason, PassInfo, PassType
+from pyengine.frames.validity import CheckedFrame
 
 __all__ = ["Level", "PassSummary", "Share", "SpeedChange", "Stats", "Summary", "summarize"]
 

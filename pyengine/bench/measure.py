@@ -5,7 +5,6 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from pyengine.analysis.clock import STOCK_CHROME_STEP_NS
 from pyengine.bench.case import Array
 from pyengine.bench.clocks import GpuClock, wall_step_ms
 from pyengine.bench.errors import checked
@@ -14,6 +13,7 @@ from pyengine.bench.pipelines import PipelineCache
 from pyengine.bench.sampling import Samples, take_samples
 from pyengine.bench.workload import Workload
 from pyengine.capture.bench import BenchOptions, Phase
+from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.gpu.bridge import Js, now_ms
 
 T = TypeVar("T")

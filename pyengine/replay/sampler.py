@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from pyengine.analysis.clock import STOCK_CHROME_STEP_NS
-from pyengine.analysis.replayed import Mean, combine, mean_of, median, steady_rounds
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import LostReason
+from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.gpu.bridge import now_ms
+from pyengine.replay.means import Mean, combine, mean_of, median, steady_rounds
 from pyengine.replay.timer import MAX_IN_FLIGHT, MAX_TRIALS, BatchTimes
 from pyengine.replay.trial import Trial
 

@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, TypeVar
 
-from pyengine.analysis.durations import distinct_names
 from pyengine.capture import codec
 from pyengine.capture.estimate import Estimate
 from pyengine.engine.jobs import JobContext
 from pyengine.engine.parameters import ParameterError
+from pyengine.frames.durations import distinct_names
 from pyengine.gpu.bridge import now_ms
 from pyengine.replay.errors import ReplayError, checked
 from pyengine.replay.frozen import FrozenFrame, freeze

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from pyengine.analysis.replayed import combine
 from pyengine.capture.model import WorkKind
 from pyengine.capture.tiles import (
     Bin,
@@ -17,6 +16,7 @@ from pyengine.capture.tiles import (
 from pyengine.engine.jobs import JobContext
 from pyengine.engine.parameters import ParameterError
 from pyengine.replay.grid import Split, splits
+from pyengine.replay.means import combine
 from pyengine.replay.picture import take_picture
 from pyengine.replay.sampler import Means
 from pyengine.replay.session import Session, choose_passes, is_narrow, open_session, read_options

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pyengine.analysis.durations import costs_ns
-from pyengine.analysis.validity import Validator
 from pyengine.capture.model import LostReason, RawFrame
+from pyengine.frames.durations import costs_ns
+from pyengine.frames.validity import Validator
 from pyengine.gpu.bridge import Js, now_ms, to_js
 from pyengine.gpu.flags import BufferUsage
 from pyengine.replay.errors import ReplayError

@@ -3,8 +3,8 @@
 import bisect
 from collections import Counter
 
-from pyengine.analysis.validity import Validator
 from pyengine.capture.model import LostReason, RawFrame
+from pyengine.frames.validity import Validator
 from pyengine.timing.results import FrameTiming, frame_timing
 
 

@@ -6,10 +6,10 @@ from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from pyengine.analysis.validity import Validator
 from pyengine.capture.model import CpuEventKind, LostReason, RawFrame
 from pyengine.engine.plan import Plan, Step
 from pyengine.engine.switch import LiveFrame
+from pyengine.frames.validity import Validator
 from pyengine.gpu import bridge
 from pyengine.gpu.bridge import Js
 from pyengine.gpu.device import CpuLog

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from pyengine.analysis.validity import Validator
 from pyengine.capture.model import LostReason, PassInfo, PassType, RawFrame
+from pyengine.frames.validity import Validator
 from pyengine.gpu import bridge
 from pyengine.gpu.adapter import TIMESTAMP_FEATURE
 from pyengine.gpu.bridge import Js, now_ms

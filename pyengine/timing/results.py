@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pyengine.analysis.durations import costs_ns, distinct_names, total_ns
-from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.model import LostReason, PassType
+from pyengine.frames.durations import costs_ns, distinct_names, total_ns
+from pyengine.frames.validity import CheckedFrame
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pyengine.analysis.recorder import Recorder
-from pyengine.analysis.verdicts import Verdict
+from pyengine.compare.verdicts import Verdict
 from webapp.host.cli import run
 from webapp.host.interleave import interleave
 from webapp.host.pages import open_page

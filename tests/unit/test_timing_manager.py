@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pyengine import LostReason, PassType, TimingConfig, TimingError, TimingManager, TimingStatus
-from pyengine.analysis.validity import Validator
 from pyengine.capture.model import PassInfo, RawFrame
+from pyengine.frames.validity import Validator
 from pyengine.timing import manager as manager_module
 from tests.unit.fakes import Buffer, Device, QuerySet, Worker, scenario, settle
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pyengine import protocol
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.summary import Summary, summarize
-from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.conditions import conditions_now
 from pyengine.capture.contents import Capture, Measurement
 from pyengine.capture.model import Conditions, LostReason, StreamCause, StreamInfo
+from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import (
     Command,
     Problem,

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import typer
 
-from pyengine.analysis.gate import Gate
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.file import CaptureError, read_capture
+from pyengine.compare.gate import Gate
 from webapp.host.errors import ExitStatus, InputError
 
 

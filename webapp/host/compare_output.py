@@ -4,9 +4,9 @@ import math
 import re
 from typing import Any
 
-from pyengine.analysis.gate import Gate
-from pyengine.analysis.verdicts import Change, Comparison, Verdict
 from pyengine.capture.codec import encode
+from pyengine.compare.gate import Gate
+from pyengine.compare.verdicts import Change, Comparison, Verdict
 from webapp.host.interleave import Outcome
 from webapp.host.tables import (
     MISSING,

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from pyengine.analysis.compare import Incomparable, compare_recordings
+from pyengine.compare.captures import Incomparable, compare_recordings
 from webapp.host.browser import BrowserOptions, open_browser
 from webapp.host.captures import open_capture
 from webapp.host.errors import InputError

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from pyengine.analysis.clock import STOCK_CHROME_STEP_NS
 from pyengine.capture.model import AdapterInfo
+from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from webapp.host import chromium
 from webapp.host.browser import Browser, BrowserOptions, open_browser
 from webapp.host.errors import HostError, InputError

@@ -4,9 +4,9 @@ import random
 import time
 from dataclasses import dataclass
 
-from pyengine.analysis.rounds import Rounds, Turn
-from pyengine.analysis.verdicts import Comparison
 from pyengine.capture.model import AdapterInfo
+from pyengine.compare.rounds import Rounds, Turn
+from pyengine.compare.verdicts import Comparison
 from webapp.host.terminal import progress_bar
 from webapp.host.turns import Side
 

@@ -4,12 +4,12 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from pyengine.analysis.gate import BudgetResult
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import Level, Summary
 from pyengine.capture.codec import encode
 from pyengine.capture.contents import Hitch
+from pyengine.compare.gate import BudgetResult
 
 
 def report_json(

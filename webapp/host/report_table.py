@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from pyengine.analysis.gate import BudgetResult, Gate
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import Level, Summary, summarize
+from pyengine.compare.gate import BudgetResult, Gate
 from webapp.host.report_measurements import print_measurement
 from webapp.host.tables import (
     MISSING,

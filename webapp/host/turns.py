@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from pyengine.analysis.recorder import Recorder
-from pyengine.analysis.validity import CheckedFrame
+from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import (
     CpuFrames,
     Frames,

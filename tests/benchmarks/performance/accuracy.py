@@ -5,7 +5,7 @@ import statistics
 from array import array
 
 from pyengine.analysis.summary import summarize
-from pyengine.analysis.validity import Validator
+from pyengine.frames.validity import Validator
 from tests.benchmarks.performance.rig import mean_and_margin
 
 STOCK_STEP_NS = 65_536

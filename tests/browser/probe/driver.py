@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pyengine.analysis.durations import distinct_names
 from pyengine.analysis.recorder import Recorder
-from pyengine.analysis.validity import CheckedFrame
+from pyengine.frames.durations import distinct_names
+from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import Problem, Report, SetTiming, SourceStatus, TimingState
 from webapp.host.pages import PageSource
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pyengine.analysis.durations import total_ns
+from pyengine.frames.durations import total_ns
 from pyengine.protocol import SetPaused
 from tests.browser.probe.driver import in_gpu_order, median_ns, names
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from pyengine.analysis.durations import distinct_names
 from pyengine.capture.model import LostReason
+from pyengine.frames.durations import distinct_names
 from tests.browser.probe.driver import PAGES, names
 from tests.unit import fakes
 from webapp.host.pages.script import ProbeLimits

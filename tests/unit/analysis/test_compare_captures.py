@@ -4,11 +4,11 @@ import json
 import numpy as np
 import pytest
 
-from pyengine.analysis.compare import Verdict, compare_frames
-from pyengine.analysis.ratios import unpaired_ratio
 from pyengine.analysis.stats import describe
 from pyengine.capture.file import save_capture
 from pyengine.capture.model import AdapterInfo, Conditions
+from pyengine.compare.captures import Verdict, compare_frames
+from pyengine.compare.ratios import unpaired_ratio
 from tests.unit.analysis.synthetic import (
     STOCK_STEP,
     STREAM,

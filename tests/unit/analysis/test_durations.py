@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyengine.analysis.costs import CostTable
-from pyengine.analysis.durations import costs_ns, distinct_names, frame_totals, pass_times, total_ns
-from pyengine.analysis.validity import Validator
 from pyengine.capture.model import RawFrame
+from pyengine.frames.durations import costs_ns, distinct_names, frame_totals, pass_times, total_ns
+from pyengine.frames.validity import Validator
 from tests.unit.analysis.synthetic import MS, ORIGIN, frame, layout
 
 

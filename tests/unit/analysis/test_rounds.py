@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pytest
 
-from pyengine.analysis.gate import Gate
-from pyengine.analysis.rounds import Rounds, Turn
-from pyengine.analysis.tallies import Tally, tally_each
-from pyengine.analysis.verdicts import Verdict
 from pyengine.capture.model import LostReason
+from pyengine.compare.gate import Gate
+from pyengine.compare.rounds import Rounds, Turn
+from pyengine.compare.tallies import Tally, tally_each
+from pyengine.compare.verdicts import Verdict
 from tests.unit.analysis.synthetic import STOCK_STEP, correlated, frame, record
 
 FRAMES = 6

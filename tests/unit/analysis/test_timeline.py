@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pyengine.analysis.timeline import align, assign_lanes, event_tree, walk
-from pyengine.analysis.validity import Validator
 from pyengine.capture.model import LostReason, PassInfo
+from pyengine.frames.timeline import align, assign_lanes, event_tree, walk
+from pyengine.frames.validity import Validator
 from tests.unit.analysis.synthetic import MS, frame, record
 
 

@@ -3,9 +3,9 @@ import dataclasses
 import numpy as np
 import pytest
 
-from pyengine.analysis.durations import frame_totals
-from pyengine.analysis.validity import Validator
 from pyengine.capture.model import LostReason, StreamCause
+from pyengine.frames.durations import frame_totals
+from pyengine.frames.validity import Validator
 from tests.unit.analysis.synthetic import (
     MS,
     ORIGIN,

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from pyengine.analysis.replayed import combine, mean_of
 from pyengine.capture.model import LostReason
+from pyengine.replay.means import combine, mean_of
 from pyengine.replay.sampler import MAX_SUBMIT_MS, MIN_ROUNDS, Sampler
 from pyengine.replay.timer import MAX_TRIALS, BatchTimes
 from pyengine.replay.trial import Trial

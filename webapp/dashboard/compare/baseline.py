@@ -3,9 +3,9 @@
 import base64
 
 from pyengine.analysis.recorder import Recorder
-from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.contents import Capture, RecordedStream
 from pyengine.capture.file import CaptureError, from_bytes, to_bytes
+from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard.session import Session
 
 # A tab's storage holds about 5 MB of text.

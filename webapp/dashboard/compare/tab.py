@@ -4,9 +4,9 @@ import time
 
 import panel as pn
 
-from pyengine.analysis.compare import Incomparable, compare_recordings
 from pyengine.analysis.recorder import Recorder
-from pyengine.analysis.validity import CheckedFrame
+from pyengine.compare.captures import Incomparable, compare_recordings
+from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard import theme
 from webapp.dashboard.compare.baseline import current_run, from_text, to_text
 from webapp.dashboard.compare.table import comparison_markup

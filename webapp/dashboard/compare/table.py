@@ -2,7 +2,7 @@
 
 import math
 
-from pyengine.analysis.compare import Change, Comparison
+from pyengine.compare.captures import Change, Comparison
 from webapp.dashboard.colors import PassColors
 from webapp.dashboard.text import MISSING, duration, escaped
 

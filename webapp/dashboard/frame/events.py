@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from pyengine.analysis.durations import PassTimes
-from pyengine.analysis.timeline import PassEvent, Region, event_tree, walk
-from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.draws import PassDraws
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import PassInfo
+from pyengine.frames.durations import PassTimes
+from pyengine.frames.timeline import PassEvent, Region, event_tree, walk
+from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard import text, theme
 from webapp.dashboard.colors import PassColors
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pyengine.analysis.timeline import Alignment, assign_lanes
 from pyengine.capture.model import CpuEventKind, RawFrame, WorkKind
+from pyengine.frames.timeline import Alignment, assign_lanes
 from webapp.dashboard import text, theme
 from webapp.dashboard.frame.events import Event
 

@@ -1,8 +1,8 @@
 """Finds the per-draw results that apply to a frame."""
 
-from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, WHY_ALONE_DIFFERS, DrawsResult, PassDraws
+from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard.session import Session
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import panel as pn
 
-from pyengine.analysis.durations import frame_totals
-from pyengine.analysis.timeline import align
-from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.contents import Measurement
 from pyengine.capture.draws import DRAWS, DrawsOptions
+from pyengine.frames.durations import frame_totals
+from pyengine.frames.timeline import align
+from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard import text, theme
 from webapp.dashboard.frame.events import Event, list_events
 from webapp.dashboard.frame.lanes import durations, lay_out

@@ -54,7 +54,7 @@ def compare(
     timeout: page_options.TimeoutOption = None,
 ) -> None:
     """Say whether B is slower than A, pass by pass."""
-    from pyengine.analysis.verdicts import DEFAULT_THRESHOLD_PCT
+    from pyengine.compare.verdicts import DEFAULT_THRESHOLD_PCT
     from webapp.host import compare_output
     from webapp.host.browser import BrowserOptions
     from webapp.host.captures import exit_unless_passed

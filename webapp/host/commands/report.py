@@ -31,8 +31,8 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Show a capture's statistics for each pass."""
-    from pyengine.analysis.gate import TOTAL, check_budget, strictest
     from pyengine.analysis.summary import summarize
+    from pyengine.compare.gate import TOTAL, check_budget, strictest
     from webapp.host.captures import exit_unless_passed, open_capture
     from webapp.host.report_json import report_json
     from webapp.host.report_table import print_budgets, print_stream

@@ -17,7 +17,9 @@ MAX_SOURCE_BYTES = 8 * 2**20
 
 # The site's separate downloads, and the words in a scene that call for each.
 _ARCHIVES = {
-    "numpy": re.compile(r"\b(numpy|load_capture|pyengine\.(analysis|bench))\b|pyengine import \*"),
+    "numpy": re.compile(
+        r"\b(numpy|load_capture|pyengine\.(analysis|bench|compare))\b|pyengine import \*"
+    ),
     "timing": re.compile(r"\b(Timing[A-Z]\w+|pyengine\.(timing|bench))\b|pyengine import \*"),
 }
 

@@ -4,8 +4,8 @@ from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pyengine.analysis.clock import STOCK_CHROME_STEP_NS, ClockStep
 from pyengine.capture.model import LostReason, RawFrame
+from pyengine.frames.clock import STOCK_CHROME_STEP_NS, ClockStep
 
 # More than any source keeps in flight, so that a reused query's last value is still known.
 _REMEMBERED_FRAMES = 16

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pyengine.analysis.gate import Gate, strictest
-from pyengine.analysis.ratios import Ratio
+from pyengine.compare.gate import Gate, strictest
+from pyengine.compare.ratios import Ratio
 
 DEFAULT_THRESHOLD_PCT = 5.0
 #: The chance that anything at all is called slower or faster when nothing changed.

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pyengine.analysis.validity import Span
 from pyengine.capture.model import PassInfo
+from pyengine.frames.validity import Span
 
 Spans = Sequence[Span | None]
 

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pyengine.analysis.costs import CostTable, merged_order
-from pyengine.analysis.gate import TOTAL, Gate
-from pyengine.analysis.ratios import Ratio, paired_ratio
 from pyengine.analysis.stats import step_ms
-from pyengine.analysis.tallies import Tally, tally_each
-from pyengine.analysis.validity import CheckedFrame
-from pyengine.analysis.verdicts import (
+from pyengine.compare.gate import TOTAL, Gate
+from pyengine.compare.ratios import Ratio, paired_ratio
+from pyengine.compare.tallies import Tally, tally_each
+from pyengine.compare.verdicts import (
     FALSE_ALARM_RATE,
     TAIL_95,
     Comparison,
@@ -21,6 +20,7 @@ from pyengine.analysis.verdicts import (
     Verdict,
     judge,
 )
+from pyengine.frames.validity import CheckedFrame
 
 _FIRST_LOOK_ROUNDS = 12
 _LOOK_GROWTH = 4 / 3

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from pyengine.analysis.costs import merged_order
-from pyengine.analysis.gate import TOTAL
-from pyengine.analysis.ratios import Ratio, unpaired_ratio
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import PassSummary, Summary, summarize
-from pyengine.analysis.validity import CheckedFrame
-from pyengine.analysis.verdicts import (
+from pyengine.capture.contents import Capture
+from pyengine.compare.gate import TOTAL
+from pyengine.compare.ratios import Ratio, unpaired_ratio
+from pyengine.compare.verdicts import (
     DEFAULT_THRESHOLD_PCT,
     Change,
     Comparison,
@@ -18,7 +18,7 @@ from pyengine.analysis.verdicts import (
     Verdict,
     judge,
 )
-from pyengine.capture.contents import Capture
+from pyengine.frames.validity import CheckedFrame
 
 __all__ = [
     "Change",

@@ -5,9 +5,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pyengine.analysis.durations import PassTimes, Spans, distinct_names, pass_times
-from pyengine.analysis.validity import CheckedFrame
 from pyengine.capture.model import LostReason, PassInfo
+from pyengine.frames.durations import PassTimes, Spans, distinct_names, pass_times
+from pyengine.frames.validity import CheckedFrame
 
 #: Regions nested deeper than this count as part of the one around them.
 MAX_REGION_DEPTH = 32

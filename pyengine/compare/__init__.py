@@ -1,0 +1,1 @@
+"""Whether one run is slower than another: rounds, verdicts and the gate."""
