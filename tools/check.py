@@ -7,10 +7,10 @@ import sys
 import zipfile
 from pathlib import Path
 
+from webapp.host.output.terminal import note
 from webapp.host.site.cache import open_cache, sha256
 from webapp.host.site.fetch import fetch_wheels
 from webapp.host.site.pins import load_pins, name_and_version
-from webapp.host.terminal import note
 
 ROOT = Path(__file__).resolve().parent.parent
 #: The dashboard's libraries, which are installed only in the browser.

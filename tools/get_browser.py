@@ -6,10 +6,10 @@ import shutil
 import subprocess
 import sys
 
-from webapp.host.browser import find_browser
-from webapp.host.chromium import is_root
+from webapp.host.browser.chromium import is_root
+from webapp.host.browser.launch import find_browser
 from webapp.host.errors import HostError, InputError
-from webapp.host.terminal import note
+from webapp.host.output.terminal import note
 
 
 def main() -> int:

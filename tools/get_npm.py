@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from tools.get_browser import can_use_apt, install_with_apt
-from webapp.host.terminal import note
+from webapp.host.output.terminal import note
 
 
 def main() -> int:

@@ -1,5 +1,5 @@
 // The probe: it runs before a page's own scripts, and speaks `pyengine/protocol.py` to the host.
-// `webapp/host/pages/script.py` joins these modules into one script, which calls `startProbe`.
+// `webapp/host/sources/page/script.py` joins these modules into one script, which calls `startProbe`.
 
 import { animation, watchAnimation } from "./animation.js";
 import { watchCpuWork } from "./cpu-lane.js";

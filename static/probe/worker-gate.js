@@ -4,7 +4,7 @@
 
 import { after, guarded, hook } from "./hooks.js";
 
-/** @param {string} gate The line, from `webapp/host/pages/gate.js`. */
+/** @param {string} gate The line, from `webapp/host/sources/page/gate.js`. */
 export function gateBlobWorkers(gate) {
   if (typeof Worker === "undefined") return;
   const { createObjectURL, revokeObjectURL } = URL;

@@ -10,10 +10,10 @@ import time
 
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.dashboard.endurance import census, cycle
-from webapp.host.browser import open_browser
-from webapp.host.pages.devtools import open_session
-from webapp.host.server import serve_folder
+from webapp.host.browser.launch import open_browser
 from webapp.host.site import temporary_site
+from webapp.host.site.server import serve_folder
+from webapp.host.sources.page.devtools import open_session
 
 CYCLES = 100
 

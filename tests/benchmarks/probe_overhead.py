@@ -17,9 +17,9 @@ import numpy as np
 
 from tests.browser.probe.driver import Watched
 from tests.browser.probe.installed_apps import install_apps
-from webapp.host.browser import open_browser
-from webapp.host.pages import PageOptions, open_page
-from webapp.host.server import serve_folder
+from webapp.host.browser.launch import open_browser
+from webapp.host.site.server import serve_folder
+from webapp.host.sources.page import PageOptions, open_page
 
 PAGE = Path(__file__).with_name("probe_overhead_page")
 #: Three of the probe's batches at 60 Hz.

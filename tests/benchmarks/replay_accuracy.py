@@ -16,10 +16,10 @@ from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
 from pyengine.protocol import CpuFrames
-from webapp.host.heatmap import MAP_SIDE, save_heatmap
-from webapp.host.jobs import run_job
-from webapp.host.scene_source import scene_session
-from webapp.host.target import SceneTarget
+from webapp.host.output.heatmap import MAP_SIDE, save_heatmap
+from webapp.host.sources.scene.source import scene_session
+from webapp.host.sources.target import SceneTarget
+from webapp.host.tasks.jobs import run_job
 
 TRUE_SHARES = (12.5, 50, 12.5, 25)
 # Long enough at the display's rate for a GPU to lower its speed, as it has when a user clicks.

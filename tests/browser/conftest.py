@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import Page
 
-from webapp.host.browser import Browser, BrowserOptions, open_browser
-from webapp.host.server import serve_folder
+from webapp.host.browser.launch import Browser, BrowserOptions, open_browser
 from webapp.host.site import temporary_site
+from webapp.host.site.server import serve_folder
 
 
 @pytest.fixture(scope="session")

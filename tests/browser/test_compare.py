@@ -7,12 +7,12 @@ import pytest
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.compare.verdicts import Verdict
-from webapp.host.cli import run
-from webapp.host.interleave import interleave
-from webapp.host.pages import open_page
-from webapp.host.scene_source import open_scene
-from webapp.host.target import SceneTarget
-from webapp.host.turns import Side
+from webapp.host.cli.app import run
+from webapp.host.sources.page import open_page
+from webapp.host.sources.scene.source import open_scene
+from webapp.host.sources.target import SceneTarget
+from webapp.host.tasks.interleave import interleave
+from webapp.host.tasks.turns import Side
 
 PAGE = Path(__file__).parents[1] / "data" / "compare-page.html"
 

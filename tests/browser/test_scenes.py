@@ -23,9 +23,9 @@ from pyengine.protocol import (
     TimingState,
 )
 from pyengine.scenes import SCENE_NAMES
-from webapp.host.browser import Browser
-from webapp.host.scene_source import SceneSource, open_scene
-from webapp.host.target import SceneTarget
+from webapp.host.browser.launch import Browser
+from webapp.host.sources.scene.source import SceneSource, open_scene
+from webapp.host.sources.target import SceneTarget
 
 SMALL = (192, 108)
 PATIENCE_S = 90

@@ -6,7 +6,7 @@ import shutil
 from pyengine.analysis.export import chrome_trace
 from pyengine.capture.model import CpuEvent, CpuEventKind, PassInfo
 from tests.unit.analysis.synthetic import frame, record
-from webapp.host.server import serve_folder
+from webapp.host.site.server import serve_folder
 
 QUERY = """async sql => {
   const result = await app.trace.engine.query(sql);

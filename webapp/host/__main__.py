@@ -8,9 +8,9 @@ from webapp.host.errors import ExitStatus
 def main() -> None:
     try:
         # Imported here, so that an early Ctrl-C prints no traceback.
-        from webapp.host import cli
+        from webapp.host.cli import app
 
-        cli.main()
+        app.main()
     except KeyboardInterrupt:
         sys.exit(ExitStatus.INTERRUPTED)
 

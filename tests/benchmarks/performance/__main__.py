@@ -9,9 +9,9 @@ import argparse
 
 from tests.benchmarks.performance import accuracy, captures, cpu, live, startup
 from tests.benchmarks.performance.rig import Rig
-from webapp.host.browser import BrowserOptions, open_browser
-from webapp.host.server import serve_folder
+from webapp.host.browser.launch import BrowserOptions, open_browser
 from webapp.host.site import temporary_site
+from webapp.host.site.server import serve_folder
 
 GROUPS = {
     "cpu": cpu.run,

@@ -17,7 +17,7 @@ from pyengine.analysis.export import chrome_trace, csv_table
 from pyengine.capture.file import save_capture
 from tests.benchmarks.performance.rig import print_ratio, take_turns
 from tests.unit.analysis.synthetic import DATA, frames_costing, record
-from webapp.host.commands.report import report
+from webapp.host.cli.commands.report import report
 
 PASSES = 20
 SHORT, LONG = 10_000, 100_000

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.protocol import decode_report
-from webapp.host.browser import Browser
+from webapp.host.browser.launch import Browser
 
 IN_ENGINE = Path(__file__).with_name("in_engine.py").read_text(encoding="utf-8")
 

@@ -16,8 +16,8 @@ import pytest
 import pyengine
 from pyengine.capture.file import read_capture
 from webapp.host.errors import InputError
-from webapp.host.scene_source import open_scene
-from webapp.host.target import SceneTarget
+from webapp.host.sources.scene.source import open_scene
+from webapp.host.sources.target import SceneTarget
 
 pytestmark = pytest.mark.usefixtures("site")  # A full cache, so that no command waits for a build.
 

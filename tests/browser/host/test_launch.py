@@ -2,9 +2,9 @@
 
 import time
 
-from webapp.host import chromium
-from webapp.host.browser import open_browser
-from webapp.host.window import open_window
+from webapp.host.browser import chromium
+from webapp.host.browser.launch import open_browser
+from webapp.host.browser.window import open_window
 
 
 def test_the_gpu_is_tried_first_and_swiftshader_is_used_only_without_one(monkeypatch):
@@ -35,7 +35,7 @@ def test_the_window_gets_the_flags_that_worked_and_a_profile_of_its_own(
         f'cd "{tmp_path}"; printf "%s\\n" "$@" > part; mv part arguments; exec sleep 600\n'
     )
     stand_in.chmod(0o755)
-    monkeypatch.setattr("webapp.host.window.has_display", lambda: True)
+    monkeypatch.setattr("webapp.host.browser.window.has_display", lambda: True)
     monkeypatch.setattr(chromium, "may_have_gpu", lambda: False)
     with open_window("http://localhost/?scene=x", stand_in):
         deadline = time.monotonic() + 60

@@ -5,11 +5,11 @@ import pytest
 from pyengine.protocol import Frames, Problem, SetControl, SetTiming
 from tests.conftest import ROOT
 from tests.unit.wheels import build_wheel
-from webapp.host import scene_source
 from webapp.host.errors import HostError
-from webapp.host.jobs import run_job
-from webapp.host.scene_source import open_scene
-from webapp.host.target import parse_target
+from webapp.host.sources.scene import source as scene_source
+from webapp.host.sources.scene.source import open_scene
+from webapp.host.sources.target import parse_target
+from webapp.host.tasks.jobs import run_job
 
 EXAMPLES = ROOT / "examples/scenes"
 NAMED = """\

@@ -4,8 +4,8 @@ import pytest
 
 from tests.browser.probe.driver import PAGES, PATIENCE_S, Watched
 from tests.browser.probe.installed_apps import install_apps
-from webapp.host.pages import PageOptions, open_page
-from webapp.host.server import serve_folder
+from webapp.host.site.server import serve_folder
+from webapp.host.sources.page import PageOptions, open_page
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.frames.durations import distinct_names
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import Problem, Report, SetTiming, SourceStatus, TimingState
-from webapp.host.pages import PageSource
+from webapp.host.sources.page import PageSource
 
 PAGES = Path(__file__).with_name("pages")
 PATIENCE_S = 60

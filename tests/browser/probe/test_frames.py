@@ -5,7 +5,7 @@ import pytest
 from pyengine.capture.model import LostReason
 from pyengine.protocol import CpuFrames
 from tests.browser.probe.driver import in_gpu_order, median_ns, names, run_scenario
-from webapp.host.pages.script import ProbeLimits
+from webapp.host.sources.page.script import ProbeLimits
 
 
 def test_a1_descriptors_are_read_at_call_time_and_never_changed(watch):

@@ -8,9 +8,9 @@ from playwright.sync_api import Error as PlaywrightError
 
 from pyengine.capture.file import read_capture
 from tests.browser.probe.driver import PAGES, names
-from webapp.host.cli import run
+from webapp.host.browser.tab import new_tab
+from webapp.host.cli.app import run
 from webapp.host.errors import HostError, InputError, QuietError
-from webapp.host.tab import new_tab
 
 
 def wait_for_failure(page, kind=HostError):

@@ -21,8 +21,8 @@ from pyengine.protocol import (
     StartJob,
     StepFrame,
 )
-from webapp.host.scene_source import open_scene
-from webapp.host.target import SceneTarget
+from webapp.host.sources.scene.source import open_scene
+from webapp.host.sources.target import SceneTarget
 
 QUICK = 0.01
 COUNT_BALLAST = """() => {

@@ -26,7 +26,7 @@ from pyengine.capture.file import (
 from pyengine.capture.model import Conditions, CpuEvent, CpuEventKind, LostReason, RawFrame
 from pyengine.protocol import Frames, StreamOpened, decode_report, encode_message
 from tests.unit.analysis.synthetic import ORIGIN, STREAM, frame, layout, record
-from webapp.host.report_table import print_report
+from webapp.host.output.report_table import print_report
 
 
 def make_capture():

@@ -18,7 +18,7 @@ from tests.unit.analysis.synthetic import (
     layout,
     record,
 )
-from webapp.host.cli import run
+from webapp.host.cli.app import run
 
 
 def capture(costs, noise=0.02, step_ns=1, stream=STREAM, width=640):

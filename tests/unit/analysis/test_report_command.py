@@ -18,7 +18,7 @@ from tests.unit.analysis.synthetic import (
     layout,
     record,
 )
-from webapp.host.cli import run
+from webapp.host.cli.app import run
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from pyengine.protocol import (
     TimingState,
 )
 from tests.unit.analysis.synthetic import STREAM, frame
-from webapp.host import turns
 from webapp.host.errors import HostError
-from webapp.host.turns import Side
+from webapp.host.tasks import turns
+from webapp.host.tasks.turns import Side
 
 FRAMES = [frame([(0, 1)], number) for number in range(4)]
 RUNNING = [StreamOpened(STREAM), Frames("s", FRAMES[:1])]

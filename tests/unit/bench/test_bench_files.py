@@ -10,8 +10,8 @@ import pytest
 from pyengine.bench.errors import CaseError
 from pyengine.bench.intervals import MEANINGS
 from pyengine.bench.user_file import open_suite
-from webapp.host.bench_files import gather_files
-from webapp.host.cli import run
+from webapp.host.cli.app import run
+from webapp.host.sources.scene.bench_files import gather_files
 
 ROOT = Path(__file__).parents[3]
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 import pyengine
-from webapp.host import cli
-from webapp.host.chromium import find_installed
+from webapp.host.browser.chromium import find_installed
+from webapp.host.cli import app as cli
 from webapp.host.errors import HostError, InputError
-from webapp.host.target import PageTarget, SceneTarget, parse_target
-from webapp.host.terminal import plain
+from webapp.host.output.terminal import plain
+from webapp.host.sources.target import PageTarget, SceneTarget, parse_target
 
 ROOT = Path(pyengine.__file__).parent.parent
 
@@ -36,7 +36,7 @@ runpy.run_module("webapp.host", run_name="__main__")"""
 
 def test_help_and_version_load_neither_playwright_nor_numpy():
     script = (
-        "import sys; from webapp.host.cli import run; run(['--version']); run(['--help']);"
+        "import sys; from webapp.host.cli.app import run; run(['--version']); run(['--help']);"
         "sys.exit(', '.join({'playwright', 'numpy'} & set(sys.modules)) or 0)"
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)

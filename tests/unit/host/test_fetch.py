@@ -7,11 +7,11 @@ import tarfile
 import pytest
 
 from webapp.host.errors import HostError
-from webapp.host.server import serve_folder
 from webapp.host.site.archives import make_zip
 from webapp.host.site.cache import open_cache, sha256
 from webapp.host.site.fetch import fetch_pyodide, fetch_wheels
 from webapp.host.site.pins import Pins
+from webapp.host.site.server import serve_folder
 
 RUNTIME = {"pyodide.mjs": b"loader", "pyodide.asm.wasm": bytes(range(256)) * 40}
 WHEEL = "tiny-1.0-py3-none-any.whl"

@@ -27,11 +27,11 @@ from pyengine.protocol import (
     StreamOpened,
     TimingState,
 )
-from webapp.host.capturing import record_source
-from webapp.host.diagnosis import Verdict, adapter_findings, clock_finding
 from webapp.host.errors import HostError, InputError, QuietError
-from webapp.host.jobs import run_job
-from webapp.host.recording import Length
+from webapp.host.tasks.doctor import Verdict, adapter_findings, clock_finding
+from webapp.host.tasks.jobs import run_job
+from webapp.host.tasks.record import record_source
+from webapp.host.tasks.recording import Length
 
 PASSES = (PassInfo("main"),)
 

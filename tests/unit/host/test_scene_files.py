@@ -6,12 +6,12 @@ import pytest
 
 from pyengine.protocol import decode_command, decode_report
 from tests.conftest import ROOT
-from webapp.host.cli import run
+from webapp.host.cli.app import run
 from webapp.host.errors import InputError
-from webapp.host.own.files import SceneReader
-from webapp.host.own.packages import read_requirements
-from webapp.host.own.publisher import Publisher
-from webapp.host.target import PageTarget, parse_target
+from webapp.host.sources.scene.files import SceneReader
+from webapp.host.sources.scene.packages import read_requirements
+from webapp.host.sources.scene.publisher import Publisher
+from webapp.host.sources.target import PageTarget, parse_target
 
 SOURCE = "# é\nname = 'Ünï'\n"
 

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from webapp.host.server import PortInUseError, serve_folder
+from webapp.host.site.server import PortInUseError, serve_folder
 
 
 @pytest.fixture(scope="module")

@@ -14,9 +14,9 @@ from pyengine.protocol import (
     TimingState,
     encode_message,
 )
-from webapp.host.pages import inbox as inbox_module
-from webapp.host.pages.inbox import Inbox
-from webapp.host.pages.workers import gate_line, with_gate
+from webapp.host.sources.page import inbox as inbox_module
+from webapp.host.sources.page.inbox import Inbox
+from webapp.host.sources.page.workers import gate_line, with_gate
 
 OPENED = encode_message(StreamOpened(StreamInfo("1", AdapterInfo(), context="page")))
 

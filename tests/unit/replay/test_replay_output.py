@@ -8,9 +8,9 @@ from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import AdapterInfo, Attachment, StreamInfo, WorkKind
 from pyengine.capture.tiles import Bin, Grid, StageTime, StageType, Surface, TilesResult
 from pyengine.protocol import StreamOpened
-from webapp.host.cli import run
-from webapp.host.draws_table import draws_json, print_draws
-from webapp.host.tiles_table import print_tiles
+from webapp.host.cli.app import run
+from webapp.host.output.draws_table import draws_json, print_draws
+from webapp.host.output.tiles_table import print_tiles
 
 CLEAR, FAINT = Estimate(2, (1.9, 2.1), 9), Estimate(0.01, (-0.02, 0.04), 9)
 HOSTILE = "[red]x\x1b[2J"

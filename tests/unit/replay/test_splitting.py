@@ -14,7 +14,7 @@ from pyengine.capture.tiles import Bin, Grid, Picture, StageTime, StageType, Sur
 from pyengine.replay.draws import group_draws
 from pyengine.replay.grid import splits
 from pyengine.replay.trial import NO_PIXELS, Trial
-from webapp.host.heatmap import draw_heatmap
+from webapp.host.output.heatmap import draw_heatmap
 
 CALLS = [
     ("setPipeline", ("a",)),

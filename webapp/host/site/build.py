@@ -9,11 +9,11 @@ from pathlib import Path
 import pyengine
 import webapp
 from webapp.host.errors import InputError
+from webapp.host.output.terminal import note
 from webapp.host.site.cache import Files, OnStage, open_cache, sha256, write_files
 from webapp.host.site.pins import load_pins
 from webapp.host.site.vendor import SCRIPTS, vendor_files
 from webapp.host.site.wheel import TIMING_ARCHIVE, WHEEL, own_archives
-from webapp.host.terminal import note
 
 _PACKAGE = Path(webapp.__file__).resolve().parent
 #: Inside the package once installed, and beside it in a checkout.

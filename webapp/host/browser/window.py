@@ -1,0 +1,59 @@
+"""An ordinary browser window, for a person to use.
+
+Playwright does not drive it, because it would take over downloads and slow the page with its
+inspector. The window has a profile of its own: a browser that is already running ignores flags.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from webapp.host.browser import chromium
+from webapp.host.browser.launch import BrowserOptions, open_browser
+from webapp.host.errors import HostError
+from webapp.host.output.terminal import note
+
+_EARLY_EXIT_S = 2
+
+
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+@contextlib.contextmanager
+def open_window(url: str, chosen: Path | None = None) -> Iterator[None]:
+    """Show `url` in a browser whose WebGPU has been tried, and close it afterwards."""
+    if not has_display():
+        raise HostError("There is no display to open a window on.")
+    with open_browser(BrowserOptions(path=chosen)) as trial:
+        if trial.adapter is None:
+            raise HostError(f"{trial.name} has no WebGPU here: see `gpulens doctor`.")
+    if trial.swiftshader:
+        note("The browser found no GPU, so it draws in software: see `gpulens doctor`.")
+    flags = chromium.webgpu_flags(software=trial.swiftshader, headless=False)
+    if not trial.sandboxed:
+        flags.append("--no-sandbox")
+    # The first hides the bar that warns of the WebGPU flags. The others skip keyring prompts.
+    flags += ["--test-type", "--password-store=basic", "--use-mock-keychain", "--start-maximized"]
+    with tempfile.TemporaryDirectory(prefix="gpulens-window-", ignore_cleanup_errors=True) as home:
+        process = subprocess.Popen(
+            [trial.executable, *flags, f"--user-data-dir={home}", url],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        try:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                if status := process.wait(_EARLY_EXIT_S):
+                    raise HostError(f"{trial.name} could not open a window (status {status}).")
+            yield
+        finally:
+            process.terminate()
+            try:
+                process.wait(5)
+            except subprocess.TimeoutExpired:
+                process.kill()

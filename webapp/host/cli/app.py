@@ -1,0 +1,93 @@
+"""The `gpulens` command: finds the commands, and turns failures into a line and an exit status."""
+
+import importlib
+import io
+import os
+import pkgutil
+import signal
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+import pyengine
+from webapp.host.cli import commands
+from webapp.host.errors import ExitStatus, HostError
+from webapp.host.output.terminal import note
+
+TRACEBACK_VARIABLE = "GPULENS_TRACEBACK"
+
+_NAMES = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+_OWN_OPTIONS = {"--help", "-h", "--version"}
+
+
+def main() -> None:
+    # A polite kill, as from a CI timeout, cleans up and saves just as Ctrl-C does.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda _number, _frame: signal.raise_signal(signal.SIGINT))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pass name can hold characters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line, and return its exit status."""
+    try:
+        typer.main.get_command(_make_app())(_with_default_command(arguments), prog_name="gpulens")
+    except SystemExit as leaving:
+        return int(leaving.code or 0)
+    except KeyboardInterrupt:
+        return ExitStatus.INTERRUPTED
+    except HostError as error:
+        note(f"gpulens: {error}")
+        return error.status
+    except Exception as error:
+        # Python's own status for this is 1, which a CI gate would read as a regression.
+        if os.environ.get(TRACEBACK_VARIABLE):
+            traceback.print_exc()
+        summary = str(error).partition("\n")[0]
+        note(
+            f"gpulens: unexpected {type(error).__name__}: {summary} "
+            f"(set {TRACEBACK_VARIABLE}=1 to see where)"
+        )
+        return ExitStatus.FAILED
+    return ExitStatus.DONE
+
+
+def _make_app() -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_gpulens)
+    for name in _NAMES:
+        command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
+        # Left to itself, the list of commands would cut each summary short.
+        app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
+    return app
+
+
+def _with_default_command(arguments: list[str]) -> list[str]:
+    first = arguments[0] if arguments else "-"
+    if (first.startswith("-") and first not in _OWN_OPTIONS) or ".py" in first.lower():
+        return ["serve", *arguments]
+    return arguments
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"gpulens {pyengine.__version__}")
+        raise typer.Exit
+
+
+def _gpulens(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """GPU Lens, a WebGPU profiler. With no command, it runs `serve`."""

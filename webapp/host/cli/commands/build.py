@@ -1,0 +1,20 @@
+"""`gpulens build`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webapp.host.output.terminal import out, plain
+
+
+def build(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new or empty folder, or an earlier build.")
+    ],
+) -> None:
+    """Write a static site that works from any file server, under any path."""
+    from webapp.host.site import build_site
+
+    build_site(folder)
+    out.print(plain(f"Built {folder}. Serve it over HTTPS, or from localhost."), soft_wrap=True)

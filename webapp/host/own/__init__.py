@@ -1,1 +1,0 @@
-"""A user's scene file: reading it, getting its packages, and watching it."""

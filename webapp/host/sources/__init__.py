@@ -1,0 +1,1 @@
+"""What can be measured: a scene, or a web page."""

@@ -1,0 +1,58 @@
+"""A page target as a URL. A local one is served on loopback, since file: URLs load no modules."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+from urllib.request import url2pathname
+
+from webapp.host.errors import InputError
+from webapp.host.site.server import PortInUseError, serve_folder
+
+# Storage belongs to an origin, port included, so a kept profile needs the same port each time.
+_PROFILE_PORT = 47_615
+
+
+def is_remote(target: str) -> bool:
+    return target.lower().startswith(("http://", "https://"))
+
+
+@contextlib.contextmanager
+def page_url(target: str, root: Path | None, *, steady_port: bool = False) -> Iterator[str]:
+    if is_remote(target):
+        if root:
+            raise InputError("--root names the folder to serve for a local page, not for a URL.")
+        yield target
+        return
+    path, suffix = _split(target)
+    page = path / "index.html" if path.is_dir() else path
+    if not page.is_file():
+        raise InputError(f"There is no file {page}. Name an .html file, a folder or a URL.")
+    if page.suffix.lower() not in (".html", ".htm", ".xhtml"):
+        raise InputError(f"{page} is not a web page. Name an .html file, a folder or a URL.")
+    if root and not root.is_dir():
+        raise InputError(f"--root is {root}, which is not a folder.")
+    page = page.resolve()
+    folder = root.resolve() if root else page.parent
+    if not page.is_relative_to(folder):
+        raise InputError(f"{page} is outside {folder}. Give --root a folder that holds the page.")
+    with contextlib.ExitStack() as stack:
+        port = _PROFILE_PORT if steady_port else 0
+        try:
+            base = stack.enter_context(serve_folder(folder, port, isolated=False))
+        except PortInUseError:
+            base = stack.enter_context(serve_folder(folder, isolated=False))
+        yield base + quote(os.fsencode(page.relative_to(folder).as_posix())) + suffix
+
+
+def _split(target: str) -> tuple[Path, str]:
+    """The path, and the query and fragment that follow it."""
+    if os.path.exists(target):  # noqa: PTH110 (Path.exists raises for a name that is too long)
+        return Path(target), ""
+    path = re.split(r"[?#]", target, maxsplit=1)[0]
+    suffix = target[len(path) :]
+    if path.lower().startswith("file://"):
+        path = url2pathname(urlsplit(path).path)
+    return Path(path), suffix

@@ -1,0 +1,128 @@
+"""Opens a page with the probe in it, and brings it to where measuring can start."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+
+from playwright.sync_api import BrowserContext, Page
+from playwright.sync_api import Error as PlaywrightError
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
+
+from pyengine.protocol import SetTiming
+from webapp.host.browser.launch import first_line
+from webapp.host.browser.tab import new_tab
+from webapp.host.errors import HostError, InputError
+from webapp.host.sources.page.location import is_remote, page_url
+from webapp.host.sources.page.options import PageOptions
+from webapp.host.sources.page.script import ProbeLimits
+from webapp.host.sources.page.source import PageSource
+from webapp.host.sources.page.steps import load_steps
+
+# Playwright polls in animation frames by default, which would pass for frames of the page.
+_EXPRESSION_POLL_MS = 50
+
+
+@contextlib.contextmanager
+def open_page(
+    context: BrowserContext,
+    target: str,
+    options: PageOptions | None = None,
+    *,
+    timing: bool = False,
+    limits: ProbeLimits | None = None,
+) -> Iterator[PageSource]:
+    """`target` is a URL, an .html file or a folder, each with an optional query.
+
+    With `timing`, it is on from the page's first call, or from the end of the steps and waits if
+    there are any.
+    """
+    options = options or PageOptions()
+    steps = load_steps(options.steps) if options.steps else None
+    prepares = bool(steps or options.wait_for_selector or options.wait_for_expression)
+    with contextlib.ExitStack() as stack:
+        steady_port = options.profile is not None
+        url = stack.enter_context(page_url(target, options.root, steady_port=steady_port))
+        try:
+            page = stack.enter_context(new_tab(context))
+            page.set_default_timeout(options.timeout_s * 1000)
+            if options.viewport:
+                width, height = options.viewport
+                page.set_viewport_size({"width": width, "height": height})
+            source = PageSource(
+                page,
+                timeout_s=options.timeout_s,
+                served=not is_remote(target),
+                limits=limits or ProbeLimits(),
+            )
+        except PlaywrightError as error:
+            raise HostError(f"The browser crashed or was closed ({first_line(error)}).") from error
+        if timing and not prepares:
+            source.send(SetTiming(True))
+        try:
+            _load(page, url, options.timeout_s)
+            if steps:
+                # A page that never finishes loading may still take its steps.
+                with contextlib.suppress(PlaywrightError):
+                    page.wait_for_load_state()
+                steps(page)
+            _wait(source, options)
+        except HostError as error:
+            raise (source.failure() or error) from error.__cause__
+        source.begin(keep_frames=not prepares)
+        if timing and prepares:
+            source.send(SetTiming(True))
+        yield source
+
+
+def _load(page: Page, url: str, timeout_s: float) -> None:
+    try:
+        # A page that draws need never finish loading, so its first frame is what is waited for.
+        response = page.goto(url, wait_until="commit")
+    except PlaywrightTimeout as error:
+        raise HostError(
+            f"Cannot reach {url}: no answer in {timeout_s:g} s. Check it, or raise --timeout."
+        ) from error
+    except PlaywrightError as error:
+        reason = first_line(error).removeprefix("Page.goto: ").partition(" at http")[0]
+        if "invalid URL" in reason:
+            raise InputError(f"{url} is not a valid URL.") from error
+        raise HostError(
+            f"Cannot reach {url}: {reason}. Check the address and its server."
+        ) from error
+    if response and response.status >= 400:
+        raise HostError(f"Cannot load {url}: the server answered HTTP {response.status}.")
+
+
+def _wait(source: PageSource, options: PageOptions) -> None:
+    page = source.page
+
+    def wait(condition: str, call: Callable[[], object]) -> None:
+        try:
+            call()
+        except PlaywrightTimeout as error:
+            raise HostError(
+                f"Waited {options.timeout_s:g} s for {condition}. Check it, or raise --timeout."
+                + source.clues()
+            ) from error
+        except PlaywrightError as error:
+            raise InputError(f"Cannot wait for {condition}: {first_line(error)}") from error
+
+    if selector := options.wait_for_selector:
+        wait(f"the selector '{selector}'", lambda: page.wait_for_selector(selector))
+    if expression := options.wait_for_expression:
+        wait(f"the expression '{expression}'", lambda: _wait_until_true(page, expression, options))
+
+
+def _wait_until_true(page: Page, expression: str, options: PageOptions) -> None:
+    """`app.ready` throws until the page has made `app`, which only means that it is not ready."""
+    deadline = time.monotonic() + options.timeout_s
+    while (left_ms := (deadline - time.monotonic()) * 1000) > 0:
+        try:
+            page.wait_for_function(expression, polling=_EXPRESSION_POLL_MS, timeout=left_ms)
+        except PlaywrightError as error:
+            if not any(kind in first_line(error) for kind in ("ReferenceError", "TypeError")):
+                raise
+            page.wait_for_timeout(_EXPRESSION_POLL_MS)
+        else:
+            return
+    raise PlaywrightTimeout(expression)

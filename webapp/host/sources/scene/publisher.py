@@ -1,0 +1,72 @@
+"""Keeps a snapshot of the user's scene in the site, where the page looks for it."""
+
+import contextlib
+from pathlib import Path
+
+from pyengine.protocol import LoadScene, Problem, ProblemCause, encode_message
+from webapp.host.errors import HostError
+from webapp.host.output.terminal import note
+from webapp.host.site.build import add_to_manifest
+from webapp.host.sources.scene.files import SceneReader
+
+_SNAPSHOT = "scene.json"
+
+_Stamps = dict[Path, tuple[int, int]]
+
+
+class Publisher:
+    """The scene's own folder is never served."""
+
+    def __init__(self, main: Path, parameters: dict[str, str]) -> None:
+        """Raises `InputError` if the scene cannot be read now. Later failures go to the page."""
+        self._main = main
+        self._parameters = parameters
+        self._reader = SceneReader(main)
+        self._message: LoadScene | Problem = self._read()
+        # Unknown, so that a save during the first read is not missed.
+        self._read_at: _Stamps = {}
+        self._seen: _Stamps = {}
+
+    def start(self, site: Path) -> None:
+        self._snapshot = site / _SNAPSHOT
+        self._write()
+        add_to_manifest(site, "scene", _SNAPSHOT)
+        self._seen = self._stamps()
+
+    def poll(self) -> None:
+        before, self._seen = self._seen, self._stamps()
+        # An editor saves in several steps, so wait until nothing has moved since the last poll.
+        if self._seen != before or self._seen == self._read_at:
+            return
+        saved = self._main_stamp(self._read_at) not in (None, self._main_stamp(self._seen))
+        self._read_at = self._seen
+        message: LoadScene | Problem
+        try:
+            message = self._read()
+        except HostError as error:
+            message = Problem(ProblemCause.BAD_INPUT, str(error))
+        # Saving the scene unchanged runs it again, which is the way on after a stop.
+        if message != self._message or saved:
+            self._message = message
+            self._write()
+            if isinstance(message, Problem):
+                note(message.message)
+
+    def _read(self) -> LoadScene:
+        return LoadScene(self._main.name, self._parameters, self._reader.read())
+
+    def _main_stamp(self, stamps: _Stamps) -> tuple[int, int] | None:
+        return stamps.get(self._reader.main)
+
+    def _stamps(self) -> _Stamps:
+        stamps = {}
+        for path in self._reader.paths:
+            with contextlib.suppress(OSError, ValueError):
+                status = path.stat()
+                stamps[path] = (status.st_mtime_ns, status.st_size)
+        return stamps
+
+    def _write(self) -> None:
+        draft = self._snapshot.with_suffix(".draft")
+        draft.write_text(encode_message(self._message), encoding="utf-8")
+        draft.replace(self._snapshot)

@@ -1,0 +1,82 @@
+"""TARGET on the command line: a scene with its parameters, or a web page."""
+
+import difflib
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
+
+from pyengine.protocol import SceneFiles
+from webapp.host.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class SceneTarget:
+    #: A demo's name, or the path of a scene's file as it was given.
+    name: str
+    #: As text. The scene knows its controls, and checks them.
+    parameters: dict[str, str] = field(default_factory=dict)
+    files: SceneFiles | None = field(default=None, repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.name}?{urlencode(self.parameters)}" if self.parameters else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class PageTarget:
+    #: A URL, or the path of an .html file or a folder, as it was given.
+    location: str
+
+    def __str__(self) -> str:
+        return self.location
+
+
+Target = SceneTarget | PageTarget
+
+
+def parse_target(text: str) -> Target:
+    """A scene's name wins over a folder of that name, which is then written `./name`."""
+    from pyengine.scenes import SCENE_NAMES
+
+    if text.lower().startswith(("http://", "https://", "file://")):
+        return PageTarget(text)
+    name, _, query = text.partition("?")
+    if name in SCENE_NAMES:
+        return SceneTarget(name, _parse_parameters(query))
+    if scene_file := split_scene_file(text):
+        from webapp.host.sources.scene.files import SceneReader
+
+        return SceneTarget(*scene_file, SceneReader(Path(scene_file[0])).read())
+    # Unlike Path.exists, this is simply false for a name that no file could have.
+    if any(os.path.exists(path) for path in (text, name, name.partition("#")[0])):  # noqa: PTH110
+        return PageTarget(text)
+    if Path(name).suffix.lower() in (".html", ".htm"):
+        raise InputError(f"There is no file {name}.")
+    close = difflib.get_close_matches(name.lower(), SCENE_NAMES, n=1)
+    raise InputError(
+        f"'{name}' is not a scene, a file, a folder or a URL that starts with http:// or https://. "
+        + (f"Did you mean {close[0]}?" if close else f"The scenes are {', '.join(SCENE_NAMES)}.")
+    )
+
+
+def split_scene_file(text: str) -> tuple[str, dict[str, str]] | None:
+    """The path and the parameters, if the text names a `.py` file. A path may hold a `?` too."""
+    match = re.fullmatch(r"(.*?\.py)(?:\?(.*))?", text, re.IGNORECASE | re.DOTALL)
+    if not match or os.path.isdir(match[1]):  # noqa: PTH112
+        return None
+    # A page's query may happen to end in .py.
+    if "?" in match[1] and not os.path.isfile(match[1]):  # noqa: PTH113
+        return None
+    return match[1], _parse_parameters(match[2] or "")
+
+
+def _parse_parameters(query: str) -> dict[str, str]:
+    parameters: dict[str, str] = {}
+    for name, value in parse_qsl(query, keep_blank_values=True):
+        if not name or not value:
+            raise InputError(f"Parameters are written name=value&name=value, not '{query}'.")
+        if name in parameters:
+            raise InputError(f"The parameter '{name}' is given twice. Keep one.")
+        parameters[name] = value
+    return parameters

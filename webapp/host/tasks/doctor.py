@@ -1,0 +1,107 @@
+"""What `gpulens doctor` checks, in order, and what to do about each finding."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from pyengine.capture.model import AdapterInfo
+from pyengine.frames.clock import STOCK_CHROME_STEP_NS
+from webapp.host.browser import chromium
+from webapp.host.browser.interrupts import Interrupt
+from webapp.host.browser.launch import Browser, BrowserOptions, open_browser
+from webapp.host.errors import HostError, InputError
+from webapp.host.site import temporary_site
+from webapp.host.site.cache import cache_folder
+from webapp.host.site.server import serve_folder
+from webapp.host.sources.scene.source import open_scene
+from webapp.host.sources.target import SceneTarget
+from webapp.host.tasks.recording import Length, Recording
+
+_FRAMES = 10
+_COARSE_STEP_NS = 10_000
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    #: It works, with a limit that the user should know.
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    subject: str
+    verdict: Verdict
+    found: str
+    remedy: str = ""
+
+
+def diagnose(browser_path: Path | None, stock_clock: bool) -> Iterator[Finding]:
+    """Stops after the first failure, since each check needs those before it."""
+    subject = "Browser"
+    try:
+        with contextlib.ExitStack() as stack:
+            options = BrowserOptions(path=browser_path, stock_clock=stock_clock)
+            browser = stack.enter_context(open_browser(options))
+            yield Finding(subject, Verdict.OK, f"{browser.name} ({browser.executable})")
+            for finding in adapter_findings(browser.adapter):
+                yield finding
+                if finding.verdict is Verdict.FAILED:
+                    return
+            subject = "Site"
+            url = stack.enter_context(serve_folder(stack.enter_context(temporary_site())))
+            yield Finding(subject, Verdict.OK, f"built, with the cache in {cache_folder()}")
+            subject = "Clock step"
+            yield clock_finding(_measure_clock_step(browser, url))
+    except InputError:
+        raise
+    except HostError as error:
+        yield Finding(subject, Verdict.FAILED, str(error))
+
+
+def adapter_findings(adapter: AdapterInfo | None) -> Iterator[Finding]:
+    if adapter is None:
+        remedy = "Update the browser, or name a current Chrome, Chromium or Edge with --browser."
+        yield Finding("Adapter", Verdict.FAILED, "none, not even in software", remedy)
+        return
+    if adapter.software:
+        remedy = f"Its times are the CPU's, and say little about a GPU. {_how_to_get_hardware()}"
+        yield Finding("Adapter", Verdict.WARNING, f"{adapter.name} (software)", remedy)
+    else:
+        yield Finding("Adapter", Verdict.OK, f"{adapter.name} (hardware)")
+    if adapter.timestamps:
+        yield Finding("Timestamps", Verdict.OK, "the adapter offers timestamp-query")
+    else:
+        remedy = "Scenes run, with CPU times only. Update the browser and the GPU's driver."
+        yield Finding("Timestamps", Verdict.FAILED, "the adapter has no timestamp-query", remedy)
+
+
+def clock_finding(step_ns: int | None) -> Finding:
+    if step_ns is None:
+        found = f"unknown: {_FRAMES} frames gave too few valid timestamps"
+        return Finding("Clock step", Verdict.FAILED, found, "Update the GPU's driver.")
+    if step_ns < _COARSE_STEP_NS:
+        return Finding("Clock step", Verdict.OK, f"{step_ns:,} ns")
+    remedy = "For a pass shorter than that, trust the mean of many frames, not a single one."
+    if step_ns == STOCK_CHROME_STEP_NS:
+        remedy += " Chrome stops rounding with chrome://flags/#enable-webgpu-developer-features."
+    return Finding("Clock step", Verdict.WARNING, f"{step_ns:,} ns", remedy)
+
+
+def _measure_clock_step(browser: Browser, url: str) -> int | None:
+    recording = Recording(Length(frames=_FRAMES))
+    with open_scene(browser, url, SceneTarget("calibration")) as source:
+        recording.run(source, Interrupt())
+    stream = recording.recorder.main
+    return stream.clock_step_ns if stream else None
+
+
+def _how_to_get_hardware() -> str:
+    if not chromium.may_have_gpu():
+        return "No GPU device is visible here: install its driver, or pass it into the container."
+    if sys.platform == "linux":
+        return "Install the GPU's Vulkan driver, and check that vulkaninfo lists the GPU."
+    return "Update the GPU's driver, and look at chrome://gpu."

@@ -1,0 +1,79 @@
+"""Runs two sides in rounds, until the comparison is decided or time is up."""
+
+import random
+import time
+from dataclasses import dataclass
+
+from pyengine.capture.model import AdapterInfo
+from pyengine.compare.rounds import Rounds, Turn
+from pyengine.compare.verdicts import Comparison
+from webapp.host.output.terminal import progress_bar
+from webapp.host.tasks.turns import Side
+
+_WARM_UP_S = 0.4
+# Short, so that both sides meet the same load and the same GPU speed.
+_TURN_S = 0.17
+# On a software adapter encoding one frame disturbs the one that is running. Once frames are
+# this slow, single steps give about as many a second, and each has the processor to itself.
+_STEP_FROM_MS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """A comparison, and how it came about."""
+
+    comparison: Comparison
+    a: str
+    b: str
+    adapter: AdapterInfo
+    clock_step_ns: int | None
+    #: Both None for two captures.
+    rounds: int | None = None
+    seconds: float | None = None
+
+
+def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds: float) -> Outcome:
+    """Both sides must have started. The time budget counts from the end of the warm-up."""
+    assert a.recorder.latest and b.recorder.latest
+    adapter = a.recorder.latest.info.adapter
+    scenes = a.is_scene and b.is_scene
+    if scenes and not adapter.software:
+        # A busy GPU keeps its speed, and a rounded clock needs all the samples that it can get.
+        a.unpace()
+        b.unpace()
+    warm = [Turn.of(side.run(_WARM_UP_S)).total for side in (a, b)]
+    slow = all(total.time_ms >= _STEP_FROM_MS * total.samples for total in warm)
+    stepping = scenes and adapter.software and slow
+
+    rounds = Rounds(threshold_pct, gating)
+    start = time.monotonic()
+    with progress_bar() as progress:
+        task = progress.add_task("Comparing", total=seconds)
+        while (elapsed := time.monotonic() - start) < seconds:
+            progress.update(task, completed=elapsed, description=f"Round {len(rounds.turns) + 1}")
+            first, second = random.sample((a, b), 2)
+            turns = _stepped_round(first, second) if stepping else _free_round(first, second)
+            rounds.clock_step_ns = max(a.clock_step_ns or 0, b.clock_step_ns or 0) or None
+            if rounds.add(turns[a], turns[b]):
+                break
+    comparison = rounds.result()
+    comparison.notes.append("A change leaves out stalls, so it may differ from B over A.")
+    if a.size != b.size:
+        sizes = " and ".join(f"{width}x{height}" for width, height in (a.size, b.size))
+        comparison.notes.append(f"The two sides draw at different sizes: {sizes}.")
+    if (other := b.recorder.latest.info.adapter) != adapter:
+        comparison.notes.append(f"B runs on another adapter: {other.name}.")
+    elapsed = time.monotonic() - start
+    return Outcome(
+        comparison, a.name, b.name, adapter, rounds.clock_step_ns, len(rounds.turns), elapsed
+    )
+
+
+def _free_round(first: Side, second: Side) -> dict[Side, Turn]:
+    return {side: Turn.of(side.run(_TURN_S), side.clock_step_ns) for side in (first, second)}
+
+
+def _stepped_round(first: Side, second: Side) -> dict[Side, Turn]:
+    """First, second, second, first: a steady drift then falls on both alike."""
+    opening, middle, closing = first.step(), second.step() + second.step(), first.step()
+    return {first: Turn.of([opening + closing]), second: Turn.of([middle])}

@@ -1,0 +1,150 @@
+"""Collecting frames from any source, until there are enough or something stops it."""
+
+import time
+from collections import Counter, deque
+from dataclasses import dataclass
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.protocol import (
+    Frames,
+    Problem,
+    ProblemCause,
+    Report,
+    SetTiming,
+    SourceStatus,
+    StreamOpened,
+    TimingState,
+)
+from webapp.host.browser.interrupts import Interrupt
+from webapp.host.errors import HostError, QuietError
+from webapp.host.output.terminal import note, progress_bar
+from webapp.host.sources.problems import problem_error
+from webapp.host.sources.source import Source
+
+_POLL_S = 0.2
+_MAX_WARMUP_FRAMES_HELD = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Length:
+    """How much to record. Frames are counted over all streams, lost ones included."""
+
+    frames: int | None = None
+    #: From the arrival of the first frame after the warm-up.
+    seconds: float | None = None
+    #: Left out at the start of each stream, since a new device compiles its pipelines afresh.
+    warmup_frames: int = 0
+    #: A page that stops submitting before it has given `frames` has finished, not failed.
+    may_end: bool = False
+    #: With no frame for this long, the source has failed.
+    silence_s: float = 120.0
+
+
+class Recording:
+    """However `run` ends, `recorder` holds the frames so far."""
+
+    def __init__(self, length: Length, *, foreign: bool = False) -> None:
+        """A `foreign` source, such as a web page, can send a bad message and still be sound."""
+        self.recorder = Recorder()
+        #: How many frames were left out as warm-up before the first that was kept.
+        self.skipped = 0
+        self._length = length
+        self._foreign = foreign
+        self._told: set[ProblemCause] = set()
+        self._seen: Counter[str] = Counter()
+        self._warmup: deque[Frames] = deque(maxlen=_MAX_WARMUP_FRAMES_HELD)
+        self._started_at: float | None = None
+        self._heard_at = 0.0
+
+    def run(self, source: Source, interrupt: Interrupt) -> None:
+        """Switch timing on and record. Raises `HostError` if the source fails."""
+        try:
+            self._collect(source, interrupt)
+        except HostError as error:
+            if self._warmup and not self.recorder.frame_count:
+                self._keep_warmup()
+            # A recording for so many seconds does not mind if the page rests in them.
+            may_end = self._length.may_end or self._length.seconds is not None
+            if not (isinstance(error, QuietError) and may_end and self.recorder.frame_count):
+                raise
+            note("The page stopped submitting work, so the recording ends here.")
+        if self.recorder.full:
+            note("Stopped early, because a capture can hold no more.")
+
+    def _collect(self, source: Source, interrupt: Interrupt) -> None:
+        source.send(SetTiming(True))
+        self._heard_at = time.monotonic()
+        with progress_bar() as bar:
+            task = bar.add_task("Waiting for the first frame", total=1)
+            while not self._is_complete():
+                # One more poll after a Ctrl-C collects what the browser still holds.
+                stopping = interrupt.requested
+                for report in source.poll(0 if stopping else _POLL_S):
+                    self._take(report)
+                if stopping:
+                    return
+                if time.monotonic() - self._heard_at > self._length.silence_s:
+                    raise HostError(f"No frame arrived for {self._length.silence_s:g} s.")
+                if count := self.recorder.frame_count:
+                    bar.update(task, description=f"{count:,} frames", completed=self._fraction())
+                elif self.skipped:
+                    bar.update(task, description="Warming up")
+
+    def _fraction(self) -> float:
+        if self._length.frames is not None:
+            return self.recorder.frame_count / self._length.frames
+        if self._length.seconds is not None and self._started_at is not None:
+            return (time.monotonic() - self._started_at) / self._length.seconds
+        return 0.0
+
+    def _is_complete(self) -> bool:
+        return self.recorder.full or self._fraction() >= 1
+
+    def _take(self, report: Report) -> None:
+        match report:
+            case Frames():
+                self._take_frames(report)
+            case _ if self._is_complete():
+                pass  # What goes wrong after the last frame does not spoil the recording.
+            case StreamOpened():
+                self._seen[report.stream.id] = 0
+                self.recorder.feed(report)
+            case Problem(cause=ProblemCause.DEVICE_LOST):
+                self._tell(report, "The GPU device was lost. Recording goes on with the next one.")
+            case Problem(cause=ProblemCause.INTERNAL) if self._foreign:
+                self._tell(report, str(problem_error(report)))
+            case Problem():
+                raise problem_error(report)
+            case SourceStatus(timing=TimingState.UNSUPPORTED | TimingState.FAILED):
+                raise HostError(f"GPU timing is not available. {report.timing_note}".strip())
+
+    def _take_frames(self, report: Frames) -> None:
+        self._heard_at = time.monotonic()
+        warm = []
+        for frame in report.frames:
+            self._seen[report.stream] += 1
+            if self._seen[report.stream] > self._length.warmup_frames:
+                warm.append(frame)
+            elif self._started_at is None:
+                self._warmup.append(Frames(report.stream, [frame]))
+                self.skipped += 1
+        if warm:
+            self._started_at = self._started_at or self._heard_at
+            self._warmup.clear()
+            self._keep(Frames(report.stream, warm))
+
+    def _tell(self, problem: Problem, text: str) -> None:
+        if problem.cause not in self._told:
+            self._told.add(problem.cause)
+            note(text)
+
+    def _keep(self, report: Frames) -> None:
+        wanted = self._length.frames
+        room = None if wanted is None else wanted - self.recorder.frame_count
+        self.recorder.feed(Frames(report.stream, report.frames[:room]))
+
+    def _keep_warmup(self) -> None:
+        note("The target stopped before its warm-up was over, so the warm-up's frames are kept.")
+        self.skipped -= len(self._warmup)
+        for report in self._warmup:
+            self._keep(report)

@@ -1,0 +1,118 @@
+"""Carries a page's reports to the dashboard, and the dashboard's commands back."""
+
+import contextlib
+from pathlib import Path
+
+from playwright.sync_api import Download, Page
+from playwright.sync_api import Error as PlaywrightError
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.protocol import (
+    Problem,
+    ProblemCause,
+    Report,
+    SourceStatus,
+    StreamOpened,
+    decode_command,
+    encode_message,
+)
+from webapp.host.browser.launch import first_line
+from webapp.host.errors import HostError
+from webapp.host.output.terminal import note
+from webapp.host.sources.page.source import PageClosedError, PageSource
+
+#: How many of each stream's latest frames outlive the dashboard.
+KEPT_FRAMES = 10_000
+
+_POLL_S = 0.1
+_START_TIMEOUT_MS = 60_000
+_EXCHANGE = "texts => { texts.forEach(text => gpulens.send(text)); return gpulens.drain(0); }"
+
+
+def open_dashboard(window: Page, site_url: str, downloads: Path) -> None:
+    """Returns while the dashboard still loads. It queues what it is sent."""
+
+    def save(download: Download) -> None:
+        # In a browser that Playwright drives, a download is deleted unless it is saved.
+        path = unused_path(downloads / Path(download.suggested_filename).name)
+        try:
+            download.save_as(path)
+        except PlaywrightError as error:
+            note(f"Could not save {path}: {first_line(error)}")
+        else:
+            note(f"Saved {path}")
+
+    window.on("download", save)
+    try:
+        window.goto(f"{site_url}index.html?attach=1", timeout=_START_TIMEOUT_MS)
+        window.wait_for_function("window.gpulens", timeout=_START_TIMEOUT_MS)
+    except PlaywrightError as error:
+        raise HostError(f"The dashboard did not open ({first_line(error)}).") from error
+
+
+def unused_path(wanted: Path) -> Path:
+    path, count = wanted, 1
+    while path.exists():
+        count += 1
+        path = wanted.with_stem(f"{wanted.stem}-{count}")
+    return path
+
+
+class Relay:
+    def __init__(self, source: PageSource, dashboard: Page) -> None:
+        self.recorder = Recorder(max_frames=KEPT_FRAMES)
+        self._source: PageSource | None = source
+        self._dashboard = dashboard
+        #: What a dashboard that has been reloaded must hear again.
+        self._introductions: list[Report] = []
+        self._status: list[Report] = []
+        self._reloaded = False
+        source.may_rest = True
+        dashboard.on("domcontentloaded", self._on_load)
+
+    def step(self) -> bool:
+        """False once the user has closed the dashboard. Raises `HostError` if the page fails."""
+        reports = self._poll()
+        for report in reports:
+            self.recorder.feed(report)
+            if isinstance(report, Problem):
+                note(report.message)
+            elif isinstance(report, StreamOpened):
+                self._introductions.append(report)
+            elif isinstance(report, SourceStatus):
+                self._status = [report]
+        try:
+            if self._reloaded:
+                self._dashboard.wait_for_function("window.gpulens", timeout=_START_TIMEOUT_MS)
+                self._reloaded = False
+                reports = self._introductions + self._status
+            commands = self._dashboard.evaluate(_EXCHANGE, list(map(encode_message, reports)))
+        except PlaywrightError as error:
+            return self._survives(error)
+        for text in commands:
+            if self._source:
+                self._source.send(decode_command(text))
+        return True
+
+    def _poll(self) -> list[Report]:
+        if self._source is None:
+            with contextlib.suppress(PlaywrightError):
+                self._dashboard.wait_for_timeout(_POLL_S * 1000)
+            return []
+        try:
+            return self._source.poll(_POLL_S)
+        except PageClosedError:
+            self._source = None
+            message = "The page was closed. Its frames are here until you close the dashboard."
+            return [Problem(ProblemCause.SCENE_ERROR, message)]
+
+    def _survives(self, error: PlaywrightError) -> bool:
+        if self._dashboard.is_closed() or "has been closed" in error.message:
+            return False
+        if "context was destroyed" in error.message or "gpulens is not defined" in error.message:
+            self._reloaded = True
+            return True
+        raise HostError(f"The dashboard stopped ({first_line(error)}).") from error
+
+    def _on_load(self, _page: Page) -> None:
+        self._reloaded = True

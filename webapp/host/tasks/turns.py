@@ -1,0 +1,124 @@
+"""Lets one of two sources run at a time, for a short turn."""
+
+import time
+from collections.abc import Callable
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.frames.validity import CheckedFrame
+from pyengine.protocol import (
+    CpuFrames,
+    Frames,
+    LeaveDisplay,
+    Problem,
+    SetPaused,
+    SetTiming,
+    SourceStatus,
+    StepFrame,
+    TimingState,
+)
+from webapp.host.errors import HostError
+from webapp.host.sources.problems import problem_error
+from webapp.host.sources.source import Source
+
+_FEW_FRAMES = 5
+_POLL_S = 0.5
+# A source sends its frames in batches, this far apart at most.
+_BATCH_S = 0.15
+# No batch comes sooner than this after a step.
+_QUIET_S = 0.085
+_TIMEOUT_S = 30
+
+
+StreamFrames = list[list[CheckedFrame]]
+
+
+class Side:
+    """One target of a comparison. Between turns it is paused, with nothing left on the GPU."""
+
+    def __init__(self, name: str, source: Source, *, is_scene: bool) -> None:
+        self.name = name
+        self.is_scene = is_scene
+        self.recorder = Recorder(max_frames=1)
+        self.size = (0, 0)
+        self._source = source
+        self._paused = False
+        self._batches = 0
+        #: The start of a scene's latest frame that was submitted, and that came back.
+        self._submitted_ms = self._returned_ms = 0.0
+        self._frames: dict[str, list[CheckedFrame]] = {}
+
+    @property
+    def clock_step_ns(self) -> int | None:
+        return max(filter(None, (s.clock_step_ns for s in self.recorder.streams)), default=None)
+
+    def start(self) -> None:
+        """Run until timing works, then pause."""
+        self._source.send(SetTiming(True))
+        self.run(0)
+
+    def unpace(self) -> None:
+        """From now on, a scene's frames do not wait for the display."""
+        self._source.send(LeaveDisplay(paced=False))
+
+    def run(self, seconds: float) -> StreamFrames:
+        """Run freely for this long, or until a frame has a time."""
+        self._frames = {}
+        self._source.send(SetPaused(False))
+        self._receive_for(seconds, lambda: False)
+        self._wait_for(
+            lambda: any(f.has_time for frames in self._frames.values() for f in frames),
+            "gave no GPU times",
+        )
+        self._pause()
+        # The first frame finds the GPU as the other side left it, but a few cannot spare it.
+        return [f[1:] if len(f) > _FEW_FRAMES else f for f in self._frames.values() if f]
+
+    def step(self) -> list[CheckedFrame]:
+        """Draw one frame of a scene."""
+        self._frames = {}
+        self._source.send(StepFrame())
+        # Asking the browser for reports takes the processor from the frame's first pass.
+        time.sleep(_QUIET_S)
+        self._wait_for(lambda: bool(self._frames), "drew no frame")
+        return [frame for frames in self._frames.values() for frame in frames]
+
+    def _pause(self) -> None:
+        self._source.send(SetPaused(True))
+        self._wait_for(lambda: self._paused, "did not pause")
+        # A page says so once it is off the GPU. A scene says so at once, and its last frames are
+        # not known here until the next batch.
+        if self.is_scene:
+            self._receive_for(_BATCH_S, lambda: self._batches > 0)
+            self._wait_for(lambda: self._returned_ms >= self._submitted_ms, "did not finish")
+
+    def _receive_for(self, seconds: float, enough: Callable[[], bool]) -> None:
+        end = time.monotonic() + seconds
+        while not enough() and (left := end - time.monotonic()) > 0:
+            self._receive(min(left, _POLL_S))
+
+    def _wait_for(self, condition: Callable[[], bool], failure: str) -> None:
+        self._receive_for(_TIMEOUT_S, condition)
+        if not condition():
+            raise HostError(
+                f"{self.name} {failure} in {_TIMEOUT_S} s. "
+                "Record it with `gpulens record`, and compare captures instead."
+            )
+
+    def _receive(self, wait_s: float) -> None:
+        for report in self._source.poll(wait_s):
+            taken = self.recorder.feed(report)
+            match report:
+                case Frames(stream, frames) if frames:
+                    self._batches += 1
+                    self._frames.setdefault(stream, []).extend(taken)
+                    self._returned_ms = max(self._returned_ms, frames[-1].cpu_start_ms)
+                case CpuFrames(_, start_ms) if start_ms:
+                    self._batches += 1
+                    self._submitted_ms = start_ms[-1]
+                case SourceStatus(timing=TimingState.UNSUPPORTED | TimingState.FAILED):
+                    raise HostError(f"{self.name} cannot be timed. {report.timing_note}")
+                case SourceStatus():
+                    self._paused, self._batches = report.paused, 0
+                    self.size = (report.width, report.height)
+                case Problem():
+                    raise problem_error(report)
