@@ -5,8 +5,8 @@ import { runWorker } from "./worker.js";
 runWorker(async (/** @type {object} */ options, post) => {
   const pyodide = await startDashboardPython((stage) => post({ stage }));
   post({ stage: "Importing Panel and Bokeh" });
-  pyodide.pyimport("webapp.dashboard.libraries").load();
-  const { Link } = pyodide.pyimport("webapp.dashboard.link");
+  pyodide.pyimport("webapp.dashboard.shell.libraries").load();
+  const { Link } = pyodide.pyimport("webapp.dashboard.shell.link");
   post({ stage: "Building the dashboard" });
   const link = Link.callKwargs(
     (/** @type {string} */ kind, /** @type {string} */ text) => post({ kind, text }),

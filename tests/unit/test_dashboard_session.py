@@ -15,10 +15,10 @@ from pyengine.protocol import (
     StreamOpened,
     TimingState,
 )
-from webapp.dashboard.compare.baseline import current_run
-from webapp.dashboard.frame.replays import replays_for
-from webapp.dashboard.live.figures import figures_markup
-from webapp.dashboard.session import Session
+from webapp.dashboard.state.session import Session
+from webapp.dashboard.tabs.compare.baseline import current_run
+from webapp.dashboard.tabs.frame.replays import replays_for
+from webapp.dashboard.tabs.live.figures import figures_markup
 
 PASSES = (PassInfo("main"),)
 

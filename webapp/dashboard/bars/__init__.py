@@ -1,0 +1,1 @@
+"""The views that stay in sight whichever tab is open."""

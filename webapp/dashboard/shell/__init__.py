@@ -1,0 +1,1 @@
+"""What holds the views: the link to the page, the layout, the theme."""

@@ -1,0 +1,1 @@
+"""What the dashboard knows, and what it is looking at."""

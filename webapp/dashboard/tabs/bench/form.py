@@ -1,0 +1,108 @@
+"""The settings of a run, and the user's own files."""
+
+import base64
+import re
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+
+from pyengine.capture.bench import (
+    DEFAULT_SAMPLES,
+    DEFAULT_WARMUPS,
+    MAX_FILE_BYTES,
+    BenchOptions,
+    parse_sweep,
+)
+from pyengine.protocol import Problem, ProblemCause
+from webapp.dashboard.shell import theme
+from webapp.dashboard.shell.view import button, update
+from webapp.dashboard.state.session import Session
+from webapp.dashboard.text import escaped
+
+_DEFINES_CASE = re.compile(rb"^(def case\b|case\s*[=:])", re.MULTILINE)
+
+
+class Form:
+    def __init__(self, session: Session, run: Callable[[], None]) -> None:
+        self._session = session
+        self._main = ""
+        self._files: dict[str, str] = {}
+        self._length = _field("Length", 104, placeholder="default")
+        self._warmups = _field("Warm-ups", 66, value=str(DEFAULT_WARMUPS))
+        self._samples = _field("Samples", 66, value=str(DEFAULT_SAMPLES))
+        self._sweep = _field("Sweep", 140, placeholder="default")
+        self._open = pn.widgets.FileInput(
+            label="Your files", multiple=True, width=80, css_classes=["open", "bench-files"]
+        )
+        # The names arrive after the contents, so both are read at the next refresh.
+        self._open.param.watch(lambda _: session.changed(), "value")
+        self._built_in = button("Built-in", lambda: self._choose("", {}))
+        self._run = button("Run", run, color="primary", min_width=56)
+        self._next = theme.html_pane("caption")
+        row: dict[str, Any] = {"sizing_mode": "stretch_width", "css_classes": ["bar"]}
+        self.panel = pn.Column(
+            pn.Row(self._run, self._length, self._warmups, self._samples, self._sweep, **row),
+            pn.Row(self._open, self._built_in, self._next, margin=(6, 0, 2, 0), **row),
+            sizing_mode="stretch_width",
+        )
+
+    def options(self) -> BenchOptions:
+        """Raises `ValueError`, with what to type instead."""
+        sweep = self._sweep.value.strip()
+        warmups, samples = _whole_number(self._warmups), _whole_number(self._samples)
+        return BenchOptions(
+            _whole_number(self._length),
+            DEFAULT_WARMUPS if warmups is None else warmups,
+            DEFAULT_SAMPLES if samples is None else samples,
+            parse_sweep(sweep) if sweep else None,
+            self._main,
+            self._files,
+        )
+
+    def refresh(self, refusal: str | None) -> None:
+        """`refusal` says why nothing can run now."""
+        if self._open.value:
+            self._take_files(self._open.filename, self._open.value)
+            # Otherwise choosing the same files again would not count as a change.
+            self._open.clear()
+            self._open.value = None
+        case = escaped(self._main or "the built-in case, x*x + 3")
+        update(self._next, object=refusal or f"Run measures <b>{case}</b>.")
+        update(self._run, disabled=refusal is not None)
+        update(self._built_in, visible=bool(self._main))
+
+    def complain(self, message: str | None) -> None:
+        self._session.complain(Problem(ProblemCause.BAD_INPUT, message) if message else None)
+
+    def _take_files(self, names: Any, contents: Any) -> None:
+        files: dict[str, bytes] = dict(zip(names, contents, strict=True))
+        python = [name for name in files if name.endswith(".py")]
+        mains = [name for name in python if _DEFINES_CASE.search(files[name])] or python
+        if sum(map(len, files.values())) > MAX_FILE_BYTES:
+            limit = MAX_FILE_BYTES // 2**20
+            self.complain(f"The files are over {limit} MiB. Make large inputs in case() instead.")
+        elif len(mains) != 1:
+            self.complain("Choose one .py file that defines case(), together with its .wgsl files.")
+        else:
+            self._choose(mains[0], {k: base64.b64encode(v).decode() for k, v in files.items()})
+
+    def _choose(self, main: str, files: dict[str, str]) -> None:
+        if main != self._main:
+            # A length means something else to each case: 4,096 floats, or a matrix's side.
+            self._length.value = self._sweep.value = ""
+        self._main, self._files = main, files
+        self.complain(None)
+
+
+def _field(label: str, box_width: int, **options: Any) -> Any:
+    width = box_width + 7 * len(label)
+    return pn.widgets.TextInput(label=label, width=width, css_classes=["inline"], **options)
+
+
+def _whole_number(field: Any) -> int | None:
+    typed = field.value.strip().replace(",", "")
+    try:
+        return int(typed) if typed else None
+    except ValueError:
+        raise ValueError(f"{field.label} is '{typed[:40]}'. Type a whole number.") from None

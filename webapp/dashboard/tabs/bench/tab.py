@@ -1,0 +1,100 @@
+"""Starts a benchmark, and shows the latest result of the capture in view."""
+
+from pathlib import Path
+from typing import Any
+
+import panel as pn
+
+from pyengine.capture import codec
+from pyengine.capture.bench import BENCH, BenchResult
+from pyengine.capture.contents import Measurement
+from webapp.dashboard.shell import theme
+from webapp.dashboard.state.session import Session
+from webapp.dashboard.tabs.bench import report
+from webapp.dashboard.tabs.bench.charts import IntervalsChart, SamplesChart, SweepChart
+from webapp.dashboard.tabs.bench.form import Form
+from webapp.dashboard.text import escaped
+
+_INTRODUCTION = (
+    "Times a kernel's compilation, upload, runs and readback, each on its own, and checks its "
+    "output against NumPy. The scene holds still meanwhile. For your own kernel, choose its .py "
+    "and .wgsl files together; docs/bench.md has an example."
+)
+
+
+class BenchTab:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        #: Kept here too, because a change of scene starts the live history afresh.
+        self._latest: Measurement | None = None
+        self._shown: Measurement | None = None
+        self._form = Form(session, self._run)
+        self._verdict = theme.html_pane("caption", margin=(4, 4))
+        self._verdict.object = _INTRODUCTION
+        self._charts = (IntervalsChart(), SamplesChart(), SweepChart())
+        self._chart_row = pn.Row(
+            *[pn.pane.Bokeh(chart.plot, margin=0) for chart in self._charts],
+            sizing_mode="stretch_width",
+            visible=False,
+        )
+        styles = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
+        self._report = theme.html_pane(
+            "bench-report", sizing_mode="stretch_both", stylesheets=[styles]
+        )
+        self.panel = pn.Column(
+            self._form.panel,
+            self._verdict,
+            self._chart_row,
+            self._report,
+            sizing_mode="stretch_both",
+            css_classes=["tab"],
+        )
+
+    def refresh(self) -> None:
+        self._form.refresh(self._refusal())
+        opened = self._session.opened
+        saved = [m for m in opened.measurements if m.kind == BENCH] if opened else [self._latest]
+        measurement = saved[-1] if saved else None
+        if measurement is not self._shown:
+            self._shown = measurement
+            self._show(measurement)
+
+    def _refusal(self) -> str | None:
+        session = self._session
+        if session.attached:
+            return "The benchmark needs GPU Lens's own engine. Run `gpulens bench` instead."
+        if session.opened:
+            return "Go back to live to run a benchmark."
+        if session.status is None:
+            return "The benchmark needs a GPU, and the engine has not opened one."
+        return "A measurement is running." if session.jobs.running else None
+
+    def _run(self) -> None:
+        if self._refusal():
+            return
+        try:
+            options = self._form.options()
+        except ValueError as error:
+            self._form.complain(str(error))
+            return
+        self._form.complain(None)
+        self._session.jobs.start(BENCH, options, self._done)
+
+    def _done(self, result: Any) -> None:
+        self._latest = Measurement(BENCH, None, result)
+        self._session.add_measurement(self._latest)
+
+    def _show(self, measurement: Measurement | None) -> None:
+        result, line = None, _INTRODUCTION
+        if measurement:
+            try:
+                result = codec.decode(BenchResult, measurement.data, BENCH)
+                line = report.verdict(result)
+            except codec.DecodeError as error:
+                line = escaped(f"The benchmark in this capture cannot be read: {error}.")
+        self._verdict.object = line
+        self._report.object = report.details(result) if result else ""
+        if result and result.verified:
+            for chart in self._charts:
+                chart.show(result)
+        self._chart_row.visible = bool(result and result.verified)

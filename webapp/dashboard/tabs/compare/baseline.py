@@ -1,0 +1,39 @@
+"""The two sides of a comparison, and a baseline's way through a reload of the page."""
+
+import base64
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.contents import Capture, RecordedStream
+from pyengine.capture.file import CaptureError, from_bytes, to_bytes
+from pyengine.frames.validity import CheckedFrame
+from webapp.dashboard.state.session import Session
+
+# A tab's storage holds about 5 MB of text.
+_MAX_STORED_FRAMES = 5000
+
+
+def current_run(session: Session, after: CheckedFrame | None = None) -> Recorder | None:
+    """An opened capture, or the live frames since the work last changed and since `after`."""
+    history = session.history
+    if session.opened or history is None:
+        return session.opened
+    frames = session.frames[session.summary.headline.rows]
+    start = next((index + 1 for index, frame in enumerate(frames) if frame is after), 0)
+    raws = [frame.raw for frame in frames[start:]]
+    if not raws:
+        return None
+    stream = RecordedStream(history.info, raws, session.clock_step_ns)
+    return Recorder.from_capture(Capture(session.conditions_of(frames[-1]), [stream]))
+
+
+def to_text(baseline: Recorder | None) -> str:
+    if baseline is None or baseline.frame_count > _MAX_STORED_FRAMES:
+        return ""
+    return base64.b64encode(to_bytes(baseline.capture())).decode()
+
+
+def from_text(text: str) -> Recorder | None:
+    try:
+        return Recorder.from_capture(from_bytes(base64.b64decode(text))) if text else None
+    except (CaptureError, ValueError):
+        return None  # Left by another version of GPU Lens. A baseline is quickly pinned again.

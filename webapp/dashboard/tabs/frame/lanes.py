@@ -1,0 +1,110 @@
+"""Where each bar of the timeline goes. Times are milliseconds from the frame's first begin."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from pyengine.capture.model import CpuEventKind, RawFrame, WorkKind
+from pyengine.frames.timeline import Alignment, assign_lanes
+from webapp.dashboard import text
+from webapp.dashboard.shell import theme
+from webapp.dashboard.tabs.frame.events import Event
+
+_MAX_ROWS = 8
+_CPU_COLORS = {
+    CpuEventKind.PIPELINE: theme.WARNING,
+    CpuEventKind.UPLOAD: "#9ad1b8",
+    CpuEventKind.READBACK: "#c7b3ec",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    name: str
+    left_ms: float
+    right_ms: float
+    lane: int
+    color: str
+    #: What the hover says.
+    detail: str
+    #: The event that a click selects. None for CPU work.
+    row: int | None = None
+    #: The idle part of an EOP to EOP bar is drawn faint.
+    faint: bool = False
+
+
+@dataclass(slots=True)
+class Lanes:
+    titles: list[str] = field(default_factory=list)
+    bars: list[Bar] = field(default_factory=list)
+
+    def add(self, title: str, rows: int = 1) -> int:
+        first = len(self.titles)
+        self.titles += [title, *[""] * (rows - 1)]
+        return first
+
+
+def lay_out(
+    events: Sequence[Event],
+    raw: RawFrame | None,
+    origin_ns: int,
+    alignment: Alignment | None,
+    *,
+    expanded: bool,
+) -> Lanes:
+    lanes = Lanes()
+    timed = [(row, event, event.times) for row, event in enumerate(events) if event.times]
+
+    def place(row: int, begin_ns: int, end_ns: int, lane: int, *, faint: bool = False) -> None:
+        event = events[row]
+        left, right = (begin_ns - origin_ns) / 1e6, (end_ns - origin_ns) / 1e6
+        bar = Bar(event.name, left, right, lane, event.color, durations(event), row, faint)
+        lanes.bars.append(bar)
+
+    regions = [item for item in timed if item[1].info is None and item[1].depth < _MAX_ROWS]
+    if regions:
+        first = lanes.add("Regions", 1 + max(event.depth for _, event, _ in regions))
+        for row, event, times in regions:
+            place(row, times.begin_ns, times.end_ns, first + event.depth)
+
+    passes = [(row, event.info.kind, times) for row, event, times in timed if event.info]
+    kind_lanes = {kind: lanes.add(kind.title()) for kind in WorkKind}
+    for row, kind, times in passes:
+        busy_ns = times.end_ns - times.cost_ns
+        if times.idle_before_ns:
+            place(row, times.end_ns - times.eop_to_eop_ns, busy_ns, kind_lanes[kind], faint=True)
+        place(row, busy_ns, times.end_ns, kind_lanes[kind])
+
+    if expanded:
+        spans = [(times.begin_ns, times.end_ns) for _, _, times in passes]
+        stacked = [min(lane or 0, _MAX_ROWS - 1) for lane in assign_lanes(spans)]
+        first = lanes.add("Execution Duration", 1 + max(stacked, default=0))
+        for (row, _, _), span, lane in zip(passes, spans, stacked, strict=True):
+            place(row, *span, first + lane)
+
+    if raw and alignment:
+        _add_cpu_lane(lanes, raw, alignment.cpu_ms(origin_ns))
+    return lanes
+
+
+def durations(event: Event) -> str:
+    if event.times is None:
+        return ""
+    return (
+        f"EOP to EOP {text.duration_ns(event.times.eop_to_eop_ns)}, "
+        f"TOP to EOP {text.duration_ns(event.times.duration_ns)}"
+    )
+
+
+def _add_cpu_lane(lanes: Lanes, raw: RawFrame, origin_ms: float) -> None:
+    lane = lanes.add("CPU (estimated)", 2 if raw.cpu_events else 1)
+    if raw.cpu_encode_ms is not None:
+        left = raw.cpu_start_ms - origin_ms
+        detail = f"CPU {text.duration(raw.cpu_encode_ms)}"
+        lanes.bars.append(Bar("encode", left, left + raw.cpu_encode_ms, lane, theme.MUTED, detail))
+    for event in raw.cpu_events:
+        left = event.start_ms - origin_ms
+        detail = f"CPU {text.duration(event.duration_ms)}"
+        detail += f", {event.count:,} calls" if event.count > 1 else ""
+        detail += f", {event.size_bytes:,} bytes" if event.size_bytes else ""
+        name, color = f"{event.kind}: {event.name}", _CPU_COLORS[event.kind]
+        lanes.bars.append(Bar(name, left, left + event.duration_ms, lane + 1, color, detail))

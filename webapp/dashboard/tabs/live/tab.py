@@ -1,0 +1,73 @@
+"""Lays the Live tab out."""
+
+import panel as pn
+
+from pyengine.analysis.summary import Summary
+from pyengine.protocol import TimingState
+from webapp.dashboard.shell import theme
+from webapp.dashboard.shell.view import update
+from webapp.dashboard.state.session import Session
+from webapp.dashboard.tabs.live.figures import figures_markup
+from webapp.dashboard.tabs.live.stack import StackChart
+from webapp.dashboard.tabs.live.table import table_markup, types_markup
+from webapp.dashboard.text import escaped
+
+_BUDGETS_MS = {f"{rate} fps": 1000 / rate for rate in (30, 60, 72, 90, 120, 144, 240)}
+
+
+class LiveTab:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._drawn: tuple[Summary, float] | None = None
+        self._figures = theme.html_pane("figures")
+        self._caption = theme.html_pane("caption", align="center")
+        self._budget = pn.widgets.Select(
+            label="Budget",
+            options=_BUDGETS_MS,
+            value=_BUDGETS_MS["60 fps"],
+            width=140,
+            margin=(2, 0),
+            css_classes=["inline"],
+        )
+        self._budget.param.watch(lambda _: session.changed(), "value")
+        self._chart = StackChart(session.inspect)
+        self._types = theme.html_pane("types")
+        self._table = theme.html_pane("passes", sizing_mode="stretch_both")
+        self.panel = pn.Column(
+            self._figures,
+            pn.Row(self._caption, self._budget, sizing_mode="stretch_width"),
+            pn.pane.Bokeh(self._chart.plot, sizing_mode="stretch_both", css_classes=["chart"]),
+            self._types,
+            self._table,
+            sizing_mode="stretch_both",
+            css_classes=["tab"],
+        )
+
+    def refresh(self) -> None:
+        session = self._session
+        summary, budget_ms = session.summary, self._budget.value
+        update(self._figures, object=figures_markup(session))
+        update(self._caption, object=escaped(self._describe(summary), 400))
+        if self._drawn and self._drawn[0] is summary and self._drawn[1] == budget_ms:
+            return
+        self._drawn = (summary, budget_ms)
+        self._chart.draw(summary, session.colors, budget_ms, live=not session.opened)
+        update(self._types, object=types_markup(summary.headline))
+        update(self._table, object=table_markup(summary.headline, session.colors))
+
+    def _describe(self, summary: Summary) -> str:
+        session = self._session
+        timing = session.status.timing if session.status else None
+        if not summary.frames:
+            return {
+                TimingState.OFF: "Timing is off. Switch on GPU timing to see each pass.",
+                TimingState.LOADING: "Loading the timing package.",
+                TimingState.ON: "Waiting for the first timed frame.",
+            }.get(timing or TimingState.UNSUPPORTED, "No GPU times to show.")
+        level = summary.headline
+        scope = summary.headline_note or (
+            f"Statistics cover frames {level.first_frame:,} to {level.last_frame:,}."
+        )
+        if not session.opened and not session.timing_on:
+            return f"Timing is off, and this is the history. {scope}"
+        return f"Click a frame to open it. {scope}"

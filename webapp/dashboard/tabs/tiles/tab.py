@@ -1,0 +1,211 @@
+"""Lays the Tiles tab out, and keeps the timeline's and the browser's selection the same."""
+
+from typing import Any
+
+import panel as pn
+
+from pyengine.analysis.surfaces import PlacedSurface, lay_out
+from pyengine.capture import codec
+from pyengine.capture.contents import Measurement
+from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
+from webapp.dashboard import text
+from webapp.dashboard.shell import theme
+from webapp.dashboard.shell.view import Bound, button, update
+from webapp.dashboard.state.session import Session
+from webapp.dashboard.tabs.tiles.browser import TileBrowser
+from webapp.dashboard.tabs.tiles.details import details_markup, sum_markup
+from webapp.dashboard.tabs.tiles.selection import Selection
+from webapp.dashboard.tabs.tiles.timeline import TileTimeline, key_markup
+
+_GRIDS = {f"{side}{text.TIMES}{side}": side for side in (2, 4, 8, 16, 32)}
+_DEFAULT_SIDE = 8
+_OPACITY = 0.7
+_NO_TRACE = "No trace yet. Trace freezes the frame, and replays each render pass tile by tile."
+
+
+class TilesTab:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._data: Any = None
+        self._result: TilesResult | None = None
+        self._unreadable = ""
+        self._layout: list[PlacedSurface] = []
+        self._selection: Selection | None = None
+        #: The place in the trace of the surface in the browser.
+        self._browsed: int | None = None
+        self._side = _DEFAULT_SIDE
+        self._timeline = TileTimeline(self._select)
+        self._browser = TileBrowser(self._select_bin, _OPACITY)
+        self._trace = button("Trace", self._start, color="primary")
+        inline: dict[str, Any] = {"css_classes": ["inline"]}
+        self._grid = Bound(
+            pn.widgets.Select(label="Grid", options=_GRIDS, value=self._side, width=120, **inline),
+            self._set_side,
+        )
+        self._pass = Bound(pn.widgets.Select(label="Pass", width=200, **inline), self._choose_pass)
+        opacity = pn.widgets.FloatSlider(
+            label="Opacity", start=0, end=1, step=0.05, value=_OPACITY, width=110
+        )
+        opacity.param.watch(lambda event: self._browser.set_opacity(event.new), "value")
+        self._caption = theme.html_pane("caption", margin=(4, 0, 0, 0))
+        self._sum = theme.html_pane("caption")
+        self._note = theme.html_pane("caption", margin=(4, 0, 0, 0))
+        self._details = theme.html_pane("about", sizing_mode="stretch_height", width=320)
+        self._details.css_classes = ["about", "passes"]
+        fill: dict[str, Any] = {"sizing_mode": "stretch_both", "css_classes": ["chart"]}
+        key = theme.html_pane("caption")
+        key.object = key_markup()
+        self._views = pn.Column(
+            pn.pane.Bokeh(self._timeline.plot, margin=0),
+            key,
+            self._sum,
+            pn.Row(
+                pn.Column(pn.pane.Bokeh(self._browser.plot, **fill), self._browser.legend, **fill),
+                self._details,
+                **fill,
+            ),
+            **fill,
+            visible=False,
+        )
+        self.panel = pn.Column(
+            pn.Row(
+                self._trace,
+                self._grid.widget,
+                self._pass.widget,
+                opacity,
+                pn.layout.HSpacer(),
+                button("Fit pass", self._fit_pass),
+                button("Fit frame", self._fit_frame),
+                sizing_mode="stretch_width",
+                css_classes=["bar"],
+            ),
+            self._caption,
+            self._views,
+            self._note,
+            sizing_mode="stretch_both",
+            css_classes=["tab"],
+        )
+
+    def refresh(self) -> None:
+        data = self._latest_trace()
+        if data is not self._data:
+            self._load(data)
+        refusal = self._session.replay_refusal
+        update(self._trace, disabled=bool(refusal))
+        update(self._caption, object=self._caption_markup(refusal))
+
+    def _latest_trace(self) -> Any:
+        job = self._session.jobs.running
+        if job and job.name == TILES and job.partial and not self._session.opened:
+            return job.partial
+        traces = [m.data for m in self._session.recorder.measurements if m.kind == TILES]
+        return traces[-1] if traces else None
+
+    def _load(self, data: Any) -> None:
+        before, self._data, self._result, self._unreadable = self._result, data, None, ""
+        try:
+            self._result = None if data is None else codec.decode(TilesResult, data, TILES)
+        except codec.DecodeError as error:
+            self._unreadable = f"The trace in this capture cannot be read: {error}."
+        result = self._result
+        if not (before and result and before.frame == result.frame):
+            self._selection = None
+        if result and not self._session.jobs.running:
+            sides = (max(g.columns, g.rows) for surface in result.surfaces for g in surface.grids)
+            finest = max(sides, default=self._side)
+            self._side = next((side for side in _GRIDS.values() if side >= finest), finest)
+            self._grid.show(self._side)
+        notes = " ".join(result.quality.notes) if result else ""
+        update(self._note, object=text.escaped(notes, 1000))
+        self._draw()
+
+    def _draw(self) -> None:
+        result = self._result
+        surfaces = result.surfaces if result else ()
+        before, self._layout = self._layout, lay_out(surfaces, self._side)
+        update(self._views, visible=bool(surfaces))
+        self._timeline.show(self._layout, self._session.colors)
+        self._fit_frame()
+        selection = self._selection
+        if selection and selection.surface >= min(len(before), len(surfaces)):
+            selection = None
+        elif selection and before[selection.surface].grid != self._layout[selection.surface].grid:
+            # The same number is another bin in another grid.
+            selection = Selection(selection.surface)
+        self._selection, self._browsed = selection, None
+        self._show_selection()
+
+    def _show_selection(self) -> None:
+        layout, costliest = self._layout, self._result.costliest if self._result else None
+        passes = {placed.surface.name: i for i, placed in enumerate(layout) if placed.grid}
+        usual = passes.get(costliest.name) if costliest else None
+        selection = self._selection or (None if usual is None else Selection(usual))
+        # Compute and copy work has no picture, so the browser keeps the one that it has.
+        browsed = usual if self._browsed is None else self._browsed
+        if selection and layout[selection.surface].grid:
+            browsed = selection.surface
+        if browsed is None or browsed != self._browsed:
+            self._browsed = browsed
+            self._browser.show(None if browsed is None else layout[browsed])
+        # The picker shows such work too while it is selected, so that any pass can be chosen next.
+        picked = selection.surface if selection else None
+        listed = (i for i, placed in enumerate(layout) if placed.grid or i == picked)
+        options = {text.shortened(layout[i].surface.name, 200): i for i in listed}
+        self._pass.show(picked, force=True, options=options, disabled=not options)
+        self._timeline.select(selection)
+        self._browser.select(selection.bin if selection else None)
+        update(self._details, object=details_markup(layout, selection) if selection else "")
+        caption = "<b>Tile Browser.</b>"
+        if browsed is not None:
+            name, total = layout[browsed].surface.name, sum_markup(layout[browsed].grid)
+            caption = f"<b>Tile Browser</b> of {text.escaped(name, 40)}. {total}"
+        update(self._sum, object=caption)
+
+    def _caption_markup(self, refusal: str | None) -> str:
+        parts = [text.escaped(self._unreadable) or _NO_TRACE]
+        if self._result:
+            parts = [
+                f"<b>Tile Timeline</b> of frame {self._result.frame:,}, in {text.MICROSECONDS}. "
+                "Positions are laid out from replays, and are not timestamps."
+            ]
+            shown = [max(p.grid.columns, p.grid.rows) for p in self._layout if p.grid]
+            if not refusal and max(shown, default=0) * 2 <= self._side:
+                parts.append("<em>Trace again for this grid.</em>")
+        job = self._session.jobs.running
+        if job and job.name == TILES:
+            parts.append("<em>Tracing, coarse to fine.</em>")
+        elif refusal:
+            parts.append(f"<em>{text.escaped(refusal)}</em>")
+        return " ".join(parts)
+
+    def _start(self) -> None:
+        def done(result: Any) -> None:
+            self._session.add_measurement(Measurement(TILES, result["frame"], result))
+
+        self._session.jobs.start(TILES, TilesOptions(None, self._side, self._side), done)
+
+    def _set_side(self, side: int) -> None:
+        self._side = side
+        self._grid.show(side)
+        self._draw()
+        self._session.changed()
+
+    def _select(self, selection: Selection) -> None:
+        self._selection = selection
+        self._show_selection()
+
+    def _select_bin(self, index: int) -> None:
+        if self._browsed is not None:
+            self._select(Selection(self._browsed, index))
+
+    def _choose_pass(self, index: int | None) -> None:
+        if index is not None and index < len(self._layout):
+            self._select(Selection(index))
+
+    def _fit_pass(self) -> None:
+        if self._browsed is not None:
+            placed = self._layout[self._browsed]
+            self._timeline.fit(placed.start_ms, placed.end_ms)
+
+    def _fit_frame(self) -> None:
+        self._timeline.fit(0, self._layout[-1].end_ms if self._layout else 1)
