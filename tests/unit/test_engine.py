@@ -121,7 +121,7 @@ async def test_timing_costs_nothing_until_enabled_and_nothing_after(rig):
 
 @pytest.mark.parametrize("wishes", [(True, False, True), (True, False)])
 @scenario
-async def test_r6_last_wish_before_the_import_ends_wins(rig, wishes):
+async def test_last_wish_before_the_import_ends_wins(rig, wishes):
     engine = await rig.start()
     rig.download = asyncio.Future()
     for wish in wishes:
@@ -134,7 +134,7 @@ async def test_r6_last_wish_before_the_import_ends_wins(rig, wishes):
 
 
 @scenario
-async def test_r6_no_result_after_off_and_one_set_of_resources_after_1000_toggles(rig):
+async def test_no_result_after_off_and_one_set_of_resources_after_1000_toggles(rig):
     engine = await rig.start(auto_map=False)
     await rig.enable()
     await rig.worker.frames(2)
@@ -150,7 +150,7 @@ async def test_r6_no_result_after_off_and_one_set_of_resources_after_1000_toggle
 
 @pytest.mark.parametrize("fault", ["query set", "download"])
 @scenario
-async def test_r5_failed_start_leaves_the_scene_drawing_and_can_be_retried(rig, fault):
+async def test_failed_start_leaves_the_scene_drawing_and_can_be_retried(rig, fault):
     await rig.start()
     rig.device.refuse_query_sets = fault == "query set"
     if fault == "download":
@@ -166,7 +166,7 @@ async def test_r5_failed_start_leaves_the_scene_drawing_and_can_be_retried(rig, 
 
 
 @scenario
-async def test_r9_without_timestamps_enabling_does_nothing_and_cpu_figures_come(rig):
+async def test_without_timestamps_enabling_does_nothing_and_cpu_figures_come(rig):
     engine = await rig.start(timestamps=False)
     await rig.enable()
     await rig.worker.frames(2)
@@ -178,7 +178,7 @@ async def test_r9_without_timestamps_enabling_does_nothing_and_cpu_figures_come(
 
 @pytest.mark.parametrize("cause", ["no_webgpu", "no_adapter"])
 @scenario
-async def test_r9_missing_webgpu_gets_a_remedy(rig, cause):
+async def test_missing_webgpu_gets_a_remedy(rig, cause):
     rig.worker.has_adapter = False
     if cause == "no_webgpu":
         rig.worker.navigator = SimpleNamespace()
@@ -190,7 +190,7 @@ async def test_r9_missing_webgpu_gets_a_remedy(rig, cause):
 
 
 @scenario
-async def test_r2_passes_beyond_the_engines_capacity_run_untimed(rig):
+async def test_passes_beyond_the_engines_capacity_run_untimed(rig):
     await rig.start(parameters={"passes": MAX_PASSES + 2})
     await rig.enable()
     await rig.worker.frames(4)
@@ -361,7 +361,7 @@ async def test_any_order_of_frame_map_toggle_and_loss_accounts_for_every_frame(m
 
 
 @scenario
-async def test_r6_switching_off_or_closing_during_recovery_is_obeyed(rig):
+async def test_switching_off_or_closing_during_recovery_is_obeyed(rig):
     engine = await rig.start()
     await rig.enable()
     for action in (lambda: engine.set_gpu_timing_enabled(False), engine.close):

@@ -58,7 +58,7 @@ def test_bad_setting_is_named(bad):
 
 
 @scenario
-async def test_n8_result_is_exact_above_2_to_the_60():
+async def test_result_is_exact_above_2_to_the_60():
     timing, device = await start()
     frame(timing, device, 7)
     result = await timing.read_results()
@@ -69,7 +69,7 @@ async def test_n8_result_is_exact_above_2_to_the_60():
 
 
 @scenario
-async def test_n4_equal_labels_and_type_names_keep_their_own_times():
+async def test_equal_labels_and_type_names_keep_their_own_times():
     timing, device = await start()
     device.durations_ns = {"blur": 2000, "shadow": 5000, "cascade": 3000}
     frame(timing, device, 0, ["blur", "blur", ("shadow", "shadow"), ("cascade", PassType.SHADOW)])
@@ -79,7 +79,7 @@ async def test_n4_equal_labels_and_type_names_keep_their_own_times():
 
 
 @scenario
-async def test_n9_average_is_per_run_by_name_and_per_frame_by_type():
+async def test_average_is_per_run_by_name_and_per_frame_by_type():
     timing, device = await start()
     device.durations_ns["probe"] = 8000
     for number in range(12):
@@ -93,7 +93,7 @@ async def test_n9_average_is_per_run_by_name_and_per_frame_by_type():
 
 
 @scenario
-async def test_n7_slot_that_keeps_its_old_pair_is_lost_and_stays_out_of_the_mean():
+async def test_slot_that_keeps_its_old_pair_is_lost_and_stays_out_of_the_mean():
     timing, device = await start()
     for number in range(8):
         device.silent = {"b"} if number == 6 else set()
@@ -125,7 +125,7 @@ async def test_copy_is_timed_between_two_markers():
 
 @pytest.mark.parametrize("capacity", [1, 5, 16, 682, 700, 2048])
 @scenario
-async def test_r1_every_slot_is_valid_at_any_capacity(capacity):
+async def test_every_slot_is_valid_at_any_capacity(capacity):
     timing, device = await start(max_passes_per_frame=capacity)
     for number in range(7):
         frame(timing, device, number, ["p"] * capacity, buffer_index=number % 3)
@@ -135,7 +135,7 @@ async def test_r1_every_slot_is_valid_at_any_capacity(capacity):
 
 
 @scenario
-async def test_r2_extra_passes_run_untimed_and_an_empty_frame_resolves_nothing():
+async def test_extra_passes_run_untimed_and_an_empty_frame_resolves_nothing():
     timing, device = await start(max_passes_per_frame=2)
     frame(timing, device, 0, ["a", "b", "c", "d"])
     result = await timing.read_results()
@@ -148,7 +148,7 @@ async def test_r2_extra_passes_run_untimed_and_an_empty_frame_resolves_nothing()
 
 
 @scenario
-async def test_r3_late_maps_lose_frames_and_late_results_keep_their_numbers():
+async def test_late_maps_lose_frames_and_late_results_keep_their_numbers():
     timing, device = await start(Device(auto_map=False))
     for number in range(5):
         device.durations_ns["main"] = 1000 * (number + 1)
@@ -165,7 +165,7 @@ async def test_r3_late_maps_lose_frames_and_late_results_keep_their_numbers():
 
 @pytest.mark.parametrize("how", ["destroy", "dispose"])
 @scenario
-async def test_r4_ending_with_three_maps_pending_keeps_the_history(how):
+async def test_ending_with_three_maps_pending_keeps_the_history(how):
     timing, device = await start()
     frame(timing, device, 0)
     await timing.read_results()
@@ -200,7 +200,7 @@ async def test_dispose_before_the_submit_does_not_drop_the_frame():
     [("feature", "unsupported", "requiredFeatures"), ("memory", "failed", "out of query sets")],
 )
 @scenario
-async def test_r5_r9_without_queries_the_frames_run_untimed(fault, status, words):
+async def test_without_queries_the_frames_run_untimed(fault, status, words):
     device = Device(timestamps=fault != "feature")
     device.refuse_query_sets = fault == "memory"
     timing = TimingManager()
@@ -213,7 +213,7 @@ async def test_r5_r9_without_queries_the_frames_run_untimed(fault, status, words
 
 
 @scenario
-async def test_r7_cached_descriptor_never_keeps_timestamp_writes():
+async def test_cached_descriptor_never_keeps_timestamp_writes():
     cached = SimpleNamespace(label="main")
     timing, device = await start(max_passes_per_frame=1)
     for current in (device, Device(), Device(timestamps=False)):
@@ -251,7 +251,7 @@ async def test_descriptor_with_its_own_queries_is_left_alone_and_counted():
 
 
 @scenario
-async def test_r8_memory_levels_off_with_a_new_label_in_every_frame():
+async def test_memory_levels_off_with_a_new_label_in_every_frame():
     timing, device = await start()
     sizes = []
     for number in range(20_000):
@@ -382,7 +382,7 @@ async def test_frames_run_untimed_while_a_second_initialize_is_under_way():
     assert (device.ran, device.errors) == ([("main", False), ("main", True)], [])
 
 
-def test_n7_old_begin_beside_a_fresh_end_is_stale():
+def test_old_begin_beside_a_fresh_end_is_stale():
     validator = Validator()
     for number in range(5):
         begin = (2 if number == 4 else number + 1) * 16_000_000

@@ -75,7 +75,7 @@ def test_a_repeat_never_compiles_the_same_text_and_leaves_no_buffer(run):
         assert result["live_buffers"] == 0
 
 
-def test_n1_a_short_kernel_on_a_stock_clock_is_batched_and_says_so(run):
+def test_a_short_kernel_on_a_stock_clock_is_batched_and_says_so(run):
     result = run("built_in", {"stockClock": True}, {"length": 4, "samples": 25})
     on_gpu = result["phases"]["warm_gpu"]
     assert result["conditions"]["gpu_clock_step_ns"] == 65_536
@@ -86,7 +86,7 @@ def test_n1_a_short_kernel_on_a_stock_clock_is_batched_and_says_so(run):
     assert any(f"warm, GPU ({on_gpu['batch']:,} runs)" in note for note in result["notes"])
 
 
-def test_r9_without_timestamps_there_is_wall_time_only(run):
+def test_without_timestamps_there_is_wall_time_only(run):
     result = run("built_in", {"noTimestamps": True}, {"samples": 2})
     on_gpu = result["phases"]["warm_gpu"]
     assert (on_gpu["samples"], on_gpu["median_ms"], on_gpu["gb_per_s"]) == (0, None, None)

@@ -20,7 +20,7 @@ def test_the_example_prints_a_time_for_each_pass(plain_page):
 
 
 @pytest.mark.parametrize("passes", [1, 5, 16, 700])
-def test_r1_a_full_frame_is_valid_in_every_ring_slot(plain_page, passes):
+def test_a_full_frame_is_valid_in_every_ring_slot(plain_page, passes):
     assert plain_page.call("timing_cases", "fill_every_slot", passes) == {
         "error": None,
         "passes_run": 6 * passes,
@@ -29,7 +29,7 @@ def test_r1_a_full_frame_is_valid_in_every_ring_slot(plain_page, passes):
     }
 
 
-def test_r9_a_copy_is_timed_without_write_timestamp(plain_page):
+def test_a_copy_is_timed_without_write_timestamp(plain_page):
     outcome = plain_page.call("timing_cases", "timed_copy")
     assert not outcome["has_write_timestamp"]
     assert (outcome["error"], outcome["copied"], outcome["lost"]) == (None, 42, {})
@@ -54,7 +54,7 @@ def test_an_await_between_copy_and_submit_keeps_the_frame(plain_page, seconds):
     }
 
 
-def test_r4_destroying_the_device_with_three_maps_pending_keeps_the_history(plain_page):
+def test_destroying_the_device_with_three_maps_pending_keeps_the_history(plain_page):
     outcome = plain_page.call("timing_cases", "destroy_with_maps_pending")
     assert (outcome["status"], outcome["last"]) == ("device_lost", None)
     assert "device was lost" in outcome["detail"]

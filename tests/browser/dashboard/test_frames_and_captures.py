@@ -99,7 +99,7 @@ def test_click_on_the_chart_to_a_selected_draw_then_save_reload_and_open(lens, s
     expect(lens.page.get_by_role("button", name="Collect timing data")).to_be_disabled()
 
 
-def test_n2_n8_overlap_regions_and_exact_nanoseconds_in_timeline_and_events(viewer, tmp_path):
+def test_overlap_regions_and_exact_nanoseconds_in_timeline_and_events(viewer, tmp_path):
     passes = (
         PassInfo("a", regions=("outer", "inner")),
         PassInfo("b", regions=("outer", "inner")),
@@ -152,7 +152,7 @@ def test_n2_n8_overlap_regions_and_exact_nanoseconds_in_timeline_and_events(view
     viewer.until(lambda: viewer.model("timeline-chart", "x_range.end") < 8)
 
 
-def test_n11_real_h100_trace_gets_a_speed_change_mark(viewer, tmp_path):
+def test_real_h100_trace_gets_a_speed_change_mark(viewer, tmp_path):
     with TRACE.open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     passes = tuple(PassInfo(row["pass"]) for row in rows[:5])

@@ -264,7 +264,7 @@ def test_exception_in_the_scene_is_shown_and_choosing_a_scene_goes_on(lens):
     lens.charted_from_now(2)
 
 
-def test_r4_device_loss_restarts_the_scene_and_keeps_the_history(lens):
+def test_device_loss_restarts_the_scene_and_keeps_the_history(lens):
     start = run_calibration(lens)
     kept = lens.charted(5, after=start)[-1]
     lens.in_engine("tamper.devices.at(-1).destroy()")
@@ -279,7 +279,7 @@ def test_r4_device_loss_restarts_the_scene_and_keeps_the_history(lens):
     ("fault", "state", "words"),
     [("querySets", "failed", "could not be created"), ("timestamps", "unsupported", "only CPU")],
 )
-def test_r5_r9_without_queries_the_scene_draws_and_the_page_says_why(lens, fault, state, words):
+def test_without_queries_the_scene_draws_and_the_page_says_why(lens, fault, state, words):
     run_calibration(lens)
     lens.in_engine(f"tamper.{fault} = false; tamper.devices.at(-1).destroy()")
     expect(lens.status).to_contain_text(f"Timing {state}")

@@ -73,7 +73,7 @@ def test_record_of_a_page_starts_after_its_steps_and_keeps_its_profile(start_gpu
     assert any((tmp_path / "kept").iterdir())
 
 
-def test_a6_record_of_a_page_that_submits_once_keeps_that_frame(start_gpulens):
+def test_record_of_a_page_that_submits_once_keeps_that_frame(start_gpulens):
     status, out, err = finish(start_gpulens("record", f"{PAGE}?once", "--timeout", 6, "-o", "a"))
     assert status == 0, err
     assert "Saved 1 frame to a" in err

@@ -15,7 +15,7 @@ from webapp.host.tasks.relay import Relay, open_dashboard
 LABELS = ["<b>x</b>", "=1+1", "影", "long" * 2500]
 
 
-def test_a11_the_dashboard_follows_and_steers_a_page_and_shows_its_labels_as_text(
+def test_the_dashboard_follows_and_steers_a_page_and_shows_its_labels_as_text(
     watch, browser, site_url, tmp_path
 ):
     page = watch("?loops.animated")
@@ -49,7 +49,7 @@ def test_a11_the_dashboard_follows_and_steers_a_page_and_shows_its_labels_as_tex
         assert not relay.step()
 
 
-def test_a11_labels_stay_text_in_the_terminal_and_in_csv(tmp_path, capsys):
+def test_labels_stay_text_in_the_terminal_and_in_csv(tmp_path, capsys):
     capture, table = str(tmp_path / "labels.gpulens"), tmp_path / "labels.csv"
     assert run(["record", f"{PAGES}?names.awkwardLabels", "--frames", "3", "-o", capture]) == 0
     shown = capsys.readouterr().out

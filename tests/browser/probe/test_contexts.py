@@ -14,7 +14,7 @@ def timed_streams(page):
 
 
 @pytest.mark.parametrize("timing_from_start", [True, False])
-def test_a9_workers_and_iframes_are_timed_and_their_relative_urls_resolve(watch, timing_from_start):
+def test_workers_and_iframes_are_timed_and_their_relative_urls_resolve(watch, timing_from_start):
     page = watch("?contexts.everywhere", timing=timing_from_start)
     if not timing_from_start:
         page.until(lambda: len(page.recorder.streams) == 8)
@@ -35,7 +35,7 @@ def test_a9_workers_and_iframes_are_timed_and_their_relative_urls_resolve(watch,
     assert page.errors == []
 
 
-def test_a9_a_worker_that_starts_while_the_host_is_busy_is_timed_from_its_first_frame(watch):
+def test_a_worker_that_starts_while_the_host_is_busy_is_timed_from_its_first_frame(watch):
     page = watch()
     page.run("contexts.inWorkers")
     # The host hears nothing while it is outside Playwright, so the workers get ahead of it.
@@ -46,7 +46,7 @@ def test_a9_a_worker_that_starts_while_the_host_is_busy_is_timed_from_its_first_
     assert {stream.frames[0].raw.number for stream in page.recorder.streams} == {0}
 
 
-def test_a10_recording_goes_on_through_device_loss_reload_and_navigation(watch, pages_url):
+def test_recording_goes_on_through_device_loss_reload_and_navigation(watch, pages_url):
     page = watch("?loops.animated", timing=False)
     page.until(lambda: page.recorder.streams)
     page.switch_timing(True)

@@ -8,7 +8,7 @@ from tests.browser.probe.driver import in_gpu_order, median_ns, names, run_scena
 from webapp.host.sources.page.script import ProbeLimits
 
 
-def test_a1_descriptors_are_read_at_call_time_and_never_changed(watch):
+def test_descriptors_are_read_at_call_time_and_never_changed(watch):
     page = watch()
     assert page.run("frames.awkwardDescriptors") == []
     for frame in page.frames(4):
@@ -19,7 +19,7 @@ def test_a1_descriptors_are_read_at_call_time_and_never_changed(watch):
     assert page.errors == []
 
 
-def test_a2_seventeen_submits_out_of_order_are_one_frame_in_gpu_order(watch):
+def test_seventeen_submits_out_of_order_are_one_frame_in_gpu_order(watch):
     page = watch()
     page.run("frames.shuffledEncoders")
     frames = page.frames(5)
@@ -30,7 +30,7 @@ def test_a2_seventeen_submits_out_of_order_are_one_frame_in_gpu_order(watch):
     assert max(names(frames[0]), key=lambda name: median_ns(frames, name)) == "pass 3"
 
 
-def test_a3_a_pass_belongs_to_the_frame_that_submits_it_and_slots_come_back(watch):
+def test_a_pass_belongs_to_the_frame_that_submits_it_and_slots_come_back(watch):
     page = watch()
     page.run("frames.unsubmittedAndEarly")
     frames = page.frames(12)
@@ -44,7 +44,7 @@ def test_a3_a_pass_belongs_to_the_frame_that_submits_it_and_slots_come_back(watc
 @pytest.mark.parametrize(
     "scenario", ["everyPass", "twoSlotsInOneEncoder", "twoSlotsInOneSubmit", "twoSlotsInOneFrame"]
 )
-def test_a5_the_page_and_the_probe_read_the_same_timestamps(watch, scenario):
+def test_the_page_and_the_probe_read_the_same_timestamps(watch, scenario):
     page = watch()
     own = [int(stamp) for stamp in page.run(f"queries.{scenario}")]
     (frame,) = page.frames(1)
@@ -54,7 +54,7 @@ def test_a5_the_page_and_the_probe_read_the_same_timestamps(watch, scenario):
     assert page.errors == []
 
 
-def test_a5_one_sided_passes_are_timed_and_the_page_keeps_its_ends(watch):
+def test_one_sided_passes_are_timed_and_the_page_keeps_its_ends(watch):
     page = watch()
     own = [int(stamp) for stamp in page.run("queries.oneSided", 2)]
     (frame,) = page.frames(1)
@@ -64,7 +64,7 @@ def test_a5_one_sided_passes_are_timed_and_the_page_keeps_its_ends(watch):
     assert page.errors == []
 
 
-def test_a5_one_sided_passes_are_lost_and_counted_when_their_set_has_no_room(watch):
+def test_one_sided_passes_are_lost_and_counted_when_their_set_has_no_room(watch):
     page = watch()
     own = [int(stamp) for stamp in page.run("queries.oneSided", 4096)]
     (frame,) = page.frames(1)
@@ -75,7 +75,7 @@ def test_a5_one_sided_passes_are_lost_and_counted_when_their_set_has_no_room(wat
 @pytest.mark.parametrize(
     ("scenario", "count"), [("submits", 1), ("submits", 300), ("submitsAfterOneAnimationFrame", 3)]
 )
-def test_a6_without_an_animation_loop_each_submit_is_a_frame(watch, scenario, count):
+def test_without_an_animation_loop_each_submit_is_a_frame(watch, scenario, count):
     page = watch()
     page.run(f"frames.{scenario}", count)
     frames = page.frames(count)
@@ -86,7 +86,7 @@ def test_a6_without_an_animation_loop_each_submit_is_a_frame(watch, scenario, co
         assert raw.cpu_start_ms <= raw.cpu_submit_ms <= raw.cpu_read_ms
 
 
-def test_a7_ids_and_calls_of_several_loops_are_as_without_the_probe(watch, page, pages_url):
+def test_ids_and_calls_of_several_loops_are_as_without_the_probe(watch, page, pages_url):
     page.goto(pages_url)
     without = run_scenario(page, "frames.severalLoops")
     probed = watch()
@@ -95,7 +95,7 @@ def test_a7_ids_and_calls_of_several_loops_are_as_without_the_probe(watch, page,
     assert [names(frame) for frame in probed.frames(6)] == [["first", "second"]] * 6
 
 
-def test_a7_a_loop_that_awaits_between_submits_keeps_them_in_one_frame(watch):
+def test_a_loop_that_awaits_between_submits_keeps_them_in_one_frame(watch):
     page = watch()
     page.run("frames.awaitingLoop")
     assert [names(frame) for frame in page.frames(5)] == [["before", "after"]] * 5

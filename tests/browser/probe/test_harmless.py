@@ -25,7 +25,7 @@ def spied(watch):
 
 
 @pytest.mark.parametrize("timing", [True, False])
-def test_a8_results_exceptions_errors_and_pixels_are_as_without_the_probe(
+def test_results_exceptions_errors_and_pixels_are_as_without_the_probe(
     watch, without_probe, timing
 ):
     page = watch(timing=timing)

@@ -4,7 +4,7 @@ from pyengine.capture.model import Attachment, CpuEventKind, PassType, WorkKind
 from tests.browser.probe.driver import names
 
 
-def test_a4_a_name_comes_from_the_best_clue_that_the_page_gives(watch):
+def test_a_name_comes_from_the_best_clue_that_the_page_gives(watch):
     page = watch()
     page.run("names.everyClue")
     for frame in page.frames(4):
@@ -23,7 +23,7 @@ def test_a4_a_name_comes_from_the_best_clue_that_the_page_gives(watch):
         ]
 
 
-def test_a4_counters_leave_labels_from_the_first_frame_and_other_numbers_stay(watch):
+def test_counters_leave_labels_from_the_first_frame_and_other_numbers_stay(watch):
     page = watch()
     page.run("names.counters")
     for frame in page.frames(8):
@@ -40,7 +40,7 @@ def test_a4_counters_leave_labels_from_the_first_frame_and_other_numbers_stay(wa
         assert {info.regions for info in frame.raw.passes} == {("Frame",)}
 
 
-def test_a4_a_pass_keeps_its_name_when_its_draws_are_sorted_or_culled(watch):
+def test_a_pass_keeps_its_name_when_its_draws_are_sorted_or_culled(watch):
     page = watch()
     page.run("names.sortedScene")
     assert [names(frame) for frame in page.frames(4)] == [["stone and others"]] * 4

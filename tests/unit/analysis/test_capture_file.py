@@ -64,7 +64,7 @@ def test_everything_survives_a_round_trip_unknown_measurements_included():
     assert to_bytes(Recorder.from_capture(reopened).capture()) == SAVED
 
 
-def test_n8_huge_timestamps_stay_exact_even_through_a_json_tool_with_only_floats():
+def test_huge_timestamps_stay_exact_even_through_a_json_tool_with_only_floats():
     stamps = [2**60 + 1, 2**60 + 1001]
     text = gzip.decompress(to_bytes(record([RawFrame(0, layout("a"), stamps)]).capture()))
     resaved = json.dumps(json.loads(text, parse_int=lambda digits: int(float(digits))))

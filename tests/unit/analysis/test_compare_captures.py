@@ -80,7 +80,7 @@ def test_different_conditions_are_refused_unless_forced(compare, other, reason):
     assert status == 0 and reason in out
 
 
-def test_n11_no_pass_is_blamed_for_a_change_of_gpu_speed(compare):
+def test_no_pass_is_blamed_for_a_change_of_gpu_speed(compare):
     frames = h100_trace("exact")
     before, across = record(frames[:150]).capture(), record(frames).capture()
     status, out, _ = compare(before, across, "--fail-above=5%", "--json")
@@ -106,7 +106,7 @@ def test_intervals_of_two_runs_with_correlated_frames_cover_the_truth():
     assert 0.92 < np.mean([low <= 1.2 <= high for low, high in bounds]) < 0.98
 
 
-def test_a11_labels_stay_text_in_markdown(compare):
+def test_labels_stay_text_in_markdown(compare):
     name = "<b>`x`|@all"
     _, out, _ = compare(capture({name: 1}), capture({name: 2}), "--markdown", "--fail-above=5%")
     assert "| `` <b>`x`\\|@all `` | **slower** |" in out

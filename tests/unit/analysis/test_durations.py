@@ -14,20 +14,20 @@ def spans_of(spans_ms):
     return Validator().check(frame(spans_ms)).spans
 
 
-def test_n2_overlapping_passes_share_their_time():
+def test_overlapping_passes_share_their_time():
     spans = spans_of([(0, 4), (1, 5), (2, 6)])
     totals = frame_totals(spans)
     assert (totals.total_ns, totals.sum_ns) == (6 * MS, 12 * MS)
     assert [times.eop_to_eop_ns for times in pass_times(spans)] == [4 * MS, MS, MS]
 
 
-def test_n3_pass_inside_another_adds_nothing_and_is_flagged():
+def test_pass_inside_another_adds_nothing_and_is_flagged():
     times = pass_times(spans_of([(0, 10), (2, 5)]))
     assert [(t.eop_to_eop_ns, t.overlaps) for t in times] == [(10 * MS, False), (0, True)]
     assert times[1].duration_ns == 3 * MS
 
 
-def test_n10_idle_time_is_in_eop_to_eop_but_not_in_cost():
+def test_idle_time_is_in_eop_to_eop_but_not_in_cost():
     spans = spans_of([(0, 1), (9, 10)])
     totals = frame_totals(spans)
     assert (totals.total_ns, totals.idle_ns) == (2 * MS, 8 * MS)

@@ -24,7 +24,7 @@ def csv_rows(frames):
     return list(csv.DictReader(io.StringIO(text, newline="")))
 
 
-def test_n8_a_microsecond_stays_exact_in_trace_csv_and_arrays(tmp_path):
+def test_a_microsecond_stays_exact_in_trace_csv_and_arrays(tmp_path):
     events = json.loads(chrome_trace(through_a_file(N8)))["traceEvents"]
     assert [event["dur"] for event in events if event["name"] == "a"] == [1]
     (row,) = csv_rows(N8)
@@ -37,12 +37,12 @@ def test_n8_a_microsecond_stays_exact_in_trace_csv_and_arrays(tmp_path):
 @pytest.mark.parametrize(
     "label", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "007", "1e5", "1/2", "TRUE", "mar-1"]
 )
-def test_a11_label_that_a_spreadsheet_would_compute_is_marked_as_text(label):
+def test_label_that_a_spreadsheet_would_compute_is_marked_as_text(label):
     assert csv_rows([frame([(0, 1)], passes=layout(label))])[0]["name"] == f"'{label}"
 
 
 @pytest.mark.parametrize("label", ["影", 'a,"b"\n;=1', "marker", "x" * 10_000], ids=range(4))
-def test_a11_other_labels_come_back_as_they_were(label):
+def test_other_labels_come_back_as_they_were(label):
     assert csv_rows([frame([(0, 1)], passes=layout(label))])[0]["name"] == label
 
 

@@ -69,11 +69,11 @@ def test_long_wait_is_a_hitch_after_a_pipeline_creation_but_not_after_a_pause():
 
 
 @pytest.mark.parametrize("clock", ["exact", "stock"])
-def test_n11_change_of_gpu_speed_is_no_hitch(clock):
+def test_change_of_gpu_speed_is_no_hitch(clock):
     assert hitches_in(h100_trace(clock)) == []
 
 
-def test_n9_heavy_pass_in_every_fourth_frame_is_no_hitch():
+def test_heavy_pass_in_every_fourth_frame_is_no_hitch():
     costs = steady()
     costs[::4, 1] = 20
     assert hitches_in(frames_costing(costs)) == []

@@ -22,14 +22,14 @@ def test_rolling_history_keeps_counting_what_it_lost():
     assert recorder.frame_count == 50
 
 
-def test_n7_stale_pass_stays_lost_when_saved_without_the_frames_that_showed_it():
+def test_stale_pass_stays_lost_when_saved_without_the_frames_that_showed_it():
     frames = [frame([(0, 1), (1, 2)], n) for n in range(8)]
     frames[7].stamps[:2] = frames[4].stamps[:2]
     reopened = Recorder.from_capture(from_bytes(to_bytes(record(frames, max_frames=1).capture())))
     assert reopened.main.frames[0].lost == {0: LostReason.STALE}
 
 
-def test_r8_memory_levels_off_with_a_new_label_in_every_frame():
+def test_memory_levels_off_with_a_new_label_in_every_frame():
     recorder = record([], max_frames=100)
     blocks = []
     for n in range(20_000):
@@ -54,7 +54,7 @@ def test_frames_of_a_stream_that_never_opened_are_not_taken():
     assert recorder.frame_count == 0
 
 
-def test_a10_stream_opened_again_keeps_the_frames_from_before():
+def test_stream_opened_again_keeps_the_frames_from_before():
     recorder = record(frames_costing(np.ones((5, 1))))
     recorder.feed(StreamOpened(STREAM))
     recorder.feed(Frames("s", frames_costing(np.ones((2, 1)))))

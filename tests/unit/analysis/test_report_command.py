@@ -72,7 +72,7 @@ def test_table_says_which_level_it_shows_and_marks_percentiles_below_the_step(gp
     assert "*" in rows["loop-10"] and "*" not in rows["loop-500"]
 
 
-def test_a11_labels_stay_text_in_the_terminal(gpulens):
+def test_labels_stay_text_in_the_terminal(gpulens):
     passes = layout("[red]x[/red]", "\x1b[2J", "影" * 10_000)
     _, out, _ = gpulens("report", record([frame([(0, 1), (1, 2), (2, 3)], passes=passes)]))
     assert "[red]x[/red]" in out and "\\x1b[2J" in out and "\x1b" not in out and len(out) < 3000

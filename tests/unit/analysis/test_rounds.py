@@ -164,7 +164,7 @@ def test_pass_that_always_read_zero_and_now_takes_time_fails_the_gate():
     assert run([(a, a)] * 20, step_ns=STOCK_STEP)[0].passes[0].verdict is Verdict.UNCLEAR
 
 
-def test_n9_pass_that_never_runs_in_the_same_round_on_both_sides_is_still_compared():
+def test_pass_that_never_runs_in_the_same_round_on_both_sides_is_still_compared():
     def turn(rare_ms):
         return turn_of((10, 2), main=(9, 2), **({"rare": (rare_ms, 1)} if rare_ms else {}))
 

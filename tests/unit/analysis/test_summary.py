@@ -21,7 +21,7 @@ from tests.unit.analysis.synthetic import (
 )
 
 
-def test_n1_passes_below_the_clock_step_are_ranked_by_their_means():
+def test_passes_below_the_clock_step_are_ranked_by_their_means():
     level = summary_of(frames_costing([[0.008, 0.030]] * 600, step_ns=STOCK_STEP)).headline
     short, long = (summary.stats for summary in level.passes)
     assert short.samples == long.samples == 600
@@ -30,7 +30,7 @@ def test_n1_passes_below_the_clock_step_are_ranked_by_their_means():
 
 
 @pytest.mark.parametrize("steps", [0, 3])
-def test_n1_readings_that_all_agree_still_get_a_width(steps):
+def test_readings_that_all_agree_still_get_a_width(steps):
     reading = steps * STOCK_STEP / MS
     stats = describe(np.full(100, reading), STOCK_STEP)
     assert 0 <= stats.ci95_ms[0] <= reading < reading + 0.002 < stats.ci95_ms[1]
@@ -70,7 +70,7 @@ def test_t_quantiles_match_the_tables(tail, degrees, tabled):
     assert t_quantile(tail, degrees) == pytest.approx(tabled, abs=0.001)
 
 
-def test_n4_equal_labels_and_type_names_keep_their_own_times():
+def test_equal_labels_and_type_names_keep_their_own_times():
     passes = layout("blur", "blur", PassInfo("shadow", PassType.SHADOW), PassInfo("sun", "shadow"))
     level = summary_of([frame([(0, 1), (1, 3), (3, 7), (7, 15)], passes=passes)]).headline
     means = [(summary.name, summary.stats.mean_ms) for summary in level.passes]
@@ -79,7 +79,7 @@ def test_n4_equal_labels_and_type_names_keep_their_own_times():
     assert level.passes[0].stats.ci95_ms is None
 
 
-def test_n8_a_microsecond_on_a_huge_clock_is_exact():
+def test_a_microsecond_on_a_huge_clock_is_exact():
     summary = summary_of([RawFrame(0, layout("a"), [2**60 + 1, 2**60 + 1001])])
     assert summary.table.matrix()[0, 0] == summary.headline.total.mean_ms == 0.001
 
@@ -89,7 +89,7 @@ def test_every_frame_of_a_long_run_keeps_its_own_costs():
     assert summary_of(frames_costing(costs)).table.matrix() == pytest.approx(costs)
 
 
-def test_n9_occasional_pass_has_statistics_per_run_and_share_per_frame():
+def test_occasional_pass_has_statistics_per_run_and_share_per_frame():
     usual, rare = layout("first", "last"), layout("first", "probe", "last")
     summary = summary_of(
         frame([(0, 1), (1, 2)], n, usual) if n % 4 else frame([(0, 1), (1, 9), (9, 10)], n, rare)
@@ -125,7 +125,7 @@ def test_no_frames_give_no_numbers():
 
 
 @pytest.mark.parametrize(("clock", "at"), [("exact", 155), ("stock", 200)])
-def test_n11_h100_slowing_by_itself_splits_the_statistics(clock, at):
+def test_h100_slowing_by_itself_splits_the_statistics(clock, at):
     summary = summary_of(h100_trace(clock))
     (change,) = summary.speed_changes
     fast, slow = summary.levels
@@ -135,7 +135,7 @@ def test_n11_h100_slowing_by_itself_splits_the_statistics(clock, at):
 
 
 @pytest.mark.parametrize(("clock", "at"), [("exact", 155), ("stock", 200)])
-def test_n11_mark_stays_put_as_the_live_window_rolls_over_it(clock, at):
+def test_mark_stays_put_as_the_live_window_rolls_over_it(clock, at):
     frames = h100_trace(clock)
     for stop in range(at - 20, 600, 7):
         start = max(0, stop - 240)

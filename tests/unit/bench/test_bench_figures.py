@@ -41,7 +41,7 @@ def workload_with(expected, **changes):
 
 
 @pytest.mark.parametrize("run_ms", [0.002, 0.008, 0.046, 0.3])
-def test_n1_a_run_near_or_below_the_step_is_batched_until_it_reads_true(run_ms):
+def test_a_run_near_or_below_the_step_is_batched_until_it_reads_true(run_ms):
     samples, _ = sampled(run_ms)
     assert samples.batch > 1
     assert samples.times_ms == pytest.approx([run_ms] * 7, rel=0.1)
@@ -89,7 +89,7 @@ def test_rates_count_what_each_interval_moves():
     ("reference_ns", "noted"),
     [([100] * 9 + [250] * 9, True), ([100] * 9 + [900] + [106] * 9, False), ([], False)],
 )
-def test_n11_a_lasting_change_of_gpu_speed_is_noted_and_one_spike_is_not(reference_ns, noted):
+def test_a_lasting_change_of_gpu_speed_is_noted_and_one_spike_is_not(reference_ns, noted):
     interval = summarize(Phase.WARM_GPU, Samples([1.0]), prepare(BUILT_IN, 4, LIMITS))
     result = SimpleNamespace(
         conditions=SimpleNamespace(gpu_clock_step_ns=32),

@@ -120,7 +120,7 @@ def test_the_browser_is_the_option_then_the_variable_then_what_is_installed(tmp_
     assert find_installed() == tmp_path / "google-chrome"
 
 
-def test_a11_labels_cannot_steer_the_terminal():
+def test_labels_cannot_steer_the_terminal():
     assert plain("影 <b>\x1b]0;x\x07\x9b\u202e\r") == "影 <b>\\x1b]0;x\\x07\\x9b\\u202e\\r"
     assert plain("x" * 10_000, 5) == "xxxx…"
     assert plain("exact", 5) == "exact"

@@ -107,7 +107,7 @@ def test_seconds_count_from_the_first_frame(output):
     assert saved(output)[0][:3] == [0, 1, 2]
 
 
-def test_a10_recording_goes_on_after_a_device_loss_and_warms_up_again(output):
+def test_recording_goes_on_after_a_device_loss_and_warms_up_again(output):
     lost = Problem(ProblemCause.DEVICE_LOST, "lost")
     steps = [opened(), frames(0, 2), lost], [opened("b"), frames(0, 9, "b")]
     record(output, Length(4, warmup_frames=1), *steps)
@@ -149,7 +149,7 @@ def test_a_second_ctrl_c_gets_out_of_a_stuck_poll_and_still_saves(output):
     assert saved(output) == [[0, 1]]
 
 
-def test_a6_a_page_that_finishes_during_its_warmup_keeps_its_only_frame(output):
+def test_a_page_that_finishes_during_its_warmup_keeps_its_only_frame(output):
     length = Length(300, warmup_frames=5, may_end=True)
     record(output, length, [opened(), frames(0, 0)], QuietError("No frame"))
     assert saved(output) == [[0]]
@@ -196,7 +196,7 @@ def test_ctrl_c_cancels_a_job():
         (AdapterInfo("gpu", timestamps=False), [Verdict.OK, Verdict.FAILED]),
     ],
 )
-def test_r9_doctor_gives_a_remedy_for_each_kind_of_adapter(adapter, verdicts):
+def test_doctor_gives_a_remedy_for_each_kind_of_adapter(adapter, verdicts):
     findings = list(adapter_findings(adapter))
     assert [finding.verdict for finding in findings] == verdicts
     assert all(bool(f.remedy) == (f.verdict is not Verdict.OK) for f in findings)

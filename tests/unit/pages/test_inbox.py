@@ -64,7 +64,7 @@ def test_a_flood_of_messages_is_bounded(monkeypatch):
     assert drained(inbox, Frames)
 
 
-def test_a11_long_texts_are_cut_even_if_the_probe_did_not_cut_them():
+def test_long_texts_are_cut_even_if_the_probe_did_not_cut_them():
     inbox = Inbox()
     inbox.take("page", OPENED)
     inbox.take("page", frames("x" * 10_000))

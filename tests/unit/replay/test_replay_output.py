@@ -39,7 +39,7 @@ def test_bad_input_is_refused_before_a_browser_starts(arguments, words, capsys):
     assert words in capsys.readouterr().err
 
 
-def test_a11_draws_print_names_as_text_and_a_missing_time_as_missing(recorder, capsys):
+def test_draws_print_names_as_text_and_a_missing_time_as_missing(recorder, capsys):
     draws = (DrawTime(HOSTILE, 0, 1, CLEAR), DrawTime("b", 1, 1, FAINT), DrawTime("c", 2, 1, None))
     passes = (PassDraws(0, "main", WorkKind.GRAPHICS, CLEAR, None, draws, CLEAR),)
     result = DrawsResult(1, passes, ReplayQuality())

@@ -47,7 +47,7 @@ class SimulatedGpu:
         return [means.of(trial) for trial in self.trials], sampler.quality
 
 
-def test_n1_intervals_cover_times_far_below_a_floored_clocks_step():
+def test_intervals_cover_times_far_below_a_floored_clocks_step():
     true_ns = [30_000, *range(20_000, 0, -200)]
     estimates, _ = SimulatedGpu(true_ns, STOCK_STEP).measure()
     covered = [
@@ -58,7 +58,7 @@ def test_n1_intervals_cover_times_far_below_a_floored_clocks_step():
     assert max(time.margin_ms for time in estimates) < 0.004
 
 
-def test_n1_all_zero_readings_do_not_give_an_empty_interval():
+def test_all_zero_readings_do_not_give_an_empty_interval():
     time = combine([(1, mean_of([0] * 100, STOCK_STEP))])
     assert time.mean_ms == 0
     assert time.ci95_ms[1] == pytest.approx(3 * STOCK_STEP / 100 / 1e6, rel=0.05)
@@ -75,7 +75,7 @@ def test_a_floored_clock_gets_more_repeats_for_the_same_interval():
     assert floored[1].samples > 5 * exact[1].samples
 
 
-def test_n11_rounds_at_another_gpu_speed_are_set_aside_and_never_averaged_in():
+def test_rounds_at_another_gpu_speed_are_set_aside_and_never_averaged_in():
     gpu = SimulatedGpu([4_000_000, 1_000_000], slowdown=lambda ms: 1.24 if ms < 300 else 1)
     (long, short), quality = gpu.measure()
     assert (long.mean_ms, short.mean_ms) == pytest.approx((4, 1), rel=0.01)
@@ -87,7 +87,7 @@ def test_an_interrupted_replay_does_not_move_the_mean():
     assert (mean.value_ns, mean.samples) == (1000, 5)
 
 
-def test_n5_invalid_timestamps_are_counted_and_never_enter_a_mean():
+def test_invalid_timestamps_are_counted_and_never_enter_a_mean():
     faults = random.Random(3)
     gpu = SimulatedGpu(
         [2_000_000], fault=lambda: LostReason.REVERSED if faults.random() < 0.3 else None
