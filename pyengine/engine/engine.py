@@ -10,8 +10,8 @@ from pyengine.engine.blame import describe
 from pyengine.engine.canvas import Canvas
 from pyengine.engine.loop import FrameLoop
 from pyengine.engine.outbox import Outbox
+from pyengine.engine.running import Stage
 from pyengine.engine.scene import Scene
-from pyengine.engine.stage import Stage
 from pyengine.engine.switch import Fetch, LiveFrame, TimingSwitch
 from pyengine.gpu import bridge
 from pyengine.gpu.adapter import open_device

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyengine.engine.parameters import ParameterError
-from pyengine.engine.stage import Stage
+from pyengine.engine.running import Stage
 from pyengine.engine.switch import Fetch
 from pyengine.gpu.device import Device
 

@@ -19,7 +19,7 @@ from pyengine.protocol import Command, Problem, ProblemCause, Report
 from pyengine.scenes import find_scene
 
 if TYPE_CHECKING:
-    from pyengine.engine.own.versions import Versions
+    from pyengine.engine.reload.versions import Versions
 
 _SOFTWARE_SIZE = (640, 360)
 _HARDWARE_SIZE = (1280, 720)
@@ -103,7 +103,7 @@ class EngineService:
                 if self._own:
                     self._own.close()
             case protocol.LoadScene():
-                from pyengine.engine.own.versions import Versions
+                from pyengine.engine.reload.versions import Versions
 
                 self._own = self._own or Versions(engine, self._fetch, self._watch)
                 self._loading = asyncio.ensure_future(self._load(self._own.load(command)))

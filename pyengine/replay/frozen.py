@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 
 from pyengine.engine.commands import Call
 from pyengine.engine.plan import Plan, Step
-from pyengine.engine.stage import Stage
+from pyengine.engine.running import Stage
 from pyengine.engine.work import Copy, RenderPass
 from pyengine.gpu import bridge
 from pyengine.gpu.bridge import Js, to_js

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from pyengine import protocol
-from pyengine.engine.own.wgsl import find_line
+from pyengine.engine.reload.wgsl import find_line
 from pyengine.engine.service import EngineService
 from pyengine.protocol import LoadScene, Problem, SceneFiles, SceneLoaded, StreamOpened
 from tests.unit.fakes import Worker, scenario, settle

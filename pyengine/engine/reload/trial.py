@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyengine.engine.blame import SceneError, build_place, own_place
-from pyengine.engine.own.wgsl import find_line
+from pyengine.engine.reload.wgsl import find_line
+from pyengine.engine.running import Stage
 from pyengine.engine.scene import Scene
-from pyengine.engine.stage import Stage
 from pyengine.gpu import bridge
 from pyengine.gpu.bridge import Js
 from pyengine.gpu.device import Device

@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 from pyengine.engine.blame import describe
 from pyengine.engine.engine import Engine
-from pyengine.engine.own.folder import SceneFolder
-from pyengine.engine.own.packages import Packages
-from pyengine.engine.own.trial import later_shader_error, try_scene
 from pyengine.engine.parameters import ParameterError
+from pyengine.engine.reload.trial import later_shader_error, try_scene
 from pyengine.engine.switch import Fetch
 from pyengine.protocol import LoadScene, Problem, ProblemCause, encode_message
 from pyengine.scenes import SCENE_NAMES
+from pyengine.usercode.folder import SceneFolder
+from pyengine.usercode.packages import Packages
 
 _STILL_RUNNING = "The last good scene keeps running. Save a fix to go on."
 _WENT_BACK = "The last good scene is running again. Save a fix to go on."
