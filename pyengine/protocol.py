@@ -132,7 +132,7 @@ class Problem:
 class JobProgress:
     job: int
     fraction: float
-    stage: str
+    activity: str
     #: A result so far, in the form of `JobDone.result`.
     partial: Any = None
 

@@ -21,8 +21,8 @@ async def run(context: JobContext, options: Any) -> BenchResult:
     from pyengine.bench.suite import BUILT_IN
     from pyengine.bench.user_file import open_suite
 
-    def progress(fraction: float, stage: str) -> None:
-        context.progress(fraction, stage, None)
+    def progress(fraction: float, activity: str) -> None:
+        context.progress(fraction, activity, None)
 
     device = context.device
     opening = (

@@ -29,7 +29,7 @@ from pyengine.capture.bench import (
 from pyengine.capture.model import AdapterInfo
 from pyengine.gpu.bridge import Js, global_scope, now_ms
 
-#: Takes the fraction done and the stage's name.
+#: Takes the fraction done and what is being done.
 Progress = Callable[[float, str], None]
 
 _PROGRESS_EVERY_MS = 250
@@ -65,8 +65,8 @@ class _Run:
         self._watches = Stopwatches(device, clock, options, self._report)
         #: Shared by the warm runs and the sweep, to show what adds an entry.
         self._cache = PipelineCache(device)
-        self._stages_begun = 0
-        self._stage = ""
+        self._activities_begun = 0
+        self._activity = ""
         self._reported_ms = -_PROGRESS_EVERY_MS * 1.0
 
     async def result(self, workload: Workload) -> BenchResult:
@@ -167,16 +167,16 @@ class _Run:
             cache_count=self._cache.count,
         )
 
-    def _begin(self, stage: str) -> None:
-        self._stage = stage
-        self._stages_begun += 1
+    def _begin(self, activity: str) -> None:
+        self._activity = activity
+        self._activities_begun += 1
         self._report()
 
     def _report(self) -> None:
         # Whoever listens redraws at each report, on cores that the samples need too.
         if now_ms() - self._reported_ms >= _PROGRESS_EVERY_MS:
-            stages = self._options.samples + 2 + len(self._sweep)
-            self._progress((self._stages_begun - 1) / stages, self._stage)
+            activities = self._options.samples + 2 + len(self._sweep)
+            self._progress((self._activities_begun - 1) / activities, self._activity)
             self._reported_ms = now_ms()
 
 

@@ -10,7 +10,7 @@ from pyengine.engine.blame import describe
 from pyengine.engine.canvas import Canvas
 from pyengine.engine.loop import FrameLoop
 from pyengine.engine.outbox import Outbox
-from pyengine.engine.running import Stage
+from pyengine.engine.running import RunningScene
 from pyengine.engine.scene import Scene
 from pyengine.engine.switch import Fetch, LiveFrame, TimingSwitch
 from pyengine.gpu import bridge
@@ -34,7 +34,7 @@ _QUICK_LOSS_FRAMES = 3
 _WAY_ON = "Change a control or choose a scene to go on."
 
 #: Takes a device, the screen, and the values of the version before if there is one.
-Prepare = Callable[[Device, Screen, Mapping[str, float] | None], Awaitable[Stage]]
+Prepare = Callable[[Device, Screen, Mapping[str, float] | None], Awaitable[RunningScene]]
 
 
 class Engine:
@@ -48,7 +48,7 @@ class Engine:
         self._log = CpuLog()
         self._loop = FrameLoop(self._draw)
         self._on_error = bridge.callback(self._gpu_error)
-        self._stage: Stage | None = None
+        self._running: RunningScene | None = None
         self._name = ""
         self._resumed_values: dict[str, float] = {}
         self._outbox: Outbox | None = None
@@ -112,9 +112,9 @@ class Engine:
         if size != (self._screen.width, self._screen.height):
             self._screen.width, self._screen.height = size
             self._report_status()
-            if self._stage:
-                self._stage.invalidate()
-                self._work_changed(self._stage)
+            if self._running:
+                self._running.invalidate()
+                self._work_changed(self._running)
 
     def load_scene(
         self,
@@ -127,13 +127,13 @@ class Engine:
         self._load(scene, parameters or {}, name or scene.__name__, StreamCause.START)
 
     def set_control(self, name: str, value: float) -> None:
-        if self._stage is None:
+        if self._running is None:
             raise RuntimeError("No scene is loaded. Call load_scene() first.")
-        self._stage.set_control(name, value)
-        if self._stage.device.raw is self._device:
-            self._work_changed(self._stage)
+        self._running.set_control(name, value)
+        if self._running.device.raw is self._device:
+            self._work_changed(self._running)
         else:
-            self._restart_scene(self._stage)
+            self._restart_scene(self._running)
 
     def close(self) -> None:
         self._closed = True
@@ -147,13 +147,13 @@ class Engine:
         self._device.destroy()
 
     @contextlib.asynccontextmanager
-    async def _frozen(self) -> AsyncIterator[tuple[Stage | None, Device, int]]:
+    async def _frozen(self) -> AsyncIterator[tuple[RunningScene | None, Device, int]]:
         """Hold the loop with the GPU idle. Gives the scene, a device and the last frame number."""
         self._loop.held = True
         try:
             await self._loop.drained()
-            stage = None if self._halted or self._lost else self._stage
-            yield stage, Device(self._device, self._adapter, CpuLog()), self._frame_number - 1
+            running = None if self._halted or self._lost else self._running
+            yield running, Device(self._device, self._adapter, CpuLog()), self._frame_number - 1
         finally:
             self._loop.held = False
             self._loop.wake()
@@ -166,19 +166,21 @@ class Engine:
         self._loop.held = True
         try:
             kept = self._checkpoint().values if name == self._name else None
-            stage = await prepare(self._new_device(), self._screen, kept)
+            running = await prepare(self._new_device(), self._screen, kept)
         finally:
             self._loop.held = False
             self._loop.wake()
-        if stage.device.raw is not self._device:  # It was lost and replaced meanwhile.
-            stage = Stage(type(stage.scene), self._new_device(), self._screen, stage.scene.values)
-        self._run(stage, name, None if name == self._name else StreamCause.START)
+        if running.device.raw is not self._device:  # It was lost and replaced meanwhile.
+            running = RunningScene(
+                type(running.scene), self._new_device(), self._screen, running.scene.values
+            )
+        self._run(running, name, None if name == self._name else StreamCause.START)
 
     def _leave_display(self, *, paced: bool) -> None:
         self._canvas.shown, self._loop.paced = False, paced
 
     def _checkpoint(self) -> Resume:
-        values = self._stage.changed_values if self._stage else self._resumed_values
+        values = self._running.changed_values if self._running else self._resumed_values
         counts = (self._streams, self._frame_number, self._revision)
         return Resume(*counts, self._name, values, self._timing.wanted, self.paused)
 
@@ -189,17 +191,17 @@ class Engine:
         self.set_gpu_timing_enabled(state.timing)
 
     def _draw(self) -> Js:
-        if self._stage is None or self._outbox is None or self._halted or self._lost:
+        if self._running is None or self._outbox is None or self._halted or self._lost:
             return None
         try:
-            return self._submit_frame(self._stage, self._outbox)
+            return self._submit_frame(self._running, self._outbox)
         except (Exception, SystemExit) as error:
-            self._halt(*describe(error, "The scene raised ", type(self._stage.scene)))
+            self._halt(*describe(error, "The scene raised ", type(self._running.scene)))
             return None
 
-    def _submit_frame(self, stage: Stage, outbox: Outbox) -> Js:
+    def _submit_frame(self, running: RunningScene, outbox: Outbox) -> Js:
         start_ms = now_ms()
-        plan = stage.next_plan()
+        plan = running.next_plan()
         if plan.uses_screen:
             plan.set_screen(self._canvas.next_view())
         encoder = self._device.createCommandEncoder()
@@ -252,22 +254,22 @@ class Engine:
         name: str,
         cause: StreamCause,
     ) -> None:
-        self._run(Stage(scene, self._new_device(), self._screen, parameters), name, cause)
+        self._run(RunningScene(scene, self._new_device(), self._screen, parameters), name, cause)
 
     def _new_device(self) -> Device:
         return Device(self._device, self._adapter, self._log)
 
-    def _run(self, stage: Stage, name: str, cause: StreamCause | None) -> None:
+    def _run(self, running: RunningScene, name: str, cause: StreamCause | None) -> None:
         """With no `cause`, the stream goes on."""
-        if self._stage:
-            self._stage.destroy()
+        if self._running:
+            self._running.destroy()
         elif name == self._name:
             # This engine replaces a hung one, whose device went with it.
             cause = StreamCause.DEVICE_LOSS
-        self._stage, self._name = stage, name
+        self._running, self._name = running, name
         if cause:
             self._open_stream(cause)
-        self._work_changed(stage)
+        self._work_changed(running)
         if self._lost and self._recovery is None:
             self._recovery = asyncio.ensure_future(self._recover())
 
@@ -282,11 +284,11 @@ class Engine:
         self._outbox = Outbox(info.id, self._report, self._oldest_pending)
         self._report(StreamOpened(info))
 
-    def _work_changed(self, stage: Stage) -> None:
+    def _work_changed(self, running: RunningScene) -> None:
         self._revision += 1
-        description = (type(stage.scene).__doc__ or "").strip().partition("\n")[0]
-        values = dict(stage.scene.values)
-        self._report(SceneLoaded(self._name, description, stage.controls, values, self._revision))
+        description = (type(running.scene).__doc__ or "").strip().partition("\n")[0]
+        values = dict(running.scene.values)
+        self._report(SceneLoaded(self._name, description, running.controls, values, self._revision))
         self._halted = False
         # A paused picture would otherwise go on showing the old size, values or scene.
         self._loop.step()
@@ -327,14 +329,14 @@ class Engine:
             self._report(Problem(ProblemCause.NO_ADAPTER, message, str(error)))
         else:
             self._timing.set_enabled(before.wanted)
-            if self._stage:
-                self._restart_scene(self._stage)
+            if self._running:
+                self._restart_scene(self._running)
         finally:
             self._recovery = None
 
-    def _restart_scene(self, stage: Stage) -> None:
+    def _restart_scene(self, running: RunningScene) -> None:
         """Make the scene again on the new device."""
-        scene = stage.scene
+        scene = running.scene
         try:
             self._load(type(scene), scene.values, self._name, StreamCause.DEVICE_LOSS)
         except Exception as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyengine.engine.parameters import ParameterError
-from pyengine.engine.running import Stage
+from pyengine.engine.running import RunningScene
 from pyengine.engine.switch import Fetch
 from pyengine.gpu.device import Device
 
@@ -21,17 +21,17 @@ _MODULES = {
 
 @dataclass(frozen=True, slots=True)
 class JobContext:
-    running: Stage | None
+    running: RunningScene | None
     #: For the job's own objects. The GPU is idle.
     device: Device
     fetch: Fetch
     frame_number: int
-    #: Takes the fraction done, the stage's name, and a result so far or None.
+    #: Takes the fraction done, what is being done, and a result so far or None.
     progress: Callable[[float, str, Any], None]
 
     @property
-    def stage(self) -> Stage:
-        """The frozen scene. `stage.plan` is its last frame."""
+    def scene(self) -> RunningScene:
+        """The frozen scene. `running.plan` is its last frame."""
         if self.running is None:
             raise ParameterError("No scene is running, so there is no frame to replay.")
         return self.running

@@ -15,7 +15,7 @@ _FRAME_S = 1 / 60
 _PLANS_KEPT = 8
 
 
-class Stage:
+class RunningScene:
     def __init__(
         self,
         scene_class: type[Scene],

@@ -109,7 +109,7 @@ class EngineService:
                 self._loading = asyncio.ensure_future(self._load(self._own.load(command)))
             case protocol.Resume():
                 engine._resume(command)
-            case protocol.SetControl() if engine._stage is None:
+            case protocol.SetControl() if engine._running is None:
                 raise ParameterError("No scene is running. Save your file, or choose a scene.")
             case protocol.SetControl(name, value):
                 engine.set_control(name, value)
@@ -120,7 +120,7 @@ class EngineService:
 
     def _is_worth_precompiling(self, engine: Engine, name: str) -> bool:
         """SwiftShader compiles at the first draw, so it would gain nothing."""
-        return bool(engine._stage) and not engine.adapter.software and name not in self._compiled
+        return bool(engine._running) and not engine.adapter.software and name not in self._compiled
 
     async def _load(self, step: Awaitable[Problem | None]) -> None:
         try:
@@ -141,14 +141,16 @@ class EngineService:
                 self._report(report)
 
     async def _run(self, engine: Engine, command: protocol.StartJob) -> None:
-        def progress(fraction: float, stage: str, partial: Any) -> None:
-            self._report(protocol.JobProgress(command.job, fraction, stage, codec.encode(partial)))
+        def progress(fraction: float, activity: str, partial: Any) -> None:
+            self._report(
+                protocol.JobProgress(command.job, fraction, activity, codec.encode(partial))
+            )
 
         self._watch(False, "")
         try:
             await self._fetch("timing")
-            async with engine._frozen() as (stage, device, frame_number):
-                context = JobContext(stage, device, self._fetch, frame_number, progress)
+            async with engine._frozen() as (running, device, frame_number):
+                context = JobContext(running, device, self._fetch, frame_number, progress)
                 result = await run_job(command.name, context, command.options)
             self._report(protocol.JobDone(command.job, codec.encode(result)))
         except asyncio.CancelledError:

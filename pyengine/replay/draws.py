@@ -22,7 +22,7 @@ _PASSES_IN_DEFAULT_TIME = 3
 async def run(context: JobContext, options: Any) -> DrawsResult:
     asked = read_options(DrawsOptions, options)
     chosen = choose_passes(context, asked.pass_name)
-    steps = context.stage.plan.steps
+    steps = context.scene.plan.steps
     # Each row is one more replay in every round.
     weights = {index: 2 + len(group_draws(_names(steps[index]))) for index in chosen}
     passes: list[PassDraws] = []

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 
 from pyengine.engine.commands import Call
 from pyengine.engine.plan import Plan, Step
-from pyengine.engine.running import Stage
+from pyengine.engine.running import RunningScene
 from pyengine.engine.work import Copy, RenderPass
 from pyengine.gpu import bridge
 from pyengine.gpu.bridge import Js, to_js
@@ -20,7 +20,7 @@ from pyengine.replay.trial import Trial, make_calls
 class FrozenFrame:
     """Make one with `freeze`."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: RunningScene) -> None:
         self._device = stage.device.raw
         self._steps = stage.plan.steps
         self._screen = _stand_in(self._device, stage.plan)
@@ -75,7 +75,7 @@ class FrozenFrame:
 
 
 @contextlib.asynccontextmanager
-async def freeze(stage: Stage) -> AsyncIterator[FrozenFrame]:
+async def freeze(stage: RunningScene) -> AsyncIterator[FrozenFrame]:
     """However the block ends, the scene's buffers and textures then hold what they held before."""
     with contextlib.ExitStack() as cleanup:
         # Nothing is replayed until the copies are known to exist.

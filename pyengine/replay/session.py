@@ -36,7 +36,7 @@ def read_options(kind: type[T], options: Any) -> T:
 
 def choose_passes(context: JobContext, name: str | None) -> dict[int, str]:
     """Names by place in the frame: of the pass called `name`, or of all."""
-    names = distinct_names(context.stage.plan.passes)
+    names = distinct_names(context.scene.plan.passes)
     if not names:
         raise ParameterError("The frame has no passes, so there is nothing to replay.")
     if name is not None and name not in names:
@@ -96,7 +96,7 @@ async def open_session(
     context: JobContext, seconds: float | None, *, scale: float, weight: float
 ) -> AsyncIterator[Session]:
     """`scale` lengthens the default time. `weight` is that of all the measurements to come."""
-    device, adapter = context.stage.device.raw, context.stage.device.adapter
+    device, adapter = context.scene.device.raw, context.scene.device.adapter
     if seconds is None:
         seconds = _SOFTWARE_SECONDS if adapter.software else _HARDWARE_SECONDS
         seconds *= max(1, scale)
@@ -108,7 +108,7 @@ async def open_session(
         raise ReplayError("The scene has not drawn a frame yet. Try again once it has.")
     context.progress(0, "warming up", None)
     async with contextlib.AsyncExitStack() as cleanup:
-        frame = await cleanup.enter_async_context(freeze(context.stage))
+        frame = await cleanup.enter_async_context(freeze(context.scene))
         ring = await Ring.create(device, QUERIES)
         async with checked(device, "run the reference dispatch"):
             # A software adapter has no clocks to keep up, and shares its cores with Python.

@@ -36,7 +36,7 @@ _MARGIN_OF_COARSE_BIN = 0.1
 async def run(context: JobContext, options: Any) -> TilesResult:
     asked = read_options(TilesOptions, options)
     chosen = choose_passes(context, asked.pass_name)
-    infos = context.stage.plan.passes
+    infos = context.scene.plan.passes
     to_split = {
         index: splits(target.width, target.height, asked.columns, asked.rows)
         for index in chosen
@@ -117,7 +117,7 @@ async def _render_pass(
     context: JobContext, session: Session, surface: Surface, targets: Targets, asked: TilesOptions
 ) -> Surface:
     async with session.frame.at(surface.index, every_target=True) as whole:
-        picture = await take_picture(context.stage.device.raw, whole, targets, asked.picture_side)
+        picture = await take_picture(context.scene.device.raw, whole, targets, asked.picture_side)
         empty = whole.scissored(NO_PIXELS)
         without = without_each_stage(empty, targets)
         means = await session.measure(

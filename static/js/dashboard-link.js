@@ -8,10 +8,10 @@ const BASELINE_KEY = "gpulens.baseline";
  * @param {object} options
  * @param {boolean} options.attached
  * @param {(command: string) => void} options.onCommand A protocol message for the source.
- * @param {(stage: string | null, failed?: boolean) => void} options.onStage Null once shown.
+ * @param {(activity: string | null, failed?: boolean) => void} options.onActivity Null once shown.
  * @returns {(report: string) => void} Takes the source's protocol messages.
  */
-export function startDashboard({ attached, onCommand, onStage }) {
+export function startDashboard({ attached, onCommand, onActivity }) {
   const worker = new Worker(new URL("./dashboard-worker.js", import.meta.url), {
     type: "module",
     name: "dashboard",
@@ -25,7 +25,7 @@ export function startDashboard({ attached, onCommand, onStage }) {
   const post = (kind, text = "") => worker.postMessage({ kind, text });
   /** @param {unknown} error */
   const fail = (error) =>
-    onStage(`The dashboard failed. Reload the page to try again.\n\n${error}`, true);
+    onActivity(`The dashboard failed. Reload the page to try again.\n\n${error}`, true);
 
   /** @type {any} */
   let bokehDocument;
@@ -54,7 +54,7 @@ export function startDashboard({ attached, onCommand, onStage }) {
         bokehDocument = await embed(body);
         bokehDocument.on_change(sendChange, false);
         openTabsByKey();
-        onStage(null);
+        onActivity(null);
       } else {
         applying = true;
         bokehDocument.apply_json_patch(body);
@@ -81,7 +81,7 @@ export function startDashboard({ attached, onCommand, onStage }) {
         .then(() => show(data))
         .catch((error) => (bokehDocument ? console.error(error) : fail(error)));
     } else if (data.failure) fail(data.failure);
-    else if (data.stage) onStage(data.stage);
+    else if (data.activity) onActivity(data.activity);
   };
   worker.onerror = (event) => {
     if (!bokehDocument) fail(event.message ?? "Its script could not be loaded.");

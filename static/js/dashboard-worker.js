@@ -3,11 +3,11 @@ import { startDashboardPython } from "./python.js";
 import { runWorker } from "./worker.js";
 
 runWorker(async (/** @type {object} */ options, post) => {
-  const pyodide = await startDashboardPython((stage) => post({ stage }));
-  post({ stage: "Importing Panel and Bokeh" });
+  const pyodide = await startDashboardPython((activity) => post({ activity }));
+  post({ activity: "Importing Panel and Bokeh" });
   pyodide.pyimport("webapp.dashboard.shell.libraries").load();
   const { Link } = pyodide.pyimport("webapp.dashboard.shell.link");
-  post({ stage: "Building the dashboard" });
+  post({ activity: "Building the dashboard" });
   const link = Link.callKwargs(
     (/** @type {string} */ kind, /** @type {string} */ text) => post({ kind, text }),
     new URL("..", import.meta.url).href,

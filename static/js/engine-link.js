@@ -4,7 +4,7 @@ import { watchdog } from "./watchdog.js";
 /**
  * @typedef {object} EngineListener
  * @property {(report: string) => void} onReport A protocol message, as JSON text.
- * @property {(stage: string | null) => void} [onStage] Null once the engine has started.
+ * @property {(activity: string | null) => void} [onActivity] Null once the engine has started.
  * @property {number} patienceS How long a user's scene may keep the engine from answering.
  * @property {() => void} onHang
  * @property {() => void} [onAnswer] The engine has taken in the commands sent so far.
@@ -24,14 +24,14 @@ import { watchdog } from "./watchdog.js";
  * @param {EngineListener} listener
  * @returns {EngineLink}
  */
-export function startEngine(canvas, { onReport, onStage, patienceS, onHang, onAnswer }) {
+export function startEngine(canvas, { onReport, onActivity, patienceS, onHang, onAnswer }) {
   const worker = new Worker(new URL("./engine-worker.js", import.meta.url), {
     type: "module",
     name: "engine",
   });
   /** @param {string} detail */
   const fail = (detail) => {
-    onStage?.(null);
+    onActivity?.(null);
     const message = "The engine failed. Reload the page, and run `gpulens doctor` if it recurs.";
     onReport(JSON.stringify({ kind: "Problem", cause: "internal", message, detail }));
   };
@@ -44,7 +44,7 @@ export function startEngine(canvas, { onReport, onStage, patienceS, onHang, onAn
     if (data.report) onReport(data.report);
     else if (data.failure) fail(data.failure);
     else if ("watch" in data) dog.watch(data.watch);
-    else if (!data.pong) onStage?.(data.stage ?? null);
+    else if (!data.pong) onActivity?.(data.activity ?? null);
     if (!data.report) onAnswer?.();
   };
   worker.onerror = (event) => fail(event.message ?? "Its script could not be loaded.");

@@ -3,8 +3,8 @@ import { loadArchive, startEnginePython } from "./python.js";
 import { runWorker } from "./worker.js";
 
 runWorker(async (/** @type {{canvas: OffscreenCanvas}} */ { canvas }, post) => {
-  const pyodide = await startEnginePython((stage) => post({ stage }));
-  post({ stage: "Opening the GPU" });
+  const pyodide = await startEnginePython((activity) => post({ activity }));
+  post({ activity: "Opening the GPU" });
   let watched = false;
   // Once Python hangs it is too late to ask where it has got to, so every message says.
   const checkpoint = () => (watched ? service.checkpoint() : undefined);

@@ -12,14 +12,14 @@ const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id))
 
 /**
  * @param {string} id
- * @returns {(stage: string | null, failed?: boolean) => void} Null hides the display.
+ * @returns {(activity: string | null, failed?: boolean) => void} Null hides the display.
  */
 function loadingDisplay(id) {
   const display = element(id);
-  return (stage, failed = false) => {
-    display.hidden = stage === null;
+  return (activity, failed = false) => {
+    display.hidden = activity === null;
     display.classList.toggle("failed", failed);
-    /** @type {HTMLElement} */ (display.querySelector("span")).textContent = stage;
+    /** @type {HTMLElement} */ (display.querySelector("span")).textContent = activity;
   };
 }
 
@@ -32,5 +32,5 @@ const toSource = attached
 const toDashboard = startDashboard({
   attached,
   onCommand: toSource,
-  onStage: loadingDisplay("dashboard-loading"),
+  onActivity: loadingDisplay("dashboard-loading"),
 });

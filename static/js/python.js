@@ -14,7 +14,7 @@ import { inflate, writePack } from "./pack.js";
  * @property {any} FS
  */
 /** @typedef {"wheel" | "timing" | "numpy" | "dashboard"} ArchiveName */
-/** @typedef {(stage: string) => void} OnStage */
+/** @typedef {(activity: string) => void} OnActivity */
 
 const SITE = new URL("../", import.meta.url);
 
@@ -25,13 +25,13 @@ const loaded = new WeakMap();
 
 /**
  * Python with `pyengine` importable, and nothing else that would delay the first frame.
- * @param {OnStage} [onStage]
+ * @param {OnActivity} [onActivity]
  * @returns {Promise<Pyodide>}
  */
-export async function startEnginePython(onStage = () => {}) {
-  onStage("Starting Python");
+export async function startEnginePython(onActivity = () => {}) {
+  onActivity("Starting Python");
   const [pyodide, wheel] = await Promise.all([boot({}), fetchArchive("wheel")]);
-  onStage("Loading the engine");
+  onActivity("Loading the engine");
   unpack(pyodide, wheel);
   return pyodide;
 }
@@ -39,11 +39,11 @@ export async function startEnginePython(onStage = () => {}) {
 /**
  * Python with NumPy, Bokeh, Panel and GPU Lens installed, none of them imported yet.
  * The caller turns the garbage collector on again once it has imported them.
- * @param {OnStage} [onStage]
+ * @param {OnActivity} [onActivity]
  * @returns {Promise<Pyodide>}
  */
-export async function startDashboardPython(onStage = () => {}) {
-  onStage("Starting Python");
+export async function startDashboardPython(onActivity = () => {}) {
+  onActivity("Starting Python");
   const [pyodide, wheel, numpy, dashboard] = await Promise.all([
     boot({ PANEL_CDN_ROOT: new URL("vendor/panel/", SITE).href }),
     fetchArchive("wheel"),
@@ -52,11 +52,11 @@ export async function startDashboardPython(onStage = () => {}) {
   ]);
   // What the imports make lives for good, so looking for garbage in it only costs time.
   pyodide.runPython("import gc; gc.disable()");
-  onStage("Unpacking NumPy, Bokeh and Panel");
+  onActivity("Unpacking NumPy, Bokeh and Panel");
   unpack(pyodide, numpy);
   archivesOf(pyodide).set("numpy", Promise.resolve());
   unpack(pyodide, dashboard);
-  onStage("Installing GPU Lens");
+  onActivity("Installing GPU Lens");
   // micropip reads a wheel's name and version from its file name.
   const path = `/tmp/${(await archiveUrl("wheel")).pathname.split("/").pop()}`;
   pyodide.FS.writeFile(path, new Uint8Array(wheel));

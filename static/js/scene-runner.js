@@ -13,10 +13,10 @@ const BACK = "The scene was stopped, and the last good one is back. Save a fix t
 /**
  * @param {URLSearchParams} query
  * @param {(report: string) => void} onReport
- * @param {(stage: string | null) => void} onStage
+ * @param {(activity: string | null) => void} onActivity
  * @returns {(command: string) => void} Takes the dashboard's commands.
  */
-export function runScene(query, onReport, onStage) {
+export function runScene(query, onReport, onActivity) {
   const { scene, timing, ...parameters } = Object.fromEntries(query);
   const asksForDemo = scene && !/\.py$/i.test(scene);
   let canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
@@ -41,7 +41,7 @@ export function runScene(query, onReport, onStage) {
           afterLoad = "";
         }
       },
-      onStage,
+      onActivity,
       patienceS: PATIENCE_S,
       onHang: () => (unheard ? replaceEngine() : complain("hung", HUNG)),
       onAnswer: () => (unheard = ""),

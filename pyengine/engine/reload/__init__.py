@@ -1,1 +1,1 @@
-"""A user's scene, from the text of its files to a running stage. Loaded on first use."""
+"""A user's scene, from the text of its files to a running scene. Loaded on first use."""

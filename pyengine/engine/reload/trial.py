@@ -10,7 +10,7 @@ from typing import Any
 
 from pyengine.engine.blame import SceneError, build_place, own_place
 from pyengine.engine.reload.wgsl import find_line
-from pyengine.engine.running import Stage
+from pyengine.engine.running import RunningScene
 from pyengine.engine.scene import Scene
 from pyengine.gpu import bridge
 from pyengine.gpu.bridge import Js
@@ -65,15 +65,17 @@ async def try_scene(
     plain: Device,
     screen: Screen,
     kept: Mapping[str, float] | None,
-) -> Stage:
-    """The stage after its first frame. If anything fails, all that it made is destroyed."""
+) -> RunningScene:
+    """The scene after its first frame. If anything fails, all that it made is destroyed."""
     device = _TracingDevice(plain)
     calls = device.calls = []
-    stages: list[Stage] = []
+    started: list[RunningScene] = []
 
     def start() -> None:
-        stages.append(Stage(scene, device, screen, parameters if kept is None else {}, kept))
-        _draw_unseen(stages[0], plain, screen)
+        started.append(
+            RunningScene(scene, device, screen, parameters if kept is None else {}, kept)
+        )
+        _draw_unseen(started[0], plain, screen)
 
     try:
         rejection = await bridge.first_error(device.raw, start)
@@ -95,12 +97,12 @@ async def try_scene(
         device.calls = None
         for resource in plain.resources:
             resource.destroy()
-    return stages[0]
+    return started[0]
 
 
-async def later_shader_error(stage: Stage, texts: Mapping[str, str]) -> SceneError | None:
+async def later_shader_error(running: RunningScene, texts: Mapping[str, str]) -> SceneError | None:
     """The error in a shader that was made after the trial, as for a control's new value."""
-    device = stage.device
+    device = running.device
     while isinstance(device, _TracingDevice) and device.later_shaders:
         if error := await _shader_error(device.later_shaders.popleft(), texts):
             device.later_shaders.clear()
@@ -108,8 +110,8 @@ async def later_shader_error(stage: Stage, texts: Mapping[str, str]) -> SceneErr
     return None
 
 
-def _draw_unseen(stage: Stage, device: Device, screen: Screen) -> None:
-    plan = stage.next_plan()
+def _draw_unseen(running: RunningScene, device: Device, screen: Screen) -> None:
+    plan = running.next_plan()
     if plan.uses_screen:
         size, usage = [screen.width, screen.height], TextureUsage.RENDER_ATTACHMENT
         texture = device.createTexture(label="screen", size=size, format=screen.format, usage=usage)

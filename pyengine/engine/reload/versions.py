@@ -45,9 +45,9 @@ class Versions:
     async def recover(self, problem: Problem) -> Problem:
         """The running version has halted. Find the line, and go back to the one before if any."""
         message, _, way_on = problem.message.rpartition("\n")
-        detail, stage = problem.detail, self._engine._stage
+        detail, running = problem.detail, self._engine._running
         files = self._running.files if self._running else None
-        if stage and files and (error := await later_shader_error(stage, files.texts)):
+        if running and files and (error := await later_shader_error(running, files.texts)):
             message, detail = str(error), error.detail
         previous, self._previous = self._previous, None
         if previous and await self._replace(previous) is None:

@@ -70,12 +70,12 @@ def leave_display():
 
 async def next_scene_drawn_at_ms():
     """When, since 1970, the GPU finishes the first frame of the next scene to be chosen."""
-    before, draw = engine._stage, engine._loop._draw
+    before, draw = engine._running, engine._loop._draw
     first = asyncio.get_event_loop().create_future()
 
     def watch():
         done = draw()
-        if engine._stage is not before:
+        if engine._running is not before:
             engine._loop._draw = draw
             first.set_result([done])
         return done
@@ -134,7 +134,7 @@ def webgpu_calls_in_a_frame():
 
 async def encode_us(side, frames):
     """Mean time to encode and submit the plan's passes, by the engine or by hand."""
-    device, queue, plan = engine._device, engine._queue, engine._stage.plan
+    device, queue, plan = engine._device, engine._queue, engine._running.plan
     work = [(s.descriptor, s.calls[0][1][0], s.calls[1][1][1]) for s in plan.steps]
     buffers = to_js([None])
 
@@ -181,7 +181,7 @@ async def gpu_us_between_outer_markers(pairs):
 
     The timed ones include their resolve and copy, so that no wait for the CPU is counted.
     """
-    device, plan, timer = engine._device, engine._stage.plan, engine._timing.timer
+    device, plan, timer = engine._device, engine._running.plan, engine._timing.timer
     ring, count = timer._ring, 2 * pairs + 1
     outer = device.createQuerySet(type="timestamp", count=count)
     resolved = device.createBuffer(size=8 * count, usage=0x204)

@@ -92,7 +92,7 @@ def test_every_scene_draws_and_is_charted(lens):
         lens.choose_scene(scene)
         lens.until(lambda scene=scene: lens.python("engine._name") == scene)
         lens.charted_from_now(2)
-        passes = lens.python("'|'.join(info.name for info in engine._stage.plan.passes)")
+        passes = lens.python("'|'.join(info.name for info in engine._running.plan.passes)")
         expect(lens.pass_names).to_have_text(passes.split("|"))
         picture = Image.open(io.BytesIO(lens.page.locator("#picture").screenshot())).convert("L")
         assert ImageStat.Stat(picture).stddev[0] > 8, scene
@@ -175,7 +175,7 @@ def test_keyboard_works_the_switch_a_control_pause_and_step(lens):
     expect(lens.page.get_by_role("button", name="Previous")).to_be_visible()
     lens.page.locator(".bk-tab", has_text="Live").press("Enter")
     lens.page.get_by_role("slider").first.press("ArrowRight")
-    lens.until(lambda: lens.python("engine._stage.scene.values['extra']") > 0)
+    lens.until(lambda: lens.python("engine._running.scene.values['extra']") > 0)
 
 
 def test_pinned_baseline_shows_the_change_after_a_control_moves(lens):
@@ -256,7 +256,7 @@ def test_rough_use_leaves_no_gpu_object_proxy_or_bokeh_model_behind(lens):
 
 def test_exception_in_the_scene_is_shown_and_choosing_a_scene_goes_on(lens):
     run_calibration(lens)
-    lens.python("engine._stage.scene.update = lambda time_s: 1 / 0")
+    lens.python("engine._running.scene.update = lambda time_s: 1 / 0")
     expect(lens.problem).to_contain_text("ZeroDivisionError")
     expect(lens.problem).to_contain_text("choose a scene")
     lens.choose_scene("raymarch")

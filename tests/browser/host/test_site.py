@@ -132,15 +132,15 @@ def test_a_damaged_cache_mends_itself_and_gives_the_same_site(site, tmp_path, mo
     with open_cache(print):
         shutil.copytree(cache_folder(), cache, ignore=shutil.ignore_patterns("types-*"))
     monkeypatch.setenv("GPULENS_CACHE_DIR", str(cache))
-    stages = []
-    build_site(tmp_path / "site", stages.append)
-    assert stages == []
+    activities = []
+    build_site(tmp_path / "site", activities.append)
+    assert activities == []
     sound = files_of(tmp_path / "site")
 
     for path in [*cache.glob("vendor-*/numpy.pack"), *cache.glob("bytecode-*/*")]:
         path.write_bytes(path.read_bytes()[:-1])
-    build_site(tmp_path / "site", stages.append)
-    assert [stage.split()[0] for stage in stages] == ["Compiling", "Compiling"]
+    build_site(tmp_path / "site", activities.append)
+    assert [activity.split()[0] for activity in activities] == ["Compiling", "Compiling"]
     mended = files_of(tmp_path / "site")
     assert mended.keys() == sound.keys()
     for archive in [name for name in mended if name.suffix in (".zip", ".whl")]:
@@ -161,7 +161,7 @@ def test_an_edit_is_compiled_again_and_a_syntax_error_does_not_stop_the_build(
             pyodide=site / "vendor/pyodide",
             version="1",
             cache=cache,
-            on_stage=print,
+            on_activity=print,
         )
         first = compile_now({"/a.py": b"x = 'before'", "/broken.py": b"def"})
         second = compile_now({"/a.py": b"x = 'after'"})

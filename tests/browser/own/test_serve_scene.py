@@ -77,7 +77,7 @@ def test_a_save_keeps_history_values_and_timing_and_is_marked(lens, folder):
     frames = lens.charted(3)
     assert before in frames
     assert lens.columns("work-changes")["x"][-1] == frames[-1] - 0.5
-    assert lens.python("engine._stage.scene.values['waves']") == 3
+    assert lens.python("engine._running.scene.values['waves']") == 3
     lens.press("Resume")
 
 
@@ -109,7 +109,7 @@ def test_an_endless_loop_is_stopped_and_the_history_goes_on(lens, folder):
     lens.press("Stop scene")
     expect(lens.problem).to_contain_text("the last good one is back")
     lens.until(lambda: len(lens.page.workers) == 2)
-    assert lens.python("engine._stage.scene.values['waves']") == 3
+    assert lens.python("engine._running.scene.values['waves']") == 3
     expect(lens.status).to_contain_text("Timing on")
     lens.press("Step")
     lens.charted(1, after=before)

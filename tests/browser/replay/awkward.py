@@ -127,35 +127,35 @@ async def read(device, resource):
     return data
 
 
-async def state(stage):
+async def state(running):
     """A digest of each buffer and 8-bit texture of any scene that the GPU can write."""
     digests = []
-    for resource in stage.device.resources:
+    for resource in running.device.resources:
         if isinstance(resource, Texture):
             readable = resource.format == COLOUR and resource.sampleCount == 1
         else:
             readable = resource.usage & BufferUsage.COPY_SRC
         if readable:
-            digests.append(hashlib.sha1(await read(stage.device.raw, resource)).hexdigest())
+            digests.append(hashlib.sha1(await read(running.device.raw, resource)).hexdigest())
     return digests
 
 
-async def take_seen(stage):
+async def take_seen(running):
     """What the shaders saw since the last call, and the count that the scene holds."""
-    device, scene = stage.device.raw, stage.scene
+    device, scene = running.device.raw, running.scene
     not_lowest, highest, stray, pixels = struct.unpack("<4I", await read(device, scene.seen))
-    stage.device.queue.writeBuffer(scene.seen, 0, bytes(16))
+    running.device.queue.writeBuffer(scene.seen, 0, bytes(16))
     (count,) = struct.unpack("<I", await read(device, scene.count))
     lowest = ~not_lowest & 0xFFFFFFFF
     return {"range": [lowest, highest], "stray": stray, "pixels": pixels, "count": count}
 
 
-async def trail_after_repeats(stage, repeats):
+async def trail_after_repeats(running, repeats):
     """The trail's green before, and after that many trials of the pass that adds to it."""
-    device, texture = stage.device.raw, stage.scene.trail.texture
-    index = [info.name for info in stage.plan.passes].index("trail")
+    device, texture = running.device.raw, running.scene.trail.texture
+    index = [info.name for info in running.plan.passes].index("trail")
     before = (await read(device, texture))[1]
-    async with freeze(stage) as frame, frame.at(index) as whole:
+    async with freeze(running) as frame, frame.at(index) as whole:
         encoder = device.createCommandEncoder()
         for _ in range(repeats):
             make_calls(encoder, whole.restoring)

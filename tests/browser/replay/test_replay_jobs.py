@@ -53,7 +53,7 @@ class Rig:
         return self._worker.evaluate("code => pyodide.runPythonAsync(code)", code)
 
     def ask(self, function, *arguments):
-        call = f"awkward.{function}(service.engine._stage, *{arguments})"
+        call = f"awkward.{function}(service.engine._running, *{arguments})"
         return json.loads(self.python(f"json.dumps(await {call})"))
 
     def load(self, name, **parameters):
@@ -208,7 +208,7 @@ def test_a_gpu_gets_ballast_while_python_encodes_and_a_software_adapter_none(rig
     counts = []
     for software in (True, False):
         rig.python(
-            "import dataclasses; device = service.engine._stage.device\n"
+            "import dataclasses; device = service.engine._running.device\n"
             f"device.adapter = dataclasses.replace(device.adapter, software={software})"
         )
         result = rig.result(DrawsResult, "draws", DrawsOptions("ids", QUICK))

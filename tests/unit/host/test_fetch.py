@@ -68,9 +68,9 @@ def remote(tmp_path, monkeypatch):
 
 
 def fetch(what):
-    stages = []
-    with open_cache(stages.append) as cache:
-        return what(cache, PINS, stages.append), stages
+    activities = []
+    with open_cache(activities.append) as cache:
+        return what(cache, PINS, activities.append), activities
 
 
 def contents(folder):
@@ -84,8 +84,8 @@ def install_npm(remote, script):
 
 def test_without_npm_the_release_is_downloaded_once(remote):
     (remote / "core.tar.bz2").write_bytes(archive_of({**RUNTIME, "console.html": b"unused"}))
-    folder, stages = fetch(fetch_pyodide)
-    assert (contents(folder), stages) == (RUNTIME, ["Downloading Pyodide 1.0"])
+    folder, activities = fetch(fetch_pyodide)
+    assert (contents(folder), activities) == (RUNTIME, ["Downloading Pyodide 1.0"])
     (remote / "core.tar.bz2").unlink()
     assert fetch(fetch_pyodide) == (folder, [])
 

@@ -36,7 +36,7 @@ class Notice:
         if job and not self._session.hung:
             markup = (
                 f'<div class="job" role="status"><progress value="{job.fraction:.2f}"></progress>'
-                f"{escaped(job.stage)}</div>"
+                f"{escaped(job.activity)}</div>"
             )
         elif problem:
             markup = escaped(problem.message, 1000)

@@ -14,7 +14,7 @@ class RunningJob:
     name: str
     on_done: Callable[[Any], None]
     fraction: float = 0.0
-    stage: str = "Starting"
+    activity: str = "Starting"
     #: The latest result so far, encoded.
     partial: Any = None
 
@@ -41,7 +41,7 @@ class Jobs:
         if job is None or job.id != report.job:
             return
         if isinstance(report, JobProgress):
-            job.fraction, job.stage = report.fraction, report.stage
+            job.fraction, job.activity = report.fraction, report.activity
             job.partial = job.partial if report.partial is None else report.partial
             return
         self.running = None

@@ -9,7 +9,7 @@ import playwright
 
 from webapp.host.errors import HostError
 from webapp.host.site.archives import make_zip, read_zip
-from webapp.host.site.cache import Cache, Files, OnStage, sha256
+from webapp.host.site.cache import Cache, Files, OnActivity, sha256
 from webapp.host.site.tools import run_tool
 
 _HERE = Path(__file__).parent
@@ -36,14 +36,14 @@ def compile_sources(sources: Files, pyodide: Path, scratch: Path) -> Files:
 
 
 def compile_changed(
-    sources: Files, pyodide: Path, version: str, cache: Cache, on_stage: OnStage
+    sources: Files, pyodide: Path, version: str, cache: Cache, on_activity: OnActivity
 ) -> Files:
     """As `compile_sources`, but each file is compiled only once for each of its contents."""
     folder = cache.folder(f"bytecode-{version}")
     entries = {p: folder / sha256(p.encode() + b"\0" + source) for p, source in sources.items()}
     found = {path: code for path, entry in entries.items() if (code := _read_entry(entry))}
     if changed := {path: source for path, source in sources.items() if path not in found}:
-        on_stage("Compiling GPU Lens for the browser")
+        on_activity("Compiling GPU Lens for the browser")
         for path, code in compile_sources(changed, pyodide, cache.scratch).items():
             entries[path].write_bytes(sha256(code).encode() + code)
             found[path] = code

@@ -32,7 +32,7 @@ def run_job(source: Source, name: str, options: Any = None, description: str = "
                 match report:
                     case JobProgress() if report.job == job:
                         heard_at = time.monotonic()
-                        text = plain(f"{title}: {report.stage}", 70)
+                        text = plain(f"{title}: {report.activity}", 70)
                         bar.update(task, completed=report.fraction, description=text)
                     case JobDone() if report.job == job:
                         return report.result
