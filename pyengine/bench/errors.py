@@ -1,12 +1,12 @@
 """How a benchmark fails."""
 
-import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 
-from pyengine.gpu.bridge import Js, is_missing
+from pyengine.gpu.bridge import Js
+from pyengine.gpu.errors import GpuError, raising_gpu_errors
 
-_ERROR_FILTERS = ("validation", "out-of-memory", "internal")
+_DEVICE_LOST = "The GPU device was lost. If the kernel runs for seconds, try a smaller length."
 
 
 class BenchError(RuntimeError):
@@ -23,35 +23,27 @@ class TooLargeError(CaseError):
 
 @contextlib.asynccontextmanager
 async def checked(device: Js) -> AsyncIterator[None]:
-    """Raise WebGPU's errors. Uncaught, they would stop the live scene and leave no output."""
-    for name in _ERROR_FILTERS:
-        device.pushErrorScope(name)
+    """Puts WebGPU's errors in the benchmark's terms."""
+    failure = None
     try:
-        yield
-    except Exception as error:
-        if getattr(error, "name", "") == "AbortError":
-            raise BenchError(
-                "The GPU device was lost. If the kernel runs for seconds, try a smaller length."
-            ) from error
-        if isinstance(error, BenchError):
-            raise
-        # A rejected promise only says that an earlier call failed. The scope says why.
-        failure: Exception | None = error
-    else:
-        failure = None
-    finally:
-        popped = [device.popErrorScope() for _ in _ERROR_FILTERS]
-        scopes = asyncio.gather(*popped, return_exceptions=True)
-    # Out of memory comes first, since it also invalidates all that follows.
-    for name, found in zip(reversed(_ERROR_FILTERS), await scopes, strict=True):
-        if not is_missing(found):
-            raise _explained(name, str(getattr(found, "message", found)))
+        async with raising_gpu_errors(device):
+            try:
+                yield
+            except BenchError:
+                raise
+            except Exception as error:
+                if getattr(error, "name", "") == "AbortError":
+                    raise BenchError(_DEVICE_LOST) from error
+                # A rejected promise only says that an earlier call failed. The scope says why.
+                failure = error
+    except GpuError as error:
+        raise _explained(error) from None
     if failure:
         raise failure
 
 
-def _explained(kind: str, message: str) -> BenchError:
-    reason = message.strip().partition("\n")[0].rstrip(".")
+def _explained(error: GpuError) -> BenchError:
+    kind, reason = error.kind, error.reason.rstrip(".")
     if kind == "out-of-memory":
         return TooLargeError(f"The GPU ran out of memory ({reason}). Use a smaller length.")
     if kind == "validation":

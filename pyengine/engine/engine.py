@@ -1,9 +1,9 @@
 """The engine: a canvas, a device, a scene, and a timing switch."""
 
 import asyncio
-import contextlib
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Self
 
 from pyengine.capture.model import AdapterInfo, RawFrame, StreamCause, StreamInfo
 from pyengine.engine.blame import describe
@@ -12,17 +12,15 @@ from pyengine.engine.loop import FrameLoop
 from pyengine.engine.outbox import Outbox
 from pyengine.engine.running import RunningScene
 from pyengine.engine.scene import Scene
-from pyengine.engine.switch import Fetch, LiveFrame, TimingSwitch
+from pyengine.engine.switch import Fetch, TimingSwitch
 from pyengine.gpu import bridge
 from pyengine.gpu.adapter import open_device
 from pyengine.gpu.bridge import Js, now_ms
 from pyengine.gpu.device import CpuLog, Device
-from pyengine.gpu.texture import Screen
 from pyengine.protocol import (
     Problem,
     ProblemCause,
     Report,
-    Resume,
     SceneLoaded,
     SourceStatus,
     StreamOpened,
@@ -32,9 +30,6 @@ from pyengine.protocol import (
 _MAX_QUICK_LOSSES = 3
 _QUICK_LOSS_FRAMES = 3
 _WAY_ON = "Change a control or choose a scene to go on."
-
-#: Takes a device, the screen, and the values of the version before if there is one.
-Prepare = Callable[[Device, Screen, Mapping[str, float] | None], Awaitable[RunningScene]]
 
 
 class Engine:
@@ -64,7 +59,7 @@ class Engine:
         *,
         report: Callable[[Report], None] | None = None,
         fetch: Fetch | None = None,
-    ) -> "Engine":
+    ) -> Self:
         """`report` receives frames and problems. Without it, problems are printed."""
         engine = cls(canvas, report or _print_problems, fetch)
         await engine._open_device()
@@ -146,50 +141,6 @@ class Engine:
         self._on_error.destroy()
         self._device.destroy()
 
-    @contextlib.asynccontextmanager
-    async def _frozen(self) -> AsyncIterator[tuple[RunningScene | None, Device, int]]:
-        """Hold the loop with the GPU idle. Gives the scene, a device and the last frame number."""
-        self._loop.held = True
-        try:
-            await self._loop.drained()
-            running = None if self._halted or self._lost else self._running
-            yield running, Device(self._device, self._adapter, CpuLog()), self._frame_number - 1
-        finally:
-            self._loop.held = False
-            self._loop.wake()
-
-    async def _swap(self, name: str, prepare: Prepare) -> None:
-        """Hold the loop while a scene is prepared, and then run it.
-
-        Under the running scene's name it is a new version, which carries on in the same stream.
-        """
-        self._loop.held = True
-        try:
-            kept = self._checkpoint().values if name == self._name else None
-            running = await prepare(self._new_device(), self._screen, kept)
-        finally:
-            self._loop.held = False
-            self._loop.wake()
-        if running.device.raw is not self._device:  # It was lost and replaced meanwhile.
-            running = RunningScene(
-                type(running.scene), self._new_device(), self._screen, running.scene.values
-            )
-        self._run(running, name, None if name == self._name else StreamCause.START)
-
-    def _leave_display(self, *, paced: bool) -> None:
-        self._canvas.shown, self._loop.paced = False, paced
-
-    def _checkpoint(self) -> Resume:
-        values = self._running.changed_values if self._running else self._resumed_values
-        counts = (self._streams, self._frame_number, self._revision)
-        return Resume(*counts, self._name, values, self._timing.wanted, self.paused)
-
-    def _resume(self, state: Resume) -> None:
-        self._streams, self._frame_number = state.streams, state.frames
-        self._revision, self._name, self._resumed_values = state.revision, state.scene, state.values
-        self.paused = state.paused
-        self.set_gpu_timing_enabled(state.timing)
-
     def _draw(self) -> Js:
         if self._running is None or self._outbox is None or self._halted or self._lost:
             return None
@@ -210,7 +161,7 @@ class Engine:
         raw = None
         if timing.begin:
             raw = RawFrame(self._frame_number, plan.passes, (), round(start_ms, 3))
-            descriptors = timing.begin(encoder, LiveFrame(plan, raw))
+            descriptors = timing.begin(encoder, plan, raw)
         plan.encode(encoder, descriptors)
         if timing.end:
             timing.end(encoder)

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 from pyengine import protocol
 from pyengine.capture import codec
 from pyengine.engine.blame import describe
-from pyengine.engine.engine import Engine
+from pyengine.engine.driven import DrivenEngine
 from pyengine.engine.jobs import JobContext, run_job
 from pyengine.engine.parameters import ParameterError
-from pyengine.engine.precompile import precompile
 from pyengine.engine.switch import Fetch
 from pyengine.gpu.adapter import NoAdapterError, NoWebGpuError
 from pyengine.gpu.bridge import Js
@@ -44,11 +43,11 @@ class EngineService:
         self._job: tuple[int, asyncio.Task[None]] | None = None
         self._deferred: list[Command] = []
         self._compiled: set[str] = set()
-        self.engine: Engine | None = None
+        self.engine: DrivenEngine | None = None
 
     async def start(self, canvas: Js) -> None:
         try:
-            self.engine = await Engine.create(canvas, report=self._relay, fetch=self._fetch)
+            self.engine = await DrivenEngine.create(canvas, report=self._relay, fetch=self._fetch)
         except Exception as error:
             self._report(_problem(error, "GPU Lens could not open a GPU device"))
             return
@@ -61,7 +60,7 @@ class EngineService:
     def checkpoint(self) -> str:
         """The command with which another engine would carry on from this one."""
         assert self.engine
-        state = self.engine._checkpoint()
+        state = self.engine.checkpoint()
         # If the running scene hangs, it may be on these very values.
         state = state if self._loading else dataclasses.replace(state, values={})
         return protocol.encode_message(state)
@@ -82,18 +81,18 @@ class EngineService:
             except Exception as error:
                 self._report(_problem(error, "The scene could not be started"))
 
-    def _obey(self, engine: Engine, command: Command) -> None:
+    def _obey(self, engine: DrivenEngine, command: Command) -> None:
         match command:
             case protocol.SetTiming(enabled):
                 engine.set_gpu_timing_enabled(enabled)
             case protocol.SetPaused(paused):
                 engine.paused = paused
             case protocol.LeaveDisplay(paced):
-                engine._leave_display(paced=paced)
+                engine.leave_display(paced=paced)
             case protocol.StepFrame():
                 engine.step()
             case protocol.LoadScene(name, _, None) if self._is_worth_precompiling(engine, name):
-                step = precompile(find_scene(name), engine._new_device(), engine._screen)
+                step = engine.precompile(find_scene(name))
                 self._compiled.add(name)
                 self._deferred.append(command)
                 self._loading = asyncio.ensure_future(self._load(step))
@@ -108,8 +107,8 @@ class EngineService:
                 self._own = self._own or Versions(engine, self._fetch, self._watch)
                 self._loading = asyncio.ensure_future(self._load(self._own.load(command)))
             case protocol.Resume():
-                engine._resume(command)
-            case protocol.SetControl() if engine._running is None:
+                engine.resume(command)
+            case protocol.SetControl() if engine.running is None:
                 raise ParameterError("No scene is running. Save your file, or choose a scene.")
             case protocol.SetControl(name, value):
                 engine.set_control(name, value)
@@ -118,9 +117,9 @@ class EngineService:
             case protocol.StartJob():
                 self._job = (command.job, asyncio.ensure_future(self._run(engine, command)))
 
-    def _is_worth_precompiling(self, engine: Engine, name: str) -> bool:
+    def _is_worth_precompiling(self, engine: DrivenEngine, name: str) -> bool:
         """SwiftShader compiles at the first draw, so it would gain nothing."""
-        return bool(engine._running) and not engine.adapter.software and name not in self._compiled
+        return bool(engine.running) and not engine.adapter.software and name not in self._compiled
 
     async def _load(self, step: Awaitable[Problem | None]) -> None:
         try:
@@ -140,7 +139,7 @@ class EngineService:
             case _:
                 self._report(report)
 
-    async def _run(self, engine: Engine, command: protocol.StartJob) -> None:
+    async def _run(self, engine: DrivenEngine, command: protocol.StartJob) -> None:
         def progress(fraction: float, activity: str, partial: Any) -> None:
             self._report(
                 protocol.JobProgress(command.job, fraction, activity, codec.encode(partial))
@@ -149,7 +148,7 @@ class EngineService:
         self._watch(False, "")
         try:
             await self._fetch("timing")
-            async with engine._frozen() as (running, device, frame_number):
+            async with engine.frozen() as (running, device, frame_number):
                 context = JobContext(running, device, self._fetch, frame_number, progress)
                 result = await run_job(command.name, context, command.options)
             self._report(protocol.JobDone(command.job, codec.encode(result)))

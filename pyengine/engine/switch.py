@@ -19,16 +19,6 @@ Fetch = Callable[[str], Awaitable[object]]
 _UNSUPPORTED = "This adapter has no timestamp-query feature, so only CPU figures are shown."
 
 
-class LiveFrame:
-    """The frame being encoded. The engine fills in `raw`'s CPU times before `resolve`."""
-
-    __slots__ = ("plan", "raw")
-
-    def __init__(self, plan: Plan, raw: RawFrame) -> None:
-        self.plan = plan
-        self.raw = raw
-
-
 class TimingSwitch:
     """Belongs to one device. The three hooks are None while timing is off."""
 
@@ -42,7 +32,7 @@ class TimingSwitch:
         changed: Callable[[], None],
         fetch: Fetch | None,
     ) -> None:
-        self.begin: Callable[[Js, LiveFrame], Sequence[Js]] | None = None
+        self.begin: Callable[[Js, Plan, RawFrame], Sequence[Js]] | None = None
         self.end: Callable[[Js], None] | None = None
         self.resolve: Callable[[], None] | None = None
         self.state = TimingState.OFF if supported else TimingState.UNSUPPORTED

@@ -3,15 +3,12 @@
 `js` and `pyodide` are imported inside functions, so that the library also imports in CPython.
 """
 
-import asyncio
 import time
 from collections.abc import Callable
 from typing import Any
 
 #: A JavaScript object behind a Pyodide proxy.
 Js = Any
-
-_ERROR_FILTERS = ("validation", "out-of-memory", "internal")
 
 
 class Wrapper:
@@ -71,20 +68,3 @@ def mapped_bytes(buffer: Js, size: int) -> bytes:
     data: bytes = buffer.getMappedRange(0, size).to_bytes()
     buffer.unmap()
     return data
-
-
-async def first_error(device: Js, work: Callable[[], object]) -> str | None:
-    """Run `work`, and return the message of the first WebGPU error that it caused."""
-    for name in _ERROR_FILTERS:
-        device.pushErrorScope(name)
-    try:
-        work()
-    finally:
-        # Popped before any await, so that the scopes catch nobody else's errors.
-        scopes = asyncio.gather(
-            *[device.popErrorScope() for _ in _ERROR_FILTERS], return_exceptions=True
-        )
-    for error in await scopes:
-        if not is_missing(error):
-            return str(getattr(error, "message", error))
-    return None

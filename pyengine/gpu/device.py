@@ -59,7 +59,7 @@ class Device(Wrapper):
         self.queue = Queue(raw.queue, log)
         #: The buffers and textures made here and not yet released, oldest first.
         self.resources: list[Js] = []
-        self._log = log
+        self.cpu_log = log
 
     def createBuffer(self, descriptor: Descriptor = None, /, **members: Any) -> Js:
         members = {**(descriptor or {}), **members}
@@ -97,7 +97,7 @@ class Device(Wrapper):
             start_ms = now_ms()
             created = self._create(name, members)
             if name in _COMPILING_CALLS:
-                self._log.add(CpuEventKind.PIPELINE, members.get("label") or name, start_ms)
+                self.cpu_log.add(CpuEventKind.PIPELINE, members.get("label") or name, start_ms)
             return created
 
         return call

@@ -3,12 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 from pyengine.capture.model import CpuEventKind, LostReason, RawFrame
-from pyengine.engine.plan import Plan, Step
-from pyengine.engine.switch import LiveFrame
 from pyengine.frames.validity import Validator
 from pyengine.gpu import bridge
 from pyengine.gpu.bridge import Js
@@ -19,6 +17,11 @@ from pyengine.timing.ring import DEPTH, QUERY_BYTES, QueryRegion, Readback, Ring
 MAX_PASSES = 680
 
 _MARKER_QUERIES = 2
+
+
+class Plan(Protocol):
+    #: One for each pass of a frame, and None for each copy.
+    descriptors: list[Js]
 
 
 class _Timed(NamedTuple):
@@ -64,17 +67,16 @@ class FrameTimer:
     def oldest_pending(self) -> int | None:
         return min(self._pending, default=None)
 
-    def begin(self, encoder: Js, frame: LiveFrame) -> Sequence[Js]:
-        self._frame = frame.raw
+    def begin(self, encoder: Js, plan: Plan, frame: RawFrame) -> Sequence[Js]:
+        """The descriptors to encode. The engine fills in the frame's CPU times before `resolve`."""
+        self._frame = frame
         readback = self._ring.free_readback()
         if readback is None:
             self._slot = None
-            return frame.plan.descriptors
+            return plan.descriptors
         region = self._ring.next_region()
-        by_region = self._timed.setdefault(frame.plan, {})
-        timed = by_region.get(region) or by_region.setdefault(
-            region, self._prepare(frame.plan, region)
-        )
+        by_region = self._timed.setdefault(plan, {})
+        timed = by_region.get(region) or by_region.setdefault(region, self._prepare(plan, region))
         self._slot = (region, readback, timed)
         self._ring.marker.write(encoder, timed.opening)
         return timed.descriptors
@@ -115,8 +117,8 @@ class FrameTimer:
 
     def _prepare(self, plan: Plan, region: QueryRegion) -> _Timed:
         descriptors = [
-            self._timed_descriptor(step, region, _MARKER_QUERIES + 2 * index)
-            for index, step in enumerate(plan.steps[:MAX_PASSES])
+            self._timed_descriptor(own, region, _MARKER_QUERIES + 2 * index)
+            for index, own in enumerate(plan.descriptors[:MAX_PASSES])
         ]
         marker, first = self._ring.marker, region.first_query
         return _Timed(
@@ -125,9 +127,9 @@ class FrameTimer:
             closing=marker.descriptor(region.query_set, first + 1),
         )
 
-    def _timed_descriptor(self, step: Step, region: QueryRegion, query: int) -> Js:
-        if step.begin:
-            return bridge.extended(step.descriptor, timestampWrites=region.pass_writes(query))
+    def _timed_descriptor(self, own: Js, region: QueryRegion, query: int) -> Js:
+        if own is not None:
+            return bridge.extended(own, timestampWrites=region.pass_writes(query))
         marker, first = self._ring.marker, region.first_query + query
         return tuple(
             partial(marker.write, descriptor=marker.descriptor(region.query_set, index))

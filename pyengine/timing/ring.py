@@ -9,6 +9,7 @@ from typing import Any
 from pyengine.capture.model import LostReason
 from pyengine.gpu import bridge
 from pyengine.gpu.bridge import Js, to_js
+from pyengine.gpu.errors import raising_gpu_errors
 from pyengine.gpu.flags import BufferUsage, MapMode
 from pyengine.timing.config import MAX_QUERIES, TimingError
 from pyengine.timing.marker import Marker
@@ -66,12 +67,12 @@ class Ring:
     async def create(cls, device: Js, queries_per_frame: int) -> "Ring":
         ring = cls(device)
         try:
-            error = await bridge.first_error(device, lambda: ring._allocate(queries_per_frame))
-        except Exception as exception:
-            error = str(exception)
-        if error is not None:
+            async with raising_gpu_errors(device):
+                ring._allocate(queries_per_frame)
+        except Exception as error:
             ring.dispose(LostReason.ABANDONED)
-            raise TimingError(f"the timestamp queries could not be created ({error.strip()}).")
+            reason = str(error).strip()
+            raise TimingError(f"the timestamp queries could not be created ({reason}).") from None
         return ring
 
     def _allocate(self, queries: int) -> None:

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pyengine import ComputePass, Control, Copy, Dispatch, Draw, Engine, Region, Scene, protocol
+from pyengine import ComputePass, Control, Copy, Dispatch, Draw, Region, Scene, protocol
 from pyengine.engine.commands import draw_calls
+from pyengine.engine.driven import DrivenEngine
 from pyengine.engine.parameters import ParameterError
 from pyengine.engine.service import EngineService
 from pyengine.timing.hooks import MAX_PASSES
@@ -42,7 +43,7 @@ class Rig:
 
     async def start(self, scene=Passes, parameters=None, **device_options):
         self.worker.device_options = device_options
-        self.engine = await Engine.create(
+        self.engine = await DrivenEngine.create(
             self.worker.canvas, report=self.reports.append, fetch=self._fetch
         )
         self.engine.load_scene(scene, parameters)
@@ -231,7 +232,7 @@ async def test_slow_gpu_never_has_more_than_two_frames_queued(rig):
 async def test_unpaced_frame_follows_the_last_at_once_until_a_pause(rig):
     engine = await rig.start()
     rig.device.auto_finish = False
-    engine._leave_display(paced=False)
+    engine.leave_display(paced=False)
     await rig.worker.frames()
     for done in range(5):
         rig.device.unfinished[done].set_result(None)

@@ -15,6 +15,7 @@ from pyengine.engine.scene import Scene
 from pyengine.gpu import bridge
 from pyengine.gpu.bridge import Js
 from pyengine.gpu.device import Device
+from pyengine.gpu.errors import GpuError, raising_gpu_errors
 from pyengine.gpu.flags import TextureUsage
 from pyengine.gpu.texture import Screen
 
@@ -32,7 +33,7 @@ class _TracingDevice(Device):
     """WebGPU reports errors later, so each call gets an error scope that remembers its line."""
 
     def __init__(self, plain: Device) -> None:
-        super().__init__(plain.raw, plain.adapter, plain._log)
+        super().__init__(plain.raw, plain.adapter, plain.cpu_log)
         #: With the error of each. None after the trial, so that the scopes cost a frame nothing.
         self.calls: list[tuple[_Call, asyncio.Future[Js]]] | None = None
         self.later_shaders: deque[_Call] = deque(maxlen=_SHADERS_KEPT)
@@ -69,16 +70,15 @@ async def try_scene(
     """The scene after its first frame. If anything fails, all that it made is destroyed."""
     device = _TracingDevice(plain)
     calls = device.calls = []
-    started: list[RunningScene] = []
-
-    def start() -> None:
-        started.append(
-            RunningScene(scene, device, screen, parameters if kept is None else {}, kept)
-        )
-        _draw_unseen(started[0], plain, screen)
-
+    given = parameters if kept is None else {}
+    rejection = ""
     try:
-        rejection = await bridge.first_error(device.raw, start)
+        try:
+            async with raising_gpu_errors(device.raw):
+                running = RunningScene(scene, device, screen, given, kept)
+                _draw_unseen(running, plain, screen)
+        except GpuError as refused:
+            rejection = str(refused)
         # In order, because whatever is made from an invalid object is invalid too.
         for call, scope in calls:
             if not bridge.is_missing(error := await scope):
@@ -88,8 +88,8 @@ async def try_scene(
             raise _rejected(build_place(scene), "the frame", rejection)
     except BaseException:
         # Its compiling would otherwise be charged to the next frame of the scene that runs on.
-        if plain._log.events:
-            plain._log.events.clear()
+        if plain.cpu_log.events:
+            plain.cpu_log.events.clear()
         for resource in device.resources:
             resource.destroy()
         raise
@@ -97,7 +97,7 @@ async def try_scene(
         device.calls = None
         for resource in plain.resources:
             resource.destroy()
-    return started[0]
+    return running
 
 
 async def later_shader_error(running: RunningScene, texts: Mapping[str, str]) -> SceneError | None:

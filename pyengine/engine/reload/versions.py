@@ -5,7 +5,7 @@ import importlib
 from collections.abc import Callable
 
 from pyengine.engine.blame import describe
-from pyengine.engine.engine import Engine
+from pyengine.engine.driven import DrivenEngine
 from pyengine.engine.parameters import ParameterError
 from pyengine.engine.reload.trial import later_shader_error, try_scene
 from pyengine.engine.switch import Fetch
@@ -20,7 +20,9 @@ _NOT_RUNNING = "Save a fix to go on."
 
 
 class Versions:
-    def __init__(self, engine: Engine, fetch: Fetch, watch: Callable[[bool, str], object]) -> None:
+    def __init__(
+        self, engine: DrivenEngine, fetch: Fetch, watch: Callable[[bool, str], object]
+    ) -> None:
         self._engine = engine
         self._fetch = fetch
         self._watch = watch
@@ -36,7 +38,7 @@ class Versions:
 
     async def load(self, command: LoadScene) -> Problem | None:
         """Returns what went wrong, if anything did."""
-        before = None if self._engine._halted else self._running
+        before = None if self._engine.halted else self._running
         problem = await self._replace(command)
         if problem is None:
             self._previous = before if before and before.name == command.name else None
@@ -45,7 +47,7 @@ class Versions:
     async def recover(self, problem: Problem) -> Problem:
         """The running version has halted. Find the line, and go back to the one before if any."""
         message, _, way_on = problem.message.rpartition("\n")
-        detail, running = problem.detail, self._engine._running
+        detail, running = problem.detail, self._engine.running
         files = self._running.files if self._running else None
         if running and files and (error := await later_shader_error(running, files.texts)):
             message, detail = str(error), error.detail
@@ -82,7 +84,7 @@ class Versions:
             folder.enter()
             scene = folder.import_scene()
             prepare = functools.partial(try_scene, scene, files.texts, command.parameters)
-            await self._engine._swap(command.name, prepare)
+            await self._engine.swap(command.name, prepare)
         except (Exception, SystemExit) as error:
             problem = self._problem(error, command.name, scene)
             if folder:
@@ -96,10 +98,10 @@ class Versions:
         return None
 
     def _last_good(self) -> LoadScene | None:
-        state = self._engine._checkpoint()
+        state = self._engine.checkpoint()
         if state.scene in SCENE_NAMES:
             return LoadScene(state.scene, {name: str(v) for name, v in state.values.items()})
-        return None if self._engine._halted else self._running
+        return None if self._engine.halted else self._running
 
     def _problem(self, error: BaseException, name: str, scene: type | None) -> Problem:
         if isinstance(error, ParameterError):

@@ -14,7 +14,6 @@ from pyodide.code import run_js
 
 from pyengine import BufferUsage, ComputePass, Dispatch, Engine, Scene
 from pyengine.capture.model import RawFrame
-from pyengine.engine.switch import LiveFrame
 from pyengine.gpu.bridge import to_js
 from pyengine.scenes import find_scene
 
@@ -65,7 +64,7 @@ def load_demo(name):
 
 def leave_display():
     """As the command line does."""
-    engine._leave_display(paced=True)
+    engine.leave_display(paced=True)
 
 
 async def next_scene_drawn_at_ms():
@@ -194,7 +193,7 @@ async def gpu_us_between_outer_markers(pairs):
         if not timed:
             plan.encode(encoder, plan.descriptors)
             continue
-        plan.encode(encoder, timer.begin(encoder, LiveFrame(plan, RawFrame(0, plan.passes, ()))))
+        plan.encode(encoder, timer.begin(encoder, plan, RawFrame(0, plan.passes, ())))
         timer.end(encoder)
         (region, readback, _), queries = timer._slot, 2 + 2 * len(plan.steps)
         ring.resolve(encoder, region, queries)

@@ -1,0 +1,37 @@
+"""WebGPU's errors as exceptions."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+
+from pyengine.gpu.bridge import Js, is_missing
+
+# Gravest first: running out of memory also makes all that follows invalid.
+_KINDS = ("internal", "out-of-memory", "validation")
+
+
+class GpuError(RuntimeError):
+    """Its text is WebGPU's whole message, and `reason` the first line of that."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.reason = message.strip().partition("\n")[0]
+
+
+@contextlib.asynccontextmanager
+async def raising_gpu_errors(device: Js) -> AsyncIterator[None]:
+    """Ends with a `GpuError` if WebGPU refused a call in the block, unless the block itself raised.
+
+    Uncaught, such an error would stop the live scene. A block that never awaits catches nobody
+    else's errors.
+    """
+    for kind in reversed(_KINDS):
+        device.pushErrorScope(kind)
+    try:
+        yield
+    finally:
+        scopes = asyncio.gather(*[device.popErrorScope() for _ in _KINDS], return_exceptions=True)
+    for kind, error in zip(_KINDS, await scopes, strict=True):
+        if not is_missing(error):
+            raise GpuError(kind, str(getattr(error, "message", error)))
