@@ -15,15 +15,15 @@ from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page
 
 Params = dict[str, Any]
-OnEvent = Callable[["Session", str, Params], None]
+OnEvent = Callable[["TargetChannel", str, Params], None]
 
 
-class Session:
+class TargetChannel:
     """One target: a page, an iframe in a process of its own, or a worker."""
 
     def __init__(self, kind: str, carry: Callable[[str], None], on_event: OnEvent) -> None:
         self.kind = kind
-        self.children: dict[str, Session] = {}
+        self.children: dict[str, TargetChannel] = {}
         self._carry = carry
         self._on_event = on_event
         self._ids = itertools.count(1)
@@ -38,14 +38,14 @@ class Session:
             self._waiting[call] = then
         self._carry(json.dumps({"id": call, "method": method, "params": params}))
 
-    def adopt(self, session_id: str, kind: str) -> "Session":
+    def adopt(self, session_id: str, kind: str) -> "TargetChannel":
         def carry(text: str) -> None:
             self.send("Target.sendMessageToTarget", sessionId=session_id, message=text)
 
-        child = self.children[session_id] = Session(kind, carry, self._on_event)
+        child = self.children[session_id] = TargetChannel(kind, carry, self._on_event)
         return child
 
-    def family(self) -> list["Session"]:
+    def family(self) -> list["TargetChannel"]:
         """This session and all below it."""
         return [self, *(each for child in list(self.children.values()) for each in child.family())]
 
@@ -62,7 +62,7 @@ class Session:
             self._on_event(self, method, params)
 
 
-def open_session(page: Page, on_event: OnEvent) -> Session:
+def open_channel(page: Page, on_event: OnEvent) -> TargetChannel:
     """Events arrive whenever this thread is inside a Playwright call."""
     tunnel = page.context.new_cdp_session(page)
     target = tunnel.send("Target.getTargetInfo")["targetInfo"]["targetId"]
@@ -73,6 +73,6 @@ def open_session(page: Page, on_event: OnEvent) -> Session:
         with contextlib.suppress(PlaywrightError):
             tunnel.send("Target.sendMessageToTarget", {**attached, "message": text})
 
-    session = Session("page", carry, on_event)
+    session = TargetChannel("page", carry, on_event)
     tunnel.on("Target.receivedMessageFromTarget", lambda event: session.receive(event["message"]))
     return session

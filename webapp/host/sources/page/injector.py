@@ -11,7 +11,7 @@ from playwright.sync_api import Page
 
 from pyengine.protocol import Command, SetPaused, SetTiming
 from webapp.host.errors import HostError
-from webapp.host.sources.page.devtools import Params, Session, open_session
+from webapp.host.sources.page.devtools import Params, TargetChannel, open_channel
 from webapp.host.sources.page.inbox import Inbox
 from webapp.host.sources.page.script import (
     BINDING,
@@ -33,12 +33,12 @@ class Injector:
         self._inbox = inbox
         self._limits = limits
         #: The JavaScript contexts that have a probe, for each session.
-        self._contexts: defaultdict[Session, set[int]] = defaultdict(set)
+        self._contexts: defaultdict[TargetChannel, set[int]] = defaultdict(set)
         #: The identifier of each session's current script for new documents.
-        self._scripts: dict[Session, str] = {}
+        self._scripts: dict[TargetChannel, str] = {}
         #: Sessions whose debugger is on, to hold them.
-        self._debugged: set[Session] = set()
-        self._root = open_session(page, self._on_event)
+        self._debugged: set[TargetChannel] = set()
+        self._root = open_channel(page, self._on_event)
         self._enter(self._root)
         deadline = time.monotonic() + _START_TIMEOUT_S
         while self._root not in self._scripts:
@@ -57,7 +57,7 @@ class Injector:
             while self._debugged:
                 self._debugged.pop().send("Debugger.disable")
 
-    def _tell(self, session: Session, context: int, command: Command) -> None:
+    def _tell(self, session: TargetChannel, context: int, command: Command) -> None:
         session.send("Runtime.evaluate", expression=command_script(command), contextId=context)
 
     def _script(self) -> str:
@@ -66,7 +66,7 @@ class Injector:
             timing=inbox.timing, was_timed=inbox.was_timed, held=inbox.held, limits=self._limits
         )
 
-    def _enter(self, session: Session) -> None:
+    def _enter(self, session: TargetChannel) -> None:
         session.send("Runtime.enable")
         session.send("Runtime.addBinding", name=BINDING)
         session.send(
@@ -84,7 +84,7 @@ class Injector:
             self._register_script(session)
         session.send("Runtime.runIfWaitingForDebugger")
 
-    def _start_worker(self, session: Session) -> None:
+    def _start_worker(self, session: TargetChannel) -> None:
         def start_or_ask_again(result: Params) -> None:
             ready = result.get("result", {}).get("value")
             if ready:
@@ -94,7 +94,7 @@ class Injector:
 
         session.send("Runtime.evaluate", start_or_ask_again, expression=_WORKER_IS_READY)
 
-    def _register_script(self, session: Session) -> None:
+    def _register_script(self, session: TargetChannel) -> None:
         def replace_older(result: Params) -> None:
             if "identifier" in result:
                 older = self._scripts.get(session)
@@ -104,7 +104,7 @@ class Injector:
 
         session.send("Page.addScriptToEvaluateOnNewDocument", replace_older, source=self._script())
 
-    def _on_event(self, session: Session, method: str, params: Params) -> None:
+    def _on_event(self, session: TargetChannel, method: str, params: Params) -> None:
         match method:
             case "Runtime.bindingCalled" if params["name"] == BINDING:
                 self._on_text(session, params["executionContextId"], params["payload"])
@@ -131,20 +131,20 @@ class Injector:
                 for context in self._contexts[session]:
                     self._inbox.note_stopped((session, context))
 
-    def _on_context(self, session: Session, context: int) -> None:
+    def _on_context(self, session: TargetChannel, context: int) -> None:
         self._contexts[session].add(context)
         if session.kind != "worker":
             # It may have started from a script that was just being replaced.
             self._tell(session, context, SetTiming(self._inbox.timing))
             self._tell(session, context, SetPaused(self._inbox.held))
 
-    def _on_text(self, session: Session, context: int, text: str) -> None:
+    def _on_text(self, session: TargetChannel, context: int, text: str) -> None:
         if text != STOP_REQUEST:
             self._inbox.take((session, context), text)
         elif self._inbox.held and session not in self._debugged:
             self._debugged.add(session)
             session.send("Debugger.enable")
 
-    def _forget_contexts(self, session: Session) -> None:
+    def _forget_contexts(self, session: TargetChannel) -> None:
         for context in self._contexts.pop(session, ()):
             self._inbox.forget((session, context))

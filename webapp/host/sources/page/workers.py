@@ -9,7 +9,7 @@ import functools
 import re
 from pathlib import Path
 
-from webapp.host.sources.page.devtools import Params, Session
+from webapp.host.sources.page.devtools import Params, TargetChannel
 
 #: The browser files a worker's own script under "Other", and every other script under "Script".
 WORKER_SCRIPTS = [{"resourceType": "Other", "requestStage": "Response"}]
@@ -38,7 +38,7 @@ def with_gate(script: bytes) -> bytes:
     return script[:end] + gate_line().encode() + script[end:]
 
 
-def answer_paused_request(session: Session, request: Params) -> None:
+def answer_paused_request(session: TargetChannel, request: Params) -> None:
     """Add the gate if the response is a script, and let anything else through as it is."""
     identity = request["requestId"]
     headers = request.get("responseHeaders", [])
