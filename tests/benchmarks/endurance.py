@@ -13,7 +13,7 @@ from tests.browser.dashboard.endurance import census, cycle
 from webapp.host.browser.launch import open_browser
 from webapp.host.site import temporary_site
 from webapp.host.site.server import serve_folder
-from webapp.host.sources.page.devtools import open_session
+from webapp.host.sources.page.devtools import open_channel
 
 CYCLES = 100
 
@@ -23,7 +23,7 @@ class JsHeaps:
 
     def __init__(self, lens):
         self._lens = lens
-        self._sessions = {"page": open_session(lens.page, self._on_event)}
+        self._sessions = {"page": open_channel(lens.page, self._on_event)}
         self._sessions["page"].send(
             "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=False
         )
