@@ -14,6 +14,26 @@ from pyengine.capture.block import decode_block, encode_block
 from pyengine.capture.model import RawFrame, StreamInfo
 
 MAX_MESSAGE_CHARACTERS = 64 * 2**20
+#: Goes up when a message changes its meaning.
+VERSION = 1
+
+
+class Capability(StrEnum):
+    """What a source can do beyond timing its frames and pausing."""
+
+    #: Obeys `LoadScene` and `SetControl`. A stream that starts afresh is then another scene.
+    SCENES = "scenes"
+    STEP = "step"
+    LEAVE_DISPLAY = "leave_display"
+    #: Runs the draws and tiles jobs.
+    REPLAY = "replay"
+    BENCH = "bench"
+    #: Brackets each frame with markers, which give the GPU frame interval.
+    FRAME_MARKERS = "frame_markers"
+    #: Goes on sending `CpuFrames` while timing is off.
+    UNTIMED_FRAMES = "untimed_frames"
+    #: Says that it is paused only once it is off the GPU, and its last frames are reported.
+    SETTLED_PAUSE = "settled_pause"
 
 
 class TimingState(StrEnum):
@@ -71,6 +91,18 @@ class SceneFiles:
 
 
 # From a source.
+
+
+@dataclass(frozen=True, slots=True)
+class Hello:
+    """A source's first message. Watchers ask this, and never what kind of source it is."""
+
+    capabilities: tuple[Capability, ...]
+    version: int = VERSION
+
+    def __post_init__(self) -> None:
+        if self.version != VERSION:
+            raise ValueError(f"it speaks protocol {self.version}, not {VERSION}. Reload the page")
 
 
 @dataclass(frozen=True, slots=True)
@@ -234,7 +266,8 @@ class CancelJob:
 
 
 Report = (
-    StreamOpened
+    Hello
+    | StreamOpened
     | Frames
     | CpuFrames
     | SourceStatus

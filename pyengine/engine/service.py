@@ -14,7 +14,7 @@ from pyengine.engine.parameters import ParameterError
 from pyengine.engine.switch import Fetch
 from pyengine.gpu.adapter import NoAdapterError, NoWebGpuError
 from pyengine.gpu.bridge import Js
-from pyengine.protocol import Command, Problem, ProblemCause, Report
+from pyengine.protocol import Capability, Command, Problem, ProblemCause, Report
 from pyengine.scenes import find_scene
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _SOFTWARE_SIZE = (640, 360)
 _HARDWARE_SIZE = (1280, 720)
+HELLO = protocol.Hello(tuple(each for each in Capability if each is not Capability.SETTLED_PAUSE))
 
 
 class EngineService:
@@ -46,6 +47,7 @@ class EngineService:
         self.engine: DrivenEngine | None = None
 
     async def start(self, canvas: Js) -> None:
+        self._report(HELLO)
         try:
             self.engine = await DrivenEngine.create(canvas, report=self._relay, fetch=self._fetch)
         except Exception as error:

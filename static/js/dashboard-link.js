@@ -6,18 +6,16 @@ const BASELINE_KEY = "gpulens.baseline";
 
 /**
  * @param {object} options
- * @param {boolean} options.attached
  * @param {(command: string) => void} options.onCommand A protocol message for the source.
  * @param {(activity: string | null, failed?: boolean) => void} options.onActivity Null once shown.
  * @returns {(report: string) => void} Takes the source's protocol messages.
  */
-export function startDashboard({ attached, onCommand, onActivity }) {
+export function startDashboard({ onCommand, onActivity }) {
   const worker = new Worker(new URL("./dashboard-worker.js", import.meta.url), {
     type: "module",
     name: "dashboard",
   });
   worker.postMessage({
-    attached,
     browser: navigator.userAgent,
     stored_baseline: withStorage((storage) => storage.getItem(BASELINE_KEY)) ?? "",
   });

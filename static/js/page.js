@@ -30,7 +30,6 @@ const toSource = attached
   ? openMailbox(onReport)
   : runScene(query, onReport, loadingDisplay("engine-loading"));
 const toDashboard = startDashboard({
-  attached,
   onCommand: toSource,
   onActivity: loadingDisplay("dashboard-loading"),
 });

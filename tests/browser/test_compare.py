@@ -17,8 +17,8 @@ from webapp.host.tasks.turns import Side
 PAGE = Path(__file__).parents[1] / "data" / "compare-page.html"
 
 
-def started(name, source, is_scene):
-    side = Side(name, source, is_scene=is_scene)
+def started(name, source):
+    side = Side(name, source)
     side.recorder = Recorder()
     side.start()
     return side
@@ -27,9 +27,9 @@ def started(name, source, is_scene):
 @pytest.fixture
 def scenes(browser, site_url):
     with open_scene(browser, site_url, SceneTarget("calibration")) as first:
-        a = started("a", first, True)
+        a = started("a", first)
         with open_scene(browser, site_url, SceneTarget("calibration", {"extra": "100"})) as second:
-            yield a, started("b", second, True)
+            yield a, started("b", second)
 
 
 def test_scenes_take_turns_and_the_pass_with_twice_the_work_is_slower(scenes):
@@ -40,7 +40,7 @@ def test_scenes_take_turns_and_the_pass_with_twice_the_work_is_slower(scenes):
 
 def test_unpaced_scene_needs_no_animation_frames_and_loses_no_frame(browser, site_url):
     with open_scene(browser, site_url, SceneTarget("calibration"), (8, 8)) as source:
-        side = started("a", source, True)
+        side = started("a", source)
         (engine,) = source.page.workers
         side.unpace()
         # After the first animation frame, there are no more.
@@ -57,9 +57,9 @@ def test_unpaced_scene_needs_no_animation_frames_and_loses_no_frame(browser, sit
 
 def test_scene_and_page_submit_nothing_outside_their_own_turns(browser, site_url):
     with open_scene(browser, site_url, SceneTarget("calibration")) as scene:
-        a = started("scene", scene, True)
+        a = started("scene", scene)
         with open_page(browser.context, str(PAGE)) as page:
-            b = started("page", page, False)
+            b = started("page", page)
             turns = []
             for side in (a, b) * 4:
                 (frames,) = side.run(0.2)

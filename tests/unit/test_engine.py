@@ -185,7 +185,8 @@ async def test_missing_webgpu_gets_a_remedy(rig, cause):
         rig.worker.navigator = SimpleNamespace()
     posted = []
     await EngineService(posted.append, rig._fetch).start(rig.worker.canvas)
-    (problem,) = map(protocol.decode_report, posted)
+    hello, problem = map(protocol.decode_report, posted)
+    assert protocol.Capability.REPLAY in hello.capabilities
     assert problem.cause == cause
     assert "gpulens doctor" in problem.message
 

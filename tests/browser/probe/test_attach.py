@@ -28,6 +28,8 @@ def test_the_dashboard_follows_and_steers_a_page_and_shows_its_labels_as_text(
 
         until(lambda: view.pass_names.all_inner_texts() == ["animated"])
         until(lambda: len(view.columns("stack").get("frame", [])) > 5)
+        expect(view.page.locator(".scene select")).to_be_hidden()
+        expect(view.page.get_by_role("button", name="Step")).to_be_hidden()
         for words in ("Timing off", "Timing on"):
             view.page.locator(".timing .bk-body").click()
             until(lambda words=words: words in view.status.inner_text())

@@ -1,5 +1,6 @@
 import pytest
 
+from pyengine.engine.service import HELLO
 from pyengine.protocol import (
     CpuFrames,
     Frames,
@@ -16,7 +17,7 @@ from webapp.host.tasks import turns
 from webapp.host.tasks.turns import Side
 
 FRAMES = [frame([(0, 1)], number) for number in range(4)]
-RUNNING = [StreamOpened(STREAM), Frames("s", FRAMES[:1])]
+RUNNING = [HELLO, StreamOpened(STREAM), Frames("s", FRAMES[:1])]
 
 
 class ScriptedSource:
@@ -36,7 +37,7 @@ class ScriptedSource:
 def test_turn_of_a_scene_ends_only_when_its_frames_in_flight_are_back():
     pausing = [SourceStatus(TimingState.ON, paused=True), CpuFrames("s", [100, 200], [1, 1])]
     pausing += [Frames("s", FRAMES[1:2]), Frames("s", FRAMES[2:3])]
-    (frames,) = Side("a", ScriptedSource(RUNNING, pausing), is_scene=True).run(0)
+    (frames,) = Side("a", ScriptedSource(RUNNING, pausing)).run(0)
     assert [checked.raw.number for checked in frames] == [0, 1, 2]
 
 
@@ -52,4 +53,4 @@ def test_turn_of_a_scene_ends_only_when_its_frames_in_flight_are_back():
 def test_side_that_cannot_take_its_turn_says_why(monkeypatch, running, cause):
     monkeypatch.setattr(turns, "_TIMEOUT_S", 0.3)
     with pytest.raises(HostError, match=cause):
-        Side("a", ScriptedSource(running), is_scene=False).start()
+        Side("a", ScriptedSource(running)).start()

@@ -49,7 +49,7 @@ def test_a_bad_message_is_reported_and_the_next_one_is_taken(text):
     inbox = Inbox()
     for each in (OPENED, text, frames()):
         inbox.take("page", each)
-    _opened, problem, taken, _status = inbox.drain()
+    _hello, _opened, problem, taken, _status = inbox.drain()
     assert problem.cause is ProblemCause.INTERNAL and "left out" in problem.message
     assert taken.frames[0].passes[0].name == "main"
 

@@ -4,13 +4,13 @@ import panel as pn
 
 from pyengine.capture.contents import Hitch
 from webapp.dashboard.shell.view import Bound
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.shown import Shown
 from webapp.dashboard.text import duration, shortened
 
 
 class HitchList:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, shown: Shown) -> None:
+        self._shown = shown
         self.panel = pn.widgets.MultiSelect(
             size=5, sizing_mode="stretch_width", margin=(8, 4), css_classes=["hitches"]
         )
@@ -18,14 +18,14 @@ class HitchList:
 
     def _chosen(self, frames: list[int]) -> None:
         if frames:
-            self._session.inspect(frames[0])
+            self._shown.inspect(frames[0])
 
     def refresh(self) -> None:
-        session = self._session
-        hitches = [hitch for stream in session.lineage for hitch in stream.hitches]
+        shown = self._shown
+        hitches = [hitch for stream in shown.lineage for hitch in stream.hitches]
         options = {_describe(hitch): hitch.frame for hitch in reversed(hitches)}
         self._choice.show(
-            [frame for frame in options.values() if frame == session.selected_frame][:1],
+            [frame for frame in options.values() if frame == shown.selected_frame][:1],
             options=options,
             label=f"Hitches ({len(hitches)})",
             visible=bool(hitches),

@@ -9,13 +9,13 @@ from pyengine.capture.model import Conditions
 from pyengine.protocol import Control, SetControl
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, update
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.text import TIMES, escaped, shortened
 
 
 class SceneControls:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, state: DashboardState) -> None:
+        self._state = state
         self._built_for: object = None
         self._about = theme.html_pane("about")
         self._stream = Bound(
@@ -28,40 +28,40 @@ class SceneControls:
         )
 
     def refresh(self) -> None:
-        session, scene = self._session, self._session.scene
-        if session.opened:
-            about = _conditions(session.opened_name, session.opened.conditions)
+        state, scene, stream = self._state, self._state.source.scene, self._state.source.stream
+        if state.shown.opened:
+            about = _conditions(state.shown.opened_name, state.shown.opened.conditions)
         elif scene:
             about = f"<p>{escaped(scene.description)}</p>"
         else:
-            about = f"<p>Attached to {escaped(session.stream.target)}</p>" if session.stream else ""
+            about = f"<p>Attached to {escaped(stream.target)}</p>" if stream else ""
         update(self._about, object=about)
         self._show_streams()
-        update(self._widgets, visible=not session.opened)
+        update(self._widgets, visible=not state.shown.opened)
         # A new stream means a scene that was loaded again, maybe with other values.
-        built_for = scene and (scene.name, scene.controls, session.stream)
+        built_for = scene and (scene.name, scene.controls, stream)
         if scene and built_for != self._built_for:
             self._built_for = built_for
             self._widgets[:] = [self._widget(c, scene.values[c.name]) for c in scene.controls]
 
     def _show_streams(self) -> None:
-        session, history = self._session, self._session.history
-        streams = [stream.info for stream in session.recorder.streams if stream.frames]
+        state, history = self._state, self._state.shown.history
+        streams = [stream.info for stream in state.shown.recorder.streams if stream.frames]
         options = {
             f"{number}: {info.context}, {info.cause.replace('_', ' ')}, "
             f"{shortened(info.target[-40:])}": info.id
             for number, info in enumerate(streams, 1)
         }
-        if history and len(streams) > max(1, len(session.lineage)):
+        if history and len(streams) > max(1, len(state.shown.lineage)):
             self._stream.show(
-                session.chosen_stream or history.info.id, options=options, visible=True
+                state.shown.chosen_stream or history.info.id, options=options, visible=True
             )
         else:
             update(self._stream.widget, visible=False)
 
     def _choose_stream(self, stream: str) -> None:
-        self._session.chosen_stream, self._session.selected_frame = stream, None
-        self._session.changed()
+        self._state.shown.chosen_stream, self._state.shown.selected_frame = stream, None
+        self._state.changed()
 
     def _widget(self, control: Control, value: float) -> Any:
         options: dict[str, Any] = {
@@ -89,7 +89,7 @@ class SceneControls:
         return widget
 
     def _set(self, name: str, event: Any) -> None:
-        self._session.send(SetControl(name, float(event.new)))
+        self._state.source.send(SetControl(name, float(event.new)))
 
 
 def _conditions(name: str, conditions: Conditions) -> str:

@@ -17,7 +17,7 @@ from webapp.dashboard.bars.scene_controls import SceneControls
 from webapp.dashboard.bars.status_bar import StatusBar
 from webapp.dashboard.bars.toolbar import Toolbar
 from webapp.dashboard.shell.view import View
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.dashboard import DashboardState
 
 # A tab is imported and built when it is first opened, to keep the first chart early.
 _TABS = {
@@ -37,16 +37,16 @@ _LONGEST_PAINT_S = 0.5
 
 
 class Dashboard:
-    def __init__(self, session: Session, page_is_ready: Callable[[], bool]) -> None:
-        self.session = session
+    def __init__(self, state: DashboardState, page_is_ready: Callable[[], bool]) -> None:
+        self.state = state
         self._page_is_ready = page_is_ready
         self._views: dict[str, View] = {
-            "toolbar": Toolbar(session),
-            "captures": CaptureBar(session),
-            "notice": Notice(session),
-            "controls": SceneControls(session),
-            "hitches": HitchList(session),
-            "status": StatusBar(session),
+            "toolbar": Toolbar(state),
+            "captures": CaptureBar(state),
+            "notice": Notice(state.source),
+            "controls": SceneControls(state),
+            "hitches": HitchList(state.shown),
+            "status": StatusBar(state),
         }
         self.tabs: dict[str, View] = {}
         self._pages = {title: pn.Column(sizing_mode="stretch_both", margin=0) for title in _TABS}
@@ -60,7 +60,7 @@ class Dashboard:
 
     def receive(self, text: str) -> None:
         """Every report is taken in at once, however far behind the drawing is."""
-        self.guarded(lambda: self.session.receive(decode_report(text)))
+        self.guarded(lambda: self.state.receive(decode_report(text)))
 
     def guarded(self, action: Callable[[], object]) -> None:
         try:
@@ -70,23 +70,25 @@ class Dashboard:
                 f"The dashboard raised {type(error).__name__}: {error}\n"
                 "Measuring goes on. Save the capture and reload the page if a view stays wrong."
             )
-            self.session.problem = Problem(ProblemCause.INTERNAL, message, traceback.format_exc())
+            self.state.source.problem = Problem(
+                ProblemCause.INTERNAL, message, traceback.format_exc()
+            )
             self._views["notice"].refresh()
 
     def _open_tab(self, index: int) -> None:
-        self.session.tab = list(_TABS)[index]
-        self.session.changed()
+        self.state.shown.tab = list(_TABS)[index]
+        self.state.changed()
 
     async def _pace(self) -> None:
-        session = self.session
+        state = self.state
         drawn_version, due, last_s = -1, 0.0, 0.0
         while True:
             await asyncio.sleep(_TICK_S)
-            session.tick()
+            state.source.tick()
             now = time.monotonic()
-            wanted = session.version != drawn_version and (session.urgent or now >= due)
+            wanted = state.version != drawn_version and (state.urgent or now >= due)
             if wanted and self._page_is_ready():
-                drawn_version, session.urgent = session.version, False
+                drawn_version, state.urgent = state.version, False
                 self.guarded(self._refresh)
                 await asyncio.sleep(0)  # The patch is sent now.
                 while not self._page_is_ready() and time.monotonic() < now + _LONGEST_PAINT_S:
@@ -99,11 +101,11 @@ class Dashboard:
     def _refresh(self) -> None:
         for view in self._views.values():
             view.refresh()
-        title = self.session.tab
+        title = self.state.shown.tab
         if title not in self.tabs:
             module, name = _TABS[title]
             build = getattr(importlib.import_module(f"webapp.dashboard.tabs.{module}"), name)
-            self.tabs[title] = build(self.session)
+            self.tabs[title] = build(self.state)
             self.tabs[title].refresh()
             self._pages[title].append(self.tabs[title].panel)
         else:

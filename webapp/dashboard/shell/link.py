@@ -18,14 +18,14 @@ from panel.io.pyodide import init_doc
 
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.app import Dashboard
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.dashboard import DashboardState
 
 _FROM_PAGE: Any = "page"
 
 
 class Link:
     def __init__(self, post: Callable[[str, str], object], site_url: str, **options: Any) -> None:
-        """`options` are the session's."""
+        """`options` are those of `DashboardState`."""
         self._post = post
         self._events: list[DocumentPatchedEvent] = []
         self._sent = self._painted = 0
@@ -35,7 +35,9 @@ class Link:
         document = pn.state.curdoc
         assert document is not None
         self._document: Document = document
-        self.dashboard = Dashboard(Session(post, **options), page_is_ready=self._page_is_ready)
+        self.dashboard = Dashboard(
+            DashboardState(post, **options), page_is_ready=self._page_is_ready
+        )
         self._embed()
 
     def receive(self, kind: str, text: str) -> None:

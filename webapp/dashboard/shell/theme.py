@@ -18,6 +18,9 @@ WARNING = "#ffc857"
 OTHER = "#677184"
 REGION = "#8791a5"
 FONT = "system-ui, sans-serif"
+#: Options for a quad glyph with a column for each edge, and for one that marks a selection.
+EDGES = {side: side for side in ("left", "right", "top", "bottom")}
+OUTLINE = {**EDGES, "fill_color": None, "line_color": "white", "line_width": 2}
 
 
 def install(site_url: str) -> None:
@@ -34,6 +37,15 @@ def html_pane(css_class: str, **options: Any) -> pn.pane.HTML:
     """A pane for markup that we build. Users' text goes in through `text.escaped`."""
     options = {"sizing_mode": "stretch_width", "margin": 0, **options}
     return pn.pane.HTML("", css_classes=[css_class], disable_math=True, **options)
+
+
+def tab(*parts: Any) -> pn.Column:
+    return pn.Column(*parts, sizing_mode="stretch_both", css_classes=["tab"])
+
+
+def bar(*parts: Any, **options: Any) -> pn.Row:
+    """A row of widgets across a tab."""
+    return pn.Row(*parts, sizing_mode="stretch_width", css_classes=["bar"], **options)
 
 
 def chart(name: str, **options: Any) -> Any:

@@ -12,7 +12,7 @@ class View(Protocol):
     def panel(self) -> Viewable: ...
 
     def refresh(self) -> None:
-        """Bring the view up to date with the session. Called only while it is in view."""
+        """Bring the view up to date with the state. Called only while it is in view."""
 
 
 class Bound:

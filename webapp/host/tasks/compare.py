@@ -53,6 +53,6 @@ def open_sides(
                         serve_folder(stack.enter_context(temporary_site()))
                     )
                 source = stack.enter_context(open_scene(browser, site_url, target, size))
-            sides.append(Side(str(target), source, is_scene=not isinstance(target, PageTarget)))
+            sides.append(Side(str(target), source))
             sides[-1].start()
         yield sides[0], sides[1]

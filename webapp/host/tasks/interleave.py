@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pyengine.capture.model import AdapterInfo
 from pyengine.compare.rounds import Rounds, Turn
 from pyengine.compare.verdicts import Comparison
+from pyengine.protocol import Capability
 from webapp.host.output.terminal import progress_bar
 from webapp.host.tasks.turns import Side
 
@@ -36,14 +37,14 @@ def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds:
     """Both sides must have started. The time budget counts from the end of the warm-up."""
     assert a.recorder.latest and b.recorder.latest
     adapter = a.recorder.latest.info.adapter
-    scenes = a.is_scene and b.is_scene
-    if scenes and not adapter.software:
+    both_can = set(a.capabilities) & set(b.capabilities)
+    if Capability.LEAVE_DISPLAY in both_can and not adapter.software:
         # A busy GPU keeps its speed, and a rounded clock needs all the samples that it can get.
         a.unpace()
         b.unpace()
     warm = [Turn.of(side.run(_WARM_UP_S)).total for side in (a, b)]
     slow = all(total.time_ms >= _STEP_FROM_MS * total.samples for total in warm)
-    stepping = scenes and adapter.software and slow
+    stepping = Capability.STEP in both_can and adapter.software and slow
 
     rounds = Rounds(threshold_pct, gating)
     start = time.monotonic()

@@ -8,6 +8,7 @@ from playwright.sync_api import Error as PlaywrightError
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.protocol import (
+    Hello,
     Problem,
     ProblemCause,
     Report,
@@ -77,7 +78,7 @@ class Relay:
             self.recorder.feed(report)
             if isinstance(report, Problem):
                 note(report.message)
-            elif isinstance(report, StreamOpened):
+            elif isinstance(report, Hello | StreamOpened):
                 self._introductions.append(report)
             elif isinstance(report, SourceStatus):
                 self._status = [report]

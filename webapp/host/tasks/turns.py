@@ -6,8 +6,10 @@ from collections.abc import Callable
 from pyengine.analysis.recorder import Recorder
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import (
+    Capability,
     CpuFrames,
     Frames,
+    Hello,
     LeaveDisplay,
     Problem,
     SetPaused,
@@ -35,9 +37,9 @@ StreamFrames = list[list[CheckedFrame]]
 class Side:
     """One target of a comparison. Between turns it is paused, with nothing left on the GPU."""
 
-    def __init__(self, name: str, source: Source, *, is_scene: bool) -> None:
+    def __init__(self, name: str, source: Source) -> None:
         self.name = name
-        self.is_scene = is_scene
+        self.capabilities: tuple[Capability, ...] = ()
         self.recorder = Recorder(max_frames=1)
         self.size = (0, 0)
         self._source = source
@@ -85,9 +87,8 @@ class Side:
     def _pause(self) -> None:
         self._source.send(SetPaused(True))
         self._wait_for(lambda: self._paused, "did not pause")
-        # A page says so once it is off the GPU. A scene says so at once, and its last frames are
-        # not known here until the next batch.
-        if self.is_scene:
+        if Capability.SETTLED_PAUSE not in self.capabilities:
+            # It says so at once, and its last frames are not known here until the next batch.
             self._receive_for(_BATCH_S, lambda: self._batches > 0)
             self._wait_for(lambda: self._returned_ms >= self._submitted_ms, "did not finish")
 
@@ -108,6 +109,8 @@ class Side:
         for report in self._source.poll(wait_s):
             taken = self.recorder.feed(report)
             match report:
+                case Hello(capabilities):
+                    self.capabilities = capabilities
                 case Frames(stream, frames) if frames:
                     self._batches += 1
                     self._frames.setdefault(stream, []).extend(taken)

@@ -17,15 +17,15 @@ from pyengine.capture.bench import (
 from pyengine.protocol import Problem, ProblemCause
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.text import escaped
 
 _DEFINES_CASE = re.compile(rb"^(def case\b|case\s*[=:])", re.MULTILINE)
 
 
 class Form:
-    def __init__(self, session: Session, run: Callable[[], None]) -> None:
-        self._session = session
+    def __init__(self, state: DashboardState, run: Callable[[], None]) -> None:
+        self._state = state
         self._main = ""
         self._files: dict[str, str] = {}
         self._length = _field("Length", 104, placeholder="default")
@@ -36,14 +36,13 @@ class Form:
             label="Your files", multiple=True, width=80, css_classes=["open", "bench-files"]
         )
         # The names arrive after the contents, so both are read at the next refresh.
-        self._open.param.watch(lambda _: session.changed(), "value")
+        self._open.param.watch(lambda _: state.changed(), "value")
         self._built_in = button("Built-in", lambda: self._choose("", {}))
         self._run = button("Run", run, color="primary", min_width=56)
         self._next = theme.html_pane("caption")
-        row: dict[str, Any] = {"sizing_mode": "stretch_width", "css_classes": ["bar"]}
         self.panel = pn.Column(
-            pn.Row(self._run, self._length, self._warmups, self._samples, self._sweep, **row),
-            pn.Row(self._open, self._built_in, self._next, margin=(6, 0, 2, 0), **row),
+            theme.bar(self._run, self._length, self._warmups, self._samples, self._sweep),
+            theme.bar(self._open, self._built_in, self._next, margin=(6, 0, 2, 0)),
             sizing_mode="stretch_width",
         )
 
@@ -73,7 +72,7 @@ class Form:
         update(self._built_in, visible=bool(self._main))
 
     def complain(self, message: str | None) -> None:
-        self._session.complain(Problem(ProblemCause.BAD_INPUT, message) if message else None)
+        self._state.source.complain(Problem(ProblemCause.BAD_INPUT, message) if message else None)
 
     def _take_files(self, names: Any, contents: Any) -> None:
         files: dict[str, bytes] = dict(zip(names, contents, strict=True))

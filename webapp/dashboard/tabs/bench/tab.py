@@ -8,8 +8,9 @@ import panel as pn
 from pyengine.capture import codec
 from pyengine.capture.bench import BENCH, BenchResult
 from pyengine.capture.contents import Measurement
+from pyengine.protocol import Capability
 from webapp.dashboard.shell import theme
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.bench import report
 from webapp.dashboard.tabs.bench.charts import IntervalsChart, SamplesChart, SweepChart
 from webapp.dashboard.tabs.bench.form import Form
@@ -23,12 +24,12 @@ _INTRODUCTION = (
 
 
 class BenchTab:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, state: DashboardState) -> None:
+        self._state = state
         #: Kept here too, because a change of scene starts the live history afresh.
         self._latest: Measurement | None = None
         self._shown: Measurement | None = None
-        self._form = Form(session, self._run)
+        self._form = Form(state, self._run)
         self._verdict = theme.html_pane("caption", margin=(4, 4))
         self._verdict.object = _INTRODUCTION
         self._charts = (IntervalsChart(), SamplesChart(), SweepChart())
@@ -41,18 +42,11 @@ class BenchTab:
         self._report = theme.html_pane(
             "bench-report", sizing_mode="stretch_both", stylesheets=[styles]
         )
-        self.panel = pn.Column(
-            self._form.panel,
-            self._verdict,
-            self._chart_row,
-            self._report,
-            sizing_mode="stretch_both",
-            css_classes=["tab"],
-        )
+        self.panel = theme.tab(self._form.panel, self._verdict, self._chart_row, self._report)
 
     def refresh(self) -> None:
         self._form.refresh(self._refusal())
-        opened = self._session.opened
+        opened = self._state.shown.opened
         saved = [m for m in opened.measurements if m.kind == BENCH] if opened else [self._latest]
         measurement = saved[-1] if saved else None
         if measurement is not self._shown:
@@ -60,14 +54,14 @@ class BenchTab:
             self._show(measurement)
 
     def _refusal(self) -> str | None:
-        session = self._session
-        if session.attached:
+        state = self._state
+        if not state.source.can(Capability.BENCH):
             return "The benchmark needs GPU Lens's own engine. Run `gpulens bench` instead."
-        if session.opened:
+        if state.shown.opened:
             return "Go back to live to run a benchmark."
-        if session.status is None:
+        if state.source.status is None:
             return "The benchmark needs a GPU, and the engine has not opened one."
-        return "A measurement is running." if session.jobs.running else None
+        return "A measurement is running." if state.source.jobs.running else None
 
     def _run(self) -> None:
         if self._refusal():
@@ -78,11 +72,11 @@ class BenchTab:
             self._form.complain(str(error))
             return
         self._form.complain(None)
-        self._session.jobs.start(BENCH, options, self._done)
+        self._state.source.jobs.start(BENCH, options, self._done)
 
     def _done(self, result: Any) -> None:
         self._latest = Measurement(BENCH, None, result)
-        self._session.add_measurement(self._latest)
+        self._state.add_measurement(self._latest)
 
     def _show(self, measurement: Measurement | None) -> None:
         result, line = None, _INTRODUCTION

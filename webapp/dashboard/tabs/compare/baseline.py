@@ -6,24 +6,24 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.capture.contents import Capture, RecordedStream
 from pyengine.capture.file import CaptureError, from_bytes, to_bytes
 from pyengine.frames.validity import CheckedFrame
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.dashboard import DashboardState
 
 # A tab's storage holds about 5 MB of text.
 _MAX_STORED_FRAMES = 5000
 
 
-def current_run(session: Session, after: CheckedFrame | None = None) -> Recorder | None:
+def current_run(state: DashboardState, after: CheckedFrame | None = None) -> Recorder | None:
     """An opened capture, or the live frames since the work last changed and since `after`."""
-    history = session.history
-    if session.opened or history is None:
-        return session.opened
-    frames = session.frames[session.summary.headline.rows]
+    history = state.shown.history
+    if state.shown.opened or history is None:
+        return state.shown.opened
+    frames = state.shown.frames[state.shown.summary.headline.rows]
     start = next((index + 1 for index, frame in enumerate(frames) if frame is after), 0)
     raws = [frame.raw for frame in frames[start:]]
     if not raws:
         return None
-    stream = RecordedStream(history.info, raws, session.clock_step_ns)
-    return Recorder.from_capture(Capture(session.conditions_of(frames[-1]), [stream]))
+    stream = RecordedStream(history.info, raws, state.shown.clock_step_ns)
+    return Recorder.from_capture(Capture(state.source.conditions_of(frames[-1]), [stream]))
 
 
 def to_text(baseline: Recorder | None) -> str:

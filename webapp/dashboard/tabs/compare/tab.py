@@ -10,7 +10,7 @@ from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard.bars.opener import CaptureOpener
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.compare.baseline import current_run, from_text, to_text
 from webapp.dashboard.tabs.compare.table import comparison_markup
 from webapp.dashboard.text import escaped
@@ -23,59 +23,59 @@ _HOW = (
 
 
 class CompareTab:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._baseline = from_text(session.stored_baseline)
+    def __init__(self, state: DashboardState) -> None:
+        self._state = state
+        self._baseline = from_text(state.stored_baseline)
         #: The live frames up to this one are the baseline's, and cannot be on both sides.
         self._pinned_at: CheckedFrame | None = None
         self._drawn: tuple[object, ...] = ()
         self._summary: object = None
         self._drawn_at = 0.0
         self._pin = button("Pin as baseline", self._pin_current, color="primary")
-        self._opener = CaptureOpener(session, "Open baseline", lambda run, _: self._use(run), 110)
+        self._opener = CaptureOpener(state, "Open baseline", lambda run, _: self._use(run), 110)
         self._clear = button("Clear", lambda: self._use(None))
         self._force = pn.widgets.Checkbox(label="Compare anyway")
-        self._force.param.watch(lambda _: session.changed(), "value")
+        self._force.param.watch(lambda _: state.changed(), "value")
         self._sides = theme.html_pane("caption", margin=(8, 0))
         self._table = theme.html_pane("changes", sizing_mode="stretch_both")
-        self.panel = pn.Column(
+        self.panel = theme.tab(
             pn.Row(self._pin, self._opener.widget, self._clear, self._force, css_classes=["bar"]),
             self._sides,
             self._table,
-            sizing_mode="stretch_both",
-            css_classes=["tab"],
         )
 
     def _pin_current(self) -> None:
-        session = self._session
-        self._use(current_run(session))
-        self._pinned_at = session.frames[-1] if session.frames and not session.opened else None
+        state = self._state
+        self._use(current_run(state))
+        self._pinned_at = (
+            state.shown.frames[-1] if state.shown.frames and not state.shown.opened else None
+        )
 
     def _use(self, baseline: Recorder | None) -> None:
         self._baseline, self._pinned_at = baseline, None
-        self._session.store_baseline(to_text(baseline))
+        self._state.store_baseline(to_text(baseline))
 
     def refresh(self) -> None:
-        session = self._session
+        state = self._state
         self._opener.refresh()
-        update(self._pin, disabled=not session.summary.frames)
+        update(self._pin, disabled=not state.shown.summary.frames)
         update(self._clear, disabled=self._baseline is None)
-        wanted = (self._baseline, session.recorder, self._force.value, session.paused)
+        wanted = (self._baseline, state.shown.recorder, self._force.value, state.source.paused)
         if wanted == self._drawn and (
-            self._summary is session.summary or time.monotonic() - self._drawn_at < _EVERY_S
+            self._summary is state.shown.summary or time.monotonic() - self._drawn_at < _EVERY_S
         ):
             return
-        self._drawn, self._summary, self._drawn_at = wanted, session.summary, time.monotonic()
+        self._drawn, self._summary, self._drawn_at = wanted, state.shown.summary, time.monotonic()
         self._draw()
 
     def _draw(self) -> None:
-        session, baseline = self._session, self._baseline
-        current = current_run(session, self._pinned_at)
+        state, baseline = self._state, self._baseline
+        current = current_run(state, self._pinned_at)
         markup, can_force = _HOW, self._force.value
         if baseline and current and current is not baseline:
             try:
                 comparison = compare_recordings(baseline, current, force=self._force.value)
-                markup = comparison_markup(comparison, session.colors)
+                markup = comparison_markup(comparison, state.shown.colors)
             except Incomparable as refusal:
                 markup = f'<div class="problem">{escaped(str(refusal), 1000)}</div>'
                 can_force = refusal.can_force

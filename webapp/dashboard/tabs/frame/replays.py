@@ -3,14 +3,14 @@
 from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, WHY_ALONE_DIFFERS, DrawsResult, PassDraws
 from pyengine.frames.validity import CheckedFrame
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.shown import Shown
 
 
-def replays_for(session: Session, frame: CheckedFrame) -> tuple[dict[str, PassDraws], str]:
+def replays_for(shown: Shown, frame: CheckedFrame) -> tuple[dict[str, PassDraws], str]:
     """The latest result for each pass, by name, and what the reader should know about them."""
     passes: dict[str, PassDraws] = {}
     note = ""
-    for measurement in session.recorder.measurements:
+    for measurement in shown.recorder.measurements:
         if measurement.kind != DRAWS:
             continue
         try:
@@ -18,7 +18,7 @@ def replays_for(session: Session, frame: CheckedFrame) -> tuple[dict[str, PassDr
         except codec.DecodeError as error:
             note = f"A replay result in this capture cannot be read: {error}."
             continue
-        replayed = session.frame(result.frame)
+        replayed = shown.frame(result.frame)
         revision = replayed.raw.work_revision if replayed else measurement.data.get("work_revision")
         if revision == frame.raw.work_revision:
             passes.update({draws.name: draws for draws in result.passes})

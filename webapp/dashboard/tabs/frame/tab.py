@@ -14,7 +14,7 @@ from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.frame.events import Event, list_events
 from webapp.dashboard.tabs.frame.lanes import durations, lay_out
 from webapp.dashboard.tabs.frame.replays import replays_for
@@ -30,8 +30,8 @@ _ONE_QUEUE = (
 
 
 class FrameTab:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, state: DashboardState) -> None:
+        self._state = state
         self._frame: CheckedFrame | None = None
         self._shown_from: object = None
         self._replay_note = ""
@@ -45,49 +45,43 @@ class FrameTab:
             pn.widgets.IntInput(label="Frame", width=132, css_classes=["inline"]), self._go_to
         )
         self._expand = pn.widgets.Toggle(label="Execution Duration")
-        self._expand.param.watch(lambda _: session.changed(), "value")
+        self._expand.param.watch(lambda _: state.changed(), "value")
         self._collect = button("Collect timing data", lambda: self._replay(None), color="primary")
         self._collect_one = button("Selected pass only", lambda: self._replay(self._pass_name()))
         self._totals = theme.html_pane("caption", margin=(4, 0))
         self._details = theme.html_pane("caption", align="center")
         self._note = theme.html_pane("caption", margin=(4, 0, 0, 0))
-        self.panel = pn.Column(
-            pn.Row(
+        self.panel = theme.tab(
+            theme.bar(
                 button("Previous", lambda: self._step(-1)),
                 self._number.widget,
                 button("Next", lambda: self._step(1)),
                 pn.layout.HSpacer(),
                 self._collect,
                 self._collect_one,
-                sizing_mode="stretch_width",
-                css_classes=["bar"],
             ),
-            pn.Row(
+            theme.bar(
                 self._totals,
                 self._expand,
                 button("Fit GPU", lambda: self._timeline.fit(cpu=False)),
                 button("Fit all", lambda: self._timeline.fit(cpu=True)),
-                sizing_mode="stretch_width",
-                css_classes=["bar"],
                 margin=(6, 0, 0, 0),
             ),
             pn.pane.Bokeh(self._timeline.plot, margin=0),
             pn.Row(self._details, self._table.chooser, sizing_mode="stretch_width"),
             pn.pane.Bokeh(self._table.model, sizing_mode="stretch_both", css_classes=["chart"]),
             self._note,
-            sizing_mode="stretch_both",
-            css_classes=["tab"],
         )
 
     def refresh(self) -> None:
-        session = self._session
+        state = self._state
         frame = self._frame_to_show()
-        wanted = (frame and id(frame), len(session.recorder.measurements), self._expand.value)
+        wanted = (frame and id(frame), len(state.shown.recorder.measurements), self._expand.value)
         if wanted != self._drawn:
             self._drawn, self._drawn_at = wanted, time.monotonic()
             self._draw(frame)
-        refusal = session.replay_refusal
-        if refusal is None and not (session.timing_on and frame):
+        refusal = state.replay_refusal
+        if refusal is None and not (state.source.timing_on and frame):
             refusal = "Switch on GPU timing to collect timing data."
         update(self._collect, disabled=bool(refusal))
         update(self._collect_one, disabled=bool(refusal) or self._pass_name() is None)
@@ -95,27 +89,27 @@ class FrameTab:
         update(self._note, object=text.escaped(note, 1000))
 
     def _frame_to_show(self) -> CheckedFrame | None:
-        session, shown = self._session, self._frame
-        number = session.selected_frame
+        state, shown = self._state, self._frame
+        number = state.shown.selected_frame
         if number is not None:
             # The frame on show stays, even once the history has rolled past it.
-            same = shown and shown.raw.number == number and self._shown_from is session.history
-            return shown if same else session.frame(number)
-        running = session.timing_on and not session.paused and not session.opened
+            same = shown and shown.raw.number == number and self._shown_from is state.shown.history
+            return shown if same else state.shown.frame(number)
+        running = state.source.timing_on and not state.source.paused and not state.shown.opened
         if running and shown and time.monotonic() - self._drawn_at < _FOLLOW_S:
             return shown
-        return session.frame(None)
+        return state.shown.frame(None)
 
     def _draw(self, frame: CheckedFrame | None) -> None:
-        session = self._session
-        moved, self._frame, self._shown_from = frame is not self._frame, frame, session.history
+        state = self._state
+        moved, self._frame, self._shown_from = frame is not self._frame, frame, state.shown.history
         selected = self._events[self._row].name if self._row is not None else None
         self._row, self._events, self._replay_note = None, [], ""
         totals = frame_totals(frame.spans) if frame else None
         origin_ns = totals.begin_ns if totals else 0
         if frame:
-            replays, self._replay_note = replays_for(session, frame)
-            self._events = list_events(frame, replays, session.colors)
+            replays, self._replay_note = replays_for(state.shown, frame)
+            self._events = list_events(frame, replays, state.shown.colors)
             self._number.show(frame.raw.number, force=True)
         raw = frame.raw if frame else None
         alignment = align(self._neighbours(frame)) if frame and totals else None
@@ -124,42 +118,42 @@ class FrameTab:
         if moved:
             self._timeline.fit(cpu=False)
         self._table.show(self._events, origin_ns)
-        update(self._totals, object=_totals_markup(frame, session.clock_step_ns))
+        update(self._totals, object=_totals_markup(frame, state.shown.clock_step_ns))
         rows = (row for row, event in enumerate(self._events) if event.name == selected)
         self._show_selection(next(rows, None))
 
     def _neighbours(self, frame: CheckedFrame) -> list[CheckedFrame]:
         """Frames close by on the same GPU clock."""
-        for stream in self._session.lineage:
+        for stream in self._state.shown.lineage:
             at = bisect.bisect_left(stream.frames, frame.raw.number, key=lambda f: f.raw.number)
             if stream.frames[at : at + 1] == [frame]:
                 return stream.frames[max(0, at - _ALIGNMENT_FRAMES) : at + _ALIGNMENT_FRAMES]
         return [frame]
 
     def _numbers(self) -> list[int]:
-        session = self._session
-        numbers = {frame.raw.number for frame in session.frames}
-        hitches = (hitch for stream in session.lineage for hitch in stream.hitches)
+        state = self._state
+        numbers = {frame.raw.number for frame in state.shown.frames}
+        hitches = (hitch for stream in state.shown.lineage for hitch in stream.hitches)
         return sorted(numbers.union(raw.number for hitch in hitches for raw in hitch.frames))
 
     def _step(self, direction: int) -> None:
         if self._frame:
-            current = self._session.selected_frame
+            current = self._state.shown.selected_frame
             current = self._frame.raw.number if current is None else current
             ahead = [n for n in self._numbers()[::direction] if (n - current) * direction > 0]
-            self._session.inspect(ahead[0] if ahead else current)
+            self._state.shown.inspect(ahead[0] if ahead else current)
 
     def _go_to(self, number: int | None) -> None:
         if numbers := self._numbers():
             nearest = min(numbers, key=lambda kept: abs(kept - (number or 0)))
             self._number.show(nearest, force=True)
-            self._session.inspect(nearest)
+            self._state.shown.inspect(nearest)
 
     def _select(self, row: int | None) -> None:
         if row == self._row or self._frame is None or (row or 0) >= len(self._events):
             return
         self._show_selection(row)
-        self._session.inspect(self._frame.raw.number)
+        self._state.shown.inspect(self._frame.raw.number)
 
     def _show_selection(self, row: int | None) -> None:
         self._row = row
@@ -176,20 +170,20 @@ class FrameTab:
         return event.name if event.info else None
 
     def _replay(self, pass_name: str | None) -> None:
-        session, shown = self._session, self._frame
+        state, shown = self._state, self._frame
         if shown is None:
             return
 
         def done(result: Any) -> None:
             # The replayed frame, which also knows this, will leave the history.
-            revision = session.scene.work_revision if session.scene else None
+            revision = state.source.scene.work_revision if state.source.scene else None
             data = {**result, "work_revision": revision}
-            session.add_measurement(Measurement(DRAWS, result["frame"], data))
+            state.add_measurement(Measurement(DRAWS, result["frame"], data))
             if revision != shown.raw.work_revision:
-                session.inspect(result["frame"])
+                state.shown.inspect(result["frame"])
 
-        session.inspect(shown.raw.number)
-        session.jobs.start(DRAWS, DrawsOptions(pass_name), done)
+        state.shown.inspect(shown.raw.number)
+        state.source.jobs.start(DRAWS, DrawsOptions(pass_name), done)
 
 
 def _totals_markup(frame: CheckedFrame | None, clock_step_ns: int | None) -> str:

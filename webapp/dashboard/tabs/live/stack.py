@@ -14,7 +14,7 @@ from pyengine.analysis.summary import Summary
 from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.state.colors import PassColors
-from webapp.dashboard.state.session import LIVE_FRAMES
+from webapp.dashboard.state.shown import LIVE_FRAMES
 
 _MAX_BANDS = 24
 _MAX_COLUMNS = 480

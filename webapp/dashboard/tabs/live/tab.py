@@ -6,7 +6,7 @@ from pyengine.analysis.summary import Summary
 from pyengine.protocol import TimingState
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import update
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.live.figures import figures_markup
 from webapp.dashboard.tabs.live.stack import StackChart
 from webapp.dashboard.tabs.live.table import table_markup, types_markup
@@ -16,8 +16,8 @@ _BUDGETS_MS = {f"{rate} fps": 1000 / rate for rate in (30, 60, 72, 90, 120, 144,
 
 
 class LiveTab:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, state: DashboardState) -> None:
+        self._state = state
         self._drawn: tuple[Summary, float] | None = None
         self._figures = theme.html_pane("figures")
         self._caption = theme.html_pane("caption", align="center")
@@ -29,35 +29,33 @@ class LiveTab:
             margin=(2, 0),
             css_classes=["inline"],
         )
-        self._budget.param.watch(lambda _: session.changed(), "value")
-        self._chart = StackChart(session.inspect)
+        self._budget.param.watch(lambda _: state.changed(), "value")
+        self._chart = StackChart(state.shown.inspect)
         self._types = theme.html_pane("types")
         self._table = theme.html_pane("passes", sizing_mode="stretch_both")
-        self.panel = pn.Column(
+        self.panel = theme.tab(
             self._figures,
             pn.Row(self._caption, self._budget, sizing_mode="stretch_width"),
             pn.pane.Bokeh(self._chart.plot, sizing_mode="stretch_both", css_classes=["chart"]),
             self._types,
             self._table,
-            sizing_mode="stretch_both",
-            css_classes=["tab"],
         )
 
     def refresh(self) -> None:
-        session = self._session
-        summary, budget_ms = session.summary, self._budget.value
-        update(self._figures, object=figures_markup(session))
+        state = self._state
+        summary, budget_ms = state.shown.summary, self._budget.value
+        update(self._figures, object=figures_markup(state))
         update(self._caption, object=escaped(self._describe(summary), 400))
         if self._drawn and self._drawn[0] is summary and self._drawn[1] == budget_ms:
             return
         self._drawn = (summary, budget_ms)
-        self._chart.draw(summary, session.colors, budget_ms, live=not session.opened)
+        self._chart.draw(summary, state.shown.colors, budget_ms, live=not state.shown.opened)
         update(self._types, object=types_markup(summary.headline))
-        update(self._table, object=table_markup(summary.headline, session.colors))
+        update(self._table, object=table_markup(summary.headline, state.shown.colors))
 
     def _describe(self, summary: Summary) -> str:
-        session = self._session
-        timing = session.status.timing if session.status else None
+        state = self._state
+        timing = state.source.status.timing if state.source.status else None
         if not summary.frames:
             return {
                 TimingState.OFF: "Timing is off. Switch on GPU timing to see each pass.",
@@ -68,6 +66,6 @@ class LiveTab:
         scope = summary.headline_note or (
             f"Statistics cover frames {level.first_frame:,} to {level.last_frame:,}."
         )
-        if not session.opened and not session.timing_on:
+        if not state.shown.opened and not state.source.timing_on:
             return f"Timing is off, and this is the history. {scope}"
         return f"Click a frame to open it. {scope}"

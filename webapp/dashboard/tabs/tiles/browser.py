@@ -41,16 +41,15 @@ class TileBrowser:
         # Ranges that follow the data need some before the first trace.
         plot.scatter(x=[0], y=[0], alpha=0)
         plot.image_rgba(image="image", x=0, y="y", dw="width", dh="height", source=self._image)
-        edges = {side: side for side in ("left", "right", "top", "bottom")}
         self._tiles = plot.quad(
-            **edges,
+            **theme.EDGES,
             fill_color={"field": "us", "transform": self._scale},
             fill_alpha=opacity,
             line_color=theme.PANEL,
             line_alpha=0.25,
             source=self._heat,
         )
-        plot.quad(**edges, fill_color=None, line_color="white", line_width=2, source=self._selected)
+        plot.quad(**theme.OUTLINE, source=self._selected)
         tooltips = [("bin at", "@place"), ("time", "@time")]
         plot.add_tools(HoverTool(renderers=[self._tiles], tooltips=tooltips, limit=1))
         theme.on_click(plot, self._tapped)

@@ -11,7 +11,7 @@ from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
 from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.tiles.browser import TileBrowser
 from webapp.dashboard.tabs.tiles.details import details_markup, sum_markup
 from webapp.dashboard.tabs.tiles.selection import Selection
@@ -24,8 +24,8 @@ _NO_TRACE = "No trace yet. Trace freezes the frame, and replays each render pass
 
 
 class TilesTab:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, state: DashboardState) -> None:
+        self._state = state
         self._data: Any = None
         self._result: TilesResult | None = None
         self._unreadable = ""
@@ -67,8 +67,8 @@ class TilesTab:
             **fill,
             visible=False,
         )
-        self.panel = pn.Column(
-            pn.Row(
+        self.panel = theme.tab(
+            theme.bar(
                 self._trace,
                 self._grid.widget,
                 self._pass.widget,
@@ -76,29 +76,25 @@ class TilesTab:
                 pn.layout.HSpacer(),
                 button("Fit pass", self._fit_pass),
                 button("Fit frame", self._fit_frame),
-                sizing_mode="stretch_width",
-                css_classes=["bar"],
             ),
             self._caption,
             self._views,
             self._note,
-            sizing_mode="stretch_both",
-            css_classes=["tab"],
         )
 
     def refresh(self) -> None:
         data = self._latest_trace()
         if data is not self._data:
             self._load(data)
-        refusal = self._session.replay_refusal
+        refusal = self._state.replay_refusal
         update(self._trace, disabled=bool(refusal))
         update(self._caption, object=self._caption_markup(refusal))
 
     def _latest_trace(self) -> Any:
-        job = self._session.jobs.running
-        if job and job.name == TILES and job.partial and not self._session.opened:
+        job = self._state.source.jobs.running
+        if job and job.name == TILES and job.partial and not self._state.shown.opened:
             return job.partial
-        traces = [m.data for m in self._session.recorder.measurements if m.kind == TILES]
+        traces = [m.data for m in self._state.shown.recorder.measurements if m.kind == TILES]
         return traces[-1] if traces else None
 
     def _load(self, data: Any) -> None:
@@ -110,7 +106,7 @@ class TilesTab:
         result = self._result
         if not (before and result and before.frame == result.frame):
             self._selection = None
-        if result and not self._session.jobs.running:
+        if result and not self._state.source.jobs.running:
             sides = (max(g.columns, g.rows) for surface in result.surfaces for g in surface.grids)
             finest = max(sides, default=self._side)
             self._side = next((side for side in _GRIDS.values() if side >= finest), finest)
@@ -124,7 +120,7 @@ class TilesTab:
         surfaces = result.surfaces if result else ()
         before, self._layout = self._layout, lay_out(surfaces, self._side)
         update(self._views, visible=bool(surfaces))
-        self._timeline.show(self._layout, self._session.colors)
+        self._timeline.show(self._layout, self._state.shown.colors)
         self._fit_frame()
         selection = self._selection
         if selection and selection.surface >= min(len(before), len(surfaces)):
@@ -171,7 +167,7 @@ class TilesTab:
             shown = [max(p.grid.columns, p.grid.rows) for p in self._layout if p.grid]
             if not refusal and max(shown, default=0) * 2 <= self._side:
                 parts.append("<em>Trace again for this grid.</em>")
-        job = self._session.jobs.running
+        job = self._state.source.jobs.running
         if job and job.name == TILES:
             parts.append("<em>Tracing, coarse to fine.</em>")
         elif refusal:
@@ -180,15 +176,15 @@ class TilesTab:
 
     def _start(self) -> None:
         def done(result: Any) -> None:
-            self._session.add_measurement(Measurement(TILES, result["frame"], result))
+            self._state.add_measurement(Measurement(TILES, result["frame"], result))
 
-        self._session.jobs.start(TILES, TilesOptions(None, self._side, self._side), done)
+        self._state.source.jobs.start(TILES, TilesOptions(None, self._side, self._side), done)
 
     def _set_side(self, side: int) -> None:
         self._side = side
         self._grid.show(side)
         self._draw()
-        self._session.changed()
+        self._state.changed()
 
     def _select(self, selection: Selection) -> None:
         self._selection = selection

@@ -4,20 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bokeh.events import RangesUpdate
-from bokeh.models import (
-    ColumnDataSource,
-    FixedTicker,
-    HoverTool,
-    NumeralTickFormatter,
-    PanTool,
-    WheelZoomTool,
-)
+from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, NumeralTickFormatter
 
 from pyengine.analysis.surfaces import PlacedSurface, heat_colour, hottest_ms
 from pyengine.capture.tiles import StageType
 from webapp.dashboard import text
 from webapp.dashboard.shell import theme
+from webapp.dashboard.shell.timeline import TimeChart
 from webapp.dashboard.state.colors import PassColors
 from webapp.dashboard.tabs.tiles.details import describe, reading
 from webapp.dashboard.tabs.tiles.selection import Selection
@@ -48,7 +41,6 @@ _UNIT_PX = 20
 _AXIS_PX = 26
 _REACH_PX = 5
 _CHARACTER_PX = 6.2
-_NARROWEST_PLOT_PX = 720
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,49 +66,31 @@ def key_markup() -> str:
     return f'<div class="legend">{stages}<span>\N{WHITE CIRCLE} in the noise</span></div>'
 
 
-class TileTimeline:
+class TileTimeline(TimeChart):
     def __init__(self, on_select: Callable[[Selection], None]) -> None:
+        height = round(_AXIS_PX + _STAGES[1] * _UNIT_PX)
+        super().__init__("tile-timeline-chart", _CHARACTER_PX, height=height)
         self._on_select = on_select
         self._boxes: list[_Box] = []
         self._bars = ColumnDataSource(_columns([]), name="tile-timeline")
         self._dots = ColumnDataSource(_dot_columns([]), name="tile-stages")
         self._selected = ColumnDataSource(_columns([]), name="tile-timeline-selection")
-        self._labels = ColumnDataSource({"x": [], "text": []})
-        zoom = WheelZoomTool(dimensions="width", zoom_on_axis=False)
-        plot = self.plot = theme.chart(
-            "tile-timeline-chart",
-            sizing_mode="stretch_width",
-            height=round(_AXIS_PX + _STAGES[1] * _UNIT_PX),
-            tools=[zoom, PanTool(dimensions="width")],
-            active_scroll=zoom,
-        )
+        plot = self.plot
         plot.y_range.update(start=_STAGES[1] + 0.05, end=0)
-        plot.ygrid.visible = False
         plot.xaxis.formatter = NumeralTickFormatter(format="0,0.[00]")
         titles = {"Surfaces": _SURFACES, "Bins": _BINS, "Stages": _STAGES}
         middles = {round(sum(row) / 2, 2): title for title, row in titles.items()}
         plot.yaxis.update(ticker=FixedTicker(ticks=list(middles)), major_label_overrides=middles)
-        edges = {side: side for side in ("left", "right", "top", "bottom")}
-        bars = plot.quad(
-            **edges, fill_color="color", line_color=theme.PANEL, line_alpha=0.4, source=self._bars
-        )
-        plot.quad(**edges, fill_color=None, line_color="white", line_width=2, source=self._selected)
+        style = {"fill_color": "color", "line_color": theme.PANEL, "line_alpha": 0.4}
+        bars = plot.quad(**theme.EDGES, **style, source=self._bars)
+        plot.quad(**theme.OUTLINE, source=self._selected)
         dots = plot.scatter(
             x="x", y="y", size=8, fill_color="fill", line_color="color", source=self._dots
         )
-        plot.text(
-            x="x",
-            y=0.5,
-            text="text",
-            x_offset=4,
-            anchor="center_left",
-            source=self._labels,
-            **theme.small_text("#0b0d12"),
-        )
+        self._add_names()
         tooltips = [("what", "@name"), ("time", "@time")]
         plot.add_tools(HoverTool(renderers=[bars, dots], tooltips=tooltips, limit=1))
         theme.on_click(plot, self._tapped)
-        plot.on_event(RangesUpdate, lambda event: self._label(event.x0, event.x1))
 
     def show(self, layout: Sequence[PlacedSurface], colors: PassColors) -> None:
         self._boxes = [
@@ -124,43 +98,25 @@ class TileTimeline:
         ]
         self._bars.data = _columns(self._boxes)
         self._dots.data = _dot_columns(self._boxes)
+        surfaces = (box for box in self._boxes if box.row is _SURFACES)
+        self._named = [(box.left_us, box.right_us, 0.5, box.name) for box in surfaces]
 
     def fit(self, start_ms: float, end_ms: float) -> None:
         margin_us = (end_ms - start_ms) * 10 or 1
-        start_us, end_us = start_ms * 1000 - margin_us, end_ms * 1000 + margin_us
-        self.plot.x_range.update(start=start_us, end=end_us)
-        self._label(start_us, end_us)
+        self._look_at(start_ms * 1000 - margin_us, end_ms * 1000 + margin_us)
 
     def select(self, selection: Selection | None) -> None:
         """A selection that is out of view is brought into it."""
         chosen = [box for box in self._boxes if box.selection == selection]
         self._selected.data = _columns(chosen)
-        start_us, end_us = self.plot.x_range.start, self.plot.x_range.end
+        start_us, end_us = self._in_view
         for box in chosen:
             if box.right_us < start_us or box.left_us > end_us:
                 shift_us = (box.left_us + box.right_us - start_us - end_us) / 2
-                self.plot.x_range.update(start=start_us + shift_us, end=end_us + shift_us)
-                self._label(start_us + shift_us, end_us + shift_us)
-
-    def _pixel_us(self, start_us: float, end_us: float) -> float:
-        width = self.plot.properties_with_values(include_undefined=True).get("inner_width")
-        pixels = width if isinstance(width, int) and width else _NARROWEST_PLOT_PX
-        return (end_us - start_us) / pixels
-
-    def _label(self, start_us: float, end_us: float) -> None:
-        """Describe each surface as far as it has room at this zoom."""
-        character_us = self._pixel_us(start_us, end_us) * _CHARACTER_PX
-        labels: dict[str, Any] = {"x": [], "text": []}
-        for box in (box for box in self._boxes if box.row is _SURFACES):
-            left = max(box.left_us, start_us)
-            room = int((min(box.right_us, end_us) - left) / character_us) - 1
-            if room >= 3:
-                labels["x"].append(left)
-                labels["text"].append(text.shortened(" ".join(box.name.split()), room))
-        self._labels.data = labels
+                self._look_at(start_us + shift_us, end_us + shift_us)
 
     def _tapped(self, event: Any) -> None:
-        pixel_us = self._pixel_us(self.plot.x_range.start, self.plot.x_range.end)
+        pixel_us = self._time_per_pixel(*self._in_view)
 
         def distance_px(box: _Box) -> float:
             """Below 0 on a dot, which lies over the bars."""

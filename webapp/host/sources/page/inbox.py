@@ -9,8 +9,10 @@ from typing import TypeVar
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.model import PassInfo, StreamCause, StreamInfo
 from pyengine.protocol import (
+    Capability,
     CpuFrames,
     Frames,
+    Hello,
     Problem,
     ProblemCause,
     Report,
@@ -22,6 +24,7 @@ from pyengine.protocol import (
 
 T = TypeVar("T")
 
+HELLO = Hello((Capability.SETTLED_PAUSE,))
 MAX_WAITING_CHARACTERS = 128 * 2**20
 _MAX_STREAMS = 4096
 _MAX_PROBLEMS = 20
@@ -55,7 +58,7 @@ class Inbox:
         #: Why the page may have no device. It is no failure yet: the page can retry, or move on.
         self.obstacle: Problem | None = None
         self._realms: dict[Hashable, _Realm] = {}
-        self._reports: list[Report] = []
+        self._reports: list[Report] = [HELLO]
         self._waiting_characters = 0
         self._problems = 0
         self._reloaded = False

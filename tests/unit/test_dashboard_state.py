@@ -15,27 +15,29 @@ from pyengine.protocol import (
     StreamOpened,
     TimingState,
 )
-from webapp.dashboard.state.session import Session
+from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.compare.baseline import current_run
 from webapp.dashboard.tabs.frame.replays import replays_for
 from webapp.dashboard.tabs.live.figures import figures_markup
+from webapp.host.sources.page.inbox import HELLO as PAGE_HELLO
 
 PASSES = (PassInfo("main"),)
 
 
 class Source:
     def __init__(self):
-        self.session = Session(lambda kind, text: None, attached=True, browser="test")
-        self.session.receive(SourceStatus(TimingState.ON, width=64, height=32))
+        self.state = DashboardState(lambda kind, text: None, browser="test")
+        self.state.receive(PAGE_HELLO)
+        self.state.receive(SourceStatus(TimingState.ON, width=64, height=32))
         self.number = self.revision = 0
         self.open("a")
 
     def open(self, stream, cause=StreamCause.START):
-        self.session.receive(StreamOpened(StreamInfo(stream, AdapterInfo(), cause=cause)))
+        self.state.receive(StreamOpened(StreamInfo(stream, AdapterInfo(), cause=cause)))
 
     def set(self, **values):
         self.revision += 1
-        self.session.receive(SceneLoaded("scene", "", (), values, self.revision))
+        self.state.receive(SceneLoaded("scene", "", (), values, self.revision))
 
     def draw(self, count, stream="a", encode_ms=1.0, timed=True):
         numbers = range(self.number, self.number + count)
@@ -46,9 +48,9 @@ class Source:
         ]
         for frame in frames:
             frame.work_revision = self.revision
-        self.session.receive(CpuFrames(stream, [n * 50 for n in numbers], [encode_ms] * count))
+        self.state.receive(CpuFrames(stream, [n * 50 for n in numbers], [encode_ms] * count))
         if timed:
-            self.session.receive(Frames(stream, frames))
+            self.state.receive(Frames(stream, frames))
 
 
 @pytest.fixture
@@ -57,67 +59,67 @@ def source():
 
 
 def test_saved_and_pinned_frames_carry_the_parameters_that_they_ran_with(source):
-    session = source.session
+    state = source.state
     source.set(n=2)
     source.draw(100)
     source.set(n=20)
-    assert current_run(session).conditions.parameters == {"n": 2}
+    assert current_run(state).conditions.parameters == {"n": 2}
     source.draw(10)
-    assert current_run(session).conditions.parameters == {"n": 20}
-    assert session.capture().conditions.parameters == {"n": 2}
+    assert current_run(state).conditions.parameters == {"n": 20}
+    assert state.recording.capture().conditions.parameters == {"n": 2}
 
 
 def test_recording_shows_the_parameters_and_cpu_time_of_its_longest_run(source):
     source.set(n=2)
-    source.session.start_recording()
+    source.state.recording.start()
     source.draw(10, encode_ms=30)
     source.set(n=20)
     source.draw(50, encode_ms=2)
-    source.session.stop_recording()
-    assert source.session.opened.conditions.parameters == {"n": 20}
-    assert "CPU encode</span><b>2.00 ms" in figures_markup(source.session)
+    source.state.recording.stop()
+    assert source.state.shown.opened.conditions.parameters == {"n": 20}
+    assert "CPU encode</span><b>2.00 ms" in figures_markup(source.state)
 
 
 def test_recording_across_a_device_loss_is_shown_whole(source):
-    source.session.start_recording()
+    source.state.recording.start()
     source.draw(100)
     source.open("b", StreamCause.DEVICE_LOSS)
     source.draw(40, "b")
-    source.session.stop_recording()
-    assert len(source.session.frames) == 140
+    source.state.recording.stop()
+    assert len(source.state.shown.frames) == 140
 
 
 def test_replay_never_shows_beside_other_work_even_after_its_frame_rolled_off(source):
-    session = source.session
+    state = source.state
     source.set(n=2)
     source.draw(5)
     result = DrawsResult(
         4, (PassDraws(0, "main", "graphics", None, None, (), None),), ReplayQuality()
     )
-    session.add_measurement(Measurement("draws", 4, {**codec.encode(result), "work_revision": 1}))
+    state.add_measurement(Measurement("draws", 4, {**codec.encode(result), "work_revision": 1}))
     source.draw(300)
-    assert list(replays_for(session, session.frame(None))[0]) == ["main"]
+    assert list(replays_for(state.shown, state.shown.frame(None))[0]) == ["main"]
     source.set(n=20)
     source.draw(1)
-    assert replays_for(session, session.frame(None)) == ({}, "")
+    assert replays_for(state.shown, state.shown.frame(None)) == ({}, "")
 
 
 def test_stream_that_stopped_gives_way_and_never_borrows_another_streams_cpu_time(source):
-    session = source.session
+    state = source.state
     source.open("b")
     source.draw(1, "b", encode_ms=0.5)
     source.draw(100, encode_ms=15)
-    assert (session.history.info.id, session.meter.encode_ms) == ("a", 15)
-    session.chosen_stream = "b"
-    assert session.meter.encode_ms == 0.5
+    assert (state.shown.history.info.id, state.shown.meter.encode_ms) == ("a", 15)
+    state.shown.chosen_stream = "b"
+    assert state.shown.meter.encode_ms == 0.5
     source.open("c", StreamCause.RELOAD)
     source.draw(1, "c")
-    assert session.history.info.id == "c"
+    assert state.shown.history.info.id == "c"
 
 
 def test_cpu_figures_follow_a_new_device_while_timing_is_off(source):
     source.draw(5)
-    source.session.receive(SourceStatus(TimingState.OFF))
+    source.state.receive(SourceStatus(TimingState.OFF))
     source.open("b", StreamCause.DEVICE_LOSS)
     source.draw(5, "b", encode_ms=3, timed=False)
-    assert source.session.meter.encode_ms == 3
+    assert source.state.shown.meter.encode_ms == 3

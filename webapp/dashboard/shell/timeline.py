@@ -1,0 +1,57 @@
+"""What the timelines share: bars along a time axis that zooms and pans, named as room allows."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bokeh.events import RangesUpdate
+from bokeh.models import ColumnDataSource, PanTool, WheelZoomTool
+
+from webapp.dashboard import text
+from webapp.dashboard.shell import theme
+
+_NARROWEST_PLOT_PX = 720
+
+
+class TimeChart:
+    """Times are in the unit of the x axis. `character_px` is the room that a name's letter gets."""
+
+    def __init__(self, name: str, character_px: float, **options: Any) -> None:
+        zoom = WheelZoomTool(dimensions="width", zoom_on_axis=False)
+        tools = [zoom, PanTool(dimensions="width")]
+        self.plot = theme.chart(
+            name, sizing_mode="stretch_width", tools=tools, active_scroll=zoom, **options
+        )
+        self.plot.ygrid.visible = False
+        self.plot.on_event(RangesUpdate, lambda event: self._label(event.x0, event.x1))
+        self._character_px = character_px
+        #: The left, right, height and name of each bar that has a name written on it.
+        self._named: Iterable[tuple[float, float, float, str]] = ()
+        self._labels = ColumnDataSource({"x": [], "y": [], "text": []})
+
+    def _add_names(self) -> None:
+        """Call it once the bars are in the plot, since what comes later is drawn on top."""
+        style = {"x_offset": 4, "anchor": "center_left", **theme.small_text("#0b0d12")}
+        self.plot.text(x="x", y="y", text="text", source=self._labels, **style)
+
+    @property
+    def _in_view(self) -> tuple[float, float]:
+        return self.plot.x_range.start, self.plot.x_range.end
+
+    def _look_at(self, start: float, end: float) -> None:
+        self.plot.x_range.update(start=start, end=end)
+        self._label(start, end)
+
+    def _time_per_pixel(self, start: float, end: float) -> float:
+        width = self.plot.properties_with_values(include_undefined=True).get("inner_width")
+        return (end - start) / (width if isinstance(width, int) and width else _NARROWEST_PLOT_PX)
+
+    def _label(self, start: float, end: float) -> None:
+        character = self._time_per_pixel(start, end) * self._character_px
+        labels: dict[str, Any] = {"x": [], "y": [], "text": []}
+        for left, right, y, name in self._named:
+            room = int((min(right, end) - max(left, start)) / character) - 1
+            if room >= 3:
+                labels["x"].append(max(left, start))
+                labels["y"].append(y)
+                labels["text"].append(text.shortened(" ".join(name.split()), room))
+        self._labels.data = labels
