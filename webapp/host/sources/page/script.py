@@ -16,7 +16,7 @@ BINDING = "__gpulensSend"
 STOP_REQUEST = "stop"
 _INLET = "gpulens.probe"
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
+_IMPORT = re.compile(r'^import \{[^}]*\} from "[./\w]*/([\w-]+\.js)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
@@ -54,7 +54,7 @@ def command_script(command: Command) -> str:
 @functools.cache
 def _joined_modules() -> str:
     """Each module after those it imports. They share one scope, so their names must differ."""
-    paths = sorted((STATIC / "probe").glob("*.js"))
+    paths = sorted((STATIC / "probe").glob("*/*.js"))
     sources = {path.name: path.read_text(encoding="utf-8") for path in paths}
     imports = {name: _IMPORT.findall(source) for name, source in sources.items()}
     order = graphlib.TopologicalSorter(imports).static_order()

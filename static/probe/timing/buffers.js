@@ -1,7 +1,7 @@
 // GPU buffers that are made when the page needs more, and used again.
 
-import { created, native } from "./native.js";
-import { state } from "./state.js";
+import { created, native } from "../core/native.js";
+import { state } from "../core/state.js";
 
 const SMALLEST_BUFFER_BYTES = 1024;
 

@@ -1,9 +1,9 @@
 // The GPU side of timing one device: queries go in, and each frame's timestamps come back.
 
 import { BufferPool } from "./buffers.js";
-import { native, scoped } from "./native.js";
+import { native, scoped } from "../core/native.js";
 import { QueryRing, STAMP_BYTES, Unsaved } from "./queries.js";
-import { now, state } from "./state.js";
+import { now, state } from "../core/state.js";
 
 /** @import { Encoding, Pass } from "./passes.js" */
 /** @import { Saved } from "./queries.js" */

@@ -1,7 +1,7 @@
 // Adds `timestamp-query` to the page's device request, and keeps that from the page: an engine
 // that saw the feature might switch its own timing on, and behave differently.
 
-import { hook, isSequence } from "./hooks.js";
+import { hook, isSequence } from "../core/hooks.js";
 
 export const TIMESTAMPS = "timestamp-query";
 

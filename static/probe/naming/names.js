@@ -3,9 +3,9 @@
 import { Label, Labels, shortened } from "./labels.js";
 import { pipelineRecords } from "./objects.js";
 
-/** @import { Attachment, Pass } from "./passes.js" */
+/** @import { Attachment, Pass } from "../timing/passes.js" */
 /** @import { Target } from "./objects.js" */
-/** @import { Frame } from "./stream.js" */
+/** @import { Frame } from "../timing/stream.js" */
 
 /**
  * A pass's labels, as they were at the end of its frame.

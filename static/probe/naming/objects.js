@@ -1,8 +1,8 @@
 // What WebGPU does not tell afterwards about views, pipelines and bundles. It is noted while
 // timing is off too, because a page makes most of them once, at its start.
 
-import { after, guarded, hook, whileAwake } from "./hooks.js";
-import { makeTag } from "./tags.js";
+import { after, guarded, hook, whileAwake } from "../core/hooks.js";
+import { makeTag } from "../core/tags.js";
 
 /**
  * What a render pass draws into.

@@ -1,16 +1,16 @@
 // One device's frames: where each begins and ends, and the batches in which they leave.
 
-import { animation } from "./animation.js";
+import { animation } from "../core/animation.js";
 import { encodeBlock, splitAtJumps } from "./block.js";
 import { CpuLane } from "./cpu-lane.js";
-import { Namer } from "./names.js";
-import { lastCanvas } from "./objects.js";
+import { Namer } from "../naming/names.js";
+import { lastCanvas } from "../naming/objects.js";
 import { encodings } from "./passes.js";
-import { later, now, state } from "./state.js";
+import { later, now, state } from "../core/state.js";
 import { Timer } from "./timer.js";
 
 /** @import { CpuEvent } from "./cpu-lane.js" */
-/** @import { Clues } from "./names.js" */
+/** @import { Clues } from "../naming/names.js" */
 /** @import { Encoding, Pass } from "./passes.js" */
 
 /** @typedef {(kind: string, body: object) => void} Post */
@@ -226,7 +226,7 @@ export class Stream {
 
   /** @param {number} timeMs */
   takeBatch(timeMs) {
-    /** @type {(label: import("./labels.js").Label | undefined) => boolean} */
+    /** @type {(label: import("../naming/labels.js").Label | undefined) => boolean} */
     const settled = (label) => !label || label.settled(timeMs);
     let passes = 0;
     const end = this.finished.findIndex(({ clues }) => {

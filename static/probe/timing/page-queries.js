@@ -4,8 +4,8 @@
 // If the page times only one end of a pass, the other end has to go into the same query set. So
 // each of its sets is made with a few spare queries at the end, which the page cannot see or use.
 
-import { guarded, hook } from "./hooks.js";
-import { native } from "./native.js";
+import { guarded, hook } from "../core/hooks.js";
+import { native } from "../core/native.js";
 import { MOST_QUERIES_IN_A_SET, recordQuerySet } from "./queries.js";
 
 /** @import { Pass } from "./passes.js" */

@@ -1,12 +1,12 @@
 // Finds the page's devices, and routes their calls to the stream of each.
 
-import { hideTimestamps, TIMESTAMPS, withTimestamps } from "./features.js";
+import { hideTimestamps, TIMESTAMPS, withTimestamps } from "../timing/features.js";
 import { guarded, hook, isSequence, whileAwake } from "./hooks.js";
-import { watchPageQueries } from "./page-queries.js";
-import { Encoding, encodings } from "./passes.js";
+import { watchPageQueries } from "../timing/page-queries.js";
+import { Encoding, encodings } from "../timing/passes.js";
 import { state } from "./state.js";
 
-/** @import { Stream } from "./stream.js" */
+/** @import { Stream } from "../timing/stream.js" */
 
 /** @type {WeakMap<object, Stream>} By device, and by its queue. */
 export const streamsByOwner = new WeakMap();

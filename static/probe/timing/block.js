@@ -1,8 +1,8 @@
 // Writes frames in the block form that `pyengine/capture/block.py` reads.
 
-import { passType } from "./names.js";
+import { passType } from "../naming/names.js";
 
-/** @import { Clues, Namer } from "./names.js" */
+/** @import { Clues, Namer } from "../naming/names.js" */
 /** @import { Pass } from "./passes.js" */
 /** @import { Frame } from "./stream.js" */
 

@@ -2,15 +2,15 @@
 // `webapp/host/sources/page/script.py` joins these modules into one script, which calls `startProbe`.
 
 import { animation, watchAnimation } from "./animation.js";
-import { watchCpuWork } from "./cpu-lane.js";
+import { watchCpuWork } from "../timing/cpu-lane.js";
 import { streamsByOwner, watchDevices } from "./devices.js";
-import { watchFeatures } from "./features.js";
+import { watchFeatures } from "../timing/features.js";
 import { guarded, whileAwake, whileTiming } from "./hooks.js";
 import { native } from "./native.js";
-import { watchObjects } from "./objects.js";
-import { learnPassMembers, watchPasses } from "./passes.js";
+import { watchObjects } from "../naming/objects.js";
+import { learnPassMembers, watchPasses } from "../timing/passes.js";
 import { later, now, state } from "./state.js";
-import { busyStreams, Stream } from "./stream.js";
+import { busyStreams, Stream } from "../timing/stream.js";
 import { gateBlobWorkers } from "./worker-gate.js";
 
 /**
@@ -37,7 +37,7 @@ const fromJson = JSON.parse;
 class Probe {
   /**
    * Weak, so that a device that the page drops can be freed.
-   * @type {Map<WeakRef<Stream>, import("./cpu-lane.js").CpuLane>}
+   * @type {Map<WeakRef<Stream>, import("../timing/cpu-lane.js").CpuLane>}
    */
   streamRefs = new Map();
   streamsSeen = 0;
@@ -58,7 +58,7 @@ class Probe {
     this.sendText = sendText;
   }
 
-  /** @type {import("./stream.js").Post} */
+  /** @type {import("../timing/stream.js").Post} */
   post = (kind, body) => this.sendText(toJson({ kind, ...body }));
 
   /** @type {Stream[]} */

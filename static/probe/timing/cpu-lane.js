@@ -1,8 +1,8 @@
 // Pipeline creation, uploads and readbacks: the calls that explain most hitches.
 
-import { guarded, hook, whileTiming } from "./hooks.js";
-import { shortened } from "./labels.js";
-import { now, state } from "./state.js";
+import { guarded, hook, whileTiming } from "../core/hooks.js";
+import { shortened } from "../naming/labels.js";
+import { now, state } from "../core/state.js";
 
 /**
  * @typedef {object} CpuEvent
@@ -76,7 +76,7 @@ const UPLOADS = {
 export function watchCpuWork(note) {
   /**
    * @param {(self: any, args: any[], result: any, startMs: number, ms: number) => void} observe
-   * @returns {import("./hooks.js").Wrap}
+   * @returns {import("../core/hooks.js").Wrap}
    */
   const timed = (observe) => (original) =>
     function (...args) {
@@ -94,7 +94,7 @@ export function watchCpuWork(note) {
   /**
    * @param {string} kind
    * @param {(self: any, args: any[]) => [string, number] | undefined} describe Name and bytes.
-   * @returns {import("./hooks.js").Wrap}
+   * @returns {import("../core/hooks.js").Wrap}
    */
   const awaited = (kind, describe) => (original) =>
     function (...args) {

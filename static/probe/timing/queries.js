@@ -4,8 +4,8 @@
 // it likes: whenever a query that holds an unsaved timestamp is about to be written again, it is
 // resolved first. So a command buffer that is submitted late, or never, needs no care.
 
-import { created, native } from "./native.js";
-import { state } from "./state.js";
+import { created, native } from "../core/native.js";
+import { state } from "../core/state.js";
 
 /** @import { BufferPool } from "./buffers.js" */
 /** @import { Pass } from "./passes.js" */

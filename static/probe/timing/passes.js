@@ -1,15 +1,15 @@
 // Follows the page's command encoders: which passes each holds, and what is in them.
 
-import { after, hook, isSequence, whileTiming } from "./hooks.js";
-import { native, scoped } from "./native.js";
-import { bundleRecords, DRAW_METHODS, notePipeline, targetOf } from "./objects.js";
+import { after, hook, isSequence, whileTiming } from "../core/hooks.js";
+import { native, scoped } from "../core/native.js";
+import { bundleRecords, DRAW_METHODS, notePipeline, targetOf } from "../naming/objects.js";
 import { borrowQueries, pageQuerySets } from "./page-queries.js";
 import { Unsaved } from "./queries.js";
-import { state } from "./state.js";
-import { BriefTags } from "./tags.js";
+import { state } from "../core/state.js";
+import { BriefTags } from "../core/tags.js";
 
-/** @import { Wrap } from "./hooks.js" */
-/** @import { Pipeline, Target } from "./objects.js" */
+/** @import { Wrap } from "../core/hooks.js" */
+/** @import { Pipeline, Target } from "../naming/objects.js" */
 /** @import { QuerySetRecord, Saved } from "./queries.js" */
 /** @import { Timer } from "./timer.js" */
 
