@@ -16,7 +16,7 @@ PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/pytho
 
 def main(arguments: list[str]) -> int:
     task = arguments[0] if arguments else ""
-    with_tools = task in ("test", "check")
+    with_tools = task in ("test", "check", "bundle")
     install(with_tools)
     if with_tools:
         os.chdir(ROOT)
@@ -25,8 +25,8 @@ def main(arguments: list[str]) -> int:
     if task == "test":
         step("get a browser", [PYTHON, "-m", "tools.get_browser"])
         return hand_over("pytest", arguments[1:])
-    if task == "check":
-        return hand_over("tools.check", arguments[1:])
+    if with_tools:
+        return hand_over(f"tools.{task}", arguments[1:])
     # -P keeps a `webapp` folder in the user's own directory from standing in for ours.
     return hand_over("webapp.host", arguments, "-P")
 

@@ -1,18 +1,19 @@
 """The static checks. All of them run, and any failure fails the whole."""
 
 import os
-import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
+from tools import bundle
+from tools.bootstrap import ROOT
 from webapp.host.output.terminal import note
 from webapp.host.site.cache import open_cache, sha256
 from webapp.host.site.fetch import fetch_wheels
 from webapp.host.site.pins import load_pins, name_and_version
 
-ROOT = Path(__file__).resolve().parent.parent
 #: The dashboard's libraries, which are installed only in the browser.
 TYPED_WHEELS = ("bokeh", "jinja2", "panel", "param")
 
@@ -29,7 +30,8 @@ def main() -> int:
             "import-linter": run(
                 [str(Path(sys.executable).with_name("lint-imports")), "--no-logo"]
             ),
-            "tsc": check_javascript(),
+            "tsc": bundle.install() and bundle.npm("run", "--silent", "check"),
+            "stale bundles (`./run bundle` builds them)": bundles_are_fresh(),
         }.items()
         if not passed
     ]
@@ -56,13 +58,12 @@ def unpack_typed_wheels() -> Path:
     return folder
 
 
-def check_javascript() -> bool:
-    npm = shutil.which("npm")
-    if npm is None:
-        note("The JavaScript type check needs npm. Install Node.js.")
-        return False
-    install = [npm, "install", "--no-package-lock", "--no-audit", "--no-fund", "--prefer-offline"]
-    return run(install) and run([npm, "run", "--silent", "check"])
+def bundles_are_fresh() -> bool:
+    def read(folder: Path) -> dict[str, bytes]:
+        return {path.name: path.read_bytes() for path in folder.glob("*.js")}
+
+    with tempfile.TemporaryDirectory() as fresh:
+        return bundle.build(Path(fresh)) and read(Path(fresh)) == read(bundle.BUNDLES)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 // Finds the page's devices, and routes their calls to the stream of each.
 
 import { hideTimestamps, TIMESTAMPS, withTimestamps } from "../timing/features.js";
-import { guarded, hook, isSequence, whileAwake } from "./hooks.js";
+import { before, guarded, hook, isSequence, whileAwake } from "./hooks.js";
 import { watchPageQueries } from "../timing/page-queries.js";
 import { Encoding, encodings } from "../timing/passes.js";
 import { state } from "./state.js";
@@ -91,16 +91,11 @@ export function watchDevices({ noAdapter, opened, destroying, submittedWhileHeld
       },
   );
 
-  hook(
-    GPUDevice.prototype,
-    "destroy",
-    (original) =>
-      function (...args) {
-        const stream = streamsByOwner.get(this);
-        if (stream) guarded(() => destroying(stream));
-        return original.apply(this, args);
-      },
-  );
+  const beforeDestroy = before((device) => {
+    const stream = streamsByOwner.get(device);
+    if (stream) destroying(stream);
+  });
+  hook(GPUDevice.prototype, "destroy", beforeDestroy);
 
   watchPageQueries((device) => streamsByOwner.get(device)?.timer.saveNow());
 }

@@ -53,19 +53,40 @@ export const whileAwake = new HookSet();
 
 /**
  * A wrap that lets the call happen untouched, and looks at it if it did not throw.
- * @param {(self: any, args: any[], result: any) => void} observe
+ * @template [T=any]
+ * @param {(subject: T, args: any[], result: any) => void} observe
+ * @param {{get(object: object): T | undefined}} [records] If given, the subject is the object's
+ *   record in place of the object, and objects that have none are not looked at.
  * @returns {Wrap}
  */
-export function after(observe) {
+export function after(observe, records) {
   return (original) =>
     function (...args) {
       const result = original.apply(this, args);
       try {
-        observe(this, args, result);
+        const subject = records ? records.get(this) : this;
+        if (subject) observe(subject, args, result);
       } catch (error) {
         state.fail(error);
       }
       return result;
+    };
+}
+
+/**
+ * A wrap that acts first, and may replace arguments.
+ * @param {(self: any, args: any[]) => void} prepare
+ * @returns {Wrap}
+ */
+export function before(prepare) {
+  return (original) =>
+    function (...args) {
+      try {
+        prepare(this, args);
+      } catch (error) {
+        state.fail(error);
+      }
+      return original.apply(this, args);
     };
 }
 

@@ -1,5 +1,4 @@
 // The probe: it runs before a page's own scripts, and speaks `pyengine/protocol.py` to the host.
-// `webapp/host/sources/page/script.py` joins these modules into one script, which calls `startProbe`.
 
 import { animation, watchAnimation } from "./animation.js";
 import { watchCpuWork } from "../timing/cpu-lane.js";

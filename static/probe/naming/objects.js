@@ -117,13 +117,8 @@ function watchBundles() {
     if (!record) bundleRecords.set(encoder, (record = { draws: 0, pipelines: [] }));
     return record;
   };
-  for (const name of DRAW_METHODS) {
-    hook(
-      prototype,
-      name,
-      after((encoder) => recordOf(encoder).draws++),
-    );
-  }
+  const countDraw = after((encoder) => recordOf(encoder).draws++);
+  for (const name of DRAW_METHODS) hook(prototype, name, countDraw);
   hook(
     prototype,
     "setPipeline",

@@ -4,7 +4,7 @@
 // If the page times only one end of a pass, the other end has to go into the same query set. So
 // each of its sets is made with a few spare queries at the end, which the page cannot see or use.
 
-import { guarded, hook } from "../core/hooks.js";
+import { before, guarded, hook } from "../core/hooks.js";
 import { native } from "../core/native.js";
 import { MOST_QUERIES_IN_A_SET, recordQuerySet } from "./queries.js";
 
@@ -101,19 +101,13 @@ export function watchPageQueries(saveSubmitted) {
       },
   );
 
-  hook(
-    GPUQuerySet.prototype,
-    "destroy",
-    (original) =>
-      function (...args) {
-        const queries = pageQuerySets.get(this);
-        if (queries) {
-          guarded(() => saveSubmitted(queries.device));
-          queries.destroyed = true;
-        }
-        return original.apply(this, args);
-      },
-  );
+  const beforeDestroy = before((set) => {
+    const queries = pageQuerySets.get(set);
+    if (!queries) return;
+    saveSubmitted(queries.device);
+    queries.destroyed = true;
+  });
+  hook(GPUQuerySet.prototype, "destroy", beforeDestroy);
 }
 
 function hideSpares() {

@@ -1,6 +1,6 @@
 // Follows the page's command encoders: which passes each holds, and what is in them.
 
-import { after, hook, isSequence, whileTiming } from "../core/hooks.js";
+import { after, before, hook, isSequence, whileTiming } from "../core/hooks.js";
 import { native, scoped } from "../core/native.js";
 import { bundleRecords, DRAW_METHODS, notePipeline, targetOf } from "../naming/objects.js";
 import { borrowQueries, pageQuerySets } from "./page-queries.js";
@@ -144,24 +144,8 @@ export function learnPassMembers(device) {
   });
 }
 
-/**
- * Like `after`, with one call less, since it runs for every draw.
- * @param {(pass: Pass, args: any[]) => void} observe
- * @returns {Wrap}
- */
-function inPass(observe) {
-  return (original) =>
-    function (...args) {
-      const result = original.apply(this, args);
-      try {
-        const pass = passesByEncoder.get(this);
-        if (pass) observe(pass, args);
-      } catch (error) {
-        state.fail(error);
-      }
-      return result;
-    };
-}
+/** @param {(pass: Pass, args: any[]) => void} observe */
+const inPass = (observe) => after(observe, passesByEncoder);
 
 /**
  * @param {Pass} pass
@@ -254,15 +238,7 @@ function beginPass(compute) {
 function watchCommandEncoders() {
   const prototype = GPUCommandEncoder.prototype;
   /** @type {(name: string, observe: (encoding: Encoding, args: any[], result: any) => void) => void} */
-  const watch = (name, observe) =>
-    whileTiming.add(
-      prototype,
-      name,
-      after((encoder, args, result) => {
-        const encoding = encodings.get(encoder);
-        if (encoding) observe(encoding, args, result);
-      }),
-    );
+  const watch = (name, observe) => whileTiming.add(prototype, name, after(observe, encodings));
   whileTiming.add(prototype, "beginRenderPass", beginPass(false));
   whileTiming.add(prototype, "beginComputePass", beginPass(true));
   watch("pushDebugGroup", (encoding, args) => {
@@ -277,20 +253,11 @@ function watchCommandEncoders() {
     encodings.set((encoding.buffer = buffer), encoding);
   });
   // WebGPU removed this call, but a browser flag brings it back.
-  hook(
-    prototype,
-    "writeTimestamp",
-    (original) =>
-      function (...args) {
-        const queries = pageQuerySets.get(args[0]);
-        try {
-          if (queries) encodings.get(this)?.willWrite([queries.firstKey + args[1]]);
-        } catch (error) {
-          state.fail(error);
-        }
-        return original.apply(this, args);
-      },
-  );
+  const beforeWrite = before((encoder, [set, index]) => {
+    const queries = pageQuerySets.get(set);
+    if (queries) encodings.get(encoder)?.willWrite([queries.firstKey + index]);
+  });
+  hook(prototype, "writeTimestamp", beforeWrite);
 }
 
 function watchPassEncoders() {
@@ -326,14 +293,11 @@ function watchPassEncoders() {
     pass.innerGroups++;
     pass.innerGroup = String(args[0]);
   });
+  const popGroup = inPass((pass) => pass.innerDepth--);
   for (const prototype of [render, compute]) {
     whileTiming.add(prototype, "setPipeline", setPipeline);
     whileTiming.add(prototype, "pushDebugGroup", pushGroup);
-    whileTiming.add(
-      prototype,
-      "popDebugGroup",
-      inPass((pass) => pass.innerDepth--),
-    );
+    whileTiming.add(prototype, "popDebugGroup", popGroup);
   }
 }
 

@@ -1,9 +1,7 @@
-"""Joins the probe's modules into one classic script, which can run before a page's own."""
+"""The probe as one classic script, which can run before a page's own."""
 
 import functools
-import graphlib
 import json
-import re
 from dataclasses import asdict, dataclass
 
 from pyengine.protocol import Command, encode_message
@@ -15,9 +13,6 @@ BINDING = "__gpulensSend"
 #: Sent by a page that is held but goes on submitting: only the debugger can stop it.
 STOP_REQUEST = "stop"
 _INLET = "gpulens.probe"
-
-_IMPORT = re.compile(r'^import \{[^}]*\} from "[./\w]*/([\w-]+\.js)";\n', re.MULTILINE)
-_EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +36,8 @@ def probe_script(*, timing: bool, was_timed: bool, held: bool, limits: ProbeLimi
         "held": held,
         "limits": asdict(limits),
     }
-    return (
-        f'(() => {{\n"use strict";\n{_joined_modules()}\n'
-        f"startProbe({json.dumps(settings)});\n}})();\n//# sourceURL=gpulens-probe.js"
-    )
+    call = f"((gpulensSettings) => {{\n{_bundle('injected')}}})({json.dumps(settings)});"
+    return f"{call}\n//# sourceURL=gpulens-probe.js"
 
 
 def command_script(command: Command) -> str:
@@ -52,10 +45,5 @@ def command_script(command: Command) -> str:
 
 
 @functools.cache
-def _joined_modules() -> str:
-    """Each module after those it imports. They share one scope, so their names must differ."""
-    paths = sorted((STATIC / "probe").glob("*/*.js"))
-    sources = {path.name: path.read_text(encoding="utf-8") for path in paths}
-    imports = {name: _IMPORT.findall(source) for name, source in sources.items()}
-    order = graphlib.TopologicalSorter(imports).static_order()
-    return "\n".join(_EXPORT.sub("", _IMPORT.sub("", sources[name])) for name in order)
+def _bundle(entry: str) -> str:
+    return (STATIC / "bundles" / f"{entry}.js").read_text(encoding="utf-8")
