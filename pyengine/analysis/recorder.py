@@ -30,7 +30,9 @@ def _order(frame: CheckedFrame) -> tuple[float, int]:
 class StreamHistory:
     """The checked frames of one stream."""
 
-    def __init__(self, info: StreamInfo, clock_step_ns: int | None = None) -> None:
+    def __init__(
+        self, info: StreamInfo, clock_step_ns: int | None = None, ledger: Ledger | None = None
+    ) -> None:
         self.info = info
         self.clock_step_ns = clock_step_ns
         #: Oldest first, whatever order they arrived in.
@@ -39,6 +41,7 @@ class StreamHistory:
         self.lost: Counter[LostReason] = Counter()
         #: Oldest first.
         self.hitches: list[Hitch] = []
+        self._ledger = ledger or Ledger()
 
     def frame(self, number: int) -> CheckedFrame | None:
         """The frame with this number, be it in the history or kept beside a hitch."""
@@ -51,11 +54,33 @@ class StreamHistory:
                     return Validator().check(raw)
         return None
 
+    def add(self, checked: CheckedFrame, max_frames: int | None) -> None:
+        self._ledger.hold(checked.raw)
+        if self.frames and _order(checked) < _order(self.frames[-1]):
+            bisect.insort(self.frames, checked, key=_order)
+        else:
+            self.frames.append(checked)
+        self.lost.update(checked.lost_reasons)
+        if max_frames and len(self.frames) > max_frames:
+            self.drop_oldest()
 
-class _Intake:
-    """Where the frames that a source sends under one stream id go."""
+    def drop_oldest(self, count: int = 1) -> None:
+        for checked in self.frames[:count]:
+            self._ledger.release(checked.raw)
+        del self.frames[:count]
 
-    def __init__(self, history: StreamHistory) -> None:
+    def set_hitches(self, hitches: list[Hitch]) -> None:
+        for change, listed in ((self._ledger.hold, hitches), (self._ledger.release, self.hitches)):
+            for raw in (raw for hitch in listed for raw in hitch.frames):
+                change(raw)
+        self.hitches = hitches
+
+
+class _OpenStream:
+    """A stream that a source still sends to. After a clock reset it has a new history."""
+
+    def __init__(self, source_id: str, history: StreamHistory) -> None:
+        self.source_id = source_id
         self.history = history
         self.validator = Validator()
         self.detector = HitchDetector()
@@ -79,7 +104,7 @@ class Recorder:
         #: Something was turned away, because a capture could hold no more.
         self.full = False
         self._max_frames = max_frames
-        self._intakes: dict[str, _Intake] = {}
+        self._open_streams: dict[str, _OpenStream] = {}
         self._ledger = Ledger()
 
     @classmethod
@@ -107,10 +132,10 @@ class Recorder:
         """Take any report. Returns the frames that it added."""
         if isinstance(report, StreamOpened):
             if history := self._open(report.stream):
-                self._intakes[report.stream.id] = _Intake(history)
+                self._open_streams[report.stream.id] = _OpenStream(report.stream.id, history)
             else:
-                self._intakes.pop(report.stream.id, None)
-        elif isinstance(report, Frames) and report.stream in self._intakes:
+                self._open_streams.pop(report.stream.id, None)
+        elif isinstance(report, Frames) and report.stream in self._open_streams:
             return self._take_all(report)
         return []
 
@@ -142,7 +167,7 @@ class Recorder:
         while unique in taken:
             count += 1
             unique = f"{info.id}.{count}"
-        history = StreamHistory(dataclasses.replace(info, id=unique), clock_step_ns)
+        history = StreamHistory(dataclasses.replace(info, id=unique), clock_step_ns, self._ledger)
         self.streams.append(history)
         self.latest = self.latest or history
         return history
@@ -156,96 +181,73 @@ class Recorder:
         if victim is None:
             return False
         self.streams.remove(victim)
-        for raw in [checked.raw for checked in victim.frames] + _hitch_frames(victim):
-            self._ledger.release(raw)
-        self._intakes = {
-            key: intake for key, intake in self._intakes.items() if intake.history is not victim
+        victim.drop_oldest(len(victim.frames))
+        victim.set_hitches([])
+        self._open_streams = {
+            key: stream
+            for key, stream in self._open_streams.items()
+            if stream.history is not victim
         }
-        for intake in self._intakes.values():
-            if intake.before_reset and intake.before_reset[0] is victim:
-                intake.before_reset = None
+        for stream in self._open_streams.values():
+            if stream.before_reset and stream.before_reset[0] is victim:
+                stream.before_reset = None
         return True
 
     def _take_all(self, report: Frames) -> list[CheckedFrame]:
-        intake = self._intakes[report.stream]
+        stream = self._open_streams[report.stream]
         taken = []
         sent = shared = None
         for raw in report.frames:
             if shared is None or raw.passes is not sent:
                 sent, shared = raw.passes, self._ledger.shared(raw.passes)
             raw = dataclasses.replace(raw, passes=shared)
-            self._ledger.hold(raw)
-            checked = self._take(intake, raw) if self._make_room(intake.history) else None
+            checked = self._take(stream, raw) if self._make_room(stream.history, raw) else None
             if checked is None:
-                self._ledger.release(raw)
                 self.full = True
                 break
             taken.append(checked)
         self.frame_count += len(taken)
         return taken
 
-    def _make_room(self, history: StreamHistory) -> bool:
-        while self._ledger.size_bytes > _MAX_FRAME_BYTES:
+    def _make_room(self, history: StreamHistory, raw: RawFrame) -> bool:
+        while self._ledger.size_with(raw) > _MAX_FRAME_BYTES:
             if not self._max_frames:
                 return False
             if not self._drop_a_stream(keep=history):
                 if not history.frames:
                     return False
-                self._ledger.release(history.frames.pop(0).raw)
+                history.drop_oldest()
         return True
 
-    def _take(self, intake: _Intake, raw: RawFrame) -> CheckedFrame | None:
-        if intake.before_reset and (raw.cpu_start_ms, raw.number) < intake.before_reset[1]:
+    def _take(self, stream: _OpenStream, raw: RawFrame) -> CheckedFrame | None:
+        if stream.before_reset and (raw.cpu_start_ms, raw.number) < stream.before_reset[1]:
             checked = Validator().check(raw)
-            self._store(intake.before_reset[0], checked)
+            stream.before_reset[0].add(checked, self._max_frames)
             return checked
-        checked = intake.validator.check(raw)
-        self._note_stale_passes(checked)
+        checked = stream.validator.check(raw)
+        _note_stale_passes(checked)
         if checked.clock_reset:
-            old = self.latest = intake.history
-            info = dataclasses.replace(old.info, cause=StreamCause.CLOCK_RESET)
-            source_id = next(key for key, value in self._intakes.items() if value is intake)
-            new = self._open(dataclasses.replace(info, id=source_id), old.clock_step_ns)
+            old = self.latest = stream.history
+            info = dataclasses.replace(old.info, id=stream.source_id, cause=StreamCause.CLOCK_RESET)
+            new = self._open(info, old.clock_step_ns)
             if new is None:
                 return None
-            intake.history, intake.detector = new, HitchDetector()
-            intake.before_reset = (old, _order(checked))
-        history = self.latest = intake.history
-        history.clock_step_ns = intake.validator.clock_step_ns or history.clock_step_ns
-        self._store(history, checked)
-        if intake.detector.add(checked, history.clock_step_ns):
-            before = _hitch_frames(history)
-            history.hitches = intake.detector.hitches
-            for kept in _hitch_frames(history):
-                self._ledger.hold(kept)
-            for kept in before:
-                self._ledger.release(kept)
+            stream.history, stream.detector = new, HitchDetector()
+            stream.before_reset = (old, _order(checked))
+        history = self.latest = stream.history
+        history.clock_step_ns = stream.validator.clock_step_ns or history.clock_step_ns
+        history.add(checked, self._max_frames)
+        if stream.detector.add(checked, history.clock_step_ns):
+            history.set_hitches(stream.detector.hitches)
         return checked
 
-    def _note_stale_passes(self, checked: CheckedFrame) -> None:
-        """Only earlier frames show a pass to be stale, and they may be gone when this is saved."""
-        stale = {index: why for index, why in checked.lost.items() if why is LostReason.STALE}
-        if stale:
-            unmarked = checked.raw
-            checked.raw = dataclasses.replace(
-                unmarked, untimed={**(unmarked.untimed or {}), **stale}
-            )
-            self._ledger.hold(checked.raw)
-            self._ledger.release(unmarked)
 
-    def _store(self, history: StreamHistory, checked: CheckedFrame) -> None:
-        frames = history.frames
-        if frames and _order(checked) < _order(frames[-1]):
-            bisect.insort(frames, checked, key=_order)
-        else:
-            frames.append(checked)
-        history.lost.update(checked.lost_reasons)
-        if self._max_frames and len(frames) > self._max_frames:
-            self._ledger.release(frames.pop(0).raw)
-
-
-def _hitch_frames(history: StreamHistory) -> list[RawFrame]:
-    return [raw for hitch in history.hitches for raw in hitch.frames]
+def _note_stale_passes(checked: CheckedFrame) -> None:
+    """Only earlier frames show a pass to be stale, and they may be gone when this is saved."""
+    stale = {index: why for index, why in checked.lost.items() if why is LostReason.STALE}
+    if stale:
+        untimed = {**(checked.raw.untimed or {}), **stale}
+        checked.raw = dataclasses.replace(checked.raw, untimed=untimed)
 
 
 def _check_stream(stream: RecordedStream) -> StreamHistory:
