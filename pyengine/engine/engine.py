@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
 from pyengine.capture.model import AdapterInfo, RawFrame, StreamCause, StreamInfo
-from pyengine.engine.blame import describe
 from pyengine.engine.canvas import Canvas
 from pyengine.engine.loop import FrameLoop
 from pyengine.engine.outbox import Outbox
@@ -25,6 +24,7 @@ from pyengine.protocol import (
     SourceStatus,
     StreamOpened,
 )
+from pyengine.usercode.blame import describe
 
 # A scene that hangs the GPU loses every device that it gets, and the browser may then ban WebGPU.
 _MAX_QUICK_LOSSES = 3

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from pyengine import protocol
 from pyengine.capture import codec
-from pyengine.engine.blame import describe
 from pyengine.engine.driven import DrivenEngine
 from pyengine.engine.jobs import JobContext, run_job
 from pyengine.engine.parameters import ParameterError
@@ -16,6 +15,7 @@ from pyengine.gpu.adapter import NoAdapterError, NoWebGpuError
 from pyengine.gpu.bridge import Js
 from pyengine.protocol import Capability, Command, Problem, ProblemCause, Report
 from pyengine.scenes import find_scene
+from pyengine.usercode.blame import describe
 
 if TYPE_CHECKING:
     from pyengine.engine.reload.versions import Versions

@@ -7,31 +7,27 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 
-from pyengine.engine.blame import FOLDER_PREFIX, SceneError
-from pyengine.engine.scene import Scene
-from pyengine.protocol import SceneFiles
-
-# Not the file's own name, which may be no identifier, or be that of a standard module.
-_MAIN_MODULE = "gpulens_scene"
+from pyengine.usercode.blame import FOLDER_PREFIX, UserCodeError
 
 
-class SceneFolder:
-    """Only one may be entered at a time, since two versions have modules of the same names."""
+class UserFolder:
+    """Two versions have modules of the same names, so leave one before entering the next."""
 
-    def __init__(self, files: SceneFiles) -> None:
+    def __init__(self, main: str, files: Mapping[str, bytes]) -> None:
         self._root = Path(tempfile.mkdtemp(prefix=FOLDER_PREFIX)).resolve()
-        self._main = self._root / files.main
+        self._main = self._root / main
         self._modules: dict[str, ModuleType] = {}
         self._outer_directory: Path | None = None
-        for name, text in files.texts.items():
+        for name, data in files.items():
             path = (self._root / name).resolve()
             if not path.is_relative_to(self._root):
-                raise SceneError(f"The file {name} is outside the scene's folder.")
+                raise UserCodeError(f"The file {name} is outside its folder.")
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
+            path.write_bytes(data)
 
     def enter(self) -> None:
         """Make its modules importable, and its files the working directory's."""
@@ -48,7 +44,7 @@ class SceneFolder:
         self._modules = {n: m for n, m in list(sys.modules.items()) if self._is_home_of(m)}
         for name in self._modules:
             del sys.modules[name]
-        # The scene may have added folders of its own.
+        # The code may have added folders of its own.
         sys.path[:] = [entry for entry in sys.path if str(self._root) not in str(entry)]
         sys.path_importer_cache.pop(str(self._main.parent), None)
 
@@ -57,26 +53,14 @@ class SceneFolder:
         shutil.rmtree(self._root, ignore_errors=True)
         linecache.clearcache()
 
-    def import_scene(self) -> type[Scene]:
-        loader = importlib.machinery.SourceFileLoader(_MAIN_MODULE, str(self._main))
-        spec = importlib.util.spec_from_file_location(_MAIN_MODULE, self._main, loader=loader)
+    def import_main(self, name: str) -> ModuleType:
+        """Not under the file's own name, which may be no identifier, or a standard module's."""
+        loader = importlib.machinery.SourceFileLoader(name, str(self._main))
+        spec = importlib.util.spec_from_file_location(name, self._main, loader=loader)
         assert spec
-        module = sys.modules[_MAIN_MODULE] = importlib.util.module_from_spec(spec)
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
         loader.exec_module(module)
-        defined = {
-            value
-            for value in vars(module).values()
-            if isinstance(value, type)
-            and issubclass(value, Scene)
-            and value.__module__ == _MAIN_MODULE
-        }
-        scenes = [scene for scene in defined if not defined.intersection(scene.__subclasses__())]
-        if len(scenes) != 1:
-            found = " and ".join(sorted(scene.__name__ for scene in scenes)) or "none"
-            raise SceneError(
-                f"{self._main.name} must define one subclass of pyengine.Scene, but has {found}."
-            )
-        return scenes[0]
+        return module
 
     def _is_home_of(self, module: object) -> bool:
         # Through `vars`, since some modules answer `getattr` by importing.

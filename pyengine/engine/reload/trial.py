@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pyengine.engine.blame import SceneError, build_place, own_place
 from pyengine.engine.reload.wgsl import find_line
 from pyengine.engine.running import RunningScene
 from pyengine.engine.scene import Scene
@@ -18,6 +17,7 @@ from pyengine.gpu.device import Device
 from pyengine.gpu.errors import GpuError, raising_gpu_errors
 from pyengine.gpu.flags import TextureUsage
 from pyengine.gpu.texture import Screen
+from pyengine.usercode.blame import UserCodeError, build_place, own_place
 
 _SHADERS_KEPT = 32
 
@@ -100,7 +100,9 @@ async def try_scene(
     return running
 
 
-async def later_shader_error(running: RunningScene, texts: Mapping[str, str]) -> SceneError | None:
+async def later_shader_error(
+    running: RunningScene, texts: Mapping[str, str]
+) -> UserCodeError | None:
     """The error in a shader that was made after the trial, as for a control's new value."""
     device = running.device
     while isinstance(device, _TracingDevice) and device.later_shaders:
@@ -121,7 +123,7 @@ def _draw_unseen(running: RunningScene, device: Device, screen: Screen) -> None:
     device.raw.queue.submit(bridge.to_js([encoder.finish()]))
 
 
-async def _shader_error(call: _Call, texts: Mapping[str, str]) -> SceneError | None:
+async def _shader_error(call: _Call, texts: Mapping[str, str]) -> UserCodeError | None:
     code = call.members.get("code")
     messages = (await call.made.getCompilationInfo()).messages if code else ()
     for message in messages:
@@ -133,10 +135,10 @@ async def _shader_error(call: _Call, texts: Mapping[str, str]) -> SceneError | N
             indent = "".join(c if c == "\t" else " " for c in source[: message.linePos - 1])
             reason, _, notes = str(message.message).partition("\n")
             detail = f"{source}\n{indent}{'^' * max(1, min(message.length, len(source)))}\n{notes}"
-            return SceneError(f"{place}: {reason}", detail.rstrip())
+            return UserCodeError(f"{place}: {reason}", detail.rstrip())
     return None
 
 
-def _rejected(place: str, what: str, rejection: str) -> SceneError:
+def _rejected(place: str, what: str, rejection: str) -> UserCodeError:
     reason = rejection.strip().partition("\n")[0]
-    return SceneError(f"{place or 'The scene'}: WebGPU rejected {what}. {reason}", rejection)
+    return UserCodeError(f"{place or 'The scene'}: WebGPU rejected {what}. {reason}", rejection)

@@ -3,15 +3,18 @@
 import functools
 import importlib
 from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
 
-from pyengine.engine.blame import describe
 from pyengine.engine.driven import DrivenEngine
 from pyengine.engine.parameters import ParameterError
 from pyengine.engine.reload.trial import later_shader_error, try_scene
+from pyengine.engine.scene import Scene
 from pyengine.engine.switch import Fetch
 from pyengine.protocol import LoadScene, Problem, ProblemCause, encode_message
 from pyengine.scenes import SCENE_NAMES
-from pyengine.usercode.folder import SceneFolder
+from pyengine.usercode.blame import UserCodeError, describe
+from pyengine.usercode.folder import UserFolder
 from pyengine.usercode.packages import Packages
 
 _STILL_RUNNING = "The last good scene keeps running. Save a fix to go on."
@@ -28,7 +31,7 @@ class Versions:
         self._watch = watch
         self._packages = Packages()
         self._running: LoadScene | None = None
-        self._folder: SceneFolder | None = None
+        self._folder: UserFolder | None = None
         #: The version to go back to, should the running one fail after its first frame.
         self._previous: LoadScene | None = None
 
@@ -78,11 +81,11 @@ class Versions:
                 importlib.import_module("numpy")
             await self._packages.install(files.wheels)
             self._watch(True, _as_text(self._last_good()))
-            folder = SceneFolder(files)
+            folder = UserFolder(files.main, {name: t.encode() for name, t in files.texts.items()})
             if self._folder:
                 self._folder.leave()
             folder.enter()
-            scene = folder.import_scene()
+            scene = _scene_in(folder.import_main("gpulens_scene"))
             prepare = functools.partial(try_scene, scene, files.texts, command.parameters)
             await self._engine.swap(command.name, prepare)
         except (Exception, SystemExit) as error:
@@ -109,6 +112,17 @@ class Versions:
         message, detail = describe(error, f"{name}: ", scene)
         way_on = _STILL_RUNNING if self._last_good() else _NOT_RUNNING
         return Problem(ProblemCause.SCENE_ERROR, f"{message}\n{way_on}", detail)
+
+
+def _scene_in(module: ModuleType) -> type[Scene]:
+    classes = (value for value in vars(module).values() if isinstance(value, type))
+    defined = {c for c in classes if issubclass(c, Scene) and c.__module__ == module.__name__}
+    scenes = [scene for scene in defined if not defined.intersection(scene.__subclasses__())]
+    if len(scenes) != 1:
+        file = Path(module.__file__ or "").name
+        found = " and ".join(sorted(scene.__name__ for scene in scenes)) or "none"
+        raise UserCodeError(f"{file} must define one subclass of pyengine.Scene, but has {found}.")
+    return scenes[0]
 
 
 def _as_text(command: LoadScene | None) -> str:

@@ -1,38 +1,28 @@
 """Collects a user's benchmark and the files that it needs, for the browser."""
 
 import base64
+import os
 import re
 from pathlib import Path
 
 from pyengine.capture.bench import MAX_FILE_BYTES
 from webapp.host.errors import InputError
+from webapp.host.sources.scene.collect import collect
 
 
 def gather_files(main: Path) -> dict[str, str]:
     """In base64 by name: `main`, the `.wgsl` files beside it, and what its Python names there."""
     if main.suffix != ".py":
         raise InputError(f"{main} is not a .py file. Give a file that defines `case(length)`.")
-    found: dict[str, bytes] = {}
-    try:
-        waiting = [main]
-        while waiting:
-            path = waiting.pop()
-            if path.name in found:
-                continue
-            if sum(map(len, found.values())) + path.stat().st_size > MAX_FILE_BYTES:
-                raise InputError(
-                    f"With {path.name}, the benchmark's files are over {MAX_FILE_BYTES // 2**20} "
-                    "MiB. Make large inputs in case() instead."
-                )
-            found[path.name] = path.read_bytes()
-            if path.suffix == ".py":
-                source = found[path.name].decode(errors="replace")
-                waiting += [p for p in main.parent.iterdir() if _wanted(p, source) and p.is_file()]
-    except OSError as error:
-        raise InputError(
-            f"Cannot read {error.filename or main}: {error.strerror}. Check the path."
-        ) from None
-    return {name: base64.b64encode(data).decode() for name, data in found.items()}
+    if not os.path.isfile(main):  # noqa: PTH113
+        raise InputError(f"Cannot read {main}: there is no such file. Check the path.")
+
+    def used_by(_: Path, data: bytes) -> list[Path]:
+        source = data.decode(errors="replace")
+        return [path for path in main.parent.iterdir() if _wanted(path, source)]
+
+    found = collect([main], used_by, MAX_FILE_BYTES, "Make large inputs in case() instead.")
+    return {path.name: base64.b64encode(data).decode() for path, data in found.items()}
 
 
 def _wanted(path: Path, source: str) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pyengine.protocol import SceneFiles
 from webapp.host.errors import InputError
+from webapp.host.sources.scene.collect import collect
 from webapp.host.sources.scene.packages import fetch_packages, read_requirements
 from webapp.host.sources.scene.text import decode_source
 
@@ -58,26 +59,16 @@ class SceneReader:
         self.paths = {folder, self.main}
         if not os.path.isfile(self.main):  # noqa: PTH113
             raise InputError(f"There is no file {self._shown}.")
-        texts: dict[Path, str] = {}
-        waiting = [*folder.glob("*.wgsl"), self.main]
-        room = MAX_SOURCE_BYTES
-        while waiting:
-            path = waiting.pop()
-            self.paths.add(path)
-            if path in texts or not os.path.isfile(path):  # noqa: PTH113
-                continue
-            try:
-                room -= path.stat().st_size
-                if room < 0:
-                    raise InputError(
-                        f"With {path.name}, the scene's files are over "
-                        f"{MAX_SOURCE_BYTES // 2**20} MiB. Give the scene a folder of its own."
-                    )
-                texts[path] = decode_source(path, path.read_bytes())
-            except OSError as error:
-                raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-            if path.suffix.lower() == ".py":
-                waiting += _used_by(path, texts[path], folder)
+
+        def used_by(path: Path, data: bytes) -> set[Path]:
+            used = set(_used_by(path, decode_source(path, data), folder))
+            self.paths |= used
+            return used
+
+        first = [*folder.glob("*.wgsl"), self.main]
+        self.paths.update(first)
+        found = collect(first, used_by, MAX_SOURCE_BYTES, "Give the scene a folder of its own.")
+        texts = {path: decode_source(path, data) for path, data in found.items()}
         # macOS may list an accent as two characters, where the scene's text has one.
         for path in [path for path in texts if path.suffix == ".wgsl"]:
             texts.setdefault(path.with_name(unicodedata.normalize("NFC", path.name)), texts[path])

@@ -4,7 +4,7 @@ import re
 import traceback
 from collections.abc import Iterable
 
-# Each version of a user's scene is unpacked in a temporary folder with this in its name.
+# Each version of a user's files is unpacked in a temporary folder with this in its name.
 FOLDER_PREFIX = "gpulens-scene-"
 _FOLDER = re.compile(rf"""[^\s"'(]*{FOLDER_PREFIX}\w+[/\\]""")
 
@@ -12,8 +12,8 @@ _FOLDER = re.compile(rf"""[^\s"'(]*{FOLDER_PREFIX}\w+[/\\]""")
 Place = tuple[str, int | None]
 
 
-class SceneError(Exception):
-    """A fault in a user's scene, already in the words to show."""
+class UserCodeError(Exception):
+    """A fault in a user's files, already in the words to show."""
 
     def __init__(self, message: str, detail: str = "") -> None:
         super().__init__(message)
@@ -34,21 +34,26 @@ def build_place(scene: type | None) -> str:
     return own_place([(code.co_filename, code.co_firstlineno)]) if code else ""
 
 
+def locate(error: BaseException) -> tuple[str, str]:
+    """Its innermost place in a user's files, if it has one, and its reason."""
+    stack = traceback.extract_tb(error.__traceback__)
+    places: list[Place] = [(frame.filename, frame.lineno) for frame in stack]
+    if isinstance(error, SyntaxError):
+        return own_place([(error.filename or "", error.lineno), *reversed(places)]), error.msg
+    return own_place(reversed(places)), _FOLDER.sub("", str(error))
+
+
 def describe(error: BaseException, lead: str, scene: type | None = None) -> tuple[str, str]:
     """A message and a traceback. The message starts with the user's line, or else with `lead`."""
-    if isinstance(error, SceneError):
+    if isinstance(error, UserCodeError):
         return str(error), error.detail
     trace = traceback.TracebackException.from_exception(error)
-    places: list[Place] = [(frame.filename, frame.lineno) for frame in trace.stack]
-    reason = str(error)
-    if isinstance(error, SyntaxError):
-        places.append((error.filename or "", error.lineno))
-        reason = error.msg
-    if place := own_place(reversed(places)) or build_place(scene):
+    place, reason = locate(error)
+    if place := place or build_place(scene):
         lead = f"{place}: "
         while trace.stack and FOLDER_PREFIX not in trace.stack[0].filename:
             del trace.stack[0]
         if isinstance(error, ModuleNotFoundError):
             reason += ". Put it beside the scene, or name its package in a `# /// script` block."
     message = f"{lead}{type(error).__name__}" + (f": {reason}" if reason else "")
-    return _FOLDER.sub("", message), _FOLDER.sub("", "".join(trace.format()))
+    return message, _FOLDER.sub("", "".join(trace.format()))
