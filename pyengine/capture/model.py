@@ -1,8 +1,12 @@
 """Raw measurements, as a source hands them over. Nothing here is derived."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+
+# Without its developer flags, Chrome calls Mesa's llvmpipe and lavapipe only "mesa software".
+_SOFTWARE = re.compile(r"(?i)swiftshader|llvmpipe|lavapipe|basic render|\b(warp|software)\b")
 
 
 class PassType(StrEnum):
@@ -140,6 +144,11 @@ class AdapterInfo:
     @property
     def name(self) -> str:
         return self.description or f"{self.vendor} {self.architecture}".strip() or "unnamed adapter"
+
+    def classified(self) -> "AdapterInfo":
+        """A browser gives its fallback flag as `software`, but sets it for few such adapters."""
+        names = f"{self.vendor} {self.architecture} {self.device} {self.description}"
+        return replace(self, software=self.software or bool(_SOFTWARE.search(names)))
 
 
 class StreamCause(StrEnum):

@@ -5,8 +5,6 @@ from pyengine.gpu.bridge import Js, global_scope, is_missing, to_js
 
 TIMESTAMP_FEATURE = "timestamp-query"
 
-_SOFTWARE_NAMES = ("swiftshader", "llvmpipe", "lavapipe", "warp", "basic render")
-
 
 class NoWebGpuError(RuntimeError):
     def __init__(self) -> None:
@@ -39,9 +37,7 @@ async def open_device() -> tuple[Js, AdapterInfo]:
     timestamps = bool(adapter.features.has(TIMESTAMP_FEATURE))
     info = adapter.info
     names = (info.vendor, info.architecture, info.device, info.description)
-    software = bool(getattr(info, "isFallbackAdapter", False)) or any(
-        name in " ".join(names).lower() for name in _SOFTWARE_NAMES
-    )
+    fallback = bool(getattr(info, "isFallbackAdapter", False))
     features = [TIMESTAMP_FEATURE] if timestamps else []
     device = await adapter.requestDevice(to_js({"requiredFeatures": features}))
-    return device, AdapterInfo(*names, software=software, timestamps=timestamps)
+    return device, AdapterInfo(*names, software=fallback, timestamps=timestamps).classified()

@@ -107,7 +107,7 @@ class Probe {
     streamsByOwner.set(device, stream).set(device.queue, stream);
     this.streamRefs.set(new WeakRef(stream), stream.lane);
     const { vendor, architecture, device: model, description, isFallbackAdapter } = adapter.info;
-    const software = Boolean(isFallbackAdapter) || architecture === "swiftshader";
+    const software = Boolean(isFallbackAdapter);
     const inWorker = typeof window === "undefined";
     this.post("StreamOpened", {
       stream: {

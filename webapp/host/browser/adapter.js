@@ -7,13 +7,12 @@ async () => {
   ]);
   if (!adapter) return null;
   const { vendor, architecture, device, description, isFallbackAdapter } = adapter.info;
-  const name = `${vendor} ${architecture} ${description}`;
   return {
     vendor,
     architecture,
     device,
     description,
-    software: Boolean(isFallbackAdapter) || /swiftshader|llvmpipe|lavapipe|\bwarp\b/i.test(name),
+    software: Boolean(isFallbackAdapter),
     timestamps: adapter.features.has("timestamp-query"),
   };
 }

@@ -174,7 +174,7 @@ def _inspect(context: BrowserContext) -> tuple[AdapterInfo | None, str]:
     found = page.evaluate(Path(__file__).with_name("adapter.js").read_text(encoding="utf-8"))
     product: str = context.new_cdp_session(page).send("Browser.getVersion")["product"]
     page.close()
-    adapter = codec.decode(AdapterInfo, found, "the adapter") if found else None
+    adapter = codec.decode(AdapterInfo, found, "the adapter").classified() if found else None
     return adapter, product.removeprefix("Headless").replace("/", " ")
 
 

@@ -153,7 +153,7 @@ class Inbox:
         unique = realm.stream_ids[info.id] = f"{info.context}-{self.streams_opened}"
         cause = StreamCause.RELOAD if self._reloaded else info.cause
         self._reloaded = False
-        adapter = _clipped(info.adapter, _MAX_NAME)
+        adapter = _clipped(info.adapter, _MAX_NAME).classified()
         return _clipped(
             dataclasses.replace(info, id=unique, cause=cause, adapter=adapter), _MAX_TEXT
         )
