@@ -1,4 +1,4 @@
-"""What the views of a tile trace derive from it: a timeline's layout, bit counts and colours."""
+"""What the views of a tile trace derive from it: a timeline's layout, bit counts and sums."""
 
 import re
 from collections.abc import Sequence
@@ -6,21 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pyengine.capture.estimate import Estimate
-from pyengine.capture.model import WorkKind
 from pyengine.capture.tiles import MAX_GRID_SIDE, Grid, StageType, Surface
-
-#: Five points of viridis, whose lightness rises steadily, so that it reads with any colour vision.
-_HEAT_STOPS = ((68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37))
-
-_METHODS = {
-    StageType.LOAD_COLOR: "less the same with its colour cleared instead of loaded",
-    StageType.LOAD_DS: "less the same with its depth and stencil cleared instead of loaded",
-    StageType.CLEAR: "less the same with its targets loaded instead of cleared",
-    StageType.BINNING: "less the pass with no draws, which leaves the vertex work",
-    StageType.STORE_COLOR: "less the same with its colour discarded instead of stored",
-    StageType.STORE_DS: "less the same with its depth and stencil discarded instead of stored",
-    StageType.BLIT: "less the same with no multisample resolve",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,26 +66,6 @@ def lay_out(surfaces: Sequence[Surface], max_side: int = MAX_GRID_SIDE) -> list[
     return placed
 
 
-def method(stage: StageType, kind: WorkKind) -> str:
-    """How a stage's time was measured."""
-    if kind is WorkKind.COMPUTE:
-        return "The pass, replayed on its own."
-    if kind is WorkKind.COPY:
-        return "The copy, replayed on its own between two marker passes."
-    if stage not in _METHODS:
-        return "The pass scissored to the bin, less the pass with an empty scissor."
-    return f"Estimated by replay: the pass with an empty scissor, {_METHODS[stage]}."
-
-
-def doubt(time: Estimate | None) -> str | None:
-    """Why a difference of replays is not a duration, or None if it is one."""
-    if time is None:
-        return "no valid timestamps"
-    if time.above_noise:
-        return None
-    return "cheaper than its alternative" if time.ci95_ms[1] < 0 else "cannot be told from noise"
-
-
 def bits(surface: Surface) -> Bits:
     formats = [attachment.format for attachment in surface.attachments]
     # "rg11b10ufloat" is two channels of 11 bits and one of 10.
@@ -114,13 +80,6 @@ def bits(surface: Surface) -> Bits:
 def hottest_ms(grid: Grid) -> float:
     """The top of the heat scale, whose bottom is 0."""
     return max([0, *(bin.time.mean_ms for bin in grid.bins if bin.time)])
-
-
-def heat_colour(fraction: float) -> str:
-    position = min(1, max(0, fraction)) * (len(_HEAT_STOPS) - 1)
-    index = min(int(position), len(_HEAT_STOPS) - 2)
-    channels = zip(_HEAT_STOPS[index], _HEAT_STOPS[index + 1], strict=True)
-    return "#" + "".join(f"{round(a + (b - a) * (position - index)):02x}" for a, b in channels)
 
 
 def sum_over_unsplit(grid: Grid) -> float | None:

@@ -1,11 +1,16 @@
 """What a gate can say, and the gate on absolute budgets."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from pyengine.analysis.stats import Stats
-from pyengine.analysis.summary import Level, Summary
+if TYPE_CHECKING:
+    # The command line names a `Gate` before it has loaded NumPy.
+    from pyengine.analysis.stats import Stats
+    from pyengine.analysis.summary import Level, Summary
 
 TOTAL = "total"
 # A level this short, such as one step of a dragged slider, says too little to hold up a gate.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pyengine.capture.model import AdapterInfo
 from pyengine.compare.gate import Gate, strictest
 from pyengine.compare.ratios import Ratio
 
@@ -75,6 +76,20 @@ class Comparison:
     @property
     def gate(self) -> Gate:
         return strictest(change.gate for change in self.gating if change.gate)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """A comparison, and how it came about."""
+
+    comparison: Comparison
+    a: str
+    b: str
+    adapter: AdapterInfo
+    clock_step_ns: int | None
+    #: Both None for two captures.
+    rounds: int | None = None
+    seconds: float | None = None
 
 
 def judge(

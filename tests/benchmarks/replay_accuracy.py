@@ -16,8 +16,9 @@ from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
 from pyengine.protocol import CpuFrames
+from webapp.host.browser.launch import BrowserOptions
 from webapp.host.output.heatmap import MAP_SIDE, save_heatmap
-from webapp.host.sources.scene.source import scene_session
+from webapp.host.sources.opener import Setup, start_opener
 from webapp.host.sources.target import SceneTarget
 from webapp.host.tasks.jobs import run_job
 
@@ -96,15 +97,16 @@ def main():
     arguments = parser.parse_args()
     if arguments.maps:
         arguments.maps.mkdir(parents=True, exist_ok=True)
-    with scene_session(arguments.browser, stock_clock=arguments.stock_clock) as session:
-        with session.open(SceneTarget("calibration")) as source:
-            adapter = source.stream.adapter
-            print(f"{adapter.name}, {session.browser.name}")
-            met = [*check_draws(source, adapter.software)]
-            met += check_hot_corner(source, adapter.software, arguments.maps)
-        size = None if adapter.software else (1920, 1080)
-        with session.open(SceneTarget("raymarch"), size) as source:
-            met += check_raymarch(source, adapter.software, arguments.maps)
+    browser = BrowserOptions(path=arguments.browser, stock_clock=arguments.stock_clock)
+    with start_opener(Setup(browser)) as opener:
+        source = opener.open(SceneTarget("calibration"))
+        adapter = source.stream.adapter
+        print(f"{adapter.name}, {opener.browser.name}")
+        met = [*check_draws(source, adapter.software)]
+        met += check_hot_corner(source, adapter.software, arguments.maps)
+    with start_opener(Setup(browser, None if adapter.software else (1920, 1080))) as opener:
+        source = opener.open(SceneTarget("raymarch"))
+        met += check_raymarch(source, adapter.software, arguments.maps)
     return 0 if all(met) else 1
 
 

@@ -26,7 +26,8 @@ from pyengine.capture.file import (
 from pyengine.capture.model import Conditions, CpuEvent, CpuEventKind, LostReason, RawFrame
 from pyengine.protocol import Frames, StreamOpened, decode_report, encode_message
 from tests.unit.analysis.synthetic import ORIGIN, STREAM, frame, layout, record
-from webapp.host.output.report_table import print_report
+from webapp.host.output.terminal import show
+from webapp.present.report import of_main_stream
 
 
 def make_capture():
@@ -189,7 +190,7 @@ def use_fully(recorder):
     from_bytes(to_bytes(recorder.capture()))
     json.loads(chrome_trace(recorder))
     csv_table(recorder).encode()
-    print_report(recorder)
+    show(of_main_stream(recorder))
 
 
 FUZZ = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "200")), deadline=None)

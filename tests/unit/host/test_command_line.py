@@ -8,8 +8,8 @@ import pyengine
 from webapp.host.browser.chromium import find_installed
 from webapp.host.cli import app as cli
 from webapp.host.errors import HostError, InputError
-from webapp.host.output.terminal import plain
 from webapp.host.sources.target import PageTarget, SceneTarget, parse_target
+from webapp.present.units import plain
 
 ROOT = Path(pyengine.__file__).parent.parent
 

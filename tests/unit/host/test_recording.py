@@ -28,10 +28,13 @@ from pyengine.protocol import (
     TimingState,
 )
 from webapp.host.errors import HostError, InputError, QuietError
+from webapp.host.listener import listening
+from webapp.host.output.terminal import TerminalListener, show
 from webapp.host.tasks.doctor import Verdict, adapter_findings, clock_finding
 from webapp.host.tasks.jobs import run_job
 from webapp.host.tasks.record import record_source
 from webapp.host.tasks.recording import Length
+from webapp.present.report import of_main_stream
 
 PASSES = (PassInfo("main"),)
 
@@ -76,7 +79,8 @@ def output(tmp_path):
 
 def record(output, length, *steps):
     source = Script(*steps)
-    record_source(source, length, Conditions(target="script"), output)
+    recorded = record_source(source, length, Conditions(target="script"), output)
+    show(of_main_stream(recorded.checked()))
     return source
 
 
@@ -97,9 +101,16 @@ def test_the_warmup_is_left_out_and_exactly_the_frames_asked_for_are_kept(output
 def test_a_pages_bad_messages_are_told_once_and_recording_goes_on(output, capsys):
     bad = Problem(ProblemCause.INTERNAL, "A message was not valid.")
     source = Script([bad, opened(), bad, frames(0, 9)])
-    record_source(source, Length(2), Conditions(), output, foreign=True)
+    with listening(TerminalListener()):
+        record_source(source, Length(2), Conditions(), output, foreign=True)
     assert saved(output) == [[0, 1]]
     assert capsys.readouterr().err.count("not valid") == 1
+
+
+def test_a_task_prints_nothing_unless_someone_listens(output, capsys):
+    recorded = record_source(Script([opened(), frames(0, 9)]), Length(2), Conditions(), output)
+    assert recorded.checked().frame_count == 2
+    assert capsys.readouterr() == ("", "")
 
 
 def test_seconds_count_from_the_first_frame(output):

@@ -9,8 +9,10 @@ from pyengine.capture.model import AdapterInfo, Attachment, StreamInfo, WorkKind
 from pyengine.capture.tiles import Bin, Grid, StageTime, StageType, Surface, TilesResult
 from pyengine.protocol import StreamOpened
 from webapp.host.cli.app import run
-from webapp.host.output.draws_table import draws_json, print_draws
-from webapp.host.output.tiles_table import print_tiles
+from webapp.host.output.replay_json import draws_json
+from webapp.host.output.terminal import show
+from webapp.present import tiles
+from webapp.present.draws import sections as draws_sections
 
 CLEAR, FAINT = Estimate(2, (1.9, 2.1), 9), Estimate(0.01, (-0.02, 0.04), 9)
 HOSTILE = "[red]x\x1b[2J"
@@ -43,7 +45,7 @@ def test_draws_print_names_as_text_and_a_missing_time_as_missing(recorder, capsy
     draws = (DrawTime(HOSTILE, 0, 1, CLEAR), DrawTime("b", 1, 1, FAINT), DrawTime("c", 2, 1, None))
     passes = (PassDraws(0, "main", WorkKind.GRAPHICS, CLEAR, None, draws, CLEAR),)
     result = DrawsResult(1, passes, ReplayQuality())
-    print_draws(recorder, result)
+    show(draws_sections(recorder, result))
     shown = capsys.readouterr().out
     assert "[red]x\\x1b[2J" in shown
     assert all(words in shown for words in ("in noise", "inside the first row", "software"))
@@ -55,7 +57,7 @@ def test_tiles_print_the_sum_beside_the_pass_and_mark_what_is_noise(recorder, ca
     grid = Grid(2, 1, (Bin(0, 0, 4, 4, 1, CLEAR), Bin(4, 0, 4, 4, 1, FAINT)), FAINT, CLEAR, CLEAR)
     stages, targets = (StageTime(StageType.CLEAR, FAINT),), (Attachment("r8unorm", 8, 4),)
     surface = Surface(0, "m", WorkKind.GRAPHICS, CLEAR, stages, attachments=targets, grids=(grid,))
-    print_tiles(recorder, TilesResult(1, (surface,), ReplayQuality()))
+    show(tiles.sections(recorder, TilesResult(1, (surface,), ReplayQuality())))
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert "0 2000 ~10.0" in lines
     assert "tiles plus fixed cost 2.00 1.90 to 2.10 100.0% of the unsplit pass" in lines

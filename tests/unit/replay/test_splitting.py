@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pyengine.analysis.surfaces import bits, doubt, heat_colour, lay_out
+from pyengine.analysis.surfaces import bits, lay_out
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import Attachment, WorkKind
@@ -15,6 +15,7 @@ from pyengine.replay.draws import group_draws
 from pyengine.replay.grid import splits
 from pyengine.replay.trial import NO_PIXELS, Trial
 from webapp.host.output.heatmap import draw_heatmap
+from webapp.present.tiles import doubt, heat_colour
 
 CALLS = [
     ("setPipeline", ("a",)),

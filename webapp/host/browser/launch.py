@@ -16,7 +16,7 @@ from pyengine.capture.model import AdapterInfo
 from webapp.host.browser import chromium
 from webapp.host.browser.interrupts import interrupts_outside_playwright
 from webapp.host.errors import HostError, InputError
-from webapp.host.output.terminal import note
+from webapp.host.listener import note
 
 # WebGPU needs a secure origin. The request is answered inside the browser, with no server.
 _BLANK_PAGE = "http://localhost/gpulens-adapter"

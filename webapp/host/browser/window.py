@@ -15,7 +15,7 @@ from pathlib import Path
 from webapp.host.browser import chromium
 from webapp.host.browser.launch import BrowserOptions, open_browser
 from webapp.host.errors import HostError
-from webapp.host.output.terminal import note
+from webapp.host.listener import note
 
 _EARLY_EXIT_S = 2
 

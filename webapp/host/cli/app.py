@@ -13,8 +13,10 @@ import typer
 
 import pyengine
 from webapp.host.cli import commands
+from webapp.host.cli.flags import with_groups_spread
 from webapp.host.errors import ExitStatus, HostError
-from webapp.host.output.terminal import note
+from webapp.host.listener import listening
+from webapp.host.output.terminal import TerminalListener, note
 
 TRACEBACK_VARIABLE = "GPULENS_TRACEBACK"
 
@@ -35,7 +37,9 @@ def main() -> None:
 def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
     try:
-        typer.main.get_command(_make_app())(_with_default_command(arguments), prog_name="gpulens")
+        command = typer.main.get_command(_make_app())
+        with listening(TerminalListener()):
+            command(_with_default_command(arguments), prog_name="gpulens")
     except SystemExit as leaving:
         return int(leaving.code or 0)
     except KeyboardInterrupt:
@@ -67,7 +71,8 @@ def _make_app() -> typer.Typer:
     for name in _NAMES:
         command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
         # Left to itself, the list of commands would cut each summary short.
-        app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
+        summary = (command.__doc__ or "").partition("\n")[0]
+        app.command(name, short_help=summary)(with_groups_spread(command))
     return app
 
 

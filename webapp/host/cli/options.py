@@ -3,11 +3,12 @@
 import math
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from webapp.host.errors import InputError
+from pyengine.compare.gate import Gate
+from webapp.host.errors import ExitStatus, InputError
 
 #: The largest texture side that every WebGPU device allows.
 MAX_SIDE = 8192
@@ -19,29 +20,35 @@ TargetArgument = Annotated[
         help="A scene, such as 'calibration?extra=20', or a page: URL, .html file or folder.",
     ),
 ]
-BrowserOption = Annotated[
-    Path | None,
-    typer.Option("--browser", metavar="PATH", help="The Chrome, Chromium or Edge to use."),
+SceneArgument = Annotated[
+    str, typer.Argument(metavar="TARGET", help="A scene, such as 'calibration?extra=20'.")
 ]
+CaptureArgument = Annotated[Path, typer.Argument(help="A .gpulens capture.", show_default=False)]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-StockClockOption = Annotated[
-    bool,
-    typer.Option("--stock-clock", help="Keep an ordinary Chrome's rounded timestamps (on a GPU)."),
+SizeOption = Annotated[str | None, typer.Option(metavar="WxH", help="A scene's canvas, in pixels.")]
+PassOption = Annotated[
+    str | None, typer.Option("--pass", metavar="NAME", help="One pass. By default, all.")
 ]
-SizeOption = Annotated[
-    str | None,
-    typer.Option("--size", metavar="WxH", help="A scene's canvas, in pixels."),
+ReplaySecondsOption = Annotated[
+    float | None,
+    typer.Option(metavar="S", help="Stop repeating after this long, however wide the intervals."),
 ]
+
+
+def output_file(help: str) -> Any:
+    return typer.Option("--output", "-o", metavar="FILE", help=help, show_default=False)
 
 
 def parse_size(text: str | None, option: str = "--size") -> tuple[int, int] | None:
     if text is None:
         return None
+    return parse_pair(text, option, "a width and a height", MAX_SIDE, "1280x720")
+
+
+def parse_pair(text: str, option: str, what: str, most: int, example: str) -> tuple[int, int]:
     match = re.fullmatch(r"([0-9]{1,5})[xX]([0-9]{1,5})", text.strip())
-    if not match or not all(1 <= int(side) <= MAX_SIDE for side in match.groups()):
-        raise InputError(
-            f"{option} is '{text}'. Give a width and a height from 1 to {MAX_SIDE}, as in 1280x720."
-        )
+    if not match or not all(1 <= int(side) <= most for side in match.groups()):
+        raise InputError(f"{option} is '{text}'. Give {what} from 1 to {most}, as in {example}.")
     return int(match[1]), int(match[2])
 
 
@@ -55,3 +62,8 @@ def refuse(options: dict[str, object], complaint: str) -> None:
     for option, value in options.items():
         if value is not None:
             raise InputError(f"{option} {complaint}.")
+
+
+def exit_unless_passed(gate: Gate) -> None:
+    if gate is not Gate.PASS:
+        raise typer.Exit(ExitStatus.REGRESSION if gate is Gate.FAIL else ExitStatus.UNDECIDED)

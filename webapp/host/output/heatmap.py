@@ -5,11 +5,15 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from pyengine.analysis.surfaces import heat_colour, hottest_ms, sum_over_unsplit
-from pyengine.capture.file import CaptureError, write_atomically
+from pyengine.analysis.surfaces import hottest_ms
+from pyengine.capture.file import write_atomically
 from pyengine.capture.tiles import Grid, Surface, TilesResult
 from webapp.host.errors import HostError
-from webapp.host.output.terminal import note, plain
+from webapp.host.listener import note
+from webapp.host.tasks.captures import failing_as
+from webapp.present.surface import sum_of_tiles
+from webapp.present.tiles import heat_colour
+from webapp.present.units import MICROSECONDS, plain
 
 #: The map's longer side, in pixels.
 MAP_SIDE = 1280
@@ -29,10 +33,8 @@ def save_heatmap(result: TilesResult, path: Path) -> None:
         raise HostError(f"The trace has no render pass, so {path} was not written.")
     data = io.BytesIO()
     draw_heatmap(surface, software=result.quality.software).save(data, "PNG")
-    try:
+    with failing_as(HostError):
         write_atomically(path, data.getvalue())
-    except CaptureError as error:
-        raise HostError(str(error)) from None
     note(f"Saved the map of '{surface.name}' to {path}")
 
 
@@ -60,16 +62,12 @@ def draw_heatmap(surface: Surface, *, software: bool) -> Image.Image:
 
 
 def _caption(surface: Surface, grid: Grid, software: bool) -> str:
-    lines = [
+    # The default font has no micro sign.
+    total = sum_of_tiles(grid).replace(MICROSECONDS, "us").replace("\N{PLUS-MINUS SIGN}", "+/-")
+    return (
         f"{plain(surface.name, 30)}: microseconds a tile, net of fixed cost, "
-        f"{grid.columns}x{grid.rows} tiles{', on a software adapter' if software else ''}"
-    ]
-    if grid.total and grid.unsplit and (ratio := sum_over_unsplit(grid)) is not None:
-        lines.append(
-            f"Tiles plus fixed cost {grid.total.mean_ms * 1000:,.1f}, "
-            f"unsplit pass {grid.unsplit.mean_ms * 1000:,.1f} ({ratio:.0%})"
-        )
-    return "\n".join(lines)
+        f"{grid.columns}x{grid.rows} tiles{', on a software adapter' if software else ''}\n{total}"
+    )
 
 
 def _draw_legend(image: Image.Image, top: int, hottest: float, caption: str) -> None:

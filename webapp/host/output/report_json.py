@@ -1,6 +1,7 @@
-"""The object that `gpulens report --json` prints. What was not measured is null."""
+"""The objects that `report --json` and `compare --json` print. What was not measured is null."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from pyengine.analysis.summary import Level, Summary
 from pyengine.capture.codec import encode
 from pyengine.capture.contents import Hitch
 from pyengine.compare.gate import BudgetResult
+from pyengine.compare.verdicts import Change, Outcome
 
 
 def report_json(
@@ -70,3 +72,29 @@ def _stats(stats: Stats | None) -> dict[str, Any]:
 def _hitch(hitch: Hitch) -> dict[str, Any]:
     finding: dict[str, Any] = encode(dataclasses.replace(hitch, frames=[]))
     return finding | {"cause": hitch.cause, "frames": [raw.number for raw in hitch.frames]}
+
+
+def comparison_json(outcome: Outcome, *, gating: bool) -> dict[str, Any]:
+    comparison = outcome.comparison
+    return {
+        "a": outcome.a,
+        "b": outcome.b,
+        "adapter": outcome.adapter.name,
+        "software": outcome.adapter.software,
+        "clock_step_ns": outcome.clock_step_ns,
+        "rounds": outcome.rounds,
+        "seconds": outcome.seconds,
+        "threshold_pct": comparison.threshold_pct,
+        "gate": comparison.gate.value if gating else None,
+        "passes": [_change(change) for change in comparison.passes],
+        "total": _change(comparison.total),
+        "notes": comparison.notes,
+    }
+
+
+def _change(change: Change) -> dict[str, Any]:
+    row: dict[str, Any] = encode(change)
+    for key in ("ci95_pct", "alarm_pct"):
+        if row[key] and math.isinf(row[key][1]):
+            row[key][1] = None
+    return row

@@ -9,7 +9,7 @@ from pathlib import Path
 import pyengine
 import webapp
 from webapp.host.errors import InputError
-from webapp.host.output.terminal import note
+from webapp.host.listener import note
 from webapp.host.site.cache import Files, OnActivity, open_cache, sha256, write_files
 from webapp.host.site.pins import load_pins
 from webapp.host.site.vendor import SCRIPTS, vendor_files

@@ -22,7 +22,8 @@ def own_archives(cache: Cache, pins: Pins, pyodide: Path, on_activity: OnActivit
     """The wheel and the timing archive. Both keep the source, for tracebacks."""
     files = _read_package("pyengine", Path(pyengine.__file__).parent)
     files["webapp/__init__.py"] = Path(webapp.__file__).read_bytes()
-    files |= _read_package("webapp/dashboard", Path(webapp.__file__).with_name("dashboard"))
+    for name in ("dashboard", "present"):
+        files |= _read_package(f"webapp/{name}", Path(webapp.__file__).with_name(name))
 
     root = f"{pins.site_packages}/"
     sources = {root + path: data for path, data in files.items() if path.endswith(".py")}

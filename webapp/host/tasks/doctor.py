@@ -1,22 +1,18 @@
 """What `gpulens doctor` checks, in order, and what to do about each finding."""
 
-import contextlib
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 
 from pyengine.capture.model import AdapterInfo
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from webapp.host.browser import chromium
 from webapp.host.browser.interrupts import Interrupt
-from webapp.host.browser.launch import Browser, BrowserOptions, open_browser
+from webapp.host.browser.launch import BrowserOptions
 from webapp.host.errors import HostError, InputError
-from webapp.host.site import temporary_site
 from webapp.host.site.cache import cache_folder
-from webapp.host.site.server import serve_folder
-from webapp.host.sources.scene.source import open_scene
+from webapp.host.sources.opener import Setup, start_opener
 from webapp.host.sources.target import SceneTarget
 from webapp.host.tasks.recording import Length, Recording
 
@@ -39,23 +35,25 @@ class Finding:
     remedy: str = ""
 
 
-def diagnose(browser_path: Path | None, stock_clock: bool) -> Iterator[Finding]:
+def diagnose(options: BrowserOptions) -> Iterator[Finding]:
     """Stops after the first failure, since each check needs those before it."""
     subject = "Browser"
     try:
-        with contextlib.ExitStack() as stack:
-            options = BrowserOptions(path=browser_path, stock_clock=stock_clock)
-            browser = stack.enter_context(open_browser(options))
+        with start_opener(Setup(options)) as opener:
+            browser = opener.browser
             yield Finding(subject, Verdict.OK, f"{browser.name} ({browser.executable})")
             for finding in adapter_findings(browser.adapter):
                 yield finding
                 if finding.verdict is Verdict.FAILED:
                     return
             subject = "Site"
-            url = stack.enter_context(serve_folder(stack.enter_context(temporary_site())))
+            _ = opener.site_url  # Asking for it builds it.
             yield Finding(subject, Verdict.OK, f"built, with the cache in {cache_folder()}")
             subject = "Clock step"
-            yield clock_finding(_measure_clock_step(browser, url))
+            recording = Recording(Length(frames=_FRAMES))
+            recording.run(opener.open(SceneTarget("calibration")), Interrupt())
+            stream = recording.recorder.main
+            yield clock_finding(stream.clock_step_ns if stream else None)
     except InputError:
         raise
     except HostError as error:
@@ -89,14 +87,6 @@ def clock_finding(step_ns: int | None) -> Finding:
     if step_ns == STOCK_CHROME_STEP_NS:
         remedy += " Chrome stops rounding with chrome://flags/#enable-webgpu-developer-features."
     return Finding("Clock step", Verdict.WARNING, f"{step_ns:,} ns", remedy)
-
-
-def _measure_clock_step(browser: Browser, url: str) -> int | None:
-    recording = Recording(Length(frames=_FRAMES))
-    with open_scene(browser, url, SceneTarget("calibration")) as source:
-        recording.run(source, Interrupt())
-    stream = recording.recorder.main
-    return stream.clock_step_ns if stream else None
 
 
 def _how_to_get_hardware() -> str:

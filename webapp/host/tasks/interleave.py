@@ -2,13 +2,11 @@
 
 import random
 import time
-from dataclasses import dataclass
 
-from pyengine.capture.model import AdapterInfo
 from pyengine.compare.rounds import Rounds, Turn
-from pyengine.compare.verdicts import Comparison
+from pyengine.compare.verdicts import Outcome
 from pyengine.protocol import Capability
-from webapp.host.output.terminal import progress_bar
+from webapp.host.listener import progress
 from webapp.host.tasks.turns import Side
 
 _WARM_UP_S = 0.4
@@ -17,20 +15,6 @@ _TURN_S = 0.17
 # On a software adapter encoding one frame disturbs the one that is running. Once frames are
 # this slow, single steps give about as many a second, and each has the processor to itself.
 _STEP_FROM_MS = 20
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """A comparison, and how it came about."""
-
-    comparison: Comparison
-    a: str
-    b: str
-    adapter: AdapterInfo
-    clock_step_ns: int | None
-    #: Both None for two captures.
-    rounds: int | None = None
-    seconds: float | None = None
 
 
 def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds: float) -> Outcome:
@@ -48,10 +32,9 @@ def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds:
 
     rounds = Rounds(threshold_pct, gating)
     start = time.monotonic()
-    with progress_bar() as progress:
-        task = progress.add_task("Comparing", total=seconds)
+    with progress("Comparing") as advance:
         while (elapsed := time.monotonic() - start) < seconds:
-            progress.update(task, completed=elapsed, description=f"Round {len(rounds.turns) + 1}")
+            advance(f"Round {len(rounds.turns) + 1}", elapsed / seconds)
             first, second = random.sample((a, b), 2)
             turns = _stepped_round(first, second) if stepping else _free_round(first, second)
             rounds.clock_step_ns = max(a.clock_step_ns or 0, b.clock_step_ns or 0) or None

@@ -1,13 +1,14 @@
-"""Running one of a source's jobs from the command line, with a progress bar."""
+"""Running one of a source's jobs to its end."""
 
 import itertools
 import time
+from collections.abc import Callable
 from typing import Any
 
-from pyengine.protocol import CancelJob, JobDone, JobFailed, JobProgress, Problem, StartJob
+from pyengine.protocol import CancelJob, JobDone, JobFailed, JobProgress, Problem, Report, StartJob
 from webapp.host.browser.interrupts import deferred_interrupt
 from webapp.host.errors import HostError
-from webapp.host.output.terminal import plain, progress_bar
+from webapp.host.listener import progress
 from webapp.host.sources.problems import problem_error
 from webapp.host.sources.source import Source
 
@@ -16,24 +17,29 @@ _CANCEL_LIMIT_S = 5
 _numbers = itertools.count(1)
 
 
-def run_job(source: Source, name: str, options: Any = None, description: str = "") -> Any:
+def run_job(
+    source: Source,
+    name: str,
+    options: Any = None,
+    description: str = "",
+    on_report: Callable[[Report], object] = lambda _: None,
+) -> Any:
     """The job's result. It and `options` are JSON values.
 
-    Ctrl-C cancels the job, then raises `KeyboardInterrupt`. Other reports meanwhile are dropped.
+    Ctrl-C cancels the job, then raises `KeyboardInterrupt`. `on_report` hears every report.
     """
     job = next(_numbers)
     title = description or name
-    with deferred_interrupt() as interrupt, progress_bar() as bar:
-        task = bar.add_task(plain(title), total=1)
+    with deferred_interrupt() as interrupt, progress(title) as advance:
         source.send(StartJob(job, name, options))
         heard_at = time.monotonic()
         while not interrupt.requested:
             for report in source.poll(0.2):
+                on_report(report)
                 match report:
                     case JobProgress() if report.job == job:
                         heard_at = time.monotonic()
-                        text = plain(f"{title}: {report.activity}", 70)
-                        bar.update(task, completed=report.fraction, description=text)
+                        advance(f"{title}: {report.activity}", report.fraction)
                     case JobDone() if report.job == job:
                         return report.result
                     case JobFailed() if report.job == job:

@@ -17,7 +17,7 @@ from pyengine.protocol import (
 )
 from webapp.host.browser.interrupts import Interrupt
 from webapp.host.errors import HostError, QuietError
-from webapp.host.output.terminal import note, progress_bar
+from webapp.host.listener import note, progress
 from webapp.host.sources.problems import problem_error
 from webapp.host.sources.source import Source
 
@@ -74,8 +74,7 @@ class Recording:
     def _collect(self, source: Source, interrupt: Interrupt) -> None:
         source.send(SetTiming(True))
         self._heard_at = time.monotonic()
-        with progress_bar() as bar:
-            task = bar.add_task("Waiting for the first frame", total=1)
+        with progress("Waiting for the first frame") as advance:
             while not self._is_complete():
                 # One more poll after a Ctrl-C collects what the browser still holds.
                 stopping = interrupt.requested
@@ -86,9 +85,9 @@ class Recording:
                 if time.monotonic() - self._heard_at > self._length.silence_s:
                     raise HostError(f"No frame arrived for {self._length.silence_s:g} s.")
                 if count := self.recorder.frame_count:
-                    bar.update(task, description=f"{count:,} frames", completed=self._fraction())
+                    advance(f"{count:,} frames", self._fraction())
                 elif self.skipped:
-                    bar.update(task, description="Warming up")
+                    advance("Warming up", 0)
 
     def _fraction(self) -> float:
         if self._length.frames is not None:

@@ -19,7 +19,7 @@ from pyengine.protocol import (
 )
 from webapp.host.browser.launch import first_line
 from webapp.host.errors import HostError
-from webapp.host.output.terminal import note
+from webapp.host.listener import note
 from webapp.host.sources.page.source import PageClosedError, PageSource
 
 #: How many of each stream's latest frames outlive the dashboard.

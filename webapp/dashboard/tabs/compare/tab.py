@@ -12,8 +12,10 @@ from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.compare.baseline import current_run, from_text, to_text
-from webapp.dashboard.tabs.compare.table import comparison_markup
 from webapp.dashboard.text import escaped
+from webapp.present import comparison as present
+from webapp.present import html
+from webapp.present.conditions import what_ran
 
 _EVERY_S = 1.0
 _HOW = (
@@ -75,7 +77,7 @@ class CompareTab:
         if baseline and current and current is not baseline:
             try:
                 comparison = compare_recordings(baseline, current, force=self._force.value)
-                markup = comparison_markup(comparison, state.shown.colors)
+                markup = html.markup([present.pictured(comparison)], state.shown.colors.__getitem__)
             except Incomparable as refusal:
                 markup = f'<div class="problem">{escaped(str(refusal), 1000)}</div>'
                 can_force = refusal.can_force
@@ -90,6 +92,4 @@ class CompareTab:
 def _describe(run: Recorder | None) -> str:
     if run is None:
         return "none"
-    conditions = run.conditions
-    values = "".join(f", {name}={value:g}" for name, value in conditions.parameters.items())
-    return f"<b>{escaped(conditions.target + values, 160)}</b>, {run.frame_count:,} frames"
+    return f"<b>{escaped(what_ran(run.conditions), 160)}</b>, {run.frame_count:,} frames"

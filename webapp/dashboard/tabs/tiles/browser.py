@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from bokeh.models import ColumnDataSource, DataRange1d, HoverTool, LinearColorMapper
 
-from pyengine.analysis.surfaces import PlacedSurface, heat_colour, hottest_ms
+from pyengine.analysis.surfaces import PlacedSurface, hottest_ms
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.tiles import Bin, Picture
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import update
-from webapp.dashboard.tabs.tiles.details import microseconds, reading
+from webapp.present.surface import microseconds, reading
+from webapp.present.tiles import heat_colour
 
 _SHADES = 64
 _LEGEND_STOPS = 8

@@ -13,9 +13,10 @@ from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.tiles.browser import TileBrowser
-from webapp.dashboard.tabs.tiles.details import details_markup, sum_markup
 from webapp.dashboard.tabs.tiles.selection import Selection
 from webapp.dashboard.tabs.tiles.timeline import TileTimeline, key_markup
+from webapp.present.html import markup
+from webapp.present.surface import facts, sum_of_tiles
 
 _GRIDS = {f"{side}{text.TIMES}{side}": side for side in (2, 4, 8, 16, 32)}
 _DEFAULT_SIDE = 8
@@ -150,10 +151,14 @@ class TilesTab:
         self._pass.show(picked, force=True, options=options, disabled=not options)
         self._timeline.select(selection)
         self._browser.select(selection.bin if selection else None)
-        update(self._details, object=details_markup(layout, selection) if selection else "")
+        details = []
+        if selection:
+            placed = layout[selection.surface]
+            details = [facts(placed, selection.part_of(placed), as_stage=bool(selection.stage))]
+        update(self._details, object=markup(details))
         caption = "<b>Tile Browser.</b>"
         if browsed is not None:
-            name, total = layout[browsed].surface.name, sum_markup(layout[browsed].grid)
+            name, total = layout[browsed].surface.name, sum_of_tiles(layout[browsed].grid)
             caption = f"<b>Tile Browser</b> of {text.escaped(name, 40)}. {total}"
         update(self._sum, object=caption)
 

@@ -6,14 +6,15 @@ from typing import Any
 
 from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, NumeralTickFormatter
 
-from pyengine.analysis.surfaces import PlacedSurface, heat_colour, hottest_ms
+from pyengine.analysis.surfaces import PlacedSurface, hottest_ms
 from pyengine.capture.tiles import StageType
 from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.timeline import TimeChart
 from webapp.dashboard.state.colors import PassColors
-from webapp.dashboard.tabs.tiles.details import describe, reading
 from webapp.dashboard.tabs.tiles.selection import Selection
+from webapp.present.surface import describe, reading
+from webapp.present.tiles import heat_colour
 
 _STAGE_COLORS = {
     StageType.LOAD_COLOR: "#56b4e9",

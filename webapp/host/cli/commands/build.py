@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from webapp.host.output.terminal import out, plain
+from webapp.host.output.terminal import show_line
 
 
 def build(
@@ -17,4 +17,4 @@ def build(
     from webapp.host.site import build_site
 
     build_site(folder)
-    out.print(plain(f"Built {folder}. Serve it over HTTPS, or from localhost."), soft_wrap=True)
+    show_line(f"Built {folder}. Serve it over HTTPS, or from localhost.")

@@ -1,6 +1,5 @@
 """`gpulens compare`."""
 
-import json
 import math
 import os
 from pathlib import Path
@@ -8,17 +7,16 @@ from typing import Annotated
 
 import typer
 
-from webapp.host.cli import page_options
+from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
 from webapp.host.cli.options import (
-    BrowserOption,
     JsonOption,
     SizeOption,
-    StockClockOption,
     check_seconds,
-    parse_size,
+    exit_unless_passed,
     refuse,
 )
 from webapp.host.errors import InputError
+from webapp.host.output.terminal import show, show_json
 
 DEFAULT_SECONDS = 60
 
@@ -44,37 +42,27 @@ def compare(
         bool, typer.Option("--force", help="Compare captures even if their conditions differ.")
     ] = False,
     size: SizeOption = None,
-    browser: BrowserOption = None,
-    stock_clock: StockClockOption = False,
-    root: page_options.RootOption = None,
-    viewport: page_options.ViewportOption = None,
-    wait_for_selector: page_options.WaitForSelectorOption = None,
-    wait_for_expression: page_options.WaitForExpressionOption = None,
-    steps: page_options.StepsOption = None,
-    timeout: page_options.TimeoutOption = None,
+    *,
+    browser: BrowserFlags,
+    page: PageFlags,
 ) -> None:
     """Say whether B is slower than A, pass by pass."""
     from pyengine.compare.verdicts import DEFAULT_THRESHOLD_PCT
-    from webapp.host.browser.launch import BrowserOptions
-    from webapp.host.output import compare_output
-    from webapp.host.sources.target import PageTarget, parse_target
-    from webapp.host.tasks.captures import exit_unless_passed
-    from webapp.host.tasks.compare import compare_files, open_sides
-    from webapp.host.tasks.interleave import interleave
+    from webapp.host.output.markdown import comparison_markdown
+    from webapp.host.output.report_json import comparison_json
+    from webapp.host.sources.target import parse_target
+    from webapp.host.tasks.compare import compare_files, compare_targets
+    from webapp.present.comparison import sections
 
     gating = fail_above is not None
     threshold = DEFAULT_THRESHOLD_PCT if fail_above is None else _parse_percent(fail_above)
     if as_json and markdown:
         raise InputError("Give either --json or --markdown, not both.")
     check_seconds(seconds)
-    flags = page_options.PageFlags(
-        root, viewport, wait_for_selector, wait_for_expression, steps, timeout
-    )
-    for_pages = flags.by_flag()
 
     if _is_capture(a) and _is_capture(b):
-        for_targets = {"--seconds": seconds, "--size": size, "--stock-clock": stock_clock or None}
-        refuse({**for_pages, **for_targets}, "does not apply, because these are captures")
+        given = {"--seconds": seconds, "--size": size, "--stock-clock": browser.stock_clock or None}
+        refuse(page.by_flag() | given, "does not apply, because these are captures")
         outcome = compare_files(Path(a), Path(b), threshold_pct=threshold, force=force)
     else:
         for capture, other in ((a, b), (b, a)):
@@ -84,22 +72,17 @@ def compare(
                     "Give two captures, or two targets."
                 )
         targets = parse_target(a), parse_target(b)
-        pages = [isinstance(target, PageTarget) for target in targets]
-        if not any(pages):
-            refuse(for_pages, "does not apply, because these are scenes")
-        if all(pages):
-            refuse({"--size": size}, "does not apply, because these are pages: try --viewport")
-        launch = BrowserOptions(path=browser, stock_clock=stock_clock)
-        with open_sides(targets, launch, parse_size(size), flags.parse()) as sides:
-            budget_s = seconds or DEFAULT_SECONDS
-            outcome = interleave(*sides, threshold_pct=threshold, gating=gating, seconds=budget_s)
+        setup, seconds = parse_setup(targets, browser, size, page), seconds or DEFAULT_SECONDS
+        outcome = compare_targets(
+            *targets, setup, threshold_pct=threshold, gating=gating, seconds=seconds
+        )
 
     if as_json:
-        print(json.dumps(compare_output.comparison_json(outcome, gating=gating), indent=2))
+        show_json(comparison_json(outcome, gating=gating))
     elif markdown:
-        print(compare_output.comparison_markdown(outcome, gating=gating))
+        print(comparison_markdown(outcome, gating=gating))
     else:
-        compare_output.print_comparison(outcome, gating=gating)
+        show(sections(outcome, gating=gating))
     if gating:
         exit_unless_passed(outcome.comparison.gate)
 

@@ -1,40 +1,30 @@
 """`gpulens doctor`"""
 
-import json
-
 import typer
 
 from pyengine.capture import codec
-from webapp.host.cli.options import BrowserOption, JsonOption, StockClockOption
+from webapp.host.cli.flags import BrowserFlags
+from webapp.host.cli.options import JsonOption
 from webapp.host.errors import ExitStatus
-from webapp.host.output.terminal import out, plain
+from webapp.host.output.terminal import show, show_json
+from webapp.present.model import Row, Section, Table, Tone
 
-_STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red"}
+_TONES = {"warning": Tone.DOUBT, "failed": Tone.BAD}
 
 
-def doctor(
-    browser: BrowserOption = None,
-    stock_clock: StockClockOption = False,
-    as_json: JsonOption = False,
-) -> None:
+def doctor(browser: BrowserFlags, as_json: JsonOption = False) -> None:
     """Check the browser, adapter, timestamps and clock step, and say how to fix each."""
-    from rich.table import Table
-    from rich.text import Text
-
     from webapp.host.tasks.doctor import Verdict, diagnose
 
-    findings = list(diagnose(browser, stock_clock))
+    findings = list(diagnose(browser.parse()))
     if as_json:
-        print(json.dumps({"checks": codec.encode(findings)}, indent=2))
+        show_json({"checks": codec.encode(findings)})
     else:
-        table = Table.grid(padding=(0, 2))
-        table.add_column(style="bold", no_wrap=True)
-        table.add_column(no_wrap=True)
-        table.add_column(overflow="fold")
-        for finding in findings:
-            verdict = Text(finding.verdict, style=_STYLES[finding.verdict])
-            details = f"{plain(finding.found)}\n{finding.remedy}".strip()
-            table.add_row(finding.subject, verdict, Text(details))
-        out.print(table)
+        rows = [
+            Row([f.subject, f.verdict, f.found], _TONES.get(f.verdict, Tone.PLAIN))
+            for f in findings
+        ]
+        remedies = (Section(f.subject, [f.remedy]) for f in findings if f.remedy)
+        show([Section("", [Table(("check", "verdict", "found"), (), rows)]), *remedies])
     if any(finding.verdict is Verdict.FAILED for finding in findings):
         raise typer.Exit(ExitStatus.FAILED)

@@ -5,17 +5,10 @@ from typing import Annotated
 
 import typer
 
-from webapp.host.cli import page_options
-from webapp.host.cli.options import (
-    BrowserOption,
-    SizeOption,
-    StockClockOption,
-    TargetArgument,
-    check_seconds,
-    parse_size,
-    refuse,
-)
+from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
+from webapp.host.cli.options import SizeOption, TargetArgument, check_seconds, output_file
 from webapp.host.errors import InputError
+from webapp.host.output.terminal import show
 
 DEFAULT_FRAMES = 300
 SCENE_WARMUP_FRAMES = 10
@@ -23,9 +16,7 @@ SCENE_WARMUP_FRAMES = 10
 
 def record(
     target: TargetArgument,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The .gpulens file to write.")
-    ],
+    output: Annotated[Path, output_file("The .gpulens file to write.")],
     frames: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help=f"Frames to record. By default {DEFAULT_FRAMES}."),
@@ -42,21 +33,15 @@ def record(
         ),
     ] = None,
     size: SizeOption = None,
-    browser: BrowserOption = None,
-    stock_clock: StockClockOption = False,
-    root: page_options.RootOption = None,
-    viewport: page_options.ViewportOption = None,
-    profile: page_options.ProfileOption = None,
-    wait_for_selector: page_options.WaitForSelectorOption = None,
-    wait_for_expression: page_options.WaitForExpressionOption = None,
-    steps: page_options.StepsOption = None,
-    timeout: page_options.TimeoutOption = None,
+    *,
+    browser: BrowserFlags,
+    page: PageFlags,
 ) -> None:
     """Record a scene or a web page into a capture, with no window."""
-    from webapp.host.browser.launch import BrowserOptions
     from webapp.host.sources.target import SceneTarget, parse_target
-    from webapp.host.tasks.record import record_page, record_scene
+    from webapp.host.tasks.record import record_target
     from webapp.host.tasks.recording import Length
+    from webapp.present.report import of_main_stream
 
     if frames is not None and seconds is not None:
         raise InputError("Give either --frames or --seconds, not both.")
@@ -68,14 +53,7 @@ def record(
     open_ended = frames is None and seconds is None
     length = Length(DEFAULT_FRAMES if open_ended else frames, seconds, warmup, may_end=open_ended)
 
-    flags = page_options.PageFlags(
-        root, viewport, wait_for_selector, wait_for_expression, steps, timeout, profile
-    )
-    if isinstance(parsed, SceneTarget):
-        refuse(flags.by_flag(), f"is for web pages, and {parsed.name} is a scene")
-        launch = BrowserOptions(path=browser, stock_clock=stock_clock)
-        record_scene(parsed, parse_size(size), launch, length, output)
-        return
-    refuse({"--size": size}, "is for scenes. A page sizes its own canvas: try --viewport")
-    launch = BrowserOptions(path=browser, profile=profile, stock_clock=stock_clock)
-    record_page(parsed, flags.parse(), launch, length, output)
+    recorded = record_target(parsed, parse_setup([parsed], browser, size, page), length, output)
+    if recorded.recorder.frame_count:
+        show(of_main_stream(recorded.recorder))
+    recorded.checked()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from webapp.host.cli.options import BrowserOption
+from webapp.host.cli.flags import BrowserOption
 from webapp.host.errors import HostError, InputError
 from webapp.host.output.terminal import note
 

@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 
 from webapp.host.errors import HostError, InputError
-from webapp.host.output.terminal import note
+from webapp.host.listener import note
 from webapp.host.site.cache import Cache, Files, open_cache, sha256
 from webapp.host.site.fetch import fetch_wheels
 from webapp.host.site.pins import Pins, load_pins, name_and_version

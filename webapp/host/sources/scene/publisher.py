@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pyengine.protocol import LoadScene, Problem, ProblemCause, encode_message
 from webapp.host.errors import HostError
-from webapp.host.output.terminal import note
+from webapp.host.listener import note
 from webapp.host.site.build import add_to_manifest
 from webapp.host.sources.scene.files import SceneReader
 

@@ -3,8 +3,6 @@
 import contextlib
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
 
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page
@@ -22,11 +20,9 @@ from pyengine.protocol import (
     decode_report,
     encode_message,
 )
-from webapp.host.browser.launch import Browser, BrowserOptions, first_line, open_browser
+from webapp.host.browser.launch import Browser, first_line
 from webapp.host.browser.tab import new_tab
 from webapp.host.errors import HostError
-from webapp.host.site import temporary_site
-from webapp.host.site.server import serve_folder
 from webapp.host.sources.problems import problem_error
 from webapp.host.sources.target import SceneTarget
 
@@ -109,30 +105,6 @@ def open_scene(
             source.send(LeaveDisplay(paced=True))
         source.load(target)
         yield source
-
-
-@dataclass(frozen=True, slots=True)
-class SceneSession:
-    browser: Browser
-    site_url: str
-
-    def open(
-        self, target: SceneTarget, size: tuple[int, int] | None = None
-    ) -> contextlib.AbstractContextManager[SceneSource]:
-        return open_scene(self.browser, self.site_url, target, size)
-
-
-@contextlib.contextmanager
-def scene_session(
-    browser_path: Path | None = None, *, stock_clock: bool = False
-) -> Iterator[SceneSession]:
-    """A headless browser, and the site built and served for it."""
-    with (
-        open_browser(BrowserOptions(path=browser_path, stock_clock=stock_clock)) as browser,
-        temporary_site() as site,
-        serve_folder(site) as url,
-    ):
-        yield SceneSession(browser, url)
 
 
 @contextlib.contextmanager

@@ -1,27 +1,18 @@
-"""The facts about a surface, a bin or a stage, as markup."""
+"""The facts about a surface, a bin or a stage of a tile trace."""
 
-from collections.abc import Sequence
-
-from pyengine.analysis.surfaces import (
-    PlacedStage,
-    PlacedSurface,
-    bits,
-    doubt,
-    method,
-    sum_over_unsplit,
-)
+from pyengine.analysis.surfaces import PlacedStage, PlacedSurface, bits, sum_over_unsplit
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import Attachment, WorkKind
 from pyengine.capture.tiles import Grid, Surface
-from webapp.dashboard.tabs.tiles.selection import Selection
-from webapp.dashboard.text import MICROSECONDS as US
-from webapp.dashboard.text import MISSING, TIMES, escaped, percent
+from webapp.present.model import Section, Terms
+from webapp.present.tiles import doubt, method
+from webapp.present.units import MICROSECONDS, MISSING, TIMES, percent, shortened
 
 _Rows = list[tuple[str, object]]
 
 
 def microseconds(ms: float) -> str:
-    return f"{ms * 1000:,.{0 if abs(ms) >= 1 else 1 if abs(ms) >= 0.01 else 2}f} {US}"
+    return f"{ms * 1000:,.{0 if abs(ms) >= 1 else 1 if abs(ms) >= 0.01 else 2}f} {MICROSECONDS}"
 
 
 def reading(time: Estimate | None) -> str:
@@ -47,26 +38,25 @@ def describe(placed: PlacedSurface) -> str:
     return ", ".join(parts)
 
 
-def details_markup(layout: Sequence[PlacedSurface], selection: Selection) -> str:
-    placed = layout[selection.surface]
-    part = selection.part_of(placed)
-    if part and selection.stage:
+def facts(placed: PlacedSurface, part: PlacedStage | None, *, as_stage: bool) -> Section:
+    """A Render stage is also a bin, and `as_stage` says which is meant."""
+    if part and as_stage:
         title, rows = "Stage", _stage_rows(placed.surface, part)
     elif part and placed.grid and part.bin is not None:
         title, rows = "Bin", _bin_rows(placed.grid, part.bin)
     else:
         title, rows = "Surface", _surface_rows(placed)
-    cells = "".join(f"<dt>{name}</dt><dd>{escaped(str(value))}</dd>" for name, value in rows)
-    return f"<h2>{title} of {escaped(placed.surface.name, 80)}</h2><dl>{cells}</dl>"
+    terms = Terms([(name, str(value)) for name, value in rows])
+    return Section(f"{title} of {shortened(placed.surface.name)}", [terms])
 
 
-def sum_markup(grid: Grid | None) -> str:
+def sum_of_tiles(grid: Grid | None) -> str:
     if grid is None or grid.total is None or grid.unsplit is None:
         return ""
     ratio = sum_over_unsplit(grid)
     return (
-        f"Tiles plus fixed cost <b>{_with_margin(grid.total)}</b>, "
-        f"unsplit pass <b>{_with_margin(grid.unsplit)}</b>"
+        f"Tiles plus fixed cost {_with_margin(grid.total)}, "
+        f"unsplit pass {_with_margin(grid.unsplit)}"
         + ("." if ratio is None else f" ({ratio:.0%}).")
     )
 

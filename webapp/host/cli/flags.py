@@ -1,0 +1,116 @@
+"""Groups of options. A command declares a whole group as one parameter of its type."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from webapp.host.cli.options import parse_size, refuse
+
+if TYPE_CHECKING:
+    from webapp.host.browser.launch import BrowserOptions
+    from webapp.host.sources.opener import Setup
+    from webapp.host.sources.target import Target
+
+BrowserOption = Annotated[
+    Path | None, Option(metavar="PATH", help="The Chrome, Chromium or Edge to use.")
+]
+
+
+@dataclasses.dataclass(frozen=True)
+class BrowserFlags:
+    browser: BrowserOption = None
+    stock_clock: Annotated[
+        bool,
+        Option("--stock-clock", help="Keep an ordinary Chrome's rounded timestamps (on a GPU)."),
+    ] = False
+
+    def parse(self, profile: Path | None = None) -> "BrowserOptions":
+        from webapp.host.browser.launch import BrowserOptions
+
+        return BrowserOptions(path=self.browser, stock_clock=self.stock_clock, profile=profile)
+
+
+@dataclasses.dataclass(frozen=True)
+class PageFlags:
+    """Each has the name of its field in `PageOptions`, but for `timeout`. None was not given."""
+
+    root: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The folder to serve, if a local page reaches out of its own."),
+    ] = None
+    viewport: Annotated[
+        str | None, Option(metavar="WxH", help="A page's window, in CSS pixels.")
+    ] = None
+    profile: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep a page's cookies and storage here.")
+    ] = None
+    wait_for_selector: Annotated[
+        str | None, Option(metavar="CSS", help="Start once the page has this.")
+    ] = None
+    wait_for_expression: Annotated[
+        str | None, Option(metavar="JS", help="Start once this is true in the page.")
+    ] = None
+    steps: Annotated[
+        Path | None, Option(metavar="FILE.py", help="Playwright steps to run on the page first.")
+    ] = None
+    timeout: Annotated[
+        float | None,
+        Option(metavar="S", help="How long to wait for a page to load, or for its next frame."),
+    ] = None
+
+    def by_flag(self) -> dict[str, object]:
+        return {f"--{name.replace('_', '-')}": value for name, value in vars(self).items()}
+
+
+def parse_setup(
+    targets: Sequence["Target"],
+    browser: BrowserFlags,
+    size: str | None = None,
+    page: PageFlags | None = None,
+) -> "Setup":
+    """Refuses an option that applies to none of the targets."""
+    from webapp.host.sources.opener import Setup
+    from webapp.host.sources.page import PageOptions
+    from webapp.host.sources.target import SceneTarget
+
+    page = page or PageFlags()
+    scenes = [target.name for target in targets if isinstance(target, SceneTarget)]
+    if len(scenes) == len(targets):
+        these = "these are scenes" if len(scenes) > 1 else f"{scenes[0]} is a scene"
+        refuse(page.by_flag(), f"is for web pages, and {these}")
+    if not scenes:
+        refuse({"--size": size}, "is for scenes. A page sizes its own canvas: try --viewport")
+    values: dict[str, Any] = vars(page) | {"viewport": parse_size(page.viewport, "--viewport")}
+    values["timeout_s"] = values.pop("timeout")
+    options = PageOptions(**{name: value for name, value in values.items() if value is not None})
+    return Setup(browser.parse(page.profile), parse_size(size), options)
+
+
+def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer needs it, with a parameter for each option of each group."""
+    groups: dict[str, Any] = {}
+    spread: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if dataclasses.is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            spread += inspect.signature(groups[name]).parameters.values()
+        else:
+            spread.append(parameter)
+
+    @functools.wraps(command)
+    def gathering(**values: Any) -> None:
+        gathered = {
+            name: group(*(values.pop(field.name) for field in dataclasses.fields(group)))
+            for name, group in groups.items()
+        }
+        command(**values, **gathered)
+
+    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in spread])
+    gathering.__signature__ = signature  # type: ignore[attr-defined]
+    gathering.__annotations__ = {p.name: p.annotation for p in spread}
+    return gathering

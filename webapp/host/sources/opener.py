@@ -1,0 +1,61 @@
+"""The one way to open a target, be it a scene or a web page."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pyengine.capture.conditions import conditions_now
+from pyengine.capture.model import Conditions
+from webapp.host.browser.launch import Browser, BrowserOptions, open_browser
+from webapp.host.site import temporary_site
+from webapp.host.site.server import serve_folder
+from webapp.host.sources.page import PageOptions, PageSource, open_page
+from webapp.host.sources.scene.source import SceneSource, open_scene
+from webapp.host.sources.target import PageTarget, SceneTarget, Target
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """How targets are opened."""
+
+    browser: BrowserOptions = field(default_factory=BrowserOptions)
+    #: A scene's canvas.
+    size: tuple[int, int] | None = None
+    page: PageOptions = field(default_factory=PageOptions)
+
+
+class Opener:
+    """Opens targets in one browser. They stay open for as long as it does."""
+
+    def __init__(self, browser: Browser, setup: Setup, stack: contextlib.ExitStack) -> None:
+        self.browser = browser
+        self._setup = setup
+        self._stack = stack
+
+    @functools.cached_property
+    def site_url(self) -> str:
+        """Built when it is first needed, which for a page is never."""
+        return self._stack.enter_context(serve_folder(self._stack.enter_context(temporary_site())))
+
+    def open(self, target: Target, *, timing: bool = False) -> SceneSource | PageSource:
+        """With `timing`, a page is timed from its first call: it may never make another."""
+        if isinstance(target, PageTarget):
+            page = open_page(self.browser.context, target.location, self._setup.page, timing=timing)
+            return self._stack.enter_context(page)
+        scene = open_scene(self.browser, self.site_url, target, self._setup.size)
+        return self._stack.enter_context(scene)
+
+    def conditions(self, target: Target, source: SceneSource | PageSource) -> Conditions:
+        name = target.name if isinstance(target, SceneTarget) else target.location
+        if isinstance(source, SceneSource):
+            size = (source.status.width, source.status.height)
+            return conditions_now(name, self.browser.name, size, source.scene.values)
+        view = source.page.viewport_size or {"width": 0, "height": 0}
+        return conditions_now(name, self.browser.name, (view["width"], view["height"]))
+
+
+@contextlib.contextmanager
+def start_opener(setup: Setup) -> Iterator[Opener]:
+    with open_browser(setup.browser) as browser, contextlib.ExitStack() as stack:
+        yield Opener(browser, setup, stack)

@@ -1,0 +1,114 @@
+"""Each pass's change from A to B, and what the gate makes of it."""
+
+import math
+
+from pyengine.compare.gate import Gate
+from pyengine.compare.verdicts import Change, Comparison, Outcome, Verdict
+from webapp.present.conditions import adapter, exact_step
+from webapp.present.model import (
+    GATE_TONES,
+    MAX_ROWS,
+    NAME_LIMIT,
+    Cell,
+    Line,
+    Name,
+    Row,
+    Section,
+    Table,
+    Tone,
+    time,
+)
+from webapp.present.units import MISSING, shortened
+
+_TONES = {Verdict.SLOWER: Tone.BAD, Verdict.FASTER: Tone.GOOD, Verdict.UNCLEAR: Tone.DOUBT}
+_MAX_NAMED = 3
+_WIDEST_SCALE_PCT = 100
+
+
+def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
+    comparison = outcome.comparison
+    return [
+        Section(f"A: {outcome.a}", [Line(f"B: {outcome.b}", Tone.STRONG), conditions(outcome)]),
+        Section("", [table(comparison)]),
+        Section("", [*notes(comparison), *([gate(comparison)] if gating else [])]),
+    ]
+
+
+def pictured(comparison: Comparison) -> Section:
+    """For a renderer that draws the table's marks."""
+    scale = f"The bars span {_scale_pct(comparison):.0f}% either way, and what is same is shaded."
+    return Section("", [table(comparison), scale, *notes(comparison)])
+
+
+def conditions(outcome: Outcome) -> str:
+    parts = [adapter(outcome.adapter.name, outcome.adapter.software)]
+    if outcome.clock_step_ns:
+        parts.append(f"clock step {exact_step(outcome.clock_step_ns)}")
+    if outcome.rounds is not None:
+        parts.append(f"{outcome.rounds} rounds in {outcome.seconds:.0f} s")
+    return ", ".join(parts)
+
+
+def table(comparison: Comparison) -> Table:
+    """In GPU order. Of too many passes, those that fail the gate and then the costliest."""
+    urgent = sorted(comparison.passes, key=lambda c: (c.gate is not Gate.FAIL, -(c.b_ms or 0)))
+    names = {change.name for change in urgent[:MAX_ROWS]}
+    scale, band = _scale_pct(comparison), comparison.threshold_pct
+    rows = [_row(Name(c.name), c, scale, band) for c in comparison.passes if c.name in names]
+    total = _row(comparison.total.name, comparison.total, scale, band)
+    figures = ("A ms", "B ms", "change", "95% interval")
+    return Table(("pass", "verdict"), figures, rows, [total], "change", picture="faster or slower")
+
+
+def _scale_pct(comparison: Comparison) -> float:
+    """How far the table's picture reaches, either way."""
+    bounds = [abs(bound) for change in comparison.passes for bound in change.ci95_pct or ()]
+    return min(_WIDEST_SCALE_PCT, max([2 * comparison.threshold_pct, *bounds])) or 1
+
+
+def notes(comparison: Comparison) -> list[str]:
+    lines = [f"Same means within {comparison.threshold_pct:g}% either way.", *comparison.notes]
+    if len(comparison.passes) > MAX_ROWS:
+        lines.append(f"{MAX_ROWS} of {len(comparison.passes):,} passes are shown; JSON has all.")
+    return lines
+
+
+def gate(comparison: Comparison) -> Line:
+    return Line(_gate_words(comparison), GATE_TONES[comparison.gate])
+
+
+def _row(name: Cell, change: Change, scale: float, band: float) -> Row:
+    def mark(kind: str, *ends_pct: float) -> tuple[str, float, float]:
+        low, high = (min(1, max(0, 0.5 + pct / scale / 2)) for pct in ends_pct)
+        return kind, low, high
+
+    marks = [mark("band", -band, band)]
+    if change.ci95_pct and change.change_pct is not None:
+        marks += [mark("range", *change.ci95_pct), mark("point", *[change.change_pct] * 2)]
+    interval = " to ".join(map(_signed, change.ci95_pct)) if change.ci95_pct else MISSING
+    figures = time(change.a_ms), time(change.b_ms), _signed(change.change_pct), interval
+    tone = _TONES.get(change.verdict, Tone.PLAIN)
+    return Row([name, change.verdict.value, *figures], tone, marks)
+
+
+def _signed(pct: float | None) -> str:
+    if pct is None:
+        return MISSING
+    return "no limit" if math.isinf(pct) else f"{pct:+.1f}%"
+
+
+def _gate_words(comparison: Comparison) -> str:
+    overall, limit = comparison.gate, f"{comparison.threshold_pct:g}%"
+    if overall is Gate.PASS:
+        return f"PASS: no pass that gates, nor the total, is more than {limit} slower."
+    deciding = [change for change in comparison.gating if change.gate is overall]
+    names = ", ".join(shortened(change.name, NAME_LIMIT) for change in deciding[:_MAX_NAMED])
+    if len(deciding) > _MAX_NAMED:
+        names += f" and {len(deciding) - _MAX_NAMED} more"
+    if overall is Gate.FAIL:
+        return f"FAIL: more than {limit} slower: {names}."
+    detectable = [change.detectable_pct for change in deciding if change.detectable_pct is not None]
+    reach = "There is too little usable data to detect a change of any size."
+    if len(detectable) == len(deciding):
+        reach = f"This run could have detected a slowing of about {max(detectable):.3g}% or more."
+    return f"UNDECIDED at {limit}: {names}. {reach} Measure for longer, or on a quieter machine."

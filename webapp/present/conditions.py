@@ -1,0 +1,40 @@
+"""What was run, and on what."""
+
+from dataclasses import replace
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.estimate import ReplayQuality
+from pyengine.capture.model import Conditions
+from webapp.present.model import Line, Section, Terms, Tone
+
+
+def adapter(name: str, software: bool) -> str:
+    caveat = " (software: these times say little about a real GPU)" if software else ""
+    return name[:200] + caveat
+
+
+def exact_step(step_ns: int | None) -> str:
+    return f"{step_ns:,} ns" if step_ns else "not known"
+
+
+def what_ran(conditions: Conditions, target: str = "") -> str:
+    values = (f"{name}={value:g}" for name, value in conditions.parameters.items())
+    return ", ".join(filter(None, [(target or conditions.target)[:200], *values]))
+
+
+def title(conditions: Conditions, frames: str, target: str = "") -> str:
+    size = f"{conditions.width}x{conditions.height}" if conditions.width else ""
+    parts = (what_ran(conditions, target), size, frames, conditions.browser[:200])
+    return ", ".join(filter(None, parts))
+
+
+def of_replay(recorder: Recorder, frame: int, quality: ReplayQuality) -> Section:
+    info = recorder.streams[-1].info.adapter
+    terms = {
+        "Adapter": adapter(info.name, info.software),
+        "Clock step": f"{exact_step(quality.clock_step_ns)}. {quality.samples:,} replays count, "
+        f"and {quality.set_aside:,} were set aside as disturbed.",
+    }
+    # The adapter's line has already said what `software` would.
+    notes = (Line(note, Tone.DOUBT) for note in replace(quality, software=False).notes)
+    return Section(title(recorder.conditions, f"frame {frame}"), [Terms(terms.items()), *notes])

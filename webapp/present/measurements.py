@@ -1,0 +1,31 @@
+"""The results that a capture holds besides its frames."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from pyengine.capture.bench import BENCH, BenchResult
+from pyengine.capture.codec import DecodeError, decode
+from pyengine.capture.contents import Measurement
+from pyengine.capture.draws import DRAWS, DrawsResult
+from pyengine.capture.tiles import TILES, TilesResult
+from webapp.present import bench, draws, tiles
+from webapp.present.model import NAME_LIMIT, Line, Section, Tone
+
+_KINDS: dict[str, tuple[type, Callable[[Any], Iterable[Section]]]] = {
+    DRAWS: (DrawsResult, draws.saved),
+    TILES: (TilesResult, tiles.saved),
+    BENCH: (BenchResult, bench.sections),
+}
+
+
+def sections(measurement: Measurement) -> list[Section]:
+    kind, frame = measurement.kind, measurement.frame
+    title = f"Measurement{'' if frame is None else f' of frame {frame}'}: {kind[:NAME_LIMIT]}"
+    if kind not in _KINDS:
+        return [Section(title, ["This release does not know that kind. --json has its data."])]
+    result_type, present = _KINDS[kind]
+    try:
+        first, *others = present(decode(result_type, measurement.data, kind))
+    except DecodeError as error:
+        return [Section(title, [Line(f"It is damaged: {error}.", Tone.DOUBT)])]
+    return [first._replace(title=title), *others]

@@ -1,0 +1,118 @@
+"""What a result is made of when it is shown. All text is raw: each renderer makes it safe."""
+
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from pyengine.capture.estimate import Estimate
+from pyengine.compare.gate import Gate
+
+#: A page may have thousands of passes, and a screen or a pull request takes only so much.
+MAX_ROWS = 200
+NAME_LIMIT = 60
+
+
+class Tone(StrEnum):
+    PLAIN = ""
+    STRONG = "strong"
+    GOOD = "good"
+    DOUBT = "doubt"
+    BAD = "bad"
+
+
+GATE_TONES = {Gate.PASS: Tone.GOOD, Gate.FAIL: Tone.BAD, Gate.UNDECIDED: Tone.DOUBT}
+
+
+class Name(NamedTuple):
+    """Of a pass or a draw: the user's own text, of any length."""
+
+    text: str
+
+
+class Times(NamedTuple):
+    """Text shows bare milliseconds, under a heading such as "mean ms". HTML gives each a unit."""
+
+    #: Empty or None if it was not measured.
+    ms: Sequence[float] | None
+    after: str = ""
+    is_interval: bool = False
+
+
+Cell = str | Name | Times
+
+
+def time(ms: float | None, after: str = "") -> Times:
+    return Times(None if ms is None else [ms], after)
+
+
+def estimate(value: Estimate | None) -> tuple[Times, Times]:
+    """The cells under `ESTIMATE`."""
+    if value is None:
+        return time(None), time(None)
+    return time(value.mean_ms), Times(value.ci95_ms, is_interval=True)
+
+
+ESTIMATE = ("mean ms", "95% interval")
+
+
+class Cover(NamedTuple):
+    """Words that stand in for figures which say little, where a cell can span columns."""
+
+    headings: Sequence[str]
+    text: str
+    hint: str = ""
+
+
+class Row(NamedTuple):
+    #: It may end early.
+    cells: Sequence[Cell]
+    tone: Tone = Tone.PLAIN
+    #: For the table's picture: each mark's kind, and where it begins and ends, from 0 to 1.
+    marks: Sequence[tuple[str, float, float]] = ()
+    cover: Cover | None = None
+
+
+class Table(NamedTuple):
+    #: The headings of the columns of words, and of the columns of figures that follow them.
+    words: Sequence[str]
+    figures: Sequence[str]
+    rows: Sequence[Row]
+    totals: Sequence[Row] = ()
+    #: The figure to look at first.
+    lead: str = ""
+    #: The column that a narrow terminal can do without.
+    minor: str = ""
+    #: The heading over the rows' marks, which only HTML draws.
+    picture: str = ""
+
+    def without(self, heading: str) -> "Table":
+        def narrowed(rows: Sequence[Row]) -> list[Row]:
+            return [r._replace(cells=[c for h, c in self.cells(r) if h != heading]) for r in rows]
+
+        words, figures = ([h for h in part if h != heading] for part in (self.words, self.figures))
+        rows, totals = narrowed(self.rows), narrowed(self.totals)
+        return self._replace(words=words, figures=figures, rows=rows, totals=totals)
+
+    def cells(self, row: Row) -> list[tuple[str, Cell]]:
+        """Each with its heading."""
+        headings = (*self.words, *self.figures)
+        return list(zip(headings, (*row.cells, *[""] * len(headings)), strict=False))
+
+
+class Line(NamedTuple):
+    text: str
+    tone: Tone = Tone.PLAIN
+
+
+class Terms(NamedTuple):
+    pairs: Collection[tuple[str, Cell]]
+    #: The values are series of figures, which text starts in one column.
+    aligned: bool = False
+
+
+Block = str | Line | Table | Terms
+
+
+class Section(NamedTuple):
+    title: str
+    blocks: Sequence[Block]

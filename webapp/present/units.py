@@ -1,0 +1,87 @@
+"""Numbers and users' text, as words."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+
+from webapp.present.model import NAME_LIMIT, Cell, Name
+
+MISSING = "\N{EN DASH}"
+MICROSECONDS = "\N{MICRO SIGN}s"
+TIMES = "\N{MULTIPLICATION SIGN}"
+
+_UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
+_REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def shortened(text: str, limit: int = 80) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+def plain(text: str, limit: int | None = None) -> str:
+    """One line that cannot steer a terminal: control codes are spelled out, as in Python."""
+    shown = "".join(
+        ascii(character)[1:-1] if _steers(character) else character
+        for character in (text if limit is None else text[: limit + 1])
+    )
+    return shown if limit is None else shortened(shown, limit)
+
+
+def _steers(character: str) -> bool:
+    return (
+        unicodedata.category(character) in _UNPRINTABLE
+        or unicodedata.bidirectional(character) in _REORDERING
+    )
+
+
+def cell_text(cell: Cell) -> str:
+    """For a terminal or Markdown, where what is missing is an ASCII dash."""
+    if isinstance(cell, Name):
+        return plain(cell.text, NAME_LIMIT)
+    if isinstance(cell, str):
+        return "-" if cell == MISSING else plain(cell)
+    between = " to " if cell.is_interval else " "
+    return between.join(map(milliseconds, cell.ms)) + cell.after if cell.ms else "-"
+
+
+def milliseconds(value: float | None) -> str:
+    """With no unit: three significant digits or more, down to the nanosecond."""
+    if value is None:
+        return "-"
+    decimals = 2 - math.floor(math.log10(abs(value))) if value else 0
+    return f"{value:.{min(max(decimals, 0 if not value else 1), 6)}f}"
+
+
+def duration(ms: float | None) -> str:
+    """Three significant figures, in the unit that suits."""
+    if ms is None:
+        return MISSING
+    value, unit = (ms, "ms") if abs(ms) >= 0.9995 else (ms * 1000, MICROSECONDS)
+    decimals = 0 if abs(value) >= 99.95 or value == 0 else 1 if abs(value) >= 9.995 else 2
+    return f"{value:,.{decimals}f} {unit}"
+
+
+def duration_ns(ns: int | None) -> str:
+    return duration(None if ns is None else ns / 1e6)
+
+
+def interval(ci95_ms: Sequence[float] | None) -> str:
+    if ci95_ms is None:
+        return MISSING
+    low, high = (duration(bound) for bound in ci95_ms)
+    number, unit = low.split()
+    return f"{number if high.endswith(unit) else low} to {high}"
+
+
+def clock_step(step_ns: int | None) -> str:
+    if step_ns is None:
+        return "not seen yet"
+    return f"{step_ns} ns" if step_ns < 1000 else duration_ns(step_ns)
+
+
+def percent(share: float | None) -> str:
+    return MISSING if share is None else f"{share:.1%}"
+
+
+def counted(count: int, noun: str, ending: str = "s") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else ending}"
