@@ -1,19 +1,14 @@
 """Lays results out as HTML, for the dashboard's styles."""
 
-import html
 from collections.abc import Callable, Iterable
 
 from webapp.present.model import Block, Cell, Line, Name, Row, Section, Table, Terms
-from webapp.present.units import MISSING, duration, interval, shortened
+from webapp.present.units import MISSING, duration, escaped, interval
 
 #: The colour of a pass, or of anything else that has a `Name`.
 ColorOf = Callable[[str], str]
 
 _LONG = 1000
-
-
-def escaped(text: str, limit: int = 300) -> str:
-    return html.escape(shortened(text, limit))
 
 
 def markup(sections: Iterable[Section], color_of: ColorOf | None = None) -> str:

@@ -1,5 +1,6 @@
 """Numbers and users' text, as words."""
 
+import html
 import math
 import unicodedata
 from collections.abc import Sequence
@@ -16,6 +17,11 @@ _REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 def shortened(text: str, limit: int = 80) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+def escaped(text: str, limit: int = 300) -> str:
+    """For HTML."""
+    return html.escape(shortened(text, limit))
 
 
 def plain(text: str, limit: int | None = None) -> str:

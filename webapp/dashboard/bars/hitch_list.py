@@ -5,7 +5,7 @@ import panel as pn
 from pyengine.capture.contents import Hitch
 from webapp.dashboard.shell.view import Bound
 from webapp.dashboard.state.shown import Shown
-from webapp.dashboard.text import duration, shortened
+from webapp.present.units import duration, shortened
 
 
 class HitchList:

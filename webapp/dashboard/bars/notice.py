@@ -6,7 +6,7 @@ from pyengine.protocol import ProblemCause, StopScene
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state.source import LiveSource
-from webapp.dashboard.text import escaped
+from webapp.present.units import escaped
 
 _WITHOUT_GPU = (ProblemCause.NO_WEBGPU, ProblemCause.NO_ADAPTER)
 

@@ -10,7 +10,7 @@ from pyengine.protocol import Control, SetControl
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, update
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.dashboard.text import TIMES, escaped, shortened
+from webapp.present.units import TIMES, escaped, shortened
 
 
 class SceneControls:

@@ -6,8 +6,8 @@ from typing import Any
 from bokeh.events import RangesUpdate
 from bokeh.models import ColumnDataSource, PanTool, WheelZoomTool
 
-from webapp.dashboard import text
 from webapp.dashboard.shell import theme
+from webapp.present import units
 
 _NARROWEST_PLOT_PX = 720
 
@@ -53,5 +53,5 @@ class TimeChart:
             if room >= 3:
                 labels["x"].append(max(left, start))
                 labels["y"].append(y)
-                labels["text"].append(text.shortened(" ".join(name.split()), room))
+                labels["text"].append(units.shortened(" ".join(name.split()), room))
         self._labels.data = labels

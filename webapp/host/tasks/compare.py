@@ -6,7 +6,7 @@ from pyengine.compare.captures import Incomparable, compare_recordings
 from pyengine.compare.verdicts import Outcome
 from webapp.host.errors import InputError
 from webapp.host.sources.opener import Setup, start_opener
-from webapp.host.sources.target import PageTarget, Target
+from webapp.host.sources.target import Target
 from webapp.host.tasks.captures import open_capture
 from webapp.host.tasks.interleave import interleave
 from webapp.host.tasks.turns import Side

@@ -7,8 +7,8 @@ from typing import Any
 from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, NumeralTickFormatter
 
 from pyengine.capture.bench import BenchResult, Interval, Phase
-from webapp.dashboard import text
 from webapp.dashboard.shell import theme
+from webapp.present import units
 
 _PHASE_COLORS = {
     Phase.CONSTRUCT: "#b48ead",
@@ -53,7 +53,7 @@ class IntervalsChart:
         plot = self.plot
         plot.y_range.update(start=len(rows) - 0.5, end=-0.5)
         plot.yaxis.ticker.ticks = list(range(len(rows)))
-        titles = [text.shortened(interval.title, 20) for interval, _ in rows]
+        titles = [units.shortened(interval.title, 20) for interval, _ in rows]
         plot.yaxis.major_label_overrides = dict(enumerate(titles))
         _fit_times(plot.x_range, plot.xaxis, (t for i, _ in rows for t in i.samples_ms))
 
@@ -154,7 +154,7 @@ def _dots(plot: Any, source: ColumnDataSource, x: str, y: str, size: int) -> Non
 
 
 def _tip(interval: Interval, time_ms: float | None) -> str:
-    return f"{text.shortened(interval.title)}: {text.duration(time_ms)}"
+    return f"{units.shortened(interval.title)}: {units.duration(time_ms)}"
 
 
 def _on_log(time_ms: float | None) -> float:
@@ -164,11 +164,11 @@ def _on_log(time_ms: float | None) -> float:
 
 def _label_times(axis: Any) -> None:
     """Every decade at once, because BokehJS logs a warning for each label that is replaced."""
-    units = {-6: "ns", -3: text.MICROSECONDS, 0: "ms", 3: "s"}
+    names = {-6: "ns", -3: units.MICROSECONDS, 0: "ms", 3: "s"}
     axis.ticker = FixedTicker(ticks=[])
     axis.major_label_overrides = {
         10.0 ** (base + power): f"{10**power} {unit}"
-        for base, unit in units.items()
+        for base, unit in names.items()
         for power in range(3)
     }
 

@@ -18,7 +18,7 @@ from pyengine.protocol import Problem, ProblemCause
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.dashboard.text import escaped
+from webapp.present.units import escaped
 
 _DEFINES_CASE = re.compile(rb"^(def case\b|case\s*[=:])", re.MULTILINE)
 

@@ -3,8 +3,9 @@
 from pyengine.capture.bench import BenchResult
 from webapp.dashboard.tabs.bench.charts import colored
 from webapp.present import bench
-from webapp.present.html import escaped, markup
+from webapp.present.html import markup
 from webapp.present.model import Section
+from webapp.present.units import escaped
 
 
 def verdict(result: BenchResult) -> str:

@@ -14,7 +14,7 @@ from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.bench import report
 from webapp.dashboard.tabs.bench.charts import IntervalsChart, SamplesChart, SweepChart
 from webapp.dashboard.tabs.bench.form import Form
-from webapp.dashboard.text import escaped
+from webapp.present.units import escaped
 
 _INTRODUCTION = (
     "Times a kernel's compilation, upload, runs and readback, each on its own, and checks its "

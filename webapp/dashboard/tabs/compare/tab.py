@@ -12,10 +12,10 @@ from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.compare.baseline import current_run, from_text, to_text
-from webapp.dashboard.text import escaped
 from webapp.present import comparison as present
 from webapp.present import html
 from webapp.present.conditions import what_ran
+from webapp.present.units import escaped
 
 _EVERY_S = 1.0
 _HOW = (

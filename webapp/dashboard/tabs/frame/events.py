@@ -9,9 +9,9 @@ from pyengine.capture.model import PassInfo
 from pyengine.frames.durations import PassTimes
 from pyengine.frames.timeline import PassEvent, Region, event_tree, walk
 from pyengine.frames.validity import CheckedFrame
-from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.state.colors import PassColors
+from webapp.present import units
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ def _draw_events(replay: PassDraws, depth: int, parent: int) -> Iterator[Event]:
         elif (share := replay.share(draw)) is None:
             note = "within noise"
         else:
-            note = f"{text.percent(share)} of the pass's work"
+            note = f"{units.percent(share)} of the pass's work"
         yield Event(draw.name, depth, kind, replay=draw.time, note=note, parent=parent)
 
 
@@ -78,12 +78,12 @@ def _pass_note(event: PassEvent) -> str:
     info = event.info
     notes = ["overlaps"] if event.times and event.times.overlaps else []
     if info.draws:
-        notes.append(f"{info.draws:,} draw{'s' * (info.draws != 1)}")
+        notes.append(units.counted(info.draws, "draw"))
     if info.dispatches:
-        notes.append(f"{info.dispatches:,} dispatch{'es' * (info.dispatches != 1)}")
+        notes.append(units.counted(info.dispatches, "dispatch", "es"))
     if info.attachments:
         first = info.attachments[0]
-        size = f"{first.width}{text.TIMES}{first.height} " if first.width else ""
+        size = f"{first.width}{units.TIMES}{first.height} " if first.width else ""
         samples = f" MSAA {first.samples}" if first.samples > 1 else ""
         notes.append(size + "+".join(target.format for target in info.attachments) + samples)
     return ", ".join(filter(None, notes))

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from pyengine.capture.model import CpuEventKind, RawFrame, WorkKind
 from pyengine.frames.timeline import Alignment, assign_lanes
-from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.tabs.frame.events import Event
+from webapp.present import units
 
 _MAX_ROWS = 8
 _CPU_COLORS = {
@@ -90,8 +90,8 @@ def durations(event: Event) -> str:
     if event.times is None:
         return ""
     return (
-        f"EOP to EOP {text.duration_ns(event.times.eop_to_eop_ns)}, "
-        f"TOP to EOP {text.duration_ns(event.times.duration_ns)}"
+        f"EOP to EOP {units.duration_ns(event.times.eop_to_eop_ns)}, "
+        f"TOP to EOP {units.duration_ns(event.times.duration_ns)}"
     )
 
 
@@ -99,11 +99,11 @@ def _add_cpu_lane(lanes: Lanes, raw: RawFrame, origin_ms: float) -> None:
     lane = lanes.add("CPU (estimated)", 2 if raw.cpu_events else 1)
     if raw.cpu_encode_ms is not None:
         left = raw.cpu_start_ms - origin_ms
-        detail = f"CPU {text.duration(raw.cpu_encode_ms)}"
+        detail = f"CPU {units.duration(raw.cpu_encode_ms)}"
         lanes.bars.append(Bar("encode", left, left + raw.cpu_encode_ms, lane, theme.MUTED, detail))
     for event in raw.cpu_events:
         left = event.start_ms - origin_ms
-        detail = f"CPU {text.duration(event.duration_ms)}"
+        detail = f"CPU {units.duration(event.duration_ms)}"
         detail += f", {event.count:,} calls" if event.count > 1 else ""
         detail += f", {event.size_bytes:,} bytes" if event.size_bytes else ""
         name, color = f"{event.kind}: {event.name}", _CPU_COLORS[event.kind]

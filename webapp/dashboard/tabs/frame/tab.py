@@ -11,7 +11,6 @@ from pyengine.capture.draws import DRAWS, DrawsOptions
 from pyengine.frames.durations import frame_totals
 from pyengine.frames.timeline import align
 from pyengine.frames.validity import CheckedFrame
-from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState
@@ -20,6 +19,7 @@ from webapp.dashboard.tabs.frame.lanes import durations, lay_out
 from webapp.dashboard.tabs.frame.replays import replays_for
 from webapp.dashboard.tabs.frame.table import EventsTable
 from webapp.dashboard.tabs.frame.timeline import Timeline
+from webapp.present import units
 
 _FOLLOW_S = 1.0
 _ALIGNMENT_FRAMES = 30
@@ -86,7 +86,7 @@ class FrameTab:
         update(self._collect, disabled=bool(refusal))
         update(self._collect_one, disabled=bool(refusal) or self._pass_name() is None)
         note = f"{self._replay_note or _ONE_QUEUE} {refusal or ''}"
-        update(self._note, object=text.escaped(note, 1000))
+        update(self._note, object=units.escaped(note, 1000))
 
     def _frame_to_show(self) -> CheckedFrame | None:
         state, shown = self._state, self._frame
@@ -199,13 +199,13 @@ def _totals_markup(frame: CheckedFrame | None, clock_step_ns: int | None) -> str
         "Span": totals.span_ns,
         "Idle": totals.idle_ns,
     }
-    parts = [f"{name} <b>{text.duration_ns(ns)}</b>" for name, ns in figures.items()]
+    parts = [f"{name} <b>{units.duration_ns(ns)}</b>" for name, ns in figures.items()]
     if totals.sum_ns > totals.total_ns:
         parts.append("<em>Passes overlap.</em>")
     if not frame.complete:
         parts.append("<em>Incomplete.</em>")
     if clock_step_ns and clock_step_ns >= 1000:
-        parts.append(f"<em>Each time is \N{PLUS-MINUS SIGN}{text.clock_step(clock_step_ns)}.</em>")
+        parts.append(f"<em>Each time is \N{PLUS-MINUS SIGN}{units.clock_step(clock_step_ns)}.</em>")
     return " &ensp;".join(parts)
 
 
@@ -214,6 +214,8 @@ def _details_markup(event: Event | None) -> str:
         return "Wheel to zoom, drag to pan, click to select."
     parts = [durations(event)] if event.times else []
     if replay := event.replay:
-        mean, interval = text.duration(replay.mean_ms), text.interval(replay.ci95_ms)
+        mean, interval = units.duration(replay.mean_ms), units.interval(replay.ci95_ms)
         parts.append(f"{'alone' if event.info else 'by replay'} {mean} ({interval})")
-    return f"<b>{text.escaped(event.name, 40)}</b>: {text.escaped(', '.join(parts) or event.note)}"
+    return (
+        f"<b>{units.escaped(event.name, 40)}</b>: {units.escaped(', '.join(parts) or event.note)}"
+    )

@@ -14,9 +14,9 @@ from bokeh.models.widgets.tables import (
     TableColumn,
 )
 
-from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.tabs.frame.events import Event
+from webapp.present import units
 
 _NAME_CELL = Path(__file__).with_name("name_cell.html")
 #: Field, title, and whether it shows at first.
@@ -47,7 +47,7 @@ class EventsTable:
         self.chooser.param.watch(lambda _: self._show_chosen(), "value")
         self._show_chosen()
         name = HTMLTemplateFormatter(template=_NAME_CELL.read_text(encoding="utf-8").strip())
-        title = f"Event (times in {text.MICROSECONDS})"
+        title = f"Event (times in {units.MICROSECONDS})"
         self.model = DataTable(
             source=self._source,
             columns=[
@@ -100,7 +100,7 @@ def _columns(events: Sequence[Event], origin_ns: int) -> dict[str, Any]:
 
     return {
         "order": list(range(1, len(events) + 1)),
-        "name": [text.shortened(event.name, 200) for event in events],
+        "name": [units.shortened(event.name, 200) for event in events],
         "depth": [event.depth for event in events],
         "color": [event.color for event in events],
         "type": [event.type for event in events],
@@ -111,5 +111,5 @@ def _columns(events: Sequence[Event], origin_ns: int) -> dict[str, Any]:
         "start": micros("begin_ns", origin_ns),
         "replay": [e.replay.mean_ms * 1000 if e.replay else math.nan for e in events],
         "margin": [e.replay.margin_ms * 1000 if e.replay else math.nan for e in events],
-        "note": [text.shortened(event.note, 200) for event in events],
+        "note": [units.shortened(event.note, 200) for event in events],
     }

@@ -5,10 +5,10 @@ from typing import Any
 
 from bokeh.models import ColumnDataSource, CustomJSTickFormatter, FixedTicker, HoverTool
 
-from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.timeline import TimeChart
 from webapp.dashboard.tabs.frame.lanes import Bar, Lanes
+from webapp.present import units
 
 _LANE_PX = 21
 _AXIS_PX = 44
@@ -93,6 +93,6 @@ def _boxes(bars: list[Bar]) -> dict[str, Any]:
         "bottom": [bar.lane + 0.4 for bar in bars],
         "color": [bar.color for bar in bars],
         "alpha": [0.25 if bar.faint else 1 for bar in bars],
-        "name": [text.shortened(bar.name) + " (idle before)" * bar.faint for bar in bars],
+        "name": [units.shortened(bar.name) + " (idle before)" * bar.faint for bar in bars],
         "detail": [bar.detail for bar in bars],
     }

@@ -6,7 +6,7 @@ from pyengine.analysis.bottleneck import Bound, bottleneck
 from pyengine.analysis.stats import Stats
 from pyengine.protocol import Capability
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.dashboard.text import MISSING, duration, interval
+from webapp.present.units import MISSING, duration, interval
 
 _BOUNDS = {
     Bound.CPU: ("CPU-bound", "encoding fills the frame"),

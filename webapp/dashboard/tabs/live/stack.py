@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from pyengine.analysis.costs import CostTable, Floats
 from pyengine.analysis.speed import work_boundaries
 from pyengine.analysis.summary import Summary
-from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.state.colors import PassColors
 from webapp.dashboard.state.shown import LIVE_FRAMES
+from webapp.present import units
 
 _MAX_BANDS = 24
 _MAX_COLUMNS = 480
@@ -90,7 +90,7 @@ class StackChart:
         self._source.data = data
         for index, (band, name) in enumerate(zip(self._bands, names, strict=False)):
             other = folded and index == len(names) - 1
-            band.name = text.shortened(name)
+            band.name = units.shortened(name)
             band.glyph.update(fill_color=theme.OTHER if other else colors[name], width=width * 1.1)
         top_ms = self._set_ranges(tops[:, -1] if names else np.zeros(0), budget_ms, width, live)
         # The marks' words hang from the top, or from below the budget's if those are there.
@@ -143,7 +143,7 @@ class StackChart:
         self._budget.location = min(budget_ms, top_ms)
         self._budget_label.update(
             y=min(max(budget_ms, 0.06 * top_ms), 0.94 * top_ms),
-            text=f"budget {text.duration(budget_ms)}" + ("" if in_view else ", above this scale"),
+            text=f"budget {units.duration(budget_ms)}" + ("" if in_view else ", above this scale"),
         )
         self._budget.visible = budget_ms <= top_ms
         return top_ms
@@ -186,7 +186,7 @@ def _bands(table: CostTable, rows: NDArray[Any]) -> tuple[list[str], Floats, boo
 
 def _speed_label(ratio: float) -> str:
     size, direction = (ratio, "slower") if ratio > 1 else (1 / ratio, "faster")
-    return f"likely GPU speed change\n{size:.1f}{text.TIMES} {direction}"
+    return f"likely GPU speed change\n{size:.1f}{units.TIMES} {direction}"
 
 
 def _replace(source: ColumnDataSource, **columns: list[Any]) -> None:

@@ -10,7 +10,7 @@ from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.live.figures import figures_markup
 from webapp.dashboard.tabs.live.stack import StackChart
 from webapp.dashboard.tabs.live.table import table_markup, types_markup
-from webapp.dashboard.text import escaped
+from webapp.present.units import escaped
 
 _BUDGETS_MS = {f"{rate} fps": 1000 / rate for rate in (30, 60, 72, 90, 120, 144, 240)}
 

@@ -8,17 +8,17 @@ from pyengine.analysis.surfaces import PlacedSurface, lay_out
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
-from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.tiles.browser import TileBrowser
 from webapp.dashboard.tabs.tiles.selection import Selection
 from webapp.dashboard.tabs.tiles.timeline import TileTimeline, key_markup
+from webapp.present import units
 from webapp.present.html import markup
 from webapp.present.surface import facts, sum_of_tiles
 
-_GRIDS = {f"{side}{text.TIMES}{side}": side for side in (2, 4, 8, 16, 32)}
+_GRIDS = {f"{side}{units.TIMES}{side}": side for side in (2, 4, 8, 16, 32)}
 _DEFAULT_SIDE = 8
 _OPACITY = 0.7
 _NO_TRACE = "No trace yet. Trace freezes the frame, and replays each render pass tile by tile."
@@ -113,7 +113,7 @@ class TilesTab:
             self._side = next((side for side in _GRIDS.values() if side >= finest), finest)
             self._grid.show(self._side)
         notes = " ".join(result.quality.notes) if result else ""
-        update(self._note, object=text.escaped(notes, 1000))
+        update(self._note, object=units.escaped(notes, 1000))
         self._draw()
 
     def _draw(self) -> None:
@@ -147,7 +147,7 @@ class TilesTab:
         # The picker shows such work too while it is selected, so that any pass can be chosen next.
         picked = selection.surface if selection else None
         listed = (i for i, placed in enumerate(layout) if placed.grid or i == picked)
-        options = {text.shortened(layout[i].surface.name, 200): i for i in listed}
+        options = {units.shortened(layout[i].surface.name, 200): i for i in listed}
         self._pass.show(picked, force=True, options=options, disabled=not options)
         self._timeline.select(selection)
         self._browser.select(selection.bin if selection else None)
@@ -159,14 +159,14 @@ class TilesTab:
         caption = "<b>Tile Browser.</b>"
         if browsed is not None:
             name, total = layout[browsed].surface.name, sum_of_tiles(layout[browsed].grid)
-            caption = f"<b>Tile Browser</b> of {text.escaped(name, 40)}. {total}"
+            caption = f"<b>Tile Browser</b> of {units.escaped(name, 40)}. {total}"
         update(self._sum, object=caption)
 
     def _caption_markup(self, refusal: str | None) -> str:
-        parts = [text.escaped(self._unreadable) or _NO_TRACE]
+        parts = [units.escaped(self._unreadable) or _NO_TRACE]
         if self._result:
             parts = [
-                f"<b>Tile Timeline</b> of frame {self._result.frame:,}, in {text.MICROSECONDS}. "
+                f"<b>Tile Timeline</b> of frame {self._result.frame:,}, in {units.MICROSECONDS}. "
                 "Positions are laid out from replays, and are not timestamps."
             ]
             shown = [max(p.grid.columns, p.grid.rows) for p in self._layout if p.grid]
@@ -176,7 +176,7 @@ class TilesTab:
         if job and job.name == TILES:
             parts.append("<em>Tracing, coarse to fine.</em>")
         elif refusal:
-            parts.append(f"<em>{text.escaped(refusal)}</em>")
+            parts.append(f"<em>{units.escaped(refusal)}</em>")
         return " ".join(parts)
 
     def _start(self) -> None:

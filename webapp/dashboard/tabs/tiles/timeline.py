@@ -8,11 +8,11 @@ from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, NumeralTickFo
 
 from pyengine.analysis.surfaces import PlacedSurface, hottest_ms
 from pyengine.capture.tiles import StageType
-from webapp.dashboard import text
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.timeline import TimeChart
 from webapp.dashboard.state.colors import PassColors
 from webapp.dashboard.tabs.tiles.selection import Selection
+from webapp.present import units
 from webapp.present.surface import describe, reading
 from webapp.present.tiles import heat_colour
 
@@ -136,7 +136,7 @@ class TileTimeline(TimeChart):
 def _boxes(index: int, placed: PlacedSurface, colors: PassColors) -> Iterator[_Box]:
     surface, grid = placed.surface, placed.grid
     span = (placed.start_ms * 1000, placed.end_ms * 1000)
-    name, time = text.shortened(describe(placed), 200), reading(placed.duration)
+    name, time = units.shortened(describe(placed), 200), reading(placed.duration)
     yield _Box(Selection(index), *span, _SURFACES, colors[surface.name], name, time)
     top_ms = (hottest_ms(grid) if grid else 0) or 1
     for stage in placed.stages:
