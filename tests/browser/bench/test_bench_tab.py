@@ -90,4 +90,4 @@ def test_the_users_own_files_run_and_a_wrong_edit_fails_without_times(app, tmp_p
     run(app, Length="20")
     expect(app.problem.first).to_contain_text("matmul.wgsl, line 12")
     # A WebGPU error that reached the engine would have stopped the scene.
-    assert app.python("engine._halted") is False
+    assert app.ask("engine", "is_halted") is False

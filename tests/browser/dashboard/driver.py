@@ -6,6 +6,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from pyengine.protocol import encode_message
+
 STOCK_CHROME = Path(__file__).with_name("stock_chrome.js").read_text(encoding="utf-8")
 PATIENCE_S = 120
 
@@ -22,6 +24,15 @@ _POINT = f"""([name, x, y]) => {{
   const box = view.canvas_view.el.getBoundingClientRect();
   return [box.x + view.frame.x_scale.compute(x), box.y + view.frame.y_scale.compute(y)];
 }}"""
+
+_CALL = """async ([source, name, values]) => {
+  if (!self.inWorker) {
+    self.inWorker = pyodide.toPy({__name__: "__main__"});
+    pyodide.runPython(source, {globals: inWorker});
+  }
+  const answer = await inWorker.get(name)(...values);
+  return answer?.toJs?.() ?? answer;
+}"""
 
 
 class Driver:
@@ -56,22 +67,25 @@ class Driver:
             self.page.wait_for_timeout(100)
         return result
 
-    def _worker(self, name):
+    def worker(self, name):
         (worker,) = (w for w in self.page.workers if w.url.endswith(f"{name}-worker.js"))
         return worker
 
     def in_engine(self, script):
-        return self._worker("engine").evaluate(script)
+        return self.worker("engine").evaluate(script)
 
-    def in_dashboard(self, code):
-        """Run code in the dashboard's Python, where `link` is its link to the page."""
-        code = f"import js; link = js.link\n{code}"
-        return self._worker("dashboard").evaluate("code => pyodide.runPythonAsync(code)", code)
+    def ask(self, worker, function, *arguments):
+        """Call a function of `in_worker/engine.py` or `in_worker/dashboard.py` in that worker."""
+        source = (Path(__file__).parent / f"in_worker/{worker}.py").read_text(encoding="utf-8")
+        return self.worker(worker).evaluate(_CALL, [source, function, list(arguments)])
 
-    def python(self, code):
-        """Run code in the engine's Python, where `engine` is the running engine."""
-        code = f"import js; engine = js.service.engine\n{code}"
-        return self.in_engine(f"pyodide.runPython({code!r})")
+    def send(self, *commands):
+        """Straight to the engine, which has obeyed by the time that this returns."""
+        script = "texts => texts.forEach(text => service.receive(text))"
+        self.worker("engine").evaluate(script, list(map(encode_message, commands)))
+
+    def frame_number(self):
+        return self.ask("engine", "frame_number")
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -124,7 +138,7 @@ class Driver:
         return self.until(frames)
 
     def charted_from_now(self, at_least):
-        return self.charted(at_least, after=self.python("engine._frame_number"))
+        return self.charted(at_least, after=self.frame_number())
 
     def open_file(self, path):
         self.page.locator("#captures .open input").set_input_files(path)

@@ -2,32 +2,27 @@
 
 from playwright.sync_api import expect
 
+from pyengine.protocol import SetTiming
 from pyengine.scenes import SCENE_NAMES
 
-_IN_WORKER = """() => {
-  pyodide.runPython("__import__('gc').collect()");
-  return {
-    "WASM heap": pyodide._module.HEAP8.length,
-    "Python objects": pyodide.runPython("len(__import__('gc').get_objects())"),
-    proxies: pyodide._module._hiwire_num_refs(),
-  };
-}"""
+# Pyodide has no public count of either.
+_HEAPS = """({
+  "WASM heap": pyodide._module.HEAP8.length,
+  proxies: pyodide._module._hiwire_num_refs(),
+})"""
 
 
 def cycle(lens, number, *, lose_device):
     """Ten toggles, a scene change, a resize, and a spell in which the page does not run."""
     page = lens.page
-    lens.in_engine(
-        "for (let n = 0; n < 8; n++) service.receive("
-        "JSON.stringify({kind: 'SetTiming', enabled: n % 2 === 1}))"
-    )
+    lens.send(*[SetTiming(False), SetTiming(True)] * 4)
     # Until the page has shown those, a click could land on a switch that has just moved.
     lens.charted_from_now(1)
     lens.set_timing(False)
     lens.set_timing(True)
     scene = SCENE_NAMES[number % len(SCENE_NAMES)]
     lens.choose_scene(scene)
-    lens.until(lambda: lens.python("engine._name") == scene)
+    lens.until(lambda: lens.ask("engine", "scene_name") == scene)
     page.set_viewport_size({"width": 1280 + 20 * (number % 5), "height": 720})
     if lose_device:
         lens.in_engine("tamper.devices.at(-1).destroy()")
@@ -43,10 +38,10 @@ def cycle(lens, number, *, lose_device):
 def census(lens):
     counts = {
         "GPU objects": lens.in_engine("tamper.alive.get(tamper.devices.at(-1)).size"),
-        "Bokeh models": lens.in_dashboard("len(link._document.models)"),
+        "Bokeh models": lens.ask("dashboard", "count_models"),
         "BokehJS models": lens.page.evaluate("Bokeh.documents[0].all_models.size"),
     }
-    for worker in lens.page.workers:
-        name = "engine" if "engine" in worker.url else "dashboard"
-        counts |= {f"{name} {key}": n for key, n in worker.evaluate(_IN_WORKER).items()}
+    for name in ("engine", "dashboard"):
+        counts[f"{name} Python objects"] = lens.ask(name, "count_objects")
+        counts |= {f"{name} {key}": n for key, n in lens.worker(name).evaluate(_HEAPS).items()}
     return counts

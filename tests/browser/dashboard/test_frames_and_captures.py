@@ -71,7 +71,7 @@ def test_click_on_the_chart_to_a_selected_draw_then_save_reload_and_open(lens, s
 
     lens.press("Pause")
     expect(lens.status).to_contain_text("paused")
-    number = lens.charted(1, after=lens.python("engine._frame_number") - 2)[-1] - 3
+    number = lens.charted(1, after=lens.frame_number() - 2)[-1] - 3
     lens.page.mouse.click(
         *lens.point("live-chart", number, lens.model("live-chart", "y_range.end") / 9)
     )

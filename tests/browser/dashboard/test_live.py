@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageStat
 from playwright.sync_api import expect
 
+from pyengine.protocol import SetPaused
 from pyengine.scenes import SCENE_NAMES
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.dashboard.endurance import census, cycle
@@ -23,7 +24,7 @@ def visit(browser, site_url):
         expect(driver.card("CPU encode")).to_have_text(DURATION)
         driver.before_timing = {
             "requests": list(driver.requests),
-            "imported": driver.python("import sys; 'pyengine.timing' in sys.modules"),
+            "imported": driver.ask("engine", "is_imported", "pyengine.timing"),
             "query sets": driver.in_engine("tamper.made"),
             "total": driver.card("GPU total").text_content(),
             "status": driver.status.text_content(),
@@ -43,9 +44,8 @@ def lens(visit, site_url):
 
 def run_calibration(lens):
     """From an empty history, with timing on."""
-    lens.python("from pyengine.scenes import find_scene as f; engine.load_scene(f('calibration'))")
-    lens.python("engine.paused = False")
-    start = lens.python("engine._frame_number")
+    lens.ask("engine", "run_demo", "calibration")
+    start = lens.frame_number()
     lens.set_timing(True)
     lens.charted(3, after=start)
     return start
@@ -74,13 +74,13 @@ def test_passes_reach_the_chart_and_the_table_and_survive_off_and_on(lens):
     stack = lens.columns("stack")
     assert min(stack["cost0"]) < min(stack["cost2"])
     assert stack["top4"] == pytest.approx(stack["total"], rel=1e-5)
-    assert lens.python("engine.gpu_frame_time_ms") > 0
+    assert lens.ask("engine", "gpu_frame_time_ms") > 0
 
     lens.set_timing(False)
     expect(lens.card("GPU total")).to_have_text("\N{EN DASH}")
     expect(lens.card("Frame rate")).to_contain_text("fps")
     expect(lens.pass_names).to_have_text(CALIBRATION)
-    stopped_at = lens.python("engine._frame_number")
+    stopped_at = lens.frame_number()
     lens.set_timing(True)
     lens.charted(3, after=stopped_at)
     assert lens.in_engine("tamper.made") == 1
@@ -90,10 +90,9 @@ def test_every_scene_draws_and_is_charted(lens):
     lens.set_timing(True)
     for scene in SCENE_NAMES:
         lens.choose_scene(scene)
-        lens.until(lambda scene=scene: lens.python("engine._name") == scene)
+        lens.until(lambda scene=scene: lens.ask("engine", "scene_name") == scene)
         lens.charted_from_now(2)
-        passes = lens.python("'|'.join(info.name for info in engine._running.plan.passes)")
-        expect(lens.pass_names).to_have_text(passes.split("|"))
+        expect(lens.pass_names).to_have_text(lens.ask("engine", "pass_names"))
         picture = Image.open(io.BytesIO(lens.page.locator("#picture").screenshot())).convert("L")
         assert ImageStat.Stat(picture).stddev[0] > 8, scene
 
@@ -101,53 +100,26 @@ def test_every_scene_draws_and_is_charted(lens):
 @pytest.mark.parametrize("scene", SCENE_NAMES)
 def test_precompiling_covers_every_pipeline_of_a_demo_and_leaves_nothing(lens, scene):
     alive = "tamper.alive.get(tamper.devices.at(-1)).size"
-    lens.python("engine.paused = True")
+    lens.send(SetPaused(True))
     before = lens.in_engine(f"tamper.pipelines.length = 0, {alive}")
-    lens.python(f"""
-from pyengine.engine.precompile import precompile
-from pyengine.scenes import find_scene
-scene = find_scene({scene!r})""")
-    lens.in_engine(
-        "pyodide.runPythonAsync('await precompile(scene, engine._new_device(), engine._screen)')"
-    )
+    lens.ask("engine", "precompile", scene)
     ahead = lens.in_engine("tamper.pipelines.splice(0)")
     assert lens.in_engine(alive) == before
-    lens.python("engine.load_scene(scene); engine.paused = False")
+    lens.ask("engine", "run_demo", scene)
     loaded = lens.in_engine("tamper.pipelines.splice(0)")
     assert len(loaded) >= 3
     assert ahead == [[f"{call}Async", label] for call, label in loaded]
 
 
 def test_a_redraw_that_adds_many_models_walks_the_document_once(lens):
-    answer = lens.in_dashboard("""
-import asyncio
-from bokeh.models import Span
-plot, walk, walks = link._document.get_model_by_name("live-chart"), link._recompute, []
-link._recompute = lambda: walks.append(walk())
-spans = [Span(name=f"added {n}") for n in range(5)]
-for span in spans:
-    plot.add_layout(span)
-link._flush()
-link._recompute = walk
-for span in spans:
-    span.location = 7
-len(walks)""")
-    assert answer == 1
+    assert lens.ask("dashboard", "add_spans", 5, 7) == 1
     lens.until(lambda: lens.model("added 4", "location") == 7)
-    lens.in_dashboard("plot.center = [model for model in plot.center if model not in spans]")
+    lens.ask("dashboard", "remove_spans")
     lens.until(lambda: lens.model("added 4", "location") is None)
 
 
 def test_bokeh_and_panel_are_whole_after_their_lean_import(lens):
-    answer = lens.in_dashboard("""
-from bokeh.models import Line
-from bokeh.plotting import figure
-from panel.io.resources import ERROR_TEMPLATE
-glyph = figure().line("a", "b").glyph
-described = {parameter.name for parameter, *_ in Line.parameters()}
-f"{glyph.x} {glyph.y} {'line_width' in described} {'oops' in ERROR_TEMPLATE.render(error='oops')}"
-""")
-    assert answer == "a b True True"
+    assert lens.ask("dashboard", "use_what_the_lean_import_left_out") == "a b True True"
 
 
 def test_keyboard_works_the_switch_a_control_pause_and_step(lens):
@@ -165,17 +137,17 @@ def test_keyboard_works_the_switch_a_control_pause_and_step(lens):
     expect(lens.status).to_contain_text("paused")
     # Bokeh makes the button anew for its new label, and the focus follows a frame later.
     expect(lens.page.get_by_role("button", name="Resume")).to_be_focused()
-    paused_at = lens.python("engine._frame_number")
+    paused_at = lens.frame_number()
     keyboard.press("Tab")
     keyboard.press("Enter")
-    lens.until(lambda: lens.python("engine._frame_number") > paused_at)
+    lens.until(lambda: lens.frame_number() > paused_at)
     lens.page.wait_for_timeout(300)
-    assert lens.python("engine._frame_number") == paused_at + 1
+    assert lens.frame_number() == paused_at + 1
     lens.page.locator(".bk-tab", has_text="Frame").press("Enter")
     expect(lens.page.get_by_role("button", name="Previous")).to_be_visible()
     lens.page.locator(".bk-tab", has_text="Live").press("Enter")
     lens.page.get_by_role("slider").first.press("ArrowRight")
-    lens.until(lambda: lens.python("engine._running.scene.values['extra']") > 0)
+    lens.until(lambda: lens.ask("engine", "control_value", "extra") > 0)
 
 
 def test_pinned_baseline_shows_the_change_after_a_control_moves(lens):
@@ -205,13 +177,7 @@ def test_canvas_follows_the_window_and_the_pixel_ratio(lens):
 
 def test_floored_clock_is_detected_and_a_short_pass_gets_a_mean_with_an_interval(lens):
     lens.in_engine("tamper.floor = true")
-    lens.python("""
-from pyengine import ComputePass, Scene
-class Tiny(Scene):
-    def build(self):
-        return [ComputePass('<b>empty</b>', [])]
-engine.load_scene(Tiny)
-engine.paused = False""")
+    lens.ask("engine", "run_empty_passes", "<b>empty</b>")
     lens.set_timing(True)
     lens.charted_from_now(60)
     expect(lens.status).to_contain_text("Clock step 65.5 µs")
@@ -226,13 +192,7 @@ engine.paused = False""")
 
 def test_200_passes_are_all_listed_and_a_blocked_page_skips_redraws_not_samples(lens):
     lens.set_timing(True)
-    lens.python("""
-from pyengine import ComputePass, Scene
-class Many(Scene):
-    def build(self):
-        return [ComputePass(f'pass {n}', []) for n in range(200)]
-engine.load_scene(Many)
-engine.paused = False""")
+    lens.ask("engine", "run_empty_passes", *(f"pass {n}" for n in range(200)))
     expect(lens.pass_names).to_have_count(200)
     lens.page.evaluate("for (const end = Date.now() + 1000; Date.now() < end; );")
     lens.charted_from_now(2)
@@ -256,7 +216,7 @@ def test_rough_use_leaves_no_gpu_object_proxy_or_bokeh_model_behind(lens):
 
 def test_exception_in_the_scene_is_shown_and_choosing_a_scene_goes_on(lens):
     run_calibration(lens)
-    lens.python("engine._running.scene.update = lambda time_s: 1 / 0")
+    lens.ask("engine", "break_scene")
     expect(lens.problem).to_contain_text("ZeroDivisionError")
     expect(lens.problem).to_contain_text("choose a scene")
     lens.choose_scene("raymarch")
@@ -285,8 +245,8 @@ def test_without_queries_the_scene_draws_and_the_page_says_why(lens, fault, stat
     expect(lens.status).to_contain_text(f"Timing {state}")
     lens.press("Dismiss")
     expect(lens.problem).to_contain_text(words)
-    drawn = lens.python("engine._frame_number")
-    lens.until(lambda: lens.python("engine._frame_number") > drawn + 5)
+    drawn = lens.frame_number()
+    lens.until(lambda: lens.frame_number() > drawn + 5)
     expect(lens.card("CPU encode")).to_have_text(DURATION)
     expect(lens.card("GPU total")).to_have_text("\N{EN DASH}")
     lens.in_engine(f"tamper.{fault} = true; tamper.devices.at(-1).destroy()")

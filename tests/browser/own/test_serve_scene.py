@@ -12,6 +12,7 @@ import pytest
 from PIL import Image, ImageStat
 from playwright.sync_api import expect
 
+from pyengine.protocol import SetControl
 from tests.browser.dashboard.driver import dashboard
 from tests.conftest import ROOT
 
@@ -65,19 +66,19 @@ def test_the_guides_shader_is_drawn_and_timed(lens):
     expect(lens.page.locator(".scene select")).to_have_value("rings.py")
     picture = Image.open(io.BytesIO(lens.page.locator("#picture canvas").screenshot()))
     assert min(ImageStat.Stat(picture.convert("RGB")).stddev) > 10
-    assert lens.python("import sys; 'numpy' in sys.modules") is False
+    assert lens.ask("engine", "is_imported", "numpy") is False
     assert lens.complaints == []
 
 
 def test_a_save_keeps_history_values_and_timing_and_is_marked(lens, folder):
-    lens.python("engine.set_control('waves', 3)")
+    lens.send(SetControl("waves", 3))
     before = pause_with_history(lens)
     save(folder, "rings.py", PYTHON.replace('RenderPass("rings"', 'RenderPass("anneaux é"'))
     expect(lens.pass_names).to_have_text(["anneaux é"])
     frames = lens.charted(3)
     assert before in frames
     assert lens.columns("work-changes")["x"][-1] == frames[-1] - 0.5
-    assert lens.python("engine._running.scene.values['waves']") == 3
+    assert lens.ask("engine", "control_value", "waves") == 3
     lens.press("Resume")
 
 
@@ -109,7 +110,7 @@ def test_an_endless_loop_is_stopped_and_the_history_goes_on(lens, folder):
     lens.press("Stop scene")
     expect(lens.problem).to_contain_text("the last good one is back")
     lens.until(lambda: len(lens.page.workers) == 2)
-    assert lens.python("engine._running.scene.values['waves']") == 3
+    assert lens.ask("engine", "control_value", "waves") == 3
     expect(lens.status).to_contain_text("Timing on")
     lens.press("Step")
     lens.charted(1, after=before)
