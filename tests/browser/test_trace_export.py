@@ -21,7 +21,7 @@ SLICES = """select thread.name as track, slice.name, slice.dur, slice.depth from
 
 
 def test_perfetto_reads_every_slice_to_the_nanosecond_on_separate_tracks(page, tmp_path):
-    passes = (*(PassInfo(name, regions=("post",)) for name in ('"影"', "b")), PassInfo("n8"))
+    passes = (*(PassInfo(name, regions=("post",)) for name in ('"影"', "b")), PassInfo("late"))
     spans = [(1, 5.000_001), (2, 6.000_003), (6.000_003, 6.001_003)]
     frames = [frame(spans, n * 7919, passes, cpu_encode_ms=0.5) for n in range(50)]
     frames[0].cpu_events = (CpuEvent(CpuEventKind.UPLOAD, "mesh", -30, 2),)
@@ -43,7 +43,7 @@ def test_perfetto_reads_every_slice_to_the_nanosecond_on_separate_tracks(page, t
         ["CPU frames", "encode", 500_000, 0, 50],
         ["GPU frames", "frame", 5_001_003, 0, 50],
         ["GPU passes 1", '"影"', 4_000_001, 0, 50],
-        ["GPU passes 1", "n8", 1000, 0, 50],
+        ["GPU passes 1", "late", 1000, 0, 50],
         ["GPU passes 2", "b", 4_000_003, 0, 50],
         ["GPU regions", "post", 5_000_003, 0, 50],
     ]

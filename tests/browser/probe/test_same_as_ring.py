@@ -28,47 +28,47 @@ class Scenario:
 
 
 SCENARIOS = {
-    "n8_exact_above_2_to_the_53": Scenario(
+    "exact_above_2_to_the_53": Scenario(
         [("durations", {"a": 1, "b": 0}), AB, MAP], {0: {"a": 1, "b": 0}}
     ),
-    "n4_one_label_twice": Scenario([("frame", ["a", "a"]), MAP], {0: {"a": 1000, "a #2": 1000}}),
-    "n5_end_before_begin": Scenario(
+    "one_label_twice": Scenario([("frame", ["a", "a"]), MAP], {0: {"a": 1000, "a #2": 1000}}),
+    "end_before_begin": Scenario(
         [AB, MAP, ("durations", {"b": -5}), AB, MAP],
         {0: BOTH, 1: {"a": 1000}},
         {LostReason.REVERSED: 1},
     ),
-    "n6_unwritten": Scenario(
+    "unwritten": Scenario(
         [("silent", ["b"]), AB, MAP], {0: {"a": 1000}}, {LostReason.UNWRITTEN: 1}
     ),
-    "n7_stale_once_every_query_has_been_used": Scenario(
+    "stale_once_every_query_has_been_used": Scenario(
         [*[AB, MAP] * 70, ("silent", ["b"]), AB, MAP],
         {**dict.fromkeys(range(70), BOTH), 70: {"a": 1000}},
         {LostReason.STALE: 1},
     ),
-    "n7_counter_reset": Scenario(
+    "counter_reset": Scenario(
         [AB, MAP, AB, MAP, ("clock", 5), AB, MAP, AB, MAP], dict.fromkeys(range(4), BOTH)
     ),
-    "r2_over_capacity_then_no_pass": Scenario(
+    "over_capacity_then_no_pass": Scenario(
         [("frame", list("abcdef")), MAP, ("frame", []), A, MAP],
         {0: dict.fromkeys("abcd", 1000), 2: {"a": 1000}},
         {LostReason.OVER_CAPACITY: 2},
     ),
-    "r3_maps_five_frames_late": Scenario(
+    "maps_five_frames_late": Scenario(
         [*[A] * 5, *[MAP] * 3, A, MAP],
         {number: {"a": 1000} for number in (0, 1, 2, 5)},
         {LostReason.READBACK_BUSY: 2},
     ),
-    "r3_maps_out_of_order": Scenario(
+    "maps_out_of_order": Scenario(
         [
             *[step for ns in (10, 20, 30) for step in (("durations", {"a": ns}), A)],
             *[("map", 2), MAP, MAP],
         ],
         {0: {"a": 10}, 1: {"a": 20}, 2: {"a": 30}},
     ),
-    "r4_device_destroyed_with_three_maps_pending": Scenario(
+    "device_destroyed_with_three_maps_pending": Scenario(
         [A, MAP, A, A, A, ("destroy", None)], {0: {"a": 1000}}, {LostReason.DEVICE_LOST: 3}
     ),
-    "r6_off_with_maps_pending": Scenario(
+    "off_with_maps_pending": Scenario(
         [A, MAP, A, A, ("stop", None)], {0: {"a": 1000}}, {LostReason.ABANDONED: 2}
     ),
 }
@@ -76,7 +76,7 @@ each_scenario = pytest.mark.parametrize("scenario", SCENARIOS.values(), ids=SCEN
 
 
 @each_scenario
-def test_the_probe(watch, scenario):
+def test_probe_times_or_loses_each_scripted_pass(watch, scenario):
     page = watch(limits=LIMITS)
     page.page.add_init_script(path=PAGES / "scripted-gpu.js")
     page.page.reload()
@@ -98,7 +98,7 @@ def test_the_probe(watch, scenario):
 
 
 @each_scenario
-def test_the_python_ring(monkeypatch, scenario):
+def test_python_ring_times_or_loses_the_same_passes(monkeypatch, scenario):
     fakes.Worker().install(monkeypatch)
     # Playwright's event loop counts as running in this thread.
     with ThreadPoolExecutor(1) as thread:

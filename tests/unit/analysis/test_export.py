@@ -12,7 +12,7 @@ from pyengine.capture.file import from_bytes, save_capture, to_bytes
 from pyengine.capture.model import LostReason, RawFrame
 from tests.unit.analysis.synthetic import frame, layout, record
 
-N8 = [RawFrame(0, layout("a"), [2**60 + 1, 2**60 + 1001], 5e6)]
+ABOVE_2_TO_THE_53 = [RawFrame(0, layout("a"), [2**60 + 1, 2**60 + 1001], 5e6)]
 
 
 def through_a_file(frames):
@@ -25,11 +25,11 @@ def csv_rows(frames):
 
 
 def test_a_microsecond_stays_exact_in_trace_csv_and_arrays(tmp_path):
-    events = json.loads(chrome_trace(through_a_file(N8)))["traceEvents"]
+    events = json.loads(chrome_trace(through_a_file(ABOVE_2_TO_THE_53)))["traceEvents"]
     assert [event["dur"] for event in events if event["name"] == "a"] == [1]
-    (row,) = csv_rows(N8)
+    (row,) = csv_rows(ABOVE_2_TO_THE_53)
     assert (row["begin_ns"], row["end_ns"], row["duration_ns"]) == ("0", "1000", "1000")
-    save_capture(record(N8).capture(), tmp_path / "a")
+    save_capture(record(ABOVE_2_TO_THE_53).capture(), tmp_path / "a")
     stream = load_capture(tmp_path / "a").main
     assert (int(stream.begin_ns[0, 0]), stream.duration_ms[0, 0]) == (2**60 + 1, 0.001)
 

@@ -105,7 +105,7 @@ def test_a_difference_that_is_not_a_duration_says_why():
         ("depth32float-stencil8", (0, 32, 8)),
     ],
 )
-def test_bits_of_a_format(format, expected):
+def test_bits_a_pixel_are_read_from_the_formats_name(format, expected):
     surface = Surface(0, "", WorkKind.GRAPHICS, None, (), attachments=(Attachment(format),))
     assert bits(surface) == expected
 
