@@ -54,12 +54,12 @@ def find_speed_changes(table: CostTable, clock_step_ns: int | None) -> list[Spee
     return changes
 
 
-def _steps_in(levels: Floats) -> list[int]:
+def _steps_in(log_totals: Floats) -> list[int]:
     """Where the mean of a window differs most from that of the window before, if by enough."""
-    smooth = np.sort(sliding_window_view(np.pad(levels, 2, mode="reflect"), 5), axis=1)[:, 2]
+    smooth = np.sort(sliding_window_view(np.pad(log_totals, 2, mode="reflect"), 5), axis=1)[:, 2]
     sums = np.concatenate(([0], np.cumsum(smooth)))
-    at = np.arange(1, len(levels))
-    left, right = np.minimum(at, _WINDOW), np.minimum(len(levels) - at, _WINDOW)
+    at = np.arange(1, len(log_totals))
+    left, right = np.minimum(at, _WINDOW), np.minimum(len(log_totals) - at, _WINDOW)
     jump = (sums[at + right] - sums[at]) / right - (sums[at] - sums[at - left]) / left
     strength = np.abs(jump) * np.sqrt(left * right / (left + right))
     candidates = np.flatnonzero(np.abs(jump) > math.log(_MIN_RATIO))
@@ -83,7 +83,7 @@ def _common_ratio(table: CostTable, before: Indices, after: Indices, step: float
     needed = _MIN_RATIO if shortest == _WINDOW else _SHORT_MIN_RATIO
     if not fast_ms.any() or slow_ms[len(slow) // 2] < needed * fast_ms[len(fast) // 2]:
         return None
-    # Levels that overlap are a busy machine's noise.
+    # Windows that overlap are a busy machine's noise.
     if slow_ms[len(slow) // 10] <= _PASS_MIN_RATIO * fast_ms[-1 - len(fast) // 10]:
         return None
     if not _same_work([table.frames[row] for row in fast], [table.frames[row] for row in slow]):

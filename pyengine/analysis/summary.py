@@ -44,7 +44,10 @@ class Share:
 
 
 class Level:
-    """Frames of the same work at one GPU speed. Statistics are computed when first asked for."""
+    """Consecutive frames of the same work at one GPU speed: a flat stretch of the chart.
+
+    No statistic mixes two levels. Each is computed when first asked for.
+    """
 
     def __init__(self, table: CostTable, start: int, stop: int, clock_step_ns: int | None) -> None:
         self._table = table
@@ -117,6 +120,7 @@ class Summary:
     speed_changes: list[SpeedChange]
     #: Oldest first. A change of GPU speed or of the work begins a new one.
     levels: list[Level]
+    #: The one of `levels` whose figures stand for the whole: `summarize` says which.
     headline: Level
 
     @property

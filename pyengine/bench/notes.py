@@ -13,7 +13,7 @@ _SHADER_CACHE = (
 )
 # Well above what two steps of a stock Chrome's clock do to a reference of about 1 ms.
 _SPEED_CHANGE = 1.3
-_READINGS_PER_LEVEL = 5
+_READINGS_PER_MEDIAN = 5
 
 
 def notes_on(result: BenchResult, reference_ns: Sequence[int]) -> Iterator[str]:
@@ -36,12 +36,13 @@ def notes_on(result: BenchResult, reference_ns: Sequence[int]) -> Iterator[str]:
         yield f"GPU samples left out for want of valid timestamps: {lost}."
     elif not on_gpu.samples:
         yield "This device has no timestamp queries, so warm runs have wall time only."
-    levels = [
-        statistics.median(reference_ns[start : start + _READINGS_PER_LEVEL])
-        for start in range(len(reference_ns) - _READINGS_PER_LEVEL + 1)
+    medians = [
+        statistics.median(reference_ns[start : start + _READINGS_PER_MEDIAN])
+        for start in range(len(reference_ns) - _READINGS_PER_MEDIAN + 1)
     ]
-    if levels and max(levels) > _SPEED_CHANGE * min(levels):
+    if medians and max(medians) > _SPEED_CHANGE * min(medians):
         yield (
-            f"The GPU's speed changed: a fixed dispatch took up to {max(levels) / min(levels):.1f} "
-            "times as long in one part of the run as in another. Run it again before comparing."
+            f"The GPU's speed changed: a fixed dispatch took up to "
+            f"{max(medians) / min(medians):.1f} times as long in one part of the run as in "
+            "another. Run it again before comparing."
         )

@@ -60,12 +60,12 @@ def steady_rounds(reference_ns: Sequence[float], step_ns: int) -> list[bool]:
     """Which rounds ran at the prevailing speed, going by the reference dispatch's time in each."""
     reach = _SPEED_WINDOW // 2
     # One slow reading is an interruption of the reference. A change of speed lasts.
-    levels = [
+    medians = [
         median(reference_ns[max(0, index - reach) : index + reach + 1])
         for index in range(len(reference_ns))
     ]
-    usual = median(levels) if levels else 0
-    return [abs(level - usual) <= _SPEED_TOLERANCE * usual + step_ns for level in levels]
+    usual = median(medians) if medians else 0
+    return [abs(each - usual) <= _SPEED_TOLERANCE * usual + step_ns for each in medians]
 
 
 def median(values: Sequence[float]) -> float:

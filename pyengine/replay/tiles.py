@@ -45,7 +45,7 @@ async def run(context: JobContext, options: Any) -> TilesResult:
     if not to_split:
         what = "This frame has no" if asked.pass_name is None else f"'{asked.pass_name}' is not a"
         raise ParameterError(f"{what} render pass, so it has no tiles. Time its draws instead.")
-    weight = len(chosen) + sum(len(levels) - 1 + _FINEST_WEIGHT for levels in to_split.values())
+    weight = len(chosen) + sum(len(grids) - 1 + _FINEST_WEIGHT for grids in to_split.values())
     scale = len(to_split) / _PASSES_IN_DEFAULT_TIME
     async with open_session(context, asked.seconds, scale=scale, weight=weight) as session:
         surfaces: dict[int, Surface] = {}

@@ -47,7 +47,7 @@ class Recording:
         return recorder.capture(self._conditions(recorder))
 
     def _conditions(self, recorder: Recorder) -> Conditions:
-        """Those of the frames that a report of it would headline."""
+        """Those of its headline level, which a report of it would show."""
         main = recorder.main
         if main is None or not main.frames:
             return self._source.conditions_of(None)

@@ -1,1 +1,1 @@
-"""The Live tab: headline figures, the stacked chart and the table of passes."""
+"""The Live tab: the cards, the stacked chart and the table of passes."""

@@ -1,4 +1,4 @@
-"""The headline figures: GPU time beside CPU time, and which of them holds the frame back."""
+"""The cards: GPU time beside CPU time, and which of them holds the frame back."""
 
 import numpy as np
 
