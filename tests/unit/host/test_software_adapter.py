@@ -28,4 +28,5 @@ HARDWARE = [
 def test_a_pages_adapter_is_software_by_its_names_or_its_fallback_flag(adapter):
     inbox = Inbox()
     inbox.take("page", encode_message(StreamOpened(StreamInfo("1", adapter, context="page"))))
-    assert inbox.drain()[0].stream.adapter.software == (adapter in SOFTWARE)
+    _hello, opened, _status = inbox.drain()
+    assert opened.stream.adapter.software == (adapter in SOFTWARE)
