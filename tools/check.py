@@ -9,7 +9,8 @@ from pathlib import Path
 
 from tools import bundle
 from tools.bootstrap import ROOT
-from webapp.host.output.terminal import note
+from webapp.host.listener import listening
+from webapp.host.output.terminal import TERMINAL, note
 from webapp.host.site.cache import open_cache, sha256
 from webapp.host.site.fetch import fetch_wheels
 from webapp.host.site.pins import load_pins, name_and_version
@@ -45,8 +46,8 @@ def run(command: list[str], **environment: str) -> bool:
 
 
 def unpack_typed_wheels() -> Path:
-    with open_cache(note) as cache:
-        wheels = fetch_wheels(cache, load_pins(), note)
+    with listening(TERMINAL), open_cache() as cache:
+        wheels = fetch_wheels(cache, load_pins())
         wheels = [wheel for wheel in wheels if name_and_version(wheel.name)[0] in TYPED_WHEELS]
         folder = cache.root / f"types-{sha256(' '.join(w.name for w in wheels).encode())[:16]}"
         if not folder.is_dir():

@@ -6,29 +6,16 @@ from pyengine.analysis.costs import merged_order
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import PassSummary, Summary, summarize
-from pyengine.capture.contents import Capture
 from pyengine.compare.gate import TOTAL
 from pyengine.compare.ratios import Ratio, unpaired_ratio
 from pyengine.compare.verdicts import (
     DEFAULT_THRESHOLD_PCT,
-    Change,
     Comparison,
     Evidence,
     Seen,
-    Verdict,
     judge,
 )
 from pyengine.frames.validity import CheckedFrame
-
-__all__ = [
-    "Change",
-    "Comparison",
-    "Incomparable",
-    "Verdict",
-    "compare_captures",
-    "compare_frames",
-    "compare_recordings",
-]
 
 _DRIFT = (
     "The two runs were recorded apart: drift between them is unknown, and not in the intervals."
@@ -43,13 +30,6 @@ class Incomparable(Exception):
     def __init__(self, reason: str, *, can_force: bool = False) -> None:
         super().__init__(reason)
         self.can_force = can_force
-
-
-def compare_captures(
-    a: Capture, b: Capture, *, threshold_pct: float = DEFAULT_THRESHOLD_PCT, force: bool = False
-) -> Comparison:
-    sides = Recorder.from_capture(a), Recorder.from_capture(b)
-    return compare_recordings(*sides, threshold_pct=threshold_pct, force=force)
 
 
 def compare_recordings(

@@ -7,19 +7,18 @@ browser's launch, a scene's reader and Playwright's event handlers.
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 #: Takes what is being done now, and the part of the whole that is done, from 0 to 1.
 OnProgress = Callable[[str, float], None]
+_UNHEARD = contextlib.nullcontext(lambda _activity, _fraction: None)
 
 
-class Listener:
-    """This one is deaf."""
-
-    def note(self, text: str) -> None:
-        """Something that the user should know, and that is no part of the result."""
-
-    def progress(self, activity: str) -> contextlib.AbstractContextManager[OnProgress]:
-        return contextlib.nullcontext(lambda _activity, _fraction: None)
+class Listener(NamedTuple):
+    #: Takes what the user should know, and what is no part of the result.
+    note: Callable[[str], None] = lambda _text: None
+    #: Takes what is about to be done, and lasts until it has been.
+    progress: Callable[[str], contextlib.AbstractContextManager[OnProgress]] = lambda _: _UNHEARD
 
 
 class _Current(threading.local):

@@ -36,7 +36,7 @@ def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
 
 def pictured(comparison: Comparison) -> Section:
     """For a renderer that draws the table's marks."""
-    scale = f"The bars span {_scale_pct(comparison):.0f}% either way, and what is same is shaded."
+    scale = f"The bars span {_scale_pct(comparison):.0f}% either way. The shaded band is 'same'."
     return Section("", [table(comparison), scale, *notes(comparison)])
 
 

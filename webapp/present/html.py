@@ -33,10 +33,15 @@ def _block(block: Block, color_of: ColorOf | None) -> str:
 def _table(table: Table, color_of: ColorOf | None) -> str:
     """The totals come first, where scrolling does not hide them."""
     headings = (*table.words, *filter(None, [table.picture]), *table.figures)
-    titles = (heading[:1].upper() + heading[1:].removesuffix(" ms") for heading in headings)
+    titles = (_title(heading.removesuffix(" ms")) for heading in headings)
     head = "".join(f'<th scope="col">{escaped(title)}</th>' for title in titles)
     body = "".join(_row(table, row, color_of) for row in (*table.totals, *table.rows))
     return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+
+def _title(words: str) -> str:
+    """A symbol, such as p50, keeps its case."""
+    return words if words[-1:].isdigit() else words[:1].upper() + words[1:]
 
 
 def _row(table: Table, row: Row, color_of: ColorOf | None) -> str:
@@ -74,4 +79,4 @@ def _cell(cell: Cell) -> str:
     if not cell.ms:
         return MISSING
     times = interval(cell.ms) if cell.is_interval else ", ".join(map(duration, cell.ms))
-    return times + escaped(cell.after)
+    return times + escaped(cell.after) if cell.after else times

@@ -1,6 +1,7 @@
 """What a result is made of when it is shown. All text is raw: each renderer makes it safe."""
 
-from collections.abc import Collection, Sequence
+import itertools
+from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -86,17 +87,17 @@ class Table(NamedTuple):
     picture: str = ""
 
     def without(self, heading: str) -> "Table":
-        def narrowed(rows: Sequence[Row]) -> list[Row]:
-            return [r._replace(cells=[c for h, c in self.cells(r) if h != heading]) for r in rows]
-
+        at = (*self.words, *self.figures).index(heading)
+        rows, totals = (
+            [row._replace(cells=[*row.cells[:at], *row.cells[at + 1 :]]) for row in part]
+            for part in (self.rows, self.totals)
+        )
         words, figures = ([h for h in part if h != heading] for part in (self.words, self.figures))
-        rows, totals = narrowed(self.rows), narrowed(self.totals)
         return self._replace(words=words, figures=figures, rows=rows, totals=totals)
 
-    def cells(self, row: Row) -> list[tuple[str, Cell]]:
+    def cells(self, row: Row) -> Iterator[tuple[str, Cell]]:
         """Each with its heading."""
-        headings = (*self.words, *self.figures)
-        return list(zip(headings, (*row.cells, *[""] * len(headings)), strict=False))
+        return itertools.zip_longest((*self.words, *self.figures), row.cells, fillvalue="")
 
 
 class Line(NamedTuple):

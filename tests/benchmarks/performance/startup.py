@@ -34,9 +34,9 @@ STOCK_S = """(wheels) => new Promise((resolve, reject) => {
 
 def add_stock_packages(folder):
     """Pyodide and the wheels as they are published. Returns the wheels' names."""
-    with open_cache(print) as cache:
-        shutil.copytree(fetch_pyodide(cache, load_pins(), print), folder)
-        wheels = [shutil.copy(wheel, folder) for wheel in fetch_wheels(cache, load_pins(), print)]
+    with open_cache() as cache:
+        shutil.copytree(fetch_pyodide(cache, load_pins()), folder)
+        wheels = [shutil.copy(wheel, folder) for wheel in fetch_wheels(cache, load_pins())]
     shutil.copy(Path(__file__).with_name("stock_worker.js"), folder / "worker.js")
     (folder.parent / "blank.html").write_text("<!doctype html><link rel=icon href=data:,>")
     return [Path(wheel).name for wheel in wheels]

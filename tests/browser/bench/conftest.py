@@ -48,9 +48,9 @@ def plain_page(browser, tmp_path_factory) -> Iterator[PlainPage]:
     shutil.copytree(ROOT / "examples/plain_page", folder, ignore=leftovers)
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder / "dist"]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    with open_cache(print) as cache:
-        shutil.copytree(fetch_pyodide(cache, load_pins(), print), folder / "node_modules/pyodide")
-        for wheel in fetch_wheels(cache, load_pins(), print):
+    with open_cache() as cache:
+        shutil.copytree(fetch_pyodide(cache, load_pins()), folder / "node_modules/pyodide")
+        for wheel in fetch_wheels(cache, load_pins()):
             if wheel.name.startswith(("micropip-", "numpy-")):
                 shutil.copy(wheel, folder / "dist")
     (numpy,) = folder.glob("dist/numpy-*")

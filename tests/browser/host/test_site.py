@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from webapp.host.listener import Listener, listening
 from webapp.host.site import build_site
 from webapp.host.site.bytecode import compile_changed
 from webapp.host.site.cache import cache_folder, open_cache
@@ -129,17 +130,19 @@ def test_the_site_carries_every_licence_and_no_host_code(site):
 
 def test_a_damaged_cache_mends_itself_and_gives_the_same_site(site, tmp_path, monkeypatch):
     cache = tmp_path / "cache"
-    with open_cache(print):
+    with open_cache():
         shutil.copytree(cache_folder(), cache, ignore=shutil.ignore_patterns("types-*"))
     monkeypatch.setenv("GPULENS_CACHE_DIR", str(cache))
     activities = []
-    build_site(tmp_path / "site", activities.append)
+    with listening(Listener(activities.append)):
+        build_site(tmp_path / "site")
     assert activities == []
     sound = files_of(tmp_path / "site")
 
     for path in [*cache.glob("vendor-*/numpy.pack"), *cache.glob("bytecode-*/*")]:
         path.write_bytes(path.read_bytes()[:-1])
-    build_site(tmp_path / "site", activities.append)
+    with listening(Listener(activities.append)):
+        build_site(tmp_path / "site")
     assert [activity.split()[0] for activity in activities] == ["Compiling", "Compiling"]
     mended = files_of(tmp_path / "site")
     assert mended.keys() == sound.keys()
@@ -155,13 +158,12 @@ def test_an_edit_is_compiled_again_and_a_syntax_error_does_not_stop_the_build(
     site, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("GPULENS_CACHE_DIR", str(tmp_path))
-    with open_cache(print) as cache:
+    with open_cache() as cache:
         compile_now = functools.partial(
             compile_changed,
             pyodide=site / "vendor/pyodide",
             version="1",
             cache=cache,
-            on_activity=print,
         )
         first = compile_now({"/a.py": b"x = 'before'", "/broken.py": b"def"})
         second = compile_now({"/a.py": b"x = 'after'"})

@@ -7,8 +7,9 @@ import pytest
 from pyengine.analysis.stats import describe
 from pyengine.capture.file import save_capture
 from pyengine.capture.model import AdapterInfo, Conditions
-from pyengine.compare.captures import Verdict, compare_frames
+from pyengine.compare.captures import compare_frames
 from pyengine.compare.ratios import unpaired_ratio
+from pyengine.compare.verdicts import Verdict
 from tests.unit.analysis.synthetic import (
     STOCK_STEP,
     STREAM,

@@ -3,6 +3,7 @@ import threading
 import pytest
 
 from webapp.host.errors import HostError
+from webapp.host.listener import Listener, listening
 from webapp.host.site.cache import open_cache
 
 FILES = {"a.zip": b"first", "deep/b.js": b"second"}
@@ -26,7 +27,7 @@ def root(tmp_path, monkeypatch):
     ],
 )
 def test_a_damaged_or_unfinished_entry_is_not_used_and_can_be_stored_again(root, name, data):
-    with open_cache(print) as cache:
+    with open_cache() as cache:
         cache.store("entry", FILES)
         (root / "entry" / name).unlink()
         if data is not None:
@@ -37,11 +38,11 @@ def test_a_damaged_or_unfinished_entry_is_not_used_and_can_be_stored_again(root,
 
 
 def test_what_a_killed_build_left_in_scratch_is_cleared():
-    with open_cache(print) as cache:
+    with open_cache() as cache:
         scratch = cache.scratch
     scratch.mkdir()
     (scratch / "half.whl").touch()
-    with open_cache(print):
+    with open_cache():
         assert list(scratch.iterdir()) == []
 
 
@@ -50,11 +51,11 @@ def test_a_second_build_says_that_it_waits_and_then_uses_the_firsts_work():
     found = []
 
     def second_build():
-        with open_cache(lambda _: waiting.set()) as cache:
+        with listening(Listener(lambda _: waiting.set())), open_cache() as cache:
             found.append(cache.load("entry"))
 
     second = threading.Thread(target=second_build)
-    with open_cache(print) as cache:
+    with open_cache() as cache:
         second.start()
         assert waiting.wait(60)
         cache.store("entry", FILES)
@@ -64,5 +65,5 @@ def test_a_second_build_says_that_it_waits_and_then_uses_the_firsts_work():
 
 def test_a_cache_that_cannot_be_made_names_the_variable(root):
     root.write_text("a file")
-    with pytest.raises(HostError, match="GPULENS_CACHE_DIR"), open_cache(print):
+    with pytest.raises(HostError, match="GPULENS_CACHE_DIR"), open_cache():
         pass

@@ -7,6 +7,7 @@ import tarfile
 import pytest
 
 from webapp.host.errors import HostError
+from webapp.host.listener import Listener, listening
 from webapp.host.site.archives import make_zip
 from webapp.host.site.cache import open_cache, sha256
 from webapp.host.site.fetch import fetch_pyodide, fetch_wheels
@@ -69,8 +70,8 @@ def remote(tmp_path, monkeypatch):
 
 def fetch(what):
     activities = []
-    with open_cache(activities.append) as cache:
-        return what(cache, PINS, activities.append), activities
+    with listening(Listener(activities.append)), open_cache() as cache:
+        return what(cache, PINS), activities
 
 
 def contents(folder):

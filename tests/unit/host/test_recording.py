@@ -29,7 +29,7 @@ from pyengine.protocol import (
 )
 from webapp.host.errors import HostError, InputError, QuietError
 from webapp.host.listener import listening
-from webapp.host.output.terminal import TerminalListener, show
+from webapp.host.output.terminal import TERMINAL, show
 from webapp.host.tasks.doctor import Verdict, adapter_findings, clock_finding
 from webapp.host.tasks.jobs import run_job
 from webapp.host.tasks.record import record_source
@@ -101,7 +101,7 @@ def test_the_warmup_is_left_out_and_exactly_the_frames_asked_for_are_kept(output
 def test_a_pages_bad_messages_are_told_once_and_recording_goes_on(output, capsys):
     bad = Problem(ProblemCause.INTERNAL, "A message was not valid.")
     source = Script([bad, opened(), bad, frames(0, 9)])
-    with listening(TerminalListener()):
+    with listening(TERMINAL):
         record_source(source, Length(2), Conditions(), output, foreign=True)
     assert saved(output) == [[0, 1]]
     assert capsys.readouterr().err.count("not valid") == 1

@@ -16,7 +16,7 @@ from webapp.host.cli import commands
 from webapp.host.cli.flags import with_groups_spread
 from webapp.host.errors import ExitStatus, HostError
 from webapp.host.listener import listening
-from webapp.host.output.terminal import TerminalListener, note
+from webapp.host.output.terminal import TERMINAL, note
 
 TRACEBACK_VARIABLE = "GPULENS_TRACEBACK"
 
@@ -38,7 +38,7 @@ def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
     try:
         command = typer.main.get_command(_make_app())
-        with listening(TerminalListener()):
+        with listening(TERMINAL):
             command(_with_default_command(arguments), prog_name="gpulens")
     except SystemExit as leaving:
         return int(leaving.code or 0)

@@ -27,26 +27,25 @@ def note(text: str) -> None:
     _err.print(plain(text), soft_wrap=True)
 
 
-class TerminalListener(Listener):
-    def note(self, text: str) -> None:
-        note(text)
+@contextlib.contextmanager
+def _progress_bar(activity: str) -> Iterator[OnProgress]:
+    """A bar that leaves nothing behind, and shows only on a terminal."""
+    with Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        console=_err,
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
+        disable=not _err.is_terminal,
+    ) as bar:
+        task = bar.add_task(plain(activity), total=1)
+        yield lambda now, done: bar.update(task, description=plain(now, 70), completed=done)
 
-    @contextlib.contextmanager
-    def progress(self, activity: str) -> Iterator[OnProgress]:
-        """A bar that leaves nothing behind, and shows only on a terminal."""
-        with Progress(
-            TextColumn("{task.description}", markup=False),
-            BarColumn(),
-            TaskProgressColumn(),
-            TimeElapsedColumn(),
-            console=_err,
-            transient=True,
-            refresh_per_second=4,
-            redirect_stdout=False,
-            disable=not _err.is_terminal,
-        ) as bar:
-            task = bar.add_task(plain(activity), total=1)
-            yield lambda now, done: bar.update(task, description=plain(now, 70), completed=done)
+
+TERMINAL = Listener(note, _progress_bar)
 
 
 def show_json(value: Any) -> None:

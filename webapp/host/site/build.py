@@ -9,8 +9,7 @@ from pathlib import Path
 import pyengine
 import webapp
 from webapp.host.errors import InputError
-from webapp.host.listener import note
-from webapp.host.site.cache import Files, OnActivity, open_cache, sha256, write_files
+from webapp.host.site.cache import Files, open_cache, sha256, write_files
 from webapp.host.site.pins import load_pins
 from webapp.host.site.vendor import SCRIPTS, vendor_files
 from webapp.host.site.wheel import TIMING_ARCHIVE, WHEEL, own_archives
@@ -22,17 +21,17 @@ STATIC = _PACKAGE / "static" if (_PACKAGE / "static").is_dir() else _PACKAGE.par
 _MANIFEST = "manifest.json"
 
 
-def build_site(folder: Path, on_activity: OnActivity = note) -> None:
+def build_site(folder: Path) -> None:
     """Write the site into a new folder, an empty one, or one that holds an earlier build.
 
-    Nothing is ever deleted there. `on_activity` hears of the slow steps, which most builds skip.
+    Nothing is ever deleted there. The listener hears of the slow steps, which most builds skip.
     """
     with _blaming(folder):
         _claim(folder)
     pins = load_pins()
-    with open_cache(on_activity) as cache:
-        cached, vendor = vendor_files(cache, pins, on_activity)
-        own = own_archives(cache, pins, cached / "pyodide", on_activity)
+    with open_cache() as cache:
+        cached, vendor = vendor_files(cache, pins)
+        own = own_archives(cache, pins, cached / "pyodide")
     files = _static_files()
     files |= {f"vendor/{name}": data for name, data in vendor.items()}
     files |= {f"python/{name}": data for name, data in own.items()}
@@ -42,10 +41,10 @@ def build_site(folder: Path, on_activity: OnActivity = note) -> None:
 
 
 @contextlib.contextmanager
-def temporary_site(on_activity: OnActivity = note) -> Iterator[Path]:
+def temporary_site() -> Iterator[Path]:
     """A site of this process's own, which no other build can change while it is served."""
     with tempfile.TemporaryDirectory(prefix="gpulens-site-", ignore_cleanup_errors=True) as name:
-        build_site(Path(name), on_activity)
+        build_site(Path(name))
         yield Path(name)
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import playwright
 
 from webapp.host.errors import HostError
+from webapp.host.listener import note
 from webapp.host.site.archives import make_zip, read_zip
-from webapp.host.site.cache import Cache, Files, OnActivity, sha256
+from webapp.host.site.cache import Cache, Files, sha256
 from webapp.host.site.tools import run_tool
 
 _HERE = Path(__file__).parent
@@ -35,15 +36,13 @@ def compile_sources(sources: Files, pyodide: Path, scratch: Path) -> Files:
     return {f"/{path}": code for path, code in read_zip(made).items()}
 
 
-def compile_changed(
-    sources: Files, pyodide: Path, version: str, cache: Cache, on_activity: OnActivity
-) -> Files:
+def compile_changed(sources: Files, pyodide: Path, version: str, cache: Cache) -> Files:
     """As `compile_sources`, but each file is compiled only once for each of its contents."""
     folder = cache.folder(f"bytecode-{version}")
     entries = {p: folder / sha256(p.encode() + b"\0" + source) for p, source in sources.items()}
     found = {path: code for path, entry in entries.items() if (code := _read_entry(entry))}
     if changed := {path: source for path, source in sources.items() if path not in found}:
-        on_activity("Compiling GPU Lens for the browser")
+        note("Compiling GPU Lens for the browser")
         for path, code in compile_sources(changed, pyodide, cache.scratch).items():
             entries[path].write_bytes(sha256(code).encode() + code)
             found[path] = code

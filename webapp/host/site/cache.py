@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +13,8 @@ import filelock
 import platformdirs
 
 from webapp.host.errors import HostError
+from webapp.host.listener import note
 
-OnActivity = Callable[[str], None]
 #: The contents of an archive or a folder, by path with forward slashes.
 Files = dict[str, bytes]
 
@@ -78,7 +78,7 @@ class Cache:
 
 
 @contextlib.contextmanager
-def open_cache(on_activity: OnActivity) -> Iterator[Cache]:
+def open_cache() -> Iterator[Cache]:
     """Wait until no other build is using the cache. A lock dies with its process."""
     cache = Cache(cache_folder())
     lock = filelock.FileLock(cache.root / "build.lock")
@@ -87,7 +87,7 @@ def open_cache(on_activity: OnActivity) -> Iterator[Cache]:
         try:
             lock.acquire(timeout=3)
         except filelock.Timeout:
-            on_activity("Waiting for another GPU Lens to finish building")
+            note("Waiting for another GPU Lens to finish building")
             lock.acquire()
         shutil.rmtree(cache.scratch, ignore_errors=True)
         cache.scratch.mkdir(exist_ok=True)

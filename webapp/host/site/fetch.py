@@ -9,7 +9,8 @@ import urllib.request
 from pathlib import Path, PurePosixPath
 
 from webapp.host.errors import HostError
-from webapp.host.site.cache import Cache, Files, OnActivity, has_hash, sha256, write_files
+from webapp.host.listener import note
+from webapp.host.site.cache import Cache, Files, has_hash, sha256, write_files
 from webapp.host.site.pins import Pins, name_and_version
 from webapp.host.site.tools import run_tool
 
@@ -17,12 +18,12 @@ RELEASE_VARIABLE = "GPULENS_PYODIDE_URL"
 _RELEASE = "https://github.com/pyodide/pyodide/releases/download/{0}/pyodide-core-{0}.tar.bz2"
 
 
-def fetch_pyodide(cache: Cache, pins: Pins, on_activity: OnActivity) -> Path:
+def fetch_pyodide(cache: Cache, pins: Pins) -> Path:
     """The folder that holds Pyodide's runtime."""
     folder = cache.folder(f"downloads/pyodide-{pins.pyodide_version}")
     if not _missing(folder, pins.pyodide_files):
         return folder
-    on_activity(f"Downloading Pyodide {pins.pyodide_version}")
+    note(f"Downloading Pyodide {pins.pyodide_version}")
     ways = [_pack_with_npm] if shutil.which("npm") else []
     failures = []
     for way in (*ways, _download_release):
@@ -39,10 +40,10 @@ def fetch_pyodide(cache: Cache, pins: Pins, on_activity: OnActivity) -> Path:
     )
 
 
-def fetch_wheels(cache: Cache, pins: Pins, on_activity: OnActivity) -> list[Path]:
+def fetch_wheels(cache: Cache, pins: Pins) -> list[Path]:
     folder = cache.folder("downloads/wheels")
     if missing := _missing(folder, pins.wheels):
-        on_activity(f"Downloading the browser's Python packages ({len(missing)} to get)")
+        note(f"Downloading the browser's Python packages ({len(missing)} to get)")
         try:
             _download_with_pip(folder, missing, pins, cache.scratch)
         except HostError as error:

@@ -4,9 +4,10 @@ import json
 import re
 from pathlib import Path
 
+from webapp.host.listener import note
 from webapp.host.site.archives import make_pack, make_zip, read_zip
 from webapp.host.site.bytecode import compile_sources
-from webapp.host.site.cache import Cache, Files, OnActivity, sha256
+from webapp.host.site.cache import Cache, Files, sha256
 from webapp.host.site.fetch import fetch_pyodide, fetch_wheels
 from webapp.host.site.pins import Pins, name_and_version
 
@@ -33,20 +34,20 @@ _UNUSED = re.compile(
 )
 
 
-def vendor_files(cache: Cache, pins: Pins, on_activity: OnActivity) -> tuple[Path, Files]:
+def vendor_files(cache: Cache, pins: Pins) -> tuple[Path, Files]:
     """The cached folder and its checked contents. Whatever is missing or damaged is made again."""
     name = "vendor-" + sha256(b"".join((_HERE / part).read_bytes() for part in _RECIPE))[:16]
     files = cache.load(name)
     if files is None:
-        files = _assemble(cache, pins, on_activity)
+        files = _assemble(cache, pins)
         cache.store(name, files)
     return cache.root / name, files
 
 
-def _assemble(cache: Cache, pins: Pins, on_activity: OnActivity) -> Files:
-    pyodide = fetch_pyodide(cache, pins, on_activity)
-    wheels = fetch_wheels(cache, pins, on_activity)
-    on_activity("Compiling Python packages for the browser (only this once)")
+def _assemble(cache: Cache, pins: Pins) -> Files:
+    pyodide = fetch_pyodide(cache, pins)
+    wheels = fetch_wheels(cache, pins)
+    note("Compiling Python packages for the browser (only this once)")
     files = {f"pyodide/{name}": (pyodide / name).read_bytes() for name in pins.pyodide_files}
     # None of the packages that Pyodide lists is here, so nothing should try to load one.
     lock = json.loads(files["pyodide/pyodide-lock.json"])

@@ -8,7 +8,7 @@ import pyengine
 import webapp
 from webapp.host.site.archives import make_zip
 from webapp.host.site.bytecode import compile_changed
-from webapp.host.site.cache import Cache, Files, OnActivity
+from webapp.host.site.cache import Cache, Files
 from webapp.host.site.pins import Pins
 
 WHEEL = f"gpulens-{pyengine.__version__}-py3-none-any.whl"
@@ -18,7 +18,7 @@ TIMING_ARCHIVE = "timing.zip"
 _SUFFIXES = {".py", ".wgsl", ".css", ".html", ".js", ".svg", ".json"}
 
 
-def own_archives(cache: Cache, pins: Pins, pyodide: Path, on_activity: OnActivity) -> Files:
+def own_archives(cache: Cache, pins: Pins, pyodide: Path) -> Files:
     """The wheel and the timing archive. Both keep the source, for tracebacks."""
     files = _read_package("pyengine", Path(pyengine.__file__).parent)
     files["webapp/__init__.py"] = Path(webapp.__file__).read_bytes()
@@ -27,7 +27,7 @@ def own_archives(cache: Cache, pins: Pins, pyodide: Path, on_activity: OnActivit
 
     root = f"{pins.site_packages}/"
     sources = {root + path: data for path, data in files.items() if path.endswith(".py")}
-    compiled = compile_changed(sources, pyodide, pins.pyodide_version, cache, on_activity)
+    compiled = compile_changed(sources, pyodide, pins.pyodide_version, cache)
     for full_path, code in compiled.items():
         path = PurePosixPath(full_path.removeprefix(root))
         files[f"{path.parent}/__pycache__/{path.stem}.{pins.bytecode_tag}.pyc"] = code

@@ -51,8 +51,8 @@ def fetch_packages(requirements: tuple[str, ...]) -> tuple[dict[str, str], bool]
     key = "scene-packages/" + sha256(repr((requirements, pins.pyodide_version)).encode())[:16]
     # A wheel that is named by its address may have been built again.
     reusable = not any("@" in requirement for requirement in requirements)
-    with open_cache(note) as cache:
-        own = {name_and_version(path.name)[0]: path for path in fetch_wheels(cache, pins, note)}
+    with open_cache() as cache:
+        own = {name_and_version(path.name)[0]: path for path in fetch_wheels(cache, pins)}
         wheels = cache.load(key) if reusable else None
         if wheels is None:
             wheels = _download(requirements, own["numpy"], pins, cache)
