@@ -4,6 +4,9 @@ import functools
 import math
 from statistics import NormalDist
 
+#: A normal distribution's standard deviation over its median absolute deviation.
+MAD_TO_SIGMA = 1.4826
+
 _SERIES_FROM_DEGREES = 200
 
 

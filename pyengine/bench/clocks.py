@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator
 from pyengine.bench.errors import BenchError
 from pyengine.bench.kernel import Kernel
 from pyengine.capture.model import AdapterInfo, PassType
+from pyengine.engine.executor import DeviceExecutor
 from pyengine.gpu.adapter import TIMESTAMP_FEATURE
 from pyengine.gpu.bridge import Js, now_ms, to_js
-from pyengine.replay.timer import QUERIES, BatchTimer
+from pyengine.replay.timer import BatchTimer
 from pyengine.timing.config import TimingConfig
 from pyengine.timing.manager import TimingManager
-from pyengine.timing.ring import Ring
 
 _TICKS_WATCHED = 16
 _MAX_STEP_PROBES = 32
@@ -70,14 +70,14 @@ async def open_gpu_clock(device: Js, adapter: AdapterInfo) -> AsyncIterator[GpuC
     if not device.features.has(TIMESTAMP_FEATURE):
         yield None
         return
-    with contextlib.ExitStack() as cleanup:
+    async with contextlib.AsyncExitStack() as cleanup:
         timing = TimingManager(TimingConfig(1, auto_readback=False, max_passes_per_frame=1))
         cleanup.callback(timing.dispose)
         if not await timing.initialize(device):
             raise BenchError(timing.status_detail)
-        ring = await Ring.create(device, QUERIES)
-        load = BatchTimer(device, ring, keep_loaded=not adapter.software)
-        cleanup.callback(load.dispose)
+        executor = DeviceExecutor(device)
+        cleanup.push_async_callback(executor.thaw)
+        load = BatchTimer(executor, keep_loaded=not adapter.software)
         await load.warm_up()
         for _ in range(_MAX_STEP_PROBES):
             if load.clock_step_ns is None:

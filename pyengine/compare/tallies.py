@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyengine.analysis.costs import Floats, Indices
-from pyengine.replay.means import MAD_TO_SIGMA
+from pyengine.analysis.student import MAD_TO_SIGMA
 
 _FEWEST_TO_JUDGE = 5
 

@@ -151,8 +151,10 @@ class EngineService:
         try:
             await self._fetch("timing")
             async with engine.frozen() as (running, device, frame_number):
-                context = JobContext(running, device, self._fetch, frame_number, progress)
-                result = await run_job(command.name, context, command.options)
+                context = JobContext(
+                    command.name, running, device, self._fetch, frame_number, progress
+                )
+                result = await run_job(context, command.options)
             self._report(protocol.JobDone(command.job, codec.encode(result)))
         except asyncio.CancelledError:
             self._report(protocol.JobDone(command.job, None))

@@ -1,5 +1,6 @@
-"""Times draws and screen tiles, which WebGPU cannot, by replaying parts of a frozen frame.
+"""Times draws and screen tiles, which WebGPU cannot, by replaying parts of a recorded frame.
 
-`frozen` gives a pass its real inputs, `trial` makes variants of it, `sampler` repeats them, and
-`draws` and `tiles` are the jobs that take differences between them.
+An `executor` freezes a `frame`; `frozen` gives a pass its real inputs, `trial` makes variants of
+it, `sampler` repeats them, and `draws` and `tiles` take differences between them. Nothing here
+touches WebGPU, so it runs in CPython as it does in Pyodide.
 """

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyengine.capture.draws import DrawsOptions, DrawsResult, DrawTime, PassDraws
-from pyengine.engine.jobs import JobContext
-from pyengine.engine.plan import Step
-from pyengine.engine.work import ComputePass, RenderPass
+from pyengine.replay.executor import Executor
+from pyengine.replay.frame import COMPUTE, ENCODER, Step
 from pyengine.replay.sampler import Means
-from pyengine.replay.session import Session, choose_passes, is_narrow, open_session, read_options
+from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
 
 #: Prefixes cost the square of their number, and each draw of many is lost in the others' noise.
 MAX_SINGLE_DRAWS = 100
@@ -19,23 +18,18 @@ _MARGIN_OF_PASS = 0.01
 _PASSES_IN_DEFAULT_TIME = 3
 
 
-async def run(context: JobContext, options: Any) -> DrawsResult:
+async def run(executor: Executor, options: Any, progress: Progress) -> DrawsResult:
     asked = read_options(DrawsOptions, options)
-    chosen = choose_passes(context, asked.pass_name)
-    steps = context.scene.plan.steps
-    # Each row is one more replay in every round.
-    weights = {index: 2 + len(group_draws(_names(steps[index]))) for index in chosen}
-    passes: list[PassDraws] = []
-    async with open_session(
-        context,
-        asked.seconds,
-        scale=len(chosen) / _PASSES_IN_DEFAULT_TIME,
-        weight=sum(weights.values()),
-    ) as session:
+    async with open_study(executor, asked.seconds, progress) as study:
+        chosen, frame = study.choose_passes(asked.pass_name), study.frame
+        # Each row is one more replay in every round.
+        weights = {index: 2 + len(group_draws(_names(frame.steps[index]))) for index in chosen}
+        await study.begin(scale=len(chosen) / _PASSES_IN_DEFAULT_TIME, weight=sum(weights.values()))
+        passes: list[PassDraws] = []
         for index, name in chosen.items():
-            passes.append(await _measure(session, steps[index], index, name, weights[index]))
-            result = DrawsResult(context.frame_number, tuple(passes), session.sampler.quality)
-            session.show(result)
+            passes.append(await _measure(study, index, name, weights[index]))
+            result = DrawsResult(frame.recorded.number, tuple(passes), study.sampler.quality)
+            study.show(result)
     return result
 
 
@@ -49,10 +43,11 @@ def group_draws(names: Sequence[str]) -> list[tuple[str, range]]:
     ]
 
 
-async def _measure(session: Session, step: Step, index: int, name: str, weight: int) -> PassDraws:
+async def _measure(study: Study, index: int, name: str, weight: int) -> PassDraws:
+    step, kind = study.frame.steps[index], study.frame.passes[index].kind
     rows = group_draws(_names(step))
-    async with session.frame.at(index) as whole:
-        stops = [0] + [draws.stop for _, draws in rows] if step.begin else []
+    with study.frame.at(index) as whole:
+        stops = [0] + [draws.stop for _, draws in rows] if step.on != ENCODER else []
         # The last prefix does the same as `whole`. Sampled apart, each is a check on the other.
         prefixes = [whole.prefix(stop) for stop in stops]
 
@@ -61,7 +56,7 @@ async def _measure(session: Session, step: Step, index: int, name: str, weight: 
             margin_ms = _MARGIN_OF_PASS * alone.mean_ms if alone else 0
             return all(is_narrow(means.of(trial), margin_ms) for trial in means)
 
-        means = await session.measure(name, weight, [whole, *prefixes], precise)
+        means = await study.measure(name, weight, [whole, *prefixes], precise)
     fixed = means.of(prefixes[0]) if prefixes else None
     draws = []
     for row, (label, members) in enumerate(rows):
@@ -70,12 +65,9 @@ async def _measure(session: Session, step: Step, index: int, name: str, weight: 
         time = means.of(prefixes[row + 1], less=before)
         draws.append(DrawTime(label, members.start, len(members), time))
     total = means.of(prefixes[-1]) if prefixes else None
-    return PassDraws(index, name, step.info.kind, means.of(whole), fixed, tuple(draws), total)
+    return PassDraws(index, name, kind, means.of(whole), fixed, tuple(draws), total)
 
 
 def _names(step: Step) -> list[str]:
-    if isinstance(step.work, RenderPass):
-        return [draw.name or f"draw {i}" for i, draw in enumerate(step.work.draws)]
-    if isinstance(step.work, ComputePass):
-        return [item.name or f"dispatch {i}" for i, item in enumerate(step.work.dispatches)]
-    return []
+    word = "dispatch" if step.on == COMPUTE else "draw"
+    return [name or f"{word} {index}" for index, name in enumerate(step.names)]

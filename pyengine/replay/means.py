@@ -7,10 +7,9 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pyengine.analysis.student import t_quantile
+from pyengine.analysis.student import MAD_TO_SIGMA, t_quantile
 from pyengine.capture.estimate import Estimate
 
-MAD_TO_SIGMA = 1.4826
 _SPEED_WINDOW = 5
 _SPEED_TOLERANCE = 0.2
 

@@ -1,4 +1,4 @@
-// Shrinks an attachment to 8-bit colour. `Source`, `ENCODE` and `STRETCH` are declared before this.
+// Shrinks an attachment to 8-bit colour. The prelude has `Source` and the constants.
 struct Output {
     // The bits of floats, which sort as the floats do. The lowest is inverted, so both start at 0.
     not_lowest: atomic<u32>,
@@ -8,14 +8,13 @@ struct Output {
 
 @group(0) @binding(0) var source: Source;
 @group(0) @binding(1) var<storage, read_write> output: Output;
-@group(0) @binding(2) var<uniform> size: vec2u;
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if (any(id.xy >= size)) {
+    if (any(id.xy >= SIZE)) {
         return;
     }
-    let texel = (id.xy * 2u + 1u) * textureDimensions(source) / (size * 2u);
+    let texel = (id.xy * 2u + 1u) * textureDimensions(source) / (SIZE * 2u);
     var colour = vec4f(textureLoad(source, texel, 0)).rgb;
     if (STRETCH) {
         // Depths and integers are shown in grey over their own range, which one run finds for the
@@ -34,5 +33,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if (ENCODE) {
         colour = pow(saturate(colour), vec3f(1.0 / 2.2));
     }
-    output.pixels[id.y * size.x + id.x] = pack4x8unorm(vec4f(colour, 1.0));
+    output.pixels[id.y * SIZE.x + id.x] = pack4x8unorm(vec4f(colour, 1.0));
 }

@@ -14,9 +14,9 @@ from typing import Protocol
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import LostReason
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
-from pyengine.gpu.bridge import now_ms
+from pyengine.replay.executor import Executor, Pace
 from pyengine.replay.means import Mean, combine, mean_of, median, steady_rounds
-from pyengine.replay.timer import MAX_IN_FLIGHT, MAX_TRIALS, BatchTimes
+from pyengine.replay.timer import MAX_TRIALS, BatchTimes, now_ms
 from pyengine.replay.trial import Trial
 
 #: A submit ends before it holds this much GPU work, unless one trial alone is longer.
@@ -24,7 +24,6 @@ MAX_SUBMIT_MS = 20
 #: Run even when time is up, since an interval needs them.
 MIN_ROUNDS = 5
 
-_MAX_SUBMIT_CALLS = 2000
 _FIRST_CHECK_ROUNDS = 10
 _CHECK_GROWTH = 1.5
 
@@ -57,11 +56,13 @@ class Sampler:
         timer: Timer,
         *,
         software: bool,
+        pace: Pace = Executor.pace,
         clock_ms: Callable[[], float] = now_ms,
         order: random.Random | None = None,
     ) -> None:
         self._timer = timer
         self._software = software
+        self._pace = pace
         self._clock_ms = clock_ms
         self._random = order or random.Random()
         self._lost: Counter[LostReason] = Counter()
@@ -122,7 +123,9 @@ class Sampler:
         batches = self._batches(schedule())
         try:
             while True:
-                for batch, busy_ms in itertools.islice(batches, MAX_IN_FLIGHT - len(in_flight)):
+                for batch, busy_ms in itertools.islice(
+                    batches, self._pace.in_flight - len(in_flight)
+                ):
                     in_flight.append((batch, self._timer.submit([t for _, t in batch], busy_ms)))
                 if not in_flight:
                     break
@@ -151,13 +154,13 @@ class Sampler:
         for entry in schedule:
             trial = entry[1]
             trial_ms = self._latest_ms.get(trial, self._longest_ms) + self._between_ms
-            full = len(batch) == MAX_TRIALS or calls >= _MAX_SUBMIT_CALLS
+            full = len(batch) == MAX_TRIALS or calls >= self._pace.calls_per_submit
             if batch and (full or busy_ms + trial_ms > MAX_SUBMIT_MS):
                 yield batch, busy_ms
                 batch, busy_ms, calls = [], 0, 0
             batch.append(entry)
             busy_ms += trial_ms
-            calls += len(trial.calls) + len(trial.restoring) + 3
+            calls += trial.size
         yield batch, busy_ms
 
     def _keep(self, batch: _Batch, times: BatchTimes) -> None:

@@ -1,41 +1,49 @@
 """Copies of buffers and textures, kept on the GPU so that they can be put back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping
 
-from pyengine.engine.commands import Call
-from pyengine.gpu.bridge import Js, to_js
-from pyengine.gpu.texture import Texture
+from pyengine.gpu.flags import BufferUsage, TextureUsage
+from pyengine.replay.executor import Executor, Script
+from pyengine.replay.frame import ENCODER, Call, Ref, Resource
 
 
 class Snapshot:
-    def __init__(self, device: Js, resources: Iterable[Js]) -> None:
-        self._pairs = [(resource, _twin(device, resource)) for resource in resources]
-
-    def saving(self) -> list[Call]:
-        return [call for resource, twin in self._pairs for call in _copy(resource, twin)]
-
-    def restoring(self) -> list[Call]:
-        return [call for resource, twin in self._pairs for call in _copy(twin, resource)]
-
-    def destroy(self) -> None:
-        for _, twin in self._pairs:
-            twin.destroy()
+    def __init__(self, executor: Executor, resources: Mapping[int, Resource]) -> None:
+        """A transient attachment keeps nothing, and is left out."""
+        kept = {Ref(handle): each for handle, each in resources.items() if not is_transient(each)}
+        self.twins = {ref: create_like(executor, each) for ref, each in kept.items()}
+        pairs = [(each, ref, self.twins[ref]) for ref, each in kept.items()]
+        self.saving = Script(ENCODER, [c for each, a, b in pairs for c in copying(each, a, b)])
+        self.restoring = Script(ENCODER, [c for each, a, b in pairs for c in copying(each, b, a)])
 
 
-def _twin(device: Js, resource: Js) -> Js:
-    if isinstance(resource, Texture):
-        return Texture(device.createTexture(to_js(dict(resource.descriptor))), resource.descriptor)
-    return device.createBuffer(to_js({"size": resource.size, "usage": resource.usage}))
+def is_transient(resource: Resource) -> bool:
+    return bool(resource.format and resource.usage & TextureUsage.TRANSIENT_ATTACHMENT)
 
 
-def _copy(source: Js, destination: Js) -> list[Call]:
-    if not isinstance(source, Texture):
+def create_like(executor: Executor, resource: Resource, usage: int = 0) -> Ref:
+    """One that can be copied to and from `resource`, and has `usage` too."""
+    if not resource.format:
+        usage |= BufferUsage.COPY_SRC | BufferUsage.COPY_DST
+        return executor.create("createBuffer", {"size": resource.width, "usage": usage})
+    # WebGPU requires that of a multisampled texture.
+    usage |= TextureUsage.RENDER_ATTACHMENT if resource.samples > 1 else 0
+    descriptor = {
+        "size": resource.size(0),
+        "format": resource.format,
+        "mipLevelCount": resource.levels,
+        "sampleCount": resource.samples,
+        "dimension": resource.dimension,
+        "usage": usage | TextureUsage.COPY_SRC | TextureUsage.COPY_DST,
+    }
+    return executor.create("createTexture", descriptor)
+
+
+def copying(resource: Resource, source: Ref, destination: Ref) -> Iterator[Call]:
+    if not resource.format:
         # WebGPU copies, and shaders write, whole words only.
-        return [("copyBufferToBuffer", (source, 0, destination, 0, source.size // 4 * 4))]
-    calls: list[Call] = []
-    for level in range(source.mipLevelCount):
-        depth = source.depthOrArrayLayers >> (level if source.dimension == "3d" else 0)
-        size = [max(1, side) for side in (source.width >> level, source.height >> level, depth)]
+        yield "copyBufferToBuffer", (source, 0, destination, 0, resource.width // 4 * 4)
+        return
+    for level in range(resource.levels):
         ends = [{"texture": texture, "mipLevel": level} for texture in (source, destination)]
-        calls.append(("copyTextureToTexture", tuple(to_js([*ends, size]))))
-    return calls
+        yield "copyTextureToTexture", (*ends, resource.size(level))

@@ -16,7 +16,9 @@ _SWAPS = {
 }
 
 
-def without_each_stage(empty: Trial, targets: Targets) -> dict[StageType, Trial]:
+def without_each_stage(
+    empty: Trial, targets: Targets, *, has_draws: bool
+) -> dict[StageType, Trial]:
     """For each stage that the pass has, `empty` without it.
 
     `empty` has an empty scissor: with pixels, a cleared depth would change the drawing too.
@@ -28,7 +30,7 @@ def without_each_stage(empty: Trial, targets: Targets) -> dict[StageType, Trial]
     }
     if any(attachment.get("resolveTarget") for attachment in targets):
         variants[StageType.BLIT] = targets.unresolved()
-    trials = {stage: replace(empty, descriptor=v.descriptor()) for stage, v in variants.items()}
-    if targets.work.draws:
+    trials = {stage: replace(empty, descriptor=v.descriptor) for stage, v in variants.items()}
+    if has_draws:
         trials[StageType.BINNING] = empty.prefix(0)
     return {stage: trials[stage] for stage in StageType if stage in trials}

@@ -13,14 +13,13 @@ from pyengine.capture.tiles import (
     TilesOptions,
     TilesResult,
 )
-from pyengine.engine.jobs import JobContext
-from pyengine.engine.parameters import ParameterError
+from pyengine.replay.executor import Executor, OptionError
 from pyengine.replay.grid import Split, splits
 from pyengine.replay.means import combine
 from pyengine.replay.picture import take_picture
 from pyengine.replay.sampler import Means
-from pyengine.replay.session import Session, choose_passes, is_narrow, open_session, read_options
 from pyengine.replay.stages import without_each_stage
+from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
 from pyengine.replay.targets import Targets
 from pyengine.replay.trial import NO_PIXELS
 
@@ -33,10 +32,14 @@ _MARGIN_OF_BIN = 0.03
 _MARGIN_OF_COARSE_BIN = 0.1
 
 
-async def run(context: JobContext, options: Any) -> TilesResult:
+async def run(executor: Executor, options: Any, progress: Progress) -> TilesResult:
     asked = read_options(TilesOptions, options)
-    chosen = choose_passes(context, asked.pass_name)
-    infos = context.scene.plan.passes
+    async with open_study(executor, asked.seconds, progress) as study:
+        return await _trace(study, asked)
+
+
+async def _trace(study: Study, asked: TilesOptions) -> TilesResult:
+    chosen, infos = study.choose_passes(asked.pass_name), study.frame.passes
     to_split = {
         index: splits(target.width, target.height, asked.columns, asked.rows)
         for index in chosen
@@ -44,42 +47,41 @@ async def run(context: JobContext, options: Any) -> TilesResult:
     }
     if not to_split:
         what = "This frame has no" if asked.pass_name is None else f"'{asked.pass_name}' is not a"
-        raise ParameterError(f"{what} render pass, so it has no tiles. Time its draws instead.")
+        raise OptionError(f"{what} render pass, so it has no tiles. Time its draws instead.")
     weight = len(chosen) + sum(len(grids) - 1 + _FINEST_WEIGHT for grids in to_split.values())
-    scale = len(to_split) / _PASSES_IN_DEFAULT_TIME
-    async with open_session(context, asked.seconds, scale=scale, weight=weight) as session:
-        surfaces: dict[int, Surface] = {}
+    await study.begin(scale=len(to_split) / _PASSES_IN_DEFAULT_TIME, weight=weight)
+    surfaces: dict[int, Surface] = {}
 
-        def result() -> TilesResult:
-            return TilesResult(
-                context.frame_number, tuple(surfaces.values()), session.sampler.quality
-            )
+    def result() -> TilesResult:
+        return TilesResult(
+            study.frame.recorded.number, tuple(surfaces.values()), study.sampler.quality
+        )
 
-        async def refine(index: int, finest_weight: float) -> None:
-            split = to_split[index].pop(0)
-            finest = not to_split[index]
-            grid = await _grid(
-                session, surfaces[index], split, finest_weight if finest else 1, finest=finest
-            )
-            surfaces[index] = replace(surfaces[index], grids=(*surfaces[index].grids, grid))
-            if asked.previews and any(to_split.values()):
-                session.show(result())
+    async def refine(index: int, finest_weight: float) -> None:
+        split = to_split[index].pop(0)
+        finest = not to_split[index]
+        grid = await _grid(
+            study, surfaces[index], split, finest_weight if finest else 1, finest=finest
+        )
+        surfaces[index] = replace(surfaces[index], grids=(*surfaces[index].grids, grid))
+        if asked.previews and any(to_split.values()):
+            study.show(result())
 
-        ids = _surface_ids(session, len(infos))
-        for index, name in chosen.items():
-            info = infos[index]
-            bare = Surface(index, name, info.kind, None, (), ids[index])
-            bare = replace(bare, first=index == ids.index(0), attachments=info.attachments)
-            if targets := session.frame.targets(index):
-                surfaces[index] = await _render_pass(context, session, bare, targets, asked)
-                await refine(index, _FINEST_WEIGHT)
-            else:
-                surfaces[index] = await _other_work(session, bare)
-        weights = _finest_weights([surfaces[index] for index in to_split if to_split[index]])
-        while any(to_split.values()):
-            for index in filter(to_split.get, weights):
-                await refine(index, weights[index])
-        return result()
+    ids = _surface_ids(study, len(infos))
+    for index, name in chosen.items():
+        info = infos[index]
+        bare = Surface(index, name, info.kind, None, (), ids[index])
+        bare = replace(bare, first=index == ids.index(0), attachments=info.attachments)
+        if targets := study.frame.targets(index):
+            surfaces[index] = await _render_pass(study, bare, targets, asked)
+            await refine(index, _FINEST_WEIGHT)
+        else:
+            surfaces[index] = await _other_work(study, bare)
+    weights = _finest_weights([surfaces[index] for index in to_split if to_split[index]])
+    while any(to_split.values()):
+        for index in filter(to_split.get, weights):
+            await refine(index, weights[index])
+    return result()
 
 
 def _finest_weights(surfaces: list[Surface]) -> dict[int, float]:
@@ -92,11 +94,11 @@ def _finest_weights(surfaces: list[Surface]) -> dict[int, float]:
     }
 
 
-def _surface_ids(session: Session, steps: int) -> list[int | None]:
+def _surface_ids(study: Study, steps: int) -> list[int | None]:
     known: dict[tuple[int, ...], int] = {}
     ids: list[int | None] = []
-    for targets in map(session.frame.targets, range(steps)):
-        textures = tuple(map(id, targets.textures(loaded_only=False))) if targets else ()
+    for targets in map(study.frame.targets, range(steps)):
+        textures = tuple(targets.textures(loaded_only=False)) if targets else ()
         ids.append(known.setdefault(textures, len(known)) if textures else None)
     return ids
 
@@ -106,40 +108,41 @@ def _all_within_a_share_of_the_pass(means: Means) -> bool:
     return all(is_narrow(means.of(trial), _MARGIN_OF_PASS * longest_ms) for trial in means)
 
 
-async def _other_work(session: Session, surface: Surface) -> Surface:
-    async with session.frame.at(surface.index) as whole:
-        means = await session.measure(surface.name, 1, [whole], _all_within_a_share_of_the_pass)
+async def _other_work(study: Study, surface: Surface) -> Surface:
+    with study.frame.at(surface.index) as whole:
+        means = await study.measure(surface.name, 1, [whole], _all_within_a_share_of_the_pass)
     stage = StageType.COMPUTE if surface.kind is WorkKind.COMPUTE else StageType.BLIT
     return replace(surface, alone=means.of(whole), stages=(StageTime(stage, means.of(whole)),))
 
 
 async def _render_pass(
-    context: JobContext, session: Session, surface: Surface, targets: Targets, asked: TilesOptions
+    study: Study, surface: Surface, targets: Targets, asked: TilesOptions
 ) -> Surface:
-    async with session.frame.at(surface.index, every_target=True) as whole:
-        picture = await take_picture(context.scene.device.raw, whole, targets, asked.picture_side)
+    with study.frame.at(surface.index, every_target=True) as whole:
+        picture = await take_picture(study.frame.executor, whole, targets, asked.picture_side)
         empty = whole.scissored(NO_PIXELS)
-        without = without_each_stage(empty, targets)
-        means = await session.measure(
+        without = without_each_stage(
+            empty, targets, has_draws=bool(study.frame.steps[surface.index].names)
+        )
+        means = await study.measure(
             f"{surface.name}, stages",
             1,
             [whole, empty, empty, *without.values()],
             _all_within_a_share_of_the_pass,
         )
-    first = next(iter(targets))
     return replace(
         surface,
         alone=means.of(whole),
         stages=tuple(StageTime(stage, means.of(empty, less=t)) for stage, t in without.items()),
-        layer=first["view"].descriptor.get("baseArrayLayer", 0) + first.get("depthSlice", 0),
+        layer=targets.view(next(iter(targets))).layer,
         picture=picture,
     )
 
 
 async def _grid(
-    session: Session, surface: Surface, split: Split, weight: float, *, finest: bool
+    study: Study, surface: Surface, split: Split, weight: float, *, finest: bool
 ) -> Grid:
-    async with session.frame.at(surface.index) as whole:
+    with study.frame.at(surface.index) as whole:
         empty = whole.scissored(NO_PIXELS)
         tiles = [whole.scissored(rectangle) for rectangle, _ in split.bins]
 
@@ -152,7 +155,7 @@ async def _grid(
         # The fixed cost is taken from every bin, so its error counts that many times in the sum.
         trials = [whole, *[empty] * (1 + len(tiles) // 4), *tiles]
         stage = f"{surface.name}, {split.columns}x{split.rows}"
-        means = await session.measure(stage, weight, trials, precise)
+        means = await study.measure(stage, weight, trials, precise)
     bins = tuple(
         Bin(*rectangle, base_tiles, means.of(tile, less=empty))
         for (rectangle, base_tiles), tile in zip(split.bins, tiles, strict=True)

@@ -2,24 +2,25 @@
 
 import asyncio
 import math
-from collections.abc import Sequence
+import time
+from array import array
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from pyengine.capture.model import LostReason, RawFrame
 from pyengine.frames.durations import costs_ns
 from pyengine.frames.validity import Validator
-from pyengine.gpu.bridge import Js, now_ms, to_js
 from pyengine.gpu.flags import BufferUsage
-from pyengine.replay.errors import ReplayError
-from pyengine.replay.trial import Trial, make_calls
-from pyengine.timing.ring import DEPTH, QueryRegion, Ring
+from pyengine.replay.executor import Executor, Reply, Script, Timed
+from pyengine.replay.frame import ENCODER, Ref
+from pyengine.replay.program import Program
+from pyengine.replay.trial import Trial
 
 MAX_TRIALS = 255
-MAX_IN_FLIGHT = DEPTH
-#: Two for each trial, and two for the reference.
-QUERIES = 2 * (MAX_TRIALS + 1)
 
+# Two for each trial, and two for the reference.
+_QUERIES = 2 * (MAX_TRIALS + 1)
+_QUERY_BYTES = 8
 _MAX_WORKGROUPS = 65_535
 _MAX_BALLAST = 32
 # Fifteen steps of a stock Chrome's clock, so that one reading tells a change of speed.
@@ -28,6 +29,10 @@ _WARM_UP_MS = 400
 _WARM_UP_SUBMIT_MS = 15
 # Reading a batch back and keeping its samples takes about half as long as encoding it.
 _CPU_PER_ENCODE = 1.5
+
+
+def now_ms() -> float:
+    return time.perf_counter() * 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,27 +47,21 @@ class BatchTimes:
 class BatchTimer:
     """Each batch opens with a fixed reference dispatch, whose time shows the GPU's speed."""
 
-    def __init__(self, device: Js, ring: Ring, *, keep_loaded: bool) -> None:
-        self._device = device
-        self._ring = ring
+    def __init__(self, executor: Executor, *, keep_loaded: bool) -> None:
+        self._executor = executor
         self._keep_loaded = keep_loaded
         self._validator = Validator()
         self._batches = 0
-        self._writes: dict[tuple[QueryRegion, int], Js] = {}
-        self._workgroups = 1
-        self._reference_ms = 0.0
-        code = Path(__file__).with_name("reference.wgsl").read_text(encoding="utf-8")
-        module = device.createShaderModule(to_js({"label": "GPU Lens reference", "code": code}))
-        pipeline = device.createComputePipeline(
-            to_js({"layout": "auto", "compute": {"module": module}})
-        )
-        self._sink = device.createBuffer(to_js({"size": 16, "usage": BufferUsage.STORAGE}))
-        entries = [{"binding": 0, "resource": {"buffer": self._sink}}]
-        group = device.createBindGroup(
-            to_js({"layout": pipeline.getBindGroupLayout(0), "entries": entries})
-        )
-        self._reference_state = [("setPipeline", (pipeline,)), ("setBindGroup", (0, group))]
-        self._reference_descriptor = to_js({"label": "GPU Lens reference"})
+        self._reference_ms = self._call_ms = 0.0
+        self._readbacks: list[Ref] = []
+        self._endings: dict[tuple[Ref, int], Script] = {}
+        # No label: Metal allows a process few labelled sets.
+        self._queries = executor.create("createQuerySet", {"type": "timestamp", "count": _QUERIES})
+        self._resolved = self._buffer(BufferUsage.QUERY_RESOLVE | BufferUsage.COPY_SRC)
+        self._sink = [{"buffer": self._buffer(BufferUsage.STORAGE)}]
+        self._marker = Program(executor, "../gpu/marker.wgsl").dispatch([], 1)
+        self._program = Program(executor, "reference.wgsl")
+        self._size_reference(1)
 
     @property
     def clock_step_ns(self) -> int | None:
@@ -77,63 +76,58 @@ class BatchTimer:
             short = times.reference_ns is not None and times.reference_ns < _REFERENCE_NS / 1.5
             if short and self._workgroups < _MAX_WORKGROUPS:
                 factor = min(8, _REFERENCE_NS / (times.reference_ns or 1))
-                self._workgroups = min(_MAX_WORKGROUPS, math.ceil(self._workgroups * factor))
+                self._size_reference(min(_MAX_WORKGROUPS, math.ceil(self._workgroups * factor)))
             elif now_ms() >= until_ms:
                 return
 
     def submit(self, trials: Sequence[Trial], busy_ms: float) -> asyncio.Future[BatchTimes]:
         """`busy_ms` is how long the trials are expected to occupy the GPU."""
-        ring, start_ms = self._ring, now_ms()
-        readback, region = ring.free_readback(), ring.next_region()
-        if readback is None:
-            raise RuntimeError(f"At most {MAX_IN_FLIGHT} batches may be in flight.")
-        calls = [*self._reference_state, ("dispatchWorkgroups", (self._workgroups,))]
-        reference = Trial("beginComputePass", self._reference_descriptor, calls)
-        encoder = self._device.createCommandEncoder()
-        for slot, trial in enumerate([reference, *trials]):
-            self._encode_timed(encoder, trial, region, 2 * slot)
+        items: list[Script | Timed] = [Timed(self._reference, 0, 1)]
+        for slot, trial in enumerate(trials, 1):
+            items += self._timed(trial, 2 * slot)
+        calls = sum(trial.size for trial in trials)
         if self._keep_loaded and self._reference_ms:
-            # A GPU that waits for Python to encode would lower its speed.
-            idle_ms = (now_ms() - start_ms) * _CPU_PER_ENCODE - busy_ms
-            ballast = replace(reference, descriptor=to_js({"label": "GPU Lens ballast"}))
-            for _ in range(min(_MAX_BALLAST, round(idle_ms / self._reference_ms))):
-                ballast.encode(encoder)
-        done: asyncio.Future[BatchTimes] = asyncio.get_event_loop().create_future()
-        self._batches += 1
-        frame = RawFrame(self._batches, (), (), start_ms)
+            # A GPU that waits for the encoding would lower its speed.
+            idle_ms = calls * self._call_ms * _CPU_PER_ENCODE - busy_ms
+            items += [self._ballast] * min(_MAX_BALLAST, round(idle_ms / self._reference_ms))
+        usage = BufferUsage.MAP_READ | BufferUsage.COPY_DST
+        readback = self._readbacks.pop() if self._readbacks else self._buffer(usage)
         queries = 2 * (len(trials) + 1)
-        ring.resolve(encoder, region, queries)
-        ring.copy(encoder, region, queries, readback, lambda read: self._settle(done, frame, read))
-        self._device.queue.submit(to_js([encoder.finish()]))
-        ring.map(readback)
-        return done
+        self._executor.run([*items, self._ending(readback, queries)], self._queries)
+        reply = self._executor.read(readback, queries * _QUERY_BYTES)
+        self._batches += 1
+        frame = RawFrame(self._batches, (), (), now_ms())
+        return asyncio.ensure_future(self._settle(reply, frame, readback, calls))
 
-    def dispose(self) -> None:
-        self._ring.dispose(LostReason.ABANDONED)
-        self._sink.destroy()
+    def _buffer(self, usage: int) -> Ref:
+        descriptor = {"size": _QUERIES * _QUERY_BYTES, "usage": usage}
+        return self._executor.create("createBuffer", descriptor)
 
-    def _encode_timed(self, encoder: Js, trial: Trial, region: QueryRegion, query: int) -> None:
-        make_calls(encoder, trial.restoring)
-        if trial.begin:
-            if (region, query) not in self._writes:
-                self._writes[region, query] = to_js(region.pass_writes(query))
-            trial.descriptor.timestampWrites = self._writes[region, query]
-            trial.encode(encoder)
-            return
-        marker, first = self._ring.marker, region.first_query + query
-        marker.write(encoder, marker.descriptor(region.query_set, first))
-        trial.encode(encoder)
-        marker.write(encoder, marker.descriptor(region.query_set, first + 1))
+    def _size_reference(self, workgroups: int) -> None:
+        self._workgroups = workgroups
+        self._reference = self._program.dispatch(self._sink, workgroups)
+        self._ballast = replace(self._reference, descriptor={"label": "GPU Lens ballast"})
 
-    def _settle(
-        self, done: asyncio.Future[BatchTimes], frame: RawFrame, read: Sequence[int] | LostReason
-    ) -> None:
-        if done.done():
-            return
-        if isinstance(read, LostReason):
-            done.set_exception(ReplayError(f"It stopped because {read.explanation}. Try again."))
-            return
-        frame.stamps, frame.cpu_read_ms = read, self._ring.read_at_ms
+    def _timed(self, trial: Trial, query: int) -> list[Script | Timed]:
+        restoring = [trial.restoring] if trial.restoring else []
+        if trial.on == ENCODER:
+            return [Timed(self._marker, None, query), trial, Timed(self._marker, None, query + 1)]
+        return [*restoring, Timed(trial, query, query + 1)]
+
+    def _ending(self, readback: Ref, queries: int) -> Script:
+        if (readback, queries) not in self._endings:
+            resolve = ("resolveQuerySet", (self._queries, 0, queries, self._resolved, 0))
+            copy = ("copyBufferToBuffer", (self._resolved, 0, readback, 0, queries * _QUERY_BYTES))
+            self._endings[readback, queries] = Script(ENCODER, [resolve, copy])
+        return self._endings[readback, queries]
+
+    async def _settle(
+        self, pending: Awaitable[Reply], frame: RawFrame, readback: Ref, calls: int
+    ) -> BatchTimes:
+        reply = await pending
+        self._readbacks.append(readback)
+        self._call_ms = reply.busy_ms / calls if calls else self._call_ms
+        frame.stamps, frame.cpu_read_ms = array("Q", reply.data), now_ms()
         checked = self._validator.check(frame)
         spans = checked.spans
         costs = costs_ns(spans)
@@ -142,4 +136,4 @@ class BatchTimer:
         timed = list(filter(None, spans))
         between_ns = timed[-1][1] - timed[0][0] - sum(filter(None, costs)) if timed else 0
         outcomes = [checked.lost[i] if cost is None else cost for i, cost in enumerate(costs)]
-        done.set_result(BatchTimes(costs[0], outcomes[1:], max(0, between_ns)))
+        return BatchTimes(costs[0], outcomes[1:], max(0, between_ns))

@@ -1,57 +1,46 @@
 """A trial is one thing to time: a pass, or a variant of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from pyengine.engine.commands import Call
-from pyengine.gpu.bridge import Js
+from pyengine.replay.executor import Script
+from pyengine.replay.frame import Call
 
 #: x, y, width, height
 Rectangle = tuple[int, int, int, int]
-
 NO_PIXELS: Rectangle = (0, 0, 0, 0)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Trial:
-    #: The encoder's method that begins the pass. None for a copy.
-    begin: str | None
-    #: The trial's own, since the timer writes `timestampWrites` into it.
-    descriptor: Js
-    calls: Sequence[Call]
+@dataclass(frozen=True, eq=False)
+class Trial(Script):
     #: Untimed copies that come first, and undo what earlier trials wrote to the pass's inputs.
-    restoring: Sequence[Call] = ()
+    restoring: Script | None = None
 
-    def encode(self, encoder: Js) -> None:
-        if self.begin is None:
-            make_calls(encoder, self.calls)
-            return
-        target = getattr(encoder, self.begin)(self.descriptor)
-        make_calls(target, self.calls)
-        target.end()
+    @property
+    def size(self) -> int:
+        """How many calls it takes to encode."""
+        own = sum(len(part) if isinstance(part, range) else 1 for part in self.pieces)
+        return own + 3 + (len(self.restoring.source) if self.restoring else 0)
 
     def prefix(self, count: int) -> Self:
         """Only the first `count` draws or dispatches."""
-        ends = [
-            index + 1
-            for index, (method, _) in enumerate(self.calls)
-            if method.startswith(("draw", "dispatch"))
-        ]
-        return replace(self, calls=self.calls[: ends[count - 1] if count else 0])
+        ends = [i + 1 for i, call in enumerate(self.source) if call[0].startswith(("draw", "disp"))]
+        return replace(self, parts=[range(ends[count - 1] if count else 0)])
 
     def scissored(self, rectangle: Rectangle) -> Self:
         """Every draw, held to the part of `rectangle` that lies inside its own scissor."""
-        calls = [
-            (method, _overlap(arguments, rectangle) if method == "setScissorRect" else arguments)
-            for method, arguments in self.calls
-        ]
-        return replace(self, calls=[("setScissorRect", rectangle), *calls])
 
+        def parts() -> Iterator[range | Call]:
+            yield "setScissorRect", rectangle
+            start = 0
+            for index, (method, arguments) in enumerate(self.source):
+                if method == "setScissorRect":
+                    yield from (range(start, index), (method, _overlap(arguments, rectangle)))
+                    start = index + 1
+            yield range(start, len(self.source))
 
-def make_calls(target: Js, calls: Sequence[Call]) -> None:
-    for method, arguments in calls:
-        getattr(target, method)(*arguments)
+        return replace(self, parts=list(parts()))
 
 
 def _overlap(a: Sequence[int], b: Rectangle) -> Rectangle:

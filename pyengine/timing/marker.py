@@ -7,7 +7,7 @@ from pyengine.gpu.bridge import Js, to_js
 
 class Marker:
     def __init__(self, device: Js) -> None:
-        code = Path(__file__).with_name("marker.wgsl").read_text(encoding="utf-8")
+        code = (Path(__file__).parent / "../gpu/marker.wgsl").read_text(encoding="utf-8")
         module = device.createShaderModule(to_js({"label": "GPU Lens marker", "code": code}))
         self._pipeline = device.createComputePipeline(
             to_js({"label": "GPU Lens marker", "layout": "auto", "compute": {"module": module}})

@@ -1,14 +1,8 @@
 """A scene with everything that makes replay hard. It runs in the engine's worker."""
 
-import hashlib
-import struct
-
 from pyengine import BufferUsage, ComputePass, Dispatch, Draw, RenderPass, Scene, TextureUsage
 from pyengine.engine.work import Copy, Region
-from pyengine.gpu.bridge import mapped_bytes, to_js
-from pyengine.gpu.texture import Texture
-from pyengine.replay.frozen import freeze
-from pyengine.replay.trial import make_calls
+from pyengine.gpu.bridge import to_js
 from pyengine.scenes import kit
 
 SIZE = (50, 23)
@@ -106,59 +100,3 @@ class Awkward(Scene):
         )
         each = Draw(pipeline, scissor=(0, 0, *SIZE))
         return RenderPass(name, {"colorAttachments": [kit.colour(view)]}, [each] * draws)
-
-
-async def read(device, resource):
-    texture = isinstance(resource, Texture)
-    row = -(-resource.width * 4 // 256) * 256 if texture else 0
-    size = row * resource.height if texture else resource.size
-    usage = BufferUsage.MAP_READ | BufferUsage.COPY_DST
-    buffer = device.createBuffer(to_js({"size": size, "usage": usage}))
-    encoder = device.createCommandEncoder()
-    if texture:
-        ends = [{"texture": resource}, {"buffer": buffer, "bytesPerRow": row}]
-        encoder.copyTextureToBuffer(*to_js([*ends, [resource.width, resource.height]]))
-    else:
-        encoder.copyBufferToBuffer(resource, 0, buffer, 0, size)
-    device.queue.submit(to_js([encoder.finish()]))
-    await buffer.mapAsync(1)
-    data = mapped_bytes(buffer, size)
-    buffer.destroy()
-    return data
-
-
-async def state(running):
-    """A digest of each buffer and 8-bit texture of any scene that the GPU can write."""
-    digests = []
-    for resource in running.device.resources:
-        if isinstance(resource, Texture):
-            readable = resource.format == COLOUR and resource.sampleCount == 1
-        else:
-            readable = resource.usage & BufferUsage.COPY_SRC
-        if readable:
-            digests.append(hashlib.sha1(await read(running.device.raw, resource)).hexdigest())
-    return digests
-
-
-async def take_seen(running):
-    """What the shaders saw since the last call, and the count that the scene holds."""
-    device, scene = running.device.raw, running.scene
-    not_lowest, highest, stray, pixels = struct.unpack("<4I", await read(device, scene.seen))
-    running.device.queue.writeBuffer(scene.seen, 0, bytes(16))
-    (count,) = struct.unpack("<I", await read(device, scene.count))
-    lowest = ~not_lowest & 0xFFFFFFFF
-    return {"range": [lowest, highest], "stray": stray, "pixels": pixels, "count": count}
-
-
-async def trail_after_repeats(running, repeats):
-    """The trail's green before, and after that many trials of the pass that adds to it."""
-    device, texture = running.device.raw, running.scene.trail.texture
-    index = [info.name for info in running.plan.passes].index("trail")
-    before = (await read(device, texture))[1]
-    async with freeze(running) as frame, frame.at(index) as whole:
-        encoder = device.createCommandEncoder()
-        for _ in range(repeats):
-            make_calls(encoder, whole.restoring)
-            whole.encode(encoder)
-        device.queue.submit(to_js([encoder.finish()]))
-        return before, (await read(device, texture))[1]

@@ -21,6 +21,7 @@ from pyengine.protocol import (
     StartJob,
     StepFrame,
 )
+from tests.browser.replay.conformance import CHECKS
 from webapp.host.sources.scene.source import open_scene
 from webapp.host.sources.target import SceneTarget
 
@@ -42,36 +43,27 @@ class Rig:
         self.source = source
         (self._worker,) = source.page.workers
         source.send(SetPaused(True))
-        for name in ("awkward.py", "awkward.wgsl"):
+        for name in ("awkward.py", "awkward.wgsl", "conformance.py", "in_engine.py"):
             text = Path(__file__).with_name(name).read_text()
             self._worker.evaluate("([n, t]) => pyodide.FS.writeFile(n, t)", [name, text])
-        self._worker.evaluate("pyodide.globals.set('service', service)")
-        self.python("import json, importlib; importlib.invalidate_caches()")
-        self.python("await service._fetch('timing'); import awkward")
-
-    def python(self, code):
-        return self._worker.evaluate("code => pyodide.runPythonAsync(code)", code)
+        self._worker.evaluate("pyodide.pyimport('importlib').invalidate_caches()")
 
     def ask(self, function, *arguments):
-        call = f"awkward.{function}(service.engine._running, *{arguments})"
-        return json.loads(self.python(f"json.dumps(await {call})"))
+        call = "async args => await pyodide.pyimport('in_engine').call(service.engine, ...args)"
+        return json.loads(self._worker.evaluate(call, [function, json.dumps(arguments)]))
 
-    def load(self, name, **parameters):
+    def load(self, name):
+        """A paused engine draws one frame of a new scene."""
         self.source.poll(0)
         if name == "awkward":
-            self.python("service.engine.load_scene(awkward.Awkward)")
+            self.ask("load_awkward")
         else:
-            self.source.load(SceneTarget(name, parameters))
-        self.step()
+            self.source.load(SceneTarget(name))
+        self.until(CpuFrames, lambda report: report.stream == self.source.stream.id)
 
     def step(self):
         self.source.send(StepFrame())
         self.until(CpuFrames)
-        self.python(
-            "import asyncio\n"
-            "while service.engine._loop._step: await asyncio.sleep(0.02)\n"
-            "await service.engine._loop.drained()"
-        )
 
     def until(self, kind, wanted=lambda report: True):
         reports = []
@@ -185,10 +177,12 @@ def test_every_replay_of_a_simulation_starts_from_the_same_state(rig):
     assert seen["count"] == count
 
 
-def test_every_replay_blends_onto_the_same_loaded_target(rig):
+@pytest.mark.parametrize("check", CHECKS)
+def test_executor_conforms_and_leaves_the_state_as_it_was(rig, check):
     rig.load("awkward")
-    before, after = rig.ask("trail_after_repeats", 3)
-    assert after == before + 10
+    before = rig.ask("state")
+    rig.ask("run_check", check)
+    assert rig.ask("state") == before
 
 
 def test_all_passes_at_once_with_hundreds_of_draws_grouped(rig):
@@ -207,10 +201,7 @@ def test_a_gpu_gets_ballast_while_python_encodes_and_a_software_adapter_none(rig
     rig.source.page.workers[0].evaluate(COUNT_BALLAST)
     counts = []
     for software in (True, False):
-        rig.python(
-            "import dataclasses; device = service.engine._running.device\n"
-            f"device.adapter = dataclasses.replace(device.adapter, software={software})"
-        )
+        rig.ask("pass_for_software", software)
         result = rig.result(DrawsResult, "draws", DrawsOptions("ids", QUICK))
         assert result.passes[0].alone
         counts.append(rig.source.page.workers[0].evaluate("ballast"))

@@ -16,7 +16,7 @@ STOCK_STEP = 65_536
 
 class SimulatedGpu:
     def __init__(self, true_ns, step_ns=1, slowdown=lambda now_ms: 1, fault=lambda: None):
-        self.true_ns = {Trial("pass", None, ()): ns for ns in true_ns}
+        self.true_ns = {Trial("pass", ()): ns for ns in true_ns}
         self.trials = list(self.true_ns)
         self.clock_step_ns = step_ns
         self.batches = []

@@ -25,6 +25,11 @@ CALLS = [
 ]
 
 
+def calls_of(trial):
+    parts = ([trial.source[i] for i in p] if isinstance(p, range) else [p] for p in trial.pieces)
+    return list(itertools.chain(*parts))
+
+
 def timed(mean_ms, margin_ms=0.01):
     return Estimate(mean_ms, (mean_ms - margin_ms, mean_ms + margin_ms), 10)
 
@@ -39,15 +44,15 @@ def two_bin_surface(stages=()):
 
 
 def test_a_prefix_ends_with_its_last_draw():
-    trial = Trial("beginRenderPass", None, CALLS)
-    assert [trial.prefix(count).calls for count in range(3)] == [[], CALLS[:2], CALLS]
+    trial = Trial("beginRenderPass", CALLS)
+    assert [calls_of(trial.prefix(count)) for count in range(3)] == [[], CALLS[:2], CALLS]
 
 
 @pytest.mark.parametrize(
     ("tile", "inside"), [((0, 0, 16, 16), (10, 10, 6, 6)), ((30, 0, 16, 16), NO_PIXELS)]
 )
 def test_a_tile_is_cut_to_each_draws_own_scissor(tile, inside):
-    calls = Trial("beginRenderPass", None, CALLS).scissored(tile).calls
+    calls = calls_of(Trial("beginRenderPass", CALLS).scissored(tile))
     assert [arguments for method, arguments in calls if method == "setScissorRect"] == [
         tile,
         inside,

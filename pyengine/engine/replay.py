@@ -1,0 +1,147 @@
+"""Replay of a scene: its plan as a recorded frame, and its resources kept meanwhile."""
+
+from collections.abc import Mapping
+from numbers import Number
+from typing import Any
+
+from pyengine.engine.executor import DeviceExecutor
+from pyengine.engine.jobs import JobContext
+from pyengine.engine.parameters import ParameterError
+from pyengine.engine.plan import Step as PlanStep
+from pyengine.engine.running import RunningScene
+from pyengine.engine.work import ComputePass, Copy, RenderPass
+from pyengine.gpu.bridge import Js, Wrapper, to_js
+from pyengine.gpu.flags import BufferUsage, TextureUsage
+from pyengine.gpu.texture import Screen, Texture
+from pyengine.gpu.texture import View as TextureView
+from pyengine.replay.executor import OptionError, ReplayError
+from pyengine.replay.frame import COMPUTE, ENCODER, RENDER, RecordedFrame, Ref, Resource, Step, View
+from pyengine.replay.jobs import JOBS
+from pyengine.replay.snapshot import Snapshot
+
+
+async def run(context: JobContext, options: Any) -> Any:
+    if context.running is None:
+        raise ParameterError("No scene is running, so there is no frame to replay.")
+    executor = SceneExecutor(context.running, context.frame_number)
+    try:
+        return await JOBS[context.name](executor, options, context.progress)
+    except OptionError as error:
+        raise ParameterError(str(error)) from None
+
+
+class SceneExecutor(DeviceExecutor):
+    """The frame begins with what the scene's last frame left."""
+
+    def __init__(self, running: RunningScene, frame_number: int) -> None:
+        super().__init__(running.device.raw)
+        self._running = running
+        self._frame = RecordedFrame(frame_number, running.device.adapter, [])
+        #: By id, with the object itself so that its id is not used again.
+        self._refs: dict[int, tuple[Js, Ref]] = {}
+        self._screen: TextureView | None = None
+
+    async def freeze(self) -> RecordedFrame:
+        frame = self._frame
+        if frame.number < 0:
+            raise ReplayError("The scene has not drawn a frame yet. Try again once it has.")
+        # A bind group does not tell what is in it, so any pass may write any storage resource.
+        storage = tuple(self._written(r) for r in self._running.device.resources if _is_storage(r))
+        frame.steps.extend(self._step(step, storage) for step in self._running.plan.steps)
+        saved = Snapshot(self, frame.resources)
+        restoring = self.define(saved.restoring)
+        self.run([saved.saving])
+        # Nothing is put back until the copies are known to exist.
+        await self.read()
+        self.rewinding = [restoring]
+        return frame
+
+    def _step(self, step: PlanStep, storage: tuple[int, ...]) -> Step:
+        work = step.work
+        if isinstance(work, Copy):
+            ends = [
+                a.get("texture", a.get("buffer")) if isinstance(a, Mapping) else a
+                for a in work.arguments
+            ]
+            *_, destination = (end for end in ends if hasattr(end, "usage"))
+            if isinstance(destination, Texture) or not destination.usage & BufferUsage.MAP_READ:
+                self._written(destination)
+            return Step(ENCODER, [(work.method, self._plain(work.arguments))], None, step.info)
+        calls = [(method, self._plain(arguments)) for method, arguments in step.calls]
+        descriptor = {"label": work.name}
+        if isinstance(work, ComputePass):
+            names = tuple(item.name for item in work.dispatches)
+            return Step(COMPUTE, calls, descriptor, step.info, storage, names)
+        descriptor |= self._attachments(
+            work, step.info.attachments[0].width, step.info.attachments[0].height
+        )
+        return Step(
+            RENDER, calls, descriptor, step.info, storage, tuple(d.name for d in work.draws)
+        )
+
+    def _attachments(self, work: RenderPass, width: int, height: int) -> dict[str, Any]:
+        def view(given: Js) -> Ref:
+            if isinstance(given, Screen):
+                given = self._screen = self._screen or self._stand_in(given, width, height)
+            shown = given.createView() if isinstance(given, Texture) else given
+            level, layer = (shown.descriptor.get(m, 0) for m in ("baseMipLevel", "baseArrayLayer"))
+            ref = self._ref(shown)
+            self._frame.views[ref.handle] = View(
+                self._written(shown.texture), shown.format, level, layer
+            )
+            return ref
+
+        def attachment(members: Mapping[str, Any] | None) -> dict[str, Any] | None:
+            given = {m: value for m, value in (members or {}).items() if value is not None}
+            views: dict[str, Ref] = {
+                m: view(given[m]) for m in ("view", "resolveTarget") if m in given
+            }
+            return {**given, **views} or None
+
+        descriptor = dict(work.descriptor)
+        descriptor["colorAttachments"] = [*map(attachment, descriptor.get("colorAttachments", ()))]
+        descriptor["depthStencilAttachment"] = attachment(descriptor.get("depthStencilAttachment"))
+        plain: dict[str, Any] = self._plain(descriptor)
+        return plain
+
+    def _stand_in(self, screen: Screen, width: int, height: int) -> TextureView:
+        """The canvas's own texture lasts for one animation frame, and may have been resized."""
+        usage = TextureUsage.RENDER_ATTACHMENT | TextureUsage.COPY_SRC | TextureUsage.COPY_DST
+        members = {
+            "label": "screen",
+            "size": [width, height],
+            "format": screen.format,
+            "usage": usage,
+        }
+        texture = Texture(self._device.createTexture(to_js(members)), members)
+        self._made[self._ref(texture).handle] = texture
+        return texture.createView()
+
+    def _written(self, resource: Js) -> int:
+        handle, r = self._ref(resource).handle, resource
+        if isinstance(r, Texture):
+            shape = (r.height, r.depthOrArrayLayers, r.format, r.mipLevelCount, r.sampleCount)
+            self._frame.resources[handle] = Resource(r.label, r.usage, r.width, *shape, r.dimension)
+        else:
+            self._frame.resources[handle] = Resource(r.label, r.usage, r.size)
+        return handle
+
+    def _plain(self, value: Any) -> Any:
+        if value is None or isinstance(value, str | Number | Ref):
+            return value
+        if isinstance(value, Mapping):
+            return {key: self._plain(item) for key, item in value.items()}
+        return (
+            tuple(map(self._plain, value)) if isinstance(value, list | tuple) else self._ref(value)
+        )
+
+    def _ref(self, thing: Js) -> Ref:
+        if id(thing) not in self._refs:
+            self._refs[id(thing)] = thing, Ref(len(self._refs) + 2)
+            self.objects[len(self._refs) + 1] = thing.raw if isinstance(thing, Wrapper) else thing
+        return self._refs[id(thing)][1]
+
+
+def _is_storage(resource: Js) -> bool:
+    flag = TextureUsage.STORAGE_BINDING if isinstance(resource, Texture) else BufferUsage.STORAGE
+    return bool(resource.usage & flag)
