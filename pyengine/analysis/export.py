@@ -12,6 +12,7 @@ from typing import NamedTuple
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.capture import codec
 from pyengine.capture.file import bulk_allocation
+from pyengine.capture.labels import spelled_out
 from pyengine.frames.durations import frame_totals
 from pyengine.frames.timeline import Region, align, assign_lanes, event_tree, pass_events, walk
 from pyengine.frames.validity import CheckedFrame, Validator
@@ -30,6 +31,9 @@ _NOT_TEXT = re.compile(
     r"[\W\d]|(true|false)\s*$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d",
     re.IGNORECASE,
 )
+# Where the separator is taken to be a semicolon or a tab, quotes do not hold a label together, and
+# each piece begins a cell. A bare number at the label's end has nothing in it to compute.
+_FORMULA_PIECE = re.compile(r'(?<=[;\t\n])(?=[ "]*[=+\-@](?!\d*\Z))')
 
 
 class _Slice(NamedTuple):
@@ -160,7 +164,6 @@ def csv_table(recorder: Recorder) -> str:
     text = io.StringIO()
     text.write("\ufeff")
     csv.writer(text).writerow(_CSV_COLUMNS)
-    # Quotes keep a label in one cell even where the separator is taken to be a semicolon.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     for history in recorder.streams:
         writer.writerows(_csv_rows(history))
@@ -183,4 +186,5 @@ def _csv_rows(history: StreamHistory) -> Iterator[tuple[object, ...]]:
 
 
 def _as_text(label: str) -> str:
+    label = _FORMULA_PIECE.sub("'", spelled_out(label, keep="\t\n"))
     return f"'{label}" if _NOT_TEXT.match(label) else label

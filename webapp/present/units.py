@@ -2,17 +2,14 @@
 
 import html
 import math
-import unicodedata
 from collections.abc import Sequence
 
+from pyengine.capture.labels import spelled_out
 from webapp.present.model import NAME_LIMIT, Cell, Name
 
 MISSING = "\N{EN DASH}"
 MICROSECONDS = "\N{MICRO SIGN}s"
 TIMES = "\N{MULTIPLICATION SIGN}"
-
-_UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
-_REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 def shortened(text: str, limit: int = 80) -> str:
@@ -26,18 +23,7 @@ def escaped(text: str, limit: int = 300) -> str:
 
 def plain(text: str, limit: int | None = None) -> str:
     """One line that cannot steer a terminal: control codes are spelled out, as in Python."""
-    shown = "".join(
-        ascii(character)[1:-1] if _steers(character) else character
-        for character in (text if limit is None else text[: limit + 1])
-    )
-    return shown if limit is None else shortened(shown, limit)
-
-
-def _steers(character: str) -> bool:
-    return (
-        unicodedata.category(character) in _UNPRINTABLE
-        or unicodedata.bidirectional(character) in _REORDERING
-    )
+    return spelled_out(text) if limit is None else shortened(spelled_out(text[: limit + 1]), limit)
 
 
 def cell_text(cell: Cell) -> str:

@@ -46,6 +46,21 @@ def test_other_labels_come_back_as_they_were(label):
     assert csv_rows([frame([(0, 1)], passes=layout(label))])[0]["name"] == label
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    "label", ["a;=1+1;b", "a;=1+1", "a\t@SUM(A1)", "a\n-1+1", 'a;"=1;b', "a; +A1;", "a\r=1+1"]
+)
+def test_no_piece_of_a_label_is_a_formula_whatever_the_separator(label, separator):
+    text = csv_table(through_a_file([frame([(0, 1)], passes=layout(label))]))
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+    assert not [cell for row in rows for cell in row if cell.lstrip(' "').startswith(tuple("=+-@"))]
+
+
+def test_control_codes_in_a_label_are_spelled_out_in_csv():
+    (row,) = csv_rows([frame([(0, 1)], passes=layout("a\x1b[2J\x9b\u202e"))])
+    assert row["name"] == "a\\x1b[2J\\x9b\\u202e"
+
+
 def test_lost_pass_has_empty_cells_and_a_reason():
     rows = csv_rows([frame([(0, 4), (3, 1), (2, 6)])])
     assert [(row["cost_ns"], row["lost"]) for row in rows] == [

@@ -1,0 +1,11 @@
+"""Users' labels, wherever a control code would be obeyed instead of shown."""
+
+import re
+
+# Control codes, line separators, the codes that reorder text, and halves of surrogate pairs.
+_STEERING = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def spelled_out(text: str, keep: str = "") -> str:
+    """Each such character, but those in `keep`, as Python would write it."""
+    return _STEERING.sub(lambda code: code[0] if code[0] in keep else ascii(code[0])[1:-1], text)
