@@ -1,6 +1,6 @@
 """Each pass's change from A to B, and what the gate makes of it."""
 
-import math
+from collections.abc import Iterator
 
 from pyengine.compare.gate import Gate
 from pyengine.compare.verdicts import Change, Comparison, Outcome, Verdict
@@ -23,6 +23,8 @@ from webapp.present.units import MISSING, shortened
 _TONES = {Verdict.SLOWER: Tone.BAD, Verdict.FASTER: Tone.GOOD, Verdict.UNCLEAR: Tone.DOUBT}
 _MAX_NAMED = 3
 _WIDEST_SCALE_PCT = 100
+# A bound beyond this comes of too few rounds, and its digits mean nothing.
+_LARGEST_BOUND_PCT = 1000
 
 
 def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
@@ -68,6 +70,7 @@ def _scale_pct(comparison: Comparison) -> float:
 
 def notes(comparison: Comparison) -> list[str]:
     lines = [f"Same means within {comparison.threshold_pct:g}% either way.", *comparison.notes]
+    lines += _why_unclear(comparison)
     if len(comparison.passes) > MAX_ROWS:
         lines.append(f"{MAX_ROWS} of {len(comparison.passes):,} passes are shown; JSON has all.")
     return lines
@@ -85,16 +88,42 @@ def _row(name: Cell, change: Change, scale: float, band: float) -> Row:
     marks = [mark("band", -band, band)]
     if change.ci95_pct and change.change_pct is not None:
         marks += [mark("range", *change.ci95_pct), mark("point", *[change.change_pct] * 2)]
-    interval = " to ".join(map(_signed, change.ci95_pct)) if change.ci95_pct else MISSING
+    interval = _interval(change.ci95_pct, change)
     figures = time(change.a_ms), time(change.b_ms), _signed(change.change_pct), interval
     tone = _TONES.get(change.verdict, Tone.PLAIN)
     return Row([name, change.verdict.value, *figures], tone, marks)
 
 
 def _signed(pct: float | None) -> str:
-    if pct is None:
+    return MISSING if pct is None else f"{pct:+,.1f}%"
+
+
+def _interval(bounds: tuple[float, float] | None, change: Change) -> str:
+    if bounds is None:
         return MISSING
-    return "no limit" if math.isinf(pct) else f"{pct:+.1f}%"
+    low, high = bounds
+    largest = max(_LARGEST_BOUND_PCT, 10 * (change.change_pct or 0))
+    return f"{_signed(low)} to {'no limit' if high > largest else _signed(high)}"
+
+
+def _why_unclear(comparison: Comparison) -> Iterator[str]:
+    """Where the interval in the table looks clear. The other one decides."""
+    doubted = [
+        f"{shortened(c.name, NAME_LIMIT)} ({_interval(c.alarm_pct, c)})"
+        for c in (*comparison.passes, comparison.total)
+        if c.verdict is Verdict.UNCLEAR and c.ci95_pct and c.alarm_pct
+        if c.alarm_pct[0] <= 0 <= c.alarm_pct[1] and not c.ci95_pct[0] <= 0 <= c.ci95_pct[1]
+    ]
+    if doubted:
+        yield (
+            "Slower and faster need a wider interval than the one shown, to allow for chance "
+            f"among all the passes. That one still includes no change for: {_listed(doubted)}."
+        )
+
+
+def _listed(items: list[str]) -> str:
+    more = f" and {len(items) - _MAX_NAMED} more" if len(items) > _MAX_NAMED else ""
+    return ", ".join(items[:_MAX_NAMED]) + more
 
 
 def _gate_words(comparison: Comparison) -> str:
@@ -102,13 +131,12 @@ def _gate_words(comparison: Comparison) -> str:
     if overall is Gate.PASS:
         return f"PASS: no pass that gates, nor the total, is more than {limit} slower."
     deciding = [change for change in comparison.gating if change.gate is overall]
-    names = ", ".join(shortened(change.name, NAME_LIMIT) for change in deciding[:_MAX_NAMED])
-    if len(deciding) > _MAX_NAMED:
-        names += f" and {len(deciding) - _MAX_NAMED} more"
+    names = _listed([shortened(change.name, NAME_LIMIT) for change in deciding])
     if overall is Gate.FAIL:
         return f"FAIL: more than {limit} slower: {names}."
     detectable = [change.detectable_pct for change in deciding if change.detectable_pct is not None]
-    reach = "There is too little usable data to detect a change of any size."
-    if len(detectable) == len(deciding):
-        reach = f"This run could have detected a slowing of about {max(detectable):.3g}% or more."
+    reach = "There is too little usable data to detect a change of any likely size."
+    if len(detectable) == len(deciding) and max(detectable) < _LARGEST_BOUND_PCT:
+        about = float(f"{max(detectable):.3g}")
+        reach = f"This run could have detected a slowing of about {about:g}% or more."
     return f"UNDECIDED at {limit}: {names}. {reach} Measure for longer, or on a quieter machine."

@@ -179,3 +179,13 @@ def test_gate_never_passes_while_a_pass_has_no_time():
     verdicts = [change.verdict for change in (*comparison.passes, comparison.total)]
     assert verdicts == [Verdict.SAME, Verdict.UNCLEAR, Verdict.UNCLEAR]
     assert comparison.gate is Gate.UNDECIDED
+
+
+@pytest.mark.parametrize("gating", [True, False])
+@pytest.mark.parametrize("streams", [[], [[]]], ids=["no stream", "no frame"])
+def test_one_empty_round_does_not_keep_a_clear_case_from_stopping(streams, gating):
+    turns = simulate(np.random.default_rng(3), "none", factors=1.5, noise=0.02)
+    turns[3] = (turns[3][0], Turn.of(streams))
+    turns[5] = (Turn.of(streams), Turn.of(streams))
+    comparison, rounds = run(turns, gating=gating)
+    assert (comparison.gate, rounds) == (Gate.FAIL, 12)

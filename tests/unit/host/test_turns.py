@@ -54,3 +54,12 @@ def test_side_that_cannot_take_its_turn_says_why(monkeypatch, running, cause):
     monkeypatch.setattr(turns, "_TIMEOUT_S", 0.3)
     with pytest.raises(HostError, match=cause):
         Side("a", ScriptedSource(running)).start()
+
+
+def test_side_that_hangs_is_named():
+    class Hung(ScriptedSource):
+        def poll(self, wait_s):
+            raise HostError("The page stopped submitting GPU work.")
+
+    with pytest.raises(HostError, match=r"^B \(new.html\): The page stopped"):
+        Side("B (new.html)", Hung([])).start()

@@ -1,5 +1,6 @@
 """From two targets, or two capture files, to the outcome of their comparison."""
 
+import dataclasses
 from pathlib import Path
 
 from pyengine.compare.captures import Incomparable, compare_recordings
@@ -9,7 +10,7 @@ from webapp.host.sources.opener import Setup, start_opener
 from webapp.host.sources.target import Target
 from webapp.host.tasks.captures import open_capture
 from webapp.host.tasks.interleave import interleave
-from webapp.host.tasks.turns import Side
+from webapp.host.tasks.turns import Side, blaming
 
 
 def compare_files(a: Path, b: Path, *, threshold_pct: float, force: bool) -> Outcome:
@@ -30,8 +31,10 @@ def compare_targets(
     """Both run in one browser. A is paused, and off the GPU, before B begins to load."""
     with start_opener(setup) as opener:
         sides = []
-        for target in (a, b):
-            source = opener.open(target)
-            sides.append(Side(str(target), source))
+        for letter, target in (("A", a), ("B", b)):
+            name = f"{letter} ({target})"
+            with blaming(name):
+                sides.append(Side(name, opener.open(target)))
             sides[-1].start()
-        return interleave(*sides, threshold_pct=threshold_pct, gating=gating, seconds=seconds)
+        outcome = interleave(*sides, threshold_pct=threshold_pct, gating=gating, seconds=seconds)
+    return dataclasses.replace(outcome, a=str(a), b=str(b))

@@ -1,12 +1,14 @@
 """Lets one of two sources run at a time, for a short turn."""
 
+import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import (
     Capability,
+    Command,
     CpuFrames,
     Frames,
     Hello,
@@ -34,6 +36,15 @@ _TIMEOUT_S = 30
 StreamFrames = list[list[CheckedFrame]]
 
 
+@contextlib.contextmanager
+def blaming(side: str) -> Iterator[None]:
+    """A source's own errors speak of "the page" or "the scene", and a comparison has two."""
+    try:
+        yield
+    except HostError as error:
+        raise type(error)(f"{side}: {error}") from error
+
+
 class Side:
     """One target of a comparison. Between turns it is paused, with nothing left on the GPU."""
 
@@ -55,17 +66,17 @@ class Side:
 
     def start(self) -> None:
         """Run until timing works, then pause."""
-        self._source.send(SetTiming(True))
+        self._send(SetTiming(True))
         self.run(0)
 
     def unpace(self) -> None:
         """From now on, a scene's frames do not wait for the display."""
-        self._source.send(LeaveDisplay(paced=False))
+        self._send(LeaveDisplay(paced=False))
 
     def run(self, seconds: float) -> StreamFrames:
         """Run freely for this long, or until a frame has a time."""
         self._frames = {}
-        self._source.send(SetPaused(False))
+        self._send(SetPaused(False))
         self._receive_for(seconds, lambda: False)
         self._wait_for(
             lambda: any(f.has_time for frames in self._frames.values() for f in frames),
@@ -78,19 +89,23 @@ class Side:
     def step(self) -> list[CheckedFrame]:
         """Draw one frame of a scene."""
         self._frames = {}
-        self._source.send(StepFrame())
+        self._send(StepFrame())
         # Asking the browser for reports takes the processor from the frame's first pass.
         time.sleep(_QUIET_S)
         self._wait_for(lambda: bool(self._frames), "drew no frame")
         return [frame for frames in self._frames.values() for frame in frames]
 
     def _pause(self) -> None:
-        self._source.send(SetPaused(True))
+        self._send(SetPaused(True))
         self._wait_for(lambda: self._paused, "did not pause")
         if Capability.SETTLED_PAUSE not in self.capabilities:
             # It says so at once, and its last frames are not known here until the next batch.
             self._receive_for(_BATCH_S, lambda: self._batches > 0)
             self._wait_for(lambda: self._returned_ms >= self._submitted_ms, "did not finish")
+
+    def _send(self, command: Command) -> None:
+        with blaming(self.name):
+            self._source.send(command)
 
     def _receive_for(self, seconds: float, enough: Callable[[], bool]) -> None:
         end = time.monotonic() + seconds
@@ -106,7 +121,9 @@ class Side:
             )
 
     def _receive(self, wait_s: float) -> None:
-        for report in self._source.poll(wait_s):
+        with blaming(self.name):
+            reports = self._source.poll(wait_s)
+        for report in reports:
             taken = self.recorder.feed(report)
             match report:
                 case Hello(capabilities):
@@ -124,4 +141,5 @@ class Side:
                     self._paused, self._batches = report.paused, 0
                     self.size = (report.width, report.height)
                 case Problem():
-                    raise problem_error(report)
+                    with blaming(self.name):
+                        raise problem_error(report)
