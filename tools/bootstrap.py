@@ -46,10 +46,10 @@ def install(with_tools: bool) -> None:
         )
     for stale in VENV.glob("installed-*"):
         stale.unlink()
-    say("Installing GPU Lens and its dependencies into .venv")
+    say("Installing GPU Lens and its dependencies into .venv, which may take a minute")
     project = ".[dev]" if with_tools else "."
     pip: list[str | Path] = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
-    step("install the dependencies", [*pip, "--editable", project])
+    step("install the dependencies", [*pip, "--quiet", "--editable", project])
     marker.with_name(marker.name.removesuffix("-dev")).touch()
     marker.touch()
 
