@@ -1,9 +1,14 @@
 import http.client
+from pathlib import PurePosixPath, PureWindowsPath
 from urllib.parse import urlsplit
 
 import pytest
 
+from webapp.host.site.paths import requested
 from webapp.host.site.server import PortInUseError, serve_folder
+
+HIDDEN = [".env", ".git/config", "page/.env.local", ".output/index.html", "node_modules/x/.npmrc"]
+SHOWN = ["node_modules/.pnpm/three/index.js", ".well-known/origin", "a.b/c..js"]
 
 
 @pytest.fixture(scope="module")
@@ -16,6 +21,10 @@ def folder(tmp_path_factory):
     (site / "page/index.html").write_text("page")
     for name in ("a.mjs", "a.wasm", "影 b.js"):
         (site / name).write_text(name, encoding="utf-8")
+    for name in HIDDEN + SHOWN:
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_text(name)
+    (site / "settings").symlink_to(site / ".env")
     (site / "link.txt").symlink_to(parent / "secret.txt")
     (site / "linked").mkdir()
     (site / "linked/index.html").symlink_to(parent / "secret.txt")
@@ -86,6 +95,38 @@ def test_only_this_machines_own_names_are_answered(url, host, status):
 )
 def test_nothing_but_the_folders_own_files_is_served(url, path):
     assert ask(url, path)[0] == 404
+
+
+@pytest.mark.parametrize("name", [*HIDDEN, "%2eenv", "page/../.env", "./.env", "settings"])
+def test_hidden_files_are_not_served(url, name):
+    assert ask(url, f"/{name}")[0] == 404
+
+
+@pytest.mark.parametrize("name", SHOWN)
+def test_hidden_folders_that_pages_load_from_are_served(url, name):
+    assert ask(url, f"/{name}")[::2] == (200, name)
+
+
+def test_a_page_in_a_hidden_folder_is_served_but_no_other_hidden_file(folder):
+    with serve_folder(folder, home=folder.resolve() / ".output") as url:
+        assert [ask(url, path)[0] for path in ("/.output/", "/a.mjs", "/.env")] == [200, 200, 404]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(r"/\\name\share\a", "/%5C%5Cname%5Cshare", r"/a/\\?\UNC\name\share", r"/..\a"),
+        *("/C:/a", "/a/D:b", "/a.js::$DATA", "/NUL", "/a/com1.js", "/.. /a", "/a/../../b"),
+    ],
+)
+def test_on_windows_shares_drives_and_devices_are_refused_by_their_names_alone(path):
+    assert requested(PureWindowsPath("C:/site"), path) is None
+
+
+def test_a_path_is_joined_below_the_folder_on_each_system():
+    windows, posix = PureWindowsPath("C:/site"), PurePosixPath("/site")
+    assert requested(windows, "//name/share/console.js") == windows / "name/share/console.js"
+    assert requested(posix, "/12%3A30/nul") == posix / "12:30/nul"
 
 
 def test_an_absolute_path_is_taken_as_inside_the_folder(url, folder):

@@ -58,6 +58,10 @@ class PageFlags:
     steps: Annotated[
         Path | None, Option(metavar="FILE.py", help="Playwright steps to run on the page first.")
     ] = None
+    time_steps: Annotated[
+        bool | None,
+        Option("--time-steps", help="Also time what is submitted during the steps and waits."),
+    ] = None
     timeout: Annotated[
         float | None,
         Option(metavar="S", help="How long to wait for a page to load, or for its next frame."),

@@ -15,9 +15,9 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from webapp.host.errors import InputError
+from webapp.host.site.paths import is_public, requested
 
 _ADDRESS = "127.0.0.1"
 # Any other name could be a web page's own, pointed at this machine to read the files. The port is
@@ -39,6 +39,7 @@ _TYPES = {
     ".svg": "image/svg+xml",
     ".wasm": "application/wasm",
     ".wgsl": "text/wgsl",
+    ".xhtml": "application/xhtml+xml",
 }
 
 
@@ -47,12 +48,16 @@ class PortInUseError(InputError):
 
 
 @contextlib.contextmanager
-def serve_folder(folder: Path, port: int = 0, *, isolated: bool = True) -> Iterator[str]:
+def serve_folder(
+    folder: Path, port: int = 0, *, isolated: bool = True, home: Path | None = None
+) -> Iterator[str]:
     """Serve in the background, and yield the URL, which ends in a slash. Port 0 is any free one.
 
     Other people's pages need `isolated=False`: isolation would block what they load from elsewhere.
+    Hidden files are not served, but for the way down to `home`, the page's own folder.
     """
-    handler = functools.partial(_Handler, folder.resolve(), _ISOLATION if isolated else {})
+    root = folder.resolve()
+    handler = functools.partial(_Handler, root, home or root, _ISOLATION if isolated else {})
     try:
         server = _Server((_ADDRESS, port), handler)
     except OSError as error:
@@ -84,8 +89,11 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def __init__(self, root: Path, extra_headers: dict[str, str], *arguments: Any) -> None:
+    def __init__(
+        self, root: Path, home: Path, extra_headers: dict[str, str], *arguments: Any
+    ) -> None:
         self._root = root
+        self._home = home
         self._extra_headers = extra_headers
         super().__init__(*arguments)
 
@@ -95,7 +103,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         path, mark, query = self.path.partition("?")
         try:
-            found = self._inside(self._root / unquote(path).lstrip("/"))
+            found = self._inside(requested(self._root, path))
             if not found.is_dir():
                 self._send_file(found)
             elif path.endswith("/"):
@@ -120,11 +128,13 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, format: str, *args: Any) -> None:
         """Requests are not logged."""
 
-    def _inside(self, path: Path) -> Path:
-        resolved = path.resolve()
-        if not resolved.is_relative_to(self._root) or not (resolved.is_file() or resolved.is_dir()):
-            raise FileNotFoundError(path)
-        return resolved
+    def _inside(self, path: Path | None) -> Path:
+        if path and is_public(path, self._root, self._home):
+            # A link, or a short name on Windows, may stand for something else.
+            found = path.resolve()
+            if is_public(found, self._root, self._home) and (found.is_file() or found.is_dir()):
+                return found
+        raise FileNotFoundError(path)
 
     def _send_file(self, path: Path) -> None:
         with path.open("rb") as file:

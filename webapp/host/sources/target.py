@@ -10,6 +10,14 @@ from urllib.parse import parse_qsl, urlencode
 from pyengine.protocol import SceneFiles
 from webapp.host.errors import InputError
 
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+# As a development server's address is typed: this machine, or any host with a port.
+_ADDRESS = re.compile(
+    r"(([\w-]+\.)*localhost|[0-9]{1,3}(\.[0-9]{1,3}){3}|\[[0-9a-f:]+\]|[\w.-]{2,}(?=:))"
+    r"(:[0-9]{1,5})?([/?#].*)?",
+    re.IGNORECASE,
+)
+
 
 @dataclass(frozen=True, slots=True)
 class SceneTarget:
@@ -44,20 +52,34 @@ def parse_target(text: str) -> Target:
     name, _, query = text.partition("?")
     if name in SCENE_NAMES:
         return SceneTarget(name, _parse_parameters(query))
+    # Unlike Path.exists, this is simply false for a name that no file could have.
+    exists = any(map(os.path.exists, (text, name, name.partition("#")[0])))
+    if not exists and _ADDRESS.fullmatch(text):
+        return PageTarget(f"http://{text}")
     if scene_file := split_scene_file(text):
         from webapp.host.sources.scene.files import SceneReader
 
         return SceneTarget(*scene_file, SceneReader(Path(scene_file[0])).read())
-    # Unlike Path.exists, this is simply false for a name that no file could have.
-    if any(os.path.exists(path) for path in (text, name, name.partition("#")[0])):  # noqa: PTH110
+    if exists:
         return PageTarget(text)
-    if Path(name).suffix.lower() in (".html", ".htm"):
+    if Path(name).suffix.lower() in PAGE_SUFFIXES:
         raise InputError(f"There is no file {name}.")
     close = difflib.get_close_matches(name.lower(), SCENE_NAMES, n=1)
     raise InputError(
         f"'{name}' is not a scene, a file, a folder or a URL that starts with http:// or https://. "
         + (f"Did you mean {close[0]}?" if close else f"The scenes are {', '.join(SCENE_NAMES)}.")
     )
+
+
+def is_capture(text: str) -> bool:
+    """A capture may have been renamed, so any file that is no page and no scene counts as one."""
+    from pyengine.scenes import SCENE_NAMES
+
+    suffix = Path(text).suffix.lower()
+    if text in SCENE_NAMES or suffix in (*PAGE_SUFFIXES, ".py") or "://" in text:
+        return False
+    # Unlike Path.is_file, this is simply false for a name that no file could have.
+    return suffix == ".gpulens" or os.path.isfile(text)  # noqa: PTH113
 
 
 def split_scene_file(text: str) -> tuple[str, dict[str, str]] | None:

@@ -1,7 +1,6 @@
 """`gpulens compare`."""
 
 import math
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -50,7 +49,7 @@ def compare(
     from pyengine.compare.verdicts import DEFAULT_THRESHOLD_PCT
     from webapp.host.output.markdown import comparison_markdown
     from webapp.host.output.report_json import comparison_json
-    from webapp.host.sources.target import parse_target
+    from webapp.host.sources.target import is_capture, parse_target
     from webapp.host.tasks.compare import compare_files, compare_targets
     from webapp.present.comparison import sections
 
@@ -60,17 +59,18 @@ def compare(
         raise InputError("Give either --json or --markdown, not both.")
     check_seconds(seconds)
 
-    if _is_capture(a) and _is_capture(b):
+    if is_capture(a) and is_capture(b):
         given = {"--seconds": seconds, "--size": size, "--stock-clock": browser.stock_clock or None}
         refuse(page.by_flag() | given, "does not apply, because these are captures")
         outcome = compare_files(Path(a), Path(b), threshold_pct=threshold, force=force)
     else:
         for capture, other in ((a, b), (b, a)):
-            if _is_capture(capture):
+            if is_capture(capture):
                 raise InputError(
                     f"{capture} is a capture, but there is no capture named {other}. "
                     "Give two captures, or two targets."
                 )
+        refuse({"--time-steps": page.time_steps}, "does not apply, because compare times rounds")
         targets = parse_target(a), parse_target(b)
         setup, seconds = parse_setup(targets, browser, size, page), seconds or DEFAULT_SECONDS
         outcome = compare_targets(
@@ -85,17 +85,6 @@ def compare(
         show(sections(outcome, gating=gating))
     if gating:
         exit_unless_passed(outcome.comparison.gate)
-
-
-def _is_capture(text: str) -> bool:
-    """A capture may have been renamed, so any file that is no page and no scene counts as one."""
-    from pyengine.scenes import SCENE_NAMES
-
-    suffix = Path(text).suffix.lower()
-    if text in SCENE_NAMES or suffix in (".html", ".htm", ".py") or "://" in text:
-        return False
-    # Unlike Path.is_file, this is simply false for a name that no file could have.
-    return suffix == ".gpulens" or os.path.isfile(text)  # noqa: PTH113
 
 
 def _parse_percent(text: str) -> float:

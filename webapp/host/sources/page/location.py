@@ -10,6 +10,7 @@ from urllib.request import url2pathname
 
 from webapp.host.errors import InputError
 from webapp.host.site.server import PortInUseError, serve_folder
+from webapp.host.sources.target import PAGE_SUFFIXES
 
 # Storage belongs to an origin, port included, so a kept profile needs the same port each time.
 _PROFILE_PORT = 47_615
@@ -30,7 +31,7 @@ def page_url(target: str, root: Path | None, *, steady_port: bool = False) -> It
     page = path / "index.html" if path.is_dir() else path
     if not page.is_file():
         raise InputError(f"There is no file {page}. Name an .html file, a folder or a URL.")
-    if page.suffix.lower() not in (".html", ".htm", ".xhtml"):
+    if page.suffix.lower() not in PAGE_SUFFIXES:
         raise InputError(f"{page} is not a web page. Name an .html file, a folder or a URL.")
     if root and not root.is_dir():
         raise InputError(f"--root is {root}, which is not a folder.")
@@ -41,9 +42,9 @@ def page_url(target: str, root: Path | None, *, steady_port: bool = False) -> It
     with contextlib.ExitStack() as stack:
         port = _PROFILE_PORT if steady_port else 0
         try:
-            base = stack.enter_context(serve_folder(folder, port, isolated=False))
+            base = stack.enter_context(serve_folder(folder, port, isolated=False, home=page.parent))
         except PortInUseError:
-            base = stack.enter_context(serve_folder(folder, isolated=False))
+            base = stack.enter_context(serve_folder(folder, isolated=False, home=page.parent))
         yield base + quote(os.fsencode(page.relative_to(folder).as_posix())) + suffix
 
 

@@ -34,11 +34,12 @@ def open_page(
     """`target` is a URL, an .html file or a folder, each with an optional query.
 
     With `timing`, it is on from the page's first call, or from the end of the steps and waits if
-    there are any.
+    there are any and they are not to be timed.
     """
     options = options or PageOptions()
     steps = load_steps(options.steps) if options.steps else None
     prepares = bool(steps or options.wait_for_selector or options.wait_for_expression)
+    prepares &= not options.time_steps
     with contextlib.ExitStack() as stack:
         steady_port = options.profile is not None
         url = stack.enter_context(page_url(target, options.root, steady_port=steady_port))

@@ -20,6 +20,8 @@ class PageOptions:
     wait_for_expression: str | None = None
     #: A Python file that defines `steps(page)`.
     steps: Path | None = None
+    #: Time the page from its first call, and not only from the end of the steps and waits.
+    time_steps: bool = False
     #: The longest wait for the page to load, for each step and condition, and for a frame.
     timeout_s: float = 30
 

@@ -32,6 +32,7 @@ class PageSource:
         self._served = served
         self._inbox = Inbox()
         self._crashed = False
+        self._began_untimed = False
         self._waiting_since_s = time.monotonic()
         self._first_error = ""
         self._first_missing = ""
@@ -71,6 +72,7 @@ class PageSource:
     def begin(self, *, keep_frames: bool) -> None:
         """The page is ready: the wait for its frames starts now."""
         self._waiting_since_s = time.monotonic()
+        self._began_untimed = not keep_frames
         if not keep_frames:
             self._inbox.discard_frames()
 
@@ -112,7 +114,11 @@ class PageSource:
 
     def _explain_silence(self) -> str:
         inbox, limit = self._inbox, f"{self._timeout_s:g} s"
-        remedy = "If it needs longer, raise --timeout; if it needs a click, give --steps."
+        remedy = "If it needs longer, raise --timeout; if it " + (
+            "works during the steps or waits, which are not timed, give --time-steps."
+            if self._began_untimed
+            else "needs a click, give --steps, and --time-steps to time what the click starts."
+        )
         if self._has_stopped():
             return f"The page stopped submitting GPU work: no frame came for {limit}. {remedy}"
         if inbox.last_submit_s is not None:

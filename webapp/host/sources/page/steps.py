@@ -1,9 +1,11 @@
 """The user's own Playwright steps: a Python file that defines `steps(page)`."""
 
+import contextlib
 import inspect
 import runpy
+import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from playwright.sync_api import Error as PlaywrightError
@@ -17,7 +19,8 @@ def load_steps(path: Path) -> Callable[[Page], None]:
     if not path.is_file():
         raise InputError(f"--steps is {path}, which is not a file.")
     try:
-        steps = runpy.run_path(str(path)).get("steps")
+        with _importing_beside(path):
+            steps = runpy.run_path(str(path)).get("steps")
     except (Exception, SystemExit) as error:
         raise InputError(_describe(path, error)) from error
     if not callable(steps) or inspect.iscoroutinefunction(steps):
@@ -25,13 +28,26 @@ def load_steps(path: Path) -> Callable[[Page], None]:
 
     def run(page: Page) -> None:
         try:
-            steps(page)
+            with _importing_beside(path):
+                steps(page)
         except PlaywrightError as error:
             raise HostError(_describe(path, error)) from error
         except (Exception, SystemExit) as error:
             raise InputError(_describe(path, error)) from error
 
     return run
+
+
+@contextlib.contextmanager
+def _importing_beside(path: Path) -> Iterator[None]:
+    """As when Python runs the file. Only meanwhile, or its neighbours could stand in for ours."""
+    folder = str(path.resolve().parent)
+    sys.path.insert(0, folder)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(ValueError):
+            sys.path.remove(folder)
 
 
 def _describe(path: Path, error: BaseException) -> str:
