@@ -8,7 +8,7 @@ import pyengine
 from webapp.host.browser.chromium import find_installed
 from webapp.host.cli import app as cli
 from webapp.host.errors import HostError, InputError
-from webapp.host.sources.target import PageTarget, SceneTarget, parse_target
+from webapp.host.sources.target import PageTarget, SceneTarget, is_capture, parse_target
 from webapp.present.units import plain
 
 ROOT = Path(pyengine.__file__).parent.parent
@@ -107,6 +107,42 @@ def test_a_scenes_name_wins_over_a_folder_unless_it_is_written_as_a_path(tmp_pat
     assert parse_target("calibration?extra=20") == SceneTarget("calibration", {"extra": "20"})
     assert parse_target("./calibration?a=1") == PageTarget("./calibration?a=1")
     assert parse_target("HTTP://localhost/?a") == PageTarget("HTTP://localhost/?a")
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["localhost:5173", "localhost", "127.0.0.1:80/a.py?b#c", "[::1]:80", "app.test:8080/?a=1"],
+)
+def test_an_address_needs_no_scheme(address):
+    assert parse_target(address) == PageTarget(f"http://{address}")
+
+
+def test_a_folder_wins_over_an_address(tmp_path):
+    (tmp_path / "localhost").mkdir()
+    assert parse_target("localhost") == PageTarget("localhost")
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.htm", "a.xhtml", "A.XHTML"])
+def test_every_kind_of_page_file_is_a_page_and_no_capture(tmp_path, name):
+    with pytest.raises(InputError, match="There is no file"):
+        parse_target(name)
+    (tmp_path / name).touch()
+    assert parse_target(name) == PageTarget(name) and not is_capture(name)
+
+
+@pytest.mark.parametrize(("at_start", "interrupts"), [("SIG_DFL", 1), ("SIG_IGN", 0)])
+def test_repeated_hang_ups_are_one_interrupt_and_none_under_nohup(at_start, interrupts):
+    script = f"""
+import signal, sys
+from webapp.host.cli.signals import end_as_on_ctrl_c
+signal.signal(signal.SIGHUP, signal.{at_start})
+end_as_on_ctrl_c()
+heard = []
+signal.signal(signal.SIGINT, lambda *_: heard.append(1))
+for _ in range(3):
+    signal.raise_signal(signal.SIGHUP)
+print(len(heard))"""
+    assert int(subprocess.check_output([sys.executable, "-c", script], cwd=ROOT)) == interrupts
 
 
 def test_the_browser_is_the_option_then_the_variable_then_what_is_installed(tmp_path, monkeypatch):

@@ -154,6 +154,16 @@ def test_ctrl_c_collects_what_the_browser_still_holds(output):
     assert saved(output) == [[0, 1, 2, 3]]
 
 
+def test_a_signal_that_also_ends_the_browser_is_an_interrupt_and_no_failure(output):
+    def both(commands):
+        ctrl_c(commands)
+        raise HostError("The browser crashed")
+
+    with pytest.raises(KeyboardInterrupt):
+        record(output, Length(99), [opened(), frames(0, 1)], both)
+    assert saved(output) == [[0, 1]]
+
+
 def test_a_second_ctrl_c_gets_out_of_a_stuck_poll_and_still_saves(output):
     with pytest.raises(KeyboardInterrupt):
         record(output, Length(99), [opened(), frames(0, 1)], lambda c: ctrl_c(c) + ctrl_c(c))

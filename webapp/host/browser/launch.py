@@ -2,25 +2,23 @@
 
 import contextlib
 import sys
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import BrowserContext, Page, Playwright, sync_playwright
+from playwright.sync_api import BrowserContext, Page, Playwright
 from playwright.sync_api import Error as PlaywrightError
 
 from pyengine.capture import codec
 from pyengine.capture.model import AdapterInfo
 from webapp.host.browser import chromium
-from webapp.host.browser.interrupts import interrupts_outside_playwright
+from webapp.host.browser.driver import shared_playwright
 from webapp.host.errors import HostError, InputError
 from webapp.host.listener import note
 
 # WebGPU needs a secure origin. The request is answered inside the browser, with no server.
 _BLANK_PAGE = "http://localhost/gpulens-adapter"
-_running = threading.local()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +57,7 @@ class Browser:
 def open_browser(options: BrowserOptions | None = None) -> Iterator[Browser]:
     """Several may be open at once. Ctrl-C raises `KeyboardInterrupt` as it does anywhere else."""
     options = options or BrowserOptions()
-    with _shared_playwright() as playwright:
+    with shared_playwright() as playwright:
         executable = find_browser(options.path)
         if not options.software and chromium.may_have_gpu():
             with contextlib.ExitStack() as stack:
@@ -79,7 +77,7 @@ def find_browser(chosen: Path | None = None) -> Path:
     """`chosen`, else `CHROME_PATH`, else Chrome, Chromium or Edge, else Playwright's own."""
     if installed := chromium.find_installed(chosen):
         return installed
-    with _shared_playwright() as playwright:
+    with shared_playwright() as playwright:
         own = Path(playwright.chromium.executable_path)
     if not own.is_file():
         raise HostError(
@@ -92,20 +90,6 @@ def find_browser(chosen: Path | None = None) -> Path:
 def first_line(error: PlaywrightError) -> str:
     """Playwright's message without the call log that follows it."""
     return error.message.partition("\n")[0].strip()
-
-
-@contextlib.contextmanager
-def _shared_playwright() -> Iterator[Playwright]:
-    # A thread can run only one Playwright.
-    if playwright := getattr(_running, "playwright", None):
-        yield playwright
-        return
-    with sync_playwright() as playwright, interrupts_outside_playwright():
-        _running.playwright = playwright
-        try:
-            yield playwright
-        finally:
-            _running.playwright = None
 
 
 @contextlib.contextmanager
@@ -149,6 +133,7 @@ def _launch(
             # The browser must outlive a Ctrl-C, until its last frames have been collected.
             "handle_sigint": False,
             "handle_sigterm": False,
+            "handle_sighup": False,
             "timeout": 60_000,
         }
         if options.profile:

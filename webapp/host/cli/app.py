@@ -4,7 +4,6 @@ import importlib
 import io
 import os
 import pkgutil
-import signal
 import sys
 import traceback
 from typing import Annotated
@@ -14,6 +13,7 @@ import typer
 import pyengine
 from webapp.host.cli import commands
 from webapp.host.cli.flags import with_groups_spread
+from webapp.host.cli.signals import end_as_on_ctrl_c
 from webapp.host.errors import ExitStatus, HostError
 from webapp.host.listener import listening
 from webapp.host.output.terminal import TERMINAL, note
@@ -25,9 +25,7 @@ _OWN_OPTIONS = {"--help", "-h", "--version"}
 
 
 def main() -> None:
-    # A polite kill, as from a CI timeout, cleans up and saves just as Ctrl-C does.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, lambda _number, _frame: signal.raise_signal(signal.SIGINT))
+    end_as_on_ctrl_c()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pass name can hold characters that the terminal's encoding lacks.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -30,6 +30,9 @@ def attach_page(target: PageTarget, setup: Setup, output: Path | None) -> None:
         site_url = opener.site_url
         source = opener.open(target, timing=True)
         assert isinstance(source, PageSource)
+        conditions = opener.conditions(target, source)
+        # The page has frames by now, so even a Ctrl-C while the dashboard opens waits for them.
+        interrupt = stack.enter_context(deferred_interrupt())
         # A browser of its own, so that its drawing never queues behind the page's GPU work.
         viewer = stack.enter_context(open_browser(dataclasses.replace(setup.browser, profile=None)))
         dashboard = viewer.new_page()
@@ -38,19 +41,22 @@ def attach_page(target: PageTarget, setup: Setup, output: Path | None) -> None:
             _place_side_by_side(source.page, dashboard, keep_size=setup.page.viewport is not None)
         note(f"Attached to {target}. Close the dashboard, or press Ctrl-C, to end.")
         relay = Relay(source, dashboard)
-        relay.recorder.conditions = opener.conditions(target, source)
-        with deferred_interrupt() as interrupt:
-            try:
-                while not interrupt.requested and relay.step():
-                    pass
-            except HostError:
-                output = output or unused_path(Path(f"attach{SUFFIX}"))
-                raise
-            finally:
-                if output and relay.recorder.frame_count:
-                    save(relay.recorder, output, "the latest frames")
-        if interrupt.requested:
-            raise KeyboardInterrupt
+        try:
+            while relay.step() and not interrupt.requested:
+                pass
+        except HostError:
+            output = output or unused_path(Path(f"attach{SUFFIX}"))
+            raise
+        finally:
+            if output and relay.recorder.frame_count:
+                # The canvas's size, as in the dashboard's own Save.
+                width, height = relay.size
+                relay.recorder.conditions = dataclasses.replace(
+                    conditions, width=width, height=height
+                )
+                save(relay.recorder, output, "the latest frames")
+    if interrupt.requested:
+        raise KeyboardInterrupt
 
 
 def _place_side_by_side(page: Page, dashboard: Page, *, keep_size: bool) -> None:

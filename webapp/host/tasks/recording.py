@@ -63,6 +63,8 @@ class Recording:
         except HostError as error:
             if self._warmup and not self.recorder.frame_count:
                 self._keep_warmup()
+            if interrupt.requested:
+                return  # A service manager signals every process, the browser included.
             # A recording for so many seconds does not mind if the page rests in them.
             may_end = self._length.may_end or self._length.seconds is not None
             if not (isinstance(error, QuietError) and may_end and self.recorder.frame_count):

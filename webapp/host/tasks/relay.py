@@ -62,6 +62,8 @@ def unused_path(wanted: Path) -> Path:
 class Relay:
     def __init__(self, source: PageSource, dashboard: Page) -> None:
         self.recorder = Recorder(max_frames=KEPT_FRAMES)
+        #: Of the page's canvas, when it last had one.
+        self.size = (0, 0)
         self._source: PageSource | None = source
         self._dashboard = dashboard
         #: What a dashboard that has been reloaded must hear again.
@@ -82,6 +84,8 @@ class Relay:
                 self._introductions.append(report)
             elif isinstance(report, SourceStatus):
                 self._status = [report]
+                if report.width:
+                    self.size = (report.width, report.height)
         try:
             if self._reloaded:
                 self._dashboard.wait_for_function("window.gpulens", timeout=_START_TIMEOUT_MS)
