@@ -49,7 +49,7 @@ def install(with_tools: bool) -> None:
     say("Installing GPU Lens and its dependencies into .venv, which may take a minute")
     project = ".[dev]" if with_tools else "."
     pip: list[str | Path] = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
-    step("install the dependencies", [*pip, "--quiet", "--editable", project])
+    step("install the dependencies", [*pip, "--editable", project], quiet=True)
     marker.with_name(marker.name.removesuffix("-dev")).touch()
     marker.touch()
 
@@ -59,9 +59,13 @@ def has_pip() -> bool:
     return PYTHON.exists() and subprocess.call(check, stderr=subprocess.DEVNULL) == 0
 
 
-def step(purpose: str, command: list[str | Path]) -> None:
+def step(purpose: str, command: list[str | Path], *, quiet: bool = False) -> None:
+    """A `quiet` step's output shows only if it fails."""
     # Progress goes to stderr, so that the first `./run report --json` prints only JSON too.
-    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
+    output = subprocess.PIPE if quiet else sys.stderr
+    done = subprocess.run(command, cwd=ROOT, stdout=output, stderr=subprocess.STDOUT, check=False)
+    if done.returncode:
+        sys.stderr.buffer.write(done.stdout or b"")
         say(f"Could not {purpose}. Mend the cause above, then run this again.")
         sys.exit(3)
 
