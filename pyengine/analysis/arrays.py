@@ -15,6 +15,10 @@ from pyengine.capture.model import Conditions
 
 Stamps = np.ma.MaskedArray[Any, np.dtype[np.uint64]]
 
+# A page that labels every frame anew has as many names as frames.
+_CELLS_ALWAYS_ALLOWED = 4_000_000
+_CELLS_A_SAMPLE = 16
+
 
 class StreamArrays:
     """One stream. Rows are frames and columns are `names`. A missing time is NaN, or masked."""
@@ -46,6 +50,7 @@ class StreamArrays:
 
     @cached_property
     def cost_ms(self) -> Floats:
+        self._check_size()
         return self._table.matrix()
 
     @cached_property
@@ -61,7 +66,17 @@ class StreamArrays:
     def end_ns(self) -> Stamps:
         return self._stamps(1)
 
+    def _check_size(self) -> None:
+        rows, columns, samples = len(self.frame_numbers), len(self.names), len(self._table.runs.row)
+        if rows * columns > max(_CELLS_ALWAYS_ALLOWED, _CELLS_A_SAMPLE * samples):
+            raise CaptureError(
+                f"A table of {rows:,} frames by {columns:,} names would be almost all gaps, and is "
+                f"over the limit of {_CELLS_ALWAYS_ALLOWED:,} cells. Take one pass at a time with "
+                "`cost_of(name)`, or give the passes labels that do not change."
+            )
+
     def _stamps(self, side: int) -> Stamps:
+        self._check_size()
         table = self._table
         spans = (span for frame in table.frames if not frame.raw.lost for span in frame.spans)
         stamps = np.zeros((len(table.frames), len(table.names)), np.uint64)
