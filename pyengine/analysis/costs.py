@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pyengine.capture.model import PassInfo
+from pyengine.capture.model import LostReason, PassInfo
 from pyengine.frames.durations import distinct_names
 from pyengine.frames.validity import CheckedFrame
 
@@ -30,10 +30,12 @@ class Runs:
     column: Indices
     #: NaN where the pass has no time.
     cost_ms: Floats
+    #: Where that is because the pass had nothing in it.
+    empty: NDArray[np.bool_]
 
     def between(self, start: int, stop: int) -> "Runs":
         part = slice(*np.searchsorted(self.row, (start, stop)))
-        return Runs(self.row[part], self.column[part], self.cost_ms[part])
+        return Runs(self.row[part], self.column[part], self.cost_ms[part], self.empty[part])
 
 
 class CostTable:
@@ -46,8 +48,8 @@ class CostTable:
         self.complete = np.array([frame.complete for frame in frames], dtype=np.bool_)
         self.cpu_start_ms = np.array([raw.cpu_start_ms for raw in raws], dtype=np.float64)
         self.cpu_encode_ms = np.array([raw.cpu_encode_ms for raw in raws], dtype=np.float64)
-        intervals = [(f.markers[1] - f.markers[0]) / 1e6 if f.markers else None for f in frames]
-        self.interval_ms = np.array(intervals, dtype=np.float64)
+        intervals = [frame.interval_ns for frame in frames]
+        self.interval_ms = np.array(intervals, dtype=np.float64) / 1e6
         #: Of the passes that have a time: `complete` says whether that is all of them.
         self.total_ms: Floats = np.full(len(frames), np.nan)
         infos, columns = _merge_layouts(frames)
@@ -57,7 +59,10 @@ class CostTable:
         widths = [0 if raw.lost else len(raw.passes) for raw in raws]
         starts = np.cumsum([0, *widths], dtype=np.intp)
         row = np.repeat(np.arange(len(frames)), np.array(widths, dtype=np.intp))
-        self.runs = Runs(row, np.empty_like(row), np.empty(len(row)))
+        self.runs = Runs(row, np.empty_like(row), np.empty(len(row)), np.zeros(len(row), np.bool_))
+        for start, frame in zip(starts.tolist(), frames, strict=False):
+            for index, why in frame.lost.items():
+                self.runs.empty[start + index] = why is LostReason.EMPTY
         rows_by_width = defaultdict(list)
         for index, width in enumerate(widths):
             if width:
@@ -120,6 +125,8 @@ def _costs(frames: Sequence[CheckedFrame]) -> tuple[Floats, Floats]:
             stamps[index, list(frame.lost)] = 0
     begin, end = stamps[..., 0], stamps[..., 1]
     timed = end > 0
+    earlier_ends = np.array([frame.earlier_end_ns for frame in frames], np.uint64)
+    begin = np.maximum(begin, earlier_ends[:, None])
     costs = _uncovered_ns(begin, end)
     totals = costs.sum(axis=1)
     shuffled = np.flatnonzero((begin[:, 1:] < begin[:, :-1]).any(axis=1))

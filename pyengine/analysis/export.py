@@ -14,7 +14,15 @@ from pyengine.capture import codec
 from pyengine.capture.file import bulk_allocation
 from pyengine.capture.labels import spelled_out
 from pyengine.frames.durations import frame_totals
-from pyengine.frames.timeline import Region, align, assign_lanes, event_tree, pass_events, walk
+from pyengine.frames.timeline import (
+    Region,
+    align,
+    assign_lanes,
+    event_tree,
+    pass_events,
+    split_at_jumps,
+    walk,
+)
 from pyengine.frames.validity import CheckedFrame, Validator
 
 _TRACKS = ("CPU frames", "CPU events", "GPU frames", "GPU regions", "GPU passes")
@@ -80,7 +88,10 @@ def _stream_events(
     info = history.info
     adapter = info.adapter.name + (", software" if info.adapter.software else "")
     yield _metadata("process_name", pid, 0, name=f"{info.target or info.id} ({adapter})")
-    tracks = _cpu_slices(history, frames, cpu_offset_ms) | _gpu_slices(frames, cpu_offset_ms)
+    tracks = _cpu_slices(history, frames, cpu_offset_ms)
+    for run in split_at_jumps(frames):
+        for track, slices in _gpu_slices(run, cpu_offset_ms).items():
+            tracks.setdefault(track, []).extend(slices)
     tid = pid * 1_000_000
     for track in _TRACKS:
         slices = tracks.get(track, [])
@@ -139,7 +150,7 @@ def _gpu_slices(frames: list[CheckedFrame], cpu_offset_ms: float) -> dict[str, l
     quoted = functools.lru_cache(maxsize=4096)(json.dumps)
     tracks: defaultdict[str, list[_Slice]] = defaultdict(list)
     for frame in frames:
-        totals = frame_totals(frame.spans)
+        totals = frame_totals(frame.spans, frame.earlier_end_ns)
         if totals is None:
             continue
         number, begin = frame.raw.number, totals.begin_ns + shift

@@ -80,7 +80,7 @@ class HitchDetector:
 
     def _examine(self, frame: CheckedFrame, step_ms: float) -> Hitch | None:
         raw = frame.raw
-        total = total_ns(frame.spans) if frame.complete else None
+        total = total_ns(frame.spans, frame.earlier_end_ns) if frame.complete else None
         gpu_ms = None if total is None else total / 1e6
         last = self._recent[-1].raw if self._recent else None
         follows = last is not None and last.number + 1 == raw.number
@@ -111,7 +111,7 @@ class HitchDetector:
         if worst.side is HitchSide.CPU:
             encode_ms = frame.raw.cpu_encode_ms or 0
             return encode_ms > max(2 * worst.norm_ms, worst.norm_ms + _MIN_CPU_EXCESS_MS)
-        total = total_ns(frame.spans) if frame.complete else None
+        total = total_ns(frame.spans, frame.earlier_end_ns) if frame.complete else None
         return (total or 0) / 1e6 > max(1.5 * worst.norm_ms, _MIN_GPU_EXCESS_MS)
 
     def _lengthen_run(self, raw: RawFrame, found: Hitch | None) -> None:
@@ -149,7 +149,8 @@ def _excess_ms(hitch: Hitch) -> float:
 
 
 def _costs_by_name(frame: CheckedFrame) -> dict[str, int]:
-    pairs = zip(distinct_names(frame.raw.passes), costs_ns(frame.spans), strict=True)
+    costs = costs_ns(frame.spans, frame.earlier_end_ns)
+    pairs = zip(distinct_names(frame.raw.passes), costs, strict=True)
     return {name: cost for name, cost in pairs if cost is not None}
 
 

@@ -139,6 +139,11 @@ class Recorder:
             return self._take_all(report)
         return []
 
+    def skip(self, stream: str, frame: RawFrame) -> None:
+        """Take note of a frame that is not kept, as in a warm-up: the next may overlap it."""
+        if stream in self._open_streams:
+            self._open_streams[stream].validator.check(frame)
+
     def capture(self, conditions: Conditions | None = None) -> Capture:
         """A snapshot: frames that arrive later do not change it."""
         streams = [
@@ -225,7 +230,7 @@ class Recorder:
             stream.before_reset[0].add(checked, self._max_frames)
             return checked
         checked = stream.validator.check(raw)
-        _note_stale_passes(checked)
+        _note_context(checked)
         if checked.clock_reset:
             old = self.latest = stream.history
             info = dataclasses.replace(old.info, id=stream.source_id, cause=StreamCause.CLOCK_RESET)
@@ -242,12 +247,15 @@ class Recorder:
         return checked
 
 
-def _note_stale_passes(checked: CheckedFrame) -> None:
-    """Only earlier frames show a pass to be stale, and they may be gone when this is saved."""
+def _note_context(checked: CheckedFrame) -> None:
+    """Write down what only earlier frames show, since they may be gone when this one is saved."""
     stale = {index: why for index, why in checked.lost.items() if why is LostReason.STALE}
     if stale:
         untimed = {**(checked.raw.untimed or {}), **stale}
         checked.raw = dataclasses.replace(checked.raw, untimed=untimed)
+    begin = min(filter(None, checked.raw.stamps), default=0)
+    if 0 < begin < checked.earlier_end_ns and LostReason.OVERLAPPED not in checked.lost.values():
+        checked.raw = dataclasses.replace(checked.raw, earlier_end_ns=checked.earlier_end_ns)
 
 
 def _check_stream(stream: RecordedStream) -> StreamHistory:

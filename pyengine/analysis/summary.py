@@ -30,6 +30,8 @@ class PassSummary:
     #: The mean cost times the runs per frame.
     per_frame_ms: float | None
     share: float | None
+    #: It never had anything in it, and the GPU gives such a pass no time.
+    empty: bool = False
 
     @property
     def type(self) -> PassType:
@@ -64,7 +66,8 @@ class Level:
         table = self._table
         runs = table.runs.between(self.rows.start, self.rows.stop)
         stats = describe_each(runs.column, runs.cost_ms, self._step_ns)
-        columns, counts = np.unique(runs.column, return_counts=True)
+        columns = np.unique(runs.column)
+        counts = np.bincount(runs.column, ~runs.empty)[columns]
         run_counts = dict(zip(columns.tolist(), counts.tolist(), strict=True))
         frames = sum(not frame.raw.lost for frame in table.frames[self.rows])
         per_frame = {key: stats[key].mean_ms * run_counts[key] / frames for key in stats}
@@ -76,6 +79,7 @@ class Level:
                 stats.get(key),
                 per_frame.get(key),
                 per_frame[key] / whole if whole and key in stats else None,
+                empty=not run_counts[key],
             )
             for key in run_counts
         ]
@@ -151,5 +155,5 @@ def summarize(
     has_time = ~np.isnan(table.total_ms)
     timed = [level for level in reversed(levels) if has_time[level.rows].any()] or levels[-1:]
     headline = max(timed, key=lambda level: level.frames) if longest else timed[0]
-    lost = Counter(why for frame in frames if not frame.complete for why in frame.lost_reasons)
+    lost = Counter(why for frame in frames for why in frame.lost_reasons)
     return Summary(len(frames), dict(lost), table, changes, levels, headline)

@@ -9,7 +9,7 @@
 A layout lists a frame's passes as indices into `passes`. Timestamps are offsets from `origin`,
 which is text because real clocks are beyond what a JavaScript number holds; null stands for a
 query that read 0. A frame may also have `markers`, `lost`, `untimed` (pairs of pass index and
-reason), `cpu_events` and `work_revision`.
+reason), `cpu_events`, `work_revision` and `earlier_end`.
 """
 
 import contextlib
@@ -70,6 +70,8 @@ def _encode_frame(frame: RawFrame, layout: int, origin: int) -> dict[str, Any]:
         row["cpu_events"] = encode(frame.cpu_events)
     if frame.work_revision:
         row["work_revision"] = frame.work_revision
+    if frame.earlier_end_ns:
+        row["earlier_end"] = frame.earlier_end_ns - origin
     return row
 
 
@@ -142,6 +144,9 @@ def _decode_frame(row: Any, layouts: list[Layout], origin: int, where: str) -> R
         frame.cpu_events = decode(tuple[CpuEvent, ...], row["cpu_events"], f"{where}.cpu_events")
     if row.get("work_revision"):
         frame.work_revision = decode(int, row["work_revision"], f"{where}.work_revision")
+    if "earlier_end" in row:
+        (end,) = _decode_stamps([row["earlier_end"]], 1, origin, f"{where}.earlier_end")
+        frame.earlier_end_ns = end
     return frame
 
 

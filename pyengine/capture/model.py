@@ -40,6 +40,8 @@ class LostReason(StrEnum):
     UNWRITTEN = "unwritten"
     REVERSED = "reversed"
     STALE = "stale"
+    EMPTY = "empty"
+    OVERLAPPED = "overlapped"
 
     @property
     def explanation(self) -> str:
@@ -49,13 +51,15 @@ class LostReason(StrEnum):
 _EXPLANATIONS = {
     LostReason.READBACK_BUSY: "every readback buffer was still in use",
     LostReason.READBACK_FAILED: "the browser refused to map the readback buffer",
-    LostReason.OVER_CAPACITY: "the frame had more passes than there are queries",
+    LostReason.OVER_CAPACITY: "the frame had too many passes: a scene or a page may have 8,192",
     LostReason.ABANDONED: "timing stopped, or the frame was dropped, before it was read back",
     LostReason.DEVICE_LOST: "the device was lost before the frame was read back",
     LostReason.OWN_QUERIES: "the page's own timestampWrites covers only one end of the pass",
     LostReason.UNWRITTEN: "the GPU wrote no timestamp",
     LostReason.REVERSED: "the end came before the begin",
     LostReason.STALE: "the query still held an earlier frame's timestamps",
+    LostReason.EMPTY: "the pass has no draw or dispatch, and this GPU times no empty pass",
+    LostReason.OVERLAPPED: "the pass may have run beside the frame before, whose end is not known",
 }
 
 
@@ -130,6 +134,8 @@ class RawFrame:
     cpu_events: tuple[CpuEvent, ...] = ()
     #: Changes when the source knows that the work changed: a control, a resize, a reload.
     work_revision: int = 0
+    #: The latest end of earlier frames, if it falls within this one. They may not be in the file.
+    earlier_end_ns: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -113,7 +113,7 @@ def _pass_evidence(
     name: str, a: PassSummary | None, b: PassSummary | None, trusted: bool
 ) -> Evidence:
     seen_a, seen_b = (
-        Seen(side.stats.mean_ms if side.stats else None, side.share) if side else None
+        Seen(side.stats.mean_ms if side.stats else None, side.share, side.empty) if side else None
         for side in (a, b)
     )
     return Evidence(name, seen_a, seen_b, _ratio(a.stats, b.stats) if a and b else None, trusted)

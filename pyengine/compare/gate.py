@@ -57,6 +57,8 @@ def _stats(level: Level, name: str) -> Stats | None:
 
 
 def _judge(level: Level, name: str, budget_ms: float) -> tuple[Gate, str]:
+    if name != TOTAL and any(each.empty and each.name == name for each in level.passes):
+        return Gate.PASS, "it is empty, so this GPU gives it no time, and it does not gate"
     stats = _stats(level, name)
     if stats is None or stats.ci95_ms is None:
         return Gate.UNDECIDED, "it has too few timed frames"

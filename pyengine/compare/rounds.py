@@ -36,6 +36,8 @@ class Turn:
     total: Tally
     #: No frame had a time for every pass.
     partial: bool = False
+    #: The passes that never had anything in them, and so got no time.
+    empty: frozenset[str] = frozenset()
 
     @classmethod
     def of(
@@ -44,6 +46,7 @@ class Turn:
         """From the frames of each stream. The total is a frame of each, added up."""
         passes: dict[str, Tally] = {}
         totals, partial = [], False
+        empty: set[str] = set()
         step = step_ms(clock_step_ns)
         for table in map(CostTable, streams):
             runs, width = table.runs, len(table.names)
@@ -51,6 +54,8 @@ class Turn:
             tallies = tally_each(runs.column[timed], runs.cost_ms[timed], width, step)
             for name, tally in zip(table.names, tallies, strict=True):
                 passes[name] = _added([passes.get(name, _NOTHING), tally])
+            only_empty = np.setdiff1d(runs.column[runs.empty], runs.column[~runs.empty])
+            empty.update(table.names[column] for column in only_empty)
             usable = ~np.isnan(table.total_ms)
             if (usable & table.complete).any():
                 usable &= table.complete
@@ -63,7 +68,7 @@ class Turn:
         frames = max((total.samples for total in totals), default=0)
         time_ms = frames * sum(total.time_ms / total.samples for total in totals)
         excess_ms = frames * sum(total.excess_ms / total.samples for total in totals)
-        return cls(passes, Tally(time_ms, frames, excess_ms), partial)
+        return cls(passes, Tally(time_ms, frames, excess_ms), partial, frozenset(empty))
 
 
 @dataclass(slots=True)
@@ -110,12 +115,13 @@ class Rounds:
             _added(tally for turn in side for tally in turn.passes.values()).time_ms
             for side in sides
         )
+        empty_a, empty_b = ({name for turn in side for name in turn.empty} for side in sides)
         orders = dict.fromkeys(tuple(turn.passes) for turn in sides[1] + sides[0])
         passes = [
             Evidence(
                 name,
-                _seen(in_a[name], whole_a) if name in in_a else None,
-                _seen(in_b[name], whole_b) if name in in_b else None,
+                _seen(in_a[name], whole_a, name in empty_a) if name in in_a else None,
+                _seen(in_b[name], whole_b, name in empty_b) if name in in_b else None,
                 _ratio(in_a[name], in_b[name], step) if name in in_a and name in in_b else None,
             )
             for name in merged_order(orders)
@@ -146,10 +152,10 @@ def _by_pass(turns: Sequence[Turn]) -> dict[str, dict[int, Tally]]:
     return dict(passes)
 
 
-def _seen(tallies: dict[int, Tally], whole_ms: float | None) -> Seen:
+def _seen(tallies: dict[int, Tally], whole_ms: float | None, empty: bool = False) -> Seen:
     time_ms, count, _ = _added(tallies.values())
     if not count:
-        return Seen(None, None)
+        return Seen(None, None, empty)
     return Seen(time_ms / count, time_ms / whole_ms if whole_ms else None)
 
 

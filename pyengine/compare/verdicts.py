@@ -13,6 +13,7 @@ DEFAULT_THRESHOLD_PCT = 5.0
 FALSE_ALARM_RATE = 0.01
 TAIL_95 = 0.025
 _GATING_SHARE = 0.01
+_MOST_NAMED = 5
 
 
 class Verdict(StrEnum):
@@ -30,6 +31,8 @@ class Seen:
 
     mean_ms: float | None
     share: float | None
+    #: It never had anything in it, and the GPU gives such a pass no time.
+    empty: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +58,7 @@ class Change:
     ci95_pct: tuple[float, float] | None = None
     #: Wider, to allow for every pass and every look at the data. Alarms rest on this one.
     alarm_pct: tuple[float, float] | None = None
-    #: None if it does not gate: it is tiny, or on one side only.
+    #: None if it does not gate: it is tiny, empty, or on one side only.
     gate: Gate | None = None
     #: The smallest measured change at which the gate would have failed, given this much noise.
     detectable_pct: float | None = None
@@ -107,6 +110,9 @@ def judge(
         _change(evidence, threshold_pct, alarm_rate / 2 / tests, tail)
         for evidence in (*passes, total)
     )
+    if empty := [e.name for e in passes if any(side and side.empty for side in (e.a, e.b))]:
+        names = ", ".join(empty[:_MOST_NAMED]) + (" and others" if empty[_MOST_NAMED:] else "")
+        notes = [*notes, f"This GPU gives an empty pass no time, so these do not gate: {names}."]
     return Comparison(changes, overall, threshold_pct, notes)
 
 
@@ -116,6 +122,7 @@ def _change(evidence: Evidence, threshold: float, alarm_tail: float, tail: float
     if a is None or b is None:
         return Change(name, Verdict.REMOVED if a else Verdict.ADDED, a_ms, b_ms)
     gates = any(side.share is None or side.share >= _GATING_SHARE for side in (a, b))
+    gates = gates and not (a.empty or b.empty)
     if ratio is None:
         return Change(name, Verdict.UNCLEAR, a_ms, b_ms, gate=Gate.UNDECIDED if gates else None)
 

@@ -1,4 +1,7 @@
-"""The times within one frame, in whole nanoseconds. A missing time is None."""
+"""The times within one frame, in whole nanoseconds. A missing time is None.
+
+`after_ns` is the frame's `earlier_end_ns`: the time until then belongs to the frames before.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -29,19 +32,16 @@ class PassTimes:
 @dataclass(frozen=True, slots=True)
 class FrameTotals:
     begin_ns: int
-    #: The length of the union of the passes.
+    #: The length of the union of the passes, from where earlier frames ended.
     total_ns: int
     sum_ns: int
     span_ns: int
-
-    @property
-    def idle_ns(self) -> int:
-        return self.span_ns - self.total_ns
+    idle_ns: int
 
 
-def costs_ns(spans: Spans) -> list[int | None]:
+def costs_ns(spans: Spans, after_ns: int = 0) -> list[int | None]:
     costs: list[int | None] = []
-    latest = 0
+    latest = after_ns
     for span in spans:
         if span is None:
             costs.append(None)
@@ -55,29 +55,31 @@ def costs_ns(spans: Spans) -> list[int | None]:
     return costs
 
 
-def total_ns(spans: Spans) -> int | None:
+def total_ns(spans: Spans, after_ns: int = 0) -> int | None:
     """The length of the union of the spans: in order of begin, their costs add up to it."""
     ordered = sorted(filter(None, spans))
-    return sum(filter(None, costs_ns(ordered))) if ordered else None
+    return sum(filter(None, costs_ns(ordered, after_ns))) if ordered else None
 
 
-def frame_totals(spans: Spans) -> FrameTotals | None:
-    total = total_ns(spans)
+def frame_totals(spans: Spans, after_ns: int = 0) -> FrameTotals | None:
+    total = total_ns(spans, after_ns)
     if total is None:
         return None
     begins, ends = zip(*filter(None, spans), strict=True)
-    return FrameTotals(min(begins), total, sum(ends) - sum(begins), max(ends) - min(begins))
+    span = max(ends) - min(begins)
+    idle = max(0, max(ends) - max(min(begins), after_ns)) - total
+    return FrameTotals(min(begins), total, sum(ends) - sum(begins), span, idle)
 
 
-def pass_times(spans: Spans) -> list[PassTimes | None]:
+def pass_times(spans: Spans, after_ns: int = 0) -> list[PassTimes | None]:
     times: list[PassTimes | None] = []
     latest: int | None = None
-    for span, cost in zip(spans, costs_ns(spans), strict=True):
+    for span, cost in zip(spans, costs_ns(spans, after_ns), strict=True):
         if span is None or cost is None:
             times.append(None)
             continue
         begin, end = span
-        before = begin if latest is None else latest
+        before = max(begin, after_ns) if latest is None else latest
         times.append(
             PassTimes(
                 begin_ns=begin,

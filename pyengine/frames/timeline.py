@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pyengine.capture.model import LostReason, PassInfo
+from pyengine.frames.clock import Readings, has_jumped
 from pyengine.frames.durations import PassTimes, Spans, distinct_names, pass_times
 from pyengine.frames.validity import CheckedFrame
 
@@ -36,7 +37,8 @@ class Region:
 
 def pass_events(frame: CheckedFrame) -> list[PassEvent]:
     raw = frame.raw
-    rows = zip(distinct_names(raw.passes), raw.passes, pass_times(frame.spans), strict=True)
+    all_times = pass_times(frame.spans, frame.earlier_end_ns)
+    rows = zip(distinct_names(raw.passes), raw.passes, all_times, strict=True)
     return [
         PassEvent(index, name, info, times, raw.lost or frame.lost.get(index))
         for index, (name, info, times) in enumerate(rows)
@@ -110,6 +112,21 @@ class Alignment:
 
     def cpu_ms(self, gpu_ns: int) -> float:
         return self.cpu_anchor_ms + (gpu_ns - self.gpu_anchor_ns) / 1e6
+
+
+def split_at_jumps(frames: Sequence[CheckedFrame]) -> list[list[CheckedFrame]]:
+    """The frames in runs on an unbroken GPU clock. Each run needs an alignment of its own."""
+    runs: list[list[CheckedFrame]] = [[]]
+    before = None
+    for frame in frames:
+        if spans := list(filter(None, frame.spans)):
+            last_ns = max(end for _, end in spans)
+            when = Readings(min(spans)[0], last_ns, frame.raw.cpu_start_ms, frame.raw.cpu_read_ms)
+            if before and has_jumped(before, when):
+                runs.append([])
+            before = when
+        runs[-1].append(frame)
+    return runs
 
 
 def align(frames: Sequence[CheckedFrame]) -> Alignment | None:

@@ -58,10 +58,10 @@ class FrameTimer:
     @property
     def frame_interval_ms(self) -> float | None:
         """Checked when asked for, so that frames nobody asks about cost nothing."""
-        validator, markers = Validator(), None
+        validator, interval_ns = Validator(), None
         for frame in sorted(self._recent, key=lambda frame: frame.number):
-            markers = validator.check(frame).markers
-        return (markers[1] - markers[0]) / 1e6 if markers else None
+            interval_ns = validator.check(frame).interval_ns
+        return None if interval_ns is None else interval_ns / 1e6
 
     @property
     def oldest_pending(self) -> int | None:

@@ -17,7 +17,7 @@ class PassTiming:
     end_ns: int | None
     #: The end minus the start. Passes that overlap both get the shared time.
     duration_ms: float | None
-    #: The duration without what it shares with earlier passes.
+    #: The duration without what it shares with earlier passes, those of earlier frames included.
     cost_ms: float | None
     lost: LostReason | None
 
@@ -33,7 +33,7 @@ class Breakdown:
 @dataclass(frozen=True, slots=True)
 class FrameTiming:
     frame_number: int
-    #: The length of the union of the timed passes.
+    #: The length of the union of the timed passes, from where earlier frames ended.
     total_ms: float
     passes: tuple[PassTiming, ...]
     breakdown: Breakdown
@@ -56,13 +56,14 @@ class AverageTiming:
 
 def frame_timing(checked: CheckedFrame, frame_number: int, read_ms: float) -> FrameTiming | None:
     spans = checked.spans
-    total = total_ns(spans)
+    total = total_ns(spans, checked.earlier_end_ns)
     if total is None:
         return None
     infos = checked.raw.passes
     passes = []
     breakdown = Breakdown({}, {})
-    rows = zip(infos, distinct_names(infos), spans, costs_ns(spans), strict=True)
+    costs = costs_ns(spans, checked.earlier_end_ns)
+    rows = zip(infos, distinct_names(infos), spans, costs, strict=True)
     for index, (info, name, span, cost) in enumerate(rows):
         if span is None or cost is None:
             lost = checked.lost[index]

@@ -126,7 +126,9 @@ class Recording:
             self._seen[report.stream] += 1
             if self._seen[report.stream] > self._length.warmup_frames:
                 warm.append(frame)
-            elif self._started_at is None:
+                continue
+            self.recorder.skip(report.stream, frame)
+            if self._started_at is None:
                 self._warmup.append(Frames(report.stream, [frame]))
                 self.skipped += 1
         if warm:

@@ -9,7 +9,7 @@ import panel as pn
 from pyengine.capture.contents import Measurement
 from pyengine.capture.draws import DRAWS, DrawsOptions
 from pyengine.frames.durations import frame_totals
-from pyengine.frames.timeline import align
+from pyengine.frames.timeline import align, split_at_jumps
 from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
@@ -105,7 +105,7 @@ class FrameTab:
         moved, self._frame, self._shown_from = frame is not self._frame, frame, state.shown.history
         selected = self._events[self._row].name if self._row is not None else None
         self._row, self._events, self._replay_note = None, [], ""
-        totals = frame_totals(frame.spans) if frame else None
+        totals = frame_totals(frame.spans, frame.earlier_end_ns) if frame else None
         origin_ns = totals.begin_ns if totals else 0
         if frame:
             replays, self._replay_note = replays_for(state.shown, frame)
@@ -127,7 +127,8 @@ class FrameTab:
         for stream in self._state.shown.lineage:
             at = bisect.bisect_left(stream.frames, frame.raw.number, key=lambda f: f.raw.number)
             if stream.frames[at : at + 1] == [frame]:
-                return stream.frames[max(0, at - _ALIGNMENT_FRAMES) : at + _ALIGNMENT_FRAMES]
+                near = stream.frames[max(0, at - _ALIGNMENT_FRAMES) : at + _ALIGNMENT_FRAMES]
+                return next(run for run in split_at_jumps(near) if frame in run)
         return [frame]
 
     def _numbers(self) -> list[int]:
@@ -189,7 +190,7 @@ class FrameTab:
 def _totals_markup(frame: CheckedFrame | None, clock_step_ns: int | None) -> str:
     if frame is None:
         return "No timed frame yet. Switch on GPU timing, or open a capture."
-    totals = frame_totals(frame.spans)
+    totals = frame_totals(frame.spans, frame.earlier_end_ns)
     if totals is None:
         reason = f": {frame.raw.lost.explanation}" if frame.raw.lost else ""
         return f"<em>This frame has no time{reason}.</em>"
