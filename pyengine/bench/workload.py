@@ -14,6 +14,8 @@ from pyengine.gpu.bridge import Js
 _FIRST_OUTPUTS = 4
 _DEFAULT_ATOL_SHARE = 1e-6
 _LARGEST_REPORTED = 1e29
+# WebGPU's default. A device may allow gigabytes, but Python also holds each array several times.
+_MAX_BUFFER_BYTES = 128 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +127,7 @@ def _check_buffer(name: str, size: int, length: int, limits: Js) -> None:
 
 
 def _buffer_limit(limits: Js) -> int:
-    return int(min(limits.maxStorageBufferBindingSize, limits.maxBufferSize))
+    return int(min(limits.maxStorageBufferBindingSize, limits.maxBufferSize, _MAX_BUFFER_BYTES))
 
 
 def _reportable(value: float) -> float | None:

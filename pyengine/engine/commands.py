@@ -5,6 +5,7 @@ from typing import Any
 
 from pyengine.engine.work import Dispatch, Draw
 from pyengine.gpu.bridge import to_js
+from pyengine.gpu.numbers import plain
 
 #: A method of the pass encoder, and its arguments, ready for JavaScript.
 Call = tuple[str, tuple[Any, ...]]
@@ -17,6 +18,7 @@ class _Calls:
 
     def set(self, method: str, *arguments: Any, slot: int = 0) -> None:
         """Add a call that sets state, unless the state is already so."""
+        arguments = plain(arguments)
         if self.state.get((method, slot)) != arguments:
             self.state[method, slot] = arguments
             converted = (to_js(a) if isinstance(a, list | tuple) else a for a in arguments)
@@ -33,11 +35,13 @@ def dispatch_calls(dispatches: Iterable[Dispatch]) -> list[Call]:
     out = _Calls()
     for dispatch in dispatches:
         out.bind(dispatch)
-        size = dispatch.workgroups
+        size = plain(dispatch.workgroups)
         if dispatch.indirect:
-            out.calls.append(("dispatchWorkgroupsIndirect", dispatch.indirect))
+            out.calls.append(("dispatchWorkgroupsIndirect", plain(dispatch.indirect)))
         else:
-            out.calls.append(("dispatchWorkgroups", (size,) if isinstance(size, int) else size))
+            out.calls.append(
+                ("dispatchWorkgroups", tuple(size) if isinstance(size, list | tuple) else (size,))
+            )
     return out.calls
 
 
@@ -49,14 +53,14 @@ def draw_calls(draws: Iterable[Draw], width: int, height: int) -> list[Call]:
     out.state["setStencilReference", 0] = (0,)
     for draw in draws:
         out.bind(draw)
-        out.set("setScissorRect", *(draw.scissor or scissor))
-        out.set("setViewport", *(draw.viewport or viewport))
+        out.set("setScissorRect", *(plain(draw.scissor) or scissor))
+        out.set("setViewport", *(plain(draw.viewport) or viewport))
         out.set("setStencilReference", draw.stencil_reference)
         for slot, buffer in enumerate(draw.vertex_buffers):
             out.set("setVertexBuffer", slot, buffer, slot=slot)
         if draw.index_buffer is not None:
             out.set("setIndexBuffer", draw.index_buffer, draw.index_format)
-        out.calls.append(_draw_call(draw))
+        out.calls.append(plain(_draw_call(draw)))
     return out.calls
 
 

@@ -9,6 +9,7 @@ from pyengine.capture.model import Attachment, PassInfo, PassType, WorkKind
 from pyengine.engine.commands import Call, dispatch_calls, draw_calls
 from pyengine.engine.work import ComputePass, Copy, Region, RenderPass, Work
 from pyengine.gpu.bridge import Js, to_js
+from pyengine.gpu.numbers import plain
 from pyengine.gpu.texture import Screen, Texture, View
 
 _COPY_METHODS = (
@@ -106,7 +107,8 @@ class Plan:
             raise ValueError(f"Pass '{work.name}' needs a colour or depth attachment.")
         # Each pass gets attachments of its own, since the screen's view is written into them.
         copies = [colour and dict(colour) for colour in colours]
-        descriptor = to_js({"label": work.name, **work.descriptor, "colorAttachments": copies})
+        members = {"label": work.name, **work.descriptor, "colorAttachments": copies}
+        descriptor = to_js(plain(members))
         self._screen_slots += [
             (descriptor.colorAttachments[index], member)
             for index, colour in enumerate(colours)
@@ -134,7 +136,7 @@ def _copy_step(work: Copy, regions: tuple[str, ...]) -> Step:
             f"Copy '{work.name}' calls '{work.method}'. Use one of: {', '.join(_COPY_METHODS)}."
         )
     info = PassInfo(work.name, PassType.COPY, WorkKind.COPY, regions)
-    return Step(work, info, None, None, [(work.method, tuple(to_js(list(work.arguments))))])
+    return Step(work, info, None, None, [(work.method, tuple(to_js(plain(list(work.arguments)))))])
 
 
 def _attachment(work: RenderPass, attachment: Mapping[str, Any], *, depth: bool) -> Attachment:
@@ -146,14 +148,19 @@ def _attachment(work: RenderPass, attachment: Mapping[str, Any], *, depth: bool)
             f"An attachment of pass '{work.name}' has no usable 'view'. Give it `self.screen`, "
             "or a view of a texture from `self.device.createTexture`."
         )
+    load, store = attachment.get("loadOp"), attachment.get("storeOp")
+    if depth:
+        # A pass may use the stencil alone, or only read the depth.
+        load = attachment.get("depthLoadOp") or attachment.get("stencilLoadOp")
+        store = attachment.get("depthStoreOp") or attachment.get("stencilStoreOp")
     return Attachment(
         format=view.format,
         width=view.width,
         height=view.height,
         samples=view.samples,
-        load=attachment.get("depthLoadOp" if depth else "loadOp", ""),
-        store=attachment.get("depthStoreOp" if depth else "storeOp", ""),
+        load=load or "",
+        store=store or "",
         depth=depth,
-        resolved="resolveTarget" in attachment,
+        resolved=attachment.get("resolveTarget") is not None,
         label=view.label,
     )

@@ -2,14 +2,18 @@
 
 import contextlib
 from collections.abc import Mapping
+from dataclasses import astuple
 
+from pyengine.engine.needs import check_needs
 from pyengine.engine.parameters import ParameterError, control_values
 from pyengine.engine.plan import Plan
 from pyengine.engine.scene import Scene
 from pyengine.engine.work import Work
 from pyengine.gpu.bridge import Js
 from pyengine.gpu.device import Device
+from pyengine.gpu.numbers import plain
 from pyengine.gpu.texture import Screen
+from pyengine.protocol import Control
 
 _FRAME_S = 1 / 60
 _PLANS_KEPT = 8
@@ -25,9 +29,10 @@ class RunningScene:
         kept: Mapping[str, float] | None = None,
     ) -> None:
         """`kept` is an earlier version's values. Those that no longer fit a control are dropped."""
+        check_needs(scene_class, device)
         self.device = device
         self.scene = scene_class(device, screen)
-        self.controls = tuple(self.scene.controls())
+        self.controls = tuple(Control(*plain(astuple(c))) for c in self.scene.controls())
         self.scene.values = control_values(self.controls, parameters)
         for name, value in (kept or {}).items():
             with contextlib.suppress(ParameterError):

@@ -1,8 +1,9 @@
 """What a scene's author subclasses."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from pyengine.engine.work import Work
 from pyengine.gpu.bridge import Js
@@ -16,6 +17,10 @@ class Scene:
 
     The first line of a subclass's docstring describes it in the dashboard.
     """
+
+    #: As in `requestDevice`. The scene does not start on an adapter that lacks one.
+    required_features: ClassVar[Sequence[str]] = ()
+    required_limits: ClassVar[Mapping[str, int]] = {}
 
     def __init__(self, device: Device, screen: Screen) -> None:
         self.device = device

@@ -30,7 +30,10 @@ def navigator_gpu() -> Js:
 
 
 async def open_device() -> tuple[Js, AdapterInfo]:
-    """A new device, with timestamps whenever the adapter offers them."""
+    """A new device, with all the standard features and limits that the adapter offers.
+
+    One device serves every scene and every saved version, so it cannot wait to hear their needs.
+    """
     adapter = await navigator_gpu().requestAdapter(to_js({"powerPreference": "high-performance"}))
     if is_missing(adapter):
         raise NoAdapterError
@@ -38,6 +41,9 @@ async def open_device() -> tuple[Js, AdapterInfo]:
     info = adapter.info
     names = (info.vendor, info.architecture, info.device, info.description)
     fallback = bool(getattr(info, "isFallbackAdapter", False))
-    features = [TIMESTAMP_FEATURE] if timestamps else []
-    device = await adapter.requestDevice(to_js({"requiredFeatures": features}))
+    features = [name for name in adapter.features if not name.startswith("chromium-")]
+    limits = adapter.limits
+    best = {name: getattr(limits, name) for name in dir(limits) if name.startswith(("max", "min"))}
+    wanted = {"requiredFeatures": features, "requiredLimits": best}
+    device = await adapter.requestDevice(to_js(wanted))
     return device, AdapterInfo(*names, software=fallback, timestamps=timestamps).classified()

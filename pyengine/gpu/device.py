@@ -6,6 +6,7 @@ from typing import Any
 from pyengine.capture.model import AdapterInfo, CpuEvent, CpuEventKind
 from pyengine.gpu.bridge import Js, Wrapper, now_ms, to_js
 from pyengine.gpu.flags import BufferUsage, TextureUsage
+from pyengine.gpu.numbers import plain
 from pyengine.gpu.texture import Texture
 
 Descriptor = Mapping[str, Any] | None
@@ -36,13 +37,13 @@ class Queue:
     def writeBuffer(self, buffer: Js, offset: int, data: Any) -> None:
         start_ms = now_ms()
         raw = _as_bytes(data)
-        self._raw.writeBuffer(buffer, offset, to_js(raw))
+        self._raw.writeBuffer(buffer, plain(offset), to_js(raw))
         self._log.add(CpuEventKind.UPLOAD, "writeBuffer", start_ms, len(raw))
 
     def writeTexture(self, destination: Any, data: Any, layout: Any, size: Any) -> None:
         start_ms = now_ms()
         raw = _as_bytes(data)
-        self._raw.writeTexture(*to_js([destination, raw, layout, size]))
+        self._raw.writeTexture(*to_js(plain([destination, raw, layout, size])))
         self._log.add(CpuEventKind.UPLOAD, "writeTexture", start_ms, len(raw))
 
 
@@ -62,7 +63,7 @@ class Device(Wrapper):
         self.cpu_log = log
 
     def createBuffer(self, descriptor: Descriptor = None, /, **members: Any) -> Js:
-        members = {**(descriptor or {}), **members}
+        members = plain({**(descriptor or {}), **members})
         # Replay saves and restores whatever the GPU can write.
         if members.get("usage", 0) & (BufferUsage.STORAGE | BufferUsage.COPY_DST) and not (
             members["usage"] & (BufferUsage.MAP_READ | BufferUsage.MAP_WRITE)
@@ -72,7 +73,7 @@ class Device(Wrapper):
         return self.resources[-1]
 
     def createTexture(self, descriptor: Descriptor = None, /, **members: Any) -> Texture:
-        members = {**(descriptor or {}), **members}
+        members = plain({**(descriptor or {}), **members})
         writable = (
             TextureUsage.RENDER_ATTACHMENT | TextureUsage.STORAGE_BINDING | TextureUsage.COPY_DST
         )
@@ -93,7 +94,7 @@ class Device(Wrapper):
 
     def _creator(self, name: str) -> Callable[..., Js]:
         def call(descriptor: Descriptor = None, /, **members: Any) -> Js:
-            members = {**(descriptor or {}), **members}
+            members = plain({**(descriptor or {}), **members})
             start_ms = now_ms()
             created = self._create(name, members)
             if name in _COMPILING_CALLS:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pyengine.gpu.bridge import Js, Wrapper, to_js
+from pyengine.gpu.numbers import plain
 
 
 class Texture(Wrapper):
@@ -14,7 +15,7 @@ class Texture(Wrapper):
         self.descriptor = descriptor
 
     def createView(self, descriptor: Mapping[str, Any] | None = None, /, **members: Any) -> "View":
-        members = {**(descriptor or {}), **members}
+        members = plain({**(descriptor or {}), **members})
         return View(self.raw.createView(to_js(members)), self, members)
 
     def __getattr__(self, name: str) -> Any:

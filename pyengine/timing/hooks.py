@@ -1,5 +1,7 @@
 """The engine's three per-frame hooks: begin, end and resolve."""
 
+import asyncio
+import contextlib
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,10 +13,13 @@ from pyengine.frames.validity import Validator
 from pyengine.gpu import bridge
 from pyengine.gpu.bridge import Js
 from pyengine.gpu.device import CpuLog
+from pyengine.timing.config import TimingError
 from pyengine.timing.ring import DEPTH, QUERY_BYTES, QueryRegion, Readback, Ring
 
-#: With the two markers, three frames of this many passes fit one query set.
-MAX_PASSES = 680
+#: As many as the probe times on a page. The queries for them are made when first needed.
+MAX_PASSES = 8192
+# With the two markers, three frames of this many passes fit one query set.
+_USUAL_PASSES = 680
 
 _MARKER_QUERIES = 2
 
@@ -38,7 +43,10 @@ class FrameTimer:
     ) -> None:
         self._device = device
         self._queue = device.queue
-        self._ring = ring
+        self._ring, self._capacity = ring, _USUAL_PASSES
+        #: The smaller ring too, once there is a larger: it may still be reading frames back.
+        self._rings = [ring]
+        self._growth: asyncio.Task[None] | None = None
         self._log = log
         self._deliver = deliver
         self._command_buffers = bridge.to_js([None])
@@ -52,7 +60,7 @@ class FrameTimer:
     async def create(
         cls, device: Js, log: CpuLog, deliver: Callable[[RawFrame], None]
     ) -> "FrameTimer":
-        ring = await Ring.create(device, _MARKER_QUERIES + 2 * MAX_PASSES)
+        ring = await Ring.create(device, _MARKER_QUERIES + 2 * _USUAL_PASSES)
         return cls(device, ring, log, deliver)
 
     @property
@@ -70,6 +78,8 @@ class FrameTimer:
     def begin(self, encoder: Js, plan: Plan, frame: RawFrame) -> Sequence[Js]:
         """The descriptors to encode. The engine fills in the frame's CPU times before `resolve`."""
         self._frame = frame
+        if len(frame.passes) > self._capacity and self._growth is None:
+            self._growth = asyncio.ensure_future(self._grow())
         readback = self._ring.free_readback()
         if readback is None:
             self._slot = None
@@ -94,13 +104,15 @@ class FrameTimer:
             frame.cpu_events = tuple(self._log.events)
             self._log.events.clear()
         if self._slot is None:
-            self._settle(frame, LostReason.READBACK_BUSY)
+            self._settle(self._ring, frame, LostReason.READBACK_BUSY)
             return
         region, readback, _ = self._slot
-        queries = _MARKER_QUERIES + 2 * min(len(frame.passes), MAX_PASSES)
+        queries = _MARKER_QUERIES + 2 * min(len(frame.passes), self._capacity)
         encoder = self._device.createCommandEncoder()
         self._ring.resolve(encoder, region, queries)
-        self._ring.copy(encoder, region, queries, readback, partial(self._settle, frame))
+        self._ring.copy(
+            encoder, region, queries, readback, partial(self._settle, self._ring, frame)
+        )
         self._pending.add(frame.number)
         self._command_buffers[0] = encoder.finish()
         self._queue.submit(self._command_buffers)
@@ -108,43 +120,57 @@ class FrameTimer:
 
     def stop(self) -> None:
         """The frames still being read back are handed over as lost, and no result follows."""
-        self._ring.abandon(LostReason.ABANDONED)
+        for ring in self._rings:
+            ring.abandon(LostReason.ABANDONED)
         self._recent.clear()
 
     def dispose(self, *, device_lost: bool) -> None:
-        self._ring.dispose(LostReason.DEVICE_LOST if device_lost else LostReason.ABANDONED)
+        while self._rings:
+            self._rings.pop().dispose(
+                LostReason.DEVICE_LOST if device_lost else LostReason.ABANDONED
+            )
         self._recent.clear()
+
+    async def _grow(self) -> None:
+        """Until it is done, or if the GPU refuses, the further passes run untimed and counted."""
+        with contextlib.suppress(TimingError):
+            ring = await Ring.create(self._device, _MARKER_QUERIES + 2 * MAX_PASSES)
+            if self._rings:
+                self._rings.append(ring)
+                self._ring, self._capacity = ring, MAX_PASSES
+            else:
+                ring.dispose(LostReason.ABANDONED)
 
     def _prepare(self, plan: Plan, region: QueryRegion) -> _Timed:
         descriptors = [
             self._timed_descriptor(own, region, _MARKER_QUERIES + 2 * index)
-            for index, own in enumerate(plan.descriptors[:MAX_PASSES])
+            for index, own in enumerate(plan.descriptors[: self._capacity])
         ]
-        marker, first = self._ring.marker, region.first_query
+        marker = self._ring.marker
         return _Timed(
-            descriptors + plan.descriptors[MAX_PASSES:],
-            opening=marker.descriptor(region.query_set, first, at_begin=True),
-            closing=marker.descriptor(region.query_set, first + 1),
+            descriptors + plan.descriptors[self._capacity :],
+            opening=marker.descriptor(*region.place(0), at_begin=True),
+            closing=marker.descriptor(*region.place(1)),
         )
 
     def _timed_descriptor(self, own: Js, region: QueryRegion, query: int) -> Js:
         if own is not None:
             return bridge.extended(own, timestampWrites=region.pass_writes(query))
-        marker, first = self._ring.marker, region.first_query + query
+        marker = self._ring.marker
         return tuple(
-            partial(marker.write, descriptor=marker.descriptor(region.query_set, index))
-            for index in (first, first + 1)
+            partial(marker.write, descriptor=marker.descriptor(*region.place(index)))
+            for index in (query, query + 1)
         )
 
-    def _settle(self, frame: RawFrame, outcome: Sequence[int] | LostReason) -> None:
+    def _settle(self, ring: Ring, frame: RawFrame, outcome: Sequence[int] | LostReason) -> None:
         self._pending.discard(frame.number)
         if isinstance(outcome, LostReason):
             frame.lost = outcome
         else:
-            frame.cpu_read_ms = round(self._ring.read_at_ms, 3)
+            frame.cpu_read_ms = round(ring.read_at_ms, 3)
             frame.markers = (outcome[0], outcome[1])
             frame.stamps = outcome[_MARKER_QUERIES:]
-            if extra := range(MAX_PASSES, len(frame.passes)):
+            if extra := range(len(frame.stamps) // 2, len(frame.passes)):
                 frame.stamps = [*frame.stamps, *[0, 0] * len(extra)]
                 frame.untimed = dict.fromkeys(extra, LostReason.OVER_CAPACITY)
             size = QUERY_BYTES * len(outcome)

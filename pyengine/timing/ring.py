@@ -25,16 +25,27 @@ Settle = Callable[[Sequence[int] | LostReason], None]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class QueryRegion:
-    query_set: Js
+    #: More than one only for a frame of more queries than a set can hold.
+    query_sets: Sequence[Js]
     first_query: int
     resolve_offset: int
 
+    @property
+    def query_set(self) -> Js:
+        return self.query_sets[0]
+
+    def place(self, query: int) -> tuple[Js, int]:
+        """The set and the index there of this region's query number `query`."""
+        which, index = divmod(self.first_query + query, MAX_QUERIES)
+        return self.query_sets[which], index
+
     def pass_writes(self, query: int) -> dict[str, Any]:
-        """`timestampWrites` for this region's query number `query` and the one after it."""
+        """`timestampWrites` for the even query number `query` and the one after it."""
+        query_set, index = self.place(query)
         return {
-            "querySet": self.query_set,
-            "beginningOfPassWriteIndex": self.first_query + query,
-            "endOfPassWriteIndex": self.first_query + query + 1,
+            "querySet": query_set,
+            "beginningOfPassWriteIndex": index,
+            "endOfPassWriteIndex": index + 1,
         }
 
 
@@ -77,12 +88,18 @@ class Ring:
 
     def _allocate(self, queries: int) -> None:
         # Metal allows a process few query sets, and fewer still if they are labelled. So the
-        # regions share one unlabelled set whenever they fit.
-        shared = DEPTH * queries <= MAX_QUERIES
-        sets = [
-            self._own("createQuerySet", type="timestamp", count=count)
-            for count in ([DEPTH * queries] if shared else [queries] * DEPTH)
-        ]
+        # regions share one unlabelled set whenever they fit. If each needs several, they take
+        # turns with the same ones.
+        def sets_of(count: int) -> list[Js]:
+            counts = (min(MAX_QUERIES, left) for left in range(count, 0, -MAX_QUERIES))
+            return [self._own("createQuerySet", type="timestamp", count=n) for n in counts]
+
+        if DEPTH * queries <= MAX_QUERIES:
+            sets, apart = [sets_of(DEPTH * queries)] * DEPTH, queries
+        elif queries <= MAX_QUERIES:
+            sets, apart = [sets_of(queries) for _ in range(DEPTH)], 0
+        else:
+            sets, apart = [sets_of(queries)] * DEPTH, 0
         stride = -(-queries * QUERY_BYTES // _RESOLVE_ALIGNMENT) * _RESOLVE_ALIGNMENT
         self._resolved = self._own(
             "createBuffer",
@@ -90,8 +107,7 @@ class Ring:
             usage=BufferUsage.QUERY_RESOLVE | BufferUsage.COPY_SRC,
         )
         for index in range(DEPTH):
-            query_set, first = (sets[0], index * queries) if shared else (sets[index], 0)
-            self.regions.append(QueryRegion(query_set, first, index * stride))
+            self.regions.append(QueryRegion(sets[index], index * apart, index * stride))
             self.readbacks.append(Readback(self._own("createBuffer", **_mappable(stride))))
         self.marker = Marker(self._device)
 
@@ -111,9 +127,11 @@ class Ring:
         return self.regions[self._turn % DEPTH]
 
     def resolve(self, encoder: Js, region: QueryRegion, queries: int) -> None:
-        encoder.resolveQuerySet(
-            region.query_set, region.first_query, queries, self._resolved, region.resolve_offset
-        )
+        for first in range(0, queries, MAX_QUERIES):
+            count, offset = min(MAX_QUERIES, queries - first), first * QUERY_BYTES
+            encoder.resolveQuerySet(
+                *region.place(first), count, self._resolved, region.resolve_offset + offset
+            )
 
     def copy(
         self, encoder: Js, region: QueryRegion, queries: int, readback: Readback, settle: Settle

@@ -44,6 +44,10 @@ async def settle():
         await asyncio.sleep(0)
 
 
+class Features(set):
+    has = set.__contains__
+
+
 class Resource:
     def __init__(self, device, descriptor):
         self.device = device
@@ -288,7 +292,8 @@ class Worker(types.ModuleType):
             return resolved(self.devices[-1])
 
         adapter = SimpleNamespace(
-            features=SimpleNamespace(has=lambda _: self.device_options.get("timestamps", True)),
+            features=Features(["timestamp-query"] * self.device_options.get("timestamps", True)),
+            limits=SimpleNamespace(maxTextureDimension2D=8192),
             info=SimpleNamespace(vendor="fake", architecture="", device="", description=""),
             requestDevice=request_device,
         )

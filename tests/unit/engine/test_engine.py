@@ -32,6 +32,11 @@ class Passes(Scene):
         return [Region("all", passes)]
 
 
+class Crowd(Passes):
+    def controls(self):
+        return [Control("passes", 2, 0, 10_000), Control("fail", 0, 0, 1)]
+
+
 class Rig:
     """An engine on a fake worker, with everything that it reports."""
 
@@ -191,9 +196,35 @@ async def test_missing_webgpu_gets_a_remedy(rig, cause):
     assert "gpulens doctor" in problem.message
 
 
+@pytest.mark.parametrize("passes", [681, 2000, 2048, 5000])
+@scenario
+async def test_thousands_of_passes_are_all_timed_and_leave_nothing_behind(rig, passes):
+    engine = await rig.start(Crowd, {"passes": passes})
+    await rig.enable()
+    await rig.worker.frames(3)
+    first, *later = rig.frames
+    assert first.untimed == dict.fromkeys(range(680, passes), "over_capacity")
+    for frame in later:
+        stamps = list(frame.stamps)
+        assert (frame.untimed, len(stamps), stamps) == (None, 2 * passes, sorted(set(stamps)))
+    assert (len(later), rig.device.errors, rig.device.unwritten_resolved) == (2, [], 0)
+    engine.close()
+    assert rig.device.live(QuerySet) == []
+
+
+@scenario
+async def test_a_gpu_that_refuses_more_queries_still_draws_and_times_the_first_passes(rig):
+    await rig.start(Crowd, {"passes": 700})
+    await rig.enable()
+    rig.device.refuse_query_sets = True
+    await rig.worker.frames(3)
+    assert [len(frame.untimed) for frame in rig.frames] == [20] * 3
+    assert rig.device.errors == []
+
+
 @scenario
 async def test_passes_beyond_the_engines_capacity_run_untimed(rig):
-    await rig.start(parameters={"passes": MAX_PASSES + 2})
+    await rig.start(Crowd, {"passes": MAX_PASSES + 2})
     await rig.enable()
     await rig.worker.frames(4)
     assert rig.frames[-1].untimed == dict.fromkeys([MAX_PASSES, MAX_PASSES + 1], "over_capacity")
