@@ -1,10 +1,13 @@
 """Downloads, against a stand-in release on loopback, a stand-in npm and a folder of wheels."""
 
+import dataclasses
 import io
 import os
 import tarfile
+import urllib.request
 
 import pytest
+import truststore
 
 from webapp.host.errors import HostError
 from webapp.host.listener import Listener, listening
@@ -16,6 +19,7 @@ from webapp.host.site.server import serve_folder
 
 RUNTIME = {"pyodide.mjs": b"loader", "pyodide.asm.wasm": bytes(range(256)) * 40}
 WHEEL = "tiny-1.0-py3-none-any.whl"
+ANY, NATIVE = "py3-none-any", "cp314-cp314-manylinux2014_x86_64"
 
 
 def wheel_holding(source):
@@ -140,3 +144,56 @@ def test_a_wheel_needs_its_pinned_hash_from_pip_and_in_the_cache(remote):
     cached.write_bytes(b"PK")
     fetch(fetch_wheels)
     assert cached.read_bytes() == wheel_holding(b"pinned")
+
+
+def test_the_release_is_downloaded_with_the_systems_certificates(remote, monkeypatch):
+    (remote / "core.tar.bz2").write_bytes(archive_of(RUNTIME))
+    contexts, urlopen = [], urllib.request.urlopen
+
+    def spy(url, **options):
+        contexts.append(options["context"])
+        return urlopen(url, **options)
+
+    monkeypatch.setattr(urllib.request, "urlopen", spy)
+    fetch(fetch_pyodide)
+    assert [type(context) for context in contexts] == [truststore.SSLContext]
+
+
+def fetch_candidate(remote, offered, pinned_data=None):
+    """The wheel that a build uses when 2.0rc1 is pinned, and what the build says."""
+    for version, tag in offered.items():
+        metadata = f"Metadata-Version: 2.1\nName: tiny\nVersion: {version}\n"
+        files = {
+            f"tiny-{version}.dist-info/METADATA": metadata.encode(),
+            f"tiny-{version}.dist-info/WHEEL": b"Wheel-Version: 1.0\n",
+        }
+        (remote / f"tiny-{version}-{tag}.whl").write_bytes(make_zip(files))
+    pinned = remote / f"tiny-2.0rc1-{ANY}.whl"
+    data = pinned_data or (pinned.read_bytes() if pinned.exists() else b"gone")
+    platforms = (*PINS.platforms, "manylinux2014_x86_64")
+    pins = dataclasses.replace(PINS, platforms=platforms, wheels={pinned.name: sha256(data)})
+    said = []
+    with listening(Listener(said.append)), open_cache() as cache:
+        (path,) = fetch_wheels(cache, pins)
+    assert path.is_file()
+    return path.name.split("-")[1], " ".join(said)
+
+
+@pytest.mark.parametrize(
+    ("offered", "taken"),
+    [
+        ({"2.0rc1": ANY, "2.0": ANY}, "2.0rc1"),
+        ({"2.0": ANY, "2.1rc1": ANY}, "2.0"),
+        ({"2.0rc2": ANY, "2.0": NATIVE}, "2.0rc2"),
+    ],
+    ids=["still there", "a final release", "only another candidate fits"],
+)
+def test_a_withdrawn_release_candidate_gives_way_to_a_version_that_fits(remote, offered, taken):
+    version, said = fetch_candidate(remote, offered)
+    assert (version, "hash is not pinned" in said) == (taken, taken != "2.0rc1")
+    assert fetch_candidate(remote, {}) == (taken, "")
+
+
+def test_a_release_candidate_with_the_wrong_hash_is_refused_and_not_replaced(remote):
+    with pytest.raises(HostError, match="Could not get"):
+        fetch_candidate(remote, {"2.0rc1": ANY, "2.0": ANY}, b"another")

@@ -1,12 +1,19 @@
-"""Downloads of Pyodide and the wheels. A file enters the cache only with its pinned hash."""
+"""Downloads of Pyodide and the wheels. A file enters the cache only with its pinned hash.
+
+The one exception is the stand-in for a pinned pre-release that has been withdrawn.
+"""
 
 import http.client
 import os
+import re
 import shutil
+import ssl
 import sys
 import tarfile
 import urllib.request
 from pathlib import Path, PurePosixPath
+
+import truststore
 
 from webapp.host.errors import HostError
 from webapp.host.listener import note
@@ -16,6 +23,8 @@ from webapp.host.site.tools import run_tool
 
 RELEASE_VARIABLE = "GPULENS_PYODIDE_URL"
 _RELEASE = "https://github.com/pyodide/pyodide/releases/download/{0}/pyodide-core-{0}.tar.bz2"
+_PRE_RELEASE = re.compile(r"[^-]+-[\d.]+(a|b|rc|dev)\d")
+_NOT_FOUND = "No matching distribution"
 
 
 def fetch_pyodide(cache: Cache, pins: Pins) -> Path:
@@ -42,16 +51,52 @@ def fetch_pyodide(cache: Cache, pins: Pins) -> Path:
 
 def fetch_wheels(cache: Cache, pins: Pins) -> list[Path]:
     folder = cache.folder("downloads/wheels")
-    if missing := _missing(folder, pins.wheels):
+    paths = {name: folder / name for name in pins.wheels}
+    missing = _missing(folder, pins.wheels)
+    for name in missing[:]:
+        if stand_in := _cached_stand_in(cache, name):
+            paths[name] = stand_in
+            missing.remove(name)
+    if missing:
         note(f"Downloading the browser's Python packages ({len(missing)} to get)")
         try:
-            _download_with_pip(folder, missing, pins, cache.scratch)
+            if released := [name for name in missing if not _PRE_RELEASE.match(name)]:
+                _download_with_pip(folder, released, pins, cache.scratch)
+            for name in filter(_PRE_RELEASE.match, missing):
+                paths[name] = _download_pre_release(folder, name, pins, cache)
         except HostError as error:
             raise HostError(
                 f"Could not get the browser's Python packages: {error}. "
                 "Check the network and pip's settings, then run again."
             ) from error
-    return [folder / name for name in pins.wheels]
+    return list(paths.values())
+
+
+def _download_pre_release(folder: Path, wheel: str, pins: Pins, cache: Cache) -> Path:
+    """If it is gone: the newest final release that has a wheel for Pyodide, or else any."""
+    try:
+        _download_with_pip(folder, [wheel], pins, cache.scratch)
+        return folder / wheel
+    except HostError as error:
+        if _NOT_FOUND not in str(error):
+            raise
+    project, version = name_and_version(wheel)
+    into = cache.scratch / f"instead-of-{project}"
+    # Not the other platforms, whose native code Pyodide cannot load.
+    command = [*_pip_download(pins, pins.platforms[:1]), "--dest", into, f"{project}!={version}"]
+    try:
+        run_tool("pip", command, cache.scratch)
+    except HostError:
+        run_tool("pip", [*command, "--pre"], cache.scratch)
+    (found,) = into.glob("*.whl")
+    note(f"{project} {version} is gone. Using {found.name}, whose hash is not pinned")
+    cache.store(f"stand-ins/{wheel}", {found.name: found.read_bytes()})
+    return cache.root / "stand-ins" / wheel / found.name
+
+
+def _cached_stand_in(cache: Cache, wheel: str) -> Path | None:
+    files = cache.load(f"stand-ins/{wheel}")
+    return cache.root / "stand-ins" / wheel / next(iter(files)) if files else None
 
 
 def _missing(folder: Path, hashes: dict[str, str]) -> list[str]:
@@ -68,7 +113,12 @@ def _download_release(scratch: Path, version: str) -> Path:
     url = os.environ.get(RELEASE_VARIABLE) or _RELEASE.format(version)
     archive = scratch / "pyodide-core.tar.bz2"
     try:
-        with urllib.request.urlopen(url, timeout=60) as response, archive.open("wb") as file:
+        # The system's certificates: python.org's Python for macOS comes with none.
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        with (
+            urllib.request.urlopen(url, timeout=60, context=context) as response,
+            archive.open("wb") as file,
+        ):
             shutil.copyfileobj(response, file)
     except (OSError, ValueError, http.client.HTTPException) as error:
         raise HostError(f"the download of {url} failed ({error})") from error
@@ -93,15 +143,19 @@ def _read_pinned(archive: Path, hashes: dict[str, str]) -> Files:
     return files
 
 
+def _pip_download(pins: Pins, platforms: tuple[str, ...]) -> list[str | Path]:
+    command: list[str | Path] = [sys.executable, "-m", "pip", "download", "--quiet"]
+    command += ["--disable-pip-version-check", "--no-deps", "--only-binary=:all:"]
+    # A damaged file in pip's own cache would fail the hash check on every run.
+    command += ["--no-cache-dir", "--python-version", pins.python_version]
+    return [*command, *(f"--platform={platform}" for platform in platforms)]
+
+
 def _download_with_pip(folder: Path, wheels: list[str], pins: Pins, scratch: Path) -> None:
     lines = ["==".join(name_and_version(w)) + f" --hash=sha256:{pins.wheels[w]}" for w in wheels]
     requirements = scratch / "requirements.txt"
     requirements.write_text("\n".join(lines), encoding="utf-8")
-    command: list[str | Path] = [sys.executable, "-m", "pip", "download", "--quiet"]
-    command += ["--disable-pip-version-check", "--no-deps", "--only-binary=:all:"]
-    # A damaged file in pip's own cache would fail the hash check on every run.
-    command += ["--no-cache-dir", "--require-hashes", "--python-version", pins.python_version]
-    command += [f"--platform={platform}" for platform in pins.platforms]
+    command = [*_pip_download(pins, pins.platforms), "--require-hashes"]
     run_tool("pip", [*command, "--requirement", requirements, "--dest", scratch], scratch)
     for wheel in wheels:
         if not has_hash(scratch / wheel, pins.wheels[wheel]):
