@@ -5,6 +5,7 @@ It uses the standard library alone, since nothing else is installed yet.
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -75,6 +76,8 @@ def hand_over(module: str, arguments: list[str], *flags: str) -> int:
     # On Windows, exec would return to the shell at once.
     if os.name == "posix":
         os.execv(PYTHON, command)
+    # Ctrl-C reaches both programs. Here it would kill the other before that had saved its frames.
+    signal.signal(signal.SIGINT, lambda _number, _frame: None)
     return subprocess.call(command)
 
 

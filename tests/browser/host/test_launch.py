@@ -3,7 +3,7 @@
 import time
 
 from webapp.host.browser import chromium
-from webapp.host.browser.launch import open_browser
+from webapp.host.browser.launch import BrowserOptions, open_browser
 from webapp.host.browser.window import open_window
 
 
@@ -37,7 +37,9 @@ def test_the_window_gets_the_flags_that_worked_and_a_profile_of_its_own(
     stand_in.chmod(0o755)
     monkeypatch.setattr("webapp.host.browser.window.has_display", lambda: True)
     monkeypatch.setattr(chromium, "may_have_gpu", lambda: False)
-    with open_window("http://localhost/?scene=x", stand_in):
+    with open_window(
+        "http://localhost/?scene=x", BrowserOptions(path=stand_in, flags=("--lang=fr",))
+    ):
         deadline = time.monotonic() + 60
         while not (tmp_path / "arguments").exists() and time.monotonic() < deadline:
             time.sleep(0.05)
@@ -45,3 +47,4 @@ def test_the_window_gets_the_flags_that_worked_and_a_profile_of_its_own(
     assert url == "http://localhost/?scene=x"
     assert profile.startswith("--user-data-dir=")
     assert "--use-webgpu-adapter=swiftshader" in flags
+    assert "--lang=fr" in flags

@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import sys
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 
+from webapp.host import systems
 from webapp.host.errors import InputError
 
 _COMMANDS = (
@@ -15,12 +15,6 @@ _COMMANDS = (
     "chromium-browser",
     "microsoft-edge",
     "microsoft-edge-stable",
-)
-_MAC_APPLICATIONS = ("Google Chrome", "Chromium", "Microsoft Edge")
-_WINDOWS_PROGRAMS = (
-    "Google/Chrome/Application/chrome.exe",
-    "Chromium/Application/chrome.exe",
-    "Microsoft/Edge/Application/msedge.exe",
 )
 
 _QUIET = (
@@ -41,11 +35,8 @@ _SWIFTSHADER = (
 )
 # Drawing charts and text through SwiftShader is slow, and holds up the work that is measured.
 _PAINT_ON_CPU = ("--disable-gpu-rasterization", "--disable-accelerated-2d-canvas")
-_VULKAN = ("--enable-gpu", "--ignore-gpu-blocklist", "--use-angle=vulkan")
-_VULKAN_EXACT_CLOCK = ("--enable-features=Vulkan", "--enable-unsafe-webgpu")
-_VULKAN_STOCK_CLOCK = (
-    "--enable-features=Vulkan,WebGPUService,WebGPU,VulkanFromANGLE,DefaultANGLEVulkan",
-)
+_LOW_POWER = ("--force_low_power_gpu", "--use-webgpu-power-preference=force-low-power")
+_FEATURES = "--enable-features="
 
 
 def find_installed(chosen: Path | None = None) -> Path | None:
@@ -59,43 +50,41 @@ def find_installed(chosen: Path | None = None) -> Path | None:
                     "Give the path of the Chrome, Chromium or Edge executable."
                 )
             return Path(found).absolute()
-    return next((Path(found) for name in _usual_places() if (found := shutil.which(name))), None)
+    usual = (*_COMMANDS, *systems.THIS.browser_places(os.environ))
+    return next((Path(found) for name in usual if (found := shutil.which(str(name)))), None)
 
 
 def may_have_gpu() -> bool:
     """False only when there is certainly none, which saves starting a browser to ask."""
-    if sys.platform == "linux":
-        return any(any(Path("/dev").glob(name)) for name in ("dri/*", "nvidia*", "dxg", "mali*"))
-    return True
+    devices = systems.THIS.gpu_devices
+    return not devices or any(any(Path("/dev").glob(name)) for name in devices)
 
 
-def webgpu_flags(*, software: bool, headless: bool, stock_clock: bool = False) -> list[str]:
-    """SwiftShader always has the exact clock, whatever `stock_clock` says."""
-    flags: list[str] = [*_QUIET]
+def webgpu_flags(
+    *,
+    software: bool,
+    headless: bool,
+    stock_clock: bool = False,
+    low_power: bool = False,
+    own: Sequence[str] = (),
+) -> list[str]:
+    """SwiftShader always has the exact clock. The user's `own` flags come last, and so prevail."""
+    system = systems.THIS
+    flags = [*_QUIET, *system.flags]
     if software:
         flags += _SWIFTSHADER + _PAINT_ON_CPU
-    elif sys.platform == "linux":
-        flags += _VULKAN + (_VULKAN_STOCK_CLOCK if stock_clock else _VULKAN_EXACT_CLOCK)
-        if headless:
-            flags.append("--disable-vulkan-surface")
     else:
-        flags.append("--enable-gpu")
-        if not stock_clock:
-            flags.append("--enable-webgpu-developer-features")
-    return flags
+        flags += system.stock_clock_flags if stock_clock else system.exact_clock_flags
+        flags += _LOW_POWER if low_power else system.fast_gpu_flags
+        if headless:
+            flags += system.headless_gpu_flags
+    flags += own
+    # The browser heeds only the last list of features, and WebGPU needs those of the first.
+    features = [flag.removeprefix(_FEATURES) for flag in flags if flag.startswith(_FEATURES)]
+    others = [flag for flag in flags if not flag.startswith(_FEATURES)]
+    return [*others, _FEATURES + ",".join(features)] if features else others
 
 
 def is_root() -> bool:
     """Chromium refuses to start as root with its sandbox on."""
     return hasattr(os, "geteuid") and os.geteuid() == 0
-
-
-def _usual_places() -> Iterator[str]:
-    yield from _COMMANDS
-    for folder in (Path("/Applications"), Path.home() / "Applications"):
-        for name in _MAC_APPLICATIONS:
-            yield str(folder / f"{name}.app/Contents/MacOS/{name}")
-    for program in _WINDOWS_PROGRAMS:
-        for variable in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"):
-            if root := os.environ.get(variable):
-                yield str(Path(root) / program)

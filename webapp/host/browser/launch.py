@@ -34,6 +34,19 @@ class BrowserOptions:
     stock_clock: bool = False
     #: Use SwiftShader even if there is a GPU.
     software: bool = False
+    #: Of two GPUs, use the integrated one.
+    low_power: bool = False
+    #: The user's own, for the browser's command line.
+    flags: tuple[str, ...] = ()
+
+    def webgpu_flags(self, *, software: bool) -> list[str]:
+        return chromium.webgpu_flags(
+            software=software,
+            headless=self.headless,
+            stock_clock=self.stock_clock,
+            low_power=self.low_power,
+            own=self.flags,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,9 +139,7 @@ def _launch(
         settings: dict[str, Any] = {
             "executable_path": executable,
             "headless": options.headless,
-            "args": chromium.webgpu_flags(
-                software=software, headless=options.headless, stock_clock=options.stock_clock
-            ),
+            "args": options.webgpu_flags(software=software),
             "chromium_sandbox": sandbox,
             # The browser must outlive a Ctrl-C, until its last frames have been collected.
             "handle_sigint": False,

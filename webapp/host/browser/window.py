@@ -5,14 +5,13 @@ inspector. The window has a profile of its own: a browser that is already runnin
 """
 
 import contextlib
+import dataclasses
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
-from webapp.host.browser import chromium
+from webapp.host import systems
 from webapp.host.browser.launch import BrowserOptions, open_browser
 from webapp.host.errors import HostError
 from webapp.host.listener import note
@@ -21,20 +20,23 @@ _EARLY_EXIT_S = 2
 
 
 def has_display() -> bool:
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+    variables = systems.THIS.display_variables
+    return not variables or any(map(os.environ.get, variables))
 
 
 @contextlib.contextmanager
-def open_window(url: str, chosen: Path | None = None) -> Iterator[None]:
+def open_window(url: str, options: BrowserOptions) -> Iterator[None]:
     """Show `url` in a browser whose WebGPU has been tried, and close it afterwards."""
     if not has_display():
         raise HostError("There is no display to open a window on.")
-    with open_browser(BrowserOptions(path=chosen)) as trial:
+    with open_browser(options) as trial:
         if trial.adapter is None:
             raise HostError(f"{trial.name} has no WebGPU here: see `gpulens doctor`.")
-    if trial.swiftshader:
+    if trial.swiftshader and not options.software:
         note("The browser found no GPU, so it draws in software: see `gpulens doctor`.")
-    flags = chromium.webgpu_flags(software=trial.swiftshader, headless=False)
+    if not trial.adapter.timestamps:
+        note("This GPU has no timestamps, so nothing can be timed. --gpu software does without it.")
+    flags = dataclasses.replace(options, headless=False).webgpu_flags(software=trial.swiftshader)
     if not trial.sandboxed:
         flags.append("--no-sandbox")
     # The first hides the bar that warns of the WebGPU flags. The others skip keyring prompts.

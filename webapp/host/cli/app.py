@@ -1,7 +1,6 @@
 """The `gpulens` command: finds the commands, and turns failures into a line and an exit status."""
 
 import importlib
-import io
 import os
 import pkgutil
 import sys
@@ -11,6 +10,7 @@ from typing import Annotated
 import typer
 
 import pyengine
+from webapp.host import systems
 from webapp.host.cli import commands
 from webapp.host.cli.flags import with_groups_spread
 from webapp.host.cli.signals import end_as_on_ctrl_c
@@ -26,9 +26,8 @@ _OWN_OPTIONS = {"--help", "-h", "--version"}
 
 def main() -> None:
     end_as_on_ctrl_c()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A pass name can hold characters that the terminal's encoding lacks.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        systems.THIS.prepare_output(stream)
     sys.exit(run(sys.argv[1:]))
 
 

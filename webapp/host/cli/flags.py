@@ -4,26 +4,40 @@ import dataclasses
 import functools
 import inspect
 from collections.abc import Callable, Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from webapp.host.cli.options import parse_size, refuse
+from webapp.host.errors import InputError
 
 if TYPE_CHECKING:
     from webapp.host.browser.launch import BrowserOptions
     from webapp.host.sources.opener import Setup
     from webapp.host.sources.target import Target
 
-BrowserOption = Annotated[
-    Path | None, Option(metavar="PATH", help="The Chrome, Chromium or Edge to use.")
-]
+
+class Gpu(StrEnum):
+    FAST = "fast"
+    LOW_POWER = "low-power"
+    SOFTWARE = "software"
 
 
 @dataclasses.dataclass(frozen=True)
 class BrowserFlags:
-    browser: BrowserOption = None
+    browser: Annotated[
+        Path | None, Option(metavar="PATH", help="The Chrome, Chromium or Edge to use.")
+    ] = None
+    gpu: Annotated[
+        Gpu | None,
+        Option(case_sensitive=False, help="Which GPU to measure. By default the fast one."),
+    ] = None
+    browser_flag: Annotated[
+        list[str] | None,
+        Option(metavar="--FLAG", help="A flag for the browser. May be given several times."),
+    ] = None
     stock_clock: Annotated[
         bool,
         Option("--stock-clock", help="Keep an ordinary Chrome's rounded timestamps (on a GPU)."),
@@ -32,7 +46,27 @@ class BrowserFlags:
     def parse(self, profile: Path | None = None) -> "BrowserOptions":
         from webapp.host.browser.launch import BrowserOptions
 
-        return BrowserOptions(path=self.browser, stock_clock=self.stock_clock, profile=profile)
+        flags = tuple(self.browser_flag or ())
+        for flag in flags:
+            # The browser would open anything else as a page, or take two flags for one.
+            if not flag.startswith("--") or " --" in flag:
+                raise InputError(
+                    f"--browser-flag is '{flag}'. Give one flag each time, with its dashes, "
+                    "as in --browser-flag=--use-angle=d3d11."
+                )
+            if flag.startswith(("--user-data-dir", "--remote-debugging")):
+                raise InputError(
+                    f"--browser-flag cannot be {flag}, which GPU Lens sets itself. "
+                    "To keep a page's storage, use --profile."
+                )
+        return BrowserOptions(
+            path=self.browser,
+            profile=profile,
+            stock_clock=self.stock_clock,
+            software=self.gpu is Gpu.SOFTWARE,
+            low_power=self.gpu is Gpu.LOW_POWER,
+            flags=flags,
+        )
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """Bytecode for the browser. Only Pyodide's own Python can write it, so Pyodide runs under Node."""
 
 import os
-import sys
 import time
 from pathlib import Path
 
 import playwright
 
+from webapp.host import systems
 from webapp.host.errors import HostError
 from webapp.host.listener import note
 from webapp.host.site.archives import make_zip, read_zip
@@ -61,7 +61,5 @@ def _read_entry(entry: Path) -> bytes | None:
 
 
 def _node() -> Path:
-    bundled = Path(playwright.__file__).with_name("driver") / (
-        "node.exe" if sys.platform == "win32" else "node"
-    )
+    bundled = Path(playwright.__file__).with_name("driver") / f"node{systems.THIS.program_suffix}"
     return Path(os.environ.get("PLAYWRIGHT_NODEJS_PATH") or bundled)

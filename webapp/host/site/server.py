@@ -16,6 +16,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any
 
+from webapp.host import systems
 from webapp.host.errors import InputError
 from webapp.host.site.paths import is_public, requested
 
@@ -76,8 +77,7 @@ def serve_folder(
 class _Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
-    # On Windows this option would let two servers share a port.
-    allow_reuse_address = sys.platform != "win32"
+    allow_reuse_address = systems.THIS.reuses_address_safely
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         # A browser drops its connections whenever a tab closes or reloads.

@@ -2,8 +2,17 @@
 
 import re
 
-from pyengine.protocol import Problem, ProblemCause
+from pyengine.protocol import Problem, ProblemCause, SourceStatus, TimingState
 from webapp.host.errors import HostError, InputError
+
+NO_TIMESTAMPS_REMEDY = (
+    "Update the browser and the GPU's driver, or time it on the CPU with --gpu software."
+)
+
+
+def why_untimed(status: SourceStatus) -> str:
+    remedy = NO_TIMESTAMPS_REMEDY if status.timing is TimingState.UNSUPPORTED else ""
+    return f"{status.timing_note} {remedy}".strip()
 
 
 def problem_error(problem: Problem) -> HostError:

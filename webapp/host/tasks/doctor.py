@@ -1,18 +1,19 @@
 """What `gpulens doctor` checks, in order, and what to do about each finding."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
 from pyengine.capture.model import AdapterInfo
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
+from webapp.host import systems
 from webapp.host.browser import chromium
 from webapp.host.browser.interrupts import Interrupt
 from webapp.host.browser.launch import BrowserOptions
 from webapp.host.errors import HostError, InputError
 from webapp.host.site.cache import cache_folder
 from webapp.host.sources.opener import Setup, start_opener
+from webapp.host.sources.problems import NO_TIMESTAMPS_REMEDY
 from webapp.host.sources.target import SceneTarget
 from webapp.host.tasks.recording import Length, Recording
 
@@ -73,7 +74,7 @@ def adapter_findings(adapter: AdapterInfo | None) -> Iterator[Finding]:
     if adapter.timestamps:
         yield Finding("Timestamps", Verdict.OK, "the adapter offers timestamp-query")
     else:
-        remedy = "Scenes run, with CPU times only. Update the browser and the GPU's driver."
+        remedy = f"Scenes run, with CPU times only. {NO_TIMESTAMPS_REMEDY}"
         yield Finding("Timestamps", Verdict.FAILED, "the adapter has no timestamp-query", remedy)
 
 
@@ -92,6 +93,4 @@ def clock_finding(step_ns: int | None) -> Finding:
 def _how_to_get_hardware() -> str:
     if not chromium.may_have_gpu():
         return "No GPU device is visible here: install its driver, or pass it into the container."
-    if sys.platform == "linux":
-        return "Install the GPU's Vulkan driver, and check that vulkaninfo lists the GPU."
-    return "Update the GPU's driver, and look at chrome://gpu."
+    return systems.THIS.gpu_remedy

@@ -18,7 +18,7 @@ from pyengine.protocol import (
 from webapp.host.browser.interrupts import Interrupt
 from webapp.host.errors import HostError, QuietError
 from webapp.host.listener import note, progress
-from webapp.host.sources.problems import problem_error
+from webapp.host.sources.problems import problem_error, why_untimed
 from webapp.host.sources.source import Source
 
 _POLL_S = 0.2
@@ -117,7 +117,7 @@ class Recording:
             case Problem():
                 raise problem_error(report)
             case SourceStatus(timing=TimingState.UNSUPPORTED | TimingState.FAILED):
-                raise HostError(f"GPU timing is not available. {report.timing_note}".strip())
+                raise HostError(f"GPU timing is not available. {why_untimed(report)}".strip())
 
     def _take_frames(self, report: Frames) -> None:
         self._heard_at = time.monotonic()

@@ -21,7 +21,7 @@ from pyengine.protocol import (
     TimingState,
 )
 from webapp.host.errors import HostError
-from webapp.host.sources.problems import problem_error
+from webapp.host.sources.problems import problem_error, why_untimed
 from webapp.host.sources.source import Source
 
 _FEW_FRAMES = 5
@@ -136,7 +136,7 @@ class Side:
                     self._batches += 1
                     self._submitted_ms = start_ms[-1]
                 case SourceStatus(timing=TimingState.UNSUPPORTED | TimingState.FAILED):
-                    raise HostError(f"{self.name} cannot be timed. {report.timing_note}")
+                    raise HostError(f"{self.name} cannot be timed. {why_untimed(report)}")
                 case SourceStatus():
                     self._paused, self._batches = report.paused, 0
                     self.size = (report.width, report.height)

@@ -60,7 +60,9 @@ def compare(
     check_seconds(seconds)
 
     if is_capture(a) and is_capture(b):
-        given = {"--seconds": seconds, "--size": size, "--stock-clock": browser.stock_clock or None}
+        given: dict[str, object] = {"--seconds": seconds, "--size": size}
+        given |= {"--stock-clock": browser.stock_clock or None}
+        given |= {"--gpu": browser.gpu, "--browser-flag": browser.browser_flag or None}
         refuse(page.by_flag() | given, "does not apply, because these are captures")
         outcome = compare_files(Path(a), Path(b), threshold_pct=threshold, force=force)
     else:

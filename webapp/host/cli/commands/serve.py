@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from webapp.host.cli.flags import BrowserOption
+from webapp.host.cli.flags import BrowserFlags
 from webapp.host.errors import HostError, InputError
 from webapp.host.output.terminal import note
 
@@ -30,7 +30,8 @@ def serve(
         ),
     ] = None,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
-    browser: BrowserOption = None,
+    *,
+    browser: BrowserFlags,
 ) -> None:
     """Serve the scenes and the live dashboard on this machine, and open them."""
     from webapp.host.browser.chromium import find_installed
@@ -40,6 +41,7 @@ def serve(
     from webapp.host.sources.scene.publisher import Publisher
     from webapp.host.sources.target import split_scene_file
 
+    options = browser.parse()
     publisher = None
     if scene is not None:
         if not (scene_file := split_scene_file(scene)):
@@ -49,7 +51,7 @@ def serve(
             )
         publisher = Publisher(Path(scene_file[0]), scene_file[1])
     if not no_open:
-        find_installed(browser)  # A wrong path should not wait for the build to be reported.
+        find_installed(options.path)  # A wrong path should not wait for the build to be reported.
     with contextlib.ExitStack() as stack:
         site = stack.enter_context(temporary_site())
         if publisher:
@@ -64,7 +66,7 @@ def serve(
         print(f"GPU Lens is at {url}", flush=True)
         if not no_open:
             try:
-                stack.enter_context(open_window(url, browser))
+                stack.enter_context(open_window(url, options))
             except HostError as error:
                 note(f"{error} The address above works in any browser that has WebGPU.")
         note("Press Ctrl-C to stop.")

@@ -26,6 +26,7 @@ class Publisher:
         # Unknown, so that a save during the first read is not missed.
         self._read_at: _Stamps = {}
         self._seen: _Stamps = {}
+        self._unwritten = False
 
     def start(self, site: Path) -> None:
         self._snapshot = site / _SNAPSHOT
@@ -34,6 +35,8 @@ class Publisher:
         self._seen = self._stamps()
 
     def poll(self) -> None:
+        if self._unwritten:
+            self._write()
         before, self._seen = self._seen, self._stamps()
         # An editor saves in several steps, so wait until nothing has moved since the last poll.
         if self._seen != before or self._seen == self._read_at:
@@ -69,4 +72,8 @@ class Publisher:
     def _write(self) -> None:
         draft = self._snapshot.with_suffix(".draft")
         draft.write_text(encode_message(self._message), encoding="utf-8")
-        draft.replace(self._snapshot)
+        self._unwritten = True
+        # Windows replaces no file that is open, as this is while the server sends it.
+        with contextlib.suppress(PermissionError):
+            draft.replace(self._snapshot)
+            self._unwritten = False
