@@ -116,8 +116,9 @@ def test_a_scene_gets_an_optional_feature_and_more_than_a_default_limit(run):
     ],
 )
 def test_a_need_that_the_adapter_cannot_meet_is_named(run, features, limits, words):
-    with pytest.raises(HostError, match=words):
+    with pytest.raises(HostError, match=words) as error:
         run(NEEDY.format(features=features, limits=limits), "needy")
+    assert "\n" not in str(error.value)
 
 
 def test_more_passes_than_one_query_set_holds_are_all_timed(run):

@@ -18,12 +18,12 @@ def why_untimed(status: SourceStatus) -> str:
 def problem_error(problem: Problem) -> HostError:
     if problem.cause is ProblemCause.BAD_INPUT:
         return InputError(problem.message)
-    first_line = problem.message.partition("\n")[0]
-    if problem.cause is ProblemCause.SCENE_ERROR and re.search(r", line \d+", first_line):
-        # It names the place and the cause. The rest is the way on in the dashboard.
-        return HostError(first_line)
+    message = problem.message
+    if problem.cause is ProblemCause.SCENE_ERROR:
+        # The rest is the way on in the dashboard.
+        message = message.partition("\n")[0]
+        if re.search(r", line \d+", message):
+            return HostError(message)
     # The last line of a traceback names the exception.
     cause = problem.detail.strip().rpartition("\n")[2].strip()
-    return HostError(
-        problem.message if cause in problem.message else f"{problem.message} ({cause})"
-    )
+    return HostError(message if cause in problem.message else f"{message} ({cause})")
