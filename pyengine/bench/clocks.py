@@ -14,7 +14,6 @@ from pyengine.timing.config import TimingConfig
 from pyengine.timing.manager import TimingManager
 
 _TICKS_WATCHED = 16
-_MAX_STEP_PROBES = 32
 _LOAD_MS = 10
 
 
@@ -79,7 +78,4 @@ async def open_gpu_clock(device: Js, adapter: AdapterInfo) -> AsyncIterator[GpuC
         cleanup.push_async_callback(executor.thaw)
         load = BatchTimer(executor, keep_loaded=not adapter.software)
         await load.warm_up()
-        for _ in range(_MAX_STEP_PROBES):
-            if load.clock_step_ns is None:
-                await load.submit([], 0)
         yield GpuClock(device, timing, load, adapter.software)

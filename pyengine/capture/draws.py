@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import WorkKind
+from pyengine.capture.pictures import Owners, Picture, Spans, check_sides
 
 #: The job's name, and the measurement's kind.
 DRAWS = "draws"
@@ -20,16 +21,33 @@ class DrawsOptions:
     pass_name: str | None = None
     #: When to stop repeating, for the whole job. None suits the adapter and the number of passes.
     seconds: float | None = None
+    #: The most pixels along a picture's longer side. None takes no pictures.
+    picture_side: int | None = 640
+
+    def __post_init__(self) -> None:
+        check_sides(1 if self.picture_side is None else self.picture_side)
 
 
 @dataclass(frozen=True, slots=True)
 class DrawTime:
-    """What a draw or dispatch, or a run of `count` of them, adds to those before it."""
+    """What a draw or dispatch, or a run or a group of `count` of them, adds to those before it."""
 
     name: str
     first: int
     count: int
     time: Estimate | None
+    pipeline: str = ""
+    #: Of all its draws together. None for a dispatch, and where only the GPU knows them.
+    triangles: int | None = None
+    instances: int | None = None
+    #: A group's draws, which need not be neighbours.
+    members: Spans = ()
+    #: What a group opens into: its first draws, with the times of those that were timed alone.
+    draws: tuple["DrawTime", ...] = ()
+
+    @property
+    def spans(self) -> Spans:
+        return self.members or ((self.first, self.first + self.count),)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +64,10 @@ class PassDraws:
     draws: tuple[DrawTime, ...]
     #: The draws plus the fixed cost, from other replays than `alone`.
     total: Estimate | None
+    #: The same draws by pipeline and geometry, costliest first. A costly draw stands alone.
+    groups: tuple[DrawTime, ...] = ()
+    picture: Picture | None = None
+    owners: Owners | None = None
 
     def share(self, draw: DrawTime) -> float | None:
         """Of all the pass's draws, from 0 to 1. None if noise hides it."""
@@ -62,3 +84,7 @@ class DrawsResult:
     #: In frame order.
     passes: tuple[PassDraws, ...]
     quality: ReplayQuality
+    #: The stream that the frame is of. Empty for a scene, which has one at a time.
+    stream: str = ""
+    #: On a page with no animation each submit is a frame, and a whole run of them is frozen.
+    frames: int = 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pyengine.capture.model import LostReason
 
 _NOTABLE_SPEED_RATIO = 1.25
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,28 @@ class Estimate:
 
 
 @dataclass(frozen=True, slots=True)
+class Difference:
+    """A buffer or texture that the replayed frame left otherwise than the source's own frame."""
+
+    resource: str
+    differing: int
+    total: int
+    #: "texels", or "words" of 32 bits.
+    unit: str
+    #: Two replays differ in it too, so the frame does not repeat itself.
+    unsteady: bool
+
+    def __str__(self) -> str:
+        why = (
+            "Two replays differ there too, so the frame itself varies, as with racing atomics."
+            if self.unsteady
+            else "Replays agree with one another, so they may be timing other work."
+        )
+        where = f"{self.differing:,} of {self.total:,} {self.unit} of '{self.resource[:80]}'"
+        return f"The replay differs from the real frame in {where}. {why}"
+
+
+@dataclass(frozen=True, slots=True)
 class ReplayQuality:
     software: bool = False
     clock_step_ns: int | None = None
@@ -38,11 +61,18 @@ class ReplayQuality:
     speed_ratio: float | None = None
     #: False if time ran out before every interval was as narrow as intended.
     converged: bool = True
+    #: Whether the replayed frame wrote the same bytes as the source's own. None if not checked.
+    verified: bool | None = None
+    differences: tuple[Difference, ...] = ()
 
     @property
     def notes(self) -> list[str]:
         """What a reader should know before trusting the numbers."""
         notes = []
+        if self.differences:
+            notes.append(f"Not verified. {' '.join(map(str, self.differences[:_MOST_NAMED]))}")
+            if self.differences[_MOST_NAMED:]:
+                notes[0] += f" {len(self.differences):,} resources differ in all."
         if self.software:
             notes.append("Software adapter: these are CPU times, and a GPU's will differ.")
         if not self.converged:

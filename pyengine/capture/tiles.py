@@ -1,20 +1,16 @@
 """The options and the result of the `tiles` job. A capture keeps the result as a measurement."""
 
-import base64
-import zlib
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Self
 
-from pyengine.capture.codec import DecodeError
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import Attachment, WorkKind
+from pyengine.capture.pictures import Picture, check_sides
 
 #: The job's name, and the measurement's kind.
 TILES = "tiles"
 
 MAX_GRID_SIDE = 32
-MAX_PICTURE_SIDE = 2048
 
 
 class StageType(StrEnum):
@@ -45,34 +41,7 @@ class TilesOptions:
     def __post_init__(self) -> None:
         if not (1 <= self.columns <= MAX_GRID_SIDE and 1 <= self.rows <= MAX_GRID_SIDE):
             raise ValueError(f"a grid has from 1 to {MAX_GRID_SIDE} columns and rows")
-        if not 1 <= self.picture_side <= MAX_PICTURE_SIDE:
-            raise ValueError(f"a picture has from 1 to {MAX_PICTURE_SIDE} pixels a side")
-
-
-@dataclass(frozen=True, slots=True)
-class Picture:
-    width: int
-    height: int
-    #: Red, green and blue bytes from the top left, deflated, in Base64.
-    data: str
-
-    def __post_init__(self) -> None:
-        if not (1 <= self.width <= MAX_PICTURE_SIDE and 1 <= self.height <= MAX_PICTURE_SIDE):
-            raise ValueError(f"a picture has from 1 to {MAX_PICTURE_SIDE} pixels a side")
-
-    @classmethod
-    def of(cls, width: int, height: int, rgb: bytes) -> Self:
-        return cls(width, height, base64.b64encode(zlib.compress(rgb, 3)).decode())
-
-    def rgb(self) -> bytes:
-        size = self.width * self.height * 3
-        try:
-            rgb = zlib.decompressobj().decompress(base64.b64decode(self.data), size + 1)
-        except (ValueError, zlib.error):
-            raise DecodeError("a picture is damaged") from None
-        if len(rgb) != size:
-            raise DecodeError("a picture does not have the size that it states")
-        return rgb
+        check_sides(self.picture_side)
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +128,8 @@ class TilesResult:
     #: In frame order.
     surfaces: tuple[Surface, ...]
     quality: ReplayQuality
+    #: As in `DrawsResult`.
+    stream: str = ""
 
     @property
     def costliest(self) -> Surface | None:

@@ -120,7 +120,9 @@ class DeviceExecutor(Executor):
         # Unlike getattr, a method call makes Pyodide build no proxy for the method.
         method, given = call
         real = map(self._real, given)
-        return methodcaller(method, *(to_js(a) if isinstance(a, list | dict) else a for a in real))
+        return methodcaller(
+            method, *(to_js(a) if isinstance(a, list | dict | bytes) else a for a in real)
+        )
 
     def _real(self, value: Any) -> Any:
         if isinstance(value, Ref):

@@ -15,9 +15,19 @@ from pyengine.gpu.flags import BufferUsage, TextureUsage
 from pyengine.gpu.texture import Screen, Texture
 from pyengine.gpu.texture import View as TextureView
 from pyengine.replay.executor import OptionError, ReplayError
-from pyengine.replay.frame import COMPUTE, ENCODER, RENDER, RecordedFrame, Ref, Resource, Step, View
+from pyengine.replay.frame import (
+    COMPUTE,
+    ENCODER,
+    RENDER,
+    Pipeline,
+    RecordedFrame,
+    Ref,
+    Resource,
+    Step,
+    View,
+)
 from pyengine.replay.jobs import JOBS
-from pyengine.replay.snapshot import Snapshot
+from pyengine.replay.snapshot import LIMIT_BYTES, Snapshot, too_large
 
 
 async def run(context: JobContext, options: Any) -> Any:
@@ -48,13 +58,26 @@ class SceneExecutor(DeviceExecutor):
         # A bind group does not tell what is in it, so any pass may write any storage resource.
         storage = tuple(self._written(r) for r in self._running.device.resources if _is_storage(r))
         frame.steps.extend(self._step(step, storage) for step in self._running.plan.steps)
-        saved = Snapshot(self, frame.resources)
+        if (size := sum(each.size_bytes for each in frame.resources.values())) > LIMIT_BYTES:
+            raise too_large(size)
+        saved, own = Snapshot(self, frame.resources), Snapshot(self, frame.resources)
         restoring = self.define(saved.restoring)
         self.run([saved.saving])
         # Nothing is put back until the copies are known to exist.
         await self.read()
         self.rewinding = [restoring]
+        self._draw_own_frame()
+        self.run([own.saving])
+        frame.outputs.update({handle: twin.handle for handle, twin in own.twins.items()})
         return frame
+
+    def _draw_own_frame(self) -> None:
+        """As the engine encodes it, for the replay to be checked against."""
+        plan, encoder = self._running.plan, self._device.createCommandEncoder()
+        if self._screen:
+            plan.set_screen(self._screen.raw)
+        plan.encode(encoder, plan.descriptors)
+        self._device.queue.submit(to_js([encoder.finish()]))
 
     def _step(self, step: PlanStep, storage: tuple[int, ...]) -> Step:
         work = step.work
@@ -68,6 +91,11 @@ class SceneExecutor(DeviceExecutor):
                 self._written(destination)
             return Step(ENCODER, [(work.method, self._plain(work.arguments))], None, step.info)
         calls = [(method, self._plain(arguments)) for method, arguments in step.calls]
+        for item in work.dispatches if isinstance(work, ComputePass) else work.draws:
+            handle, shapes = self._ref(item.pipeline).handle, self._running.device.pipeline_shapes
+            if handle not in self._frame.pipelines:
+                shape = shapes.get(id(item.pipeline), ())
+                self._frame.pipelines[handle] = Pipeline(item.pipeline.label, *shape)
         descriptor = {"label": work.name}
         if isinstance(work, ComputePass):
             names = tuple(item.name for item in work.dispatches)

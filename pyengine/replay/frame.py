@@ -1,9 +1,11 @@
 """A frame as an executor recorded it. WebGPU's objects stay with the executor, under handles."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
 from pyengine.capture.model import AdapterInfo, PassInfo
+from pyengine.gpu.formats import FORMATS, Block
 
 #: What takes a list of calls. The first two are the encoder's methods that begin a pass.
 RENDER, COMPUTE, ENCODER, QUEUE = "beginRenderPass", "beginComputePass", "encoder", "queue"
@@ -33,9 +35,21 @@ class Resource:
     samples: int = 1
     dimension: str = "2d"
 
+    @property
+    def block(self) -> Block:
+        return FORMATS.get(self.format, Block(1, 1, 1))
+
+    @property
+    def size_bytes(self) -> int:
+        texels = sum(math.prod(self.size(level)) for level in range(self.levels)) * self.samples
+        return texels * self.block.size_bytes // (self.block.width * self.block.height)
+
     def size(self, level: int) -> list[int]:
+        """In whole blocks, as a copy takes it."""
         layers = self.layers >> (level if self.dimension == "3d" else 0)
-        return [max(1, side) for side in (self.width >> level, self.height >> level, layers)]
+        sides = (self.width >> level, self.height >> level, layers)
+        steps = (self.block.width, self.block.height, 1)
+        return [-(-max(1, side) // step) * step for side, step in zip(sides, steps, strict=True)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +58,14 @@ class View:
     format: str
     level: int = 0
     layer: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Pipeline:
+    label: str = ""
+    topology: str = "triangle-list"
+    #: How many slots it reads.
+    vertex_buffers: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +79,7 @@ class Step:
     info: PassInfo | None = None
     #: The resources that its shaders may write.
     storage: tuple[int, ...] = ()
-    #: Of each draw or dispatch, where the source has names. Any may be empty.
+    #: Of each draw or dispatch, if the source names them. Any may be empty.
     names: tuple[str, ...] = ()
 
 
@@ -71,3 +93,9 @@ class RecordedFrame:
     resources: dict[int, Resource] = field(default_factory=dict)
     #: Of the attachments.
     views: dict[int, View] = field(default_factory=dict)
+    pipelines: dict[int, Pipeline] = field(default_factory=dict)
+    #: By resource, a copy of what the source's own frame left in it.
+    outputs: dict[int, int] = field(default_factory=dict)
+    #: As in `DrawsResult`.
+    stream: str = ""
+    frames: int = 1

@@ -2,9 +2,12 @@
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import replace
 
-from pyengine.replay.executor import Executor, Script
-from pyengine.replay.frame import RENDER, RecordedFrame
+from pyengine.replay.executor import Executor
+from pyengine.replay.frame import COMPUTE, RENDER, RecordedFrame, Step
+from pyengine.replay.outline import Facts, Outline
+from pyengine.replay.program import Programs
 from pyengine.replay.snapshot import Snapshot
 from pyengine.replay.targets import Targets
 from pyengine.replay.trial import Trial
@@ -16,10 +19,16 @@ class FrozenFrame:
     def __init__(self, executor: Executor, recorded: RecordedFrame) -> None:
         self.executor = executor
         self.recorded = recorded
-        self.scripts = [Script(step.on, step.calls, step.descriptor) for step in recorded.steps]
+        self.programs = Programs(executor)
+        #: The whole frame.
+        self.scripts = list(map(_whole, recorded.steps))
         self._places = [place for place, step in enumerate(recorded.steps) if step.info]
         self.steps = [recorded.steps[place] for place in self._places]
         self.passes = [step.info for step in self.steps if step.info]
+
+    def facts(self, index: int) -> list[Facts]:
+        outline = self.scripts[self._places[index]].outline
+        return outline.facts(self.steps[index].names, self.recorded.pipelines) if outline else []
 
     def targets(self, index: int) -> Targets | None:
         """None unless the step is a render pass."""
@@ -40,6 +49,10 @@ class FrozenFrame:
         snapshot = Snapshot(self.executor, {h: self.recorded.resources[h] for h in inputs})
         self.executor.seek([*self.scripts[: self._places[index]], snapshot.saving])
         restoring = snapshot.restoring if snapshot.twins else None
-        yield Trial(step.on, step.calls, step.descriptor, restoring=restoring)
-        for twin in snapshot.twins.values():
-            self.executor.destroy(twin)
+        yield replace(self.scripts[self._places[index]], restoring=restoring)
+        snapshot.close()
+
+
+def _whole(step: Step) -> Trial:
+    outline = Outline(step.calls) if step.on in (RENDER, COMPUTE) else None
+    return Trial(step.on, outline.calls if outline else step.calls, step.descriptor, None, outline)

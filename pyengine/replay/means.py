@@ -22,8 +22,8 @@ class Mean:
     samples: int
 
 
-def mean_of(samples_ns: Sequence[int], step_ns: int) -> Mean | None:
-    """Leaves out the samples that something interrupted. None if fewer than two remain."""
+def mean_of(samples_ns: Sequence[int], step_ns: int, repeats: int = 1) -> Mean | None:
+    """Of one of each sample's `repeats`, without the samples that something interrupted."""
     if len(samples_ns) < 2:
         return None
     middle = median(samples_ns)
@@ -35,7 +35,7 @@ def mean_of(samples_ns: Sequence[int], step_ns: int) -> Mean | None:
     variance = (count * sum(sample * sample for sample in kept) - total**2) / (count * (count - 1))
     # Equal readings on a floored clock still leave room for about three in `count` to differ.
     variance += 2.4 * step_ns**2 / count
-    return Mean(total / count, variance / count, count)
+    return Mean(total / count / repeats, variance / count / repeats**2, count)
 
 
 def combine(terms: Iterable[tuple[float, Mean | None]]) -> Estimate | None:

@@ -1,69 +1,89 @@
-"""Reads back what a render pass draws, whatever its target's format."""
+"""Reads back what a render pass draws, whatever its target's format, and which draw drew what."""
 
-from dataclasses import replace
+import contextlib
+import struct
+from array import array
+from collections.abc import Sequence
 
-from pyengine.capture.tiles import Picture
-from pyengine.gpu.flags import BufferUsage, TextureUsage
-from pyengine.replay.executor import Executor, Script
-from pyengine.replay.frame import ENCODER, Ref, Resource
-from pyengine.replay.program import Program
-from pyengine.replay.snapshot import create_like
-from pyengine.replay.targets import STORES, Targets
+from pyengine.capture.pictures import Owners, Picture
+from pyengine.replay.executor import Script
+from pyengine.replay.frame import QUEUE, Ref, Resource
+from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.program import aspects, covering, texture_type
+from pyengine.replay.slices import Slicer
+from pyengine.replay.targets import Targets
 from pyengine.replay.trial import Trial
 
-_RANGE_BYTES = 8
-_WORKGROUP_SIDE = 8
+# The shader's `Output` begins with the picture's size and the range of its values.
+_HEAD_BYTES = 16
+_SLICES_PER_SUBMIT = 64
 
 
-async def take_picture(
-    executor: Executor, whole: Trial, targets: Targets, max_side: int
-) -> Picture:
+async def take_picture(frame: FrozenFrame, whole: Trial, targets: Targets, side: int) -> Picture:
     """Of the first colour target, or of the depth if there is none."""
-    attachment = next(iter(targets))
-    view = targets.view(attachment, "resolveTarget" if "resolveTarget" in attachment else "view")
-    texture = targets.frame.resources[view.texture]
-    sides = texture.size(view.level)[:2]
-    scale = min(1, max_side / max(sides))
-    width, height = (max(1, round(side * scale)) for side in sides)
-    size = 4 * width * height
-
-    # The target itself may not be readable by a shader.
-    shape = Resource("", 0, sides[0], sides[1], format=texture.format, samples=texture.samples)
-    copy = create_like(executor, shape, TextureUsage.TEXTURE_BINDING)
-    output = create_like(executor, Resource("", 0, _RANGE_BYTES + size), BufferUsage.STORAGE)
-    usage = BufferUsage.MAP_READ | BufferUsage.COPY_DST
-    readback = executor.create("createBuffer", {"size": size, "usage": usage})
-
-    aspect = "depth-only" if texture.format.startswith("depth") else "all"
-    bound = [executor.create("createView", {"aspect": aspect}, owner=copy), {"buffer": output}]
-    program = Program(executor, "picture.wgsl", _prelude(texture, width, height))
-    shrink = program.dispatch(bound, *(-(-side // _WORKGROUP_SIDE) for side in (width, height)))
-    source = {"texture": Ref(view.texture), "mipLevel": view.level, "origin": [0, 0, view.layer]}
-    executor.run(
-        [
-            *filter(None, [whole.restoring]),
-            replace(whole, descriptor=targets.swapped(STORES, "discard", "store").descriptor),
-            Script(ENCODER, [("copyTextureToTexture", (source, {"texture": copy}, sides))]),
-            # The first run finds the range of values, and the second uses it.
-            *[shrink] * 2,
-            Script(ENCODER, [("copyBufferToBuffer", (output, _RANGE_BYTES, readback, 0, size))]),
-        ]
-    )
-    pixels = bytearray((await executor.read(readback, size)).data)
-    for made in (copy, output, readback):
-        executor.destroy(made)
+    assert whole.outline
+    with contextlib.closing(Slicer(frame.executor, whole, targets)) as slicer:
+        texture, shape = slicer.textures[0]
+        aspect = aspects(shape.format)[0]
+        width, height = _shrunk(shape, side)
+        output = _sized(frame, _HEAD_BYTES + 4 * width * height, width, height)
+        source = texture_type(shape, aspect)
+        linear = aspect == "all" and shape.format.endswith(("float", "srgb"))
+        stretched = aspect != "all" or "f32" not in source
+        shrink = frame.programs.dispatch(
+            "picture.wgsl",
+            [frame.programs.view(texture, aspect), {"buffer": output}],
+            *covering(width, height),
+            prelude=f"alias Source = {source};\nconst ENCODE = {linear:d} == 1;\n"
+            f"const STRETCH = {stretched:d} == 1;\n",
+        )
+        opening, draws = slicer.cut([[range(len(whole.outline.draws))]])
+        # The first shrink finds the range of values, and the second uses it.
+        frame.executor.run([*filter(None, [opening.restoring]), opening, draws, shrink, shrink])
+        pixels = bytearray(await frame.programs.fetch(output, 4 * width * height, _HEAD_BYTES))
     del pixels[3::4]
     return Picture.of(width, height, bytes(pixels))
 
 
-def _prelude(texture: Resource, width: int, height: int) -> str:
-    format, depth = texture.format, texture.format.startswith("depth")
-    unsigned = format.endswith("uint") or format == "stencil8"
-    scalar = "u32" if unsigned else "i32" if format.endswith("sint") else "f32"
-    kind = "texture_multisampled_2d" if texture.samples > 1 else "texture_2d"
-    linear = not depth and format.endswith(("float", "srgb"))
-    return (
-        f"alias Source = {kind}<{scalar}>;\nconst SIZE = vec2u({width}, {height});\n"
-        f"const ENCODE = {str(linear).lower()};\n"
-        f"const STRETCH = {str(depth or scalar != 'f32').lower()};\n"
-    )
+async def find_owners(
+    frame: FrozenFrame, whole: Trial, targets: Targets, side: int, slices: Sequence[Sequence[range]]
+) -> Owners:
+    """A pixel belongs to the last slice that changed its first or its last target."""
+    programs = frame.programs
+    with contextlib.closing(Slicer(frame.executor, whole, targets)) as slicer:
+        ends = [(t, s, aspects(s.format)[0]) for t, s in (slicer.textures[0], slicer.textures[-1])]
+        width, height = _shrunk(ends[0][1], side)
+        size = 4 * width * height
+        output, seen = _sized(frame, _HEAD_BYTES + size, width, height), programs.storage(size)
+        first, last = (texture_type(shape, aspect) for _, shape, aspect in ends)
+        look = programs.dispatch(
+            "owners.wgsl",
+            [
+                *(programs.view(t, aspect) for t, _, aspect in ends),
+                {"buffer": output},
+                {"buffer": seen},
+            ],
+            *covering(width, height),
+            prelude=f"alias First = {first};\nalias Last = {last};\n",
+        )
+        trials = slicer.cut(slices)
+        for start in range(0, len(trials), _SLICES_PER_SUBMIT):
+            batch = trials[start : start + _SLICES_PER_SUBMIT]
+            frame.executor.run([s for t in batch for s in (t.restoring, t, look) if s])
+        halves = array("H", await programs.fetch(output, size, _HEAD_BYTES))
+        frame.executor.destroy(seen)
+    spans = tuple(tuple((run.start, run.stop) for run in runs) for runs in slices)
+    return Owners.of(width, height, halves[::2].tobytes(), spans)
+
+
+def _shrunk(texture: Resource, side: int) -> tuple[int, int]:
+    scale = min(1, side / max(texture.width, texture.height))
+    return max(1, round(texture.width * scale)), max(1, round(texture.height * scale))
+
+
+def _sized(frame: FrozenFrame, size: int, width: int, height: int) -> Ref:
+    """A storage buffer that begins with a picture's size."""
+    buffer = frame.programs.storage(size)
+    write = ("writeBuffer", (buffer, 0, struct.pack("<2I", width, height)))
+    frame.executor.run([Script(QUEUE, [write])])
+    return buffer

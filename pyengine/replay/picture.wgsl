@@ -1,5 +1,6 @@
 // Shrinks an attachment to 8-bit colour. The prelude has `Source` and the constants.
 struct Output {
+    size: vec2u,
     // The bits of floats, which sort as the floats do. The lowest is inverted, so both start at 0.
     not_lowest: atomic<u32>,
     highest: atomic<u32>,
@@ -11,10 +12,10 @@ struct Output {
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if (any(id.xy >= SIZE)) {
+    if (any(id.xy >= output.size)) {
         return;
     }
-    let texel = (id.xy * 2u + 1u) * textureDimensions(source) / (SIZE * 2u);
+    let texel = (id.xy * 2u + 1u) * textureDimensions(source) / (output.size * 2u);
     var colour = vec4f(textureLoad(source, texel, 0)).rgb;
     if (STRETCH) {
         // Depths and integers are shown in grey over their own range, which one run finds for the
@@ -33,5 +34,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if (ENCODE) {
         colour = pow(saturate(colour), vec3f(1.0 / 2.2));
     }
-    output.pixels[id.y * SIZE.x + id.x] = pack4x8unorm(vec4f(colour, 1.0));
+    output.pixels[id.y * output.size.x + id.x] = pack4x8unorm(vec4f(colour, 1.0));
 }

@@ -4,26 +4,69 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from pyengine.gpu.flags import BufferUsage
 from pyengine.replay.executor import Executor, Script
-from pyengine.replay.frame import COMPUTE
+from pyengine.replay.frame import COMPUTE, ENCODER, Ref, Resource
+from pyengine.replay.snapshot import create_like
+
+_WORKGROUP_SIDE = 8
 
 
-class Program:
-    def __init__(self, executor: Executor, file: str, prelude: str = "") -> None:
-        """`prelude` declares what the `file`, named from this folder, leaves open."""
+class Programs:
+    """Compiles each shader once."""
+
+    def __init__(self, executor: Executor) -> None:
         self._executor = executor
-        self._label = f"GPU Lens {Path(file).stem}"
-        code = prelude + (Path(__file__).parent / file).read_text(encoding="utf-8")
-        module = executor.create("createShaderModule", {"label": self._label, "code": code})
-        descriptor = {"layout": "auto", "compute": {"module": module}}
-        self._pipeline = executor.create("createComputePipeline", descriptor)
-        self._layout = executor.create("getBindGroupLayout", 0, owner=self._pipeline)
+        self._pipelines: dict[tuple[str, str], tuple[Ref, Ref]] = {}
 
-    def dispatch(self, resources: Sequence[Any], *workgroups: int) -> Script:
-        """`resources` are bound in order."""
+    def dispatch(
+        self, file: str, resources: Sequence[Any], *workgroups: int, prelude: str = ""
+    ) -> Script:
+        """`file` is named from this folder, and `prelude` declares what it leaves open."""
+        create, label = self._executor.create, f"GPU Lens {Path(file).stem}"
+        if (file, prelude) not in self._pipelines:
+            code = prelude + (Path(__file__).parent / file).read_text(encoding="utf-8")
+            module = create("createShaderModule", {"label": label, "code": code})
+            made = create(
+                "createComputePipeline", {"layout": "auto", "compute": {"module": module}}
+            )
+            self._pipelines[file, prelude] = made, create("getBindGroupLayout", 0, owner=made)
+        pipeline, layout = self._pipelines[file, prelude]
         entries = [{"binding": index, "resource": item} for index, item in enumerate(resources)]
-        group = self._executor.create(
-            "createBindGroup", {"layout": self._layout, "entries": entries}
+        group = create("createBindGroup", {"layout": layout, "entries": entries})
+        calls = [("setPipeline", (pipeline,)), ("setBindGroup", (0, group))]
+        return Script(COMPUTE, [*calls, ("dispatchWorkgroups", workgroups)], {"label": label})
+
+    def storage(self, size: int) -> Ref:
+        return create_like(self._executor, Resource("", 0, size), BufferUsage.STORAGE)
+
+    def view(self, texture: Ref, aspect: str) -> Ref:
+        return self._executor.create("createView", {"aspect": aspect}, owner=texture)
+
+    async def fetch(self, buffer: Ref, size: int, offset: int = 0) -> bytes:
+        """What a buffer holds once the work so far is done. The buffer is then destroyed."""
+        executor, usage = self._executor, BufferUsage.MAP_READ | BufferUsage.COPY_DST
+        readback = executor.create("createBuffer", {"size": size, "usage": usage})
+        executor.run(
+            [Script(ENCODER, [("copyBufferToBuffer", (buffer, offset, readback, 0, size))])]
         )
-        calls = [("setPipeline", (self._pipeline,)), ("setBindGroup", (0, group))]
-        return Script(COMPUTE, [*calls, ("dispatchWorkgroups", workgroups)], {"label": self._label})
+        reply = await executor.read(readback, size)
+        executor.destroy(buffer)
+        executor.destroy(readback)
+        return reply.data
+
+
+def covering(width: int, height: int) -> tuple[int, int]:
+    """The workgroups that give each pixel an invocation."""
+    return -(-width // _WORKGROUP_SIDE), -(-height // _WORKGROUP_SIDE)
+
+
+def aspects(format: str) -> list[str]:
+    return [f"{part}-only" for part in ("depth", "stencil") if part in format] or ["all"]
+
+
+def texture_type(texture: Resource, aspect: str) -> str:
+    """In WGSL."""
+    unsigned = texture.format.endswith("uint") or aspect == "stencil-only"
+    scalar = "u32" if unsigned else "i32" if texture.format.endswith("sint") else "f32"
+    return f"texture_{'multisampled_' * (texture.samples > 1)}2d<{scalar}>"

@@ -26,6 +26,7 @@ MIN_ROUNDS = 5
 
 _FIRST_CHECK_ROUNDS = 10
 _CHECK_GROWTH = 1.5
+_MAX_AHEAD_MS = 250
 
 
 class Timer(Protocol):
@@ -48,6 +49,10 @@ class _Round:
 
 #: Each trial with the round that it belongs to.
 _Batch = list[tuple[_Round, Trial]]
+
+
+def _have_samples(rounds: list[_Round], wanted: int) -> bool:
+    return sum(bool(round_.samples) for round_ in rounds) >= wanted
 
 
 class Sampler:
@@ -112,7 +117,7 @@ class Sampler:
                     yield current, trial
                 if len(rounds) >= MIN_ROUNDS and time_used() >= 1:
                     return
-                if len(rounds) >= check_at and rounds[_FIRST_CHECK_ROUNDS - 3].samples:
+                if len(rounds) >= check_at and _have_samples(rounds, _FIRST_CHECK_ROUNDS - 2):
                     check_at = len(rounds) * _CHECK_GROWTH
                     if precise(self._means(trials, rounds)):
                         return
@@ -123,9 +128,8 @@ class Sampler:
         batches = self._batches(schedule())
         try:
             while True:
-                for batch, busy_ms in itertools.islice(
-                    batches, self._pace.in_flight - len(in_flight)
-                ):
+                while self._has_room(in_flight) and (coming := next(batches, None)):
+                    batch, busy_ms = coming
                     in_flight.append((batch, self._timer.submit([t for _, t in batch], busy_ms)))
                 if not in_flight:
                     break
@@ -140,6 +144,16 @@ class Sampler:
         self._account(rounds, means, converged=precise(means))
         return means
 
+    def _has_room(self, in_flight: Sequence[tuple[_Batch, object]]) -> bool:
+        """Work that is under way cannot be stopped, so slow trials are not sent far ahead."""
+        if len(in_flight) < 2:
+            return True
+        ahead_ms = sum(self._expected_ms(trial) for batch, _ in in_flight for _, trial in batch)
+        return len(in_flight) < self._pace.in_flight and ahead_ms < _MAX_AHEAD_MS
+
+    def _expected_ms(self, trial: Trial) -> float:
+        return self._latest_ms.get(trial, self._longest_ms * trial.repeats) + self._between_ms
+
     async def _probe(self, longest: Trial) -> None:
         """Run one trial by itself, to learn how many fit a short submit."""
         self._latest_ms.clear()
@@ -153,7 +167,7 @@ class Sampler:
         busy_ms, calls = 0.0, 0
         for entry in schedule:
             trial = entry[1]
-            trial_ms = self._latest_ms.get(trial, self._longest_ms) + self._between_ms
+            trial_ms = self._expected_ms(trial)
             full = len(batch) == MAX_TRIALS or calls >= self._pace.calls_per_submit
             if batch and (full or busy_ms + trial_ms > MAX_SUBMIT_MS):
                 yield batch, busy_ms
@@ -186,7 +200,9 @@ class Sampler:
         for round_ in steady if len(steady) >= max(MIN_ROUNDS, len(known) / 3) else rounds:
             for trial, cost in round_.samples:
                 samples[trial].append(cost)
-        return Means({trial: mean_of(costs, step_ns) for trial, costs in samples.items()})
+        return Means(
+            {trial: mean_of(costs, step_ns, trial.repeats) for trial, costs in samples.items()}
+        )
 
     def _account(self, rounds: list[_Round], means: Means, *, converged: bool) -> None:
         used = sum(mean.samples for mean in means.values() if mean)

@@ -3,18 +3,33 @@
 from collections.abc import Iterator, Mapping
 
 from pyengine.gpu.flags import BufferUsage, TextureUsage
-from pyengine.replay.executor import Executor, Script
+from pyengine.replay.executor import Executor, ReplayError, Script
 from pyengine.replay.frame import ENCODER, Call, Ref, Resource
+
+#: Of the resources that a frame writes. Replay holds up to four copies of them at a time.
+LIMIT_BYTES = 2**30
 
 
 class Snapshot:
     def __init__(self, executor: Executor, resources: Mapping[int, Resource]) -> None:
         """A transient attachment keeps nothing, and is left out."""
-        kept = {Ref(handle): each for handle, each in resources.items() if not is_transient(each)}
-        self.twins = {ref: create_like(executor, each) for ref, each in kept.items()}
-        pairs = [(each, ref, self.twins[ref]) for ref, each in kept.items()]
+        self._executor = executor
+        kept = {handle: each for handle, each in resources.items() if not is_transient(each)}
+        self.twins = {handle: create_like(executor, each) for handle, each in kept.items()}
+        pairs = [(each, Ref(handle), self.twins[handle]) for handle, each in kept.items()]
         self.saving = Script(ENCODER, [c for each, a, b in pairs for c in copying(each, a, b)])
         self.restoring = Script(ENCODER, [c for each, a, b in pairs for c in copying(each, b, a)])
+
+    def close(self) -> None:
+        for twin in self.twins.values():
+            self._executor.destroy(twin)
+
+
+def too_large(size_bytes: int) -> ReplayError:
+    return ReplayError(
+        f"The frame writes to {size_bytes / 2**20:,.0f} MiB of buffers and textures or more, and "
+        f"replay copies {LIMIT_BYTES // 2**20:,} MiB at most. Try a smaller canvas or less data."
+    )
 
 
 def is_transient(resource: Resource) -> bool:

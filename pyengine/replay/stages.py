@@ -16,21 +16,18 @@ _SWAPS = {
 }
 
 
-def without_each_stage(
-    empty: Trial, targets: Targets, *, has_draws: bool
-) -> dict[StageType, Trial]:
+def without_each_stage(empty: Trial, targets: Targets) -> dict[StageType, Trial]:
     """For each stage that the pass has, `empty` without it.
 
     `empty` has an empty scissor: with pixels, a cleared depth would change the drawing too.
     """
-    variants = {
-        stage: targets.swapped(members, old, new)
-        for stage, (members, old, new) in _SWAPS.items()
-        if targets.has(members, old)
+    variants = {stage: targets.swapped(*swap) for stage, swap in _SWAPS.items()}
+    variants[StageType.BLIT] = targets.unresolved()
+    trials = {
+        stage: replace(empty, descriptor=variant.descriptor)
+        for stage, variant in variants.items()
+        if list(variant) != list(targets)
     }
-    if any(attachment.get("resolveTarget") for attachment in targets):
-        variants[StageType.BLIT] = targets.unresolved()
-    trials = {stage: replace(empty, descriptor=v.descriptor) for stage, v in variants.items()}
-    if has_draws:
+    if empty.outline and empty.outline.draws:
         trials[StageType.BINNING] = empty.prefix(0)
     return {stage: trials[stage] for stage in StageType if stage in trials}

@@ -2,16 +2,19 @@
 
 import contextlib
 from collections.abc import AsyncIterator, Callable, Sequence
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
 
 from pyengine.capture import codec
-from pyengine.capture.estimate import Estimate
+from pyengine.capture.estimate import Difference, Estimate, ReplayQuality
+from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.frames.durations import distinct_names
 from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.sampler import Means, Sampler
-from pyengine.replay.timer import BatchTimer, now_ms
+from pyengine.replay.timer import BatchTimer, BatchTimes, now_ms
 from pyengine.replay.trial import Trial
+from pyengine.replay.verify import verify
 
 T = TypeVar("T")
 #: Takes the fraction done, what is being done, and a result so far or None.
@@ -23,6 +26,22 @@ _MAX_SECONDS = 600
 _PROGRESS_EVERY_MS = 200
 # Nothing shorter is worth repeating for, and some clocks resolve no more.
 _FINEST_MS = 0.0005
+_COARSE_STEP_NS = 10_000
+# A span of this many steps is not much improved by being longer.
+_LONG_SPAN_STEPS = 16
+# On a floored clock, a given time goes furthest when it is spent in about this many rounds.
+_ROUNDS_WITH_REPEATS = 12
+_MOST_REPEATS = 64
+_TRIED_OUT = 16
+_QUICK_MS = 100
+
+
+class Tryout(NamedTuple):
+    """Means for one trial."""
+
+    wall_ms: float
+    #: None if a trial got no time.
+    gpu_ns: float | None
 
 
 def read_options(kind: type[T], options: Any) -> T:
@@ -45,11 +64,25 @@ class Study:
         self._software = frame.recorded.adapter.software
         # A software adapter has no clocks to keep up, and shares its cores with Python.
         self._timer = BatchTimer(frame.executor, keep_loaded=not self._software)
-        self.sampler = Sampler(self._timer, software=self._software, pace=frame.executor.pace)
+        self._sampler = Sampler(self._timer, software=self._software, pace=frame.executor.pace)
         self._seconds = seconds
         self._progress = progress
         self._done = self._reported_ms = 0.0
         self._activity = ""
+        self._differences: tuple[Difference, ...] = ()
+
+    @property
+    def quality(self) -> ReplayQuality:
+        found = self._differences
+        return replace(self._sampler.quality, verified=not found, differences=found)
+
+    @property
+    def step_ns(self) -> int:
+        return self._timer.clock_step_ns or STOCK_CHROME_STEP_NS
+
+    @property
+    def clock_is_coarse(self) -> bool:
+        return self.step_ns >= _COARSE_STEP_NS
 
     def choose_passes(self, name: str | None) -> dict[int, str]:
         """Names by place in the frame: of the pass called `name`, or of all."""
@@ -62,11 +95,49 @@ class Study:
 
     async def begin(self, *, scale: float, weight: float) -> None:
         """`scale` lengthens the default time. `weight` is that of all the measurements to come."""
+        self._progress(0, "verifying", None)
+        self._differences = await verify(self.frame)
         self._progress(0, "warming up", None)
         await self._timer.warm_up()
         usual = _SOFTWARE_SECONDS if self._software else _HARDWARE_SECONDS
         self._end_ms = now_ms() + 1000 * (self._seconds or usual * max(1, scale))
         self._weight = weight
+
+    def seconds_for(self, weight: float) -> float:
+        """For the next measurement."""
+        seconds_left = max(0.001, (self._end_ms - now_ms()) / 1000)
+        return seconds_left * weight / max(weight, self._weight - self._done)
+
+    async def run_once(self, trials: Sequence[Trial]) -> BatchTimes:
+        """In order, in one submit, with no ballast."""
+        return await self._timer.submit(trials, _QUICK_MS)
+
+    async def try_out(self, trials: Sequence[Trial]) -> Tryout:
+        """What trials take, going by a few of them, beyond what any submit does."""
+        some = trials[:: -(-len(trials) // _TRIED_OUT)]
+        walls_ms: list[float] = []
+        for batch in ([], some, some):
+            start_ms = now_ms()
+            times = await self.run_once(batch)
+            walls_ms.append(now_ms() - start_ms)
+            if batch and walls_ms[-1] > _QUICK_MS:
+                break
+        costs = [cost for cost in times.trials if isinstance(cost, int)]
+        wall_ms = max(min(walls_ms[1:]) - walls_ms[0], sum(costs) / 1e6, _FINEST_MS)
+        return Tryout(
+            wall_ms / len(some), sum(costs) / len(some) if len(costs) == len(some) else None
+        )
+
+    async def repeats_for(self, trials: Sequence[Trial], weight: float) -> int:
+        """How often to run each inside one span, so that it rises above a floored clock's step."""
+        if not self.clock_is_coarse:
+            return 1
+        wall_ms, gpu_ns = await self.try_out(trials)
+        if gpu_ns is None:
+            return 1
+        affordable = 1000 * self.seconds_for(weight) / _ROUNDS_WITH_REPEATS / len(trials) / wall_ms
+        useful = _LONG_SPAN_STEPS * self.step_ns / (gpu_ns or 1)
+        return max(1, int(min(affordable, useful, _MOST_REPEATS)))
 
     async def measure(
         self, what: str, weight: float, trials: Sequence[Trial], precise: Callable[[Means], bool]
@@ -76,11 +147,13 @@ class Study:
                 self._report(self._done + fraction * weight, None)
 
         self._activity = what
-        seconds_left = max(0.001, (self._end_ms - now_ms()) / 1000)
-        seconds = seconds_left * weight / max(weight, self._weight - self._done)
-        means = await self.sampler.measure(trials, seconds, precise, progress)
+        means = await self._sampler.measure(trials, self.seconds_for(weight), precise, progress)
         self._done += weight
         return means
+
+    def announce(self, activity: str) -> None:
+        self._activity = activity
+        self._report(self._done, None)
 
     def show(self, partial: object) -> None:
         """Hand over a result so far."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from pyengine.replay.frame import RecordedFrame, View
+from pyengine.replay.snapshot import is_transient
 
 Members = dict[str, Any]
 
@@ -24,13 +25,14 @@ class Targets:
         """Colour first, then depth."""
         return filter(None, (*self.descriptor["colorAttachments"], self.descriptor.get(DEPTH)))
 
-    def view(self, attachment: Members, member: str = "view") -> View:
+    def view(self, attachment: Members) -> View:
         """With a 3D texture's slice as its layer."""
-        view = self.frame.views[attachment[member].handle]
+        view = self.frame.views[attachment["view"].handle]
         return replace(view, layer=view.layer + attachment.get("depthSlice", 0))
 
-    def has(self, members: tuple[str, ...], operation: str) -> bool:
-        return any(attachment.get(m) == operation for attachment in self for m in members)
+    def is_transient(self, attachment: Members) -> bool:
+        view = self.frame.views.get(attachment["view"].handle)
+        return view is not None and is_transient(self.frame.resources[view.texture])
 
     def changed(self, change: Callable[[Members], Members]) -> Self:
         colours = [colour and change(colour) for colour in self.descriptor["colorAttachments"]]
@@ -38,9 +40,11 @@ class Targets:
         return replace(self, descriptor={**self.descriptor, "colorAttachments": colours, **depth})
 
     def swapped(self, members: tuple[str, ...], old: str, new: str) -> Self:
-        """With the operation `new` wherever one of `members` has `old`."""
+        """With the operation `new` wherever one of `members` has `old`, and may have another."""
 
         def swap(attachment: Members) -> Members:
+            if self.is_transient(attachment):
+                return attachment
             changes = {m: new for m in members if attachment.get(m) == old}
             # WebGPU has a default for every clear value but this one.
             needed = {"depthClearValue": 1} if changes.get("depthLoadOp") == "clear" else {}

@@ -1,5 +1,6 @@
 """The `tiles` job: a bin's time is the pass scissored to it, less the pass scissored to nothing."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -53,9 +54,8 @@ async def _trace(study: Study, asked: TilesOptions) -> TilesResult:
     surfaces: dict[int, Surface] = {}
 
     def result() -> TilesResult:
-        return TilesResult(
-            study.frame.recorded.number, tuple(surfaces.values()), study.sampler.quality
-        )
+        frame = study.frame.recorded
+        return TilesResult(frame.number, tuple(surfaces.values()), study.quality, frame.stream)
 
     async def refine(index: int, finest_weight: float) -> None:
         split = to_split[index].pop(0)
@@ -119,11 +119,9 @@ async def _render_pass(
     study: Study, surface: Surface, targets: Targets, asked: TilesOptions
 ) -> Surface:
     with study.frame.at(surface.index, every_target=True) as whole:
-        picture = await take_picture(study.frame.executor, whole, targets, asked.picture_side)
+        picture = await take_picture(study.frame, whole, targets, asked.picture_side)
         empty = whole.scissored(NO_PIXELS)
-        without = without_each_stage(
-            empty, targets, has_draws=bool(study.frame.steps[surface.index].names)
-        )
+        without = without_each_stage(empty, targets)
         means = await study.measure(
             f"{surface.name}, stages",
             1,
@@ -143,8 +141,12 @@ async def _grid(
     study: Study, surface: Surface, split: Split, weight: float, *, finest: bool
 ) -> Grid:
     with study.frame.at(surface.index) as whole:
-        empty = whole.scissored(NO_PIXELS)
+        fixed = whole.scissored(NO_PIXELS)
         tiles = [whole.scissored(rectangle) for rectangle, _ in split.bins]
+        # The fixed cost is taken from every bin, so its error counts that many times in the sum.
+        turns = 1 + len(tiles) // 4
+        repeats = await study.repeats_for([*[fixed] * turns, *tiles], weight)
+        empty, *tiles = (trial.repeated(repeats) for trial in (fixed, *tiles))
 
         def precise(means: Means) -> bool:
             times = list(filter(None, (means.of(tile, less=empty) for tile in tiles)))
@@ -152,13 +154,14 @@ async def _grid(
             margin = _MARGIN_OF_BIN if finest else _MARGIN_OF_COARSE_BIN
             return all(is_narrow(time, margin * max(time.mean_ms, usual_ms)) for time in times)
 
-        # The fixed cost is taken from every bin, so its error counts that many times in the sum.
-        trials = [whole, *[empty] * (1 + len(tiles) // 4), *tiles]
-        stage = f"{surface.name}, {split.columns}x{split.rows}"
-        means = await study.measure(stage, weight, trials, precise)
+        unrepeated = [whole, *[whole, fixed, fixed] * (repeats // 2)]
+        what = f"{surface.name}, {split.columns}x{split.rows}"
+        means = await study.measure(what, weight, [*unrepeated, *[empty] * turns, *tiles], precise)
     bins = tuple(
         Bin(*rectangle, base_tiles, means.of(tile, less=empty))
         for (rectangle, base_tiles), tile in zip(split.bins, tiles, strict=True)
     )
-    total = combine([(1 - len(tiles), means[empty]), *((1, means[tile]) for tile in tiles)])
-    return Grid(split.columns, split.rows, bins, means.of(empty), total, means.of(whole))
+    weights = Counter([fixed, *tiles])
+    weights[empty] -= len(tiles)
+    total = combine((weight, means[trial]) for trial, weight in weights.items() if weight)
+    return Grid(split.columns, split.rows, bins, means.of(fixed), total, means.of(whole))

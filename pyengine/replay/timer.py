@@ -13,7 +13,7 @@ from pyengine.frames.validity import Validator
 from pyengine.gpu.flags import BufferUsage
 from pyengine.replay.executor import Executor, Reply, Script, Timed
 from pyengine.replay.frame import ENCODER, Ref
-from pyengine.replay.program import Program
+from pyengine.replay.program import Programs
 from pyengine.replay.trial import Trial
 
 MAX_TRIALS = 255
@@ -26,6 +26,8 @@ _MAX_BALLAST = 32
 # Fifteen steps of a stock Chrome's clock, so that one reading tells a change of speed.
 _REFERENCE_NS = 1_000_000
 _WARM_UP_MS = 400
+# Enough to learn the clock's step, if the timestamps are valid.
+_STEP_BATCHES = 32
 _WARM_UP_SUBMIT_MS = 15
 # Reading a batch back and keeping its samples takes about half as long as encoding it.
 _CPU_PER_ENCODE = 1.5
@@ -59,8 +61,8 @@ class BatchTimer:
         self._queries = executor.create("createQuerySet", {"type": "timestamp", "count": _QUERIES})
         self._resolved = self._buffer(BufferUsage.QUERY_RESOLVE | BufferUsage.COPY_SRC)
         self._sink = [{"buffer": self._buffer(BufferUsage.STORAGE)}]
-        self._marker = Program(executor, "../gpu/marker.wgsl").dispatch([], 1)
-        self._program = Program(executor, "reference.wgsl")
+        self._programs = Programs(executor)
+        self._marker = self._programs.dispatch("../gpu/marker.wgsl", [], 1)
         self._size_reference(1)
 
     @property
@@ -68,7 +70,7 @@ class BatchTimer:
         return self._validator.clock_step_ns
 
     async def warm_up(self) -> None:
-        """Bring the GPU up to speed, and meanwhile size the reference, which then stays fixed."""
+        """Bring the GPU up to speed. Meanwhile learn the step, and size the reference for good."""
         until_ms = now_ms() + (_WARM_UP_MS if self._keep_loaded else 0)
         while True:
             # Below 0, the time that the trials occupy the GPU is made up with ballast.
@@ -77,7 +79,7 @@ class BatchTimer:
             if short and self._workgroups < _MAX_WORKGROUPS:
                 factor = min(8, _REFERENCE_NS / (times.reference_ns or 1))
                 self._size_reference(min(_MAX_WORKGROUPS, math.ceil(self._workgroups * factor)))
-            elif now_ms() >= until_ms:
+            elif now_ms() >= until_ms and (self.clock_step_ns or self._batches > _STEP_BATCHES):
                 return
 
     def submit(self, trials: Sequence[Trial], busy_ms: float) -> asyncio.Future[BatchTimes]:
@@ -105,14 +107,18 @@ class BatchTimer:
 
     def _size_reference(self, workgroups: int) -> None:
         self._workgroups = workgroups
-        self._reference = self._program.dispatch(self._sink, workgroups)
+        self._reference = self._programs.dispatch("reference.wgsl", self._sink, workgroups)
         self._ballast = replace(self._reference, descriptor={"label": "GPU Lens ballast"})
 
     def _timed(self, trial: Trial, query: int) -> list[Script | Timed]:
         restoring = [trial.restoring] if trial.restoring else []
         if trial.on == ENCODER:
             return [Timed(self._marker, None, query), trial, Timed(self._marker, None, query + 1)]
-        return [*restoring, Timed(trial, query, query + 1)]
+        items: list[Script | Timed] = []
+        for turn in range(1, trial.repeats + 1):
+            begin, end = query if turn == 1 else None, query + 1 if turn == trial.repeats else None
+            items += [*restoring, Timed(trial, begin, end)]
+        return items
 
     def _ending(self, readback: Ref, queries: int) -> Script:
         if (readback, queries) not in self._endings:
@@ -130,7 +136,7 @@ class BatchTimer:
         frame.stamps, frame.cpu_read_ms = array("Q", reply.data), now_ms()
         checked = self._validator.check(frame)
         spans = checked.spans
-        costs = costs_ns(spans)
+        costs = costs_ns(spans, checked.earlier_end_ns)
         if costs[0]:
             self._reference_ms = costs[0] / 1e6
         timed = list(filter(None, spans))

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from pyengine.replay.executor import Script
 from pyengine.replay.frame import Call
+from pyengine.replay.outline import Outline
 
 #: x, y, width, height
 Rectangle = tuple[int, int, int, int]
@@ -14,19 +16,30 @@ NO_PIXELS: Rectangle = (0, 0, 0, 0)
 
 @dataclass(frozen=True, eq=False)
 class Trial(Script):
+    #: Of `source`. None for a copy, which has no parts to time.
+    outline: Outline | None = None
     #: Untimed copies that come first, and undo what earlier trials wrote to the pass's inputs.
     restoring: Script | None = None
+    #: How many times it runs inside one timed span. The span then holds the restoring too, so
+    #: only its difference from another trial with as many repeats is a time.
+    repeats: int = 1
 
-    @property
+    @cached_property
     def size(self) -> int:
         """How many calls it takes to encode."""
         own = sum(len(part) if isinstance(part, range) else 1 for part in self.pieces)
-        return own + 3 + (len(self.restoring.source) if self.restoring else 0)
+        return self.repeats * (own + 3 + (len(self.restoring.source) if self.restoring else 0))
+
+    def only(self, runs: Sequence[range]) -> Self:
+        """Only these draws or dispatches, which are in order."""
+        assert self.outline
+        return replace(self, parts=list(self.outline.parts(runs)))
 
     def prefix(self, count: int) -> Self:
-        """Only the first `count` draws or dispatches."""
-        ends = [i + 1 for i, call in enumerate(self.source) if call[0].startswith(("draw", "disp"))]
-        return replace(self, parts=[range(ends[count - 1] if count else 0)])
+        return self.only([range(count)])
+
+    def repeated(self, repeats: int) -> Self:
+        return self if repeats == self.repeats else replace(self, repeats=repeats)
 
     def scissored(self, rectangle: Rectangle) -> Self:
         """Every draw, held to the part of `rectangle` that lies inside its own scissor."""
@@ -34,16 +47,18 @@ class Trial(Script):
         def parts() -> Iterator[range | Call]:
             yield "setScissorRect", rectangle
             start = 0
-            for index, (method, arguments) in enumerate(self.source):
-                if method == "setScissorRect":
-                    yield from (range(start, index), (method, _overlap(arguments, rectangle)))
-                    start = index + 1
+            for place in self.outline.scissors if self.outline else ():
+                yield range(start, place)
+                yield "setScissorRect", _overlap(self.source[place][1], rectangle)
+                start = place + 1
             yield range(start, len(self.source))
 
         return replace(self, parts=list(parts()))
 
 
-def _overlap(a: Sequence[int], b: Rectangle) -> Rectangle:
-    left, top = max(a[0], b[0]), max(a[1], b[1])
-    right, bottom = min(a[0] + a[2], b[0] + b[2]), min(a[1] + a[3], b[1] + b[3])
+def _overlap(given: Sequence[float], b: Rectangle) -> Rectangle:
+    # WebGPU drops a fraction.
+    x, y, width, height = map(int, given)
+    left, top = max(x, b[0]), max(y, b[1])
+    right, bottom = min(x + width, b[0] + b[2]), min(y + height, b[1] + b[3])
     return (left, top, right - left, bottom - top) if right > left and bottom > top else NO_PIXELS

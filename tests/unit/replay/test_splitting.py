@@ -10,9 +10,11 @@ from pyengine.analysis.surfaces import bits, lay_out
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import Attachment, WorkKind
-from pyengine.capture.tiles import Bin, Grid, Picture, StageTime, StageType, Surface
-from pyengine.replay.draws import group_draws
+from pyengine.capture.pictures import Picture
+from pyengine.capture.tiles import Bin, Grid, StageTime, StageType, Surface
 from pyengine.replay.grid import splits
+from pyengine.replay.outline import Outline
+from pyengine.replay.rows import every_draw, split_runs
 from pyengine.replay.trial import NO_PIXELS, Trial
 from webapp.host.output.heatmap import draw_heatmap
 from webapp.present.tiles import doubt, heat_colour
@@ -44,7 +46,7 @@ def two_bin_surface(stages=()):
 
 
 def test_a_prefix_ends_with_its_last_draw():
-    trial = Trial("beginRenderPass", CALLS)
+    trial = Trial("beginRenderPass", CALLS, outline=Outline(CALLS))
     assert [calls_of(trial.prefix(count)) for count in range(3)] == [[], CALLS[:2], CALLS]
 
 
@@ -52,7 +54,7 @@ def test_a_prefix_ends_with_its_last_draw():
     ("tile", "inside"), [((0, 0, 16, 16), (10, 10, 6, 6)), ((30, 0, 16, 16), NO_PIXELS)]
 )
 def test_a_tile_is_cut_to_each_draws_own_scissor(tile, inside):
-    calls = calls_of(Trial("beginRenderPass", CALLS).scissored(tile))
+    calls = calls_of(Trial("beginRenderPass", CALLS, outline=Outline(CALLS)).scissored(tile))
     assert [arguments for method, arguments in calls if method == "setScissorRect"] == [
         tile,
         inside,
@@ -61,8 +63,9 @@ def test_a_tile_is_cut_to_each_draws_own_scissor(tile, inside):
 
 @given(st.integers(0, 2000))
 def test_every_draw_is_in_exactly_one_row(count):
-    rows = group_draws([f"d{index}" for index in range(count)])
-    assert [index for _, members in rows for index in members] == list(range(count))
+    facts = Outline([("draw", (3,))] * count).facts((), {})
+    rows = every_draw(facts).runs if count <= 100 else split_runs([range(count)], 32)
+    assert [index for members in rows for index in members] == list(range(count))
     assert len(rows) == (count if count <= 100 else 32)
 
 

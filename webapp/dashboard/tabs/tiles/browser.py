@@ -8,7 +8,8 @@ from bokeh.models import ColumnDataSource, DataRange1d, HoverTool, LinearColorMa
 
 from pyengine.analysis.surfaces import PlacedSurface, hottest_ms
 from pyengine.capture.codec import DecodeError
-from pyengine.capture.tiles import Bin, Picture
+from pyengine.capture.pictures import Picture
+from pyengine.capture.tiles import Bin
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import update
 from webapp.present.surface import microseconds, reading

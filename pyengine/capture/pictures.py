@@ -1,0 +1,69 @@
+"""What a render pass drew, small enough to keep with its times."""
+
+import base64
+import zlib
+from dataclasses import dataclass
+from typing import Self
+
+from pyengine.capture.codec import DecodeError
+
+MAX_PICTURE_SIDE = 2048
+
+#: Draws, as the start and the stop of each run of neighbours.
+Spans = tuple[tuple[int, int], ...]
+
+
+def check_sides(*sides: int) -> None:
+    if not all(1 <= side <= MAX_PICTURE_SIDE for side in sides):
+        raise ValueError(f"a picture has from 1 to {MAX_PICTURE_SIDE} pixels a side")
+
+
+@dataclass(frozen=True, slots=True)
+class _Pixels:
+    width: int
+    height: int
+    #: From the top left, deflated, in Base64.
+    data: str
+
+    def __post_init__(self) -> None:
+        check_sides(self.width, self.height)
+
+    def _inflated(self, pixel_bytes: int) -> bytes:
+        size = self.width * self.height * pixel_bytes
+        try:
+            pixels = zlib.decompressobj().decompress(base64.b64decode(self.data), size + 1)
+        except (ValueError, zlib.error):
+            raise DecodeError("a picture is damaged") from None
+        if len(pixels) != size:
+            raise DecodeError("a picture does not have the size that it states")
+        return pixels
+
+
+@dataclass(frozen=True, slots=True)
+class Picture(_Pixels):
+    @classmethod
+    def of(cls, width: int, height: int, rgb: bytes) -> Self:
+        return cls(width, height, _deflated(rgb))
+
+    def rgb(self) -> bytes:
+        return self._inflated(3)
+
+
+@dataclass(frozen=True, slots=True)
+class Owners(_Pixels):
+    """Which draws each pixel of a picture belongs to."""
+
+    #: The draws that can be told apart: one each, unless the pass has a great many.
+    slices: tuple[Spans, ...]
+
+    @classmethod
+    def of(cls, width: int, height: int, numbers: bytes, slices: tuple[Spans, ...]) -> Self:
+        return cls(width, height, _deflated(numbers), slices)
+
+    def numbers(self) -> bytes:
+        """Of each pixel's slice, from 1, in 16 little-endian bits. 0 is none."""
+        return self._inflated(2)
+
+
+def _deflated(pixels: bytes) -> str:
+    return base64.b64encode(zlib.compress(pixels, 3)).decode()

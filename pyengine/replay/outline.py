@@ -1,0 +1,121 @@
+"""What a pass's calls amount to: its draws or dispatches, and the state that each one finds."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from pyengine.replay.executor import ReplayError
+from pyengine.replay.frame import Call, Pipeline
+
+_DRAWING = ("draw", "multiDraw", "dispatch")
+#: The calls that set state, each with the arguments that say which part of it.
+_SETTING = {
+    "setPipeline": (),
+    "setBindGroup": (0,),
+    "setImmediates": (0, 3),
+    "setVertexBuffer": (0,),
+    "setIndexBuffer": (),
+    "setViewport": (),
+    "setScissorRect": (),
+    "setBlendConstant": (),
+    "setStencilReference": (),
+    "beginOcclusionQuery": (),
+}
+_END_QUERY: Call = ("endOcclusionQuery", ())
+
+
+class Facts(NamedTuple):
+    """What tells one draw from another. A count that only the GPU knows is None."""
+
+    name: str
+    pipeline: str
+    triangles: int | None
+    instances: int | None
+    #: Equal for draws with the same pipeline, and for those that also have the same geometry.
+    pipeline_key: Hashable
+    geometry_key: Hashable
+
+
+class Outline:
+    def __init__(self, recorded: Sequence[Call]) -> None:
+        #: Without the debug groups, which a part of the pass could leave open.
+        self.calls: list[Call] = []
+        #: The place in `calls` of each draw, and of each call that sets the scissor.
+        self.draws: list[int] = []
+        self.scissors: list[int] = []
+        self._states: list[tuple[int, ...]] = []
+        self._groups: list[str] = []
+        state: dict[Hashable, int] = {}
+        groups = [""]
+        for method, arguments in recorded:
+            place = len(self.calls)
+            if method == "pushDebugGroup":
+                groups.append(str(arguments[0]))
+                continue
+            if method == "popDebugGroup":
+                groups = groups[:-1] or [""]
+                continue
+            if method in _SETTING:
+                state[method, *(arguments[at] for at in _SETTING[method])] = place
+                self.scissors += [place] * (method == "setScissorRect")
+            elif method.startswith(_DRAWING):
+                self.draws.append(place)
+                self._states.append(tuple(state.values()))
+                self._groups.append(groups[-1])
+            elif method == _END_QUERY[0]:
+                state.pop(("beginOcclusionQuery",), None)
+            else:
+                raise ReplayError(f"The frame calls {method}(), which replay does not know.")
+            self.calls.append((method, arguments))
+
+    def parts(self, runs: Sequence[range]) -> Iterator[range | Call]:
+        """The calls that make only these draws, which are in order, each in its own state."""
+        current: tuple[int, ...] = ()
+        for run in filter(None, runs):
+            wanted = self._states[run.start]
+            if self._query(current) not in (None, self._query(wanted)):
+                yield _END_QUERY
+            for place in sorted(set(wanted).difference(current)):
+                yield range(place, place + 1)
+            yield range(self.draws[run.start], self.draws[run.stop - 1] + 1)
+            current = self._states[run.stop - 1]
+        if self._query(current) is not None:
+            yield _END_QUERY
+
+    def facts(self, names: Sequence[str], pipelines: Mapping[int, Pipeline]) -> list[Facts]:
+        """`names` are the source's own. With none, a draw goes by its debug group or pipeline."""
+        found = [self._facts(index, pipelines) for index in range(len(self.draws))]
+        counts = Counter(facts.name for facts in found)
+        for index, facts in enumerate(found):
+            word = "dispatch" if self.calls[self.draws[index]][0].startswith("disp") else "draw"
+            name = names[index] if names else facts.name
+            if name and not names and counts[name] > 1:
+                name = f"{name} ({word} {index})"
+            found[index] = facts._replace(name=name or f"{word} {index}")
+        return found
+
+    def _query(self, state: tuple[int, ...]) -> int | None:
+        return next((at for at in state if self.calls[at][0] == "beginOcclusionQuery"), None)
+
+    def _facts(self, index: int, pipelines: Mapping[int, Pipeline]) -> Facts:
+        state = [self.calls[place] for place in self._states[index]]
+        handle = next((given[0].handle for method, given in state if method == "setPipeline"), 0)
+        pipeline = pipelines.get(handle, Pipeline())
+        method, arguments = self.calls[self.draws[index]]
+        triangles = instances = None
+        if method in ("draw", "drawIndexed"):
+            count, (instances, first, base) = arguments[0], (*arguments[1:], None, None, None)[:3]
+            instances = 1 if instances is None else int(instances)
+            each = {"triangle-list": int(count) // 3, "triangle-strip": max(0, int(count) - 2)}
+            triangles = each.get(pipeline.topology, 0) * instances
+            arguments = (count, first or 0, (base or 0) if method == "drawIndexed" else 0)
+        # State outlives the draw that needed it.
+        buffers = frozenset(
+            tuple(given)
+            for setter, given in state
+            if (setter == "setIndexBuffer" and "Indexed" in method)
+            or (setter == "setVertexBuffer" and given[0] < pipeline.vertex_buffers)
+        )
+        geometry = (handle, method, buffers, () if "Indirect" in method else tuple(arguments))
+        name = self._groups[index] or pipeline.label
+        return Facts(name, pipeline.label, triangles, instances, handle, geometry)

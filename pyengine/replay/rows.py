@@ -1,0 +1,118 @@
+"""Chooses which parts of a pass to time, given how many trials there is time for."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from pyengine.replay.outline import Facts
+from pyengine.replay.search import Survey
+
+#: Prefixes cost the square of their number, and each draw of many is lost in the others' noise.
+MAX_SINGLE_DRAWS = 100
+RUNS = 32
+
+_FEWEST_SINGLED = 3
+_MOST_SINGLED = 12
+_MOST_GEOMETRIES = 24
+_MOST_PIPELINES = 8
+_MOST_GROUP_TRIALS = 64
+_NOTABLE_SHARE = 0.01
+
+Runs = tuple[range, ...]
+
+
+class Cell(NamedTuple):
+    """Draws of one group that are timed together, as what they add to the cells before them."""
+
+    group: Hashable
+    draws: list[int]
+
+
+class Rows(NamedTuple):
+    #: Neighbours, in order. Each is timed as what it adds to the draws before it.
+    runs: list[range]
+    #: Empty if the draws are not grouped.
+    cells: list[Cell]
+
+
+def every_draw(facts: Sequence[Facts]) -> Rows:
+    cells = [Cell(each.geometry_key, [index]) for index, each in enumerate(facts)]
+    return Rows([range(index, index + 1) for index in range(len(facts))], cells)
+
+
+def choose_rows(facts: Sequence[Facts], survey: Survey, trials: float, *, regroup: bool) -> Rows:
+    """Costly draws come first, then groups, then runs. Only `regroup` allows leaving draws out of
+    the middle of a trial, which a dispatch that feeds the next does not bear.
+    """
+    singled = survey.costly[: int(min(_MOST_SINGLED, max(_FEWEST_SINGLED, trials / 4)))]
+    edges = sorted({0, len(facts), *singled, *(draw + 1 for draw in singled)})
+    stretches = [range(*pair) for pair in itertools.pairwise(edges)]
+    # The whole pass and the empty one are trials too.
+    spare = max(0, trials - len(stretches) - 2)
+    cells = []
+    if regroup:
+        cells = _cells(facts, survey, stretches, min(_MOST_GROUP_TRIALS, spare * 2 / 3))
+        spare -= len(cells) - len(stretches)
+    return Rows(split_runs(stretches, min(RUNS, len(stretches) + int(spare))), cells)
+
+
+def split_runs(stretches: Sequence[range], wanted: int) -> list[range]:
+    """Cuts the stretches into about equal runs, until there are `wanted`."""
+    ways = [1] * len(stretches)
+    for _ in range(min(wanted, sum(map(len, stretches))) - len(stretches)):
+        ways[max(range(len(ways)), key=lambda at: len(stretches[at]) / ways[at])] += 1
+    return [
+        run[len(run) * part // parts : len(run) * (part + 1) // parts]
+        for run, parts in zip(stretches, ways, strict=True)
+        for part in range(parts)
+    ]
+
+
+def as_runs(draws: Iterable[int]) -> Runs:
+    runs: list[range] = []
+    for _, pairs in itertools.groupby(enumerate(sorted(draws)), lambda pair: pair[1] - pair[0]):
+        neighbours = [draw for _, draw in pairs]
+        runs.append(range(neighbours[0], neighbours[-1] + 1))
+    return tuple(runs)
+
+
+def _cells(
+    facts: Sequence[Facts], survey: Survey, stretches: list[range], spare: float
+) -> list[Cell]:
+    """No cell reaches across a costly draw, which so keeps the draws that really precede it."""
+    stretch_of = [at for at, stretch in enumerate(stretches) for _ in stretch]
+    groups: list[Hashable] = [None] * len(facts)
+    left = [len(stretch) for stretch in stretches]
+    for stretch in stretches:
+        if len(stretch) == 1:
+            groups[stretch.start] = facts[stretch.start].geometry_key
+    notable_ns = _NOTABLE_SHARE * sum(survey.rough_ns)
+    for field, most in (("geometry_key", _MOST_GEOMETRIES), ("pipeline_key", _MOST_PIPELINES)):
+        families = defaultdict(list)
+        for draw, each in enumerate(facts):
+            if groups[draw] is None:
+                families[getattr(each, field)].append(draw)
+        costs = {
+            key: sum(survey.rough_ns[draw] for draw in draws) for key, draws in families.items()
+        }
+        for key in sorted(costs, key=lambda key: -costs[key])[:most]:
+            counts = {
+                at: len(list(d))
+                for at, d in itertools.groupby(stretch_of[d] for d in families[key])
+            }
+            # The last group of a stretch needs no trial of its own.
+            needed = sum(count < left[at] for at, count in counts.items())
+            if needed <= spare and (costs[key] >= notable_ns or len(costs) <= most):
+                spare -= needed
+                for draw in families[key]:
+                    groups[draw] = key
+                    left[stretch_of[draw]] -= 1
+    cells: list[Cell] = []
+    for stretch in stretches:
+        members = defaultdict(list)
+        for draw in stretch:
+            members[groups[draw]].append(draw)
+        in_order = sorted(members.items(), key=lambda item: item[1][len(item[1]) // 2])
+        cells += itertools.starmap(Cell, in_order)
+    return cells

@@ -1,0 +1,78 @@
+"""Finds the draws of a long pass that cost far more than their neighbours."""
+
+import contextlib
+import itertools
+from typing import NamedTuple
+
+from pyengine.replay.means import mean_of
+from pyengine.replay.slices import Slicer
+from pyengine.replay.study import Study
+from pyengine.replay.targets import Targets
+from pyengine.replay.timer import now_ms
+from pyengine.replay.trial import Trial
+
+_FIRST_SLICES = 128
+_FINER_SLICES = 16
+# With the gaps between them, their slices fit one submit.
+_MOST_PURSUED = 14
+_STANDS_OUT_BY = 0.01
+_FEWEST_RUNS = 2
+_ENOUGH_EXACT_RUNS = 5
+_MOST_RUNS = 64
+
+
+class Survey(NamedTuple):
+    """Good for choosing what to time, and for nothing else."""
+
+    #: For each draw, its part of the time of the finest slice that held it.
+    rough_ns: list[float]
+    #: The draws that stand out, costliest first.
+    costly: list[int]
+
+
+async def survey(study: Study, whole: Trial, targets: Targets | None, seconds: float) -> Survey:
+    assert whole.outline
+    count = len(whole.outline.draws)
+    rough_ns, costly, total_ns = [0.0] * count, [], 0.0
+    families = [_split(range(count), _FIRST_SLICES)]
+    with contextlib.closing(Slicer(study.frame.executor, whole, targets)) as slicer:
+        while families:
+            edges = {
+                0,
+                *(edge for runs in families for run in runs for edge in (run.start, run.stop)),
+            }
+            runs = [range(*pair) for pair in itertools.pairwise(sorted(edges))]
+            times = await _times_ns(study, slicer.cut([[run] for run in runs]), seconds / 3)
+            time_ns = dict(zip(runs, times[1:], strict=True))
+            total_ns = total_ns or sum(time_ns.values())
+            standing_out = []
+            for family in families:
+                # A slice has a pass's overhead, and so do its neighbours.
+                usual_ns = sorted(map(time_ns.__getitem__, family))[len(family) // 4]
+                for run in family:
+                    rough_ns[run.start : run.stop] = [time_ns[run] / len(run)] * len(run)
+                    if time_ns[run] - usual_ns > _STANDS_OUT_BY * total_ns:
+                        standing_out.append(run)
+            standing_out.sort(key=lambda run: -time_ns[run])
+            costly += [run.start for run in standing_out if len(run) == 1]
+            pursued = [run for run in standing_out if len(run) > 1][:_MOST_PURSUED]
+            families = [_split(run, _FINER_SLICES) for run in pursued]
+    return Survey(rough_ns, sorted(costly, key=lambda draw: -rough_ns[draw]))
+
+
+def _split(run: range, ways: int) -> list[range]:
+    ways = min(ways, len(run))
+    return [run[len(run) * part // ways : len(run) * (part + 1) // ways] for part in range(ways)]
+
+
+async def _times_ns(study: Study, slices: list[Trial], seconds: float) -> list[float]:
+    until_ms = now_ms() + 1000 * seconds
+    samples: list[list[int]] = [[] for _ in slices]
+    for done in range(_MOST_RUNS if study.clock_is_coarse else _ENOUGH_EXACT_RUNS):
+        if done >= _FEWEST_RUNS and now_ms() > until_ms:
+            break
+        for kept, outcome in zip(samples, (await study.run_once(slices)).trials, strict=True):
+            kept += [outcome] if isinstance(outcome, int) else []
+    if not study.clock_is_coarse:
+        return [min(kept, default=0) for kept in samples]
+    return [mean.value_ns if (mean := mean_of(kept, study.step_ns)) else 0 for kept in samples]
