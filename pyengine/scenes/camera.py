@@ -1,12 +1,12 @@
-"""An orbiting camera, and the one uniform buffer that a scene uploads each frame."""
+"""What the scenes with a camera share: its orbit, its one uniform buffer, and their picture."""
 
 import math
 import struct
-from collections.abc import Sequence
 
 from pyengine import BufferUsage
-from pyengine.gpu.device import Device
-from pyengine.scenes import kit
+from pyengine.gpu.texture import View
+from pyengine.scenes.kit import DemoScene
+from pyengine.scenes.post import PostProcess
 
 # The layout of `Frame` in wgsl/camera.wgsl.
 _MOVING = struct.Struct("<16f")
@@ -15,32 +15,40 @@ _SETTINGS = struct.Struct("<8f")
 _NARROWEST_ASPECT = 1.4
 
 
-class Camera:
-    def __init__(self, device: Device, *, distance: float, look_at_y: float, zoom: float) -> None:
-        """`zoom` is the focal length over half the picture's height."""
-        self._queue = device.queue
-        self._distance = distance
-        self._look_at_y = look_at_y
-        self._zoom = zoom
-        self.buffer = kit.buffer(
-            device, "frame", BufferUsage.UNIFORM, _MOVING.size + _SETTINGS.size
-        )
+class CameraScene(DemoScene):
+    distance: float
+    look_at_y: float
+    #: The focal length over half the picture's height.
+    zoom: float
+    #: On a software adapter the picture is shrunk to this many pixels at most.
+    software_pixels = 480 * 270
+    #: Whether the scene's shaders write their light through `pack_light`.
+    packed = True
 
-    def configure(self, size: tuple[int, int], settings: Sequence[float]) -> None:
-        """Give the target's size, and up to four numbers for the shaders' `frame.settings`."""
+    def setup(self) -> None:
+        self.frame = self.buffer("frame", BufferUsage.UNIFORM, _MOVING.size + _SETTINGS.size)
+        self.post = PostProcess(self, packed=self.packed)
+
+    def new_picture(self, *settings: float) -> View:
+        """The target to draw to. Give up to four numbers for the shaders' `frame.settings`."""
+        size = width, height = self.screen.width, self.screen.height
+        if self.device.adapter.software:
+            scale = min(1, math.sqrt(self.software_pixels / (width * height)))
+            size = max(1, int(width * scale)), max(1, int(height * scale))
         aspect = size[0] / size[1]
-        zoom_y = self._zoom * min(1, aspect / _NARROWEST_ASPECT)
+        zoom_y = self.zoom * min(1, aspect / _NARROWEST_ASPECT)
         padded = [*settings, *[0] * (4 - len(settings))]
         data = _SETTINGS.pack(*size, zoom_y / aspect, zoom_y, *padded)
-        self._queue.writeBuffer(self.buffer, _MOVING.size, data)
+        self.device.queue.writeBuffer(self.frame, _MOVING.size, data)
+        return self.target("picture", size, self.post.format)
 
     def orbit(self, time_s: float, yaw: float, pitch: float) -> None:
         """Look at the vertical axis from these angles, in radians."""
         sin_yaw, cos_yaw = math.sin(yaw), math.cos(yaw)
         sin_pitch, cos_pitch = math.sin(pitch), math.cos(pitch)
         x, y, z = sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch
-        eye = (x * self._distance, y * self._distance + self._look_at_y, z * self._distance)
+        eye = (x * self.distance, y * self.distance + self.look_at_y, z * self.distance)
         right = (cos_yaw, 0, -sin_yaw)
         up = (-sin_yaw * sin_pitch, cos_pitch, -cos_yaw * sin_pitch)
         data = _MOVING.pack(*eye, time_s, *right, 0, *up, 0, -x, -y, -z, 0)
-        self._queue.writeBuffer(self.buffer, 0, data)
+        self.device.queue.writeBuffer(self.frame, 0, data)

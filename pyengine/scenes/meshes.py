@@ -5,11 +5,11 @@ from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from pyengine import BufferUsage, Draw
 from pyengine.gpu.bridge import Js
-from pyengine.gpu.device import Device
-from pyengine.scenes import kit
+from pyengine.scenes.kit import DemoScene, depth_test
 
 #: Pairs of radius and height, from the bottom up, with the outside on the right.
 Profile = Sequence[tuple[float, float]]
@@ -18,6 +18,12 @@ Profile = Sequence[tuple[float, float]]
 VERTEX_LAYOUT = {
     "arrayStride": 24,
     "attributes": [{"shaderLocation": n, "offset": 12 * n, "format": "float32x3"} for n in (0, 1)],
+}
+#: What a pipeline needs to draw the shapes.
+SOLID: dict[str, Any] = {
+    "buffers": [VERTEX_LAYOUT],
+    "primitive": {"cullMode": "back"},
+    "depthStencil": depth_test(),
 }
 _FLOATS_PER_VERTEX = 6
 
@@ -49,15 +55,15 @@ def torus(thickness: float, sides: int, rows: int) -> Lathe:
 class Meshes:
     """Named shapes in one vertex buffer and one index buffer."""
 
-    def __init__(self, device: Device, shapes: Mapping[str, Lathe]) -> None:
+    def __init__(self, scene: DemoScene, shapes: Mapping[str, Lathe]) -> None:
         vertices, indices = array("f"), array("I")
         self._ranges = {}
         for name, shape in shapes.items():
             first = len(indices)
             _sweep(shape, vertices, indices)
             self._ranges[name] = first, len(indices) - first
-        self._vertices = kit.buffer(device, "vertices", BufferUsage.VERTEX, vertices.tobytes())
-        self._indices = kit.buffer(device, "indices", BufferUsage.INDEX, indices.tobytes())
+        self._vertices = scene.buffer("vertices", BufferUsage.VERTEX, vertices.tobytes())
+        self._indices = scene.buffer("indices", BufferUsage.INDEX, indices.tobytes())
 
     def draw(
         self, name: str, shape: str, pipeline: Js, group: Js, instances: int = 1, first: int = 0

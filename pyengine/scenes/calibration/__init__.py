@@ -1,10 +1,9 @@
 """The scene whose right answers are known."""
 
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from pyengine import BufferUsage, ComputePass, Control, Dispatch, Draw, RenderPass, Scene
-from pyengine.engine.work import Work
+from pyengine import BufferUsage, ComputePass, Control, Draw, RenderPass, Work
 from pyengine.gpu.bridge import Js
 from pyengine.scenes import kit
 
@@ -34,65 +33,50 @@ _HARDWARE = _Sizes(
 )
 
 
-class Calibration(Scene):
+class Calibration(kit.DemoScene):
     """Passes with known ratios of work, to check the profiler on this GPU."""
 
     def controls(self) -> list[Control]:
         return [Control("extra", 0, 0, 100, label="Extra work in work-2 (%)")]
 
     def setup(self) -> None:
-        device = self.device
-        self._sizes = sizes = _SOFTWARE if device.adapter.software else _HARDWARE
-        module = kit.shader(self, "calibration.wgsl")
-        self._work = kit.compute_pipeline(device, module, "work")
-        self._corner = kit.render_pipeline(device, module, "hot_corner", "rgba8unorm")
-        self._layer = kit.render_pipeline(
-            device, module, "layer", self.screen.format, vertex="layer_corner", blend=kit.ADDITIVE
+        self._sizes = sizes = _SOFTWARE if self.device.adapter.software else _HARDWARE
+        module = self.shader("calibration.wgsl")
+        self._work = self.compute_pipeline(module, "work")
+        self._corner = self.render_pipeline(module, "hot_corner", "rgba8unorm")
+        self._layer = self.render_pipeline(
+            module, "layer", self.screen.format, vertex="layer_corner", blend=kit.ADDITIVE
         )
         # Every pass writes the same buffer, which keeps the GPU from running them side by side.
         size = sizes.workgroups * _WORKGROUP_SIZE * 4
-        self._results = kit.buffer(device, "results", BufferUsage.STORAGE, size)
-        self._tiles = kit.target(device, "tiles", (sizes.corner_side,) * 2, "rgba8unorm")
+        self._results = self.buffer("results", BufferUsage.STORAGE, size)
+        self._tiles = self.target("tiles", (sizes.corner_side,) * 2, "rgba8unorm")
 
     def build(self) -> list[Work]:
+        corner_rounds = self._rounds(self._sizes.corner_rounds)
         return [
             self._work_pass("work-1", 100),
             self._work_pass("work-2", 2 * (100 + int(self.values["extra"]))),
             self._work_pass("work-4", 400),
-            self._corner_pass(),
+            self.screen_pass("hot-corner", self._corner, self._tiles, corner_rounds),
             self._draws_pass(),
         ]
 
     def _work_pass(self, name: str, percent: int) -> ComputePass:
         rounds = self._rounds(self._sizes.work_rounds * percent // 100)
-        group = kit.bind(self.device, self._work, rounds, self._results)
-        dispatch = Dispatch(self._work, self._sizes.workgroups, name=name, bind_groups=[group])
-        return ComputePass(name, [dispatch])
-
-    def _corner_pass(self) -> RenderPass:
-        group = kit.bind(self.device, self._corner, self._rounds(self._sizes.corner_rounds))
-        draw = Draw(self._corner, name="hot-corner", bind_groups=[group])
-        return RenderPass("hot-corner", {"colorAttachments": [kit.colour(self._tiles)]}, [draw])
+        return self.compute_pass(name, self._work, self._sizes.workgroups, rounds, self._results)
 
     def _draws_pass(self) -> RenderPass:
         rounds = self._rounds(self._sizes.layer_rounds)
-        groups = [kit.bind(self.device, self._layer, rounds, None, self._tiles)]
+        groups = [self.bind(self._layer, rounds, None, self._tiles)]
         # A heavier draw has more layers, not a longer loop, so that rasterising and blending keep
         # the ratio too, whatever the canvas size.
+        layer = Draw(self._layer, _LAYER_VERTICES, bind_groups=groups)
         draws, first = [], 0
         for name, layers in _DRAWS.items():
-            draws.append(
-                Draw(
-                    self._layer,
-                    _LAYER_VERTICES,
-                    name=name,
-                    instances=layers,
-                    first_instance=first,
-                    bind_groups=groups,
-                )
-            )
+            draws.append(replace(layer, name=name, instances=layers, first_instance=first))
             first += layers
         return RenderPass("draws", {"colorAttachments": [kit.colour(self.screen)]}, draws)
 
     def _rounds(self, count: int) -> Js:
-        return kit.buffer(self.device, "rounds", BufferUsage.UNIFORM, struct.pack("<I", count))
+        return self.buffer("rounds", BufferUsage.UNIFORM, struct.pack("<I", count))

@@ -1,12 +1,6 @@
 const PAWNS = 36.0;
 const SPIRES = 14.0;
 
-struct Vertex {
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-    @builtin(instance_index) instance: u32,
-}
-
 struct Surface {
     @builtin(position) clip: vec4f,
     // In view space, with the distance ahead in w.

@@ -17,7 +17,3 @@ fn tile_counts() -> vec2u {
 fn words_per_tile() -> u32 {
     return (u32(frame.settings.x) + 31u) / 32u;
 }
-
-fn direction_to_view(world: vec3f) -> vec3f {
-    return vec3f(dot(world, frame.right), dot(world, frame.up), dot(world, frame.forward));
-}

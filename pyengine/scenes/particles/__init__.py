@@ -2,24 +2,25 @@
 
 import math
 
-from pyengine import BufferUsage, ComputePass, Control, Dispatch, Draw, Region, RenderPass, Scene
-from pyengine.engine.work import Work
+from pyengine import BufferUsage, Control, Region, RenderPass, Work
 from pyengine.gpu.bridge import Js
 from pyengine.gpu.texture import View
 from pyengine.scenes import kit
-from pyengine.scenes.camera import Camera
-from pyengine.scenes.post import PostProcess
+from pyengine.scenes.camera import CameraScene
 
 # These three are as in the WGSL files.
 _PARTICLE_BYTES = 32
 _WORKGROUP_SIZE = 64
 _SPRITES_PER_INSTANCE = 250
 _STARS = 500
-_SOFTWARE_PIXELS = 512 * 288
 
 
-class Particles(Scene):
+class Particles(CameraScene):
     """A galaxy of sparks: a compute simulation, then one instanced and blended draw."""
+
+    distance, look_at_y, zoom = 15, -0.9, 2.7
+    software_pixels = 512 * 288
+    packed = False
 
     def controls(self) -> list[Control]:
         software = self.device.adapter.software
@@ -31,49 +32,34 @@ class Particles(Scene):
         ]
 
     def setup(self) -> None:
-        device = self.device
-        self._camera = Camera(device, distance=15, look_at_y=-0.9, zoom=2.7)
-        self._post = PostProcess(self, packed=False)
-        module = kit.shader(self, "../wgsl/camera.wgsl", "simulate.wgsl", "sprites.wgsl")
-        self._simulate = kit.compute_pipeline(device, module, "simulate")
+        super().setup()
+        module = self.shader("../wgsl/camera.wgsl", "simulate.wgsl", "sprites.wgsl")
+        self._simulate = self.compute_pipeline(module, "simulate")
         self._sparks, self._stars, self._core = (
-            kit.render_pipeline(
-                device, module, fragment, self._post.format, vertex=vertex, blend=kit.ADDITIVE
+            self.render_pipeline(
+                module, fragment, self.post.format, vertex=vertex, blend=kit.ADDITIVE
             )
             for vertex, fragment in (("spark", "soft_dot"), ("star", "soft_dot"), ("core", "halo"))
         )
 
     def build(self) -> list[Work]:
-        device, values = self.device, self.values
-        size = kit.render_size(self, _SOFTWARE_PIXELS)
-        count = int(values["thousands"]) * 1000
-        self._camera.configure(size, [count, values["turbulence"], values["size"]])
-        particles = kit.buffer(device, "particles", BufferUsage.STORAGE, count * _PARTICLE_BYTES)
-        picture = kit.target(device, "picture", size, self._post.format)
-        group = kit.bind(device, self._simulate, self._camera.buffer, particles)
+        count = int(self.values["thousands"]) * 1000
+        picture = self.new_picture(count, self.values["turbulence"], self.values["size"])
+        particles = self.buffer("particles", BufferUsage.STORAGE, count * _PARTICLE_BYTES)
         workgroups = math.ceil(count / _WORKGROUP_SIZE)
-        step = Dispatch(self._simulate, workgroups, name="simulate", bind_groups=[group])
-        sprites = self._sprite_pass(particles, count, picture)
-        galaxy = Region("galaxy", [ComputePass("simulate", [step]), sprites])
-        return [galaxy, self._post.region(picture, bloom_levels=3)]
+        step = self.compute_pass("simulate", self._simulate, workgroups, self.frame, particles)
+        galaxy = Region("galaxy", [step, self._sprite_pass(particles, count, picture)])
+        return [galaxy, self.post.region(picture, bloom_levels=3)]
 
     def update(self, time_s: float) -> None:
-        self._camera.orbit(time_s, yaw=time_s * 0.03, pitch=0.52 + 0.1 * math.sin(time_s * 0.2))
+        self.orbit(time_s, yaw=time_s * 0.03, pitch=0.52 + 0.1 * math.sin(time_s * 0.2))
 
     def _sprite_pass(self, particles: Js, count: int, picture: View) -> RenderPass:
-        device, frame = self.device, self._camera.buffer
-        stars, core = (kit.bind(device, pipeline, frame) for pipeline in (self._stars, self._core))
-        sparks = Draw(
-            self._sparks,
-            3 * _SPRITES_PER_INSTANCE,
-            name="sparks",
-            instances=count // _SPRITES_PER_INSTANCE,
-            bind_groups=[kit.bind(device, self._sparks, frame, None, particles)],
-        )
+        sparks = {"count": 3 * _SPRITES_PER_INSTANCE, "instances": count // _SPRITES_PER_INSTANCE}
         draws = [
-            Draw(self._stars, 3 * _STARS, name="stars", bind_groups=[stars]),
-            Draw(self._core, 6, name="core", bind_groups=[core]),
-            sparks,
+            self.draw("stars", self._stars, self.frame, count=3 * _STARS),
+            self.draw("core", self._core, self.frame, count=6),
+            self.draw("sparks", self._sparks, self.frame, None, particles, **sparks),
         ]
         background = kit.colour(picture, clearValue=[0.004, 0.006, 0.018, 1])
         return RenderPass("sprites", {"colorAttachments": [background]}, draws)

@@ -1,16 +1,13 @@
 """A ray marcher."""
 
-from pyengine import Control, Draw, Region, RenderPass, Scene
-from pyengine.engine.work import Work
-from pyengine.scenes import kit
-from pyengine.scenes.camera import Camera
-from pyengine.scenes.post import PostProcess
-
-_SOFTWARE_PIXELS = 480 * 270
+from pyengine import Control, Region, Work
+from pyengine.scenes.camera import CameraScene
 
 
-class Raymarch(Scene):
+class Raymarch(CameraScene):
     """A carved orb, marched in one draw: the sky is nearly free, and the orb's edges are not."""
+
+    distance, look_at_y, zoom = 7.5, 1.2, 3.1
 
     def controls(self) -> list[Control]:
         software = self.device.adapter.software
@@ -22,20 +19,15 @@ class Raymarch(Scene):
         ]
 
     def setup(self) -> None:
-        self._camera = Camera(self.device, distance=7.5, look_at_y=1.2, zoom=3.1)
-        self._post = PostProcess(self)
-        module = kit.shader(self, "../wgsl/camera.wgsl", "raymarch.wgsl")
-        self._march = kit.render_pipeline(self.device, module, "raymarch", self._post.format)
+        super().setup()
+        module = self.shader("../wgsl/camera.wgsl", "raymarch.wgsl")
+        self._march = self.render_pipeline(module, "raymarch", self.post.format)
 
     def build(self) -> list[Work]:
-        size = kit.render_size(self, _SOFTWARE_PIXELS)
         names = ("steps", "detail", "reflections", "rays")
-        self._camera.configure(size, [self.values[name] for name in names])
-        picture = kit.target(self.device, "picture", size, self._post.format)
-        group = kit.bind(self.device, self._march, self._camera.buffer)
-        draw = Draw(self._march, name="march", bind_groups=[group])
-        march = RenderPass("march", {"colorAttachments": [kit.colour(picture)]}, [draw])
-        return [Region("scene", [march]), self._post.region(picture, bloom_levels=3)]
+        picture = self.new_picture(*(self.values[name] for name in names))
+        march = self.screen_pass("march", self._march, picture, self.frame)
+        return [Region("scene", [march]), self.post.region(picture, bloom_levels=3)]
 
     def update(self, time_s: float) -> None:
-        self._camera.orbit(time_s, yaw=time_s * 0.12, pitch=0.13)
+        self.orbit(time_s, yaw=time_s * 0.12, pitch=0.13)

@@ -1,21 +1,22 @@
 """A forward renderer."""
 
-from pyengine import BufferUsage, Control, Draw, PassType, Region, RenderPass, Scene
-from pyengine.engine.work import Work
+from typing import Any
+
+from pyengine import BufferUsage, Control, Draw, PassType, Region, RenderPass, Work
 from pyengine.gpu.bridge import Js
 from pyengine.gpu.texture import View
 from pyengine.scenes import kit
-from pyengine.scenes.camera import Camera
-from pyengine.scenes.meshes import VERTEX_LAYOUT, Meshes
-from pyengine.scenes.post import PostProcess
+from pyengine.scenes.camera import CameraScene
+from pyengine.scenes.meshes import SOLID, VERTEX_LAYOUT, Meshes
 from pyengine.scenes.shadows.models import GROUND, models, shapes
 
 _SAMPLES = 4
-_SOFTWARE_PIXELS = 480 * 270
 
 
-class Shadows(Scene):
+class Shadows(CameraScene):
     """A temple at dusk: a shadow map, a multisampled lit pass, bloom and tone mapping."""
+
+    distance, look_at_y, zoom = 17, 2.5, 3.2
 
     def controls(self) -> list[Control]:
         software = self.device.adapter.software
@@ -28,40 +29,33 @@ class Shadows(Scene):
         ]
 
     def setup(self) -> None:
+        super().setup()
         device = self.device
-        self._camera = Camera(device, distance=17, look_at_y=2.5, zoom=3.2)
-        self._post = PostProcess(self)
-        self._meshes = Meshes(device, shapes(32 if device.adapter.software else 96))
+        self._meshes = Meshes(self, shapes(32 if device.adapter.software else 96))
         self._models = models()
         packed = b"".join(model.pack() for model in [*self._models, GROUND])
-        self._model_buffer = kit.buffer(device, "models", BufferUsage.STORAGE, packed)
+        self._model_buffer = self.buffer("models", BufferUsage.STORAGE, packed)
         self._compare = device.createSampler(compare="less", magFilter="linear", minFilter="linear")
-        module = kit.shader(self, "../wgsl/camera.wgsl", "shadows.wgsl")
+        module = self.shader("../wgsl/camera.wgsl", "shadows.wgsl")
         self._cast = [self._caster(module, entry) for entry in ("cast_model", "cast_pillar")]
-        self._light = [self._receiver(module, entry) for entry in ("show_model", "show_pillar")]
-        self._sky = kit.render_pipeline(
-            device,
-            module,
-            "sky",
-            self._post.format,
-            depthStencil=kit.depth_test(write=False),
-            multisample={"count": _SAMPLES},
-        )
+        self._light = [
+            self._lit(module, "shade", vertex=entry, **SOLID)
+            for entry in ("show_model", "show_pillar")
+        ]
+        self._sky = self._lit(module, "sky", depthStencil=kit.depth_test(write=False))
 
     def build(self) -> list[Work]:
         values = self.values
-        size = kit.render_size(self, _SOFTWARE_PIXELS)
         side = int(values["shadow_size"])
-        self._camera.configure(size, [values["pillars"], values["shadow_taps"], side])
-        shadow_map = kit.target(self.device, "shadow map", (side, side), kit.DEPTH_FORMAT)
-        picture = kit.target(self.device, "picture", size, self._post.format)
+        picture = self.new_picture(values["pillars"], values["shadow_taps"], side)
+        shadow_map = self.target("shadow map", (side, side), kit.DEPTH_FORMAT)
         return [
             Region("scene", [self._shadow_pass(shadow_map), self._lit_pass(shadow_map, picture)]),
-            self._post.region(picture, int(values["bloom"])),
+            self.post.region(picture, int(values["bloom"])),
         ]
 
     def update(self, time_s: float) -> None:
-        self._camera.orbit(time_s, yaw=0.55 + time_s * 0.08, pitch=0.21)
+        self.orbit(time_s, yaw=0.55 + time_s * 0.08, pitch=0.21)
 
     def _shadow_pass(self, shadow_map: View) -> RenderPass:
         descriptor = {"depthStencilAttachment": kit.depth(shadow_map)}
@@ -69,29 +63,28 @@ class Shadows(Scene):
         return RenderPass("shadow-map", descriptor, draws, PassType.SHADOW)
 
     def _lit_pass(self, shadow_map: View, picture: View) -> RenderPass:
-        device, size = self.device, (picture.width, picture.height)
-        samples = kit.target(device, "samples", size, picture.format, _SAMPLES)
-        depth = kit.target(device, "depth", size, kit.DEPTH_FORMAT, _SAMPLES)
+        size = picture.width, picture.height
+        samples = self.target("samples", size, picture.format, _SAMPLES)
+        depth = self.target("depth", size, kit.DEPTH_FORMAT, _SAMPLES)
         descriptor = {
             "colorAttachments": [kit.colour(samples, resolveTarget=picture, storeOp="discard")],
             "depthStencilAttachment": kit.depth(depth, "discard"),
         }
-        sky_group = kit.bind(device, self._sky, self._camera.buffer)
         draws = self._solids(self._light, shadow_map, self._compare, ground=True)
-        draws.append(Draw(self._sky, name="sky", bind_groups=[sky_group]))
+        draws.append(self.draw("sky", self._sky, self.frame))
         return RenderPass("lit", descriptor, draws)
 
     def _solids(self, pipelines: list[Js], *shadow: Js, ground: bool) -> list[Draw]:
         """A draw for each model, and one instanced draw for all the pillars."""
         for_models, for_pillars = pipelines
-        frame, draw = self._camera.buffer, self._meshes.draw
-        group = kit.bind(self.device, for_models, frame, self._model_buffer, *shadow)
+        frame, draw = self.frame, self._meshes.draw
+        group = self.bind(for_models, frame, self._model_buffer, *shadow)
         draws = [
             draw(model.name, model.shape, for_models, group, first=index)
             for index, model in enumerate(self._models)
         ]
         if count := int(self.values["pillars"]):
-            pillar_group = kit.bind(self.device, for_pillars, frame, None, *shadow)
+            pillar_group = self.bind(for_pillars, frame, None, *shadow)
             draws.append(draw("pillars", "prism", for_pillars, pillar_group, count))
         if ground:
             draws.append(draw(GROUND.name, GROUND.shape, for_models, group, 1, len(self._models)))
@@ -106,15 +99,7 @@ class Shadows(Scene):
             depthStencil={**kit.depth_test(), "depthBiasSlopeScale": 2},
         )
 
-    def _receiver(self, module: Js, entry: str) -> Js:
-        return kit.render_pipeline(
-            self.device,
-            module,
-            "shade",
-            self._post.format,
-            vertex=entry,
-            buffers=[VERTEX_LAYOUT],
-            primitive={"cullMode": "back"},
-            depthStencil=kit.depth_test(),
-            multisample={"count": _SAMPLES},
+    def _lit(self, module: Js, fragment: str, **members: Any) -> Js:
+        return self.render_pipeline(
+            module, fragment, self.post.format, multisample={"count": _SAMPLES}, **members
         )

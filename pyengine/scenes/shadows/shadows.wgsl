@@ -25,12 +25,6 @@ const LAMP = vec3f(0.0, 4.1, 0.0);
 const FIELD_INSIDE = 6.7;
 const FIELD_OUTSIDE = 12.0;
 
-struct Vertex {
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-    @builtin(instance_index) instance: u32,
-}
-
 struct Surface {
     @builtin(position) clip: vec4f,
     @location(0) world: vec3f,

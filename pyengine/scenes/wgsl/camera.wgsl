@@ -15,9 +15,12 @@ struct Frame {
 const NEAR = 0.5;
 
 // x is right, y is up, and z is the distance ahead.
+fn direction_to_view(world: vec3f) -> vec3f {
+    return vec3f(dot(world, frame.right), dot(world, frame.up), dot(world, frame.forward));
+}
+
 fn to_view(world: vec3f) -> vec3f {
-    let offset = world - frame.eye;
-    return vec3f(dot(offset, frame.right), dot(offset, frame.up), dot(offset, frame.forward));
+    return direction_to_view(world - frame.eye);
 }
 
 // The far plane is at infinity, so depth is 1 - NEAR / z.

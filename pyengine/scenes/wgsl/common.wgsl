@@ -4,6 +4,13 @@
 const TAU = 6.2831853;
 const GOLDEN_ANGLE = 2.3999632;
 
+// As `VERTEX_LAYOUT` in meshes.py.
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @builtin(instance_index) instance: u32,
+}
+
 // Three numbers from 0 to 1.
 fn random3(seed: u32) -> vec3f {
     var bits = (seed + 1u) * vec3u(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du);

@@ -5,12 +5,8 @@ struct ScreenPoint {
 }
 
 // One triangle that covers the target.
-fn screen_corner(vertex: u32) -> ScreenPoint {
-    let uv = vec2f(f32((vertex << 1u) & 2u), f32(vertex & 2u));
-    return ScreenPoint(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 1.0, 1.0), uv);
-}
-
 @vertex
 fn full_screen(@builtin(vertex_index) vertex: u32) -> ScreenPoint {
-    return screen_corner(vertex);
+    let uv = vec2f(f32((vertex << 1u) & 2u), f32(vertex & 2u));
+    return ScreenPoint(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 1.0, 1.0), uv);
 }
