@@ -90,11 +90,19 @@ class SceneFiles:
     wheels: dict[str, str] = field(default_factory=dict)
 
 
-# From a source.
+@typing.dataclass_transform(frozen_default=True, field_specifiers=(field,))
+class _Message:
+    """Each subclass is a frozen dataclass."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
 
 
-@dataclass(frozen=True, slots=True)
-class Hello:
+class Report(_Message):
+    """From a source."""
+
+
+class Hello(Report):
     """A source's first message. Watchers ask this, and never what kind of source it is."""
 
     capabilities: tuple[Capability, ...]
@@ -105,23 +113,20 @@ class Hello:
             raise ValueError(f"it speaks protocol {self.version}, not {VERSION}. Reload the page")
 
 
-@dataclass(frozen=True, slots=True)
-class StreamOpened:
+class StreamOpened(Report):
     """Comes before any of the stream's frames."""
 
     stream: StreamInfo
 
 
-@dataclass(frozen=True, slots=True)
-class Frames:
+class Frames(Report):
     """Frames that ran while timing was on, lost ones included, oldest first."""
 
     stream: str
     frames: list[RawFrame]
 
 
-@dataclass(frozen=True, slots=True)
-class CpuFrames:
+class CpuFrames(Report):
     """The CPU side of the latest frames, sent whether timing is on or off."""
 
     stream: str
@@ -129,8 +134,7 @@ class CpuFrames:
     encode_ms: list[float]
 
 
-@dataclass(frozen=True, slots=True)
-class SourceStatus:
+class SourceStatus(Report):
     timing: TimingState
     #: Why timing is unsupported or has failed.
     timing_note: str = ""
@@ -139,8 +143,7 @@ class SourceStatus:
     height: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class SceneLoaded:
+class SceneLoaded(Report):
     """The scene that is running, sent again whenever its work changes. Pages never send it."""
 
     name: str
@@ -151,8 +154,7 @@ class SceneLoaded:
     work_revision: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(Report):
     cause: ProblemCause
     #: Plain words: what happened, and the way on.
     message: str
@@ -160,8 +162,7 @@ class Problem:
     detail: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class JobProgress:
+class JobProgress(Report):
     job: int
     fraction: float
     activity: str
@@ -169,47 +170,41 @@ class JobProgress:
     partial: Any = None
 
 
-@dataclass(frozen=True, slots=True)
-class JobDone:
+class JobDone(Report):
     """`result` is the job's result dataclass, encoded. It is None after a cancel."""
 
     job: int
     result: Any
 
 
-@dataclass(frozen=True, slots=True)
-class JobFailed:
+class JobFailed(Report):
     job: int
     problem: Problem
 
 
-# To a source.
+class Command(_Message):
+    """To a source."""
 
 
-@dataclass(frozen=True, slots=True)
-class SetTiming:
+class SetTiming(Command):
     enabled: bool
 
 
-@dataclass(frozen=True, slots=True)
-class SetPaused:
+class SetPaused(Command):
     paused: bool
 
 
-@dataclass(frozen=True, slots=True)
-class LeaveDisplay:
+class LeaveDisplay(Command):
     """From now on, draw off screen: at the display's pace, or as fast as the GPU can."""
 
     paced: bool
 
 
-@dataclass(frozen=True, slots=True)
-class StepFrame:
+class StepFrame(Command):
     """Pause, and draw one more frame."""
 
 
-@dataclass(frozen=True, slots=True)
-class LoadScene:
+class LoadScene(Command):
     """With `files` and the running scene's name it is a reload: the stream and the values stay."""
 
     name: str
@@ -218,13 +213,11 @@ class LoadScene:
     files: SceneFiles | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class StopScene:
+class StopScene(Command):
     """For the page, since a hung engine hears nothing: replace the engine with a new one."""
 
 
-@dataclass(frozen=True, slots=True)
-class Resume:
+class Resume(Command):
     """Where an engine has got to. The page hands it to the engine that replaces that one."""
 
     streams: int
@@ -237,22 +230,19 @@ class Resume:
     paused: bool
 
 
-@dataclass(frozen=True, slots=True)
-class SetControl:
+class SetControl(Command):
     name: str
     value: float
 
 
-@dataclass(frozen=True, slots=True)
-class Resize:
+class Resize(Command):
     """The canvas size in device pixels."""
 
     width: int
     height: int
 
 
-@dataclass(frozen=True, slots=True)
-class StartJob:
+class StartJob(Command):
     """Hold the live loop and run a measurement. `options` is the job's options, encoded."""
 
     job: int
@@ -260,39 +250,12 @@ class StartJob:
     options: Any = None
 
 
-@dataclass(frozen=True, slots=True)
-class CancelJob:
+class CancelJob(Command):
     job: int
 
 
-Report = (
-    Hello
-    | StreamOpened
-    | Frames
-    | CpuFrames
-    | SourceStatus
-    | SceneLoaded
-    | Problem
-    | JobProgress
-    | JobDone
-    | JobFailed
-)
-Command = (
-    SetTiming
-    | SetPaused
-    | LeaveDisplay
-    | StepFrame
-    | LoadScene
-    | StopScene
-    | Resume
-    | SetControl
-    | Resize
-    | StartJob
-    | CancelJob
-)
-
-_REPORTS = {cls.__name__: cls for cls in typing.get_args(Report)}
-_COMMANDS = {cls.__name__: cls for cls in typing.get_args(Command)}
+_REPORTS = {cls.__name__: cls for cls in Report.__subclasses__()}
+_COMMANDS = {cls.__name__: cls for cls in Command.__subclasses__()}
 
 
 def encode_message(message: Report | Command) -> str:
