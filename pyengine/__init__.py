@@ -30,29 +30,7 @@ _MODULES = {
     "timing.manager": ("TimingManager",),
 }
 
-__all__ = [
-    "BufferUsage",
-    "CaptureError",
-    "ComputePass",
-    "Control",
-    "Copy",
-    "Dispatch",
-    "Draw",
-    "Engine",
-    "LostReason",
-    "PassType",
-    "Region",
-    "RenderPass",
-    "Scene",
-    "ShaderStage",
-    "TextureUsage",
-    "TimingConfig",
-    "TimingError",
-    "TimingManager",
-    "TimingStatus",
-    "Work",
-    "load_capture",
-]
+__all__ = sorted(name for names in _MODULES.values() for name in names)
 
 
 def __getattr__(name: str) -> Any:

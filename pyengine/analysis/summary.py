@@ -14,8 +14,6 @@ from pyengine.analysis.stats import Stats, describe, describe_each
 from pyengine.capture.model import LostReason, PassInfo, PassType
 from pyengine.frames.validity import CheckedFrame
 
-__all__ = ["Level", "PassSummary", "Share", "SpeedChange", "Stats", "Summary", "summarize"]
-
 # The step of performance.now() in a page that is not cross-origin isolated.
 _CPU_STEP_NS = 100_000
 

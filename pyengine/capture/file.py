@@ -16,19 +16,8 @@ from pyengine.capture.block import decode_block, encode_block
 from pyengine.capture.codec import DecodeError, decode, encode, mismatch
 from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStream
 from pyengine.capture.model import Conditions, LostReason, StreamInfo
-from pyengine.capture.unpack import MAX_BYTES, OVER_LIMIT, CaptureError, read_to_limit, unpack
-
-__all__ = [
-    "SUFFIX",
-    "CaptureError",
-    "bulk_allocation",
-    "check_writable",
-    "from_bytes",
-    "read_capture",
-    "save_capture",
-    "to_bytes",
-    "write_atomically",
-]
+from pyengine.capture.unpack import MAX_BYTES, OVER_LIMIT, read_to_limit, unpack
+from pyengine.capture.unpack import CaptureError as CaptureError
 
 SUFFIX = ".gpulens"
 FORMAT = "gpulens-capture"
