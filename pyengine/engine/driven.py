@@ -54,9 +54,7 @@ class DrivenEngine(Engine):
             self._loop.held = False
             self._loop.wake()
         if running.device.raw is not self._device:  # It was lost and replaced meanwhile.
-            running = RunningScene(
-                type(running.scene), self._new_device(), self._screen, running.scene.values
-            )
+            running = self._set_up(type(running.scene), running.scene.values)
         self._run(running, name, None if name == self._name else StreamCause.START)
 
     def leave_display(self, *, paced: bool) -> None:

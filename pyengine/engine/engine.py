@@ -119,7 +119,7 @@ class Engine:
         name: str = "",
     ) -> None:
         """If the new scene raises, the one before it keeps running."""
-        self._load(scene, parameters or {}, name or scene.__name__, StreamCause.START)
+        self._run(self._set_up(scene, parameters or {}), name or scene.__name__, StreamCause.START)
 
     def set_control(self, name: str, value: float) -> None:
         if self._running is None:
@@ -198,14 +198,8 @@ class Engine:
         self._lost = False
         self._report_status()
 
-    def _load(
-        self,
-        scene: type[Scene],
-        parameters: Mapping[str, str | float],
-        name: str,
-        cause: StreamCause,
-    ) -> None:
-        self._run(RunningScene(scene, self._new_device(), self._screen, parameters), name, cause)
+    def _set_up(self, scene: type[Scene], parameters: Mapping[str, str | float]) -> RunningScene:
+        return RunningScene(scene, self._new_device(), self._screen, parameters)
 
     def _new_device(self) -> Device:
         return Device(self._device, self._adapter, self._log)
@@ -289,7 +283,7 @@ class Engine:
         """Make the scene again on the new device."""
         scene = running.scene
         try:
-            self._load(type(scene), scene.values, self._name, StreamCause.DEVICE_LOSS)
+            self._run(self._set_up(type(scene), scene.values), self._name, StreamCause.DEVICE_LOSS)
         except Exception as error:
             self._halted = False
             self._halt(*describe(error, "The scene raised ", type(scene)))
