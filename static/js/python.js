@@ -5,12 +5,8 @@ import { inflate, writePack } from "./pack.js";
  * The part of Pyodide's interface that GPU Lens uses.
  * @typedef {object} Pyodide
  * @property {(code: string, options?: object) => any} runPython
- * @property {(code: string, options?: object) => Promise<any>} runPythonAsync
  * @property {(name: string) => any} pyimport
- * @property {(name: string, module: object) => void} registerJsModule
- * @property {(value: any) => any} toPy
  * @property {(data: ArrayBuffer, format: string, options: {extractDir: string}) => void} unpackArchive
- * @property {any} globals
  * @property {any} FS
  */
 /** @typedef {"wheel" | "timing" | "numpy" | "dashboard"} ArchiveName */
@@ -18,10 +14,8 @@ import { inflate, writePack } from "./pack.js";
 
 const SITE = new URL("../", import.meta.url);
 
-/** @type {Promise<{archives: Record<ArchiveName, string>}> | undefined} */
-let manifest;
-/** @type {WeakMap<Pyodide, Map<ArchiveName, Promise<void>>>} */
-const loaded = new WeakMap();
+/** A worker runs one Python, so these are its own. @type {Map<string, Promise<any>>} */
+const loads = new Map();
 
 /**
  * Python with `pyengine` importable, and nothing else that would delay the first frame.
@@ -54,7 +48,6 @@ export async function startDashboardPython(onActivity = () => {}) {
   pyodide.runPython("import gc; gc.disable()");
   onActivity("Unpacking NumPy, Bokeh and Panel");
   unpack(pyodide, numpy);
-  archivesOf(pyodide).set("numpy", Promise.resolve());
   unpack(pyodide, dashboard);
   onActivity("Installing GPU Lens");
   // micropip reads a wheel's name and version from its file name.
@@ -74,25 +67,23 @@ export async function startDashboardPython(onActivity = () => {}) {
  * @returns {Promise<void>}
  */
 export function loadArchive(pyodide, name) {
-  const archives = archivesOf(pyodide);
-  let loading = archives.get(name);
-  if (!loading) {
-    loading = fetchArchive(name)
-      .then((data) => unpack(pyodide, data))
-      .catch((error) => {
-        archives.delete(name);
-        throw error;
-      });
-    archives.set(name, loading);
-  }
-  return loading;
+  return once(name, async () => unpack(pyodide, await fetchArchive(name)));
 }
 
-/** @param {Pyodide} pyodide */
-function archivesOf(pyodide) {
-  const archives = loaded.get(pyodide) ?? new Map();
-  loaded.set(pyodide, archives);
-  return archives;
+/**
+ * Keeps what `load` gives, unless it fails.
+ * @param {string} key
+ * @param {() => Promise<any>} load
+ */
+function once(key, load) {
+  const loading =
+    loads.get(key) ??
+    load().catch((error) => {
+      loads.delete(key);
+      throw error;
+    });
+  loads.set(key, loading);
+  return loading;
 }
 
 /**
@@ -118,13 +109,8 @@ function unpack(pyodide, data) {
 
 /** @param {ArchiveName} name */
 async function archiveUrl(name) {
-  manifest ??= get(new URL("manifest.json", SITE))
-    .then((response) => response.json())
-    .catch((error) => {
-      manifest = undefined;
-      throw error;
-    });
-  return new URL((await manifest).archives[name], SITE);
+  const read = async () => (await get(new URL("manifest.json", SITE))).json();
+  return new URL((await once("manifest", read)).archives[name], SITE);
 }
 
 /** @param {ArchiveName} name */
