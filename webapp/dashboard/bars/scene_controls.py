@@ -1,6 +1,5 @@
 """What is being measured: the scene's description and controls, or a capture's conditions."""
 
-from functools import partial
 from typing import Any
 
 import panel as pn
@@ -85,11 +84,9 @@ class SceneControls:
                 value=number(value),
                 **options,
             )
-        widget.param.watch(partial(self._set, control.name), "value")
+        send = self._state.source.send
+        widget.param.watch(lambda event: send(SetControl(control.name, float(event.new))), "value")
         return widget
-
-    def _set(self, name: str, event: Any) -> None:
-        self._state.source.send(SetControl(name, float(event.new)))
 
 
 def _conditions(name: str, conditions: Conditions) -> str:

@@ -13,7 +13,6 @@ PANEL = "#171b22"
 LINE = "#2b323e"
 TEXT = "#e4e8ef"
 MUTED = "#98a2b3"
-ACCENT = "#5cc8ff"
 WARNING = "#ffc857"
 OTHER = "#677184"
 REGION = "#8791a5"
@@ -33,10 +32,10 @@ def stylesheets() -> list[Any]:
     return [ImportedStyleSheet(url=str(url)) for url in pn.config.css_files]
 
 
-def html_pane(css_class: str, **options: Any) -> pn.pane.HTML:
-    """A pane for markup that we build. Users' text goes in through `text.escaped`."""
+def html_pane(css_classes: str, markup: str = "", **options: Any) -> pn.pane.HTML:
+    """A pane for markup that we build. Users' text goes in through `units.escaped`."""
     options = {"sizing_mode": "stretch_width", "margin": 0, **options}
-    return pn.pane.HTML("", css_classes=[css_class], disable_math=True, **options)
+    return pn.pane.HTML(markup, css_classes=css_classes.split(), disable_math=True, **options)
 
 
 def tab(*parts: Any) -> pn.Column:

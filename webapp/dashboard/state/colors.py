@@ -1,5 +1,10 @@
 """Gives each pass one colour for every view."""
 
+import functools
+import itertools
+
+from webapp.present.html import ColorOf
+
 # Neighbours differ in lightness as well as hue, since neighbouring passes are stacked together.
 _PALETTE = (
     "#4e9fe5", "#f2a03d", "#3fbf9f", "#e8647c", "#b596f0", "#e3d15a", "#3a7fa6", "#f2a7c3",
@@ -9,17 +14,7 @@ _PALETTE = (
 _NAMES_KEPT = 8192
 
 
-class PassColors:
-    def __init__(self) -> None:
-        self._colors: dict[str, str] = {}
-        self._given = 0
-
-    def __getitem__(self, name: str) -> str:
-        color = self._colors.pop(name, None)
-        if color is None:
-            color = _PALETTE[self._given % len(_PALETTE)]
-            self._given += 1
-            if len(self._colors) >= _NAMES_KEPT:
-                del self._colors[next(iter(self._colors))]
-        self._colors[name] = color
-        return color
+def new_colors() -> ColorOf:
+    """Each name that it has not seen lately gets the palette's next colour."""
+    palette = itertools.cycle(_PALETTE)
+    return functools.lru_cache(_NAMES_KEPT)(lambda _name: next(palette))

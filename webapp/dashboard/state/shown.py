@@ -6,7 +6,7 @@ from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.summary import Summary, summarize
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import Capability, SetPaused
-from webapp.dashboard.state.colors import PassColors
+from webapp.dashboard.state.colors import new_colors
 from webapp.dashboard.state.cpu import CpuMeter
 from webapp.dashboard.state.source import LiveSource
 from webapp.dashboard.state.streams import lineage_of, newest_active
@@ -23,7 +23,7 @@ class Shown:
         self.chosen_stream: str | None = None
         self.selected_frame: int | None = None
         self.tab = "Live"
-        self.colors = PassColors()
+        self.colors = new_colors()
         self._source, self._changed = source, changed
         self._main: StreamHistory | None = None
         self._summary: tuple[object, Summary] | None = None
@@ -105,5 +105,5 @@ class Shown:
 
     def _look_afresh(self) -> None:
         self.chosen_stream = self.selected_frame = None
-        self.colors = PassColors()
+        self.colors = new_colors()
         self._changed()

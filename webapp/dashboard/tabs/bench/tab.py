@@ -1,6 +1,5 @@
 """Starts a benchmark, and shows the latest result of the capture in view."""
 
-from pathlib import Path
 from typing import Any
 
 import panel as pn
@@ -30,18 +29,14 @@ class BenchTab:
         self._latest: Measurement | None = None
         self._shown: Measurement | None = None
         self._form = Form(state, self._run)
-        self._verdict = theme.html_pane("caption", margin=(4, 4))
-        self._verdict.object = _INTRODUCTION
+        self._verdict = theme.html_pane("caption", _INTRODUCTION, margin=(4, 4))
         self._charts = (IntervalsChart(), SamplesChart(), SweepChart())
         self._chart_row = pn.Row(
             *[pn.pane.Bokeh(chart.plot, margin=0) for chart in self._charts],
             sizing_mode="stretch_width",
             visible=False,
         )
-        styles = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
-        self._report = theme.html_pane(
-            "bench-report", sizing_mode="stretch_both", stylesheets=[styles]
-        )
+        self._report = theme.html_pane("bench-report", sizing_mode="stretch_both")
         self.panel = theme.tab(self._form.panel, self._verdict, self._chart_row, self._report)
 
     def refresh(self) -> None:

@@ -77,7 +77,7 @@ class CompareTab:
         if baseline and current and current is not baseline:
             try:
                 comparison = compare_recordings(baseline, current, force=self._force.value)
-                markup = html.markup([present.pictured(comparison)], state.shown.colors.__getitem__)
+                markup = html.markup([present.pictured(comparison)], state.shown.colors)
             except Incomparable as refusal:
                 markup = f'<div class="problem">{escaped(str(refusal), 1000)}</div>'
                 can_force = refusal.can_force

@@ -10,8 +10,8 @@ from pyengine.frames.durations import PassTimes
 from pyengine.frames.timeline import PassEvent, Region, event_tree, walk
 from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard.shell import theme
-from webapp.dashboard.state.colors import PassColors
 from webapp.present import units
+from webapp.present.html import ColorOf
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class Event:
 
 
 def list_events(
-    frame: CheckedFrame, replays: Mapping[str, PassDraws], colors: PassColors
+    frame: CheckedFrame, replays: Mapping[str, PassDraws], colors: ColorOf
 ) -> list[Event]:
     events: list[Event] = []
     for depth, node in walk(event_tree(frame)):
@@ -45,7 +45,7 @@ def list_events(
                 node.name,
                 depth,
                 node.info.type.value,
-                colors[node.name],
+                colors(node.name),
                 node.times,
                 node.info,
                 replay.alone if replay else None,

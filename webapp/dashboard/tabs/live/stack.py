@@ -12,9 +12,9 @@ from pyengine.analysis.costs import CostTable, Floats
 from pyengine.analysis.speed import work_boundaries
 from pyengine.analysis.summary import Summary
 from webapp.dashboard.shell import theme
-from webapp.dashboard.state.colors import PassColors
 from webapp.dashboard.state.shown import LIVE_FRAMES
 from webapp.present import units
+from webapp.present.html import ColorOf
 
 _MAX_BANDS = 24
 _MAX_COLUMNS = 480
@@ -66,7 +66,7 @@ class StackChart:
             x="x", y=0, marker="x", size=8, color=theme.WARNING, source=self._lost, level="overlay"
         )
 
-    def draw(self, summary: Summary, colors: PassColors, budget_ms: float, *, live: bool) -> None:
+    def draw(self, summary: Summary, colors: ColorOf, budget_ms: float, *, live: bool) -> None:
         table = summary.table
         numbers = np.array(table.numbers, dtype=float)
         rows = np.arange(numbers.size)
@@ -91,7 +91,7 @@ class StackChart:
         for index, (band, name) in enumerate(zip(self._bands, names, strict=False)):
             other = folded and index == len(names) - 1
             band.name = units.shortened(name)
-            band.glyph.update(fill_color=theme.OTHER if other else colors[name], width=width * 1.1)
+            band.glyph.update(fill_color=theme.OTHER if other else colors(name), width=width * 1.1)
         top_ms = self._set_ranges(tops[:, -1] if names else np.zeros(0), budget_ms, width, live)
         # The marks' words hang from the top, or from below the budget's if those are there.
         under_budget_ms = self._budget_label.y - 0.08 * top_ms

@@ -2,9 +2,8 @@
 
 from pyengine.analysis.summary import Level
 from pyengine.capture.model import PassType
-from webapp.dashboard.state.colors import PassColors
 from webapp.present import passes
-from webapp.present.html import markup
+from webapp.present.html import ColorOf, markup
 from webapp.present.model import Section
 from webapp.present.units import duration, percent
 
@@ -20,12 +19,12 @@ _TYPE_SHADES = {
 }
 
 
-def table_markup(level: Level, colors: PassColors) -> str:
+def table_markup(level: Level, colors: ColorOf) -> str:
     if not level.passes:
         return ""
     # The cards above have the totals.
     table = passes.table(level)._replace(totals=()).without("n")
-    shown = markup([Section("", [table, *passes.left_out(level)])], colors.__getitem__)
+    shown = markup([Section("", [table, *passes.left_out(level)])], colors)
     # The bars give up room to long names, which often differ only at their ends.
     name_ch = min(_WIDEST_NAME_CH, max(len(item.name) for item in level.passes) + 2)
     return f'<div style="--name-width:{max(name_ch, _NARROWEST_NAME_CH)}ch">{shown}</div>'

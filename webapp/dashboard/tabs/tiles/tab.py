@@ -51,14 +51,11 @@ class TilesTab:
         self._caption = theme.html_pane("caption", margin=(4, 0, 0, 0))
         self._sum = theme.html_pane("caption")
         self._note = theme.html_pane("caption", margin=(4, 0, 0, 0))
-        self._details = theme.html_pane("about", sizing_mode="stretch_height", width=320)
-        self._details.css_classes = ["about", "passes"]
+        self._details = theme.html_pane("about passes", sizing_mode="stretch_height", width=320)
         fill: dict[str, Any] = {"sizing_mode": "stretch_both", "css_classes": ["chart"]}
-        key = theme.html_pane("caption")
-        key.object = key_markup()
         self._views = pn.Column(
             pn.pane.Bokeh(self._timeline.plot, margin=0),
-            key,
+            theme.html_pane("caption", key_markup()),
             self._sum,
             pn.Row(
                 pn.Column(pn.pane.Bokeh(self._browser.plot, **fill), self._browser.legend, **fill),

@@ -10,9 +10,9 @@ from pyengine.analysis.surfaces import PlacedSurface, hottest_ms
 from pyengine.capture.tiles import StageType
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.timeline import TimeChart
-from webapp.dashboard.state.colors import PassColors
 from webapp.dashboard.tabs.tiles.selection import Selection
 from webapp.present import units
+from webapp.present.html import ColorOf
 from webapp.present.surface import describe, reading
 from webapp.present.tiles import heat_colour
 
@@ -28,15 +28,8 @@ _STAGE_COLORS = {
     StageType.COMPUTE: "#9d8cff",
 }
 # Most stages are far shorter than a pixel, so each also gets a dot. Neighbours' dots are stacked.
-_DOT_HEIGHTS = {
-    StageType.LOAD_COLOR: 2.3,
-    StageType.LOAD_DS: 2.8,
-    StageType.CLEAR: 3.3,
-    StageType.BINNING: 3.8,
-    StageType.STORE_COLOR: 4.3,
-    StageType.STORE_DS: 4.8,
-    StageType.BLIT: 5.3,
-}
+_DOTTED = [stage for stage in _STAGE_COLORS if stage not in (StageType.RENDER, StageType.COMPUTE)]
+_DOT_HEIGHTS: dict[StageType, float] = {stage: 2.3 + n / 2 for n, stage in enumerate(_DOTTED)}
 _SURFACES, _BINS, _STAGES = (0.05, 0.95), (1.05, 1.95), (2.05, 5.55)
 _UNIT_PX = 20
 _AXIS_PX = 26
@@ -93,7 +86,7 @@ class TileTimeline(TimeChart):
         plot.add_tools(HoverTool(renderers=[bars, dots], tooltips=tooltips, limit=1))
         theme.on_click(plot, self._tapped)
 
-    def show(self, layout: Sequence[PlacedSurface], colors: PassColors) -> None:
+    def show(self, layout: Sequence[PlacedSurface], colors: ColorOf) -> None:
         self._boxes = [
             box for index, placed in enumerate(layout) for box in _boxes(index, placed, colors)
         ]
@@ -133,11 +126,11 @@ class TileTimeline(TimeChart):
             self._on_select(nearest.selection)
 
 
-def _boxes(index: int, placed: PlacedSurface, colors: PassColors) -> Iterator[_Box]:
+def _boxes(index: int, placed: PlacedSurface, colors: ColorOf) -> Iterator[_Box]:
     surface, grid = placed.surface, placed.grid
     span = (placed.start_ms * 1000, placed.end_ms * 1000)
     name, time = units.shortened(describe(placed), 200), reading(placed.duration)
-    yield _Box(Selection(index), *span, _SURFACES, colors[surface.name], name, time)
+    yield _Box(Selection(index), *span, _SURFACES, colors(surface.name), name, time)
     top_ms = (hottest_ms(grid) if grid else 0) or 1
     for stage in placed.stages:
         span, time = (stage.start_ms * 1000, stage.end_ms * 1000), reading(stage.time)
