@@ -11,9 +11,10 @@ import time
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.dashboard.endurance import census, cycle
 from webapp.host.browser.launch import open_browser
+from webapp.host.browser.starts import START
+from webapp.host.browser.tab import target_info
 from webapp.host.site import temporary_site
 from webapp.host.site.server import serve_folder
-from webapp.host.sources.page.devtools import open_channel
 
 CYCLES = 100
 
@@ -21,18 +22,26 @@ CYCLES = 100
 class JsHeaps:
     """The JavaScript heaps of the page and of its workers."""
 
-    def __init__(self, lens):
+    def __init__(self, lens, switchboard):
         self._lens = lens
-        self._sessions = {"page": open_channel(lens.page, self._on_event)}
-        self._sessions["page"].send(
-            "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=False
+        self._lock = switchboard.lock
+        self._sessions = {}
+        tab = target_info(lens.page)["targetId"]
+        switchboard.open_channel(
+            self._on_event,
+            lambda browser: browser.send("Target.attachToTarget", targetId=tab, flatten=True),
         )
         lens.until(lambda: len(self._sessions) == 3)
 
     def _on_event(self, parent, method, params):
         if method == "Target.attachedToTarget":
+            child = parent.children[params["sessionId"]]
             name = "engine" if "engine" in params["targetInfo"]["url"] else "dashboard"
-            self._sessions[name] = parent.adopt(params["sessionId"], "worker")
+            self._sessions["page" if child.kind == "page" else name] = child
+            child.send(
+                "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=False, flatten=True
+            )
+            child.send(START)
 
     def used_bytes(self):
         used = {}
@@ -43,7 +52,8 @@ class JsHeaps:
 
     def _ask(self, session, method):
         answers = []
-        session.send(method, answers.append)
+        with self._lock:
+            session.send(method, answers.append)
         return self._lens.until(lambda: answers)[0]
 
 
@@ -58,7 +68,7 @@ def main():
         dashboard(browser) as lens,
     ):
         lens.open(f"{url}?timing=on")
-        heaps, start = JsHeaps(lens), time.monotonic()
+        heaps, start = JsHeaps(lens, browser.switchboard), time.monotonic()
         for number in range(1, CYCLES + 1):
             cycle(lens, number, lose_device=number % 10 == 5)
             due = start + 60 * minutes * number / CYCLES

@@ -84,7 +84,7 @@ def main():
     # Served with isolation, for the finer performance.now().
     with open_browser() as browser, serve_folder(apps) as url:
         browser.context.add_init_script(path=PAGE / "before-probe.js")
-        with open_page(browser.context, f"{url}overhead/", PageOptions(timeout_s=600)) as source:
+        with open_page(browser, f"{url}overhead/", PageOptions(timeout_s=600)) as source:
             page = Watched(source)
             page.page.wait_for_function("window.bench", polling=100)
             make_gpu_process_yield(browser)

@@ -58,7 +58,7 @@ def test_unpaced_scene_needs_no_animation_frames_and_loses_no_frame(browser, sit
 def test_scene_and_page_submit_nothing_outside_their_own_turns(browser, site_url):
     with open_scene(browser, site_url, SceneTarget("calibration")) as scene:
         a = started("scene", scene)
-        with open_page(browser.context, str(PAGE)) as page:
+        with open_page(browser, str(PAGE)) as page:
             b = started("page", page)
             turns = []
             for side in (a, b) * 4:

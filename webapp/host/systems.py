@@ -81,7 +81,8 @@ WINDOWS = System(
         for root in ("{PROGRAMFILES}", "{PROGRAMFILES(X86)}", "{LOCALAPPDATA}")
     ),
     # Started by an administrator, Chrome would end, and start again where nobody drives it.
-    flags=("--do-not-de-elevate",),
+    # So would Edge, when its caller runs in a compatibility mode.
+    flags=("--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"),
     redirected_encoding="utf-8",
     reuses_address_safely=False,
 )

@@ -10,14 +10,12 @@ import { watchObjects } from "../naming/objects.js";
 import { learnPassMembers, watchPasses } from "../timing/passes.js";
 import { later, now, state } from "./state.js";
 import { busyStreams, Stream } from "../timing/stream.js";
-import { gateBlobWorkers } from "./worker-gate.js";
 
 /**
  * @typedef {object} Settings
  * @property {string} binding The global function that carries text to the host.
  * @property {string} inlet The key, for `Symbol.for`, of the global function that takes commands.
  * @property {string} stopRequest The text that asks the host to switch the debugger on.
- * @property {string} workerGate
  * @property {boolean} timing
  * @property {boolean} wasTimed Whether timing has been on in this tab before.
  * @property {boolean} held
@@ -72,7 +70,6 @@ class Probe {
   }
 
   install() {
-    gateBlobWorkers(this.settings.workerGate);
     watchObjects();
     watchPasses();
     watchFeatures();
@@ -290,7 +287,10 @@ export function startProbe(settings) {
   state.limits = settings.limits;
   if (!navigator.gpu) {
     const detail = isSecureContext ? "" : "insecure";
-    if (scope.top === scope) probe.post("Problem", { cause: "no_webgpu", message: "", detail });
+    // A window's first, empty document says nothing about the page that follows it.
+    if (scope.top === scope && location.protocol !== "about:") {
+      probe.post("Problem", { cause: "no_webgpu", message: "", detail });
+    }
     return;
   }
   Object.defineProperty(scope, inlet, {

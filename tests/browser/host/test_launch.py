@@ -1,10 +1,17 @@
 """The launcher's ways round a machine with no GPU or no sandbox, and the window of `serve`."""
 
+import os
+import signal
 import time
+from pathlib import Path
+
+import pytest
 
 from webapp.host.browser import chromium
+from webapp.host.browser.automation import with_automation
 from webapp.host.browser.launch import BrowserOptions, open_browser
 from webapp.host.browser.window import open_window
+from webapp.host.errors import HostError
 
 
 def test_the_gpu_is_tried_first_and_swiftshader_is_used_only_without_one(monkeypatch):
@@ -23,6 +30,38 @@ def test_the_gpu_is_tried_first_and_swiftshader_is_used_only_without_one(monkeyp
         assert tried[0] is False
         assert browser.adapter.timestamps
         assert browser.adapter.software == browser.swiftshader == tried[-1]
+
+
+def test_a_users_list_of_features_to_disable_adds_to_ours():
+    flags = with_automation(["--disable-features=Mine", "--other"], headless=True, sandbox=True)
+    (listed,) = [flag.partition("=")[2] for flag in flags if "--disable-features" in flag]
+    assert {"Mine", "IsolateSandboxedIframes"} <= set(listed.split(","))
+    assert flags[-1] == "--other"
+
+
+def test_a_profile_in_use_is_named_and_a_killed_browser_leaves_no_folder(tmp_path):
+    options = BrowserOptions(software=True, profile=tmp_path)
+    with open_browser(options) as browser:
+        with pytest.raises(HostError, match="is in use"), open_browser(options):
+            pass
+        socket_folder = (tmp_path / "SingletonSocket").readlink().parent
+        assert socket_folder.is_dir()
+        os.kill(browser.process.pid, signal.SIGKILL)
+    assert not socket_folder.exists()
+
+
+def test_a_browser_that_ends_at_once_is_quoted(tmp_path):
+    stand_in = tmp_path / "browser"
+    stand_in.write_text(
+        f'#!/bin/sh\necho "$1" > "{tmp_path}/first"; echo "libnss3 is missing" >&2\n'
+    )
+    stand_in.chmod(0o755)
+    options = BrowserOptions(stand_in, software=True)
+    with pytest.raises(HostError, match=r"did not start .*libnss3 is"), open_browser(options):
+        pass
+    flag, _, profile = (tmp_path / "first").read_text().strip().partition("=")
+    assert flag == "--user-data-dir"
+    assert not Path(profile).exists()
 
 
 def test_the_window_gets_the_flags_that_worked_and_a_profile_of_its_own(

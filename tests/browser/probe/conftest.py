@@ -28,7 +28,7 @@ def watch(browser, pages_url):
             is_name = isinstance(target, str) and "://" not in target
             location = pages_url + target if is_name else str(target)
             options = PageOptions(**{"timeout_s": PATIENCE_S, **options})
-            opened = open_page(browser.context, location, options, timing=timing, limits=limits)
+            opened = open_page(browser, location, options, timing=timing, limits=limits)
             return Watched(stack.enter_context(opened))
 
         yield open_watched

@@ -16,7 +16,6 @@ from pyengine.protocol import (
 )
 from webapp.host.sources.page import inbox as inbox_module
 from webapp.host.sources.page.inbox import Inbox
-from webapp.host.sources.page.workers import gate_line, with_gate
 
 OPENED = encode_message(StreamOpened(StreamInfo("1", AdapterInfo(), context="page")))
 
@@ -88,12 +87,3 @@ def test_the_tab_is_timed_if_any_probe_is_and_paused_only_if_all_are():
     assert inbox.status == SourceStatus(TimingState.ON)
     inbox.forget("worker")
     assert inbox.status == SourceStatus(TimingState.UNSUPPORTED, paused=True)
-
-
-@pytest.mark.parametrize(
-    "prologue", [b"", b"\xef\xbb\xbf", b"#!/bin/node\n", b"/* a */\n// b\n'use strict'"]
-)
-def test_the_worker_gate_goes_after_the_prologue_and_adds_no_line(prologue):
-    rest = b"\n/* c */ run(); /* d */ 'use strict'"
-    assert with_gate(prologue + rest) == prologue + gate_line().encode() + rest
-    assert "\n" not in gate_line()

@@ -5,20 +5,27 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from playwright.sync_api import BrowserContext, Page, Playwright
+from playwright.sync_api import Browser as DrivenBrowser
+from playwright.sync_api import BrowserContext, Page, Playwright, ViewportSize
 from playwright.sync_api import Error as PlaywrightError
 
 from pyengine.capture import codec
 from pyengine.capture.model import AdapterInfo
 from webapp.host.browser import chromium
+from webapp.host.browser.automation import with_automation
 from webapp.host.browser.driver import shared_playwright
+from webapp.host.browser.process import BrowserProcess, run_browser
+from webapp.host.browser.switchboard import Switchboard
+from webapp.host.browser.tab import new_tab
 from webapp.host.errors import HostError, InputError
 from webapp.host.listener import note
 
 # WebGPU needs a secure origin. The request is answered inside the browser, with no server.
 _BLANK_PAGE = "http://localhost/gpulens-adapter"
+_START_TIMEOUT_S = 60
+_MAX_REASON = 200
+_HEADLESS_VIEWPORT = (1280, 720)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +68,25 @@ class Browser:
     swiftshader: bool
     sandboxed: bool
     playwright: Playwright
+    process: BrowserProcess
+    switchboard: Switchboard
+    options: BrowserOptions
 
     def new_page(self) -> Page:
         return self.context.new_page()
+
+    @contextlib.contextmanager
+    def private_tab(self) -> Iterator[Page]:
+        """Without a profile, its storage, pop-ups and workers are its own and end with it."""
+        with contextlib.ExitStack() as stack:
+            context = self.context
+            if not self.options.profile:
+                context = _new_context(context, self.options)
+                stack.callback(_close, context)
+            page = stack.enter_context(new_tab(context))
+            if self.options.profile and (viewport := _viewport(self.options)):
+                page.set_viewport_size(viewport)
+            yield page
 
 
 @contextlib.contextmanager
@@ -118,49 +141,71 @@ def _start(
                 "Choose another folder."
             ) from error
     with contextlib.ExitStack() as stack:
+        process, switchboard, sandboxed = _launch(stack, executable, options, software)
         try:
-            context, sandboxed = _launch(playwright, executable, options, software)
-            stack.callback(_close, context)
+            driven = playwright.chromium.connect_over_cdp(
+                stack.enter_context(switchboard.endpoint()),
+                is_local=True,
+                timeout=_START_TIMEOUT_S * 1000,
+            )
+            stack.callback(_close, driven)
+            context = driven.contexts[0]
+            if not options.profile:
+                context = _new_context(context, options)
             adapter, name = _inspect(context)
         except PlaywrightError as error:
-            raise HostError(_explain(error, executable, options)) from error
-        yield Browser(context, adapter, name, executable, software, sandboxed, playwright)
+            raise HostError(_explain(first_line(error), "", executable, options)) from error
+        yield Browser(
+            context=context,
+            adapter=adapter,
+            name=name,
+            executable=executable,
+            swiftshader=software,
+            sandboxed=sandboxed,
+            playwright=playwright,
+            process=process,
+            switchboard=switchboard,
+            options=options,
+        )
 
 
 def _launch(
-    playwright: Playwright, executable: Path, options: BrowserOptions, software: bool
-) -> tuple[BrowserContext, bool]:
-    """The browser's context, and whether its sandbox is on."""
-    view: dict[str, Any] = {"no_viewport": not options.headless}
-    if options.viewport:
-        view = {"viewport": {"width": options.viewport[0], "height": options.viewport[1]}}
-
-    def launch(sandbox: bool) -> BrowserContext:
-        settings: dict[str, Any] = {
-            "executable_path": executable,
-            "headless": options.headless,
-            "args": options.webgpu_flags(software=software),
-            "chromium_sandbox": sandbox,
-            # The browser must outlive a Ctrl-C, until its last frames have been collected.
-            "handle_sigint": False,
-            "handle_sigterm": False,
-            "handle_sighup": False,
-            "timeout": 60_000,
-        }
-        if options.profile:
-            return playwright.chromium.launch_persistent_context(
-                options.profile, **settings, **view
-            )
-        return playwright.chromium.launch(**settings).new_context(**view)
-
-    if not chromium.is_root():
+    stack: contextlib.ExitStack, executable: Path, options: BrowserOptions, software: bool
+) -> tuple[BrowserProcess, Switchboard, bool]:
+    """A browser that answers and that ends with `stack`, and whether its sandbox is on."""
+    flags = options.webgpu_flags(software=software)
+    # A profile's tabs need a window, which also keeps the profile open between them.
+    flags.append("about:blank" if options.profile else "--no-startup-window")
+    sandbox = not chromium.is_root()
+    while True:
+        all_flags = with_automation(flags, headless=options.headless, sandbox=sandbox)
         try:
-            return launch(sandbox=True), True
-        except PlaywrightError as error:
-            if "sandbox" not in error.message.lower():
-                raise
-            note("The browser's sandbox does not work on this system, so it runs without it.")
-    return launch(sandbox=False), False
+            process = stack.enter_context(run_browser(executable, all_flags, options.profile))
+        except OSError as error:
+            raise HostError(_explain(str(error), "", executable, options)) from error
+        switchboard = Switchboard(process.messages(), process.send)
+        if switchboard.answers(_START_TIMEOUT_S):
+            return process, switchboard, sandbox
+        reason = f"no answer in {_START_TIMEOUT_S} s" if switchboard.connected else "it ended"
+        process.stop()
+        log = process.log()
+        if not sandbox or "sandbox" not in log.lower():
+            if last_words := log.strip().rpartition("\n")[2][:_MAX_REASON]:
+                reason += f": {last_words}"
+            raise HostError(_explain(reason, log, executable, options))
+        note("The browser's sandbox does not work on this system, so it runs without it.")
+        sandbox = False
+
+
+def _viewport(options: BrowserOptions) -> ViewportSize | None:
+    size = options.viewport or (_HEADLESS_VIEWPORT if options.headless else None)
+    return {"width": size[0], "height": size[1]} if size else None
+
+
+def _new_context(beside: BrowserContext, options: BrowserOptions) -> BrowserContext:
+    assert beside.browser
+    viewport = _viewport(options)
+    return beside.browser.new_context(viewport=viewport, no_viewport=not viewport)
 
 
 def _inspect(context: BrowserContext) -> tuple[AdapterInfo | None, str]:
@@ -174,18 +219,18 @@ def _inspect(context: BrowserContext) -> tuple[AdapterInfo | None, str]:
     return adapter, product.removeprefix("Headless").replace("/", " ")
 
 
-def _close(context: BrowserContext) -> None:
+def _close(opened: BrowserContext | DrivenBrowser) -> None:
     # It may have crashed, or the user may have closed it.
     with contextlib.suppress(PlaywrightError):
-        (context.browser or context).close()
+        opened.close()
 
 
-def _explain(error: PlaywrightError, executable: Path, options: BrowserOptions) -> str:
-    if "ProcessSingleton" in error.message or "existing browser session" in error.message:
+def _explain(reason: str, log: str, executable: Path, options: BrowserOptions) -> str:
+    if "ProcessSingleton" in log or "existing browser session" in log:
         return f"The profile {options.profile} is in use. Close the browser that has it open."
-    if "XServer" in error.message or "Missing X server" in error.message:
+    if "Missing X server" in log:
         return "There is no display to open a window on. `gpulens record` needs none."
     return (
-        f"The browser {executable} did not start ({first_line(error)}). Check that it runs by "
+        f"The browser {executable} did not start ({reason}). Check that it runs by "
         "itself, or name another Chrome, Chromium or Edge with --browser."
     )

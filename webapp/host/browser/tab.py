@@ -7,8 +7,18 @@ from playwright.sync_api import BrowserContext, Page
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
+from webapp.host.browser.devtools import Params
+
 _REQUESTS = 10
 _WAIT_MS = 1000
+
+
+def target_info(page: Page) -> Params:
+    """How DevTools knows the tab."""
+    session = page.context.new_cdp_session(page)
+    info: Params = session.send("Target.getTargetInfo")["targetInfo"]
+    session.detach()
+    return info
 
 
 @contextlib.contextmanager
@@ -16,7 +26,7 @@ def new_tab(context: BrowserContext) -> Iterator[Page]:
     """Playwright's own `close` can wait for ever on a tab whose navigation has just failed."""
     page = context.new_page()
     session = context.new_cdp_session(page)
-    target = session.send("Target.getTargetInfo")["targetInfo"]["targetId"]
+    target = target_info(page)["targetId"]
     try:
         yield page
     finally:

@@ -41,7 +41,7 @@ class Opener:
     def open(self, target: Target, *, timing: bool = False) -> SceneSource | PageSource:
         """With `timing`, a page is timed from its first call: it may never make another."""
         if isinstance(target, PageTarget):
-            page = open_page(self.browser.context, target.location, self._setup.page, timing=timing)
+            page = open_page(self.browser, target.location, self._setup.page, timing=timing)
             return self._stack.enter_context(page)
         scene = open_scene(self.browser, self.site_url, target, self._setup.size)
         return self._stack.enter_context(scene)

@@ -1,18 +1,23 @@
-"""Puts the probe into a tab's documents and dedicated workers, before they have a device.
+"""Puts the probe into a tab's documents, pop-ups and workers, before their first line runs.
 
-No address is rewritten, so relative URLs, module imports and content security policies work as they
-do without it. For the order of events in a worker, see `workers`.
+Each new target is held until the probe is in. No script, address or response is touched, so the
+page has nothing to notice. Events come in the switchboard's thread, with its lock held.
 """
 
 import time
 from collections import defaultdict
+from typing import NamedTuple
 
 from playwright.sync_api import Page
 
 from pyengine.protocol import Command, SetPaused, SetTiming
+from webapp.host.browser.devtools import ENDED, Params, TargetChannel
+from webapp.host.browser.starts import START
+from webapp.host.browser.switchboard import Switchboard
+from webapp.host.browser.tab import target_info
 from webapp.host.errors import HostError
-from webapp.host.sources.page.devtools import Params, TargetChannel, open_channel
 from webapp.host.sources.page.inbox import Inbox
+from webapp.host.sources.page.owners import Owner
 from webapp.host.sources.page.script import (
     BINDING,
     STOP_REQUEST,
@@ -20,45 +25,77 @@ from webapp.host.sources.page.script import (
     command_script,
     probe_script,
 )
-from webapp.host.sources.page.workers import WORKER_SCRIPTS, answer_paused_request
+from webapp.host.sources.page.workers import FIRST_LINE, probe_at_stop, stop_at_first_line
 
 _START_TIMEOUT_S = 30
-# A worker has no WebGPU interfaces until its script has arrived.
-_WORKER_IS_READY = "!navigator.gpu || typeof GPUAdapter === 'function'"
-_PROBED_KINDS = [{"type": "iframe"}, {"type": "worker"}]
+_DOCUMENTS = ("page", "iframe")
+_BELOW_THE_BROWSER = ("page", "shared_worker", "service_worker")
+_BELOW_A_TARGET = ("iframe", "worker")
+
+
+class Realm(NamedTuple):
+    """One probe's address, and its key in the inbox."""
+
+    channel: TargetChannel
+    context: int
+
+    def tell(self, command: Command) -> None:
+        self.channel.send(
+            "Runtime.evaluate",
+            expression=command_script(command),
+            contextId=self.context,
+            disableBreaks=True,
+        )
 
 
 class Injector:
-    def __init__(self, page: Page, inbox: Inbox, limits: ProbeLimits) -> None:
+    def __init__(
+        self, page: Page, switchboard: Switchboard, inbox: Inbox, limits: ProbeLimits
+    ) -> None:
+        self._switchboard = switchboard
         self._inbox = inbox
         self._limits = limits
-        #: The JavaScript contexts that have a probe, for each session.
+        #: The JavaScript contexts that have a probe, for each channel.
         self._contexts: defaultdict[TargetChannel, set[int]] = defaultdict(set)
-        #: The identifier of each session's current script for new documents.
+        #: The identifier of each channel's current script for new documents.
         self._scripts: dict[TargetChannel, str] = {}
-        #: Sessions whose debugger is on, to hold them.
+        #: Channels whose debugger is on, to hold them.
         self._debugged: set[TargetChannel] = set()
-        self._root = open_channel(page, self._on_event)
-        self._enter(self._root)
-        deadline = time.monotonic() + _START_TIMEOUT_S
-        while self._root not in self._scripts:
-            if time.monotonic() > deadline:
-                raise HostError("The browser did not take the probe. Try a newer Chrome.")
-            page.wait_for_timeout(5)
+        #: The channels of the targets that belong to the tab, its own among them.
+        self._entered: set[TargetChannel] = set()
+        self._browser: TargetChannel | None = None
+        self._tab: TargetChannel | None = None
+        self._tab_info = target_info(page)
+        self._owner = Owner(self._tab_info, lambda: inbox.held)
+        try:
+            switchboard.open_channel(self._on_event, self._enter_browser)
+            deadline = time.monotonic() + _START_TIMEOUT_S
+            while self._tab not in self._scripts:
+                if time.monotonic() > deadline:
+                    raise HostError("The browser did not take the probe. Try a newer Chrome.")
+                page.wait_for_timeout(5)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Stop reaching new contexts, and listening to those that were reached."""
+        with self._switchboard.lock:
+            self._owner.close()
+            if self._browser:
+                self._switchboard.close_channel(self._browser)
 
     def broadcast(self, command: SetTiming | SetPaused) -> None:
         """Tell every probe, and have those that start later begin in the same state."""
-        for session in self._root.family():
-            if session.kind != "worker":
-                self._register_script(session)
-            for context in list(self._contexts[session]):
-                self._tell(session, context, command)
-        if not self._inbox.held:
-            while self._debugged:
-                self._debugged.pop().send("Debugger.disable")
-
-    def _tell(self, session: TargetChannel, context: int, command: Command) -> None:
-        session.send("Runtime.evaluate", expression=command_script(command), contextId=context)
+        with self._switchboard.lock:
+            for channel in self._entered:
+                if channel.kind in _DOCUMENTS:
+                    self._register_script(channel)
+                for context in self._contexts[channel]:
+                    Realm(channel, context).tell(command)
+            if not self._inbox.held:
+                while self._debugged:
+                    self._debugged.pop().send("Debugger.disable")
 
     def _script(self) -> str:
         inbox = self._inbox
@@ -66,85 +103,117 @@ class Injector:
             timing=inbox.timing, was_timed=inbox.was_timed, held=inbox.held, limits=self._limits
         )
 
-    def _enter(self, session: TargetChannel) -> None:
-        session.send("Runtime.enable")
-        session.send("Runtime.addBinding", name=BINDING)
-        session.send(
-            "Target.setAutoAttach",
-            autoAttach=True,
-            waitForDebuggerOnStart=True,
-            flatten=False,
-            filter=_PROBED_KINDS,
-        )
-        if session.kind == "worker":
-            self._start_worker(session)
+    def _enter_browser(self, browser: TargetChannel) -> None:
+        self._browser = browser
+        # Playwright's wait holds these for both. A second call to start a pop-up would reach its
+        # opener's thread late, and start the next pop-up before that had the probe.
+        _attach_to_new(browser, _BELOW_THE_BROWSER, wait=False)
+
+    def _on_attached(self, parent: TargetChannel, channel: TargetChannel, target: Params) -> None:
+        if parent is self._browser and not self._owner.owns(target):
+            parent.send("Target.detachFromTarget", sessionId=channel.session)
+            return
+        if target["targetId"] == self._tab_info["targetId"]:
+            self._tab = channel
+        self._entered.add(channel)
+        channel.send("Runtime.enable")
+        channel.send("Runtime.addBinding", name=BINDING)
+        _attach_to_new(channel, _BELOW_A_TARGET, wait=True)
+        if channel.kind in _DOCUMENTS:
+            channel.send("Page.enable")
+            # A pop-up's opener can draw in its first, empty document, which is already there.
+            self._register_script(channel, at_once=True)
+            channel.send(START)
         else:
-            session.send("Page.enable")
-            session.send("Fetch.enable", patterns=WORKER_SCRIPTS)
-            self._register_script(session)
-        session.send("Runtime.runIfWaitingForDebugger")
+            stop_at_first_line(channel, self._script)
 
-    def _start_worker(self, session: TargetChannel) -> None:
-        def start_or_ask_again(result: Params) -> None:
-            ready = result.get("result", {}).get("value")
-            if ready:
-                session.send("Runtime.evaluate", expression=self._script())
-            elif ready is False:
-                self._start_worker(session)
-
-        session.send("Runtime.evaluate", start_or_ask_again, expression=_WORKER_IS_READY)
-
-    def _register_script(self, session: TargetChannel) -> None:
+    def _register_script(self, channel: TargetChannel, *, at_once: bool = False) -> None:
         def replace_older(result: Params) -> None:
             if "identifier" in result:
-                older = self._scripts.get(session)
-                self._scripts[session] = result["identifier"]
+                older = self._scripts.get(channel)
+                self._scripts[channel] = result["identifier"]
                 if older:
-                    session.send("Page.removeScriptToEvaluateOnNewDocument", identifier=older)
+                    channel.send("Page.removeScriptToEvaluateOnNewDocument", identifier=older)
 
-        session.send("Page.addScriptToEvaluateOnNewDocument", replace_older, source=self._script())
+        channel.send(
+            "Page.addScriptToEvaluateOnNewDocument",
+            replace_older,
+            source=self._script(),
+            runImmediately=at_once,
+        )
 
-    def _on_event(self, session: TargetChannel, method: str, params: Params) -> None:
+    def _on_event(self, channel: TargetChannel, method: str, params: Params) -> None:
+        if channel not in self._entered and channel is not self._browser:
+            return
         match method:
             case "Runtime.bindingCalled" if params["name"] == BINDING:
-                self._on_text(session, params["executionContextId"], params["payload"])
+                self._on_text(Realm(channel, params["executionContextId"]), params["payload"])
             case "Runtime.executionContextCreated":
                 if params["context"].get("auxData", {}).get("isDefault", True):
-                    self._on_context(session, params["context"]["id"])
+                    self._on_context(Realm(channel, params["context"]["id"]))
             case "Runtime.executionContextDestroyed":
-                self._contexts[session].discard(params["executionContextId"])
-                self._inbox.forget((session, params["executionContextId"]))
-            case "Runtime.executionContextsCleared":
-                self._forget_contexts(session)
-            case "Page.frameNavigated" if "parentId" not in params["frame"]:
-                self._inbox.note_navigation()
+                self._contexts[channel].discard(params["executionContextId"])
+                self._inbox.forget(Realm(channel, params["executionContextId"]))
+            case "Runtime.executionContextsCleared" | "Inspector.targetCrashed":
+                # The second is also how a service worker stops.
+                self._forget_contexts(channel)
+            case "Inspector.targetReloadedAfterCrash" if channel.kind not in _DOCUMENTS:
+                self._debugged.discard(channel)
+                stop_at_first_line(channel, self._script)
+            case "Page.frameStartedNavigating":
+                self._owner.note_visit(params["url"])
+            case "Page.frameNavigated":
+                self._owner.note_visit(params["frame"]["url"])
+                if channel is self._tab and "parentId" not in params["frame"]:
+                    self._inbox.note_navigation()
             case "Target.attachedToTarget":
-                self._enter(session.adopt(params["sessionId"], params["targetInfo"]["type"]))
-            case "Target.detachedFromTarget" if params["sessionId"] in session.children:
-                for gone in session.children.pop(params["sessionId"]).family():
-                    self._forget_contexts(gone)
-                    self._scripts.pop(gone, None)
-            case "Fetch.requestPaused":
-                answer_paused_request(session, params)
+                child = channel.children[params["sessionId"]]
+                self._on_attached(channel, child, params["targetInfo"])
+            case "Debugger.paused" if params["reason"] == FIRST_LINE:
+                probe_at_stop(channel, self._script)
             case "Debugger.paused":
-                # Contexts that share a thread stop together.
-                for context in self._contexts[session]:
-                    self._inbox.note_stopped((session, context))
+                channel.send("Runtime.getIsolateId", self._note_stopped)
+            case _ if method == ENDED:
+                self._forget_contexts(channel)
+                self._scripts.pop(channel, None)
+                self._entered.discard(channel)
+                self._debugged.discard(channel)
 
-    def _on_context(self, session: TargetChannel, context: int) -> None:
-        self._contexts[session].add(context)
-        if session.kind != "worker":
+    def _on_context(self, realm: Realm) -> None:
+        self._contexts[realm.channel].add(realm.context)
+        if realm.channel.kind in _DOCUMENTS:
             # It may have started from a script that was just being replaced.
-            self._tell(session, context, SetTiming(self._inbox.timing))
-            self._tell(session, context, SetPaused(self._inbox.held))
+            realm.tell(SetTiming(self._inbox.timing))
+            realm.tell(SetPaused(self._inbox.held))
 
-    def _on_text(self, session: TargetChannel, context: int, text: str) -> None:
+    def _on_text(self, realm: Realm, text: str) -> None:
         if text != STOP_REQUEST:
-            self._inbox.take((session, context), text)
-        elif self._inbox.held and session not in self._debugged:
-            self._debugged.add(session)
-            session.send("Debugger.enable")
+            self._inbox.take(realm, text)
+        elif self._inbox.held and realm.channel not in self._debugged:
+            self._debugged.add(realm.channel)
+            realm.channel.send("Debugger.enable")
 
-    def _forget_contexts(self, session: TargetChannel) -> None:
-        for context in self._contexts.pop(session, ()):
-            self._inbox.forget((session, context))
+    def _note_stopped(self, thread: Params) -> None:
+        """Contexts that share a thread stop together, as a pop-up does with its opener."""
+        for channel in self._entered:
+
+            def compare(its: Params, channel: TargetChannel = channel) -> None:
+                if its and its == thread and self._inbox.held:
+                    for context in self._contexts[channel]:
+                        self._inbox.note_stopped(Realm(channel, context))
+
+            channel.send("Runtime.getIsolateId", compare)
+
+    def _forget_contexts(self, channel: TargetChannel) -> None:
+        for context in self._contexts.pop(channel, ()):
+            self._inbox.forget(Realm(channel, context))
+
+
+def _attach_to_new(parent: TargetChannel, kinds: tuple[str, ...], *, wait: bool) -> None:
+    parent.send(
+        "Target.setAutoAttach",
+        autoAttach=True,
+        waitForDebuggerOnStart=wait,
+        flatten=True,
+        filter=[{"type": kind} for kind in kinds],
+    )

@@ -4,13 +4,12 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 
-from playwright.sync_api import BrowserContext, Page
 from playwright.sync_api import Error as PlaywrightError
+from playwright.sync_api import Page
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from pyengine.protocol import SetTiming
-from webapp.host.browser.launch import first_line
-from webapp.host.browser.tab import new_tab
+from webapp.host.browser.launch import Browser, first_line
 from webapp.host.errors import HostError, InputError
 from webapp.host.sources.page.location import is_remote, page_url
 from webapp.host.sources.page.options import PageOptions
@@ -24,7 +23,7 @@ _EXPRESSION_POLL_MS = 50
 
 @contextlib.contextmanager
 def open_page(
-    context: BrowserContext,
+    browser: Browser,
     target: str,
     options: PageOptions | None = None,
     *,
@@ -44,17 +43,19 @@ def open_page(
         steady_port = options.profile is not None
         url = stack.enter_context(page_url(target, options.root, steady_port=steady_port))
         try:
-            page = stack.enter_context(new_tab(context))
+            page = stack.enter_context(browser.private_tab())
             page.set_default_timeout(options.timeout_s * 1000)
             if options.viewport:
                 width, height = options.viewport
                 page.set_viewport_size({"width": width, "height": height})
             source = PageSource(
                 page,
+                browser.switchboard,
                 timeout_s=options.timeout_s,
                 served=not is_remote(target),
                 limits=limits or ProbeLimits(),
             )
+            stack.callback(source.close)
         except PlaywrightError as error:
             raise HostError(f"The browser crashed or was closed ({first_line(error)}).") from error
         if timing and not prepares:

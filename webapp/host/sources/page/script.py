@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 
 from pyengine.protocol import Command, encode_message
 from webapp.host.site import STATIC
-from webapp.host.sources.page.workers import gate_line
 
 #: The global function through which the probe sends text. The probe removes it at once.
 BINDING = "__gpulensSend"
@@ -30,7 +29,6 @@ def probe_script(*, timing: bool, was_timed: bool, held: bool, limits: ProbeLimi
         "binding": BINDING,
         "inlet": _INLET,
         "stopRequest": STOP_REQUEST,
-        "workerGate": gate_line(),
         "timing": timing,
         "wasTimed": was_timed,
         "held": held,

@@ -8,6 +8,7 @@ from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page, Response
 
 from pyengine.protocol import Command, ProblemCause, Report, SetPaused, SetTiming, TimingState
+from webapp.host.browser.switchboard import Switchboard
 from webapp.host.errors import HostError, QuietError
 from webapp.host.sources.page.inbox import Inbox
 from webapp.host.sources.page.injector import Injector
@@ -24,12 +25,22 @@ class PageClosedError(HostError):
 class PageSource:
     """`SetPaused(True)` holds the page. A status with `paused` follows once it is off the GPU."""
 
-    def __init__(self, page: Page, *, timeout_s: float, served: bool, limits: ProbeLimits) -> None:
+    def __init__(
+        self,
+        page: Page,
+        switchboard: Switchboard,
+        *,
+        timeout_s: float,
+        served: bool,
+        limits: ProbeLimits,
+    ) -> None:
         self.page = page
         #: Whether the page may go quiet after its first frame, as one that draws on demand does.
         self.may_rest = False
         self._timeout_s = timeout_s
         self._served = served
+        self._switchboard = switchboard
+        #: Filled in the switchboard's thread, so it is used only with the switchboard's lock held.
         self._inbox = Inbox()
         self._crashed = False
         self._began_untimed = False
@@ -39,33 +50,38 @@ class PageSource:
         page.on("crash", self._on_crash)
         page.on("pageerror", self._on_error)
         page.on("response", self._on_response)
-        self._injector = Injector(page, self._inbox, limits)
+        self._injector = Injector(page, switchboard, self._inbox, limits)
+
+    def close(self) -> None:
+        self._injector.close()
 
     def send(self, command: Command) -> None:
         """Commands that need a scene mean nothing to a page, and are ignored."""
-        match command:
-            case SetTiming():
-                self._inbox.timing = command.enabled
-                self._inbox.was_timed |= command.enabled
-            case SetPaused():
-                self._inbox.held = command.paused
-                if not command.paused:
-                    self._inbox.note_released()
-            case _:
-                return
-        self._waiting_since_s = time.monotonic()
-        self._injector.broadcast(command)
+        with self._switchboard.lock:
+            match command:
+                case SetTiming():
+                    self._inbox.timing = command.enabled
+                    self._inbox.was_timed |= command.enabled
+                case SetPaused():
+                    self._inbox.held = command.paused
+                    if not command.paused:
+                        self._inbox.note_released()
+                case _:
+                    return
+            self._waiting_since_s = time.monotonic()
+            self._injector.broadcast(command)
 
     def poll(self, wait_s: float) -> list[Report]:
         deadline = time.monotonic() + wait_s
         while True:
-            # Messages arrive only during a Playwright call. A failure shows in `failure`.
+            # Playwright's events arrive only during its calls. A failure shows in `failure`.
             with contextlib.suppress(PlaywrightError):
                 self.page.wait_for_timeout(min(_POLL_MS, max(0, deadline - time.monotonic()) * 1e3))
-            if reports := self._inbox.drain():
-                return reports
-            if failure := self.failure() or self._silence():
-                raise failure
+            with self._switchboard.lock:
+                if reports := self._inbox.drain():
+                    return reports
+                if failure := self._switchboard.fault or self.failure() or self._silence():
+                    raise failure
             if time.monotonic() >= deadline:
                 return []
 
@@ -74,7 +90,8 @@ class PageSource:
         self._waiting_since_s = time.monotonic()
         self._began_untimed = not keep_frames
         if not keep_frames:
-            self._inbox.discard_frames()
+            with self._switchboard.lock:
+                self._inbox.discard_frames()
 
     def failure(self) -> HostError | None:
         """Why the page is gone, if it is."""

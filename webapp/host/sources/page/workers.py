@@ -1,64 +1,48 @@
-"""Keeps a worker from getting its device before the probe is in.
+"""Puts the probe into a worker, between the arrival of its script and that script's first line.
 
-Playwright lets every new worker run at once, so the probe races the worker's script. The gate, one
-line added to that script on its way in, makes the order certain. The script keeps its URL.
+A worker waits for DevTools before it has its script, and has no WebGPU interfaces until then. So it
+is let go with a breakpoint on whichever script comes first, and gets the probe at that stop.
 """
 
-import base64
-import functools
-import re
-from pathlib import Path
+from collections.abc import Callable
 
-from webapp.host.sources.page.devtools import Params, TargetChannel
+from webapp.host.browser.devtools import Params, TargetChannel
+from webapp.host.browser.starts import START
 
-#: The browser files a worker's own script under "Other", and every other script under "Script".
-WORKER_SCRIPTS = [{"resourceType": "Other", "requestStage": "Response"}]
+#: The reason that the debugger gives for that stop.
+FIRST_LINE = "instrumentation"
+_HAS_INTERFACES = "!navigator.gpu || typeof GPUAdapter === 'function'"
 
-# What has to stay at the very start of a script: a byte order mark, a #! line and "use strict".
-_PROLOGUE = re.compile(
-    rb"""(?:\xef\xbb\xbf)? (?:\#![^\n]*\n)?
-    (?: (?: \s | //[^\n]*\n | /\*.*?\*/ )*+ (?:"use\ strict"|'use\ strict') )?""",
-    re.VERBOSE | re.DOTALL,
-)
-_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
-_ABOUT_THE_OLD_BODY = {"content-length", "content-encoding"}
+# Each step waits for the answer to the last: in a worker, other calls overtake an evaluation.
 
 
-@functools.cache
-def gate_line() -> str:
-    lines = Path(__file__).with_name("gate.js").read_text(encoding="utf-8").splitlines()
-    return ";" + " ".join(line.strip() for line in lines if not line.startswith("//"))
+def stop_at_first_line(worker: TargetChannel, script: Callable[[], str]) -> None:
+    """A worker that is already running gets the probe at once instead."""
+
+    def armed(_result: Params) -> None:
+        _try_probe(worker, script, otherwise=START)
+
+    worker.send("Debugger.enable")
+    worker.send(
+        "Debugger.setInstrumentationBreakpoint", armed, instrumentation="beforeScriptExecution"
+    )
 
 
-def with_gate(script: bytes) -> bytes:
-    if script.startswith(_UTF_16):
-        return script
-    prologue = _PROLOGUE.match(script)
-    end = prologue.end() if prologue else 0
-    return script[:end] + gate_line().encode() + script[end:]
+def probe_at_stop(worker: TargetChannel, script: Callable[[], str]) -> None:
+    """The stop may be in another DevTools client's script, ahead of the worker's own."""
+    _try_probe(worker, script, otherwise="Debugger.resume")
 
 
-def answer_paused_request(session: TargetChannel, request: Params) -> None:
-    """Add the gate if the response is a script, and let anything else through as it is."""
-    identity = request["requestId"]
-    headers = request.get("responseHeaders", [])
-    kind = next((h["value"] for h in headers if h["name"].lower() == "content-type"), "")
+def _try_probe(worker: TargetChannel, script: Callable[[], str], *, otherwise: str) -> None:
+    def checked(result: Params) -> None:
+        if result.get("result", {}).get("value"):
+            worker.send("Runtime.evaluate", probed, expression=script(), disableBreaks=True)
+        else:
+            worker.send(otherwise)
 
-    def fulfil(result: Params) -> None:
-        if "body" not in result:
-            session.send("Fetch.continueRequest", requestId=identity)
-            return
-        body = result["body"]
-        script = base64.b64decode(body) if result["base64Encoded"] else body.encode()
-        session.send(
-            "Fetch.fulfillRequest",
-            requestId=identity,
-            responseCode=200,
-            responseHeaders=[h for h in headers if h["name"].lower() not in _ABOUT_THE_OLD_BODY],
-            body=base64.b64encode(with_gate(script)).decode(),
-        )
+    def probed(_result: Params) -> None:
+        # This also ends the stop. With a debugger on, WebAssembly would run unoptimised.
+        worker.send("Debugger.disable")
+        worker.send(START)
 
-    if request.get("responseStatusCode") == 200 and "script" in kind.lower():
-        session.send("Fetch.getResponseBody", fulfil, requestId=identity)
-    else:
-        fulfil({})
+    worker.send("Runtime.evaluate", checked, expression=_HAS_INTERFACES, disableBreaks=True)

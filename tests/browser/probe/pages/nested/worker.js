@@ -2,9 +2,6 @@
 "use strict";
 (async function () {
   if (this !== undefined) throw new Error("The script is no longer strict.");
-  // A worker's own worker has no gate, and is timed only if it does not outrun the probe.
-  if (self.name === "nested")
-    while (!(Symbol.for("gpulens.probe") in self)) await fetch("label.txt");
   const device = await (await navigator.gpu.requestAdapter()).requestDevice();
   const label = `${self.name} ${(await (await fetch("label.txt")).text()).trim()}`;
   if (self.name === "classic") new Worker("worker.js", { name: "nested" });

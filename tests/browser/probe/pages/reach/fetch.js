@@ -1,0 +1,4 @@
+fetch(self.name, { mode: "no-cors" }).then(
+  () => postMessage("fetched"),
+  (error) => postMessage(String(error)),
+);

@@ -1,0 +1,1 @@
+new Worker("draw.js", { name: `in ${self.name}` });

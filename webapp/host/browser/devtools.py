@@ -1,0 +1,73 @@
+"""DevTools sessions that never wait for a page, and that reach its workers.
+
+Playwright's own sessions cannot be had for a worker, and each of their calls blocks until the page
+answers, which a hung page never does. These take a message at once, and the answer comes later.
+"""
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+Params = dict[str, Any]
+OnEvent = Callable[["TargetChannel", str, Params], None]
+
+#: Playwright counts its calls from 1, on the same connection.
+FIRST_CALL = 2**30
+#: Not DevTools' own: a channel's last event, however it ends.
+ENDED = "ended"
+
+_calls = itertools.count(FIRST_CALL)
+
+
+class TargetChannel:
+    """One target: the browser, a page, an iframe in a process of its own, or a worker."""
+
+    def __init__(
+        self, session: str, kind: str, carry: Callable[[Params], None], on_event: OnEvent
+    ) -> None:
+        self.session = session
+        self.kind = kind
+        self.children: dict[str, TargetChannel] = {}
+        self.on_event = on_event
+        self._carry = carry
+        self._waiting: dict[int, Callable[[Params], None]] = {}
+        self._ended = False
+
+    def send(
+        self, method: str, then: Callable[[Params], None] | None = None, /, **params: Any
+    ) -> None:
+        """`then` takes the result, which is empty if the call failed or the target ended."""
+        if self._ended:
+            if then:
+                then({})
+            return
+        call = next(_calls)
+        if then:
+            self._waiting[call] = then
+        self._carry({"id": call, "sessionId": self.session, "method": method, "params": params})
+
+    def family(self) -> list["TargetChannel"]:
+        """This channel and all below it."""
+        return [self, *(each for child in self.children.values() for each in child.family())]
+
+    def receive(self, message: Params) -> None:
+        """A target that attaches is among `children` by the time that `on_event` hears of it."""
+        method, params = message.get("method"), message.get("params", {})
+        if method is None:
+            if then := self._waiting.pop(message["id"], None):
+                then(message.get("result", {}))
+            return
+        if method == "Target.attachedToTarget":
+            session, kind = params["sessionId"], params["targetInfo"]["type"]
+            self.children[session] = TargetChannel(session, kind, self._carry, self.on_event)
+        elif method == "Target.detachedFromTarget" and params["sessionId"] in self.children:
+            self.children.pop(params["sessionId"]).end()
+        self.on_event(self, method, params)
+
+    def end(self) -> None:
+        self._ended = True
+        while self.children:
+            self.children.popitem()[1].end()
+        while self._waiting:
+            self._waiting.popitem()[1]({})
+        self.on_event(self, ENDED, {})
