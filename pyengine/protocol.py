@@ -248,6 +248,8 @@ class StartJob(Command):
     job: int
     name: str
     options: Any = None
+    #: The stream to measure, where a source has several. None leaves it to the source.
+    stream: str | None = None
 
 
 class CancelJob(Command):

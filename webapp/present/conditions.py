@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
-from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.capture.draws import DrawsResult
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.model import Conditions
+from pyengine.capture.tiles import TilesResult
 from webapp.present.model import Line, Section, Terms, Tone
+
+VERIFIED = "Verified: the replay wrote the same bytes as the real frame."
 
 
 def adapter(name: str, software: bool) -> str:
@@ -28,13 +32,25 @@ def title(conditions: Conditions, frames: str, target: str = "") -> str:
     return ", ".join(filter(None, parts))
 
 
-def of_replay(recorder: Recorder, frame: int, quality: ReplayQuality) -> Section:
-    info = recorder.streams[-1].info.adapter
+def replayed_stream(recorder: Recorder, result: DrawsResult | TilesResult) -> StreamHistory:
+    named = (stream for stream in recorder.streams if stream.info.id == result.stream)
+    return next(named, recorder.streams[-1])
+
+
+def replay_notes(quality: ReplayQuality) -> list[Line]:
+    """Whether it is verified comes first."""
+    doubts = [Line(note, Tone.DOUBT) for note in quality.notes]
+    return [Line(VERIFIED, Tone.GOOD), *doubts] if quality.verified else doubts
+
+
+def of_replay(recorder: Recorder, result: DrawsResult | TilesResult) -> Section:
+    info, quality = replayed_stream(recorder, result).info.adapter, result.quality
     terms = {
         "Adapter": adapter(info.name, info.software),
         "Clock step": f"{exact_step(quality.clock_step_ns)}. {quality.samples:,} replays count, "
         f"and {quality.set_aside:,} were set aside as disturbed.",
     }
     # The adapter's line has already said what `software` would.
-    notes = (Line(note, Tone.DOUBT) for note in replace(quality, software=False).notes)
-    return Section(title(recorder.conditions, f"frame {frame}"), [Terms(terms.items()), *notes])
+    notes = replay_notes(replace(quality, software=False))
+    frames = f"frame {result.frame}"
+    return Section(title(recorder.conditions, frames), [Terms(terms.items()), *notes])

@@ -26,7 +26,7 @@ _METHODS = {
 
 
 def sections(recorder: Recorder, result: TilesResult) -> Iterator[Section]:
-    yield conditions.of_replay(recorder, result.frame, result.quality)
+    yield conditions.of_replay(recorder, result)
     for surface in result.surfaces:
         yield Section(_title(surface), list(_map(surface.grids[-1])) if surface.grids else [])
         if surface.grids:
@@ -35,7 +35,7 @@ def sections(recorder: Recorder, result: TilesResult) -> Iterator[Section]:
 
 def saved(result: TilesResult) -> Iterator[Section]:
     """Without the maps, which would bury the rest of a report."""
-    yield Section("", result.quality.notes)
+    yield Section("", conditions.replay_notes(result.quality))
     for surface in result.surfaces:
         yield Section(_title(surface), [_totals(surface)] if surface.grids else [])
 

@@ -16,6 +16,13 @@ def shortened(text: str, limit: int = 80) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "\N{HORIZONTAL ELLIPSIS}"
 
 
+def elided(text: str, limit: int) -> str:
+    """Without its middle: engines' labels tend to differ only at their ends."""
+    head = (limit - 1) // 3
+    tail = len(text) - (limit - 1 - head)
+    return text if len(text) <= limit else f"{text[:head]}\N{HORIZONTAL ELLIPSIS}{text[tail:]}"
+
+
 def escaped(text: str, limit: int = 300) -> str:
     """For HTML."""
     return html.escape(shortened(text, limit))
@@ -73,6 +80,10 @@ def clock_step(step_ns: int | None) -> str:
 
 def percent(share: float | None) -> str:
     return MISSING if share is None else f"{share:.1%}"
+
+
+def whole(count: int | None) -> str:
+    return MISSING if count is None else f"{count:,}"
 
 
 def counted(count: int, noun: str, ending: str = "s") -> str:

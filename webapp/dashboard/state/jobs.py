@@ -25,12 +25,14 @@ class Jobs:
         self._send = send
         self._started = 0
 
-    def start(self, name: str, options: Any, on_done: Callable[[Any], None]) -> None:
+    def start(
+        self, name: str, options: Any, on_done: Callable[[Any], None], stream: str | None = None
+    ) -> None:
         """`on_done` gets the encoded result, unless the job fails or is cancelled."""
         if self.running is None:
             self._started += 1
             self.running = RunningJob(self._started, name, on_done)
-            self._send(StartJob(self._started, name, codec.encode(options)))
+            self._send(StartJob(self._started, name, codec.encode(options), stream))
 
     def cancel(self) -> None:
         if self.running:

@@ -20,9 +20,6 @@ TargetArgument = Annotated[
         help="A scene, such as 'calibration?extra=20', or a page: URL, .html file or folder.",
     ),
 ]
-SceneArgument = Annotated[
-    str, typer.Argument(metavar="TARGET", help="A scene, such as 'calibration?extra=20'.")
-]
 CaptureArgument = Annotated[Path, typer.Argument(help="A .gpulens capture.", show_default=False)]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 SizeOption = Annotated[str | None, typer.Option(metavar="WxH", help="A scene's canvas, in pixels.")]

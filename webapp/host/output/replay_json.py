@@ -4,25 +4,24 @@ from typing import Any
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.codec import encode
-from pyengine.capture.draws import DrawsResult
+from pyengine.capture.draws import DrawsResult, DrawTime
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.tiles import Surface, TilesResult
-from webapp.present.draws import live_ms
+from webapp.present.conditions import replayed_stream
+from webapp.present.draws import listed, live_ms
 from webapp.present.tiles import method
 
 
-def draws_json(recorder: Recorder, result: DrawsResult) -> dict[str, Any]:
+def draws_json(recorder: Recorder, result: DrawsResult, by: str | None = None) -> dict[str, Any]:
     """The costliest pass is also at the top level."""
-    live = live_ms(recorder)
+    live = live_ms(recorder, result)
     passes = [
         {
             "pass": item.name,
             **_totals(item.alone, item.fixed, item.total),
             "live_ms": live.get(item.name),
-            "draws": [
-                {"name": d.name, "first": d.first, "count": d.count, **_estimate(d.time)}
-                for d in item.draws
-            ],
+            "draws": [_row(row) for row in listed(item, by or "draw")],
+            "groups": [_row(row) for row in item.groups],
         }
         for item in result.passes
     ]
@@ -37,6 +36,15 @@ def tiles_json(recorder: Recorder, result: TilesResult) -> dict[str, Any]:
         **(_surface(result.costliest) if result.costliest else {}),
         "surfaces": [_surface(surface) for surface in result.surfaces],
     }
+
+
+def _row(row: DrawTime) -> dict[str, Any]:
+    facts = ("name", "first", "count", "pipeline", "triangles", "instances")
+    data = {**{key: getattr(row, key) for key in facts}, **_estimate(row.time)}
+    if row.members:
+        data["members"] = [{"first": start, "count": stop - start} for start, stop in row.members]
+        data["draws"] = [_row(draw) for draw in row.draws]
+    return data
 
 
 def _surface(surface: Surface) -> dict[str, Any]:
@@ -62,7 +70,7 @@ def _surface(surface: Surface) -> dict[str, Any]:
 def _conditions(recorder: Recorder, result: DrawsResult | TilesResult) -> dict[str, Any]:
     return {
         "conditions": encode(recorder.conditions),
-        "adapter": recorder.streams[-1].info.adapter.name,
+        "adapter": replayed_stream(recorder, result).info.adapter.name,
         "frame": result.frame,
         **encode(result.quality),
     }

@@ -1,24 +1,42 @@
 """`gpulens draws`"""
 
+import dataclasses
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
+import typer
+
 from webapp.host.cli import options
-from webapp.host.cli.flags import BrowserFlags, parse_setup
+from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
 from webapp.host.output.terminal import show, show_json
 
 
+class By(StrEnum):
+    DRAW = "draw"
+    GROUP = "group"
+
+
 def draws(
-    target: options.SceneArgument,
+    target: options.TargetArgument,
     pass_name: options.PassOption = None,
+    by: Annotated[
+        By | None,
+        typer.Option(
+            case_sensitive=False,
+            help="Rows in draw order, or groups that share pipeline and geometry, costliest "
+            "first. By default, groups for a pass of over 100 draws.",
+        ),
+    ] = None,
     output: Annotated[Path | None, options.output_file("Also save a capture.")] = None,
     seconds: options.ReplaySecondsOption = None,
     size: options.SizeOption = None,
     *,
     browser: BrowserFlags,
+    page: PageFlags,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Time every draw and dispatch of a scene, by replaying a frozen frame."""
+    """Time every draw and dispatch of a scene or a page, by replaying a frozen frame."""
     from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
     from webapp.host.output.replay_json import draws_json
     from webapp.host.sources.target import parse_target
@@ -27,16 +45,19 @@ def draws(
     from webapp.present.draws import sections
 
     parsed = parse_target(target)
-    setup = parse_setup([parsed], browser, size)
+    setup = parse_setup([parsed], browser, size, page)
     options.check_seconds(seconds)
     check_output(output)
-    recorder, result = replay(parsed, setup, DRAWS, DrawsOptions(pass_name, seconds), DrawsResult)
+    asked = DrawsOptions(pass_name, seconds)
+    if output is None:
+        asked = dataclasses.replace(asked, picture_side=None)
+    recorder, result = replay(parsed, setup, DRAWS, asked, DrawsResult)
     # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
     try:
         if output:
             save(recorder, output)
     finally:
         if as_json:
-            show_json(draws_json(recorder, result))
+            show_json(draws_json(recorder, result, by))
         else:
-            show(sections(recorder, result))
+            show(sections(recorder, result, by))

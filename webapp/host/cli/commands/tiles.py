@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from webapp.host.cli import options
-from webapp.host.cli.flags import BrowserFlags, parse_setup
+from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
 from webapp.host.errors import InputError
 from webapp.host.output.terminal import show, show_json
 
 
 def tiles(
-    target: options.SceneArgument,
+    target: options.TargetArgument,
     pass_name: options.PassOption = None,
     grid: Annotated[str, typer.Option(metavar="CxR", help="Columns and rows of tiles.")] = "4x4",
     output: Annotated[
@@ -23,9 +23,10 @@ def tiles(
     size: options.SizeOption = None,
     *,
     browser: BrowserFlags,
+    page: PageFlags,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Time a scene's render passes by screen region, by replaying a frozen frame."""
+    """Time a scene's or a page's render passes by screen region, by replaying a frozen frame."""
     from pyengine.capture.file import SUFFIX
     from pyengine.capture.tiles import MAX_GRID_SIDE, TILES, TilesOptions, TilesResult
     from webapp.host.output.heatmap import MAP_SIDE, save_heatmap
@@ -36,7 +37,7 @@ def tiles(
     from webapp.present.tiles import sections
 
     parsed = parse_target(target)
-    setup = parse_setup([parsed], browser, size)
+    setup = parse_setup([parsed], browser, size, page)
     columns, rows = options.parse_pair(grid, "--grid", "columns and rows", MAX_GRID_SIDE, "4x4")
     if output and output.suffix.lower() not in (".png", SUFFIX):
         raise InputError(f"-o writes a .png heatmap or a {SUFFIX} capture, not '{output.name}'.")
