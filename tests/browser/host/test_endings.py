@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from pyengine.capture.file import read_capture
-from tests.browser.host.test_commands import AS_TERMINAL, PAGE, finish, wait_for_frames
+from tests.browser.host.test_commands import AS_TERMINAL, PAGE, finish, script, wait_for_frames
 from tests.conftest import ROOT
 
 pytestmark = pytest.mark.usefixtures("site")
@@ -93,6 +93,27 @@ def test_closing_the_terminal_saves_the_frames_and_leaves_nothing(tmp_path, temp
         process.kill()
     assert saved_frames(tmp_path)
     assert list(temporary.iterdir()) == []
+
+
+def test_stopped_browser_is_ended_soon_after_the_timeout_and_the_frames_are_saved(
+    start_gpulens, browser, tmp_path, temporary
+):
+    own = script(tmp_path / "b", f'echo $$ > "{tmp_path}/pid"; exec "{browser.executable}" "$@"')
+    options = ("--browser", own, "--timeout", 6)
+    process = start_gpulens(*RECORD, *options, TMPDIR=str(temporary), **AS_TERMINAL)
+    shown = wait_for_frames(process)
+    pid = int((tmp_path / "pid").read_text())
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        _, err = process.communicate(timeout=30)
+    except subprocess.TimeoutExpired:
+        os.killpg(pid, signal.SIGKILL)
+        raise
+    assert process.returncode == 3 and "did not answer for 6 s" in err
+    assert len(saved_frames(tmp_path)) >= shown
+    assert list(temporary.iterdir()) == []
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
 
 
 def test_interrupted_attach_saves_the_size_of_the_canvas(start_gpulens, tmp_path):

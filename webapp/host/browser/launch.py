@@ -18,6 +18,7 @@ from webapp.host.browser.driver import shared_playwright
 from webapp.host.browser.process import BrowserProcess, run_browser
 from webapp.host.browser.switchboard import Switchboard
 from webapp.host.browser.tab import new_tab
+from webapp.host.browser.watchdog import watchdog
 from webapp.host.errors import HostError, InputError
 from webapp.host.listener import note
 
@@ -45,6 +46,8 @@ class BrowserOptions:
     low_power: bool = False
     #: The user's own, for the browser's command line.
     flags: tuple[str, ...] = ()
+    #: A browser that does not answer for this long is ended.
+    patience_s: float = 30
 
     def webgpu_flags(self, *, software: bool) -> list[str]:
         return chromium.webgpu_flags(
@@ -142,6 +145,7 @@ def _start(
             ) from error
     with contextlib.ExitStack() as stack:
         process, switchboard, sandboxed = _launch(stack, executable, options, software)
+        stack.enter_context(watchdog(switchboard.catch_up, process.kill, options.patience_s))
         try:
             driven = playwright.chromium.connect_over_cdp(
                 stack.enter_context(switchboard.endpoint()),

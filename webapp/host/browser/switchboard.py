@@ -33,16 +33,20 @@ class Switchboard:
         self.fault: Exception | None = None
         self._send = send
         self._playwright: ServerConnection | None = None
-        self._gate = StartGate(self._carry, self._catch_up)
+        self._gate = StartGate(self._carry, self.catch_up)
         self._root = TargetChannel("", "browser", self._call, lambda *_event: None)
         self._settled = threading.Event()
-        with self.lock:
-            self._catch_up(self._settled.set)
+        self.catch_up(self._settled.set)
         threading.Thread(target=self._listen, args=(incoming,), daemon=True).start()
 
     def answers(self, timeout_s: float) -> bool:
         """Whether the browser has started."""
         return self._settled.wait(timeout_s) and self.connected
+
+    def catch_up(self, then: Callable[[], None]) -> None:
+        """Calls `then` once the browser has answered one more call, or has ended."""
+        with self.lock:
+            self._root.send("Browser.getVersion", lambda _result: then())
 
     def open_channel(self, on_event: OnEvent, then: Callable[[TargetChannel], None]) -> None:
         """`then` gets a channel to the browser itself, from which any target can be attached.
@@ -107,9 +111,6 @@ class Switchboard:
         if not message.get("sessionId"):
             message.pop("sessionId", None)
         self._send(json.dumps(message))
-
-    def _catch_up(self, then: Callable[[], None]) -> None:
-        self._root.send("Browser.getVersion", lambda _result: then())
 
     def _listen(self, incoming: Iterable[str]) -> None:
         for text in incoming:

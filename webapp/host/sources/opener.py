@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pyengine.capture.conditions import conditions_now
 from pyengine.capture.model import Conditions
@@ -57,5 +57,6 @@ class Opener:
 
 @contextlib.contextmanager
 def start_opener(setup: Setup) -> Iterator[Opener]:
-    with open_browser(setup.browser) as browser, contextlib.ExitStack() as stack:
+    options = replace(setup.browser, patience_s=setup.page.timeout_s)
+    with open_browser(options) as browser, contextlib.ExitStack() as stack:
         yield Opener(browser, setup, stack)

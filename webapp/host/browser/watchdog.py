@@ -1,0 +1,48 @@
+"""Ends a browser that has stopped answering. Most of Playwright's calls would wait for ever."""
+
+import contextlib
+import math
+import threading
+from collections.abc import Callable, Iterator
+
+from playwright.sync_api import Error as PlaywrightError
+
+from webapp.host.errors import HostError
+
+# On a busy machine a sound browser can be silent for a second or two.
+_LEAST_PATIENCE_S = 5
+_TICK_S = 1
+
+
+@contextlib.contextmanager
+def watchdog(
+    ask: Callable[[Callable[[], None]], None], kill: Callable[[], None], patience_s: float
+) -> Iterator[None]:
+    """`ask` calls its argument when the browser answers. `kill` makes every pending call fail."""
+    patience_s = max(patience_s, _LEAST_PATIENCE_S)
+    over, killed = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while not over.wait(_TICK_S):
+            answered = threading.Event()
+            ask(answered.set)
+            # In ticks, so that time for which this process too was suspended counts as one.
+            ticks = range(math.ceil(patience_s / _TICK_S))
+            if not any(answered.wait(_TICK_S) or over.is_set() for _ in ticks):
+                killed.set()
+                kill()
+                return
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    except (HostError, PlaywrightError):
+        if not killed.is_set():
+            raise
+    finally:
+        over.set()
+    if killed.is_set():
+        raise HostError(
+            f"The browser did not answer for {patience_s:g} s, so it was ended. It was stopped or "
+            "hung, or the machine is overloaded."
+        )
