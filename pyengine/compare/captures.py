@@ -8,6 +8,7 @@ from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import PassSummary, Summary, summarize
 from pyengine.compare.gate import TOTAL
 from pyengine.compare.ratios import Ratio, unpaired_ratio
+from pyengine.compare.renumbered import new_names
 from pyengine.compare.verdicts import (
     DEFAULT_THRESHOLD_PCT,
     Comparison,
@@ -99,6 +100,8 @@ def _compare(a: Summary, b: Summary, threshold_pct: float, notes: list[str]) -> 
         notes.append("Some passes never got a time, so the total leaves them out.")
 
     in_a, in_b = ({item.name: item for item in side.headline.passes} for side in (a, b))
+    renamed = new_names(in_a, in_b)
+    in_a = {renamed.get(name, name): item for name, item in in_a.items()}
     passes = [
         _pass_evidence(name, in_a.get(name), in_b.get(name), steady)
         for name in merged_order([list(in_b), list(in_a)])

@@ -10,6 +10,7 @@ from pyengine.analysis.costs import CostTable, merged_order
 from pyengine.analysis.stats import step_ms
 from pyengine.compare.gate import TOTAL, Gate
 from pyengine.compare.ratios import Ratio, paired_ratio
+from pyengine.compare.renumbered import new_names
 from pyengine.compare.tallies import Tally, tally_each
 from pyengine.compare.verdicts import (
     FALSE_ALARM_RATE,
@@ -70,6 +71,10 @@ class Turn:
         excess_ms = frames * sum(total.excess_ms / total.samples for total in totals)
         return cls(passes, Tally(time_ms, frames, excess_ms), partial, frozenset(empty))
 
+    def renamed(self, names: dict[str, str]) -> "Turn":
+        passes = {names.get(name, name): tally for name, tally in self.passes.items()}
+        return Turn(passes, self.total, self.partial)
+
 
 @dataclass(slots=True)
 class Rounds:
@@ -110,6 +115,8 @@ class Rounds:
     def _judge(self, tail: float) -> Comparison:
         step = step_ms(self.clock_step_ns)
         sides = [[pair[side] for pair in self.turns] for side in (0, 1)]
+        renamed = new_names(*({name for turn in side for name in turn.passes} for side in sides))
+        sides[0] = [turn.renamed(renamed) for turn in sides[0]]
         in_a, in_b = map(_by_pass, sides)
         whole_a, whole_b = (
             _added(tally for turn in side for tally in turn.passes.values()).time_ms

@@ -1,5 +1,6 @@
 """From a capture file to the statistics of one of its streams, held against budgets."""
 
+import dataclasses
 import difflib
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.summary import Summary, summarize
 from pyengine.compare.gate import TOTAL, BudgetResult, check_budget
+from pyengine.compare.renumbered import new_names
 from webapp.host.errors import InputError
 from webapp.host.tasks.captures import open_capture
 
@@ -24,11 +26,13 @@ def report_on(file: Path, stream: str | None, budgets: Sequence[tuple[str, float
     history = _choose_stream(recorder, stream, file)
     summary = summarize(history.frames, history.clock_step_ns, longest=True)
     names = [TOTAL, *summary.table.names]
-    for name, _ in budgets:
-        if name not in names:
+    renamed = new_names((name for name, _ in budgets), names)
+    results = []
+    for given, limit in budgets:
+        if (name := renamed.get(given, given)) not in names:
             nearest = ", ".join(difflib.get_close_matches(name, names, n=5, cutoff=0))
             raise InputError(f"{file} has no pass '{name}'. The nearest names: {nearest[:300]}.")
-    results = [check_budget(summary, name, limit) for name, limit in budgets]
+        results.append(dataclasses.replace(check_budget(summary, name, limit), name=given))
     return StreamReport(recorder, history, summary, results)
 
 

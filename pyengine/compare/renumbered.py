@@ -1,0 +1,35 @@
+"""Knows a pass again after its engine has renumbered it.
+
+three.js ends its labels with an object's id, which counts every object of that kind made before.
+So one more material turns `renderPipeline_Bloom_comp_31` into `renderPipeline_Bloom_comp_32`.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+_ID = re.compile(
+    r"\b(renderPipeline_.*?|computeGroup|renderContext)_(\d+)(?=$|: | and others| #\d+$)"
+)
+
+
+def new_names(old: Iterable[str], new: Iterable[str]) -> dict[str, str]:
+    """For each old name with an id, the new one for the same pass, where that is certain.
+
+    Ids keep their order, so names that differ in nothing else pair up if there are as many of each.
+    """
+    before, after = _alike(old), _alike(new)
+    return {
+        was: now
+        for pattern, names in before.items()
+        if len(names) == len(after[pattern])
+        for was, now in zip(names, after[pattern], strict=True)
+    }
+
+
+def _alike(names: Iterable[str]) -> defaultdict[str, list[str]]:
+    groups = defaultdict(list)
+    for name in sorted(set(names), key=lambda name: [int(n) for _, n in _ID.findall(name)]):
+        if (pattern := _ID.sub(r"\1", name)) != name:
+            groups[pattern].append(name)
+    return groups
