@@ -34,6 +34,8 @@ class Capability(StrEnum):
     UNTIMED_FRAMES = "untimed_frames"
     #: Says that it is paused only once it is off the GPU, and its last frames are reported.
     SETTLED_PAUSE = "settled_pause"
+    #: Obeys `Flush`.
+    FLUSH = "flush"
 
 
 class TimingState(StrEnum):
@@ -126,6 +128,21 @@ class Frames(Report):
     frames: list[RawFrame]
 
 
+class Submitted(Report):
+    """From a probe to its host: these frames will follow, unless the probe vanishes first."""
+
+    stream: str
+    #: The number and `cpu_start_ms` of each.
+    frames: list[tuple[int, float]]
+
+
+class DraftFrames(Report):
+    """From a probe to its host: frames that may yet grow or be renamed, to use if it vanishes."""
+
+    stream: str
+    frames: list[RawFrame]
+
+
 class CpuFrames(Report):
     """The CPU side of the latest frames, sent whether timing is on or off."""
 
@@ -192,6 +209,10 @@ class SetTiming(Command):
 
 class SetPaused(Command):
     paused: bool
+
+
+class Flush(Command):
+    """The recording is ending: report every frame submitted so far, with its times or as lost."""
 
 
 class LeaveDisplay(Command):
@@ -261,7 +282,7 @@ _COMMANDS = {cls.__name__: cls for cls in Command.__subclasses__()}
 
 
 def encode_message(message: Report | Command) -> str:
-    if isinstance(message, Frames):
+    if isinstance(message, Frames | DraftFrames):
         body = {"stream": message.stream, "frames": encode_block(message.frames)}
     else:
         body = codec.encode(message)
@@ -286,7 +307,7 @@ def _decode(text: str, kinds: dict[str, Any]) -> object:
     kind = codec.decode(str, data.get("kind"), "a message's kind")
     if kind not in kinds:
         raise codec.mismatch("a message's kind", f"one of {', '.join(kinds)}", kind)
-    if kinds[kind] is Frames:
-        stream = codec.decode(str, data.get("stream"), "Frames.stream")
-        return Frames(stream, decode_block(data.get("frames"), "Frames.frames"))
+    if kinds[kind] in (Frames, DraftFrames):
+        stream = codec.decode(str, data.get("stream"), f"{kind}.stream")
+        return kinds[kind](stream, decode_block(data.get("frames"), f"{kind}.frames"))
     return codec.decode(kinds[kind], data, kind)

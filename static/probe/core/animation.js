@@ -1,7 +1,7 @@
-// Learns where frames begin from the page's own `requestAnimationFrame` calls. It makes none of
+// Learns where frames begin from the callbacks that the page itself asks for. It asks for none of
 // its own, except to release callbacks that it held, so the page's ids stay as they were.
 
-import { guarded, hook, whileAwake } from "./hooks.js";
+import { after, guarded, hook, whileAwake } from "./hooks.js";
 import { now, state } from "./state.js";
 
 /** A loop that awaits something has no callback pending meanwhile, and is still a loop. */
@@ -11,98 +11,159 @@ const FIRST_TICK_PATIENCE_MS = 50;
 /** A hidden page's callback stays pending for good. */
 const PENDING_PATIENCE_MS = 2000;
 
-export const animation = {
-  /** When the first callback of the latest animation frame began, if the probe saw it. */
-  tickStartMs: /** @type {number | undefined} */ (undefined),
-  /** Whether a submit made now belongs to that animation frame. */
-  underWay: () => {
-    if (inCallback) return true;
-    if (unseenCallback) lastCallbackEndMs = now();
-    unseenCallback = false;
-    const loopPatience = ticks > 1 ? LOOP_PATIENCE_MS : FIRST_TICK_PATIENCE_MS;
-    const waiting = pendingIds.size > 0 && !state.held;
-    return now() - lastCallbackEndMs < (waiting ? PENDING_PATIENCE_MS : loopPatience);
-  },
+/** The animation frames of one document or worker. */
+export class Animation {
+  /** @type {number | undefined} When the latest one's first callback began, if the probe saw it. */
+  tickStartMs = undefined;
+  timeOrigin = performance.timeOrigin;
+  tickTime = NaN;
+  ticks = 0;
+  inCallback = false;
+  unseenCallback = false;
+  lastCallbackEndMs = -Infinity;
+  /** Whether another window has asked this one for a callback. */
+  lent = false;
+  /** @type {Set<unknown>} The keys of the callbacks that are yet to run. */
+  pending = new Set();
+  /** @type {Map<unknown, () => void>} How to ask again for each callback that was held. */
+  held = new Map();
+  /** @type {Set<() => void>} Ends the frames of other windows that this one has driven. */
+  borrowers = new Set();
+
+  /** Whether a submit made now belongs to the latest animation frame. */
+  underWay() {
+    if (this.inCallback) return true;
+    if (this.unseenCallback) this.lastCallbackEndMs = now();
+    this.unseenCallback = false;
+    const loopPatience = this.ticks > 1 ? LOOP_PATIENCE_MS : FIRST_TICK_PATIENCE_MS;
+    const waiting = this.pending.size > 0 && !state.held;
+    return now() - this.lastCallbackEndMs < (waiting ? PENDING_PATIENCE_MS : loopPatience);
+  }
+
   /** The loop's next callback was requested while the probe slept, and will run unseen. */
   rejoin() {
-    unseenCallback = true;
-    animation.tickStartMs = undefined;
-  },
+    this.unseenCallback = true;
+    this.tickStartMs = undefined;
+  }
+
   /** Run the callbacks that were held, in the next animation frame. */
-  release: () => {},
-};
+  release() {
+    for (const askAgain of this.held.values()) askAgain();
+  }
 
-/** @type {Set<number>} */
-const pendingIds = new Set();
-let ticks = 0;
-let inCallback = false;
-let unseenCallback = false;
-let lastCallbackEndMs = -Infinity;
+  /** @param {number} time What a callback is given, the same for all of one animation frame. */
+  tick(time) {
+    if (time === this.tickTime) return;
+    this.tickTime = time;
+    this.ticks++;
+    this.unseenCallback = false;
+    guarded(endFrames);
+    for (const endTheirs of this.borrowers) endTheirs();
+    if (this.borrowers.size) this.borrowers.clear();
+    this.tickStartMs = now();
+  }
+}
 
-/** @param {() => void} endFrames Called before the first callback of each animation frame. */
-export function watchAnimation(endFrames) {
-  const request = globalThis.requestAnimationFrame?.bind(globalThis);
-  /** @type {Map<number, FrameRequestCallback>} */
-  const heldCallbacks = new Map();
-  let tickTime = NaN;
+export const animation = new Animation();
+/** Those of the windows that can call each other, this one among them. */
+let family = new Set([animation]);
+let endFrames = () => {};
+const endBorrowedFrames = () => guarded(endFrames);
 
-  /** @type {(id: number, draw: FrameRequestCallback, self: unknown, time: number) => void} */
-  const run = (id, draw, self, time) => {
-    if (time !== tickTime) {
-      tickTime = time;
-      ticks++;
-      unseenCallback = false;
-      guarded(endFrames);
-      animation.tickStartMs = now();
-    }
-    if (state.held) {
-      heldCallbacks.set(id, draw);
-      lastCallbackEndMs = -Infinity;
-      return;
-    }
-    pendingIds.delete(id);
-    inCallback = true;
+/**
+ * The loop that a frame which begins now belongs to. Another window's counts only if it drives this
+ * one: an animated page may well hold an iframe that computes at its own pace.
+ * @returns {Animation | undefined}
+ */
+export function drivingAnimation() {
+  if (animation.underWay()) return animation;
+  for (const other of family) {
+    if (!(other.inCallback || (other.lent && other.underWay()))) continue;
+    other.borrowers.add(endBorrowedFrames);
+    return other;
+  }
+  return undefined;
+}
+
+/**
+ * @param {symbol} inlet The key of each window's probe, which holds its family.
+ * @returns {Set<Animation>} For this probe to hold.
+ */
+export function joinFamily(inlet) {
+  const scope = /** @type {any} */ (globalThis);
+  for (const relative of [scope.opener, scope.top, scope.parent]) {
     try {
-      draw.call(self, time);
-    } finally {
-      inCallback = false;
-      lastCallbackEndMs = now();
+      family = relative?.[inlet]?.family ?? family;
+    } catch {
+      // It is of another origin, so neither can use the other's animation frames.
     }
-  };
+  }
+  addEventListener("pagehide", () => {
+    family.delete(animation);
+    animation.lastCallbackEndMs = -Infinity;
+  });
+  addEventListener("pageshow", () => family.add(animation));
+  return family.add(animation);
+}
 
+/**
+ * @param {any} owner
+ * @param {string} name What follows "request" and "cancel" in the names of its methods.
+ * @param {(self: any, id: number) => unknown} keyOf
+ */
+function watchCallbacks(owner, name, keyOf) {
+  const { pending, held } = animation;
   whileAwake.add(
-    globalThis,
-    "requestAnimationFrame",
+    owner,
+    `request${name}`,
     (original) =>
       function (...args) {
         const draw = args[0];
         if (typeof draw !== "function") return original.apply(this, args);
-        /** @type {number} */
-        const id = original.call(
-          this,
-          /** @this {unknown} */ function (/** @type {number} */ time) {
-            run(id, draw, this, time);
-          },
-        );
-        pendingIds.add(id);
+        animation.lent ||= !(draw instanceof Function);
+        const asked = this;
+        /** @type {(this: unknown, ...given: any[]) => void} */
+        function run(...given) {
+          animation.tick(given[0]);
+          if (state.held) {
+            held.set(key, () => original.call(asked, runIfHeld));
+            animation.lastCallbackEndMs = -Infinity;
+            return;
+          }
+          pending.delete(key);
+          animation.inCallback = true;
+          try {
+            draw.apply(this, given);
+          } finally {
+            animation.inCallback = false;
+            animation.lastCallbackEndMs = now();
+          }
+        }
+        /** @param {any[]} given */
+        const runIfHeld = (...given) => held.delete(key) && run(...given);
+        const id = original.call(this, run);
+        const key = keyOf(this, id);
+        pending.add(key);
         return id;
       },
   );
+  const forget = after((self, [id]) => {
+    pending.delete(keyOf(self, id));
+    held.delete(keyOf(self, id));
+  });
+  hook(owner, `cancel${name}`, forget);
+}
 
-  hook(
-    globalThis,
-    "cancelAnimationFrame",
-    (original) =>
-      function (...args) {
-        original.apply(this, args);
-        pendingIds.delete(args[0]);
-        heldCallbacks.delete(args[0]);
-      },
-  );
-
-  animation.release = () => {
-    for (const [id, draw] of heldCallbacks) {
-      request((time) => heldCallbacks.delete(id) && run(id, draw, undefined, time));
-    }
-  };
+/** @param {() => void} onTick Called before the first callback of each animation frame. */
+export function watchAnimation(onTick) {
+  endFrames = onTick;
+  watchCallbacks(globalThis, "AnimationFrame", (_scope, id) => id);
+  if (typeof HTMLVideoElement === "undefined") return;
+  /** @type {WeakMap<object, number>} Each video counts its own ids. */
+  const videos = new WeakMap();
+  let videosSeen = 0;
+  watchCallbacks(HTMLVideoElement.prototype, "VideoFrameCallback", (video, id) => {
+    if (!videos.has(video)) videos.set(video, ++videosSeen);
+    return `${videos.get(video)} ${id}`;
+  });
 }

@@ -20,6 +20,39 @@ export function hook(owner, name, wrap) {
   owner[name] = wrapper;
 }
 
+/**
+ * Change what a getter gives, for good.
+ * @param {object} owner
+ * @param {string} name
+ * @param {(self: any, value: any) => unknown} change
+ */
+export function hookGetter(owner, name, change) {
+  const descriptor = /** @type {PropertyDescriptor} */ (
+    Object.getOwnPropertyDescriptor(owner, name)
+  );
+  hook(
+    descriptor,
+    "get",
+    (original) =>
+      function () {
+        return change(this, original.call(this));
+      },
+  );
+  Object.defineProperty(owner, name, descriptor);
+}
+
+/**
+ * The page's object with some members replaced. The object itself is never changed or copied.
+ * @param {any} original
+ * @param {Record<string | symbol, unknown>} members
+ * @returns {any}
+ */
+export function overlaid(original, members) {
+  return new Proxy(members, {
+    get: (_, key) => (Object.hasOwn(members, key) ? members : original)[key],
+  });
+}
+
 /** Hooks that are taken out again, so that the calls cost nothing more meanwhile. */
 class HookSet {
   /** @type {{owner: any, name: string, wrap: Wrap, original?: Method, wrapper?: Method}[]} */
@@ -65,7 +98,7 @@ export function after(observe, records) {
       const result = original.apply(this, args);
       try {
         const subject = records ? records.get(this) : this;
-        if (subject) observe(subject, args, result);
+        if (subject || !records) observe(subject, args, result);
       } catch (error) {
         state.fail(error);
       }

@@ -1,15 +1,16 @@
 // The probe: it runs before a page's own scripts, and speaks `pyengine/protocol.py` to the host.
 
-import { animation, watchAnimation } from "./animation.js";
+import { animation, joinFamily, watchAnimation } from "./animation.js";
 import { watchCpuWork } from "../timing/cpu-lane.js";
 import { streamsByOwner, watchDevices } from "./devices.js";
 import { watchFeatures } from "../timing/features.js";
-import { guarded, whileAwake, whileTiming } from "./hooks.js";
+import { before, guarded, hook, whileAwake, whileTiming } from "./hooks.js";
 import { native } from "./native.js";
 import { watchObjects } from "../naming/objects.js";
 import { learnPassMembers, watchPasses } from "../timing/passes.js";
 import { later, now, state } from "./state.js";
 import { busyStreams, Stream } from "../timing/stream.js";
+import { watchWaits } from "../timing/waits.js";
 
 /**
  * @typedef {object} Settings
@@ -55,7 +56,7 @@ class Probe {
     this.sendText = sendText;
   }
 
-  /** @type {import("../timing/stream.js").Post} */
+  /** @type {import("../timing/outbox.js").Post} */
   post = (kind, body) => this.sendText(toJson({ kind, ...body }));
 
   /** @type {Stream[]} */
@@ -77,9 +78,12 @@ class Probe {
       for (const stream of busyStreams) stream.endFrame();
     });
     // Devices share the thread, so a slow call for one can explain a hitch of any.
-    watchCpuWork((kind, name, startMs, ms, bytes) => {
+    /** @type {Parameters<typeof watchCpuWork>[0]} */
+    const note = (kind, name, startMs, ms, bytes) => {
       for (const lane of this.streamRefs.values()) lane.add(kind, name, startMs, ms, bytes);
-    });
+    };
+    watchCpuWork(note);
+    watchWaits(streamsByOwner, note);
     watchDevices({
       noAdapter: () => this.post("Problem", { cause: "no_adapter", message: "" }),
       opened: (device, adapter, supported) => this.open(device, adapter, supported),
@@ -87,10 +91,23 @@ class Probe {
       submittedWhileHeld: () => this.stopHere(),
     });
     whileAwake.switch(true);
-    addEventListener("pagehide", () => {
-      guarded(() => this.streams.forEach((stream) => stream.stop("abandoned")));
-    });
+    addEventListener("pagehide", () => guarded(() => this.end()));
+    addEventListener("pageshow", () => (state.ending = false));
+    // In a window, `close` may be refused, and `pagehide` follows if it is not.
+    if (typeof window === "undefined")
+      hook(
+        globalThis,
+        "close",
+        before(() => this.end()),
+      );
   }
+
+  end() {
+    state.ending = true;
+    this.streams.forEach((stream) => stream.stop("abandoned"));
+  }
+
+  hurry = () => void guarded(() => this.streams.forEach((stream) => stream.hurry()));
 
   /** @type {(device: GPUDevice, adapter: GPUAdapter, supported: boolean) => unknown} */
   open(device, adapter, supported) {
@@ -99,6 +116,8 @@ class Probe {
       this.report();
       this.sleepIfIdle();
     });
+    // By `pagehide`, the host may be listening to the next document.
+    addEventListener("beforeunload", this.hurry);
     this.lastOpenedMs = now();
     this.wake();
     streamsByOwner.set(device, stream).set(device.queue, stream);
@@ -136,7 +155,7 @@ class Probe {
     this.streamRefs.forEach((_, ref) => ref.deref() === stream && this.streamRefs.delete(ref));
     this.nextCause = "device_loss";
     // A map can be rejected before `device.lost` settles.
-    for (const frame of stream.finished) {
+    for (const frame of stream.outbox.finished) {
       if (frame.lost === "readback_failed") frame.lost = "device_lost";
     }
     stream.stop("device_lost");
@@ -182,7 +201,7 @@ class Probe {
     if (!state.epoch && !this.settings.wasTimed) return;
     if (state.timing || state.held || state.asleep) return;
     const { streams } = this;
-    const animates = streams.some((s) => s.frame?.animated && s.framesSeen >= FRAMES_BEFORE_SLEEP);
+    const animates = streams.some((s) => s.frame?.animation && s.framesSeen >= FRAMES_BEFORE_SLEEP);
     if (!animates || now() - this.lastOpenedMs < AWAKE_AFTER_OPENING_MS) return;
     state.asleep = true;
     whileAwake.switch(false);
@@ -238,13 +257,13 @@ class Probe {
       const busy = this.streams.some((stream) => stream.frame || stream.timer.reading.size);
       this.paused = state.held && !busy && progress() === before;
     }
-    this.streams.forEach((stream) => stream.send(now()));
+    this.streams.forEach((stream) => stream.outbox.send(now()));
     this.report();
   }
 
   /** Holding animation frames does not stop a page that has none. The debugger does. */
   stopHere() {
-    this.streams.forEach((stream) => stream.send(now()));
+    this.streams.forEach((stream) => stream.outbox.send(now()));
     if (!this.stopRequested) this.sendText(this.settings.stopRequest);
     this.stopRequested = true;
     debugger;
@@ -272,6 +291,7 @@ class Probe {
     const command = fromJson(text);
     if (command.kind === "SetTiming") this.setTiming(command.enabled);
     if (command.kind === "SetPaused") this.setHeld(command.paused);
+    if (command.kind === "Flush") this.hurry();
   }
 }
 
@@ -293,9 +313,9 @@ export function startProbe(settings) {
     }
     return;
   }
-  Object.defineProperty(scope, inlet, {
-    value: (/** @type {string} */ text) => guarded(() => probe.receive(text)),
-  });
+  const receive = (/** @type {string} */ text) => guarded(() => probe.receive(text));
+  const family = joinFamily(inlet);
+  Object.defineProperty(scope, inlet, { value: Object.assign(receive, { family }) });
   guarded(() => {
     probe.install();
     probe.setTiming(settings.timing);

@@ -8,6 +8,8 @@ export const state = {
   asleep: false,
   /** The host has asked the page to stay off the GPU. */
   held: false,
+  /** The document or worker is ending, so no later task can be counted on. */
+  ending: false,
   /** Timed passes in one frame, and readbacks under way, for each device. */
   limits: { passes: 8192, readbacks: 1024 },
   /** Takes every exception of the probe's own, so that none reaches the page. */

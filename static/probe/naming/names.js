@@ -5,7 +5,7 @@ import { pipelineRecords } from "./objects.js";
 
 /** @import { Attachment, Pass } from "../timing/passes.js" */
 /** @import { Target } from "./objects.js" */
-/** @import { Frame } from "../timing/stream.js" */
+/** @import { Frame } from "../timing/frame.js" */
 
 /**
  * A pass's labels, as they were at the end of its frame.

@@ -4,7 +4,7 @@ import { passType } from "../naming/names.js";
 
 /** @import { Clues, Namer } from "../naming/names.js" */
 /** @import { Pass } from "./passes.js" */
-/** @import { Frame } from "./stream.js" */
+/** @import { Frame } from "./frame.js" */
 
 /**
  * @param {Pass} pass
@@ -103,7 +103,8 @@ export function encodeBlock(frames, namer) {
     const untimed = [];
     if (!frame.lost) {
       frame.passes.forEach((pass, at) => {
-        if (pass.untimed) untimed.push([at, pass.untimed]);
+        // Only a draft has passes that are still to be read.
+        if (pass.untimed || pass.unreadIn) untimed.push([at, pass.untimed || "abandoned"]);
         stamps.push(offset(pass.beginNs), offset(pass.endNs));
       });
     }

@@ -91,20 +91,15 @@ export function watchCpuWork(note) {
       return result;
     };
 
-  /**
-   * @param {string} kind
-   * @param {(self: any, args: any[]) => [string, number] | undefined} describe Name and bytes.
-   * @returns {import("../core/hooks.js").Wrap}
-   */
-  const awaited = (kind, describe) => (original) =>
+  /** @type {(method: string) => import("../core/hooks.js").Wrap} */
+  const awaited = (method) => (original) =>
     function (...args) {
       if (!state.timing) return original.apply(this, args);
       const startMs = now();
       const promise = original.apply(this, args);
-      const described = guarded(() => describe(this, args));
-      if (!described) return promise;
+      const name = guarded(() => `${titled(method, args[0])} (wait)`) ?? "";
       return promise.then((/** @type {unknown} */ value) => {
-        guarded(() => note(kind, `${described[0]} (wait)`, startMs, now() - startMs, described[1]));
+        guarded(() => note("pipeline", name, startMs, now() - startMs, 0));
         return value;
       });
     };
@@ -129,17 +124,20 @@ export function watchCpuWork(note) {
       note("pipeline", titled(method, object), startMs, ms, 0),
     );
     hook(GPUDevice.prototype, method, create);
-    const createAsync = awaited("pipeline", (_device, args) => [
-      titled(`${method}Async`, args[0]),
-      0,
-    ]);
-    hook(GPUDevice.prototype, `${method}Async`, createAsync);
+    hook(GPUDevice.prototype, `${method}Async`, awaited(`${method}Async`));
   }
+}
 
-  const mapAsync = awaited("readback", (buffer, [mode, offset, size]) =>
-    mode === GPUMapMode.READ && buffer instanceof GPUBuffer
-      ? [titled("mapAsync", buffer), byteCount(size ?? buffer.size - Number(offset ?? 0))]
-      : undefined,
-  );
-  whileTiming.add(GPUBuffer.prototype, "mapAsync", mapAsync);
+/**
+ * @param {CpuLane["add"]} note
+ * @param {GPUBuffer} buffer
+ * @param {any[]} args Of a `mapAsync` call that is about to be made.
+ * @returns {(() => void) | undefined} To call when it has succeeded.
+ */
+export function timeMap(note, buffer, [mode, offset, size]) {
+  if (mode !== GPUMapMode.READ) return undefined;
+  const name = `${titled("mapAsync", buffer)} (wait)`;
+  const bytes = byteCount(size ?? buffer.size - Number(offset ?? 0));
+  const startMs = now();
+  return () => note("readback", name, startMs, now() - startMs, bytes);
 }

@@ -1,12 +1,20 @@
 // Adds `timestamp-query` to the page's device request, and keeps that from the page: an engine
 // that saw the feature might switch its own timing on, and behave differently.
 
-import { hook, isSequence } from "../core/hooks.js";
+import { after, hook, hookGetter, isSequence, overlaid } from "../core/hooks.js";
+import { native, scoped } from "../core/native.js";
+import { rewordErrors } from "../core/rewording.js";
 
 export const TIMESTAMPS = "timestamp-query";
+/** It allows timestamp query sets too, but only `writeTimestamp` in a pass may write to them. */
+const INSIDE_PASSES = "chromium-experimental-timestamp-query-inside-passes";
 
-/** @type {WeakMap<object, Set<string>>} What the page sees in place of a device's features. */
-const visibleFeatures = new WeakMap();
+/** @type {WeakSet<object>} Devices that hide the feature, their features, and iterators of those. */
+const hiding = new WeakSet();
+/** @type {WeakMap<object, GPUDevice>} The query sets of those devices. */
+const devicesBySet = new WeakMap();
+let iteratorsHooked = false;
+let passesHooked = false;
 
 /**
  * @param {any} descriptor The page's device descriptor, which stays as it is.
@@ -19,7 +27,7 @@ export function withTimestamps(descriptor) {
     get(_target, key) {
       const value = descriptor?.[key];
       if (key !== "requiredFeatures" || !(value === undefined || isSequence(value))) return value;
-      const features = Array.from(value ?? []);
+      const features = Array.from(value ?? [], (name) => `${name}`);
       added = !features.includes(TIMESTAMPS);
       return added ? [...features, TIMESTAMPS] : features;
     },
@@ -29,55 +37,114 @@ export function withTimestamps(descriptor) {
 
 /** @param {GPUDevice} device */
 export function hideTimestamps(device) {
-  const visible = new Set([...device.features].filter((name) => name !== TIMESTAMPS));
-  visibleFeatures.set(device, visible);
-  visibleFeatures.set(device.features, visible);
+  hiding.add(device).add(device.features);
+  if (iteratorsHooked) return;
+  iteratorsHooked = true;
+  hook(
+    Object.getPrototypeOf(device.features.keys()),
+    "next",
+    (original) =>
+      function () {
+        const step = original.call(this);
+        const hidden = hiding.has(this) && [step.value].flat()[0] === TIMESTAMPS;
+        return hidden ? original.call(this) : step;
+      },
+  );
 }
+
+/** @param {GPUDevice} device */
+export const hidesTimestamps = (device) => hiding.has(device);
 
 export function watchFeatures() {
   const prototype = GPUSupportedFeatures.prototype;
-  for (const name of ["has", "keys", "values", "entries", Symbol.iterator]) {
-    hook(
-      prototype,
-      name,
-      (original) =>
-        function (...args) {
-          const result = original.apply(this, args);
-          const visible = /** @type {any} */ (visibleFeatures.get(this));
-          return visible ? visible[name](...args) : result;
-        },
-    );
-  }
+  const markIterator = after((features, _args, made) => hiding.has(features) && hiding.add(made));
+  for (const name of ["keys", "values", "entries"]) hook(prototype, name, markIterator);
+  prototype[Symbol.iterator] = prototype.values;
+  hook(
+    prototype,
+    "has",
+    (original) =>
+      function (...args) {
+        return original.apply(this, args) && !(hiding.has(this) && `${args[0]}` === TIMESTAMPS);
+      },
+  );
   hook(
     prototype,
     "forEach",
     (original) =>
       function (...args) {
-        const visible = visibleFeatures.get(this);
-        if (!visible || typeof args[0] !== "function") return original.apply(this, args);
-        for (const name of visible) args[0].call(args[1], name, name, this);
+        const [visit, self] = args;
+        if (!hiding.has(this) || typeof visit !== "function") return original.apply(this, args);
+        for (const name of this) visit.call(self, name, name, this);
       },
   );
-  const size = Object.getOwnPropertyDescriptor(prototype, "size");
-  Object.defineProperty(prototype, "size", {
-    get() {
-      return visibleFeatures.get(this)?.size ?? size?.get?.call(this);
-    },
-  });
+  hookGetter(prototype, "size", (features, size) => size - Number(hiding.has(features)));
+  watchQuerySets();
+}
+
+/** @type {(type: string, method: string, device: GPUDevice, need: string) => TypeError} */
+function refusal(type, method, { label }, need) {
+  const device = label ? `[Device "${label}"]` : "[Device]";
+  return new TypeError(
+    `Failed to execute '${method}' on '${type}': Use of ${need} feature to be enabled on ${device}.`,
+  );
+}
+
+/** Refuse what the browser would, had the device only the features that the page asked for. */
+function watchQuerySets() {
   hook(
     GPUDevice.prototype,
     "createQuerySet",
     (original) =>
       function (...args) {
-        if (visibleFeatures.has(this) && args[0]?.type === "timestamp") {
-          const device = this.label ? `[Device "${this.label}"]` : "[Device]";
-          throw new TypeError(
-            "Failed to execute 'createQuerySet' on 'GPUDevice': Use of timestamp queries requires " +
-              `the '${TIMESTAMPS}' or 'chromium-experimental-timestamp-query-inside-passes' ` +
-              `feature to be enabled on ${device}.`,
-          );
+        if (!hiding.has(this)) return original.apply(this, args);
+        if (String(args[0]?.type) === "timestamp") {
+          if (!this.features.has(INSIDE_PASSES)) {
+            // A malformed descriptor is refused first, in the browser's own words.
+            scoped(this, "validation", () => original.apply(this, args).destroy());
+            const need = `timestamp queries requires the '${TIMESTAMPS}' or '${INSIDE_PASSES}'`;
+            throw refusal("GPUDevice", "createQuerySet", this, need);
+          }
+          refuseTimestampWrites();
         }
-        return original.apply(this, args);
+        const set = original.apply(this, args);
+        devicesBySet.set(set, this);
+        return set;
       },
   );
+  hook(
+    GPUCommandEncoder.prototype,
+    "writeTimestamp",
+    (original) =>
+      function (...args) {
+        const device = args.length > 1 && devicesBySet.get(args[0]);
+        if (!device) return original.apply(this, args);
+        const need = `the writeTimestamp() method requires the '${TIMESTAMPS}'`;
+        throw refusal("GPUCommandEncoder", "writeTimestamp", device, need);
+      },
+  );
+}
+
+/** Only the browser can make an encoder invalid, so it gets a set whose label gives the reason. */
+function refuseTimestampWrites() {
+  if (passesHooked) return;
+  passesHooked = true;
+  const label = `Timestamp queries used without the ${TIMESTAMPS} feature enabled`;
+  rewordErrors(new RegExp(`^.*"${label}".*`), `${label}.`);
+  for (const name of ["beginRenderPass", "beginComputePass"]) {
+    hook(
+      GPUCommandEncoder.prototype,
+      name,
+      (original) =>
+        function (...args) {
+          const writes = args[0]?.timestampWrites;
+          const device = devicesBySet.get(writes?.querySet);
+          if (device) {
+            const querySet = native.createQuerySet(device, { type: "occlusion", count: 1, label });
+            args[0] = overlaid(args[0], { timestampWrites: overlaid(writes, { querySet }) });
+          }
+          return original.apply(this, args);
+        },
+    );
+  }
 }

@@ -4,8 +4,9 @@
 // If the page times only one end of a pass, the other end has to go into the same query set. So
 // each of its sets is made with a few spare queries at the end, which the page cannot see or use.
 
-import { before, guarded, hook } from "../core/hooks.js";
+import { before, guarded, hook, hookGetter, overlaid } from "../core/hooks.js";
 import { native } from "../core/native.js";
+import { hidesTimestamps } from "./features.js";
 import { MOST_QUERIES_IN_A_SET, recordQuerySet } from "./queries.js";
 
 /** @import { Pass } from "./passes.js" */
@@ -22,29 +23,14 @@ const completed = new WeakSet();
 let anySpares = false;
 
 /**
- * The page's object with some members replaced. The object itself is never changed or copied.
- * @param {any} original
- * @param {Record<string | symbol, unknown>} members
- * @returns {any}
- */
-function overlaid(original, members) {
-  return new Proxy(members, {
-    get: (_, key) => (Object.hasOwn(members, key) ? members : original)[key],
-  });
-}
-
-/**
  * For a call that reaches beyond the page's own queries: a set with no spares, so that the browser
  * refuses the call in the very words that it would have used.
  * @param {PageQueries} queries
  */
 function twinOf(queries) {
   const { device, count, set } = queries;
-  return (queries.twin ??= native.createQuerySet(device, {
-    type: set.type,
-    count,
-    label: set.label,
-  }));
+  const twin = (queries.twin ??= native.createQuerySet(device, { type: set.type, count }));
+  return Object.assign(twin, { label: set.label });
 }
 
 /**
@@ -111,12 +97,16 @@ export function watchPageQueries(saveSubmitted) {
 }
 
 function hideSpares() {
-  const count = Object.getOwnPropertyDescriptor(GPUQuerySet.prototype, "count");
-  Object.defineProperty(GPUQuerySet.prototype, "count", {
-    get() {
-      return pageQuerySets.get(this)?.count ?? count?.get?.call(this);
-    },
+  hookGetter(GPUQuerySet.prototype, "count", (set, all) => pageQuerySets.get(set)?.count ?? all);
+  const keepOutOfSpares = before((encoder, args) => {
+    const queries = pageQuerySets.get(args[0]);
+    if (!queries?.spares || !(Number(args[1]) >= queries.count)) return;
+    const refused = encoder instanceof GPUCommandEncoder && hidesTimestamps(queries.device);
+    if (!refused) args[0] = twinOf(queries);
   });
+  for (const type of [GPUCommandEncoder, GPURenderPassEncoder, GPUComputePassEncoder]) {
+    hook(type.prototype, "writeTimestamp", keepOutOfSpares);
+  }
   const prototype = GPUCommandEncoder.prototype;
   hook(
     prototype,

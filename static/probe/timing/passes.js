@@ -11,6 +11,7 @@ import { BriefTags } from "../core/tags.js";
 /** @import { Wrap } from "../core/hooks.js" */
 /** @import { Pipeline, Target } from "../naming/objects.js" */
 /** @import { QuerySetRecord, Saved } from "./queries.js" */
+/** @import { Frame } from "./frame.js" */
 /** @import { Timer } from "./timer.js" */
 
 /**
@@ -51,6 +52,8 @@ export class Pass {
   endAt = 0;
   beginNs = 0n;
   endNs = 0n;
+  /** @type {Frame | undefined} The frame that submitted it, until its timestamps are back. */
+  unreadIn = undefined;
   /** Why it has no time, as a `LostReason`. */
   untimed = "";
 
@@ -77,6 +80,8 @@ export class Encoding {
   written = [];
   /** @type {Unsaved | undefined} Made only if it has a second pass. */
   unsaved = undefined;
+  /** @type {GPUBuffer[] | undefined} What it writes that the page can map and read. */
+  filled = undefined;
   /** @type {GPUCommandBuffer | undefined} */
   buffer = undefined;
 
@@ -271,6 +276,10 @@ function watchPassEncoders() {
   for (const name of DRAW_METHODS) {
     whileTiming.add(render, name, name.endsWith("Indirect") ? countCall : countDraw);
   }
+  // With a buffer for the count, only the GPU knows how many it draws, so the call counts once.
+  const countDraws = inPass((pass, args) => (pass.calls += args[3] ? 1 : Math.trunc(args[2]) || 0));
+  whileTiming.add(render, "multiDrawIndirect", countDraws);
+  whileTiming.add(render, "multiDrawIndexedIndirect", countDraws);
   whileTiming.add(compute, "dispatchWorkgroups", countCall);
   whileTiming.add(compute, "dispatchWorkgroupsIndirect", countCall);
   const countBundles = inPass((pass, args) => {
@@ -294,7 +303,20 @@ function watchPassEncoders() {
     pass.innerGroup = String(args[0]);
   });
   const popGroup = inPass((pass) => pass.innerDepth--);
+  // Behind a browser flag. Nothing can be saved inside a pass, so what this overwrites is lost.
+  const writeInside = inPass((pass, [set, index]) => {
+    const queries = pageQuerySets.get(set);
+    const encoding = encodings.get(pass.commandEncoder);
+    if (!queries || !encoding) return;
+    encoding.written.push(queries.firstKey + index);
+    for (const other of encoding.passes) {
+      const overwritten =
+        other.queries === queries && (other.begin === index || other.end === index);
+      if (overwritten && !other.saved) other.untimed = "own_queries";
+    }
+  });
   for (const prototype of [render, compute]) {
+    whileTiming.add(prototype, "writeTimestamp", writeInside);
     whileTiming.add(prototype, "setPipeline", setPipeline);
     whileTiming.add(prototype, "pushDebugGroup", pushGroup);
     whileTiming.add(prototype, "popDebugGroup", popGroup);

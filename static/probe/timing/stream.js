@@ -1,61 +1,36 @@
 // One device's frames: where each begins and ends, and the batches in which they leave.
 
-import { animation } from "../core/animation.js";
-import { encodeBlock, splitAtJumps } from "./block.js";
+import { animation, drivingAnimation } from "../core/animation.js";
 import { CpuLane } from "./cpu-lane.js";
 import { Namer } from "../naming/names.js";
 import { lastCanvas } from "../naming/objects.js";
+import { Frame } from "./frame.js";
+import { Outbox } from "./outbox.js";
 import { encodings } from "./passes.js";
 import { later, now, state } from "../core/state.js";
 import { Timer } from "./timer.js";
+import { awaitedThrough } from "./waits.js";
 
-/** @import { CpuEvent } from "./cpu-lane.js" */
-/** @import { Clues } from "../naming/names.js" */
-/** @import { Encoding, Pass } from "./passes.js" */
-
-/** @typedef {(kind: string, body: object) => void} Post */
+/** @import { Encoding } from "./passes.js" */
+/** @import { Post } from "./outbox.js" */
+/** @import { Awaited } from "./waits.js" */
 
 const BATCH_MS = 250;
 /** While timing is off there is little to send, and sending is much of what the probe costs. */
 const IDLE_BATCH_MS = 1000;
 /** A readback costs the page more than all the rest, so frames of an animation share one. */
 const READ_EVERY_MS = 200;
-const MOST_PASSES_IN_A_MESSAGE = 20000;
+/** A frame that the page waits for gets its own, but not for ever in a loop that always waits. */
+const MOST_EXTRA_READS = 200;
+const EXTRA_READS_EARNED_A_FRAME = 1 / 12;
+/** With no animation, a submit is read at once. While this many are, the rest of a burst share. */
+const MOST_READ_AT_ONCE = 4;
 const SPENT_KEPT = 32;
+/** @type {never[]} */
+const NONE = [];
 
 /** @type {Set<Stream>} Those that have made an encoder or a submit since their last frame ended. */
 export const busyStreams = new Set();
-
-export class Frame {
-  /** @type {Pass[]} In the order of their submits. */
-  passes = [];
-  /** @type {Clues[]} */
-  clues = [];
-  /** @type {CpuEvent[]} */
-  events = [];
-  /** When its last submit returned. */
-  endMs = 0;
-  /** @type {number | null} */
-  readMs = null;
-  /** Why it has no time, as a `LostReason`. */
-  lost = "";
-  revision = 0;
-  /** False unless timing was on for all of it, from the making of its first encoder. */
-  timed = false;
-
-  /**
-   * @param {number} number
-   * @param {boolean} animated Whether it lasts until the next animation frame, or for one submit.
-   * @param {number} startMs
-   * @param {number} submitMs
-   */
-  constructor(number, animated, startMs, submitMs) {
-    this.number = number;
-    this.animated = animated;
-    this.startMs = startMs;
-    this.submitMs = submitMs;
-  }
-}
 
 export class Stream {
   /** @type {Frame | undefined} */
@@ -68,9 +43,11 @@ export class Stream {
   submitsSeen = 0;
   lane = new CpuLane();
   namer = new Namer();
-  /** @type {Frame[]} Read or lost, and not yet sent. */
-  finished = [];
-  cpuFrames = { start_ms: /** @type {number[]} */ ([]), encode_ms: /** @type {number[]} */ ([]) };
+  /** @type {GPUBuffer[]} What the submit under way writes that the page can read. */
+  filled = [];
+  extraReadsLeft = MOST_EXTRA_READS;
+  /** While timing stays as it was at the start, the probe has seen every encoder. */
+  firstEpoch = state.epoch;
   batchDue = false;
   size = { width: 0, height: 0, revision: 0 };
 
@@ -84,10 +61,10 @@ export class Stream {
   constructor(id, device, supported, post, onChange) {
     this.id = id;
     this.supported = supported;
-    this.post = post;
+    this.outbox = new Outbox(id, post, this.namer);
     this.onChange = onChange;
     this.timer = new Timer(device, (frame) => {
-      this.finished.push(frame);
+      this.outbox.finished.push(frame);
       this.sendSoon();
     });
   }
@@ -107,7 +84,7 @@ export class Stream {
    * @returns {unknown} What to submit in its place.
    */
   beforeSubmit(buffers) {
-    const frame = this.frame?.animated && animation.underWay() ? this.frame : this.openFrame();
+    const frame = this.frame?.animation?.underWay() ? this.frame : this.openFrame();
     if (!frame.timed || !Array.isArray(buffers)) return buffers;
     const contents = [];
     for (const buffer of buffers) {
@@ -118,6 +95,7 @@ export class Stream {
       for (const encoding of contents) {
         encodings.delete(encoding.buffer);
         this.spent[this.submitsSeen++ % SPENT_KEPT] = encoding;
+        for (const buffer of encoding.filled ?? NONE) this.filled.push(buffer);
       }
       return this.timer.admit(frame, buffers, contents);
     }
@@ -125,25 +103,39 @@ export class Stream {
     if (buffers.every((buffer) => buffer instanceof GPUCommandBuffer)) {
       // Those passes may overwrite queries, too.
       this.timer.saveNow();
-      frame.timed = false;
+      if (frame.endMs || this.firstEpoch === state.epoch) frame.lost = "abandoned";
+      else frame.timed = false;
     }
     return buffers;
   }
 
   afterSubmit() {
-    if (!this.frame) return;
-    this.frame.endMs = now();
-    if (!this.frame.animated) this.endFrame();
+    const { frame } = this;
+    if (!frame) return;
+    const isFirst = !frame.endMs;
+    frame.endMs = now();
+    if (isFirst && frame.timed) this.outbox.announce(frame);
+    // The host's draft must not pass for the whole frame.
+    if (frame.drafted && (frame.lost || frame.readback === this.timer.next)) this.draft(frame);
+    if (!frame.animation) this.endFrame();
+    if (!this.filled.length) return;
+    const awaited = this.readAhead();
+    for (const buffer of this.filled.splice(0)) awaitedThrough.set(buffer, awaited);
   }
 
   openFrame() {
     const encodingSinceMs = this.encodingSinceMs;
     this.endFrame();
     const submitMs = now();
-    const animated = animation.underWay();
-    const startMs = (animated ? animation.tickStartMs : undefined) ?? encodingSinceMs ?? submitMs;
+    const driver = drivingAnimation();
+    let startMs = encodingSinceMs ?? submitMs;
+    if (driver?.tickStartMs) {
+      // Another window's clock has another origin, which is known only roughly.
+      const tickMs = driver.tickStartMs + (driver.timeOrigin - animation.timeOrigin);
+      startMs = Math.min(tickMs, submitMs);
+    }
     busyStreams.add(this);
-    this.frame = new Frame(this.framesSeen, animated, startMs, submitMs);
+    this.frame = new Frame(this.framesSeen, driver, startMs, submitMs);
     this.frame.timed = this.timing;
     this.sendSoon();
     return this.frame;
@@ -151,30 +143,73 @@ export class Stream {
 
   /** @param {boolean} [read] False if the frame is about to be given up. */
   endFrame(read = true) {
-    const { frame } = this;
+    const { frame, timer } = this;
     this.frame = this.encodingSinceMs = undefined;
     busyStreams.delete(this);
     // A submit that threw is no submit.
     if (!frame?.endMs) return;
     this.framesSeen++;
-    this.cpuFrames.start_ms.push(frame.startMs);
-    this.cpuFrames.encode_ms.push(frame.endMs - frame.startMs);
+    this.outbox.cpuFrames.start_ms.push(frame.startMs);
+    this.outbox.cpuFrames.encode_ms.push(frame.endMs - frame.startMs);
     this.sendSoon();
-    if (!frame.timed) return this.timer.read();
-    this.noteSize();
-    frame.revision = this.size.revision;
+    if (!frame.timed) return timer.read();
     frame.events = this.lane.take();
-    frame.clues = this.namer.gather(frame);
+    frame.drafted = false;
+    this.describe(frame);
     // Let go of the page's encoders while they are young, and cheap to collect.
     for (const pass of frame.passes) pass.encoder = pass.commandEncoder = undefined;
-    this.timer.waiting.push(frame);
-    const due = !frame.animated || now() - this.timer.waiting[0].startMs > READ_EVERY_MS;
-    if (due && read) this.timer.read();
+    timer.finish(frame);
+    if (!frame.awaited && this.extraReadsLeft < MOST_EXTRA_READS) {
+      this.extraReadsLeft += EXTRA_READS_EARNED_A_FRAME;
+    }
+    if (!read || !timer.next.frames.length) return;
+    if (now() - timer.next.frames[0].startMs > READ_EVERY_MS) timer.read();
+    else if (!frame.animation) timer.readUnlessBusy(MOST_READ_AT_ONCE);
+  }
+
+  /** @param {Frame} frame */
+  describe(frame) {
+    this.noteSize();
+    frame.revision = this.size.revision;
+    frame.clues = this.namer.gather(frame);
+  }
+
+  /** @returns {Awaited | undefined} Call when the page may wait for what it has submitted. */
+  readAhead() {
+    const { frame, timer } = this;
+    if (frame?.animation) {
+      frame.awaited = true;
+      if (this.extraReadsLeft < 1) return undefined;
+      if (timer.next.passes.length) this.extraReadsLeft--;
+    }
+    return { stream: this, readback: timer.readAhead() };
+  }
+
+  /** Get all that has come back to the host now. */
+  secure() {
+    const { frame } = this;
+    this.outbox.secure();
+    if (frame?.readMs && !frame.drafted) this.draft(frame);
+  }
+
+  /** The end is near, so get all that has been submitted to the host as soon as it is back. */
+  hurry() {
+    this.catchUp();
+    this.secure();
+    this.timer.readAhead()?.whenDone(() => this.secure());
+  }
+
+  /** @param {Frame} frame It is still open, but may get no further. */
+  draft(frame) {
+    frame.drafted = Boolean(frame.readback?.done) && !frame.lost;
+    const draft = { ...frame, passes: [...frame.passes], events: this.lane.events };
+    this.describe(draft);
+    this.outbox.sendFrames("DraftFrames", [draft]);
   }
 
   /** Deal with the frames that no further animation frame has come for. */
   catchUp() {
-    if (this.frame && !animation.underWay()) this.endFrame();
+    if (this.frame && !this.frame.animation?.underWay()) this.endFrame();
     if (!this.frame) this.timer.read();
   }
 
@@ -193,7 +228,7 @@ export class Stream {
     if (this.frame?.timed) this.endFrame(false);
     this.timer.abandon(reason);
     this.lane.take();
-    this.send(Infinity);
+    this.outbox.send(Infinity);
   }
 
   sendSoon() {
@@ -204,38 +239,10 @@ export class Stream {
       const timeMs = now();
       this.catchUp();
       this.noteSize();
-      this.send(timeMs);
+      this.outbox.send(timeMs);
+      this.outbox.secure();
       this.onChange();
-      if (this.frame || this.finished.length) this.sendSoon();
+      if (this.frame || this.outbox.finished.length) this.sendSoon();
     });
-  }
-
-  /** @param {number} timeMs Frames wait until their names have settled, which Infinity ends. */
-  send(timeMs) {
-    if (this.cpuFrames.start_ms.length) {
-      this.post("CpuFrames", { stream: this.id, ...this.cpuFrames });
-      this.cpuFrames = { start_ms: [], encode_ms: [] };
-    }
-    this.finished.sort((a, b) => a.number - b.number);
-    for (let frames; (frames = this.takeBatch(timeMs)).length;) {
-      for (const block of splitAtJumps(frames)) {
-        this.post("Frames", { stream: this.id, frames: encodeBlock(block, this.namer) });
-      }
-    }
-  }
-
-  /** @param {number} timeMs */
-  takeBatch(timeMs) {
-    /** @type {(label: import("../naming/labels.js").Label | undefined) => boolean} */
-    const settled = (label) => !label || label.settled(timeMs);
-    let passes = 0;
-    const end = this.finished.findIndex(({ clues }) => {
-      if (passes >= MOST_PASSES_IN_A_MESSAGE) return true;
-      passes += clues.length + 1;
-      return !clues.every(
-        ({ name, detail, regions }) => settled(name) && settled(detail) && regions.every(settled),
-      );
-    });
-    return this.finished.splice(0, end < 0 ? Infinity : end);
   }
 }

@@ -2,12 +2,20 @@
 
 import { BufferPool } from "./buffers.js";
 import { native, scoped } from "../core/native.js";
+import { rewordErrors } from "../core/rewording.js";
 import { QueryRing, STAMP_BYTES, Unsaved } from "./queries.js";
-import { now, state } from "../core/state.js";
+import { Readback, takeStamps } from "./readback.js";
+import { state } from "../core/state.js";
 
 /** @import { Encoding, Pass } from "./passes.js" */
 /** @import { Saved } from "./queries.js" */
-/** @import { Frame } from "./stream.js" */
+/** @import { Frame } from "./frame.js" */
+
+/** With this many readbacks under way, a wait of the page's shares the next one that can start. */
+const MOST_READ_AHEAD = 256;
+const SAVING = { label: "gpulens" };
+/** How an error lists a buffer that the probe has put between two of the page's. */
+const SAVING_IN_A_LIST = /\[[^[\]]*"gpulens"\], /g;
 
 export class Timer {
   /**
@@ -27,10 +35,14 @@ export class Timer {
     this.readBuffers = new BufferPool(device, MAP_READ | COPY_DST);
     /** Passes submitted since the last readback. */
     this.unsaved = new Unsaved();
-    /** @type {Frame[]} Ended, and waiting for the next readback. */
-    this.waiting = [];
-    /** @type {Set<Frame[]>} */
+    /** The readback that has yet to start. */
+    this.next = new Readback();
+    /** @type {Set<Readback>} */
     this.reading = new Set();
+    /** @type {Readback | undefined} The last to start. */
+    this.latest = undefined;
+    /** Whether `next` should start as soon as another has come back. */
+    this.readDue = false;
     /** Counts abandoned frames too, until the browser lets go of their buffers. */
     this.mapsPending = 0;
   }
@@ -51,13 +63,17 @@ export class Timer {
       if (index && this.unsaved.threatenedBy(encoding.written)) {
         if (submitted === buffers) submitted = Array.from(buffers);
         const at = index + submitted.length - buffers.length;
+        rewordErrors(SAVING_IN_A_LIST, "");
         scoped(this.device, "validation", () => submitted.splice(at, 0, this.encodeSave()));
       }
       for (const pass of encoding.passes) {
         if (frame.passes.length >= state.limits.passes) pass.untimed = "over_capacity";
         else if (pass.queries?.destroyed) pass.untimed = "unwritten";
-        if (!pass.untimed && !pass.saved) this.unsaved.add(pass);
         frame.passes.push(pass);
+        if (pass.untimed) continue;
+        if (!pass.saved) this.unsaved.add(pass);
+        pass.unreadIn = frame;
+        (frame.readback = this.next).passes.push(pass);
       }
       // WebGPU refuses a second submit of the same buffer.
       encoding.passes = [];
@@ -73,37 +89,55 @@ export class Timer {
 
   /** @returns {GPUCommandBuffer} */
   encodeSave() {
-    const encoder = native.createCommandEncoder(this.device);
+    const encoder = native.createCommandEncoder(this.device, SAVING);
     this.unsaved.save(encoder, this.earlyBuffers);
     return native.finish(encoder);
   }
 
-  /** Start to read the waiting frames back, between two frames. Nothing waits for them. */
+  /** @param {Frame} frame It has ended. It is delivered once its last pass has come back. */
+  finish(frame) {
+    // One with nothing to read keeps its place among the others.
+    const readback = frame.readback ?? (this.next.frames.length ? this.next : undefined);
+    if (readback && !readback.done) return void readback.frames.push(frame);
+    if (readback?.failure && frame.readMs === null) frame.lost = readback.failure;
+    this.deliver(frame);
+  }
+
+  /** @param {number} most Read now if fewer readbacks are under way, or else after the next. */
+  readUnlessBusy(most) {
+    if (this.mapsPending < most) this.read();
+    else this.readDue = true;
+  }
+
+  /** @returns {Readback | undefined} After it, all that has been submitted so far is back. */
+  readAhead() {
+    this.readUnlessBusy(MOST_READ_AHEAD);
+    return this.next.passes.length ? this.next : this.latest;
+  }
+
+  /** Start to read back what has been submitted. */
   read() {
-    const frames = this.waiting;
-    if (!frames.length) return;
-    this.waiting = [];
-    /** @type {Pass[]} */
-    const timed = [];
-    for (const frame of frames)
-      for (const pass of frame.passes) if (!pass.untimed) timed.push(pass);
-    if (!timed.length) return frames.forEach(this.deliver);
+    const readback = this.next;
+    const { passes } = readback;
+    if (!passes.length) return;
+    this.next = new Readback();
+    this.readDue = false;
     if (this.mapsPending >= state.limits.readbacks) {
       this.unsaved = new Unsaved();
-      return this.lose(frames, "readback_busy");
+      return this.settle(readback, "readback_busy");
     }
-    this.reading.add(frames);
+    this.reading.add((this.latest = readback));
     const checked = scoped(this.device, "validation", () => {
-      const buffer = this.copyOut(timed);
+      const buffer = this.copyOut(passes);
       const mapping = native.mapAsync(buffer, GPUMapMode.READ);
       this.mapsPending++;
       Promise.allSettled([mapping])
         .then(async ([{ status }]) => {
-          this.collect(frames, timed, buffer, await checked, status === "fulfilled");
+          this.collect(readback, buffer, await checked, status === "fulfilled");
         })
         .catch(state.fail);
     });
-    this.ring.reserve(timed.length);
+    this.ring.reserve(passes.length);
   }
 
   /**
@@ -131,69 +165,51 @@ export class Timer {
   }
 
   /**
-   * @param {Frame[]} frames
-   * @param {Pass[]} timed
+   * @param {Readback} readback
    * @param {GPUBuffer} buffer
    * @param {GPUError | null} error
    * @param {boolean} isMapped
    */
-  collect(frames, timed, buffer, error, isMapped) {
+  collect(readback, buffer, error, isMapped) {
+    const { passes } = readback;
     this.mapsPending--;
+    // One that was given up may have been unmapped since, by the page's `device.destroy()`.
+    if (isMapped && !error && !readback.done) {
+      takeStamps(passes, new BigUint64Array(native.getMappedRange(buffer)));
+    }
     if (isMapped) {
-      const stamps = new BigUint64Array(native.getMappedRange(buffer));
-      if (!error) for (const frame of frames) takeStamps(frame, stamps);
       native.unmap(buffer);
       this.readBuffers.give(buffer);
     }
-    if (!this.reading.delete(frames)) return;
-    if (error || !isMapped) this.lose(frames, "readback_failed");
-    else frames.forEach(this.deliver);
+    if (!readback.done) this.settle(readback, error || !isMapped ? "readback_failed" : "");
+    if (this.readDue) this.read();
     // With the page's queries in it, the error may be the page's own, such as an invalid set.
-    if (error && timed.every((pass) => pass.queries?.lastRead)) throw new Error(error.message);
+    if (error && passes.length && passes.every((pass) => pass.queries?.lastRead)) {
+      throw new Error(error.message);
+    }
   }
 
-  /** @type {(frames: Frame[], reason: string) => void} */
-  lose(frames, reason) {
+  /** @type {(readback: Readback, failure: string) => void} */
+  settle(readback, failure) {
+    const { passes, frames, listeners } = readback;
+    Object.assign(readback, { done: true, failure, passes: [], frames: [], listeners: [] });
+    this.reading.delete(readback);
+    if (failure) for (const pass of passes) pass.untimed = failure;
     for (const frame of frames) {
-      frame.lost = reason;
+      if (frame.readMs === null) frame.lost ||= failure;
       this.deliver(frame);
     }
+    for (const listener of listeners) listener();
   }
 
   /**
-   * Give up on every frame that has not come back.
+   * Give up on all that has not come back.
    * @param {string} reason
    */
   abandon(reason) {
-    this.lose([...this.reading, this.waiting].flat(), reason);
-    this.reading.clear();
-    this.waiting = [];
+    const readbacks = [...this.reading, this.next];
+    this.next = new Readback();
     this.unsaved = new Unsaved();
-  }
-}
-
-/**
- * @param {Frame} frame
- * @param {BigUint64Array} stamps
- */
-function takeStamps(frame, stamps) {
-  frame.readMs = now();
-  for (const pass of frame.passes) {
-    if (pass.untimed) continue;
-    const { readAt } = /** @type {Saved} */ (pass.saved);
-    pass.beginNs = stamps[readAt + pass.beginAt];
-    pass.endNs = stamps[readAt + pass.endAt];
-    const lastRead = pass.queries?.lastRead;
-    if (!lastRead) continue;
-    // When WebGPU rejects the page's submit, the queries keep what they held a whole turn of the
-    // ring ago. That is further back than Python remembers, and would look like a clock reset.
-    const unchanged =
-      lastRead.stamps[pass.begin] === pass.beginNs && lastRead.stamps[pass.end] === pass.endNs;
-    if (unchanged && pass.endNs && lastRead.frames[pass.begin] !== frame.number) {
-      pass.untimed = "stale";
-    }
-    lastRead.stamps[pass.begin] = pass.beginNs;
-    lastRead.stamps[pass.end] = pass.endNs;
-    lastRead.frames[pass.begin] = frame.number;
+    for (const readback of readbacks) this.settle(readback, reason);
   }
 }

@@ -3,7 +3,7 @@
 import pytest
 
 from pyengine.capture.model import LostReason
-from pyengine.protocol import CpuFrames
+from pyengine.protocol import CpuFrames, SetPaused
 from tests.browser.probe.driver import in_gpu_order, median_ns, names, run_scenario
 from webapp.host.sources.page.script import ProbeLimits
 
@@ -125,3 +125,32 @@ def test_a_rejected_submit_never_gets_the_time_that_its_queries_held_long_ago(wa
     frames = page.frames(152)
     assert [names(frame) for frame in frames if not frame.complete] == [["rejected"]]
     assert len(page.recorder.streams) == 1
+
+
+@pytest.mark.parametrize(
+    ("how", "expected"),
+    [
+        ("borrowed", [["scene", "overlay"]] * 6),
+        ("called", [["scene", "overlay"]] * 6),
+        ("unrelated", [["scene"], ["overlay"]]),
+    ],
+)
+def test_an_iframe_has_its_parents_frames_if_those_drive_it(watch, how, expected):
+    page = watch()
+    page.run("frames.inIframe", how)
+    frames = page.frames(len(expected))
+    assert [names(frame) for frame in frames] == expected
+    assert all(0 <= frame.raw.cpu_start_ms <= frame.raw.cpu_submit_ms for frame in frames)
+
+
+def test_a_video_frames_submits_are_one_frame_and_can_be_held(watch):
+    page = watch()
+    page.run("frames.videoFrames")
+    page.frames(3)
+    page.source.send(SetPaused(True))
+    page.until(lambda: page.status.paused)
+    page.source.send(SetPaused(False))
+    frames = page.frames(page.recorder.frame_count + 3)
+    assert {tuple(names(frame)) for frame in frames} == {("scene", "overlay")}
+    assert page.page.evaluate("globalThis.wrong") is None
+    assert page.errors == []

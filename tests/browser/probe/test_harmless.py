@@ -4,6 +4,7 @@ import pytest
 
 from pyengine.protocol import CpuFrames, Frames, ProblemCause, SetPaused, SetTiming, TimingState
 from tests.browser.probe.driver import PAGES, names, run_scenario
+from tests.browser.probe.programs import INSIDE_PASSES, TIMESTAMPS
 
 
 @pytest.fixture(scope="module")
@@ -123,3 +124,20 @@ def test_a_fault_in_the_probe_turns_timing_off_and_the_page_goes_on(spied, sabot
     spied.page.evaluate("sabotage = {}")
     spied.switch_timing(True)
     spied.until(lambda: any(frame.complete for frame in spied.frames(0)))
+
+
+@pytest.mark.parametrize(
+    "features", [[], [INSIDE_PASSES], [TIMESTAMPS], [TIMESTAMPS, INSIDE_PASSES]]
+)
+def test_timestamps_are_allowed_and_refused_by_the_features_that_the_page_asked_for(
+    watch, page, pages_url, features
+):
+    page.goto(pages_url)
+    without = run_scenario(page, "behaviour.timestamps", features)
+    probed = watch()
+    seen = probed.run("behaviour.timestamps", features)
+    assert seen == without
+    if INSIDE_PASSES in features:
+        assert (seen["inside a pass 1"], seen["inside a pass 1: error"]) == ("undefined", "")
+        probed.until(lambda: any(f.complete and names(f) == ["inside"] for f in probed.frames(0)))
+    assert probed.problems == []

@@ -1,5 +1,7 @@
 """What the probe tells about a pass, apart from its time."""
 
+import pytest
+
 from pyengine.capture.model import Attachment, CpuEventKind, PassType, WorkKind
 from tests.browser.probe.driver import names
 
@@ -87,3 +89,36 @@ def test_pipelines_uploads_and_readbacks_go_to_the_cpu_lane_of_their_frame(watch
     assert sum(event.count for event in uploads[1:]) == 200
     assert sum(event.size_bytes for event in uploads[1:]) == 200 * 16
     assert events["uploads"].count > 100
+
+
+@pytest.mark.parametrize(
+    ("label", "name", "count", "in_a_submit", "tokens", "pause_ms"),
+    [
+        ("layer $", "layer $", 24, 4, 1, 250),
+        ("blk.$.attn", "blk.$.attn", 200, 1, 1, 0),
+        ("ffn_up-$", "ffn_up-$", 24, 4, 1, 0),
+        ("ffn_up-$", "ffn_up-$", 600, 1, 2, 0),
+        ("token @ ffn $", "token ffn $", 8, 1, 3, 0),
+        ("step @", "step", 1, 1, 30, 0),
+    ],
+)
+def test_each_layer_of_a_model_keeps_its_number_and_a_counter_does_not(
+    watch, label, name, count, in_a_submit, tokens, pause_ms
+):
+    page = watch()
+    model = {"count": count, "inASubmit": in_a_submit, "tokens": tokens, "pauseMs": pause_ms}
+    page.run("names.layers", {"label": label, **model})
+    seen = [each for frame in page.frames(tokens * count // in_a_submit) for each in names(frame)]
+    assert seen == [name.replace("$", str(layer)) for layer in range(count)] * tokens
+
+
+def test_multi_draws_are_counted(watch):
+    page = watch()
+    # A software GPU lacks the feature, so the methods are stand-ins.
+    page.page.add_init_script(
+        "for (const name of ['multiDrawIndirect', 'multiDrawIndexedIndirect'])"
+        "  GPURenderPassEncoder.prototype[name] = () => {}"
+    )
+    page.page.reload()
+    page.run("names.multiDraws")
+    assert page.frames(1)[0].raw.passes[0].draws == 5 + 3 + 1

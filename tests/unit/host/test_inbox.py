@@ -2,19 +2,22 @@
 
 import pytest
 
-from pyengine.capture.model import AdapterInfo, PassInfo, RawFrame, StreamInfo
+from pyengine.capture.model import AdapterInfo, LostReason, PassInfo, RawFrame, StreamInfo
 from pyengine.protocol import (
     CpuFrames,
+    DraftFrames,
     Frames,
     JobDone,
     Problem,
     ProblemCause,
     SourceStatus,
     StreamOpened,
+    Submitted,
     TimingState,
     encode_message,
 )
 from webapp.host.sources.page import inbox as inbox_module
+from webapp.host.sources.page import owed
 from webapp.host.sources.page.inbox import Inbox
 
 OPENED = encode_message(StreamOpened(StreamInfo("1", AdapterInfo(), context="page")))
@@ -87,3 +90,51 @@ def test_the_tab_is_timed_if_any_probe_is_and_paused_only_if_all_are():
     assert inbox.status == SourceStatus(TimingState.ON)
     inbox.forget("worker")
     assert inbox.status == SourceStatus(TimingState.UNSUPPORTED, paused=True)
+
+
+def announced(*numbers):
+    return encode_message(Submitted("1", [(number, 10.0 * number) for number in numbers]))
+
+
+def timed(kind, number, name):
+    frame = RawFrame(number, (PassInfo(name),), [1, 2], cpu_encode_ms=1)
+    return encode_message(kind("1", [frame]))
+
+
+def outcomes(inbox):
+    return [
+        (frame.number, frame.lost or frame.passes[0].name)
+        for report in drained(inbox, Frames)
+        for frame in report.frames
+    ]
+
+
+def test_a_probe_that_vanishes_leaves_its_drafts_and_a_lost_frame_for_each_other():
+    inbox = Inbox()
+    drafts = [timed(DraftFrames, number, "draft") for number in (0, 1)]
+    for text in (OPENED, announced(0, 1, 2), *drafts, timed(Frames, 0, "final")):
+        inbox.take("worker", text)
+    assert outcomes(inbox) == [(0, "final")]
+    inbox.forget("worker")
+    assert outcomes(inbox) == [(1, "draft"), (2, LostReason.ABANDONED)]
+    inbox.take("worker", timed(Frames, 2, "too late"))
+    assert drained(inbox, Frames | Problem) == []
+
+
+def test_a_frame_that_was_written_off_is_not_counted_again_when_it_comes():
+    inbox = Inbox()
+    for text in (OPENED, announced(0)):
+        inbox.take("page", text)
+    inbox.write_off(inbox.owed.keys())
+    for text in (announced(1), timed(Frames, 0, "late"), timed(Frames, 1, "next")):
+        inbox.take("page", text)
+    assert outcomes(inbox) == [(0, LostReason.ABANDONED), (1, "next")]
+
+
+def test_announcements_that_are_never_kept_are_bounded(monkeypatch):
+    monkeypatch.setattr(owed, "MAX_OWED", 100)
+    inbox = Inbox()
+    for text in (OPENED, announced(*range(1000))):
+        inbox.take("page", text)
+    assert "far more frames" in drained(inbox, Problem)[0].message
+    assert len(inbox.owed.keys()) == 100

@@ -16,7 +16,10 @@ from pyengine.capture.model import (
 )
 from pyengine.protocol import (
     CancelJob,
+    Capability,
+    Flush,
     Frames,
+    Hello,
     JobDone,
     JobFailed,
     JobProgress,
@@ -227,3 +230,13 @@ def test_doctor_knows_the_stock_clock_and_how_to_leave_it():
     assert clock_finding(32).verdict is Verdict.OK
     assert "enable-webgpu-developer-features" in clock_finding(65_536).remedy
     assert clock_finding(None).verdict is Verdict.FAILED
+
+
+@pytest.mark.parametrize(("length", "ending"), [(Length(seconds=1e-9), []), (Length(99), [ctrl_c])])
+def test_a_source_that_holds_frames_is_asked_for_them_at_the_end(output, length, ending):
+    def the_rest(commands):
+        return [frames(3, 4)] if Flush() in commands else []
+
+    first = [Hello((Capability.FLUSH,)), opened(), frames(0, 2)]
+    record_source(Script(first, *ending, the_rest), length, Conditions(), output)
+    assert saved(output) == [[0, 1, 2, 3, 4]]

@@ -44,6 +44,7 @@ def attach_page(target: PageTarget, setup: Setup, output: Path | None) -> None:
         try:
             while relay.step() and not interrupt.requested:
                 pass
+            relay.finish()
         except HostError:
             output = output or unused_path(Path(f"attach{SUFFIX}"))
             raise

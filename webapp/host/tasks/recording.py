@@ -1,12 +1,16 @@
 """Collecting frames from any source, until there are enough or something stops it."""
 
+import contextlib
 import time
 from collections import Counter, deque
 from dataclasses import dataclass
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.protocol import (
+    Capability,
+    Flush,
     Frames,
+    Hello,
     Problem,
     ProblemCause,
     Report,
@@ -55,6 +59,7 @@ class Recording:
         self._warmup: deque[Frames] = deque(maxlen=_MAX_WARMUP_FRAMES_HELD)
         self._started_at: float | None = None
         self._heard_at = 0.0
+        self._can_flush = False
 
     def run(self, source: Source, interrupt: Interrupt) -> None:
         """Switch timing on and record. Raises `HostError` if the source fails."""
@@ -77,19 +82,26 @@ class Recording:
         source.send(SetTiming(True))
         self._heard_at = time.monotonic()
         with progress("Waiting for the first frame") as advance:
-            while not self._is_complete():
-                # One more poll after a Ctrl-C collects what the browser still holds.
-                stopping = interrupt.requested
-                for report in source.poll(0 if stopping else _POLL_S):
+            while not (self._is_complete() or interrupt.requested):
+                for report in source.poll(_POLL_S):
                     self._take(report)
-                if stopping:
-                    return
                 if time.monotonic() - self._heard_at > self._length.silence_s:
                     raise HostError(f"No frame arrived for {self._length.silence_s:g} s.")
                 if count := self.recorder.frame_count:
                     advance(f"{count:,} frames", self._fraction())
                 elif self.skipped:
                     advance("Warming up", 0)
+        if not self._is_complete() or self._length.frames is None:
+            self._collect_the_rest(source)
+
+    def _collect_the_rest(self, source: Source) -> None:
+        """What the browser still holds, when time or a Ctrl-C has ended the recording."""
+        if self._can_flush:
+            source.send(Flush())
+        # What goes wrong after the last frame does not spoil the recording.
+        with contextlib.suppress(HostError):
+            for report in source.poll(0):
+                self._take(report)
 
     def _fraction(self) -> float:
         if self._length.frames is not None:
@@ -105,6 +117,8 @@ class Recording:
         match report:
             case Frames():
                 self._take_frames(report)
+            case Hello(capabilities):
+                self._can_flush = Capability.FLUSH in capabilities
             case _ if self._is_complete():
                 pass  # What goes wrong after the last frame does not spoil the recording.
             case StreamOpened():

@@ -8,6 +8,7 @@ from playwright.sync_api import Error as PlaywrightError
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.protocol import (
+    Flush,
     Hello,
     Problem,
     ProblemCause,
@@ -98,6 +99,14 @@ class Relay:
             if self._source:
                 self._source.send(decode_command(text))
         return True
+
+    def finish(self) -> None:
+        """Take the frames that the page still holds."""
+        if self._source:
+            self._source.send(Flush())
+            with contextlib.suppress(HostError):
+                for report in self._source.poll(0):
+                    self.recorder.feed(report)
 
     def _poll(self) -> list[Report]:
         if self._source is None:

@@ -148,3 +148,57 @@ export async function observe() {
   await sleep(100);
   return { ...seen, unhandled };
 }
+
+/** What a device with these features lets the page see and do with timestamps. */
+export async function timestamps(requiredFeatures) {
+  const kit = await makeKit({ requiredFeatures, label: "mine" });
+  const { device } = kit;
+  const seen = {};
+  const attempt = async (name, action) => {
+    device.pushErrorScope("validation");
+    try {
+      seen[name] = String(action());
+    } catch (error) {
+      seen[name] = String(error);
+    }
+    seen[`${name}: error`] = (await device.popErrorScope())?.message ?? "";
+  };
+  const { features } = device;
+  const getterName = (type, name) => Object.getOwnPropertyDescriptor(type.prototype, name).get.name;
+  await attempt("features", () => [features.size, features.keys(), ...features.entries()]);
+  await attempt("has", () => features.has(new String("timestamp-query")));
+  await attempt("no count", () => device.createQuerySet({ type: "timestamp" }));
+  await attempt("too many", () => device.createQuerySet({ type: "timestamp", count: 5000 }));
+  let querySet = device.createQuerySet({ type: "occlusion", count: 2 });
+  await attempt("set", () => (querySet = device.createQuerySet({ type: "timestamp", count: 2 })));
+  await attempt("shapes", () => [
+    querySet.count,
+    getterName(GPUQuerySet, "count"),
+    getterName(GPUSupportedFeatures, "size"),
+    features[Symbol.iterator] === features.values,
+  ]);
+  await attempt("limits", () => {
+    const limits = [];
+    for (const name in device.limits) limits.push(device.limits[name]);
+    return limits;
+  });
+  for (const index of [1, 2]) {
+    querySet.label = `index ${index}`;
+    await attempt(`between passes ${index}`, () => {
+      const encoder = device.createCommandEncoder();
+      encoder.writeTimestamp(querySet, index);
+      kit.submit(encoder);
+    });
+    await attempt(`inside a pass ${index}`, () => {
+      const encoder = device.createCommandEncoder();
+      const pass = encoder.beginComputePass({ label: "inside" });
+      pass.writeTimestamp(querySet, index);
+      kit.dispatch(pass);
+      kit.submit(encoder);
+    });
+  }
+  if (querySet.type !== "timestamp") return seen;
+  const timestampWrites = { querySet, beginningOfPassWriteIndex: 0 };
+  await attempt("around a pass", () => kit.submit(kit.work({ timestampWrites })));
+  return seen;
+}

@@ -136,3 +136,46 @@ export async function rejectedAfterAWholeRing() {
   kit.submit(encoder);
   kit.submit(kit.work("good"));
 }
+
+/** For a parent to drive: each call of the result is a frame of two submits. */
+export async function twoSubmits() {
+  const kit = await makeKit();
+  return () => ["scene", "overlay"].forEach((label) => kit.submit(kit.work(label)));
+}
+
+export async function onParentsFrames() {
+  const draw = await twoSubmits();
+  for (let number = 0; number < 6; number++) {
+    await new Promise((resolve) => parent.requestAnimationFrame(resolve));
+    draw();
+  }
+}
+
+/** The device is an iframe's, and only this document has animation frames. */
+export async function inIframe(how) {
+  const frame = Object.assign(document.createElement("iframe"), { src: "index.html" });
+  await new Promise((resolve) => (document.body.appendChild(frame).onload = resolve));
+  const inner = await frame.contentWindow.eval("import('./frames.js')");
+  if (how === "borrowed") return inner.onParentsFrames();
+  if (how === "called") return animate(6, await inner.twoSubmits());
+  animate(Infinity, () => {});
+  const draw = await inner.twoSubmits();
+  await sleep(50);
+  draw();
+}
+
+export async function videoFrames() {
+  const draw = await twoSubmits();
+  const canvas = Object.assign(document.createElement("canvas"), { width: 16, height: 16 });
+  const paint = canvas.getContext("2d");
+  setInterval(() => paint.fillRect(0, 0, 16, 16), 20);
+  const video = Object.assign(document.createElement("video"), { muted: true });
+  video.srcObject = canvas.captureStream();
+  await document.body.appendChild(video).play();
+  video.cancelVideoFrameCallback(video.requestVideoFrameCallback(() => (globalThis.wrong = true)));
+  video.requestVideoFrameCallback(function each(_time, metadata) {
+    globalThis.drawn = metadata.presentedFrames;
+    video.requestVideoFrameCallback(each);
+    draw();
+  });
+}

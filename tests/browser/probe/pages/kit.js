@@ -21,6 +21,7 @@ export async function makeKit(descriptor) {
   });
   const kit = {
     device,
+    workPipeline,
     submit: (...encoders) => device.queue.submit(encoders.map((encoder) => encoder.finish())),
     dispatch(pass, workgroups = 1) {
       pass.setPipeline(workPipeline);

@@ -1,6 +1,6 @@
 // Passes with every kind of label, and with none.
 
-import { animate, makeKit } from "./kit.js";
+import { animate, makeKit, sleep } from "./kit.js";
 
 export async function everyClue() {
   const kit = await makeKit();
@@ -138,4 +138,31 @@ export async function steadyThenChanged() {
     kit.work(undefined, 1, encoder).popDebugGroup();
     kit.submit(encoder);
   });
+}
+
+/** A model with no animation. `label` has `$` for the layer and `@` for the token. */
+export async function layers({ label, count, inASubmit, tokens, pauseMs = 0 }) {
+  const kit = await makeKit();
+  for (let token = 0; token < tokens; token++) {
+    for (let first = 0; first < count; first += inASubmit) {
+      const encoder = kit.device.createCommandEncoder();
+      for (let layer = first; layer < first + inASubmit; layer++) {
+        kit.work(label.replace("$", layer).replace("@", token), 1, encoder);
+      }
+      kit.submit(encoder);
+      if (pauseMs) await sleep(pauseMs);
+    }
+  }
+}
+
+export async function multiDraws() {
+  const kit = await makeKit();
+  const buffer = kit.device.createBuffer({ size: 256, usage: GPUBufferUsage.INDIRECT });
+  const encoder = kit.device.createCommandEncoder();
+  const pass = encoder.beginRenderPass({ colorAttachments: [kit.color(kit.texture())] });
+  pass.multiDrawIndirect(buffer, 0, 5);
+  pass.multiDrawIndexedIndirect(buffer, 0, 3);
+  pass.multiDrawIndirect(buffer, 0, 9, buffer, 252);
+  pass.end();
+  kit.submit(encoder);
 }

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from pyengine.capture.codec import DecodeError
-from pyengine.capture.model import PassInfo, StreamCause, StreamInfo
+from pyengine.capture.model import PassInfo, RawFrame, StreamCause, StreamInfo
 from pyengine.protocol import (
     Capability,
     CpuFrames,
+    DraftFrames,
     Frames,
     Hello,
     Problem,
@@ -18,13 +19,15 @@ from pyengine.protocol import (
     Report,
     SourceStatus,
     StreamOpened,
+    Submitted,
     TimingState,
     decode_report,
 )
+from webapp.host.sources.page.owed import FrameKey, OwedFrames
 
 T = TypeVar("T")
 
-HELLO = Hello((Capability.SETTLED_PAUSE,))
+HELLO = Hello((Capability.SETTLED_PAUSE, Capability.FLUSH))
 MAX_WAITING_CHARACTERS = 128 * 2**20
 _MAX_STREAMS = 4096
 _MAX_PROBLEMS = 20
@@ -32,6 +35,7 @@ _MAX_TEXT = 2000
 _MAX_NAME = 256
 _MAX_ITEMS = 16
 _MAX_CPU_EVENTS = 128
+_MAX_CPU_MS = 1e14
 #: A tab's state is the first of these that any of its probes is in.
 _PRECEDENCE = (TimingState.FAILED, TimingState.ON, TimingState.LOADING, TimingState.OFF)
 
@@ -57,6 +61,9 @@ class Inbox:
         self.last_frames_s: float | None = None
         #: Why the page may have no device. It is no failure yet: the page can retry, or move on.
         self.obstacle: Problem | None = None
+        self.owed = OwedFrames()
+        #: Probes that had a stream and are gone. A last message can come after the news of that.
+        self._gone: set[Hashable] = set()
         self._realms: dict[Hashable, _Realm] = {}
         self._reports: list[Report] = [HELLO]
         self._waiting_characters = 0
@@ -86,7 +93,11 @@ class Inbox:
                 raise DecodeError("it sends faster than its messages are read")
             report = decode_report(text)
             self._waiting_characters += len(text)
-            self._accept(self._realms.setdefault(realm, _Realm()), report)
+            if isinstance(report, StreamOpened | Problem):
+                # A new process counts its contexts from 1 again.
+                self._gone.discard(realm)
+            if realm not in self._gone:
+                self._accept(self._realms.setdefault(realm, _Realm()), report)
         except DecodeError as error:
             message = f"A message from the page was left out: {error}."
             self._add_problem(Problem(ProblemCause.INTERNAL, message))
@@ -101,7 +112,15 @@ class Inbox:
         self._reports = [each for each in self._reports if not isinstance(each, Frames | CpuFrames)]
 
     def forget(self, realm: Hashable) -> None:
-        self._realms.pop(realm, None)
+        """The probe is gone, so the frames that it owes will not come."""
+        for stream in self._realms.pop(realm, _Realm()).stream_ids.values():
+            self._gone.add(realm)
+            self._add_frames(stream, self.owed.close(stream))
+
+    def write_off(self, frames: list[FrameKey]) -> None:
+        """Wait no longer for these frames."""
+        for stream, left in self.owed.write_off(frames).items():
+            self._add_frames(stream, left)
 
     def note_navigation(self) -> None:
         self._reloaded = self.streams_opened > 0
@@ -125,12 +144,20 @@ class Inbox:
         match report:
             case StreamOpened():
                 self._reports.append(StreamOpened(self._open(realm, report.stream)))
-            case Frames() | CpuFrames() if report.stream not in realm.stream_ids:
+            case Frames() | DraftFrames() | CpuFrames() | Submitted() if (
+                report.stream not in realm.stream_ids
+            ):
                 raise DecodeError("it has frames of a stream that was never opened")
             case Frames():
                 self.last_frames_s = time.monotonic()
-                _bound_frames(report)
-                self._reports.append(Frames(realm.stream_ids[report.stream], report.frames))
+                stream = realm.stream_ids[report.stream]
+                self._add_frames(stream, self.owed.pay(stream, _bounded(report.frames)))
+            case DraftFrames():
+                self.last_frames_s = time.monotonic()
+                self.owed.draft(realm.stream_ids[report.stream], _bounded(report.frames))
+            case Submitted() if all(abs(start_ms) < _MAX_CPU_MS for _, start_ms in report.frames):
+                self.last_submit_s = time.monotonic()
+                self.owed.announce(realm.stream_ids[report.stream], report.frames)
             case CpuFrames() if len(report.start_ms) == len(report.encode_ms):
                 self.last_submit_s = time.monotonic()
                 stream = realm.stream_ids[report.stream]
@@ -158,6 +185,10 @@ class Inbox:
             dataclasses.replace(info, id=unique, cause=cause, adapter=adapter), _MAX_TEXT
         )
 
+    def _add_frames(self, stream: str, frames: list[RawFrame]) -> None:
+        if frames:
+            self._reports.append(Frames(stream, frames))
+
     def _add_problem(self, problem: Problem) -> None:
         self._problems += 1
         if self._problems <= _MAX_PROBLEMS:
@@ -176,16 +207,17 @@ def _clipped(record: T, limit: int) -> T:
     return dataclasses.replace(record, **cut) if cut else record
 
 
-def _bound_frames(report: Frames) -> None:
+def _bounded(frames: list[RawFrame]) -> list[RawFrame]:
     layouts: dict[int, tuple[PassInfo, ...]] = {}
     # Held so that no layout is freed, and its id used again, while this runs.
-    sent = [frame.passes for frame in report.frames]
-    for frame, passes in zip(report.frames, sent, strict=True):
+    sent = [frame.passes for frame in frames]
+    for frame, passes in zip(frames, sent, strict=True):
         if id(passes) not in layouts:
             layouts[id(passes)] = tuple(map(_bounded_pass, passes))
         frame.passes = layouts[id(passes)]
         events = frame.cpu_events[:_MAX_CPU_EVENTS]
         frame.cpu_events = tuple(_clipped(event, _MAX_NAME) for event in events)
+    return frames
 
 
 def _bounded_pass(info: PassInfo) -> PassInfo:

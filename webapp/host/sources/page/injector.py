@@ -85,7 +85,7 @@ class Injector:
             if self._browser:
                 self._switchboard.close_channel(self._browser)
 
-    def broadcast(self, command: SetTiming | SetPaused) -> None:
+    def broadcast(self, command: Command) -> None:
         """Tell every probe, and have those that start later begin in the same state."""
         with self._switchboard.lock:
             for channel in self._entered:

@@ -7,7 +7,15 @@ from urllib.parse import urlsplit
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page, Response
 
-from pyengine.protocol import Command, ProblemCause, Report, SetPaused, SetTiming, TimingState
+from pyengine.protocol import (
+    Command,
+    Flush,
+    ProblemCause,
+    Report,
+    SetPaused,
+    SetTiming,
+    TimingState,
+)
 from webapp.host.browser.switchboard import Switchboard
 from webapp.host.errors import HostError, QuietError
 from webapp.host.sources.page.inbox import Inbox
@@ -15,6 +23,8 @@ from webapp.host.sources.page.injector import Injector
 from webapp.host.sources.page.script import ProbeLimits
 
 _POLL_MS = 20
+#: How long the last frames of a recording have to come back.
+_FLUSH_S = 2
 _MAX_CLUE = 300
 
 
@@ -57,6 +67,9 @@ class PageSource:
 
     def send(self, command: Command) -> None:
         """Commands that need a scene mean nothing to a page, and are ignored."""
+        if isinstance(command, Flush):
+            self._flush()
+            return
         with self._switchboard.lock:
             match command:
                 case SetTiming():
@@ -78,9 +91,11 @@ class PageSource:
             with contextlib.suppress(PlaywrightError):
                 self.page.wait_for_timeout(min(_POLL_MS, max(0, deadline - time.monotonic()) * 1e3))
             with self._switchboard.lock:
+                if failure := self._switchboard.fault or self.failure() or self._silence():
+                    self._inbox.write_off(self._inbox.owed.keys())
                 if reports := self._inbox.drain():
                     return reports
-                if failure := self._switchboard.fault or self.failure() or self._silence():
+                if failure:
                     raise failure
             if time.monotonic() >= deadline:
                 return []
@@ -111,6 +126,20 @@ class PageSource:
             if self._served:
                 clues += " If that is outside the page's folder, name a folder above with --root."
         return clues
+
+    def _flush(self) -> None:
+        owed, lock = self._inbox.owed, self._switchboard.lock
+        deadline = time.monotonic() + _FLUSH_S
+        with lock:
+            frames = owed.keys()
+            self._injector.broadcast(Flush())
+        while not self.failure() and time.monotonic() < deadline:
+            with lock:
+                if not any(map(owed.is_missing, frames)):
+                    break
+            time.sleep(_POLL_MS / 1000)
+        with lock:
+            self._inbox.write_off(frames)
 
     def _silence(self) -> HostError | None:
         inbox = self._inbox

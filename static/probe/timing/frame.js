@@ -1,0 +1,43 @@
+// What a device submits from one animation frame to the next, or else in one submit.
+
+/** @import { Animation } from "../core/animation.js" */
+/** @import { CpuEvent } from "./cpu-lane.js" */
+/** @import { Clues } from "../naming/names.js" */
+/** @import { Readback } from "./readback.js" */
+/** @import { Pass } from "./passes.js" */
+
+export class Frame {
+  /** @type {Pass[]} In the order of their submits. */
+  passes = [];
+  /** @type {Clues[]} */
+  clues = [];
+  /** @type {CpuEvent[]} */
+  events = [];
+  /** When its last submit returned. */
+  endMs = 0;
+  /** @type {number | null} */
+  readMs = null;
+  /** Why it has no time, as a `LostReason`. */
+  lost = "";
+  revision = 0;
+  /** False unless timing was on for all of it, from the making of its first encoder. */
+  timed = false;
+  /** @type {Readback | undefined} The one that brings its last timed pass. */
+  readback = undefined;
+  /** Whether the host has it as it stands, to use if nothing better comes. */
+  drafted = false;
+  awaited = false;
+
+  /**
+   * @param {number} number
+   * @param {Animation | undefined} animation It lasts until that ticks, or else for one submit.
+   * @param {number} startMs
+   * @param {number} submitMs
+   */
+  constructor(number, animation, startMs, submitMs) {
+    this.number = number;
+    this.animation = animation;
+    this.startMs = startMs;
+    this.submitMs = submitMs;
+  }
+}

@@ -1,0 +1,94 @@
+// What a stream tells the host, and when.
+//
+// A worker or a process can end with no warning, and takes along whatever it has not sent. So the
+// host hears of each frame as it is submitted, and counts as lost those that never follow.
+
+import { later, now, state } from "../core/state.js";
+import { encodeBlock, splitAtJumps } from "./block.js";
+
+/** @import { Label } from "../naming/labels.js" */
+/** @import { Clues, Namer } from "../naming/names.js" */
+/** @import { Frame } from "./frame.js" */
+
+/** @typedef {(kind: string, body: object) => void} Post */
+
+/** Submits that come closer together than this share a notice, at the end of their task. */
+const NOTICE_EVERY_MS = 2;
+const MOST_PASSES_IN_A_MESSAGE = 20000;
+
+export class Outbox {
+  /** @type {Frame[]} Read or lost, and not yet sent. */
+  finished = [];
+  cpuFrames = { start_ms: /** @type {number[]} */ ([]), encode_ms: /** @type {number[]} */ ([]) };
+  /** @type {[number, number][]} The number and start of each frame that is yet to be announced. */
+  unannounced = [];
+  lastNoticeMs = -Infinity;
+
+  /**
+   * @param {string} stream
+   * @param {Post} post
+   * @param {Namer} namer
+   */
+  constructor(stream, post, namer) {
+    this.stream = stream;
+    this.post = post;
+    this.namer = namer;
+  }
+
+  /** @param {Frame} frame Its first submit has just returned. */
+  announce(frame) {
+    const waiting = this.unannounced.push([frame.number, frame.startMs]);
+    if (state.ending || frame.endMs - this.lastNoticeMs >= NOTICE_EVERY_MS) this.sendNotice();
+    else if (waiting === 1) later(0, () => this.sendNotice());
+  }
+
+  sendNotice() {
+    if (!this.unannounced.length) return;
+    this.post("Submitted", { stream: this.stream, frames: this.unannounced });
+    this.unannounced = [];
+    this.lastNoticeMs = now();
+  }
+
+  /** @param {number} timeMs Frames wait until their names have settled, which Infinity ends. */
+  send(timeMs) {
+    this.sendNotice();
+    if (this.cpuFrames.start_ms.length) {
+      this.post("CpuFrames", { stream: this.stream, ...this.cpuFrames });
+      this.cpuFrames = { start_ms: [], encode_ms: [] };
+    }
+    this.sendSettled(timeMs);
+  }
+
+  /** @param {number} timeMs */
+  sendSettled(timeMs) {
+    /** @type {(label: Label | undefined) => boolean} */
+    const settled = (label) => !label || label.settled(timeMs);
+    /** @type {(clues: Clues) => boolean} */
+    const named = (clues) =>
+      settled(clues.name) && settled(clues.detail) && clues.regions.every(settled);
+    this.finished.sort((a, b) => a.number - b.number);
+    const end = this.finished.findIndex((frame) => !frame.clues.every(named));
+    this.sendFrames("Frames", this.finished.splice(0, end < 0 ? Infinity : end));
+  }
+
+  /** Get every finished frame to the host now: as a draft, if its names may yet change. */
+  secure() {
+    this.sendSettled(now());
+    const drafts = this.finished.filter((frame) => !frame.drafted);
+    for (const frame of drafts) frame.drafted = true;
+    this.sendFrames("DraftFrames", drafts);
+  }
+
+  /** @type {(kind: "Frames" | "DraftFrames", frames: Frame[]) => void} */
+  sendFrames(kind, frames) {
+    if (frames.length) this.sendNotice();
+    for (let first = 0, end = 0; first < frames.length; first = end) {
+      for (let passes = 0; end < frames.length && passes < MOST_PASSES_IN_A_MESSAGE; end++) {
+        passes += frames[end].passes.length + 1;
+      }
+      for (const block of splitAtJumps(frames.slice(first, end))) {
+        this.post(kind, { stream: this.stream, frames: encodeBlock(block, this.namer) });
+      }
+    }
+  }
+}

@@ -1,0 +1,52 @@
+"""A long run of the property test in tests/browser/probe/test_random_programs.py.
+
+python -m tests.benchmarks.random_programs [--first SEED] [--seconds S]
+"""
+
+import argparse
+import sys
+import time
+from collections import Counter
+
+from tests.browser.probe.driver import PAGES, Watched
+from tests.browser.probe.programs import random_program
+from tests.browser.probe.test_random_programs import check_programs
+from webapp.host.browser.launch import open_browser
+from webapp.host.site.server import serve_folder
+from webapp.host.sources.page import open_page
+
+PROGRAMS_A_PAGE = 20
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first", type=int, default=1000)
+    parser.add_argument("--seconds", type=float, default=180)
+    arguments = parser.parse_args()
+    first, deadline = arguments.first, time.monotonic() + arguments.seconds
+    totals = Counter()
+    with open_browser() as browser, serve_folder(PAGES, isolated=False) as url:
+        while time.monotonic() < deadline:
+            animated = first // PROGRAMS_A_PAGE % 3 == 2
+            seeds = range(first, first := first + PROGRAMS_A_PAGE)
+            programs = [random_program(seed, animated=animated) for seed in seeds]
+            with (
+                browser.new_page() as plain,
+                open_page(browser, url, timing=True) as source,
+            ):
+                plain.goto(url)
+                try:
+                    outcomes = check_programs(programs, plain, Watched(source))
+                except AssertionError as error:
+                    totals["failed pages"] += 1
+                    print(f"{seeds}, animated={animated}: {error}")
+                    continue
+            totals["programs"] += len(programs)
+            totals["steps"] += sum(len(program["steps"]) for program in programs)
+            totals["frames"] += sum(outcome["frames"] for outcome in outcomes)
+    print(f"Seeds {arguments.first} to {first - 1}: {dict(totals)}")
+    return int(totals["failed pages"] > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,92 @@
+"""However a page ends, each submitted frame is saved or counted, and awaited work is saved."""
+
+import contextlib
+
+import pytest
+from playwright.sync_api import Error as PlaywrightError
+
+from pyengine.capture.model import LostReason
+from pyengine.protocol import Flush
+from tests.browser.probe.driver import PAGES, names
+from webapp.host.errors import HostError
+
+AWAITED, MORE = 6, 5
+JOBS = ["eachAwaited", "lastMapped", "animated"]
+ENDS = [
+    "destroyed",
+    "navigated",
+    "reloaded",
+    "terminated",
+    "closedItself",
+    "iframeRemoved",
+    "popupClosed",
+]
+
+
+def assert_nothing_is_missing(page, more):
+    frames = page.frames(AWAITED + more)
+    assert [frame.raw.number for frame in frames] == list(range(AWAITED + more))
+    assert all(frame.complete and names(frame) == ["step"] for frame in frames[:AWAITED])
+    assert all(frame.complete or frame.raw.lost for frame in frames)
+
+
+@pytest.mark.parametrize(("job", "more"), [*((job, 0) for job in JOBS), ("eachAwaited", MORE)])
+@pytest.mark.parametrize("end", ENDS)
+def test_work_just_before_an_end_is_kept(watch, end, job, more):
+    page = watch()
+    page.page.wait_for_load_state()
+    page.page.evaluate(
+        "([end, task]) => void import('./ends.js').then(all => all[end](task))",
+        [end, {"job": job, "more": more}],
+    )
+    assert_nothing_is_missing(page, more)
+    assert page.problems == page.errors == []
+
+
+@pytest.mark.parametrize("job", ["lastMapped", "animated"])
+@pytest.mark.parametrize("end", ["closed", "crashed"])
+def test_a_tab_that_vanishes_leaves_every_frame_saved_or_counted(watch, end, job):
+    page = watch()
+    page.run("ends.submitted", {"job": job, "more": MORE})
+    with contextlib.suppress(PlaywrightError):
+        page.page.close() if end == "closed" else page.page.goto("chrome://crash")
+    with pytest.raises(HostError, match=end):
+        page.until(lambda: False)
+    assert_nothing_is_missing(page, MORE)
+
+
+@pytest.mark.parametrize("waits", [False, True])
+def test_a_burst_of_2000_submits_loses_no_frame(watch, waits):
+    page = watch()
+    order = page.run("ends.burst", {"count": 2000, "waits": waits})
+    assert order == list(range(1, len(order) + 1))
+    frames = page.frames(2000)
+    assert len(frames) == 2000 and all(frame.complete for frame in frames)
+    assert page.problems == page.errors == []
+
+
+def test_a_map_waits_for_the_readback_of_its_own_submit_alone_and_is_not_overtaken(watch):
+    page = watch()
+    page.page.add_init_script(path=PAGES / "scripted-gpu.js")
+    page.page.reload()
+    assert page.run("ends.mapsAheadOfLaterWork") == [[], ["map", "scope"], ["map", "scope"]]
+
+
+def test_half_of_a_frame_keeps_its_times_and_does_not_pass_for_the_whole(watch):
+    page = watch()
+    page.run("ends.waitsInMidFrame")
+    (frame,) = page.frames(1)
+    assert names(frame) == ["awaited", "late"]
+    assert frame.spans[0] and frame.lost == {1: LostReason.DEVICE_LOST}
+
+
+def test_a_flush_brings_every_frame_so_far_with_its_times_and_each_only_once(watch):
+    page = watch("?loops.animated")
+    page.frames(1)
+    drawn = page.page.evaluate("drawn")
+    page.source.send(Flush())
+    page.pump(0)
+    assert page.recorder.frame_count >= drawn
+    frames = page.frames(page.recorder.frame_count + 20)
+    assert [frame.raw.number for frame in frames] == list(range(len(frames)))
+    assert all(frame.complete for frame in frames)
