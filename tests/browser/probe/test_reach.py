@@ -1,6 +1,7 @@
 """The probe is in each kind of context before its first line, and changes nothing on the way."""
 
 import contextlib
+import threading
 
 import pytest
 
@@ -8,7 +9,22 @@ from pyengine.protocol import CpuFrames, SetPaused
 from tests.browser.probe.driver import PAGES, PATIENCE_S, Watched, names
 from webapp.host.browser.launch import BrowserOptions, open_browser
 from webapp.host.site.server import serve_folder
-from webapp.host.sources.page import PageOptions, open_page
+from webapp.host.sources.page import PageOptions, injector, open_page
+
+
+@pytest.fixture
+def slow_host(browser, monkeypatch):
+    """Playwright is ready for each new target long before the probe is, so luck cannot help."""
+
+    def late(function):
+        def locked(*arguments):
+            with browser.switchboard.lock:
+                function(*arguments)
+
+        return lambda *arguments: threading.Timer(0.15, locked, arguments).start()
+
+    monkeypatch.setattr(injector.Injector, "_on_attached", late(injector.Injector._on_attached))
+    monkeypatch.setattr(injector, "stop_at_first_line", late(injector.stop_at_first_line))
 
 
 def timed(page, count):
@@ -65,18 +81,18 @@ def watching(browser, url):
         ("popups", ["opener", "noopener", "other site", "link", "written", "of a pop-up"]),
     ],
 )
-def test_a_context_has_the_probe_before_its_first_line(watch, scenario, expected):
+def test_a_context_has_the_probe_before_its_first_line(slow_host, watch, scenario, expected):
     page = watch(f"?reach.{scenario}")
     assert timed(page, len(expected)) == sorted(expected)
     assert page.errors == []
     assert page.problems == []
 
 
-def test_each_of_several_popups_has_the_probe_when_open_returns(watch):
+def test_each_of_several_popups_has_the_probe_when_open_returns(slow_host, watch):
     assert watch().run("reach.popupsInARow") == [True] * 4
 
 
-def test_a_service_worker_is_timed_again_after_it_was_stopped(watch):
+def test_a_service_worker_is_timed_again_after_it_was_stopped(slow_host, watch):
     page = watch("reach/installs.html", wait_for_expression="window.installed")
     page.until(lambda: page.recorder.frame_count)
     devtools = page.page.context.new_cdp_session(page.page)

@@ -1,7 +1,7 @@
 """Keeps a new target from starting until every DevTools session that waits for it is ready.
 
-The browser starts a worker or a pop-up as soon as any one session lets it, and Playwright lets each
-start at once. So a session's call to start it is kept back here until the others have called too.
+The browser starts some targets, such as pop-ups and shared workers, as soon as any one session lets
+it, and Playwright lets each start at once. So a session's call is kept back until all have called.
 """
 
 from collections.abc import Callable
