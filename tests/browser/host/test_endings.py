@@ -8,8 +8,11 @@ import sys
 import pytest
 
 from pyengine.capture.file import read_capture
+from pyengine.protocol import CpuFrames, Flush, Frames, SetTiming
 from tests.browser.host.test_commands import AS_TERMINAL, PAGE, finish, script, wait_for_frames
 from tests.conftest import ROOT
+from webapp.host.sources.scene.source import open_scene
+from webapp.host.sources.target import SceneTarget
 
 pytestmark = pytest.mark.usefixtures("site")
 
@@ -124,3 +127,17 @@ def test_interrupted_attach_saves_the_size_of_the_canvas(start_gpulens, tmp_path
     assert status == 130, err
     conditions = read_capture(tmp_path / "out.gpulens").conditions
     assert (conditions.width, conditions.height) == (300, 150)
+
+
+def test_flushed_scene_has_reported_every_frame_that_it_submitted(browser, site_url):
+    with open_scene(browser, site_url, SceneTarget("calibration")) as source:
+        source.send(SetTiming(True))
+        reports = []
+        while not any(isinstance(report, Frames) for report in reports):
+            reports += source.poll(0.5)
+        source.send(Flush())
+        reports += source.poll(0)
+        later = source.poll(0.5)
+    frames = [f for r in reports if isinstance(r, Frames) for f in r.frames]
+    starts = [start for r in reports + later if isinstance(r, CpuFrames) for start in r.start_ms]
+    assert [f.cpu_start_ms for f in frames] == starts[starts.index(frames[0].cpu_start_ms) :]

@@ -96,10 +96,10 @@ class Recording:
 
     def _collect_the_rest(self, source: Source) -> None:
         """What the browser still holds, when time or a Ctrl-C has ended the recording."""
-        if self._can_flush:
-            source.send(Flush())
         # What goes wrong after the last frame does not spoil the recording.
         with contextlib.suppress(HostError):
+            if self._can_flush:
+                source.send(Flush())
             for report in source.poll(0):
                 self._take(report)
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page
@@ -10,13 +10,19 @@ from playwright.sync_api import Page
 from pyengine.capture.model import StreamInfo
 from pyengine.protocol import (
     Command,
+    CpuFrames,
+    Flush,
+    Frames,
     LeaveDisplay,
     LoadScene,
     Problem,
     Report,
     SceneLoaded,
+    SetPaused,
+    SetTiming,
     SourceStatus,
     StreamOpened,
+    TimingState,
     decode_report,
     encode_message,
 )
@@ -29,6 +35,9 @@ from webapp.host.sources.target import SceneTarget
 START_TIMEOUT_S = 120
 #: A user's scene that keeps the engine from answering for this long is taken to hang.
 HANG_LIMIT_S = 20
+_FLUSH_S = 2
+# The engine says at once that it has obeyed, and tells of its last frames in the next batch.
+_BATCH_S = 0.15
 
 
 class SceneSource:
@@ -41,8 +50,13 @@ class SceneSource:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._held: list[Report] = []
+        #: The start of the latest frame that was submitted, and that came back.
+        self._submitted_ms = self._returned_ms = 0.0
 
     def send(self, command: Command) -> None:
+        if isinstance(command, Flush):
+            self._flush()
+            return
         with _browser_failures():
             self.page.evaluate("text => gpulens.send(text)", encode_message(command))
 
@@ -67,6 +81,23 @@ class SceneSource:
                 loaded = loaded or isinstance(report, SceneLoaded)
                 self._held.append(report)
 
+    def _flush(self) -> None:
+        """Pausing lets frames finish. Switching timing off counts as lost those that have not."""
+        self._await_obeyed(SetPaused(True), lambda: self.status.paused)
+        if not self._hold_until(lambda: self._returned_ms >= self._submitted_ms, _FLUSH_S):
+            self._await_obeyed(SetTiming(False), lambda: self.status.timing is TimingState.OFF)
+
+    def _await_obeyed(self, command: Command, obeyed: Callable[[], bool]) -> None:
+        self.send(command)
+        self._hold_until(obeyed, _FLUSH_S)
+        self._hold_until(lambda: False, _BATCH_S)
+
+    def _hold_until(self, condition: Callable[[], bool], limit_s: float) -> bool:
+        deadline = time.monotonic() + limit_s
+        while not condition() and (left_s := deadline - time.monotonic()) > 0:
+            self._held += self._receive(left_s)
+        return condition()
+
     def _receive(self, wait_s: float) -> list[Report]:
         with _browser_failures():
             texts = self.page.evaluate("ms => gpulens.drain(ms)", wait_s * 1000)
@@ -79,6 +110,10 @@ class SceneSource:
                     self.scene = report
                 case SourceStatus():
                     self.status = report
+                case CpuFrames(_, [*_, last_ms]):
+                    self._submitted_ms = last_ms
+                case Frames(_, [*_, last]):
+                    self._returned_ms = last.cpu_start_ms
         return reports
 
 
