@@ -56,6 +56,8 @@ class ProblemCause(StrEnum):
     SCENE_ERROR = "scene_error"
     #: The engine has stopped answering while it runs a user's code. Any later report ends this.
     HUNG = "hung"
+    #: A page submitted no frame while a replay waited for one.
+    IDLE = "idle"
     #: GPU Lens itself failed.
     INTERNAL = "internal"
 

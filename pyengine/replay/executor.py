@@ -30,6 +30,10 @@ class ReplayError(RuntimeError):
     """The message gives the cause and the remedy."""
 
 
+class NoFrameError(ReplayError):
+    """The source has stopped working, so no frame came to be frozen."""
+
+
 class OptionError(ValueError):
     """The user asked for a pass or a value that the frame does not have."""
 

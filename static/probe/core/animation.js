@@ -36,7 +36,7 @@ export class Animation {
     if (this.unseenCallback) this.lastCallbackEndMs = now();
     this.unseenCallback = false;
     const loopPatience = this.ticks > 1 ? LOOP_PATIENCE_MS : FIRST_TICK_PATIENCE_MS;
-    const waiting = this.pending.size > 0 && !state.held;
+    const waiting = this.pending.size > 0 && !state.held && !state.frozen;
     return now() - this.lastCallbackEndMs < (waiting ? PENDING_PATIENCE_MS : loopPatience);
   }
 
@@ -125,7 +125,7 @@ function watchCallbacks(owner, name, keyOf) {
         /** @type {(this: unknown, ...given: any[]) => void} */
         function run(...given) {
           animation.tick(given[0]);
-          if (state.held) {
+          if (state.held || state.frozen) {
             held.set(key, () => original.call(asked, runIfHeld));
             animation.lastCallbackEndMs = -Infinity;
             return;

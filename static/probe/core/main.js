@@ -21,7 +21,10 @@ import { watchWaits } from "../timing/waits.js";
  * @property {boolean} wasTimed Whether timing has been on in this tab before.
  * @property {boolean} held
  * @property {typeof state.limits} limits
+ * @property {any} [replay] For an armed probe: its `Rules`.
  */
+
+/** @typedef {(probe: Probe) => {opened(stream: Stream): void, receive(command: any): void}} Extend */
 
 /** A held page counts as off the GPU once its queues are empty and it has been quiet this long. */
 const QUIET_MS = 30;
@@ -46,6 +49,8 @@ class Probe {
   paused = false;
   stopRequested = false;
   lastStatus = "";
+  /** @type {ReturnType<Extend> | undefined} */
+  extension = undefined;
 
   /**
    * @param {Settings} settings
@@ -144,6 +149,7 @@ class Probe {
     });
     this.nextCause = "start";
     device.lost.then((info) => this.lose(stream, info)).catch(state.fail);
+    this.extension?.opened(stream);
     return this.prepare();
   }
 
@@ -241,7 +247,7 @@ class Probe {
       this.wake();
       this.awaitQuiet().catch(state.fail);
     } else {
-      animation.release();
+      if (!state.frozen) animation.release();
       this.report();
     }
   }
@@ -292,11 +298,15 @@ class Probe {
     if (command.kind === "SetTiming") this.setTiming(command.enabled);
     if (command.kind === "SetPaused") this.setHeld(command.paused);
     if (command.kind === "Flush") this.hurry();
+    this.extension?.receive(command);
   }
 }
 
-/** @param {Settings} settings */
-export function startProbe(settings) {
+/**
+ * @param {Settings} settings
+ * @param {Extend} [extend] Called before the probe's own hooks go in.
+ */
+export function startProbe(settings, extend) {
   const scope = /** @type {any} */ (globalThis);
   const inlet = Symbol.for(settings.inlet);
   const sendText = scope[settings.binding];
@@ -317,6 +327,7 @@ export function startProbe(settings) {
   const family = joinFamily(inlet);
   Object.defineProperty(scope, inlet, { value: Object.assign(receive, { family }) });
   guarded(() => {
+    probe.extension = extend?.(probe);
     probe.install();
     probe.setTiming(settings.timing);
     probe.setHeld(settings.held);

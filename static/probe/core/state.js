@@ -8,6 +8,8 @@ export const state = {
   asleep: false,
   /** The host has asked the page to stay off the GPU. */
   held: false,
+  /** A replay is under way in this tab, so the page's next frame is kept back. */
+  frozen: false,
   /** The document or worker is ending, so no later task can be counted on. */
   ending: false,
   /** Timed passes in one frame, and readbacks under way, for each device. */

@@ -29,15 +29,20 @@ function attachmentLabel({ target, resolve }) {
   return resolve?.texture.label || target?.texture.label || "";
 }
 
+/** @param {GPUObjectBase} pipeline */
+export function pipelineName(pipeline) {
+  const record = pipelineRecords.get(pipeline);
+  const entryPoint = record?.entryPoint ?? "";
+  return (
+    pipeline.label ||
+    record?.module?.label ||
+    (PLAIN_ENTRY_POINT.test(entryPoint) ? "" : entryPoint)
+  );
+}
+
 /** @param {Pass} pass */
 function pipelineLabel({ pipelines }) {
-  if (!pipelines.length) return "";
-  const record = pipelineRecords.get(pipelines[0]);
-  const entryPoint = record?.entryPoint ?? "";
-  const label =
-    pipelines[0].label ||
-    record?.module?.label ||
-    (PLAIN_ENTRY_POINT.test(entryPoint) ? "" : entryPoint);
+  const label = pipelines.length ? pipelineName(pipelines[0]) : "";
   return label && pipelines.length > 1 ? `${label} and others` : label;
 }
 

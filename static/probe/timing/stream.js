@@ -48,6 +48,8 @@ export class Stream {
   extraReadsLeft = MOST_EXTRA_READS;
   /** While timing stays as it was at the start, the probe has seen every encoder. */
   firstEpoch = state.epoch;
+  /** @type {((frame: Frame) => unknown) | undefined} Set while a replay waits for a frame. */
+  onFrameEnd = undefined;
   batchDue = false;
   size = { width: 0, height: 0, revision: 0 };
 
@@ -149,6 +151,7 @@ export class Stream {
     // A submit that threw is no submit.
     if (!frame?.endMs) return;
     this.framesSeen++;
+    this.onFrameEnd?.(frame);
     this.outbox.cpuFrames.start_ms.push(frame.startMs);
     this.outbox.cpuFrames.encode_ms.push(frame.endMs - frame.startMs);
     this.sendSoon();

@@ -43,9 +43,9 @@ class Rig:
         self.source = source
         (self._worker,) = source.page.workers
         source.send(SetPaused(True))
-        for name in ("awkward.py", "awkward.wgsl", "conformance.py", "in_engine.py"):
-            text = Path(__file__).with_name(name).read_text()
-            self._worker.evaluate("([n, t]) => pyodide.FS.writeFile(n, t)", [name, text])
+        for name in ("awkward.py", "pages/awkward.wgsl", "conformance.py", "in_engine.py"):
+            text = (Path(__file__).parent / name).read_text()
+            self._worker.evaluate("([n, t]) => pyodide.FS.writeFile(n, t)", [Path(name).name, text])
         self._worker.evaluate("pyodide.pyimport('importlib').invalidate_caches()")
 
     def ask(self, function, *arguments):

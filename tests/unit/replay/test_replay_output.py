@@ -28,8 +28,8 @@ def recorder():
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["draws", "http://localhost/"], "needs a scene"),
-        (["tiles", "http://localhost/"], "needs a scene"),
+        (["draws", "http://localhost/", "--size", "8x8"], "is for scenes"),
+        (["tiles", "shadows", "--viewport", "8x8"], "is for web pages"),
         (["draws", "calibration", "--seconds", "nan"], "above 0"),
         (["draws", "calibration", "-o", "no/such/folder/a.gpulens"], "a.gpulens"),
         (["tiles", "calibration", "--grid", "0x4"], "from 1 to 32"),

@@ -10,7 +10,7 @@ from pyengine.capture.model import Conditions
 from webapp.host.browser.launch import Browser, BrowserOptions, open_browser
 from webapp.host.site import temporary_site
 from webapp.host.site.server import serve_folder
-from webapp.host.sources.page import PageOptions, PageSource, open_page
+from webapp.host.sources.page import Arming, PageOptions, PageSource, open_page
 from webapp.host.sources.scene.source import SceneSource, open_scene
 from webapp.host.sources.target import PageTarget, SceneTarget, Target
 
@@ -23,6 +23,10 @@ class Setup:
     #: A scene's canvas.
     size: tuple[int, int] | None = None
     page: PageOptions = field(default_factory=PageOptions)
+
+    def armed(self, catch_frame: int | None = None) -> "Setup":
+        """The same, with pages ready for replay."""
+        return replace(self, page=replace(self.page, arming=Arming(catch_frame)))
 
 
 class Opener:

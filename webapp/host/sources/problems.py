@@ -3,7 +3,7 @@
 import re
 
 from pyengine.protocol import Problem, ProblemCause, SourceStatus, TimingState
-from webapp.host.errors import HostError, InputError
+from webapp.host.errors import HostError, InputError, QuietError
 
 NO_TIMESTAMPS_REMEDY = (
     "Update the browser and the GPU's driver, or time it on the CPU with --gpu software."
@@ -18,6 +18,8 @@ def why_untimed(status: SourceStatus) -> str:
 def problem_error(problem: Problem) -> HostError:
     if problem.cause is ProblemCause.BAD_INPUT:
         return InputError(problem.message)
+    if problem.cause is ProblemCause.IDLE:
+        return QuietError(problem.message)
     message = problem.message
     if problem.cause is ProblemCause.SCENE_ERROR:
         # The rest is the way on in the dashboard.

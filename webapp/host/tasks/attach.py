@@ -26,7 +26,7 @@ def attach_page(target: PageTarget, setup: Setup, output: Path | None) -> None:
     """If the page fails, its frames are saved even without `output`: the dashboard closes too."""
     check_output(output)
     with contextlib.ExitStack() as stack:
-        opener = stack.enter_context(start_opener(setup))
+        opener = stack.enter_context(start_opener(setup.armed()))
         site_url = opener.site_url
         source = opener.open(target, timing=True)
         assert isinstance(source, PageSource)

@@ -23,6 +23,7 @@ def run_job(
     options: Any = None,
     description: str = "",
     on_report: Callable[[Report], object] = lambda _: None,
+    stream: str | None = None,
 ) -> Any:
     """The job's result. It and `options` are JSON values.
 
@@ -31,7 +32,7 @@ def run_job(
     job = next(_numbers)
     title = description or name
     with deferred_interrupt() as interrupt, progress(title) as advance:
-        source.send(StartJob(job, name, options))
+        source.send(StartJob(job, name, options, stream))
         heard_at = time.monotonic()
         while not interrupt.requested:
             for report in source.poll(0.2):

@@ -1,14 +1,18 @@
 """Runs a target, freezes a frame, and replays it."""
 
+import dataclasses
 from typing import Any, TypeVar
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
+from pyengine.frames.durations import total_ns
 from pyengine.protocol import SetPaused
-from webapp.host.errors import InputError
+from webapp.host.errors import QuietError
+from webapp.host.listener import note
 from webapp.host.sources.opener import Setup, start_opener
-from webapp.host.sources.target import PageTarget, Target
+from webapp.host.sources.page import PageSource
+from webapp.host.sources.target import Target
 from webapp.host.tasks.jobs import run_job
 from webapp.host.tasks.record import record_source
 from webapp.host.tasks.recording import Length
@@ -18,22 +22,47 @@ _LIVE = Length(seconds=1, warmup_frames=3)
 Result = TypeVar("Result")
 
 
+class _FinishedError(QuietError):
+    """The page did its work before a frame could be frozen."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        super().__init__("The page finishes its work before a frame of it can be replayed.")
+        frames = recorder.main.frames if recorder.main else []
+        #: The number of its costliest frame.
+        self.frame = max(frames, key=lambda frame: total_ns(frame.spans) or 0).raw.number
+
+
 def replay(
     target: Target, setup: Setup, job: str, options: Any, result_type: type[Result]
 ) -> tuple[Recorder, Result]:
     """A second of live frames, and the job's result, which they also hold as a measurement."""
-    if isinstance(target, PageTarget):
-        raise InputError(
-            f"`gpulens {job}` needs a scene, because a web page's frame cannot be encoded "
-            "again. `gpulens record` times a page's passes."
-        )
-    with start_opener(setup) as opener:
-        source = opener.open(target, timing=True)
-        recorder, interrupted = record_source(source, _LIVE, opener.conditions(target, source))
-        if interrupted:
-            raise KeyboardInterrupt
-        source.send(SetPaused(True))
-        # The frozen frame is among those that arrive once the job has begun.
-        data = run_job(source, job, codec.encode(options), "Replaying", on_report=recorder.feed)
+    try:
+        recorder, data = _run(target, setup.armed(), _LIVE, job, options)
+    except _FinishedError as finished:
+        note(f"The page has finished its work, so it is loaded again for frame {finished.frame}.")
+        recorder, data = _run(target, setup.armed(finished.frame), Length(frames=1), job, options)
     recorder.measurements.append(Measurement(job, data["frame"], data))
     return recorder, codec.decode(result_type, data, job)
+
+
+def _run(
+    target: Target, setup: Setup, live: Length, job: str, options: Any
+) -> tuple[Recorder, Any]:
+    with start_opener(setup) as opener:
+        source = opener.open(target, timing=True)
+        page = source if isinstance(source, PageSource) else None
+        if page:
+            live = dataclasses.replace(live, silence_s=live.silence_s + setup.page.timeout_s)
+        conditions = opener.conditions(target, source)
+        recorder = record_source(source, live, conditions, foreign=bool(page)).checked()
+        if page is None:
+            source.send(SetPaused(True))
+        elif page.has_stopped():
+            raise _FinishedError(recorder)
+        stream = recorder.main.info.id if recorder.main else None
+        try:
+            # The frozen frame is among those that arrive once the job has begun.
+            data = run_job(source, job, codec.encode(options), "Replaying", recorder.feed, stream)
+        except QuietError:
+            raise _FinishedError(recorder) from None
+    return recorder, data

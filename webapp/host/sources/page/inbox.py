@@ -4,7 +4,7 @@ import dataclasses
 import time
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.model import PassInfo, RawFrame, StreamCause, StreamInfo
@@ -17,6 +17,8 @@ from pyengine.protocol import (
     Problem,
     ProblemCause,
     Report,
+    SetPaused,
+    SetTiming,
     SourceStatus,
     StreamOpened,
     Submitted,
@@ -24,6 +26,7 @@ from pyengine.protocol import (
     decode_report,
 )
 from webapp.host.sources.page.owed import FrameKey, OwedFrames
+from webapp.host.sources.page.questions import Questions
 
 T = TypeVar("T")
 
@@ -44,13 +47,21 @@ _PRECEDENCE = (TimingState.FAILED, TimingState.ON, TimingState.LOADING, TimingSt
 class _Realm:
     """One probe: a document or a worker."""
 
+    address: Hashable
     #: From the probe's own stream ids to ones that are unique in the tab.
     stream_ids: dict[str, str] = field(default_factory=dict)
     status: SourceStatus | None = None
 
 
+class LiveStream(NamedTuple):
+    info: StreamInfo
+    realm: Hashable
+    #: What its own probe calls it.
+    own_id: str
+
+
 class Inbox:
-    def __init__(self) -> None:
+    def __init__(self, *, armed: bool = False) -> None:
         #: What the host last asked for.
         self.timing = False
         self.held = False
@@ -62,10 +73,15 @@ class Inbox:
         #: Why the page may have no device. It is no failure yet: the page can retry, or move on.
         self.obstacle: Problem | None = None
         self.owed = OwedFrames()
+        self.questions = Questions()
+        #: Of the probes that are still there, by id. The last to have submitted comes last.
+        self._streams: dict[str, LiveStream] = {}
         #: Probes that had a stream and are gone. A last message can come after the news of that.
         self._gone: set[Hashable] = set()
         self._realms: dict[Hashable, _Realm] = {}
-        self._reports: list[Report] = [HELLO]
+        self._reports: list[Report] = [
+            Hello((*HELLO.capabilities, Capability.REPLAY)) if armed else HELLO
+        ]
         self._waiting_characters = 0
         self._problems = 0
         self._reloaded = False
@@ -87,7 +103,17 @@ class Inbox:
             leading, paused=paused, width=largest.width, height=largest.height
         )
 
+    def find_stream(self, wanted: str | None) -> LiveStream | None:
+        """The one with that id if it is still there, or else the last that submitted."""
+        return self._streams.get(wanted or "") or next(reversed(self._streams.values()), None)
+
+    def add(self, report: Report) -> None:
+        """One of the host's own."""
+        self._reports.append(report)
+
     def take(self, realm: Hashable, text: str) -> None:
+        if self.questions.take(realm, text):
+            return
         try:
             if self._waiting_characters + len(text) > MAX_WAITING_CHARACTERS:
                 raise DecodeError("it sends faster than its messages are read")
@@ -97,7 +123,7 @@ class Inbox:
                 # A new process counts its contexts from 1 again.
                 self._gone.discard(realm)
             if realm not in self._gone:
-                self._accept(self._realms.setdefault(realm, _Realm()), report)
+                self._accept(self._realms.setdefault(realm, _Realm(realm)), report)
         except DecodeError as error:
             message = f"A message from the page was left out: {error}."
             self._add_problem(Problem(ProblemCause.INTERNAL, message))
@@ -113,7 +139,9 @@ class Inbox:
 
     def forget(self, realm: Hashable) -> None:
         """The probe is gone, so the frames that it owes will not come."""
-        for stream in self._realms.pop(realm, _Realm()).stream_ids.values():
+        self.questions.forget(realm)
+        for stream in self._realms.pop(realm, _Realm(realm)).stream_ids.values():
+            self._streams.pop(stream, None)
             self._gone.add(realm)
             self._add_frames(stream, self.owed.close(stream))
 
@@ -131,8 +159,13 @@ class Inbox:
         if (known := self._realms.get(realm)) and known.status:
             known.status = dataclasses.replace(known.status, paused=True)
 
-    def note_released(self) -> None:
-        for realm in self._realms.values():
+    def note_command(self, command: SetTiming | SetPaused) -> None:
+        if isinstance(command, SetTiming):
+            self.timing = command.enabled
+            self.was_timed |= command.enabled
+            return
+        self.held = command.paused
+        for realm in () if self.held else self._realms.values():
             realm.status = realm.status and dataclasses.replace(realm.status, paused=False)
 
     def note_status(self) -> None:
@@ -143,7 +176,9 @@ class Inbox:
     def _accept(self, realm: _Realm, report: Report) -> None:
         match report:
             case StreamOpened():
-                self._reports.append(StreamOpened(self._open(realm, report.stream)))
+                info = self._open(realm, report.stream)
+                self._streams[info.id] = LiveStream(info, realm.address, report.stream.id)
+                self._reports.append(StreamOpened(info))
             case Frames() | DraftFrames() | CpuFrames() | Submitted() if (
                 report.stream not in realm.stream_ids
             ):
@@ -161,6 +196,7 @@ class Inbox:
             case CpuFrames() if len(report.start_ms) == len(report.encode_ms):
                 self.last_submit_s = time.monotonic()
                 stream = realm.stream_ids[report.stream]
+                self._streams[stream] = self._streams.pop(stream)
                 self._reports.append(dataclasses.replace(report, stream=stream))
             case SourceStatus():
                 realm.status = _clipped(report, _MAX_TEXT)

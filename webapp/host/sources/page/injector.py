@@ -4,6 +4,7 @@ Each new target is held until the probe is in. No script, address or response is
 page has nothing to notice. Events come in the switchboard's thread, with its lock held.
 """
 
+import functools
 import time
 from collections import defaultdict
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from webapp.host.sources.page.owners import Owner
 from webapp.host.sources.page.script import (
     BINDING,
     STOP_REQUEST,
+    Arming,
     ProbeLimits,
     command_script,
     probe_script,
@@ -39,7 +41,7 @@ class Realm(NamedTuple):
     channel: TargetChannel
     context: int
 
-    def tell(self, command: Command) -> None:
+    def tell(self, command: Command | str) -> None:
         self.channel.send(
             "Runtime.evaluate",
             expression=command_script(command),
@@ -50,11 +52,16 @@ class Realm(NamedTuple):
 
 class Injector:
     def __init__(
-        self, page: Page, switchboard: Switchboard, inbox: Inbox, limits: ProbeLimits
+        self,
+        page: Page,
+        switchboard: Switchboard,
+        inbox: Inbox,
+        limits: ProbeLimits,
+        arming: Arming | None,
     ) -> None:
         self._switchboard = switchboard
         self._inbox = inbox
-        self._limits = limits
+        self._probe_script = functools.partial(probe_script, limits=limits, arming=arming)
         #: The JavaScript contexts that have a probe, for each channel.
         self._contexts: defaultdict[TargetChannel, set[int]] = defaultdict(set)
         #: The identifier of each channel's current script for new documents.
@@ -85,23 +92,27 @@ class Injector:
             if self._browser:
                 self._switchboard.close_channel(self._browser)
 
-    def broadcast(self, command: Command) -> None:
+    def broadcast(self, command: SetTiming | SetPaused) -> None:
         """Tell every probe, and have those that start later begin in the same state."""
         with self._switchboard.lock:
+            self._inbox.note_command(command)
             for channel in self._entered:
                 if channel.kind in _DOCUMENTS:
                     self._register_script(channel)
-                for context in self._contexts[channel]:
-                    Realm(channel, context).tell(command)
+            self.tell_all(command)
             if not self._inbox.held:
                 while self._debugged:
                     self._debugged.pop().send("Debugger.disable")
 
+    def tell_all(self, command: Command | str) -> None:
+        with self._switchboard.lock:
+            for channel in self._entered:
+                for context in self._contexts[channel]:
+                    Realm(channel, context).tell(command)
+
     def _script(self) -> str:
         inbox = self._inbox
-        return probe_script(
-            timing=inbox.timing, was_timed=inbox.was_timed, held=inbox.held, limits=self._limits
-        )
+        return self._probe_script(timing=inbox.timing, was_timed=inbox.was_timed, held=inbox.held)
 
     def _enter_browser(self, browser: TargetChannel) -> None:
         self._browser = browser

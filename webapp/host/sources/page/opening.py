@@ -54,6 +54,7 @@ def open_page(
                 timeout_s=options.timeout_s,
                 served=not is_remote(target),
                 limits=limits or ProbeLimits(),
+                arming=options.arming,
             )
             stack.callback(source.close)
         except PlaywrightError as error:

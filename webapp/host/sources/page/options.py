@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webapp.host.errors import InputError
+from webapp.host.sources.page.script import Arming
 
 _LONGEST_TIMEOUT_S = 86_400
 
@@ -24,6 +25,8 @@ class PageOptions:
     time_steps: bool = False
     #: The longest wait for the page to load, for each step and condition, and for a frame.
     timeout_s: float = 30
+    #: Set by the tasks that replay. Without it, the page gets no replay code.
+    arming: Arming | None = None
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout_s <= _LONGEST_TIMEOUT_S:

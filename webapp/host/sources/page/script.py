@@ -4,7 +4,9 @@ import functools
 import json
 from dataclasses import asdict, dataclass
 
+from pyengine.gpu.formats import FORMATS
 from pyengine.protocol import Command, encode_message
+from pyengine.replay.snapshot import LIMIT_BYTES
 from webapp.host.site import STATIC
 
 #: The global function through which the probe sends text. The probe removes it at once.
@@ -24,7 +26,17 @@ class ProbeLimits:
     readbacks: int = 1024
 
 
-def probe_script(*, timing: bool, was_timed: bool, held: bool, limits: ProbeLimits) -> str:
+@dataclass(frozen=True, slots=True)
+class Arming:
+    """Makes the probe able to replay. It has to be chosen before the page loads."""
+
+    #: For a page that works only once: freeze this frame as it comes, before anybody asks.
+    catch_frame: int | None = None
+
+
+def probe_script(
+    *, timing: bool, was_timed: bool, held: bool, limits: ProbeLimits, arming: Arming | None = None
+) -> str:
     settings = {
         "binding": BINDING,
         "inlet": _INLET,
@@ -34,12 +46,17 @@ def probe_script(*, timing: bool, was_timed: bool, held: bool, limits: ProbeLimi
         "held": held,
         "limits": asdict(limits),
     }
-    call = f"((gpulensSettings) => {{\n{_bundle('injected')}}})({json.dumps(settings)});"
+    if arming:
+        # What the probe needs to copy a frame's resources as the frame first writes them.
+        settings["replay"] = {"limit_bytes": LIMIT_BYTES, "formats": FORMATS, **asdict(arming)}
+    bundle = _bundle("armed" if arming else "injected")
+    call = f"((gpulensSettings) => {{\n{bundle}}})({json.dumps(settings)});"
     return f"{call}\n//# sourceURL=gpulens-probe.js"
 
 
-def command_script(command: Command) -> str:
-    return f"this[Symbol.for({json.dumps(_INLET)})]?.({json.dumps(encode_message(command))})"
+def command_script(command: Command | str) -> str:
+    text = command if isinstance(command, str) else encode_message(command)
+    return f"this[Symbol.for({json.dumps(_INLET)})]?.({json.dumps(text)})"
 
 
 @functools.cache

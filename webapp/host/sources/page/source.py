@@ -8,19 +8,22 @@ from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page, Response
 
 from pyengine.protocol import (
+    CancelJob,
     Command,
     Flush,
     ProblemCause,
     Report,
     SetPaused,
     SetTiming,
+    StartJob,
     TimingState,
 )
 from webapp.host.browser.switchboard import Switchboard
 from webapp.host.errors import HostError, QuietError
 from webapp.host.sources.page.inbox import Inbox
 from webapp.host.sources.page.injector import Injector
-from webapp.host.sources.page.script import ProbeLimits
+from webapp.host.sources.page.replays import Replays
+from webapp.host.sources.page.script import Arming, ProbeLimits
 
 _POLL_MS = 20
 #: How long the last frames of a recording have to come back.
@@ -43,6 +46,7 @@ class PageSource:
         timeout_s: float,
         served: bool,
         limits: ProbeLimits,
+        arming: Arming | None = None,
     ) -> None:
         self.page = page
         #: Whether the page may go quiet after its first frame, as one that draws on demand does.
@@ -51,7 +55,7 @@ class PageSource:
         self._served = served
         self._switchboard = switchboard
         #: Filled in the switchboard's thread, so it is used only with the switchboard's lock held.
-        self._inbox = Inbox()
+        self._inbox = Inbox(armed=arming is not None)
         self._crashed = False
         self._began_untimed = False
         self._waiting_since_s = time.monotonic()
@@ -60,9 +64,11 @@ class PageSource:
         page.on("crash", self._on_crash)
         page.on("pageerror", self._on_error)
         page.on("response", self._on_response)
-        self._injector = Injector(page, switchboard, self._inbox, limits)
+        self._injector = Injector(page, switchboard, self._inbox, limits, arming)
+        self.replays = Replays(self._inbox, self._injector, switchboard.lock, timeout_s)
 
     def close(self) -> None:
+        self.replays.close()
         self._injector.close()
 
     def send(self, command: Command) -> None:
@@ -72,17 +78,15 @@ class PageSource:
             return
         with self._switchboard.lock:
             match command:
-                case SetTiming():
-                    self._inbox.timing = command.enabled
-                    self._inbox.was_timed |= command.enabled
-                case SetPaused():
-                    self._inbox.held = command.paused
-                    if not command.paused:
-                        self._inbox.note_released()
-                case _:
-                    return
-            self._waiting_since_s = time.monotonic()
-            self._injector.broadcast(command)
+                case SetTiming() | SetPaused() if self.replays.deferred:
+                    self.replays.deferred[type(command)] = command
+                case SetTiming() | SetPaused():
+                    self._waiting_since_s = time.monotonic()
+                    self._injector.broadcast(command)
+                case StartJob():
+                    self.replays.start(command)
+                case CancelJob():
+                    self.replays.cancel(command.job)
 
     def poll(self, wait_s: float) -> list[Report]:
         deadline = time.monotonic() + wait_s
@@ -132,7 +136,7 @@ class PageSource:
         deadline = time.monotonic() + _FLUSH_S
         with lock:
             frames = owed.keys()
-            self._injector.broadcast(Flush())
+            self._injector.tell_all(Flush())
         while not self.failure() and time.monotonic() < deadline:
             with lock:
                 if not any(map(owed.is_missing, frames)):
@@ -143,6 +147,8 @@ class PageSource:
 
     def _silence(self) -> HostError | None:
         inbox = self._inbox
+        if self.replays.deferred:
+            self._waiting_since_s = time.monotonic()
         # Once timing is switched off, the probe stops reporting an animation's frames.
         may_rest = self.may_rest or (inbox.was_timed and not inbox.timing)
         if inbox.held or (may_rest and inbox.last_submit_s is not None):
@@ -152,9 +158,9 @@ class PageSource:
         if time.monotonic() - max(last_s or 0, self._waiting_since_s) < self._timeout_s:
             return None
         message = self._explain_silence() + self.clues()
-        return QuietError(message) if self._has_stopped() else HostError(message)
+        return QuietError(message) if self.has_stopped() else HostError(message)
 
-    def _has_stopped(self) -> bool:
+    def has_stopped(self) -> bool:
         last_s = self._inbox.last_submit_s
         return last_s is not None and time.monotonic() - last_s >= self._timeout_s / 2
 
@@ -165,7 +171,7 @@ class PageSource:
             if self._began_untimed
             else "needs a click, give --steps, and --time-steps to time what the click starts."
         )
-        if self._has_stopped():
+        if self.has_stopped():
             return f"The page stopped submitting GPU work: no frame came for {limit}. {remedy}"
         if inbox.last_submit_s is not None:
             return f"The page submits GPU work, but no frame's times came back in {limit}."

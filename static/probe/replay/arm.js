@@ -1,0 +1,249 @@
+// Makes a probe ready to replay: follows the page's queues, and answers the host's requests.
+
+import { animation } from "../core/animation.js";
+import { streamsByOwner } from "../core/devices.js";
+import { after, guarded, hook } from "../core/hooks.js";
+import { later, now, state } from "../core/state.js";
+import { keepCatalog, picked } from "./catalog.js";
+import { copied, copiedBytes, stepsByBuffer, watchCommands } from "./commands.js";
+import { rawMethods } from "./raw.js";
+import { Replay } from "./replay.js";
+import { externalSources } from "./take.js";
+import { resourceOf } from "./touches.js";
+import {
+  addCopyUsages,
+  asked,
+  BUFFER,
+  copyEnds,
+  isBuffer,
+  refusingUnaskedCopies,
+} from "./usages.js";
+
+/** @import { Stream } from "../timing/stream.js" */
+/** @import { Call, Step } from "./commands.js" */
+/** @import { Rules } from "./keeper.js" */
+
+/** The host asks again far sooner, so by now it has gone. */
+const FORSAKEN_MS = 60000;
+const LARGEST_TEXEL_BYTES = 16;
+
+/** @type {Replay | undefined} */
+let replay;
+/** @type {(() => void)[]} Lets the page know of waits that ended while it was held. */
+const heldWaits = [];
+/** @type {WeakMap<object, {waits: boolean, betweenRuns: boolean}>} By stream. */
+const habits = new WeakMap();
+let lastHeardMs = 0;
+let unanswered = 0;
+
+/** @param {Stream} stream */
+function habitsOf(stream) {
+  const known = habits.get(stream) ?? { waits: false, betweenRuns: true };
+  habits.set(stream, known);
+  return known;
+}
+
+/** @type {(owner: any) => Replay | undefined} For a device or a queue. */
+const replayOf = (owner) =>
+  replay && !replay.over && streamsByOwner.get(owner) === replay.stream ? replay : undefined;
+
+/** @param {boolean} on */
+function hold(on) {
+  if (on === state.frozen) return;
+  state.frozen = on;
+  if (on) return watchHost();
+  if (!state.held) animation.release();
+  for (const release of heldWaits.splice(0)) release();
+}
+
+function thaw() {
+  replay?.end();
+  replay = undefined;
+  hold(false);
+}
+
+function watchHost() {
+  lastHeardMs = now();
+  later(FORSAKEN_MS, function check() {
+    if (!state.frozen) return;
+    if (!unanswered && now() - lastHeardMs >= FORSAKEN_MS) thaw();
+    else later(FORSAKEN_MS / 4, check);
+  });
+}
+
+/** @type {(name: string, args: any[]) => Call} */
+function queueCall(name, args) {
+  if (name === "writeBuffer")
+    return [name, [args[0], args[1], copiedBytes(args[2], args[3], args[4])]];
+  const [destination, layout, size] = copied([args[0], args[2], args[3]]);
+  const [width, height = 1, layers = 1] = Array.isArray(size)
+    ? size
+    : [size.width, size.height, size.depthOrArrayLayers];
+  const { offset = 0, bytesPerRow = width * LARGEST_TEXEL_BYTES, rowsPerImage = height } = layout;
+  const { buffer = args[1], byteOffset = 0, byteLength } = args[1];
+  const bytes = new Uint8Array(buffer, byteOffset, byteLength);
+  const data = copiedBytes(bytes, offset, bytesPerRow * rowsPerImage * layers);
+  return [name, [destination, data, { ...layout, offset: 0 }, size]];
+}
+
+/** @type {(own: Replay, name: string, args: any[]) => (() => void) | undefined} */
+function beforeQueueWork(own, name, args) {
+  if (name === "submit") {
+    /** @type {(Step[] | null | undefined)[]} */
+    const lists = Array.isArray(args[0]) ? args[0].map(stepsByBuffer.get) : [];
+    const steps = lists.includes(null) ? undefined : lists.flatMap((list) => list ?? []);
+    return own.beforeWork(steps, own.stream.frame);
+  }
+  if (name.startsWith("write"))
+    return own.beforeWork([{ on: "queue", calls: [queueCall(name, args)] }]);
+  const texture = resourceOf(args[copyEnds(name, args)[1] ?? -1]);
+  if (!own.executor) return own.take?.addResultOf(texture);
+  return own.beforeWork([{ on: "queue", calls: [[name, [{ texture }]]] }]);
+}
+
+function watchQueues() {
+  for (const name of Object.keys(rawMethods.GPUQueue)) {
+    if (name === "onSubmittedWorkDone") continue;
+    hook(
+      GPUQueue.prototype,
+      name,
+      (original) =>
+        function (...args) {
+          const own = replayOf(this);
+          let afterwards;
+          try {
+            afterwards = own && beforeQueueWork(own, name, args);
+          } catch {
+            // The arguments are wrong, which the browser is about to say in its own words.
+            own?.beforeWork(undefined);
+          }
+          const stream = name === "submit" && streamsByOwner.get(this);
+          if (stream) habitsOf(stream).betweenRuns = false;
+          try {
+            return original.apply(this, args);
+          } catch (error) {
+            own?.beforeWork(undefined);
+            throw error;
+          } finally {
+            afterwards?.();
+          }
+        },
+    );
+    if (name !== "submit") hook(GPUQueue.prototype, name, refusingUnaskedCopies(name));
+  }
+}
+
+/** @type {(owner: any, name: string, streamOf: (self: any, args: any[]) => unknown) => void} */
+function watchWait(owner, name, streamOf) {
+  hook(
+    owner,
+    name,
+    (original) =>
+      function (...args) {
+        const promise = original.apply(this, args);
+        const stream = /** @type {Stream | undefined} */ (streamOf(this, args));
+        if (stream) {
+          Object.assign(habitsOf(stream), { waits: true, betweenRuns: true });
+          if (stream === replay?.stream) guarded(() => replay?.onWait());
+        }
+        if (!replay && !state.frozen) return promise;
+        return promise.then(() =>
+          state.frozen
+            ? new Promise((resolve) => heldWaits.push(() => resolve(undefined)))
+            : undefined,
+        );
+      },
+  );
+}
+
+function watchLifetimes() {
+  for (const { prototype } of [GPUBuffer, GPUTexture]) {
+    hook(
+      prototype,
+      "destroy",
+      (original) =>
+        function (...args) {
+          const take = replay?.take;
+          const mappable =
+            isBuffer(this) && (this.usage & BUFFER.MAPPED || this.mapState !== "unmapped");
+          if (!take?.used.has(this) || mappable || asked.get(this)?.canvas)
+            return original.apply(this, args);
+          take.doomed.add(this);
+        },
+    );
+  }
+  hook(
+    GPUDevice.prototype,
+    "importExternalTexture",
+    after((device, [descriptor], texture) => {
+      externalSources.set(texture, picked(descriptor, ["source", "colorSpace"]));
+      // At once, since a playing video moves on by itself.
+      const own = replayOf(device);
+      if (!own?.executor) own?.take?.quietly(() => own.take?.keepVideo(texture));
+    }),
+  );
+}
+
+/**
+ * @param {Stream} stream
+ * @param {Rules} rules
+ * @param {number} [firstFrame]
+ */
+function begin(stream, rules, firstFrame) {
+  thaw();
+  return (replay = new Replay(stream, rules, habitsOf(stream), () => hold(true), firstFrame));
+}
+
+/**
+ * @param {any} request
+ * @param {Stream[]} streams
+ * @param {Rules} rules
+ * @returns {Promise<object>}
+ */
+async function answer({ action, stream: id, ...body }, streams, rules) {
+  if (action === "freeze") {
+    const stream = streams.find((each) => each.id === id);
+    if (!stream) return { error: "its device is gone" };
+    return (replay?.stream === stream ? replay : begin(stream, rules)).frozen;
+  }
+  if (action === "exchange") {
+    const { requests, buffer, size } = body;
+    return replay?.executor?.exchange(requests, buffer, size) ?? { error: "the frame was let go" };
+  }
+  if (action === "hold") hold(true);
+  else thaw();
+  return {};
+}
+
+/**
+ * Call before the probe's own hooks go in, so that these see what really reaches the browser.
+ * @type {import("../core/main.js").Extend}
+ */
+export function arm(probe) {
+  addCopyUsages();
+  keepCatalog();
+  watchCommands();
+  watchQueues();
+  watchLifetimes();
+  watchWait(GPUQueue.prototype, "onSubmittedWorkDone", (queue) => streamsByOwner.get(queue));
+  watchWait(GPUBuffer.prototype, "mapAsync", (buffer, [mode]) => {
+    const device = mode === GPUMapMode.READ ? asked.get(buffer)?.device : undefined;
+    return device && streamsByOwner.get(device);
+  });
+  /** @type {Rules} */
+  const rules = probe.settings.replay;
+  return {
+    opened(stream) {
+      if (rules.catch_frame !== null && !replay?.executor) begin(stream, rules, rules.catch_frame);
+    },
+    async receive(request) {
+      if (request.kind !== "Replay") return;
+      unanswered++;
+      const answering = answer(request, probe.streams, rules);
+      const body = await answering.catch((error) => ({ error: String(error) }));
+      unanswered--;
+      lastHeardMs = now();
+      if (request.id) probe.post("ReplayAnswer", { id: request.id, ...body });
+    },
+  };
+}

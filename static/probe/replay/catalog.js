@@ -1,0 +1,145 @@
+// What WebGPU does not tell afterwards about views, bind groups and pipelines, and replay needs.
+
+import { after, before, guarded, hook, isSequence, overlaid } from "../core/hooks.js";
+import { makeTag } from "../core/tags.js";
+import { typeOf } from "./raw.js";
+
+/**
+ * @typedef {object} PipelineNote
+ * @property {GPUShaderModule[]} modules
+ * @property {string} topology
+ * @property {number} vertexBuffers
+ */
+
+/** @typedef {{layout: GPUBindGroupLayout, entries: {binding: number, resource: any}[]}} GroupNote */
+/** @typedef {(binding: number) => boolean} IsReadOnly */
+
+const VIEW_MEMBERS = `format dimension usage aspect baseMipLevel mipLevelCount baseArrayLayer
+  arrayLayerCount swizzle`.split(/\s+/);
+const COMMENT = /\/\/.*|\/\*[^]*?\*\//g;
+/** A resource's attributes, its address space and access, and its type. */
+const DECLARATION = /((?:@\s*\w+\s*\([^)]*\)\s*){2,})var\b\s*(<[^>]*>)?[^:;]*:([^;]*)/g;
+
+/** @type {ReturnType<typeof makeTag<{texture: GPUTexture, descriptor: any}>>} */
+export const viewNotes = makeTag();
+/** @type {ReturnType<typeof makeTag<GroupNote>>} */
+export const groupNotes = makeTag();
+/** @type {WeakMap<object, PipelineNote>} */
+export const pipelineNotes = new WeakMap();
+/** @type {WeakMap<object, IsReadOnly>} */
+export const layoutNotes = new WeakMap();
+/** @type {WeakMap<object, {code: string, readOnly?: Map<string, boolean>}>} */
+const moduleNotes = new WeakMap();
+
+/** @type {(descriptor: any, members: string[]) => any} */
+export function picked(descriptor, members) {
+  /** @type {Record<string, unknown>} */
+  const copy = {};
+  for (const member of descriptor ? members : []) {
+    const value = descriptor[member];
+    if (value !== undefined) copy[member] = value;
+  }
+  return copy;
+}
+
+/**
+ * By group and binding, whether each of a module's declarations there is read-only. An automatic
+ * layout does not tell, and without it a model's weights would have to be copied.
+ * @param {GPUShaderModule} module
+ */
+function declarations(module) {
+  const note = moduleNotes.get(module) ?? { code: "" };
+  if (note.readOnly) return note.readOnly;
+  note.readOnly = new Map();
+  for (const [, attributes, space = "", type] of note.code
+    .replace(COMMENT, " ")
+    .matchAll(DECLARATION)) {
+    const [group, binding] = ["group", "binding"].map(
+      (name) => attributes.match(`${name}\\s*\\(\\s*(\\d+)[iu]?\\s*\\)`)?.[1],
+    );
+    // An alias can hide a storage texture, and an expression can stand for any number.
+    const writes =
+      /write/.test(space) || (!space && !/^\s*(texture_(?!storage)|sampler)/.test(type));
+    const key = group && binding ? `${group} ${binding}` : "unknown";
+    note.readOnly.set(key, !writes && (note.readOnly.get(key) ?? true));
+  }
+  return note.readOnly;
+}
+
+/** @type {(modules: GPUShaderModule[], group: number) => IsReadOnly} */
+const readOnlyIn = (modules, group) => (binding) => {
+  const found = modules.map(declarations);
+  const own = found.map((each) => each.get(`${group} ${binding}`));
+  return (
+    own.includes(true) && ![...own, ...found.map((each) => each.get("unknown"))].includes(false)
+  );
+};
+
+/** @type {(descriptor: any) => PipelineNote} */
+function notePipeline({ compute, fragment, vertex, primitive }) {
+  const stages = [compute, fragment, vertex].filter(Boolean);
+  return {
+    modules: stages.map((stage) => stage.module),
+    topology: String(primitive?.topology ?? "triangle-list"),
+    vertexBuffers: vertex?.buffers?.length ?? 0,
+  };
+}
+
+/** @type {(resource: any) => any} */
+const noteBinding = (resource) =>
+  typeOf(resource).startsWith("GPU") ? resource : picked(resource, ["buffer", "offset", "size"]);
+
+/** A generator can be read only once. */
+const listEntries = before((_device, args) => {
+  const entries = args[0]?.entries;
+  if (!Array.isArray(entries) && isSequence(entries)) {
+    args[0] = overlaid(args[0], { entries: Array.from(entries) });
+  }
+});
+
+export function keepCatalog() {
+  /** @type {(owner: any, name: string, note: (self: any, args: any[], made: any) => void) => void} */
+  const watch = (owner, name, note) => hook(owner.prototype, name, after(note));
+
+  watch(GPUTexture, "createView", (texture, [descriptor], view) =>
+    viewNotes.set(view, { texture, descriptor: picked(descriptor, VIEW_MEMBERS) }),
+  );
+  watch(GPUDevice, "createShaderModule", (_device, [{ code }], module) =>
+    moduleNotes.set(module, { code: String(code) }),
+  );
+  watch(GPUDevice, "createBindGroup", (_device, [{ layout, entries }], group) => {
+    /** @type {(entry: GPUBindGroupEntry) => GroupNote["entries"][0]} */
+    const copy = ({ binding, resource }) => ({ binding, resource: noteBinding(resource) });
+    groupNotes.set(group, { layout, entries: entries.map(copy) });
+  });
+  watch(GPUDevice, "createBindGroupLayout", (_device, [{ entries }], layout) => {
+    const written = new Set();
+    for (const { binding, buffer, storageTexture: texture } of entries) {
+      if (buffer?.type === "storage" || (texture && texture.access !== "read-only")) {
+        written.add(Number(binding));
+      }
+    }
+    layoutNotes.set(layout, (binding) => !written.has(Number(binding)));
+  });
+  hook(GPUDevice.prototype, "createBindGroup", listEntries);
+  hook(GPUDevice.prototype, "createBindGroupLayout", listEntries);
+
+  for (const type of [GPURenderPipeline, GPUComputePipeline]) {
+    const create = `create${type.name.slice(3)}`;
+    watch(GPUDevice, create, (_device, [descriptor], pipeline) =>
+      pipelineNotes.set(pipeline, notePipeline(descriptor)),
+    );
+    watch(GPUDevice, `${create}Async`, (_device, [descriptor], promise) => {
+      const note = Object(descriptor) === descriptor && guarded(() => notePipeline(descriptor));
+      // The probe's own hook gives the page a derived promise, which still rejects unhandled.
+      if (note)
+        promise.then(
+          (/** @type {object} */ made) => pipelineNotes.set(made, note),
+          () => {},
+        );
+    });
+    watch(type, "getBindGroupLayout", (pipeline, [group], layout) =>
+      layoutNotes.set(layout, readOnlyIn(pipelineNotes.get(pipeline)?.modules ?? [], group)),
+    );
+  }
+}

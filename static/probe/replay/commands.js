@@ -1,0 +1,125 @@
+// Writes down what the page encodes: in bundles always, and in encoders while a frame is wanted.
+
+import { after, before, hook, isSequence } from "../core/hooks.js";
+import { makeTag } from "../core/tags.js";
+import { picked } from "./catalog.js";
+import { rawMethods, typeOf } from "./raw.js";
+import { refusingUnaskedCopies } from "./usages.js";
+
+/** @typedef {[string, any[]]} Call */
+/** @typedef {{on: string, calls: Call[], descriptor?: any}} Step As in `replay/frame.py`. */
+
+/** Of every dictionary that an encoder or a queue takes. Reading them by name finds getters too. */
+const MEMBERS = `label colorAttachments depthStencilAttachment occlusionQuerySet maxDrawCount view
+  depthSlice resolveTarget clearValue loadOp storeOp depthClearValue depthLoadOp depthStoreOp
+  depthReadOnly stencilClearValue stencilLoadOp stencilStoreOp stencilReadOnly r g b a texture
+  mipLevel origin aspect buffer offset bytesPerRow rowsPerImage x y z width height
+  depthOrArrayLayers`.split(/\s+/);
+const DEEPEST = 4;
+/** They change nothing that a frame draws. */
+const LEFT_OUT = ["end", "finish", "insertDebugMarker", "writeTimestamp"];
+
+/** How many replays want to know what is encoded. */
+export const listeners = { count: 0 };
+/** @type {ReturnType<typeof makeTag<Step[]>>} */
+const stepsByEncoder = makeTag();
+/**
+ * Null for a buffer that the page encoded while nobody listened. The probe's own have no entry.
+ * @type {ReturnType<typeof makeTag<Step[] | null>>}
+ */
+export const stepsByBuffer = makeTag();
+/** @type {ReturnType<typeof makeTag<Call[]>>} By pass encoder, bundle encoder and bundle. */
+const callsOf = makeTag();
+
+/** @type {(value: any, depth?: number) => any} A copy that the page cannot change afterwards. */
+export function copied(value, depth = 0) {
+  if (Object(value) !== value || typeOf(value).startsWith("GPU")) return value;
+  if (depth > DEEPEST) return undefined;
+  if (isSequence(value)) return Array.from(value, (item) => copied(item, depth + 1));
+  const copy = picked(value, MEMBERS);
+  for (const member in copy) copy[member] = copied(copy[member], depth + 1);
+  return copy;
+}
+
+/**
+ * The part of `data` that a call takes. It may be a small part of a WebAssembly heap.
+ * @param {any} data
+ * @param {number} [start] In elements, as is `count`.
+ * @param {number} [count]
+ */
+export function copiedBytes(data, start = 0, count) {
+  const unit = data.BYTES_PER_ELEMENT ?? 1;
+  const all = new Uint8Array(data.buffer ?? data, data.byteOffset ?? 0, data.byteLength);
+  const from = Math.trunc(start) * unit;
+  return all.slice(from, count === undefined ? undefined : from + Math.trunc(count) * unit);
+}
+
+/** @type {(name: string) => (calls: Call[], args: any[]) => void} */
+function noteOf(name) {
+  if (name === "executeBundles") {
+    // Inlined, so that their draws can be timed one by one.
+    return (calls, [bundles]) => {
+      for (const bundle of bundles) for (const call of callsOf.get(bundle) ?? []) calls.push(call);
+    };
+  }
+  if (name === "setImmediates") {
+    return (calls, [offset, data, start, count]) => {
+      const bytes = copiedBytes(data, start, count);
+      calls.push([name, [offset, bytes, 0, bytes.length]]);
+    };
+  }
+  return (calls, args) => {
+    if (name === "setBindGroup" && args.length > 4) {
+      args = [args[0], args[1], args[2].subarray(args[3], args[3] + args[4])];
+    }
+    calls.push([name, args.map((value) => copied(value))]);
+  };
+}
+
+/** A generator can be read only once. */
+const listLast = before((_self, args) => {
+  const last = args.at(-1);
+  if (isSequence(last) && !("length" in last)) args[args.length - 1] = Array.from(last);
+});
+
+export function watchCommands() {
+  const device = GPUDevice.prototype;
+  const encoder = GPUCommandEncoder.prototype;
+  const begin = after((_device, _args, made) => listeners.count && stepsByEncoder.set(made, []));
+  hook(device, "createCommandEncoder", begin);
+  for (const name of Object.keys(rawMethods.GPUCommandEncoder)) {
+    if (LEFT_OUT.includes(name) || name.endsWith("DebugGroup")) continue;
+    /** @type {(steps: Step[], args: any[], result: any) => void} */
+    const note = (steps, args, result) => {
+      if (!name.startsWith("begin")) {
+        return void steps.push({ on: "encoder", calls: [[name, copied(args)]] });
+      }
+      steps.push({ on: name, descriptor: copied(args[0] ?? {}), calls: [] });
+      callsOf.set(result, steps[steps.length - 1].calls);
+    };
+    hook(encoder, name, after(note, stepsByEncoder));
+    if (/^(copy|clear)/.test(name)) hook(encoder, name, refusingUnaskedCopies(name));
+  }
+  hook(
+    encoder,
+    "finish",
+    after((self, _args, buffer) => stepsByBuffer.set(buffer, stepsByEncoder.get(self) ?? null)),
+  );
+
+  hook(
+    device,
+    "createRenderBundleEncoder",
+    after((_device, _args, made) => callsOf.set(made, [])),
+  );
+  hook(
+    GPURenderBundleEncoder.prototype,
+    "finish",
+    after((calls, _args, bundle) => callsOf.set(bundle, calls), callsOf),
+  );
+  for (const type of [GPURenderPassEncoder, GPUComputePassEncoder, GPURenderBundleEncoder]) {
+    for (const name of Object.keys(rawMethods[type.name])) {
+      if (!LEFT_OUT.includes(name)) hook(type.prototype, name, after(noteOf(name), callsOf));
+    }
+  }
+  hook(GPURenderPassEncoder.prototype, "executeBundles", listLast);
+}

@@ -1,0 +1,182 @@
+// Carries out the requests that `pyengine/replay/executor.py` lists, on the page's own device.
+
+import { now } from "../core/state.js";
+import { attempt, raw, rawMethods } from "./raw.js";
+import { Touches } from "./touches.js";
+
+/** @import { Call, Step } from "./commands.js" */
+/** @import { Handles } from "./handles.js" */
+
+/** @typedef {{on: string, descriptor: any, parts: [Call[], number, number][]}} Script */
+/** @typedef {[number, number | null, number | null]} Item */
+
+/** @type {Record<string, string>} */
+const TARGET_TYPES = {
+  beginRenderPass: "GPURenderPassEncoder",
+  beginComputePass: "GPUComputePassEncoder",
+  encoder: "GPUCommandEncoder",
+  queue: "GPUQueue",
+};
+const FREED = ["createBuffer", "createTexture", "createQuerySet"];
+const BASE64_CHUNK = 0x6000;
+
+export class Executor {
+  /** Whether the frame's resources hold replay's work, and not the page's. */
+  borrowed = false;
+  /** Whether the page has used its queue since the last request. */
+  interrupted = false;
+  /** @type {number[] | undefined} The scripts of the last `seek`. */
+  place = undefined;
+
+  /** @param {Handles} handles */
+  constructor(handles) {
+    this.handles = handles;
+    this.objects = handles.objects;
+    this.take = handles.take;
+  }
+
+  /**
+   * @param {[string, ...any[]][]} requests
+   * @param {any} buffer
+   * @param {number} size
+   * @returns {Promise<{error: string} | {data: string, busy_ms: number}>}
+   */
+  async exchange(requests, buffer, size) {
+    if (this.take.spoiled) return { error: `the page went on, and ${this.take.spoiled}` };
+    const startMs = now();
+    /** @type {Promise<boolean> | undefined} */
+    let mapping;
+    const outcome = attempt(this.take.device, () => {
+      for (const [operation, ...args] of requests) /** @type {any} */ (this)[operation](...args);
+      buffer = this.handles.real(buffer);
+      mapping =
+        buffer &&
+        raw(buffer, "mapAsync", GPUMapMode.READ, 0, size).then(
+          () => true,
+          () => false,
+        );
+    });
+    const busy_ms = now() - startMs;
+    const error = await outcome;
+    if (error) return { error };
+    if (!mapping) return { data: "", busy_ms };
+    if (!(await mapping)) return { error: "the device was lost or destroyed" };
+    const data = base64(new Uint8Array(raw(buffer, "getMappedRange", 0, size)));
+    raw(buffer, "unmap");
+    return { data, busy_ms };
+  }
+
+  /**
+   * Holding a page's animation frames does not stop its timers and events. Their work gets the
+   * page's own state, and replay finds its place again afterwards.
+   * @param {Step[] | undefined} steps What the page is about to do, if that is known.
+   */
+  yieldTo(steps) {
+    this.giveBack();
+    this.interrupted = true;
+    const { take } = this;
+    if (!steps) take.spoiled ||= "it submitted work that was encoded before the replay";
+    take.quietly(() => {
+      for (const { written } of (steps ?? []).map((step) => new Touches(step))) {
+        for (const resource of written) if (take.used.has(resource)) take.keeper.keep(resource);
+      }
+    });
+  }
+
+  giveBack() {
+    if (this.borrowed) attempt(this.take.device, () => this.take.keeper.giveBack());
+    this.borrowed = false;
+  }
+
+  /** @type {(handle: number, owner: any, method: string, args: any[]) => void} */
+  create(handle, owner, method, args) {
+    const made = raw(this.handles.real(owner), method, ...this.handles.real(args));
+    this.objects.set(handle, made);
+    if (FREED.includes(method)) this.take.keeper.made.push(made);
+  }
+
+  /** @param {number} handle */
+  destroy(handle) {
+    raw(this.objects.get(handle), "destroy");
+  }
+
+  /** @type {(handle: number, calls: Call[]) => void} */
+  calls(handle, calls) {
+    this.objects.set(handle, this.handles.real(calls));
+  }
+
+  /** @type {(handle: number, on: string, descriptor: any, calls: number, parts: any[]) => void} */
+  define(handle, on, descriptor, calls, parts) {
+    const listed = parts.map((part) =>
+      typeof part[0] === "string"
+        ? [[this.handles.real(part)], 0, 1]
+        : [this.objects.get(calls), ...part],
+    );
+    this.objects.set(handle, {
+      on,
+      descriptor: this.handles.real(descriptor) ?? {},
+      parts: listed,
+    });
+  }
+
+  /** @param {number[]} scripts */
+  seek(scripts) {
+    this.borrow();
+    this.place = scripts;
+    this.take.keeper.rewind();
+    this.run(scripts.map((script) => [script, null, null]));
+  }
+
+  /** @type {(items: Item[], querySet?: any) => void} */
+  run(items, querySet) {
+    if (this.borrow() && this.place) this.seek(this.place);
+    const { device } = this.take;
+    querySet = this.handles.real(querySet);
+    /** @type {GPUCommandEncoder | undefined} */
+    let encoder;
+    const submit = () => {
+      if (encoder) raw(device.queue, "submit", [raw(encoder, "finish")]);
+      encoder = undefined;
+    };
+    for (const [handle, begin, end] of items) {
+      /** @type {Script} */
+      const { on, descriptor, parts } = this.objects.get(handle);
+      if (on === "queue") submit();
+      let target =
+        on === "queue" ? device.queue : (encoder ??= raw(device, "createCommandEncoder"));
+      if (on.startsWith("begin")) {
+        const writes = {
+          querySet,
+          beginningOfPassWriteIndex: begin ?? undefined,
+          endOfPassWriteIndex: end ?? undefined,
+        };
+        descriptor.timestampWrites = (begin ?? end) === null ? undefined : writes;
+        target = raw(target, on, descriptor);
+      }
+      const methods = rawMethods[TARGET_TYPES[on]];
+      for (const [calls, start, stop] of parts) {
+        for (let at = start; at < stop; at++) methods[calls[at][0]].apply(target, calls[at][1]);
+      }
+      methods.end?.call(target);
+    }
+    submit();
+  }
+
+  /** @returns {boolean} Whether the page had worked since the last request. */
+  borrow() {
+    const { interrupted } = this;
+    if (interrupted) this.take.keeper.saveLatest();
+    this.interrupted = false;
+    this.borrowed = true;
+    return interrupted;
+  }
+}
+
+/** @param {Uint8Array} bytes */
+function base64(bytes) {
+  let text = "";
+  for (let at = 0; at < bytes.length; at += BASE64_CHUNK) {
+    text += btoa(String.fromCharCode(...bytes.subarray(at, at + BASE64_CHUNK)));
+  }
+  return text;
+}

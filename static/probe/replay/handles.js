@@ -1,0 +1,117 @@
+// Turns a take into the `RecordedFrame` of `pyengine/replay/frame.py`, and keeps its objects.
+
+import { pipelineName } from "../naming/names.js";
+import { groupNotes, pipelineNotes, viewNotes } from "./catalog.js";
+import { raw, typeOf } from "./raw.js";
+import { attachedViews, resourceOf } from "./touches.js";
+import { asked, isBuffer } from "./usages.js";
+
+/** @import { Take } from "./take.js" */
+
+export class Handles {
+  /** @type {Map<number, any>} */
+  objects = new Map();
+  /** @type {Map<object, number>} By the page's object, which a stand-in may have replaced. */
+  numbers = new Map();
+  /** @type {Record<number, object>} */
+  pipelines = {};
+
+  /** @param {Take} take */
+  constructor(take) {
+    this.take = take;
+    this.of(take.device);
+    this.of(take.device.queue);
+  }
+
+  /** @param {any} object */
+  of(object) {
+    let handle = this.numbers.get(object);
+    if (handle !== undefined) return handle;
+    const lasting = this.lasting(object);
+    this.numbers.set(object, (handle = this.numbers.size));
+    this.objects.set(handle, lasting);
+    const note = pipelineNotes.get(object);
+    if (note) {
+      const { topology, vertexBuffers: vertex_buffers } = note;
+      this.pipelines[handle] = { label: pipelineName(object), topology, vertex_buffers };
+    }
+    return handle;
+  }
+
+  /**
+   * @param {any} object
+   * @returns {any} It, or a stand-in if it expires or holds results that the page has yet to read.
+   */
+  lasting(object) {
+    const { device, keeper, videos } = this.take;
+    const type = typeOf(object);
+    if (type === "GPUQuerySet") {
+      const set = raw(device, "createQuerySet", { type: object.type, count: object.count });
+      return keeper.made[keeper.made.push(set) - 1];
+    }
+    const view = viewNotes.get(object);
+    if (view && asked.get(view.texture)?.canvas) {
+      return raw(this.lasting(view.texture), "createView", view.descriptor);
+    }
+    const group = groupNotes.get(object);
+    if (group?.entries.some(({ resource }) => this.expires(resourceOf(resource)))) {
+      const entries = group.entries.map((e) => ({ ...e, resource: this.lasting(e.resource) }));
+      return raw(device, "createBindGroup", { layout: group.layout, entries });
+    }
+    return videos.get(object)?.twin ?? keeper.kept.get(object)?.live ?? object;
+  }
+
+  /** @param {any} resource */
+  expires(resource) {
+    return this.take.videos.has(resource) || Boolean(asked.get(resource)?.canvas);
+  }
+
+  /** @type {(value: any) => any} */
+  plain(value) {
+    if (Object(value) !== value) return typeof value === "bigint" ? Number(value) : value;
+    if (Array.isArray(value)) return value.map((item) => this.plain(item));
+    if (typeOf(value)) return { $: this.of(value) };
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.plain(item)]));
+  }
+
+  /** @type {(value: any) => any} The reverse of `plain`. */
+  real(value) {
+    if (Object(value) !== value) return value ?? undefined;
+    if (Array.isArray(value)) return value.map((item) => this.real(item));
+    if ("$" in value) return this.objects.get(value.$);
+    if ("$bytes" in value) return Uint8Array.from(value.$bytes);
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.real(item)]));
+  }
+
+  frame() {
+    const { steps, written, keeper } = this.take;
+    /** @type {Record<string, Record<number, unknown>>} */
+    const { resources, views, outputs } = { resources: {}, views: {}, outputs: {} };
+    for (const resource of written) {
+      resources[this.of(resource)] = describeResource(resource);
+      const end = keeper.kept.get(resource)?.end;
+      if (end) outputs[this.of(resource)] = this.of(end);
+    }
+    for (const view of steps.flatMap(({ descriptor }) => attachedViews(descriptor))) {
+      const { texture, descriptor } = viewNotes.get(view) ?? { texture: view, descriptor: {} };
+      const { format = texture.format, baseMipLevel = 0, baseArrayLayer = 0 } = descriptor;
+      const place = { level: Math.trunc(baseMipLevel), layer: Math.trunc(baseArrayLayer) };
+      views[this.of(view)] = { texture: this.of(texture), format, ...place };
+    }
+    const plainSteps = steps.map(({ storage, ...step }) => ({
+      ...this.plain(step),
+      storage: [...storage].map((resource) => this.of(resource)),
+    }));
+    return { steps: plainSteps, resources, views, outputs, pipelines: this.pipelines };
+  }
+}
+
+/** @param {GPUBuffer | GPUTexture} resource */
+function describeResource(resource) {
+  const { usage } = resource;
+  const label = resource.label || (asked.get(resource)?.canvas ? "the canvas" : "");
+  if (isBuffer(resource)) return { label, usage, width: resource.size };
+  const { width, height, format, dimension } = resource;
+  const { depthOrArrayLayers: layers, mipLevelCount: levels, sampleCount: samples } = resource;
+  return { label, usage, width, height, layers, format, levels, samples, dimension };
+}

@@ -1,0 +1,78 @@
+import asyncio
+import contextlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from pyengine.capture import codec
+from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
+from pyengine.capture.tiles import TILES, TilesResult
+from pyengine.protocol import JobDone, JobFailed, StartJob
+from tests.browser.probe.driver import PATIENCE_S, Watched
+from webapp.host.sources.page import Arming, PageOptions, open_page
+
+INDEX = Path(__file__).with_name("pages") / "index.html"
+QUICK = 0.01
+
+
+class Armed(Watched):
+    def start(self, name, options):
+        self.reports.clear()
+        self.source.send(StartJob(1, name, codec.encode(options)))
+
+    def end(self):
+        self.until(lambda: self.all_of(JobDone | JobFailed))
+        return self.all_of(JobDone | JobFailed)[0]
+
+    def result(self, kind, name, options):
+        self.start(name, options)
+        end = self.end()
+        assert isinstance(end, JobDone), end
+        return codec.decode(kind, end.result, name)
+
+    def draws(self, pass_name=None, seconds=QUICK, picture_side=None):
+        return self.result(DrawsResult, DRAWS, DrawsOptions(pass_name, seconds, picture_side))
+
+    def tiles(self, options):
+        return self.result(TilesResult, TILES, options)
+
+    def refusal(self):
+        self.start(DRAWS, DrawsOptions(None, QUICK))
+        return self.end().problem
+
+    def with_executor(self, use):
+        """In a thread, as a planner is, since Playwright has this one's event loop."""
+
+        async def run():
+            async with self.source.replays.executor() as executor:
+                return await use(executor)
+
+        with ThreadPoolExecutor() as pool:
+            return pool.submit(asyncio.run, run()).result(PATIENCE_S)
+
+    def goes_on(self):
+        before = self.recorder.frame_count
+        self.until(lambda: self.recorder.frame_count > before + 2)
+
+    def assert_unharmed(self, adds=1):
+        """For a page of pages/ whose GPU counts its frames."""
+        self.goes_on()
+        scope = (self.page.workers or self.page.frames)[-1]
+        state = scope.evaluate("kit.state()")
+        assert (state["count"], state["errors"]) == (adds * state["frames"], [])
+
+
+@pytest.fixture
+def arm(browser):
+    """Opens a scenario of pages/, or any page, ready for replay and once it has drawn."""
+    with contextlib.ExitStack() as stack:
+
+        def open_armed(target, *, frames=2, timing=True, **options):
+            location = f"{INDEX}?{target}" if isinstance(target, str) else str(target)
+            options = PageOptions(**{"timeout_s": PATIENCE_S, "arming": Arming(), **options})
+            page = Armed(stack.enter_context(open_page(browser, location, options, timing=timing)))
+            page.frames(frames)
+            return page
+
+        yield open_armed

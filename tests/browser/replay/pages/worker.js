@@ -1,0 +1,3 @@
+import { start } from "./kit.js";
+
+start(location.search);

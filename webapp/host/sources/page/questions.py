@@ -1,0 +1,39 @@
+"""Requests to one probe that await an answer."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Hashable
+from concurrent.futures import Future, InvalidStateError
+
+from pyengine.replay.executor import ReplayError
+
+_ANSWER = re.compile(r'\{"kind":"ReplayAnswer","id":([0-9]{1,15})\b')
+
+
+class Questions:
+    def __init__(self) -> None:
+        self._numbers = itertools.count(1)
+        self._open: dict[tuple[Hashable, int], Future[str]] = {}
+
+    def open(self, realm: Hashable) -> tuple[int, Future[str]]:
+        """The id to send, and the answer's text. Whoever asked parses it, in their own thread."""
+        number = next(self._numbers)
+        return number, self._open.setdefault((realm, number), Future())
+
+    def take(self, realm: Hashable, text: str) -> bool:
+        """Whether the text is an answer."""
+        found = _ANSWER.match(text)
+        if found and (answer := self._open.pop((realm, int(found[1])), None)):
+            with contextlib.suppress(InvalidStateError):
+                answer.set_result(text)
+        return found is not None
+
+    def forget(self, realm: Hashable) -> None:
+        for key in [key for key in self._open if key[0] == realm]:
+            with contextlib.suppress(InvalidStateError):
+                self._open.pop(key).set_exception(gone())
+
+
+def gone() -> ReplayError:
+    return ReplayError("The page was closed or reloaded, or its worker ended, during the replay.")
