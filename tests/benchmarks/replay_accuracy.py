@@ -17,7 +17,8 @@ from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
 from pyengine.protocol import CpuFrames
 from webapp.host.browser.launch import BrowserOptions
-from webapp.host.output.heatmap import MAP_SIDE, save_heatmap
+from webapp.host.output.heatmap import save_heatmap
+from webapp.host.output.sheet import MAP_SIDE
 from webapp.host.sources.opener import Setup, start_opener
 from webapp.host.sources.target import SceneTarget
 from webapp.host.tasks.jobs import run_job

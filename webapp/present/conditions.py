@@ -39,8 +39,8 @@ def replayed_stream(recorder: Recorder, result: DrawsResult | TilesResult) -> St
 
 def replay_notes(quality: ReplayQuality) -> list[Line]:
     """Whether it is verified comes first."""
-    doubts = [Line(note, Tone.DOUBT) for note in quality.notes]
-    return [Line(VERIFIED, Tone.GOOD), *doubts] if quality.verified else doubts
+    notes = [Line(note, Tone.DOUBT) for note in quality.notes]
+    return [Line(VERIFIED, Tone.GOOD), *notes] if quality.verified else notes
 
 
 def of_replay(recorder: Recorder, result: DrawsResult | TilesResult) -> Section:

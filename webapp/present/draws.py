@@ -10,7 +10,16 @@ from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import WorkKind
 from webapp.present import conditions
 from webapp.present.model import NAME_LIMIT, Cell, Name, Row, Section, Table, Tone, time
-from webapp.present.units import MISSING, cell_text, counted, elided, percent, plain, whole
+from webapp.present.units import (
+    MISSING,
+    cell_text,
+    counted,
+    elided,
+    milliseconds,
+    percent,
+    plain,
+    whole,
+)
 
 #: A longer pass is listed as groups, unless the reader asks otherwise.
 MOST_IN_ORDER = 100
@@ -57,7 +66,13 @@ def listed(item: PassDraws, by: str | None = None) -> Sequence[DrawTime]:
 
 
 def costliest_first(passes: Sequence[PassDraws]) -> list[PassDraws]:
-    return sorted(passes, key=lambda item: -item.alone.mean_ms if item.alone else 0)
+    return sorted(passes, key=lambda item: -mean_ms(item.alone))
+
+
+def costliest_rows(item: PassDraws, by: str | None = None) -> list[DrawTime]:
+    """Those that can be told from noise, costliest first."""
+    clear = [row for row in listed(item, by) if row.time and row.time.above_noise]
+    return sorted(clear, key=lambda row: -mean_ms(row.time))
 
 
 def share_text(item: PassDraws, draw: DrawTime) -> str:
@@ -77,10 +92,19 @@ def short_name(item: PassDraws, draw: DrawTime) -> str:
     return re.sub(named, r"\1", draw.name) if draw.pipeline else draw.name
 
 
+def mean_ms(value: Estimate | None) -> float:
+    return value.mean_ms if value else 0
+
+
 def _passes(
     result: DrawsResult, by: str | None, live: Mapping[str, float] | None
 ) -> Iterator[Section]:
     passes = costliest_first(result.passes)
+    if tops := [(rows[0], item) for item in passes if (rows := costliest_rows(item, by))]:
+        row, item = max(tops, key=lambda top: mean_ms(top[0].time))
+        name, where = elided(row.name, 44), elided(item.name, 24)
+        cost = f"{milliseconds(mean_ms(row.time))} ms, {share_text(item, row)} of {where}"
+        yield Section(f"Costliest: {name}, {cost}.", [])
     if passes[1:]:
         yield Section("", [_overview(passes, live)])
     # The overview says nearly all that there is to say of a pass with one draw.
@@ -134,7 +158,7 @@ def _estimate(value: Estimate | None) -> tuple[Cell, Cell]:
 
 
 def _fitted(table: Table) -> Table:
-    """With the widest column of names shortened until the lines fit. JSON has the names whole."""
+    """With its names shortened until the lines fit. JSON has the names whole."""
     headings = (*table.words, *table.figures)
     least = list(map(len, headings))
     widths = least[:]
@@ -145,7 +169,8 @@ def _fitted(table: Table) -> Table:
                 least[at] = max(least[at], len(cell_text(cell)))
     for _ in range(sum(widths) + _GAP * (len(widths) - 1) - _COLUMNS):
         if roomy := [at for at, width in enumerate(widths) if width > least[at]]:
-            widths[max(roomy, key=widths.__getitem__)] -= 1
+            # A row's own name gets twice the room of its pipeline's.
+            widths[max(roomy, key=lambda at: widths[at] * (2 if at else 1))] -= 1
 
     def fit(cell: Cell, width: int) -> Cell:
         return elided(plain(cell.text), width) if isinstance(cell, Name) else cell

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from webapp.present.model import Block, Cell, Line, Name, Row, Section, Table, Terms
+from webapp.present.model import Block, Cell, Line, Name, Row, Section, Table, Terms, Tone
 from webapp.present.units import MISSING, duration, escaped, interval
 
 #: The colour of a pass, or of anything else that has a `Name`.
@@ -16,6 +16,14 @@ def markup(sections: Iterable[Section], color_of: ColorOf | None = None) -> str:
         (f"<h2>{escaped(title.removesuffix(', in ms'))}</h2>" if title else "")
         + "".join(_block(block, color_of) for block in blocks)
         for title, blocks in sections
+    )
+
+
+def remarks(lines: Iterable[Line]) -> str:
+    """In one paragraph, with those in doubt marked."""
+    return " ".join(
+        f"<em>{escaped(text, _LONG)}</em>" if tone is Tone.DOUBT else escaped(text, _LONG)
+        for text, tone in lines
     )
 
 

@@ -72,7 +72,7 @@ def test_trace_then_click_through_both_views_save_and_open(browser, site_url, tm
 
         saved = lens.save(tmp_path)
         lens.open_file(saved)
-        expect(page.get_by_text("Replay needs a running scene")).to_be_visible()
+        expect(page.get_by_text("A capture cannot be replayed")).to_be_visible()
         expect(trace).to_be_disabled()
         expect(details).to_contain_text("Surface of")
         page.get_by_label("Pass").select_option(label="hot-corner")

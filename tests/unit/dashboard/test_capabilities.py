@@ -45,7 +45,7 @@ def test_hello_of_another_protocol_version_is_refused():
 
 
 def test_replay_is_offered_to_any_source_that_declares_it():
-    assert "Replay needs a scene" in told(inbox.HELLO, RUNNING)[0].replay_refusal
+    assert "does not offer replay" in told(Hello(()), RUNNING)[0].replay_refusal
     assert told(Hello((Capability.REPLAY,)), RUNNING)[0].replay_refusal is None
 
 

@@ -23,6 +23,7 @@ class TimeChart:
         )
         self.plot.ygrid.visible = False
         self.plot.on_event(RangesUpdate, lambda event: self._label(event.x0, event.x1))
+        self.plot.on_change("inner_width", lambda attr, old, new: self._label(*self._in_view))
         self._character_px = character_px
         #: The left, right, height and name of each bar that has a name written on it.
         self._named: Iterable[tuple[float, float, float, str]] = ()

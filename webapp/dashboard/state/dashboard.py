@@ -58,11 +58,11 @@ class DashboardState:
         """Why replay cannot run now, or None if it can."""
         source = self.source
         if not source.can(Capability.REPLAY):
-            return "Replay needs a scene: another page's frame cannot be encoded again."
+            return "What is running does not offer replay."
         if self.shown.opened:
-            return "Replay needs a running scene. Go back to live to use it."
+            return "A capture cannot be replayed. Go back to live to measure more."
         if source.status is None or (source.can(Capability.SCENES) and source.scene is None):
-            return "Replay needs a running scene."
+            return "Replay needs something running."
         if source.status.timing is TimingState.UNSUPPORTED:
             return "Replay needs timestamps, which this adapter does not have."
         return "Another measurement is running." if source.jobs.running else None

@@ -9,7 +9,7 @@ from pyengine.protocol import Capability, SetPaused
 from webapp.dashboard.state.colors import new_colors
 from webapp.dashboard.state.cpu import CpuMeter
 from webapp.dashboard.state.source import LiveSource
-from webapp.dashboard.state.streams import lineage_of, newest_active
+from webapp.dashboard.state.streams import lineage_of, newest_active, source_id
 
 LIVE_FRAMES = 240
 
@@ -43,6 +43,14 @@ class Shown:
     @property
     def history(self) -> StreamHistory | None:
         return next(reversed(self.lineage), None)
+
+    @property
+    def stream_id(self) -> str | None:
+        """What the source calls the stream in view."""
+        return source_id(history) if (history := self.history) else None
+
+    def shows(self, stream_id: str) -> bool:
+        return stream_id in map(source_id, self.lineage)
 
     @property
     def frames(self) -> list[CheckedFrame]:

@@ -32,6 +32,13 @@ def lineage_of(stream: StreamHistory | None, recorder: Recorder) -> list[StreamH
     return next(lineage for lineage in lineages if stream in lineage)
 
 
+def source_id(stream: StreamHistory) -> str:
+    """After a clock reset the recorder adds a number, and the source keeps the old id."""
+    info = stream.info
+    renamed = info.cause is StreamCause.CLOCK_RESET and "." in info.id
+    return info.id.rpartition(".")[0] if renamed else info.id
+
+
 def _carries_on(earlier: StreamHistory, later: StreamHistory) -> bool:
     return (
         later.info.cause in (StreamCause.DEVICE_LOSS, StreamCause.CLOCK_RESET)

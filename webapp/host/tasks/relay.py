@@ -7,13 +7,19 @@ from playwright.sync_api import Download, Page
 from playwright.sync_api import Error as PlaywrightError
 
 from pyengine.analysis.recorder import Recorder
+from pyengine.capture.contents import Measurement
 from pyengine.protocol import (
+    CancelJob,
+    Command,
     Flush,
     Hello,
+    JobDone,
+    JobFailed,
     Problem,
     ProblemCause,
     Report,
     SourceStatus,
+    StartJob,
     StreamOpened,
     decode_command,
     encode_message,
@@ -71,6 +77,8 @@ class Relay:
         self._introductions: list[Report] = []
         self._status: list[Report] = []
         self._reloaded = False
+        #: What the dashboard has asked for, until it is answered.
+        self._job: StartJob | None = None
         source.may_rest = True
         dashboard.on("domcontentloaded", self._on_load)
 
@@ -81,6 +89,8 @@ class Relay:
             self.recorder.feed(report)
             if isinstance(report, Problem):
                 note(report.message)
+            elif isinstance(report, JobDone | JobFailed):
+                self._end_job(report)
             elif isinstance(report, Hello | StreamOpened):
                 self._introductions.append(report)
             elif isinstance(report, SourceStatus):
@@ -92,12 +102,14 @@ class Relay:
                 self._dashboard.wait_for_function("window.gpulens", timeout=_START_TIMEOUT_MS)
                 self._reloaded = False
                 reports = self._introductions + self._status
+                if self._job:
+                    # The new dashboard knows nothing of it, and could not stop it.
+                    self._send(CancelJob(self._job.job))
             commands = self._dashboard.evaluate(_EXCHANGE, list(map(encode_message, reports)))
         except PlaywrightError as error:
             return self._survives(error)
         for text in commands:
-            if self._source:
-                self._source.send(decode_command(text))
+            self._send(decode_command(text))
         return True
 
     def finish(self) -> None:
@@ -108,11 +120,30 @@ class Relay:
                 for report in self._source.poll(0):
                     self.recorder.feed(report)
 
+    def _send(self, command: Command) -> None:
+        if isinstance(command, StartJob):
+            self._job = command
+        if self._source:
+            self._source.send(command)
+
+    def _end_job(self, report: JobDone | JobFailed) -> None:
+        job = self._job
+        if job and job.job == report.job:
+            self._job = None
+            if isinstance(report, JobDone) and report.result is not None:
+                result = report.result
+                self.recorder.measurements.append(
+                    Measurement(job.name, result.get("frame"), result)
+                )
+
     def _poll(self) -> list[Report]:
         if self._source is None:
             with contextlib.suppress(PlaywrightError):
                 self._dashboard.wait_for_timeout(_POLL_S * 1000)
-            return []
+            problem = Problem(
+                ProblemCause.SCENE_ERROR, "The page was closed, so nothing can be replayed."
+            )
+            return [JobFailed(self._job.job, problem)] if self._job else []
         try:
             return self._source.poll(_POLL_S)
         except PageClosedError:

@@ -1,17 +1,37 @@
 """A frame's events as rows: regions, passes, and the draws that replay has timed."""
 
+import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from pyengine.capture.draws import PassDraws
+from pyengine.analysis.owners import count, overlap
+from pyengine.capture.draws import DrawTime, PassDraws
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import PassInfo
+from pyengine.capture.pictures import Spans
 from pyengine.frames.durations import PassTimes
 from pyengine.frames.timeline import PassEvent, Region, event_tree, walk
 from pyengine.frames.validity import CheckedFrame
-from webapp.dashboard.shell import theme
 from webapp.present import units
+from webapp.present.draws import listed, noun
 from webapp.present.html import ColorOf
+
+REGION_COLOR = "#8791a5"
+
+_AT_A_GLANCE = 5
+_NOT_ALONE = "not timed alone"
+
+
+class Place(NamedTuple):
+    """Which row an event is, whatever else is listed."""
+
+    #: Of the region or the pass.
+    name: str = ""
+    #: Those of a row under the pass, and of a row inside that group.
+    draws: Spans = ()
+    member: Spans = ()
+    kind: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,48 +48,119 @@ class Event:
     note: str = ""
     #: For a draw, the row of its pass.
     parent: int | None = None
+    place: Place = field(default_factory=Place)
+    #: For a pass that was replayed and for its rows, the result.
+    result: PassDraws | None = None
+    draw: DrawTime | None = None
+    #: For a group, whether its draws are listed.
+    is_open: bool | None = None
+
+    @property
+    def share(self) -> float | None:
+        """Of its pass's draws, from 0 to 1."""
+        return self.result.share(self.draw) if self.result and self.draw else None
 
 
 def list_events(
-    frame: CheckedFrame, replays: Mapping[str, PassDraws], colors: ColorOf
+    frame: CheckedFrame,
+    replays: Mapping[str, PassDraws],
+    colors: ColorOf,
+    selected: Place | None = None,
 ) -> list[Event]:
+    """The group that holds the selection is open."""
     events: list[Event] = []
+    unlisted = dict(replays)
+
+    def add_pass(event: Event) -> None:
+        replay = unlisted.pop(event.name, None)
+        alone = replay.alone if replay else None
+        events.append(replace(event, place=Place(event.name), result=replay, replay=alone))
+        if replay:
+            events.extend(_draw_events(events[-1], replay, len(events) - 1, selected))
+
     for depth, node in walk(event_tree(frame)):
+        name, times = node.name, node.times
         if isinstance(node, Region):
             note = "" if node.complete else "leaves out passes with no time"
-            events.append(Event(node.name, depth, "region", theme.REGION, node.times, note=note))
-            continue
-        replay = replays.get(node.name)
-        events.append(
-            Event(
-                node.name,
-                depth,
-                node.info.type.value,
-                colors(node.name),
-                node.times,
-                node.info,
-                replay.alone if replay else None,
-                _pass_note(node),
+            place = Place(name, kind="region")
+            events.append(Event(name, depth, "region", REGION_COLOR, times, note=note, place=place))
+        else:
+            info = node.info
+            add_pass(
+                Event(
+                    name, depth, info.type.value, colors(name), times, info, note=_pass_note(node)
+                )
             )
-        )
-        if replay:
-            events += _draw_events(replay, depth + 1, parent=len(events) - 1)
+    for name, replay in list(unlisted.items()):
+        add_pass(Event(name, 0, replay.kind.value, note="of the replayed frame, not of this one"))
     return events
 
 
-def _draw_events(replay: PassDraws, depth: int, parent: int) -> Iterator[Event]:
+def place_of(name: str, replay: PassDraws, draws: Spans) -> Place:
+    """The row for the draws that a pixel may belong to. With none, it is the pass's own."""
+    row = max(listed(replay), key=lambda row: overlap(draws, row.spans), default=None)
+    if row is None or not overlap(draws, row.spans):
+        return Place(name)
+    return Place(name, row.spans, draws if row.draws and draws != row.spans else ())
+
+
+def _draw_events(
+    of_pass: Event, replay: PassDraws, parent: int, selected: Place | None
+) -> Iterator[Event]:
+    base = Event("", of_pass.depth + 1, noun(replay), parent=parent, result=replay)
+
+    def event(draw: DrawTime, place: Place, untimed: str = "no time measured") -> Event:
+        note = "within noise" if replay.share(draw) is None else ""
+        note = note if draw.time else untimed
+        return replace(base, name=draw.name, replay=draw.time, note=note, place=place, draw=draw)
+
     if replay.fixed:
-        note = "the pass with no draws"
-        yield Event("fixed cost", depth, "fixed", replay=replay.fixed, note=note, parent=parent)
-    kind = "dispatch" if replay.kind == "compute" else "draw"
-    for draw in replay.draws:
-        if draw.time is None:
-            note = "no time measured"
-        elif (share := replay.share(draw)) is None:
-            note = "within noise"
-        else:
-            note = f"{units.percent(share)} of the pass's work"
-        yield Event(draw.name, depth, kind, replay=draw.time, note=note, parent=parent)
+        place, note = Place(of_pass.name, kind="fixed"), "the pass with no draws"
+        yield replace(
+            base, name="fixed cost", type="fixed", replay=replay.fixed, note=note, place=place
+        )
+    for row in listed(replay):
+        place = Place(of_pass.name, row.spans)
+        if not row.draws:
+            yield event(row, place)
+            continue
+        is_open = selected is not None and selected._replace(member=()) == place
+        yield replace(event(row, place), type="group", is_open=is_open)
+        if not (selected and is_open):
+            continue
+        members = [
+            replace(
+                event(draw, place._replace(member=draw.spans), _NOT_ALONE), depth=base.depth + 1
+            )
+            for draw in _members(replay, row, selected.member)
+        ]
+        # A glance at a group must not push the next ones out of sight.
+        shown = (
+            members
+            if selected.member or not members[_AT_A_GLANCE + 1 :]
+            else members[:_AT_A_GLANCE]
+        )
+        yield from shown
+        if more := row.count - sum(count(each.place.member) == 1 for each in shown):
+            following = members[len(shown) :]
+            yield replace(
+                base,
+                name=f"{more:,} more",
+                depth=base.depth + 1,
+                note="click to list them" if following else "click their pixels to find them",
+                place=following[0].place if following else place._replace(member=row.spans),
+            )
+
+
+def _members(replay: PassDraws, group: DrawTime, picked: Spans) -> list[DrawTime]:
+    """A result lists only so many of a group's draws, and a pixel may belong to any."""
+    members = sorted(group.draws, key=lambda d: -d.time.mean_ms if d.time else math.inf)
+    if picked and picked != group.spans and all(draw.spans != picked for draw in members):
+        first, many = picked[0][0], count(picked)
+        name = f"{noun(replay)} {first}"
+        name = name if many == 1 else f"one of {many:,}, from {name} to {picked[-1][1] - 1}"
+        members.insert(0, DrawTime(name, first, many, None, group.pipeline, members=picked))
+    return members
 
 
 def _pass_note(event: PassEvent) -> str:

@@ -7,19 +7,23 @@ from typing import Any
 import panel as pn
 
 from pyengine.capture.contents import Measurement
-from pyengine.capture.draws import DRAWS, DrawsOptions
+from pyengine.capture.draws import DRAWS, DrawsOptions, PassDraws
+from pyengine.capture.pictures import Spans
 from pyengine.frames.durations import frame_totals
-from pyengine.frames.timeline import align, split_at_jumps
+from pyengine.frames.timeline import Alignment, align, split_at_jumps
 from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.dashboard.tabs.frame.events import Event, list_events
-from webapp.dashboard.tabs.frame.lanes import durations, lay_out
+from webapp.dashboard.tabs.frame.captions import details_markup, totals_markup
+from webapp.dashboard.tabs.frame.events import Event, Place, list_events, place_of
+from webapp.dashboard.tabs.frame.lanes import lay_out
+from webapp.dashboard.tabs.frame.picker import Picker
 from webapp.dashboard.tabs.frame.replays import replays_for
 from webapp.dashboard.tabs.frame.table import EventsTable
 from webapp.dashboard.tabs.frame.timeline import Timeline
 from webapp.present import units
+from webapp.present.draws import mean_ms
 
 _FOLLOW_S = 1.0
 _ALIGNMENT_FRAMES = 30
@@ -39,6 +43,12 @@ class FrameTab:
         self._drawn_at = 0.0
         self._events: list[Event] = []
         self._row: int | None = None
+        self._replays: dict[str, PassDraws] = {}
+        self._origin_ns = 0
+        self._alignment: Alignment | None = None
+        #: The name of the pass whose picture is on show.
+        self._pictured = ""
+        self._picker = Picker(self._pick)
         self._timeline = Timeline(self._select)
         self._table = EventsTable(self._select)
         self._number = Bound(
@@ -67,7 +77,11 @@ class FrameTab:
                 button("Fit all", lambda: self._timeline.fit(cpu=True)),
                 margin=(6, 0, 0, 0),
             ),
-            pn.pane.Bokeh(self._timeline.plot, margin=0),
+            pn.Row(
+                pn.pane.Bokeh(self._timeline.plot, margin=0),
+                self._picker.panel,
+                sizing_mode="stretch_width",
+            ),
             pn.Row(self._details, self._table.chooser, sizing_mode="stretch_width"),
             pn.pane.Bokeh(self._table.model, sizing_mode="stretch_both", css_classes=["chart"]),
             self._note,
@@ -85,8 +99,8 @@ class FrameTab:
             refusal = "Switch on GPU timing to collect timing data."
         update(self._collect, disabled=bool(refusal))
         update(self._collect_one, disabled=bool(refusal) or self._pass_name() is None)
-        note = f"{self._replay_note or _ONE_QUEUE} {refusal or ''}"
-        update(self._note, object=units.escaped(note, 1000))
+        note = f"{self._replay_note or _ONE_QUEUE} {units.escaped(refusal or '')}"
+        update(self._note, object=note)
 
     def _frame_to_show(self) -> CheckedFrame | None:
         state, shown = self._state, self._frame
@@ -103,24 +117,53 @@ class FrameTab:
     def _draw(self, frame: CheckedFrame | None) -> None:
         state = self._state
         moved, self._frame, self._shown_from = frame is not self._frame, frame, state.shown.history
-        selected = self._events[self._row].name if self._row is not None else None
-        self._row, self._events, self._replay_note = None, [], ""
+        had_replays = bool(self._replays)
+        self._replays, self._replay_note = replays_for(state.shown, frame) if frame else ({}, "")
         totals = frame_totals(frame.spans, frame.earlier_end_ns) if frame else None
-        origin_ns = totals.begin_ns if totals else 0
+        self._origin_ns = totals.begin_ns if totals else 0
+        self._alignment = align(self._neighbours(frame)) if frame and totals else None
         if frame:
-            replays, self._replay_note = replays_for(state.shown, frame)
-            self._events = list_events(frame, replays, state.shown.colors)
             self._number.show(frame.raw.number, force=True)
-        raw = frame.raw if frame else None
-        alignment = align(self._neighbours(frame)) if frame and totals else None
-        lanes = lay_out(self._events, raw, origin_ns, alignment, expanded=self._expand.value)
-        self._timeline.show(lanes)
+        update(self._totals, object=totals_markup(frame, state.shown.clock_step_ns))
+        place = None if self._row is None else self._events[self._row].place
+        if place is None and self._replays and not had_replays:
+            # The table scrolls to it.
+            place = Place(_costliest(self._replays))
+        self._show(place, afresh=True)
         if moved:
             self._timeline.fit(cpu=False)
-        self._table.show(self._events, origin_ns)
-        update(self._totals, object=_totals_markup(frame, state.shown.clock_step_ns))
-        rows = (row for row, event in enumerate(self._events) if event.name == selected)
-        self._show_selection(next(rows, None))
+
+    def _show(self, place: Place | None, *, afresh: bool = False) -> None:
+        """Lists the events, with this one selected. Selecting a group opens it."""
+        frame, colors = self._frame, self._state.shown.colors
+        before = [event.place for event in self._events]
+        events = self._events = list_events(frame, self._replays, colors, place) if frame else []
+        places = [event.place for event in events]
+        row = self._row = places.index(place) if place in places else None
+        if afresh or places != before:
+            raw, origin_ns, expanded = (
+                frame.raw if frame else None,
+                self._origin_ns,
+                self._expand.value,
+            )
+            self._timeline.show(lay_out(events, raw, origin_ns, self._alignment, expanded=expanded))
+            self._table.show(events, origin_ns)
+        self._table.select(row)
+        event = None if row is None else events[row]
+        self._timeline.select(row if event is None or event.parent is None else event.parent)
+        update(self._details, object=details_markup(event))
+        self._show_picture(event)
+
+    def _show_picture(self, event: Event | None) -> None:
+        """Of the selection's pass. If that has none, the last one stays, or the costliest shows."""
+        pictured = {name: item for name, item in self._replays.items() if item.picture}
+        if event and event.result and event.result.picture:
+            self._pictured = event.place.name
+        elif self._pictured not in pictured:
+            self._pictured = _costliest(pictured)
+        item = pictured.get(self._pictured)
+        draw = event.draw if event and event.result is item else None
+        self._picker.show(item, draw.spans if draw else ())
 
     def _neighbours(self, frame: CheckedFrame) -> list[CheckedFrame]:
         """Frames close by on the same GPU clock."""
@@ -153,21 +196,23 @@ class FrameTab:
     def _select(self, row: int | None) -> None:
         if row == self._row or self._frame is None or (row or 0) >= len(self._events):
             return
-        self._show_selection(row)
-        self._state.shown.inspect(self._frame.raw.number)
+        self._choose(None if row is None else self._events[row].place)
 
-    def _show_selection(self, row: int | None) -> None:
-        self._row = row
-        self._table.select(row)
-        event = None if row is None else self._events[row]
-        self._timeline.select(row if event is None or event.parent is None else event.parent)
-        update(self._details, object=_details_markup(event))
+    def _pick(self, draws: Spans) -> None:
+        if item := self._replays.get(self._pictured):
+            self._choose(place_of(self._pictured, item, draws))
+
+    def _choose(self, place: Place | None) -> None:
+        if self._frame:
+            self._show(place)
+            self._state.shown.inspect(self._frame.raw.number)
 
     def _pass_name(self) -> str | None:
         if self._row is None:
             return None
         event = self._events[self._row]
-        event = event if event.parent is None else self._events[event.parent]
+        if event.result:
+            return event.result.name
         return event.name if event.info else None
 
     def _replay(self, pass_name: str | None) -> None:
@@ -180,43 +225,18 @@ class FrameTab:
             revision = state.source.scene.work_revision if state.source.scene else None
             data = {**result, "work_revision": revision}
             state.add_measurement(Measurement(DRAWS, result["frame"], data))
-            if revision != shown.raw.work_revision:
+            frozen = state.shown.frame(result["frame"])
+            if revision is None:
+                # Nothing says that it did the same work as the frame on show.
+                moves = frozen is not None and frozen.has_time
+            else:
+                moves = revision != shown.raw.work_revision
+            if moves:
                 state.shown.inspect(result["frame"])
 
         state.shown.inspect(shown.raw.number)
-        state.source.jobs.start(DRAWS, DrawsOptions(pass_name), done)
+        state.source.jobs.start(DRAWS, DrawsOptions(pass_name), done, state.shown.stream_id)
 
 
-def _totals_markup(frame: CheckedFrame | None, clock_step_ns: int | None) -> str:
-    if frame is None:
-        return "No timed frame yet. Switch on GPU timing, or open a capture."
-    totals = frame_totals(frame.spans, frame.earlier_end_ns)
-    if totals is None:
-        reason = f": {frame.raw.lost.explanation}" if frame.raw.lost else ""
-        return f"<em>This frame has no time{reason}.</em>"
-    figures = {
-        "Total": totals.total_ns,
-        "Sum": totals.sum_ns,
-        "Span": totals.span_ns,
-        "Idle": totals.idle_ns,
-    }
-    parts = [f"{name} <b>{units.duration_ns(ns)}</b>" for name, ns in figures.items()]
-    if totals.sum_ns > totals.total_ns:
-        parts.append("<em>Passes overlap.</em>")
-    if not frame.complete:
-        parts.append("<em>Incomplete.</em>")
-    if clock_step_ns and clock_step_ns >= 1000:
-        parts.append(f"<em>Each time is \N{PLUS-MINUS SIGN}{units.clock_step(clock_step_ns)}.</em>")
-    return " &ensp;".join(parts)
-
-
-def _details_markup(event: Event | None) -> str:
-    if event is None:
-        return "Wheel to zoom, drag to pan, click to select."
-    parts = [durations(event)] if event.times else []
-    if replay := event.replay:
-        mean, interval = units.duration(replay.mean_ms), units.interval(replay.ci95_ms)
-        parts.append(f"{'alone' if event.info else 'by replay'} {mean} ({interval})")
-    return (
-        f"<b>{units.escaped(event.name, 40)}</b>: {units.escaped(', '.join(parts) or event.note)}"
-    )
+def _costliest(replays: dict[str, PassDraws]) -> str:
+    return max(replays, key=lambda name: mean_ms(replays[name].alone), default="")

@@ -1,7 +1,7 @@
 """The Events table."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,9 @@ from bokeh.models.widgets.tables import (
 from webapp.dashboard.shell import theme
 from webapp.dashboard.tabs.frame.events import Event
 from webapp.present import units
+from webapp.present.draws import short_name
 
-_NAME_CELL = Path(__file__).with_name("name_cell.html")
+_LONG_NAME = 28
 #: Field, title, and whether it shows at first.
 _TIME_COLUMNS = (
     ("eop_to_eop", "EOP to EOP", True),
@@ -27,7 +28,21 @@ _TIME_COLUMNS = (
     ("idle_before", "Idle before", True),
     ("start", "Start", False),
 )
-_REPLAY_COLUMNS = (("replay", "Replay"), ("margin", "\N{PLUS-MINUS SIGN} 95%"))
+#: Field, title, format and width.
+_REPLAY_COLUMNS = (
+    ("replay", "Replay", "0,0.00", 82),
+    ("margin", "\N{PLUS-MINUS SIGN} 95%", "0,0.00", 76),
+    ("share", "Share", "0.0%", 56),
+    ("triangles", "Triangles", "0,0", 74),
+    ("instances", "Instances", "0,0", 70),
+)
+_AT_FIRST = [title for _, title, shown in _TIME_COLUMNS if shown]
+_BESIDE_REPLAY = ["Cost"]
+_ARROWS = {
+    None: "",
+    False: "\N{BLACK RIGHT-POINTING SMALL TRIANGLE}",
+    True: "\N{BLACK DOWN-POINTING SMALL TRIANGLE}",
+}
 
 
 class EventsTable:
@@ -36,32 +51,34 @@ class EventsTable:
         self._source.selected.on_change(
             "indices", lambda attr, old, new: on_select(new[0] if new else None)
         )
-        self._times = {title: _time_column(field, title) for field, title, _ in _TIME_COLUMNS}
-        self._replay = [_time_column(field, title) for field, title in _REPLAY_COLUMNS]
+        self._times = {title: _figures(field, title) for field, title, _ in _TIME_COLUMNS}
+        self._replay = [
+            *(_figures(*column) for column in _REPLAY_COLUMNS),
+            TableColumn(
+                field="pipeline", title="Pipeline", formatter=_template("pipeline"), width=110
+            ),
+        ]
+        self._type = TableColumn(field="type", title="Type", width=90)
+        self._notes = TableColumn(field="note", title="Notes", formatter=_template("text"))
+        self._has_replay = False
         self.chooser = pn.widgets.CheckBoxGroup(
             options=list(self._times),
-            value=[title for _, title, shown in _TIME_COLUMNS if shown],
+            value=_AT_FIRST,
             inline=True,
             margin=(2, 0),
         )
         self.chooser.param.watch(lambda _: self._show_chosen(), "value")
         self._show_chosen()
-        name = HTMLTemplateFormatter(template=_NAME_CELL.read_text(encoding="utf-8").strip())
         title = f"Event (times in {units.MICROSECONDS})"
         self.model = DataTable(
             source=self._source,
             columns=[
                 TableColumn(field="order", title="#", width=36),
-                TableColumn(
-                    field="name",
-                    title=title,
-                    formatter=name,
-                    width=190,
-                ),
-                TableColumn(field="type", title="Type", width=90),
+                TableColumn(field="name", title=title, formatter=_template("name"), width=210),
+                self._type,
                 *self._times.values(),
                 *self._replay,
-                TableColumn(field="note", title="Notes", width=220),
+                self._notes,
             ],
             index_position=None,
             row_height=22,
@@ -73,8 +90,16 @@ class EventsTable:
 
     def show(self, events: Sequence[Event], origin_ns: int) -> None:
         self._source.data = _columns(events, origin_ns)
+        has_replay = any(event.result for event in events)
         for column in self._replay:
-            column.visible = any(event.replay for event in events)
+            column.visible = has_replay
+        self._type.visible, self._notes.width = not has_replay, 96 if has_replay else 220
+        if has_replay != self._has_replay:
+            # Replay's columns and the picture need the room. A choice of the user's own stays.
+            old, new = (_AT_FIRST, _BESIDE_REPLAY) if has_replay else (_BESIDE_REPLAY, _AT_FIRST)
+            if self.chooser.value == old:
+                self.chooser.value = new
+            self._has_replay = has_replay
 
     def select(self, row: int | None) -> None:
         self._source.selected.indices = [] if row is None else [row]
@@ -84,11 +109,22 @@ class EventsTable:
             column.visible = title in self.chooser.value
 
 
-def _time_column(field: str, title: str) -> TableColumn:
-    formatter = NumberFormatter(format="0,0.000", nan_format="", text_align="right")
+def _template(name: str) -> HTMLTemplateFormatter:
+    text = Path(__file__).with_name(f"{name}_cell.html").read_text(encoding="utf-8")
+    return HTMLTemplateFormatter(template=text.strip())
+
+
+def _figures(field: str, title: str, form: str = "0,0.000", width: int = 88) -> TableColumn:
+    formatter = NumberFormatter(format=form, nan_format="", text_align="right")
     return TableColumn(
-        field=field, title=title, formatter=formatter, width=100, default_sort="descending"
+        field=field, title=title, formatter=formatter, width=width, default_sort="descending"
     )
+
+
+def _name(event: Event) -> str:
+    if event.result and event.draw and len(event.name) > _LONG_NAME:
+        return short_name(event.result, event.draw)
+    return event.name
 
 
 def _columns(events: Sequence[Event], origin_ns: int) -> dict[str, Any]:
@@ -98,9 +134,13 @@ def _columns(events: Sequence[Event], origin_ns: int) -> dict[str, Any]:
             for event in events
         ]
 
+    def known(values: Iterable[float | None]) -> list[float]:
+        return [math.nan if value is None else value for value in values]
+
+    draws = [event.draw for event in events]
     return {
         "order": list(range(1, len(events) + 1)),
-        "name": [units.shortened(event.name, 200) for event in events],
+        "name": [units.shortened(_name(event), 200) for event in events],
         "depth": [event.depth for event in events],
         "color": [event.color for event in events],
         "type": [event.type for event in events],
@@ -111,5 +151,10 @@ def _columns(events: Sequence[Event], origin_ns: int) -> dict[str, Any]:
         "start": micros("begin_ns", origin_ns),
         "replay": [e.replay.mean_ms * 1000 if e.replay else math.nan for e in events],
         "margin": [e.replay.margin_ms * 1000 if e.replay else math.nan for e in events],
+        "share": known(event.share for event in events),
+        "triangles": known(draw.triangles if draw else None for draw in draws),
+        "instances": known(draw.instances if draw else None for draw in draws),
+        "pipeline": [units.shortened(draw.pipeline, 200) if draw else "" for draw in draws],
+        "arrow": [_ARROWS[event.is_open] for event in events],
         "note": [units.shortened(event.note, 200) for event in events],
     }

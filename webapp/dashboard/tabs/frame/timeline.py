@@ -7,6 +7,7 @@ from bokeh.models import ColumnDataSource, CustomJSTickFormatter, FixedTicker, H
 
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.timeline import TimeChart
+from webapp.dashboard.tabs.frame.events import REGION_COLOR
 from webapp.dashboard.tabs.frame.lanes import Bar, Lanes
 from webapp.present import units
 
@@ -44,7 +45,7 @@ class Timeline(TimeChart):
     def show(self, lanes: Lanes) -> None:
         self._lanes = lanes
         self._bars.data = _boxes(lanes.bars)
-        self._dividers.data = _boxes([bar for bar in lanes.bars if bar.color == theme.REGION])
+        self._dividers.data = _boxes([bar for bar in lanes.bars if bar.color == REGION_COLOR])
         count = max(1, len(lanes.titles))
         self.plot.height = _AXIS_PX + count * _LANE_PX
         self.plot.y_range.update(start=count - 0.5, end=-0.5)

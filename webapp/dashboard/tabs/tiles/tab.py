@@ -15,7 +15,8 @@ from webapp.dashboard.tabs.tiles.browser import TileBrowser
 from webapp.dashboard.tabs.tiles.selection import Selection
 from webapp.dashboard.tabs.tiles.timeline import TileTimeline, key_markup
 from webapp.present import units
-from webapp.present.html import markup
+from webapp.present.conditions import replay_notes
+from webapp.present.html import markup, remarks
 from webapp.present.surface import facts, sum_of_tiles
 
 _GRIDS = {f"{side}{units.TIMES}{side}": side for side in (2, 4, 8, 16, 32)}
@@ -109,8 +110,7 @@ class TilesTab:
             finest = max(sides, default=self._side)
             self._side = next((side for side in _GRIDS.values() if side >= finest), finest)
             self._grid.show(self._side)
-        notes = " ".join(result.quality.notes) if result else ""
-        update(self._note, object=units.escaped(notes, 1000))
+        update(self._note, object=remarks(replay_notes(result.quality)) if result else "")
         self._draw()
 
     def _draw(self) -> None:
@@ -162,8 +162,11 @@ class TilesTab:
     def _caption_markup(self, refusal: str | None) -> str:
         parts = [units.escaped(self._unreadable) or _NO_TRACE]
         if self._result:
+            origin, stream = f"frame {self._result.frame:,}", self._result.stream
+            if stream and not self._state.shown.shows(stream):
+                origin += f" of stream {units.escaped(stream, 40)}"
             parts = [
-                f"<b>Tile Timeline</b> of frame {self._result.frame:,}, in {units.MICROSECONDS}. "
+                f"<b>Tile Timeline</b> of {origin}, in {units.MICROSECONDS}. "
                 "Positions are laid out from replays, and are not timestamps."
             ]
             shown = [max(p.grid.columns, p.grid.rows) for p in self._layout if p.grid]
@@ -180,7 +183,8 @@ class TilesTab:
         def done(result: Any) -> None:
             self._state.add_measurement(Measurement(TILES, result["frame"], result))
 
-        self._state.source.jobs.start(TILES, TilesOptions(None, self._side, self._side), done)
+        options = TilesOptions(None, self._side, self._side)
+        self._state.source.jobs.start(TILES, options, done, self._state.shown.stream_id)
 
     def _set_side(self, side: int) -> None:
         self._side = side

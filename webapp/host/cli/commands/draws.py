@@ -28,7 +28,9 @@ def draws(
             "first. By default, groups for a pass of over 100 draws.",
         ),
     ] = None,
-    output: Annotated[Path | None, options.output_file("Also save a capture.")] = None,
+    output: Annotated[
+        Path | None, options.output_file("A .png of the costliest draws, or else a capture.")
+    ] = None,
     seconds: options.ReplaySecondsOption = None,
     size: options.SizeOption = None,
     *,
@@ -38,7 +40,9 @@ def draws(
 ) -> None:
     """Time every draw and dispatch of a scene or a page, by replaying a frozen frame."""
     from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
+    from webapp.host.output.draw_map import save_draw_map
     from webapp.host.output.replay_json import draws_json
+    from webapp.host.output.sheet import MAP_SIDE, is_png
     from webapp.host.sources.target import parse_target
     from webapp.host.tasks.captures import check_output, save
     from webapp.host.tasks.replay import replay
@@ -49,12 +53,14 @@ def draws(
     options.check_seconds(seconds)
     check_output(output)
     asked = DrawsOptions(pass_name, seconds)
-    if output is None:
-        asked = dataclasses.replace(asked, picture_side=None)
+    if output is None or is_png(output):
+        asked = dataclasses.replace(asked, picture_side=MAP_SIDE if output else None)
     recorder, result = replay(parsed, setup, DRAWS, asked, DrawsResult)
     # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
     try:
-        if output:
+        if output and is_png(output):
+            save_draw_map(result, output)
+        elif output:
             save(recorder, output)
     finally:
         if as_json:

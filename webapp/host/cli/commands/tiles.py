@@ -29,8 +29,9 @@ def tiles(
     """Time a scene's or a page's render passes by screen region, by replaying a frozen frame."""
     from pyengine.capture.file import SUFFIX
     from pyengine.capture.tiles import MAX_GRID_SIDE, TILES, TilesOptions, TilesResult
-    from webapp.host.output.heatmap import MAP_SIDE, save_heatmap
+    from webapp.host.output.heatmap import save_heatmap
     from webapp.host.output.replay_json import tiles_json
+    from webapp.host.output.sheet import MAP_SIDE, is_png
     from webapp.host.sources.target import parse_target
     from webapp.host.tasks.captures import check_output, save
     from webapp.host.tasks.replay import replay
@@ -44,13 +45,12 @@ def tiles(
     options.check_seconds(seconds)
     check_output(output)
     asked = TilesOptions(pass_name, columns, rows, seconds, previews=False)
-    as_map = output is not None and output.suffix.lower() == ".png"
-    if as_map:
+    if is_png(output):
         asked = dataclasses.replace(asked, picture_side=MAP_SIDE)
     recorder, result = replay(parsed, setup, TILES, asked, TilesResult)
     # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
     try:
-        if output and as_map:
+        if output and is_png(output):
             save_heatmap(result, output)
         elif output:
             save(recorder, output)

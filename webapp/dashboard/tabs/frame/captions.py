@@ -1,0 +1,44 @@
+"""The Frame tab's lines of text, as markup."""
+
+from pyengine.capture.draws import WHY_ALONE_DIFFERS
+from pyengine.frames.durations import frame_totals
+from pyengine.frames.validity import CheckedFrame
+from webapp.dashboard.tabs.frame.events import Event
+from webapp.dashboard.tabs.frame.lanes import durations
+from webapp.present import units
+
+
+def totals_markup(frame: CheckedFrame | None, clock_step_ns: int | None) -> str:
+    if frame is None:
+        return "No timed frame yet. Switch on GPU timing, or open a capture."
+    totals = frame_totals(frame.spans, frame.earlier_end_ns)
+    if totals is None:
+        reason = f": {frame.raw.lost.explanation}" if frame.raw.lost else ""
+        return f"<em>This frame has no time{reason}.</em>"
+    figures = {
+        "Total": totals.total_ns,
+        "Sum": totals.sum_ns,
+        "Span": totals.span_ns,
+        "Idle": totals.idle_ns,
+    }
+    parts = [f"{name} <b>{units.duration_ns(ns)}</b>" for name, ns in figures.items()]
+    if totals.sum_ns > totals.total_ns:
+        parts.append("<em>Passes overlap.</em>")
+    if not frame.complete:
+        parts.append("<em>Incomplete.</em>")
+    if clock_step_ns and clock_step_ns >= 1000:
+        parts.append(f"<em>Each time is \N{PLUS-MINUS SIGN}{units.clock_step(clock_step_ns)}.</em>")
+    return " &ensp;".join(parts)
+
+
+def details_markup(event: Event | None) -> str:
+    if event is None:
+        return "Wheel to zoom, drag to pan, click to select."
+    parts = [durations(event)] if event.times else []
+    if replay := event.replay:
+        mean, interval = units.duration(replay.mean_ms), units.interval(replay.ci95_ms)
+        parts.append(f"{'alone' if event.parent is None else 'by replay'} {mean} ({interval})")
+    words = units.escaped(", ".join(parts) or event.note)
+    if event.replay and event.parent is None:
+        words = f'<span title="{WHY_ALONE_DIFFERS}">{words}</span>'
+    return f"<b>{units.escaped(units.elided(event.name, 48))}</b>: {words}"
