@@ -3,7 +3,7 @@ import contextlib
 import pytest
 
 from tests.browser.probe.driver import PAGES, PATIENCE_S, Watched
-from tests.browser.probe.installed_apps import install_apps
+from tests.browser.probe.installed_apps import install_apps, install_minilm
 from webapp.host.site.server import serve_folder
 from webapp.host.sources.page import PageOptions, open_page
 
@@ -17,6 +17,12 @@ def pages_url():
 @pytest.fixture(scope="session")
 def apps():
     return install_apps()
+
+
+@pytest.fixture(scope="session")
+def minilm(apps):
+    """The folder of the transformers.js page. Serve it with `root=apps`."""
+    return install_minilm(apps)
 
 
 @pytest.fixture

@@ -6,10 +6,13 @@ import subprocess
 from pathlib import Path
 
 import filelock
+from huggingface_hub import hf_hub_download
 
 from webapp.host.site.cache import cache_folder
 
 APPS = Path(__file__).with_name("apps")
+MINILM = "Xenova/all-MiniLM-L6-v2"
+MINILM_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "onnx/model.onnx")
 
 
 def install_apps() -> Path:
@@ -27,3 +30,13 @@ def install_apps() -> Path:
             subprocess.run([npm, "install", *options], cwd=folder, check=True)
             finished.touch()
     return folder
+
+
+def install_minilm(apps: Path) -> Path:
+    """Puts the model where minilm/index.html looks for it, and returns that page's folder."""
+    folder = apps / "models" / MINILM
+    with filelock.FileLock(apps / "install.lock"):
+        for name in MINILM_FILES:
+            if not (folder / name).exists():
+                hf_hub_download(MINILM, name, local_dir=folder)
+    return apps / "minilm"
