@@ -1,0 +1,66 @@
+"""Replay from the dashboard of `attach`, on a page that goes on running."""
+
+from playwright.sync_api import expect
+
+from pyengine.capture.file import read_capture, save_capture
+from tests.browser.dashboard.driver import dashboard
+from webapp.host.tasks.relay import Relay, open_dashboard
+
+SIDE, COSTLY = 100, 150
+#: A pixel of the costly draw, which covers the left half, and one of speck 145, which is 2x2.
+LEFT_HALF, SPECK = (25.5, -25.5), (90.5, -95.5)
+
+
+def test_collect_pick_and_trace_then_pick_in_the_saved_capture(arm, browser, site_url, tmp_path):
+    page = arm(f"costs.crowd&draws=200&at={COSTLY}&size={SIDE}x{SIDE}&rounds=600&loop=paced")
+    with dashboard(browser) as lens:
+        open_dashboard(lens.page, site_url, tmp_path)
+        relay = Relay(page.source, lens.page)
+        # The fixture has taken the first reports.
+        first, poll = [page.reports[:]], page.source.poll
+        page.source.poll = lambda seconds: first.pop() if first else poll(seconds)
+
+        def until(condition):
+            return lens.until(lambda: relay.step() and condition())
+
+        def selected():
+            rows, events = lens.model("events", "selected.indices"), lens.columns("events")
+            return {key: values[rows[0]] for key, values in events.items()} if rows else {}
+
+        def pick(pixel, wanted):
+            lens.page.mouse.click(*lens.point("draw-picker-chart", *pixel))
+            return until(lambda: wanted(row := selected()) and row)
+
+        until(lambda: lens.pass_names.all_inner_texts() == ["crowd"])
+        lens.tab("Frame")
+        until(lambda: lens.columns("events").get("name"))
+        lens.press("Collect timing data")
+        until(lambda: "group" in lens.columns("events")["type"])
+        expect(lens.page.get_by_text("Replay is of frame")).to_contain_text("Verified")
+        assert lens.columns("events")["name"][:3] == ["crowd", "fixed cost", "even"]
+
+        costly = pick(LEFT_HALF, lambda row: row.get("type") == "draw")
+        assert (costly["pipeline"], costly["triangles"], costly["instances"]) == ("even", 1, 1)
+        expect(lens.page.get_by_text("The selection covers")).to_contain_text("covers 49.")
+        speck = pick(SPECK, lambda row: row.get("pipeline") == "red")
+        assert speck["depth"] == costly["depth"] + 1
+
+        lens.tab("Tiles")
+        lens.page.get_by_label("Grid").select_option(index=0)
+        lens.press("Trace")
+        until(lambda: len(relay.recorder.measurements) == 2 and lens.columns("tile-map").get("us"))
+        left, right, *_ = lens.columns("tile-map")["us"]
+        assert left > 3 * right
+        frames = relay.recorder.frame_count
+        until(lambda: relay.recorder.frame_count > frames + 2)
+
+        lens.page.locator("#captures").get_by_text("Save", exact=True).click()
+        (saved,) = until(lambda: [path for path in tmp_path.iterdir() if path.stat().st_size])
+        assert [each.kind for each in read_capture(saved).measurements] == ["draws", "tiles"]
+
+        save_capture(relay.recorder.capture(), tmp_path / "attach.gpulens")
+        lens.open_file(tmp_path / "attach.gpulens")
+        lens.tab("Frame")
+        until(lens.page.get_by_text("Replay is of frame").filter(has_text="A capture").count)
+        assert pick(LEFT_HALF, lambda row: row.get("name") == "even")["replay"] == costly["replay"]
+        assert lens.complaints == []
