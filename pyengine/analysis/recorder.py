@@ -12,6 +12,7 @@ from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStrea
 from pyengine.capture.file import bulk_allocation
 from pyengine.capture.model import Conditions, LostReason, RawFrame, StreamCause, StreamInfo
 from pyengine.capture.unpack import MAX_BYTES
+from pyengine.capture.usage import Fault
 from pyengine.frames.validity import CheckedFrame, Validator
 from pyengine.protocol import Frames, Report, StreamOpened
 
@@ -96,6 +97,8 @@ class Recorder:
             raise ValueError(f"max_frames is {max_frames}. Give 1 or more, or None for no limit.")
         self.conditions = Conditions()
         self.measurements: list[Measurement] = []
+        #: Of every stream, the warm-up included. None for a capture that did not record them.
+        self.faults: list[Fault] | None = None
         self.streams: list[StreamHistory] = []
         #: The stream that last got a frame, or the first to open if none has.
         self.latest: StreamHistory | None = None
@@ -112,6 +115,7 @@ class Recorder:
         recorder = cls()
         recorder.conditions = capture.conditions
         recorder.measurements = list(capture.measurements)
+        recorder.faults = capture.faults
         with bulk_allocation():
             recorder.streams = [_check_stream(stream) for stream in capture.streams]
         recorder.frame_count = sum(len(history.frames) for history in recorder.streams)
@@ -156,7 +160,7 @@ class Recorder:
             )
             for history in self.streams
         ]
-        return Capture(conditions or self.conditions, streams, list(self.measurements))
+        return Capture(conditions or self.conditions, streams, list(self.measurements), self.faults)
 
     def _open(self, info: StreamInfo, clock_step_ns: int | None = None) -> StreamHistory | None:
         # A data: address can be as long as the page.

@@ -9,7 +9,7 @@
 A layout lists a frame's passes as indices into `passes`. Timestamps are offsets from `origin`,
 which is text because real clocks are beyond what a JavaScript number holds; null stands for a
 query that read 0. A frame may also have `markers`, `lost`, `untimed` (pairs of pass index and
-reason), `cpu_events`, `work_revision` and `earlier_end`.
+reason), `cpu_events`, `work_revision`, `earlier_end` and `usage` (see `usage_rows`).
 """
 
 import contextlib
@@ -21,6 +21,8 @@ from typing import Any
 
 from pyengine.capture.codec import INTEGER_LIMIT, DecodeError, decode, encode, mismatch
 from pyengine.capture.model import CpuEvent, LostReason, PassInfo, RawFrame
+from pyengine.capture.usage import Usage
+from pyengine.capture.usage_rows import decode_usage, encode_usage
 
 Layout = tuple[PassInfo, ...]
 
@@ -38,6 +40,7 @@ def encode_block(frames: Sequence[RawFrame]) -> dict[str, Any]:
     # Hashing every pass of every frame would cost more than all the rest.
     layout_by_identity: dict[int, int] = {}
     rows = []
+    usage = Usage()
     for frame in frames:
         layout = layout_by_identity.get(id(frame.passes))
         if layout is None:
@@ -45,6 +48,8 @@ def encode_block(frames: Sequence[RawFrame]) -> dict[str, Any]:
             layout = layouts.setdefault(indices, len(layouts))
             layout_by_identity[id(frame.passes)] = layout
         rows.append(_encode_frame(frame, layout, origin))
+        if frame.usage:
+            rows[-1]["usage"], usage = encode_usage(frame.usage, usage.holdings), frame.usage
     return {
         "origin": str(origin),
         "passes": [_encode_pass(info) for info in passes],
@@ -92,10 +97,17 @@ def decode_block(data: Any, where: str) -> list[RawFrame]:
     if not isinstance(rows, list):
         raise mismatch(f"{where}.frames", "a list", rows)
     origin = int(text)
-    return [
+    frames = [
         _decode_frame(row, layouts, origin, f"{where}.frames[{index}]")
         for index, row in enumerate(rows)
     ]
+    usage = Usage()
+    for index, (frame, row) in enumerate(zip(frames, rows, strict=True)):
+        if row.get("usage"):
+            frame.usage = usage = decode_usage(
+                row["usage"], usage, f"{where}.frames[{index}].usage"
+            )
+    return frames
 
 
 def _decode_passes(data: Any, where: str) -> list[PassInfo]:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from pyengine.capture.model import Conditions, CpuEvent, CpuEventKind, LostReason, RawFrame, Stream
+from pyengine.capture.usage import Fault
 
 
 class HitchSide(StrEnum):
@@ -59,3 +60,5 @@ class Capture:
     conditions: Conditions = field(default_factory=Conditions)
     streams: list[RecordedStream] = field(default_factory=list)
     measurements: list[Measurement] = field(default_factory=list)
+    #: None if they were not recorded.
+    faults: list[Fault] | None = None

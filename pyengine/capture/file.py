@@ -18,6 +18,7 @@ from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStrea
 from pyengine.capture.model import Conditions, LostReason, StreamInfo
 from pyengine.capture.unpack import MAX_BYTES, OVER_LIMIT, read_to_limit, unpack
 from pyengine.capture.unpack import CaptureError as CaptureError
+from pyengine.capture.usage import Fault
 
 SUFFIX = ".gpulens"
 FORMAT = "gpulens-capture"
@@ -52,6 +53,8 @@ def to_bytes(capture: Capture) -> bytes:
             "streams": [_encode_stream(stream) for stream in capture.streams],
             "measurements": encode(capture.measurements),
         }
+        if capture.faults is not None:
+            document["faults"] = encode(capture.faults)
         try:
             data = codec.dump_json(document).encode()
         except ValueError:
@@ -175,7 +178,10 @@ def _decode_capture(document: Any) -> Capture:
     for index, measurement in enumerate(measurements):
         _check_savable(measurement.data, f"measurements[{index}].data")
     conditions = decode(Conditions, document.get("conditions", {}), "conditions")
-    return Capture(conditions, streams, measurements)
+    faults = document.get("faults")
+    if faults is not None:
+        faults = decode(list[Fault], faults, "faults")
+    return Capture(conditions, streams, measurements, faults)
 
 
 def _decode_stream(row: dict[str, Any], where: str) -> RecordedStream:

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from pyengine.capture.usage import Usage
+
 # Without its developer flags, Chrome calls Mesa's llvmpipe and lavapipe only "mesa software".
 _SOFTWARE = re.compile(r"(?i)swiftshader|llvmpipe|lavapipe|basic render|\b(warp|software)\b")
 
@@ -95,6 +97,12 @@ class PassInfo:
     attachments: tuple[Attachment, ...] = ()
     draws: int = 0
     dispatches: int = 0
+    #: Of the direct draws. None if they were not counted.
+    triangles: int | None = None
+    #: Those of `draws` whose arguments are in a buffer, where only the GPU sees them.
+    indirect_draws: int = 0
+    #: A multi-draw took its count from a buffer, so `draws` has only the others.
+    uncounted_draws: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +144,8 @@ class RawFrame:
     work_revision: int = 0
     #: The latest end of earlier frames, if it falls within this one. They may not be in the file.
     earlier_end_ns: int = 0
+    #: None if it was not recorded.
+    usage: Usage | None = None
 
 
 @dataclass(frozen=True, slots=True)

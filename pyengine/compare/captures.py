@@ -6,13 +6,16 @@ from pyengine.analysis.costs import merged_order
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import PassSummary, Summary, summarize
+from pyengine.compare.budgets import Subject
 from pyengine.compare.gate import TOTAL
 from pyengine.compare.ratios import Ratio, unpaired_ratio
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.verdicts import (
+    DEFAULT_RULES,
     DEFAULT_THRESHOLD_PCT,
     Comparison,
     Evidence,
+    Rules,
     Seen,
     judge,
 )
@@ -34,7 +37,12 @@ class Incomparable(Exception):
 
 
 def compare_recordings(
-    a: Recorder, b: Recorder, *, threshold_pct: float = DEFAULT_THRESHOLD_PCT, force: bool = False
+    a: Recorder,
+    b: Recorder,
+    *,
+    threshold_pct: float = DEFAULT_THRESHOLD_PCT,
+    force: bool = False,
+    rules: Rules = DEFAULT_RULES,
 ) -> Comparison:
     """Compares the longest level of each main stream. `force` turns a refusal into a note."""
     streams = _main_stream(a, "A"), _main_stream(b, "B")
@@ -46,7 +54,10 @@ def compare_recordings(
         if sum(bool(history.frames) for history in recorder.streams) > 1:
             notes.append(f"{label} has several streams; the one with most timed frames is used.")
     first, second = (summarize(s.frames, s.clock_step_ns, longest=True) for s in streams)
-    return _compare(first, second, threshold_pct, notes)
+    comparison = _compare(first, second, threshold_pct, notes)
+    return rules.applied(
+        comparison, Subject(first, a.faults).figures, Subject(second, b.faults).figures
+    )
 
 
 def compare_frames(
@@ -57,7 +68,9 @@ def compare_frames(
     threshold_pct: float = DEFAULT_THRESHOLD_PCT,
 ) -> Comparison:
     """Compares the latest level of each, as for a pinned baseline and the live frames."""
-    return _compare(summarize(a, clock_step_ns), summarize(b, clock_step_ns), threshold_pct, [])
+    first, second = summarize(a, clock_step_ns), summarize(b, clock_step_ns)
+    figures = (Subject(side).figures for side in (first, second))
+    return DEFAULT_RULES.applied(_compare(first, second, threshold_pct, []), *figures)
 
 
 def _main_stream(recorder: Recorder, label: str) -> StreamHistory:

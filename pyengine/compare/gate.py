@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from pyengine.analysis.summary import Level, Summary
 
 TOTAL = "total"
+PASSES = "passes"
+#: What a comparison gates on, unless the user names something else.
+GPU_TIME = (PASSES, TOTAL)
 # A level this short, such as one step of a dragged slider, says too little to hold up a gate.
 _MIN_LEVEL_FRAMES = 8
 

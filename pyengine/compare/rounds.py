@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from pyengine.analysis.costs import CostTable, merged_order
 from pyengine.analysis.stats import step_ms
-from pyengine.compare.gate import TOTAL, Gate
+from pyengine.compare.gate import GPU_TIME, TOTAL, Gate
 from pyengine.compare.ratios import Ratio, paired_ratio
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.tallies import Tally, tally_each
@@ -85,6 +85,7 @@ class Rounds:
     gating: bool = True
     clock_step_ns: int | None = None
     turns: list[tuple[Turn, Turn]] = field(default_factory=list)
+    gate_on: Sequence[str] = GPU_TIME
     _looks: int = 0
     _next_look: int = _FIRST_LOOK_ROUNDS
 
@@ -93,7 +94,7 @@ class Rounds:
         self.turns.append((a, b))
         if len(self.turns) < self._next_look:
             return False
-        early = self._judge(TAIL_95 * self._share_of_look)
+        early = replace(self._judge(TAIL_95 * self._share_of_look), gate_on=self.gate_on)
         if self.gating:
             decided = early.gate is not Gate.UNDECIDED
         else:

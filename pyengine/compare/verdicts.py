@@ -1,11 +1,12 @@
 """From estimated ratios to verdicts and a gate. docs/compare.md gives the rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from pyengine.capture.model import AdapterInfo
-from pyengine.compare.gate import Gate, strictest
+from pyengine.compare.figures import FigureChange, Figures, compare_figures
+from pyengine.compare.gate import GPU_TIME, PASSES, TOTAL, Gate, strictest
 from pyengine.compare.ratios import Ratio
 
 DEFAULT_THRESHOLD_PCT = 5.0
@@ -71,14 +72,38 @@ class Comparison:
     total: Change
     threshold_pct: float
     notes: list[str]
+    #: Counts and memory.
+    figures: list[FigureChange] = field(default_factory=list)
+    #: The names of what decides the gate.
+    gate_on: Sequence[str] = GPU_TIME
 
     @property
     def gating(self) -> list[Change]:
-        return [change for change in (*self.passes, self.total) if change.gate]
+        """The times that decide the gate."""
+        times = {PASSES: self.passes, TOTAL: [self.total]}
+        asked = (changes for name, changes in times.items() if name in self.gate_on)
+        return [change for changes in asked for change in changes if change.gate]
 
     @property
     def gate(self) -> Gate:
-        return strictest(change.gate for change in self.gating if change.gate)
+        gates = [change.gate for change in self.gating] + [each.gate for each in self.figures]
+        return strictest(filter(None, gates))
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """What decides a comparison's gate."""
+
+    gate_on: Sequence[str] = GPU_TIME
+    #: How much a count or a size may grow. They have no noise to allow for.
+    figures_pct: float = 0.0
+
+    def applied(self, comparison: Comparison, a: Figures, b: Figures) -> Comparison:
+        figures = compare_figures(a, b, self.gate_on, self.figures_pct)
+        return replace(comparison, figures=figures, gate_on=self.gate_on)
+
+
+DEFAULT_RULES = Rules()
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from pyengine.compare.gate import Gate
+from pyengine.compare.gate import PASSES, TOTAL, Gate
 from pyengine.compare.verdicts import Change, Comparison, Outcome, Verdict
+from webapp.present import usage
 from webapp.present.conditions import adapter, exact_step
 from webapp.present.model import (
     GATE_TONES,
@@ -32,6 +33,7 @@ def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
     return [
         Section(f"A: {outcome.a}", [Line(f"B: {outcome.b}", Tone.STRONG), conditions(outcome)]),
         Section("", [table(comparison)]),
+        *(Section("", [each]) for each in counted(comparison)),
         Section("", [*notes(comparison), *([gate(comparison)] if gating else [])]),
     ]
 
@@ -39,7 +41,7 @@ def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
 def pictured(comparison: Comparison) -> Section:
     """For a renderer that draws the table's marks."""
     scale = f"The bars span {_scale_pct(comparison):.0f}% either way. The shaded band is 'same'."
-    return Section("", [table(comparison), scale, *notes(comparison)])
+    return Section("", [table(comparison), scale, *counted(comparison), *notes(comparison)])
 
 
 def conditions(outcome: Outcome) -> str:
@@ -60,6 +62,12 @@ def table(comparison: Comparison) -> Table:
     total = _row(comparison.total.name, comparison.total, scale, band)
     figures = ("A ms", "B ms", "change", "95% interval")
     return Table(("pass", "verdict"), figures, rows, [total], "change", picture="faster or slower")
+
+
+def counted(comparison: Comparison) -> list[Table]:
+    """The table of counts and memory, if there are any."""
+    figures = usage.changes_table(comparison.figures)
+    return [figures] if figures.rows else []
 
 
 def _scale_pct(comparison: Comparison) -> float:
@@ -127,9 +135,21 @@ def _listed(items: list[str]) -> str:
 
 
 def _gate_words(comparison: Comparison) -> str:
+    overall = comparison.gate
+    figures = ", ".join(usage.change_words(c) for c in comparison.figures if c.gate is overall)
+    if not any(change.gate is overall for change in comparison.gating) and figures:
+        unknown = " A count that is unknown, or was not recorded, decides nothing."
+        return f"{overall.upper()}: {figures}.{unknown if overall is Gate.UNDECIDED else ''}"
+    return _time_words(comparison) + (f" Also: {figures}." if figures else "")
+
+
+def _time_words(comparison: Comparison) -> str:
     overall, limit = comparison.gate, f"{comparison.threshold_pct:g}%"
     if overall is Gate.PASS:
-        return f"PASS: no pass that gates, nor the total, is more than {limit} slower."
+        if PASSES not in comparison.gate_on:
+            return f"PASS: the total is not more than {limit} slower."
+        total = ", nor the total," if TOTAL in comparison.gate_on else ""
+        return f"PASS: no pass that gates{total} is more than {limit} slower."
     deciding = [change for change in comparison.gating if change.gate is overall]
     names = _listed([shortened(change.name, NAME_LIMIT) for change in deciding])
     if overall is Gate.FAIL:

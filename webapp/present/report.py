@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.summary import Level, Summary, summarize
 from pyengine.capture.contents import Hitch
-from pyengine.compare.gate import BudgetResult
-from webapp.present import conditions, measurements, passes
+from pyengine.compare.budgets import Checked, Subject
+from pyengine.compare.figures import LimitResult
+from webapp.present import conditions, measurements, passes, usage
 from webapp.present.model import (
     GATE_TONES,
     MAX_ROWS,
@@ -37,10 +38,11 @@ def sections(
     recorder: Recorder,
     history: StreamHistory,
     summary: Summary,
-    budgets: Sequence[BudgetResult] = (),
+    budgets: Sequence[Checked] = (),
 ) -> Iterator[Section]:
     yield _conditions(recorder, history, summary)
     yield Section("", list(_passes(summary.headline)))
+    yield from usage.sections(Subject(summary, recorder.faults))
     if len(summary.levels) > 1:
         yield Section("Levels (--json has every pass of each)", list(_levels(summary)))
     if history.hitches:
@@ -62,6 +64,7 @@ def _conditions(recorder: Recorder, history: StreamHistory, summary: Summary) ->
         "Adapter": conditions.adapter(info.adapter.name, info.adapter.software),
         "Clock step": conditions.exact_step(history.clock_step_ns),
         "Lost": "; ".join(lost) or "nothing",
+        "WebGPU errors": usage.faults_summary(recorder.faults),
     }
     note = [Line(summary.headline_note, Tone.DOUBT)] if summary.headline_note else []
     title = conditions.title(recorder.conditions, f"{len(history.frames):,} frames", info.target)
@@ -115,7 +118,9 @@ def _stream(stream: StreamHistory) -> str:
     return f"{info.id[:NAME_LIMIT]}: {info.context}, {info.cause}, {len(stream.frames):,} frames"
 
 
-def _budget(result: BudgetResult) -> Line:
+def _budget(result: Checked) -> Line:
+    if isinstance(result, LimitResult):
+        return usage.limit_line(result)
     interval = cell_text(Times(result.ci95_ms, is_interval=True))
     return Line(
         f"{result.gate.upper()}: {result.name} takes {milliseconds(result.mean_ms)} ms "

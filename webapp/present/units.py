@@ -86,5 +86,14 @@ def whole(count: int | None) -> str:
     return MISSING if count is None else f"{count:,}"
 
 
+def size(size_bytes: float) -> str:
+    """Three significant figures, in powers of 1,000."""
+    value, unit = float(f"{size_bytes:.3g}"), "B"
+    for larger in ("kB", "MB", "GB", "TB"):
+        if value >= 1000:
+            value, unit = value / 1000, larger
+    return f"{value:,g} {unit}"
+
+
 def counted(count: int, noun: str, ending: str = "s") -> str:
     return f"{count:,} {noun}{'' if count == 1 else ending}"

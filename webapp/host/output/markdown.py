@@ -13,8 +13,10 @@ def comparison_markdown(outcome: Outcome, *, gating: bool) -> str:
     gate = [f"**{_escaped(comparison.gate(outcome.comparison).text)}**"] if gating else []
     notes = (comparison.conditions(outcome), *comparison.notes(outcome.comparison))
     listed = "\n".join(f"- {_escaped(note)}" for note in notes)
-    table = _table(comparison.table(outcome.comparison))
-    return "\n\n".join([f"### GPU time: {a} (A) against {b} (B)", *gate, table, listed])
+    tables = comparison.table(outcome.comparison), *comparison.counted(outcome.comparison)
+    return "\n\n".join(
+        [f"### GPU time: {a} (A) against {b} (B)", *gate, *map(_table, tables), listed]
+    )
 
 
 def _table(table: Table) -> str:

@@ -10,16 +10,18 @@ from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import Level, Summary
 from pyengine.capture.codec import encode
 from pyengine.capture.contents import Hitch
-from pyengine.compare.gate import BudgetResult
+from pyengine.compare.budgets import Checked, Subject
 from pyengine.compare.verdicts import Change, Outcome
+from webapp.host.output.usage_json import figure_json, usage_json
 
 
 def report_json(
-    recorder: Recorder, history: StreamHistory, summary: Summary, budgets: Sequence[BudgetResult]
+    recorder: Recorder, history: StreamHistory, summary: Summary, budgets: Sequence[Checked]
 ) -> dict[str, Any]:
     return {
         **_stream(history),
         **_level(summary.headline),
+        **usage_json(Subject(summary, recorder.faults)),
         "note": summary.headline_note,
         "levels": [{"frames": level.frames, **_level(level)} for level in summary.levels],
         "speed_changes": [{"frame": c.frame, "ratio": c.ratio} for c in summary.speed_changes],
@@ -88,6 +90,7 @@ def comparison_json(outcome: Outcome, *, gating: bool) -> dict[str, Any]:
         "gate": comparison.gate.value if gating else None,
         "passes": [_change(change) for change in comparison.passes],
         "total": _change(comparison.total),
+        "figures": [figure_json(change) for change in comparison.figures],
         "notes": comparison.notes,
     }
 

@@ -4,7 +4,7 @@ import dataclasses
 from pathlib import Path
 
 from pyengine.compare.captures import Incomparable, compare_recordings
-from pyengine.compare.verdicts import Outcome
+from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
 from webapp.host.errors import InputError
 from webapp.host.sources.opener import Setup, start_opener
 from webapp.host.sources.target import Target
@@ -13,10 +13,14 @@ from webapp.host.tasks.interleave import interleave
 from webapp.host.tasks.turns import Side, blaming
 
 
-def compare_files(a: Path, b: Path, *, threshold_pct: float, force: bool) -> Outcome:
+def compare_files(
+    a: Path, b: Path, *, threshold_pct: float, force: bool, rules: Rules = DEFAULT_RULES
+) -> Outcome:
     first, second = open_capture(a), open_capture(b)
     try:
-        comparison = compare_recordings(first, second, threshold_pct=threshold_pct, force=force)
+        comparison = compare_recordings(
+            first, second, threshold_pct=threshold_pct, force=force, rules=rules
+        )
     except Incomparable as error:
         remedy = " Give --force to compare them all the same." if error.can_force else ""
         raise InputError(f"{error}{remedy}") from None
@@ -26,7 +30,14 @@ def compare_files(a: Path, b: Path, *, threshold_pct: float, force: bool) -> Out
 
 
 def compare_targets(
-    a: Target, b: Target, setup: Setup, *, threshold_pct: float, gating: bool, seconds: float
+    a: Target,
+    b: Target,
+    setup: Setup,
+    *,
+    threshold_pct: float,
+    gating: bool,
+    seconds: float,
+    rules: Rules = DEFAULT_RULES,
 ) -> Outcome:
     """Both run in one browser. A is paused, and off the GPU, before B begins to load."""
     with start_opener(setup) as opener:
@@ -36,5 +47,7 @@ def compare_targets(
             with blaming(name):
                 sides.append(Side(name, opener.open(target)))
             sides[-1].start()
-        outcome = interleave(*sides, threshold_pct=threshold_pct, gating=gating, seconds=seconds)
+        outcome = interleave(
+            *sides, threshold_pct=threshold_pct, gating=gating, seconds=seconds, rules=rules
+        )
     return dataclasses.replace(outcome, a=str(a), b=str(b))

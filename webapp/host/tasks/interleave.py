@@ -4,7 +4,7 @@ import random
 import time
 
 from pyengine.compare.rounds import Rounds, Turn
-from pyengine.compare.verdicts import Outcome
+from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
 from pyengine.protocol import Capability
 from webapp.host.listener import progress
 from webapp.host.tasks.turns import Side
@@ -17,7 +17,15 @@ _TURN_S = 0.17
 _STEP_FROM_MS = 20
 
 
-def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds: float) -> Outcome:
+def interleave(
+    a: Side,
+    b: Side,
+    *,
+    threshold_pct: float,
+    gating: bool,
+    seconds: float,
+    rules: Rules = DEFAULT_RULES,
+) -> Outcome:
     """Both sides must have started. The time budget counts from the end of the warm-up."""
     assert a.recorder.latest and b.recorder.latest
     adapter = a.recorder.latest.info.adapter
@@ -30,7 +38,7 @@ def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds:
     slow = all(total.time_ms >= _STEP_FROM_MS * total.samples for total in warm)
     stepping = Capability.STEP in both_can and adapter.software and slow
 
-    rounds = Rounds(threshold_pct, gating)
+    rounds = Rounds(threshold_pct, gating, gate_on=rules.gate_on)
     start = time.monotonic()
     with progress("Comparing") as advance:
         while (elapsed := time.monotonic() - start) < seconds:
@@ -40,7 +48,9 @@ def interleave(a: Side, b: Side, *, threshold_pct: float, gating: bool, seconds:
             rounds.clock_step_ns = max(a.clock_step_ns or 0, b.clock_step_ns or 0) or None
             if rounds.add(turns[a], turns[b]):
                 break
-    comparison = rounds.result()
+    # A leak, or a scene that moves, gives the same figures only over the same frames.
+    frames = min(len(side.counted) for side in (a, b))
+    comparison = rules.applied(rounds.result(), a.figures(frames), b.figures(frames))
     comparison.notes.append("A change leaves out stalls, so it may differ from B over A.")
     if a.size != b.size:
         sizes = " and ".join(f"{width}x{height}" for width, height in (a.size, b.size))

@@ -1,15 +1,12 @@
 """From a capture file to the statistics of one of its streams, held against budgets."""
 
-import dataclasses
-import difflib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.summary import Summary, summarize
-from pyengine.compare.gate import TOTAL, BudgetResult, check_budget
-from pyengine.compare.renumbered import new_names
+from pyengine.compare.budgets import BudgetError, Checked, Subject, check_budgets
 from webapp.host.errors import InputError
 from webapp.host.tasks.captures import open_capture
 
@@ -18,21 +15,19 @@ class StreamReport(NamedTuple):
     recorder: Recorder
     history: StreamHistory
     summary: Summary
-    budgets: list[BudgetResult]
+    budgets: list[Checked]
 
 
-def report_on(file: Path, stream: str | None, budgets: Sequence[tuple[str, float]]) -> StreamReport:
+def report_on(
+    file: Path, stream: str | None, budgets: Sequence[tuple[str, str | float]]
+) -> StreamReport:
     recorder = open_capture(file)
     history = _choose_stream(recorder, stream, file)
     summary = summarize(history.frames, history.clock_step_ns, longest=True)
-    names = [TOTAL, *summary.table.names]
-    renamed = new_names((name for name, _ in budgets), names)
-    results = []
-    for given, limit in budgets:
-        if (name := renamed.get(given, given)) not in names:
-            nearest = ", ".join(difflib.get_close_matches(name, names, n=5, cutoff=0))
-            raise InputError(f"{file} has no pass '{name}'. The nearest names: {nearest[:300]}.")
-        results.append(dataclasses.replace(check_budget(summary, name, limit), name=given))
+    try:
+        results = check_budgets(Subject(summary, recorder.faults), budgets, str(file))
+    except BudgetError as error:
+        raise InputError(str(error)) from None
     return StreamReport(recorder, history, summary, results)
 
 

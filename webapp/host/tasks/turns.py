@@ -4,7 +4,11 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 
+from pyengine.analysis.counts import typical
+from pyengine.analysis.memory import memory_of
 from pyengine.analysis.recorder import Recorder
+from pyengine.capture.model import RawFrame
+from pyengine.compare.figures import Figures, read_figures
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import (
     Capability,
@@ -31,6 +35,7 @@ _BATCH_S = 0.15
 # No batch comes sooner than this after a step.
 _QUIET_S = 0.085
 _TIMEOUT_S = 30
+_MOST_COUNTED = 2000
 
 
 StreamFrames = list[list[CheckedFrame]]
@@ -59,6 +64,17 @@ class Side:
         #: The start of a scene's latest frame that was submitted, and that came back.
         self._submitted_ms = self._returned_ms = 0.0
         self._frames: dict[str, list[CheckedFrame]] = {}
+        self._counted: dict[str, list[RawFrame]] = {}
+
+    @property
+    def counted(self) -> list[RawFrame]:
+        """The first frames of its busiest stream."""
+        return max(self._counted.values(), key=len, default=[])
+
+    def figures(self, frames: int) -> Figures:
+        counted = self.counted[:frames]
+        counts = typical([frame] for frame in counted)
+        return read_figures(counts, memory_of(counted), self.recorder.faults)
 
     @property
     def clock_step_ns(self) -> int | None:
@@ -131,6 +147,8 @@ class Side:
                 case Frames(stream, frames) if frames:
                     self._batches += 1
                     self._frames.setdefault(stream, []).extend(taken)
+                    counted = self._counted.setdefault(stream, [])
+                    counted += [each.raw for each in taken[: _MOST_COUNTED - len(counted)]]
                     self._returned_ms = max(self._returned_ms, frames[-1].cpu_start_ms)
                 case CpuFrames(_, start_ms) if start_ms:
                     self._batches += 1

@@ -1,11 +1,13 @@
 """`gpulens compare`."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from pyengine.compare.gate import GPU_TIME
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
 from webapp.host.cli.options import (
     JsonOption,
@@ -29,6 +31,14 @@ def compare(
             metavar="5%", help="Exit with 1 if B is more than this slower, or 4 if it is unclear."
         ),
     ] = None,
+    gate: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Gate on these alone: passes, total, draws, triangles, memory, memory-growth, "
+            "errors, or another counted row. By default passes,total.",
+        ),
+    ] = None,
     seconds: Annotated[
         float | None,
         typer.Option(metavar="S", help=f"The longest to measure. By default {DEFAULT_SECONDS}."),
@@ -46,15 +56,16 @@ def compare(
     page: PageFlags,
 ) -> None:
     """Say whether B is slower than A, pass by pass."""
-    from pyengine.compare.verdicts import DEFAULT_THRESHOLD_PCT
+    from pyengine.compare.verdicts import DEFAULT_THRESHOLD_PCT, Rules
     from webapp.host.output.markdown import comparison_markdown
     from webapp.host.output.report_json import comparison_json
     from webapp.host.sources.target import is_capture, parse_target
     from webapp.host.tasks.compare import compare_files, compare_targets
     from webapp.present.comparison import sections
 
-    gating = fail_above is not None
+    gating = fail_above is not None or bool(gate)
     threshold = DEFAULT_THRESHOLD_PCT if fail_above is None else _parse_percent(fail_above)
+    rules = Rules(_parse_gates(gate), 0 if fail_above is None else threshold)
     if as_json and markdown:
         raise InputError("Give either --json or --markdown, not both.")
     check_seconds(seconds)
@@ -64,7 +75,7 @@ def compare(
         given |= {"--stock-clock": browser.stock_clock or None}
         given |= {"--gpu": browser.gpu, "--browser-flag": browser.browser_flag or None}
         refuse(page.by_flag() | given, "does not apply, because these are captures")
-        outcome = compare_files(Path(a), Path(b), threshold_pct=threshold, force=force)
+        outcome = compare_files(Path(a), Path(b), threshold_pct=threshold, force=force, rules=rules)
     else:
         for capture, other in ((a, b), (b, a)):
             if is_capture(capture):
@@ -76,7 +87,7 @@ def compare(
         targets = parse_target(a), parse_target(b)
         setup, seconds = parse_setup(targets, browser, size, page), seconds or DEFAULT_SECONDS
         outcome = compare_targets(
-            *targets, setup, threshold_pct=threshold, gating=gating, seconds=seconds
+            *targets, setup, threshold_pct=threshold, gating=gating, seconds=seconds, rules=rules
         )
 
     if as_json:
@@ -87,6 +98,17 @@ def compare(
         show(sections(outcome, gating=gating))
     if gating:
         exit_unless_passed(outcome.comparison.gate)
+
+
+def _parse_gates(texts: list[str] | None) -> Sequence[str]:
+    from pyengine.compare.figures import FIGURES
+
+    known = [*GPU_TIME, *FIGURES]
+    names = ",".join(texts or GPU_TIME).lower().replace("_", "-").replace(",", " ").split()
+    for name in names or [""]:
+        if name not in known:
+            raise InputError(f"--gate '{name}' should be one of: {', '.join(known)}.")
+    return names
 
 
 def _parse_percent(text: str) -> float:

@@ -1,6 +1,5 @@
 """`gpulens report`."""
 
-import math
 from typing import Annotated
 
 import typer
@@ -17,7 +16,8 @@ def report(
         list[str] | None,
         typer.Option(
             metavar="NAME=MS",
-            help="Exit with 1 if this pass, or 'total', costs more on average. May be repeated.",
+            help="Exit with 1 if this pass, or 'total', costs more on average. May be repeated. "
+            "Also draws=N, triangles=N, memory=SIZE, memory-growth=SIZE and errors=N.",
         ),
     ] = None,
     stream: Annotated[
@@ -39,12 +39,9 @@ def report(
     exit_unless_passed(strictest(checked.gate for checked in result.budgets))
 
 
-def _parse_budget(text: str) -> tuple[str, float]:
-    name, _, number = text.rpartition("=")
-    try:
-        limit = float(number.strip().removesuffix("ms"))
-    except ValueError:
-        limit = math.nan
-    if not (name and 0 < limit < math.inf):
+def _parse_budget(text: str) -> tuple[str, str]:
+    """What the amount is in depends on the capture, where a pass may be called "memory"."""
+    name, _, amount = text.rpartition("=")
+    if not name:
         raise InputError(f"--budget '{text}' should be a pass and milliseconds, as in shadow=1.5.")
-    return name, limit
+    return name, amount

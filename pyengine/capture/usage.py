@@ -1,0 +1,79 @@
+"""What a frame made, uploaded and held in memory, and the errors that WebGPU raised."""
+
+import re
+from dataclasses import dataclass, fields
+
+#: So many labels get a row of their own in one stream. The rest share `OTHERS`.
+MOST_HOLDINGS = 1024
+OTHERS = "(other labels)"
+
+_SERIAL = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){2,}|\d+")
+
+
+def family(name: str) -> str:
+    """The label with `#` for each number or id: the name that a numbered series shares."""
+    return _SERIAL.sub("#", name)
+
+
+def _refuse_negatives(record: "Holding | Usage | Fault") -> None:
+    for each in fields(record):
+        if type(value := getattr(record, each.name)) is int and value < 0:
+            raise ValueError(f"{each.name} is negative")
+
+
+@dataclass(frozen=True, slots=True)
+class Holding:
+    """The objects of one label and type, at the end of a frame."""
+
+    name: str
+    #: "buffer", "texture", "canvas" or "query set".
+    type: str
+    count: int = 0
+    bytes: int = 0
+    #: The most at any moment of the frame.
+    peak_bytes: int = 0
+    #: Freed by the garbage collector and not by `destroy()`, since the device was made.
+    collected: int = 0
+    collected_bytes: int = 0
+    #: The line that made them, and then its callers. Empty if none was sampled.
+    made_at: str = ""
+
+    def __post_init__(self) -> None:
+        _refuse_negatives(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Of one frame, from the end of the frame before."""
+
+    upload_bytes: int = 0
+    pipelines_created: int = 0
+    bind_groups_created: int = 0
+    #: Buffers, textures and query sets.
+    resources_created: int = 0
+    live_bytes: int = 0
+    #: The most at any moment of the frame.
+    peak_bytes: int = 0
+    #: Frames share the tuple, and its items, while those stay the same.
+    holdings: tuple[Holding, ...] = ()
+
+    def __post_init__(self) -> None:
+        _refuse_negatives(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """WebGPU errors with one message, or lost devices."""
+
+    #: "validation", "out-of-memory", "internal" or `DEVICE_LOST`.
+    kind: str
+    message: str
+    count: int = 1
+    #: One of the page's own error scopes took it.
+    caught: bool = False
+
+    def __post_init__(self) -> None:
+        _refuse_negatives(self)
+
+
+DEVICE_LOST = "device-lost"

@@ -1,0 +1,55 @@
+"""A frame's `Usage` in a block. Of its holdings, only what differs from the last is written.
+
+"usage": {"counts": [upload_bytes, ..., peak_bytes], "rows": 3,
+          "changed": [[0, {"name": "tiles", "type": "texture", ...}], ...]}
+"""
+
+from typing import Any
+
+from pyengine.capture.codec import DecodeError, decode, encode
+from pyengine.capture.usage import MOST_HOLDINGS, Holding, Usage
+
+Holdings = tuple[Holding, ...]
+
+# One more for each type, since each has a row of other labels.
+_MOST_ROWS = MOST_HOLDINGS + 16
+
+
+def changed_rows(holdings: Holdings, before: Holdings) -> list[tuple[int, Holding]]:
+    if holdings is before:
+        return []
+    return [
+        (index, holding)
+        for index, holding in enumerate(holdings)
+        if index >= len(before) or (holding is not before[index] and holding != before[index])
+    ]
+
+
+def encode_usage(usage: Usage, before: Holdings) -> dict[str, Any]:
+    made = usage.pipelines_created, usage.bind_groups_created, usage.resources_created
+    row: dict[str, Any] = {
+        "counts": [usage.upload_bytes, *made, usage.live_bytes, usage.peak_bytes]
+    }
+    changed = changed_rows(usage.holdings, before)
+    if changed or len(usage.holdings) != len(before):
+        row |= {"rows": len(usage.holdings), "changed": encode(changed)}
+    return row
+
+
+def decode_usage(row: Any, before: Usage, where: str) -> Usage:
+    row = decode(dict[str, Any], row, where)
+    if row == encode_usage(before, before.holdings):
+        return before
+    counts = decode(tuple[int, int, int, int, int, int], row.get("counts"), f"{where}.counts")
+    if min(counts) < 0:
+        raise DecodeError(f"{where}.counts has a negative count")
+    if "rows" not in row:
+        return Usage(*counts, before.holdings)
+    size = decode(int, row["rows"], f"{where}.rows")
+    changed = dict(decode(list[tuple[int, Holding]], row.get("changed"), f"{where}.changed"))
+    if not 0 <= size <= _MOST_ROWS:
+        raise DecodeError(f"{where}.rows should be from 0 to {_MOST_ROWS:,}")
+    try:
+        return Usage(*counts, tuple(changed.get(at) or before.holdings[at] for at in range(size)))
+    except IndexError:
+        raise DecodeError(f"{where}.changed leaves out a new row") from None

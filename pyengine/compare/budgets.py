@@ -1,0 +1,91 @@
+"""Budgets by name: for a pass, for the total, or for another figure of the report."""
+
+import dataclasses
+import difflib
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from pyengine.analysis.counts import Counts, typical
+from pyengine.analysis.memory import Memory, memory_of
+from pyengine.analysis.summary import Summary
+from pyengine.capture.model import RawFrame
+from pyengine.capture.usage import Fault
+from pyengine.compare.figures import FIGURES, Figures, LimitResult, Unit, check_limit, read_figures
+from pyengine.compare.gate import TOTAL, BudgetResult, check_budget
+from pyengine.compare.quantities import parse_amount
+from pyengine.compare.renumbered import new_names
+
+Checked = BudgetResult | LimitResult
+
+
+class BudgetError(ValueError):
+    """A budget cannot be read, or names nothing. The message says which."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Subject:
+    """What budgets are held against: one stream of a recording, summarized."""
+
+    summary: Summary
+    faults: list[Fault] | None = None
+
+    @cached_property
+    def counted(self) -> list[RawFrame]:
+        """The frames that the summary's headline covers."""
+        return [checked.raw for checked in self.summary.table.frames[self.summary.headline.rows]]
+
+    @cached_property
+    def counts(self) -> Counts:
+        return typical([frame] for frame in self.counted)
+
+    @cached_property
+    def memory(self) -> Memory | None:
+        return memory_of(checked.raw for checked in self.summary.table.frames)
+
+    @cached_property
+    def figures(self) -> Figures:
+        return read_figures(self.counts, self.memory, self.faults)
+
+
+class Named(NamedTuple):
+    unit: Unit
+    check: Callable[[Subject, float], Checked]
+
+
+def _check_figure(name: str, subject: Subject, budget: float) -> Checked:
+    return check_limit(name, subject.figures[name], budget)
+
+
+#: What a budget can name besides a pass and the total. A pass that has such a name keeps it.
+NAMED = {name: Named(each.unit, partial(_check_figure, name)) for name, each in FIGURES.items()}
+
+
+def check_budgets(
+    subject: Subject, budgets: Sequence[tuple[str, str | float]], called: str = "The capture"
+) -> list[Checked]:
+    """Each budget is a name, and an amount as the user typed it."""
+    names = [TOTAL, *subject.summary.table.names]
+    renamed = new_names((name for name, _ in budgets), names)
+    results: list[Checked] = []
+    for given, amount in budgets:
+        if (name := renamed.get(given, given)) in names:
+            why = f" '{name}' is a pass here." if name in NAMED else ""
+            result = check_budget(subject.summary, name, _amount(given, amount, Unit.MS, why))
+            results.append(dataclasses.replace(result, name=given))
+        elif named := NAMED.get(given.strip().lower().replace("_", "-")):
+            results.append(named.check(subject, _amount(given, amount, named.unit)))
+        else:
+            nearest = ", ".join(difflib.get_close_matches(name, names, n=5, cutoff=0))
+            raise BudgetError(
+                f"{called} has no pass '{name}'. The nearest names: {nearest[:300]}. "
+                f"A budget may also name: {', '.join(NAMED)}."
+            )
+    return results
+
+
+def _amount(name: str, amount: str | float, unit: Unit, why: str = "") -> float:
+    try:
+        return parse_amount(amount, unit)
+    except ValueError as error:
+        raise BudgetError(f"--budget '{name}={amount}' should be {error}.{why}") from None
