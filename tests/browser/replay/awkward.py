@@ -9,32 +9,32 @@ SIZE = (50, 23)
 COLOUR = "rgba8unorm"
 
 
-class Awkward(Scene):
+class Awkward(kit.DemoScene):
     def setup(self):
         usage = BufferUsage.STORAGE | BufferUsage.COPY_SRC | BufferUsage.COPY_DST
         self.seen = self.device.raw.createBuffer(to_js({"size": 16, "usage": usage}))
-        self.count = kit.buffer(self.device, "count", BufferUsage.STORAGE, 4)
-        self.trail = kit.target(self.device, "trail", SIZE, COLOUR)
+        self.count = self.buffer("count", BufferUsage.STORAGE, 4)
+        self.trail = self.target("trail", SIZE, COLOUR)
 
     def build(self):
-        self.module = self.shader("awkward.wgsl")
-        backup = kit.buffer(self.device, "backup", BufferUsage.UNIFORM, 4)
+        self.module = Scene.shader(self, "awkward.wgsl")
+        backup = self.buffer("backup", BufferUsage.UNIFORM, 4)
         return [
             self._simulate(),
             Copy("backup", "copyBufferToBuffer", [self.count, 0, backup, 0, 4]),
             *self._layers(),
             self._multisampled(),
             self._trail(),
-            self._one_target("ids", "number", kit.target(self.device, "ids", SIZE, "r32uint"), 1),
+            self._one_target("ids", "number", self.target("ids", SIZE, "r32uint"), 1),
             self._one_target("crowd", "blue", self.screen, 300),
         ]
 
     def _simulate(self):
-        add = kit.compute_pipeline(self.device, self.module, "add_one")
-        look = kit.compute_pipeline(self.device, self.module, "look_and_add")
+        add = self.compute_pipeline(self.module, "add_one")
+        look = self.compute_pipeline(self.module, "look_and_add")
         dispatches = [
-            Dispatch(add, bind_groups=[kit.bind(self.device, add, None, self.count)]),
-            Dispatch(look, bind_groups=[kit.bind(self.device, look, self.seen, self.count)]),
+            Dispatch(add, bind_groups=[self.bind(add, None, self.count)]),
+            Dispatch(look, bind_groups=[self.bind(look, self.seen, self.count)]),
         ]
         return ComputePass("simulate", dispatches)
 
@@ -54,9 +54,8 @@ class Awkward(Scene):
             yield RenderPass("cascade", descriptor, [Draw(pipeline)] * layer)
 
     def _multisampled(self):
-        device, both = self.device, "depth24plus-stencil8"
-        pipeline = kit.render_pipeline(
-            device,
+        both = "depth24plus-stencil8"
+        pipeline = self.render_pipeline(
             self.module,
             "pair",
             COLOUR,
@@ -65,15 +64,15 @@ class Awkward(Scene):
             multisample={"count": 4},
             depthStencil={"format": both, "depthWriteEnabled": True, "depthCompare": "less"},
         )
-        resolved = kit.target(device, "resolved", SIZE, COLOUR)
+        resolved = self.target("resolved", SIZE, COLOUR)
         colours = [
             kit.colour(
-                kit.target(device, "a", SIZE, COLOUR, 4), storeOp="discard", resolveTarget=resolved
+                self.target("a", SIZE, COLOUR, 4), storeOp="discard", resolveTarget=resolved
             ),
-            kit.colour(kit.target(device, "b", SIZE, "rgba16float", 4)),
+            kit.colour(self.target("b", SIZE, "rgba16float", 4)),
         ]
         depth = {
-            "view": kit.target(device, "depth", SIZE, both, 4),
+            "view": self.target("depth", SIZE, both, 4),
             "depthLoadOp": "load",
             "depthStoreOp": "store",
             "stencilLoadOp": "clear",
@@ -85,18 +84,16 @@ class Awkward(Scene):
         return Region("msaa", [prepass, RenderPass("pair", descriptor, [Draw(pipeline)])])
 
     def _trail(self):
-        pipeline = kit.render_pipeline(
-            self.device, self.module, "glow", COLOUR, vertex="cover", blend=kit.ADDITIVE
+        pipeline = self.render_pipeline(
+            self.module, "glow", COLOUR, vertex="cover", blend=kit.ADDITIVE
         )
-        groups = [kit.bind(self.device, pipeline, self.seen)]
+        groups = [self.bind(pipeline, self.seen)]
         draw = Draw(pipeline, bind_groups=groups, scissor=(0, 0, 20, 10))
         return RenderPass(
             "trail", {"colorAttachments": [kit.colour(self.trail, keep=True)]}, [draw]
         )
 
     def _one_target(self, name, fragment, view, draws):
-        pipeline = kit.render_pipeline(
-            self.device, self.module, fragment, view.format, vertex="cover"
-        )
+        pipeline = self.render_pipeline(self.module, fragment, view.format, vertex="cover")
         each = Draw(pipeline, scissor=(0, 0, *SIZE))
         return RenderPass(name, {"colorAttachments": [kit.colour(view)]}, [each] * draws)
