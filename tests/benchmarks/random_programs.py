@@ -1,6 +1,6 @@
 """A long run of the property test in tests/browser/probe/test_random_programs.py.
 
-python -m tests.benchmarks.random_programs [--first SEED] [--seconds S]
+python -m tests.benchmarks.random_programs [--first SEED] [--seconds S] [--replay]
 """
 
 import argparse
@@ -10,10 +10,10 @@ from collections import Counter
 
 from tests.browser.probe.driver import PAGES, Watched
 from tests.browser.probe.programs import random_program
-from tests.browser.probe.test_random_programs import check_programs
+from tests.browser.probe.test_random_programs import check_programs, play_all, play_with_replays
 from webapp.host.browser.launch import open_browser
 from webapp.host.site.server import serve_folder
-from webapp.host.sources.page import open_page
+from webapp.host.sources.page import Arming, PageOptions, open_page
 
 PROGRAMS_A_PAGE = 20
 
@@ -22,7 +22,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=1000)
     parser.add_argument("--seconds", type=float, default=180)
+    parser.add_argument("--replay", action="store_true", help="armed, with a replay in each")
     arguments = parser.parse_args()
+    play = play_with_replays if arguments.replay else play_all
+    options = PageOptions(arming=Arming(0) if arguments.replay else None)
     first, deadline = arguments.first, time.monotonic() + arguments.seconds
     totals = Counter()
     with open_browser() as browser, serve_folder(PAGES, isolated=False) as url:
@@ -32,17 +35,18 @@ def main():
             programs = [random_program(seed, animated=animated) for seed in seeds]
             with (
                 browser.new_page() as plain,
-                open_page(browser, url, timing=True) as source,
+                open_page(browser, url, options, timing=True) as source,
             ):
                 plain.goto(url)
                 try:
-                    outcomes = check_programs(programs, plain, Watched(source))
+                    outcomes = check_programs(programs, plain, Watched(source), play)
                 except AssertionError as error:
                     totals["failed pages"] += 1
                     print(f"{seeds}, animated={animated}: {error}")
                     continue
             totals["programs"] += len(programs)
             totals["steps"] += sum(len(program["steps"]) for program in programs)
+            totals["replays"] += sum(outcome.get("verified") is not None for outcome in outcomes)
             totals["frames"] += sum(outcome["frames"] for outcome in outcomes)
     print(f"Seeds {arguments.first} to {first - 1}: {dict(totals)}")
     return int(totals["failed pages"] > 0)

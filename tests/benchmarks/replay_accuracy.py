@@ -1,4 +1,4 @@
-"""Checks replay against the calibration scene's known answers, and times a fine map.
+"""Checks replay against known answers, in a scene and in a page, and times the hard cases.
 
     python -m tests.benchmarks.replay_accuracy [--stock-clock] [--maps FOLDER]
 
@@ -15,27 +15,28 @@ from pyengine.analysis.surfaces import sum_over_unsplit
 from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
-from pyengine.protocol import CpuFrames
+from pyengine.protocol import CpuFrames, Frames
 from webapp.host.browser.launch import BrowserOptions
 from webapp.host.output.heatmap import save_heatmap
 from webapp.host.output.sheet import MAP_SIDE
 from webapp.host.sources.opener import Setup, start_opener
-from webapp.host.sources.target import SceneTarget
+from webapp.host.sources.target import PageTarget, SceneTarget
 from webapp.host.tasks.jobs import run_job
 
+PAGE = Path(__file__).parents[1] / "browser/replay/pages/index.html"
 TRUE_SHARES = (12.5, 50, 12.5, 25)
 # Long enough at the display's rate for a GPU to lower its speed, as it has when a user clicks.
 LIVE_S = 4
 
 
-def run_live(source):
-    until, drawn = time.monotonic() + LIVE_S, False
+def run_live(source, seconds):
+    until, drawn = time.monotonic() + seconds, False
     while not drawn or time.monotonic() < until:
-        drawn |= any(isinstance(report, CpuFrames) for report in source.poll(0.2))
+        drawn |= any(isinstance(report, CpuFrames | Frames) for report in source.poll(0.2))
 
 
-def timed_job(source, kind, name, options):
-    run_live(source)
+def timed_job(source, kind, name, options, live_s=LIVE_S):
+    run_live(source, live_s)
     start = time.monotonic()
     result = codec.decode(kind, run_job(source, name, codec.encode(options)), name)
     seconds = time.monotonic() - start
@@ -51,16 +52,21 @@ def check(what, value, low=None, high=None):
     return met
 
 
+def within(software, percent):
+    slack = 0.1 if software else percent / 100
+    return 1 - slack, 1 + slack
+
+
 def check_draws(source, software):
     result, _ = timed_job(source, DrawsResult, DRAWS, DrawsOptions("draws"))
     (item,) = result.passes
-    all_ms, points = sum(draw.time.mean_ms for draw in item.draws), 10 if software else 3
+    all_ms, points = sum(draw.time.mean_ms for draw in item.draws), 10 if software else 1
     for draw, true in zip(item.draws, TRUE_SHARES, strict=True):
         share = 100 * draw.time.mean_ms / all_ms
         yield check(f"{draw.name}, % of the draws", share, true - points, true + points)
     check("pass alone, ms", item.alone.mean_ms)
     ratio = (all_ms + item.fixed.mean_ms) / item.alone.mean_ms
-    yield check("draws plus fixed cost, over the pass alone", ratio, 0.9, 1.1)
+    yield check("draws plus fixed cost, over the pass alone", ratio, *within(software, 2))
 
 
 def check_hot_corner(source, software, maps):
@@ -72,7 +78,7 @@ def check_hot_corner(source, software, maps):
     check("fixed cost, us", grid.fixed.mean_ms * 1000)
     yield check("place of the hottest tile", times.index(max(times)), 0, 0)
     yield check("top left over median", times[0] / median, *((4, 12) if software else (7.2, 8.8)))
-    goal = () if software else (0.9, 1.1)
+    goal = () if software else within(software, 3)
     yield check("tiles plus fixed cost, over the pass", sum_over_unsplit(grid), *goal)
     if maps:
         save_heatmap(result, maps / "hot-corner.png")
@@ -85,9 +91,31 @@ def check_raymarch(source, software, maps):
     yield check("seconds for 16x16", seconds, *(() if software else (0, 5)))
     check("unsplit pass, ms", grid.unsplit.mean_ms)
     check("tiles plus fixed cost, over the pass", sum_over_unsplit(grid))
-    check("tiles above noise", sum(bin.time.above_noise for bin in grid.bins))
+    told = sum(bin.time.above_noise for bin in grid.bins)
+    yield check("tiles above noise", told, *(() if software else (200, 256)))
     if maps:
         save_heatmap(result, maps / "raymarch.png")
+
+
+def page(scenario, software, rounds):
+    size, rounds = ("320x180", rounds // 10) if software else ("1920x1080", rounds)
+    return PageTarget(f"{PAGE}?costs.{scenario}&size={size}&rounds={rounds}&loop=paced")
+
+
+def check_crowd(setup, software, draws, seconds=None):
+    """As the command does it: a second of live frames, and then the replay."""
+    target = page(f"crowd&draws={draws}&at=1234", software, 4000)
+    with start_opener(setup.armed()) as opener:
+        source = opener.open(target, timing=True)
+        options = DrawsOptions("crowd", seconds)
+        result, took = timed_job(source, DrawsResult, DRAWS, options, live_s=1)
+    goal = () if software else (0, seconds + 2.5 if seconds else 5)
+    yield check(f"{draws:,} draws: seconds, with one of live frames", 1 + took, *goal)
+    (item,) = result.passes
+    costliest = item.groups[0]
+    yield check("place of the costliest row", costliest.first, 1234, 1234)
+    yield check("draws in it", costliest.count, 1, 1)
+    yield check("sum over the pass alone", item.total.mean_ms / item.alone.mean_ms, 0.9, 1.1)
 
 
 def main():
@@ -99,15 +127,20 @@ def main():
     if arguments.maps:
         arguments.maps.mkdir(parents=True, exist_ok=True)
     browser = BrowserOptions(path=arguments.browser, stock_clock=arguments.stock_clock)
-    with start_opener(Setup(browser)) as opener:
+    setup = Setup(browser)
+    with start_opener(setup) as opener:
         source = opener.open(SceneTarget("calibration"))
         adapter = source.stream.adapter
-        print(f"{adapter.name}, {opener.browser.name}")
-        met = [*check_draws(source, adapter.software)]
-        met += check_hot_corner(source, adapter.software, arguments.maps)
-    with start_opener(Setup(browser, None if adapter.software else (1920, 1080))) as opener:
-        source = opener.open(SceneTarget("raymarch"))
-        met += check_raymarch(source, adapter.software, arguments.maps)
+        software = adapter.software
+        print(f"{adapter.name}, {opener.browser.name}\n\n== The calibration scene")
+        met = [*check_draws(source, software), *check_hot_corner(source, software, arguments.maps)]
+    with start_opener(Setup(browser, None if software else (1920, 1080))) as opener:
+        met += check_raymarch(opener.open(SceneTarget("raymarch")), software, arguments.maps)
+    print("\n== Pages")
+    with start_opener(setup.armed()) as opener:
+        source = opener.open(page("known", software, 1000), timing=True)
+        met += [*check_draws(source, software), *check_hot_corner(source, software, None)]
+    met += [*check_crowd(setup, software, 2000), *check_crowd(setup, software, 20_000, 5)]
     return 0 if all(met) else 1
 
 

@@ -4,12 +4,17 @@ For a long run: `python -m tests.benchmarks.random_programs`.
 """
 
 import re
+import time
 from itertools import zip_longest
 
 import pytest
 
+from pyengine.capture import codec
+from pyengine.capture.draws import DRAWS, DrawsOptions
+from pyengine.protocol import CancelJob, JobDone, JobFailed, JobProgress, StartJob
 from tests.browser.probe.driver import run_scenario
 from tests.browser.probe.programs import random_program
+from webapp.host.sources.page import Arming
 
 
 @pytest.mark.parametrize(("seeds", "animated"), [(range(24), False), (range(24, 36), True)])
@@ -25,10 +30,54 @@ def test_random_programs_see_no_difference_and_every_frame_is_counted(
     assert len({text for text in results if text.startswith("bytes")}) > len(programs)
 
 
-def check_programs(programs, plain, probed):
+@pytest.mark.parametrize(("seeds", "animated"), [(range(36, 48), False), (range(48, 56), True)])
+def test_random_programs_see_no_difference_with_a_replay_in_their_middle(
+    watch, page, pages_url, seeds, animated
+):
+    programs = [random_program(seed, animated=animated) for seed in seeds]
+    page.goto(pages_url)
+    outcomes = check_programs(programs, page, watch(arming=Arming(0)), play_with_replays)
+    assert sum(outcome["verified"] is True for outcome in outcomes) >= len(programs) / 4
+
+
+def play_all(probed, programs):
+    return probed.run("player.playAll", programs)
+
+
+def play_with_replays(probed, programs):
+    """Each program's first frame is frozen, and replayed once it has gone on as far as it can."""
+    outcomes = []
+    for job, program in enumerate(programs, 1):
+        probed.run("player.playUntilHalfway", program)
+        probed.until(lambda job=job: len(probed.recorder.streams) == job)
+        end = replay_if_frozen(probed, job)
+        verified = end.result["quality"]["verified"] if getattr(end, "result", None) else None
+        outcomes.append({**probed.run("player.playOn"), "verified": verified})
+        if program["valid"] and ["device", "destroy", [], ""] not in program["steps"]:
+            assert isinstance(end, JobDone), (program["seed"], end)
+            assert verified is not False, (program["seed"], end.result["quality"])
+    return outcomes
+
+
+def replay_if_frozen(probed, job):
+    def reports(kind):
+        return [report for report in probed.all_of(kind) if report.job == job]
+
+    options = codec.encode(DrawsOptions(None, 0.001))
+    probed.source.send(StartJob(job, DRAWS, options, probed.recorder.streams[-1].info.id))
+    # A program that has run no pass by now has no frame to give.
+    give_up = time.monotonic() + 0.4
+    probed.until(lambda: reports(JobProgress | JobFailed) or time.monotonic() > give_up)
+    if not reports(JobProgress):
+        probed.source.send(CancelJob(job))
+    probed.until(lambda: reports(JobDone | JobFailed))
+    return reports(JobDone | JobFailed)[0]
+
+
+def check_programs(programs, plain, probed, play=play_all):
     """Play them in a page with no probe, and in a watched one. Returns what they saw."""
     expected = run_scenario(plain, "player.playAll", programs)
-    outcomes = probed.run("player.playAll", programs)
+    outcomes = play(probed, programs)
     probed.frames(sum(outcome["frames"] for outcome in outcomes))
     streams = probed.recorder.streams
     assert probed.problems == [], probed.problems

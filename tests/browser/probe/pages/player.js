@@ -10,6 +10,20 @@ export async function playAll(programs) {
   return outcomes;
 }
 
+let goOn, playing;
+
+/** The program waits at its middle rest until `playOn`. A replay may hold it earlier. */
+export function playUntilHalfway(program) {
+  const allowed = new Promise((resolve) => (goOn = resolve));
+  let restsLeft = 2 + (program.steps.filter(([, method]) => method === "rest").length >> 1);
+  playing = play(program, () => --restsLeft || allowed);
+}
+
+export function playOn() {
+  goOn();
+  return playing;
+}
+
 /**
  * `frames` counts those submitted to a live device, and `awaited` those of them that it saw finish.
  * `atRest` is awaited wherever the program has nothing under way.
