@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import gc
 import gzip
-import json
 import os
 import secrets
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from pyengine.capture.block import decode_block, encode_block
 from pyengine.capture.codec import DecodeError, decode, encode, mismatch
 from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStream
 from pyengine.capture.model import Conditions, LostReason, StreamInfo
-from pyengine.capture.unpack import MAX_BYTES, OVER_LIMIT, read_to_limit, unpack
+from pyengine.capture.unpack import CUT_SHORT, MAX_BYTES, OVER_LIMIT, read_to_limit, unpack
 from pyengine.capture.unpack import CaptureError as CaptureError
 
 SUFFIX = ".gpulens"
@@ -141,15 +140,13 @@ def _encode_stream(stream: RecordedStream) -> dict[str, Any]:
 
 def _parse(text: str) -> Any:
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
+        return codec.parse_json(text)
+    except DecodeError as error:
         if FORMAT not in text:
             raise CaptureError(_FOREIGN) from None
-        if isinstance(error, json.JSONDecodeError):
-            if error.msg != "Extra data" and text.count("{") > text.count("}"):
-                raise CaptureError("it is cut short. Copy or record it again.") from None
-            raise DecodeError(f"not valid JSON at line {error.lineno} ({error.msg})") from None
-        raise DecodeError("its JSON is nested too deeply, or has an endless number") from None
+        if "Extra data" not in str(error) and text.count("{") > text.count("}"):
+            raise CaptureError(CUT_SHORT) from None
+        raise
 
 
 def _decode_capture(document: Any) -> Capture:

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import zipfile
 import zlib
 from typing import IO
@@ -10,9 +11,11 @@ from typing import IO
 #: The most that a capture may take, both as a file and after decompression.
 MAX_BYTES = 256 * 2**20
 OVER_LIMIT = f"it is over the limit of {MAX_BYTES // 2**20} MiB, uncompressed. Record fewer frames."
+CUT_SHORT = "it is cut short. Copy or record it again."
 
 # A capture in a .zip has two; a web server that compresses it again adds one.
 _MAX_WRAPPINGS = 3
+_CLUTTER = re.compile(r"^__MACOSX/|(/|\.DS_Store)$")
 
 
 class CaptureError(Exception):
@@ -23,10 +26,7 @@ def unpack(data: bytes) -> str:
     for _ in range(_MAX_WRAPPINGS):
         if len(data) > MAX_BYTES:
             break
-        if data.startswith(b"\x1f\x8b"):
-            data = _gunzip(data)
-        elif data.startswith(b"PK"):
-            data = _unzip(data)
+        data = _unwrap(data)
     if len(data) > MAX_BYTES:
         raise CaptureError(OVER_LIMIT)
     if not data:
@@ -43,35 +43,26 @@ def unpack(data: bytes) -> str:
         return data[: error.start].decode(encoding)
 
 
-def _gunzip(data: bytes) -> bytes:
+def _unwrap(data: bytes) -> bytes:
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-            return read_to_limit(file)
+        if data.startswith(b"PK"):
+            return read_to_limit(_only_file(zipfile.ZipFile(io.BytesIO(data))))
+        return read_to_limit(gzip.open(io.BytesIO(data))) if data.startswith(b"\x1f\x8b") else data
     except EOFError:
-        raise CaptureError("it is cut short. Copy or record it again.") from None
-    except (OSError, zlib.error):
-        raise CaptureError("its compressed data is damaged. Copy it again, as binary.") from None
+        raise CaptureError(CUT_SHORT) from None
+    except (OSError, zlib.error, zipfile.BadZipFile, OverflowError, RuntimeError, ValueError):
+        raise CaptureError("it is a damaged or encrypted archive. Copy it again.") from None
 
 
-def _unzip(data: bytes) -> bytes:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            names = [
-                name
-                for name in archive.namelist()
-                if not name.endswith(("/", ".DS_Store")) and not name.startswith("__MACOSX/")
-            ]
-            names = [name for name in names if name.endswith(".gpulens")] or names
-            if len(names) != 1:
-                raise CaptureError(f"it is a .zip of {len(names)} files. Extract the one you want.")
-            # Only for these does zipfile bound what one read inflates.
-            method = archive.getinfo(names[0]).compress_type
-            if method not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise CaptureError("it is a .zip with an unusual compression. Extract it first.")
-            with archive.open(names[0]) as file:
-                return read_to_limit(file)
-    except (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError):
-        raise CaptureError("it is a damaged or encrypted .zip. Extract it first.") from None
+def _only_file(archive: zipfile.ZipFile) -> IO[bytes]:
+    names = [name for name in archive.namelist() if not _CLUTTER.search(name)]
+    names = [name for name in names if name.endswith(".gpulens")] or names
+    if len(names) != 1:
+        raise CaptureError(f"it is a .zip of {len(names)} files. Extract the one you want.")
+    # Only for these does zipfile bound what one read inflates.
+    if archive.getinfo(names[0]).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise CaptureError("it is a .zip with an unusual compression. Extract it first.")
+    return archive.open(names[0])
 
 
 def read_to_limit(file: io.BufferedIOBase | IO[bytes]) -> bytes:
