@@ -4,7 +4,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from pyengine.capture.model import Conditions, CpuEvent, CpuEventKind, LostReason, RawFrame, Stream
+from pyengine.capture.model import (
+    Conditions,
+    CpuEvent,
+    CpuEventKind,
+    LostReason,
+    RawFrame,
+    StreamInfo,
+)
 
 
 class HitchSide(StrEnum):
@@ -39,7 +46,11 @@ class Hitch:
 
 
 @dataclass(slots=True)
-class RecordedStream(Stream):
+class RecordedStream:
+    info: StreamInfo
+    frames: list[RawFrame] = field(default_factory=list)
+    #: None until enough timestamps have been seen.
+    clock_step_ns: int | None = None
     #: Since the stream began, so it also counts frames that a rolling history has let go.
     lost: dict[LostReason, int] = field(default_factory=dict)
     hitches: list[Hitch] = field(default_factory=list)

@@ -173,14 +173,6 @@ class StreamInfo:
     cpu_origin_ms: float = 0.0
 
 
-@dataclass(slots=True)
-class Stream:
-    info: StreamInfo
-    frames: list[RawFrame] = field(default_factory=list)
-    #: None until enough timestamps have been seen.
-    clock_step_ns: int | None = None
-
-
 @dataclass(frozen=True, slots=True)
 class Conditions:
     """What was run, and how. Zero and empty text stand for what is not known."""

@@ -1,7 +1,5 @@
 """Compares two runs that were recorded apart. `rounds` compares two that take turns."""
 
-from collections.abc import Sequence
-
 from pyengine.analysis.costs import merged_order
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.stats import Stats
@@ -15,7 +13,6 @@ from pyengine.compare.verdicts import (
     Seen,
     judge,
 )
-from pyengine.frames.validity import CheckedFrame
 
 _DRIFT = (
     "The two runs were recorded apart: drift between them is unknown, and not in the intervals."
@@ -46,17 +43,6 @@ def compare_recordings(
             notes.append(f"{label} has several streams; the one with most timed frames is used.")
     first, second = (summarize(s.frames, s.clock_step_ns, longest=True) for s in streams)
     return _compare(first, second, threshold_pct, notes)
-
-
-def compare_frames(
-    a: Sequence[CheckedFrame],
-    b: Sequence[CheckedFrame],
-    clock_step_ns: int | None,
-    *,
-    threshold_pct: float = DEFAULT_THRESHOLD_PCT,
-) -> Comparison:
-    """Compares the latest level of each, as for a pinned baseline and the live frames."""
-    return _compare(summarize(a, clock_step_ns), summarize(b, clock_step_ns), threshold_pct, [])
 
 
 def _main_stream(recorder: Recorder, label: str) -> StreamHistory:

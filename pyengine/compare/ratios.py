@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -18,15 +17,6 @@ _RESOLVED_STEPS = 3
 _MAX_CORRELATION = 0.8
 _LOPSIDED_TAIL = 0.005
 _CLEAR_GAIN = 2
-
-
-class Ratio(Protocol):
-    @property
-    def value(self) -> float | None: ...
-
-    def interval(self, tail: float) -> tuple[float, float]:
-        """The truth lies beyond each bound with probability `tail`. The upper may be infinite."""
-        ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +59,10 @@ class _RatioOfMeans:
         root = linear + math.sqrt(max(0, linear**2 - square * constant))
         low = constant / root if constant > 0 and root > 0 else 0.0
         return low, max(root, 0) / square if square > 0 else math.inf
+
+
+#: The truth lies beyond each bound of `interval(tail)` with that probability. One may be infinite.
+Ratio = _LogRatio | _RatioOfMeans
 
 
 def paired_ratio(means_ms: Floats, calm_ms: Floats, step_ms: float, samples: int) -> Ratio | None:

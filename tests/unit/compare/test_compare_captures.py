@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from pyengine.analysis.stats import describe
+from pyengine.analysis.summary import summarize
 from pyengine.capture.file import save_capture
 from pyengine.capture.model import AdapterInfo, Conditions
-from pyengine.compare.captures import compare_frames
+from pyengine.compare.captures import _compare
 from pyengine.compare.ratios import unpaired_ratio
-from pyengine.compare.verdicts import Verdict
+from pyengine.compare.verdicts import DEFAULT_THRESHOLD_PCT, Verdict
 from tests.unit.analysis.synthetic import (
     STOCK_STEP,
     STREAM,
@@ -86,6 +87,11 @@ def test_no_pass_is_blamed_for_a_change_of_gpu_speed(compare):
     before, across = record(frames[:150]).capture(), record(frames).capture()
     status, out, _ = compare(before, across, "--fail-above=5%", "--json")
     assert status == 4 and {row["verdict"] for row in json.loads(out)["passes"]} == {"unclear"}
+
+
+def compare_frames(a, b, clock_step_ns):
+    sides = summarize(a, clock_step_ns), summarize(b, clock_step_ns)
+    return _compare(*sides, DEFAULT_THRESHOLD_PCT, [])
 
 
 def test_pinned_baseline_is_compared_with_the_frames_since_the_control_moved():
