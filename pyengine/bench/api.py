@@ -8,7 +8,7 @@ from pyengine.bench.errors import BenchError, CaseError
 from pyengine.bench.runner import run_suite
 from pyengine.bench.suite import BUILT_IN, Suite, plain_lengths
 from pyengine.capture.bench import DEFAULT_SAMPLES, DEFAULT_WARMUPS, BenchOptions, BenchResult
-from pyengine.gpu.adapter import NoAdapterError, NoWebGpuError, open_device
+from pyengine.gpu.adapter import NoGpuError, open_device
 
 
 async def benchmark(
@@ -35,7 +35,7 @@ async def benchmark(
     suite = BUILT_IN if case is None else Suite(getattr(case, "__name__", "case"), case)
     try:
         device, adapter = await open_device()
-    except (NoWebGpuError, NoAdapterError) as error:
+    except NoGpuError as error:
         raise BenchError(str(error)) from None
     try:
         result = await run_suite(suite, options, device, adapter, lambda _done, _activity: None)

@@ -11,7 +11,7 @@ from pyengine.engine.driven import DrivenEngine
 from pyengine.engine.jobs import JobContext, run_job
 from pyengine.engine.parameters import ParameterError
 from pyengine.engine.switch import Fetch
-from pyengine.gpu.adapter import NoAdapterError, NoWebGpuError
+from pyengine.gpu.adapter import NoGpuError
 from pyengine.gpu.bridge import Js
 from pyengine.protocol import Capability, Command, Problem, ProblemCause, Report
 from pyengine.scenes import find_scene
@@ -133,13 +133,11 @@ class EngineService:
 
     def _relay(self, report: Report) -> None:
         idle = not (self._job or self._loading)
-        match report:
-            case Problem(cause=ProblemCause.SCENE_ERROR) if (
-                idle and self._own and self._own.is_running
-            ):
-                self._loading = asyncio.ensure_future(self._load(self._own.recover(report)))
-            case _:
-                self._report(report)
+        own = self._own if idle and self._own and self._own.is_running else None
+        if own and isinstance(report, Problem) and report.cause is ProblemCause.SCENE_ERROR:
+            self._loading = asyncio.ensure_future(self._load(own.recover(report)))
+        else:
+            self._report(report)
 
     async def _run(self, engine: DrivenEngine, command: protocol.StartJob) -> None:
         def progress(fraction: float, activity: str, partial: Any) -> None:
@@ -175,11 +173,8 @@ class EngineService:
 
 
 def _problem(error: Exception, what: str) -> Problem:
-    causes = {
-        NoWebGpuError: ProblemCause.NO_WEBGPU,
-        NoAdapterError: ProblemCause.NO_ADAPTER,
-        ParameterError: ProblemCause.BAD_INPUT,
-    }
-    if cause := causes.get(type(error)):
-        return Problem(cause, str(error))
+    if isinstance(error, NoGpuError):
+        return Problem(error.cause, str(error))
+    if isinstance(error, ParameterError):
+        return Problem(ProblemCause.BAD_INPUT, str(error))
     return Problem(ProblemCause.SCENE_ERROR, *describe(error, f"{what}: "))

@@ -2,30 +2,28 @@
 
 from pyengine.capture.model import AdapterInfo
 from pyengine.gpu.bridge import Js, global_scope, is_missing, to_js
+from pyengine.protocol import ProblemCause
 
 TIMESTAMP_FEATURE = "timestamp-query"
 
+_NO_GPU = {
+    ProblemCause.NO_WEBGPU: "This browser has no WebGPU here. Use a current Chrome or Edge, and "
+    "open the page from localhost or over HTTPS.",
+    ProblemCause.NO_ADAPTER: "The browser has WebGPU but offers no GPU adapter. Turn on graphics "
+    "acceleration in its settings and look at chrome://gpu.",
+}
 
-class NoWebGpuError(RuntimeError):
-    def __init__(self) -> None:
-        super().__init__(
-            "This browser has no WebGPU here. Use a current Chrome or Edge, and open the page "
-            "from localhost or over HTTPS. `gpulens doctor` checks your set-up."
-        )
 
-
-class NoAdapterError(RuntimeError):
-    def __init__(self) -> None:
-        super().__init__(
-            "The browser has WebGPU but offers no GPU adapter. Turn on graphics acceleration in "
-            "its settings and look at chrome://gpu. `gpulens doctor` checks your set-up."
-        )
+class NoGpuError(RuntimeError):
+    def __init__(self, cause: ProblemCause) -> None:
+        super().__init__(f"{_NO_GPU[cause]} `gpulens doctor` checks your set-up.")
+        self.cause = cause
 
 
 def navigator_gpu() -> Js:
     gpu = getattr(global_scope().navigator, "gpu", None)
     if is_missing(gpu):
-        raise NoWebGpuError
+        raise NoGpuError(ProblemCause.NO_WEBGPU)
     return gpu
 
 
@@ -33,7 +31,7 @@ async def open_device() -> tuple[Js, AdapterInfo]:
     """A new device, with timestamps whenever the adapter offers them."""
     adapter = await navigator_gpu().requestAdapter(to_js({"powerPreference": "high-performance"}))
     if is_missing(adapter):
-        raise NoAdapterError
+        raise NoGpuError(ProblemCause.NO_ADAPTER)
     timestamps = bool(adapter.features.has(TIMESTAMP_FEATURE))
     info = adapter.info
     names = (info.vendor, info.architecture, info.device, info.description)
