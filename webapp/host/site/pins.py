@@ -1,6 +1,7 @@
 """Which third-party files go into the site, as `pins.toml` lists them."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from pathlib import Path
 class Pins:
     pyodide_version: str
     python_version: str
-    platforms: tuple[str, ...]
+    platforms: Sequence[str]
     #: File name to SHA-256, as is `wheels`.
     pyodide_files: dict[str, str]
     wheels: dict[str, str]
@@ -25,14 +26,7 @@ class Pins:
 
 def load_pins() -> Pins:
     data = tomllib.loads(Path(__file__).with_name("pins.toml").read_text(encoding="utf-8"))
-    pyodide = data["pyodide"]
-    return Pins(
-        pyodide["version"],
-        pyodide["python"],
-        tuple(pyodide["platforms"]),
-        pyodide["files"],
-        data["wheels"],
-    )
+    return Pins(**data)
 
 
 def name_and_version(wheel: str) -> tuple[str, str]:

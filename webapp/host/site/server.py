@@ -101,13 +101,14 @@ class _Handler(BaseHTTPRequestHandler):
             elif path.endswith("/"):
                 self._send_file(self._inside(found / "index.html"))
             else:
-                self._send_empty(HTTPStatus.FOUND, {"Location": f"{path}/{mark}{query}"})
+                moved = {"Location": f"{path}/{mark}{query}", "Content-Length": "0"}
+                self._respond(HTTPStatus.FOUND, moved)
         except ConnectionError:
             raise
         except (OSError, ValueError, RuntimeError):
             if path == "/favicon.ico":
                 # Browsers ask for it unbidden, and would log a 404 as the page's error.
-                self._send_empty(HTTPStatus.NO_CONTENT, {})
+                self._respond(HTTPStatus.NO_CONTENT, {})
             else:
                 self.send_error(HTTPStatus.NOT_FOUND)
 
@@ -130,24 +131,19 @@ class _Handler(BaseHTTPRequestHandler):
         with path.open("rb") as file:
             status = os.fstat(file.fileno())
             tag = f'"{status.st_mtime_ns:x}-{status.st_size:x}"'
-            caching = {"ETag": tag, "Cache-Control": "no-cache"}
+            headers = {"ETag": tag, "Cache-Control": "no-cache"}
             if self.headers.get("If-None-Match") == tag:
-                self._send_empty(HTTPStatus.NOT_MODIFIED, caching)
+                self._respond(HTTPStatus.NOT_MODIFIED, headers)
                 return
             kind = _TYPES.get(path.suffix.lower()) or mimetypes.guess_type(path.name)[0]
-            self.send_response(HTTPStatus.OK)
-            self._send_headers(caching)
-            self.send_header("Content-Type", kind or "application/octet-stream")
-            self.send_header("Content-Length", str(status.st_size))
-            self.end_headers()
+            headers["Content-Type"] = kind or "application/octet-stream"
+            self._respond(HTTPStatus.OK, headers | {"Content-Length": str(status.st_size)})
             if self.command == "GET":
                 shutil.copyfileobj(file, self.wfile, 2**20)
 
-    def _send_empty(self, status: HTTPStatus, headers: dict[str, str]) -> None:
+    def _respond(self, status: HTTPStatus, headers: dict[str, str]) -> None:
         self.send_response(status)
         self._send_headers(headers)
-        if status is HTTPStatus.FOUND:
-            self.send_header("Content-Length", "0")
         self.end_headers()
 
     def _send_headers(self, headers: dict[str, str]) -> None:
