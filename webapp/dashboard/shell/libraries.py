@@ -3,10 +3,9 @@
 That work is over a quarter of their import time. `link` is imported after `load` has run.
 """
 
-import contextlib
 import functools
 import importlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from inspect import Parameter
 from typing import Any
 
@@ -15,12 +14,16 @@ from bokeh.model import Model
 
 
 def load() -> None:
-    with (
-        _replaced(Model, "parameters", classmethod(_positional_parameters)),
-        _replaced(jinja2.Environment, "get_template", _deferring(jinja2.Environment.get_template)),
-    ):
+    parameters, get_template = vars(Model)["parameters"], jinja2.Environment.get_template
+    model: Any = Model
+    environment: Any = jinja2.Environment
+    model.parameters = classmethod(_positional_parameters)
+    environment.get_template = lambda *given: _DeferredTemplate(lambda: get_template(*given))
+    try:
         for name in ("bokeh.plotting", "panel", "panel.io.pyodide"):
             importlib.import_module(name)
+    finally:
+        model.parameters, environment.get_template = parameters, get_template
 
 
 def _positional_parameters(model: Any) -> list[tuple[Parameter, str, str]]:
@@ -36,17 +39,3 @@ class _DeferredTemplate:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._compile(), name)
-
-
-def _deferring(get_template: Callable[..., jinja2.Template]) -> Callable[..., _DeferredTemplate]:
-    return lambda *arguments: _DeferredTemplate(lambda: get_template(*arguments))
-
-
-@contextlib.contextmanager
-def _replaced(owner: type, name: str, stand_in: object) -> Iterator[None]:
-    original = vars(owner)[name]
-    setattr(owner, name, stand_in)
-    try:
-        yield
-    finally:
-        setattr(owner, name, original)

@@ -29,7 +29,7 @@ class Link:
         self._post = post
         self._events: list[DocumentPatchedEvent] = []
         self._sent = self._painted = 0
-        self._flush_due = self._graph_changed = False
+        self._graph_changed = False
         init_doc()
         theme.install(site_url)
         document = pn.state.curdoc
@@ -75,22 +75,21 @@ class Link:
 
     def _changed(self, event: DocumentChangedEvent) -> None:
         if isinstance(event, DocumentPatchedEvent) and event.setter != _FROM_PAGE:
-            self._events.append(event)
             self._flush_soon()
+            self._events.append(event)
 
     def _invalidate(self) -> None:
-        self._graph_changed = True
         self._flush_soon()
+        self._graph_changed = True
 
     def _flush_soon(self) -> None:
-        if not self._flush_due:
-            self._flush_due = True
+        if not (self._events or self._graph_changed):
             asyncio.get_event_loop().call_soon(self._flush)
 
     def _flush(self) -> None:
         """One message for a whole redraw, so that the page lays out and paints once."""
         events, self._events = self._events, []
-        graph_changed, self._graph_changed, self._flush_due = self._graph_changed, False, False
+        graph_changed, self._graph_changed = self._graph_changed, False
         models = self._document.models
         serializer = Serializer(references=models.synced_references, deferred=False)
         if events:
