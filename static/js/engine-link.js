@@ -1,28 +1,14 @@
 // The page's end of the engine worker.
-import { watchdog } from "./watchdog.js";
-
-/**
- * @typedef {object} EngineListener
- * @property {(report: string) => void} onReport A protocol message, as JSON text.
- * @property {(activity: string | null) => void} [onActivity] Null once the engine has started.
- * @property {number} patienceS How long a user's scene may keep the engine from answering.
- * @property {() => void} onHang
- * @property {() => void} [onAnswer] The engine has taken in the commands sent so far.
- */
-
-/**
- * @typedef {object} EngineLink
- * @property {(command: string) => void} send Sends a protocol message. Early ones are queued.
- * @property {() => boolean} isHung
- * @property {() => {checkpoint: string, fallback: string}} end Ends the worker. Gives the commands
- *   with which a new one carries on, and runs the last good scene if there is one.
- */
 
 /**
  * Hands the canvas to a new engine worker.
  * @param {HTMLCanvasElement} canvas
- * @param {EngineListener} listener
- * @returns {EngineLink}
+ * @param {object} listener
+ * @param {(report: string) => void} listener.onReport A protocol message, as JSON text.
+ * @param {(activity: string | null) => void} [listener.onActivity] Null once the engine has started.
+ * @param {number} listener.patienceS How long a user's scene may keep the engine from answering.
+ * @param {() => void} listener.onHang
+ * @param {() => void} [listener.onAnswer] The engine has taken in the commands sent so far.
  */
 export function startEngine(canvas, { onReport, onActivity, patienceS, onHang, onAnswer }) {
   const worker = new Worker(new URL("./engine-worker.js", import.meta.url), {
@@ -35,26 +21,36 @@ export function startEngine(canvas, { onReport, onActivity, patienceS, onHang, o
     const message = "The engine failed. Reload the page, and run `gpulens doctor` if it recurs.";
     onReport(JSON.stringify({ kind: "Problem", cause: "internal", message, detail }));
   };
-  const dog = watchdog(() => worker.postMessage({ ping: true }), patienceS, onHang);
+  // A hang is counted in ticks, not time: a hidden tab's timers are slowed, and a computer sleeps.
+  let unanswered = 0;
+  let timer = 0;
+  function tick() {
+    if (unanswered === patienceS) onHang();
+    if (unanswered++ === 0) worker.postMessage({ ping: true });
+  }
   const rescue = { checkpoint: "", fallback: "" };
   worker.onmessage = ({ data }) => {
-    dog.heard();
+    unanswered = 0;
     rescue.checkpoint = data.checkpoint ?? rescue.checkpoint;
     rescue.fallback = data.fallback ?? rescue.fallback;
     if (data.report) onReport(data.report);
     else if (data.failure) fail(data.failure);
-    else if ("watch" in data) dog.watch(data.watch);
-    else if (!data.pong) onActivity?.(data.activity ?? null);
+    else if ("watch" in data) {
+      clearInterval(timer);
+      if (data.watch) timer = setInterval(tick, 1000);
+    } else if (!data.pong) onActivity?.(data.activity ?? null);
     if (!data.report) onAnswer?.();
   };
   worker.onerror = (event) => fail(event.message ?? "Its script could not be loaded.");
   const offscreen = canvas.transferControlToOffscreen();
   worker.postMessage({ canvas: offscreen }, [offscreen]);
   return {
+    /** @param {string} command A protocol message. Early ones are queued. */
     send: (command) => worker.postMessage(command),
-    isHung: dog.isHung,
+    isHung: () => unanswered > patienceS,
+    /** Gives the commands with which a new worker carries on, and runs the last good scene. */
     end() {
-      dog.watch(false);
+      clearInterval(timer);
       worker.onmessage = null;
       worker.terminate();
       return rescue;
