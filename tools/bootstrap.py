@@ -21,9 +21,9 @@ def main(arguments: list[str]) -> int:
     if with_tools:
         os.chdir(ROOT)
         os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), str(PYTHON.parent)])
-        step("get npm", [PYTHON, "-m", "tools.get_npm"])
+        step("get npm", [PYTHON, "-m", "tools.get", "npm"])
     if task == "test":
-        step("get a browser", [PYTHON, "-m", "tools.get_browser"])
+        step("get a browser", [PYTHON, "-m", "tools.get", "browser"])
         return hand_over("pytest", arguments[1:])
     if with_tools:
         return hand_over(f"tools.{task}", arguments[1:])
