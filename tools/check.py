@@ -4,14 +4,14 @@ import os
 import subprocess
 import sys
 import tempfile
-import zipfile
 from pathlib import Path
 
 from tools import bundle
 from tools.bootstrap import ROOT
 from webapp.host.listener import listening
 from webapp.host.output.terminal import TERMINAL, note
-from webapp.host.site.cache import open_cache, sha256
+from webapp.host.site.archives import read_zip
+from webapp.host.site.cache import open_cache, sha256, write_files
 from webapp.host.site.fetch import fetch_wheels
 from webapp.host.site.pins import load_pins, name_and_version
 
@@ -52,9 +52,8 @@ def unpack_typed_wheels() -> Path:
         folder = cache.root / f"types-{sha256(' '.join(w.name for w in wheels).encode())[:16]}"
         if not folder.is_dir():
             for wheel in wheels:
-                with zipfile.ZipFile(wheel) as archive:
-                    typed = [n for n in archive.namelist() if n.endswith((".py", ".pyi", ".typed"))]
-                    archive.extractall(cache.scratch / "types", typed)
+                typed = read_zip(wheel, lambda name: name.endswith((".py", ".pyi", ".typed")))
+                write_files(cache.scratch / "types", typed)
             (cache.scratch / "types").rename(folder)
     return folder
 

@@ -15,7 +15,7 @@ CUT_SHORT = "it is cut short. Copy or record it again."
 
 # A capture in a .zip has two; a web server that compresses it again adds one.
 _MAX_WRAPPINGS = 3
-_CLUTTER = re.compile(r"^__MACOSX/|(/|\.DS_Store)$")
+_CLUTTER = re.compile(r"^__MACOSX/|(/|\.DS_Store)\Z")
 
 
 class CaptureError(Exception):

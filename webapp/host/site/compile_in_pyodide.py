@@ -1,25 +1,20 @@
 """Run by `compile.mjs` inside Pyodide: compiles each file of one archive into another."""
 
-import importlib.util
-import marshal
+import py_compile
 import warnings
 import zipfile
 
-# PEP 552: valid whatever the source's date, which unpacking in the browser changes.
-_UNCHECKED_HASH = (1).to_bytes(4, "little")
+# Valid whatever the source's date, which unpacking in the browser changes.
+_MODE = py_compile.PycInvalidationMode.UNCHECKED_HASH
 
 
 def main() -> None:
     warnings.simplefilter("ignore")
     with zipfile.ZipFile("sources.zip") as sources, zipfile.ZipFile("bytecode.zip", "w") as output:
         for name in sources.namelist():
-            source = sources.read(name)
-            try:
-                code = compile(source, f"/{name}", "exec", dont_inherit=True)
-            except SyntaxError:
-                continue
-            header = importlib.util.MAGIC_NUMBER + _UNCHECKED_HASH
-            output.writestr(name, header + importlib.util.source_hash(source) + marshal.dumps(code))
+            source = sources.extract(name, "sources")
+            if py_compile.compile(source, "made", f"/{name}", invalidation_mode=_MODE, quiet=2):
+                output.write("made", name)
 
 
 if __name__ == "__main__":
