@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from pyengine.bench.case import Array
@@ -31,24 +32,22 @@ def verify(workload: Workload, output: Array, hint: str = "") -> None:
         raise WrongOutputError(mismatch + hint, workload, output)
 
 
+@dataclass
 class Stopwatches:
-    def __init__(
-        self, device: Js, clock: GpuClock | None, options: BenchOptions, alive: Callable[[], None]
-    ) -> None:
-        """`alive` is called before each sample."""
-        self.wall_step_ms = wall_step_ms()
-        self._device = device
-        self._clock = clock
-        self._options = options
-        self._alive = alive
+    device: Js
+    clock: GpuClock | None
+    options: BenchOptions
+    #: Called before each sample.
+    alive: Callable[[], None]
+    wall_step_ms: float = field(default_factory=wall_step_ms)
 
     async def construct(self, workload: Workload) -> Samples:
-        cache = PipelineCache(self._device)
-        return await self._on_cpu(lambda: Kernel(self._device, cache, workload))
+        cache = PipelineCache(self.device)
+        return await self._on_cpu(lambda: Kernel(self.device, cache, workload))
 
     async def numpy(self, workload: Workload) -> Samples:
         reference, inputs = workload.case.reference, workload.case.inputs
-        for _ in range(self._options.warmups):
+        for _ in range(self.options.warmups):
             await self._breathe()
             reference(*inputs)
         return await self._on_cpu(lambda: reference(*inputs))
@@ -58,15 +57,15 @@ class Stopwatches:
         times_ms: dict[Phase, float] = {}
 
         async def timed(phase: Phase, work: Callable[[], Awaitable[T]]) -> T:
-            await self._device.queue.onSubmittedWorkDone()
+            await self.device.queue.onSubmittedWorkDone()
             start_ms = now_ms()
             result = await work()
             times_ms[phase] = now_ms() - start_ms
             return result
 
-        kernel = Kernel(self._device, PipelineCache(self._device), workload)
+        kernel = Kernel(self.device, PipelineCache(self.device), workload)
         with contextlib.closing(kernel):
-            async with checked(self._device):
+            async with checked(self.device):
                 await self._settle()
                 await timed(Phase.COMPILE, kernel.compile)
                 await timed(Phase.UPLOAD, kernel.upload)
@@ -76,11 +75,11 @@ class Stopwatches:
         return times_ms
 
     async def end_to_end(self, workload: Workload) -> float:
-        cache = PipelineCache(self._device)
-        async with checked(self._device):
+        cache = PipelineCache(self.device)
+        async with checked(self.device):
             await self._settle()
             start_ms = now_ms()
-            with contextlib.closing(Kernel(self._device, cache, workload)) as kernel:
+            with contextlib.closing(Kernel(self.device, cache, workload)) as kernel:
                 await kernel.compile()
                 await kernel.upload()
                 await kernel.run()
@@ -91,7 +90,7 @@ class Stopwatches:
 
     async def warm(self, kernel: Kernel) -> dict[Phase, Samples]:
         """Of a kernel that has had its first run."""
-        clock, count = self._clock, self._options.samples
+        clock, count = self.clock, self.options.samples
 
         async def on_wall(runs: int) -> float:
             await self._settle()
@@ -104,8 +103,8 @@ class Stopwatches:
             await self._settle()
             return await clock.time_ms(kernel, runs) if clock else None
 
-        for _ in range(self._options.warmups):
-            self._alive()
+        for _ in range(self.options.warmups):
+            self.alive()
             await kernel.run()
         wall, gpu = await take_samples(on_wall, count, self.wall_step_ms), Samples()
         if clock:
@@ -115,21 +114,21 @@ class Stopwatches:
     async def _on_cpu(self, work: Callable[[], object]) -> Samples:
         async def time_runs(runs: int) -> float:
             await self._breathe()
-            await self._device.queue.onSubmittedWorkDone()
+            await self.device.queue.onSubmittedWorkDone()
             start_ms = now_ms()
             for _ in range(runs):
                 work()
             return now_ms() - start_ms
 
-        return await take_samples(time_runs, self._options.samples, self.wall_step_ms)
+        return await take_samples(time_runs, self.options.samples, self.wall_step_ms)
 
     async def _breathe(self) -> None:
         """Let a cancel through."""
-        self._alive()
+        self.alive()
         await asyncio.sleep(0)
 
     async def _settle(self) -> None:
-        self._alive()
-        if self._clock:
-            await self._clock.keep_busy()
-        await self._device.queue.onSubmittedWorkDone()
+        self.alive()
+        if self.clock:
+            await self.clock.keep_busy()
+        await self.device.queue.onSubmittedWorkDone()

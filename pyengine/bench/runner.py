@@ -48,23 +48,21 @@ async def run_suite(
         return await _Run(suite, options, device, adapter, clock, progress).result(workload)
 
 
+@dataclasses.dataclass
 class _Run:
-    def __init__(
-        self,
-        suite: Suite,
-        options: BenchOptions,
-        device: Js,
-        adapter: AdapterInfo,
-        clock: GpuClock | None,
-        progress: Progress,
-    ) -> None:
-        self._suite, self._options = suite, options
-        self._device, self._adapter, self._clock = device, adapter, clock
-        self._progress = progress
-        self._sweep = sorted(set(suite.sweep if options.sweep is None else options.sweep))
-        self._watches = Stopwatches(device, clock, options, self._report)
+    suite: Suite
+    options: BenchOptions
+    device: Js
+    adapter: AdapterInfo
+    clock: GpuClock | None
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        sweep = self.options.sweep
+        self._sweep = sorted(set(self.suite.sweep if sweep is None else sweep))
+        self._watches = Stopwatches(self.device, self.clock, self.options, self._report)
         #: Shared by the warm runs and the sweep, to show what adds an entry.
-        self._cache = PipelineCache(device)
+        self._cache = PipelineCache(self.device)
         self._activities_begun = 0
         self._activity = ""
         self._reported_ms = -_PROGRESS_EVERY_MS * 1.0
@@ -75,14 +73,14 @@ class _Run:
         except WrongOutputError as wrong:
             output = wrong.workload.describe(wrong.output)
             return BenchResult(self._conditions(wrong.workload), False, output, str(wrong))
-        reference_ns = self._clock.reference_ns if self._clock else []
+        reference_ns = self.clock.reference_ns if self.clock else []
         return dataclasses.replace(result, notes=tuple(notes_on(result, reference_ns)))
 
     async def _measure(self, workload: Workload) -> BenchResult:
         watches = self._watches
         samples: defaultdict[Phase, Samples] = defaultdict(Samples)
-        for number in range(1, self._options.samples + 1):
-            self._begin(f"Fresh kernel {number} of {self._options.samples}")
+        for number in range(1, self.options.samples + 1):
+            self._begin(f"Fresh kernel {number} of {self.options.samples}")
             for phase, time_ms in (await watches.boundaries(workload)).items():
                 samples[phase].times_ms.append(time_ms)
             samples[Phase.END_TO_END].times_ms.append(await watches.end_to_end(workload))
@@ -108,9 +106,9 @@ class _Run:
         self, workload: Workload
     ) -> tuple[dict[Phase, Samples], Array, tuple[CacheStep, ...]]:
         cache = self._cache
-        with contextlib.closing(Kernel(self._device, cache, workload)) as kernel:
+        with contextlib.closing(Kernel(self.device, cache, workload)) as kernel:
             steps = [CacheStep("construct", cache.count)]
-            async with checked(self._device):
+            async with checked(self.device):
                 await kernel.compile()
                 steps.append(CacheStep("compile", cache.count))
                 await kernel.upload()
@@ -118,7 +116,7 @@ class _Run:
                 steps.append(CacheStep("first run", cache.count))
                 output = await kernel.read_back()
             verify(workload, output)
-            async with checked(self._device):
+            async with checked(self.device):
                 samples = await self._watches.warm(kernel)
                 steps.append(CacheStep("warm runs", cache.count))
                 # From zeros again, as a kernel may add to its output.
@@ -132,7 +130,7 @@ class _Run:
         self._begin(f"Sweep, length {length:,}")
         count_before = self._cache.count
         try:
-            workload = prepare(self._suite, length, self._device.limits)
+            workload = prepare(self.suite, length, self.device.limits)
             samples, output, _ = await self._warm(workload)
         except TooLargeError as error:
             return SweepPoint(length, refusal=str(error))
@@ -149,21 +147,21 @@ class _Run:
 
     def _conditions(self, workload: Workload) -> BenchConditions:
         return BenchConditions(
-            case=self._suite.name,
+            case=self.suite.name,
             version=pyengine.__version__,
             browser=_browser_name(),
-            adapter=self._adapter.name,
-            software=self._adapter.software,
+            adapter=self.adapter.name,
+            software=self.adapter.software,
             length=workload.length,
             shape=workload.expected.shape,
             dtype=workload.dtype.name,
             input_shapes=tuple(array.shape for array in workload.case.inputs),
             input_dtypes=tuple(str(array.dtype) for array in workload.case.inputs),
             residency=_RESIDENCY,
-            warmups=self._options.warmups,
-            samples=self._options.samples,
+            warmups=self.options.warmups,
+            samples=self.options.samples,
             cpu_clock_step_ns=round(self._watches.wall_step_ms * 1e6),
-            gpu_clock_step_ns=self._clock.step_ns if self._clock else None,
+            gpu_clock_step_ns=self.clock.step_ns if self.clock else None,
             cache_count=self._cache.count,
         )
 
@@ -175,8 +173,8 @@ class _Run:
     def _report(self) -> None:
         # Whoever listens redraws at each report, on cores that the samples need too.
         if now_ms() - self._reported_ms >= _PROGRESS_EVERY_MS:
-            activities = self._options.samples + 2 + len(self._sweep)
-            self._progress((self._activities_begun - 1) / activities, self._activity)
+            activities = self.options.samples + 2 + len(self._sweep)
+            self.progress((self._activities_begun - 1) / activities, self._activity)
             self._reported_ms = now_ms()
 
 

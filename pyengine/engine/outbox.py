@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from pyengine.capture.model import RawFrame
 from pyengine.protocol import CpuFrames, Frames, Report
@@ -11,16 +12,13 @@ _BATCH_S = 0.1
 _MAX_FRAMES_HELD = 60
 
 
+@dataclass(eq=False)
 class Outbox:
-    def __init__(
-        self,
-        stream: str,
-        report: Callable[[Report], None],
-        oldest_pending: Callable[[], int | None],
-    ) -> None:
-        self._stream = stream
-        self._report = report
-        self._oldest_pending = oldest_pending
+    stream: str
+    report: Callable[[Report], None]
+    oldest_pending: Callable[[], int | None]
+
+    def __post_init__(self) -> None:
         self._frames: list[RawFrame] = []
         self._start_ms: list[float] = []
         self._encode_ms: list[float] = []
@@ -40,14 +38,14 @@ class Outbox:
             self._timer.cancel()
             self._timer = None
         if self._start_ms:
-            self._report(CpuFrames(self._stream, self._start_ms, self._encode_ms))
+            self.report(CpuFrames(self.stream, self._start_ms, self._encode_ms))
             self._start_ms, self._encode_ms = [], []
         frames = sorted(self._frames, key=lambda frame: frame.number)
-        pending = self._oldest_pending() if len(frames) <= _MAX_FRAMES_HELD else None
+        pending = self.oldest_pending() if len(frames) <= _MAX_FRAMES_HELD else None
         ready = [frame for frame in frames if pending is None or frame.number < pending]
         self._frames = frames[len(ready) :]
         if ready:
-            self._report(Frames(self._stream, ready))
+            self.report(Frames(self.stream, ready))
 
     def _schedule(self) -> None:
         if self._timer is None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 from pyengine.capture.model import RawFrame
@@ -19,37 +20,32 @@ Fetch = Callable[[str], Awaitable[object]]
 _UNSUPPORTED = "This adapter has no timestamp-query feature, so only CPU figures are shown."
 
 
+@dataclass(eq=False)
 class TimingSwitch:
     """Belongs to one device. The three hooks are None while timing is off."""
 
-    def __init__(
-        self,
-        device: Js,
-        *,
-        supported: bool,
-        log: CpuLog,
-        deliver: Callable[[RawFrame], None],
-        changed: Callable[[], None],
-        fetch: Fetch | None,
-    ) -> None:
+    device: Js
+    _: KW_ONLY
+    supported: bool
+    log: CpuLog
+    deliver: Callable[[RawFrame], None]
+    changed: Callable[[], None]
+    fetch: Fetch | None
+
+    def __post_init__(self) -> None:
         self.begin: Callable[[Js, Plan, RawFrame], Sequence[Js]] | None = None
         self.end: Callable[[Js], None] | None = None
         self.resolve: Callable[[], None] | None = None
-        self.state = TimingState.OFF if supported else TimingState.UNSUPPORTED
-        self.note = "" if supported else _UNSUPPORTED
+        self.state = TimingState.OFF if self.supported else TimingState.UNSUPPORTED
+        self.note = "" if self.supported else _UNSUPPORTED
         self.wanted = False
         self.timer: FrameTimer | None = None
-        self._device = device
-        self._log = log
-        self._deliver = deliver
-        self._changed = changed
-        self._fetch = fetch
         self._loading: asyncio.Task[None] | None = None
         self._closed = False
 
     def set_enabled(self, enabled: bool) -> None:
         if self.state is TimingState.UNSUPPORTED:
-            self._changed()
+            self.changed()
             return
         self.wanted = enabled
         if self._closed:
@@ -73,11 +69,11 @@ class TimingSwitch:
 
     async def _load(self) -> None:
         try:
-            if self._fetch:
-                await self._fetch("timing")
+            if self.fetch:
+                await self.fetch("timing")
             from pyengine.timing.hooks import FrameTimer
 
-            timer = await FrameTimer.create(self._device, self._log, self._deliver)
+            timer = await FrameTimer.create(self.device, self.log, self.deliver)
         except Exception as error:
             if self.wanted and not self._closed:
                 self.fail(error)
@@ -95,15 +91,15 @@ class TimingSwitch:
         if self.wanted and timer:
             self.begin, self.end, self.resolve = timer.begin, timer.end, timer.resolve
             self.state = TimingState.ON
-            if self._log.events is None:
-                self._log.events = []
+            if self.log.events is None:
+                self.log.events = []
         else:
             self.begin = self.end = self.resolve = None
-            self._log.events = None
+            self.log.events = None
             if timer:
                 timer.stop()
             if self.wanted:
                 self.state = TimingState.LOADING
             else:
                 self.state = TimingState.FAILED if self.note else TimingState.OFF
-        self._changed()
+        self.changed()
