@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.tiles import MAX_GRID_SIDE, Grid, StageType, Surface
@@ -28,14 +27,6 @@ class PlacedSurface:
     start_ms: float
     end_ms: float
     stages: tuple[PlacedStage, ...]
-
-
-class Bits(NamedTuple):
-    """For one sample, over all of a surface's targets."""
-
-    colour: int
-    depth: int
-    stencil: int
 
 
 def lay_out(surfaces: Sequence[Surface], max_side: int = MAX_GRID_SIDE) -> list[PlacedSurface]:
@@ -66,7 +57,8 @@ def lay_out(surfaces: Sequence[Surface], max_side: int = MAX_GRID_SIDE) -> list[
     return placed
 
 
-def bits(surface: Surface) -> Bits:
+def bits(surface: Surface) -> tuple[int, int, int]:
+    """Of colour, depth and stencil: for one sample, over all of a surface's targets."""
     formats = [attachment.format for attachment in surface.attachments]
     # "rg11b10ufloat" is two channels of 11 bits and one of 10.
     channels = [found for f in formats for found in re.findall(r"([rgba]+)(\d{1,2})", f)]
@@ -74,7 +66,7 @@ def bits(surface: Surface) -> Bits:
         sum(int(count) for f in formats for count in re.findall(aspect + r"(\d{1,2})", f))
         for aspect in ("depth", "stencil")
     )
-    return Bits(sum(len(names) * int(count) for names, count in channels), depth, stencil)
+    return sum(len(names) * int(count) for names, count in channels), depth, stencil
 
 
 def hottest_ms(grid: Grid) -> float:

@@ -12,16 +12,15 @@ from pathlib import Path
 class Packages:
     def __init__(self) -> None:
         self._installed: dict[str, tuple[str, str]] = {}
-        self._folder: Path | None = None
 
     async def install(self, wheels: Mapping[str, str]) -> None:
         new = {n: d for n, d in wheels.items() if self._installed.get(_project(n)) != (n, d)}
         if not new:
             return
-        self._folder = self._folder or Path(tempfile.mkdtemp())
+        folder = Path(tempfile.mkdtemp())
         urls = []
         for name, data in new.items():
-            path = self._folder / Path(name).name
+            path = folder / Path(name).name
             path.write_bytes(base64.b64decode(data))
             if _project(name) == "micropip":
                 sys.path.append(str(path))

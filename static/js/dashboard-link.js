@@ -49,7 +49,10 @@ export function startDashboard({ onCommand, onActivity }) {
     const restoreFocus = rememberFocus();
     try {
       if (kind === "embed") {
-        bokehDocument = await embed(body);
+        const { Bokeh } = /** @type {any} */ (window);
+        const placed = { ...body.item, roots: body.slots, root_ids: Object.keys(body.slots) };
+        await Bokeh.embed.embed_items(body.documents, [placed]);
+        bokehDocument = Bokeh.documents.at(-1);
         bokehDocument.on_change(sendChange, false);
         openTabsByKey();
         onActivity(null);
@@ -113,15 +116,4 @@ async function loadScripts() {
       }),
   );
   await Promise.all(loads);
-}
-
-/**
- * @param {{documents: object, item: any, slots: Record<string, string>}} body
- * @returns {Promise<any>} The BokehJS document.
- */
-async function embed({ documents, item, slots }) {
-  const { Bokeh } = /** @type {any} */ (window);
-  const placed = { ...item, roots: slots, root_ids: Object.keys(slots) };
-  await Bokeh.embed.embed_items(documents, [placed]);
-  return Bokeh.documents.at(-1);
 }

@@ -38,7 +38,8 @@ class Publisher:
         # An editor saves in several steps, so wait until nothing has moved since the last poll.
         if self._seen != before or self._seen == self._read_at:
             return
-        saved = self._main_stamp(self._read_at) not in (None, self._main_stamp(self._seen))
+        main = self._reader.main
+        saved = self._read_at.get(main) not in (None, self._seen.get(main))
         self._read_at = self._seen
         message: LoadScene | Problem
         try:
@@ -54,9 +55,6 @@ class Publisher:
 
     def _read(self) -> LoadScene:
         return LoadScene(self._main.name, self._parameters, self._reader.read())
-
-    def _main_stamp(self, stamps: _Stamps) -> tuple[int, int] | None:
-        return stamps.get(self._reader.main)
 
     def _stamps(self) -> _Stamps:
         stamps = {}
