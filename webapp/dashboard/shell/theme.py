@@ -1,11 +1,11 @@
 """The look that all views share. The colours here match those in `static/css/page.css`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import panel as pn
 from bokeh.events import DoubleTap, Tap
-from bokeh.models import ImportedStyleSheet, Range1d
+from bokeh.models import ColumnDataSource, ImportedStyleSheet, Range1d
 from bokeh.models.annotations import Label
 from bokeh.plotting import figure
 
@@ -75,6 +75,11 @@ def chart(name: str, **options: Any) -> Any:
             axis_label_standoff=2,
         )
     return plot
+
+
+def fill(source: ColumnDataSource, rows: Sequence[Sequence[Any]]) -> None:
+    """Each row has a value for each of the source's columns, in their order."""
+    source.data = {name: [row[index] for row in rows] for index, name in enumerate(source.data)}
 
 
 def on_click(plot: Any, callback: Callable[[Any], None]) -> None:

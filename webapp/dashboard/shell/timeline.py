@@ -47,11 +47,9 @@ class TimeChart:
 
     def _label(self, start: float, end: float) -> None:
         character = self._time_per_pixel(start, end) * self._character_px
-        labels: dict[str, Any] = {"x": [], "y": [], "text": []}
+        labels = []
         for left, right, y, name in self._named:
             room = int((min(right, end) - max(left, start)) / character) - 1
             if room >= 3:
-                labels["x"].append(max(left, start))
-                labels["y"].append(y)
-                labels["text"].append(units.shortened(" ".join(name.split()), room))
-        self._labels.data = labels
+                labels.append((max(left, start), y, units.shortened(" ".join(name.split()), room)))
+        theme.fill(self._labels, labels)

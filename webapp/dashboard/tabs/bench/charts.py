@@ -42,14 +42,11 @@ class IntervalsChart:
 
     def show(self, result: BenchResult) -> None:
         rows = colored(result)
-        self._source.data = {
-            "row": list(range(len(rows))),
-            "low": [_on_log(interval.min_ms) for interval, _ in rows],
-            "median": [_on_log(interval.median_ms) for interval, _ in rows],
-            "high": [_on_log(interval.max_ms) for interval, _ in rows],
-            "color": [color for _, color in rows],
-            "tip": [_tip(interval, interval.median_ms) for interval, _ in rows],
-        }
+        bars = [
+            (row, *map(_on_log, (i.min_ms, i.median_ms, i.max_ms)), color, _tip(i, i.median_ms))
+            for row, (i, color) in enumerate(rows)
+        ]
+        theme.fill(self._source, bars)
         plot = self.plot
         plot.y_range.update(start=len(rows) - 0.5, end=-0.5)
         plot.yaxis.ticker.ticks = list(range(len(rows)))
@@ -75,13 +72,8 @@ class _Lines:
             "ys": [[_on_log(y) for _, y, _ in points] for _, points in lines],
             "color": [color for color, _ in lines],
         }
-        flat = [(*point, color) for color, points in lines for point in points]
-        self._points.data = {
-            "x": [x for x, _, _, _ in flat],
-            "y": [_on_log(y) for _, y, _, _ in flat],
-            "tip": [tip for _, _, tip, _ in flat],
-            "color": [color for _, _, _, color in flat],
-        }
+        flat = [(x, _on_log(y), color, tip) for color, points in lines for x, y, tip in points]
+        theme.fill(self._points, flat)
         _fit_times(self.plot.y_range, self.plot.yaxis, (y for _, y, _, _ in flat))
 
 
@@ -91,15 +83,11 @@ class SamplesChart(_Lines):
         self.plot.xaxis.ticker.min_interval = 1
 
     def show(self, result: BenchResult) -> None:
-        self._draw(
-            [
-                (
-                    color,
-                    [(n, ms, _tip(interval, ms)) for n, ms in enumerate(interval.samples_ms, 1)],
-                )
-                for interval, color in colored(result)
-            ]
-        )
+        lines = [
+            (color, [(n, ms, _tip(interval, ms)) for n, ms in enumerate(interval.samples_ms, 1)])
+            for interval, color in colored(result)
+        ]
+        self._draw(lines)
         self.plot.x_range.update(start=0.5, end=max(1, result.conditions.samples) + 0.5)
 
 
