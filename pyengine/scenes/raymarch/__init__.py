@@ -24,7 +24,8 @@ class Raymarch(CameraScene):
         self._march = self.render_pipeline(module, "raymarch", self.post.format)
 
     def build(self) -> list[Work]:
-        picture = self.new_picture(*self.values.values())
+        names = ("steps", "detail", "reflections", "rays")
+        picture = self.new_picture(*(self.values[name] for name in names))
         march = self.screen_pass("march", self._march, picture, self.frame)
         return [Region("scene", [march]), self.post.region(picture, bloom_levels=3)]
 

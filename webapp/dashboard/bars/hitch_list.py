@@ -14,7 +14,11 @@ class HitchList:
         self.panel = pn.widgets.MultiSelect(
             size=5, sizing_mode="stretch_width", margin=(8, 4), css_classes=["hitches"]
         )
-        self._choice = Bound(self.panel, lambda frames: frames and shown.inspect(frames[0]))
+        self._choice = Bound(self.panel, self._chosen)
+
+    def _chosen(self, frames: list[int]) -> None:
+        if frames:
+            self._shown.inspect(frames[0])
 
     def refresh(self) -> None:
         shown = self._shown

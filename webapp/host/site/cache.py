@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,19 +61,20 @@ class Cache:
         (self.root / name).mkdir(parents=True, exist_ok=True)
         return self.root / name
 
-    def kept(self, name: str, make: Callable[[], Files], *, reuse: bool = True) -> Files:
-        """The files under this name. If any is missing or has changed, all are made again."""
+    def load(self, name: str) -> Files | None:
+        """What `store` wrote under this name, or None if any of it is missing or has changed."""
         folder = self.root / name
-        with contextlib.suppress(OSError, ValueError, TypeError):
+        try:
             checksums = json.loads((folder / _CHECKSUMS).read_bytes())
             files = {path: (folder / path).read_bytes() for path in checksums}
-            if reuse and files and _checksums(files) == checksums:
-                return files
-        files = make()
-        shutil.rmtree(folder, ignore_errors=True)
+        except (OSError, ValueError, TypeError):
+            return None
+        return files if files and _checksums(files) == checksums else None
+
+    def store(self, name: str, files: Files) -> None:
+        shutil.rmtree(self.root / name, ignore_errors=True)
         # The checksums go last, so an interrupted write never looks complete.
-        write_files(folder, {**files, _CHECKSUMS: json.dumps(_checksums(files)).encode()})
-        return files
+        write_files(self.root / name, {**files, _CHECKSUMS: json.dumps(_checksums(files)).encode()})
 
 
 @contextlib.contextmanager

@@ -37,7 +37,11 @@ _UNUSED = re.compile(
 def vendor_files(cache: Cache, pins: Pins) -> tuple[Path, Files]:
     """The cached folder and its checked contents. Whatever is missing or damaged is made again."""
     name = "vendor-" + sha256(b"".join((_HERE / part).read_bytes() for part in _RECIPE))[:16]
-    return cache.root / name, cache.kept(name, lambda: _assemble(cache, pins))
+    files = cache.load(name)
+    if files is None:
+        files = _assemble(cache, pins)
+        cache.store(name, files)
+    return cache.root / name, files
 
 
 def _assemble(cache: Cache, pins: Pins) -> Files:

@@ -1,7 +1,6 @@
 """The packages that a scene's inline script metadata (PEP 723) names, as wheels for Pyodide."""
 
 import base64
-import functools
 import re
 import sys
 import tomllib
@@ -54,8 +53,10 @@ def fetch_packages(requirements: tuple[str, ...]) -> tuple[dict[str, str], bool]
     reusable = not any("@" in requirement for requirement in requirements)
     with open_cache() as cache:
         own = {name_and_version(path.name)[0]: path for path in fetch_wheels(cache, pins)}
-        download = functools.partial(_download, requirements, own["numpy"], pins, cache)
-        wheels = cache.kept(key, download, reuse=reusable)
+        wheels = cache.load(key) if reusable else None
+        if wheels is None:
+            wheels = _download(requirements, own["numpy"], pins, cache)
+            cache.store(key, wheels)
         wheels[own["micropip"].name] = own["micropip"].read_bytes()
     needs_numpy = wheels.pop(own["numpy"].name, None) is not None
     if sum(map(len, wheels.values())) > MAX_WHEEL_BYTES:
