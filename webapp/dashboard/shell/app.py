@@ -106,8 +106,7 @@ class Dashboard:
             module, name = _TABS[title]
             build = getattr(importlib.import_module(f"webapp.dashboard.tabs.{module}"), name)
             self.tabs[title] = build(self.state)
-            self.tabs[title].refresh()
+        self.tabs[title].refresh()
+        if not self._pages[title].objects:
             self._pages[title].append(self.tabs[title].panel)
-        else:
-            self.tabs[title].refresh()
         self._tab_bar.active = list(_TABS).index(title)

@@ -79,7 +79,9 @@ def chart(name: str, **options: Any) -> Any:
 
 def fill(source: ColumnDataSource, rows: Sequence[Sequence[Any]]) -> None:
     """Each row has a value for each of the source's columns, in their order."""
-    source.data = {name: [row[index] for row in rows] for index, name in enumerate(source.data)}
+    data = {name: [row[index] for row in rows] for index, name in enumerate(source.data)}
+    if source.data != data:
+        source.data = dict(data)
 
 
 def on_click(plot: Any, callback: Callable[[Any], None]) -> None:

@@ -66,7 +66,7 @@ class _Lines:
         _dots(self.plot, self._points, "x", "y", size=5)
         _label_times(self.plot.yaxis)
 
-    def _draw(self, lines: Sequence[tuple[str, list[tuple[int, float | None, str]]]]) -> None:
+    def _draw(self, lines: Sequence[tuple[str, Sequence[tuple[int, float | None, str]]]]) -> None:
         self._lines.data = {
             "xs": [[x for x, _, _ in points] for _, points in lines],
             "ys": [[_on_log(y) for _, y, _ in points] for _, points in lines],

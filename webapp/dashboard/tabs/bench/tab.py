@@ -10,9 +10,11 @@ from pyengine.capture.contents import Measurement
 from pyengine.protocol import Capability
 from webapp.dashboard.shell import theme
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.dashboard.tabs.bench import report
-from webapp.dashboard.tabs.bench.charts import IntervalsChart, SamplesChart, SweepChart
+from webapp.dashboard.tabs.bench.charts import IntervalsChart, SamplesChart, SweepChart, colored
 from webapp.dashboard.tabs.bench.form import Form
+from webapp.present import bench
+from webapp.present.html import markup
+from webapp.present.model import Section
 from webapp.present.units import escaped
 
 _INTRODUCTION = (
@@ -78,12 +80,27 @@ class BenchTab:
         if measurement:
             try:
                 result = codec.decode(BenchResult, measurement.data, BENCH)
-                line = report.verdict(result)
+                line = _verdict(result)
             except codec.DecodeError as error:
                 line = escaped(f"The benchmark in this capture cannot be read: {error}.")
         self._verdict.object = line
-        self._report.object = report.details(result) if result else ""
+        self._report.object = _details(result) if result else ""
         if result and result.verified:
             for chart in self._charts:
                 chart.show(result)
         self._chart_row.visible = bool(result and result.verified)
+
+
+def _verdict(result: BenchResult) -> str:
+    conditions = result.conditions
+    title = f"<b>{escaped(conditions.case)}, length {conditions.length:,}.</b> "
+    line = escaped(bench.verdict(result), 1000)
+    if not result.verified:
+        return f'{title}<em role="alert">{line}</em>'
+    return title + line + (" <em>Software adapter.</em>" if conditions.software else "")
+
+
+def _details(result: BenchResult) -> str:
+    colors = {interval.title: color for interval, color in colored(result)}
+    conditions = Section("Conditions", [bench.conditions(result)])
+    return markup([*bench.figures(result), conditions], colors.__getitem__)

@@ -96,17 +96,13 @@ class StackChart:
         # The marks' words hang from the top, or from below the budget's if those are there.
         under_budget_ms = self._budget_label.y - 0.08 * top_ms
         words_ms = under_budget_ms if under_budget_ms > 0.6 * top_ms else top_ms
-        _replace(self._lost, x=self._numbers[~table.complete[rows]].tolist())
-        _replace(
-            self._marks,
-            x=[change.frame for change in summary.speed_changes],
-            y=[words_ms] * len(summary.speed_changes),
-            label=[_speed_label(change.ratio) for change in summary.speed_changes],
-        )
+        theme.fill(self._lost, self._numbers[~table.complete[rows], None].tolist())
+        speeds = [(c.frame, words_ms, _speed_label(c.ratio)) for c in summary.speed_changes]
+        theme.fill(self._marks, speeds)
         changes = [table.numbers[row] - 0.5 for row in work_boundaries(table.frames)[1:-1]]
         # Dragging a slider makes a mark every few frames, so only the latest has words.
-        labels = ["scene changed" if x == changes[-1] else "" for x in changes]
-        _replace(self._changes, x=changes, y=[words_ms] * len(changes), label=labels)
+        marks = [(x, words_ms, "scene changed" if x == changes[-1] else "") for x in changes]
+        theme.fill(self._changes, marks)
 
     def _add_band(self) -> None:
         index = len(self._bands)
@@ -187,8 +183,3 @@ def _bands(table: CostTable, rows: NDArray[Any]) -> tuple[list[str], Floats, boo
 def _speed_label(ratio: float) -> str:
     size, direction = (ratio, "slower") if ratio > 1 else (1 / ratio, "faster")
     return f"likely GPU speed change\n{size:.1f}{units.TIMES} {direction}"
-
-
-def _replace(source: ColumnDataSource, **columns: list[Any]) -> None:
-    if source.data != columns:
-        source.data = dict(columns)
