@@ -1,12 +1,12 @@
 """One scene while it runs: its objects' lifetimes, its control values and its current plan."""
 
 import contextlib
+import functools
 from collections.abc import Mapping
 
 from pyengine.engine.parameters import ParameterError, control_values
 from pyengine.engine.plan import Plan
 from pyengine.engine.scene import Scene
-from pyengine.engine.work import Work
 from pyengine.gpu.bridge import Js
 from pyengine.gpu.device import Device
 from pyengine.gpu.texture import Screen
@@ -34,7 +34,7 @@ class RunningScene:
                 self.set_control(name, value)
         self._frames = 0
         self._built_objects: list[Js] = []
-        self._plans: dict[tuple[Work, ...], Plan] = {}
+        self._plan_for = functools.lru_cache(_PLANS_KEPT)(Plan)
         try:
             self.scene.setup()
             self._build()
@@ -78,16 +78,9 @@ class RunningScene:
             raise
         old, self._built_objects = self._built_objects, resources[before:]
         self._release(old)
-        self._plans.clear()
+        self._plan_for.cache_clear()
         self.plan = self._built = built
         self._stale = False
-
-    def _plan_for(self, work: tuple[Work, ...]) -> Plan:
-        if work not in self._plans:
-            if len(self._plans) >= _PLANS_KEPT:
-                del self._plans[next(iter(self._plans))]
-            self._plans[work] = Plan(work)
-        return self._plans[work]
 
     def _release(self, objects: list[Js]) -> None:
         released = {id(resource) for resource in objects}

@@ -1,6 +1,7 @@
 """Collects a scene's file and those that it uses, for the browser."""
 
 import ast
+import functools
 import os
 import re
 import unicodedata
@@ -32,16 +33,14 @@ class SceneReader:
         # Not resolved: the files beside a link are the ones that the user sees.
         self.main = Path(os.path.abspath(main))  # noqa: PTH100
         self._shown = main
-        self._packages: tuple[tuple[str, ...], dict[str, str], bool] = ((), {}, False)
+        self._fetch_packages = functools.lru_cache(1)(fetch_packages)
         #: The files that the last `read` looked for, found or not, and the scene's folder.
         self.paths: set[Path] = set()
 
     def read(self) -> SceneFiles:
         texts = self._read_texts()
         requirements = read_requirements(self._shown, texts[self.main])
-        if requirements != self._packages[0]:
-            self._packages = (requirements, *fetch_packages(requirements))
-        _, wheels, wheels_need_numpy = self._packages
+        wheels, wheels_need_numpy = self._fetch_packages(requirements)
         python = "\n".join(text for path, text in texts.items() if path.suffix.lower() == ".py")
         archives = {name for name, words in _ARCHIVES.items() if words.search(python)}
         if wheels_need_numpy:
