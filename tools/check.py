@@ -21,21 +21,16 @@ TYPED_WHEELS = ("bokeh", "jinja2", "panel", "param")
 
 def main() -> int:
     python = [sys.executable, "-m"]
-    failed = [
-        name
-        for name, passed in {
-            "ruff check": run([*python, "ruff", "check"]),
-            "ruff format": run([*python, "ruff", "format", "--check"]),
-            # As a search path, not MYPYPATH, so that mypy reads them but does not judge them.
-            "mypy": run([*python, "mypy"], PYTHONPATH=str(unpack_typed_wheels())),
-            "import-linter": run(
-                [str(Path(sys.executable).with_name("lint-imports")), "--no-logo"]
-            ),
-            "tsc": bundle.install() and bundle.npm("run", "--silent", "check"),
-            "stale bundles (`./run bundle` builds them)": bundles_are_fresh(),
-        }.items()
-        if not passed
-    ]
+    checks = {
+        "ruff check": run([*python, "ruff", "check"]),
+        "ruff format": run([*python, "ruff", "format", "--check"]),
+        # As a search path, not MYPYPATH, so that mypy reads them but does not judge them.
+        "mypy": run([*python, "mypy"], PYTHONPATH=str(unpack_typed_wheels())),
+        "import-linter": run([str(Path(sys.executable).with_name("lint-imports")), "--no-logo"]),
+        "tsc": bundle.install() and bundle.npm("run", "--silent", "check"),
+        "stale bundles (`./run bundle` builds them)": bundles_are_fresh(),
+    }
+    failed = [name for name, passed in checks.items() if not passed]
     note(f"Failed: {', '.join(failed)}." if failed else "Every static check passed.")
     return 1 if failed else 0
 

@@ -3,9 +3,10 @@
 import base64
 import contextlib
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from pyengine.bench.errors import BenchError, CaseError
 from pyengine.bench.suite import Suite, plain_lengths
@@ -40,20 +41,15 @@ def open_suite(main: str, files: Mapping[str, str]) -> Iterator[Suite]:
 
 
 def _suite_in(module: ModuleType, name: str) -> Suite:
-    make = getattr(module, "case", None)
-    if not callable(make) or not _takes_a_length(make):
-        raise CaseError(f"{name} needs `def case(length)`, returning a pyengine.bench.Case.")
+    make: Any = getattr(module, "case", None)
+    try:
+        inspect.signature(make).bind(1)
+    except TypeError:
+        wanted = "`def case(length)`, returning a pyengine.bench.Case"
+        raise CaseError(f"{name} needs {wanted}.") from None
     try:
         length, sweep = plain_lengths(getattr(module, "LENGTH", None), getattr(module, "SWEEP", ()))
         own = BenchOptions(length, sweep=sweep)
     except (TypeError, ValueError) as error:
         raise CaseError(f"{name} has a bad LENGTH or SWEEP: {error}") from None
     return Suite(name, make, own.length, own.sweep or ())
-
-
-def _takes_a_length(make: Callable[..., object]) -> bool:
-    try:
-        inspect.signature(make).bind(1)
-    except TypeError:
-        return False
-    return True

@@ -2,10 +2,9 @@
 
 from pyengine.analysis.costs import merged_order
 from pyengine.analysis.recorder import Recorder, StreamHistory
-from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import PassSummary, Summary, summarize
 from pyengine.compare.gate import TOTAL
-from pyengine.compare.ratios import Ratio, unpaired_ratio
+from pyengine.compare.ratios import unpaired_ratio
 from pyengine.compare.verdicts import (
     DEFAULT_THRESHOLD_PCT,
     Comparison,
@@ -91,7 +90,7 @@ def _compare(a: Summary, b: Summary, threshold_pct: float, notes: list[str]) -> 
     ]
     totals = a.headline.total, b.headline.total
     seen_a, seen_b = (Seen(stats.mean_ms if stats else None, 1) for stats in totals)
-    total = Evidence(TOTAL, seen_a, seen_b, _ratio(*totals), steady and whole)
+    total = Evidence(TOTAL, seen_a, seen_b, unpaired_ratio(*totals), steady and whole)
     return judge(passes, total, threshold_pct, notes)
 
 
@@ -102,8 +101,5 @@ def _pass_evidence(
         Seen(side.stats.mean_ms if side.stats else None, side.share) if side else None
         for side in (a, b)
     )
-    return Evidence(name, seen_a, seen_b, _ratio(a.stats, b.stats) if a and b else None, trusted)
-
-
-def _ratio(a: Stats | None, b: Stats | None) -> Ratio | None:
-    return unpaired_ratio(a, b) if a and b else None
+    ratio = unpaired_ratio(a.stats, b.stats) if a and b else None
+    return Evidence(name, seen_a, seen_b, ratio, trusted)

@@ -120,9 +120,9 @@ def _persistence(values: Floats) -> float:
     return (1 + correlation) / (1 - correlation)
 
 
-def unpaired_ratio(a: Stats, b: Stats) -> Ratio | None:
+def unpaired_ratio(a: Stats | None, b: Stats | None) -> Ratio | None:
     """From two separate runs, whose batches of frames stand in for rounds."""
-    if a.ci95_ms is None or b.ci95_ms is None:
+    if not (a and b and a.ci95_ms and b.ci95_ms):
         return None
     degrees_a, degrees_b = (batch_counts(np.array([a.samples, b.samples])) - 1).tolist()
     variance_a = ((a.ci95_ms[1] - a.mean_ms) / t_quantile(0.025, degrees_a)) ** 2

@@ -49,7 +49,7 @@ class DemoScene(Scene):
     def render_pipeline(
         self,
         module: Js,
-        fragment: str,
+        fragment: str | None,
         *formats: str,
         vertex: str = "full_screen",
         buffers: Sequence[Any] = (),
@@ -57,14 +57,14 @@ class DemoScene(Scene):
         constants: Mapping[str, float] | None = None,
         **members: Any,
     ) -> Js:
-        """A pipeline from two entry points of `module`. `members` join its descriptor."""
+        """A pipeline from entry points of `module`. `members` join its descriptor."""
         targets = [{"format": format, **({"blend": blend} if blend else {})} for format in formats]
         stage = {"module": module, "entryPoint": fragment, "constants": dict(constants or {})}
         return self.device.createRenderPipeline(
-            label=fragment,
+            label=fragment or vertex,
             layout="auto",
             vertex={"module": module, "entryPoint": vertex, "buffers": list(buffers)},
-            fragment={**stage, "targets": targets},
+            fragment={**stage, "targets": targets} if fragment else None,
             **members,
         )
 

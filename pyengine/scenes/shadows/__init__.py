@@ -37,7 +37,11 @@ class Shadows(CameraScene):
         self._model_buffer = self.buffer("models", BufferUsage.STORAGE, packed)
         self._compare = device.createSampler(compare="less", magFilter="linear", minFilter="linear")
         module = self.shader("../wgsl/camera.wgsl", "shadows.wgsl")
-        self._cast = [self._caster(module, entry) for entry in ("cast_model", "cast_pillar")]
+        biased = SOLID | {"depthStencil": kit.depth_test() | {"depthBiasSlopeScale": 2}}
+        self._cast = [
+            self.render_pipeline(module, None, vertex=entry, **biased)
+            for entry in ("cast_model", "cast_pillar")
+        ]
         self._light = [
             self._lit(module, "shade", vertex=entry, **SOLID)
             for entry in ("show_model", "show_pillar")
@@ -89,15 +93,6 @@ class Shadows(CameraScene):
         if ground:
             draws.append(draw(GROUND.name, GROUND.shape, for_models, group, 1, len(self._models)))
         return draws
-
-    def _caster(self, module: Js, entry: str) -> Js:
-        return self.device.createRenderPipeline(
-            label=entry,
-            layout="auto",
-            vertex={"module": module, "entryPoint": entry, "buffers": [VERTEX_LAYOUT]},
-            primitive={"cullMode": "back"},
-            depthStencil={**kit.depth_test(), "depthBiasSlopeScale": 2},
-        )
 
     def _lit(self, module: Js, fragment: str, **members: Any) -> Js:
         return self.render_pipeline(
