@@ -38,7 +38,7 @@ async def benchmark(
     except NoGpuError as error:
         raise BenchError(str(error)) from None
     try:
-        result = await run_suite(suite, options, device, adapter, lambda _done, _activity: None)
+        result = await run_suite(suite, options, device, adapter, lambda *_: None)
     finally:
         device.destroy()
     if not result.verified:

@@ -21,15 +21,12 @@ async def run(context: JobContext, options: Any) -> BenchResult:
     from pyengine.bench.suite import BUILT_IN
     from pyengine.bench.user_file import open_suite
 
-    def progress(fraction: float, activity: str) -> None:
-        context.progress(fraction, activity, None)
-
     device = context.device
     opening = (
         open_suite(chosen.main, chosen.files) if chosen.main else contextlib.nullcontext(BUILT_IN)
     )
     try:
         with opening as suite:
-            return await run_suite(suite, chosen, device.raw, device.adapter, progress)
+            return await run_suite(suite, chosen, device.raw, device.adapter, context.progress)
     except CaseError as error:
         raise ParameterError(str(error)) from None

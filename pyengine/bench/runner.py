@@ -29,8 +29,8 @@ from pyengine.capture.bench import (
 from pyengine.capture.model import AdapterInfo
 from pyengine.gpu.bridge import Js, global_scope, now_ms
 
-#: Takes the fraction done and what is being done.
-Progress = Callable[[float, str], None]
+#: As a job's: the fraction done, what is being done, and no result so far.
+Progress = Callable[[float, str, None], None]
 
 _PROGRESS_EVERY_MS = 250
 _RESIDENCY = "fresh runs start and end in Python's memory; warm runs keep all data on the GPU"
@@ -174,7 +174,7 @@ class _Run:
         # Whoever listens redraws at each report, on cores that the samples need too.
         if now_ms() - self._reported_ms >= _PROGRESS_EVERY_MS:
             activities = self.options.samples + 2 + len(self._sweep)
-            self.progress((self._activities_begun - 1) / activities, self._activity)
+            self.progress((self._activities_begun - 1) / activities, self._activity, None)
             self._reported_ms = now_ms()
 
 

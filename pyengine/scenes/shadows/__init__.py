@@ -7,7 +7,7 @@ from pyengine.gpu.bridge import Js
 from pyengine.gpu.texture import View
 from pyengine.scenes import kit
 from pyengine.scenes.camera import CameraScene
-from pyengine.scenes.meshes import SOLID, VERTEX_LAYOUT, Meshes
+from pyengine.scenes.meshes import SOLID, Meshes
 from pyengine.scenes.shadows.models import GROUND, models, shapes
 
 _SAMPLES = 4
@@ -37,7 +37,7 @@ class Shadows(CameraScene):
         self._model_buffer = self.buffer("models", BufferUsage.STORAGE, packed)
         self._compare = device.createSampler(compare="less", magFilter="linear", minFilter="linear")
         module = self.shader("../wgsl/camera.wgsl", "shadows.wgsl")
-        biased = SOLID | {"depthStencil": kit.depth_test() | {"depthBiasSlopeScale": 2}}
+        biased = {**SOLID, "depthStencil": {**kit.depth_test(), "depthBiasSlopeScale": 2}}
         self._cast = [
             self.render_pipeline(module, None, vertex=entry, **biased)
             for entry in ("cast_model", "cast_pillar")

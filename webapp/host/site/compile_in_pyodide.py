@@ -8,14 +8,9 @@ import zipfile
 _MODE = py_compile.PycInvalidationMode.UNCHECKED_HASH
 
 
-def main() -> None:
-    warnings.simplefilter("ignore")
-    with zipfile.ZipFile("sources.zip") as sources, zipfile.ZipFile("bytecode.zip", "w") as output:
-        for name in sources.namelist():
-            source = sources.extract(name, "sources")
-            if py_compile.compile(source, "made", f"/{name}", invalidation_mode=_MODE, quiet=2):
-                output.write("made", name)
-
-
-if __name__ == "__main__":
-    main()
+warnings.simplefilter("ignore")
+with zipfile.ZipFile("sources.zip") as sources, zipfile.ZipFile("bytecode.zip", "w") as output:
+    for name in sources.namelist():
+        source = sources.extract(name, "sources")
+        if py_compile.compile(source, "made", f"/{name}", invalidation_mode=_MODE, quiet=2):
+            output.write("made", name)
