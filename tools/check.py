@@ -4,14 +4,14 @@ import os
 import subprocess
 import sys
 import tempfile
-import zipfile
 from pathlib import Path
 
 from tools import bundle
 from tools.bootstrap import ROOT
 from webapp.host.listener import listening
 from webapp.host.output.terminal import TERMINAL, note
-from webapp.host.site.cache import open_cache, sha256
+from webapp.host.site.archives import read_zip
+from webapp.host.site.cache import open_cache, sha256, write_files
 from webapp.host.site.fetch import fetch_wheels
 from webapp.host.site.pins import load_pins, name_and_version
 
@@ -21,21 +21,16 @@ TYPED_WHEELS = ("bokeh", "jinja2", "panel", "param")
 
 def main() -> int:
     python = [sys.executable, "-m"]
-    failed = [
-        name
-        for name, passed in {
-            "ruff check": run([*python, "ruff", "check"]),
-            "ruff format": run([*python, "ruff", "format", "--check"]),
-            # As a search path, not MYPYPATH, so that mypy reads them but does not judge them.
-            "mypy": run([*python, "mypy"], PYTHONPATH=str(unpack_typed_wheels())),
-            "import-linter": run(
-                [str(Path(sys.executable).with_name("lint-imports")), "--no-logo"]
-            ),
-            "tsc": bundle.install() and bundle.npm("run", "--silent", "check"),
-            "stale bundles (`./run bundle` builds them)": bundles_are_fresh(),
-        }.items()
-        if not passed
-    ]
+    checks = {
+        "ruff check": run([*python, "ruff", "check"]),
+        "ruff format": run([*python, "ruff", "format", "--check"]),
+        # As a search path, not MYPYPATH, so that mypy reads them but does not judge them.
+        "mypy": run([*python, "mypy"], PYTHONPATH=str(unpack_typed_wheels())),
+        "import-linter": run([str(Path(sys.executable).with_name("lint-imports")), "--no-logo"]),
+        "tsc": bundle.install() and bundle.npm("run", "--silent", "check"),
+        "stale bundles (`./run bundle` builds them)": bundles_are_fresh(),
+    }
+    failed = [name for name, passed in checks.items() if not passed]
     note(f"Failed: {', '.join(failed)}." if failed else "Every static check passed.")
     return 1 if failed else 0
 
@@ -52,9 +47,8 @@ def unpack_typed_wheels() -> Path:
         folder = cache.root / f"types-{sha256(' '.join(w.name for w in wheels).encode())[:16]}"
         if not folder.is_dir():
             for wheel in wheels:
-                with zipfile.ZipFile(wheel) as archive:
-                    typed = [n for n in archive.namelist() if n.endswith((".py", ".pyi", ".typed"))]
-                    archive.extractall(cache.scratch / "types", typed)
+                typed = read_zip(wheel, lambda name: name.endswith((".py", ".pyi", ".typed")))
+                write_files(cache.scratch / "types", typed)
             (cache.scratch / "types").rename(folder)
     return folder
 

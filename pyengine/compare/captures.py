@@ -1,14 +1,11 @@
 """Compares two runs that were recorded apart. `rounds` compares two that take turns."""
 
-from collections.abc import Sequence
-
 from pyengine.analysis.costs import merged_order
 from pyengine.analysis.recorder import Recorder, StreamHistory
-from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import PassSummary, Summary, summarize
 from pyengine.compare.budgets import Subject
 from pyengine.compare.gate import TOTAL
-from pyengine.compare.ratios import Ratio, unpaired_ratio
+from pyengine.compare.ratios import unpaired_ratio
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.verdicts import (
     DEFAULT_RULES,
@@ -19,7 +16,6 @@ from pyengine.compare.verdicts import (
     Seen,
     judge,
 )
-from pyengine.frames.validity import CheckedFrame
 
 _DRIFT = (
     "The two runs were recorded apart: drift between them is unknown, and not in the intervals."
@@ -58,19 +54,6 @@ def compare_recordings(
     return rules.applied(
         comparison, Subject(first, a.faults).figures, Subject(second, b.faults).figures
     )
-
-
-def compare_frames(
-    a: Sequence[CheckedFrame],
-    b: Sequence[CheckedFrame],
-    clock_step_ns: int | None,
-    *,
-    threshold_pct: float = DEFAULT_THRESHOLD_PCT,
-) -> Comparison:
-    """Compares the latest level of each, as for a pinned baseline and the live frames."""
-    first, second = summarize(a, clock_step_ns), summarize(b, clock_step_ns)
-    figures = (Subject(side).figures for side in (first, second))
-    return DEFAULT_RULES.applied(_compare(first, second, threshold_pct, []), *figures)
 
 
 def _main_stream(recorder: Recorder, label: str) -> StreamHistory:
@@ -121,7 +104,7 @@ def _compare(a: Summary, b: Summary, threshold_pct: float, notes: list[str]) -> 
     ]
     totals = a.headline.total, b.headline.total
     seen_a, seen_b = (Seen(stats.mean_ms if stats else None, 1) for stats in totals)
-    total = Evidence(TOTAL, seen_a, seen_b, _ratio(*totals), steady and whole)
+    total = Evidence(TOTAL, seen_a, seen_b, unpaired_ratio(*totals), steady and whole)
     return judge(passes, total, threshold_pct, notes)
 
 
@@ -132,8 +115,5 @@ def _pass_evidence(
         Seen(side.stats.mean_ms if side.stats else None, side.share, side.empty) if side else None
         for side in (a, b)
     )
-    return Evidence(name, seen_a, seen_b, _ratio(a.stats, b.stats) if a and b else None, trusted)
-
-
-def _ratio(a: Stats | None, b: Stats | None) -> Ratio | None:
-    return unpaired_ratio(a, b) if a and b else None
+    ratio = unpaired_ratio(a.stats, b.stats) if a and b else None
+    return Evidence(name, seen_a, seen_b, ratio, trusted)

@@ -11,6 +11,7 @@ import ssl
 import sys
 import tarfile
 import urllib.request
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 import truststore
@@ -143,7 +144,7 @@ def _read_pinned(archive: Path, hashes: dict[str, str]) -> Files:
     return files
 
 
-def _pip_download(pins: Pins, platforms: tuple[str, ...]) -> list[str | Path]:
+def _pip_download(pins: Pins, platforms: Sequence[str]) -> list[str | Path]:
     command: list[str | Path] = [sys.executable, "-m", "pip", "download", "--quiet"]
     command += ["--disable-pip-version-check", "--no-deps", "--only-binary=:all:"]
     # A damaged file in pip's own cache would fail the hash check on every run.
