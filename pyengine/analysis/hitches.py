@@ -53,6 +53,8 @@ class HitchDetector:
         self._recent: deque[CheckedFrame] = deque(maxlen=2 * _FRAMES_NEEDED)
         self._before_run: list[RawFrame] = []
         self._neighbours_wanted: dict[int, int] = {}
+        #: A measurement holds the source, so the next long wait is GPU Lens's own doing.
+        self.held = False
         self._forget_norms()
 
     def _forget_norms(self) -> None:
@@ -88,6 +90,8 @@ class HitchDetector:
         gpu_norm = self._gpu.exceeded_by(gpu_ms, max(_MIN_GPU_EXCESS_MS, 4 * step_ms))
         encode_norm = self._encode.exceeded_by(raw.cpu_encode_ms, _MIN_CPU_EXCESS_MS)
         wait_norm = self._wait.exceeded_by(wait_ms, _MIN_CPU_EXCESS_MS)
+        if self.held and wait_norm is not None:
+            self.held, wait_norm = False, None
         if gpu_norm is None and encode_norm is None and wait_norm is None:
             return None
         recent = list(self._recent)

@@ -14,7 +14,7 @@ from pyengine.capture.model import Conditions, LostReason, RawFrame, StreamCause
 from pyengine.capture.unpack import MAX_BYTES
 from pyengine.capture.usage import Fault
 from pyengine.frames.validity import CheckedFrame, Validator
-from pyengine.protocol import Frames, Report, StreamOpened
+from pyengine.protocol import Frames, JobProgress, Report, StreamOpened
 
 # The rest of a file's room is for conditions, stream headers and measurements.
 _MAX_FRAME_BYTES = MAX_BYTES * 7 // 8
@@ -141,6 +141,9 @@ class Recorder:
                 self._open_streams.pop(report.stream.id, None)
         elif isinstance(report, Frames) and report.stream in self._open_streams:
             return self._take_all(report)
+        elif isinstance(report, JobProgress):
+            for stream in self._open_streams.values():
+                stream.detector.held = True
         return []
 
     def skip(self, stream: str, frame: RawFrame) -> None:

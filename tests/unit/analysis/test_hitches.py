@@ -6,6 +6,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.capture.contents import HitchSide
 from pyengine.capture.file import from_bytes, to_bytes
 from pyengine.capture.model import CpuEvent, CpuEventKind, LostReason
+from pyengine.protocol import Frames, JobProgress
 from tests.unit.analysis.synthetic import STOCK_STEP, frames_costing, h100_trace, record
 
 
@@ -66,6 +67,18 @@ def test_long_wait_is_a_hitch_after_a_pipeline_creation_but_not_after_a_pause():
     for raw in frames[80:] + frames[150:]:
         raw.cpu_start_ms += 300
     assert [(h.frame, h.event.name) for h in hitches_in(frames)] == [(80, "water")]
+
+
+def test_wait_for_a_replay_is_no_hitch_but_a_later_one_is():
+    frames = frames_costing(steady())
+    for at in (80, 150):
+        frames[at].cpu_events = (CpuEvent(CpuEventKind.PIPELINE, "water", 0, 0.1),)
+        for raw in frames[at:]:
+            raw.cpu_start_ms += 3000
+    recorder = record(frames[:78])
+    recorder.feed(JobProgress(1, 0.5, "Replaying"))
+    recorder.feed(Frames("s", frames[78:]))
+    assert [hitch.frame for hitch in recorder.main.hitches] == [150]
 
 
 @pytest.mark.parametrize("clock", ["exact", "stock"])
