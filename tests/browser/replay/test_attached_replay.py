@@ -44,6 +44,7 @@ def test_collect_pick_and_trace_then_pick_in_the_saved_capture(arm, browser, sit
         expect(lens.page.get_by_text("The selection covers")).to_contain_text("covers 49.")
         speck = pick(SPECK, lambda row: row.get("pipeline") == "red")
         assert speck["depth"] == costly["depth"] + 1
+        expect(lens.page.locator(".slick-cell.selected").first).to_be_in_viewport(ratio=0.9)
 
         lens.tab("Tiles")
         lens.page.get_by_label("Grid").select_option(index=0)

@@ -9,7 +9,7 @@ from bokeh.models import ColumnDataSource, PanTool, WheelZoomTool
 from webapp.dashboard.shell import theme
 from webapp.present import units
 
-_NARROWEST_PLOT_PX = 720
+NARROWEST_PLOT_PX = 720
 
 
 class TimeChart:
@@ -23,8 +23,9 @@ class TimeChart:
         )
         self.plot.ygrid.visible = False
         self.plot.on_event(RangesUpdate, lambda event: self._label(event.x0, event.x1))
-        self.plot.on_change("inner_width", lambda attr, old, new: self._label(*self._in_view))
         self._character_px = character_px
+        #: The width to go by while the page has not told the real one.
+        self.narrowest_px = NARROWEST_PLOT_PX
         #: The left, right, height and name of each bar that has a name written on it.
         self._named: Iterable[tuple[float, float, float, str]] = ()
         self._labels = ColumnDataSource({"x": [], "y": [], "text": []})
@@ -44,7 +45,7 @@ class TimeChart:
 
     def _time_per_pixel(self, start: float, end: float) -> float:
         width = self.plot.properties_with_values(include_undefined=True).get("inner_width")
-        return (end - start) / (width if isinstance(width, int) and width else _NARROWEST_PLOT_PX)
+        return (end - start) / (width if isinstance(width, int) and width else self.narrowest_px)
 
     def _label(self, start: float, end: float) -> None:
         character = self._time_per_pixel(start, end) * self._character_px

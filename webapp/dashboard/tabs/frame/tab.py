@@ -146,7 +146,9 @@ class FrameTab:
                 self._origin_ns,
                 self._expand.value,
             )
-            self._timeline.show(lay_out(events, raw, origin_ns, self._alignment, expanded=expanded))
+            lanes = lay_out(events, raw, origin_ns, self._alignment, expanded=expanded)
+            pictured = any(item.picture for item in self._replays.values())
+            self._timeline.show(lanes, beside_picture=pictured)
             self._table.show(events, origin_ns)
         self._table.select(row)
         event = None if row is None else events[row]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import panel as pn
-from bokeh.models import ColumnDataSource
+from bokeh.models import ColumnDataSource, CustomJS
 from bokeh.models.widgets.tables import (
     DataTable,
     HTMLTemplateFormatter,
@@ -87,6 +87,8 @@ class EventsTable:
             margin=0,
             stylesheets=theme.stylesheets(),
         )
+        reveal = CustomJS(code=_text_of("reveal_row.js"), args={"table": self.model}, module=True)
+        self._source.selected.js_on_change("indices", reveal)
 
     def show(self, events: Sequence[Event], origin_ns: int) -> None:
         self._source.data = _columns(events, origin_ns)
@@ -109,9 +111,12 @@ class EventsTable:
             column.visible = title in self.chooser.value
 
 
+def _text_of(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8").strip()
+
+
 def _template(name: str) -> HTMLTemplateFormatter:
-    text = Path(__file__).with_name(f"{name}_cell.html").read_text(encoding="utf-8")
-    return HTMLTemplateFormatter(template=text.strip())
+    return HTMLTemplateFormatter(template=_text_of(f"{name}_cell.html"))
 
 
 def _figures(field: str, title: str, form: str = "0,0.000", width: int = 88) -> TableColumn:

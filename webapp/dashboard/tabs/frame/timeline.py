@@ -6,7 +6,7 @@ from typing import Any
 from bokeh.models import ColumnDataSource, CustomJSTickFormatter, FixedTicker, HoverTool
 
 from webapp.dashboard.shell import theme
-from webapp.dashboard.shell.timeline import TimeChart
+from webapp.dashboard.shell.timeline import NARROWEST_PLOT_PX, TimeChart
 from webapp.dashboard.tabs.frame.events import REGION_COLOR
 from webapp.dashboard.tabs.frame.lanes import Bar, Lanes
 from webapp.present import units
@@ -15,6 +15,7 @@ _LANE_PX = 21
 _AXIS_PX = 44
 _CHARACTER_PX = 6.6
 _REACH_PX = 3
+_BESIDE_PICTURE_PX = 390
 
 
 class Timeline(TimeChart):
@@ -42,7 +43,8 @@ class Timeline(TimeChart):
         plot.add_tools(HoverTool(renderers=[bars], tooltips=tooltips, limit=3))
         theme.on_click(plot, self._tapped)
 
-    def show(self, lanes: Lanes) -> None:
+    def show(self, lanes: Lanes, *, beside_picture: bool) -> None:
+        self.narrowest_px = _BESIDE_PICTURE_PX if beside_picture else NARROWEST_PLOT_PX
         self._lanes = lanes
         self._bars.data = _boxes(lanes.bars)
         self._dividers.data = _boxes([bar for bar in lanes.bars if bar.color == REGION_COLOR])
