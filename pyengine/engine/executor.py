@@ -52,8 +52,7 @@ class DeviceExecutor(Executor):
         start_ms, buffer = now_ms(), None
         try:
             async with raising_gpu_errors(self._device):
-                for operation, *arguments in requests:
-                    getattr(self, f"_{operation}")(*arguments)
+                results = [getattr(self, f"_{name}")(*arguments) for name, *arguments in requests]
                 if ref:
                     buffer = self.objects[ref.handle]
                     mapping = asyncio.gather(
@@ -63,7 +62,7 @@ class DeviceExecutor(Executor):
         except GpuError as error:
             raise ReplayError(f"WebGPU refused the replay ({error.reason}).") from None
         if buffer is None:
-            return Reply(b"", busy_ms)
+            return Reply(b"", busy_ms, [await result for result in results if result])
         if isinstance((await mapping)[0], Exception):
             raise ReplayError("The device was lost during the replay. Try again.")
         return Reply(mapped_bytes(buffer, size), busy_ms)
@@ -72,6 +71,29 @@ class DeviceExecutor(Executor):
         self.objects[handle] = self._caller((method, tuple(arguments)))(self.objects[owner.handle])
         if method in _FREED:
             self._made[handle] = self.objects[handle]
+
+    def _compile(self, handle: int, code: str) -> Awaitable[Any]:
+        async def first_error() -> Any:
+            await scope
+            messages = (await module.getCompilationInfo()).messages
+            errors = (each for each in messages if each.type == "error")
+            return next(((each.message, each.lineNum, each.linePos) for each in errors), None)
+
+        self._device.pushErrorScope("validation")
+        module = self.objects[handle] = self._device.createShaderModule(to_js({"code": code}))
+        scope = self._device.popErrorScope()
+        return asyncio.ensure_future(first_error())
+
+    def _build(self, handle: int, method: str, descriptor: Any) -> Awaitable[Any]:
+        async def error(building: Awaitable[Js]) -> Any:
+            try:
+                self.objects[handle] = await building
+            except Exception as refusal:
+                return (str(getattr(refusal, "message", refusal)),)
+            return None
+
+        building: Js = self._caller((method, (descriptor,)))(self._device)
+        return asyncio.ensure_future(error(building))
 
     def _destroy(self, handle: int) -> None:
         self._made.pop(handle).destroy()

@@ -71,6 +71,9 @@ class SceneExecutor(DeviceExecutor):
         frame.outputs.update({handle: twin.handle for handle, twin in own.twins.items()})
         return frame
 
+    async def _describe(self, handle: int) -> Any:
+        return self._plain(self._running.device.descriptors.get(id(self.objects[handle])))
+
     def _draw_own_frame(self) -> None:
         """As the engine encodes it, for the replay to be checked against."""
         plan, encoder = self._running.plan, self._device.createCommandEncoder()
@@ -92,10 +95,11 @@ class SceneExecutor(DeviceExecutor):
             return Step(ENCODER, [(work.method, self._plain(work.arguments))], None, step.info)
         calls = [(method, self._plain(arguments)) for method, arguments in step.calls]
         for item in work.dispatches if isinstance(work, ComputePass) else work.draws:
-            handle, shapes = self._ref(item.pipeline).handle, self._running.device.pipeline_shapes
-            if handle not in self._frame.pipelines:
-                shape = shapes.get(id(item.pipeline), ())
-                self._frame.pipelines[handle] = Pipeline(item.pipeline.label, *shape)
+            if (handle := self._ref(item.pipeline).handle) not in self._frame.pipelines:
+                made = self._running.device.descriptors.get(id(item.pipeline), {})
+                topology = (made.get("primitive") or {}).get("topology") or "triangle-list"
+                slots = len(made.get("vertex", {}).get("buffers") or ())
+                self._frame.pipelines[handle] = Pipeline(item.pipeline.label, topology, slots)
         descriptor = {"label": work.name}
         if isinstance(work, ComputePass):
             names = tuple(item.name for item in work.dispatches)

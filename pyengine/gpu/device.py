@@ -60,8 +60,8 @@ class Device(Wrapper):
         self.queue = Queue(raw.queue, log)
         #: The buffers and textures made here and not yet released, oldest first.
         self.resources: list[Js] = []
-        #: By the id of a render pipeline, its topology and how many vertex buffers it reads.
-        self.pipeline_shapes: dict[int, tuple[str, int]] = {}
+        #: By its id, what a module, a pipeline or a bind group was made from. Replay needs that.
+        self.descriptors: dict[int, dict[str, Any]] = {}
         self.cpu_log = log
 
     def createBuffer(self, descriptor: Descriptor = None, /, **members: Any) -> Js:
@@ -99,10 +99,8 @@ class Device(Wrapper):
             members = plain({**(descriptor or {}), **members})
             start_ms = now_ms()
             created = self._create(name, members)
-            if name == "createRenderPipeline":
-                topology = (members.get("primitive") or {}).get("topology") or "triangle-list"
-                slots = len(members["vertex"].get("buffers") or ())
-                self.pipeline_shapes[id(created)] = topology, slots
+            if name in (*_COMPILING_CALLS, "createBindGroup"):
+                self.descriptors[id(created)] = members
             if name in _COMPILING_CALLS:
                 self.cpu_log.add(CpuEventKind.PIPELINE, members.get("label") or name, start_ms)
             return created

@@ -11,6 +11,12 @@ its arguments:
                                                its begin and its end, or None
     seek    scripts                            put back what the frame began with, then run these
     destroy handle
+
+These have an answer each, and go through `ask`. An error is its reason, line and column:
+
+    describe handle                            the descriptor of a pipeline, module or bind group
+    compile  handle, code                      keep a shader module; None, or its first error
+    build    handle, method, descriptor        keep a pipeline; None, or its error
 """
 
 import itertools
@@ -64,6 +70,7 @@ class Reply(NamedTuple):
     data: bytes
     #: How long the executor took to make the calls.
     busy_ms: float
+    answers: Sequence[Any] = ()
 
 
 class Pace(NamedTuple):
@@ -94,10 +101,17 @@ class Executor(ABC):
     def exchange(self, requests: list[Request], buffer: Ref | None, size: int) -> Awaitable[Reply]:
         """Starts at once, or in the order of the calls. A WebGPU error raises `ReplayError`."""
 
+    def new_ref(self) -> Ref:
+        return Ref(next(self._handles))
+
     def create(self, method: str, *arguments: Any, owner: Ref = DEVICE) -> Ref:
-        handle = next(self._handles)
-        self._requests.append(("create", handle, owner, method, arguments))
-        return Ref(handle)
+        made = self.new_ref()
+        self._requests.append(("create", made.handle, owner, method, arguments))
+        return made
+
+    async def ask(self, questions: Sequence[Request]) -> Sequence[Any]:
+        self._requests += questions
+        return (await self.read()).answers
 
     def destroy(self, made: Ref) -> None:
         self._requests.append(("destroy", made.handle))

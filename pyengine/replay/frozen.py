@@ -11,6 +11,7 @@ from pyengine.replay.program import Programs
 from pyengine.replay.snapshot import Snapshot
 from pyengine.replay.targets import Targets
 from pyengine.replay.trial import Trial
+from pyengine.replay.variant import Pipelines
 
 
 class FrozenFrame:
@@ -20,6 +21,7 @@ class FrozenFrame:
         self.executor = executor
         self.recorded = recorded
         self.programs = Programs(executor)
+        self.pipelines = Pipelines(executor)
         #: The whole frame.
         self.scripts = list(map(_whole, recorded.steps))
         self._places = [place for place, step in enumerate(recorded.steps) if step.info]

@@ -4,18 +4,18 @@ import { after, before, guarded, hook, isSequence, overlaid } from "../core/hook
 import { makeTag } from "../core/tags.js";
 import { typeOf } from "./raw.js";
 
-/**
- * @typedef {object} PipelineNote
- * @property {GPUShaderModule[]} modules
- * @property {string} topology
- * @property {number} vertexBuffers
- */
-
 /** @typedef {{layout: GPUBindGroupLayout, entries: {binding: number, resource: any}[]}} GroupNote */
 /** @typedef {(binding: number) => boolean} IsReadOnly */
 
 const VIEW_MEMBERS = `format dimension usage aspect baseMipLevel mipLevelCount baseArrayLayer
   arrayLayerCount swizzle`.split(/\s+/);
+const PIPELINE_MEMBERS = `label layout compute vertex fragment module entryPoint constants buffers
+  arrayStride stepMode attributes format offset shaderLocation targets blend color alpha operation
+  srcFactor dstFactor writeMask primitive topology stripIndexFormat frontFace cullMode
+  unclippedDepth depthStencil depthWriteEnabled depthCompare stencilFront stencilBack compare failOp
+  depthFailOp passOp stencilReadMask stencilWriteMask depthBias depthBiasSlopeScale depthBiasClamp
+  multisample count mask alphaToCoverageEnabled`.split(/\s+/);
+const DEEPEST = 5;
 const COMMENT = /\/\/.*|\/\*[^]*?\*\//g;
 /** A resource's attributes, its address space and access, and its type. */
 const DECLARATION = /((?:@\s*\w+\s*\([^)]*\)\s*){2,})var\b\s*(<[^>]*>)?[^:;]*:([^;]*)/g;
@@ -24,7 +24,7 @@ const DECLARATION = /((?:@\s*\w+\s*\([^)]*\)\s*){2,})var\b\s*(<[^>]*>)?[^:;]*:([
 export const viewNotes = makeTag();
 /** @type {ReturnType<typeof makeTag<GroupNote>>} */
 export const groupNotes = makeTag();
-/** @type {WeakMap<object, PipelineNote>} */
+/** @type {WeakMap<object, any>} Their descriptors. */
 export const pipelineNotes = new WeakMap();
 /** @type {WeakMap<object, IsReadOnly>} */
 export const layoutNotes = new WeakMap();
@@ -40,6 +40,29 @@ export function picked(descriptor, members) {
     if (value !== undefined) copy[member] = value;
   }
   return copy;
+}
+
+/**
+ * A copy that the page cannot change afterwards.
+ * @type {(value: any, members: string[], depth?: number) => any}
+ */
+export function pickedDeeply(value, members, depth = 0) {
+  if (Object(value) !== value || typeOf(value).startsWith("GPU")) return value;
+  if (depth > DEEPEST) return undefined;
+  if (isSequence(value)) return Array.from(value, (item) => pickedDeeply(item, members, depth + 1));
+  const copy = picked(value, members);
+  for (const member in copy) {
+    const inner = copy[member];
+    copy[member] = member === "constants" ? { ...inner } : pickedDeeply(inner, members, depth + 1);
+  }
+  return copy;
+}
+
+/** @type {(object: any) => object | undefined} Of a pipeline, a bind group or a shader module. */
+export function descriptorOf(object) {
+  const [module, group] = [moduleNotes.get(object), groupNotes.get(object)];
+  if (module) return { label: object.label, code: module.code };
+  return group ? { entries: group.entries } : pipelineNotes.get(object);
 }
 
 /**
@@ -75,15 +98,12 @@ const readOnlyIn = (modules, group) => (binding) => {
   );
 };
 
-/** @type {(descriptor: any) => PipelineNote} */
-function notePipeline({ compute, fragment, vertex, primitive }) {
-  const stages = [compute, fragment, vertex].filter(Boolean);
-  return {
-    modules: stages.map((stage) => stage.module),
-    topology: String(primitive?.topology ?? "triangle-list"),
-    vertexBuffers: vertex?.buffers?.length ?? 0,
-  };
-}
+/** @type {(descriptor: any) => any} */
+const notePipeline = (descriptor) => pickedDeeply(descriptor, PIPELINE_MEMBERS);
+
+/** @type {(descriptor: any) => GPUShaderModule[]} */
+const modulesOf = ({ compute, fragment, vertex } = {}) =>
+  [compute, fragment, vertex].filter(Boolean).map((stage) => stage.module);
 
 /** @type {(resource: any) => any} */
 const noteBinding = (resource) =>
@@ -139,7 +159,7 @@ export function keepCatalog() {
         );
     });
     watch(type, "getBindGroupLayout", (pipeline, [group], layout) =>
-      layoutNotes.set(layout, readOnlyIn(pipelineNotes.get(pipeline)?.modules ?? [], group)),
+      layoutNotes.set(layout, readOnlyIn(modulesOf(pipelineNotes.get(pipeline)), group)),
     );
   }
 }

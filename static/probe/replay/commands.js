@@ -2,8 +2,8 @@
 
 import { after, before, hook, isSequence } from "../core/hooks.js";
 import { makeTag } from "../core/tags.js";
-import { picked } from "./catalog.js";
-import { rawMethods, typeOf } from "./raw.js";
+import { pickedDeeply } from "./catalog.js";
+import { rawMethods } from "./raw.js";
 import { refusingUnaskedCopies } from "./usages.js";
 
 /** @typedef {[string, any[]]} Call */
@@ -15,7 +15,6 @@ const MEMBERS = `label colorAttachments depthStencilAttachment occlusionQuerySet
   depthReadOnly stencilClearValue stencilLoadOp stencilStoreOp stencilReadOnly r g b a texture
   mipLevel origin aspect buffer offset bytesPerRow rowsPerImage x y z width height
   depthOrArrayLayers`.split(/\s+/);
-const DEEPEST = 4;
 /** They change nothing that a frame draws. */
 const LEFT_OUT = ["end", "finish", "insertDebugMarker", "writeTimestamp"];
 
@@ -31,15 +30,8 @@ export const stepsByBuffer = makeTag();
 /** @type {ReturnType<typeof makeTag<Call[]>>} By pass encoder, bundle encoder and bundle. */
 const callsOf = makeTag();
 
-/** @type {(value: any, depth?: number) => any} A copy that the page cannot change afterwards. */
-export function copied(value, depth = 0) {
-  if (Object(value) !== value || typeOf(value).startsWith("GPU")) return value;
-  if (depth > DEEPEST) return undefined;
-  if (isSequence(value)) return Array.from(value, (item) => copied(item, depth + 1));
-  const copy = picked(value, MEMBERS);
-  for (const member in copy) copy[member] = copied(copy[member], depth + 1);
-  return copy;
-}
+/** @type {(value: any) => any} */
+export const copied = (value) => pickedDeeply(value, MEMBERS);
 
 /**
  * The part of `data` that a call takes. It may be a small part of a WebAssembly heap.

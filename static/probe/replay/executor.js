@@ -1,6 +1,7 @@
 // Carries out the requests that `pyengine/replay/executor.py` lists, on the page's own device.
 
 import { now } from "../core/state.js";
+import { descriptorOf } from "./catalog.js";
 import { attempt, raw, rawMethods } from "./raw.js";
 import { Touches } from "./touches.js";
 
@@ -39,15 +40,19 @@ export class Executor {
    * @param {[string, ...any[]][]} requests
    * @param {any} buffer
    * @param {number} size
-   * @returns {Promise<{error: string} | {data: string, busy_ms: number}>}
+   * @returns {Promise<{error: string} | {data: string, busy_ms: number, answers: unknown[]}>}
    */
   async exchange(requests, buffer, size) {
     if (this.take.spoiled) return { error: `the page went on, and ${this.take.spoiled}` };
     const startMs = now();
     /** @type {Promise<boolean> | undefined} */
     let mapping;
+    /** @type {unknown[]} */
+    const results = [];
     const outcome = attempt(this.take.device, () => {
-      for (const [operation, ...args] of requests) /** @type {any} */ (this)[operation](...args);
+      for (const [operation, ...args] of requests) {
+        results.push(/** @type {any} */ (this)[operation](...args));
+      }
       buffer = this.handles.real(buffer);
       mapping =
         buffer &&
@@ -59,11 +64,12 @@ export class Executor {
     const busy_ms = now() - startMs;
     const error = await outcome;
     if (error) return { error };
-    if (!mapping) return { data: "", busy_ms };
+    const answers = await Promise.all(results.filter((result) => result !== undefined));
+    if (!mapping) return { data: "", busy_ms, answers };
     if (!(await mapping)) return { error: "the device was lost or destroyed" };
     const data = base64(new Uint8Array(raw(buffer, "getMappedRange", 0, size)));
     raw(buffer, "unmap");
-    return { data, busy_ms };
+    return { data, busy_ms, answers };
   }
 
   /**
@@ -93,6 +99,31 @@ export class Executor {
     const made = raw(this.handles.real(owner), method, ...this.handles.real(args));
     this.objects.set(handle, made);
     if (FREED.includes(method)) this.take.keeper.made.push(made);
+  }
+
+  /** @param {number} handle */
+  describe(handle) {
+    return this.handles.plain(descriptorOf(this.handles.originals[handle]) ?? null);
+  }
+
+  /** @type {(handle: number, code: string) => Promise<unknown>} */
+  compile(handle, code) {
+    const { device } = this.take;
+    attempt(device, () => this.objects.set(handle, raw(device, "createShaderModule", { code })));
+    /** @type {Promise<GPUCompilationInfo>} */
+    const info = raw(this.objects.get(handle), "getCompilationInfo");
+    return info.then(({ messages }) => {
+      const error = messages.find(({ type }) => type === "error");
+      return error ? [error.message, error.lineNum, error.linePos] : null;
+    });
+  }
+
+  /** @type {(handle: number, method: string, descriptor: any) => Promise<unknown>} */
+  build(handle, method, descriptor) {
+    return raw(this.take.device, method, this.handles.real(descriptor)).then(
+      (/** @type {object} */ pipeline) => (this.objects.set(handle, pipeline), null),
+      (/** @type {Error} */ error) => [error.message],
+    );
   }
 
   /** @param {number} handle */

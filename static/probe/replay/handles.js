@@ -13,6 +13,8 @@ export class Handles {
   objects = new Map();
   /** @type {Map<object, number>} By the page's object, which a stand-in may have replaced. */
   numbers = new Map();
+  /** @type {object[]} The page's objects, by handle. */
+  originals = [];
   /** @type {Record<number, object>} */
   pipelines = {};
 
@@ -28,11 +30,12 @@ export class Handles {
     let handle = this.numbers.get(object);
     if (handle !== undefined) return handle;
     const lasting = this.lasting(object);
-    this.numbers.set(object, (handle = this.numbers.size));
+    this.numbers.set(object, (handle = this.originals.push(object) - 1));
     this.objects.set(handle, lasting);
     const note = pipelineNotes.get(object);
     if (note) {
-      const { topology, vertexBuffers: vertex_buffers } = note;
+      const topology = String(note.primitive?.topology ?? "triangle-list");
+      const vertex_buffers = note.vertex?.buffers?.length ?? 0;
       this.pipelines[handle] = { label: pipelineName(object), topology, vertex_buffers };
     }
     return handle;

@@ -6,7 +6,7 @@ import { created } from "../core/native.js";
 
 const TYPES = `GPUDevice GPUQueue GPUBuffer GPUTexture GPUQuerySet GPURenderPipeline
   GPUComputePipeline GPUCommandEncoder GPURenderPassEncoder GPUComputePassEncoder
-  GPURenderBundleEncoder`.split(/\s+/);
+  GPURenderBundleEncoder GPUShaderModule`.split(/\s+/);
 
 /** @type {Record<string, Record<string, Method>>} By the name of the type. */
 export const rawMethods = {};

@@ -9,6 +9,7 @@ from pyengine.gpu.flags import BufferUsage
 from pyengine.replay.executor import ReplayError, Script, Timed
 from pyengine.replay.frame import COMPUTE, ENCODER, QUEUE, RENDER, Ref
 from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.variant import VariantError
 
 COPIED = BufferUsage.COPY_SRC | BufferUsage.COPY_DST
 CHECKS = {}
@@ -130,3 +131,66 @@ async def refused_work_raises_with_the_cause_and_the_executor_goes_on(executor, 
     else:
         raise AssertionError("It did not raise.")
     assert await read(executor, small) == (0,)
+
+
+async def original_of(frame, name, draw=0):
+    return await frame.pipelines.read(frame.facts(index_of(frame, name))[draw].pipeline_key)
+
+
+async def refusal(pending):
+    try:
+        await pending
+    except VariantError as error:
+        return error
+    raise AssertionError("It did not raise.")
+
+
+@check
+async def pipeline_tells_its_descriptor_and_its_code(executor, frame):
+    glow = await original_of(frame, "trail")
+    assert (glow.descriptor["layout"], glow.entry_point("fragment")) == ("auto", "glow")
+    assert glow.descriptor["fragment"]["targets"][0]["blend"]["color"]["dstFactor"] == "one"
+    assert glow.shaders["vertex"] == glow.shaders["fragment"]
+    assert glow.shaders["vertex"].code.startswith("// `seen` is made behind")
+
+
+@check
+async def variant_takes_the_place_of_one_pipeline_with_the_frames_own_resources(executor, frame):
+    count, add = labelled(frame, "count"), await original_of(frame, "simulate")
+    code = add.shaders["compute"].code.replace("count += 1u", "count += 7u")
+    variant = await frame.pipelines.vary(add, {"compute": code})
+    with frame.at(index_of(frame, "simulate")) as whole:
+        (start,) = await read(executor, count)
+        for draws, added in ((None, 107), ([1], 101)):
+            executor.run([whole.restoring, await frame.pipelines.swapped(whole, [variant], draws)])
+            assert await read(executor, count) == (start + added,)
+
+
+@check
+async def variant_may_drop_a_binding_and_change_its_descriptor(executor, frame):
+    glow = await original_of(frame, "trail")
+    code = "@fragment fn glow() -> @location(0) vec4f { let seen = 0.2; return vec4f(seen); }"
+    fragment = {**glow.descriptor["fragment"], "targets": [{"format": "rgba8unorm"}]}
+    variant = await frame.pipelines.vary(glow, {"fragment": code}, {"fragment": fragment})
+    with frame.at(index_of(frame, "trail")) as whole:
+        trial = await frame.pipelines.swapped(whole.scissored((0, 0, 4, 4)), [variant])
+        executor.run([whole.restoring, trial, trial])
+        assert await green_of_trail(executor, frame) == 51
+
+
+@check
+async def invalid_variant_says_where_and_why_and_the_executor_goes_on(executor, frame):
+    add = await original_of(frame, "simulate")
+    code = add.shaders["compute"].code
+
+    def edited(old, new):
+        return frame.pipelines.vary(add, {"compute": code.replace(old, new)})
+
+    error = await refusal(edited("count += 1u", "count += nothing"))
+    assert (error.line, error.column, "nothing" in error.reason) == (14, 14, True)
+    assert "add_one" in (await refusal(edited("fn add_one", "fn other"))).reason
+    unbound = await edited("count += 1u", "count += atomicLoad(&seen.pixels)")
+    with frame.at(index_of(frame, "simulate")) as whole:
+        assert "'seen'" in (await refusal(frame.pipelines.swapped(whole, [unbound]))).reason
+        executor.run([whole])
+        await executor.read()

@@ -17,6 +17,7 @@ from pyengine.protocol import (
     TimingState,
 )
 from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.verify import verify
 from tests.browser.replay.conformance import CHECKS, labelled, read, run_check
 from webapp.host.sources.page import script
 
@@ -43,6 +44,30 @@ def test_every_feature_replays_to_the_same_bytes_draw_by_draw(arm):
     ]
     assert passes["queries"].draws[2].name == "query 1 (draw 2)"
     assert tuple(passes["transient"].picture.rgb()[1:3]) == pytest.approx((64, 128), abs=1)
+    page.assert_unharmed()
+
+
+def test_unchanged_variants_of_every_pipeline_write_the_same_bytes(arm):
+    page = arm("features.frame&loop=paced", frames=3)
+
+    async def differences(executor):
+        frame = FrozenFrame(executor, await executor.freeze())
+        pipelines, found = frame.pipelines, []
+        originals = [await pipelines.read(handle) for handle in frame.recorded.pipelines]
+        recorded = frame.scripts
+        for old, new in (("", ""), ("vec4f(0.0, 1.0,", "vec4f(0.0, 0.5,")):
+            edits = [{s: x.code.replace(old, new) for s, x in o.shaders.items()} for o in originals]
+            variants = await asyncio.gather(*map(pipelines.vary, originals, edits))
+            frame.scripts = [
+                await pipelines.swapped(script, variants) if script.outline else script
+                for script in recorded
+            ]
+            found.append(await verify(frame))
+        await executor.thaw()
+        return found
+
+    unchanged, darker = page.with_executor(differences)
+    assert (unchanged, bool(darker)) == ((), True)
     page.assert_unharmed()
 
 

@@ -60,7 +60,7 @@ class PageExecutor(Executor):
         answer = await self._answer(asked)
         if "error" in answer:
             raise ReplayError(f"WebGPU refused the replay ({_reason(answer)}).")
-        return Reply(base64.b64decode(answer["data"]), float(answer["busy_ms"]))
+        return Reply(base64.b64decode(answer["data"]), float(answer["busy_ms"]), answer["answers"])
 
     async def _answer(self, asked: Future[str]) -> dict[str, Any]:
         answer: dict[str, Any] = json.loads(await asyncio.wrap_future(asked), object_hook=_revived)

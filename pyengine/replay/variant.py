@@ -1,0 +1,214 @@
+"""A recorded pipeline with other code or other settings, which a trial can use in its place.
+
+original = await frame.pipelines.read(handle)
+variant = await frame.pipelines.vary(original, code={"fragment": edited})
+trial = await frame.pipelines.swapped(whole.prefix(10), [variant])
+"""
+
+import functools
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from pyengine.replay.executor import Executor, ReplayError
+from pyengine.replay.frame import Call, Ref
+from pyengine.replay.trial import Trial
+from pyengine.shader.bindings import used_bindings
+from pyengine.shader.syntax import parse
+from pyengine.shader.tokens import WgslError
+
+STAGES = ("vertex", "fragment", "compute")
+#: By group and then binding, the names of the resources that a pipeline's code uses.
+Bindings = dict[int, dict[int, str]]
+
+_PIPELINE = -1
+_parsed = functools.lru_cache(maxsize=8)(parse)
+
+
+class VariantError(ReplayError):
+    """The variant is invalid. `line` and `column` count from 1, and are 0 for no one place."""
+
+    def __init__(self, reason: str, line: int = 0, column: int = 0) -> None:
+        self.reason, self.line, self.column = reason.strip().partition("\n")[0][:500], line, column
+        super().__init__(f"line {line}, column {column}: {self.reason}" if line else self.reason)
+
+
+class Shader(NamedTuple):
+    module: Ref
+    label: str
+    code: str
+
+
+@dataclass(frozen=True, eq=False)
+class Original:
+    handle: int
+    #: As the source gave it, with a `Ref` for each module and for a layout other than "auto".
+    descriptor: dict[str, Any]
+    #: By stage. Stages may share one.
+    shaders: dict[str, Shader]
+
+    def entry_point(self, stage: str) -> str | None:
+        name: str | None = self.descriptor[stage].get("entryPoint")
+        return name
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    original: Original
+    pipeline: Ref
+    #: None if it shares the original's layout, and so takes the same bind groups.
+    bindings: Bindings | None
+    #: Its own bind groups, by their number and the source's.
+    groups: dict[tuple[int, Ref | None], Call] = field(default_factory=dict)
+
+
+class Pipelines:
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+        self._descriptors: dict[Ref, dict[str, Any]] = {}
+
+    async def describe(self, objects: Sequence[Ref]) -> list[dict[str, Any]]:
+        """What each pipeline, shader module or bind group of the frame was made from."""
+        if unknown := [ref for ref in dict.fromkeys(objects) if ref not in self._descriptors]:
+            answers = await self._executor.ask([("describe", ref.handle) for ref in unknown])
+            if not all(answers):
+                raise ReplayError("A pipeline or bind group was made out of the profiler's sight.")
+            self._descriptors.update(zip(unknown, answers, strict=True))
+        return [self._descriptors[ref] for ref in objects]
+
+    async def read(self, handle: int) -> Original:
+        (descriptor,) = await self.describe([Ref(handle)])
+        refs = {stage: descriptor[stage]["module"] for stage in STAGES if descriptor.get(stage)}
+        modules = await self.describe(list(refs.values()))
+        shaders = {
+            stage: Shader(ref, module.get("label") or "", module["code"])
+            for (stage, ref), module in zip(refs.items(), modules, strict=True)
+        }
+        return Original(handle, descriptor, shaders)
+
+    async def vary(
+        self,
+        original: Original,
+        code: Mapping[str, str] | None = None,
+        members: Mapping[str, Any] | None = None,
+    ) -> Variant:
+        """`code` is by stage, and `members` replace the descriptor's own. Raises `VariantError`.
+
+        Variants that are awaited together compile side by side.
+        """
+        executor, code = self._executor, code or {}
+        descriptor = {**original.descriptor, **(members or {})}
+        modules = {text: executor.new_ref() for text in code.values()}
+        for stage, text in code.items():
+            descriptor[stage] = {**descriptor[stage], "module": modules[text]}
+        pipeline = executor.new_ref()
+        method = f"create{'Compute' if 'compute' in descriptor else 'Render'}PipelineAsync"
+        compiling = [("compile", ref.handle, text) for text, ref in modules.items()]
+        building = ("build", pipeline.handle, method, descriptor)
+        for error in filter(None, await executor.ask([*compiling, building])):
+            raise VariantError(*error)
+        if isinstance(descriptor.get("layout"), Ref):
+            return Variant(original, pipeline, None)
+        texts = {**{stage: shader.code for stage, shader in original.shaders.items()}, **code}
+        return Variant(original, pipeline, _bindings(descriptor, texts))
+
+    async def swapped(
+        self, trial: Trial, variants: Sequence[Variant], draws: Container[int] | None = None
+    ) -> Trial:
+        """With each variant for its original, in these draws or in all. Raises `VariantError`.
+
+        Cut or scissor the trial first: that starts again from the recorded calls.
+        """
+        by_original = {Ref(variant.original.handle): variant for variant in variants}
+        segments = [
+            (pieces, state, by_original.get(state[_PIPELINE][1][0]) if chosen else None)
+            for pieces, state, chosen in _segments(trial, draws)
+        ]
+        remade = [state for _, state, each in segments if each and each.bindings is not None]
+        groups = (call[1][1] for state in remade for at, call in state.items() if at != _PIPELINE)
+        await self.describe(list(filter(None, groups)))
+        parts: list[range | Call] = []
+        actual: dict[int, Call] = {}
+        for pieces, state, variant in segments:
+            wanted = {**state, **self._state(variant, state)} if variant else state
+            for piece, call in pieces[:-1]:
+                slot = _slot(call)
+                if slot is None or wanted.get(slot, call) is call:
+                    actual.update({} if slot is None else {slot: call})
+                    _append(parts, piece)
+            parts += [call for slot, call in wanted.items() if actual.get(slot) != call]
+            actual.update(wanted)
+            _append(parts, pieces[-1][0])
+        try:
+            await self._executor.read()
+        except ReplayError as error:
+            raise VariantError(f"The frame's resources do not fit it. {error}") from None
+        return replace(trial, parts=parts)
+
+    def _state(self, variant: Variant, state: Mapping[int, Call]) -> dict[int, Call]:
+        """A pipeline with an automatic layout takes no other's bind groups, and no spare entry."""
+        own: dict[int, Call] = {_PIPELINE: ("setPipeline", (variant.pipeline,))}
+        for number in range(max(variant.bindings or (), default=-1) + 1):
+            names = (variant.bindings or {}).get(number, {})
+            given = state[number][1][1] if names and number in state else None
+            if (number, given) not in variant.groups:
+                listed = self._descriptors[given]["entries"] if given else []
+                entries = [entry for entry in listed if int(entry["binding"]) in names]
+                for binding in sorted(names.keys() - {int(e["binding"]) for e in entries}):
+                    raise VariantError(
+                        f"It uses '{names[binding]}', but the frame binds nothing to "
+                        f"@group({number}) @binding({binding}) there."
+                    )
+                create = self._executor.create
+                layout = create("getBindGroupLayout", number, owner=variant.pipeline)
+                group = create("createBindGroup", {"layout": layout, "entries": entries})
+                variant.groups[number, given] = ("setBindGroup", (number, group))
+            own[number] = variant.groups[number, given]
+        return own
+
+
+def _bindings(descriptor: Mapping[str, Any], code: Mapping[str, str]) -> Bindings:
+    found: Bindings = {}
+    for stage in filter(descriptor.get, STAGES):
+        try:
+            used = used_bindings(_parsed(code[stage]), stage, descriptor[stage].get("entryPoint"))
+        except WgslError as error:
+            raise VariantError(f"GPU Lens cannot read this WGSL, at {error}.") from None
+        for (group, binding), name in used.items():
+            found.setdefault(group, {})[binding] = name
+    return found
+
+
+def _slot(call: Call) -> int | None:
+    if call[0] == "setBindGroup":
+        return int(call[1][0])
+    return _PIPELINE if call[0] == "setPipeline" else None
+
+
+def _segments(
+    trial: Trial, chosen: Container[int] | None
+) -> Iterator[tuple[list[tuple[range | Call, Call]], dict[int, Call], bool]]:
+    """The calls up to each draw, the pipeline and groups that it has, and whether it is chosen."""
+    assert trial.outline
+    draws = {place: draw for draw, place in enumerate(trial.outline.draws)}
+    pieces: list[tuple[range | Call, Call]] = []
+    state: dict[int, Call] = {}
+    for part in trial.pieces:
+        for place in part if isinstance(part, range) else [-1]:
+            call = trial.source[place] if isinstance(part, range) else part
+            pieces.append((range(place, place + 1) if place >= 0 else call, call))
+            if (slot := _slot(call)) is not None:
+                state[slot] = call
+            elif place in draws:
+                yield pieces, dict(state), chosen is None or draws[place] in chosen
+                pieces = []
+    if pieces:
+        yield pieces, {}, False
+
+
+def _append(parts: list[range | Call], piece: range | Call) -> None:
+    last = parts[-1] if parts else None
+    if isinstance(last, range) and isinstance(piece, range) and last.stop == piece.start:
+        parts[-1] = range(last.start, piece.stop)
+    else:
+        parts.append(piece)

@@ -1,0 +1,1 @@
+"""WGSL as statements, and the edits that show what each one costs. Standard library only."""

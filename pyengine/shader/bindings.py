@@ -1,0 +1,36 @@
+"""Which resources an entry point uses, which decides a pipeline's automatic layout."""
+
+import math
+import re
+
+from pyengine.shader.tokens import WgslError
+from pyengine.shader.tree import Module, Node, reached
+
+
+def used_bindings(
+    module: Module, stage: str, entry_point: str | None
+) -> dict[tuple[int, int], str]:
+    """Names, by group and binding."""
+    entry = module.entry(stage, entry_point)
+    found = {}
+    for symbol in reached(entry) if entry else ():
+        group, binding = (symbol.attributes.get(name) for name in ("group", "binding"))
+        if group and binding:
+            found[_number(module, group[0]), _number(module, binding[0])] = symbol.name
+    return found
+
+
+def _number(module: Module, node: Node) -> int:
+    if node.kind == "number" and re.fullmatch(r"(0|[1-9]\d*|0[xX][\da-fA-F]+)[iu]?", node.text):
+        return int(node.text.rstrip("iu"), 0)
+    if node.symbol and node.symbol.value and node.symbol.kind == "const":
+        return _number(module, node.symbol.value)
+    if node.kind == "call" and node.parts[0].text in ("i32", "u32") and node.parts[1:]:
+        return _number(module, node.parts[1])
+    if node.kind != "chain" or not set(node.text.split()) <= {"+", "-", "*"}:
+        raise WgslError(module.code, node.start, "write this group or binding as a plain number")
+    terms: list[list[int]] = []
+    for sign, part in zip(["+", *node.text.split()], node.parts, strict=True):
+        terms += [] if sign == "*" else [[-1 if sign == "-" else 1]]
+        terms[-1].append(_number(module, part))
+    return sum(map(math.prod, terms))

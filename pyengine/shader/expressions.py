@@ -1,0 +1,128 @@
+"""Reads WGSL's expressions and types."""
+
+import re
+
+from pyengine.shader.tokens import Token, WgslError, tokens
+from pyengine.shader.tree import Attributes, Node, Symbol
+
+# Only WGSL's own names take a template, so after any other `<` is a comparison.
+_TEMPLATED = re.compile(
+    r"vec[234]|mat[234]x[234]|(binding_)?array|atomic|ptr|bitcast|subgroup_matrix_\w+"
+    r"|subgroupMatrix\w+|texel_buffer|texture_(storage_|multisampled_)?([123]d|cube)(_array)?"
+)
+_BINARY = frozenset(
+    ["+", "-", "*", "/", "%", "&", "|", "^", "&&", "||", "==", "!=", "<", "<=", "<<"]
+)
+
+
+class ExpressionReader:
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.scopes: list[dict[str, Symbol]] = []
+        #: The names that no enclosing block declares. The module may, even further down.
+        self.outer_names: list[Node] = []
+        self._tokens = tokens(code)
+        self._at = 0
+        self._constants = {
+            name.text
+            for word, name in zip(self._tokens, self._tokens[1:], strict=False)
+            if word.text in ("const", "override")
+        }
+
+    @property
+    def next(self) -> Token:
+        return self._tokens[self._at]
+
+    @property
+    def end(self) -> int:
+        """Of what has been read."""
+        return self._tokens[self._at - 1].end
+
+    def take(self) -> Token:
+        if self.next.kind == "end":
+            raise self.error("more")
+        self._at += 1
+        return self._tokens[self._at - 1]
+
+    def accept(self, text: str) -> bool:
+        return self.next.text == text and bool(self.take())
+
+    def expect(self, text: str) -> None:
+        if not self.accept(text):
+            raise self.error(f"'{text}'")
+
+    def name(self) -> Token:
+        if self.next.kind != "name":
+            raise self.error("a name")
+        return self.take()
+
+    def error(self, wanted: str) -> WgslError:
+        return WgslError(self.code, self.next.start, f"expected {wanted}")
+
+    def attributes(self) -> Attributes:
+        found = {}
+        while self.accept("@"):
+            name = self.name().text
+            found[name] = self.listed(")") if self.accept("(") else []
+        return found
+
+    def listed(self, closing: str) -> list[Node]:
+        items = []
+        while not self.accept(closing):
+            items.append(self.expression(in_template=closing == ">"))
+            if self.next.text != closing:
+                self.expect(",")
+        return items
+
+    def expression(self, *, in_template: bool = False) -> Node:
+        start, operands, signs = self.next.start, [self.unary()], []
+        while sign := self._binary_sign(in_template):
+            signs.append(sign)
+            operands.append(self.unary())
+        return Node("chain", " ".join(signs), operands, start, self.end) if signs else operands[0]
+
+    def unary(self) -> Node:
+        start = self.next.start
+        if self.next.text in ("-", "!", "~", "*", "&"):
+            return Node("unary", self.take().text, [self.unary()], start, self.end)
+        node = self._primary()
+        while self.next.text in (".", "["):
+            if self.take().text == ".":
+                node = Node("member", self.name().text, [node], start, self.end)
+            else:
+                index = self.expression()
+                self.expect("]")
+                node = Node("index", "", [node, index], start, self.end)
+        return node
+
+    def type(self) -> Node:
+        token = self.name()
+        local = next((s[token.text] for s in reversed(self.scopes) if token.text in s), None)
+        own = local or token.text in self._constants
+        templated = self.next.text == "<" and not own and _TEMPLATED.fullmatch(token.text)
+        parts = self.listed(">") if templated and self.take() else []
+        node = Node("name", token.text, parts, token.start, self.end, local)
+        self.outer_names += [] if local else [node]
+        return node
+
+    def _primary(self) -> Node:
+        start = self.next.start
+        if self.next.kind == "number":
+            return Node("number", self.take().text, [], start, self.end)
+        if self.accept("("):
+            inner = self.expression()
+            self.expect(")")
+            inner.start, inner.end = start, self.end
+            return inner
+        name = self.type()
+        if self.accept("("):
+            return Node("call", "", [name, *self.listed(")")], start, self.end)
+        return name
+
+    def _binary_sign(self, in_template: bool) -> str:
+        if self.next.text in _BINARY:
+            return self.take().text
+        if in_template or not self.accept(">"):
+            return ""
+        joined = self.next.start == self.end and self.next.text in (">", "=")
+        return ">" + self.take().text if joined else ">"

@@ -1,0 +1,116 @@
+"""A parsed WGSL module. `start` and `end` are offsets in its code."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+Attributes = dict[str, list["Node"]]
+LOOPS = ("for", "while", "loop")
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """An expression or a type.
+
+    kind     text            parts
+    number   its digits
+    name     the name        a template's arguments
+    call                     the name, and the arguments
+    member   the member      what it is of
+    index                    what is indexed, and the index
+    unary    the sign        the operand
+    chain    the signs       the operands between them
+    """
+
+    kind: str
+    text: str
+    parts: list["Node"]
+    start: int
+    end: int
+    #: What a name stands for. None if WGSL itself declares it.
+    symbol: "Symbol | None" = None
+
+    def walk(self) -> Iterator["Node"]:
+        waiting = [self]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += reversed(node.parts)
+
+
+@dataclass(eq=False, slots=True)
+class Statement:
+    #: Its keyword, or "assign", "call" or "block".
+    kind: str
+    start: int
+    end: int = 0
+    declared: "Symbol | None" = None
+    target: Node | None = None
+    #: Of an assignment: `=`, `+=`, `++`...
+    sign: str = ""
+    value: Node | None = None
+    conditions: list[Node] = field(default_factory=list)
+    #: The first and the last part of a `for`.
+    header: list["Statement"] = field(default_factory=list)
+    #: All of its branches.
+    body: list["Statement"] = field(default_factory=list)
+
+    @property
+    def expressions(self) -> list[Node]:
+        """Its own, without those of the statements inside it."""
+        return [*filter(None, (self.target, self.value)), *self.conditions]
+
+    def walk(self) -> Iterator["Statement"]:
+        waiting = [self]
+        while waiting:
+            yield (statement := waiting.pop())
+            waiting += reversed([*statement.header, *statement.body])
+
+
+@dataclass(eq=False, slots=True)
+class Symbol:
+    #: Its keyword, or "parameter" or "member".
+    kind: str
+    name: str
+    start: int
+    attributes: Attributes = field(default_factory=dict)
+    #: As written. Of a function, what it returns.
+    type: Node | None = None
+    value: Node | None = None
+    #: Of a `var`: "function", "private", "uniform"..., or "handle" for a texture or a sampler.
+    space: str = ""
+    access: str = ""
+    #: A function's parameters, or a structure's members.
+    members: list["Symbol"] = field(default_factory=list)
+    body: Statement | None = None
+    #: Just after a function's opening bracket.
+    members_start: int = 0
+
+    @property
+    def statements(self) -> list[Statement]:
+        return list(self.body.walk())[1:] if self.body else []
+
+
+@dataclass(frozen=True, slots=True)
+class Module:
+    code: str
+    symbols: dict[str, Symbol]
+
+    def entry(self, stage: str, name: str | None) -> Symbol | None:
+        """With no name, the stage's only entry point."""
+        found = [s for s in self.symbols.values() if stage in s.attributes]
+        return next((each for each in found if name in (None, each.name)), None)
+
+
+def symbols_in(nodes: Iterable[Node]) -> list[Symbol]:
+    named = (each.symbol for node in nodes for each in node.walk())
+    return list(dict.fromkeys(filter(None, named)))
+
+
+def reached(entry: Symbol) -> list[Symbol]:
+    """`entry`, and everything that it or a function that it calls mentions."""
+    found, seen = [entry], {entry}
+    for function in found:
+        nodes = (node for each in function.statements for node in each.expressions)
+        new = [symbol for symbol in symbols_in(nodes) if symbol not in seen]
+        found += new
+        seen.update(new)
+    return found
