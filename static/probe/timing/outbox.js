@@ -67,7 +67,10 @@ export class Outbox {
     const named = (clues) =>
       settled(clues.name) && settled(clues.detail) && clues.regions.every(settled);
     this.finished.sort((a, b) => a.number - b.number);
-    const end = this.finished.findIndex((frame) => !frame.clues.every(named));
+    // Most frames share their clues with the one before.
+    const end = this.finished.findIndex(
+      ({ clues }, at, all) => !(at && clues === all[at - 1].clues) && !clues.every(named),
+    );
     this.sendFrames("Frames", this.finished.splice(0, end < 0 ? Infinity : end));
   }
 

@@ -216,7 +216,7 @@ function beginPass(compute) {
         if (copy.timestampWrites === undefined) {
           const writes = encoding.timer.ring.assign(pass);
           const key = /** @type {QuerySetRecord} */ (pass.queries).firstKey + pass.begin;
-          encoding.willWrite([key, key + 1]);
+          encoding.willWrite([key]);
           copy.timestampWrites = writes;
         } else {
           const { writes, keys } = borrowQueries(pass, encoding.timer.device, copy.timestampWrites);

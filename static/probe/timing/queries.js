@@ -115,9 +115,11 @@ export class Unsaved {
 
   /** @param {Pass} pass */
   add(pass) {
-    const { firstKey } = /** @type {QuerySetRecord} */ (pass.queries);
+    const { firstKey, lastRead } = /** @type {QuerySetRecord} */ (pass.queries);
     this.passes.push(pass);
-    this.keys.add(firstKey + pass.begin).add(firstKey + pass.end);
+    this.keys.add(firstKey + pass.begin);
+    // The probe's own queries go in fixed pairs, so the first stands for both.
+    if (!lastRead) this.keys.add(firstKey + pass.end);
   }
 
   /** @param {number[]} keys Queries that are about to be written. */

@@ -19,7 +19,7 @@ const BATCH_MS = 250;
 /** While timing is off there is little to send, and sending is much of what the probe costs. */
 const IDLE_BATCH_MS = 1000;
 /** A readback costs the page more than all the rest, so frames of an animation share one. */
-const READ_EVERY_MS = 200;
+const READ_EVERY_MS = 250;
 /** A frame that the page waits for gets its own, but not for ever in a loop that always waits. */
 const MOST_EXTRA_READS = 200;
 const EXTRA_READS_EARNED_A_FRAME = 1 / 12;

@@ -21,12 +21,15 @@ export const awaitedThrough = new WeakMap();
 
 /** @type {{awaited: Awaited | undefined, settle: () => void}[]} In the browser's own order. */
 const line = [];
+/** Promises that are in that line, or will be. While there is none, no other can overtake one. */
+let unsettled = 0;
 
 function advance() {
   while (line.length) {
     const { awaited, settle } = line[0];
     if (awaited?.readback && !awaited.readback.done) return awaited.readback.whenDone(advance);
     line.shift();
+    unsettled--;
     if (awaited) guarded(() => awaited.stream.secure());
     settle();
   }
@@ -40,6 +43,8 @@ function advance() {
  * @param {GPUBuffer} [mapped]
  */
 function inTurn(promise, awaited, onFulfilled, mapped) {
+  if (!awaited && !onFulfilled && !unsettled) return promise;
+  unsettled++;
   return new Promise((resolve, reject) => {
     /** @type {(entry: (typeof line)[number]) => unknown} */
     const join = (entry) => line.push(entry) === 1 && advance();

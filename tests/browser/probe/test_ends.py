@@ -1,14 +1,17 @@
 """However a page ends, each submitted frame is saved or counted, and awaited work is saved."""
 
 import contextlib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import Error as PlaywrightError
 
 from pyengine.capture.model import LostReason
-from pyengine.protocol import Flush
-from tests.browser.probe.driver import PAGES, names
+from pyengine.protocol import Flush, ProblemCause
+from tests.browser.probe.driver import PAGES, Watched, names
+from webapp.host.browser.launch import open_browser
 from webapp.host.errors import HostError
+from webapp.host.sources.page import open_page
 
 AWAITED, MORE = 6, 5
 JOBS = ["eachAwaited", "lastMapped", "animated"]
@@ -53,6 +56,32 @@ def test_a_tab_that_vanishes_leaves_every_frame_saved_or_counted(watch, end, job
     with pytest.raises(HostError, match=end):
         page.until(lambda: False)
     assert_nothing_is_missing(page, MORE)
+
+
+def test_a_lost_device_leaves_every_frame_saved_or_counted(pages_url):
+    # A browser of its own: one whose GPU process has died too often stops offering WebGPU.
+    with ThreadPoolExecutor(1) as thread:
+        page = thread.submit(lose_the_device, pages_url).result()
+    assert_nothing_is_missing(page, MORE)
+    assert page.frames(0)[-1].raw.lost in (LostReason.DEVICE_LOST, LostReason.READBACK_FAILED)
+    assert [problem.cause for problem in page.problems] == [ProblemCause.DEVICE_LOST]
+
+
+def lose_the_device(url):
+    with open_browser() as browser, open_page(browser, url, timing=True) as source:
+        page = Watched(source)
+        page.run("ends.busy", MORE)
+        browser.context.browser.new_browser_cdp_session().send("Browser.crashGpuProcess")
+        page.until(lambda: page.problems)
+    return page
+
+
+def test_a_loop_that_always_waits_shares_readbacks_in_the_end_and_is_still_counted(watch):
+    page = watch()
+    page.run("ends.alwaysWaits", 230)
+    frames = page.frames(230)
+    assert len(frames) == 230 and all(frame.complete for frame in frames[:200])
+    assert len({frame.raw.cpu_read_ms for frame in frames[200:]}) < 30
 
 
 @pytest.mark.parametrize("waits", [False, True])

@@ -122,3 +122,20 @@ export async function waitsInMidFrame() {
   kit.submit(kit.work("late"));
   kit.device.destroy();
 }
+
+/** The frames after the awaited ones keep the GPU busy, so that they cannot come back in time. */
+export async function busy(more) {
+  const kit = await work({ job: "eachAwaited" });
+  for (let number = 0; number < more; number++) kit.submit(kit.work("step", 65535));
+}
+
+/** A loop that waits in every frame, for longer than the probe reads back each of them. */
+export async function alwaysWaits(count) {
+  const kit = await makeKit();
+  for (let number = 0; number < count; number++) {
+    await nextFrame();
+    kit.submit(kit.work("step"));
+    await kit.device.queue.onSubmittedWorkDone();
+  }
+  kit.device.destroy();
+}
