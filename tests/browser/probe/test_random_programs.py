@@ -106,5 +106,8 @@ def differences(program, without, probed):
 
 
 def steady(text):
-    # How far a map has got when a submit is checked is a race, with no probe too.
-    return text and re.sub("while (mapped|pending map)", "while mapped", text)
+    """Without what changes from run to run inside the browser."""
+    # Of several objects at fault, it names the first in a hash set.
+    text = re.sub(r'( \(unlabeled\)| "my \w+")(?=\] used (in submit )?while)', "", text or "")
+    # How far a map has got when a submit is checked is a race.
+    return re.sub("while (mapped|pending map)", "while mapped", text)
