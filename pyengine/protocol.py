@@ -11,7 +11,7 @@ from typing import Any
 
 from pyengine.capture import codec
 from pyengine.capture.block import decode_block, encode_block
-from pyengine.capture.model import RawFrame, StreamInfo
+from pyengine.capture.model import Mark, RawFrame, StreamInfo
 
 MAX_MESSAGE_CHARACTERS = 64 * 2**20
 #: Goes up when a message changes its meaning.
@@ -151,6 +151,13 @@ class CpuFrames(Report):
     stream: str
     start_ms: list[float]
     encode_ms: list[float]
+
+
+class Marks(Report):
+    """Waits and measures that have ended. They may come before the frames that they follow."""
+
+    stream: str
+    marks: list[Mark]
 
 
 class SourceStatus(Report):

@@ -3,13 +3,16 @@
 import csv
 import functools
 import io
+import itertools
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.run_summary import Shape, summarize_runs
 from pyengine.capture import codec
 from pyengine.capture.file import bulk_allocation
 from pyengine.capture.labels import spelled_out
@@ -25,8 +28,16 @@ from pyengine.frames.timeline import (
 )
 from pyengine.frames.validity import CheckedFrame, Validator
 
-_TRACKS = ("CPU frames", "CPU events", "GPU frames", "GPU regions", "GPU passes")
-_CPU_FRAMES, _CPU_EVENTS, _GPU_FRAMES, _GPU_REGIONS, _GPU_PASSES = _TRACKS
+_TRACKS = (
+    "Runs",
+    "CPU frames",
+    "CPU events",
+    "CPU waits and measures",
+    "GPU frames",
+    "GPU regions",
+    "GPU passes",
+)
+_RUNS, _CPU_FRAMES, _CPU_EVENTS, _CPU_WAITS, _GPU_FRAMES, _GPU_REGIONS, _GPU_PASSES = _TRACKS
 _LEAD_IN_MS = 1
 
 _CSV_COLUMNS = (
@@ -63,11 +74,14 @@ def chrome_trace(recorder: Recorder) -> str:
         for frame in kept
         for start_ms in (frame.raw.cpu_start_ms, *(e.start_ms for e in frame.raw.cpu_events))
     )
-    zero_ms = min(starts_ms, default=0) - _LEAD_IN_MS
+    marks_ms = (h.info.cpu_origin_ms + mark.start_ms for h in streams for mark in h.marks)
+    zero_ms = min(itertools.chain(starts_ms, marks_ms), default=0) - _LEAD_IN_MS
+    runs = _run_slices(recorder, zero_ms)
     events: list[str] = []
     with bulk_allocation():
         for pid, (history, kept) in enumerate(zip(streams, frames, strict=True), 1):
-            events += _stream_events(history, kept, pid, history.info.cpu_origin_ms - zero_ms)
+            offset_ms = history.info.cpu_origin_ms - zero_ms
+            events += _stream_events(history, kept, runs[history], pid, offset_ms)
     about = {
         "gpulens": codec.encode(recorder.conditions),
         "alignment": "The offset between GPU and CPU times is an estimate.",
@@ -82,13 +96,38 @@ def _with_hitch_frames(history: StreamHistory) -> list[CheckedFrame]:
     return [Validator().check(older[number]) for number in sorted(older)] + history.frames
 
 
+def _run_slices(recorder: Recorder, zero_ms: float) -> dict[StreamHistory, list[_Slice]]:
+    """By the stream in which each run begins."""
+    slices = defaultdict(list)
+    shapes: list[tuple[str, Shape]] = []
+    if summary := summarize_runs(recorder):
+        name = summary.name or "run"
+        others = summary.shapes if summary.count > 1 else []
+        shapes = [(f"first {name}", summary.first)]
+        shapes += [(f"{name}, shape {at + 1}" if at else name, s) for at, s in enumerate(others)]
+    for name, shape in shapes:
+        table = shape.summary.table
+        for run, whole, gpu_ms in zip(shape.runs, table.complete, table.total_ms, strict=True):
+            args = {"submits": len(run.submits), "cpu_ms": run.cpu_ms}
+            if whole and not math.isnan(gpu_ms):
+                args |= {"gpu_ms": gpu_ms, "wait_ms": max(0, run.wall_ms - run.cpu_ms - gpu_ms)}
+            begin, end = (round((ms - zero_ms) * 1e6) for ms in (run.start_ms, run.end_ms))
+            item = _Slice(begin, end, json.dumps(name), codec.dump_json(args))
+            slices[run.submits[0].stream].append(item)
+    return defaultdict(list, {stream: sorted(items) for stream, items in slices.items()})
+
+
 def _stream_events(
-    history: StreamHistory, frames: list[CheckedFrame], pid: int, cpu_offset_ms: float
+    history: StreamHistory,
+    frames: list[CheckedFrame],
+    runs: list[_Slice],
+    pid: int,
+    cpu_offset_ms: float,
 ) -> Iterator[str]:
     info = history.info
     adapter = info.adapter.name + (", software" if info.adapter.software else "")
     yield _metadata("process_name", pid, 0, name=f"{info.target or info.id} ({adapter})")
-    tracks = _cpu_slices(history, frames, cpu_offset_ms)
+    tracks = _cpu_slices(history, frames, cpu_offset_ms) | {_RUNS: runs}
     for run in split_at_jumps(frames):
         for track, slices in _gpu_slices(run, cpu_offset_ms).items():
             tracks.setdefault(track, []).extend(slices)
@@ -139,6 +178,9 @@ def _cpu_slices(
         for event in raw.cpu_events:
             args = {"frame": raw.number, "size_bytes": event.size_bytes, "count": event.count}
             add(_CPU_EVENTS, f"{event.kind}: {event.name}", event.start_ms, event.duration_ms, args)
+    for mark in history.marks:
+        name = f"{mark.kind}: {mark.name}" if mark.name else str(mark.kind)
+        add(_CPU_WAITS, name, mark.start_ms, mark.end_ms - mark.start_ms, {})
     return tracks
 
 
@@ -157,7 +199,8 @@ def _gpu_slices(frames: list[CheckedFrame], cpu_offset_ms: float) -> dict[str, l
         args = codec.dump_json(
             {"frame": number, "total_ns": totals.total_ns, "complete": frame.complete}
         )
-        tracks[_GPU_FRAMES].append(_Slice(begin, begin + totals.span_ns, '"frame"', args))
+        name = '"submit"' if frame.raw.submit else '"frame"'
+        tracks[_GPU_FRAMES].append(_Slice(begin, begin + totals.span_ns, name, args))
         for _, node in walk(event_tree(frame)):
             if times := node.times:
                 args = (

@@ -3,10 +3,11 @@
 from collections import Counter
 
 from pyengine.capture.block import Layout
-from pyengine.capture.model import PassInfo, RawFrame
+from pyengine.capture.model import Mark, PassInfo, RawFrame
 
 # Upper bounds on the bytes of JSON, so that whatever a recorder keeps can also be saved.
 _FRAME_BYTES = 376
+_SUBMIT_BYTES = 64
 _STAMP_PAIR_BYTES = 44
 _RECORD_BYTES = 200
 _INDEX_BYTES = 8
@@ -55,6 +56,15 @@ class Ledger:
                     del self._passes[info]
         self._size_bytes -= self._cost(frame)
 
+    def size_with_mark(self, mark: Mark) -> int:
+        return self._size_bytes + _RECORD_BYTES + _text_bytes(mark.name)
+
+    def hold_mark(self, mark: Mark) -> None:
+        self._size_bytes = self.size_with_mark(mark)
+
+    def release_mark(self, mark: Mark) -> None:
+        self._size_bytes -= self.size_with_mark(mark) - self._size_bytes
+
     def _cost(self, frame: RawFrame) -> int:
         size = _frame_bytes(frame)
         if id(self.shared(frame.passes)) not in self._uses:
@@ -65,7 +75,7 @@ class Ledger:
 
 def _frame_bytes(frame: RawFrame) -> int:
     size = _FRAME_BYTES + _STAMP_PAIR_BYTES * len(frame.passes)
-    size += _UNTIMED_BYTES * len(frame.untimed or ())
+    size += _UNTIMED_BYTES * len(frame.untimed or ()) + _SUBMIT_BYTES * bool(frame.submit)
     return size + sum(_RECORD_BYTES + _text_bytes(event.name) for event in frame.cpu_events)
 
 

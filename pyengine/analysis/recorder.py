@@ -2,7 +2,8 @@
 
 import bisect
 import dataclasses
-from collections import Counter
+import math
+from collections import Counter, deque
 from typing import Self
 
 from pyengine.analysis.hitches import HitchDetector
@@ -10,11 +11,11 @@ from pyengine.analysis.ledger import Ledger
 from pyengine.capture import codec
 from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStream
 from pyengine.capture.file import bulk_allocation
-from pyengine.capture.model import Conditions, LostReason, RawFrame, StreamCause, StreamInfo
+from pyengine.capture.model import Conditions, LostReason, Mark, RawFrame, StreamCause, StreamInfo
 from pyengine.capture.unpack import MAX_BYTES
 from pyengine.capture.usage import Fault
 from pyengine.frames.validity import CheckedFrame, Validator
-from pyengine.protocol import Frames, JobProgress, Report, StreamOpened
+from pyengine.protocol import Frames, JobProgress, Marks, Report, StreamOpened
 
 # The rest of a file's room is for conditions, stream headers and measurements.
 _MAX_FRAME_BYTES = MAX_BYTES * 7 // 8
@@ -42,6 +43,8 @@ class StreamHistory:
         self.lost: Counter[LostReason] = Counter()
         #: Oldest first.
         self.hitches: list[Hitch] = []
+        #: In the order in which they were told of.
+        self.marks: deque[Mark] = deque()
         self._ledger = ledger or Ledger()
 
     def frame(self, number: int) -> CheckedFrame | None:
@@ -69,6 +72,15 @@ class StreamHistory:
         for checked in self.frames[:count]:
             self._ledger.release(checked.raw)
         del self.frames[:count]
+        oldest = self.frames[0].raw.number if self.frames else math.inf
+        while self.marks and self.marks[0].by_end < oldest:
+            self._ledger.release_mark(self.marks.popleft())
+
+    def add_mark(self, mark: Mark) -> None:
+        self._ledger.hold_mark(mark)
+        self.marks.append(mark)
+        if self.hitches and all(raw.submit for hitch in self.hitches for raw in hitch.frames):
+            self.set_hitches([])
 
     def set_hitches(self, hitches: list[Hitch]) -> None:
         for change, listed in ((self._ledger.hold, hitches), (self._ledger.release, self.hitches)):
@@ -144,12 +156,30 @@ class Recorder:
         elif isinstance(report, JobProgress):
             for stream in self._open_streams.values():
                 stream.detector.held = True
+        elif isinstance(report, Marks) and report.stream in self._open_streams:
+            for mark in report.marks:
+                if self._ledger.size_with_mark(mark) <= _MAX_FRAME_BYTES:
+                    self._open_streams[report.stream].history.add_mark(mark)
         return []
 
     def skip(self, stream: str, frame: RawFrame) -> None:
         """Take note of a frame that is not kept, as in a warm-up: the next may overlap it."""
         if stream in self._open_streams:
             self._open_streams[stream].validator.check(frame)
+
+    def end_at(self, time_ms: float) -> None:
+        """Drop what was submitted after this time, counted from 1970. Feed nothing afterwards."""
+        for history in self.streams:
+            end_ms = time_ms - history.info.cpu_origin_ms
+            late = [
+                f for f in history.frames if (f.raw.cpu_submit_ms or f.raw.cpu_start_ms) >= end_ms
+            ]
+            if late:
+                first = min(frame.raw.number for frame in late)
+                self.frame_count -= len(late)
+                history.lost -= Counter(why for frame in late for why in frame.lost_reasons)
+                history.frames = [frame for frame in history.frames if frame.raw.number < first]
+                history.marks = deque(mark for mark in history.marks if mark.by_end <= first)
 
     def capture(self, conditions: Conditions | None = None) -> Capture:
         """A snapshot: frames that arrive later do not change it."""
@@ -160,6 +190,7 @@ class Recorder:
                 history.clock_step_ns,
                 dict(history.lost),
                 [dataclasses.replace(hitch, frames=hitch.frames[:]) for hitch in history.hitches],
+                list(history.marks),
             )
             for history in self.streams
         ]
@@ -249,7 +280,9 @@ class Recorder:
         history = self.latest = stream.history
         history.clock_step_ns = stream.validator.clock_step_ns or history.clock_step_ns
         history.add(checked, self._max_frames)
-        if stream.detector.add(checked, history.clock_step_ns):
+        # The submits of a run are unlike each other, so only whole runs can be hitches.
+        in_run = raw.submit and history.marks
+        if not in_run and stream.detector.add(checked, history.clock_step_ns):
             history.set_hitches(stream.detector.hitches)
         return checked
 
@@ -273,4 +306,5 @@ def _check_stream(stream: RecordedStream) -> StreamHistory:
     history.lost = Counter(why for checked in frames for why in checked.lost_reasons)
     history.lost |= Counter(stream.lost)
     history.hitches = list(stream.hitches)
+    history.marks.extend(stream.marks)
     return history

@@ -8,6 +8,8 @@ from pyengine.analysis.costs import Floats, Indices
 from pyengine.analysis.student import t_quantile
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 
+#: The step of performance.now() in a page that is not cross-origin isolated.
+CPU_STEP_NS = 100_000
 _MIN_BATCHES = 6
 _Z = 1.96
 
@@ -24,6 +26,10 @@ class Stats:
     max_ms: float
     #: Most readings are 0 or one clock step, so percentiles say nothing. The mean still holds.
     below_step: bool
+
+    @property
+    def margin_ms(self) -> float | None:
+        return self.ci95_ms and (self.ci95_ms[1] - self.ci95_ms[0]) / 2
 
 
 def step_ms(clock_step_ns: int | None) -> float:

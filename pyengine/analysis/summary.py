@@ -10,12 +10,9 @@ import numpy as np
 
 from pyengine.analysis.costs import CostTable
 from pyengine.analysis.speed import SpeedChange, find_speed_changes, work_boundaries
-from pyengine.analysis.stats import Stats, describe, describe_each
+from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe, describe_each
 from pyengine.capture.model import LostReason, PassInfo, PassType
 from pyengine.frames.validity import CheckedFrame
-
-# The step of performance.now() in a page that is not cross-origin isolated.
-_CPU_STEP_NS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +98,7 @@ class Level:
 
     @cached_property
     def cpu_encode(self) -> Stats | None:
-        return describe(self._table.cpu_encode_ms[self.rows], _CPU_STEP_NS)
+        return describe(self._table.cpu_encode_ms[self.rows], CPU_STEP_NS)
 
     @cached_property
     def by_type(self) -> dict[PassType, Share]:

@@ -20,7 +20,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyengine.capture.codec import INTEGER_LIMIT, DecodeError, decode, encode, mismatch
-from pyengine.capture.model import CpuEvent, LostReason, PassInfo, RawFrame
+from pyengine.capture.model import CpuEvent, LoneSubmit, LostReason, PassInfo, RawFrame
 from pyengine.capture.usage import Usage
 from pyengine.capture.usage_rows import decode_usage, encode_usage
 
@@ -77,6 +77,8 @@ def _encode_frame(frame: RawFrame, layout: int, origin: int) -> dict[str, Any]:
         row["work_revision"] = frame.work_revision
     if frame.earlier_end_ns:
         row["earlier_end"] = frame.earlier_end_ns - origin
+    if frame.submit:
+        row["submit"] = encode(frame.submit)
     return row
 
 
@@ -159,6 +161,8 @@ def _decode_frame(row: Any, layouts: list[Layout], origin: int, where: str) -> R
     if "earlier_end" in row:
         (end,) = _decode_stamps([row["earlier_end"]], 1, origin, f"{where}.earlier_end")
         frame.earlier_end_ns = end
+    if row.get("submit"):
+        frame.submit = decode(LoneSubmit, row["submit"], f"{where}.submit")
     return frame
 
 

@@ -9,6 +9,7 @@ from pyengine.capture.model import (
     CpuEvent,
     CpuEventKind,
     LostReason,
+    Mark,
     RawFrame,
     StreamInfo,
 )
@@ -55,6 +56,7 @@ class RecordedStream:
     #: Since the stream began, so it also counts frames that a rolling history has let go.
     lost: dict[LostReason, int] = field(default_factory=dict)
     hitches: list[Hitch] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from pyengine.capture import codec
 from pyengine.capture.block import decode_block, encode_block
 from pyengine.capture.codec import DecodeError, decode, encode, mismatch
 from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStream
-from pyengine.capture.model import Conditions, LostReason, StreamInfo
+from pyengine.capture.model import Conditions, LostReason, Mark, StreamInfo
 from pyengine.capture.unpack import CUT_SHORT, MAX_BYTES, OVER_LIMIT, read_to_limit, unpack
 from pyengine.capture.unpack import CaptureError as CaptureError
 from pyengine.capture.usage import Fault
@@ -138,6 +138,7 @@ def _encode_stream(stream: RecordedStream) -> dict[str, Any]:
             encode(dataclasses.replace(hitch, frames=[])) | {"frames": encode_block(hitch.frames)}
             for hitch in stream.hitches
         ],
+        "marks": encode(stream.marks),
     }
 
 
@@ -195,6 +196,7 @@ def _decode_stream(row: dict[str, Any], where: str) -> RecordedStream:
         step,
         lost,
         [_decode_hitch(item, f"{where}.hitches[{index}]") for index, item in enumerate(hitches)],
+        decode(list[Mark], row.get("marks", []), f"{where}.marks"),
     )
 
 

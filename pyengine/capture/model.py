@@ -117,6 +117,39 @@ class CpuEvent:
     count: int = 1
 
 
+@dataclass(frozen=True, slots=True)
+class LoneSubmit:
+    """What is known of a page's frame that is one submit, outside any animation."""
+
+    #: The page's thread had not been idle since the submit or the wait before.
+    unbroken: bool = False
+    #: Of its direct dispatches.
+    workgroups: int = 0
+
+
+class MarkKind(StrEnum):
+    #: Waits: `mapAsync` for reading, and `onSubmittedWorkDone`.
+    READBACK = "readback"
+    QUEUE = "queue"
+    #: The page's own `performance.measure`.
+    MEASURE = "measure"
+    #: GPU Lens kept the page from going on.
+    HELD = "held"
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A stretch of CPU time on a page with no animation, from which its runs are found."""
+
+    kind: MarkKind
+    start_ms: float
+    end_ms: float
+    #: How many frames its stream had submitted by its end and, for a wait, before its start.
+    by_end: int
+    before: int = 0
+    name: str = ""
+
+
 @dataclass(slots=True)
 class RawFrame:
     """One frame. CPU times count from its stream's `cpu_origin_ms`."""
@@ -146,6 +179,7 @@ class RawFrame:
     earlier_end_ns: int = 0
     #: None if it was not recorded.
     usage: Usage | None = None
+    submit: LoneSubmit | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -202,3 +236,5 @@ class Conditions:
     gpulens_version: str = ""
     #: ISO 8601, in UTC.
     recorded_at: str = ""
+    #: The `performance.measure` that marks each run, if the user named one.
+    run_name: str = ""

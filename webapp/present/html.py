@@ -86,5 +86,6 @@ def _cell(cell: Cell) -> str:
         return escaped(cell, _LONG)
     if not cell.ms:
         return MISSING
-    times = interval(cell.ms) if cell.is_interval else ", ".join(map(duration, cell.ms))
+    each = (duration(ms, cell.margin_ms) for ms in cell.ms)
+    times = interval(cell.ms, cell.margin_ms) if cell.is_interval else ", ".join(each)
     return times + escaped(cell.after) if cell.after else times

@@ -3,10 +3,14 @@
 import itertools
 from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pyengine.capture.estimate import Estimate
 from pyengine.compare.gate import Gate
+
+if TYPE_CHECKING:
+    # The command line prints before it has loaded NumPy.
+    from pyengine.analysis.stats import Stats
 
 #: A page may have thousands of passes, and a screen or a pull request takes only so much.
 MAX_ROWS = 200
@@ -37,6 +41,8 @@ class Times(NamedTuple):
     ms: Sequence[float] | None
     after: str = ""
     is_interval: bool = False
+    #: Half the width of their interval, if they have one: no digit finer than that is shown.
+    margin_ms: float | None = None
 
 
 Cell = str | Name | Times
@@ -51,6 +57,12 @@ def estimate(value: Estimate | None) -> tuple[Times, Times]:
     if value is None:
         return time(None), time(None)
     return time(value.mean_ms), Times(value.ci95_ms, is_interval=True)
+
+
+def estimate_of(stats: "Stats") -> tuple[Times, Times]:
+    """The same cells, with the digits that the interval supports."""
+    margin = stats.margin_ms
+    return Times([stats.mean_ms], margin_ms=margin), Times(stats.ci95_ms, "", True, margin)
 
 
 ESTIMATE = ("mean ms", "95% interval")

@@ -3,9 +3,13 @@
 import html
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pyengine.capture.labels import spelled_out
 from webapp.present.model import NAME_LIMIT, Cell, Name
+
+if TYPE_CHECKING:
+    from pyengine.analysis.stats import Stats
 
 MISSING = "\N{EN DASH}"
 MICROSECONDS = "\N{MICRO SIGN}s"
@@ -40,34 +44,49 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, str):
         return "-" if cell == MISSING else plain(cell)
     between = " to " if cell.is_interval else " "
-    return between.join(map(milliseconds, cell.ms)) + cell.after if cell.ms else "-"
+    shown = [milliseconds(ms, cell.margin_ms) for ms in cell.ms or ()]
+    return between.join(shown) + cell.after if shown else "-"
 
 
-def milliseconds(value: float | None) -> str:
+def _supported(decimals: int, value: float, margin: float | None) -> int:
+    """Down to the margin's first digit, or its second after a 1. The value keeps one at least."""
+    if not (margin and value):
+        return decimals
+    needed = -math.floor(math.log10(min(margin / 2, abs(value))))
+    return max(0, min(decimals, needed))
+
+
+def milliseconds(value: float | None, margin: float | None = None) -> str:
     """With no unit: three significant digits or more, down to the nanosecond."""
     if value is None:
         return "-"
     decimals = 2 - math.floor(math.log10(abs(value))) if value else 0
-    return f"{value:.{min(max(decimals, 0 if not value else 1), 6)}f}"
+    decimals = min(max(decimals, 0 if not value else 1), 6)
+    return f"{value:.{_supported(decimals, value, margin)}f}"
 
 
-def duration(ms: float | None) -> str:
+def duration(ms: float | None, margin_ms: float | None = None) -> str:
     """Three significant figures, in the unit that suits."""
     if ms is None:
         return MISSING
     value, unit = (ms, "ms") if abs(ms) >= 0.9995 else (ms * 1000, MICROSECONDS)
     decimals = 0 if abs(value) >= 99.95 or value == 0 else 1 if abs(value) >= 9.995 else 2
-    return f"{value:,.{decimals}f} {unit}"
+    margin = margin_ms and margin_ms * (1 if unit == "ms" else 1000)
+    return f"{value:,.{_supported(decimals, value, margin)}f} {unit}"
+
+
+def mean(stats: "Stats | None") -> str:
+    return duration(stats.mean_ms, stats.margin_ms) if stats else MISSING
 
 
 def duration_ns(ns: int | None) -> str:
     return duration(None if ns is None else ns / 1e6)
 
 
-def interval(ci95_ms: Sequence[float] | None) -> str:
+def interval(ci95_ms: Sequence[float] | None, margin_ms: float | None = None) -> str:
     if ci95_ms is None:
         return MISSING
-    low, high = (duration(bound) for bound in ci95_ms)
+    low, high = (duration(bound, margin_ms) for bound in ci95_ms)
     number, unit = low.split()
     return f"{number if high.endswith(unit) else low} to {high}"
 

@@ -3,6 +3,7 @@
 
 import { after, guarded, hook, whileAwake } from "./hooks.js";
 import { now, state } from "./state.js";
+import { noteInTask, task } from "./task.js";
 
 /** A loop that awaits something has no callback pending meanwhile, and is still a loop. */
 const LOOP_PATIENCE_MS = 500;
@@ -10,6 +11,8 @@ const LOOP_PATIENCE_MS = 500;
 const FIRST_TICK_PATIENCE_MS = 50;
 /** A hidden page's callback stays pending for good. */
 const PENDING_PATIENCE_MS = 2000;
+/** A loop that has left the GPU alone for this many ticks, such as a spinner's, drives nothing. */
+const IDLE_TICKS = 10;
 
 /** The animation frames of one document or worker. */
 export class Animation {
@@ -18,6 +21,8 @@ export class Animation {
   timeOrigin = performance.timeOrigin;
   tickTime = NaN;
   ticks = 0;
+  /** The last tick that used the GPU, or after which a canvas was drawn to. */
+  gpuTick = -Infinity;
   inCallback = false;
   unseenCallback = false;
   lastCallbackEndMs = -Infinity;
@@ -38,6 +43,12 @@ export class Animation {
     const loopPatience = this.ticks > 1 ? LOOP_PATIENCE_MS : FIRST_TICK_PATIENCE_MS;
     const waiting = this.pending.size > 0 && !state.held && !state.frozen;
     return now() - this.lastCallbackEndMs < (waiting ? PENDING_PATIENCE_MS : loopPatience);
+  }
+
+  /** Call when the page uses the GPU. Returns whether this loop is what makes it do so. */
+  drives() {
+    if (this.inCallback || task.ticked) this.gpuTick = this.ticks;
+    return this.ticks - this.gpuTick <= IDLE_TICKS;
   }
 
   /** The loop's next callback was requested while the probe slept, and will run unseen. */
@@ -76,7 +87,7 @@ const endBorrowedFrames = () => guarded(endFrames);
  * @returns {Animation | undefined}
  */
 export function drivingAnimation() {
-  if (animation.underWay()) return animation;
+  if (animation.underWay() && animation.drives()) return animation;
   for (const other of family) {
     if (!(other.inCallback || (other.lent && other.underWay()))) continue;
     other.borrowers.add(endBorrowedFrames);
@@ -131,6 +142,8 @@ function watchCallbacks(owner, name, keyOf) {
             return;
           }
           pending.delete(key);
+          // This costs a task, which a loop that is known to draw is spared.
+          if (animation.ticks - animation.gpuTick > IDLE_TICKS / 2) noteInTask("ticked");
           animation.inCallback = true;
           try {
             draw.apply(this, given);

@@ -5,6 +5,7 @@ import { watchCpuWork } from "../timing/cpu-lane.js";
 import { streamsByOwner, watchDevices } from "./devices.js";
 import { watchFeatures } from "../timing/features.js";
 import { before, guarded, hook, whileAwake, whileTiming } from "./hooks.js";
+import { beginWait, watchMeasures } from "../timing/marks.js";
 import { native } from "./native.js";
 import { watchObjects } from "../naming/objects.js";
 import { learnPassMembers, watchPasses } from "../timing/passes.js";
@@ -89,6 +90,7 @@ class Probe {
     };
     watchCpuWork(note);
     watchWaits(streamsByOwner, note);
+    watchMeasures(this.post);
     watchDevices({
       noAdapter: () => this.post("Problem", { cause: "no_adapter", message: "" }),
       opened: (device, adapter, supported) => this.open(device, adapter, supported),
@@ -272,7 +274,9 @@ class Probe {
     this.streams.forEach((stream) => stream.outbox.send(now()));
     if (!this.stopRequested) this.sendText(this.settings.stopRequest);
     this.stopRequested = true;
+    const ends = this.streams.map((stream) => state.timing && beginWait(stream, "held"));
     debugger;
+    ends.forEach((end) => end && end());
   }
 
   report() {

@@ -28,7 +28,8 @@ const postTask = tasks?.postTask.bind(tasks);
  * Like `setTimeout`, but it takes none of the page's timer ids, and the page cannot clear it.
  * @param {number} delayMs
  * @param {() => void} work
+ * @param {string} [priority]
  */
-export function later(delayMs, work) {
-  postTask(work, { delay: delayMs }).catch(state.fail);
+export function later(delayMs, work, priority) {
+  postTask(work, { delay: delayMs, priority }).catch(state.fail);
 }

@@ -1,6 +1,7 @@
 // What WebGPU does not tell afterwards about views, pipelines and bundles. It is noted while
 // timing is off too, because a page makes most of them once, at its start.
 
+import { animation } from "../core/animation.js";
 import { after, guarded, hook, whileAwake } from "../core/hooks.js";
 import { makeTag } from "../core/tags.js";
 
@@ -71,7 +72,10 @@ export function watchObjects() {
   whileAwake.add(
     GPUCanvasContext.prototype,
     "getCurrentTexture",
-    after((_context, _args, texture) => canvasTextures.set((lastCanvas.texture = texture), true)),
+    after((_context, _args, texture) => {
+      canvasTextures.set((lastCanvas.texture = texture), true);
+      animation.gpuTick = animation.ticks;
+    }),
   );
   watchPipelines();
   watchBundles();

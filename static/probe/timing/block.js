@@ -63,6 +63,12 @@ function alike(a, aClues, b, bClues) {
   );
 }
 
+/** @param {Frame} frame */
+function loneSubmit({ unbroken, passes }) {
+  const workgroups = passes.reduce((sum, pass) => sum + pass.workgroups, 0);
+  return { unbroken, workgroups: Math.min(Math.max(0, Math.trunc(workgroups)), 2 ** 53) };
+}
+
 /**
  * @param {Frame[]} frames
  * @param {Namer} namer
@@ -117,6 +123,7 @@ export function encodeBlock(frames, namer) {
       untimed,
       cpu_events: frame.events,
       work_revision: frame.revision,
+      submit: frame.animation ? undefined : loneSubmit(frame),
     };
   });
   return { origin: String(origin), passes, layouts, frames: rows };

@@ -27,6 +27,8 @@ export class Frame {
   /** Whether the host has it as it stands, to use if nothing better comes. */
   drafted = false;
   awaited = false;
+  /** The thread had not been idle since the submit or the wait before. */
+  unbroken = false;
 
   /**
    * @param {number} number

@@ -23,6 +23,8 @@ export class Outbox {
   /** @type {[number, number][]} The number and start of each frame that is yet to be announced. */
   unannounced = [];
   lastNoticeMs = -Infinity;
+  /** @type {object[]} */
+  marks = [];
 
   /**
    * @param {string} stream
@@ -49,6 +51,10 @@ export class Outbox {
     this.lastNoticeMs = now();
   }
 
+  sendMarks() {
+    if (this.marks.length) this.post("Marks", { stream: this.stream, marks: this.marks.splice(0) });
+  }
+
   /** @param {number} timeMs Frames wait until their names have settled, which Infinity ends. */
   send(timeMs) {
     this.sendNotice();
@@ -57,6 +63,7 @@ export class Outbox {
       this.cpuFrames = { start_ms: [], encode_ms: [] };
     }
     this.sendSettled(timeMs);
+    this.sendMarks();
   }
 
   /** @param {number} timeMs */

@@ -36,6 +36,8 @@ export class Pass {
   pipelines = [];
   /** Draws, or dispatches. */
   calls = 0;
+  /** Of its direct dispatches. */
+  workgroups = 0;
   /** Vertices times instances of the last direct draw. */
   vertices = Infinity;
   /** The outermost debug groups inside the pass: how many, and the last one's label. */
@@ -280,7 +282,11 @@ function watchPassEncoders() {
   const countDraws = inPass((pass, args) => (pass.calls += args[3] ? 1 : Math.trunc(args[2]) || 0));
   whileTiming.add(render, "multiDrawIndirect", countDraws);
   whileTiming.add(render, "multiDrawIndexedIndirect", countDraws);
-  whileTiming.add(compute, "dispatchWorkgroups", countCall);
+  const countDispatch = inPass((pass, args) => {
+    pass.calls++;
+    pass.workgroups += Number(args[0]) * Number(args[1] ?? 1) * Number(args[2] ?? 1) || 0;
+  });
+  whileTiming.add(compute, "dispatchWorkgroups", countDispatch);
   whileTiming.add(compute, "dispatchWorkgroupsIndirect", countCall);
   const countBundles = inPass((pass, args) => {
     for (const bundle of args[0]) {

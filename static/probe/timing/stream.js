@@ -5,9 +5,11 @@ import { CpuLane } from "./cpu-lane.js";
 import { Namer } from "../naming/names.js";
 import { lastCanvas } from "../naming/objects.js";
 import { Frame } from "./frame.js";
+import { lastLone } from "./marks.js";
 import { Outbox } from "./outbox.js";
 import { encodings } from "./passes.js";
 import { later, now, state } from "../core/state.js";
+import { noteInTask, task } from "../core/task.js";
 import { Timer } from "./timer.js";
 import { awaitedThrough } from "./waits.js";
 
@@ -38,6 +40,10 @@ export class Stream {
   framesSeen = 0;
   /** @type {number | undefined} When the first encoder since the last frame was made. */
   encodingSinceMs = undefined;
+  /** Whether the thread had been at work without a break, at that time. */
+  unbroken = false;
+  /** Its latest frame was one submit, outside any animation. */
+  lone = false;
   /** @type {Encoding[]} The latest submitted, so that a second submit of one is known as empty. */
   spent = [];
   submitsSeen = 0;
@@ -78,6 +84,7 @@ export class Stream {
   noteEncoder() {
     if (this.encodingSinceMs !== undefined) return;
     this.encodingSinceMs = now();
+    this.unbroken = task.working;
     busyStreams.add(this);
   }
 
@@ -119,7 +126,13 @@ export class Stream {
     if (isFirst && frame.timed) this.outbox.announce(frame);
     // The host's draft must not pass for the whole frame.
     if (frame.drafted && (frame.lost || frame.readback === this.timer.next)) this.draft(frame);
-    if (!frame.animation) this.endFrame();
+    this.lone = !frame.animation;
+    lastLone.atMs = this.lone && frame.timed ? frame.endMs : -Infinity;
+    if (this.lone) {
+      this.endFrame();
+      Object.assign(lastLone, { stream: this.id, submits: this.framesSeen });
+      if (frame.timed) noteInTask("working");
+    }
     if (!this.filled.length) return;
     const awaited = this.readAhead();
     for (const buffer of this.filled.splice(0)) awaitedThrough.set(buffer, awaited);
@@ -139,6 +152,7 @@ export class Stream {
     busyStreams.add(this);
     this.frame = new Frame(this.framesSeen, driver, startMs, submitMs);
     this.frame.timed = this.timing;
+    this.frame.unbroken = encodingSinceMs === undefined ? task.working : this.unbroken;
     this.sendSoon();
     return this.frame;
   }

@@ -2,9 +2,11 @@
 // device, leave, or have its worker terminated. So the timestamps are read back right behind that
 // work, and have gone to the host by the time that the page's promise settles.
 
+import { animation } from "../core/animation.js";
 import { after, guarded, whileTiming } from "../core/hooks.js";
 import { state } from "../core/state.js";
 import { timeMap } from "./cpu-lane.js";
+import { beginWait } from "./marks.js";
 import { encodings } from "./passes.js";
 
 /** @import { CpuLane } from "./cpu-lane.js" */
@@ -39,12 +41,16 @@ function advance() {
  * A promise that settles like the browser's, and keeps its place among the others.
  * @param {Promise<unknown>} promise
  * @param {Awaited} [awaited]
+ * @param {"readback" | "queue"} [kind]
  * @param {() => void} [onFulfilled]
  * @param {GPUBuffer} [mapped]
  */
-function inTurn(promise, awaited, onFulfilled, mapped) {
+function inTurn(promise, awaited, kind, onFulfilled, mapped) {
+  // A loop may begin each frame by waiting for the last, and submit only after that.
+  if (kind) animation.drives();
   if (!awaited && !onFulfilled && !unsettled) return promise;
   unsettled++;
+  const endWait = kind && guarded(() => beginWait(awaited?.stream, kind));
   return new Promise((resolve, reject) => {
     /** @type {(entry: (typeof line)[number]) => unknown} */
     const join = (entry) => line.push(entry) === 1 && advance();
@@ -53,6 +59,7 @@ function inTurn(promise, awaited, onFulfilled, mapped) {
         if (onFulfilled) guarded(onFulfilled);
         const wasMapped = mapped?.mapState === "mapped";
         const settle = () => {
+          if (endWait) guarded(endWait);
           // The page may have unmapped it during the moment for which the promise was kept.
           if (!wasMapped || mapped.mapState === "mapped") return resolve(value);
           reject(
@@ -78,7 +85,7 @@ export function watchWaits(streamsByOwner, note) {
       function (...args) {
         if (!state.timing) return original.apply(this, args);
         const awaited = guarded(() => streamsByOwner.get(this)?.readAhead());
-        return inTurn(original.apply(this, args), awaited);
+        return inTurn(original.apply(this, args), awaited, "queue");
       },
   );
   whileTiming.add(
@@ -88,7 +95,8 @@ export function watchWaits(streamsByOwner, note) {
       function (...args) {
         if (!state.timing || !(this instanceof GPUBuffer)) return original.apply(this, args);
         const onMapped = guarded(() => timeMap(note, this, args));
-        return inTurn(original.apply(this, args), awaitedThrough.get(this), onMapped, this);
+        const promise = original.apply(this, args);
+        return inTurn(promise, awaitedThrough.get(this), "readback", onMapped, this);
       },
   );
   whileTiming.add(

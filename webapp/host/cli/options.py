@@ -21,6 +21,10 @@ TargetArgument = Annotated[
     ),
 ]
 CaptureArgument = Annotated[Path, typer.Argument(help="A .gpulens capture.", show_default=False)]
+RunOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Take a page's runs from its performance.measure NAME."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 SizeOption = Annotated[str | None, typer.Option(metavar="WxH", help="A scene's canvas, in pixels.")]
 PassOption = Annotated[

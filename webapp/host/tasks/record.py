@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.runs import find_runs
 from pyengine.capture.model import Conditions
 from webapp.host.browser.interrupts import deferred_interrupt
 from webapp.host.errors import HostError
@@ -13,6 +14,7 @@ from webapp.host.sources.opener import Setup, start_opener
 from webapp.host.sources.source import Source
 from webapp.host.sources.target import PageTarget, Target
 from webapp.host.tasks.captures import check_output, save
+from webapp.host.tasks.counting_runs import why_no_runs
 from webapp.host.tasks.recording import Length, Recording
 from webapp.present.units import counted
 
@@ -37,7 +39,9 @@ def record_target(
     foreign = isinstance(target, PageTarget)
     if foreign:
         # A page's source has its own limit on silence, and knows the cause better.
-        length = dataclasses.replace(length, silence_s=length.silence_s + setup.page.timeout_s)
+        limit_s = setup.page.timeout_s
+        silence_s = length.silence_s + limit_s
+        length = dataclasses.replace(length, silence_s=silence_s, run_timeout_s=limit_s)
     with start_opener(setup) as opener:
         source = opener.open(target, timing=True)
         conditions = opener.conditions(target, source)
@@ -59,9 +63,13 @@ def record_source(
         try:
             recording.run(source, interrupt)
         finally:
-            recorder.conditions = dataclasses.replace(conditions, warmup_frames=recording.skipped)
+            recorder.conditions = dataclasses.replace(
+                conditions, warmup_frames=recording.skipped, run_name=length.run_name
+            )
             if output and recorder.frame_count:
                 save(recorder, output, counted(recorder.frame_count, "frame"))
             elif output:
                 note(f"No frame was recorded, so {output} was not written.")
+    if length.run_name and not find_runs(recorder.streams, length.run_name):
+        note(why_no_runs(recorder, length.run_name))
     return Recorded(recorder, interrupt.requested)

@@ -1,16 +1,19 @@
 """Collecting frames from any source, until there are enough or something stops it."""
 
 import contextlib
+import math
 import time
 from collections import Counter, deque
 from dataclasses import dataclass
 
 from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.runs import find_runs
 from pyengine.protocol import (
     Capability,
     Flush,
     Frames,
     Hello,
+    Marks,
     Problem,
     ProblemCause,
     Report,
@@ -24,6 +27,7 @@ from webapp.host.errors import HostError, QuietError
 from webapp.host.listener import note, progress
 from webapp.host.sources.problems import problem_error, why_untimed
 from webapp.host.sources.source import Source
+from webapp.host.tasks.counting_runs import RunCounter
 
 _POLL_S = 0.2
 _MAX_WARMUP_FRAMES_HELD = 10_000
@@ -42,6 +46,11 @@ class Length:
     may_end: bool = False
     #: With no frame for this long, the source has failed.
     silence_s: float = 120.0
+    #: Of a page with no animation; and the `performance.measure` that marks each, if any does.
+    runs: int | None = None
+    run_name: str = ""
+    #: With frames but no run for this long, the page has none.
+    run_timeout_s: float = 30.0
 
 
 class Recording:
@@ -60,6 +69,7 @@ class Recording:
         self._started_at: float | None = None
         self._heard_at = 0.0
         self._can_flush = False
+        self._counter = RunCounter(self.recorder, length.run_name, length.run_timeout_s)
 
     def run(self, source: Source, interrupt: Interrupt) -> None:
         """Switch timing on and record. Raises `HostError` if the source fails."""
@@ -87,12 +97,19 @@ class Recording:
                     self._take(report)
                 if time.monotonic() - self._heard_at > self._length.silence_s:
                     raise HostError(f"No frame arrived for {self._length.silence_s:g} s.")
-                if count := self.recorder.frame_count:
+                if self._length.runs:
+                    self._counter.update()
+                if count := len(self._counter.runs):
+                    advance(f"{count:,} runs", self._fraction())
+                elif count := self.recorder.frame_count:
                     advance(f"{count:,} frames", self._fraction())
                 elif self.skipped:
                     advance("Warming up", 0)
         if not self._is_complete() or self._length.frames is None:
             self._collect_the_rest(source)
+        if (wanted := self._length.runs) and self._fraction() >= 1:
+            runs = find_runs(self.recorder.streams, self._length.run_name)
+            self.recorder.end_at(runs[:wanted][-1].end_ms if runs else math.inf)
 
     def _collect_the_rest(self, source: Source) -> None:
         """What the browser still holds, when time or a Ctrl-C has ended the recording."""
@@ -104,6 +121,8 @@ class Recording:
                 self._take(report)
 
     def _fraction(self) -> float:
+        if self._length.runs is not None:
+            return len(self._counter.runs) / self._length.runs
         if self._length.frames is not None:
             return self.recorder.frame_count / self._length.frames
         if self._length.seconds is not None and self._started_at is not None:
@@ -117,6 +136,8 @@ class Recording:
         match report:
             case Frames():
                 self._take_frames(report)
+            case Marks():
+                self.recorder.feed(report)
             case Hello(capabilities):
                 self._can_flush = Capability.FLUSH in capabilities
             case _ if self._is_complete():

@@ -6,7 +6,14 @@ from typing import Annotated
 import typer
 
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
-from webapp.host.cli.options import SizeOption, TargetArgument, check_seconds, output_file
+from webapp.host.cli.options import (
+    RunOption,
+    SizeOption,
+    TargetArgument,
+    check_seconds,
+    output_file,
+    refuse,
+)
 from webapp.host.errors import InputError
 from webapp.host.output.terminal import show
 
@@ -24,6 +31,11 @@ def record(
     seconds: Annotated[
         float | None, typer.Option(metavar="S", help="Record for this long instead.")
     ] = None,
+    runs: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Record this many runs of a page with no animation."),
+    ] = None,
+    run: RunOption = None,
     warmup: Annotated[
         int | None,
         typer.Option(
@@ -45,13 +57,18 @@ def record(
 
     if frames is not None and seconds is not None:
         raise InputError("Give either --frames or --seconds, not both.")
+    if runs is not None:
+        refuse({"--frames": frames, "--seconds": seconds}, "cannot be given with --runs")
     check_seconds(seconds)
     parsed = parse_target(target)
+    if isinstance(parsed, SceneTarget):
+        refuse({"--runs": runs, "--run": run}, f"is for web pages, and {parsed.name} is a scene")
     if warmup is None:
         # A page may submit only once, and a warm-up would throw that away.
         warmup = SCENE_WARMUP_FRAMES if isinstance(parsed, SceneTarget) else 0
-    open_ended = frames is None and seconds is None
-    length = Length(DEFAULT_FRAMES if open_ended else frames, seconds, warmup, may_end=open_ended)
+    open_ended = frames is None and seconds is None and runs is None
+    frames = DEFAULT_FRAMES if open_ended else frames
+    length = Length(frames, seconds, warmup, open_ended, runs=runs, run_name=run or "")
 
     recorded = record_target(parsed, parse_setup([parsed], browser, size, page), length, output)
     if recorded.recorder.frame_count:

@@ -14,6 +14,7 @@ from pyengine.protocol import (
     DraftFrames,
     Frames,
     Hello,
+    Marks,
     Problem,
     ProblemCause,
     Report,
@@ -135,7 +136,9 @@ class Inbox:
         return reports
 
     def discard_frames(self) -> None:
-        self._reports = [each for each in self._reports if not isinstance(each, Frames | CpuFrames)]
+        self._reports = [
+            each for each in self._reports if not isinstance(each, Frames | CpuFrames | Marks)
+        ]
 
     def forget(self, realm: Hashable) -> None:
         """The probe is gone, so the frames that it owes will not come."""
@@ -179,7 +182,7 @@ class Inbox:
                 info = self._open(realm, report.stream)
                 self._streams[info.id] = LiveStream(info, realm.address, report.stream.id)
                 self._reports.append(StreamOpened(info))
-            case Frames() | DraftFrames() | CpuFrames() | Submitted() if (
+            case Frames() | DraftFrames() | CpuFrames() | Submitted() | Marks() if (
                 report.stream not in realm.stream_ids
             ):
                 raise DecodeError("it has frames of a stream that was never opened")
@@ -198,6 +201,9 @@ class Inbox:
                 stream = realm.stream_ids[report.stream]
                 self._streams[stream] = self._streams.pop(stream)
                 self._reports.append(dataclasses.replace(report, stream=stream))
+            case Marks():
+                marks = [_clipped(mark, _MAX_NAME) for mark in report.marks]
+                self._reports.append(Marks(realm.stream_ids[report.stream], marks))
             case SourceStatus():
                 realm.status = _clipped(report, _MAX_TEXT)
             case Problem(cause=ProblemCause.NO_WEBGPU | ProblemCause.NO_ADAPTER):

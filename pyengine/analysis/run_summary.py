@@ -1,0 +1,197 @@
+"""Statistics of runs. Those of unlike shape are never mixed, and the first stands apart."""
+
+import dataclasses
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pyengine.analysis.bottleneck import Bound
+from pyengine.analysis.hitches import HitchDetector
+from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.runs import Run, find_runs, is_animated
+from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe
+from pyengine.analysis.summary import Summary, summarize
+from pyengine.capture.block import Layout
+from pyengine.capture.contents import Hitch
+from pyengine.capture.model import CpuEventKind, LostReason, PassInfo, RawFrame
+from pyengine.frames.durations import costs_ns
+from pyengine.frames.validity import CheckedFrame
+
+#: A cache that grows makes each token a little larger than the last. A prompt is far larger.
+_UNLIKE_RATIO = 1.2
+
+
+def commands(run: Run) -> int:
+    return sum(p.draws + p.dispatches for submit in run.submits for p in submit.frame.raw.passes)
+
+
+def workgroups(run: Run) -> int:
+    return sum(lone.workgroups for submit in run.submits if (lone := submit.frame.raw.submit))
+
+
+def as_frames(runs: Sequence[Run]) -> list[CheckedFrame]:
+    """Each run as one frame, so that whatever sums frames up can do so for runs.
+
+    It has the number of the run's first submit, and one pass for each name, with the cost of all
+    the passes of that name. Its timestamps only carry those costs, end to end.
+    """
+    layouts: dict[Layout, Layout] = {}
+    return [_as_frame(run, layouts) for run in runs]
+
+
+def _as_frame(run: Run, layouts: dict[Layout, Layout]) -> CheckedFrame:
+    alike: defaultdict[str, list[PassInfo]] = defaultdict(list)
+    costs: Counter[str] = Counter()
+    untimed: dict[str, LostReason] = {}
+    frames = [submit.frame for submit in run.submits]
+    for frame in frames:
+        pairs = zip(frame.raw.passes, costs_ns(frame.spans, frame.earlier_end_ns), strict=True)
+        for index, (info, cost) in enumerate(pairs):
+            alike[info.name].append(info)
+            if cost is not None:
+                costs[info.name] += cost
+            elif (why := frame.lost.get(index)) and why is not LostReason.EMPTY:
+                untimed[info.name] = why
+    layout = tuple(
+        dataclasses.replace(
+            infos[0], draws=sum(i.draws for i in infos), dispatches=sum(i.dispatches for i in infos)
+        )
+        for infos in alike.values()
+    )
+    edges = itertools.accumulate((costs[name] for name in alike), initial=1)
+    whole = next((frame.raw.lost for frame in frames if frame.raw.lost), None)
+    raw = RawFrame(
+        frames[0].raw.number,
+        layouts.setdefault(layout, layout),
+        [] if whole else [stamp for span in itertools.pairwise(edges) for stamp in span],
+        run.start_ms,
+        run.cpu_ms,
+        lost=whole,
+        cpu_events=tuple(
+            e for f in frames for e in f.raw.cpu_events if e.kind is not CpuEventKind.READBACK
+        ),
+    )
+    lost = {
+        index: untimed.get(name, LostReason.EMPTY)
+        for index, name in enumerate(alike)
+        if not whole and (name in untimed or name not in costs)
+    }
+    return CheckedFrame(raw, lost)
+
+
+class Shape:
+    """Runs of the same work. The figures are those of the headline level of `summary`."""
+
+    def __init__(self, runs: list[Run], *, longest: bool = True) -> None:
+        self.runs = runs
+        self.clock_step_ns = max(run.submits[0].stream.clock_step_ns or 0 for run in runs) or None
+        self._longest = longest
+        typical = sorted(runs, key=commands)[len(runs) // 2]
+        self.submits, self.commands = len(typical.submits), commands(typical)
+        self.workgroups = workgroups(typical)
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summarize(as_frames(self.runs), self.clock_step_ns, longest=self._longest)
+
+    @cached_property
+    def wall(self) -> Stats:
+        rows = self.summary.headline.rows
+        stats = describe(np.array([run.wall_ms for run in self.runs[rows]]), CPU_STEP_NS)
+        assert stats
+        return stats
+
+    @property
+    def gpu(self) -> Stats | None:
+        return self.summary.headline.total
+
+    @property
+    def cpu(self) -> Stats | None:
+        return self.summary.headline.cpu_encode
+
+    @cached_property
+    def wait(self) -> Stats | None:
+        """What is left. Where the GPU works while the page encodes, the true wait is longer."""
+        table, rows = self.summary.table, self.summary.headline.rows
+        left = np.array([run.wall_ms - run.cpu_ms for run in self.runs]) - table.total_ms
+        return describe(np.where(table.complete, np.maximum(0, left), np.nan)[rows], CPU_STEP_NS)
+
+    @property
+    def parts(self) -> tuple[Stats | None, Stats | None, Stats | None]:
+        return self.gpu, self.cpu, self.wait
+
+    @property
+    def bound(self) -> Bound:
+        if not (self.gpu and self.cpu and self.wait):
+            return Bound.UNKNOWN
+        parts = {Bound.GPU: self.gpu, Bound.CPU: self.cpu, Bound.WAIT: self.wait}
+        return max(parts, key=lambda bound: parts[bound].mean_ms)
+
+    @cached_property
+    def hitches(self) -> list[Hitch]:
+        detector = HitchDetector()
+        for frame in self.summary.table.frames:
+            detector.add(frame, self.clock_step_ns)
+        return detector.hitches
+
+
+@dataclass(frozen=True, slots=True)
+class RunSummary:
+    #: Every run, the first included.
+    count: int
+    #: Of the first run alone. It is also the only shape, if there is no other run.
+    first: Shape
+    #: The commonest first: that one's figures stand for the page.
+    shapes: list[Shape]
+    devices: int
+    #: The `performance.measure` that marked them, if any did.
+    name: str
+
+    @property
+    def main(self) -> Shape:
+        return self.shapes[0]
+
+
+def summarize_runs(
+    recorder: Recorder,
+    name: str | None = None,
+    *,
+    stream: StreamHistory | None = None,
+    longest: bool = True,
+) -> RunSummary | None:
+    """Over every device, or one `stream`. None if the page animates, or has no whole run."""
+    name = recorder.conditions.run_name if name is None else name
+    main = stream or recorder.main
+    if main is None or is_animated(main.frames):
+        return None
+    alike = [each for each in recorder.streams if each.info.adapter == main.info.adapter]
+    runs = find_runs([stream] if stream else alike, name)
+    if not runs:
+        return None
+    shapes = [Shape(group, longest=longest) for group in by_shape(runs[1:] or runs)]
+    devices = len({id(submit.stream) for run in runs for submit in run.submits})
+    return RunSummary(len(runs), Shape(runs[:1]), shapes, devices, name)
+
+
+def by_shape(runs: Sequence[Run]) -> list[list[Run]]:
+    """The commonest first, and each oldest first."""
+    by_names = defaultdict(list)
+    for run in runs:
+        names = frozenset(p.name for submit in run.submits for p in submit.frame.raw.passes)
+        by_names[names].append(run)
+    groups = list(by_names.values())
+    for size in (commands, workgroups):
+        groups = [part for group in groups for part in _split_at_gaps(group, size)]
+    groups.sort(key=lambda group: (-len(group), -sum(run.wall_ms for run in group)))
+    return [sorted(group, key=lambda run: run.start_ms) for group in groups]
+
+
+def _split_at_gaps(runs: list[Run], size: Callable[[Run], int]) -> Iterator[list[Run]]:
+    ordered = sorted(runs, key=size)
+    sizes = [size(run) for run in ordered]
+    gaps = [at for at in range(1, len(runs)) if sizes[at] > _UNLIKE_RATIO * sizes[at - 1] + 1]
+    return (ordered[start:stop] for start, stop in itertools.pairwise([0, *gaps, len(runs)]))
