@@ -48,6 +48,8 @@ class CostTable:
         self.complete = np.array([frame.complete for frame in frames], dtype=np.bool_)
         self.cpu_start_ms = np.array([raw.cpu_start_ms for raw in raws], dtype=np.float64)
         self.cpu_encode_ms = np.array([raw.cpu_encode_ms for raw in raws], dtype=np.float64)
+        #: With what a page's callbacks did after the last submit.
+        self.cpu_ms: Floats = self.cpu_encode_ms + [raw.cpu_after_ms for raw in raws]
         intervals = [frame.interval_ns for frame in frames]
         self.interval_ms = np.array(intervals, dtype=np.float64) / 1e6
         #: Of the passes that have a time: `complete` says whether that is all of them.

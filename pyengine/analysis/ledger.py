@@ -6,7 +6,7 @@ from pyengine.capture.block import Layout
 from pyengine.capture.model import Mark, PassInfo, RawFrame
 
 # Upper bounds on the bytes of JSON, so that whatever a recorder keeps can also be saved.
-_FRAME_BYTES = 376
+_FRAME_BYTES = 416
 _SUBMIT_BYTES = 64
 _STAMP_PAIR_BYTES = 44
 _RECORD_BYTES = 200

@@ -36,8 +36,8 @@ def workgroups(run: Run) -> int:
 def as_frames(runs: Sequence[Run]) -> list[CheckedFrame]:
     """Each run as one frame, so that whatever sums frames up can do so for runs.
 
-    It has the number of the run's first submit, and one pass for each name, with the cost of all
-    the passes of that name. Its timestamps only carry those costs, end to end.
+    It has one pass for each name, with the cost of all the run's passes of that name.
+    Its timestamps only carry those costs, end to end.
     """
     layouts: dict[Layout, Layout] = {}
     return [_as_frame(run, layouts) for run in runs]
@@ -65,7 +65,7 @@ def _as_frame(run: Run, layouts: dict[Layout, Layout]) -> CheckedFrame:
     edges = itertools.accumulate((costs[name] for name in alike), initial=1)
     whole = next((frame.raw.lost for frame in frames if frame.raw.lost), None)
     raw = RawFrame(
-        frames[0].raw.number,
+        run.number,
         layouts.setdefault(layout, layout),
         [] if whole else [stamp for span in itertools.pairwise(edges) for stamp in span],
         run.start_ms,

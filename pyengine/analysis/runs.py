@@ -7,7 +7,7 @@ import bisect
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pyengine.analysis.recorder import StreamHistory
 from pyengine.capture.model import CpuEventKind, Mark, MarkKind
@@ -50,6 +50,8 @@ class Run:
     end_ms: float
     #: How long the page's thread worked, up to the last submit.
     cpu_ms: float = 0.0
+    #: Its place among the runs that were found, from 0.
+    number: int = 0
 
     @property
     def wall_ms(self) -> float:
@@ -74,7 +76,8 @@ def find_runs(streams: Sequence[StreamHistory], name: str = "") -> list[Run]:
         if stream.marks and not is_animated(stream.frames):
             threads[stream.info.cpu_origin_ms].append(stream)
     runs = (run for thread in threads.values() for run in _Thread(thread).runs(name))
-    return sorted(runs, key=lambda run: run.start_ms)
+    ordered = sorted(runs, key=lambda run: run.start_ms)
+    return [replace(run, number=number) for number, run in enumerate(ordered)]
 
 
 class _Thread:

@@ -2,17 +2,23 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from pyengine.analysis.bottleneck import Bound, bottleneck
 from pyengine.analysis.costs import CostTable
 from pyengine.analysis.speed import SpeedChange, find_speed_changes, work_boundaries
+from pyengine.analysis.startup import startup_rows
 from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe, describe_each
 from pyengine.capture.model import LostReason, PassInfo, PassType
 from pyengine.frames.validity import CheckedFrame
+
+#: A gap between frames is a pause if it is this long, and this many times the usual one.
+_PAUSE_MS = 250
+_PAUSE_RATIO = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +107,43 @@ class Level:
         return describe(self._table.cpu_encode_ms[self.rows], CPU_STEP_NS)
 
     @cached_property
+    def cpu(self) -> Stats | None:
+        return describe(self._table.cpu_ms[self.rows], CPU_STEP_NS)
+
+    @cached_property
+    def lone(self) -> bool:
+        """Its frames are single submits, outside any animation."""
+        frames = self._table.frames[self.rows]
+        return 2 * sum(frame.raw.submit is not None for frame in frames) > len(frames)
+
+    @cached_property
+    def period(self) -> Stats | None:
+        """From one frame's start to the next's, without the pauses that a recording may hold."""
+        consecutive = np.diff(self._table.numbers[self.rows]) == 1
+        gaps = np.diff(self._table.cpu_start_ms[self.rows])[consecutive]
+        if not gaps.any():
+            return None
+        return describe(gaps[gaps <= max(_PAUSE_MS, _PAUSE_RATIO * np.median(gaps))], CPU_STEP_NS)
+
+    @property
+    def fps(self) -> float | None:
+        timed = self.period and self.period.mean_ms and not self.lone
+        return 1000 / self.period.mean_ms if self.period and timed else None
+
+    @property
+    def bound(self) -> Bound:
+        means = (stats and stats.mean_ms for stats in (self.cpu, self.period, self.total))
+        bound = bottleneck(*means)
+        return Bound.UNKNOWN if self.lone and bound is Bound.DISPLAY else bound
+
+    def together(self, names: Collection[str]) -> Stats | None:
+        """Of these passes' costs added up, in each frame that has a time for all that ran."""
+        runs, wanted = self._table.runs.between(self.rows.start, self.rows.stop), set(names)
+        chosen = np.array([name in wanted for name in self._table.names])[runs.column] & ~runs.empty
+        _, rows = np.unique(runs.row[chosen], return_inverse=True)
+        return describe(np.bincount(rows, runs.cost_ms[chosen]).astype(float), self._step_ns)
+
+    @cached_property
     def by_type(self) -> dict[PassType, Share]:
         times: defaultdict[PassType, float] = defaultdict(float)
         for summary in self.passes:
@@ -121,6 +164,8 @@ class Summary:
     levels: list[Level]
     #: The one of `levels` whose figures stand for the whole: `summarize` says which.
     headline: Level
+    #: The frames before the first level, in which the page still loaded and compiled.
+    startup: Level | None = None
 
     @property
     def headline_note(self) -> str:
@@ -144,11 +189,14 @@ def summarize(
 ) -> Summary:
     """The headline is the latest level that has a time or, with `longest`, the longest."""
     table = CostTable(frames)
-    changes = find_speed_changes(table, clock_step_ns)
-    bounds = sorted([*work_boundaries(frames), *(change.row for change in changes)])
+    first = startup_rows(table, clock_step_ns)
+    changes = [change for change in find_speed_changes(table, clock_step_ns) if change.row > first]
+    ends = [*work_boundaries(frames)[1:], *(change.row for change in changes)]
+    bounds = [first, *sorted(row for row in ends if row > first or not first)]
     levels = [Level(table, *rows, clock_step_ns) for rows in itertools.pairwise(bounds)]
     has_time = ~np.isnan(table.total_ms)
     timed = [level for level in reversed(levels) if has_time[level.rows].any()] or levels[-1:]
     headline = max(timed, key=lambda level: level.frames) if longest else timed[0]
     lost = Counter(why for frame in frames for why in frame.lost_reasons)
-    return Summary(len(frames), dict(lost), table, changes, levels, headline)
+    startup = Level(table, 0, first, clock_step_ns) if first else None
+    return Summary(len(frames), dict(lost), table, changes, levels, headline, startup)

@@ -9,7 +9,8 @@
 A layout lists a frame's passes as indices into `passes`. Timestamps are offsets from `origin`,
 which is text because real clocks are beyond what a JavaScript number holds; null stands for a
 query that read 0. A frame may also have `markers`, `lost`, `untimed` (pairs of pass index and
-reason), `cpu_events`, `work_revision`, `earlier_end` and `usage` (see `usage_rows`).
+reason), `cpu_events`, `work_revision`, `earlier_end`, `submit`, `cpu_after_ms` and `usage`
+(see `usage_rows`).
 """
 
 import contextlib
@@ -79,6 +80,8 @@ def _encode_frame(frame: RawFrame, layout: int, origin: int) -> dict[str, Any]:
         row["earlier_end"] = frame.earlier_end_ns - origin
     if frame.submit:
         row["submit"] = encode(frame.submit)
+    if frame.cpu_after_ms:
+        row["cpu_after_ms"] = frame.cpu_after_ms
     return row
 
 
@@ -163,6 +166,8 @@ def _decode_frame(row: Any, layouts: list[Layout], origin: int, where: str) -> R
         frame.earlier_end_ns = end
     if row.get("submit"):
         frame.submit = decode(LoneSubmit, row["submit"], f"{where}.submit")
+    if row.get("cpu_after_ms"):
+        frame.cpu_after_ms = decode(float, row["cpu_after_ms"], f"{where}.cpu_after_ms")
     return frame
 
 

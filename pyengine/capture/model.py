@@ -84,6 +84,8 @@ class Attachment:
     depth: bool = False
     resolved: bool = False
     label: str = ""
+    #: It is, or resolves to, a page's canvas.
+    canvas: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,6 +182,8 @@ class RawFrame:
     #: None if it was not recorded.
     usage: Usage | None = None
     submit: LoneSubmit | None = None
+    #: How long a page's animation callbacks went on after its last submit.
+    cpu_after_ms: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)

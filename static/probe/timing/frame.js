@@ -15,6 +15,8 @@ export class Frame {
   events = [];
   /** When its last submit returned. */
   endMs = 0;
+  /** @type {number | undefined} How long its animation callbacks went on after that. */
+  afterMs = undefined;
   /** @type {number | null} */
   readMs = null;
   /** Why it has no time, as a `LostReason`. */

@@ -170,6 +170,9 @@ export class Stream {
     this.outbox.cpuFrames.encode_ms.push(frame.endMs - frame.startMs);
     this.sendSoon();
     if (!frame.timed) return timer.read();
+    if (frame.animation === animation) {
+      frame.afterMs = Math.max(0, animation.lastCallbackEndMs - frame.endMs);
+    }
     frame.events = this.lane.take();
     frame.drafted = false;
     this.describe(frame);

@@ -1,0 +1,50 @@
+"""Passes that are steps of one thing, such as a bloom's, found by their names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os.path import commonprefix
+
+from pyengine.analysis.stats import Stats
+from pyengine.analysis.summary import Level, PassSummary
+
+_FEWEST_MEMBERS = 6
+#: A pass with this share of the frame is worth a row, whatever its name.
+_OWN_ROW_SHARE = 0.25
+_ENGINE_PREFIX = re.compile(r"^(render|compute)Pipeline_")
+_STEM = re.compile(r"[^\W\d_]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    name: str
+    members: list[PassSummary]
+    #: Of their costs in a frame, added up.
+    stats: Stats | None
+
+    @property
+    def per_frame_ms(self) -> float:
+        return sum(member.per_frame_ms or 0 for member in self.members)
+
+    @property
+    def share(self) -> float | None:
+        return sum(member.share or 0 for member in self.members) if self.stats else None
+
+
+def folded(level: Level) -> Sequence[PassSummary | Family]:
+    """In GPU order, with each family in the place of its first member."""
+    by_stem = defaultdict(list)
+    for item in level.passes:
+        stem = _STEM.match(_ENGINE_PREFIX.sub("", item.name))
+        if stem and (item.share or 0) < _OWN_ROW_SHARE:
+            by_stem[stem[0]].append(item)
+    family_of = {}
+    for stem, members in by_stem.items():
+        # Folding every pass into one row would say no more than the total does.
+        if _FEWEST_MEMBERS <= len(members) < len(level.passes):
+            names = [member.name for member in members]
+            name = commonprefix(names).rstrip("0123456789 #_.:/-") or stem
+            family_of |= dict.fromkeys(names, Family(name, members, level.together(names)))
+    rows = (family_of.get(item.name, item) for item in level.passes)
+    return list({id(row): row for row in rows}.values())
