@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
-from pyengine.analysis.run_summary import Shape, summarize_runs
+from pyengine.analysis.run_summary import Shape, summarize_runs, waits_ms
 from pyengine.capture import codec
 from pyengine.capture.file import bulk_allocation
 from pyengine.capture.labels import spelled_out
@@ -107,10 +107,11 @@ def _run_slices(recorder: Recorder, zero_ms: float) -> dict[StreamHistory, list[
         shapes += [(f"{name}, shape {at + 1}" if at else name, s) for at, s in enumerate(others)]
     for name, shape in shapes:
         table = shape.summary.table
-        for run, whole, gpu_ms in zip(shape.runs, table.complete, table.total_ms, strict=True):
+        rows = zip(shape.runs, table.total_ms, waits_ms(shape.runs, table), strict=True)
+        for run, gpu_ms, wait_ms in rows:
             args = {"submits": len(run.submits), "cpu_ms": run.cpu_ms}
-            if whole and not math.isnan(gpu_ms):
-                args |= {"gpu_ms": gpu_ms, "wait_ms": max(0, run.wall_ms - run.cpu_ms - gpu_ms)}
+            if not math.isnan(wait_ms):
+                args |= {"gpu_ms": gpu_ms, "wait_ms": wait_ms}
             begin, end = (round((ms - zero_ms) * 1e6) for ms in (run.start_ms, run.end_ms))
             item = _Slice(begin, end, json.dumps(name), codec.dump_json(args))
             slices[run.submits[0].stream].append(item)

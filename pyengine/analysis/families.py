@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import Level, PassSummary
@@ -36,15 +35,14 @@ def folded(level: Level) -> Sequence[PassSummary | Family]:
     """In GPU order, with each family in the place of its first member."""
     by_stem = defaultdict(list)
     for item in level.passes:
-        stem = _STEM.match(_ENGINE_PREFIX.sub("", item.name))
-        if stem and (item.share or 0) < _OWN_ROW_SHARE:
-            by_stem[stem[0]].append(item)
-    family_of = {}
+        word = _STEM.match(_ENGINE_PREFIX.sub("", item.name))
+        if word and (item.share or 0) < _OWN_ROW_SHARE:
+            by_stem[word[0]].append(item)
+    family_of: dict[str, Family] = {}
     for stem, members in by_stem.items():
         # Folding every pass into one row would say no more than the total does.
         if _FEWEST_MEMBERS <= len(members) < len(level.passes):
             names = [member.name for member in members]
-            name = commonprefix(names).rstrip("0123456789 #_.:/-") or stem
-            family_of |= dict.fromkeys(names, Family(name, members, level.together(names)))
+            family_of |= dict.fromkeys(names, Family(stem, members, level.together(names)))
     rows = (family_of.get(item.name, item) for item in level.passes)
     return list({id(row): row for row in rows}.values())

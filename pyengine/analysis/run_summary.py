@@ -6,10 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from pyengine.analysis.bottleneck import Bound
+from pyengine.analysis.costs import CostTable, Floats
 from pyengine.analysis.hitches import HitchDetector
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.runs import Run, find_runs, is_animated
@@ -23,6 +25,7 @@ from pyengine.frames.validity import CheckedFrame
 
 #: A cache that grows makes each token a little larger than the last. A prompt is far larger.
 _UNLIKE_RATIO = 1.2
+_COUNTS = ("draws", "dispatches", "triangles", "indirect_draws")
 
 
 def commands(run: Run) -> int:
@@ -56,12 +59,7 @@ def _as_frame(run: Run, layouts: dict[Layout, Layout]) -> CheckedFrame:
                 costs[info.name] += cost
             elif (why := frame.lost.get(index)) and why is not LostReason.EMPTY:
                 untimed[info.name] = why
-    layout = tuple(
-        dataclasses.replace(
-            infos[0], draws=sum(i.draws for i in infos), dispatches=sum(i.dispatches for i in infos)
-        )
-        for infos in alike.values()
-    )
+    layout = tuple(map(_added, alike.values()))
     edges = itertools.accumulate((costs[name] for name in alike), initial=1)
     whole = next((frame.raw.lost for frame in frames if frame.raw.lost), None)
     raw = RawFrame(
@@ -83,6 +81,21 @@ def _as_frame(run: Run, layouts: dict[Layout, Layout]) -> CheckedFrame:
     return CheckedFrame(raw, lost)
 
 
+def _added(infos: list[PassInfo]) -> PassInfo:
+    columns = {key: [getattr(info, key) for info in infos] for key in _COUNTS}
+    sums: dict[str, Any] = {
+        key: None if None in each else sum(each) for key, each in columns.items()
+    }
+    uncounted = any(info.uncounted_draws for info in infos)
+    return dataclasses.replace(infos[0], uncounted_draws=uncounted, **sums)
+
+
+def waits_ms(runs: Sequence[Run], table: CostTable) -> Floats:
+    """What is left of each. Where the GPU works while the page encodes, the true wait is longer."""
+    left = np.array([run.wall_ms - run.cpu_ms for run in runs]) - table.total_ms
+    return np.where(table.complete, np.maximum(0, left), np.nan)
+
+
 class Shape:
     """Runs of the same work. The figures are those of the headline level of `summary`."""
 
@@ -98,10 +111,13 @@ class Shape:
     def summary(self) -> Summary:
         return summarize(as_frames(self.runs), self.clock_step_ns, longest=self._longest)
 
+    @property
+    def counted(self) -> list[Run]:
+        return self.runs[self.summary.headline.rows]
+
     @cached_property
     def wall(self) -> Stats:
-        rows = self.summary.headline.rows
-        stats = describe(np.array([run.wall_ms for run in self.runs[rows]]), CPU_STEP_NS)
+        stats = describe(np.array([run.wall_ms for run in self.counted]), CPU_STEP_NS)
         assert stats
         return stats
 
@@ -115,10 +131,8 @@ class Shape:
 
     @cached_property
     def wait(self) -> Stats | None:
-        """What is left. Where the GPU works while the page encodes, the true wait is longer."""
-        table, rows = self.summary.table, self.summary.headline.rows
-        left = np.array([run.wall_ms - run.cpu_ms for run in self.runs]) - table.total_ms
-        return describe(np.where(table.complete, np.maximum(0, left), np.nan)[rows], CPU_STEP_NS)
+        waits = waits_ms(self.runs, self.summary.table)
+        return describe(waits[self.summary.headline.rows], CPU_STEP_NS)
 
     @property
     def parts(self) -> tuple[Stats | None, Stats | None, Stats | None]:
@@ -147,7 +161,8 @@ class RunSummary:
     first: Shape
     #: The commonest first: that one's figures stand for the page.
     shapes: list[Shape]
-    devices: int
+    #: Those that had a part in a run.
+    streams: list[StreamHistory]
     #: The `performance.measure` that marked them, if any did.
     name: str
 
@@ -173,8 +188,8 @@ def summarize_runs(
     if not runs:
         return None
     shapes = [Shape(group, longest=longest) for group in by_shape(runs[1:] or runs)]
-    devices = len({id(submit.stream) for run in runs for submit in run.submits})
-    return RunSummary(len(runs), Shape(runs[:1]), shapes, devices, name)
+    streams = list(dict.fromkeys(submit.stream for run in runs for submit in run.submits))
+    return RunSummary(len(runs), Shape(runs[:1]), shapes, streams, name)
 
 
 def by_shape(runs: Sequence[Run]) -> list[list[Run]]:

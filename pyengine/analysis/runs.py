@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pyengine.analysis.recorder import StreamHistory
-from pyengine.capture.model import CpuEventKind, Mark, MarkKind
+from pyengine.capture.model import CpuEventKind, Mark, MarkKind, RawFrame
 from pyengine.frames.validity import CheckedFrame
 
 #: What begins this soon after something else has ended follows on from it.
@@ -56,6 +56,10 @@ class Run:
     @property
     def wall_ms(self) -> float:
         return self.end_ms - self.start_ms
+
+    @property
+    def frames(self) -> list[RawFrame]:
+        return [submit.frame.raw for submit in self.submits]
 
 
 def is_animated(frames: Sequence[CheckedFrame]) -> bool:

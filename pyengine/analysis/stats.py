@@ -32,6 +32,10 @@ class Stats:
         return self.ci95_ms and (self.ci95_ms[1] - self.ci95_ms[0]) / 2
 
 
+def mean_ms(stats: Stats | None) -> float | None:
+    return stats.mean_ms if stats else None
+
+
 def step_ms(clock_step_ns: int | None) -> float:
     """Until the step is known, assume the coarsest one that browsers use."""
     return (clock_step_ns or STOCK_CHROME_STEP_NS) / 1e6

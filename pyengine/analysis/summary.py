@@ -12,7 +12,7 @@ from pyengine.analysis.bottleneck import Bound, bottleneck
 from pyengine.analysis.costs import CostTable
 from pyengine.analysis.speed import SpeedChange, find_speed_changes, work_boundaries
 from pyengine.analysis.startup import startup_rows
-from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe, describe_each
+from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe, describe_each, mean_ms
 from pyengine.capture.model import LostReason, PassInfo, PassType
 from pyengine.frames.validity import CheckedFrame
 
@@ -127,13 +127,12 @@ class Level:
 
     @property
     def fps(self) -> float | None:
-        timed = self.period and self.period.mean_ms and not self.lone
-        return 1000 / self.period.mean_ms if self.period and timed else None
+        period_ms = mean_ms(self.period)
+        return 1000 / period_ms if period_ms and not self.lone else None
 
     @property
     def bound(self) -> Bound:
-        means = (stats and stats.mean_ms for stats in (self.cpu, self.period, self.total))
-        bound = bottleneck(*means)
+        bound = bottleneck(*map(mean_ms, (self.cpu, self.period, self.total)))
         return Bound.UNKNOWN if self.lone and bound is Bound.DISPLAY else bound
 
     def together(self, names: Collection[str]) -> Stats | None:

@@ -8,11 +8,20 @@ from typing import NamedTuple
 
 from pyengine.analysis.counts import Counts, typical
 from pyengine.analysis.memory import Memory, memory_of
+from pyengine.analysis.run_summary import RunSummary
 from pyengine.analysis.summary import Summary
 from pyengine.capture.model import RawFrame
 from pyengine.capture.usage import Fault
 from pyengine.compare.figures import FIGURES, Figures, LimitResult, Unit, check_limit, read_figures
-from pyengine.compare.gate import TOTAL, BudgetResult, check_budget
+from pyengine.compare.gate import (
+    CPU,
+    RUN,
+    TOTAL,
+    BudgetResult,
+    check_budget,
+    check_cpu_budget,
+    check_run_budget,
+)
 from pyengine.compare.quantities import parse_amount
 from pyengine.compare.renumbered import new_names
 
@@ -29,14 +38,27 @@ class Subject:
 
     summary: Summary
     faults: list[Fault] | None = None
+    runs: RunSummary | None = None
+
+    @property
+    def leading(self) -> Summary:
+        """Of the usual runs, if there are runs; or else of the frames."""
+        return self.runs.main.summary if self.runs else self.summary
+
+    @property
+    def each(self) -> str:
+        """What `leading` is a summary of."""
+        return "run" if self.runs else "submit" if self.summary.headline.lone else "frame"
 
     @cached_property
     def counted(self) -> list[RawFrame]:
-        """The frames that the summary's headline covers."""
-        return [checked.raw for checked in self.summary.table.frames[self.summary.headline.rows]]
+        """The frames that the leading headline covers."""
+        return [checked.raw for checked in self.leading.table.frames[self.leading.headline.rows]]
 
     @cached_property
     def counts(self) -> Counts:
+        if self.runs:
+            return typical(run.frames for run in self.runs.main.counted)
         return typical([frame] for frame in self.counted)
 
     @cached_property
@@ -59,6 +81,10 @@ def _check_figure(name: str, subject: Subject, budget: float) -> Checked:
 
 #: What a budget can name besides a pass and the total. A pass that has such a name keeps it.
 NAMED = {name: Named(each.unit, partial(_check_figure, name)) for name, each in FIGURES.items()}
+NAMED[CPU] = Named(Unit.MS, lambda subject, ms: check_cpu_budget(subject.leading, ms))
+NAMED[RUN] = Named(
+    Unit.MS, lambda s, ms: check_run_budget(s.runs.main.wall if s.runs else None, ms)
+)
 
 
 def check_budgets(

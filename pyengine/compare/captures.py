@@ -1,10 +1,14 @@
 """Compares two runs that were recorded apart. `rounds` compares two that take turns."""
 
+from dataclasses import replace
+
 from pyengine.analysis.costs import merged_order
 from pyengine.analysis.recorder import Recorder, StreamHistory
-from pyengine.analysis.summary import PassSummary, Summary, summarize
+from pyengine.analysis.run_summary import summarize_runs
+from pyengine.analysis.stats import Stats
+from pyengine.analysis.summary import PassSummary, summarize
 from pyengine.compare.budgets import Subject
-from pyengine.compare.gate import TOTAL
+from pyengine.compare.gate import CPU, FRAME, RUN, TOTAL, WAIT
 from pyengine.compare.ratios import unpaired_ratio
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.verdicts import (
@@ -20,6 +24,7 @@ from pyengine.compare.verdicts import (
 _DRIFT = (
     "The two runs were recorded apart: drift between them is unknown, and not in the intervals."
 )
+ONE_SIDE_HAS_RUNS = "Only one side has runs, so single submits or frames are compared."
 # Exact clocks differ in their last digits from run to run, which changes no result.
 _FINE_STEP_NS = 100
 
@@ -38,22 +43,35 @@ def compare_recordings(
     *,
     threshold_pct: float = DEFAULT_THRESHOLD_PCT,
     force: bool = False,
+    run: str | None = None,
     rules: Rules = DEFAULT_RULES,
 ) -> Comparison:
-    """Compares the longest level of each main stream. `force` turns a refusal into a note."""
+    """Compares the usual runs of each, or else the longest level of its main stream.
+
+    `force` turns a refusal into a note.
+    """
     streams = _main_stream(a, "A"), _main_stream(b, "B")
     differences = _differences(a, b, *streams)
     if differences and not force:
         raise Incomparable(f"The captures differ in {'; '.join(differences)}.", can_force=True)
     notes = [f"Compared although they differ in {difference}." for difference in differences]
-    for label, recorder in (("A", a), ("B", b)):
-        if sum(bool(history.frames) for history in recorder.streams) > 1:
+    runs = [summarize_runs(side, run) for side in (a, b)]
+    if run and not all(runs):
+        raise Incomparable(f"Capture {'B' if runs[0] else 'A'} has no runs of '{run}'.")
+    if any(runs) and not all(runs):
+        notes.append(ONE_SIDE_HAS_RUNS)
+        runs = [None, None]
+    for label, recorder, found in zip("AB", (a, b), runs, strict=True):
+        if found and len(found.shapes) > 1:
+            notes.append(f"{label} has runs of several shapes; the commonest is used.")
+        elif not found and sum(bool(history.frames) for history in recorder.streams) > 1:
             notes.append(f"{label} has several streams; the one with most timed frames is used.")
-    first, second = (summarize(s.frames, s.clock_step_ns, longest=True) for s in streams)
-    comparison = _compare(first, second, threshold_pct, notes)
-    return rules.applied(
-        comparison, Subject(first, a.faults).figures, Subject(second, b.faults).figures
+    first, second = (
+        Subject(summarize(stream.frames, stream.clock_step_ns, longest=True), side.faults, found)
+        for stream, side, found in zip(streams, (a, b), runs, strict=True)
     )
+    comparison = _compare(first, second, threshold_pct, notes)
+    return rules.applied(comparison, first.figures, second.figures)
 
 
 def _main_stream(recorder: Recorder, label: str) -> StreamHistory:
@@ -78,7 +96,15 @@ def _differences(a: Recorder, b: Recorder, one: StreamHistory, two: StreamHistor
     return found
 
 
-def _compare(a: Summary, b: Summary, threshold_pct: float, notes: list[str]) -> Comparison:
+def _other_times(subject: Subject) -> dict[str, Stats | None]:
+    if runs := subject.runs:
+        return {RUN: runs.main.wall, CPU: runs.main.cpu, WAIT: runs.main.wait}
+    level = subject.summary.headline
+    return {CPU: level.cpu, FRAME: None if level.lone else level.period}
+
+
+def _compare(first: Subject, second: Subject, threshold_pct: float, notes: list[str]) -> Comparison:
+    a, b = first.leading, second.leading
     notes = [_DRIFT, *notes]
     notes += [f"{label}: {s.headline_note}" for label, s in (("A", a), ("B", b)) if s.headline_note]
     steady = not any(
@@ -105,7 +131,19 @@ def _compare(a: Summary, b: Summary, threshold_pct: float, notes: list[str]) -> 
     totals = a.headline.total, b.headline.total
     seen_a, seen_b = (Seen(stats.mean_ms if stats else None, 1) for stats in totals)
     total = Evidence(TOTAL, seen_a, seen_b, unpaired_ratio(*totals), steady and whole)
-    return judge(passes, total, threshold_pct, notes)
+    before, after = _other_times(first), _other_times(second)
+    times = [
+        Evidence(
+            name,
+            Seen(was.mean_ms, 1),
+            Seen(now.mean_ms, 1),
+            unpaired_ratio(was, now),
+            steady or name == CPU,
+        )
+        for name, was in before.items()
+        if was and (now := after.get(name))
+    ]
+    return replace(judge(passes, total, threshold_pct, notes, times=times), each=first.each)
 
 
 def _pass_evidence(

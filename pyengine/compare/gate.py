@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 TOTAL = "total"
 PASSES = "passes"
+#: The times that are not the GPU's: a run's wall time, and so on.
+OTHER_TIMES = RUN, CPU, WAIT, FRAME = "run", "cpu", "wait", "frame"
 #: What a comparison gates on, unless the user names something else.
 GPU_TIME = (PASSES, TOTAL)
 # A level this short, such as one step of a dragged slider, says too little to hold up a gate.
@@ -43,12 +45,35 @@ class BudgetResult:
 
 def check_budget(summary: Summary, name: str, budget_ms: float) -> BudgetResult:
     """Judge the mean cost of a pass, or of the whole frame if `name` is `TOTAL`."""
-    gate, reason = _judge(summary.headline, name, budget_ms)
+    return _check_levels(summary, name, budget_ms, _stats, _judge)
+
+
+def check_cpu_budget(summary: Summary, budget_ms: float) -> BudgetResult:
+    def judge(level: Level, _name: str, budget_ms: float) -> tuple[Gate, str]:
+        return _judge_mean(level.cpu, budget_ms)
+
+    return _check_levels(summary, CPU, budget_ms, lambda level, _name: level.cpu, judge)
+
+
+def check_run_budget(wall: Stats | None, budget_ms: float) -> BudgetResult:
+    if wall is None:
+        return BudgetResult(RUN, budget_ms, Gate.UNDECIDED, "the capture has no runs", None, None)
+    return BudgetResult(RUN, budget_ms, *_judge_mean(wall, budget_ms), wall.mean_ms, wall.ci95_ms)
+
+
+def _check_levels(
+    summary: Summary,
+    name: str,
+    budget_ms: float,
+    stats_of: Callable[[Level, str], Stats | None],
+    judge: Callable[[Level, str, float], tuple[Gate, str]],
+) -> BudgetResult:
+    gate, reason = judge(summary.headline, name, budget_ms)
     others = (level for level in summary.levels if level.frames >= _MIN_LEVEL_FRAMES)
     opposed = {Gate.PASS, Gate.FAIL}
-    if any({gate, _judge(level, name, budget_ms)[0]} == opposed for level in others):
+    if any({gate, judge(level, name, budget_ms)[0]} == opposed for level in others):
         gate, reason = Gate.UNDECIDED, "it is over the budget in only a part of the capture"
-    stats = _stats(summary.headline, name)
+    stats = stats_of(summary.headline, name)
     mean, interval = (stats.mean_ms, stats.ci95_ms) if stats else (None, None)
     return BudgetResult(name, budget_ms, gate, reason, mean, interval)
 
@@ -63,13 +88,18 @@ def _judge(level: Level, name: str, budget_ms: float) -> tuple[Gate, str]:
     if name != TOTAL and any(each.empty and each.name == name for each in level.passes):
         return Gate.PASS, "it is empty, so this GPU gives it no time, and it does not gate"
     stats = _stats(level, name)
+    gate, reason = _judge_mean(stats, budget_ms)
+    if gate is not Gate.FAIL and name == TOTAL and level.total_is_partial:
+        return Gate.UNDECIDED, "no frame has a time for every pass"
+    return gate, reason
+
+
+def _judge_mean(stats: Stats | None, budget_ms: float) -> tuple[Gate, str]:
     if stats is None or stats.ci95_ms is None:
         return Gate.UNDECIDED, "it has too few timed frames"
     low, high = stats.ci95_ms
     if low > budget_ms:
         return Gate.FAIL, "it is over the budget"
-    if name == TOTAL and level.total_is_partial:
-        return Gate.UNDECIDED, "no frame has a time for every pass"
     if high <= budget_ms:
         return Gate.PASS, "it is within the budget"
     return Gate.UNDECIDED, "its interval includes the budget; record more frames"

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pyengine.analysis.costs import CostTable, merged_order
-from pyengine.analysis.stats import step_ms
-from pyengine.compare.gate import GPU_TIME, TOTAL, Gate
+from pyengine.analysis.costs import CostTable, Floats, merged_order
+from pyengine.analysis.run_summary import as_frames, waits_ms
+from pyengine.analysis.runs import Run
+from pyengine.analysis.stats import CPU_STEP_NS, step_ms
+from pyengine.compare.gate import CPU, GPU_TIME, RUN, TOTAL, WAIT, Gate
 from pyengine.compare.ratios import Ratio, paired_ratio
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.tallies import Tally, tally_each
@@ -39,6 +41,15 @@ class Turn:
     partial: bool = False
     #: The passes that never had anything in them, and so got no time.
     empty: frozenset[str] = frozenset()
+    #: By their names in `OTHER_TIMES`.
+    times: dict[str, Tally] = field(default_factory=dict)
+
+    @classmethod
+    def of_runs(cls, runs: Sequence[Run], clock_step_ns: int | None = None) -> "Turn":
+        frames = as_frames(runs)
+        turn = cls.of([frames], clock_step_ns)
+        walls, waits = np.array([run.wall_ms for run in runs]), waits_ms(runs, CostTable(frames))
+        return replace(turn, times={RUN: _on_cpu(walls), **turn.times, WAIT: _on_cpu(waits)})
 
     @classmethod
     def of(
@@ -46,7 +57,7 @@ class Turn:
     ) -> "Turn":
         """From the frames of each stream. The total is a frame of each, added up."""
         passes: dict[str, Tally] = {}
-        totals, partial = [], False
+        totals, on_cpu, partial = [], [], False
         empty: set[str] = set()
         step = step_ms(clock_step_ns)
         for table in map(CostTable, streams):
@@ -57,6 +68,7 @@ class Turn:
                 passes[name] = _added([passes.get(name, _NOTHING), tally])
             only_empty = np.setdiff1d(runs.column[runs.empty], runs.column[~runs.empty])
             empty.update(table.names[column] for column in only_empty)
+            on_cpu.append(_on_cpu(table.cpu_ms))
             usable = ~np.isnan(table.total_ms)
             if (usable & table.complete).any():
                 usable &= table.complete
@@ -66,14 +78,24 @@ class Turn:
                 totals += tally_each(
                     np.zeros(usable.sum(), np.intp), table.total_ms[usable], 1, step
                 )
-        frames = max((total.samples for total in totals), default=0)
-        time_ms = frames * sum(total.time_ms / total.samples for total in totals)
-        excess_ms = frames * sum(total.excess_ms / total.samples for total in totals)
-        return cls(passes, Tally(time_ms, frames, excess_ms), partial, frozenset(empty))
+        times = {CPU: _a_frame_of_each([tally for tally in on_cpu if tally.samples])}
+        return cls(passes, _a_frame_of_each(totals), partial, frozenset(empty), times)
 
     def renamed(self, names: dict[str, str]) -> "Turn":
         passes = {names.get(name, name): tally for name, tally in self.passes.items()}
-        return Turn(passes, self.total, self.partial)
+        return replace(self, passes=passes, empty=frozenset(names.get(n, n) for n in self.empty))
+
+
+def _on_cpu(times_ms: Floats) -> Tally:
+    known = times_ms[~np.isnan(times_ms)]
+    return tally_each(np.zeros(len(known), np.intp), known, 1, step_ms(CPU_STEP_NS))[0]
+
+
+def _a_frame_of_each(streams: Sequence[Tally]) -> Tally:
+    frames = max((tally.samples for tally in streams), default=0)
+    time_ms = frames * sum(tally.time_ms / tally.samples for tally in streams)
+    excess_ms = frames * sum(tally.excess_ms / tally.samples for tally in streams)
+    return Tally(time_ms, frames, excess_ms)
 
 
 @dataclass(slots=True)
@@ -99,6 +121,10 @@ class Rounds:
             decided = early.gate is not Gate.UNDECIDED
         else:
             decided = all(change.verdict is not Verdict.UNCLEAR for change in early.gating)
+            # A model has dozens of small passes, and one that does more work need not wait for all.
+            if run := early.time(RUN):
+                moved = early.total.verdict in (Verdict.SLOWER, Verdict.FASTER)
+                decided = (decided or moved) and run.verdict is not Verdict.UNCLEAR
         if not decided:
             self._looks += 1
             self._next_look = round(self._next_look * _LOOK_GROWTH)
@@ -118,7 +144,7 @@ class Rounds:
         sides = [[pair[side] for pair in self.turns] for side in (0, 1)]
         renamed = new_names(*({name for turn in side for name in turn.passes} for side in sides))
         sides[0] = [turn.renamed(renamed) for turn in sides[0]]
-        in_a, in_b = map(_by_pass, sides)
+        in_a, in_b = (_by_name([turn.passes for turn in side]) for side in sides)
         whole_a, whole_b = (
             _added(tally for turn in side for tally in turn.passes.values()).time_ms
             for side in sides
@@ -144,18 +170,27 @@ class Rounds:
         total = Evidence(TOTAL, _seen(total_a, None), _seen(total_b, None), ratio, whole)
         notes = [] if whole else ["Some passes never got a time, so the total leaves them out."]
         alarm_rate = FALSE_ALARM_RATE * self._share_of_look
-        return judge(passes, total, self.threshold_pct, notes, alarm_rate=alarm_rate, tail=tail)
+        before, after = (_by_name([turn.times for turn in side]) for side in sides)
+        cpu_step = step_ms(CPU_STEP_NS)
+        times = [
+            Evidence(name, _seen(was, None), _seen(now, None), _ratio(was, now, cpu_step))
+            for name, was in before.items()
+            if (now := after.get(name)) and _added(was.values()).samples
+        ]
+        return judge(
+            passes, total, self.threshold_pct, notes, times=times, alarm_rate=alarm_rate, tail=tail
+        )
 
 
 def _added(tallies: Iterable[Tally]) -> Tally:
     return Tally(*map(sum, zip(_NOTHING, *tallies, strict=True)))
 
 
-def _by_pass(turns: Sequence[Turn]) -> dict[str, dict[int, Tally]]:
-    """For each pass, its tallies by round."""
+def _by_name(turns: Sequence[dict[str, Tally]]) -> dict[str, dict[int, Tally]]:
+    """For each name, its tallies by round."""
     passes: defaultdict[str, dict[int, Tally]] = defaultdict(dict)
     for index, turn in enumerate(turns):
-        for name, tally in turn.passes.items():
+        for name, tally in turn.items():
             passes[name][index] = tally
     return dict(passes)
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pyengine.capture.model import AdapterInfo
 from pyengine.compare.figures import FigureChange, Figures, compare_figures
-from pyengine.compare.gate import GPU_TIME, PASSES, TOTAL, Gate, strictest
+from pyengine.compare.gate import GPU_TIME, OTHER_TIMES, PASSES, TOTAL, Gate, strictest
 from pyengine.compare.ratios import Ratio
 
 DEFAULT_THRESHOLD_PCT = 5.0
@@ -76,18 +76,30 @@ class Comparison:
     figures: list[FigureChange] = field(default_factory=list)
     #: The names of what decides the gate.
     gate_on: Sequence[str] = GPU_TIME
+    #: Those of `OTHER_TIMES` that both sides have.
+    times: list[Change] = field(default_factory=list)
+    #: What each time is for: a "frame", a "submit" or a "run".
+    each: str = "frame"
+
+    def time(self, name: str) -> Change | None:
+        return next((change for change in self.times if change.name == name), None)
 
     @property
     def gating(self) -> list[Change]:
         """The times that decide the gate."""
-        times = {PASSES: self.passes, TOTAL: [self.total]}
+        times = {PASSES: self.passes, TOTAL: [self.total]} | {c.name: [c] for c in self.times}
         asked = (changes for name, changes in times.items() if name in self.gate_on)
         return [change for changes in asked for change in changes if change.gate]
 
     @property
     def gate(self) -> Gate:
         gates = [change.gate for change in self.gating] + [each.gate for each in self.figures]
-        return strictest(filter(None, gates))
+        return strictest(filter(None, gates + [Gate.UNDECIDED for _ in self.unmeasured]))
+
+    @property
+    def unmeasured(self) -> list[str]:
+        """Times that are to decide the gate, and that a side does not have."""
+        return [name for name in OTHER_TIMES if name in self.gate_on and not self.time(name)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +138,7 @@ def judge(
     threshold_pct: float,
     notes: list[str],
     *,
+    times: Sequence[Evidence] = (),
     alarm_rate: float = FALSE_ALARM_RATE,
     tail: float = TAIL_95,
 ) -> Comparison:
@@ -138,7 +151,10 @@ def judge(
     if empty := [e.name for e in passes if any(side and side.empty for side in (e.a, e.b))]:
         names = ", ".join(empty[:_MOST_NAMED]) + (" and others" if empty[_MOST_NAMED:] else "")
         notes = [*notes, f"This GPU gives an empty pass no time, so these do not gate: {names}."]
-    return Comparison(changes, overall, threshold_pct, notes)
+    others = [
+        _change(each, threshold_pct, alarm_rate / 2 / (tests + len(times)), tail) for each in times
+    ]
+    return Comparison(changes, overall, threshold_pct, notes, times=others)
 
 
 def _change(evidence: Evidence, threshold: float, alarm_tail: float, tail: float) -> Change:

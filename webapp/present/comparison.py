@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pyengine.compare.gate import PASSES, TOTAL, Gate
+from pyengine.compare.gate import CPU, FRAME, PASSES, RUN, TOTAL, WAIT, Gate
 from pyengine.compare.verdicts import Change, Comparison, Outcome, Verdict
 from webapp.present import usage
 from webapp.present.conditions import adapter, exact_step
@@ -19,9 +19,12 @@ from webapp.present.model import (
     Tone,
     time,
 )
-from webapp.present.units import MISSING, shortened
+from webapp.present.units import MISSING, duration, shortened
 
 _TONES = {Verdict.SLOWER: Tone.BAD, Verdict.FASTER: Tone.GOOD, Verdict.UNCLEAR: Tone.DOUBT}
+_MOVED = (Verdict.SLOWER, Verdict.FASTER)
+_LABELS = {RUN: "run (wall)", CPU: "CPU", WAIT: "waiting", FRAME: "frame period"}
+_GATED = {TOTAL: "the total", CPU: "CPU time", RUN: "a run"}
 _MAX_NAMED = 3
 _WIDEST_SCALE_PCT = 100
 # A bound beyond this comes of too few rounds, and its digits mean nothing.
@@ -31,6 +34,7 @@ _LARGEST_BOUND_PCT = 1000
 def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
     comparison = outcome.comparison
     return [
+        Section("", [headline(comparison)]),
         Section(f"A: {outcome.a}", [Line(f"B: {outcome.b}", Tone.STRONG), conditions(outcome)]),
         Section("", [table(comparison)]),
         *(Section("", [each]) for each in counted(comparison)),
@@ -41,7 +45,42 @@ def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
 def pictured(comparison: Comparison) -> Section:
     """For a renderer that draws the table's marks."""
     scale = f"The bars span {_scale_pct(comparison):.0f}% either way. The shaded band is 'same'."
-    return Section("", [table(comparison), scale, *counted(comparison), *notes(comparison)])
+    return Section(
+        "",
+        [headline(comparison), table(comparison), scale, *counted(comparison), *notes(comparison)],
+    )
+
+
+def headline(comparison: Comparison) -> Line:
+    """The result, before any doubt about single passes."""
+    lead, *others = _totals(comparison)
+    told = [lead, *(c for c in others if c is comparison.total or c.verdict in _MOVED)]
+    told = [change for change in told if change is lead or change.name not in (WAIT, FRAME)]
+    told.sort(key=lambda c: (c.name != RUN, c.verdict not in _MOVED))
+    text = " ".join(_sentence(change, comparison) for change in told)
+    return Line(text, _TONES.get(told[0].verdict, Tone.STRONG))
+
+
+def _totals(comparison: Comparison) -> list[Change]:
+    """A run's wall time leads, where there is one."""
+    return sorted([comparison.total, *comparison.times], key=lambda change: change.name != RUN)
+
+
+def _sentence(change: Change, comparison: Comparison) -> str:
+    side = "CPU" if change.name == CPU else "GPU"
+    what = "A run" if change.name == RUN else f"{side} time for a {comparison.each}"
+    times = f"{duration(change.a_ms)} in A, {duration(change.b_ms)} in B"
+    if change.verdict is Verdict.SAME:
+        return f"{what} is the same, within {comparison.threshold_pct:g}%: {times}."
+    if change.verdict not in _MOVED:
+        return f"{what} has no clear change: {times}."
+    ratio = None if change.change_pct is None else 1 + change.change_pct / 100
+    amount = ""
+    if ratio and max(ratio, 1 / ratio) >= 2:
+        amount = f"{max(ratio, 1 / ratio):,.1f} times "
+    elif ratio:
+        amount = f"{abs(ratio - 1):.1%} "
+    return f"{what} is {amount}{change.verdict}: {times}."
 
 
 def conditions(outcome: Outcome) -> str:
@@ -59,9 +98,9 @@ def table(comparison: Comparison) -> Table:
     names = {change.name for change in urgent[:MAX_ROWS]}
     scale, band = _scale_pct(comparison), comparison.threshold_pct
     rows = [_row(Name(c.name), c, scale, band) for c in comparison.passes if c.name in names]
-    total = _row(comparison.total.name, comparison.total, scale, band)
+    totals = [_row(_LABELS.get(c.name, c.name), c, scale, band) for c in _totals(comparison)]
     figures = ("A ms", "B ms", "change", "95% interval")
-    return Table(("pass", "verdict"), figures, rows, [total], "change", picture="faster or slower")
+    return Table(("pass", "verdict"), figures, rows, totals, "change", picture="faster or slower")
 
 
 def counted(comparison: Comparison) -> list[Table]:
@@ -78,6 +117,10 @@ def _scale_pct(comparison: Comparison) -> float:
 
 def notes(comparison: Comparison) -> list[str]:
     lines = [f"Same means within {comparison.threshold_pct:g}% either way.", *comparison.notes]
+    if comparison.each == "run":
+        lines.append("Times are for one run, with the passes of each name added up.")
+    elif comparison.each == "submit":
+        lines.append("Times are for one submit.")
     lines += _why_unclear(comparison)
     if len(comparison.passes) > MAX_ROWS:
         lines.append(f"{MAX_ROWS} of {len(comparison.passes):,} passes are shown; JSON has all.")
@@ -136,6 +179,8 @@ def _listed(items: list[str]) -> str:
 
 def _gate_words(comparison: Comparison) -> str:
     overall = comparison.gate
+    if comparison.unmeasured and overall is Gate.UNDECIDED:
+        return f"UNDECIDED: not both sides have a time for: {', '.join(comparison.unmeasured)}."
     figures = ", ".join(usage.change_words(c) for c in comparison.figures if c.gate is overall)
     if not any(change.gate is overall for change in comparison.gating) and figures:
         unknown = " A count that is unknown, or was not recorded, decides nothing."
@@ -147,7 +192,8 @@ def _time_words(comparison: Comparison) -> str:
     overall, limit = comparison.gate, f"{comparison.threshold_pct:g}%"
     if overall is Gate.PASS:
         if PASSES not in comparison.gate_on:
-            return f"PASS: the total is not more than {limit} slower."
+            names = " or ".join(_GATED[change.name] for change in comparison.gating)
+            return f"PASS: {names} is not more than {limit} slower."
         total = ", nor the total," if TOTAL in comparison.gate_on else ""
         return f"PASS: no pass that gates{total} is more than {limit} slower."
     deciding = [change for change in comparison.gating if change.gate is overall]

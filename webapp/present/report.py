@@ -1,13 +1,20 @@
 """The report on one stream of a capture."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.run_summary import RunSummary, summarize_runs
 from pyengine.analysis.summary import Level, Summary, summarize
+from pyengine.analysis.targets import target_sizes
 from pyengine.capture.contents import Hitch
+from pyengine.capture.model import LostReason
 from pyengine.compare.budgets import Checked, Subject
 from pyengine.compare.figures import LimitResult
-from webapp.present import conditions, measurements, passes, usage
+from pyengine.compare.gate import CPU, RUN
+from webapp.present import answer, conditions, measurements, passes, usage
+from webapp.present import runs as run_words
 from webapp.present.model import (
     GATE_TONES,
     MAX_ROWS,
@@ -21,17 +28,22 @@ from webapp.present.model import (
     Times,
     Tone,
 )
-from webapp.present.units import cell_text, milliseconds, shortened
+from webapp.present.units import cell_text, counted, milliseconds, shortened
 
 _MAX_LISTED = 10
+_SCOPES = {
+    "frame": "",
+    "submit": "For one submit, since the page has no animation and no run was found",
+    "run": "For one run, with the passes of each name added up",
+}
 
 
-def of_main_stream(recorder: Recorder) -> list[Section]:
+def of_main_stream(recorder: Recorder, file: str = "FILE") -> list[Section]:
     history = recorder.main
     if history is None:
         return [Section("", ["No frames were recorded."])]
     summary = summarize(history.frames, history.clock_step_ns, longest=True)
-    return list(sections(recorder, history, summary))
+    return list(sections(recorder, history, summary, (), summarize_runs(recorder), file=file))
 
 
 def sections(
@@ -39,51 +51,77 @@ def sections(
     history: StreamHistory,
     summary: Summary,
     budgets: Sequence[Checked] = (),
+    runs: RunSummary | None = None,
+    *,
+    file: str = "FILE",
+    unfold: bool = False,
 ) -> Iterator[Section]:
-    yield _conditions(recorder, history, summary)
-    yield Section("", list(_passes(summary.headline)))
-    yield from usage.sections(Subject(summary, recorder.faults))
-    if len(summary.levels) > 1:
+    subject = Subject(summary, recorder.faults, runs)
+    yield Section("", list(answer.blocks(summary, runs, recorder.conditions, file)))
+    yield _conditions(recorder, history, subject)
+    if runs:
+        yield Section("", list(run_words.blocks(runs)))
+    yield Section(
+        _SCOPES[subject.each], list(_passes(subject.leading.headline, subject.each, unfold))
+    )
+    yield from usage.sections(subject)
+    if len(summary.levels) > 1 and not runs:
         yield Section("Levels (--json has every pass of each)", list(_levels(summary)))
-    if history.hitches:
-        yield _hitches(history.hitches)
+    if hitches := runs.main.hitches if runs else history.hitches:
+        yield _hitches(hitches, subject.each)
     for measurement in recorder.measurements:
         yield from measurements.sections(measurement)
-    if others := [s for s in recorder.streams if s is not history and s.frames]:
+    covered = runs.streams if runs else [history]
+    if others := [s for s in recorder.streams if s not in covered and s.frames]:
         yield Section(
             "Other streams (see one with --stream ID)", [*map(_stream, others[:MAX_ROWS])]
         )
     if budgets:
-        yield Section("Budgets", [*map(_budget, budgets)])
+        yield Section("Budgets", [_budget(result, subject) for result in budgets])
 
 
-def _conditions(recorder: Recorder, history: StreamHistory, summary: Summary) -> Section:
-    info = history.info
-    lost = [f"{count:,} {why} ({why.explanation})" for why, count in history.lost.items()]
+def _conditions(recorder: Recorder, history: StreamHistory, subject: Subject) -> Section:
+    info, summary, runs = history.info, subject.leading, subject.runs
+    streams = runs.streams if runs else [history]
+    missed = sum((stream.lost for stream in streams), Counter[LostReason]())
+    lost = [f"{count:,} {why} ({why.explanation})" for why, count in missed.items()]
     terms = {
         "Adapter": conditions.adapter(info.adapter.name, info.adapter.software),
         "Clock step": conditions.exact_step(history.clock_step_ns),
+        "Targets": answer.targets(summary.headline),
+        "Start-up": "" if runs else answer.startup(summary),
         "Lost": "; ".join(lost) or "nothing",
         "WebGPU errors": usage.faults_summary(recorder.faults),
     }
-    note = [Line(summary.headline_note, Tone.DOUBT)] if summary.headline_note else []
-    title = conditions.title(recorder.conditions, f"{len(history.frames):,} frames", info.target)
-    return Section(title, [Terms(terms.items()), *note])
+    note = [Line(summary.headline_note, Tone.DOUBT)] if summary.headline_note and not runs else []
+    count = sum(len(stream.frames) for stream in streams)
+    length = counted(count, "frame" if subject.each == "frame" else "submit")
+    shown = recorder.conditions
+    if info.context != "engine":
+        # A page's conditions hold its window's size, which says nothing of what it draws.
+        width, height, _ = next(iter(target_sizes(summary.headline)), (0, 0, False))
+        shown = replace(shown, width=width, height=height)
+    title = conditions.title(
+        shown, f"{run_words.title(runs)} in {length}" if runs else length, info.target
+    )
+    return Section(title, [Terms([pair for pair in terms.items() if pair[1]]), *note])
 
 
-def _passes(level: Level) -> Iterator[Block]:
+def _passes(level: Level, each: str, unfold: bool) -> Iterator[Block]:
     if level.total is None:
         yield Line("No pass has a GPU time.", Tone.DOUBT)
-    yield passes.table(level)
+    yield passes.table(level, by_cost=True, unfold=unfold)
+    if not unfold and passes.has_families(level):
+        yield "Passes that are steps of one thing share a row. --unfold lists each."
     shown = [level.total, level.frame_interval, level.cpu_encode, *(p.stats for p in level.passes)]
     if any(stats and stats.below_step for stats in shown):
         yield "* Within one clock step, where percentiles say nothing. The mean still holds."
     if level.total_is_partial:
         yield "No frame has a time for every pass, so the total leaves some out."
-    yield from (f"{note} --json has all." for note in passes.left_out(level))
+    yield from (f"{note} --json has all." for note in passes.left_out(level, unfold=unfold))
     if len(level.by_type) > 1:
         parts = (f"{kind} {milliseconds(s.per_frame_ms)} ms" for kind, s in level.by_type.items())
-        yield f"By type, per frame: {', '.join(parts)}"
+        yield f"By type, per {each}: {', '.join(parts)}"
 
 
 def _levels(summary: Summary) -> Iterator[Block]:
@@ -102,12 +140,13 @@ def _levels(summary: Summary) -> Iterator[Block]:
         yield f"These are the {_MAX_LISTED} longest of {len(summary.levels):,}."
 
 
-def _hitches(hitches: Sequence[Hitch]) -> Section:
+def _hitches(hitches: Sequence[Hitch], each: str) -> Section:
     worst = sorted(hitches, key=lambda hitch: hitch.norm_ms - hitch.time_ms)[:_MAX_LISTED]
     count = "" if len(worst) == len(hitches) else f" (the worst {len(worst)}; --json has more)"
     lines = [
-        f"Frame {hitch.frame}: {hitch.side.upper()} {milliseconds(hitch.time_ms)} ms, "
-        f"usually {milliseconds(hitch.norm_ms)}; {shortened(hitch.cause, 200)}."
+        f"{each.capitalize()} {hitch.frame}: {hitch.side.upper()} "
+        f"{milliseconds(hitch.time_ms)} ms, usually {milliseconds(hitch.norm_ms)}; "
+        f"{shortened(hitch.cause, 200)}."
         for hitch in sorted(worst, key=lambda hitch: hitch.frame)
     ]
     return Section(f"Hitches{count}", lines)
@@ -118,12 +157,15 @@ def _stream(stream: StreamHistory) -> str:
     return f"{info.id[:NAME_LIMIT]}: {info.context}, {info.cause}, {len(stream.frames):,} frames"
 
 
-def _budget(result: Checked) -> Line:
+def _budget(result: Checked, subject: Subject) -> Line:
     if isinstance(result, LimitResult):
         return usage.limit_line(result)
     interval = cell_text(Times(result.ci95_ms, is_interval=True))
+    is_pass = result.name in subject.summary.table.names
+    of_a_run = subject.runs and result.name.strip().lower() in (RUN, CPU) and not is_pass
+    scope = " for one submit" if subject.summary.headline.lone and not of_a_run else ""
     return Line(
-        f"{result.gate.upper()}: {result.name} takes {milliseconds(result.mean_ms)} ms "
+        f"{result.gate.upper()}: {result.name} takes {milliseconds(result.mean_ms)} ms{scope} "
         f"({interval}) of {result.budget_ms:g} ms: {result.reason}.",
         GATE_TONES[result.gate],
     )

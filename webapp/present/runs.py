@@ -30,8 +30,17 @@ def headline(runs: RunSummary) -> str:
 
 def title(runs: RunSummary) -> str:
     named = f" of '{runs.name}'" if runs.name else ""
-    devices = f" on {runs.devices:,} devices" if runs.devices > 1 else ""
+    devices = f" on {len(runs.streams):,} devices" if len(runs.streams) > 1 else ""
     return counted(runs.count, "run") + named + devices
+
+
+def scope(runs: RunSummary, with_first: bool) -> str:
+    """Which runs the figures cover, and what stands apart."""
+    text = f"Figures are for one run, from {counted(runs.main.wall.samples, 'run')} of one shape."
+    apart = [f"{counted(len(s.runs), 'run')} of {mean(s.wall)}" for s in runs.shapes[1:4]]
+    if with_first and runs.count > 1:
+        apart.insert(0, f"the first, of {mean(runs.first.wall)}")
+    return f"{text} Apart: {'; '.join(apart)}." if apart else text
 
 
 def blocks(runs: RunSummary) -> Iterator[Block]:

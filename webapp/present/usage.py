@@ -42,7 +42,7 @@ _MOST_NAMED = 5
 def sections(subject: Subject) -> Iterator[Section]:
     if subject.faults:
         yield Section("WebGPU errors", list(fault_lines(subject.faults)))
-    yield counts_section(subject.counts, subject.counted)
+    yield counts_section(subject.counts, subject.counted, subject.each)
     yield memory_section(subject.memory)
 
 

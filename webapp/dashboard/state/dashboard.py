@@ -45,7 +45,7 @@ class DashboardState:
             self.shown.forget_live()
         self.shown.live.feed(report)
         self.recording.feed(report)
-        streaming = protocol.Frames | protocol.CpuFrames | protocol.JobProgress
+        streaming = protocol.Frames | protocol.CpuFrames | protocol.Marks | protocol.JobProgress
         self.changed(urgent=not isinstance(report, streaming))
 
     def add_measurement(self, measurement: Measurement) -> None:

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.run_summary import RunSummary, summarize_runs
 from pyengine.analysis.summary import Summary, summarize
+from pyengine.capture.model import StreamCause
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import Capability, SetPaused
 from webapp.dashboard.state.colors import new_colors
@@ -27,6 +29,7 @@ class Shown:
         self._source, self._changed = source, changed
         self._main: StreamHistory | None = None
         self._summary: tuple[object, Summary] | None = None
+        self._runs: tuple[object, RunSummary | None] | None = None
 
     @property
     def recorder(self) -> Recorder:
@@ -70,6 +73,19 @@ class Shown:
             longest = self.opened is not None
             self._summary = (key, summarize(self.frames, self.clock_step_ns, longest=longest))
         return self._summary[1]
+
+    @property
+    def runs(self) -> RunSummary | None:
+        """Those of the stream in view, or of all devices in a capture or where each has one job."""
+        history, opened = self.history, self.opened is not None
+        if history is None:
+            return None
+        in_turn = history.info.cause is StreamCause.DEVICE_LOSS
+        stream = None if (opened or in_turn) and self.chosen_stream is None else history
+        key = (self.recorder, self.recorder.frame_count, history, stream, len(history.marks))
+        if self._runs is None or self._runs[0] != key:
+            self._runs = (key, summarize_runs(self.recorder, stream=stream, longest=opened))
+        return self._runs[1]
 
     @property
     def meter(self) -> CpuMeter | None:

@@ -11,11 +11,12 @@ from webapp.present.units import cell_text, plain
 def comparison_markdown(outcome: Outcome, *, gating: bool) -> str:
     a, b = (_code(plain(side, 200)) for side in (outcome.a, outcome.b))
     gate = [f"**{_escaped(comparison.gate(outcome.comparison).text)}**"] if gating else []
+    result = f"**{_escaped(comparison.headline(outcome.comparison).text)}**"
     notes = (comparison.conditions(outcome), *comparison.notes(outcome.comparison))
     listed = "\n".join(f"- {_escaped(note)}" for note in notes)
     tables = comparison.table(outcome.comparison), *comparison.counted(outcome.comparison)
     return "\n\n".join(
-        [f"### GPU time: {a} (A) against {b} (B)", *gate, *map(_table, tables), listed]
+        [f"### GPU time: {a} (A) against {b} (B)", result, *gate, *map(_table, tables), listed]
     )
 
 

@@ -6,23 +6,37 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.run_summary import RunSummary, Shape
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import Level, Summary
+from pyengine.analysis.targets import target_sizes
 from pyengine.capture.codec import encode
 from pyengine.capture.contents import Hitch
 from pyengine.compare.budgets import Checked, Subject
+from pyengine.compare.gate import OTHER_TIMES
 from pyengine.compare.verdicts import Change, Outcome
 from webapp.host.output.usage_json import figure_json, usage_json
 
 
 def report_json(
-    recorder: Recorder, history: StreamHistory, summary: Summary, budgets: Sequence[Checked]
+    recorder: Recorder,
+    history: StreamHistory,
+    summary: Summary,
+    budgets: Sequence[Checked],
+    runs: RunSummary | None = None,
 ) -> dict[str, Any]:
+    startup = summary.startup
     return {
+        "fps": None if runs else summary.headline.fps,
+        "bound": (runs.main if runs else summary.headline).bound.name.lower(),
+        "runs": runs and _runs(runs),
+        "frame_is": "submit" if summary.headline.lone else "frame",
+        "targets": [size._asdict() for size in target_sizes(summary.headline)],
         **_stream(history),
         **_level(summary.headline),
-        **usage_json(Subject(summary, recorder.faults)),
+        **usage_json(Subject(summary, recorder.faults, runs)),
         "note": summary.headline_note,
+        "startup": startup and {"frames": startup.frames, **_level(startup)},
         "levels": [{"frames": level.frames, **_level(level)} for level in summary.levels],
         "speed_changes": [{"frame": c.frame, "ratio": c.ratio} for c in summary.speed_changes],
         "hitches": [_hitch(hitch) for hitch in history.hitches],
@@ -55,13 +69,41 @@ def _level(level: Level) -> dict[str, Any]:
         "total": _stats(level.total) | {"partial": level.total_is_partial},
         "frame_interval": _stats(level.frame_interval),
         "cpu_encode": _stats(level.cpu_encode),
-        "passes": [
-            {"name": item.name, "type": item.type.value}
-            | _stats(item.stats)
-            | {"per_frame_ms": item.per_frame_ms, "share": item.share}
-            for item in level.passes
-        ],
+        "cpu": _stats(level.cpu),
+        "passes": _passes(level),
         "by_type": encode(level.by_type),
+    }
+
+
+def _passes(level: Level) -> list[dict[str, Any]]:
+    return [
+        {"name": item.name, "type": item.type.value}
+        | _stats(item.stats)
+        | {"per_frame_ms": item.per_frame_ms, "share": item.share}
+        for item in level.passes
+    ]
+
+
+def _runs(runs: RunSummary) -> dict[str, Any]:
+    return _shape(runs.main) | {
+        "count": runs.count,
+        "name": runs.name or None,
+        "devices": len(runs.streams),
+        "first": _shape(runs.first),
+        "shapes": [_shape(shape) for shape in runs.shapes],
+        "hitches": [_hitch(hitch) for hitch in runs.main.hitches],
+    }
+
+
+def _shape(shape: Shape) -> dict[str, Any]:
+    times = zip(("wall", "gpu", "cpu", "wait"), (shape.wall, *shape.parts), strict=True)
+    return {
+        "count": len(shape.runs),
+        **{key: _stats(stats) for key, stats in times},
+        "bound": shape.bound.name.lower(),
+        "submits": shape.submits,
+        "workgroups": shape.workgroups,
+        "passes": _passes(shape.summary.headline),
     }
 
 
@@ -88,6 +130,8 @@ def comparison_json(outcome: Outcome, *, gating: bool) -> dict[str, Any]:
         "seconds": outcome.seconds,
         "threshold_pct": comparison.threshold_pct,
         "gate": comparison.gate.value if gating else None,
+        "each": comparison.each,
+        **{name: _change(c) if (c := comparison.time(name)) else None for name in OTHER_TIMES},
         "passes": [_change(change) for change in comparison.passes],
         "total": _change(comparison.total),
         "figures": [figure_json(change) for change in comparison.figures],

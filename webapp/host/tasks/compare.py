@@ -14,12 +14,18 @@ from webapp.host.tasks.turns import Side, blaming
 
 
 def compare_files(
-    a: Path, b: Path, *, threshold_pct: float, force: bool, rules: Rules = DEFAULT_RULES
+    a: Path,
+    b: Path,
+    *,
+    threshold_pct: float,
+    force: bool,
+    rules: Rules = DEFAULT_RULES,
+    run: str | None = None,
 ) -> Outcome:
     first, second = open_capture(a), open_capture(b)
     try:
         comparison = compare_recordings(
-            first, second, threshold_pct=threshold_pct, force=force, rules=rules
+            first, second, threshold_pct=threshold_pct, force=force, run=run, rules=rules
         )
     except Incomparable as error:
         remedy = " Give --force to compare them all the same." if error.can_force else ""
@@ -38,6 +44,7 @@ def compare_targets(
     gating: bool,
     seconds: float,
     rules: Rules = DEFAULT_RULES,
+    run: str | None = None,
 ) -> Outcome:
     """Both run in one browser. A is paused, and off the GPU, before B begins to load."""
     with start_opener(setup) as opener:
@@ -45,7 +52,7 @@ def compare_targets(
         for letter, target in (("A", a), ("B", b)):
             name = f"{letter} ({target})"
             with blaming(name):
-                sides.append(Side(name, opener.open(target)))
+                sides.append(Side(name, opener.open(target), run or ""))
             sides[-1].start()
         outcome = interleave(
             *sides, threshold_pct=threshold_pct, gating=gating, seconds=seconds, rules=rules

@@ -2,10 +2,13 @@
 
 import random
 import time
+from dataclasses import replace
 
+from pyengine.compare.captures import ONE_SIDE_HAS_RUNS
 from pyengine.compare.rounds import Rounds, Turn
 from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
 from pyengine.protocol import Capability
+from webapp.host.errors import HostError
 from webapp.host.listener import progress
 from webapp.host.tasks.turns import Side
 
@@ -34,9 +37,14 @@ def interleave(
         # A busy GPU keeps its speed, and a rounded clock needs all the samples that it can get.
         a.unpace()
         b.unpace()
+    has_runs = [side.has_runs() for side in (a, b)]
+    if a.runs.name and not all(has_runs):
+        side = b if has_runs[0] else a
+        raise HostError(f"{side.name} has no performance.measure '{a.runs.name}' around its work.")
     warm = [Turn.of(side.run(_WARM_UP_S)).total for side in (a, b)]
     slow = all(total.time_ms >= _STEP_FROM_MS * total.samples for total in warm)
     stepping = Capability.STEP in both_can and adapter.software and slow
+    play = _round_of_runs if all(has_runs) else _stepped_round if stepping else _free_round
 
     rounds = Rounds(threshold_pct, gating, gate_on=rules.gate_on)
     start = time.monotonic()
@@ -44,13 +52,17 @@ def interleave(
         while (elapsed := time.monotonic() - start) < seconds:
             advance(f"Round {len(rounds.turns) + 1}", elapsed / seconds)
             first, second = random.sample((a, b), 2)
-            turns = _stepped_round(first, second) if stepping else _free_round(first, second)
+            turns = play(first, second)
             rounds.clock_step_ns = max(a.clock_step_ns or 0, b.clock_step_ns or 0) or None
             if rounds.add(turns[a], turns[b]):
                 break
     # A leak, or a scene that moves, gives the same figures only over the same frames.
     frames = min(len(side.counted) for side in (a, b))
     comparison = rules.applied(rounds.result(), a.figures(frames), b.figures(frames))
+    lone = any(frame.submit for frame in a.counted[-1:])
+    comparison = replace(comparison, each="run" if all(has_runs) else "submit" if lone else "frame")
+    if has_runs[0] != has_runs[1]:
+        comparison.notes.append(ONE_SIDE_HAS_RUNS)
     comparison.notes.append("A change leaves out stalls, so it may differ from B over A.")
     if a.size != b.size:
         sizes = " and ".join(f"{width}x{height}" for width, height in (a.size, b.size))
@@ -61,6 +73,11 @@ def interleave(
     return Outcome(
         comparison, a.name, b.name, adapter, rounds.clock_step_ns, len(rounds.turns), elapsed
     )
+
+
+def _round_of_runs(first: Side, second: Side) -> dict[Side, Turn]:
+    sides = first, second
+    return {side: Turn.of_runs(side.whole_runs(_TURN_S), side.clock_step_ns) for side in sides}
 
 
 def _free_round(first: Side, second: Side) -> dict[Side, Turn]:

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.run_summary import RunSummary, summarize_runs
 from pyengine.analysis.summary import Summary, summarize
 from pyengine.compare.budgets import BudgetError, Checked, Subject, check_budgets
 from webapp.host.errors import InputError
 from webapp.host.tasks.captures import open_capture
+from webapp.host.tasks.counting_runs import why_no_runs
 
 
 class StreamReport(NamedTuple):
@@ -16,19 +18,26 @@ class StreamReport(NamedTuple):
     history: StreamHistory
     summary: Summary
     budgets: list[Checked]
+    runs: RunSummary | None = None
 
 
 def report_on(
-    file: Path, stream: str | None, budgets: Sequence[tuple[str, str | float]]
+    file: Path,
+    stream: str | None,
+    budgets: Sequence[tuple[str, str | float]],
+    run: str | None = None,
 ) -> StreamReport:
     recorder = open_capture(file)
     history = _choose_stream(recorder, stream, file)
     summary = summarize(history.frames, history.clock_step_ns, longest=True)
+    runs = summarize_runs(recorder, run, stream=None if stream is None else history)
+    if run and runs is None:
+        raise InputError(f"{file} has no runs of '{run}'. {why_no_runs(recorder, run)}")
     try:
-        results = check_budgets(Subject(summary, recorder.faults), budgets, str(file))
+        results = check_budgets(Subject(summary, recorder.faults, runs), budgets, str(file))
     except BudgetError as error:
         raise InputError(str(error)) from None
-    return StreamReport(recorder, history, summary, results)
+    return StreamReport(recorder, history, summary, results, runs)
 
 
 def _choose_stream(recorder: Recorder, wanted: str | None, file: Path) -> StreamHistory:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pyengine.analysis.counts import typical
 from pyengine.analysis.memory import memory_of
 from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.runs import Run
 from pyengine.capture.model import RawFrame
 from pyengine.compare.figures import Figures, read_figures
 from pyengine.frames.validity import CheckedFrame
@@ -27,6 +28,7 @@ from pyengine.protocol import (
 from webapp.host.errors import HostError
 from webapp.host.sources.problems import problem_error, why_untimed
 from webapp.host.sources.source import Source
+from webapp.host.tasks.turn_runs import TurnRuns
 
 _FEW_FRAMES = 5
 _POLL_S = 0.5
@@ -53,8 +55,9 @@ def blaming(side: str) -> Iterator[None]:
 class Side:
     """One target of a comparison. Between turns it is paused, with nothing left on the GPU."""
 
-    def __init__(self, name: str, source: Source) -> None:
+    def __init__(self, name: str, source: Source, run_name: str = "") -> None:
         self.name = name
+        self.runs = TurnRuns(run_name)
         self.capabilities: tuple[Capability, ...] = ()
         self.recorder = Recorder(max_frames=1)
         self.size = (0, 0)
@@ -73,7 +76,8 @@ class Side:
 
     def figures(self, frames: int) -> Figures:
         counted = self.counted[:frames]
-        counts = typical([frame] for frame in counted)
+        runs = [run.frames for run in self.runs.usual]
+        counts = typical(runs or ([frame] for frame in counted))
         return read_figures(counts, memory_of(counted), self.recorder.faults)
 
     @property
@@ -91,9 +95,7 @@ class Side:
 
     def run(self, seconds: float) -> StreamFrames:
         """Run freely for this long, or until a frame has a time."""
-        self._frames = {}
-        self._send(SetPaused(False))
-        self._receive_for(seconds, lambda: False)
+        self._resume(seconds)
         self._wait_for(
             lambda: any(f.has_time for frames in self._frames.values() for f in frames),
             "gave no GPU times",
@@ -101,6 +103,22 @@ class Side:
         self._pause()
         # The first frame finds the GPU as the other side left it, but a few cannot spare it.
         return [f[1:] if len(f) > _FEW_FRAMES else f for f in self._frames.values() if f]
+
+    def has_runs(self) -> bool:
+        """Run until that is plain, and the first run, which compiles, is over."""
+        if not any(frame.submit for frame in self.counted[-1:]):
+            return False
+        self._resume(0)
+        self._receive_for(_TIMEOUT_S, lambda: bool(self.runs.found() or self.runs.is_hopeless()))
+        self._pause()
+        return bool(self.runs.found())
+
+    def whole_runs(self, seconds: float) -> list[Run]:
+        """Run freely for this long, or until a run of the usual shape has ended."""
+        self._resume(seconds)
+        self._wait_for(lambda: bool(self.runs.found()), "ended no run")
+        self._pause()
+        return self.runs.found()
 
     def step(self) -> list[CheckedFrame]:
         """Draw one frame of a scene."""
@@ -110,6 +128,12 @@ class Side:
         time.sleep(_QUIET_S)
         self._wait_for(lambda: bool(self._frames), "drew no frame")
         return [frame for frames in self._frames.values() for frame in frames]
+
+    def _resume(self, seconds: float) -> None:
+        self._frames = {}
+        self.runs.begin()
+        self._send(SetPaused(False))
+        self._receive_for(seconds, lambda: False)
 
     def _pause(self) -> None:
         self._send(SetPaused(True))
@@ -141,6 +165,7 @@ class Side:
             reports = self._source.poll(wait_s)
         for report in reports:
             taken = self.recorder.feed(report)
+            self.runs.feed(report, taken)
             match report:
                 case Hello(capabilities):
                     self.capabilities = capabilities

@@ -22,7 +22,7 @@ def current_run(state: DashboardState, after: CheckedFrame | None = None) -> Rec
     raws = [frame.raw for frame in frames[start:]]
     if not raws:
         return None
-    stream = RecordedStream(history.info, raws, state.shown.clock_step_ns)
+    stream = RecordedStream(history.info, raws, state.shown.clock_step_ns, marks=[*history.marks])
     return Recorder.from_capture(Capture(state.source.conditions_of(frames[-1]), [stream]))
 
 

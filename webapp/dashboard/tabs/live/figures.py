@@ -1,51 +1,81 @@
-"""The cards: GPU time beside CPU time, and which of them holds the frame back."""
+"""The cards: what holds the frame or the run back, and its GPU time beside its CPU time."""
 
-import numpy as np
-
-from pyengine.analysis.bottleneck import Bound, bottleneck
-from pyengine.analysis.stats import Stats
+from pyengine.analysis.bottleneck import bottleneck
+from pyengine.analysis.run_summary import Shape
+from pyengine.analysis.stats import Stats, mean_ms
+from pyengine.analysis.targets import target_sizes
 from pyengine.protocol import Capability
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present.units import MISSING, duration, interval
+from webapp.present import answer, runs
+from webapp.present.units import MISSING, TIMES, duration, escaped, interval, mean
 
-_BOUNDS = {
-    Bound.CPU: ("CPU-bound", "encoding fills the frame"),
-    Bound.GPU: ("GPU-bound", "GPU work fills the frame"),
-    Bound.DISPLAY: ("Display-bound", "CPU and GPU have time to spare"),
-    Bound.UNKNOWN: (MISSING, "not clear from these figures"),
-}
+#: Its title, its figure, and a note.
+Card = tuple[str, str, str]
+
+_UNCLEAR = (MISSING, "not clear from these figures")
 
 
 def figures_markup(state: DashboardState) -> str:
-    level = state.shown.summary.headline
     current = bool(state.shown.opened or state.source.timing_on)
-    total, marked = (level.total, level.frame_interval) if current else (None, None)
-    encode_ms, period_ms = _cpu_figures(state)
-    total_note = f"95%: {interval(total.ci95_ms)}" if total else "all passes, overlap once"
-    if total and level.total_is_partial:
-        total_note = "leaves out passes with no time"
-    rate = f"{1000 / period_ms:.1f} fps" if period_ms else MISSING
-    bound, reason = _BOUNDS[bottleneck(encode_ms, period_ms, total.mean_ms if total else None)]
-    counted = current or state.source.can(Capability.UNTIMED_FRAMES)
-    no_rate = "no frames now" if counted else "needs GPU timing"
-    cards = [
-        ("GPU total", _mean(total), total_note),
-        ("GPU frame interval", _mean(marked), "includes markers; is not CPU time"),
-        ("CPU encode", duration(encode_ms), "frame start to submit"),
-        ("Frame rate", rate, f"{duration(period_ms)} a frame" if period_ms else no_rate),
-        ("Limit", bound, reason if total or bound != MISSING else "needs GPU timing"),
-    ]
-    if not state.source.can(Capability.FRAME_MARKERS):
-        del cards[1]
+    found = state.shown.runs if current else None
+    cards = _run_cards(found.main) if found else _frame_cards(state, current)
     markup = "".join(
-        f"<div><span>{name}</span><b>{value}</b><small>{note}</small></div>"
+        f"<div><span>{name}</span><b>{value}</b><small>{escaped(note)}</small></div>"
         for name, value, note in cards
     )
     return f'<div class="cards">{markup}</div>'
 
 
-def _mean(stats: Stats | None) -> str:
-    return duration(stats.mean_ms if stats else None)
+def _run_cards(shape: Shape) -> list[Card]:
+    return [
+        ("Limit", *runs.LIMITS.get(shape.bound, _UNCLEAR)),
+        ("Run", mean(shape.wall), f"wall time; {_interval(shape.wall)}"),
+        ("GPU total", mean(shape.gpu), f"for a run of {shape.submits:,} submits"),
+        ("CPU encode", mean(shape.cpu), "up to the run's last submit"),
+        ("Waiting", mean(shape.wait), "the rest of the run"),
+    ]
+
+
+def _frame_cards(state: DashboardState, current: bool) -> list[Card]:
+    level = state.shown.summary.headline
+    total, marked = (level.total, level.frame_interval) if current else (None, None)
+    encode_ms, period_ms = _cpu_figures(state)
+    total_note = _interval(total) if total else "all passes, overlap once"
+    if total and level.total_is_partial:
+        total_note = "leaves out passes with no time"
+    encode_note = "frame start to submit"
+    after_ms = level.cpu.mean_ms - level.cpu_encode.mean_ms if level.cpu and level.cpu_encode else 0
+    if not current:
+        after_ms = 0
+    elif after_ms > 0.1 * (encode_ms or 0):
+        encode_note += f"; then {duration(after_ms)} more"
+    bound = bottleneck(encode_ms and encode_ms + after_ms, period_ms, mean_ms(total))
+    counted = current or state.source.can(Capability.UNTIMED_FRAMES)
+    rate: Card = ("Frame rate", MISSING, "no frames now" if counted else "needs GPU timing")
+    if current and level.lone:
+        bound, rate = level.bound, ("Frame rate", MISSING, "the page has no animation")
+        total_note, encode_note = f"for one submit; {total_note}", "for one submit"
+    elif period_ms:
+        rate = ("Frame rate", f"{1000 / period_ms:.1f} fps", f"{duration(period_ms)} a frame")
+    cards = [
+        ("Limit", *answer.LIMITS.get(bound, _UNCLEAR if total else (MISSING, "needs GPU timing"))),
+        rate,
+        ("GPU total", mean(total), total_note),
+        ("CPU encode", duration(encode_ms), encode_note),
+    ]
+    if state.source.can(Capability.FRAME_MARKERS):
+        cards.append(("GPU frame interval", mean(marked), "includes markers; is not CPU time"))
+    if sizes := target_sizes(level):
+        first, largest = sizes[0], max(sizes, key=lambda size: size.width * size.height)
+        note = "the canvas" if first.canvas else "of the last pass"
+        if largest is not first:
+            note += f"; the largest is {largest.width} {TIMES} {largest.height}"
+        cards.append(("Target", f"{first.width} {TIMES} {first.height}", note))
+    return cards
+
+
+def _interval(stats: Stats) -> str:
+    return f"95%: {interval(stats.ci95_ms, stats.margin_ms)}"
 
 
 def _cpu_figures(state: DashboardState) -> tuple[float | None, float | None]:
@@ -53,9 +83,5 @@ def _cpu_figures(state: DashboardState) -> tuple[float | None, float | None]:
     if not state.shown.opened:
         meter = state.shown.meter
         return (meter.encode_ms, meter.period_ms) if meter else (None, None)
-    table, level = state.shown.summary.table, state.shown.summary.headline
-    consecutive = np.diff(table.numbers[level.rows]) == 1
-    gaps = np.diff(table.cpu_start_ms[level.rows])[consecutive]
-    # The median, because a recording may hold pauses.
-    period_ms = float(np.median(gaps)) if gaps.size else 0
-    return level.cpu_encode.mean_ms if level.cpu_encode else None, period_ms or None
+    level = state.shown.summary.headline
+    return mean_ms(level.cpu_encode), mean_ms(level.period)

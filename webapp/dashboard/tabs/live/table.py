@@ -19,12 +19,12 @@ _TYPE_SHADES = {
 }
 
 
-def table_markup(level: Level, colors: ColorOf) -> str:
+def table_markup(level: Level, colors: ColorOf, *, unfold: bool = False) -> str:
     if not level.passes:
         return ""
     # The cards above have the totals.
-    table = passes.table(level)._replace(totals=()).without("n")
-    shown = markup([Section("", [table, *passes.left_out(level)])], colors)
+    table = passes.table(level, unfold=unfold)._replace(totals=()).without("n")
+    shown = markup([Section("", [table, *passes.left_out(level, unfold=unfold)])], colors)
     # The bars give up room to long names, which often differ only at their ends.
     name_ch = min(_WIDEST_NAME_CH, max(len(item.name) for item in level.passes) + 2)
     return f'<div style="--name-width:{max(name_ch, _NARROWEST_NAME_CH)}ch">{shown}</div>'

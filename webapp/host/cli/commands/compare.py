@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
-from pyengine.compare.gate import GPU_TIME
+from pyengine.compare.gate import CPU, GPU_TIME, RUN
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
 from webapp.host.cli.options import (
     JsonOption,
+    RunOption,
     SizeOption,
     check_seconds,
     exit_unless_passed,
@@ -35,14 +36,15 @@ def compare(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="Gate on these alone: passes, total, draws, triangles, memory, memory-growth, "
-            "errors, or another counted row. By default passes,total.",
+            help="Gate on these alone: passes, total, cpu, run, draws, triangles, memory, "
+            "memory-growth, errors, or another counted row. By default passes,total.",
         ),
     ] = None,
     seconds: Annotated[
         float | None,
         typer.Option(metavar="S", help=f"The longest to measure. By default {DEFAULT_SECONDS}."),
     ] = None,
+    run: RunOption = None,
     as_json: JsonOption = False,
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Print Markdown, for a pull request.")
@@ -75,7 +77,9 @@ def compare(
         given |= {"--stock-clock": browser.stock_clock or None}
         given |= {"--gpu": browser.gpu, "--browser-flag": browser.browser_flag or None}
         refuse(page.by_flag() | given, "does not apply, because these are captures")
-        outcome = compare_files(Path(a), Path(b), threshold_pct=threshold, force=force, rules=rules)
+        outcome = compare_files(
+            Path(a), Path(b), threshold_pct=threshold, force=force, rules=rules, run=run
+        )
     else:
         for capture, other in ((a, b), (b, a)):
             if is_capture(capture):
@@ -87,7 +91,13 @@ def compare(
         targets = parse_target(a), parse_target(b)
         setup, seconds = parse_setup(targets, browser, size, page), seconds or DEFAULT_SECONDS
         outcome = compare_targets(
-            *targets, setup, threshold_pct=threshold, gating=gating, seconds=seconds, rules=rules
+            *targets,
+            setup,
+            threshold_pct=threshold,
+            gating=gating,
+            seconds=seconds,
+            rules=rules,
+            run=run,
         )
 
     if as_json:
@@ -103,7 +113,7 @@ def compare(
 def _parse_gates(texts: list[str] | None) -> Sequence[str]:
     from pyengine.compare.figures import FIGURES
 
-    known = [*GPU_TIME, *FIGURES]
+    known = [*GPU_TIME, CPU, RUN, *FIGURES]
     names = ",".join(texts or GPU_TIME).lower().replace("_", "-").replace(",", " ").split()
     for name in names or [""]:
         if name not in known:

@@ -72,5 +72,5 @@ def record(
 
     recorded = record_target(parsed, parse_setup([parsed], browser, size, page), length, output)
     if recorded.recorder.frame_count:
-        show(of_main_stream(recorded.recorder))
+        show(of_main_stream(recorded.recorder, str(output)))
     recorded.checked()

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from pyengine.compare.gate import strictest
-from webapp.host.cli.options import CaptureArgument, JsonOption, exit_unless_passed
+from webapp.host.cli.options import CaptureArgument, JsonOption, RunOption, exit_unless_passed
 from webapp.host.errors import InputError
 from webapp.host.output.terminal import show, show_json
 
@@ -17,25 +17,30 @@ def report(
         typer.Option(
             metavar="NAME=MS",
             help="Exit with 1 if this pass, or 'total', costs more on average. May be repeated. "
-            "Also draws=N, triangles=N, memory=SIZE, memory-growth=SIZE and errors=N.",
+            "Also cpu=MS, run=MS, draws=N, triangles=N, memory=SIZE, memory-growth=SIZE "
+            "and errors=N.",
         ),
     ] = None,
     stream: Annotated[
         str | None,
         typer.Option(metavar="ID", help="Report on this stream, not the one with most frames."),
     ] = None,
+    run: RunOption = None,
+    unfold: Annotated[
+        bool, typer.Option("--unfold", help="List every pass of a family, such as a bloom's steps.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Show a capture's statistics for each pass."""
+    """Say what limits a capture's frames or runs, and what each pass costs."""
     from webapp.host.output.report_json import report_json
     from webapp.host.tasks.report import report_on
     from webapp.present.report import sections
 
-    result = report_on(file, stream, [_parse_budget(text) for text in budget or ()])
+    result = report_on(file, stream, [_parse_budget(text) for text in budget or ()], run)
     if as_json:
         show_json(report_json(*result))
     else:
-        show(sections(*result))
+        show(sections(*result, file=str(file), unfold=unfold))
     exit_unless_passed(strictest(checked.gate for checked in result.budgets))
 
 

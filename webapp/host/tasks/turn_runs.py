@@ -1,0 +1,62 @@
+"""Finds the runs within one turn of a comparison."""
+
+from collections import deque
+
+from pyengine.analysis.recorder import StreamHistory
+from pyengine.analysis.run_summary import by_shape
+from pyengine.analysis.runs import Run, find_runs, is_animated
+from pyengine.capture.model import CpuEventKind, MarkKind, StreamInfo
+from pyengine.frames.validity import CheckedFrame
+from pyengine.protocol import Frames, Marks, Report, StreamOpened
+
+#: By these, a turn knows which shape of run is the usual one.
+_REMEMBERED_RUNS = 30
+#: A page has no runs if it submits for this long, and compiles nothing, without ending one.
+_PATIENCE_MS = 5000
+_PATIENCE_WITHOUT_WAITS_MS = 1000
+
+
+class TurnRuns:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        #: The latest of the usual shape, from earlier turns.
+        self.usual: list[Run] = []
+        self._infos: dict[str, StreamInfo] = {}
+        self._streams: dict[str, StreamHistory] = {}
+        self._earlier: deque[Run] = deque(maxlen=_REMEMBERED_RUNS)
+
+    @property
+    def streams(self) -> list[StreamHistory]:
+        return list(self._streams.values())
+
+    def begin(self) -> None:
+        self._earlier.extend(find_runs(self.streams, self.name))
+        self.usual = by_shape(self._earlier)[0] if self._earlier else []
+        self._streams = {}
+
+    def feed(self, report: Report, taken: list[CheckedFrame]) -> None:
+        if isinstance(report, StreamOpened):
+            self._infos[report.stream.id] = report.stream
+        elif isinstance(report, Frames | Marks) and (info := self._infos.get(report.stream)):
+            history = self._streams.setdefault(report.stream, StreamHistory(info))
+            history.frames += taken
+            history.marks.extend(report.marks if isinstance(report, Marks) else ())
+
+    def found(self) -> list[Run]:
+        """This turn's whole runs of the usual shape."""
+        runs = find_runs(self.streams, self.name)
+        new = set(map(id, runs))
+        usual = by_shape([*self._earlier, *runs])[0] if runs else []
+        return [run for run in usual if id(run) in new]
+
+    def is_hopeless(self) -> bool:
+        frames = [frame for stream in self.streams for frame in stream.frames]
+        if not frames or is_animated(frames):
+            return bool(frames)
+        raws = [frame.raw for frame in frames]
+        compiling = [r for r in raws if any(e.kind is CpuEventKind.PIPELINE for e in r.cpu_events)]
+        waits = any(
+            mark.kind is not MarkKind.HELD for stream in self.streams for mark in stream.marks
+        )
+        quiet_ms = raws[-1].cpu_start_ms - (compiling[-1] if compiling else raws[0]).cpu_start_ms
+        return quiet_ms > (_PATIENCE_MS if waits else _PATIENCE_WITHOUT_WAITS_MS)

@@ -1,0 +1,88 @@
+"""What a report says first: what limits the frame or the run, and what to try next."""
+
+import shlex
+from collections.abc import Iterator
+from urllib.parse import urlencode
+
+from pyengine.analysis.bottleneck import Bound
+from pyengine.analysis.run_summary import RunSummary
+from pyengine.analysis.summary import Level, Summary
+from pyengine.analysis.targets import target_sizes
+from pyengine.capture.model import Conditions, WorkKind
+from webapp.present import runs as run_words
+from webapp.present.model import Block, Line, Tone
+from webapp.present.units import counted, duration, mean
+
+#: What limits a frame, and what that means.
+LIMITS = {
+    Bound.CPU: ("CPU-bound", "the page's own work fills the frame"),
+    Bound.GPU: ("GPU-bound", "GPU work fills the frame"),
+    Bound.DISPLAY: ("Display-bound", "CPU and GPU have time to spare"),
+}
+_LONGEST_WORD = 300
+
+
+def headline(level: Level) -> str:
+    each = "submit" if level.lone else "frame"
+    parts = [f"{mean(level.total)} a {each} on the GPU"] if level.total else []
+    if level.cpu:
+        parts.append(f"{mean(level.cpu)}{'' if parts else f' a {each}'} on the CPU")
+    if level.fps:
+        parts.append(rate(level))
+    if not parts:
+        return "Nothing was measured."
+    limit = LIMITS[level.bound][0] if level.bound in LIMITS else "No clear limit"
+    return f"{limit}: {', '.join(parts)}."
+
+
+def rate(level: Level) -> str:
+    assert level.fps and level.period
+    margin = level.fps * (level.period.margin_ms or level.period.mean_ms) / level.period.mean_ms
+    return f"{level.fps:,.{1 if margin < 2 or level.fps < 10 else 0}f} fps"
+
+
+def blocks(
+    summary: Summary, runs: RunSummary | None, conditions: Conditions, file: str
+) -> Iterator[Block]:
+    level = runs.main.summary.headline if runs else summary.headline
+    yield Line(run_words.headline(runs) if runs else headline(level), Tone.STRONG)
+    if step := next_step(level, runs.main.bound if runs else level.bound, conditions, file):
+        yield f"Next, {step}"
+
+
+def next_step(level: Level, bound: Bound, conditions: Conditions, file: str) -> str:
+    costliest = max(level.passes, key=lambda item: item.per_frame_ms or 0, default=None)
+    if bound in (Bound.CPU, Bound.WAIT):
+        command = _command("export", file, "-o", "trace.json")
+        return f"to see the uploads, compilation and waits in Perfetto: {command}"
+    if costliest is None or costliest.stats is None or not conditions.target:
+        return ""
+    values = urlencode({name: f"{value:g}" for name, value in conditions.parameters.items()})
+    target = conditions.target + (f"?{values}" if values else "")
+    if costliest.info.kind is WorkKind.COMPUTE:
+        return f"for the time of each kernel: {_command('kernels', target)}"
+    command = _command("draws", target, f"--pass={costliest.name}")
+    return f"for the draws of the costliest pass: {command}"
+
+
+def _command(*words: str) -> str:
+    return shlex.join(["gpulens", *(word[:_LONGEST_WORD] for word in words)])
+
+
+def targets(level: Level) -> str:
+    """As in "1920x1080 (canvas), 2048x2048 and 5 other sizes"."""
+    sizes = target_sizes(level)
+    named = [f"{each.width}x{each.height}{' (canvas)' * each.canvas}" for each in sizes[:3]]
+    return ", ".join(named) + (f" and {counted(len(sizes) - 3, 'other size')}" * (len(sizes) > 3))
+
+
+def startup(summary: Summary) -> str:
+    if (level := summary.startup) is None:
+        return ""
+    worst = [
+        f"{duration(stats.max_ms)} on the {side}"
+        for side, stats in (("GPU", level.total), ("CPU", level.cpu))
+        if stats
+    ]
+    took = f", up to {' and '.join(worst)}" if worst else ""
+    return f"{counted(level.frames, 'frame')}{took}, kept out of the figures"
