@@ -15,6 +15,7 @@ from pyengine.protocol import (
     StreamOpened,
     TimingState,
 )
+from tests.unit.analysis.synthetic_runs import model
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.compare.baseline import current_run
 from webapp.dashboard.tabs.frame.replays import replays_for
@@ -123,3 +124,10 @@ def test_cpu_figures_follow_a_new_device_while_timing_is_off(source):
     source.open("b", StreamCause.DEVICE_LOSS)
     source.draw(5, "b", encode_ms=3, timed=False)
     assert source.state.shown.meter.encode_ms == 3
+
+
+def test_a_models_cards_are_for_a_run_and_give_no_frame_rate(source):
+    for report in model().reports:
+        source.state.receive(report)
+    cards = figures_markup(source.state)
+    assert "Run</span><b>10.0 ms" in cards and "Wait-bound" in cards and "fps" not in cards

@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from pyengine.analysis.runs import find_runs
 from pyengine.capture.file import read_capture
 from pyengine.capture.model import (
     AdapterInfo,
@@ -30,6 +31,7 @@ from pyengine.protocol import (
     StreamOpened,
     TimingState,
 )
+from tests.unit.analysis.synthetic_runs import model
 from webapp.host.errors import HostError, InputError, QuietError
 from webapp.host.listener import listening
 from webapp.host.output.terminal import TERMINAL, show
@@ -240,3 +242,18 @@ def test_a_source_that_holds_frames_is_asked_for_them_at_the_end(output, length,
     first = [Hello((Capability.FLUSH,)), opened(), frames(0, 2)]
     record_source(Script(first, *ending, the_rest), length, Conditions(), output)
     assert saved(output) == [[0, 1, 2, 3, 4]]
+
+
+@pytest.mark.parametrize("name", ["", "infer"])
+def test_a_recording_of_runs_ends_with_the_last_one_asked_for(name):
+    length = Length(runs=5, run_name=name)
+    recorder = record_source(Script(model(9).reports), length, Conditions()).recorder
+    assert (len(find_runs(recorder.streams, name)), recorder.frame_count) == (5, 10)
+    assert recorder.conditions.run_name == name
+
+
+def test_asking_an_animation_for_runs_fails_with_the_cause():
+    with pytest.raises(HostError, match="Only a page with no animation has runs"):
+        record_source(
+            Script([opened(), frames(0, 9)]), Length(runs=5, run_timeout_s=0), Conditions()
+        )

@@ -44,7 +44,7 @@ def interleave(
     warm = [Turn.of(side.run(_WARM_UP_S)).total for side in (a, b)]
     slow = all(total.time_ms >= _STEP_FROM_MS * total.samples for total in warm)
     stepping = Capability.STEP in both_can and adapter.software and slow
-    play = _round_of_runs if all(has_runs) else _stepped_round if stepping else _free_round
+    by_runs = all(has_runs)
 
     rounds = Rounds(threshold_pct, gating, gate_on=rules.gate_on)
     start = time.monotonic()
@@ -52,15 +52,20 @@ def interleave(
         while (elapsed := time.monotonic() - start) < seconds:
             advance(f"Round {len(rounds.turns) + 1}", elapsed / seconds)
             first, second = random.sample((a, b), 2)
-            turns = play(first, second)
+            if not by_runs:
+                turns = _stepped_round(first, second) if stepping else _free_round(first, second)
+            elif not (turns := _round_of_runs(first, second)):
+                # Those runs were the page's loading, and now it animates.
+                by_runs, rounds = False, Rounds(threshold_pct, gating, gate_on=rules.gate_on)
+                continue
             rounds.clock_step_ns = max(a.clock_step_ns or 0, b.clock_step_ns or 0) or None
             if rounds.add(turns[a], turns[b]):
                 break
     # A leak, or a scene that moves, gives the same figures only over the same frames.
     frames = min(len(side.counted) for side in (a, b))
-    comparison = rules.applied(rounds.result(), a.figures(frames), b.figures(frames))
+    comparison = rules.applied(rounds.result(), *(side.figures(frames, by_runs) for side in (a, b)))
     lone = any(frame.submit for frame in a.counted[-1:])
-    comparison = replace(comparison, each="run" if all(has_runs) else "submit" if lone else "frame")
+    comparison = replace(comparison, each="run" if by_runs else "submit" if lone else "frame")
     if has_runs[0] != has_runs[1]:
         comparison.notes.append(ONE_SIDE_HAS_RUNS)
     comparison.notes.append("A change leaves out stalls, so it may differ from B over A.")
@@ -76,8 +81,11 @@ def interleave(
 
 
 def _round_of_runs(first: Side, second: Side) -> dict[Side, Turn]:
-    sides = first, second
-    return {side: Turn.of_runs(side.whole_runs(_TURN_S), side.clock_step_ns) for side in sides}
+    """Empty if either has no more runs."""
+    found = {side: side.whole_runs(_TURN_S) for side in (first, second)}
+    if not all(found.values()):
+        return {}
+    return {side: Turn.of_runs(runs, side.clock_step_ns) for side, runs in found.items()}
 
 
 def _free_round(first: Side, second: Side) -> dict[Side, Turn]:

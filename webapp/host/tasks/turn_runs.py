@@ -49,7 +49,10 @@ class TurnRuns:
         usual = by_shape([*self._earlier, *runs])[0] if runs else []
         return [run for run in usual if id(run) in new]
 
-    def is_hopeless(self) -> bool:
+    def is_plain(self) -> bool:
+        """Whether this turn has a run, or has shown that none will come."""
+        if self.found():
+            return True
         frames = [frame for stream in self.streams for frame in stream.frames]
         if not frames or is_animated(frames):
             return bool(frames)

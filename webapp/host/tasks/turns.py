@@ -74,9 +74,9 @@ class Side:
         """The first frames of its busiest stream."""
         return max(self._counted.values(), key=len, default=[])
 
-    def figures(self, frames: int) -> Figures:
+    def figures(self, frames: int, by_runs: bool = False) -> Figures:
         counted = self.counted[:frames]
-        runs = [run.frames for run in self.runs.usual]
+        runs = [run.frames for run in self.runs.usual if by_runs]
         counts = typical(runs or ([frame] for frame in counted))
         return read_figures(counts, memory_of(counted), self.recorder.faults)
 
@@ -109,14 +109,14 @@ class Side:
         if not any(frame.submit for frame in self.counted[-1:]):
             return False
         self._resume(0)
-        self._receive_for(_TIMEOUT_S, lambda: bool(self.runs.found() or self.runs.is_hopeless()))
+        self._receive_for(_TIMEOUT_S, self.runs.is_plain)
         self._pause()
         return bool(self.runs.found())
 
     def whole_runs(self, seconds: float) -> list[Run]:
-        """Run freely for this long, or until a run of the usual shape has ended."""
+        """Run freely for this long, or until a run of the usual shape has ended, or none will."""
         self._resume(seconds)
-        self._wait_for(lambda: bool(self.runs.found()), "ended no run")
+        self._wait_for(self.runs.is_plain, "ended no run")
         self._pause()
         return self.runs.found()
 
