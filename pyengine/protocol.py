@@ -12,6 +12,7 @@ from typing import Any
 from pyengine.capture import codec
 from pyengine.capture.block import decode_block, encode_block
 from pyengine.capture.model import Mark, RawFrame, StreamInfo
+from pyengine.capture.usage import Fault
 
 MAX_MESSAGE_CHARACTERS = 64 * 2**20
 #: Goes up when a message changes its meaning.
@@ -136,6 +137,8 @@ class Submitted(Report):
     stream: str
     #: The number and `cpu_start_ms` of each.
     frames: list[tuple[int, float]]
+    #: What was made and freed since the last such message, as `static/probe/usage/log.js` puts it.
+    usage: Any = None
 
 
 class DraftFrames(Report):
@@ -158,6 +161,12 @@ class Marks(Report):
 
     stream: str
     marks: list[Mark]
+
+
+class Faults(Report):
+    """WebGPU errors and lost devices since the last such message."""
+
+    faults: list[Fault]
 
 
 class SourceStatus(Report):

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -30,14 +30,12 @@ Counts = dict[str, Count]
 def of_pass(info: PassInfo) -> Counts:
     triangles = info.triangles if info.kind is WorkKind.GRAPHICS else 0
     return {
-        "draws": Count(info.draws, not info.uncounted_draws),
+        "draws": Count(info.draws - info.indirect_draws, False)
+        if info.uncounted_draws
+        else Count(info.draws),
         "triangles": Count(triangles, not info.indirect_draws),
         "dispatches": Count(info.dispatches),
     }
-
-
-def of_frame(frame: RawFrame) -> Counts:
-    return typical([[frame]])
 
 
 def typical(runs: Iterable[Sequence[RawFrame]]) -> Counts:
@@ -55,24 +53,19 @@ def typical(runs: Iterable[Sequence[RawFrame]]) -> Counts:
             samples[key].append(_sum(by_layout[id(frame.passes)][key] for frame in run))
         for key in IN_USAGE:
             samples[key].append(_sum(Count(getattr(f.usage, key, None)) for f in run))
-    return {key: _median(counts) for key, counts in samples.items()}
+    return {key: _median(Counter(counts)) for key, counts in samples.items()}
 
 
 def by_pass(frames: Iterable[RawFrame]) -> dict[str, Counts]:
     """The medians for one run of each pass, under the names that a summary gives them."""
-    rows: dict[int, list[tuple[str, Counts]]] = {}
-    samples: defaultdict[str, list[Counts]] = defaultdict(list)
-    for frame in frames:
-        if not frame.lost:
-            if id(frame.passes) not in rows:
-                names, counts = distinct_names(frame.passes), map(of_pass, frame.passes)
-                rows[id(frame.passes)] = list(zip(names, counts, strict=True))
-            for name, counted in rows[id(frame.passes)]:
-                samples[name].append(counted)
-    return {
-        name: {key: _median([counts[key] for counts in each]) for key in IN_PASSES}
-        for name, each in samples.items()
-    }
+    layouts = [frame.passes for frame in frames if not frame.lost]
+    uses = Counter(map(id, layouts))
+    samples: defaultdict[str, dict[str, Counter[Count]]] = defaultdict(lambda: defaultdict(Counter))
+    for key, layout in {id(layout): layout for layout in layouts}.items():
+        for name, info in zip(distinct_names(layout), layout, strict=True):
+            for figure, count in of_pass(info).items():
+                samples[name][figure][count] += uses[key]
+    return {name: {k: _median(c) for k, c in each.items()} for name, each in samples.items()}
 
 
 def _sum(counts: Iterable[Count]) -> Count:
@@ -84,11 +77,15 @@ def _sum(counts: Iterable[Count]) -> Count:
     return Count(total, exact)
 
 
-def _median(counts: Sequence[Count]) -> Count:
+def _median(counts: Counter[Count]) -> Count:
     """Exact if no value of the unknown counts could move it."""
-    known = [(least, exact) for least, exact in counts if least is not None]
-    if not known:
+    lows: list[float] = []
+    highs: list[float] = []
+    for (least, exact), times in counts.items():
+        if least is not None:
+            lows += [least] * times
+            highs += [least if exact else math.inf] * times
+    if not lows:
         return Count()
-    low = statistics.median(least for least, _ in known)
-    high = statistics.median(least if exact else math.inf for least, exact in known)
-    return Count(int(low) if low == int(low) else low, low == high)
+    low = statistics.median(lows)
+    return Count(int(low) if low == int(low) else low, low == statistics.median(highs))

@@ -4,6 +4,7 @@ from collections import Counter
 
 from pyengine.capture.block import Layout
 from pyengine.capture.model import Mark, PassInfo, RawFrame
+from pyengine.capture.usage_rows import Holdings, changed_rows
 
 # Upper bounds on the bytes of JSON, so that whatever a recorder keeps can also be saved.
 _FRAME_BYTES = 416
@@ -12,6 +13,8 @@ _STAMP_PAIR_BYTES = 44
 _RECORD_BYTES = 200
 _INDEX_BYTES = 8
 _UNTIMED_BYTES = 28
+_USAGE_BYTES = 180
+_HOLDING_BYTES = 240
 
 
 def _text_bytes(*texts: str) -> int:
@@ -29,13 +32,17 @@ class Ledger:
         # By identity: hashing a layout for every frame would cost more than checking the frame.
         self._uses: Counter[int] = Counter()
         self._passes: Counter[PassInfo] = Counter()
+        # A file holds a row of memory only where it differs from that of the frame before.
+        self._last_holdings: Holdings = ()
+        #: By the id of a frame, what its rows took each time that it was held.
+        self._charged: dict[int, list[int]] = {}
 
     def shared(self, layout: Layout) -> Layout:
         return layout if id(layout) in self._uses else self._layouts.get(layout, layout)
 
     def size_with(self, frame: RawFrame) -> int:
         """The bytes that all kept frames would take, with this one."""
-        return self._size_bytes + self._cost(frame)
+        return self._size_bytes + self._cost(frame) + self._holdings_bytes(frame)
 
     def hold(self, frame: RawFrame) -> None:
         self._size_bytes += self._cost(frame)
@@ -44,6 +51,10 @@ class Ledger:
             self._layouts[layout] = layout
             self._passes.update(layout)
         self._uses[id(layout)] += 1
+        if frame.usage and (size := self._holdings_bytes(frame)):
+            self._size_bytes += size
+            self._charged.setdefault(id(frame), []).append(size)
+            self._last_holdings = frame.usage.holdings
 
     def release(self, frame: RawFrame) -> None:
         layout = self.shared(frame.passes)
@@ -55,6 +66,14 @@ class Ledger:
                 if not self._passes[info]:
                     del self._passes[info]
         self._size_bytes -= self._cost(frame)
+        if charges := self._charged.get(id(frame)):
+            self._size_bytes -= charges.pop()
+            if not charges:
+                del self._charged[id(frame)]
+
+    def _holdings_bytes(self, frame: RawFrame) -> int:
+        changed = changed_rows(frame.usage.holdings, self._last_holdings) if frame.usage else ()
+        return sum(_HOLDING_BYTES + _text_bytes(h.name, h.type, h.made_at) for _, h in changed)
 
     def size_with_mark(self, mark: Mark) -> int:
         return self._size_bytes + _RECORD_BYTES + _text_bytes(mark.name)
@@ -76,6 +95,7 @@ class Ledger:
 def _frame_bytes(frame: RawFrame) -> int:
     size = _FRAME_BYTES + _STAMP_PAIR_BYTES * len(frame.passes)
     size += _UNTIMED_BYTES * len(frame.untimed or ()) + _SUBMIT_BYTES * bool(frame.submit)
+    size += _USAGE_BYTES if frame.usage else 0
     return size + sum(_RECORD_BYTES + _text_bytes(event.name) for event in frame.cpu_events)
 
 

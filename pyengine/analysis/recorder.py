@@ -13,9 +13,9 @@ from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStrea
 from pyengine.capture.file import bulk_allocation
 from pyengine.capture.model import Conditions, LostReason, Mark, RawFrame, StreamCause, StreamInfo
 from pyengine.capture.unpack import MAX_BYTES
-from pyengine.capture.usage import Fault
+from pyengine.capture.usage import Fault, with_faults
 from pyengine.frames.validity import CheckedFrame, Validator
-from pyengine.protocol import Frames, JobProgress, Marks, Report, StreamOpened
+from pyengine.protocol import Faults, Frames, JobProgress, Marks, Report, StreamOpened
 
 # The rest of a file's room is for conditions, stream headers and measurements.
 _MAX_FRAME_BYTES = MAX_BYTES * 7 // 8
@@ -110,7 +110,7 @@ class Recorder:
         self.conditions = Conditions()
         self.measurements: list[Measurement] = []
         #: Of every stream, the warm-up included. None for a capture that did not record them.
-        self.faults: list[Fault] | None = None
+        self.faults: list[Fault] | None = []
         self.streams: list[StreamHistory] = []
         #: The stream that last got a frame, or the first to open if none has.
         self.latest: StreamHistory | None = None
@@ -160,6 +160,8 @@ class Recorder:
             for mark in report.marks:
                 if self._ledger.size_with_mark(mark) <= _MAX_FRAME_BYTES:
                     self._open_streams[report.stream].history.add_mark(mark)
+        elif isinstance(report, Faults):
+            self.faults = with_faults(self.faults or [], report.faults)
         return []
 
     def skip(self, stream: str, frame: RawFrame) -> None:

@@ -103,7 +103,7 @@ class PassInfo:
     triangles: int | None = None
     #: Those of `draws` whose arguments are in a buffer, where only the GPU sees them.
     indirect_draws: int = 0
-    #: A multi-draw took its count from a buffer, so `draws` has only the others.
+    #: A multi-draw took its count from a buffer, and is in `draws` as one draw.
     uncounted_draws: bool = False
 
 

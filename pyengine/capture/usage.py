@@ -1,6 +1,7 @@
 """What a frame made, uploaded and held in memory, and the errors that WebGPU raised."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, fields
 
 #: So many labels get a row of their own in one stream. The rest share `OTHERS`.
@@ -65,15 +66,32 @@ class Usage:
 class Fault:
     """WebGPU errors with one message, or lost devices."""
 
-    #: "validation", "out-of-memory", "internal" or `DEVICE_LOST`.
+    #: One of `FAULT_KINDS`.
     kind: str
+    #: Empty for those whose message was not kept.
     message: str
     count: int = 1
     #: One of the page's own error scopes took it.
     caught: bool = False
 
     def __post_init__(self) -> None:
+        if self.kind not in FAULT_KINDS:
+            raise ValueError(f"kind should be one of {', '.join(FAULT_KINDS)}")
         _refuse_negatives(self)
 
 
 DEVICE_LOST = "device-lost"
+FAULT_KINDS = ("validation", "out-of-memory", "internal", DEVICE_LOST)
+_MOST_MESSAGES = 32
+_LONGEST_MESSAGE = 1000
+
+
+def with_faults(known: list[Fault], new: list[Fault]) -> list[Fault]:
+    """All are counted, but only the first messages are kept: later errors follow from those."""
+    counts: Counter[tuple[str, str, bool]] = Counter()
+    for fault in (*known, *new):
+        key = fault.kind, fault.message[:_LONGEST_MESSAGE], fault.caught
+        if key not in counts and len(counts) >= _MOST_MESSAGES:
+            key = fault.kind, "", fault.caught
+        counts[key] = min(counts[key] + fault.count, 2**53)
+    return [Fault(kind, text, count, caught) for (kind, text, caught), count in counts.items()]

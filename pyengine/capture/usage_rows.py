@@ -4,6 +4,8 @@
           "changed": [[0, {"name": "tiles", "type": "texture", ...}], ...]}
 """
 
+import itertools
+import operator
 from typing import Any
 
 from pyengine.capture.codec import DecodeError, decode, encode
@@ -18,11 +20,10 @@ _MOST_ROWS = MOST_HOLDINGS + 16
 def changed_rows(holdings: Holdings, before: Holdings) -> list[tuple[int, Holding]]:
     if holdings is before:
         return []
-    return [
-        (index, holding)
-        for index, holding in enumerate(holdings)
-        if index >= len(before) or (holding is not before[index] and holding != before[index])
-    ]
+    # Most rows are the same objects, which this finds without running Python code for each.
+    others = itertools.compress(itertools.count(), map(operator.is_not, holdings, before))
+    changed = [at for at in others if holdings[at] != before[at]]
+    return [(at, holdings[at]) for at in (*changed, *range(len(before), len(holdings)))]
 
 
 def encode_usage(usage: Usage, before: Holdings) -> dict[str, Any]:
@@ -49,7 +50,11 @@ def decode_usage(row: Any, before: Usage, where: str) -> Usage:
     changed = dict(decode(list[tuple[int, Holding]], row.get("changed"), f"{where}.changed"))
     if not 0 <= size <= _MOST_ROWS:
         raise DecodeError(f"{where}.rows should be from 0 to {_MOST_ROWS:,}")
-    try:
-        return Usage(*counts, tuple(changed.get(at) or before.holdings[at] for at in range(size)))
-    except IndexError:
-        raise DecodeError(f"{where}.changed leaves out a new row") from None
+    holdings = list(before.holdings[:size])
+    for at, holding in sorted(changed.items()):
+        if not 0 <= at <= len(holdings):
+            break
+        holdings[at : at + 1] = [holding]
+    if len(holdings) != size:
+        raise DecodeError(f"{where}.changed should have each new row, and no other")
+    return Usage(*counts, tuple(holdings))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
 from pyengine.capture.model import AdapterInfo, RawFrame, StreamCause, StreamInfo
+from pyengine.capture.usage import DEVICE_LOST, Fault
 from pyengine.engine.canvas import Canvas
 from pyengine.engine.loop import FrameLoop
 from pyengine.engine.outbox import Outbox
@@ -16,7 +17,9 @@ from pyengine.gpu import bridge
 from pyengine.gpu.adapter import open_device
 from pyengine.gpu.bridge import Js, now_ms
 from pyengine.gpu.device import CpuLog, Device
+from pyengine.gpu.errors import kind_of
 from pyengine.protocol import (
+    Faults,
     Problem,
     ProblemCause,
     Report,
@@ -152,11 +155,13 @@ class Engine:
 
     def _submit_frame(self, running: RunningScene, outbox: Outbox) -> Js:
         start_ms = now_ms()
+        timing = self._timing
+        if timing.begin:
+            running.device.accounts.tally.restart()
         plan = running.next_plan()
         if plan.uses_screen:
             plan.set_screen(self._canvas.next_view())
         encoder = self._device.createCommandEncoder()
-        timing = self._timing
         descriptors: Sequence[Js] = plan.descriptors
         raw = None
         if timing.begin:
@@ -172,6 +177,9 @@ class Engine:
         if timing.resolve and raw:
             raw.cpu_encode_ms, raw.cpu_submit_ms = encode_ms, round(submit_ms, 3)
             raw.work_revision = self._revision
+            raw.usage = running.device.accounts.end_frame(
+                self._screen if plan.uses_screen else None
+            )
             try:
                 timing.resolve()
             except Exception as error:
@@ -246,6 +254,7 @@ class Engine:
             self._report(Problem(ProblemCause.SCENE_ERROR, f"{message}\n{_WAY_ON}", detail))
 
     def _gpu_error(self, event: Js) -> None:
+        self._report(Faults([Fault(kind_of(event.error), str(event.error.message))]))
         self._halt("WebGPU rejected the scene's work, so it has stopped.", event.error.message)
 
     def _device_lost(self, info: Js) -> None:
@@ -263,6 +272,7 @@ class Engine:
         else:
             message = "The GPU device was lost. The scene restarts, and the history is kept."
             self._recovery = asyncio.ensure_future(self._recover())
+        self._report(Faults([Fault(DEVICE_LOST, str(info.message))]))
         self._report(Problem(ProblemCause.DEVICE_LOST, message, str(info.message)))
 
     async def _recover(self) -> None:

@@ -7,9 +7,10 @@ from typing import Any
 
 from pyengine.capture.model import Attachment, PassInfo, PassType, WorkKind
 from pyengine.engine.commands import Call, dispatch_calls, draw_calls
-from pyengine.engine.work import ComputePass, Copy, Region, RenderPass, Work
+from pyengine.engine.work import ComputePass, Copy, Draw, Region, RenderPass, Work
 from pyengine.gpu.bridge import Js, to_js
 from pyengine.gpu.numbers import plain
+from pyengine.gpu.resource import triangles_in
 from pyengine.gpu.texture import Screen, Texture, View
 
 _COPY_METHODS = (
@@ -60,7 +61,8 @@ class Step:
 
 
 class Plan:
-    def __init__(self, work: Iterable[Work]) -> None:
+    def __init__(self, work: Iterable[Work], topology: Callable[[Js], str | None]) -> None:
+        self._topology = topology
         self._screen_slots: list[tuple[Js, str]] = []
         self.steps = list(self._flatten(work, ()))
         self.passes = tuple(step.info for step in self.steps)
@@ -116,11 +118,28 @@ class Plan:
             if colour and isinstance(colour.get(member), Screen)
         ]
         kind = WorkKind.GRAPHICS
-        info = PassInfo(
-            work.name, PassType(work.type), kind, regions, tuple(attachments), len(work.draws)
-        )
         calls = draw_calls(work.draws, attachments[0].width, attachments[0].height)
+        direct = [draw for draw in work.draws if not draw.indirect]
+        info = PassInfo(
+            work.name,
+            PassType(work.type),
+            kind,
+            regions,
+            tuple(attachments),
+            len(work.draws),
+            triangles=self._triangles(direct),
+            indirect_draws=len(work.draws) - len(direct),
+        )
         return Step(work, info, "beginRenderPass", descriptor, calls)
+
+    def _triangles(self, draws: Sequence[Draw]) -> int | None:
+        """None if a pipeline was not made through the scene's device."""
+        total = 0
+        for draw in draws:
+            if (topology := self._topology(draw.pipeline)) is None:
+                return None
+            total += triangles_in(topology, int(draw.count)) * int(draw.instances)
+        return total
 
 
 def _compute_step(work: ComputePass, regions: tuple[str, ...]) -> Step:

@@ -97,7 +97,7 @@ class SceneExecutor(DeviceExecutor):
         for item in work.dispatches if isinstance(work, ComputePass) else work.draws:
             if (handle := self._ref(item.pipeline).handle) not in self._frame.pipelines:
                 made = self._running.device.descriptors.get(id(item.pipeline), {})
-                topology = (made.get("primitive") or {}).get("topology") or "triangle-list"
+                topology = self._running.device.topology(item.pipeline) or "triangle-list"
                 slots = len(made.get("vertex", {}).get("buffers") or ())
                 self._frame.pipelines[handle] = Pipeline(item.pipeline.label, topology, slots)
         descriptor = {"label": work.name}

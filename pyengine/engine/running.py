@@ -39,7 +39,9 @@ class RunningScene:
                 self.set_control(name, value)
         self._frames = 0
         self._built_objects: list[Js] = []
-        self._plan_for = functools.lru_cache(_PLANS_KEPT)(Plan)
+        self._plan_for = functools.lru_cache(_PLANS_KEPT)(
+            functools.partial(Plan, topology=device.topology)
+        )
         try:
             self.scene.setup()
             self._build()
@@ -77,7 +79,7 @@ class RunningScene:
         resources = self.device.resources
         before = len(resources)
         try:
-            built = Plan(self.scene.build())
+            built = Plan(self.scene.build(), self.device.topology)
         except BaseException:
             self._release(resources[before:])
             raise

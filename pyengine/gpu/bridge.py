@@ -63,6 +63,18 @@ def callback(function: Callable[..., object]) -> Js:
     return create_proxy(function)
 
 
+def before_destroy(resource: Js, function: Callable[[], None]) -> None:
+    """Call `function` when anyone first calls the object's `destroy()`."""
+
+    def destroy() -> None:
+        del resource.destroy
+        function()
+        resource.destroy()
+        proxy.destroy()
+
+    proxy = resource.destroy = callback(destroy)
+
+
 def mapped_bytes(buffer: Js, size: int) -> bytes:
     """Copy the start of a mapped buffer out, and unmap it."""
     data: bytes = buffer.getMappedRange(0, size).to_bytes()

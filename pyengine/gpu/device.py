@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from pyengine.capture.model import AdapterInfo, CpuEvent, CpuEventKind
+from pyengine.gpu.accounts import Accounts
 from pyengine.gpu.bridge import Js, Wrapper, now_ms, to_js
 from pyengine.gpu.flags import BufferUsage, TextureUsage
 from pyengine.gpu.numbers import plain
@@ -30,8 +31,9 @@ class CpuLog:
 class Queue:
     """The upload half of a GPUQueue. Data is anything with Python's buffer protocol."""
 
-    def __init__(self, raw: Js, log: CpuLog) -> None:
+    def __init__(self, raw: Js, log: CpuLog, accounts: Accounts) -> None:
         self._raw = raw
+        self._accounts = accounts
         self._log = log
 
     def writeBuffer(self, buffer: Js, offset: int, data: Any) -> None:
@@ -39,12 +41,16 @@ class Queue:
         raw = _as_bytes(data)
         self._raw.writeBuffer(buffer, plain(offset), to_js(raw))
         self._log.add(CpuEventKind.UPLOAD, "writeBuffer", start_ms, len(raw))
+        if self._log.events is not None:
+            self._accounts.tally.upload_bytes += len(raw)
 
     def writeTexture(self, destination: Any, data: Any, layout: Any, size: Any) -> None:
         start_ms = now_ms()
         raw = _as_bytes(data)
         self._raw.writeTexture(*to_js(plain([destination, raw, layout, size])))
         self._log.add(CpuEventKind.UPLOAD, "writeTexture", start_ms, len(raw))
+        if self._log.events is not None:
+            self._accounts.wrote_texels(destination["texture"], size)
 
 
 def _as_bytes(data: Any) -> bytes:
@@ -57,7 +63,8 @@ class Device(Wrapper):
     def __init__(self, raw: Js, adapter: AdapterInfo, log: CpuLog) -> None:
         self.raw = raw
         self.adapter = adapter
-        self.queue = Queue(raw.queue, log)
+        self.accounts = Accounts()
+        self.queue = Queue(raw.queue, log, self.accounts)
         #: The buffers and textures made here and not yet released, oldest first.
         self.resources: list[Js] = []
         #: By its id, what a module, a pipeline or a bind group was made from. Replay needs that.
@@ -87,12 +94,23 @@ class Device(Wrapper):
         self.resources.append(texture)
         return texture
 
+    def topology(self, pipeline: Js) -> str | None:
+        """None if it was not made here."""
+        made = self.descriptors.get(id(pipeline))
+        return (
+            None
+            if made is None
+            else (made.get("primitive") or {}).get("topology") or "triangle-list"
+        )
+
     def __getattr__(self, name: str) -> Any:
         member = getattr(self.raw, name)
         return self._creator(name) if name.startswith("create") else member
 
     def _create(self, name: str, members: dict[str, Any]) -> Js:
-        return getattr(self.raw, name)(to_js(members))
+        made = getattr(self.raw, name)(to_js(members))
+        self.accounts.created(name, members, made, trace=self.cpu_log.events is not None)
+        return made
 
     def _creator(self, name: str) -> Callable[..., Js]:
         def call(descriptor: Descriptor = None, /, **members: Any) -> Js:

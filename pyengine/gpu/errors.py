@@ -19,6 +19,12 @@ class GpuError(RuntimeError):
         self.reason = message.strip().partition("\n")[0]
 
 
+def kind_of(error: Js) -> str:
+    """The filter of the error scope that would have taken a GPUError."""
+    name = getattr(getattr(error, "constructor", None), "name", "")
+    return {"GPUInternalError": _KINDS[0], "GPUOutOfMemoryError": _KINDS[1]}.get(name, _KINDS[2])
+
+
 @contextlib.asynccontextmanager
 async def raising_gpu_errors(device: Js) -> AsyncIterator[None]:
     """Ends with a `GpuError` if WebGPU refused a call in the block, unless the block itself raised.

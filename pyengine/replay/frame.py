@@ -1,11 +1,10 @@
 """A frame as an executor recorded it. WebGPU's objects stay with the executor, under handles."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Any
 
 from pyengine.capture.model import AdapterInfo, PassInfo
-from pyengine.gpu.formats import FORMATS, Block
+from pyengine.gpu.resource import Resource as Resource
 
 #: What takes a list of calls. The first two are the encoder's methods that begin a pass.
 RENDER, COMPUTE, ENCODER, QUEUE = "beginRenderPass", "beginComputePass", "encoder", "queue"
@@ -19,37 +18,6 @@ class Ref:
     """Stands for an object in a descriptor or among arguments."""
 
     handle: int
-
-
-@dataclass(frozen=True, slots=True)
-class Resource:
-    """A texture, or with no `format` a buffer of `width` bytes."""
-
-    label: str
-    usage: int
-    width: int
-    height: int = 1
-    layers: int = 1
-    format: str = ""
-    levels: int = 1
-    samples: int = 1
-    dimension: str = "2d"
-
-    @property
-    def block(self) -> Block:
-        return FORMATS.get(self.format, Block(1, 1, 1))
-
-    @property
-    def size_bytes(self) -> int:
-        texels = sum(math.prod(self.size(level)) for level in range(self.levels)) * self.samples
-        return texels * self.block.size_bytes // (self.block.width * self.block.height)
-
-    def size(self, level: int) -> list[int]:
-        """In whole blocks, as a copy takes it."""
-        layers = self.layers >> (level if self.dimension == "3d" else 0)
-        sides = (self.width >> level, self.height >> level, layers)
-        steps = (self.block.width, self.block.height, 1)
-        return [-(-max(1, side) // step) * step for side, step in zip(sides, steps, strict=True)]
 
 
 @dataclass(frozen=True, slots=True)

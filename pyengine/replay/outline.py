@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from pyengine.gpu.resource import triangles_in
 from pyengine.replay.executor import ReplayError
 from pyengine.replay.frame import Call, Pipeline
 
@@ -106,8 +107,7 @@ class Outline:
         if method in ("draw", "drawIndexed"):
             count, (instances, first, base) = arguments[0], (*arguments[1:], None, None, None)[:3]
             instances = 1 if instances is None else int(instances)
-            each = {"triangle-list": int(count) // 3, "triangle-strip": max(0, int(count) - 2)}
-            triangles = each.get(pipeline.topology, 0) * instances
+            triangles = triangles_in(pipeline.topology, int(count)) * instances
             arguments = (count, first or 0, (base or 0) if method == "drawIndexed" else 0)
         # State outlives the draw that needed it.
         buffers = frozenset(

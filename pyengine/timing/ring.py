@@ -11,11 +11,11 @@ from pyengine.gpu import bridge
 from pyengine.gpu.bridge import Js, to_js
 from pyengine.gpu.errors import raising_gpu_errors
 from pyengine.gpu.flags import BufferUsage, MapMode
+from pyengine.gpu.resource import QUERY_BYTES as QUERY_BYTES
 from pyengine.timing.config import MAX_QUERIES, TimingError
 from pyengine.timing.marker import Marker
 
 DEPTH = 3
-QUERY_BYTES = 8
 _RESOLVE_ALIGNMENT = 256
 _SUBMIT_GRACE_S = 1.0
 

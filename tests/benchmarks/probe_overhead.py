@@ -1,6 +1,6 @@
 """The CPU time that the probe adds to the three.js frame, beside what three.js's own timing adds.
 
-    python -m tests.benchmarks.probe_overhead [--rounds N]
+    python -m tests.benchmarks.probe_overhead [--seconds S]
 
 Everything runs in one page, in shuffled turns. The exit status is 1 if a figure misses its goal.
 """
@@ -10,6 +10,7 @@ import os
 import random
 import shutil
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -22,11 +23,16 @@ from webapp.host.site.server import serve_folder
 from webapp.host.sources.page import PageOptions, open_page
 
 PAGE = Path(__file__).with_name("probe_overhead_page")
-#: Three of the probe's batches at 60 Hz.
-FRAMES_A_TURN = 45
+#: Two of the probe's batches at 60 Hz.
+FRAMES_A_TURN = 30
 #: After a switch, until the page's code is compiled again and batches leave at their usual rate.
-SETTLING_FRAMES = 30
-PAIRS_A_ROUND = 16
+SETTLING_FRAMES = 20
+#: They compile shaders and JavaScript, and use up the extra readbacks that a waiting page gets.
+WARMING_FRAMES = {"probe": 240, "three.js": 90}
+PAIRS_AT_ONCE = 4
+FEWEST_ROUNDS = 4
+#: Of the time, the part that has passed when the turns with timing on end.
+TIMING_ON_SHARE = 0.82
 MOST_WHILE_OFF_PCT = 1
 
 
@@ -34,6 +40,17 @@ def estimate(values, statistic):
     """The statistic and its 95% bootstrap interval."""
     resampled = np.random.default_rng(0).choice(values, (2000, len(values)))
     return statistic(values), *np.percentile(statistic(resampled, axis=1), [2.5, 97.5])
+
+
+def ratio_of_medians(above, below):
+    """With its 95% bootstrap interval. The two are resampled together, round by round."""
+    rounds = np.random.default_rng(0).integers(len(above), size=(2000, len(above)))
+    divisors = np.median(below[rounds], axis=1)
+    # Where noise hides what three.js adds, the ratio has no upper limit.
+    ratios = np.where(divisors > 0, np.median(above[rounds], axis=1) / divisors, np.inf)
+    return np.median(above) / np.median(below), *np.percentile(
+        ratios, [2.5, 97.5], method="nearest"
+    )
 
 
 def make_gpu_process_yield(browser):
@@ -45,7 +62,7 @@ def make_gpu_process_yield(browser):
                 os.sched_setscheduler(int(thread.name), os.SCHED_IDLE, os.sched_param(0))
 
 
-def thread_cpu_us(page, rounds):
+def thread_cpu_us(page, deadline):
     """All that the page's thread does for a frame: encoding, readback callbacks and sending."""
     devtools = page.page.context.new_cdp_session(page.page)
     devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
@@ -54,12 +71,12 @@ def thread_cpu_us(page, rounds):
         metrics = devtools.send("Performance.getMetrics")["metrics"]
         return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
 
-    def turn(condition):
+    def turn(condition, settling=SETTLING_FRAMES):
         page.page.evaluate("on => bench.useProbe(on)", condition == "probe")
         if condition == "probe":
             page.switch_timing(True)
         run = partial(page.page.evaluate, "turn => bench.run(turn)")
-        run([condition == "three.js", SETTLING_FRAMES])
+        run([condition == "three.js", settling])
         before = cpu_s()
         run([condition == "three.js", FRAMES_A_TURN])
         used_us = (cpu_s() - before) * 1e6 / FRAMES_A_TURN
@@ -68,18 +85,20 @@ def thread_cpu_us(page, rounds):
         return used_us
 
     times = {"without": [], "probe": [], "three.js": []}
-    for _ in range(rounds + 3):
+    for condition, frames in WARMING_FRAMES.items():
+        turn(condition, frames - FRAMES_A_TURN)
+    while time.monotonic() < deadline or len(times["probe"]) < FEWEST_ROUNDS:
         for condition in random.sample(list(times), len(times)):
             times[condition].append(turn(condition))
-    # The first rounds compile shaders and JavaScript.
-    return {condition: np.array(values[3:]) for condition, values in times.items()}
+    return {condition: np.array(values) for condition, values in times.items()}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=30)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--seconds", type=float, default=52, help="in all, once npm is done")
+    seconds = parser.parse_args().seconds
     apps = install_apps()
+    start = time.monotonic()
     shutil.copytree(PAGE, apps / "overhead", dirs_exist_ok=True)
     # Served with isolation, for the finer performance.now().
     with open_browser() as browser, serve_folder(apps) as url:
@@ -91,18 +110,26 @@ def main():
             page.switch_timing(True)
             page.switch_timing(False)
             page.page.evaluate("bench.untilProbeSleeps()")
-            cpu_us = thread_cpu_us(page, rounds)
-            pairs = page.page.evaluate("pairs => bench.alternate(pairs)", rounds * PAIRS_A_ROUND)
+            cpu_us = thread_cpu_us(page, start + TIMING_ON_SHARE * seconds)
+            pairs = {"without": [], "off": []}
+            while time.monotonic() < start + seconds or not pairs["off"]:
+                more = page.page.evaluate("pairs => bench.alternate(pairs)", PAIRS_AT_ONCE)
+                pairs = {condition: pairs[condition] + more[condition] for condition in pairs}
         print(f"{browser.name}, {browser.adapter.name}")
-    frames = page.frames(0)
+    frames, rounds = page.frames(0), len(cpu_us["probe"])
+    assert frames[0].raw.usage.live_bytes and frames[0].raw.passes[-1].triangles
     timed = sum(frame.complete and len(frame.spans) == 17 for frame in frames)
     assert timed >= rounds * FRAMES_A_TURN and not page.errors, (timed, page.errors)
 
-    print(f"Thread CPU a frame, with no probe: {np.median(cpu_us['without']):.0f} us")
+    print(
+        f"Thread CPU a frame, with no probe: {np.median(cpu_us['without']):.0f} us, {rounds} rounds"
+    )
     added = {}
     for condition in ("probe", "three.js"):
         added[condition], low, high = estimate(cpu_us[condition] - cpu_us["without"], np.median)
         print(f"  added by {condition} timing: {added[condition]:.0f} us ({low:.0f} to {high:.0f})")
+    ratio, low, high = ratio_of_medians(*(cpu_us[each] - cpu_us["without"] for each in added))
+    print(f"  the probe's over three.js's: {ratio:.2f} ({low:.2f} to {high:.2f})")
 
     without, off = np.array(pairs["without"]), np.array(pairs["off"])
     frame_ms = np.median(without)

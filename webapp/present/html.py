@@ -27,6 +27,12 @@ def remarks(lines: Iterable[Line]) -> str:
     )
 
 
+def cards(figures: Iterable[tuple[str, str, str]]) -> str:
+    """Each is a name, a value and a note, as markup."""
+    each = (f"<div><span>{n}</span><b>{v}</b><small>{note}</small></div>" for n, v, note in figures)
+    return f'<div class="cards">{"".join(each)}</div>'
+
+
 def _block(block: Block, color_of: ColorOf | None) -> str:
     match block:
         case str(text) | Line(text):

@@ -62,13 +62,22 @@ def count_terms(counted: Counts) -> list[tuple[str, str]]:
     return [(WORDS[key], count_text(count, _UNITS[key])) for key, count in counted.items()]
 
 
-def counts_section(typical: Counts, frames: Sequence[RawFrame], each: str = "frame") -> Section:
+def counts_title(each: str = "frame") -> str:
+    return f"Counts, the median for a {each}"
+
+
+def counts_lines(typical: Counts) -> list[Block]:
     terms = [f"{words} {text}" for words, text in count_terms(typical)]
     split = len(counts.IN_PASSES)
-    blocks: list[Block] = [_sentence(", ".join(part)) for part in (terms[:split], terms[split:])]
+    lines: list[Block] = [_sentence(", ".join(part)) for part in (terms[:split], terms[split:])]
     if not all(count.exact for count in typical.values()):
-        blocks.append("Only the GPU knows what an indirect draw holds.")
-    passes = _busiest(frames)
+        lines.append("Only the GPU knows what an indirect draw holds.")
+    return lines
+
+
+def counts_section(typical: Counts, frames: Sequence[RawFrame], each: str = "frame") -> Section:
+    blocks = counts_lines(typical)
+    passes = [each for each in _busiest(frames) if any(map(_says_something, each[1].values()))]
     if len(passes) > 1:
         blocks += [
             f"In {shortened(name, NAME_LIMIT)}: {', '.join(map(' '.join, count_terms(calls)))}"
@@ -77,7 +86,7 @@ def counts_section(typical: Counts, frames: Sequence[RawFrame], each: str = "fra
         ]
     if passes[_MOST_NAMED:]:
         blocks.append("Those passes have most calls. --json has every pass.")
-    return Section(f"Counts, the median for a {each}", blocks)
+    return Section(counts_title(each), blocks)
 
 
 def _says_something(count: Count) -> bool:
@@ -142,19 +151,23 @@ def exact_size(size_bytes: float) -> str:
     return short if size_bytes < 1000 else f"{short} ({size_bytes:,.0f} bytes)"
 
 
-def objects_table(memory: Memory, most: int, *, lines: bool = False) -> Table:
-    def row(each: Objects) -> Row:
-        growth = each.growth_bytes_per_frame
-        figures = whole(each.count), size(each.bytes), size(each.peak_bytes)
-        words: list[Cell] = [each.type, Name(each.name), *[each.made_at or MISSING] * lines]
-        rate = f"+{size(growth)}" if growth else MISSING
-        return Row([*words, *figures, rate], Tone.BAD if growth else Tone.PLAIN)
+def objects_table(memory: Memory, most: int, *, in_full: bool = False) -> Table:
+    """In a terminal the type comes first, so that no row can be taken for that of a pass."""
 
-    rows = list(map(row, memory.objects[:most]))
+    def row(label: Cell, kind: str, line: str, figures: Sequence[str]) -> list[Cell]:
+        return [label, kind, line, *figures] if in_full else [kind, label, *figures]
+
+    rows = []
+    for each in memory.objects[:most]:
+        growth = each.growth_bytes_per_frame
+        rate = f"+{size(growth)}" if growth else MISSING
+        figures = whole(each.count), size(each.bytes), size(each.peak_bytes), rate
+        cells = row(Name(each.name), each.type, each.made_at or MISSING, figures)
+        rows.append(Row(cells, Tone.BAD if growth else Tone.PLAIN))
     if rest := memory.objects[most:]:
         count, live = sum(each.count for each in rest), sum(each.bytes for each in rest)
-        rows.append(Row(["", f"and {len(rest):,} more", *[""] * lines, whole(count), size(live)]))
-    words = ("type", "label", *["made at"] * lines)
+        rows.append(Row(row(f"and {len(rest):,} more", "", "", (whole(count), size(live)))))
+    words = ("label", "type", "made at") if in_full else ("type", "label")
     return Table(words, ("objects", "live", "peak", "leak a frame"), rows, lead="live")
 
 
@@ -179,7 +192,7 @@ def fault_lines(faults: Sequence[Fault] | None) -> Iterator[Line]:
     )
     for fault in faults[:_MOST_NAMED]:
         caught = ", caught by the page" if fault.caught else ""
-        message = shortened(" ".join(fault.message.split()), 300)
+        message = shortened(" ".join(fault.message.split()), 300) or "other messages"
         yield Line(f"{counted(fault.count, _noun(fault))}{caught}: {message}")
 
 

@@ -3,6 +3,8 @@
 import { animation, joinFamily, watchAnimation } from "./animation.js";
 import { watchCpuWork } from "../timing/cpu-lane.js";
 import { streamsByOwner, watchDevices } from "./devices.js";
+import { Faults } from "../usage/faults.js";
+import { watchResources } from "../usage/resources.js";
 import { watchFeatures } from "../timing/features.js";
 import { before, guarded, hook, whileAwake, whileTiming } from "./hooks.js";
 import { beginWait, watchMeasures } from "../timing/marks.js";
@@ -65,6 +67,8 @@ class Probe {
   /** @type {import("../timing/outbox.js").Post} */
   post = (kind, body) => this.sendText(toJson({ kind, ...body }));
 
+  faults = new Faults(this.post);
+
   /** @type {Stream[]} */
   get streams() {
     const streams = [];
@@ -79,6 +83,7 @@ class Probe {
   install() {
     watchObjects();
     watchPasses();
+    this.faults.watchScopes();
     watchFeatures();
     watchAnimation(() => {
       for (const stream of busyStreams) stream.endFrame();
@@ -97,6 +102,8 @@ class Probe {
       destroying: (stream) => this.close(stream),
       submittedWhileHeld: () => this.stopHere(),
     });
+    // Last, so that it sees what the page asked for, and not what other hooks make of that.
+    watchResources();
     whileAwake.switch(true);
     addEventListener("pagehide", () => guarded(() => this.end()));
     addEventListener("pageshow", () => (state.ending = false));
@@ -111,6 +118,7 @@ class Probe {
 
   end() {
     state.ending = true;
+    this.faults.send();
     this.streams.forEach((stream) => stream.stop("abandoned"));
   }
 
@@ -120,11 +128,13 @@ class Probe {
   open(device, adapter, supported) {
     const id = String(++this.streamsSeen);
     const stream = new Stream(id, device, supported, this.post, () => {
+      this.faults.send();
       this.report();
       this.sleepIfIdle();
     });
     // By `pagehide`, the host may be listening to the next document.
     addEventListener("beforeunload", this.hurry);
+    this.faults.watch(device);
     this.lastOpenedMs = now();
     this.wake();
     streamsByOwner.set(device, stream).set(device.queue, stream);
@@ -173,6 +183,8 @@ class Probe {
   lose(stream, info) {
     this.close(stream);
     if (info.reason === "destroyed") return;
+    this.faults.add("device-lost", info.message);
+    this.faults.send();
     const message = "The page lost its GPU device. Recording goes on if it makes another.";
     this.post("Problem", { cause: "device_lost", message, detail: info.message });
   }
@@ -200,6 +212,7 @@ class Probe {
     state.timing = on;
     state.epoch++;
     if (on) this.wake();
+    if (on) this.streams.forEach((stream) => stream.usage.restart());
     whileTiming.switch(on);
     if (!on) this.streams.forEach((stream) => stream.stop("abandoned"));
   }
@@ -301,6 +314,7 @@ class Probe {
     const command = fromJson(text);
     if (command.kind === "SetTiming") this.setTiming(command.enabled);
     if (command.kind === "SetPaused") this.setHeld(command.paused);
+    if (command.kind === "Flush") this.faults.send();
     if (command.kind === "Flush") this.hurry();
     this.extension?.receive(command);
   }

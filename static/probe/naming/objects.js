@@ -3,6 +3,7 @@
 
 import { animation } from "../core/animation.js";
 import { after, guarded, hook, whileAwake } from "../core/hooks.js";
+import { Calls, countDraw } from "../usage/calls.js";
 import { makeTag } from "../core/tags.js";
 
 /**
@@ -18,8 +19,8 @@ import { makeTag } from "../core/tags.js";
  */
 
 /** @typedef {GPURenderPipeline | GPUComputePipeline} Pipeline */
-/** @typedef {{module?: GPUShaderModule, entryPoint: string, ordinal: number}} PipelineRecord */
-/** @typedef {{draws: number, pipelines: Pipeline[]}} BundleRecord */
+/** @typedef {{module?: GPUShaderModule, entryPoint: string, ordinal: number, topology: string}} PipelineRecord */
+/** @typedef {{counts: Calls, pipelines: Pipeline[]}} BundleRecord */
 
 export const DRAW_METHODS = ["draw", "drawIndexed", "drawIndirect", "drawIndexedIndirect"];
 const MOST_TARGET_SHAPES = 4096;
@@ -87,7 +88,9 @@ function watchPipelines() {
     const compute = descriptor?.compute;
     const stage = compute ?? descriptor?.fragment ?? descriptor?.vertex;
     const entryPoint = typeof stage?.entryPoint === "string" ? stage.entryPoint : "";
-    return { module: stage?.module, entryPoint, ordinal: compute ? ++computePipelinesSeen : 0 };
+    const ordinal = compute ? ++computePipelinesSeen : 0;
+    const topology = String(descriptor?.primitive?.topology ?? "triangle-list");
+    return { module: stage?.module, entryPoint, ordinal, topology };
   };
   for (const name of ["createRenderPipeline", "createComputePipeline"]) {
     hook(
@@ -118,15 +121,22 @@ function watchBundles() {
   /** @type {(encoder: object) => BundleRecord} */
   const recordOf = (encoder) => {
     let record = bundleRecords.get(encoder);
-    if (!record) bundleRecords.set(encoder, (record = { draws: 0, pipelines: [] }));
+    if (!record) bundleRecords.set(encoder, (record = { counts: new Calls(), pipelines: [] }));
     return record;
   };
-  const countDraw = after((encoder) => recordOf(encoder).draws++);
-  for (const name of DRAW_METHODS) hook(prototype, name, countDraw);
+  const direct = after((encoder, args) => countDraw(recordOf(encoder).counts, args));
+  const indirect = after((encoder) => recordOf(encoder).counts.drawIndirect(1));
+  for (const name of DRAW_METHODS) {
+    hook(prototype, name, name.endsWith("Indirect") ? indirect : direct);
+  }
   hook(
     prototype,
     "setPipeline",
-    after((encoder, args) => notePipeline(recordOf(encoder).pipelines, args[0])),
+    after((encoder, args) => {
+      const { pipelines, counts } = recordOf(encoder);
+      notePipeline(pipelines, args[0]);
+      counts.topology = topologyOf(args[0]);
+    }),
   );
   hook(
     prototype,
@@ -134,6 +144,9 @@ function watchBundles() {
     after((encoder, _args, bundle) => bundleRecords.set(bundle, recordOf(encoder))),
   );
 }
+
+/** @param {Pipeline} pipeline */
+export const topologyOf = (pipeline) => pipelineRecords.get(pipeline)?.topology ?? "triangle-list";
 
 /**
  * Keep the first two different pipelines: one names a pass, and a second shows that it has more.

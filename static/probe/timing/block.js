@@ -31,6 +31,9 @@ function passInfo(pass, clues, name, type) {
       label: clues.targets[index]?.stable(),
     })),
     [pass.compute ? "dispatches" : "draws"]: pass.calls,
+    triangles: pass.compute ? undefined : Math.min(pass.triangles, Number.MAX_SAFE_INTEGER),
+    indirect_draws: pass.indirect || undefined,
+    uncounted_draws: pass.uncounted || undefined,
   };
 }
 
@@ -50,6 +53,9 @@ function labelsAlike(a, b) {
 function alike(a, aClues, b, bClues) {
   return (
     a.calls === b.calls &&
+    a.triangles === b.triangles &&
+    a.indirect === b.indirect &&
+    a.uncounted === b.uncounted &&
     a.attachments.length === b.attachments.length &&
     (aClues === bClues || labelsAlike(aClues, bClues)) &&
     a.attachments.every((one, at) => {

@@ -2,6 +2,7 @@
 
 import { guarded, hook, whileTiming } from "../core/hooks.js";
 import { shortened } from "../naming/labels.js";
+import { usageLogs } from "../usage/log.js";
 import { now, state } from "../core/state.js";
 
 /**
@@ -105,8 +106,10 @@ export function watchCpuWork(note) {
     };
 
   for (const [method, [destination, size]] of Object.entries(UPLOADS)) {
-    const wrap = timed((_queue, args, _result, startMs, ms) => {
+    const wrap = timed((queue, args, _result, startMs, ms) => {
       const bytes = byteCount(size(args));
+      const log = method === "writeBuffer" && usageLogs.get(queue);
+      if (log) log.uploadBytes += bytes;
       const small = ms < SMALL_UPLOAD_MS && bytes < SMALL_UPLOAD_BYTES;
       note("upload", small ? "" : titled(method, destination(args)), startMs, ms, bytes);
     });

@@ -8,6 +8,7 @@ import { encodeBlock, splitAtJumps } from "./block.js";
 
 /** @import { Label } from "../naming/labels.js" */
 /** @import { Clues, Namer } from "../naming/names.js" */
+/** @import { UsageLog } from "../usage/log.js" */
 /** @import { Frame } from "./frame.js" */
 
 /** @typedef {(kind: string, body: object) => void} Post */
@@ -30,8 +31,10 @@ export class Outbox {
    * @param {string} stream
    * @param {Post} post
    * @param {Namer} namer
+   * @param {UsageLog} usage
    */
-  constructor(stream, post, namer) {
+  constructor(stream, post, namer, usage) {
+    this.usage = usage;
     this.stream = stream;
     this.post = post;
     this.namer = namer;
@@ -45,10 +48,11 @@ export class Outbox {
   }
 
   sendNotice() {
-    if (!this.unannounced.length) return;
-    this.post("Submitted", { stream: this.stream, frames: this.unannounced });
+    const frames = this.unannounced;
+    if (!frames.length && !this.usage.events.length) return;
+    this.post("Submitted", { stream: this.stream, frames, usage: this.usage.take() });
     this.unannounced = [];
-    this.lastNoticeMs = now();
+    if (frames.length) this.lastNoticeMs = now();
   }
 
   sendMarks() {

@@ -2,7 +2,8 @@
 
 import { after, before, hook, isSequence, whileTiming } from "../core/hooks.js";
 import { native, scoped } from "../core/native.js";
-import { bundleRecords, DRAW_METHODS, notePipeline, targetOf } from "../naming/objects.js";
+import { Calls, countDraw } from "../usage/calls.js";
+import { bundleRecords, DRAW_METHODS, notePipeline, targetOf, topologyOf } from "../naming/objects.js";
 import { borrowQueries, pageQuerySets } from "./page-queries.js";
 import { Unsaved } from "./queries.js";
 import { state } from "../core/state.js";
@@ -23,7 +24,7 @@ import { BriefTags } from "../core/tags.js";
  * @property {boolean} depth
  */
 
-export class Pass {
+export class Pass extends Calls {
   /** @type {GPUObjectBase | undefined} The pass encoder, whose label may be set at any time. */
   encoder = undefined;
   /** That label at the end of the frame; and the command encoder's, if the name needed it. */
@@ -34,8 +35,6 @@ export class Pass {
   attachments = [];
   /** @type {Pipeline[]} */
   pipelines = [];
-  /** Draws, or dispatches. */
-  calls = 0;
   /** Of its direct dispatches. */
   workgroups = 0;
   /** Vertices times instances of the last direct draw. */
@@ -64,6 +63,7 @@ export class Pass {
    * @param {Encoding} encoding
    */
   constructor(compute, encoding) {
+    super();
     this.compute = compute;
     this.regions = encoding.regions;
     /** @type {GPUCommandEncoder | undefined} */
@@ -271,15 +271,19 @@ function watchPassEncoders() {
   const render = GPURenderPassEncoder.prototype;
   const compute = GPUComputePassEncoder.prototype;
   const countCall = inPass((pass) => pass.calls++);
-  const countDraw = inPass((pass, args) => {
-    pass.calls++;
+  const indirect = inPass((pass) => pass.drawIndirect(1));
+  const direct = inPass((pass, args) => {
+    countDraw(pass, args);
     pass.vertices = Number(args[0]) * Number(args[1] ?? 1);
   });
   for (const name of DRAW_METHODS) {
-    whileTiming.add(render, name, name.endsWith("Indirect") ? countCall : countDraw);
+    whileTiming.add(render, name, name.endsWith("Indirect") ? indirect : direct);
   }
   // With a buffer for the count, only the GPU knows how many it draws, so the call counts once.
-  const countDraws = inPass((pass, args) => (pass.calls += args[3] ? 1 : Math.trunc(args[2]) || 0));
+  const countDraws = inPass((pass, args) => {
+    pass.drawIndirect(args[3] ? 1 : Math.trunc(args[2]) || 0);
+    pass.uncounted ||= Boolean(args[3]);
+  });
   whileTiming.add(render, "multiDrawIndirect", countDraws);
   whileTiming.add(render, "multiDrawIndexedIndirect", countDraws);
   const countDispatch = inPass((pass, args) => {
@@ -291,7 +295,7 @@ function watchPassEncoders() {
   const countBundles = inPass((pass, args) => {
     for (const bundle of args[0]) {
       const record = bundleRecords.get(bundle);
-      pass.calls += record?.draws ?? 0;
+      if (record) pass.execute(record.counts);
       for (const pipeline of record?.pipelines ?? []) notePipeline(pass.pipelines, pipeline);
     }
   });
@@ -302,7 +306,10 @@ function watchPassEncoders() {
       return counted.apply(this, args);
     };
   });
-  const setPipeline = inPass((pass, args) => notePipeline(pass.pipelines, args[0]));
+  const setPipeline = inPass((pass, args) => {
+    notePipeline(pass.pipelines, args[0]);
+    if (!pass.compute) pass.topology = topologyOf(args[0]);
+  });
   const pushGroup = inPass((pass, args) => {
     if (pass.innerDepth++) return;
     pass.innerGroups++;

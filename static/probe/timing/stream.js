@@ -10,6 +10,7 @@ import { Outbox } from "./outbox.js";
 import { encodings } from "./passes.js";
 import { later, now, state } from "../core/state.js";
 import { noteInTask, task } from "../core/task.js";
+import { UsageLog, usageLogs } from "../usage/log.js";
 import { Timer } from "./timer.js";
 import { awaitedThrough } from "./waits.js";
 
@@ -49,6 +50,8 @@ export class Stream {
   submitsSeen = 0;
   lane = new CpuLane();
   namer = new Namer();
+  /** @type {UsageLog} */
+  usage = new UsageLog(() => this.outbox.sendNotice());
   /** @type {GPUBuffer[]} What the submit under way writes that the page can read. */
   filled = [];
   extraReadsLeft = MOST_EXTRA_READS;
@@ -69,7 +72,9 @@ export class Stream {
   constructor(id, device, supported, post, onChange) {
     this.id = id;
     this.supported = supported;
-    this.outbox = new Outbox(id, post, this.namer);
+    this.outbox = new Outbox(id, post, this.namer, this.usage);
+    usageLogs.set(device, this.usage);
+    usageLogs.set(device.queue, this.usage);
     this.onChange = onChange;
     this.timer = new Timer(device, (frame) => {
       this.outbox.finished.push(frame);
@@ -169,6 +174,8 @@ export class Stream {
     this.outbox.cpuFrames.start_ms.push(frame.startMs);
     this.outbox.cpuFrames.encode_ms.push(frame.endMs - frame.startMs);
     this.sendSoon();
+    if (frame.timed) this.usage.endFrame(frame.number);
+    else if (state.timing) this.usage.restart();
     if (!frame.timed) return timer.read();
     if (frame.animation === animation) {
       frame.afterMs = Math.max(0, animation.lastCallbackEndMs - frame.endMs);

@@ -6,7 +6,7 @@ from pyengine.capture.model import LostReason
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import update
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present import units
+from webapp.present import units, usage
 
 
 class StatusBar:
@@ -32,6 +32,8 @@ class StatusBar:
             "Clock step": units.clock_step(state.shown.clock_step_ns),
             "Lost samples": f"<em>{lost.total():,}</em> ({reasons})" if lost else "0",
         }
+        if faults := state.shown.recorder.faults:
+            items["WebGPU"] = f"<em>{usage.faults_summary(faults)}</em>"
         if (status := state.source.status) and not state.shown.opened:
             items["Timing"] = status.timing + (", paused" if status.paused else "")
             if status.width:

@@ -24,6 +24,7 @@ _TABS = {
     "Live": ("live.tab", "LiveTab"),
     "Frame": ("frame.tab", "FrameTab"),
     "Tiles": ("tiles.tab", "TilesTab"),
+    "Memory": ("memory.tab", "MemoryTab"),
     "Compare": ("compare.tab", "CompareTab"),
     "Benchmark": ("bench.tab", "BenchTab"),
 }

@@ -19,6 +19,7 @@ class Recording:
 
     def start(self) -> None:
         self.recorder = Recorder()
+        self.recorder.faults = self._shown.live.faults
         for stream in self._shown.live.streams:
             self.recorder.feed(StreamOpened(stream.info))
         self._shown.back_to_live()

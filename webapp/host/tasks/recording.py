@@ -10,6 +10,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs
 from pyengine.protocol import (
     Capability,
+    Faults,
     Flush,
     Frames,
     Hello,
@@ -136,7 +137,7 @@ class Recording:
         match report:
             case Frames():
                 self._take_frames(report)
-            case Marks():
+            case Marks() | Faults():
                 self.recorder.feed(report)
             case Hello(capabilities):
                 self._can_flush = Capability.FLUSH in capabilities

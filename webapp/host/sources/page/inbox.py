@@ -12,6 +12,7 @@ from pyengine.protocol import (
     Capability,
     CpuFrames,
     DraftFrames,
+    Faults,
     Frames,
     Hello,
     Marks,
@@ -26,6 +27,7 @@ from pyengine.protocol import (
     TimingState,
     decode_report,
 )
+from webapp.host.sources.page.allocations import Allocations
 from webapp.host.sources.page.owed import FrameKey, OwedFrames
 from webapp.host.sources.page.questions import Questions
 
@@ -74,6 +76,7 @@ class Inbox:
         #: Why the page may have no device. It is no failure yet: the page can retry, or move on.
         self.obstacle: Problem | None = None
         self.owed = OwedFrames()
+        self._allocations: dict[str, Allocations] = {}
         self.questions = Questions()
         #: Of the probes that are still there, by id. The last to have submitted comes last.
         self._streams: dict[str, LiveStream] = {}
@@ -147,6 +150,7 @@ class Inbox:
             self._streams.pop(stream, None)
             self._gone.add(realm)
             self._add_frames(stream, self.owed.close(stream))
+            self._allocations.pop(stream, None)
 
     def write_off(self, frames: list[FrameKey]) -> None:
         """Wait no longer for these frames."""
@@ -194,8 +198,14 @@ class Inbox:
                 self.last_frames_s = time.monotonic()
                 self.owed.draft(realm.stream_ids[report.stream], _bounded(report.frames))
             case Submitted() if all(abs(start_ms) < _MAX_CPU_MS for _, start_ms in report.frames):
-                self.last_submit_s = time.monotonic()
-                self.owed.announce(realm.stream_ids[report.stream], report.frames)
+                stream = realm.stream_ids[report.stream]
+                if report.frames:
+                    self.last_submit_s = time.monotonic()
+                    self.owed.announce(stream, report.frames)
+                if isinstance(report.usage, list):
+                    self._allocations[stream].take(report.usage)
+            case Faults():
+                self._reports.append(report)
             case CpuFrames() if len(report.start_ms) == len(report.encode_ms):
                 self.last_submit_s = time.monotonic()
                 stream = realm.stream_ids[report.stream]
@@ -220,6 +230,7 @@ class Inbox:
             raise DecodeError(f"the page has made more than {_MAX_STREAMS} devices")
         self.streams_opened += 1
         unique = realm.stream_ids[info.id] = f"{info.context}-{self.streams_opened}"
+        self._allocations[unique] = Allocations()
         cause = StreamCause.RELOAD if self._reloaded else info.cause
         self._reloaded = False
         adapter = _clipped(info.adapter, _MAX_NAME).classified()
@@ -229,6 +240,7 @@ class Inbox:
 
     def _add_frames(self, stream: str, frames: list[RawFrame]) -> None:
         if frames:
+            self._allocations[stream].attach(frames)
             self._reports.append(Frames(stream, frames))
 
     def _add_problem(self, problem: Problem) -> None:

@@ -1,0 +1,86 @@
+"""Enters what a scene makes and uploads in a `Tally`."""
+
+import inspect
+import itertools
+import traceback
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+from pyengine.capture.usage import Usage
+from pyengine.gpu.bridge import Js, before_destroy
+from pyengine.gpu.resource import QUERY_BYTES, Resource
+from pyengine.gpu.tally import CANVAS, Tally
+from pyengine.gpu.texture import Screen
+
+_INSIDE = ("pyengine.gpu.", "pyengine.engine.")
+
+
+class Accounts:
+    def __init__(self) -> None:
+        self.tally = Tally()
+        self._keys = itertools.count()
+        self._canvas: Resource | None = None
+
+    def created(self, method: str, members: Mapping[str, Any], made: Js, *, trace: bool) -> None:
+        tally = self.tally
+        if "Pipeline" in method and "Layout" not in method:
+            tally.pipelines_created += 1
+        elif method == "createBindGroup":
+            tally.bind_groups_created += 1
+        elif described := _described(method, members):
+            key, (kind, size_bytes) = next(self._keys), described
+            tally.add(
+                key, kind, str(members.get("label") or ""), size_bytes, _caller() if trace else ""
+            )
+            tally.upload_bytes += size_bytes if members.get("mappedAtCreation") else 0
+            before_destroy(made, partial(tally.remove, key))
+
+    def wrote_texels(self, texture: Js, size: Any) -> None:
+        if all(sides := _sides(size)):
+            self.tally.upload_bytes += Resource("", 0, *sides, texture.format).size_bytes
+
+    def end_frame(self, screen: Screen | None) -> Usage:
+        """`screen` is None if the frame did not draw to it."""
+        if screen:
+            canvas = Resource(CANVAS, 0, screen.width, screen.height, 1, screen.format)
+            if canvas != self._canvas:
+                self._canvas = canvas
+                self.tally.add(CANVAS, CANVAS, CANVAS, canvas.size_bytes)
+        return self.tally.end_frame()
+
+
+def _described(method: str, members: Mapping[str, Any]) -> tuple[str, int] | None:
+    """The type and the bytes. WebGPU has taken the descriptor, so it has what is required."""
+    if method == "createBuffer":
+        return "buffer", int(members["size"])
+    if method == "createQuerySet":
+        return "query set", int(members["count"]) * QUERY_BYTES
+    if method != "createTexture":
+        return None
+    levels, samples = (int(members.get(key) or 1) for key in ("mipLevelCount", "sampleCount"))
+    shape = (*_sides(members["size"]), str(members["format"]), min(levels, 32), samples)
+    return "texture", Resource("", 0, *shape, members.get("dimension") or "2d").size_bytes
+
+
+def _sides(size: Sequence[Any] | Mapping[str, Any]) -> tuple[int, int, int]:
+    if isinstance(size, Mapping):
+        size = [size.get(side) for side in ("width", "height", "depthOrArrayLayers")]
+    width, height, layers = (1 if side is None else int(side) for side in (*size, 1, 1)[:3])
+    return width, height, layers
+
+
+def _caller() -> str:
+    """The scene's line that made the call, and the line that called that one."""
+    stack = traceback.walk_stack(inspect.currentframe())
+    outside = itertools.dropwhile(lambda entry: _is_inside(entry[0]), stack)
+    return ", from ".join(
+        f"{PurePath(frame.f_code.co_filename).name}:{line}"
+        for frame, line in itertools.islice(outside, 2)
+        if not _is_inside(frame)
+    )
+
+
+def _is_inside(frame: Any) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(_INSIDE)

@@ -1,0 +1,160 @@
+"""The running account of one device's memory, for a scene and for a page alike."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+
+from pyengine.capture.usage import MOST_HOLDINGS, OTHERS, Holding, Usage, family
+
+CANVAS = "canvas"
+TYPES = ("buffer", "texture", CANVAS, "query set")
+_UNLABELLED = "(no label)"
+#: With more labels than this that differ only in their numbers, they share one row.
+_LARGEST_FAMILY = 16
+_MOST_LINES = 16
+
+
+@dataclass(slots=True, eq=False)
+class _Row:
+    name: str
+    type: str
+    count: int = 0
+    bytes: int = 0
+    peak_bytes: int = 0
+    collected: int = 0
+    collected_bytes: int = 0
+    #: By line, how many of its sampled objects are alive in each frame that made some.
+    lines: dict[str, Counter[int]] = field(default_factory=dict)
+    last_line: str = ""
+    #: The family that took this row over.
+    heir: "_Row | None" = None
+
+    def holding(self) -> Holding:
+        # A leak's objects come from many frames, and those of a loader from few.
+        line = max(self.lines, key=lambda each: len(self.lines[each]), default=self.last_line)
+        live = self.count, self.bytes, self.peak_bytes
+        return Holding(self.name, self.type, *live, self.collected, self.collected_bytes, line)
+
+
+@dataclass(slots=True)
+class _Object:
+    row: _Row
+    size_bytes: int
+    line: str
+    frame: int
+
+
+class Tally:
+    """It takes room for each live object, and for at most `MOST_HOLDINGS` labels."""
+
+    def __init__(self) -> None:
+        self.upload_bytes = self.pipelines_created = self.bind_groups_created = 0
+        self._resources_created = self._live_bytes = self._peak_bytes = self._frames = 0
+        self._objects: dict[Hashable, _Object] = {}
+        self._rows: dict[tuple[str, str], _Row] = {}
+        self._families: defaultdict[tuple[str, str], list[_Row]] = defaultdict(list)
+        self._changed: set[_Row] = set()
+        self._holdings: dict[_Row, Holding] = {}
+        self._last = Usage()
+
+    def __len__(self) -> int:
+        return len(self._objects)
+
+    def add(self, key: Hashable, kind: str, label: str, size_bytes: int, line: str = "") -> None:
+        self.remove(key)
+        self._resources_created += kind != CANVAS
+        self._enter(key, _Object(self._row(label, kind), size_bytes, line, self._frames))
+
+    def remove(self, key: Hashable, *, collected: bool = False) -> None:
+        if gone := self._leave(key):
+            row = gone.row
+            if collected and row.type != CANVAS:
+                row.collected += 1
+                row.collected_bytes += gone.size_bytes
+
+    def rename(self, key: Hashable, label: str) -> None:
+        if moved := self._leave(key):
+            self._enter(key, replace(moved, row=self._row(label, moved.row.type)))
+
+    def restart(self) -> None:
+        """What has happened since the last frame belongs to no frame."""
+        self.upload_bytes = self.pipelines_created = self.bind_groups_created = 0
+        self._resources_created, self._peak_bytes = 0, self._live_bytes
+        for row in self._changed:
+            row.peak_bytes = row.bytes
+
+    def end_frame(self) -> Usage:
+        """The same object as last time, if nothing differs."""
+        holdings = self._last.holdings
+        fresh = {
+            row: row.holding() for row in sorted(self._changed, key=attrgetter("name", "type"))
+        }
+        if any(self._holdings.get(row) != holding for row, holding in fresh.items()):
+            self._holdings |= fresh
+            holdings = tuple(self._holdings.values())
+        made = self.pipelines_created, self.bind_groups_created, self._resources_created
+        usage = Usage(self.upload_bytes, *made, self._live_bytes, self._peak_bytes, holdings)
+        self._last = self._last if usage == self._last else usage
+        self._changed = {row for row in self._changed if row.peak_bytes != row.bytes}
+        self._frames += 1
+        self.restart()
+        return self._last
+
+    def _enter(self, key: Hashable, new: _Object) -> None:
+        self._objects[key] = new
+        row = self._move(new, 1)
+        if new.line and (new.line in row.lines or len(row.lines) < _MOST_LINES):
+            row.lines.setdefault(new.line, Counter())[new.frame] += 1
+            row.last_line = new.line
+
+    def _leave(self, key: Hashable) -> _Object | None:
+        if gone := self._objects.pop(key, None):
+            lines = self._move(gone, -1).lines
+            if gone.line in lines:
+                frames = lines[gone.line]
+                frames[gone.frame] -= 1
+                if frames[gone.frame] <= 0:
+                    del frames[gone.frame]
+                if not frames:
+                    del lines[gone.line]
+        return gone
+
+    def _move(self, moved: _Object, sign: int) -> _Row:
+        row = moved.row = moved.row.heir or moved.row
+        row.count += sign
+        row.bytes += sign * moved.size_bytes
+        row.peak_bytes = max(row.peak_bytes, row.bytes)
+        self._live_bytes += sign * moved.size_bytes
+        self._peak_bytes = max(self._peak_bytes, self._live_bytes)
+        self._changed.add(row)
+        return row
+
+    def _row(self, label: str, kind: str) -> _Row:
+        own = label or _UNLABELLED, kind
+        if row := self._rows.get(own):
+            return row
+        shared = family(own[0]), kind
+        if row := self._rows.get(shared):
+            return row
+        if len(self._families.get(shared, ())) >= _LARGEST_FAMILY:
+            return self._fold(shared)
+        if len(self._rows) >= MOST_HOLDINGS:
+            return self._rows.setdefault((OTHERS, kind), _Row(OTHERS, kind))
+        row = self._rows[own] = _Row(*own)
+        self._families[shared].append(row)
+        return row
+
+    def _fold(self, shared: tuple[str, str]) -> _Row:
+        heir = self._rows[shared] = _Row(*shared)
+        for row in self._families.pop(shared):
+            del self._rows[row.name, row.type]
+            self._changed.discard(row)
+            self._holdings.pop(row, None)
+            row.heir = heir
+            heir.count += row.count
+            heir.bytes += row.bytes
+            heir.collected += row.collected
+            heir.collected_bytes += row.collected_bytes
+            heir.last_line = row.last_line or heir.last_line
+        return heir

@@ -1,0 +1,1 @@
+"""The Memory tab: GPU memory over time, leaks, counts and errors."""

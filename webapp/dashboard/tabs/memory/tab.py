@@ -1,0 +1,105 @@
+"""Lays the Memory tab out."""
+
+import panel as pn
+
+from pyengine.analysis.memory import Memory, memory_of
+from pyengine.compare.budgets import Subject
+from webapp.dashboard.shell import theme
+from webapp.dashboard.shell.view import update
+from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.tabs.memory.chart import MOST_BANDS, MemoryChart
+from webapp.present import html, usage
+from webapp.present.model import MAX_ROWS, Line, Section, Tone
+from webapp.present.units import MISSING, counted, escaped, size, whole
+
+
+class MemoryTab:
+    def __init__(self, state: DashboardState) -> None:
+        self._state = state
+        self._drawn: tuple[object, ...] = ()
+        self._figures = theme.html_pane("figures")
+        self._findings = theme.html_pane("caption findings")
+        self._chart = MemoryChart()
+        self._tables = theme.html_pane("usage", sizing_mode="stretch_both")
+        self.panel = theme.tab(
+            self._figures,
+            self._findings,
+            pn.pane.Bokeh(self._chart.plot, sizing_mode="stretch_both", css_classes=["chart"]),
+            self._tables,
+        )
+
+    def refresh(self) -> None:
+        shown = self._state.shown
+        faults = shown.recorder.faults
+        current = bool(shown.opened or self._state.source.timing_on)
+        if self._drawn == (key := (shown.summary, faults, current)):
+            return
+        self._drawn = key
+        subject = Subject(shown.summary, faults)
+        # A stream before a reload had a device, and so a memory, of its own.
+        memory = memory_of(each.raw for each in shown.history.frames) if shown.history else None
+        lines = list(usage.findings(memory)) if memory else [Line(self._why_none(), Tone.DOUBT)]
+        if memory and not current:
+            lines.insert(0, Line("Timing is off, and this is the history.", Tone.DOUBT))
+        lines += list(usage.fault_lines(faults))[:1]
+        update(self._figures, object=_cards(memory, subject))
+        update(self._findings, object=html.remarks(map(_marked, lines)))
+        self._chart.draw(memory, shown.colors)
+        update(self._tables, object=self._tables_markup(memory, subject))
+
+    def _why_none(self) -> str:
+        shown = self._state.shown
+        if shown.opened:
+            return "Memory was not recorded in this capture."
+        if self._state.source.timing_on:
+            return "Waiting for the first timed frame."
+        return "Switch on GPU timing to see memory and counts. Objects made before are included."
+
+    def _tables_markup(self, memory: Memory | None, subject: Subject) -> str:
+        markup = ""
+        if memory:
+            charted = {each.name for each in memory.objects[:MOST_BANDS]}
+            colors = self._state.shown.colors
+            table = usage.objects_table(memory, MAX_ROWS, in_full=True)
+            markup = html.markup(
+                [Section("", [table, usage.METHOD])],
+                lambda name: colors(name) if name in charted else theme.OTHER,
+            )
+        sections = []
+        if subject.counted:
+            made = usage.counts_lines(subject.counts)
+            table = usage.pass_counts(subject.counted, MAX_ROWS)
+            sections.append(Section(usage.counts_title(), [*made, table]))
+        if subject.faults:
+            sections.append(Section("WebGPU errors", list(usage.fault_lines(subject.faults))))
+        return markup + html.markup(sections)
+
+
+def _marked(line: Line) -> Line:
+    return Line(line.text, Tone.DOUBT) if line.tone is Tone.BAD else line
+
+
+def _cards(memory: Memory | None, subject: Subject) -> str:
+    live = peak = growth = MISSING
+    kinds = leaks = ""
+    if memory:
+        live, peak = size(memory.live_bytes), size(memory.peak_bytes)
+        kinds = ", ".join(f"{kind} {size(held)}" for kind, held in memory.by_type.items() if held)
+        if (rate := memory.growth_bytes_per_frame) is not None:
+            growth = f"+{size(rate)}" if rate else "none"
+            leaks = f"a frame, in {counted(len(memory.leaks), 'label')}" if rate else ""
+    draws, triangles = (
+        usage.count_text(subject.counts[key]) if subject.counted else MISSING
+        for key in ("draws", "triangles")
+    )
+    faults = subject.faults
+    errors = None if faults is None else sum(fault.count for fault in faults)
+    return html.cards(
+        [
+            ("Live", live, escaped(kinds)),
+            ("Peak", peak, "computed from descriptors"),
+            ("Leak", growth, leaks),
+            ("Draws", draws, f"triangles: {triangles}"),
+            ("WebGPU errors", whole(errors), usage.faults_summary(faults) if errors != 0 else ""),
+        ]
+    )
