@@ -137,16 +137,19 @@ def _steady_growth(numbers: Floats, live: Floats) -> float:
     kept = np.minimum.accumulate(live[::-1])[::-1]
     rises = np.flatnonzero(np.diff(kept) > 0) + 1
     middle = len(live) // 2
-    if len(rises) < _FEWEST_RISES or rises[0] > middle:
-        return 0
-    # A cache that is emptied now and then has been this full before.
-    if live[-1] <= live[: rises[0]].max():
-        return 0
     late = rises[rises >= middle]
-    if len(late) < 2 or numbers[late[-1]] <= numbers[late[0]]:
+    if len(late) < 2:
         return 0
-    # Loading ends: the wait since the last rise is then longer than any between two.
-    if len(live) - 1 - late[-1] > np.diff(late).max():
+    # Loading ends, and is followed by a wait much longer than any between two rises of a leak.
+    pauses = np.diff([*rises, len(live) - 1]) > 2 * np.diff(late).max()
+    streak = rises[np.flatnonzero(pauses).max(initial=-1) + 1 :]
+    # A cache that is emptied now and then has been this full before.
+    if len(streak) < _FEWEST_RISES or streak[0] > middle or live[-1] <= live[: streak[0]].max():
         return 0
-    rate = float((kept[late[-1]] - kept[late[0]]) / (numbers[late[-1]] - numbers[late[0]]))
+    # What came after the last fall may yet be given back.
+    settled = late[late <= np.flatnonzero(np.diff(live) < 0).max(initial=-1) + 1]
+    first, last = (settled if len(settled) > 1 else late)[[0, -1]]
+    if numbers[last] <= numbers[first]:
+        return 0
+    rate = float((kept[last] - kept[first]) / (numbers[last] - numbers[first]))
     return int(rate) if rate.is_integer() else rate

@@ -28,8 +28,9 @@ def remarks(lines: Iterable[Line]) -> str:
 
 
 def cards(figures: Iterable[tuple[str, str, str]]) -> str:
-    """Each is a name, a value and a note, as markup."""
-    each = (f"<div><span>{n}</span><b>{v}</b><small>{note}</small></div>" for n, v, note in figures)
+    """Each is a name, a value and a note."""
+    card = "<div><span>{}</span><b>{}</b><small>{}</small></div>"
+    each = (card.format(*map(escaped, figure)) for figure in figures)
     return f'<div class="cards">{"".join(each)}</div>'
 
 

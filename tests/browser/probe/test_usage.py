@@ -86,6 +86,17 @@ def test_a_leak_is_named_with_its_rate_and_line_and_fails_its_budget(tmp_path, c
     assert [each["growth_bytes_per_frame"] for each in others] == [0, 0]
 
 
+def test_two_live_pages_are_gated_on_their_counts_and_leaks(capsys):
+    a, b = (f"{PAGES}/index.html?usage.{name}" for name in ("steady", "leaking"))
+    assert run(["compare", a, b, "--gate", "dispatches,resources,memory-growth", "--json"]) == 1
+    rows = json.loads(capsys.readouterr().out)["figures"]
+    assert {row["name"]: (row["a"], row["b"], row["gate"]) for row in rows if row["gate"]} == {
+        "dispatches": (1, 1, "pass"),
+        "resources": (20, 21, "fail"),
+        "memory-growth": (0, MIB // 16, "fail"),
+    }
+
+
 def test_loading_and_destroying_as_much_as_is_made_are_no_leak(watch):
     page = watch()
     page.run("usage.leaking", [30, False])

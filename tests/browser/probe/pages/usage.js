@@ -104,6 +104,8 @@ export async function leaking([frames, leaks] = [Infinity, true]) {
   });
 }
 
+export const steady = () => leaking([Infinity, false]);
+
 /** It drops three buffers. The kit's own is held only by a bind group. */
 export async function dropping() {
   const kit = await start();

@@ -6,8 +6,8 @@ from pyengine.analysis.stats import Stats, mean_ms
 from pyengine.analysis.targets import target_sizes
 from pyengine.protocol import Capability
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present import answer, runs
-from webapp.present.units import MISSING, TIMES, duration, escaped, interval, mean
+from webapp.present import answer, html, runs
+from webapp.present.units import MISSING, TIMES, duration, interval, mean
 
 #: Its title, its figure, and a note.
 Card = tuple[str, str, str]
@@ -18,12 +18,7 @@ _UNCLEAR = (MISSING, "not clear from these figures")
 def figures_markup(state: DashboardState) -> str:
     current = bool(state.shown.opened or state.source.timing_on)
     found = state.shown.runs if current else None
-    cards = _run_cards(found.main) if found else _frame_cards(state, current)
-    markup = "".join(
-        f"<div><span>{name}</span><b>{value}</b><small>{escaped(note)}</small></div>"
-        for name, value, note in cards
-    )
-    return f'<div class="cards">{markup}</div>'
+    return html.cards(_run_cards(found.main) if found else _frame_cards(state, current))
 
 
 def _run_cards(shape: Shape) -> list[Card]:

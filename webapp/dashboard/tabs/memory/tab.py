@@ -2,6 +2,7 @@
 
 import panel as pn
 
+from pyengine.analysis.counts import IN_PASSES
 from pyengine.analysis.memory import Memory, memory_of
 from pyengine.compare.budgets import Subject
 from webapp.dashboard.shell import theme
@@ -10,7 +11,7 @@ from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.memory.chart import MOST_BANDS, MemoryChart
 from webapp.present import html, usage
 from webapp.present.model import MAX_ROWS, Line, Section, Tone
-from webapp.present.units import MISSING, counted, escaped, size, whole
+from webapp.present.units import MISSING, counted, size, whole
 
 
 class MemoryTab:
@@ -35,7 +36,7 @@ class MemoryTab:
         if self._drawn == (key := (shown.summary, faults, current)):
             return
         self._drawn = key
-        subject = Subject(shown.summary, faults)
+        subject = Subject(shown.summary, faults, shown.runs)
         # A stream before a reload had a device, and so a memory, of its own.
         memory = memory_of(each.raw for each in shown.history.frames) if shown.history else None
         lines = list(usage.findings(memory)) if memory else [Line(self._why_none(), Tone.DOUBT)]
@@ -69,7 +70,7 @@ class MemoryTab:
         if subject.counted:
             made = usage.counts_lines(subject.counts)
             table = usage.pass_counts(subject.counted, MAX_ROWS)
-            sections.append(Section(usage.counts_title(), [*made, table]))
+            sections.append(Section(usage.counts_title(subject.each), [*made, table]))
         if subject.faults:
             sections.append(Section("WebGPU errors", list(usage.fault_lines(subject.faults))))
         return markup + html.markup(sections)
@@ -88,18 +89,20 @@ def _cards(memory: Memory | None, subject: Subject) -> str:
         if (rate := memory.growth_bytes_per_frame) is not None:
             growth = f"+{size(rate)}" if rate else "none"
             leaks = f"a frame, in {counted(len(memory.leaks), 'label')}" if rate else ""
-    draws, triangles = (
-        usage.count_text(subject.counts[key]) if subject.counted else MISSING
-        for key in ("draws", "triangles")
+    draws, triangles, dispatches = (
+        usage.count_text(subject.counts[key]) if subject.counted else MISSING for key in IN_PASSES
     )
+    calls = "Draws", draws, f"triangles: {triangles}"
+    if draws == "0":
+        calls = "Dispatches", dispatches, f"a {subject.each}"
     faults = subject.faults
     errors = None if faults is None else sum(fault.count for fault in faults)
     return html.cards(
         [
-            ("Live", live, escaped(kinds)),
+            ("Live", live, kinds),
             ("Peak", peak, "computed from descriptors"),
             ("Leak", growth, leaks),
-            ("Draws", draws, f"triangles: {triangles}"),
+            calls,
             ("WebGPU errors", whole(errors), usage.faults_summary(faults) if errors != 0 else ""),
         ]
     )
