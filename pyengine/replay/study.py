@@ -33,6 +33,7 @@ _LONG_SPAN_STEPS = 16
 _ROUNDS_WITH_REPEATS = 12
 _MOST_REPEATS = 64
 _TRIED_OUT = 16
+_REPEATS_TRIED = 8
 _QUICK_MS = 100
 
 
@@ -135,9 +136,14 @@ class Study:
         wall_ms, gpu_ns = await self.try_out(trials)
         if gpu_ns is None:
             return 1
-        affordable = 1000 * self.seconds_for(weight) / _ROUNDS_WITH_REPEATS / len(trials) / wall_ms
-        useful = _LONG_SPAN_STEPS * self.step_ns / (gpu_ns or 1)
-        return max(1, int(min(affordable, useful, _MOST_REPEATS)))
+        trial_ms = 1000 * self.seconds_for(weight) / _ROUNDS_WITH_REPEATS / len(trials)
+        useful = min(_MOST_REPEATS, _LONG_SPAN_STEPS * self.step_ns / (gpu_ns or 1))
+        if useful >= 2 and trial_ms > wall_ms / 2:
+            # Much of a trial's cost is that of its timestamps, which a repeat does not have.
+            tried = min(_REPEATS_TRIED, int(useful))
+            some = trials[:: -(-len(trials) // _TRIED_OUT)]
+            wall_ms = (await self.try_out([t.repeated(tried) for t in some])).wall_ms / tried
+        return max(1, round(min(trial_ms / wall_ms, useful)))
 
     async def measure(
         self, what: str, weight: float, trials: Sequence[Trial], precise: Callable[[Means], bool]

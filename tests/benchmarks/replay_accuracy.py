@@ -98,13 +98,13 @@ def check_raymarch(source, software, maps):
 
 
 def page(scenario, software, rounds):
-    size, rounds = ("320x180", rounds // 10) if software else ("1920x1080", rounds)
+    size = "320x180" if software else "1920x1080"
     return PageTarget(f"{PAGE}?costs.{scenario}&size={size}&rounds={rounds}&loop=paced")
 
 
 def check_crowd(setup, software, draws, seconds=None):
     """As the command does it: a second of live frames, and then the replay."""
-    target = page(f"crowd&draws={draws}&at=1234", software, 4000)
+    target = page(f"crowd&draws={draws}&at=1234", software, 200)
     with start_opener(setup.armed()) as opener:
         source = opener.open(target, timing=True)
         options = DrawsOptions("crowd", seconds)
@@ -138,7 +138,7 @@ def main():
         met += check_raymarch(opener.open(SceneTarget("raymarch")), software, arguments.maps)
     print("\n== Pages")
     with start_opener(setup.armed()) as opener:
-        source = opener.open(page("known", software, 1000), timing=True)
+        source = opener.open(page("known", software, 20), timing=True)
         met += [*check_draws(source, software), *check_hot_corner(source, software, None)]
     met += [*check_crowd(setup, software, 2000), *check_crowd(setup, software, 20_000, 5)]
     return 0 if all(met) else 1

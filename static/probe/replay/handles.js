@@ -87,13 +87,13 @@ export class Handles {
   }
 
   frame() {
-    const { steps, written, keeper } = this.take;
+    const { steps, written, clocked, keeper } = this.take;
     /** @type {Record<string, Record<number, unknown>>} */
     const { resources, views, outputs } = { resources: {}, views: {}, outputs: {} };
     for (const resource of written) {
       resources[this.of(resource)] = describeResource(resource);
       const end = keeper.kept.get(resource)?.end;
-      if (end) outputs[this.of(resource)] = this.of(end);
+      if (end && !clocked.has(resource)) outputs[this.of(resource)] = this.of(end);
     }
     for (const view of steps.flatMap(({ descriptor }) => attachedViews(descriptor))) {
       const { texture, descriptor } = viewNotes.get(view) ?? { texture: view, descriptor: {} };

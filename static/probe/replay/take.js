@@ -27,6 +27,8 @@ export class Take {
   written = new Set();
   /** @type {Set<Resource>} Destroyed by the page, and kept until the replay is over. */
   doomed = new Set();
+  /** @type {Set<Resource>} They hold the page's own timestamps, which no replay can write again. */
+  clocked = new Set();
   /** @type {Map<object, {frame: VideoFrame, twin: GPUExternalTexture}>} */
   videos = new Map();
   /** @type {Promise<string>[]} */
@@ -147,8 +149,10 @@ export class Take {
       if (destination === undefined) throw new Error(`replay does not know ${name}()`);
       // What the page reads back, and its own timestamps, are no part of what the frame draws.
       if (isMappable(resourceOf(args[destination]))) continue;
-      if (name === "resolveQuerySet" && args[0].type === "timestamp") continue;
       const from = source === undefined ? undefined : resourceOf(args[source]);
+      const stamps = name === "resolveQuerySet" && args[0].type === "timestamp";
+      if (stamps || this.clocked.has(from)) this.clocked.add(resourceOf(args[destination]));
+      if (stamps) continue;
       // The page will map its staging buffer again.
       if (isMappable(from)) {
         const copy = this.keeper.copyOf(from);

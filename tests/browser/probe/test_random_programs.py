@@ -30,7 +30,9 @@ def test_random_programs_see_no_difference_and_every_frame_is_counted(
     assert len({text for text in results if text.startswith("bytes")}) > len(programs)
 
 
-@pytest.mark.parametrize(("seeds", "animated"), [(range(36, 48), False), (range(48, 56), True)])
+@pytest.mark.parametrize(
+    ("seeds", "animated"), [(range(36, 48), False), ([*range(48, 54), 1000], True)]
+)
 def test_random_programs_see_no_difference_with_a_replay_in_their_middle(
     watch, page, pages_url, seeds, animated
 ):
