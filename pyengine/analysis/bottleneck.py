@@ -5,7 +5,7 @@ from enum import StrEnum
 _BUSY_FRACTION = 0.75
 # Displays refresh at 50 Hz or more, so a longer period is a wait for something else.
 _SLOWEST_DISPLAY_MS = 21.0
-_FASTEST_DISPLAY_MS = 1.9
+FASTEST_DISPLAY_MS = 1.9
 
 
 class Bound(StrEnum):
@@ -27,7 +27,7 @@ def bottleneck(
     busiest = Bound.GPU if gpu >= cpu else Bound.CPU
     if max(cpu, gpu) >= _BUSY_FRACTION * period_ms:
         return busiest
-    if cpu_encode_ms is None or gpu_total_ms is None or period_ms < _FASTEST_DISPLAY_MS:
+    if cpu_encode_ms is None or gpu_total_ms is None or period_ms < FASTEST_DISPLAY_MS:
         return Bound.UNKNOWN
     if period_ms <= _SLOWEST_DISPLAY_MS:
         return Bound.DISPLAY

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import Level, PassSummary
@@ -15,12 +16,16 @@ _ENGINE_PREFIX = re.compile(r"^(render|compute)Pipeline_")
 _STEM = re.compile(r"[^\W\d_]+")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Family:
     name: str
     members: list[PassSummary]
-    #: Of their costs in a frame, added up.
-    stats: Stats | None
+    level: Level
+
+    @cached_property
+    def stats(self) -> Stats | None:
+        """Of their costs in a frame, added up."""
+        return self.level.together([member.name for member in self.members])
 
     @property
     def per_frame_ms(self) -> float:
@@ -43,6 +48,6 @@ def folded(level: Level) -> Sequence[PassSummary | Family]:
         # Folding every pass into one row would say no more than the total does.
         if _FEWEST_MEMBERS <= len(members) < len(level.passes):
             names = [member.name for member in members]
-            family_of |= dict.fromkeys(names, Family(stem, members, level.together(names)))
+            family_of |= dict.fromkeys(names, Family(stem, members, level))
     rows = (family_of.get(item.name, item) for item in level.passes)
     return list({id(row): row for row in rows}.values())

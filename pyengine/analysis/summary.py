@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pyengine.analysis.bottleneck import Bound, bottleneck
+from pyengine.analysis.bottleneck import FASTEST_DISPLAY_MS, Bound, bottleneck
 from pyengine.analysis.costs import CostTable
 from pyengine.analysis.speed import SpeedChange, find_speed_changes, work_boundaries
 from pyengine.analysis.startup import startup_rows
@@ -113,8 +113,11 @@ class Level:
     @cached_property
     def lone(self) -> bool:
         """Its frames are single submits, outside any animation."""
-        frames = self._table.frames[self.rows]
-        return 2 * sum(frame.raw.submit is not None for frame in frames) > len(frames)
+        raws = [frame.raw for frame in self._table.frames[self.rows]]
+        if any(raw.submit or raw.usage for raw in raws):
+            return 2 * sum(raw.submit is not None for raw in raws) > len(raws)
+        # An older capture does not say, but no display gives animation frames this fast.
+        return self.period is not None and self.period.p50_ms < FASTEST_DISPLAY_MS
 
     @cached_property
     def period(self) -> Stats | None:

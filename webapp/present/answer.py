@@ -44,25 +44,26 @@ def rate(level: Level) -> str:
 def blocks(
     summary: Summary, runs: RunSummary | None, conditions: Conditions, file: str
 ) -> Iterator[Block]:
+    yield Line(run_words.headline(runs) if runs else headline(summary.headline), Tone.STRONG)
+    if step := next_step(summary, runs, conditions, file):
+        yield step
+
+
+def next_step(summary: Summary, runs: RunSummary | None, conditions: Conditions, file: str) -> str:
     level = runs.main.summary.headline if runs else summary.headline
-    yield Line(run_words.headline(runs) if runs else headline(level), Tone.STRONG)
-    if step := next_step(level, runs.main.bound if runs else level.bound, conditions, file):
-        yield f"Next, {step}"
-
-
-def next_step(level: Level, bound: Bound, conditions: Conditions, file: str) -> str:
+    bound = runs.main.bound if runs else level.bound
     costliest = max(level.passes, key=lambda item: item.per_frame_ms or 0, default=None)
     if bound in (Bound.CPU, Bound.WAIT):
         command = _command("export", file, "-o", "trace.json")
-        return f"to see the uploads, compilation and waits in Perfetto: {command}"
+        return f"Next, to see the uploads, compilation and waits in Perfetto: {command}"
     if costliest is None or costliest.stats is None or not conditions.target:
         return ""
     values = urlencode({name: f"{value:g}" for name, value in conditions.parameters.items()})
     target = conditions.target + (f"?{values}" if values else "")
     if costliest.info.kind is WorkKind.COMPUTE:
-        return f"for the time of each kernel: {_command('kernels', target)}"
+        return f"Next, for the time of each kernel: {_command('kernels', target)}"
     command = _command("draws", target, f"--pass={costliest.name}")
-    return f"for the draws of the costliest pass: {command}"
+    return f"Next, for the draws of the costliest pass: {command}"
 
 
 def _command(*words: str) -> str:

@@ -7,6 +7,8 @@ import pytest
 
 from pyengine.analysis.run_summary import summarize_runs
 from pyengine.analysis.runs import find_runs
+from webapp.host.tasks.interleave import interleave
+from webapp.host.tasks.turns import Side
 
 RUNS = 6
 
@@ -71,6 +73,26 @@ def test_a_burst_of_two_thousand_submits_loses_no_frame(watch):
     page.run("runs.burst", 2000)
     assert all(frame.complete for frame in page.frames(2001))
     assert [len(run.submits) for run in runs_of(page, 1)] == [2001]
+
+
+def test_a_callbacks_work_after_its_submit_is_cpu_time(watch):
+    page = watch()
+    page.run("runs.busyAfterDrawing", 4)
+    for raw in (frame.raw for frame in page.frames(4)):
+        assert raw.submit is None and raw.cpu_after_ms > 19.5
+
+
+def test_two_live_pages_are_compared_by_whole_runs(watch):
+    sides = []
+    for workgroups in (10, 60):
+        page = watch()
+        page.run("runs.forever", workgroups)
+        sides.append(Side(str(workgroups), page.source))
+        sides[-1].start()
+    result = interleave(*sides, threshold_pct=5, gating=False, seconds=20).comparison
+    assert (result.each, result.total.verdict) == ("run", "slower")
+    assert [change.name for change in result.passes] == ["matmul", "softmax"]
+    assert result.time("run").a_ms < result.time("run").b_ms
 
 
 def test_an_animation_that_reads_back_has_no_runs(watch):

@@ -124,6 +124,11 @@ def test_an_older_capture_has_no_runs(gpulens):
     assert gpulens("report", str(DATA / "version-1.gpulens"), "--json")[1]["runs"] is None
 
 
+def test_an_older_captures_bursts_of_submits_are_given_no_frame_rate(gpulens):
+    report = gpulens("report", game((0.1, 0.1), period_ms=0.7), "--json")[1]
+    assert (report["fps"], report["frame_is"]) == (None, "submit")
+
+
 def test_more_javascript_shows_and_gates_only_when_asked(gpulens):
     sides = game(after_ms=5), game(after_ms=105, period_ms=110)
     status, out = gpulens("compare", *sides, "--fail-above=5%")

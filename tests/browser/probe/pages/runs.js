@@ -1,6 +1,6 @@
 // Pages of known runs. Each returns the wall time of every run, by the page's own stopwatch.
 
-import { makeKit, sleep } from "./kit.js";
+import { animate, makeKit, sleep } from "./kit.js";
 
 const WORKGROUPS = 100;
 
@@ -73,6 +73,18 @@ export async function aDeviceForEachJob(count) {
     stopwatch.push(await infer(kit, { finish }));
   }
   return stopwatch;
+}
+
+export function forever(workgroups) {
+  repeat(Infinity, () => ({ workgroups }));
+}
+
+export async function busyAfterDrawing(frames) {
+  const kit = await makeKit();
+  await animate(frames, () => {
+    kit.submit(kit.work("step"));
+    busy(20);
+  });
 }
 
 /** A decode loop that samples on the GPU, and so waits only at its end. */

@@ -3,6 +3,7 @@
 import panel as pn
 
 from pyengine.analysis.summary import Summary
+from pyengine.capture.file import SUFFIX
 from pyengine.protocol import TimingState
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import update
@@ -51,7 +52,7 @@ class LiveTab:
         runs, budget_ms, unfold = state.shown.runs, self._budget.value, self._unfold.value
         summary = runs.main.summary if runs else state.shown.summary
         update(self._figures, object=figures_markup(state))
-        update(self._caption, object=escaped(self._describe(summary), 400))
+        update(self._caption, object=escaped(self._describe(summary), 400) + self._next_step())
         if self._drawn and self._drawn[0] is summary and self._drawn[1:] == (budget_ms, unfold):
             return
         self._drawn = (summary, budget_ms, unfold)
@@ -71,6 +72,15 @@ class LiveTab:
                 shown.chosen_stream = first.stream.info.id
             number = first.frame.raw.number
         shown.inspect(number)
+
+    def _next_step(self) -> str:
+        """A capture cannot be replayed here, so it takes a command."""
+        shown = self._state.shown
+        if not shown.opened:
+            return ""
+        file = shown.opened_name if shown.opened_name.endswith(SUFFIX) else "FILE"
+        step = answer.next_step(shown.summary, shown.runs, shown.opened.conditions, file)
+        return step and f"<br>{escaped(step, 1000)}"
 
     def _describe(self, summary: Summary) -> str:
         state = self._state
