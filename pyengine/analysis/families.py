@@ -40,13 +40,13 @@ def folded(level: Level) -> Sequence[PassSummary | Family]:
     """In GPU order, with each family in the place of its first member."""
     by_stem = defaultdict(list)
     for item in level.passes:
-        word = _STEM.match(_ENGINE_PREFIX.sub("", item.name))
-        if word and (item.share or 0) < _OWN_ROW_SHARE:
+        if word := _STEM.match(_ENGINE_PREFIX.sub("", item.name)):
             by_stem[word[0]].append(item)
     family_of: dict[str, Family] = {}
-    for stem, members in by_stem.items():
-        # Folding every pass into one row would say no more than the total does.
-        if _FEWEST_MEMBERS <= len(members) < len(level.passes):
+    for stem, alike in by_stem.items():
+        members = [item for item in alike if (item.share or 0) < _OWN_ROW_SHARE]
+        # A word that every pass begins with, such as "pass", sets none of them apart.
+        if len(members) >= _FEWEST_MEMBERS and len(alike) < len(level.passes):
             names = [member.name for member in members]
             family_of |= dict.fromkeys(names, Family(stem, members, level))
     rows = (family_of.get(item.name, item) for item in level.passes)
