@@ -1,5 +1,6 @@
 """Passes that are steps of one thing, such as a bloom's, found by their names."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -36,6 +37,12 @@ class Family:
         return sum(member.share or 0 for member in self.members) if self.stats else None
 
 
+def _shared(names: list[str]) -> str:
+    """The words that they all begin with."""
+    words = zip(*(_STEM.findall(_ENGINE_PREFIX.sub("", name)) for name in names), strict=False)
+    return " ".join(each[0] for each in itertools.takewhile(lambda w: len(set(w)) == 1, words))
+
+
 def folded(level: Level) -> Sequence[PassSummary | Family]:
     """In GPU order, with each family in the place of its first member."""
     by_stem = defaultdict(list)
@@ -43,11 +50,11 @@ def folded(level: Level) -> Sequence[PassSummary | Family]:
         if word := _STEM.match(_ENGINE_PREFIX.sub("", item.name)):
             by_stem[word[0]].append(item)
     family_of: dict[str, Family] = {}
-    for stem, alike in by_stem.items():
+    for alike in by_stem.values():
         members = [item for item in alike if (item.share or 0) < _OWN_ROW_SHARE]
         # A word that every pass begins with, such as "pass", sets none of them apart.
         if len(members) >= _FEWEST_MEMBERS and len(alike) < len(level.passes):
             names = [member.name for member in members]
-            family_of |= dict.fromkeys(names, Family(stem, members, level))
+            family_of |= dict.fromkeys(names, Family(_shared(names), members, level))
     rows = (family_of.get(item.name, item) for item in level.passes)
     return list({id(row): row for row in rows}.values())

@@ -13,7 +13,7 @@ from pyengine.protocol import Frames, Marks, Report, StreamOpened
 _REMEMBERED_RUNS = 30
 #: A page has no runs if it submits for this long, and compiles nothing, without ending one.
 _PATIENCE_MS = 5000
-_PATIENCE_WITHOUT_WAITS_MS = 1000
+_PATIENCE_WITHOUT_WAITS_MS = 2000
 
 
 class TurnRuns:
@@ -49,17 +49,23 @@ class TurnRuns:
         usual = by_shape([*self._earlier, *runs])[0] if runs else []
         return [run for run in usual if id(run) in new]
 
+    def is_over(self) -> bool:
+        """Whether this turn has a run, or the page has begun to animate and so will have none."""
+        frames = [frame for stream in self.streams for frame in stream.frames if frame.raw.passes]
+        return bool(self.found() or (frames and is_animated(frames)))
+
     def is_plain(self) -> bool:
-        """Whether this turn has a run, or has shown that none will come."""
-        if self.found():
-            return True
-        frames = [frame for stream in self.streams for frame in stream.frames]
-        if not frames or is_animated(frames):
-            return bool(frames)
-        raws = [frame.raw for frame in frames]
-        compiling = [r for r in raws if any(e.kind is CpuEventKind.PIPELINE for e in r.cpu_events)]
-        waits = any(
-            mark.kind is not MarkKind.HELD for stream in self.streams for mark in stream.marks
-        )
-        quiet_ms = raws[-1].cpu_start_ms - (compiling[-1] if compiling else raws[0]).cpu_start_ms
-        return quiet_ms > (_PATIENCE_MS if waits else _PATIENCE_WITHOUT_WAITS_MS)
+        """The same, or the page has gone on submitting for so long that it likely has no runs."""
+        return self.is_over() or any(map(_goes_on_and_on, self.streams))
+
+
+def _goes_on_and_on(stream: StreamHistory) -> bool:
+    raws = [frame.raw for frame in stream.frames]
+    if not raws:
+        return False
+    compiling = (e.start_ms for r in raws for e in r.cpu_events if e.kind is CpuEventKind.PIPELINE)
+    held = [mark.end_ms for mark in stream.marks if mark.kind is MarkKind.HELD]
+    # The first submits may be from before the pause.
+    since_ms = max([raws[0].cpu_start_ms, *compiling, *held])
+    patience_ms = _PATIENCE_MS if len(stream.marks) > len(held) else _PATIENCE_WITHOUT_WAITS_MS
+    return raws[-1].cpu_start_ms - since_ms > patience_ms

@@ -116,7 +116,7 @@ class Side:
     def whole_runs(self, seconds: float) -> list[Run]:
         """Run freely for this long, or until a run of the usual shape has ended, or none will."""
         self._resume(seconds)
-        self._wait_for(self.runs.is_plain, "ended no run")
+        self._wait_for(self.runs.is_over, "ended no run")
         self._pause()
         return self.runs.found()
 
