@@ -9,6 +9,7 @@ from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import PassSummary, summarize
 from pyengine.compare.budgets import Subject
 from pyengine.compare.gate import CPU, FRAME, RUN, TOTAL, WAIT
+from pyengine.compare.kernels import compare_kernels
 from pyengine.compare.ratios import unpaired_ratio
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.verdicts import (
@@ -71,6 +72,7 @@ def compare_recordings(
         for stream, side, found in zip(streams, (a, b), runs, strict=True)
     )
     comparison = _compare(first, second, threshold_pct, notes)
+    comparison = replace(comparison, kernels=compare_kernels(a, b, threshold_pct))
     return rules.applied(comparison, first.figures, second.figures)
 
 

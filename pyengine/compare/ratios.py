@@ -8,6 +8,7 @@ import numpy as np
 from pyengine.analysis.costs import Floats
 from pyengine.analysis.stats import Stats, batch_counts
 from pyengine.analysis.student import t_quantile
+from pyengine.capture.estimate import Estimate
 
 #: The share of rounds set aside at either end: a stall, or a change of speed between two turns.
 _TRIM = 0.2
@@ -118,6 +119,18 @@ def _persistence(values: Floats) -> float:
     correlation += (1 + 3 * correlation) / len(values)
     correlation = min(max(correlation, 0), _MAX_CORRELATION)
     return (1 + correlation) / (1 - correlation)
+
+
+def replayed_ratio(a: Estimate | None, b: Estimate | None) -> Ratio | None:
+    """From two separate replays."""
+    if not (a and b):
+        return None
+    degrees = [max(1, side.samples - 1) for side in (a, b)]
+    variance_a, variance_b = (
+        (side.margin_ms / t_quantile(0.025, own)) ** 2
+        for side, own in zip((a, b), degrees, strict=True)
+    )
+    return _RatioOfMeans(a.mean_ms, b.mean_ms, variance_a, variance_b, 0, min(degrees))
 
 
 def unpaired_ratio(a: Stats | None, b: Stats | None) -> Ratio | None:

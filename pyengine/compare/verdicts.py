@@ -80,6 +80,8 @@ class Comparison:
     times: list[Change] = field(default_factory=list)
     #: What each time is for: a "frame", a "submit" or a "run".
     each: str = "frame"
+    #: By name, costliest first, if both sides are captures that hold kernels. They do not gate.
+    kernels: list[Change] = field(default_factory=list)
 
     def time(self, name: str) -> Change | None:
         return next((change for change in self.times if change.name == name), None)

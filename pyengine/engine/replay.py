@@ -102,6 +102,11 @@ class SceneExecutor(DeviceExecutor):
                 self._frame.pipelines[handle] = Pipeline(item.pipeline.label, topology, slots)
         descriptor = {"label": work.name}
         if isinstance(work, ComputePass):
+            for group in (given[1] for method, given in step.calls if method == "setBindGroup"):
+                if (
+                    size := _bound_bytes(self._running.device.descriptors.get(id(group)))
+                ) is not None:
+                    self._frame.bound_bytes[self._ref(group).handle] = size
             names = tuple(item.name for item in work.dispatches)
             return Step(COMPUTE, calls, descriptor, step.info, storage, names)
         descriptor |= self._attachments(
@@ -172,6 +177,14 @@ class SceneExecutor(DeviceExecutor):
             self._refs[id(thing)] = thing, Ref(len(self._refs) + 2)
             self.objects[len(self._refs) + 1] = thing.raw if isinstance(thing, Wrapper) else thing
         return self._refs[id(thing)][1]
+
+
+def _bound_bytes(group: Mapping[str, Any] | None) -> int | None:
+    """None unless it is known to bind only buffers."""
+    bound: list[Any] = [entry["resource"] for entry in group["entries"]] if group else [None]
+    if not all(isinstance(each, Mapping) for each in bound):
+        return None
+    return int(sum(b.get("size") or b["buffer"].size - (b.get("offset") or 0) for b in bound))
 
 
 def _is_storage(resource: Js) -> bool:

@@ -80,8 +80,19 @@ class Pace(NamedTuple):
     calls_per_submit: int = 2000
 
 
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """Which of a page's frames or runs `freeze` waits for. By default, the next."""
+
+    #: The name that the page gives it with `performance.measure`.
+    run: str | None = None
+    #: How many it has. If none such comes for a while, another will do.
+    dispatches: int | None = None
+
+
 class Executor(ABC):
     pace = Pace()
+    wanted = Wanted()
 
     def __init__(self) -> None:
         # Below 0, so that they never meet the handles of a frame.

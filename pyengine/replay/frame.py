@@ -34,6 +34,10 @@ class Pipeline:
     topology: str = "triangle-list"
     #: How many slots it reads.
     vertex_buffers: int = 0
+    #: Empty if the pipeline has a label of its own, or if it says nothing, as "main" does.
+    entry_point: str = ""
+    #: The bind groups that its shaders declare, if that is known.
+    groups: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,3 +71,5 @@ class RecordedFrame:
     #: As in `DrawsResult`.
     stream: str = ""
     frames: int = 1
+    #: By bind group, the size of all that it binds, if that is known.
+    bound_bytes: dict[int, int] = field(default_factory=dict)

@@ -20,6 +20,8 @@ class Mean:
     #: Of the mean, not of one sample.
     variance: float
     samples: int
+    #: A longer sample was left out.
+    limit_ns: float = math.inf
 
 
 def mean_of(samples_ns: Sequence[int], step_ns: int, repeats: int = 1) -> Mean | None:
@@ -35,10 +37,12 @@ def mean_of(samples_ns: Sequence[int], step_ns: int, repeats: int = 1) -> Mean |
     variance = (count * sum(sample * sample for sample in kept) - total**2) / (count * (count - 1))
     # Equal readings on a floored clock still leave room for about three in `count` to differ.
     variance += 2.4 * step_ns**2 / count
-    return Mean(total / count / repeats, variance / count / repeats**2, count)
+    return Mean(total / count / repeats, variance / count / repeats**2, count, limit)
 
 
-def combine(terms: Iterable[tuple[float, Mean | None]]) -> Estimate | None:
+def combine(
+    terms: Iterable[tuple[float, Mean | None]], least_margin_ns: float = 0
+) -> Estimate | None:
     """A weighted sum of independent means, with Welch's interval. None if one is missing."""
     value = variance = spread = 0.0
     counts = []
@@ -51,6 +55,7 @@ def combine(terms: Iterable[tuple[float, Mean | None]]) -> Estimate | None:
         spread += part**2 / (mean.samples - 1)
         counts.append(mean.samples)
     margin = t_quantile(0.025, max(1, int(variance**2 / spread))) * math.sqrt(variance)
+    margin = max(margin, least_margin_ns)
     low, middle, high = (round(ns / 1e6, 7) for ns in (value - margin, value, value + margin))
     return Estimate(middle, (low, high), min(counts))
 

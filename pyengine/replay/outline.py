@@ -37,6 +37,15 @@ class Facts(NamedTuple):
     geometry_key: Hashable
 
 
+class Dispatch(NamedTuple):
+    pipeline: int
+    #: None if only the GPU knows them.
+    workgroups: tuple[int, int, int] | None
+    #: Handles, by index.
+    bind_groups: dict[int, int]
+    debug_group: str
+
+
 class Outline:
     def __init__(self, recorded: Sequence[Call]) -> None:
         #: Without the debug groups, which a part of the pass could leave open.
@@ -94,6 +103,16 @@ class Outline:
                 name = f"{name} ({word} {index})"
             found[index] = facts._replace(name=name or f"{word} {index}")
         return found
+
+    def dispatch(self, index: int) -> Dispatch:
+        state = [self.calls[place] for place in self._states[index]]
+        handle = next((given[0].handle for method, given in state if method == "setPipeline"), 0)
+        groups = {int(a[0]): a[1].handle for m, a in state if m == "setBindGroup" and a[1]}
+        method, arguments = self.calls[self.draws[index]]
+        if "Indirect" in method:
+            return Dispatch(handle, None, groups, self._groups[index])
+        x, y, z = (1 if count is None else int(count) for count in (*arguments, 1, 1)[:3])
+        return Dispatch(handle, (x, y, z), groups, self._groups[index])
 
     def _query(self, state: tuple[int, ...]) -> int | None:
         return next((at for at in state if self.calls[at][0] == "beginOcclusionQuery"), None)

@@ -5,12 +5,14 @@ Every round runs every trial, so a drift of the GPU's speed touches them all ali
 
 import asyncio
 import itertools
+import math
 import random
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from pyengine.analysis.student import t_quantile
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import LostReason
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
@@ -37,6 +39,23 @@ class Timer(Protocol):
 
 
 class Means(dict[Trial, Mean | None]):
+    #: What they were taken from: by trial, each sample's round and its nanoseconds.
+    samples: Mapping[Trial, Sequence[tuple[int, int]]] = {}
+
+    def sum(self, weights: Mapping[Trial, int]) -> Estimate | None:
+        """For trials of sweeps. Neighbours err together, which the spread between rounds shows."""
+        terms = {trial: weight for trial, weight in weights.items() if weight}
+        errors: defaultdict[int, float] = defaultdict(float)
+        for trial, weight in terms.items():
+            if mean := self[trial]:
+                for round_, ns in self.samples.get(trial, ()):
+                    if ns <= mean.limit_ns:
+                        errors[round_] += weight * (ns - mean.value_ns) / mean.samples
+        freedom = max(1, len(errors) - 1)
+        variance = sum(error**2 for error in errors.values()) * len(errors) / freedom
+        margin_ns = t_quantile(0.025, freedom) * math.sqrt(variance)
+        return combine(((w, self[trial]) for trial, w in terms.items()), margin_ns)
+
     def of(self, trial: Trial, less: Trial | None = None) -> Estimate | None:
         return combine([(1, self[trial]), *([(-1, self[less])] if less else [])])
 
@@ -53,6 +72,12 @@ _Batch = list[tuple[_Round, Trial]]
 
 def _have_samples(rounds: list[_Round], wanted: int) -> bool:
     return sum(bool(round_.samples) for round_ in rounds) >= wanted
+
+
+def _in_sweeps(trials: Sequence[Trial]) -> list[Sequence[Trial]]:
+    """Any other trial is a sweep of one."""
+    starts = [at for at, trial in enumerate(trials) if not trial.follows]
+    return [trials[start:stop] for start, stop in itertools.pairwise([*starts, len(trials)])]
 
 
 class Sampler:
@@ -101,7 +126,7 @@ class Sampler:
         """The first trial must be the longest. One that is listed twice gets twice the samples."""
         start_ms = self._clock_ms()
         rounds: list[_Round] = []
-        issued = 0
+        sweeps, issued = _in_sweeps(trials), 0
 
         def time_used() -> float:
             return (self._clock_ms() - start_ms) / (1000 * seconds)
@@ -112,7 +137,7 @@ class Sampler:
             # The first round warms up pipelines and caches, and is not kept.
             current = _Round()
             while True:
-                for trial in self._random.sample(trials, len(trials)):
+                for trial in itertools.chain(*self._random.sample(sweeps, len(sweeps))):
                     issued += 1
                     yield current, trial
                 if len(rounds) >= MIN_ROUNDS and time_used() >= 1:
@@ -123,7 +148,7 @@ class Sampler:
                         return
                 rounds.append(current := _Round())
 
-        await self._probe(trials[0])
+        await self._probe(sweeps[0])
         in_flight: deque[tuple[_Batch, asyncio.Future[BatchTimes]]] = deque()
         batches = self._batches(schedule())
         try:
@@ -154,13 +179,13 @@ class Sampler:
     def _expected_ms(self, trial: Trial) -> float:
         return self._latest_ms.get(trial, self._longest_ms * trial.repeats) + self._between_ms
 
-    async def _probe(self, longest: Trial) -> None:
-        """Run one trial by itself, to learn how many fit a short submit."""
+    async def _probe(self, longest: Sequence[Trial]) -> None:
+        """Run one sweep by itself, to learn how many trials fit a short submit."""
         self._latest_ms.clear()
-        times = await self._timer.submit([longest], 0)
-        (cost,) = times.trials
-        self._longest_ms = MAX_SUBMIT_MS if isinstance(cost, LostReason) else cost / 1e6
-        self._between_ms = times.between_ns / 1e6
+        times = await self._timer.submit(longest, 0)
+        costs = [cost for cost in times.trials if not isinstance(cost, LostReason)]
+        self._longest_ms = sum(costs) / len(costs) / 1e6 if costs else MAX_SUBMIT_MS
+        self._between_ms = times.between_ns / 1e6 / len(longest)
 
     def _batches(self, schedule: Iterator[tuple[_Round, Trial]]) -> Iterator[tuple[_Batch, float]]:
         batch: _Batch = []
@@ -168,8 +193,8 @@ class Sampler:
         for entry in schedule:
             trial = entry[1]
             trial_ms = self._expected_ms(trial)
-            full = len(batch) == MAX_TRIALS or calls >= self._pace.calls_per_submit
-            if batch and (full or busy_ms + trial_ms > MAX_SUBMIT_MS):
+            full = len(batch) >= MAX_TRIALS or calls >= self._pace.calls_per_submit
+            if batch and not trial.follows and (full or busy_ms + trial_ms > MAX_SUBMIT_MS):
                 yield batch, busy_ms
                 batch, busy_ms, calls = [], 0, 0
             batch.append(entry)
@@ -195,14 +220,17 @@ class Sampler:
         known = [round_ for round_ in rounds if round_.references_ns]
         flags = steady_rounds([median(round_.references_ns) for round_ in known], step_ns)
         steady = list(itertools.compress(known, flags))
-        samples: dict[Trial, list[int]] = {trial: [] for trial in trials}
+        samples: dict[Trial, list[tuple[int, int]]] = {trial: [] for trial in trials}
         # With no prevailing speed, every round counts, and the intervals show the spread.
-        for round_ in steady if len(steady) >= max(MIN_ROUNDS, len(known) / 3) else rounds:
+        counted = steady if len(steady) >= max(MIN_ROUNDS, len(known) / 3) else rounds
+        for number, round_ in enumerate(counted):
             for trial, cost in round_.samples:
-                samples[trial].append(cost)
-        return Means(
-            {trial: mean_of(costs, step_ns, trial.repeats) for trial, costs in samples.items()}
-        )
+                samples[trial].append((number, cost))
+        means = Means()
+        means.samples = samples
+        for trial, own in samples.items():
+            means[trial] = mean_of([cost for _, cost in own], step_ns, trial.repeats)
+        return means
 
     def _account(self, rounds: list[_Round], means: Means, *, converged: bool) -> None:
         used = sum(mean.samples for mean in means.values() if mean)

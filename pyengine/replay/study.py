@@ -114,8 +114,8 @@ class Study:
         return await self._timer.submit(trials, _QUICK_MS)
 
     async def try_out(self, trials: Sequence[Trial]) -> Tryout:
-        """What trials take, going by a few of them, beyond what any submit does."""
-        some = trials[:: -(-len(trials) // _TRIED_OUT)]
+        """What trials take, going by a few of them or by a sweep, beyond what any submit does."""
+        some = trials if trials[0].rewinds else trials[:: -(-len(trials) // _TRIED_OUT)]
         walls_ms: list[float] = []
         for batch in ([], some, some):
             start_ms = now_ms()

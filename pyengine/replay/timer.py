@@ -16,10 +16,12 @@ from pyengine.replay.frame import ENCODER, Ref
 from pyengine.replay.program import Programs
 from pyengine.replay.trial import Trial
 
+# The most that a set holds. Each trial takes two, and so does the reference.
+_QUERIES = 4096
+#: A batch takes no more once it has this many, except to finish a sweep.
 MAX_TRIALS = 255
+MAX_SWEEP_TRIALS = _QUERIES // 2 - 1 - MAX_TRIALS
 
-# Two for each trial, and two for the reference.
-_QUERIES = 2 * (MAX_TRIALS + 1)
 _QUERY_BYTES = 8
 _MAX_WORKGROUPS = 65_535
 _MAX_BALLAST = 32
@@ -86,7 +88,11 @@ class BatchTimer:
         """`busy_ms` is how long the trials are expected to occupy the GPU."""
         items: list[Script | Timed] = [Timed(self._reference, 0, 1)]
         for slot, trial in enumerate(trials, 1):
-            items += self._timed(trial, 2 * slot)
+            if trial.rewinds:
+                self._executor.run(items, self._queries)
+                self._executor.seek([])
+                items = []
+            items += [*trial.leading, *self._timed(trial, 2 * slot)]
         calls = sum(trial.size for trial in trials)
         if self._keep_loaded and self._reference_ms:
             # A GPU that waits for the encoding would lower its speed.

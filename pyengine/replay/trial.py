@@ -23,11 +23,18 @@ class Trial(Script):
     #: How many times it runs inside one timed span. The span then holds the restoring too, so
     #: only its difference from another trial with as many repeats is a time.
     repeats: int = 1
+    #: It begins a sweep: first the resources get back what they held when the frame began.
+    rewinds: bool = False
+    #: It goes on with a sweep, so it runs right after the trial that is listed before it.
+    follows: bool = False
+    #: The frame's untimed work between that trial and this one.
+    leading: Sequence[Script] = ()
 
     @cached_property
     def size(self) -> int:
         """How many calls it takes to encode."""
         own = sum(len(part) if isinstance(part, range) else 1 for part in self.pieces)
+        own += sum(len(script.source) for script in self.leading)
         return self.repeats * (own + 3 + (len(self.restoring.source) if self.restoring else 0))
 
     def only(self, runs: Sequence[range]) -> Self:

@@ -37,7 +37,7 @@ def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
         Section("", [headline(comparison)]),
         Section(f"A: {outcome.a}", [Line(f"B: {outcome.b}", Tone.STRONG), conditions(outcome)]),
         Section("", [table(comparison)]),
-        *(Section("", [each]) for each in counted(comparison)),
+        *(Section("", [each]) for each in more_tables(comparison)),
         Section("", [*notes(comparison), *([gate(comparison)] if gating else [])]),
     ]
 
@@ -45,9 +45,10 @@ def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
 def pictured(comparison: Comparison) -> Section:
     """For a renderer that draws the table's marks."""
     scale = f"The bars span {_scale_pct(comparison):.0f}% either way. The shaded band is 'same'."
+    others = more_tables(comparison)
     return Section(
         "",
-        [headline(comparison), table(comparison), scale, *counted(comparison), *notes(comparison)],
+        [headline(comparison), table(comparison), scale, *others, *notes(comparison)],
     )
 
 
@@ -103,10 +104,13 @@ def table(comparison: Comparison) -> Table:
     return Table(("pass", "verdict"), figures, rows, totals, "change", picture="faster or slower")
 
 
-def counted(comparison: Comparison) -> list[Table]:
-    """The table of counts and memory, if there are any."""
-    figures = usage.changes_table(comparison.figures)
-    return [figures] if figures.rows else []
+def more_tables(comparison: Comparison) -> list[Table]:
+    """Those of kernels, and of counts and memory, where there are any."""
+    scale, band = _scale_pct(comparison), comparison.threshold_pct
+    rows = [_row(Name(c.name), c, scale, band) for c in comparison.kernels[:MAX_ROWS]]
+    words = ("kernel, replayed", "verdict")
+    kernels = table(comparison)._replace(words=words, rows=rows, totals=())
+    return [each for each in (kernels, usage.changes_table(comparison.figures)) if each.rows]
 
 
 def _scale_pct(comparison: Comparison) -> float:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.capture.draws import DrawsResult
 from pyengine.capture.estimate import ReplayQuality
+from pyengine.capture.kernels import KernelsResult
 from pyengine.capture.model import Conditions
 from pyengine.capture.tiles import TilesResult
 from webapp.present.model import Line, Section, Terms, Tone
@@ -32,7 +33,9 @@ def title(conditions: Conditions, frames: str, target: str = "") -> str:
     return ", ".join(filter(None, parts))
 
 
-def replayed_stream(recorder: Recorder, result: DrawsResult | TilesResult) -> StreamHistory:
+def replayed_stream(
+    recorder: Recorder, result: DrawsResult | KernelsResult | TilesResult
+) -> StreamHistory:
     named = (stream for stream in recorder.streams if stream.info.id == result.stream)
     return next(named, recorder.streams[-1])
 
@@ -43,7 +46,7 @@ def replay_notes(quality: ReplayQuality) -> list[Line]:
     return [Line(VERIFIED, Tone.GOOD), *notes] if quality.verified else notes
 
 
-def of_replay(recorder: Recorder, result: DrawsResult | TilesResult) -> Section:
+def of_replay(recorder: Recorder, result: DrawsResult | KernelsResult | TilesResult) -> Section:
     info, quality = replayed_stream(recorder, result).info.adapter, result.quality
     terms = {
         "Adapter": adapter(info.name, info.software),

@@ -7,12 +7,14 @@ from pyengine.capture.bench import BENCH, BenchResult
 from pyengine.capture.codec import DecodeError, decode
 from pyengine.capture.contents import Measurement
 from pyengine.capture.draws import DRAWS, DrawsResult
+from pyengine.capture.kernels import KERNELS, KernelsResult
 from pyengine.capture.tiles import TILES, TilesResult
-from webapp.present import bench, draws, tiles
+from webapp.present import bench, draws, kernels, tiles
 from webapp.present.model import NAME_LIMIT, Line, Section, Tone
 
 _KINDS: dict[str, tuple[type, Callable[[Any], Iterable[Section]]]] = {
     DRAWS: (DrawsResult, draws.saved),
+    KERNELS: (KernelsResult, kernels.saved),
     TILES: (TilesResult, tiles.saved),
     BENCH: (BenchResult, bench.sections),
 }

@@ -17,7 +17,7 @@ import { pipelineRecords } from "./objects.js";
  */
 
 /** Entry points with these names say nothing about a pass. */
-const PLAIN_ENTRY_POINT = /^_?((vs|fs|cs|vert|frag|vertex|fragment|compute)_?)?(main|start)?$/i;
+export const PLAIN_ENTRY_POINT = /^_?((vs|fs|cs|vert|frag|vertex|fragment|compute)_?)?(main|start)?$/i;
 const FULL_SCREEN_VERTICES = 6;
 const DEEPEST_REGION = 16;
 const MOST_SHARED_NAMES = 1024;

@@ -4,6 +4,7 @@ import { animation } from "../core/animation.js";
 import { streamsByOwner } from "../core/devices.js";
 import { after, guarded, hook } from "../core/hooks.js";
 import { later, now, state } from "../core/state.js";
+import { beginWait } from "../timing/marks.js";
 import { keepCatalog, picked } from "./catalog.js";
 import { copied, copiedBytes, stepsByBuffer, watchCommands } from "./commands.js";
 import { rawMethods } from "./raw.js";
@@ -22,6 +23,7 @@ import {
 /** @import { Stream } from "../timing/stream.js" */
 /** @import { Call, Step } from "./commands.js" */
 /** @import { Rules } from "./keeper.js" */
+/** @import { Habits, Wanted } from "./replay.js" */
 
 /** The host asks again far sooner, so by now it has gone. */
 const FORSAKEN_MS = 60000;
@@ -31,14 +33,14 @@ const LARGEST_TEXEL_BYTES = 16;
 let replay;
 /** @type {(() => void)[]} Lets the page know of waits that ended while it was held. */
 const heldWaits = [];
-/** @type {WeakMap<object, {waits: boolean, betweenRuns: boolean}>} By stream. */
+/** @type {WeakMap<object, Habits>} By stream. */
 const habits = new WeakMap();
 let lastHeardMs = 0;
 let unanswered = 0;
 
 /** @param {Stream} stream */
 function habitsOf(stream) {
-  const known = habits.get(stream) ?? { waits: false, betweenRuns: true };
+  const known = habits.get(stream) ?? { waits: false, betweenRuns: true, lastSubmitMs: 0 };
   habits.set(stream, known);
   return known;
 }
@@ -51,7 +53,12 @@ const replayOf = (owner) =>
 function hold(on) {
   if (on === state.frozen) return;
   state.frozen = on;
-  if (on) return watchHost();
+  if (on) {
+    // The run that is kept waiting has no time of its own.
+    const end = state.timing && beginWait(replay?.stream, "held");
+    if (end) heldWaits.unshift(end);
+    return watchHost();
+  }
   if (!state.held) animation.release();
   for (const release of heldWaits.splice(0)) release();
 }
@@ -94,6 +101,7 @@ function beforeQueueWork(own, name, args) {
     const steps = lists.includes(null) ? undefined : lists.flatMap((list) => list ?? []);
     return own.beforeWork(steps, own.stream.frame);
   }
+  if (name === "writeBuffer" && !own.take?.needsUploadTo(args[0])) return undefined;
   if (name.startsWith("write"))
     return own.beforeWork([{ on: "queue", calls: [queueCall(name, args)] }]);
   const texture = resourceOf(args[copyEnds(name, args)[1] ?? -1]);
@@ -118,7 +126,7 @@ function watchQueues() {
             own?.beforeWork(undefined);
           }
           const stream = name === "submit" && streamsByOwner.get(this);
-          if (stream) habitsOf(stream).betweenRuns = false;
+          if (stream) Object.assign(habitsOf(stream), { betweenRuns: false, lastSubmitMs: now() });
           try {
             return original.apply(this, args);
           } catch (error) {
@@ -147,11 +155,12 @@ function watchWait(owner, name, streamOf) {
           if (stream === replay?.stream) guarded(() => replay?.onWait());
         }
         if (!replay && !state.frozen) return promise;
-        return promise.then(() =>
-          state.frozen
-            ? new Promise((resolve) => heldWaits.push(() => resolve(undefined)))
-            : undefined,
-        );
+        const submits = stream?.framesSeen;
+        return promise.then(() => {
+          const stopped = name === "mapAsync" && stream?.framesSeen === submits;
+          if (stopped && stream === replay?.stream) guarded(() => replay?.onWait(true));
+          if (state.frozen) return new Promise((go) => heldWaits.push(() => go(undefined)));
+        });
       },
   );
 }
@@ -187,11 +196,11 @@ function watchLifetimes() {
 /**
  * @param {Stream} stream
  * @param {Rules} rules
- * @param {number} [firstFrame]
+ * @param {Wanted} wanted
  */
-function begin(stream, rules, firstFrame) {
+function begin(stream, rules, wanted) {
   thaw();
-  return (replay = new Replay(stream, rules, habitsOf(stream), () => hold(true), firstFrame));
+  return (replay = new Replay(stream, rules, habitsOf(stream), () => hold(true), wanted));
 }
 
 /**
@@ -204,7 +213,7 @@ async function answer({ action, stream: id, ...body }, streams, rules) {
   if (action === "freeze") {
     const stream = streams.find((each) => each.id === id);
     if (!stream) return { error: "its device is gone" };
-    return (replay?.stream === stream ? replay : begin(stream, rules)).frozen;
+    return (replay?.stream === stream ? replay : begin(stream, rules, body)).frozen;
   }
   if (action === "exchange") {
     const { requests, buffer, size } = body;
@@ -230,11 +239,17 @@ export function arm(probe) {
     const device = mode === GPUMapMode.READ ? asked.get(buffer)?.device : undefined;
     return device && streamsByOwner.get(device);
   });
+  hook(
+    Performance.prototype,
+    "measure",
+    after((_self, _args, entry) => replay?.onMeasure(entry)),
+  );
   /** @type {Rules} */
   const rules = probe.settings.replay;
   return {
     opened(stream) {
-      if (rules.catch_frame !== null && !replay?.executor) begin(stream, rules, rules.catch_frame);
+      const { catch_frame: firstFrame, wanted } = rules;
+      if (firstFrame !== null && !replay?.executor) begin(stream, rules, { ...wanted, firstFrame });
     },
     async receive(request) {
       if (request.kind !== "Replay") return;

@@ -2,7 +2,9 @@
 
 import { after, before, guarded, hook, isSequence, overlaid } from "../core/hooks.js";
 import { makeTag } from "../core/tags.js";
+import { PLAIN_ENTRY_POINT } from "../naming/names.js";
 import { typeOf } from "./raw.js";
+import { writtenNames } from "./writes.js";
 
 /** @typedef {{layout: GPUBindGroupLayout, entries: {binding: number, resource: any}[]}} GroupNote */
 /** @typedef {(binding: number) => boolean} IsReadOnly */
@@ -17,8 +19,8 @@ const PIPELINE_MEMBERS = `label layout compute vertex fragment module entryPoint
   multisample count mask alphaToCoverageEnabled`.split(/\s+/);
 const DEEPEST = 5;
 const COMMENT = /\/\/.*|\/\*[^]*?\*\//g;
-/** A resource's attributes, its address space and access, and its type. */
-const DECLARATION = /((?:@\s*\w+\s*\([^)]*\)\s*){2,})var\b\s*(<[^>]*>)?[^:;]*:([^;]*)/g;
+/** A resource's attributes, its address space and access, its name and its type. */
+const DECLARATION = /((?:@\s*\w+\s*\([^)]*\)\s*){2,})var\b\s*(<[^>]*>)?([^:;]*):([^;]*)/g;
 
 /** @type {ReturnType<typeof makeTag<{texture: GPUTexture, descriptor: any}>>} */
 export const viewNotes = makeTag();
@@ -74,15 +76,17 @@ function declarations(module) {
   const note = moduleNotes.get(module) ?? { code: "" };
   if (note.readOnly) return note.readOnly;
   note.readOnly = new Map();
-  for (const [, attributes, space = "", type] of note.code
-    .replace(COMMENT, " ")
-    .matchAll(DECLARATION)) {
+  const code = note.code.replace(COMMENT, " ");
+  // What is left of a nested comment could hide an assignment.
+  const written = code.includes("*/") ? undefined : writtenNames(code);
+  for (const [, attributes, space = "", name, type] of code.matchAll(DECLARATION)) {
     const [group, binding] = ["group", "binding"].map(
       (name) => attributes.match(`${name}\\s*\\(\\s*(\\d+)[iu]?\\s*\\)`)?.[1],
     );
     // An alias can hide a storage texture, and an expression can stand for any number.
-    const writes =
-      /write/.test(space) || (!space && !/^\s*(texture_(?!storage)|sampler)/.test(type));
+    const writes = space
+      ? /write/.test(space) && (written?.has(name.trim()) ?? true)
+      : !/^\s*(texture_(?!storage)|sampler)/.test(type);
     const key = group && binding ? `${group} ${binding}` : "unknown";
     note.readOnly.set(key, !writes && (note.readOnly.get(key) ?? true));
   }
@@ -104,6 +108,19 @@ const notePipeline = (descriptor) => pickedDeeply(descriptor, PIPELINE_MEMBERS);
 /** @type {(descriptor: any) => GPUShaderModule[]} */
 const modulesOf = ({ compute, fragment, vertex } = {}) =>
   [compute, fragment, vertex].filter(Boolean).map((stage) => stage.module);
+
+/** @type {(descriptor: any) => string} Empty if it says nothing of the work. */
+export function computeEntryPoint({ compute: { module, entryPoint } }) {
+  const code = entryPoint ? "" : moduleNotes.get(module)?.code.replace(COMMENT, " ");
+  const name = String(entryPoint ?? code?.match(/@\s*compute\b[^]*?\bfn\s+([^\s(]+)/)?.[1] ?? "");
+  return PLAIN_ENTRY_POINT.test(name) ? "" : name;
+}
+
+/** @type {(descriptor: any) => number[] | null} */
+export function declaredGroups(descriptor) {
+  const keys = modulesOf(descriptor).flatMap((module) => [...declarations(module).keys()]);
+  return keys.includes("unknown") ? null : [...new Set(keys.map((key) => parseInt(key)))];
+}
 
 /** @type {(resource: any) => any} */
 const noteBinding = (resource) =>

@@ -1,7 +1,7 @@
 // Turns a take into the `RecordedFrame` of `pyengine/replay/frame.py`, and keeps its objects.
 
 import { pipelineName } from "../naming/names.js";
-import { groupNotes, pipelineNotes, viewNotes } from "./catalog.js";
+import { computeEntryPoint, declaredGroups, groupNotes, pipelineNotes, viewNotes } from "./catalog.js";
 import { raw, typeOf } from "./raw.js";
 import { attachedViews, resourceOf } from "./touches.js";
 import { asked, isBuffer } from "./usages.js";
@@ -17,6 +17,8 @@ export class Handles {
   originals = [];
   /** @type {Record<number, object>} */
   pipelines = {};
+  /** @type {Record<number, number>} */
+  boundBytes = {};
 
   /** @param {Take} take */
   constructor(take) {
@@ -37,8 +39,23 @@ export class Handles {
       const topology = String(note.primitive?.topology ?? "triangle-list");
       const vertex_buffers = note.vertex?.buffers?.length ?? 0;
       this.pipelines[handle] = { label: pipelineName(object), topology, vertex_buffers };
+      if (typeOf(object) === "GPUComputePipeline") {
+        const entry_point = object.label ? "" : computeEntryPoint(note);
+        Object.assign(this.pipelines[handle], { entry_point, groups: declaredGroups(note) });
+      }
     }
+    const sizes = groupNotes.get(object)?.entries.map(({ resource }) => this.sizeBound(resource));
+    const bytes = sizes?.reduce((sum, size) => sum + size, 0) ?? NaN;
+    if (bytes >= 0) this.boundBytes[handle] = Math.ceil(bytes);
     return handle;
+  }
+
+  /** @type {(bound: any) => number} A view counts as all of its texture. NaN if not known. */
+  sizeBound(bound) {
+    const [resource, { keeper }] = [resourceOf(bound), this.take];
+    if (!resource) return 0;
+    if (isBuffer(resource)) return Number(bound.size ?? resource.size - (bound.offset ?? 0));
+    return resource.format in keeper.rules.formats ? keeper.sizeOf(resource) : NaN;
   }
 
   /**
@@ -101,11 +118,12 @@ export class Handles {
       const place = { level: Math.trunc(baseMipLevel), layer: Math.trunc(baseArrayLayer) };
       views[this.of(view)] = { texture: this.of(texture), format, ...place };
     }
-    const plainSteps = steps.map(({ storage, ...step }) => ({
+    const plainSteps = steps.map(({ storage, timeMs: _, ...step }) => ({
       ...this.plain(step),
       storage: [...storage].map((resource) => this.of(resource)),
     }));
-    return { steps: plainSteps, resources, views, outputs, pipelines: this.pipelines };
+    const { pipelines, boundBytes: bound_bytes } = this;
+    return { steps: plainSteps, resources, views, outputs, pipelines, bound_bytes };
   }
 }
 

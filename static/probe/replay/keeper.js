@@ -9,6 +9,7 @@ import { asked, BUFFER, createLike, describe, isBuffer, TEXTURE, TRANSIENT } fro
 /**
  * @typedef {object} Rules Python's: see `script.py`.
  * @property {number | null} catch_frame
+ * @property {import("./replay.js").Wanted} wanted
  * @property {number} limit_bytes
  * @property {Record<string, [number, number, number]>} formats A block's width, height and bytes.
  */

@@ -1,5 +1,6 @@
 // One try at recording a frame: its steps in the order of the queue, and what they found.
 
+import { now } from "../core/state.js";
 import { Keeper } from "./keeper.js";
 import { attempt, raw, typeOf } from "./raw.js";
 import { resourceOf, Touches } from "./touches.js";
@@ -16,8 +17,11 @@ export const externalSources = new WeakMap();
 /** @type {(resource: any) => boolean} */
 const isMappable = (resource) => isBuffer(resource) && Boolean(resource.usage & BUFFER.MAPPED);
 
+/** @type {(call: Step["calls"][0]) => boolean} */
+export const isDispatch = ([name]) => name.startsWith("dispatch");
+
 export class Take {
-  /** @type {(Step & {storage: Set<Resource>})[]} */
+  /** @type {(Step & {storage: Set<Resource>, timeMs: number})[]} */
   steps = [];
   /** @type {Set<Frame>} The probe's, which name the passes: one, or one for each submit. */
   frames = new Set();
@@ -37,6 +41,7 @@ export class Take {
   spoiled = "";
   /** How much it would have had to copy, if that is too much. */
   excessBytes = 0;
+  dispatches = 0;
 
   /**
    * @param {GPUDevice} device
@@ -49,6 +54,15 @@ export class Take {
 
   get passes() {
     return this.steps.filter((step) => step.descriptor).length;
+  }
+
+  /**
+   * An upload to a buffer that the frame has not used yet might as well have come before the frame.
+   * Leaving it out spares a copy of the weights, where a model is loaded and at once run.
+   * @param {any} destination
+   */
+  needsUploadTo(destination) {
+    return !isBuffer(destination) || this.used.has(destination);
   }
 
   /** @param {() => void} work It neither throws nor shows in the page's error scopes. */
@@ -74,7 +88,7 @@ export class Take {
     /** @type {Set<Resource>} */
     const canvases = new Set();
     this.quietly(() => {
-      for (const step of steps.flatMap((each) => this.replayable(each))) {
+      for (const step of this.replayableOf(steps)) {
         const { used, written, storage } = new Touches(step);
         for (const resource of /** @type {Set<any>} */ (used)) {
           this.used.add(resource);
@@ -85,7 +99,8 @@ export class Take {
           this.keeper.keep(resource);
           this.written.add(resource);
         }
-        this.steps.push({ ...step, storage });
+        this.dispatches += step.calls.filter(isDispatch).length;
+        this.steps.push({ ...step, storage, timeMs: now() });
       }
     });
     return () => void (canvases.size && this.quietly(() => this.keeper.saveEnds(canvases)));
@@ -137,6 +152,11 @@ export class Take {
     this.videos.set(texture, { frame, twin });
   }
 
+  /** @param {Step[]} steps One at a time, since each depends on what those before it have used. */
+  *replayableOf(steps) {
+    for (const step of steps) yield* this.replayable(step);
+  }
+
   /**
    * @param {Step} step
    * @returns {Step[]} What replay does in its place.
@@ -155,6 +175,7 @@ export class Take {
       if (stamps) continue;
       // The page will map its staging buffer again.
       if (isMappable(from)) {
+        if (!this.needsUploadTo(resourceOf(args[destination]))) continue;
         const copy = this.keeper.copyOf(from);
         args = [isBuffer(args[0]) ? copy : { ...args[0], buffer: copy }, ...args.slice(1)];
       }

@@ -9,14 +9,15 @@ from collections.abc import Callable
 import panel as pn
 from panel.viewable import Viewable
 
-from pyengine.protocol import Problem, ProblemCause, decode_report
+from pyengine.capture.kernels import KERNELS
+from pyengine.protocol import Capability, Problem, ProblemCause, decode_report
 from webapp.dashboard.bars.capture_bar import CaptureBar
 from webapp.dashboard.bars.hitch_list import HitchList
 from webapp.dashboard.bars.notice import Notice
 from webapp.dashboard.bars.scene_controls import SceneControls
 from webapp.dashboard.bars.status_bar import StatusBar
 from webapp.dashboard.bars.toolbar import Toolbar
-from webapp.dashboard.shell.view import View
+from webapp.dashboard.shell.view import View, update
 from webapp.dashboard.state.dashboard import DashboardState
 
 # A tab is imported and built when it is first opened, to keep the first chart early.
@@ -24,6 +25,7 @@ _TABS = {
     "Live": ("live.tab", "LiveTab"),
     "Frame": ("frame.tab", "FrameTab"),
     "Tiles": ("tiles.tab", "TilesTab"),
+    "Kernels": ("kernels.tab", "KernelsTab"),
     "Memory": ("memory.tab", "MemoryTab"),
     "Compare": ("compare.tab", "CompareTab"),
     "Benchmark": ("bench.tab", "BenchTab"),
@@ -99,9 +101,19 @@ class Dashboard:
                 due = now + max(_REDRAW_S, min(took_s, last_s) / _REDRAW_SHARE)
                 last_s = took_s
 
+    def _offer_kernels(self) -> None:
+        """Its heading is only hidden, since a change of the tabs would lay them all out again."""
+        shown = self.state.shown
+        held = any(each.kind == KERNELS for each in shown.recorder.measurements)
+        offered = held or self.state.source.can(Capability.REPLAY)
+        update(self._tab_bar, css_classes=[] if offered else ["without-kernels"])
+        if shown.tab == "Kernels" and not offered:
+            shown.tab = "Live"
+
     def _refresh(self) -> None:
         for view in self._views.values():
             view.refresh()
+        self._offer_kernels()
         title = self.state.shown.tab
         if title not in self.tabs:
             module, name = _TABS[title]

@@ -14,7 +14,7 @@ def comparison_markdown(outcome: Outcome, *, gating: bool) -> str:
     result = f"**{_escaped(comparison.headline(outcome.comparison).text)}**"
     notes = (comparison.conditions(outcome), *comparison.notes(outcome.comparison))
     listed = "\n".join(f"- {_escaped(note)}" for note in notes)
-    tables = comparison.table(outcome.comparison), *comparison.counted(outcome.comparison)
+    tables = comparison.table(outcome.comparison), *comparison.more_tables(outcome.comparison)
     return "\n\n".join(
         [f"### GPU time: {a} (A) against {b} (B)", result, *gate, *map(_table, tables), listed]
     )

@@ -1,15 +1,19 @@
-"""The objects that `draws --json` and `tiles --json` print. What was not measured is null."""
+"""The objects that `draws`, `tiles` and `kernels` print as JSON. What was not measured is null."""
 
 from typing import Any
 
+from pyengine.analysis.computing import live_times
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.codec import encode
 from pyengine.capture.draws import DrawsResult, DrawTime
 from pyengine.capture.estimate import Estimate
+from pyengine.capture.kernels import KernelsResult
 from pyengine.capture.tiles import Surface, TilesResult
 from webapp.present.conditions import replayed_stream
 from webapp.present.draws import listed, live_ms
 from webapp.present.tiles import method
+
+_SHAPE_KEYS = ("pipeline", "workgroups", "bound_bytes", "calls")
 
 
 def draws_json(recorder: Recorder, result: DrawsResult, by: str | None = None) -> dict[str, Any]:
@@ -35,6 +39,42 @@ def tiles_json(recorder: Recorder, result: TilesResult) -> dict[str, Any]:
         **_conditions(recorder, result),
         **(_surface(result.costliest) if result.costliest else {}),
         "surfaces": [_surface(surface) for surface in result.surfaces],
+    }
+
+
+def kernels_json(recorder: Recorder, result: KernelsResult) -> dict[str, Any]:
+    def figures(time: Estimate | None) -> dict[str, Any]:
+        share = result.share(time)
+        return {
+            **_estimate(time),
+            "share_pct": None if share is None else round(100 * share, 3),
+            "above_noise": bool(time and time.above_noise),
+        }
+
+    live = live_times(recorder, result)
+    kernels = [
+        {
+            "name": kernel.name,
+            "calls": kernel.calls,
+            **figures(kernel.time),
+            "pipelines": kernel.pipelines,
+            "shapes": [
+                {key: getattr(shape, key) for key in _SHAPE_KEYS} | figures(shape.time)
+                for shape in kernel.shapes
+            ],
+        }
+        for kernel in result.kernels
+    ]
+    return {
+        **_conditions(recorder, result),
+        **_totals(result.whole, result.fixed, result.total, "gpu"),
+        "wall_ms": live.wall_ms,
+        "live_gpu_ms": live.gpu_ms,
+        "run": result.run,
+        "dispatches": result.dispatches,
+        "passes": result.passes,
+        "timed_apart": result.timed_apart,
+        "kernels": kernels,
     }
 
 
@@ -67,7 +107,9 @@ def _surface(surface: Surface) -> dict[str, Any]:
     }
 
 
-def _conditions(recorder: Recorder, result: DrawsResult | TilesResult) -> dict[str, Any]:
+def _conditions(
+    recorder: Recorder, result: DrawsResult | KernelsResult | TilesResult
+) -> dict[str, Any]:
     return {
         "conditions": encode(recorder.conditions),
         "adapter": replayed_stream(recorder, result).info.adapter.name,
@@ -81,10 +123,13 @@ def _estimate(time: Estimate | None) -> dict[str, Any]:
 
 
 def _totals(
-    whole: Estimate | None, fixed: Estimate | None = None, total: Estimate | None = None
+    whole: Estimate | None,
+    fixed: Estimate | None = None,
+    total: Estimate | None = None,
+    of: str = "pass",
 ) -> dict[str, Any]:
     return {
         f"{name}_{suffix}": _estimate(time)[key]
-        for name, time in (("pass", whole), ("fixed", fixed), ("sum", total))
+        for name, time in ((of, whole), ("fixed", fixed), ("sum", total))
         for suffix, key in (("ms", "mean_ms"), ("ci95_ms", "ci95_ms"))
     }

@@ -134,6 +134,7 @@ def comparison_json(outcome: Outcome, *, gating: bool) -> dict[str, Any]:
         **{name: _change(c) if (c := comparison.time(name)) else None for name in OTHER_TIMES},
         "passes": [_change(change) for change in comparison.passes],
         "total": _change(comparison.total),
+        "kernels": [_change(change) for change in comparison.kernels],
         "figures": [figure_json(change) for change in comparison.figures],
         "notes": comparison.notes,
     }

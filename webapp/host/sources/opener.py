@@ -24,9 +24,9 @@ class Setup:
     size: tuple[int, int] | None = None
     page: PageOptions = field(default_factory=PageOptions)
 
-    def armed(self, catch_frame: int | None = None) -> "Setup":
+    def armed(self, arming: Arming | None = None) -> "Setup":
         """The same, with pages ready for replay."""
-        return replace(self, page=replace(self.page, arming=Arming(catch_frame)))
+        return replace(self, page=replace(self.page, arming=arming or Arming()))
 
 
 class Opener:

@@ -11,13 +11,11 @@ from pyengine.protocol import SetPaused
 from webapp.host.errors import QuietError
 from webapp.host.listener import note
 from webapp.host.sources.opener import Setup, start_opener
-from webapp.host.sources.page import PageSource
+from webapp.host.sources.page import Arming, PageSource
 from webapp.host.sources.target import Target
 from webapp.host.tasks.jobs import run_job
 from webapp.host.tasks.record import record_source
 from webapp.host.tasks.recording import Length
-
-_LIVE = Length(seconds=1, warmup_frames=3)
 
 Result = TypeVar("Result")
 
@@ -27,30 +25,54 @@ class _FinishedError(QuietError):
 
     def __init__(self, recorder: Recorder) -> None:
         super().__init__("The page finishes its work before a frame of it can be replayed.")
+        self.recorder = recorder
+
+
+class Aim:
+    """Chooses what to freeze: the next frame, or the costliest of a page that has finished."""
+
+    live = Length(seconds=1, warmup_frames=3)
+
+    def watch(self, page: PageSource, recorder: Recorder) -> None:
+        """After `live`, until it can choose. Raises `QuietError` if that needs another load."""
+
+    def options(self, asked: Any, recorder: Recorder) -> Any:
+        return asked
+
+    def arming(self, recorder: Recorder) -> Arming:
         frames = recorder.main.frames if recorder.main else []
-        #: The number of its costliest frame.
-        self.frame = max(frames, key=lambda frame: total_ns(frame.spans) or 0).raw.number
+        return Arming(max(frames, key=lambda frame: total_ns(frame.spans) or 0).raw.number)
 
 
 def replay(
-    target: Target, setup: Setup, job: str, options: Any, result_type: type[Result]
+    target: Target,
+    setup: Setup,
+    job: str,
+    options: Any,
+    result_type: type[Result],
+    aim: Aim | None = None,
 ) -> tuple[Recorder, Result]:
     """A second of live frames, and the job's result, which they also hold as a measurement."""
+    aim = aim or Aim()
     try:
-        recorder, data = _run(target, setup.armed(), _LIVE, job, options)
+        recorder, data = _run(target, setup.armed(), aim, job, options)
     except _FinishedError as finished:
-        note(f"The page has finished its work, so it is loaded again for frame {finished.frame}.")
-        recorder, data = _run(target, setup.armed(finished.frame), Length(frames=1), job, options)
+        # These frames were not slowed by being recorded for replay, and none is missing.
+        recorder, again = finished.recorder, Aim()
+        arming, again.live = aim.arming(recorder), Length(frames=1)
+        note(
+            f"The page has finished its work, so it is loaded again for frame {arming.catch_frame}."
+        )
+        _, data = _run(target, setup.armed(arming), again, job, aim.options(options, recorder))
     recorder.measurements.append(Measurement(job, data["frame"], data))
     return recorder, codec.decode(result_type, data, job)
 
 
-def _run(
-    target: Target, setup: Setup, live: Length, job: str, options: Any
-) -> tuple[Recorder, Any]:
+def _run(target: Target, setup: Setup, aim: Aim, job: str, options: Any) -> tuple[Recorder, Any]:
     with start_opener(setup) as opener:
         source = opener.open(target, timing=True)
         page = source if isinstance(source, PageSource) else None
+        live = aim.live
         if page:
             live = dataclasses.replace(live, silence_s=live.silence_s + setup.page.timeout_s)
         conditions = opener.conditions(target, source)
@@ -61,6 +83,9 @@ def _run(
             raise _FinishedError(recorder)
         stream = recorder.main.info.id if recorder.main else None
         try:
+            if page:
+                aim.watch(page, recorder)
+            options = aim.options(options, recorder)
             # The frozen frame is among those that arrive once the job has begun.
             data = run_job(source, job, codec.encode(options), "Replaying", recorder.feed, stream)
         except QuietError:

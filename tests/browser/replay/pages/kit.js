@@ -23,6 +23,13 @@ const LOOPS = {
       await device.queue.onSubmittedWorkDone();
     }
   },
+  /** For a scenario that waits for its own results. It stops after `runs`. */
+  async runs(run, _device, { runs = Infinity, pause }) {
+    for (let count = 0; count < runs; count++) {
+      await run();
+      if (pause) await new Promise((resume) => setTimeout(resume, pause));
+    }
+  },
   timer: (frame) => setInterval(frame, 30),
   once: (frame) => frame(),
 };
@@ -44,7 +51,7 @@ export async function start(search) {
   const [file, name] = scenario.split(".");
   const kit = await makeKit(file, options);
   const draw = await (await import(`./${file}.js`))[name](kit, options);
-  LOOPS[loop](() => draw(kit.frames++), kit.device);
+  LOOPS[loop](() => draw(kit.frames++), kit.device, options);
 }
 
 async function makeKit(file, { size = "64x48" }) {

@@ -5,7 +5,7 @@ import base64
 import json
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from pyengine.capture import codec
@@ -34,10 +34,15 @@ class PageExecutor(Executor):
         self._patience_s = patience_s
 
     async def freeze(self) -> RecordedFrame:
-        asking = self._answer(self._ask({"action": "freeze"}))
+        asking = self._answer(self._ask({"action": "freeze", **asdict(self.wanted)}))
         try:
             answer = await asyncio.wait_for(asking, self._patience_s)
         except TimeoutError:
+            if self.wanted.run is not None:
+                raise NoFrameError(
+                    f"The page submitted nothing inside a performance.measure called "
+                    f"'{self.wanted.run}' in {self._patience_s:g} s. Check the name."
+                ) from None
             raise NoFrameError(
                 f"The page submitted no whole frame to replay in {self._patience_s:g} s. "
                 "It has to be drawing or computing meanwhile."
@@ -73,6 +78,9 @@ class PageExecutor(Executor):
             replace(step, info=next(infos)) if step.descriptor is not None else step
             for step in codec.decode(list[Step], frame["steps"], "the frame's steps")
         ]
+        # What comes before or after a named run is replayed too, for the sake of its state.
+        for place in codec.decode(list[int], answer["outside"], "the steps outside the run"):
+            steps[place] = replace(steps[place], info=None)
 
         def by_handle(kind: Any, name: str) -> dict[int, Any]:
             return {int(key): codec.decode(kind, item, name) for key, item in frame[name].items()}
@@ -87,6 +95,7 @@ class PageExecutor(Executor):
             by_handle(int, "outputs"),
             self._stream.id,
             len(frames),
+            by_handle(int, "bound_bytes"),
         )
 
 

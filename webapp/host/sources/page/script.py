@@ -2,10 +2,11 @@
 
 import functools
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from pyengine.gpu.formats import FORMATS
 from pyengine.protocol import Command, encode_message
+from pyengine.replay.executor import Wanted
 from pyengine.replay.snapshot import LIMIT_BYTES
 from webapp.host.site import STATIC
 
@@ -32,6 +33,8 @@ class Arming:
 
     #: For a page that works only once: freeze this frame as it comes, before anybody asks.
     catch_frame: int | None = None
+    #: How to tell where the run that holds that frame begins and ends.
+    wanted: Wanted = field(default_factory=Wanted)
 
 
 def probe_script(

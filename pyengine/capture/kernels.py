@@ -1,0 +1,86 @@
+"""The options and the result of the `kernels` job. A capture keeps the result as a measurement."""
+
+from dataclasses import dataclass
+
+from pyengine.capture.estimate import Estimate, ReplayQuality
+
+#: The job's name, and the measurement's kind.
+KERNELS = "kernels"
+
+
+@dataclass(frozen=True, slots=True)
+class KernelsOptions:
+    #: The name of the page's own `performance.measure`. None goes by its waits or its frames.
+    run: str | None = None
+    #: When to stop repeating. None suits the adapter and its clock.
+    seconds: float | None = None
+    #: Where runs differ in shape, as a prompt and its tokens do: how many the wanted one has.
+    dispatches: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """The calls of a kernel that have the same pipeline, workgroups and amount of data."""
+
+    #: Counts from 1 within the kernel, whose pipelines all have one name.
+    pipeline: int
+    #: None for an indirect dispatch.
+    workgroups: tuple[int, int, int] | None
+    #: For one call. None if the source does not know.
+    bound_bytes: int | None
+    calls: int
+    time: Estimate | None
+
+
+@dataclass(frozen=True, slots=True)
+class KernelTime:
+    name: str
+    #: What its calls together add to the dispatches before them.
+    time: Estimate | None
+    #: Costliest first.
+    shapes: tuple[Shape, ...]
+
+    @property
+    def calls(self) -> int:
+        return sum(shape.calls for shape in self.shapes)
+
+    @property
+    def pipelines(self) -> int:
+        return len({shape.pipeline for shape in self.shapes})
+
+
+@dataclass(frozen=True, slots=True)
+class KernelsResult:
+    #: The last frame that was frozen.
+    frame: int
+    #: Costliest first.
+    kernels: tuple[KernelTime, ...]
+    passes: int
+    #: The compute passes, replayed uncut.
+    whole: Estimate | None
+    #: The same passes with no dispatches. None where the GPU does not time an empty pass: each
+    #: pass's first dispatch then includes it.
+    fixed: Estimate | None
+    #: The kernels plus the fixed cost, from other replays than `whole`.
+    total: Estimate | None
+    quality: ReplayQuality
+    #: As in `DrawsResult`.
+    stream: str = ""
+    frames: int = 1
+    #: As it was asked for.
+    run: str | None = None
+    #: The frame's render passes, which are replayed and are in no figure.
+    render_passes: int = 0
+    #: Time was too short for prefixes, so neighbours in a pass were timed apart.
+    timed_apart: bool = False
+
+    @property
+    def dispatches(self) -> int:
+        return sum(kernel.calls for kernel in self.kernels)
+
+    def share(self, time: Estimate | None) -> float | None:
+        """Of all the kernels, from 0 to 1. It means little unless `time` is above the noise."""
+        if not (time and self.total):
+            return None
+        all_ms = self.total.mean_ms - (self.fixed.mean_ms if self.fixed else 0)
+        return time.mean_ms / all_ms if all_ms > 0 else None

@@ -1,0 +1,163 @@
+"""Times prefixes of all of a frame's compute passes at once.
+
+A sweep replays the frame from its start, with each compute pass cut into pieces. So every dispatch
+finds the data that it really has, and the caches as the frame leaves them: a pass repeated by
+itself would find its weights cached. One sweep times one prefix of every pass.
+"""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from pyengine.capture.estimate import Estimate
+from pyengine.replay.executor import Script
+from pyengine.replay.sampler import Means
+from pyengine.replay.timer import MAX_SWEEP_TRIALS
+from pyengine.replay.trial import Trial
+
+#: Fewer sweeps than this leave no room for a prefix.
+FEWEST_FOR_PREFIXES = 3
+
+#: Dispatches that are timed as one, by their pass's place among the frame's steps.
+Segments = Mapping[int, Sequence[range]]
+_EMPTY = range(0)
+
+
+def links(segments: Sequence[range], depth: int) -> list[tuple[range, range]]:
+    """For each segment two pieces, of which the second also has the segment.
+
+    All the pieces fit `depth` sweeps. For that a long pass is taken a window at a time, and each
+    window begins a dispatch early, so that its first segment has a neighbour to overlap.
+    """
+    if depth < FEWEST_FOR_PREFIXES:
+        return [(_EMPTY, segment) for segment in segments]
+    window = depth - 1 if len(segments) < depth else depth - 2
+    starts = (max(0, segments[at - at % window].start - 1) for at in range(len(segments)))
+    return [
+        (range(start, segment.start), range(start, segment.stop))
+        for start, segment in zip(starts, segments, strict=True)
+    ]
+
+
+def cuts(pieces: Iterable[range], count: int, *, empty_apart: bool) -> list[list[range]]:
+    """As few ways to cut a pass of `count` dispatches as have every piece among them.
+
+    A pass's first piece waits for the copies before it. With `empty_apart` the empty piece, which
+    would take that wait off it, is not put before a wanted one.
+    """
+    ways, ends = [[_EMPTY]], [int(empty_apart)]
+    for piece in sorted(set(filter(None, pieces)), key=lambda piece: (piece.start, piece.stop)):
+        at = next((at for at, end in enumerate(ends) if end <= piece.start), len(ways))
+        if at == len(ways):
+            ways.append([])
+            ends.append(0)
+        ways[at].append(piece)
+        ends[at] = piece.stop
+    return [list(_with_gaps(way, count)) for way in ways]
+
+
+def _with_gaps(pieces: Sequence[range], count: int) -> Iterator[range]:
+    done = 0
+    for piece in pieces:
+        if done < piece.start:
+            yield range(done, piece.start)
+        yield piece
+        done = piece.stop
+    if done < count:
+        yield range(done, count)
+
+
+class Sweeps:
+    def __init__(self, scripts: Sequence[Trial], segments: Segments, marker: Script) -> None:
+        """`marker` is a pass that takes next to no time."""
+        self._segments = segments
+        # Its end is where the rewinding has ended, which would else count as the first piece's.
+        self._opening = Trial(marker.on, marker.source, marker.descriptor, rewinds=True)
+        #: By place, each pass up to the last that matters, with the copies that lead to it.
+        self._passes: dict[int, Trial] = {}
+        between: list[Trial] = []
+        for place, script in enumerate(scripts[: max(segments) + 1]):
+            if script.outline is None:
+                between.append(script)
+                continue
+            self._passes[place] = replace(script, follows=True, leading=_merged(between))
+            between = []
+        #: With no pass cut.
+        self.uncut = self._swept(list(self._passes.values()))
+        self._links: dict[tuple[int, range], tuple[Trial, Trial]] = {}
+        self._empties: dict[int, Trial] = {}
+
+    def plan(self, depth: int) -> list[Trial]:
+        """The trials of a round: the uncut sweep, and `depth` others at most."""
+        ways = {place: self._cut(place, depth) for place in self._segments}
+        trials = list(self.uncut)
+        for turn in range(max(map(len, ways.values()))):
+            # A short pass has its pieces timed again, as it has to run anyway.
+            own = (
+                ways[place][turn % len(ways[place])] if place in ways else [whole]
+                for place, whole in self._passes.items()
+            )
+            trials += self._swept(list(itertools.chain(*own)))
+        return trials
+
+    def whole(self, means: Means) -> Estimate | None:
+        return self._sum(means, Counter(self._passes[place] for place in self._segments))
+
+    def fixed(self, means: Means) -> Estimate | None:
+        return self._sum(means, Counter(self._empties.values()))
+
+    def time(
+        self, means: Means, segments: Iterable[tuple[int, range]], *, with_fixed: bool = False
+    ) -> Estimate | None:
+        """`segments` are each with its pass's place."""
+        weights = Counter(self._empties.values() if with_fixed else ())
+        for segment in segments:
+            before, after = self._links[segment]
+            weights[after] += 1
+            weights[before] -= 1
+        return self._sum(means, weights)
+
+    @staticmethod
+    def _sum(means: Means, weights: Counter[Trial]) -> Estimate | None:
+        # Metal does not time an empty pass. The first dispatch then carries the fixed cost.
+        terms = {
+            trial: weight
+            for trial, weight in weights.items()
+            if weight and (means[trial] or any(trial.pieces))
+        }
+        return means.sum(terms) if terms else None
+
+    def _cut(self, place: int, depth: int) -> list[list[Trial]]:
+        segments, whole = self._segments[place], self._passes[place]
+        linked = links(segments, depth)
+        count = segments[-1].stop if segments else 0
+        ways = cuts(itertools.chain(*linked), count, empty_apart=depth >= FEWEST_FOR_PREFIXES)
+        found: dict[tuple[range, bool], Trial] = {}
+        for piece, first in ((piece, not at) for way in ways for at, piece in enumerate(way)):
+            if (piece, first) not in found:
+                found[piece, first] = replace(
+                    whole.only([piece]), leading=whole.leading if first else ()
+                )
+        self._empties[place] = found[_EMPTY, True]
+        for segment, pieces in zip(segments, linked, strict=True):
+            before, after = (found.get((p, True)) or found[p, False] for p in pieces)
+            self._links[place, segment] = before, after
+        return [[found[piece, not at] for at, piece in enumerate(way)] for way in ways]
+
+    def _swept(self, trials: list[Trial]) -> list[Trial]:
+        """If a batch cannot time them all, several sweeps, and each runs the earlier first."""
+        swept: list[Trial] = []
+        for start in range(0, len(trials), MAX_SWEEP_TRIALS - 1):
+            earlier = [script for trial in trials[:start] for script in (*trial.leading, trial)]
+            opening = replace(self._opening, leading=earlier) if start else self._opening
+            swept += [opening, *trials[start : start + MAX_SWEEP_TRIALS - 1]]
+        return swept
+
+
+def _merged(scripts: Sequence[Script]) -> list[Script]:
+    """A runtime may write a uniform for each dispatch, and each script is named in every batch."""
+    return [
+        Script(on, [call for script in alike for call in script.source])
+        for on, alike in itertools.groupby(scripts, lambda script: script.on)
+    ]

@@ -1,0 +1,45 @@
+"""The Kernels tab, in the dashboard of `attach`."""
+
+import dataclasses
+
+from playwright.sync_api import expect
+
+from pyengine.analysis.runs import find_runs
+from pyengine.protocol import Hello
+from tests.browser.dashboard.driver import dashboard
+from webapp.host.tasks.relay import Relay, open_dashboard
+
+
+def test_time_a_named_run_and_open_a_kernel(arm, browser, site_url, tmp_path):
+    page = arm("kernels.known&loop=runs&rounds=20&steps=1&pause=100")
+    with dashboard(browser) as lens:
+        open_dashboard(lens.page, site_url, tmp_path)
+        heading = lens.page.locator(".bk-tab", has_text="Kernels")
+        relay = Relay(page.source, lens.page)
+        expect(heading).to_be_visible()
+        unarmed = dataclasses.replace(page.all_of(Hello)[0], capabilities=())
+        # The fixture has taken the first reports.
+        first, poll = [page.reports[:], [unarmed]], page.source.poll
+        page.source.poll = lambda seconds: first.pop() if first else poll(seconds)
+
+        def until(condition):
+            return lens.until(lambda: relay.step() and condition())
+
+        relay.step()
+        expect(heading).to_be_hidden(timeout=15_000)
+        until(lambda: heading.is_visible() and find_runs(relay.recorder.streams, "infer")[2:])
+        heading.click()
+        run = lens.page.get_by_label("Run", exact=True)
+        until(run.is_visible)
+        run.select_option(label="'infer'")
+        lens.press("Time kernels")
+        table, shapes = (lens.page.locator(".kernels").nth(at) for at in range(2))
+        until(table.get_by_text("24 dispatches in 3 compute passes").count)
+        expect(table).to_contain_text("Costliest: matmul")
+        expect(lens.page.get_by_text("Verified")).to_be_visible()
+        expect(shapes).to_contain_text("matmul: 6 calls of 2 pipelines")
+        lens.page.screenshot(path="/tmp/kernels-tab.png")
+        opener = lens.page.get_by_label("Open", exact=True)
+        opener.select_option(label=opener.locator("option", has_text="add").inner_text())
+        expect(shapes).to_contain_text("unknown (indirect)")
+        assert lens.complaints == []

@@ -1,0 +1,1 @@
+"""The Kernels tab: the time of each operator in one run or frame."""

@@ -1,0 +1,94 @@
+"""Lays the Kernels tab out: every kernel above, and the shapes of the chosen one below."""
+
+from typing import Any
+
+import panel as pn
+
+from pyengine.analysis.computing import find_usual, live_times
+from pyengine.analysis.runs import measure_names
+from pyengine.capture import codec
+from pyengine.capture.contents import Measurement
+from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
+from webapp.dashboard.shell import theme
+from webapp.dashboard.shell.view import Bound, button, update
+from webapp.dashboard.state.dashboard import DashboardState
+from webapp.present import kernels, units
+from webapp.present.conditions import replay_notes
+from webapp.present.html import markup, remarks
+from webapp.present.model import MAX_ROWS, Section
+
+_NOTHING_YET = "Time kernels freezes one run or frame, and replays its compute passes in pieces."
+_BY_WAITS = "up to a wait"
+
+
+class KernelsTab:
+    def __init__(self, state: DashboardState) -> None:
+        self._state = state
+        self._data: Any = None
+        self._result: KernelsResult | None = None
+        self._about = _NOTHING_YET
+        self._run: str | None = None
+        self._start = button("Time kernels", self._measure, color="primary")
+        inline: dict[str, Any] = {"css_classes": ["inline"], "width": 240}
+        self._runs = Bound(pn.widgets.Select(label="Run", **inline), self._choose_run)
+        self._kernel = Bound(pn.widgets.Select(label="Open", **inline), self._open)
+        self._caption = theme.html_pane("caption", margin=(4, 0))
+        self._table = theme.html_pane("passes kernels", sizing_mode="stretch_both")
+        self._shapes = theme.html_pane("passes kernels", height=180)
+        self.panel = theme.tab(
+            theme.bar(self._start, self._runs.widget, self._kernel.widget),
+            self._caption,
+            self._table,
+            self._shapes,
+        )
+
+    def refresh(self) -> None:
+        recorder, refusal = self._state.shown.recorder, self._state.replay_refusal
+        data = next((m.data for m in reversed(recorder.measurements) if m.kind == KERNELS), None)
+        if data is not self._data:
+            self._load(data)
+        names = [] if self._state.shown.opened else measure_names(recorder.streams)[:MAX_ROWS]
+        self._run = self._run if self._run in names else None
+        options = {_BY_WAITS: None, **{f"'{units.shortened(name)}'": name for name in names}}
+        self._runs.show(self._run, options=options, visible=bool(names))
+        update(self._kernel.widget, visible=self._result is not None)
+        update(self._start, disabled=bool(refusal))
+        why_not = f" <em>{units.escaped(refusal)}</em>" if refusal else ""
+        update(self._caption, object=self._about + why_not)
+
+    def _load(self, data: Any) -> None:
+        self._data, self._result, self._about = data, None, _NOTHING_YET
+        try:
+            self._result = None if data is None else codec.decode(KernelsResult, data, KERNELS)
+        except codec.DecodeError as error:
+            self._about = units.escaped(f"The kernels in this capture cannot be read: {error}.")
+        result, recorder, sections = self._result, self._state.shown.recorder, []
+        if result:
+            live = live_times(recorder, result) if recorder.streams else None
+            blocks = [kernels.table(result, live), *kernels.remarks(result, live)]
+            sections = [Section(kernels.headline(result), [kernels.extent(result, live), *blocks])]
+            self._about = remarks(replay_notes(result.quality))
+        update(self._table, object=markup(sections))
+        listed = enumerate(result.kernels[:MAX_ROWS] if result else ())
+        options = {f"{at + 1}. {units.shortened(kernel.name)}": at for at, kernel in listed}
+        self._kernel.show(0 if options else None, force=True, options=options)
+        self._open(0 if options else None)
+
+    def _open(self, index: int | None) -> None:
+        result, sections = self._result, []
+        if result and index is not None and index < len(result.kernels):
+            kernel = result.kernels[index]
+            sections = [Section(kernels.kernel_title(kernel), [kernels.shapes(result, kernel)])]
+        update(self._shapes, object=markup(sections))
+
+    def _choose_run(self, name: str | None) -> None:
+        self._run = name
+
+    def _measure(self) -> None:
+        def done(result: Any) -> None:
+            self._state.add_measurement(Measurement(KERNELS, result["frame"], result))
+
+        shown = self._state.shown
+        usual = find_usual(shown.recorder, self._run, shown.history)
+        options = KernelsOptions(self._run, None, usual.dispatches if usual else None)
+        self._state.source.jobs.start(KERNELS, options, done, shown.stream_id)
