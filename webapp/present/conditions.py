@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.summary import Level
+from pyengine.analysis.targets import target_sizes
 from pyengine.capture.draws import DrawsResult
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.kernels import KernelsResult
@@ -31,6 +33,14 @@ def title(conditions: Conditions, frames: str, target: str = "") -> str:
     size = f"{conditions.width}x{conditions.height}" if conditions.width else ""
     parts = (what_ran(conditions, target), size, frames, conditions.browser[:200])
     return ", ".join(filter(None, parts))
+
+
+def as_drawn(conditions: Conditions, history: StreamHistory, level: Level) -> Conditions:
+    """A page's conditions hold its window's size, which says nothing of what it draws."""
+    if history.info.context == "engine":
+        return conditions
+    width, height, _ = next(iter(target_sizes(level)), (0, 0, False))
+    return replace(conditions, width=width, height=height)
 
 
 def replayed_stream(

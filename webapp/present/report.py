@@ -2,12 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import RunSummary, summarize_runs
 from pyengine.analysis.summary import Level, Summary, summarize
-from pyengine.analysis.targets import target_sizes
 from pyengine.capture.contents import Hitch
 from pyengine.capture.model import LostReason
 from pyengine.compare.budgets import Checked, Subject
@@ -96,11 +94,7 @@ def _conditions(recorder: Recorder, history: StreamHistory, subject: Subject) ->
     note = [Line(summary.headline_note, Tone.DOUBT)] if summary.headline_note and not runs else []
     count = sum(len(stream.frames) for stream in streams)
     length = counted(count, "frame" if subject.each == "frame" else "submit")
-    shown = recorder.conditions
-    if info.context != "engine":
-        # A page's conditions hold its window's size, which says nothing of what it draws.
-        width, height, _ = next(iter(target_sizes(summary.headline)), (0, 0, False))
-        shown = replace(shown, width=width, height=height)
+    shown = conditions.as_drawn(recorder.conditions, history, summary.headline)
     title = conditions.title(
         shown, f"{run_words.title(runs)} in {length}" if runs else length, info.target
     )

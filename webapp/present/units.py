@@ -48,12 +48,11 @@ def cell_text(cell: Cell) -> str:
     return between.join(shown) + cell.after if shown else "-"
 
 
-def _supported(decimals: int, value: float, margin: float | None) -> int:
+def _supported(value: float, decimals: int, margin: float | None, commas: str = "") -> str:
     """Down to the margin's first digit, or its second after a 1. The value keeps one at least."""
-    if not (margin and value):
-        return decimals
-    needed = -math.floor(math.log10(min(margin / 2, abs(value))))
-    return max(0, min(decimals, needed))
+    if margin and value:
+        decimals = min(decimals, -math.floor(math.log10(min(margin / 2, abs(value)))))
+    return f"{round(value, decimals):{commas}.{max(0, decimals)}f}"
 
 
 def milliseconds(value: float | None, margin: float | None = None) -> str:
@@ -62,7 +61,7 @@ def milliseconds(value: float | None, margin: float | None = None) -> str:
         return "-"
     decimals = 2 - math.floor(math.log10(abs(value))) if value else 0
     decimals = min(max(decimals, 0 if not value else 1), 6)
-    return f"{value:.{_supported(decimals, value, margin)}f}"
+    return _supported(value, decimals, margin)
 
 
 def duration(ms: float | None, margin_ms: float | None = None) -> str:
@@ -72,7 +71,7 @@ def duration(ms: float | None, margin_ms: float | None = None) -> str:
     value, unit = (ms, "ms") if abs(ms) >= 0.9995 else (ms * 1000, MICROSECONDS)
     decimals = 0 if abs(value) >= 99.95 or value == 0 else 1 if abs(value) >= 9.995 else 2
     margin = margin_ms and margin_ms * (1 if unit == "ms" else 1000)
-    return f"{value:,.{_supported(decimals, value, margin)}f} {unit}"
+    return f"{_supported(value, decimals, margin, ',')} {unit}"
 
 
 def mean(stats: "Stats | None") -> str:

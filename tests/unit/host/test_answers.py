@@ -11,6 +11,7 @@ from pyengine.capture.model import Attachment, Conditions, CpuEvent, CpuEventKin
 from tests.unit.analysis.synthetic import DATA, STREAM, frames_costing, layout, record
 from tests.unit.analysis.synthetic_runs import model
 from webapp.host.cli.app import run
+from webapp.present.units import duration
 
 CANVAS = PassInfo("main", attachments=(Attachment(width=1920, height=1080, canvas=True),))
 
@@ -92,6 +93,14 @@ def test_few_noisy_samples_give_few_digits_and_no_percentiles(gpulens):
     recorder = record(frames_costing([[11.234], [14.567], [12.891], [17.345]], layout("lit")))
     row = next(line for line in gpulens("report", recorder)[1].splitlines() if line[:3] == "lit")
     assert row.split()[2:11] == ["4", "14", "10", "to", "18", "-", "-", "-", "17.3"]
+
+
+def test_a_wide_interval_rounds_whole_units_too():
+    assert [duration(0.747, 0.85), duration(132.4, 23), duration(132.4, 1)] == [
+        "700 \N{MICRO SIGN}s",
+        "130 ms",
+        "132 ms",
+    ]
 
 
 def test_a_models_report_leads_with_the_run_and_says_what_is_for_one_submit(gpulens):

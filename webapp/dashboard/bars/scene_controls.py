@@ -9,6 +9,7 @@ from pyengine.protocol import Control, SetControl
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, update
 from webapp.dashboard.state.dashboard import DashboardState
+from webapp.present.conditions import as_drawn
 from webapp.present.units import TIMES, escaped, shortened
 
 
@@ -29,7 +30,10 @@ class SceneControls:
     def refresh(self) -> None:
         state, scene, stream = self._state, self._state.source.scene, self._state.source.stream
         if state.shown.opened:
-            about = _conditions(state.shown.opened_name, state.shown.opened.conditions)
+            conditions = state.shown.opened.conditions
+            if history := state.shown.history:
+                conditions = as_drawn(conditions, history, state.shown.summary.headline)
+            about = _conditions(state.shown.opened_name, conditions)
         elif scene:
             about = f"<p>{escaped(scene.description)}</p>"
         else:

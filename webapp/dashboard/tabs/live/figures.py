@@ -7,7 +7,7 @@ from pyengine.analysis.targets import target_sizes
 from pyengine.protocol import Capability
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.present import answer, html, runs
-from webapp.present.units import MISSING, TIMES, duration, interval, mean
+from webapp.present.units import MISSING, TIMES, counted, duration, interval, mean
 
 #: Its title, its figure, and a note.
 Card = tuple[str, str, str]
@@ -25,7 +25,7 @@ def _run_cards(shape: Shape) -> list[Card]:
     return [
         ("Limit", *runs.LIMITS.get(shape.bound, _UNCLEAR)),
         ("Run", mean(shape.wall), f"wall time; {_interval(shape.wall)}"),
-        ("GPU total", mean(shape.gpu), f"for a run of {shape.submits:,} submits"),
+        ("GPU total", mean(shape.gpu), f"for a run of {counted(shape.submits, 'submit')}"),
         ("CPU encode", mean(shape.cpu), "up to the run's last submit"),
         ("Waiting", mean(shape.wait), "the rest of the run"),
     ]
@@ -45,8 +45,8 @@ def _frame_cards(state: DashboardState, current: bool) -> list[Card]:
     elif after_ms > 0.1 * (encode_ms or 0):
         encode_note += f"; then {duration(after_ms)} more"
     bound = bottleneck(encode_ms and encode_ms + after_ms, period_ms, mean_ms(total))
-    counted = current or state.source.can(Capability.UNTIMED_FRAMES)
-    rate: Card = ("Frame rate", MISSING, "no frames now" if counted else "needs GPU timing")
+    has_rate = current or state.source.can(Capability.UNTIMED_FRAMES)
+    rate: Card = ("Frame rate", MISSING, "no frames now" if has_rate else "needs GPU timing")
     if current and level.lone:
         bound, rate = level.bound, ("Frame rate", MISSING, "the page has no animation")
         total_note, encode_note = f"for one submit; {total_note}", "for one submit"
