@@ -94,14 +94,15 @@ class Study:
             raise OptionError(f"The frame has no pass '{name}'. Choose from: {', '.join(names)}.")
         return {index: found for index, found in enumerate(names) if name in (None, found)}
 
-    async def begin(self, *, scale: float, weight: float) -> None:
-        """`scale` lengthens the default time. `weight` is that of all the measurements to come."""
+    async def begin(self, *, scale: float, weight: float, coarse_scale: float = 1) -> None:
+        """The scales lengthen the default time. `weight` is that of all measurements to come."""
         self._progress(0, "verifying", None)
         self._differences = await verify(self.frame)
         self._progress(0, "warming up", None)
         await self._timer.warm_up()
         usual = _SOFTWARE_SECONDS if self._software else _HARDWARE_SECONDS
-        self._end_ms = now_ms() + 1000 * (self._seconds or usual * max(1, scale))
+        scale = max(1, scale, coarse_scale if self.clock_is_coarse else 1)
+        self._end_ms = now_ms() + 1000 * (self._seconds or usual * scale)
         self._weight = weight
 
     def seconds_for(self, weight: float) -> float:

@@ -22,11 +22,12 @@ from pyengine.replay.sampler import Means
 from pyengine.replay.stages import without_each_stage
 from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
 from pyengine.replay.targets import Targets
-from pyengine.replay.trial import NO_PIXELS
+from pyengine.replay.trial import NO_PIXELS, Trial
 
 # The finest grid gets this many times the time of any other measurement.
 _FINEST_WEIGHT = 8
 _PASSES_IN_DEFAULT_TIME = 8
+_LONGER_ON_A_COARSE_CLOCK = 2
 _MARGIN_OF_PASS = 0.01
 _MARGIN_OF_BIN = 0.03
 # A coarse grid is a preview, and the next one is waiting.
@@ -50,7 +51,8 @@ async def _trace(study: Study, asked: TilesOptions) -> TilesResult:
         what = "This frame has no" if asked.pass_name is None else f"'{asked.pass_name}' is not a"
         raise OptionError(f"{what} render pass, so it has no tiles. Time its draws instead.")
     weight = len(chosen) + sum(len(grids) - 1 + _FINEST_WEIGHT for grids in to_split.values())
-    await study.begin(scale=len(to_split) / _PASSES_IN_DEFAULT_TIME, weight=weight)
+    scale = len(to_split) / _PASSES_IN_DEFAULT_TIME
+    await study.begin(scale=scale, weight=weight, coarse_scale=_LONGER_ON_A_COARSE_CLOCK)
     surfaces: dict[int, Surface] = {}
 
     def result() -> TilesResult:
@@ -137,16 +139,28 @@ async def _render_pass(
     )
 
 
+def _without_dear_clears(study: Study, surface: Surface, whole: Trial) -> Trial:
+    """A clear can cost as much as 30 small tiles, and would leave no time to repeat them."""
+    targets = study.frame.targets(surface.index)
+    clear = next((stage.time for stage in surface.stages if stage.type is StageType.CLEAR), None)
+    if not (targets and clear and clear.above_noise):
+        return whole
+    # Depth is still cleared, since it decides what is drawn.
+    return replace(whole, descriptor=targets.swapped(("loadOp",), "clear", "load").descriptor)
+
+
 async def _grid(
     study: Study, surface: Surface, split: Split, weight: float, *, finest: bool
 ) -> Grid:
     with study.frame.at(surface.index) as whole:
         fixed = whole.scissored(NO_PIXELS)
-        tiles = [whole.scissored(rectangle) for rectangle, _ in split.bins]
+        lean = _without_dear_clears(study, surface, whole) if study.clock_is_coarse else whole
+        empty = fixed if lean is whole else lean.scissored(NO_PIXELS)
+        tiles = [lean.scissored(rectangle) for rectangle, _ in split.bins]
         # The fixed cost is taken from every bin, so its error counts that many times in the sum.
         turns = 1 + len(tiles) // 4
-        repeats = await study.repeats_for([*[fixed] * turns, *tiles], weight)
-        empty, *tiles = (trial.repeated(repeats) for trial in (fixed, *tiles))
+        repeats = await study.repeats_for([*[empty] * turns, *tiles], weight)
+        empty, *tiles = (trial.repeated(repeats) for trial in (empty, *tiles))
 
         def precise(means: Means) -> bool:
             times = list(filter(None, (means.of(tile, less=empty) for tile in tiles)))
@@ -154,7 +168,7 @@ async def _grid(
             margin = _MARGIN_OF_BIN if finest else _MARGIN_OF_COARSE_BIN
             return all(is_narrow(time, margin * max(time.mean_ms, usual_ms)) for time in times)
 
-        unrepeated = [whole, *[whole, fixed, fixed] * (repeats // 2)]
+        unrepeated = [whole, *[whole, fixed, fixed] * (0 if empty is fixed else 1 + repeats // 4)]
         what = f"{surface.name}, {split.columns}x{split.rows}"
         means = await study.measure(what, weight, [*unrepeated, *[empty] * turns, *tiles], precise)
     bins = tuple(

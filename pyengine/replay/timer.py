@@ -33,6 +33,8 @@ _STEP_BATCHES = 32
 _WARM_UP_SUBMIT_MS = 15
 # Reading a batch back and keeping its samples takes about half as long as encoding it.
 _CPU_PER_ENCODE = 1.5
+# The time of a smaller batch is mostly that of the set-up which travels with it.
+_TELLING_CALLS = 64
 
 
 def now_ms() -> float:
@@ -138,7 +140,8 @@ class BatchTimer:
     ) -> BatchTimes:
         reply = await pending
         self._readbacks.append(readback)
-        self._call_ms = reply.busy_ms / calls if calls else self._call_ms
+        if calls >= _TELLING_CALLS:
+            self._call_ms = reply.busy_ms / calls
         frame.stamps, frame.cpu_read_ms = array("Q", reply.data), now_ms()
         checked = self._validator.check(frame)
         spans = checked.spans

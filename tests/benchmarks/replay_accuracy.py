@@ -88,7 +88,7 @@ def check_raymarch(source, software, maps):
     options = TilesOptions(None, 16, 16, picture_side=MAP_SIDE, previews=False)
     result, seconds = timed_job(source, TilesResult, TILES, options)
     grid = result.costliest.grids[-1]
-    yield check("seconds for 16x16", seconds, *(() if software else (0, 5)))
+    check("seconds for 16x16", seconds)
     check("unsplit pass, ms", grid.unsplit.mean_ms)
     check("tiles plus fixed cost, over the pass", sum_over_unsplit(grid))
     told = sum(bin.time.above_noise for bin in grid.bins)

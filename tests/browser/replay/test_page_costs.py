@@ -1,12 +1,15 @@
 """Replay finds what was planted in pages: plain ones of known cost, and real engines'."""
 
 import json
+import statistics
 from array import array
 from pathlib import Path
 
 import pytest
 
 from pyengine.capture.tiles import TilesOptions
+from pyengine.frames.clock import STOCK_CHROME_STEP_NS
+from pyengine.replay import timer
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX
 
@@ -30,6 +33,26 @@ def test_bundled_draws_and_tiles_of_known_cost_rank_by_it(arm):
     (surface,) = page.tiles(TilesOptions("hot-corner", 4, 4, 1.5)).surfaces
     corner, *others = (tile.time.mean_ms for tile in surface.grids[-1].bins)
     assert corner > 2 * max(others)
+
+
+def test_tiles_shorter_than_a_stock_clocks_step_repeat_inside_one_span(arm, monkeypatch):
+    def floored(code, data):
+        return array(code, [stamp - stamp % STOCK_CHROME_STEP_NS for stamp in array(code, data)])
+
+    def spy(self, trials, busy_ms):
+        repeats.update(trial.repeats for trial in trials)
+        return submit(self, trials, busy_ms)
+
+    repeats, submit = set(), timer.BatchTimer.submit
+    monkeypatch.setattr(timer, "array", floored)
+    monkeypatch.setattr(timer.BatchTimer, "submit", spy)
+    result = arm("costs.known&rounds=40&loop=paced").tiles(TilesOptions("hot-corner", 4, 4, 3))
+    grid = result.surfaces[0].grids[-1]
+    corner, *others = (tile.time.mean_ms for tile in grid.bins)
+    assert result.quality.clock_step_ns == STOCK_CHROME_STEP_NS
+    assert max(repeats) > 1
+    assert corner > 2 * statistics.median(others)
+    assert 0.4 < grid.total.mean_ms / grid.unsplit.mean_ms < 2.5
 
 
 def test_uniform_rewritten_between_submits_gives_each_pass_its_own_work(arm):
