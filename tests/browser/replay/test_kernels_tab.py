@@ -38,7 +38,7 @@ def test_time_a_named_run_and_open_a_kernel(arm, browser, site_url, tmp_path):
         expect(table).to_contain_text("Costliest: matmul")
         expect(lens.page.get_by_text("Verified")).to_be_visible()
         expect(shapes).to_contain_text("matmul: 6 calls of 2 pipelines")
-        opener = lens.page.get_by_label("Open", exact=True)
+        opener = lens.page.get_by_label("Kernel", exact=True)
         opener.select_option(label=opener.locator("option", has_text="add").inner_text())
         expect(shapes).to_contain_text("unknown (indirect)")
         assert lens.complaints == []

@@ -31,7 +31,7 @@ class KernelsTab:
         self._start = button("Time kernels", self._measure, color="primary")
         inline: dict[str, Any] = {"css_classes": ["inline"], "width": 240}
         self._runs = Bound(pn.widgets.Select(label="Run", **inline), self._choose_run)
-        self._kernel = Bound(pn.widgets.Select(label="Open", **inline), self._open)
+        self._kernel = Bound(pn.widgets.Select(label="Kernel", **inline), self._open)
         self._caption = theme.html_pane("caption", margin=(4, 0))
         self._table = theme.html_pane("passes kernels", sizing_mode="stretch_both")
         self._shapes = theme.html_pane("passes kernels", height=180)
