@@ -32,7 +32,8 @@ class _Row:
 
     def holding(self) -> Holding:
         # A leak's objects come from many frames, and those of a loader from few.
-        line = max(self.lines, key=lambda each: len(self.lines[each]), default=self.last_line)
+        lasting = [line for line, frames in self.lines.items() if len(frames) > 1]
+        line = max(lasting, key=lambda each: len(self.lines[each]), default=self.last_line)
         live = self.count, self.bytes, self.peak_bytes
         return Holding(self.name, self.type, *live, self.collected, self.collected_bytes, line)
 
