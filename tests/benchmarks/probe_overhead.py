@@ -102,10 +102,12 @@ def main():
     shutil.copytree(PAGE, apps / "overhead", dirs_exist_ok=True)
     # Served with isolation, for the finer performance.now().
     with open_browser() as browser, serve_folder(apps) as url:
-        browser.context.add_init_script(path=PAGE / "before-probe.js")
-        with open_page(browser, f"{url}overhead/", PageOptions(timeout_s=600)) as source:
+        with open_page(browser, f"{url}overhead/blank.html", PageOptions(timeout_s=600)) as source:
             page = Watched(source)
+            page.page.add_init_script(path=PAGE / "before-probe.js")
+            page.page.goto(f"{url}overhead/")
             page.page.wait_for_function("window.bench", polling=100)
+            assert page.page.evaluate("overhead.ranFirst"), "The probe ran before before-probe.js."
             make_gpu_process_yield(browser)
             page.switch_timing(True)
             page.switch_timing(False)

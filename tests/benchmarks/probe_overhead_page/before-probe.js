@@ -11,4 +11,6 @@ const methods = owners.flatMap((owner) =>
 );
 methods.push({ owner: globalThis, name: "requestAnimationFrame", native: requestAnimationFrame });
 
-globalThis.overhead = { methods, nativeFrame: requestAnimationFrame.bind(globalThis) };
+const ranFirst = methods.every(({ native }) => String(native).includes("[native code]"));
+
+globalThis.overhead = { methods, ranFirst, nativeFrame: requestAnimationFrame.bind(globalThis) };
