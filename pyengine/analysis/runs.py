@@ -151,7 +151,8 @@ class _Thread:
         for wait in _ending_waits(stream, submits):
             stop, end_ms = bisect.bisect_left(numbers, wait.by_end), self._end(wait)
             at = bisect.bisect_left(working, taken)
-            if at < len(working) and (first := working[at]) < stop:
+            may_end = wait.kind is not MarkKind.SCOPE and at < len(working)
+            if may_end and (first := working[at]) < stop:
                 while first > taken and submits[first].unbroken:
                     first -= 1
                 start_ms = max(self._start_ms(submits[first]), last.end_ms if last else 0)
@@ -212,4 +213,5 @@ def _ending_waits(stream: StreamHistory, submits: Sequence[Submit]) -> list[Mark
     went_on = [by_number[number].unbroken for number in others if number in by_number]
     if len(read) >= _ROUTINE_READBACKS and sum(went_on) < _NEARLY_ALL * len(went_on):
         idle = [mark for mark in idle if mark.by_end in read]
+    idle += [mark for mark in stream.marks if mark.kind is MarkKind.SCOPE]
     return sorted(idle, key=lambda mark: (mark.by_end, mark.start_ms))

@@ -133,6 +133,8 @@ class MarkKind(StrEnum):
     #: Waits: `mapAsync` for reading, and `onSubmittedWorkDone`.
     READBACK = "readback"
     QUEUE = "queue"
+    #: `popErrorScope`, after one of those.
+    SCOPE = "scope"
     #: The page's own `performance.measure`.
     MEASURE = "measure"
     #: GPU Lens kept the page from going on.

@@ -10,9 +10,15 @@ import { noteInTask } from "../core/task.js";
 /** The thread's last submit, unless an animation made it. Its device may be gone by now. */
 export const lastLone = { stream: "", submits: 0, atMs: -Infinity };
 
+/** @type {WeakMap<Stream, number>} How many submits each had made when its last wait ended. */
+const waitedAt = new WeakMap();
+
+/** @param {Stream} stream */
+export const hasJustWaited = (stream) => waitedAt.get(stream) === stream.framesSeen;
+
 /**
  * @param {Stream | undefined} stream
- * @param {"readback" | "queue" | "held"} kind
+ * @param {"readback" | "queue" | "scope" | "held"} kind
  * @returns {(() => void) | undefined} To call just before the page goes on.
  */
 export function beginWait(stream, kind) {
@@ -21,6 +27,8 @@ export function beginWait(stream, kind) {
   return () => {
     const { outbox, framesSeen } = stream;
     outbox.marks.push({ kind, start_ms: startMs, end_ms: now(), before, by_end: framesSeen });
+    if (kind === "scope") waitedAt.delete(stream);
+    else waitedAt.set(stream, framesSeen);
     // If this is what the page was waiting for, it may be about to end.
     if (framesSeen === before) outbox.sendMarks();
     else stream.sendSoon();

@@ -6,7 +6,7 @@ import { animation } from "../core/animation.js";
 import { after, guarded, whileTiming } from "../core/hooks.js";
 import { state } from "../core/state.js";
 import { timeMap } from "./cpu-lane.js";
-import { beginWait } from "./marks.js";
+import { beginWait, hasJustWaited } from "./marks.js";
 import { encodings } from "./passes.js";
 
 /** @import { CpuLane } from "./cpu-lane.js" */
@@ -41,7 +41,7 @@ function advance() {
  * A promise that settles like the browser's, and keeps its place among the others.
  * @param {Promise<unknown>} promise
  * @param {Awaited} [awaited]
- * @param {"readback" | "queue"} [kind]
+ * @param {"readback" | "queue" | "scope"} [kind]
  * @param {() => void} [onFulfilled]
  * @param {GPUBuffer} [mapped]
  */
@@ -104,7 +104,11 @@ export function watchWaits(streamsByOwner, note) {
     "popErrorScope",
     (original) =>
       function (...args) {
-        return inTurn(original.apply(this, args));
+        const promise = original.apply(this, args);
+        // onnxruntime-web ends each run by asking for its errors, which is one more round trip.
+        const stream = state.timing ? streamsByOwner.get(this) : undefined;
+        if (!stream?.lone || !hasJustWaited(stream)) return inTurn(promise);
+        return inTurn(promise, { stream, readback: undefined }, "scope");
       },
   );
 

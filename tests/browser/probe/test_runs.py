@@ -33,6 +33,7 @@ def assert_agrees(runs, stopwatch):
         ("recycling", 4),
         ("twoOutputsTogether", 5),
         ("twoOutputsInTurn", 5),
+        ("askingForErrors", 4),
         ("besideASpinner", 4),
         ("aDeviceForEachJob", 4),
     ],

@@ -49,6 +49,16 @@ def test_a_recycling_wait_that_ends_while_the_page_yields_ends_no_run():
     assert [(run.wall_ms, run.cpu_ms) for run in runs] == [(10, 2)] * 4
 
 
+@pytest.mark.parametrize(("rest_ms", "wall_ms"), [(0, 13), (50, 10)])
+def test_an_error_scope_belongs_to_the_run_that_it_follows_at_once(rest_ms, wall_ms):
+    page = Page()
+    for _ in range(4):
+        page.infer()
+        page.rest(rest_ms)
+        page.wait(3, MarkKind.SCOPE)
+    assert walls(page.recorder) == [wall_ms] * 4
+
+
 def test_a_run_in_which_the_page_was_held_is_left_out():
     page = model(2)
     page.submit(("MatMul", 1))

@@ -52,6 +52,17 @@ export const twoOutputsTogether = (count) =>
 export const twoOutputsInTurn = (count) =>
   repeat(count, () => ({ finish: (kit) => readback(kit).then(() => readback(kit)) }));
 
+/** As onnxruntime-web does. The work before the scope ends is long enough to be missed. */
+export const askingForErrors = (count) =>
+  repeat(count, () => ({
+    async finish(kit) {
+      kit.device.pushErrorScope("validation");
+      await readback(kit);
+      busy(1);
+      await kit.device.popErrorScope();
+    },
+  }));
+
 export function besideASpinner(count) {
   requestAnimationFrame(function spin(time) {
     document.body.style.rotate = `${time}deg`;
