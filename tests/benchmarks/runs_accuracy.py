@@ -65,7 +65,7 @@ def burst(browser):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tokens", type=int, nargs=2, default=(128, 160))
+    parser.add_argument("--tokens", type=int, nargs=2, default=(128, 512))
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--stock-clock", action="store_true")
     arguments = parser.parse_args()
