@@ -6,7 +6,7 @@ import { after, guarded, hook } from "../core/hooks.js";
 import { later, now, state } from "../core/state.js";
 import { beginWait } from "../timing/marks.js";
 import { keepCatalog, picked } from "./catalog.js";
-import { copied, copiedBytes, stepsByBuffer, watchCommands } from "./commands.js";
+import { queueCall, stepsByBuffer, watchCommands } from "./commands.js";
 import { rawMethods } from "./raw.js";
 import { Replay } from "./replay.js";
 import { externalSources } from "./take.js";
@@ -21,13 +21,12 @@ import {
 } from "./usages.js";
 
 /** @import { Stream } from "../timing/stream.js" */
-/** @import { Call, Step } from "./commands.js" */
+/** @import { Step } from "./commands.js" */
 /** @import { Rules } from "./keeper.js" */
 /** @import { Habits, Wanted } from "./replay.js" */
 
 /** The host asks again far sooner, so by now it has gone. */
 const FORSAKEN_MS = 60000;
-const LARGEST_TEXEL_BYTES = 16;
 
 /** @type {Replay | undefined} */
 let replay;
@@ -76,21 +75,6 @@ function watchHost() {
     if (!unanswered && now() - lastHeardMs >= FORSAKEN_MS) thaw();
     else later(FORSAKEN_MS / 4, check);
   });
-}
-
-/** @type {(name: string, args: any[]) => Call} */
-function queueCall(name, args) {
-  if (name === "writeBuffer")
-    return [name, [args[0], args[1], copiedBytes(args[2], args[3], args[4])]];
-  const [destination, layout, size] = copied([args[0], args[2], args[3]]);
-  const [width, height = 1, layers = 1] = Array.isArray(size)
-    ? size
-    : [size.width, size.height, size.depthOrArrayLayers];
-  const { offset = 0, bytesPerRow = width * LARGEST_TEXEL_BYTES, rowsPerImage = height } = layout;
-  const { buffer = args[1], byteOffset = 0, byteLength } = args[1];
-  const bytes = new Uint8Array(buffer, byteOffset, byteLength);
-  const data = copiedBytes(bytes, offset, bytesPerRow * rowsPerImage * layers);
-  return [name, [destination, data, { ...layout, offset: 0 }, size]];
 }
 
 /** @type {(own: Replay, name: string, args: any[]) => (() => void) | undefined} */
