@@ -31,6 +31,8 @@ class LiveTimes(NamedTuple):
     wall_ms: float | None = None
     #: Of the compute passes.
     gpu_ms: float | None = None
+    #: They are of the page's first run, since it made no other of that shape.
+    first: bool = False
 
 
 def find_usual(
@@ -51,9 +53,10 @@ def live_times(recorder: Recorder, result: KernelsResult) -> LiveTimes:
     stream = next((each for each in recorder.streams if each.info.id == result.stream), None)
     stream = stream or recorder.streams[-1]
     if not is_animated(stream.frames):
-        for shape in _shapes(recorder, result.run):
+        for shape in (shapes := _shapes(recorder, result.run)):
             if any(run.dispatches == result.dispatches for run in _runs(shape)):
-                return LiveTimes("run", shape.wall.mean_ms, _computing_ms(shape.summary))
+                first = shape.runs[0].start_ms == shapes[-1].runs[0].start_ms
+                return LiveTimes("run", shape.wall.mean_ms, _computing_ms(shape.summary), first)
         return LiveTimes("run")
     frames = [frame for frame in stream.frames if frame.raw.number <= result.frame]
     gaps_ms = [

@@ -108,7 +108,9 @@ def remarks(result: KernelsResult, live: LiveTimes | None = None) -> list[Block]
         said.append(f"These are the {MAX_ROWS} costliest of {len(result.kernels):,} kernels.")
     if result.render_passes:
         said.append(f"Left out: {counted(result.render_passes, 'render pass', 'es')}.")
-    if live and live.gpu_ms:
+    if live and live.first:
+        said.append(Line("The live times are of the first run, with its compilation.", Tone.DOUBT))
+    elif live and live.gpu_ms:
         said.append("Replay keeps the GPU busy. Live, a lightly loaded GPU may slow down.")
     return said
 

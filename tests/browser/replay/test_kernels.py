@@ -110,7 +110,7 @@ def test_page_that_decodes_a_few_tokens_and_stops_gives_a_token_and_a_capture(
     target, output = f"{INDEX}?kernels.decode&loop=runs&runs=3", tmp_path / "kernels.gpulens"
     options = ["--seconds", 0.3, "--json", "-o", output]
     result = json.loads(printed(start_gpulens("kernels", target, *options)))
-    assert (result["dispatches"], result["verified"]) == (8, True)
+    assert (result["dispatches"], result["verified"], result["first_run"]) == (8, True, False)
     assert result["gpu_ms"] > 0 and result["wall_ms"] > 0
     means = [kernel["mean_ms"] for kernel in result["kernels"]]
     assert means == sorted(means, reverse=True)

@@ -70,6 +70,7 @@ def kernels_json(recorder: Recorder, result: KernelsResult) -> dict[str, Any]:
         **_totals(result.whole, result.fixed, result.total, "gpu"),
         "wall_ms": live.wall_ms,
         "live_gpu_ms": live.gpu_ms,
+        "first_run": live.first,
         "run": result.run,
         "dispatches": result.dispatches,
         "passes": result.passes,
