@@ -1,6 +1,7 @@
 """A time found by replay, and how the replay that found it went."""
 
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from pyengine.capture.model import LostReason
 
@@ -87,3 +88,16 @@ class ReplayQuality:
             for reason, count in self.lost.items()
         ]
         return notes
+
+
+class Replayed(Protocol):
+    """What the result of every replay job has."""
+
+    @property
+    def frame(self) -> int: ...
+
+    @property
+    def stream(self) -> str: ...
+
+    @property
+    def quality(self) -> ReplayQuality: ...

@@ -139,7 +139,7 @@ def _groups(
         listed = sorted(draws, key=lambda draw: draw not in alone)[:_MOST_LISTED]
         groups.append(
             replace(
-                _row(facts, draws, time, _group_name(facts, draws)),
+                _row(facts, draws, time, group_name(facts, draws)),
                 members=tuple((run.start, run.stop) for run in as_runs(draws)),
                 draws=tuple(_row(facts, [d], alone.get(d)) for d in sorted(listed) if draws[1:]),
             )
@@ -147,7 +147,7 @@ def _groups(
     return tuple(sorted(groups, key=lambda group: -group.time.mean_ms if group.time else 0))
 
 
-def _group_name(facts: list[Facts], draws: Sequence[int]) -> str:
+def group_name(facts: list[Facts], draws: Sequence[int]) -> str:
     first = facts[draws[0]].name
     if len(draws) == 1:
         return first

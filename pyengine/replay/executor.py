@@ -90,6 +90,15 @@ class Wanted:
     dispatches: int | None = None
 
 
+class Uses(NamedTuple):
+    """Of a texture, since the source made it."""
+
+    #: It was put in a bind group, copied from, or loaded by a pass.
+    read: bool
+    #: The frames in which a pass drew to it.
+    frames: int
+
+
 class Executor(ABC):
     pace = Pace()
     wanted = Wanted()
@@ -111,6 +120,10 @@ class Executor(ABC):
     @abstractmethod
     def exchange(self, requests: list[Request], buffer: Ref | None, size: int) -> Awaitable[Reply]:
         """Starts at once, or in the order of the calls. A WebGPU error raises `ReplayError`."""
+
+    async def uses(self, textures: Sequence[int]) -> dict[int, Uses]:
+        """Empty if the source cannot tell. Those asked for while frozen can be so after `thaw`."""
+        return {}
 
     def new_ref(self) -> Ref:
         return Ref(next(self._handles))

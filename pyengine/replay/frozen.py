@@ -28,6 +28,10 @@ class FrozenFrame:
         self.steps = [recorded.steps[place] for place in self._places]
         self.passes = [step.info for step in self.steps if step.info]
 
+    def place(self, index: int) -> int:
+        """In `scripts`."""
+        return self._places[index]
+
     def facts(self, index: int) -> list[Facts]:
         outline = self.scripts[self._places[index]].outline
         return outline.facts(self.steps[index].names, self.recorded.pipelines) if outline else []

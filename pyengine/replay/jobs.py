@@ -3,6 +3,8 @@
 from pyengine.capture.draws import DRAWS
 from pyengine.capture.kernels import KERNELS
 from pyengine.capture.tiles import TILES
+from pyengine.capture.why import WHY
 from pyengine.replay import draws, kernels, tiles
+from pyengine.replay.why import job as why
 
-JOBS = {DRAWS: draws.run, KERNELS: kernels.run, TILES: tiles.run}
+JOBS = {DRAWS: draws.run, KERNELS: kernels.run, TILES: tiles.run, WHY: why.run}

@@ -25,7 +25,7 @@ class Programs:
         """`file` is named from this folder, and `prelude` declares what it leaves open."""
         create, label = self._executor.create, f"GPU Lens {Path(file).stem}"
         if (file, prelude) not in self._pipelines:
-            code = prelude + (Path(__file__).parent / file).read_text(encoding="utf-8")
+            code = prelude + source_of(file)
             module = create("createShaderModule", {"label": label, "code": code})
             made = create(
                 "createComputePipeline", {"layout": "auto", "compute": {"module": module}}
@@ -54,6 +54,10 @@ class Programs:
         executor.destroy(buffer)
         executor.destroy(readback)
         return reply.data
+
+
+def source_of(file: str) -> str:
+    return (Path(__file__).parent / file).read_text(encoding="utf-8")
 
 
 def covering(width: int, height: int) -> tuple[int, int]:

@@ -1,9 +1,12 @@
 """Finds the draws of a long pass that cost far more than their neighbours."""
 
 import contextlib
+import functools
 import itertools
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
+from pyengine.capture.model import LostReason
 from pyengine.replay.means import mean_of
 from pyengine.replay.slices import Slicer
 from pyengine.replay.study import Study
@@ -42,7 +45,8 @@ async def survey(study: Study, whole: Trial, targets: Targets | None, seconds: f
                 *(edge for runs in families for run in runs for edge in (run.start, run.stop)),
             }
             runs = [range(*pair) for pair in itertools.pairwise(sorted(edges))]
-            times = await _times_ns(study, slicer.cut([[run] for run in runs]), seconds / 3)
+            once = functools.partial(_once, study, slicer.cut([[run] for run in runs]))
+            times = await rough_times_ns(study, once, seconds / 3)
             time_ns = dict(zip(runs, times[1:], strict=True))
             total_ns = total_ns or sum(time_ns.values())
             standing_out = []
@@ -65,13 +69,22 @@ def _split(run: range, ways: int) -> list[range]:
     return [run[len(run) * part // ways : len(run) * (part + 1) // ways] for part in range(ways)]
 
 
-async def _times_ns(study: Study, slices: list[Trial], seconds: float) -> list[float]:
+async def _once(study: Study, slices: list[Trial]) -> Sequence[int | LostReason]:
+    return (await study.run_once(slices)).trials
+
+
+async def rough_times_ns(
+    study: Study, once: Callable[[], Awaitable[Sequence[int | LostReason]]], seconds: float
+) -> list[float]:
+    """Of each of the things that `once` times."""
     until_ms = now_ms() + 1000 * seconds
-    samples: list[list[int]] = [[] for _ in slices]
+    samples: list[list[int]] = []
     for done in range(_MOST_RUNS if study.clock_is_coarse else _ENOUGH_EXACT_RUNS):
         if done >= _FEWEST_RUNS and now_ms() > until_ms:
             break
-        for kept, outcome in zip(samples, (await study.run_once(slices)).trials, strict=True):
+        outcomes = await once()
+        samples = samples or [[] for _ in outcomes]
+        for kept, outcome in zip(samples, outcomes, strict=True):
             kept += [outcome] if isinstance(outcome, int) else []
     if not study.clock_is_coarse:
         return [min(kept, default=0) for kept in samples]

@@ -1,5 +1,6 @@
 """A trial is one thing to time: a pass, or a variant of it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -49,16 +50,23 @@ class Trial(Script):
         return self if repeats == self.repeats else replace(self, repeats=repeats)
 
     def scissored(self, rectangle: Rectangle) -> Self:
-        """Every draw, held to the part of `rectangle` that lies inside its own scissor."""
+        """Each of its draws, held to the part of `rectangle` that lies inside its own scissor."""
 
         def parts() -> Iterator[range | Call]:
             yield "setScissorRect", rectangle
-            start = 0
-            for place in self.outline.scissors if self.outline else ():
-                yield range(start, place)
-                yield "setScissorRect", _overlap(self.source[place][1], rectangle)
-                start = place + 1
-            yield range(start, len(self.source))
+            scissors = self.outline.scissors if self.outline else []
+            for part in self.pieces:
+                if not isinstance(part, range):
+                    yield part
+                    continue
+                start = part.start
+                for place in scissors[
+                    bisect_left(scissors, start) : bisect_left(scissors, part.stop)
+                ]:
+                    yield range(start, place)
+                    yield "setScissorRect", _overlap(self.source[place][1], rectangle)
+                    start = place + 1
+                yield range(start, part.stop)
 
         return replace(self, parts=list(parts()))
 

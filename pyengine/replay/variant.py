@@ -22,7 +22,7 @@ STAGES = ("vertex", "fragment", "compute")
 Bindings = dict[int, dict[int, str]]
 
 _PIPELINE = -1
-_parsed = functools.lru_cache(maxsize=8)(parse)
+parsed = functools.lru_cache(maxsize=8)(parse)
 
 
 class VariantError(ReplayError):
@@ -171,7 +171,7 @@ def _bindings(descriptor: Mapping[str, Any], code: Mapping[str, str]) -> Binding
     found: Bindings = {}
     for stage in filter(descriptor.get, STAGES):
         try:
-            used = used_bindings(_parsed(code[stage]), stage, descriptor[stage].get("entryPoint"))
+            used = used_bindings(parsed(code[stage]), stage, descriptor[stage].get("entryPoint"))
         except WgslError as error:
             raise VariantError(f"GPU Lens cannot read this WGSL, at {error}.") from None
         for (group, binding), name in used.items():

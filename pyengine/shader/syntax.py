@@ -57,6 +57,7 @@ class _Reader(ExpressionReader):
             self.attributes()
             with self._scope(*symbol.members):
                 symbol.body = Statement("block", self.next.start, body=self._block())
+            symbol.body.end = self.end
         return symbol
 
     def _members(self, kind: str, closing: str) -> Iterator[Symbol]:

@@ -5,11 +5,8 @@ from dataclasses import replace
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.summary import Level
 from pyengine.analysis.targets import target_sizes
-from pyengine.capture.draws import DrawsResult
-from pyengine.capture.estimate import ReplayQuality
-from pyengine.capture.kernels import KernelsResult
+from pyengine.capture.estimate import Replayed, ReplayQuality
 from pyengine.capture.model import Conditions
-from pyengine.capture.tiles import TilesResult
 from webapp.present.model import Line, Section, Terms, Tone
 
 VERIFIED = "Verified: the replay wrote the same bytes as the real frame."
@@ -43,9 +40,7 @@ def as_drawn(conditions: Conditions, history: StreamHistory, level: Level) -> Co
     return replace(conditions, width=width, height=height)
 
 
-def replayed_stream(
-    recorder: Recorder, result: DrawsResult | KernelsResult | TilesResult
-) -> StreamHistory:
+def replayed_stream(recorder: Recorder, result: Replayed) -> StreamHistory:
     named = (stream for stream in recorder.streams if stream.info.id == result.stream)
     return next(named, recorder.streams[-1])
 
@@ -56,7 +51,7 @@ def replay_notes(quality: ReplayQuality) -> list[Line]:
     return [Line(VERIFIED, Tone.GOOD), *notes] if quality.verified else notes
 
 
-def of_replay(recorder: Recorder, result: DrawsResult | KernelsResult | TilesResult) -> Section:
+def of_replay(recorder: Recorder, result: Replayed) -> Section:
     info, quality = replayed_stream(recorder, result).info.adapter, result.quality
     terms = {
         "Adapter": adapter(info.name, info.software),

@@ -9,13 +9,15 @@ from pyengine.capture.contents import Measurement
 from pyengine.capture.draws import DRAWS, DrawsResult
 from pyengine.capture.kernels import KERNELS, KernelsResult
 from pyengine.capture.tiles import TILES, TilesResult
-from webapp.present import bench, draws, kernels, tiles
+from pyengine.capture.why import WHY, WhyResult
+from webapp.present import bench, draws, kernels, tiles, why
 from webapp.present.model import NAME_LIMIT, Line, Section, Tone
 
 _KINDS: dict[str, tuple[type, Callable[[Any], Iterable[Section]]]] = {
     DRAWS: (DrawsResult, draws.saved),
     KERNELS: (KernelsResult, kernels.saved),
     TILES: (TilesResult, tiles.saved),
+    WHY: (WhyResult, why.saved),
     BENCH: (BenchResult, bench.sections),
 }
 

@@ -19,6 +19,7 @@ import {
   isBuffer,
   refusingUnaskedCopies,
 } from "./usages.js";
+import { usesOf, watchUses } from "./uses.js";
 
 /** @import { Stream } from "../timing/stream.js" */
 /** @import { Step } from "./commands.js" */
@@ -203,6 +204,7 @@ async function answer({ action, stream: id, ...body }, streams, rules) {
     const { requests, buffer, size } = body;
     return replay?.executor?.exchange(requests, buffer, size) ?? { error: "the frame was let go" };
   }
+  if (action === "uses") return { uses: usesOf(body.textures, replay?.executor?.handles) };
   if (action === "hold") hold(true);
   else thaw();
   return {};
@@ -215,6 +217,7 @@ async function answer({ action, stream: id, ...body }, streams, rules) {
 export function arm(probe) {
   addCopyUsages();
   keepCatalog();
+  watchUses();
   watchCommands();
   watchQueues();
   watchLifetimes();

@@ -6,9 +6,11 @@ from pyengine.analysis.computing import live_times
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.codec import encode
 from pyengine.capture.draws import DrawsResult, DrawTime
-from pyengine.capture.estimate import Estimate
+from pyengine.capture.estimate import Estimate, Replayed
 from pyengine.capture.kernels import KernelsResult
 from pyengine.capture.tiles import Surface, TilesResult
+from pyengine.capture.why import Finding, WhyResult
+from webapp.present import why
 from webapp.present.conditions import replayed_stream
 from webapp.present.draws import listed, live_ms
 from webapp.present.tiles import method
@@ -108,9 +110,7 @@ def _surface(surface: Surface) -> dict[str, Any]:
     }
 
 
-def _conditions(
-    recorder: Recorder, result: DrawsResult | KernelsResult | TilesResult
-) -> dict[str, Any]:
+def _conditions(recorder: Recorder, result: Replayed) -> dict[str, Any]:
     return {
         "conditions": encode(recorder.conditions),
         "adapter": replayed_stream(recorder, result).info.adapter.name,
@@ -133,4 +133,27 @@ def _totals(
         f"{name}_{suffix}": _estimate(time)[key]
         for name, time in ((of, whole), ("fixed", fixed), ("sum", total))
         for suffix, key in (("ms", "mean_ms"), ("ci95_ms", "ci95_ms"))
+    }
+
+
+def why_json(recorder: Recorder, result: WhyResult) -> dict[str, Any]:
+    return {
+        **_conditions(recorder, result),
+        "bound": why.limit(recorder, result).bound.name.lower(),
+        "gpu_ms": result.gpu_ms,
+        "findings": [_finding(each) for each in result.findings],
+        "trade_offs": [_finding(each) for each in result.trade_offs],
+        "untold": result.untold,
+    }
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    return {
+        "pass": finding.pass_name,
+        "draw": finding.draw,
+        "kind": finding.kind,
+        "saving_ms": finding.saving_ms,
+        "ci95_ms": finding.saving.ci95_ms,
+        "advice": why.advice(finding),
+        "evidence": encode(finding.evidence),
     }

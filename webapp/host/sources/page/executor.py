@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import asdict, replace
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from pyengine.capture import codec
 from pyengine.capture.block import decode_block
 from pyengine.capture.model import StreamInfo
-from pyengine.replay.executor import Executor, NoFrameError, Pace, ReplayError, Reply, Request
+from pyengine.replay.executor import Executor, NoFrameError, Pace, ReplayError, Reply, Request, Uses
 from pyengine.replay.frame import Pipeline, RecordedFrame, Ref, Resource, Step, View
 from pyengine.replay.snapshot import too_large
 
@@ -56,6 +56,11 @@ class PageExecutor(Executor):
 
     async def thaw(self) -> None:
         self._hold_all(False)
+
+    async def uses(self, textures: Sequence[int]) -> dict[int, Uses]:
+        answer = await self._answer(self._ask({"action": "uses", "textures": textures}))
+        listed = codec.decode(list[tuple[int, bool, int]], answer.get("uses", []), "the uses")
+        return {texture: Uses(read, frames) for texture, read, frames in listed}
 
     def exchange(self, requests: list[Request], buffer: Ref | None, size: int) -> Awaitable[Reply]:
         body = {"action": "exchange", "requests": requests, "buffer": buffer, "size": size}

@@ -1,0 +1,93 @@
+"""The options and the result of the `why` job. A capture keeps the result as a measurement."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pyengine.capture.estimate import Estimate, ReplayQuality
+
+#: The job's name, and the measurement's kind.
+WHY = "why"
+
+
+class Kind(StrEnum):
+    FRAGMENT = "fragment"
+    VERTEX = "vertex"
+    OVERDRAW = "overdraw"
+    UNUSED = "unused"
+    RESOLUTION = "resolution"
+    MSAA = "msaa"
+    KERNEL = "kernel"
+    DISPATCHES = "dispatches"
+
+
+@dataclass(frozen=True, slots=True)
+class WhyOptions:
+    #: When to stop repeating. None suits the adapter.
+    seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """What some draws put on their target, after the depth test and `discard`."""
+
+    pixels: int
+    fragments: int
+
+    @property
+    def layers(self) -> float:
+        return self.fragments / max(1, self.pixels)
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """None for what does not apply, or is not known."""
+
+    #: The place of the first of its draws or dispatches, and how many they are.
+    first: int | None = None
+    count: int | None = None
+    triangles: int | None = None
+    coverage: Coverage | None = None
+    #: The width and the height of the pass's targets.
+    size: tuple[int, int] | None = None
+    #: What the same draws or dispatches cost apart from the saving.
+    rest_ms: float | None = None
+    #: The attachments that nothing read, and in how many frames.
+    unread: tuple[str, ...] = ()
+    frames: int | None = None
+    #: The pass is needed, and only its store of those attachments is not.
+    store_only: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """An experiment on the frozen frame, and the time that it saved."""
+
+    pass_name: str
+    #: The draw, the group or the kernel. None for the whole pass.
+    draw: str | None
+    kind: Kind
+    saving: Estimate
+    evidence: Evidence
+
+    @property
+    def saving_ms(self) -> float:
+        return self.saving.mean_ms
+
+
+@dataclass(frozen=True, slots=True)
+class WhyResult:
+    #: The frame that was frozen.
+    frame: int
+    #: The sum of its replayed passes, and of the compute passes among them.
+    gpu_ms: float
+    compute_ms: float
+    #: What stands out, largest saving first.
+    findings: tuple[Finding, ...]
+    #: Savings as large, which are the ordinary price of what the frame shows.
+    trade_offs: tuple[Finding, ...]
+    #: The experiments that could not be made or told from noise, each with the reason.
+    untold: tuple[str, ...]
+    quality: ReplayQuality
+    #: As in `DrawsResult`.
+    stream: str = ""
+    frames: int = 1

@@ -1,0 +1,200 @@
+"""Plans the experiments of each costly pass, times them in turns, and ranks what they save."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from pyengine.capture.estimate import Estimate
+from pyengine.capture.why import Finding, WhyOptions, WhyResult
+from pyengine.replay.executor import Executor
+from pyengine.replay.frame import COMPUTE, RENDER
+from pyengine.replay.sampler import Means
+from pyengine.replay.search import survey
+from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
+from pyengine.replay.trial import Trial
+from pyengine.replay.variant import VariantError
+from pyengine.replay.why import settings, shading, standing, unused
+from pyengine.replay.why.bench import MOST_PIPELINES, Bench, Experiment, Pair
+from pyengine.replay.why.layers import Layers, count_layers
+from pyengine.replay.why.suspects import pass_times_ns, suspects
+
+_TIME_SCALE = 1.5
+_SWEEP_SHARE = 0.1
+_SEARCH_SHARE = 0.2
+# Of the least saving that matters: rough times may be that much too low, and intervals that wide.
+_ROUGHNESS = 0.7
+_MARGIN = 0.2
+
+
+class _Measured(NamedTuple):
+    finding: Finding
+    #: As in `Experiment`.
+    textures: tuple[int, ...]
+
+
+async def run(executor: Executor, options: Any, progress: Progress) -> WhyResult:
+    asked = read_options(WhyOptions, options)
+    async with open_study(executor, asked.seconds, progress) as study:
+        inquiry = _Inquiry(study)
+        await inquiry.measure()
+    # Only now does the source run again, and so get the chance to read what it has not yet.
+    doubted = {
+        t for each in inquiry.measured if inquiry.matters(each.finding) for t in each.textures
+    }
+    frames = await unused.watch(
+        executor, doubted, lambda done: progress(done, "watching what the page reads", None)
+    )
+    return inquiry.result(frames)
+
+
+class _Inquiry:
+    def __init__(self, study: Study) -> None:
+        self._study, self._frame = study, study.frame
+        self._names = study.choose_passes(None)
+        self._pass_ms: list[float] = []
+        self._untold: list[str] = []
+        self.measured: list[_Measured] = []
+
+    @property
+    def _least_ms(self) -> float:
+        software = self._frame.recorded.adapter.software
+        return standing.least_ms(sum(self._pass_ms), software=software)
+
+    def matters(self, finding: Finding) -> bool:
+        return finding.saving.above_noise and finding.saving_ms >= self._least_ms
+
+    async def measure(self) -> None:
+        study, frame = self._study, self._frame
+        await study.begin(scale=_TIME_SCALE, weight=1)
+        study.announce("looking for costly passes")
+        self._pass_ms = [
+            ns / 1e6 for ns in await pass_times_ns(study, study.seconds_for(_SWEEP_SHARE))
+        ]
+        unread = await unused.unread_so_far(frame.executor, list(frame.recorded.resources))
+        costly = {
+            index: ms
+            for index, ms in enumerate(self._pass_ms)
+            if ms >= _ROUGHNESS * self._least_ms and frame.steps[index].on in (RENDER, COMPUTE)
+        }
+        for index, ms in costly.items():
+            weight = ms / sum(costly.values())
+            with frame.at(index) as whole, contextlib.ExitStack() as cleanup:
+                bench = Bench(frame, index, whole, frame.facts(index))
+                study.announce(f"{self._names[index]}, preparing experiments")
+                groups = await self._suspects(bench, weight)
+                if whole.on == RENDER:
+                    experiments = await self._of_render_pass(bench, groups, cleanup)
+                    experiments += unused.unused(bench, unread)
+                else:
+                    experiments = await self._of_compute_pass(bench, groups)
+                await self._time(bench, experiments, weight)
+
+    def result(self, unread_frames: dict[int, int]) -> WhyResult:
+        savings = []
+        for finding, textures in self.measured:
+            where = f"{finding.kind} of {finding.draw or finding.pass_name}"
+            frames = min((unread_frames.get(texture, -1) for texture in textures), default=None)
+            if not self.matters(finding):
+                if finding.saving_ms >= self._least_ms:
+                    self._untold.append(f"{where}: The saving is within noise. Give more seconds.")
+            elif frames is None or frames >= unused.FEWEST_FRAMES:
+                savings.append(replace(finding, evidence=replace(finding.evidence, frames=frames)))
+            elif frames >= 0:
+                self._untold.append(f"{where}: Unread so far, but {frames} frames are too few.")
+        savings.sort(key=lambda each: -each.saving_ms)
+        frame, recorded = self._frame, self._frame.recorded
+        canvases = [a.width * a.height for p in frame.passes for a in p.attachments if a.canvas]
+        findings = standing.standing_out(savings, sum(self._pass_ms), max(canvases, default=0))
+        timed = zip(frame.steps, self._pass_ms, strict=True)
+        return WhyResult(
+            recorded.number,
+            sum(self._pass_ms),
+            sum(ms for step, ms in timed if step.on == COMPUTE),
+            tuple(findings),
+            tuple(each for each in savings if each not in findings),
+            tuple(self._untold),
+            self._study.quality,
+            recorded.stream,
+            recorded.frames,
+        )
+
+    async def _suspects(self, bench: Bench, weight: float) -> list[list[int]]:
+        if len(bench.facts) < 2:
+            return [[0]] if bench.facts else []
+        seconds = _SEARCH_SHARE * self._study.seconds_for(weight)
+        found = await survey(self._study, bench.whole, self._frame.targets(bench.index), seconds)
+        return suspects(bench.facts, found.rough_ns, 1e6 * _ROUGHNESS * self._least_ms)
+
+    @contextlib.contextmanager
+    def _trying(self, what: str, bench: Bench, draws: Sequence[int] = ()) -> Iterator[None]:
+        try:
+            yield
+        except VariantError as error:
+            where = bench.name(draws) if draws else self._names[bench.index]
+            self._untold.append(f"{what} of {where}: {error.reason}")
+
+    async def _layers(self, bench: Bench, draws: Sequence[int]) -> Layers | None:
+        with self._trying("layers", bench, draws):
+            return await count_layers(bench, draws)
+        return None
+
+    async def _of_render_pass(
+        self, bench: Bench, groups: list[list[int]], cleanup: contextlib.ExitStack
+    ) -> list[Experiment]:
+        found, layered = [], []
+        for draws in groups:
+            layers = await self._layers(bench, draws)
+            found.append(shading.vertex(bench, draws, layers))
+            layered += shading.overdraw(bench, draws, layers)
+            with self._trying("fragment", bench, draws):
+                found += await shading.fragment(bench, draws, layers)
+        if not layered and 1 < len({each.pipeline_key for each in bench.facts}) <= MOST_PIPELINES:
+            every = range(len(bench.facts))
+            layered = shading.overdraw(bench, every, await self._layers(bench, every))
+        with self._trying("msaa", bench):
+            found += await settings.msaa(bench, cleanup)
+        return [*found, *layered, *settings.resolution(bench, cleanup)]
+
+    async def _of_compute_pass(self, bench: Bench, groups: list[list[int]]) -> list[Experiment]:
+        found = []
+        for draws in groups:
+            with self._trying("kernel", bench, draws):
+                found += await shading.kernel(bench, draws)
+        with self._trying("dispatches", bench):
+            found += await shading.dispatches(bench)
+        return found
+
+    async def _time(self, bench: Bench, experiments: list[Experiment], weight: float) -> None:
+        study, name, least_ms = self._study, self._names[bench.index], self._least_ms
+        pairs = [pair for each in experiments for pair in (each.saving, each.rest) if pair]
+        trials = list(dict.fromkeys([bench.whole, *(t for pair in pairs for t in pair if t)]))
+        repeats = await study.repeats_for(trials, weight)
+        repeated: dict[Trial, Trial] = {trial: trial.repeated(repeats) for trial in trials}
+
+        def time(means: Means, pair: Pair) -> Estimate | None:
+            more, less = pair
+            if less is bench.empty and means[repeated[less]] is None:
+                # Metal does not time an empty pass. The draws then carry the fixed cost.
+                return means.of(repeated[more])
+            return means.of(repeated[more], repeated[less]) if less else means.of(more)
+
+        def precise(means: Means) -> bool:
+            savings = filter(None, (time(means, each.saving) for each in experiments))
+            return all(
+                each.ci95_ms[1] < least_ms
+                or is_narrow(each, _MARGIN * max(least_ms, each.mean_ms / 4))
+                for each in savings
+            )
+
+        listed = list(dict.fromkeys([bench.whole, *repeated.values()]))
+        means = await study.measure(name, weight, listed, precise)
+        if alone := means.of(bench.whole):
+            self._pass_ms[bench.index] = alone.mean_ms
+        for kind, draw, pair, evidence, rest_pair, textures in experiments:
+            if (saving := time(means, pair)) is None:
+                self._untold.append(f"{kind} of {draw or name}: The GPU gave no time for it.")
+                continue
+            rest = time(means, rest_pair) if rest_pair else None
+            shown = replace(evidence, rest_ms=rest.mean_ms if rest else None)
+            self.measured.append(_Measured(Finding(name, draw, kind, saving, shown), textures))

@@ -1,0 +1,83 @@
+"""Which measured savings stand out. Any frame would be faster with less in it."""
+
+from collections.abc import Sequence
+
+from pyengine.capture.why import Finding, Kind
+
+_LEAST_SHARE = 0.1
+# By whether the adapter is software.
+_LEAST_MS = {False: 0.1, True: 1.0}
+#: So many savings of one kind and about one size are an even load, and so many draws a crowd.
+_MANY = 4
+# How many times the rest of their cost a fragment shader must take: in a few draws, in a crowd.
+_HEAVY, _HEAVY_IN_A_CROWD = 3, 8
+# Triangles for each covered pixel, and in each draw.
+_DENSE, _DENSE_MESH = 0.5, 1000
+_FLOOD_OF_DRAWS = 1000
+# Times the canvas's pixels.
+_OVERSIZED = 3
+_LEAST_SHARES = {Kind.MSAA: 0.5, Kind.KERNEL: 0.5}
+
+
+def least_ms(frame_ms: float, *, software: bool) -> float:
+    """A smaller saving does not matter."""
+    return max(_LEAST_SHARE * frame_ms, _LEAST_MS[software])
+
+
+def is_dense(finding: Finding) -> bool:
+    facts = finding.evidence
+    if not (facts.triangles and facts.count and facts.coverage):
+        return False
+    return facts.triangles >= max(_DENSE * facts.coverage.pixels, _DENSE_MESH * facts.count)
+
+
+def is_flood(finding: Finding) -> bool:
+    return (finding.evidence.count or 0) >= _FLOOD_OF_DRAWS
+
+
+def standing_out(savings: Sequence[Finding], frame_ms: float, canvas_pixels: int) -> list[Finding]:
+    """Of savings that all matter, in their order."""
+    odd = [each for each in savings if _is_out_of_proportion(each, frame_ms, canvas_pixels)]
+    return [
+        each
+        for each in odd
+        if not any(_explains(other, each) for other in odd) and not _is_even(each, savings)
+    ]
+
+
+def _is_out_of_proportion(finding: Finding, frame_ms: float, canvas_pixels: int) -> bool:
+    facts, saving_ms = finding.evidence, finding.saving_ms
+    few, rest_ms = (facts.count or 0) < _MANY, facts.rest_ms or 0
+    match finding.kind:
+        case Kind.FRAGMENT:
+            return saving_ms >= (_HEAVY if few else _HEAVY_IN_A_CROWD) * rest_ms
+        case Kind.VERTEX:
+            lopsided = saving_ms >= rest_ms and (few or is_flood(finding))
+            return lopsided or is_dense(finding)
+        case Kind.DISPATCHES:
+            return saving_ms >= rest_ms
+        case Kind.RESOLUTION:
+            width, height = facts.size or (0, 0)
+            return 0 < _OVERSIZED * canvas_pixels <= width * height
+    return saving_ms >= _LEAST_SHARES.get(finding.kind, 0) * frame_ms
+
+
+def _explains(cause: Finding, effect: Finding) -> bool:
+    """Whether removing `cause` would take most of `effect` with it."""
+    if cause.pass_name != effect.pass_name or cause.kind is effect.kind:
+        return False
+    if cause.kind is Kind.UNUSED:
+        return not cause.evidence.store_only
+    if effect.kind in (Kind.RESOLUTION, Kind.MSAA):
+        smaller_target = cause.kind is Kind.RESOLUTION
+        return (smaller_target or cause.draw is not None) and cause.saving_ms > effect.saving_ms / 2
+    if cause.kind is Kind.OVERDRAW:
+        return effect.kind is Kind.FRAGMENT and cause.draw == effect.draw
+    return (cause.kind, effect.kind) == (Kind.DISPATCHES, Kind.KERNEL)
+
+
+def _is_even(finding: Finding, savings: Sequence[Finding]) -> bool:
+    if finding.kind not in (Kind.FRAGMENT, Kind.VERTEX) or is_dense(finding):
+        return False
+    sizes = [each.saving_ms for each in savings if each.kind is finding.kind]
+    return sum(0.5 <= ms / finding.saving_ms <= 2 for ms in sizes) >= _MANY

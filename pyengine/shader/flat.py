@@ -1,0 +1,127 @@
+"""A module in which one entry point does next to nothing, and still fits its pipeline."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pyengine.shader.tree import Module, Node, Symbol, reached
+
+_BUILTIN = re.compile(r"@\s*builtin\s*\(\s*(\w+)")
+_WHOLE_NUMBERS = re.compile(r"[iu]32|vec\d[iu]")
+
+
+class _Output(NamedTuple):
+    #: Follows the returned value: ".depth", or nothing if that is no structure.
+    access: str
+    type: str
+    #: Empty for a colour.
+    builtin: str
+
+
+def flat_fragment(module: Module, entry: Symbol, *, keep_alpha: bool = False) -> str:
+    """Constant colours on the same pixels. Only what chooses those, or their depth, stays."""
+    outputs = list(_outputs(module, entry))
+    if entry.type is None:
+        return module.code if _discards(entry) else _with_body(module, entry, "")
+    lines = []
+    for access, kind, builtin in outputs:
+        # Blending has short cuts for an alpha of 0 or 1.
+        value = f"{kind}({1 if _WHOLE_NUMBERS.search(kind) else 0.5})"
+        if keep_alpha and kind.startswith("vec4"):
+            value = f"{kind}({value}.rgb, given{access}.a)"
+        lines += [] if builtin else [f"made{access} = {value};"]
+    kind = _text(module, entry.type)
+    flatten = f"fn gpulens_out(given: {kind}) -> {kind} {{ var made = given; {' '.join(lines)} "
+    if keep_alpha or _chooses_pixels(module, entry):
+        code = _through_gpulens_out(module, entry)
+    else:
+        code = _with_body(module, entry, f"return gpulens_out({kind}());")
+    return f"{code}\n{flatten}return made; }}\n"
+
+
+def counting_fragment(module: Module, entry: Symbol) -> str | None:
+    """Writes 1 to the first target, on the same pixels. None if any shader that does so will do."""
+    if not _chooses_pixels(module, entry):
+        return None
+    kept = [output for output in _outputs(module, entry) if output.builtin]
+    members = "".join(f", @builtin({o.builtin}) {o.builtin}: {o.type}" for o in kept)
+    values = "".join(f", given{output.access}" for output in kept)
+    given = f"given: {_text(module, entry.type)}" if entry.type else ""
+    return (
+        f"{_through_gpulens_out(module, entry, '-> GpulensCount ')}\n"
+        f"struct GpulensCount {{ @location(0) one: vec4f{members} }}\n"
+        f"fn gpulens_out({given}) -> GpulensCount {{ return GpulensCount(vec4f(1){values}); }}\n"
+    )
+
+
+def empty_kernel(module: Module, entry: Symbol) -> str:
+    """It still names its resources, so that the same barriers stand between dispatches."""
+    bound = [symbol for symbol in reached(entry) if "binding" in symbol.attributes]
+    uses = (f"_ = {'&' * (symbol.space != 'handle')}{symbol.name};" for symbol in bound)
+    return _with_body(module, entry, " ".join(uses))
+
+
+def _discards(entry: Symbol) -> bool:
+    return any(each.kind == "discard" for symbol in reached(entry) for each in symbol.statements)
+
+
+def _chooses_pixels(module: Module, entry: Symbol) -> bool:
+    return _discards(entry) or any(output.builtin for output in _outputs(module, entry))
+
+
+def _outputs(module: Module, entry: Symbol) -> Iterator[_Output]:
+    if entry.type is None:
+        return
+    kind = _unaliased(entry.type)
+    if kind.symbol is None:
+        builtin = _BUILTIN.search(module.code, _arrow(module, entry), entry.type.start)
+        yield _Output("", _type_text(kind), builtin[1] if builtin else "")
+    for member in kind.symbol.members if kind.symbol else ():
+        assert member.type
+        names = [node.text for node in member.attributes.get("builtin", ())]
+        yield _Output(f".{member.name}", _type_text(member.type), "".join(names))
+
+
+def _unaliased(kind: Node) -> Node:
+    while kind.symbol and kind.symbol.kind == "alias" and kind.symbol.type:
+        kind = kind.symbol.type
+    return kind
+
+
+def _type_text(kind: Node) -> str:
+    kind = _unaliased(kind)
+    return kind.text + "".join(f"<{_type_text(part)}>" for part in kind.parts)
+
+
+def _text(module: Module, node: Node) -> str:
+    return module.code[node.start : node.end]
+
+
+def _arrow(module: Module, entry: Symbol) -> int:
+    """Where what it returns is declared, or would be."""
+    assert entry.body
+    if entry.type is None:
+        return entry.body.start
+    return module.code.rindex("->", entry.members_start, entry.type.start)
+
+
+def _with_body(module: Module, entry: Symbol, body: str) -> str:
+    assert entry.body
+    return f"{module.code[: entry.body.start]}{{ {body} }}{module.code[entry.body.end :]}"
+
+
+def _through_gpulens_out(module: Module, entry: Symbol, returns: str = "") -> str:
+    """Each `return` passes its value through `gpulens_out`. The compiler drops what that does."""
+    assert entry.body
+    edits = [(_arrow(module, entry), entry.body.start, returns)] if returns else []
+    for each in entry.statements:
+        if each.kind == "return":
+            value = module.code[each.start + len("return") : each.end - 1]
+            edits.append((each.start, each.end, f"return gpulens_out({value});"))
+    if entry.type is None:
+        edits.append((entry.body.end - 1, entry.body.end - 1, "return gpulens_out();"))
+    pieces, done = [], 0
+    for start, end, text in edits:
+        pieces += [module.code[done:start], text]
+        done = end
+    return "".join([*pieces, module.code[done:]])

@@ -1,0 +1,42 @@
+"""`gpulens why`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from webapp.host.cli import options
+from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
+from webapp.host.output.terminal import show, show_json
+
+
+def why(
+    target: options.TargetArgument,
+    output: Annotated[Path | None, options.output_file("A capture, with the findings.")] = None,
+    seconds: options.ReplaySecondsOption = None,
+    size: options.SizeOption = None,
+    *,
+    browser: BrowserFlags,
+    page: PageFlags,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Say why a scene or a page is slow, and what each fix would save."""
+    from pyengine.capture.why import WHY, WhyOptions, WhyResult
+    from webapp.host.output.replay_json import why_json
+    from webapp.host.sources.target import parse_target
+    from webapp.host.tasks.captures import check_output, save
+    from webapp.host.tasks.replay import replay
+    from webapp.present.why import sections
+
+    parsed = parse_target(target)
+    setup = parse_setup([parsed], browser, size, page)
+    options.check_seconds(seconds)
+    check_output(output)
+    recorder, result = replay(parsed, setup, WHY, WhyOptions(seconds), WhyResult)
+    # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
+    try:
+        if output:
+            save(recorder, output)
+    finally:
+        if as_json:
+            show_json(why_json(recorder, result))
+        else:
+            show(sections(recorder, result))
