@@ -65,5 +65,18 @@ class Owners(_Pixels):
         return self._inflated(2)
 
 
+@dataclass(frozen=True, slots=True)
+class LayerMap(_Pixels):
+    """How many fragments some draws put on each pixel."""
+
+    @classmethod
+    def of(cls, width: int, height: int, counts: bytes) -> Self:
+        return cls(width, height, _deflated(counts))
+
+    def counts(self) -> bytes:
+        """In 16 little-endian bits each."""
+        return self._inflated(2)
+
+
 def _deflated(pixels: bytes) -> str:
     return base64.b64encode(zlib.compress(pixels, 3)).decode()

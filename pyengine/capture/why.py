@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from pyengine.capture.estimate import Estimate, ReplayQuality
+from pyengine.capture.pictures import LayerMap
 
 #: The job's name, and the measurement's kind.
 WHY = "why"
@@ -68,6 +69,8 @@ class Finding:
     kind: Kind
     saving: Estimate
     evidence: Evidence
+    #: Of overdraw.
+    layers: LayerMap | None = None
 
     @property
     def saving_ms(self) -> float:

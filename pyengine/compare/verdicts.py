@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import AdapterInfo
 from pyengine.compare.figures import FigureChange, Figures, compare_figures
 from pyengine.compare.gate import GPU_TIME, OTHER_TIMES, PASSES, TOTAL, Gate, strictest
@@ -66,6 +67,19 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class Cause:
+    """A draw group or a kernel that takes longer in B."""
+
+    #: None for a kernel, which is added up over the passes.
+    pass_name: str | None
+    name: str
+    #: None if A has no time for it.
+    a_ms: float | None
+    b_ms: float
+    growth: Estimate
+
+
+@dataclass(frozen=True, slots=True)
 class Comparison:
     #: In GPU order.
     passes: list[Change]
@@ -82,6 +96,8 @@ class Comparison:
     each: str = "frame"
     #: By name, costliest first, if both sides are captures that hold kernels. They do not gate.
     kernels: list[Change] = field(default_factory=list)
+    #: Of the passes that got slower, if those were asked for. They do not gate.
+    causes: list[Cause] = field(default_factory=list)
 
     def time(self, name: str) -> Change | None:
         return next((change for change in self.times if change.name == name), None)

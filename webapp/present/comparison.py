@@ -17,9 +17,10 @@ from webapp.present.model import (
     Section,
     Table,
     Tone,
+    estimate,
     time,
 )
-from webapp.present.units import MISSING, duration, shortened
+from webapp.present.units import MISSING, duration, elided, shortened
 
 _TONES = {Verdict.SLOWER: Tone.BAD, Verdict.FASTER: Tone.GOOD, Verdict.UNCLEAR: Tone.DOUBT}
 _MOVED = (Verdict.SLOWER, Verdict.FASTER)
@@ -105,12 +106,30 @@ def table(comparison: Comparison) -> Table:
 
 
 def more_tables(comparison: Comparison) -> list[Table]:
-    """Those of kernels, and of counts and memory, where there are any."""
+    """Those of causes, of kernels, and of counts and memory, where there are any."""
     scale, band = _scale_pct(comparison), comparison.threshold_pct
     rows = [_row(Name(c.name), c, scale, band) for c in comparison.kernels[:MAX_ROWS]]
     words = ("kernel, replayed", "verdict")
     kernels = table(comparison)._replace(words=words, rows=rows, totals=())
-    return [each for each in (kernels, usage.changes_table(comparison.figures)) if each.rows]
+    tables = (_causes(comparison), kernels, usage.changes_table(comparison.figures))
+    return [each for each in tables if each.rows]
+
+
+def _causes(comparison: Comparison) -> Table:
+    rows = [
+        Row(
+            [
+                MISSING if cause.pass_name is None else Name(cause.pass_name),
+                Name(elided(cause.name, NAME_LIMIT)),
+                time(cause.a_ms),
+                time(cause.b_ms),
+                *estimate(cause.growth),
+            ]
+        )
+        for cause in comparison.causes[:MAX_ROWS]
+    ]
+    figures = ("A ms", "B ms", "more ms", "95% interval")
+    return Table(("slower pass", "because of"), figures, rows, lead="more ms")
 
 
 def _scale_pct(comparison: Comparison) -> float:

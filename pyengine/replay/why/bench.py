@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, cast
 
+from pyengine.capture.pictures import LayerMap
 from pyengine.capture.why import Evidence, Kind
 from pyengine.replay.draws import group_name
 from pyengine.replay.frozen import FrozenFrame
@@ -33,6 +34,7 @@ class Experiment(NamedTuple):
     rest: Pair | None = None
     #: It holds only if nothing reads these.
     textures: tuple[int, ...] = ()
+    layers: LayerMap | None = None
 
 
 @dataclass(frozen=True)

@@ -191,10 +191,12 @@ class _Inquiry:
         means = await study.measure(name, weight, listed, precise)
         if alone := means.of(bench.whole):
             self._pass_ms[bench.index] = alone.mean_ms
-        for kind, draw, pair, evidence, rest_pair, textures in experiments:
+        for kind, draw, pair, evidence, rest_pair, textures, layers in experiments:
             if (saving := time(means, pair)) is None:
                 self._untold.append(f"{kind} of {draw or name}: The GPU gave no time for it.")
                 continue
             rest = time(means, rest_pair) if rest_pair else None
             shown = replace(evidence, rest_ms=rest.mean_ms if rest else None)
-            self.measured.append(_Measured(Finding(name, draw, kind, saving, shown), textures))
+            self.measured.append(
+                _Measured(Finding(name, draw, kind, saving, shown, layers), textures)
+            )

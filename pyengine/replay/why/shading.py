@@ -53,7 +53,7 @@ def overdraw(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[
     alone = bench.alone(draws)
     every, one = (bench.after_earlier(draws, t) for t in (alone, alone.scissored(layers.strip)))
     evidence = evidence_of(bench, draws, layers)
-    return [Experiment(Kind.OVERDRAW, bench.name(draws), (every, one), evidence)]
+    return [Experiment(Kind.OVERDRAW, bench.name(draws), (every, one), evidence, layers=layers.map)]
 
 
 async def kernel(bench: Bench, draws: Sequence[int]) -> list[Experiment]:

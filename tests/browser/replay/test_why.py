@@ -1,6 +1,7 @@
 """`why` names the fault that a page was given, and invents none."""
 
 import json
+from array import array
 
 import pytest
 
@@ -52,6 +53,8 @@ def test_stack_of_blended_draws_is_overdraw(arm):
     assert named(result) == [("overdraw", "one", 2)]
     evidence = result.findings[0].evidence
     assert (evidence.count, evidence.coverage.layers) == (60, 60)
+    layers = array("H", result.findings[0].layers.counts())
+    assert (layers[0], layers[WIDTH - 1], layers[-1], sum(layers)) == (60, 0, 0, 60 * QUARTER)
 
 
 def test_pass_that_nothing_reads_is_unused(arm):
@@ -111,3 +114,13 @@ def test_command_prints_the_findings_and_the_report_shows_them_again(start_gpule
     report, _ = start_gpulens("report", output).communicate()
     assert "fragment, one / c" in report
     assert finding["advice"] in report
+
+
+def test_compare_names_the_draw_that_made_a_pass_slower(start_gpulens):
+    sides = (f"{INDEX}?faults.fragment&size=160x96&loop=paced&rounds={n}" for n in (50, 800))
+    process = start_gpulens("compare", *sides, "--why", "--seconds", 5, "--json")
+    out, err = process.communicate()
+    assert process.returncode == 0, err
+    (cause,) = json.loads(out)["causes"]
+    assert (cause["pass"], cause["name"]) == ("one", "c")
+    assert cause["b_ms"] > 2 * cause["a_ms"]

@@ -26,6 +26,7 @@ _TABS = {
     "Frame": ("frame.tab", "FrameTab"),
     "Tiles": ("tiles.tab", "TilesTab"),
     "Kernels": ("kernels.tab", "KernelsTab"),
+    "Why": ("why.tab", "WhyTab"),
     "Memory": ("memory.tab", "MemoryTab"),
     "Compare": ("compare.tab", "CompareTab"),
     "Benchmark": ("bench.tab", "BenchTab"),

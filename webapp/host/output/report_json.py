@@ -14,7 +14,7 @@ from pyengine.capture.codec import encode
 from pyengine.capture.contents import Hitch
 from pyengine.compare.budgets import Checked, Subject
 from pyengine.compare.gate import OTHER_TIMES
-from pyengine.compare.verdicts import Change, Outcome
+from pyengine.compare.verdicts import Cause, Change, Outcome
 from webapp.host.output.usage_json import figure_json, usage_json
 
 
@@ -135,9 +135,15 @@ def comparison_json(outcome: Outcome, *, gating: bool) -> dict[str, Any]:
         "passes": [_change(change) for change in comparison.passes],
         "total": _change(comparison.total),
         "kernels": [_change(change) for change in comparison.kernels],
+        "causes": [_cause(cause) for cause in comparison.causes],
         "figures": [figure_json(change) for change in comparison.figures],
         "notes": comparison.notes,
     }
+
+
+def _cause(cause: Cause) -> dict[str, Any]:
+    times = {"a_ms": cause.a_ms, "b_ms": cause.b_ms, "more_ms": cause.growth.mean_ms}
+    return {"pass": cause.pass_name, "name": cause.name, **times, "ci95_ms": cause.growth.ci95_ms}
 
 
 def _change(change: Change) -> dict[str, Any]:

@@ -45,6 +45,9 @@ def compare(
         typer.Option(metavar="S", help=f"The longest to measure. By default {DEFAULT_SECONDS}."),
     ] = None,
     run: RunOption = None,
+    why: Annotated[
+        bool, typer.Option("--why", help="Name the draws or kernels that made a pass slower.")
+    ] = False,
     as_json: JsonOption = False,
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Print Markdown, for a pull request.")
@@ -62,6 +65,7 @@ def compare(
     from webapp.host.output.markdown import comparison_markdown
     from webapp.host.output.report_json import comparison_json
     from webapp.host.sources.target import is_capture, parse_target
+    from webapp.host.tasks.causes import explain_files, explain_targets
     from webapp.host.tasks.compare import compare_files, compare_targets
     from webapp.present.comparison import sections
 
@@ -80,6 +84,7 @@ def compare(
         outcome = compare_files(
             Path(a), Path(b), threshold_pct=threshold, force=force, rules=rules, run=run
         )
+        outcome = explain_files(outcome, [Path(a), Path(b)]) if why else outcome
     else:
         for capture, other in ((a, b), (b, a)):
             if is_capture(capture):
@@ -99,6 +104,7 @@ def compare(
             rules=rules,
             run=run,
         )
+        outcome = explain_targets(outcome, targets, setup, run) if why else outcome
 
     if as_json:
         show_json(comparison_json(outcome, gating=gating))

@@ -1,0 +1,65 @@
+"""Names the draw groups or kernels that made a pass slower, from a replay of each side."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+
+from pyengine.capture.draws import DrawTime, PassDraws
+from pyengine.capture.estimate import Estimate
+from pyengine.capture.kernels import KernelsResult
+from pyengine.compare.verdicts import Cause
+
+_MOST_NAMED = 3
+# Of the largest growth.
+_NOTABLE = 0.2
+
+#: What may tell that two groups are one, surest first. A change can alter any of these.
+_IDENTITIES: Sequence[Callable[[DrawTime], Hashable]] = (
+    lambda row: (row.pipeline, row.triangles, row.first),
+    lambda row: (row.pipeline, row.triangles and row.triangles // row.count),
+    lambda row: row.name,
+    lambda row: row.pipeline,
+    lambda row: (row.count, row.triangles),
+    lambda row: row.first,
+)
+
+
+def draw_causes(a: PassDraws, b: PassDraws) -> list[Cause]:
+    pairs = _matched(a.groups or a.draws, b.groups or b.draws)
+    rows = [(new.name, old.time if old else None, new.time) for old, new in pairs]
+    return _largest(b.name, [*rows, ("load, clear and store", a.fixed, b.fixed)])
+
+
+def kernel_causes(a: KernelsResult, b: KernelsResult) -> list[Cause]:
+    """Wherever they run, since a runtime may give each dispatch a pass of its own."""
+    before = {kernel.name: kernel.time for kernel in a.kernels}
+    return _largest(None, [(each.name, before.get(each.name), each.time) for each in b.kernels])
+
+
+def _matched(
+    a: Sequence[DrawTime], b: Sequence[DrawTime]
+) -> Iterator[tuple[DrawTime | None, DrawTime]]:
+    for identity in _IDENTITIES:
+        in_a, in_b = (Counter(map(identity, side)) for side in (a, b))
+        old = {key: row for row in a if in_a[key := identity(row)] == in_b[key] == 1}
+        yield from ((old[identity(row)], row) for row in b if identity(row) in old)
+        a, b = ([row for row in side if identity(row) not in old] for side in (a, b))
+    yield from ((None, row) for row in b)
+
+
+def _largest(
+    pass_name: str | None, rows: Iterable[tuple[str, Estimate | None, Estimate | None]]
+) -> list[Cause]:
+    grown = []
+    for name, old, new in rows:
+        if new:
+            more_ms = new.mean_ms - (old.mean_ms if old else 0)
+            margin = math.hypot(new.margin_ms, old.margin_ms if old else 0)
+            growth = Estimate(more_ms, (more_ms - margin, more_ms + margin), new.samples)
+            grown.append(Cause(pass_name, name, old.mean_ms if old else None, new.mean_ms, growth))
+    grown.sort(key=lambda cause: -cause.growth.mean_ms)
+    return [
+        cause
+        for cause in grown[:_MOST_NAMED]
+        if cause.growth.above_noise and cause.growth.mean_ms >= _NOTABLE * grown[0].growth.mean_ms
+    ]

@@ -1,0 +1,30 @@
+"""The Why tab, in the dashboard of `attach`."""
+
+from playwright.sync_api import expect
+
+from tests.browser.dashboard.driver import dashboard
+from webapp.host.tasks.relay import Relay, open_dashboard
+
+
+def test_find_overdraw_and_see_its_layers(arm, browser, site_url, tmp_path):
+    page = arm("faults.overdraw&size=320x192&loop=paced&layers=30")
+    with dashboard(browser) as lens:
+        open_dashboard(lens.page, site_url, tmp_path)
+        relay = Relay(page.source, lens.page)
+        # The fixture has taken the first reports.
+        first, poll = [page.reports[:]], page.source.poll
+        page.source.poll = lambda seconds: first.pop() if first else poll(seconds)
+
+        def until(condition):
+            return lens.until(lambda: relay.step() and condition())
+
+        lens.tab("Why")
+        start = lens.page.get_by_role("button", name="Find out why")
+        until(lambda: start.is_visible() and start.is_enabled())
+        start.click()
+        until(lens.page.get_by_text("overdraw, one / c (draw 2) and 29 like it").count)
+        expect(lens.page.get_by_text("30.0 layers, against one")).to_be_visible()
+        until(lens.page.get_by_text("from 0 to 30.").is_visible)
+        lens.page.wait_for_timeout(1000)
+        lens.page.screenshot(path="/tmp/why_tab.png")  # TEMP
+        assert lens.complaints == []
