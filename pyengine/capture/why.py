@@ -25,6 +25,8 @@ class Kind(StrEnum):
 class WhyOptions:
     #: When to stop repeating. None suits the adapter.
     seconds: float | None = None
+    #: As in `KernelsOptions`.
+    dispatches: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

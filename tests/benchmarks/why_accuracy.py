@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlencode
 
-from pyengine.capture.why import WHY, Kind, WhyOptions, WhyResult
+from pyengine.capture.why import Kind, WhyOptions
 from tests.benchmarks.replay_accuracy import check
 from tests.browser.probe.installed_apps import install_apps
 from webapp.host.browser.launch import BrowserOptions
@@ -20,7 +20,7 @@ from webapp.host.sources.opener import Setup, start_opener
 from webapp.host.sources.page import PageOptions
 from webapp.host.sources.target import PageTarget, SceneTarget
 from webapp.host.tasks.compare import compare_targets
-from webapp.host.tasks.replay import replay
+from webapp.host.tasks.why import find_why
 from webapp.present.why import sections
 
 ON_A_GPU = {"size": "1920x1080", "segments": 700, "rounds": 100}
@@ -34,7 +34,7 @@ def game(query):
 
 def why(setup, query):
     start = time.monotonic()
-    recorder, result = replay(game(query), setup, WHY, WhyOptions(), WhyResult)
+    recorder, result = find_why(game(query), setup, WhyOptions())
     seconds = time.monotonic() - start
     print(f"\n== {urlencode(query)}")
     show(sections(recorder, result))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.why import Finding, WhyOptions, WhyResult
-from pyengine.replay.executor import Executor
+from pyengine.replay.executor import Executor, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER
 from pyengine.replay.sampler import Means
 from pyengine.replay.search import survey
@@ -35,6 +35,7 @@ class _Measured(NamedTuple):
 
 async def run(executor: Executor, options: Any, progress: Progress) -> WhyResult:
     asked = read_options(WhyOptions, options)
+    executor.wanted = Wanted(dispatches=asked.dispatches)
     async with open_study(executor, asked.seconds, progress) as study:
         inquiry = _Inquiry(study)
         await inquiry.measure()

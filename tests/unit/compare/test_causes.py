@@ -16,7 +16,7 @@ def group(pipeline, first, count, triangles, ms):
 
 def causes(a, b, fixed_b=0.1):
     sides = (
-        PassDraws(0, "main", WorkKind.SURFACE, None, timed(fixed), (), None, tuple(groups))
+        PassDraws(0, "main", WorkKind.GRAPHICS, None, timed(fixed), (), None, tuple(groups))
         for groups, fixed in ((a, 0.1), (b, fixed_b))
     )
     return [(each.name, each.a_ms, round(each.growth.mean_ms, 3)) for each in draw_causes(*sides)]

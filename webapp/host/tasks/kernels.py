@@ -2,6 +2,7 @@
 
 import dataclasses
 import time
+from typing import Any
 
 from pyengine.analysis.computing import find_usual
 from pyengine.analysis.recorder import Recorder
@@ -29,14 +30,14 @@ _POLL_S = 0.2
 def time_kernels(
     target: Target, setup: Setup, options: KernelsOptions
 ) -> tuple[Recorder, KernelsResult]:
-    aim = _AtUsualRun(options.run, setup.page.timeout_s)
+    aim = AtUsualRun(options.run, setup.page.timeout_s)
     if isinstance(target, PageTarget):
         # A warm-up would cut into the first run, which may be the only one.
         aim.live = Length(seconds=1)
     return replay(target, setup, KERNELS, options, KernelsResult, aim)
 
 
-class _AtUsualRun(Aim):
+class AtUsualRun(Aim):
     def __init__(self, name: str | None, patience_s: float) -> None:
         self._name = name
         self._patience_s = patience_s
@@ -59,7 +60,7 @@ class _AtUsualRun(Aim):
         if len({id(run.submits[0].stream) for run in counter.runs[-3:]}) == 3:
             raise QuietError("Each run has a device of its own, which does not last.")
 
-    def options(self, asked: KernelsOptions, recorder: Recorder) -> KernelsOptions:
+    def options(self, asked: Any, recorder: Recorder) -> Any:
         return dataclasses.replace(asked, dispatches=self._wanted(recorder).dispatches)
 
     def arming(self, recorder: Recorder) -> Arming:

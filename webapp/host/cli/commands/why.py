@@ -19,18 +19,18 @@ def why(
     as_json: options.JsonOption = False,
 ) -> None:
     """Say why a scene or a page is slow, and what each fix would save."""
-    from pyengine.capture.why import WHY, WhyOptions, WhyResult
+    from pyengine.capture.why import WhyOptions
     from webapp.host.output.replay_json import why_json
     from webapp.host.sources.target import parse_target
     from webapp.host.tasks.captures import check_output, save
-    from webapp.host.tasks.replay import replay
+    from webapp.host.tasks.why import find_why
     from webapp.present.why import sections
 
     parsed = parse_target(target)
     setup = parse_setup([parsed], browser, size, page)
     options.check_seconds(seconds)
     check_output(output)
-    recorder, result = replay(parsed, setup, WHY, WhyOptions(seconds), WhyResult)
+    recorder, result = find_why(parsed, setup, WhyOptions(seconds))
     # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
     try:
         if output:
