@@ -143,7 +143,7 @@ def evidence(finding: Finding) -> str:
 
 
 def _where(finding: Finding) -> str:
-    names = filter(None, (finding.pass_name, finding.draw))
+    names = filter(None, dict.fromkeys((finding.pass_name, finding.draw)))
     return " / ".join(elided(name, _NAME_LIMIT) for name in names)
 
 
@@ -156,8 +156,8 @@ def _table(result: WhyResult, findings: Sequence[Finding]) -> Table:
         Row(
             [
                 _CHANGES[each.kind],
-                Name(each.pass_name),
-                Name(elided(each.draw or "", 50)),
+                Name(elided(each.pass_name, 30)),
+                Name(elided(each.draw or "", 40)),
                 time(each.saving_ms),
                 milliseconds(each.saving.margin_ms),
                 _share(result, each),

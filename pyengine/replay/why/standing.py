@@ -1,5 +1,6 @@
 """Which measured savings stand out. Any frame would be faster with less in it."""
 
+import math
 from collections.abc import Sequence
 
 from pyengine.capture.why import Finding, Kind
@@ -11,6 +12,8 @@ _LEAST_MS = {False: 0.1, True: 1.0}
 _MANY = 4
 # How many times the rest of their cost a fragment shader must take: in a few draws, in a crowd.
 _HEAVY, _HEAVY_IN_A_CROWD = 3, 8
+# A lighter one must also take more of the frame than it covers of its target, or this share.
+_VERY_HEAVY, _LARGE_SHARE = 20, 0.4
 # Triangles for each covered pixel, and in each draw.
 _DENSE, _DENSE_MESH = 0.5, 1000
 _FLOOD_OF_DRAWS = 1000
@@ -48,8 +51,12 @@ def standing_out(savings: Sequence[Finding], frame_ms: float, canvas_pixels: int
 def _is_out_of_proportion(finding: Finding, frame_ms: float, canvas_pixels: int) -> bool:
     facts, saving_ms = finding.evidence, finding.saving_ms
     few, rest_ms = (facts.count or 0) < _MANY, facts.rest_ms or 0
+    target_pixels = math.prod(facts.size or [0])
     match finding.kind:
         case Kind.FRAGMENT:
+            covered = facts.coverage.pixels / target_pixels if facts.coverage else 1
+            if saving_ms < min(covered, _LARGE_SHARE) * frame_ms:
+                return saving_ms >= _VERY_HEAVY * rest_ms
             return saving_ms >= (_HEAVY if few else _HEAVY_IN_A_CROWD) * rest_ms
         case Kind.VERTEX:
             lopsided = saving_ms >= rest_ms and (few or is_flood(finding))
@@ -57,8 +64,7 @@ def _is_out_of_proportion(finding: Finding, frame_ms: float, canvas_pixels: int)
         case Kind.DISPATCHES:
             return saving_ms >= rest_ms
         case Kind.RESOLUTION:
-            width, height = facts.size or (0, 0)
-            return 0 < _OVERSIZED * canvas_pixels <= width * height
+            return 0 < _OVERSIZED * canvas_pixels <= target_pixels
     return saving_ms >= _LEAST_SHARES.get(finding.kind, 0) * frame_ms
 
 

@@ -75,8 +75,10 @@ def test_target_far_larger_than_the_canvas_is_a_resolution_finding(arm):
     assert named(result) == [("resolution", "two", None)]
 
 
-def test_multisampling_that_takes_most_of_the_frame_is_named(arm):
-    assert named(why(arm, "msaa", size="640x384")) == [("msaa", "one", None)]
+def test_multisampled_pass_is_timed_against_one_sample(arm):
+    result = why(arm, "msaa", size="960x576")
+    (saving,) = (each for each in (*result.findings, *result.trade_offs) if each.kind == "msaa")
+    assert 0.1 * result.gpu_ms < saving.saving_ms < result.gpu_ms
 
 
 @pytest.mark.parametrize(

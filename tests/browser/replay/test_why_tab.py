@@ -25,6 +25,4 @@ def test_find_overdraw_and_see_its_layers(arm, browser, site_url, tmp_path):
         until(lens.page.get_by_text("overdraw, one / c (draw 2) and 29 like it").count)
         expect(lens.page.get_by_text("30.0 layers, against one")).to_be_visible()
         until(lens.page.get_by_text("from 0 to 30.").is_visible)
-        lens.page.wait_for_timeout(1000)
-        lens.page.screenshot(path="/tmp/why_tab.png")  # TEMP
         assert lens.complaints == []

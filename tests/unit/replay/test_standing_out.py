@@ -1,0 +1,50 @@
+"""Which savings of a 10 ms frame are findings."""
+
+import pytest
+
+from pyengine.capture.estimate import Estimate
+from pyengine.capture.why import Coverage, Evidence, Finding, Kind
+from pyengine.replay.why.standing import standing_out
+
+SIZE, PIXELS = (100, 100), 10_000
+
+
+def saving(kind, ms, draw="a", covered=1, **facts):
+    coverage = Coverage(int(covered * PIXELS), PIXELS)
+    evidence = Evidence(**{"count": 1, "size": SIZE, "coverage": coverage, **facts})
+    return Finding("main", draw, Kind(kind), Estimate(ms, (ms - 0.1, ms + 0.1), 20), evidence)
+
+
+def kinds(*savings):
+    return [each.kind for each in standing_out(savings, 10, PIXELS)]
+
+
+@pytest.mark.parametrize(
+    ("ms", "covered", "rest_ms", "found"),
+    [
+        (2, 1, 0.3, False),
+        (2, 0.05, 0.3, True),
+        (5, 1, 1, True),
+        (2, 1, 0.05, True),
+        (5, 1, 3, False),
+    ],
+)
+def test_shader_is_judged_by_the_rest_of_its_draw_and_its_pixels(ms, covered, rest_ms, found):
+    assert kinds(saving("fragment", ms, covered=covered, rest_ms=rest_ms)) == ["fragment"] * found
+
+
+def test_hundreds_of_small_meshes_are_no_fault_but_thousands_are():
+    assert kinds(saving("vertex", 5, count=300, triangles=3600, rest_ms=1)) == []
+    assert kinds(saving("vertex", 5, count=3000, triangles=36_000, rest_ms=1)) == ["vertex"]
+
+
+def test_msaa_stands_out_only_if_it_is_most_of_the_frame_and_no_draw_explains_it():
+    assert kinds(saving("msaa", 3, None)) == []
+    assert kinds(saving("msaa", 6, None)) == ["msaa"]
+    assert kinds(saving("msaa", 6, None), saving("overdraw", 5)) == ["overdraw"]
+
+
+def test_unused_pass_hides_the_faults_inside_it_and_an_unused_store_does_not():
+    shader = saving("fragment", 5, rest_ms=0.1)
+    assert kinds(saving("unused", 6, None), shader) == ["unused"]
+    assert kinds(shader, saving("unused", 2, None, store_only=True)) == ["fragment", "unused"]
