@@ -9,6 +9,21 @@ SIZE = (50, 23)
 COLOUR = "rgba8unorm"
 
 
+class Transient(kit.DemoScene):
+    """Its samples never leave the GPU's tiles, so they can be neither loaded nor copied."""
+
+    def build(self):
+        module = Scene.shader(self, "awkward.wgsl")
+        usage = TextureUsage.RENDER_ATTACHMENT | TextureUsage.TRANSIENT_ATTACHMENT
+        samples = self.device.createTexture(size=SIZE, format=COLOUR, sampleCount=4, usage=usage)
+        resolved = self.target("resolved", SIZE, COLOUR)
+        colour = kit.colour(samples.createView(), storeOp="discard", resolveTarget=resolved)
+        blue = self.render_pipeline(
+            module, "blue", COLOUR, vertex="cover", multisample={"count": 4}
+        )
+        return [RenderPass("samples", {"colorAttachments": [colour]}, [Draw(blue)])]
+
+
 class Awkward(kit.DemoScene):
     def setup(self):
         usage = BufferUsage.STORAGE | BufferUsage.COPY_SRC | BufferUsage.COPY_DST

@@ -6,7 +6,7 @@ import json
 import struct
 
 import conformance
-from awkward import COLOUR, Awkward
+from awkward import COLOUR, Awkward, Transient
 
 from pyengine import BufferUsage
 from pyengine.engine.replay import SceneExecutor
@@ -17,6 +17,10 @@ from pyengine.gpu.texture import Texture
 async def call(engine, name, arguments):
     async with engine.frozen():
         return json.dumps(await globals()[name](engine, *json.loads(arguments)))
+
+
+async def load_transient(engine):
+    engine.load_scene(Transient)
 
 
 async def load_awkward(engine):

@@ -55,8 +55,8 @@ class Rig:
     def load(self, name):
         """A paused engine draws one frame of a new scene."""
         self.source.poll(0)
-        if name == "awkward":
-            self.ask("load_awkward")
+        if name in ("awkward", "transient"):
+            self.ask(f"load_{name}")
         else:
             self.source.load(SceneTarget(name))
         self.until(CpuFrames, lambda report: report.stream == self.source.stream.id)
@@ -196,6 +196,21 @@ def test_all_passes_at_once_with_hundreds_of_draws_grouped(rig):
     assert (len(crowd.draws), sum(draw.count for draw in crowd.draws)) == (32, 300)
     added_ms = crowd.fixed.mean_ms + sum(draw.time.mean_ms for draw in crowd.draws)
     assert added_ms == pytest.approx(crowd.total.mean_ms, abs=1e-4)
+
+
+@pytest.mark.parametrize("scene", ["awkward", "particles"])
+def test_a_scene_replays_verified(rig, scene):
+    rig.load(scene)
+    name = {"awkward": "ids", "particles": "simulate"}[scene]
+    quality = rig.result(DrawsResult, "draws", DrawsOptions(name, QUICK)).quality
+    assert (quality.verified, quality.differences) == (True, ())
+
+
+def test_tiles_of_a_transient_attachment(rig):
+    rig.load("transient")
+    result = rig.result(TilesResult, "tiles", TilesOptions(None, 2, 2, QUICK))
+    assert result.quality.verified
+    assert [bool(tile.time) for tile in result.surfaces[0].grids[-1].bins] == [True] * 4
 
 
 def test_a_gpu_gets_ballast_while_python_encodes_and_a_software_adapter_none(rig):
