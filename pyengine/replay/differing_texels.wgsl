@@ -1,8 +1,7 @@
-// Counts the texels in which two textures differ. The prelude has `Source` and `SAMPLES`.
+// Notes the texels in which two textures differ. The prelude has `Source` and `SAMPLES`.
 
 @group(0) @binding(0) var a: Source;
 @group(0) @binding(1) var b: Source;
-@group(0) @binding(2) var<storage, read_write> count: atomic<u32>;
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -10,9 +9,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     for (var sample = 0; sample < SAMPLES; sample++) {
-        let bits = bitcast<vec4u>(textureLoad(a, id.xy, sample));
-        if (any(bits != bitcast<vec4u>(textureLoad(b, id.xy, sample)))) {
-            atomicAdd(&count, 1u);
+        let one = textureLoad(a, id.xy, sample);
+        let other = textureLoad(b, id.xy, sample);
+        if (any(bitcast<vec4u>(one) != bitcast<vec4u>(other))) {
+            let cell = id.xy * CELLS / textureDimensions(a);
+            let apart = abs(vec4f(one) - vec4f(other));
+            note(cell.y * CELLS.x + cell.x, max(max(apart.r, apart.g), max(apart.b, apart.a)));
             return;
         }
     }

@@ -40,6 +40,16 @@ def mean_of(samples_ns: Sequence[int], step_ns: int, repeats: int = 1) -> Mean |
     return Mean(total / count / repeats, variance / count / repeats**2, count, limit)
 
 
+def trimmed_mean(values_ns: Sequence[float]) -> Mean:
+    """Without the highest and the lowest fifth of at least five values, with Yuen's variance."""
+    count, cut = len(values_ns), len(values_ns) // 5
+    kept = sorted(values_ns)[cut : count - cut]
+    clipped = [*[kept[0]] * cut, *kept, *[kept[-1]] * cut]
+    middle = sum(clipped) / count
+    variance = sum((each - middle) ** 2 for each in clipped) / (len(kept) * (len(kept) - 1))
+    return Mean(sum(kept) / len(kept), max(variance, 1e-9), len(kept))
+
+
 def combine(
     terms: Iterable[tuple[float, Mean | None]], least_margin_ns: float = 0
 ) -> Estimate | None:

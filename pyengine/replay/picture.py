@@ -25,7 +25,7 @@ async def take_picture(frame: FrozenFrame, whole: Trial, targets: Targets, side:
     with contextlib.closing(Slicer(frame.executor, whole, targets)) as slicer:
         texture, shape = slicer.textures[0]
         aspect = aspects(shape.format)[0]
-        width, height = _shrunk(shape, side)
+        width, height = shrunk(shape, side)
         output = _sized(frame, _HEAD_BYTES + 4 * width * height, width, height)
         source = texture_type(shape, aspect)
         linear = aspect == "all" and shape.format.endswith(("float", "srgb"))
@@ -52,7 +52,7 @@ async def find_owners(
     programs = frame.programs
     with contextlib.closing(Slicer(frame.executor, whole, targets)) as slicer:
         ends = [(t, s, aspects(s.format)[0]) for t, s in (slicer.textures[0], slicer.textures[-1])]
-        width, height = _shrunk(ends[0][1], side)
+        width, height = shrunk(ends[0][1], side)
         size = 4 * width * height
         output, seen = _sized(frame, _HEAD_BYTES + size, width, height), programs.storage(size)
         first, last = (texture_type(shape, aspect) for _, shape, aspect in ends)
@@ -76,7 +76,7 @@ async def find_owners(
     return Owners.of(width, height, halves[::2].tobytes(), spans)
 
 
-def _shrunk(texture: Resource, side: int) -> tuple[int, int]:
+def shrunk(texture: Resource, side: int) -> tuple[int, int]:
     scale = min(1, side / max(texture.width, texture.height))
     return max(1, round(texture.width * scale)), max(1, round(texture.height * scale))
 

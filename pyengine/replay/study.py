@@ -110,6 +110,11 @@ class Study:
         seconds_left = max(0.001, (self._end_ms - now_ms()) / 1000)
         return seconds_left * weight / max(weight, self._weight - self._done)
 
+    def deadline(self, weight: float) -> Callable[[], bool]:
+        """Tells whether the time for measurements of that weight, from now, is over."""
+        end_ms = now_ms() + 1000 * self.seconds_for(weight)
+        return lambda: now_ms() > end_ms
+
     async def run_once(self, trials: Sequence[Trial]) -> BatchTimes:
         """In order, in one submit, with no ballast."""
         return await self._timer.submit(trials, _QUICK_MS)

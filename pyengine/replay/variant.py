@@ -117,7 +117,7 @@ class Pipelines:
     ) -> Trial:
         """With each variant for its original, in these draws or in all. Raises `VariantError`.
 
-        Cut or scissor the trial first: that starts again from the recorded calls.
+        Cut the trial first: that starts again from the recorded calls.
         """
         by_original = {Ref(variant.original.handle): variant for variant in variants}
         segments = [

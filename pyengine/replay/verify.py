@@ -1,14 +1,17 @@
 """Proves a replay: the whole frame, replayed, must write the bytes that the source's own did."""
 
+import math
 import struct
-from collections.abc import Mapping
+from array import array
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from pyengine.capture.estimate import Difference
 from pyengine.gpu.flags import TextureUsage
 from pyengine.replay.executor import Script
 from pyengine.replay.frame import ENCODER, Call, Ref, Resource
 from pyengine.replay.frozen import FrozenFrame
-from pyengine.replay.program import aspects, covering, texture_type
+from pyengine.replay.program import aspects, covering, source_of, texture_type
 from pyengine.replay.snapshot import Snapshot, create_like
 
 # A storage binding starts at a multiple of this.
@@ -17,6 +20,15 @@ _CHUNK_BYTES = 2**25
 _MOST_WORKGROUPS = 1024
 # A race can come out the same way twice.
 _SECOND_LOOKS = 3
+
+
+class Tally(NamedTuple):
+    """How a resource differs from a copy."""
+
+    differing: int
+    largest: float
+    #: The largest difference in each cell of a map, by rows.
+    cells: Sequence[float]
 
 
 async def verify(frame: FrozenFrame) -> tuple[Difference, ...]:
@@ -37,19 +49,22 @@ async def verify(frame: FrozenFrame) -> tuple[Difference, ...]:
         replayed.close()
     return tuple(
         Difference(
-            _name(recorded.resources[h]), count, *_extent(recorded.resources[h]), h in unsteady
+            resource_name(recorded.resources[h]),
+            count,
+            *extent(recorded.resources[h]),
+            h in unsteady,
         )
         for h, count in counts.items()
     )
 
 
-def _name(resource: Resource) -> str:
+def resource_name(resource: Resource) -> str:
     if not resource.format:
         return resource.label or f"a buffer of {resource.width:,} bytes"
     return resource.label or f"a {resource.format} texture of {resource.width}x{resource.height}"
 
 
-def _extent(resource: Resource) -> tuple[int, str]:
+def extent(resource: Resource) -> tuple[int, str]:
     if not resource.format:
         return resource.width // 4, "words"
     texels = sum(w * h * layers for w, h, layers in map(resource.size, range(resource.levels)))
@@ -58,22 +73,51 @@ def _extent(resource: Resource) -> tuple[int, str]:
 
 async def _count_differing(frame: FrozenFrame, copies: Mapping[int, Ref]) -> dict[int, int]:
     """By resource, how much of it differs from its copy now, if any of it does."""
-    size = _COUNTER_BYTES * max(1, len(copies))
-    counters = frame.programs.storage(size)
+    tallies = await tally(frame, copies)
+    return {handle: each.differing for handle, each in tallies.items() if each.differing}
+
+
+async def tally(
+    frame: FrozenFrame,
+    copies: Mapping[int, Ref],
+    word: str = "u32",
+    cells: tuple[int, int] = (1, 1),
+) -> dict[int, Tally]:
+    """By resource. `word` is the type that buffers are read as, and `cells` the size of the map."""
+    count = math.prod(cells)
+    size = 8 + 4 * count
+    step = -(-size // _COUNTER_BYTES) * _COUNTER_BYTES
+    counters = frame.programs.storage(step * max(1, len(copies)))
+    prelude = f"const CELLS = vec2u{cells};\n{source_of('differing_tally.wgsl')}"
     for slot, (handle, copy) in enumerate(copies.items()):
-        resource = frame.recorded.resources[handle]
-        counter = {"buffer": counters, "offset": slot * _COUNTER_BYTES, "size": 4}
-        compare = _compare_textures if resource.format else _compare_buffers
-        compare(frame, resource, (Ref(handle), copy), counter)
-    data = await frame.programs.fetch(counters, size)
-    counts = (
-        struct.unpack_from("<I", data, slot * _COUNTER_BYTES)[0] for slot in range(len(copies))
-    )
-    return {handle: count for handle, count in zip(copies, counts, strict=True) if count}
+        resource, pair = frame.recorded.resources[handle], (Ref(handle), copy)
+        counter = {"buffer": counters, "offset": slot * step, "size": size}
+        if resource.format:
+            _compare_textures(frame, resource, pair, counter, prelude)
+            continue
+        # With no map, all buffers share one program.
+        each = -(-resource.width // 4 // count) if count > 1 else 2**32 - 1
+        words = (
+            f"alias Word = {word.replace('16', '32')};\nconst HALVES = {word == 'f16':d} == 1;\n"
+        )
+        words += f"const WORDS_PER_CELL = {each}u;\n"
+        _compare_buffers(frame, resource, pair, counter, prelude + words, mapped=count > 1)
+    data = await frame.programs.fetch(counters, step * max(1, len(copies)))
+    found = {}
+    for handle, at in zip(copies, range(0, len(data), step), strict=False):
+        differing, largest = struct.unpack_from("<If", data, at)
+        found[handle] = Tally(differing, largest, array("f", data[at + 8 : at + size]))
+    return found
 
 
 def _compare_buffers(
-    frame: FrozenFrame, resource: Resource, pair: tuple[Ref, Ref], counter: object
+    frame: FrozenFrame,
+    resource: Resource,
+    pair: tuple[Ref, Ref],
+    counter: object,
+    prelude: str,
+    *,
+    mapped: bool,
 ) -> None:
     """Through copies, as for textures, since a shader may not be allowed to read the originals."""
     whole = resource.width // 4 * 4
@@ -86,14 +130,15 @@ def _compare_buffers(
         ]
         bound = [*({"buffer": buffer} for buffer in scratch), counter]
         workgroups = min(_MOST_WORKGROUPS, -(-size // 256))
-        count = frame.programs.dispatch("differing_words.wgsl", bound, workgroups)
+        own = f"{prelude}const FIRST = {start // 4 if mapped else 0}u;\n"
+        count = frame.programs.dispatch("differing_words.wgsl", bound, workgroups, prelude=own)
         frame.executor.run([Script(ENCODER, copies), count])
         for buffer in scratch:
             frame.executor.destroy(buffer)
 
 
 def _compare_textures(
-    frame: FrozenFrame, resource: Resource, pair: tuple[Ref, Ref], counter: object
+    frame: FrozenFrame, resource: Resource, pair: tuple[Ref, Ref], counter: object, prelude: str
 ) -> None:
     executor, programs = frame.executor, frame.programs
     for level in range(resource.levels):
@@ -105,7 +150,7 @@ def _compare_textures(
                 "differing_texels.wgsl",
                 [*(programs.view(texture, aspect) for texture in scratch), counter],
                 *covering(width, height),
-                prelude=f"alias Source = {texture_type(flat, aspect)};\n"
+                prelude=f"{prelude}alias Source = {texture_type(flat, aspect)};\n"
                 f"const SAMPLES = {flat.samples};\n",
             )
             for aspect in aspects(flat.format)

@@ -1,10 +1,13 @@
 """Which resources an entry point uses, which decides a pipeline's automatic layout."""
 
+import contextlib
 import math
 import re
 
+from pyengine.shader.syntax import parse
 from pyengine.shader.tokens import WgslError
 from pyengine.shader.tree import Module, Node, reached
+from pyengine.shader.types import Types
 
 
 def used_bindings(
@@ -34,3 +37,17 @@ def _number(module: Module, node: Node) -> int:
         terms += [] if sign == "*" else [[-1 if sign == "-" else 1]]
         terms[-1].append(_number(module, part))
     return sum(map(math.prod, terms))
+
+
+def written_scalar(code: str) -> str:
+    """What the buffers that it writes are made of, if that is one type. Otherwise "f32"."""
+    types, found = Types(), set()
+    with contextlib.suppress(WgslError):
+        symbols = parse(code).symbols.values()
+        waiting = [types.of_symbol(symbol) for symbol in symbols if symbol.access == "read_write"]
+        for kind in waiting:
+            found.add(kind.scalar)
+            waiting += map(types.of_symbol, kind.structure.members if kind.structure else ())
+            waiting += filter(None, [kind.element])
+    found.discard("")
+    return found.pop() if len(found) == 1 else "f32"

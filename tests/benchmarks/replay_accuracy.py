@@ -40,7 +40,8 @@ def timed_job(source, kind, name, options, live_s=LIVE_S):
     start = time.monotonic()
     result = codec.decode(kind, run_job(source, name, codec.encode(options)), name)
     seconds = time.monotonic() - start
-    print(f"\n{name} of {options.pass_name} took {seconds:.2f} s: {result.quality}")
+    subject = getattr(options, "pass_name", None) or "the frame"
+    print(f"\n{name} of {subject} took {seconds:.2f} s: {result.quality}")
     return result, seconds
 
 

@@ -9,6 +9,7 @@ from webapp.present.units import MISSING, duration, escaped, interval
 ColorOf = Callable[[str], str]
 
 _LONG = 1000
+_MARKED = {Tone.DOUBT: "<em>{}</em>", Tone.STRONG: "<b>{}</b>"}
 
 
 def markup(sections: Iterable[Section], color_of: ColorOf | None = None) -> str:
@@ -22,8 +23,7 @@ def markup(sections: Iterable[Section], color_of: ColorOf | None = None) -> str:
 def remarks(lines: Iterable[Line]) -> str:
     """In one paragraph, with those in doubt marked."""
     return " ".join(
-        f"<em>{escaped(text, _LONG)}</em>" if tone is Tone.DOUBT else escaped(text, _LONG)
-        for text, tone in lines
+        _MARKED.get(tone, "{}").format(escaped(text, _LONG)) for text, tone in lines if text
     )
 
 

@@ -8,9 +8,10 @@ from pyengine.capture.codec import DecodeError, decode
 from pyengine.capture.contents import Measurement
 from pyengine.capture.draws import DRAWS, DrawsResult
 from pyengine.capture.kernels import KERNELS, KernelsResult
+from pyengine.capture.lines import LINES, TRY, LinesResult, TryResult
 from pyengine.capture.tiles import TILES, TilesResult
 from pyengine.capture.why import WHY, WhyResult
-from webapp.present import bench, draws, kernels, tiles, why
+from webapp.present import bench, draws, kernels, lines, tiles, why
 from webapp.present.model import NAME_LIMIT, Line, Section, Tone
 
 _KINDS: dict[str, tuple[type, Callable[[Any], Iterable[Section]]]] = {
@@ -18,6 +19,8 @@ _KINDS: dict[str, tuple[type, Callable[[Any], Iterable[Section]]]] = {
     KERNELS: (KernelsResult, kernels.saved),
     TILES: (TilesResult, tiles.saved),
     WHY: (WhyResult, why.saved),
+    LINES: (LinesResult, lines.saved),
+    TRY: (TryResult, lines.try_saved),
     BENCH: (BenchResult, bench.sections),
 }
 

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from pyengine.capture.file import read_capture
+from tests.browser.replay.conftest import INDEX
 
 pytestmark = pytest.mark.usefixtures("site")
 
@@ -44,3 +45,21 @@ def test_tiles_finds_the_hot_corner_and_writes_a_map(start_gpulens, tmp_path):
     assert result["fixed_ms"] < result["pass_ms"]
     with Image.open(output) as image:
         assert (image.format, image.width) == ("PNG", 1280)
+
+
+def test_lines_saves_a_shader_that_try_takes_back_as_notepad_saves_it(start_gpulens, tmp_path):
+    page, file = f"{INDEX}?shaders.known&loop=paced", tmp_path / "a=b.wgsl"
+    listed = printed_json(start_gpulens("lines", page, "--seconds", 0.5, "--json", "-o", file))
+    source = file.read_text()
+    assert listed["total_ms"] > 0
+    assert all(row["text"] in source.split("\n")[row["line"] - 1] for row in listed["lines"])
+    assert all((row["mean_ms"] is None) == bool(row["note"]) for row in listed["lines"])
+
+    edited = source.replace("second + third;", "select(second + third, vec4f(), at.y < 24);")
+    file.write_text(edited, encoding="utf-16", newline="\r\n")
+    options = ["--shader", f"{listed['shader']}={file}", "--seconds", 0.5, "--json"]
+    tried = printed_json(start_gpulens("try", page, *options, "-o", tmp_path / "difference.png"))
+    assert (tried["changed_pixels_pct"], tried["max_difference"]) == (50, 1)
+    assert tried["ci95_pct"][0] < tried["change_pct"] < tried["ci95_pct"][1]
+    with Image.open(tmp_path / "difference.png") as image:
+        assert (image.getpixel((9, 9))[0], image.getpixel((9, 900))[0] < 90) == (255, True)

@@ -27,6 +27,7 @@ _TABS = {
     "Tiles": ("tiles.tab", "TilesTab"),
     "Kernels": ("kernels.tab", "KernelsTab"),
     "Why": ("why.tab", "WhyTab"),
+    "Shader": ("shader.tab", "ShaderTab"),
     "Memory": ("memory.tab", "MemoryTab"),
     "Compare": ("compare.tab", "CompareTab"),
     "Benchmark": ("bench.tab", "BenchTab"),

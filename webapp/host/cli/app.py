@@ -69,7 +69,8 @@ def _make_app() -> typer.Typer:
         command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
         # Left to itself, the list of commands would cut each summary short.
         summary = (command.__doc__ or "").partition("\n")[0]
-        app.command(name, short_help=summary)(with_groups_spread(command))
+        # A command's name may be a keyword of Python.
+        app.command(name.removesuffix("_"), short_help=summary)(with_groups_spread(command))
     return app
 
 

@@ -1,4 +1,4 @@
-"""The objects that `draws`, `tiles` and `kernels` print as JSON. What was not measured is null."""
+"""The objects that the replay commands print with `--json`. What was not measured is null."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from pyengine.capture.codec import encode
 from pyengine.capture.draws import DrawsResult, DrawTime
 from pyengine.capture.estimate import Estimate, Replayed
 from pyengine.capture.kernels import KernelsResult
+from pyengine.capture.lines import LinesResult, TryResult
 from pyengine.capture.tiles import Surface, TilesResult
 from pyengine.capture.why import Finding, WhyResult
 from webapp.present import why
@@ -78,6 +79,37 @@ def kernels_json(recorder: Recorder, result: KernelsResult) -> dict[str, Any]:
         "passes": result.passes,
         "timed_apart": result.timed_apart,
         "kernels": kernels,
+    }
+
+
+def lines_json(recorder: Recorder, result: LinesResult) -> dict[str, Any]:
+    facts = ("line", "column", "text", "function", "stage", "method", "note", "invalid")
+    total = _estimate(result.total)
+    return {
+        **_conditions(recorder, result),
+        "shader": result.shader,
+        "pass": result.pass_name,
+        "draw": result.draw,
+        "total_ms": total["mean_ms"],
+        "total_ci95_ms": total["ci95_ms"],
+        "stages": encode(result.stages),
+        "lines": [
+            {**{key: getattr(line, key) for key in facts}, **_estimate(line.time)}
+            for line in result.lines
+        ],
+    }
+
+
+def try_json(recorder: Recorder, result: TryResult) -> dict[str, Any]:
+    """The output that changed most is also at the top level."""
+    facts = ("shader", "passes", "change_pct", "ci95_pct", "verdict", "original", "edited")
+    first = result.outputs[0] if result.outputs else None
+    return {
+        **_conditions(recorder, result),
+        **{key: encode(getattr(result, key)) for key in facts},
+        "changed_pixels_pct": first.changed_pct if first else None,
+        "max_difference": first.max_difference if first else None,
+        "outputs": encode(result.outputs),
     }
 
 

@@ -1,0 +1,179 @@
+"""The type of an expression. WGSL has no `typeof`, and a value's stand-in has to name its type."""
+
+import re
+from typing import NamedTuple
+
+from pyengine.shader.tree import Node, Symbol
+
+#: Of literals that take their type from what they meet, and the types that they become alone.
+_ABSTRACT = {"int": "i32", "float": "f32"}
+_SCALARS = ("bool", "int", "float", "i32", "u32", "f16", "f32")
+_SUFFIXES = {"i": "i32", "u": "u32", "f": "f32", "h": "f16"}
+_SHAPED = re.compile(r"(?:vec|mat([234])x)([234])([iufh]?)")
+_COMPARING = {"==", "!=", "<", "<=", ">", ">="}
+
+
+class Type(NamedTuple):
+    #: Empty unless it is a scalar, a vector or a matrix.
+    scalar: str = ""
+    size: int = 1
+    columns: int = 0
+    #: Of an array, or the texels of a texture.
+    element: "Type | None" = None
+    structure: Symbol | None = None
+    texture: str = ""
+    pointer: bool = False
+    #: Of an array, if it is a plain number or name.
+    length: str = ""
+
+    @property
+    def is_plain(self) -> bool:
+        """A scalar or a vector."""
+        return bool(self.scalar) and not self.columns and not self.pointer
+
+    @property
+    def concrete(self) -> "Type":
+        return self._replace(scalar=_ABSTRACT.get(self.scalar, self.scalar))
+
+    @property
+    def text(self) -> str:
+        """Empty unless it can be written down."""
+        scalar = self.concrete.scalar
+        if self.length and self.element and self.element.text and not self.pointer:
+            return f"array<{self.element.text}, {self.length}>"
+        if self.pointer or not scalar:
+            return self.structure.name if self.structure and not self.pointer else ""
+        if self.columns:
+            return f"mat{self.columns}x{self.size}<{scalar}>"
+        return f"vec{self.size}<{scalar}>" if self.size > 1 else scalar
+
+
+UNKNOWN = Type()
+
+_FIXED = {
+    **dict.fromkeys(("all", "any", "subgroupAll", "subgroupAny", "subgroupElect"), Type("bool")),
+    **dict.fromkeys(("arrayLength", "dot4U8Packed"), Type("u32")),
+    **dict.fromkeys(("textureNumLayers", "textureNumLevels", "textureNumSamples"), Type("u32")),
+    "dot4I8Packed": Type("i32"),
+    "subgroupBallot": Type("u32", 4),
+    "unpack4xI8": Type("i32", 4),
+    "unpack4xU8": Type("u32", 4),
+}
+_TO_SCALAR = ("dot", "length", "distance", "determinant")
+_LIKE_THE_FIRST = re.compile(r"subgroup|quad|workgroupUniformLoad|atomic|ldexp|\w+Bits")
+_TO_STRUCTURE = ("frexp", "modf", "atomicCompareExchangeWeak")
+
+
+class Types:
+    """What it cannot tell is `UNKNOWN`."""
+
+    def __init__(self) -> None:
+        self._symbols: dict[Symbol, Type] = {}
+
+    def of_symbol(self, symbol: Symbol) -> Type:
+        if symbol not in self._symbols:
+            if symbol.kind == "struct":
+                found = Type(structure=symbol)
+            elif symbol.type or not symbol.value:
+                found = self.named(symbol.type) if symbol.type else UNKNOWN
+            else:
+                found = self.of(symbol.value)
+            self._symbols[symbol] = found if symbol.kind == "const" else found.concrete
+        return self._symbols[symbol]
+
+    def named(self, name: Node, given: Type = UNKNOWN) -> Type:
+        """`given` is the type of a constructor's arguments, for a name with no template."""
+        if name.symbol:
+            return self.of_symbol(name.symbol)
+        inner = self.named(name.parts[name.text == "ptr"]) if name.parts else given
+        if shaped := _SHAPED.fullmatch(name.text):
+            return Type(_SUFFIXES.get(shaped[3], inner.scalar), int(shaped[2]), int(shaped[1] or 0))
+        if name.text.startswith("texture_"):
+            format = name.parts[0].text if name.parts else ""
+            scalar = {"uint": "u32", "sint": "i32"}.get(format[-4:], inner.scalar or "f32")
+            return Type(element=Type(scalar, 1 if "depth" in name.text else 4), texture=name.text)
+        if name.text in ("ptr", "atomic", "bitcast"):
+            return inner._replace(pointer=name.text == "ptr")
+        if name.text.endswith("array"):
+            length = next((n.text for n in name.parts[1:] if n.kind in ("number", "name")), "")
+            return Type(element=inner, length=length)
+        return Type(name.text) if name.text in _SCALARS else UNKNOWN
+
+    def of(self, node: Node) -> Type:
+        if node.kind == "number":
+            return Type(_scalar_of(node.text.lower()))
+        if node.kind == "name":
+            return self.of_symbol(node.symbol) if node.symbol else Type("bool")
+        if node.kind == "call":
+            return self._called(node.parts[0], [self.of(part) for part in node.parts[1:]])
+        if node.kind == "chain":
+            return _chained(node.text.split(), [self.of(part) for part in node.parts])
+        base = self.of(node.parts[0])
+        if node.kind == "unary":
+            return base._replace(pointer=node.text == "&")
+        if node.kind == "index":
+            size = base.size if base.columns else 1
+            return base.element or (Type(base.scalar, size) if base.scalar else UNKNOWN)
+        members = base.structure.members if base.structure else ()
+        member = next((each for each in members if each.name == node.text), None)
+        swizzle = Type(base.scalar, len(node.text)) if base.scalar else UNKNOWN
+        return self.of_symbol(member) if member else swizzle
+
+    def _called(self, name: Node, arguments: list[Type]) -> Type:
+        word = name.text
+        if name.symbol or name.parts or word in _SCALARS:
+            return self.named(name)
+        if _SHAPED.fullmatch(word) or word == "array":
+            return self.named(name, _widest(arguments) or next(iter(arguments), UNKNOWN))
+        if word in _FIXED or not arguments or word in _TO_STRUCTURE:
+            return _FIXED.get(word, UNKNOWN)
+        if packing := re.match(r"pack\d|unpack(\d)", word):
+            return Type("f32", int(packing[1])) if packing[1] else Type("u32")
+        if word.startswith("texture"):
+            return _from_texture(word, next((each for each in arguments if each.texture), UNKNOWN))
+        first = arguments[0]._replace(pointer=False)
+        if _LIKE_THE_FIRST.match(word):
+            return first
+        if word == "transpose":
+            return first._replace(size=first.columns, columns=first.size)
+        found = _widest(arguments[:2] if word == "select" else arguments) or UNKNOWN
+        return Type(found.scalar) if word in _TO_SCALAR else found
+
+
+def _scalar_of(digits: str) -> str:
+    if digits.startswith("0x") and "p" not in digits:
+        return "float" if "." in digits else {"i": "i32", "u": "u32"}.get(digits[-1], "int")
+    return _SUFFIXES.get(digits[-1], "int" if digits.isdigit() else "float")
+
+
+def _widest(types: list[Type]) -> Type | None:
+    """What scalars and vectors become together. None if one of them is something else."""
+    if not types or not all(each.scalar for each in types):
+        return None
+    scalar = max((each.scalar for each in types), key=_SCALARS.index)
+    return max(types, key=lambda each: (each.columns, each.size))._replace(scalar=scalar)
+
+
+def _chained(signs: list[str], operands: list[Type]) -> Type:
+    if "&&" in signs or "||" in signs:
+        return Type("bool")
+    terms = operands[:1]
+    for sign, right in zip(signs, operands[1:], strict=True):
+        left = terms[-1]
+        if sign == "*" and (left.columns or right.columns) and min(left.size, right.size) > 1:
+            size, columns = (left.size, right.columns) if left.columns else (right.columns, 0)
+            terms[-1] = (_widest([left, right]) or UNKNOWN)._replace(size=size, columns=columns)
+        elif sign in ("*", "/", "%"):
+            terms[-1] = _widest([left, right]) or UNKNOWN
+        elif sign not in ("<<", ">>"):
+            terms.append(right)
+    found = _widest(terms)
+    return Type("bool", found.size) if found and _COMPARING & set(signs) else found or UNKNOWN
+
+
+def _from_texture(function: str, texture: Type) -> Type:
+    if not texture.element:
+        return UNKNOWN
+    if function == "textureDimensions":
+        return Type("u32", 1 if "1d" in texture.texture else 3 if "3d" in texture.texture else 2)
+    return texture.element._replace(size=4) if "Gather" in function else texture.element

@@ -1,0 +1,117 @@
+"""`lines` and `try` on a page's own shaders."""
+
+from pathlib import Path
+
+import pytest
+
+from pyengine.capture.lines import (
+    LINES,
+    TRY,
+    LinesOptions,
+    LinesResult,
+    Method,
+    TryOptions,
+    TryResult,
+)
+from pyengine.protocol import ProblemCause
+from pyengine.replay.variant import STAGES
+from pyengine.shader.edits import Edit, Editor
+from pyengine.shader.syntax import parse
+from tests.browser.replay.conftest import INDEX, QUICK
+
+KNOWN = INDEX.with_name("shaders.wgsl").read_text()
+SCENES = Path(__file__).parents[3] / "pyengine" / "scenes"
+
+
+def lines(page, seconds=1.5, **options):
+    return page.result(LinesResult, LINES, LinesOptions(seconds=seconds, **options))
+
+
+def line_with(result, text):
+    (found,) = (line for line in result.lines if text in line.text)
+    return found
+
+
+def tried(page, old="", new="", seconds=QUICK):
+    return page.result(TryResult, TRY, TryOptions("known", KNOWN.replace(old, new), "", seconds))
+
+
+def refusal(page, job, options):
+    page.start(job, options)
+    problem = page.end().problem
+    assert problem.cause is ProblemCause.BAD_INPUT
+    return problem.message
+
+
+def test_costliest_line_of_each_stage_is_found_and_the_page_goes_on(arm):
+    page = arm("shaders.known&loop=paced&rounds=40")
+    result = lines(page)
+    assert (result.pass_name, result.shader, result.code) == ("fragment", "known", KNOWN)
+    assert [line.line for line in result.lines] == sorted(line.line for line in result.lines)
+    assert all(KNOWN.split("\n")[line.line - 1].strip() == line.text for line in result.lines)
+    first, second = (line_with(result, text).time.mean_ms for text in ("20%", "70%"))
+    assert first < second
+    moved = line_with(result, "var x = seed")
+    assert (moved.time, bool(moved.note)) == (None, True)
+
+    result = lines(page, pass_name="vertex")
+    assert line_with(result, "25%").time.mean_ms < line_with(result, "75%").time.mean_ms
+
+    result = lines(page, draw_name="march")
+    step, colour = line_with(result, "60%"), line_with(result, "40%")
+    assert (step.method, colour.method) == (Method.REPEATED, Method.REMOVED)
+    assert min(step.time.mean_ms, colour.time.mean_ms) > 0
+    assert "march, red, paint" in refusal(page, LINES, LinesOptions(draw_name="nothing"))
+    page.assert_unharmed(adds=0)
+
+
+def test_try_counts_what_changed_and_a_bad_edit_leaves_the_page_unharmed(arm):
+    page = arm("shaders.known&loop=paced&rounds=40")
+    same = tried(page)
+    assert same.passes == ("compute", "vertex", "fragment")
+    assert [(each.changed, each.max_difference) for each in same.outputs] == [(0, 0)] * 3
+
+    left = "return select(second + third, vec4f(), at.x < 16);"
+    result = tried(page, "return second + third;", left)
+    assert (result.outputs[0].resource, result.outputs[0].changed_pct) == ("the canvas", 25)
+    assert result.outputs[0].max_difference == 1
+    reds = result.picture.rgb()[0 : 3 * 64 : 3]
+    assert [red == 255 for red in reds] == [True] * 16 + [False] * 48
+
+    (values, *_) = tried(page, "= colour;", "= colour + vec4f(0, 0, 0, 3);").outputs
+    assert (values.resource, values.changed_pct) == ("values", 25)
+    assert values.max_difference == pytest.approx(3)
+    assert tried(page, "round < count", "round < count / 64", seconds=2).verdict == "faster"
+
+    broken = TryOptions("known", KNOWN.replace("x * 3.7", "y * 3.7"), "a.wgsl")
+    assert refusal(page, TRY, broken).startswith("a.wgsl, line 9, column 19: unresolved value 'y'")
+    assert refusal(page, TRY, TryOptions("other", KNOWN)).endswith("Choose from: known.")
+    page.assert_unharmed(adds=0)
+
+
+def scene_modules():
+    shared = [(SCENES / "wgsl" / name).read_text() for name in ("common.wgsl", "full_screen.wgsl")]
+    camera = (SCENES / "wgsl" / "camera.wgsl").read_text()
+    yield "\n".join([*shared, camera, (SCENES / "raymarch" / "raymarch.wgsl").read_text()])
+
+
+def test_every_edit_of_all_the_language_compiles(arm):
+    edited, language = [], INDEX.with_name("language.wgsl").read_text(encoding="utf-8")
+    for module in map(parse, [language, *scene_modules()]):
+        for entry in module.symbols.values():
+            for stage in entry.attributes.keys() & STAGES:
+                editor = Editor(module, entry, stage)
+                edits = [edit for edit in editor.edits.values() if isinstance(edit, Edit)]
+                edited += [(edit.text, editor.code([edit])) for edit in edits]
+                edited.append(("all together", editor.code(edits)))
+
+    async def errors(executor):
+        await executor.freeze()
+        questions = [("compile", executor.new_ref().handle, code) for _, code in edited]
+        found = await executor.ask(questions)
+        await executor.thaw()
+        return found
+
+    found = arm("shaders.known&loop=paced").with_executor(errors)
+    assert len(found) > 100
+    assert [(text, error) for (text, _), error in zip(edited, found, strict=True) if error] == []

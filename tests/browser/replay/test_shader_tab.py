@@ -1,0 +1,43 @@
+"""The Shader tab, on a scene."""
+
+from playwright.sync_api import expect
+
+from pyengine.capture.file import read_capture
+from tests.browser.dashboard.driver import dashboard
+
+
+def test_time_lines_then_try_a_broken_edit_and_a_good_one_and_save(browser, site_url, tmp_path):
+    with dashboard(browser) as lens:
+        page = lens.page
+        lens.open(f"{site_url}?scene=calibration&timing=on")
+        lens.charted(2)
+        lens.tab("Shader")
+        page.get_by_label("Pass").fill("hot-corner")
+        lens.press("Time lines")
+        expect(page.get_by_text("Costliest: line")).to_be_visible()
+        costly = page.locator(".listing tbody tr", has=page.locator(".mean"))
+        expect(costly.filter(has_text="churn(").first).to_contain_text("%")
+
+        editor = page.get_by_label("Edited shader")
+        code = editor.input_value()
+        editor.fill(f"\n<b>{code}")
+        lens.press("Try")
+        expect(lens.problem).to_contain_text("The edited shader, line 2, column 1")
+        expect(lens.problem).to_contain_text("<b>")
+
+        editor.fill(code.replace("round++", "round += 8u"))
+        lens.press("Try")
+        expect(page.get_by_text("Faster: -")).to_be_visible()
+        expect(page.get_by_text("It changes")).to_contain_text("largest difference")
+        expect(lens.problem).to_have_count(0)
+        lens.until(lambda: lens.model("difference", "get_length()") == 1)
+        lens.press("Revert")
+        expect(editor).to_have_value(code)
+
+        saved = lens.save(tmp_path)
+        assert [each.kind for each in read_capture(saved).measurements] == ["lines", "try"]
+        lens.open_file(saved)
+        expect(page.get_by_text("A capture cannot be replayed")).to_be_visible()
+        expect(page.get_by_role("button", name="Try", exact=True)).to_be_disabled()
+        expect(costly.first).to_be_visible()
+        assert lens.complaints == []

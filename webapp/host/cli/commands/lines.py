@@ -1,0 +1,62 @@
+"""`gpulens lines`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pyengine.capture.lines import LINES, LinesOptions, LinesResult, Stage
+from webapp.host.cli import options
+from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
+from webapp.host.output.terminal import show, show_json
+
+
+def lines(
+    target: options.TargetArgument,
+    pass_name: options.PassOption = None,
+    draw: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="A draw, dispatch, group or pipeline, as `draws` names it. By default, the "
+            "costliest.",
+        ),
+    ] = None,
+    stage: Annotated[
+        Stage | None, typer.Option(case_sensitive=False, help="By default, the costlier.")
+    ] = None,
+    output: Annotated[
+        Path | None, options.output_file("A .wgsl of the shader, to edit, or else a capture.")
+    ] = None,
+    seconds: options.ReplaySecondsOption = None,
+    size: options.SizeOption = None,
+    *,
+    browser: BrowserFlags,
+    page: PageFlags,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Time each statement of the costliest shader, or of a chosen one."""
+    from webapp.host.output.replay_json import lines_json
+    from webapp.host.sources.target import parse_target
+    from webapp.host.tasks.captures import check_output, save
+    from webapp.host.tasks.replay import replay
+    from webapp.host.tasks.shader_files import save_shader
+    from webapp.present.lines import sections
+
+    parsed = parse_target(target)
+    setup = parse_setup([parsed], browser, size, page)
+    options.check_seconds(seconds)
+    check_output(output)
+    asked = LinesOptions(pass_name, draw, stage, seconds)
+    recorder, result = replay(parsed, setup, LINES, asked, LinesResult)
+    # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
+    try:
+        if output and output.suffix.lower() == ".wgsl":
+            save_shader(result, output)
+        elif output:
+            save(recorder, output)
+    finally:
+        if as_json:
+            show_json(lines_json(recorder, result))
+        else:
+            show(sections(recorder, result))

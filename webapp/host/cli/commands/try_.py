@@ -1,0 +1,62 @@
+"""`gpulens try`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webapp.host.cli import options
+from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
+from webapp.host.output.terminal import show, show_json
+
+
+def try_(
+    target: options.TargetArgument,
+    shader: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME=FILE.wgsl",
+            help="A shader, as `lines` names it, and the file to run in its place.",
+            show_default=False,
+        ),
+    ],
+    output: Annotated[
+        Path | None, options.output_file("A .png of what changed, or else a capture.")
+    ] = None,
+    seconds: options.ReplaySecondsOption = None,
+    size: options.SizeOption = None,
+    *,
+    browser: BrowserFlags,
+    page: PageFlags,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Run an edited shader against the original, on the same frame."""
+    from pyengine.capture.lines import TRY, TryOptions, TryResult
+    from webapp.host.output.difference_map import save_difference_map
+    from webapp.host.output.replay_json import try_json
+    from webapp.host.output.sheet import MAP_SIDE, is_png
+    from webapp.host.sources.target import parse_target
+    from webapp.host.tasks.captures import check_output, save
+    from webapp.host.tasks.replay import replay
+    from webapp.host.tasks.shader_files import name_and_file, read_shader
+    from webapp.present.lines import try_sections
+
+    parsed = parse_target(target)
+    setup = parse_setup([parsed], browser, size, page)
+    options.check_seconds(seconds)
+    name, file = name_and_file(shader, output)
+    check_output(output)
+    side = None if output is None else MAP_SIDE if is_png(output) else MAP_SIDE // 2
+    asked = TryOptions(name, read_shader(file), str(file), seconds, side)
+    recorder, result = replay(parsed, setup, TRY, asked, TryResult)
+    # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
+    try:
+        if output and is_png(output):
+            save_difference_map(result, output)
+        elif output:
+            save(recorder, output)
+    finally:
+        if as_json:
+            show_json(try_json(recorder, result))
+        else:
+            show(try_sections(recorder, result))

@@ -1,0 +1,189 @@
+"""The time of each statement of a shader, and what an edit of it changed."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.lines import NOT_REACHED, LinesResult, LineTime, Method, Output, TryResult
+from webapp.present import conditions
+from webapp.present.model import Block, Line, Name, Row, Section, Table, Terms, Tone, time
+from webapp.present.units import counted, duration, elided, interval, percent, shortened
+
+REPEATED_MARK = "*"
+HOW_TO_READ = "A loop, a branch or a call includes what is inside it, so the shares overlap."
+HOW_REPEATED = (
+    f"{REPEATED_MARK} Its value steers a loop, a branch or an index, so it was not removed but "
+    "computed twice. That overstates a short statement, and understates a cached read."
+)
+
+#: Of a longer listing, only the costliest statements are shown.
+_MOST_ROWS = 120
+_MOST_INVALID = 10
+_TEXT_COLUMNS = 56
+_DEEPEST_INDENT = 24
+_COSTLY = 0.1
+_VERDICTS = {
+    "faster": ("Faster", Tone.GOOD),
+    "slower": ("Slower", Tone.BAD),
+    "same": ("The same", Tone.STRONG),
+    "unclear": ("Unclear", Tone.DOUBT),
+}
+
+
+def sections(recorder: Recorder, result: LinesResult) -> Iterator[Section]:
+    yield conditions.of_replay(recorder, result)
+    yield from _listing(result)
+
+
+def saved(result: LinesResult) -> Iterator[Section]:
+    yield Section("", conditions.replay_notes(result.quality))
+    yield from _listing(result)
+
+
+def try_sections(recorder: Recorder, result: TryResult) -> Iterator[Section]:
+    yield conditions.of_replay(recorder, result)
+    yield Section("", outcome(result))
+
+
+def try_saved(result: TryResult) -> Iterator[Section]:
+    yield Section("", [*conditions.replay_notes(result.quality), *outcome(result)])
+
+
+def headline(result: LinesResult) -> str:
+    clear = [line for line in result.lines if result.share(line)]
+    if not clear:
+        return "No statement stands out from the noise."
+    top = max(clear, key=lambda line: result.share(line) or 0)
+    cost = f"{duration(top.time.mean_ms if top.time else None)}, {percent(result.share(top))}"
+    return f"Costliest: line {top.line}, {cost} of {elided(result.draw, 44)}."
+
+
+def subject(result: LinesResult) -> Terms:
+    total = duration(result.total.mean_ms if result.total else None)
+    stages = ", ".join(f"{stage} {duration(t.mean_ms)}" for stage, t in result.stages.items())
+    terms = {
+        "Shader": result.shader,
+        "Where": f"{elided(result.pass_name, 60)} / {elided(result.draw, 80)}",
+        "Time": f"{total} ({stages})" if stages else total,
+    }
+    return Terms(terms.items())
+
+
+def share_text(result: LinesResult, line: LineTime) -> str:
+    if line.time is None:
+        return "invalid variant" if line.invalid else line.note
+    share = result.share(line)
+    mark = REPEATED_MARK if line.method is Method.REPEATED else ""
+    return mark + ("in noise" if share is None else percent(share))
+
+
+def remarks(result: LinesResult) -> list[Line]:
+    found = [Line(HOW_TO_READ)]
+    if any(line.method is Method.REPEATED for line in result.lines):
+        found.append(Line(HOW_REPEATED))
+    listed = {line.stage for line in result.lines}
+    found += [
+        Line(f"The {stage} stage is not listed. `gpulens lines --stage {stage}` lists it.")
+        for stage, own in result.stages.items()
+        if stage not in listed and own.above_noise
+    ]
+    if late := sum(line.note == NOT_REACHED for line in result.lines):
+        text = f"Time ran out before {counted(late, 'statement')}. `--seconds` gives it more."
+        found.append(Line(text, Tone.DOUBT))
+    invalid = [line for line in result.lines if line.invalid]
+    found += [
+        Line(f"Line {line.line} has no time: {line.note}", Tone.DOUBT)
+        for line in invalid[:_MOST_INVALID]
+    ]
+    if invalid[_MOST_INVALID:]:
+        found.append(Line(f"{len(invalid):,} variants are invalid in all.", Tone.DOUBT))
+    return found
+
+
+def verdict(result: TryResult) -> Line:
+    word, tone = _VERDICTS.get(result.verdict, _VERDICTS["unclear"])
+    change = "the passes took no time that could be measured"
+    if result.change_pct is not None and result.ci95_pct:
+        low, high = result.ci95_pct
+        change = f"{result.change_pct:+.1f}% (95% interval {low:+.1f}% to {high:+.1f}%)"
+    return Line(f"{word}: {change}.", tone)
+
+
+def outcome(result: TryResult) -> list[Block]:
+    terms = {"Shader": result.shader, "Passes": shortened(", ".join(result.passes), 200)}
+    for name, own in (("Original", result.original), ("Edited", result.edited)):
+        terms[name] = f"{duration(own.mean_ms)} ({interval(own.ci95_ms)})" if own else "no time"
+    changed = [output for output in result.outputs if output.changed]
+    blocks: list[Block] = [verdict(result), changes(result), Terms(terms.items())]
+    if changed[1:]:
+        rows = [
+            Row([Name(each.resource), _amount(each), _largest(each)])
+            for each in changed[:_MOST_ROWS]
+        ]
+        blocks.append(Table(["output"], ["changed", "largest difference"], rows))
+    return blocks
+
+
+def changes(result: TryResult) -> Line:
+    if not result.outputs:
+        return Line("Its passes keep no output that could be compared.", Tone.DOUBT)
+    first = result.outputs[0]
+    if not first.changed:
+        return Line(f"No {_noun(first)} changed.", Tone.GOOD)
+    where = f"{_amount(first)} of '{elided(first.resource, 44)}'"
+    return Line(f"It changes {where}. The largest difference is {_largest(first)}.", Tone.DOUBT)
+
+
+def picture_key(result: TryResult) -> str:
+    key = "Red is the smallest difference and yellow the largest. What is dark did not change."
+    words = result.outputs and result.outputs[0].unit == "words"
+    return f"The buffer's values run in rows. {key}" if words else key
+
+
+def _noun(output: Output) -> str:
+    return "pixel" if output.unit == "texels" else "value"
+
+
+def _amount(output: Output) -> str:
+    return f"{counted(output.changed, _noun(output))} ({output.changed_pct:.3g}%)"
+
+
+def _largest(output: Output) -> str:
+    return "not finite" if output.max_difference is None else f"{output.max_difference:.3g}"
+
+
+def _listing(result: LinesResult) -> Iterator[Section]:
+    shown, left_out = list(result.lines), []
+    if shown[_MOST_ROWS:]:
+        clear = sorted(filter(result.share, shown), key=lambda line: -(result.share(line) or 0))
+        kept = set(clear[:_MOST_ROWS])
+        reasons = Counter(
+            "smaller or in noise" if line.time else share_text(result, line)
+            for line in shown
+            if line not in kept
+        )
+        shown = [line for line in shown if line in kept]
+        counts = "; ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
+        left_out = [Line(f"Not shown: {counts}. --json has every statement.")]
+    table = Table(
+        ["line", "statement"],
+        ["mean ms", "+/- 95%", "share"],
+        [*_rows(result, shown)],
+        lead="share",
+    )
+    yield Section(headline(result), [subject(result)])
+    yield Section("", [table] if shown else [])
+    yield Section("", [*left_out, *remarks(result)])
+
+
+def _rows(result: LinesResult, lines: list[LineTime]) -> Iterator[Row]:
+    function = None
+    for line in lines:
+        if line.function != function:
+            yield Row(["", shortened(f"fn {line.function}", _TEXT_COLUMNS)])
+        function, own = line.function, line.time
+        indent = " " * (max(1, line.column // 2) if line.column <= _DEEPEST_INDENT else 1)
+        text = shortened(indent + " ".join(line.text.split()), _TEXT_COLUMNS)
+        figures = map(time, (own.mean_ms, own.margin_ms) if own else (None, None))
+        tone = Tone.STRONG if (result.share(line) or 0) >= _COSTLY else Tone.PLAIN
+        yield Row([str(line.line), text, *figures, share_text(result, line)], tone)
