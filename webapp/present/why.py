@@ -11,7 +11,7 @@ from pyengine.capture.why import Finding, Kind, WhyResult
 from pyengine.replay.why.standing import is_dense, is_flood
 from webapp.present import answer, conditions, runs
 from webapp.present.model import Block, Line, Name, Row, Section, Table, Tone, time
-from webapp.present.units import counted, duration, elided, interval, milliseconds
+from webapp.present.units import counted, duration, elided, interval
 
 _FIRST = {
     Bound.CPU: "The CPU is the limit, so no saving on the GPU will help yet. Make fewer draws, "
@@ -159,7 +159,7 @@ def _table(result: WhyResult, findings: Sequence[Finding]) -> Table:
                 Name(elided(each.pass_name, 30)),
                 Name(elided(each.draw or "", 40)),
                 time(each.saving_ms),
-                milliseconds(each.saving.margin_ms),
+                time(each.saving.margin_ms),
                 _share(result, each),
             ]
         )

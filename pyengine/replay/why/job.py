@@ -106,11 +106,12 @@ class _Inquiry:
         savings.sort(key=lambda each: -each.saving_ms)
         frame, recorded = self._frame, self._frame.recorded
         canvases = [a.width * a.height for p in frame.passes for a in p.attachments if a.canvas]
-        findings = standing.standing_out(savings, sum(self._pass_ms), max(canvases, default=0))
+        measured, gpu_ms = [each.finding for each in self.measured], sum(self._pass_ms)
+        findings = standing.standing_out(savings, measured, gpu_ms, max(canvases, default=0))
         timed = zip(frame.steps, self._pass_ms, strict=True)
         return WhyResult(
             recorded.number,
-            sum(self._pass_ms),
+            gpu_ms,
             sum(ms for step, ms in timed if step.on == COMPUTE),
             tuple(findings),
             tuple(each for each in savings if each not in findings),

@@ -38,13 +38,15 @@ def is_flood(finding: Finding) -> bool:
     return (finding.evidence.count or 0) >= _FLOOD_OF_DRAWS
 
 
-def standing_out(savings: Sequence[Finding], frame_ms: float, canvas_pixels: int) -> list[Finding]:
-    """Of savings that all matter, in their order."""
+def standing_out(
+    savings: Sequence[Finding], measured: Sequence[Finding], frame_ms: float, canvas_pixels: int
+) -> list[Finding]:
+    """Of `savings`, in their order. `measured` also has those that are too small or too noisy."""
     odd = [each for each in savings if _is_out_of_proportion(each, frame_ms, canvas_pixels)]
     return [
         each
         for each in odd
-        if not any(_explains(other, each) for other in odd) and not _is_even(each, savings)
+        if not any(_explains(other, each) for other in odd) and not _is_even(each, measured)
     ]
 
 

@@ -95,7 +95,7 @@ def test_even_load_has_nothing_that_stands_out(arm, rounds):
 
 def test_heavy_material_and_dense_mesh_are_found_in_a_three_js_game(arm):
     apps = install_apps()
-    page = arm(apps / "three-planted", root=apps)
+    page = arm(apps / "three-planted/index.html?rounds=2000", root=apps)
     result = page.result(WhyResult, WHY, WhyOptions(4))
     found = {(each.kind, each.evidence.triangles) for each in result.findings}
     assert found == {("fragment", 2), ("vertex", 39_600)}

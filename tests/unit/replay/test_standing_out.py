@@ -16,7 +16,7 @@ def saving(kind, ms, draw="a", covered=1, **facts):
 
 
 def kinds(*savings):
-    return [each.kind for each in standing_out(savings, 10, PIXELS)]
+    return [each.kind for each in standing_out(savings, savings, 10, PIXELS)]
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,9 @@ def test_unused_pass_hides_the_faults_inside_it_and_an_unused_store_does_not():
     shader = saving("fragment", 5, rest_ms=0.1)
     assert kinds(saving("unused", 6, None), shader) == ["unused"]
     assert kinds(shader, saving("unused", 2, None, store_only=True)) == ["fragment", "unused"]
+
+
+def test_even_load_is_no_finding_though_noise_hides_a_part_of_it():
+    shaders = [saving("fragment", 2.4, draw, covered=0.25, rest_ms=0.05) for draw in "abcd"]
+    assert standing_out(shaders[:3], shaders, 10, PIXELS) == []
+    assert kinds(*shaders[:3]) == ["fragment"] * 3
