@@ -6,6 +6,8 @@ from array import array
 import pytest
 
 from pyengine.capture.why import WHY, WhyOptions, WhyResult
+from pyengine.frames.clock import STOCK_CHROME_STEP_NS
+from pyengine.replay import study, timer
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX
 
@@ -46,6 +48,25 @@ def test_dense_mesh_is_a_vertex_finding(arm):
     assert named(result) == [("vertex", "one", 2)]
     evidence = result.findings[0].evidence
     assert (evidence.triangles, evidence.coverage.pixels) == (80_000, QUARTER)
+
+
+@pytest.mark.parametrize(("option", "pixels"), [("", QUARTER), ("&masked=1", QUARTER / 2)])
+def test_dense_mesh_in_a_pass_with_no_colour_has_its_pixels_counted(arm, option, pixels):
+    result = why(arm, f"shadow{option}", seconds=0.5)
+    assert named(result) == [("vertex", "one", 0)]
+    assert [reason for reason in result.untold if "within noise" not in reason] == []
+    assert result.findings[0].evidence.coverage.pixels == pixels
+
+
+def test_heavy_shader_is_found_on_a_stock_clock(arm, monkeypatch):
+    def floored(code, data):
+        return array(code, [stamp - stamp % STOCK_CHROME_STEP_NS for stamp in array(code, data)])
+
+    monkeypatch.setattr(timer, "array", floored)
+    monkeypatch.setattr(study, "_LONG_SPAN_STEPS", 200)
+    result = why(arm, "fragment&rounds=100", seconds=3)
+    assert result.quality.clock_step_ns == STOCK_CHROME_STEP_NS
+    assert named(result) == [("fragment", "one", 2)]
 
 
 def test_stack_of_blended_draws_is_overdraw(arm):
@@ -116,6 +137,13 @@ def test_command_prints_the_findings_and_the_report_shows_them_again(start_gpule
     report, _ = start_gpulens("report", output).communicate()
     assert "fragment, one / c" in report
     assert finding["advice"] in report
+
+
+def test_busy_cpu_is_told_before_any_saving_on_the_gpu(start_gpulens):
+    process = start_gpulens("why", f"{INDEX}?faults.busy&size=320x192", "--seconds", 0.5)
+    out, err = process.communicate()
+    assert out.startswith("CPU-bound"), err
+    assert out.index("The CPU is the limit") < out.index("fragment, one / c")
 
 
 def test_compare_names_the_draw_that_made_a_pass_slower(start_gpulens):

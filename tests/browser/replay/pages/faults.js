@@ -59,6 +59,33 @@ export function cutout(kit, { rounds = 400 }) {
   };
 }
 
+/** A pass with no colour. Its dense mesh has no fragment shader, or one that only discards. */
+export function shadow(kit, { masked, side = 200 }) {
+  const fragment = masked && { module: kit.module, entryPoint: "mask", targets: [] };
+  const vertex = { constants: { SIDE: side } };
+  const pipeline = kit.painter("a", { vertex, fragment, depthStencil: DEPTH });
+  const depth = kit.texture("x", { format: DEPTH.format });
+  const depthStencilAttachment = {
+    view: depth.createView(),
+    depthClearValue: 1,
+    depthLoadOp: "clear",
+    depthStoreOp: "discard",
+  };
+  return () =>
+    kit.render("one", { colorAttachments: [], depthStencilAttachment }, (pass) => {
+      pass.setPipeline(pipeline);
+      pass.draw(6 * side * side);
+    });
+}
+
+export function busy(kit, { ms = 150 }) {
+  const draw = fragment(kit, { rounds: 100 });
+  return () => {
+    for (const until = performance.now() + ms; performance.now() < until; );
+    draw();
+  };
+}
+
 export function msaa(kit) {
   const [canvas, samples] = [kit.canvas(), kit.texture("x", { sampleCount: 4 })];
   const fill = quarters(kit, { rounds: 0, multisample: { count: 4 } });

@@ -54,3 +54,10 @@ fn show(@builtin(position) at: vec4f) -> @location(0) vec4f {
 fn step(@builtin(global_invocation_id) id: vec3u) {
     cells[id.x] += work(vec2f(id.xy));
 }
+
+@fragment
+fn mask(@builtin(position) at: vec4f) {
+    if (u32(at.y) / 8u % 2u == 0u) {
+        discard;
+    }
+}
