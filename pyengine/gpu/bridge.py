@@ -66,8 +66,10 @@ def callback(function: Callable[..., object]) -> Js:
 def before_destroy(resource: Js, function: Callable[[], None]) -> None:
     """Call `function` when anyone first calls the object's `destroy()`."""
 
+    earlier = resource.destroy
+
     def destroy() -> None:
-        del resource.destroy
+        resource.destroy = earlier
         function()
         resource.destroy()
         proxy.destroy()

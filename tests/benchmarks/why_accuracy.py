@@ -23,7 +23,7 @@ from webapp.host.tasks.compare import compare_targets
 from webapp.host.tasks.why import find_why
 from webapp.present.why import sections
 
-ON_A_GPU = {"size": "1920x1080", "segments": 700, "rounds": 100}
+ON_A_GPU = {"size": "1920x1080", "segments": 700, "rounds": 400}
 FIXES = {Kind.FRAGMENT: {"rounds": 0}, Kind.VERTEX: {"segments": 8}}
 COMPARE_S = 8
 

@@ -212,6 +212,7 @@ def test_two_captures_compare_and_the_baseline_lasts_through_a_reload(viewer, si
     viewer.open(f"{site_url}?viewer", NO_WEBGPU)
     viewer.open_file(run("b.gpulens", 3))
     viewer.tab("Compare")
-    expect(viewer.page.locator("td.verdict")).to_have_text(["slower", "same", "slower"])
+    # The total, the frame period, and the two passes.
+    expect(viewer.page.locator("td.verdict")).to_have_text(["slower", "same", "same", "slower"])
     expect(viewer.page.locator(".changes tr", has_text="grown")).to_contain_text("+49.9%")
     expect(viewer.page.locator(".changes")).to_contain_text("drift")

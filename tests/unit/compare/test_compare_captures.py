@@ -91,8 +91,8 @@ def test_no_pass_is_blamed_for_a_change_of_gpu_speed(compare):
 
 
 def compare_frames(a, b, clock_step_ns):
-    sides = summarize(a, clock_step_ns), summarize(b, clock_step_ns)
-    figures = (Subject(side).figures for side in sides)
+    sides = [Subject(summarize(side, clock_step_ns)) for side in (a, b)]
+    figures = (side.figures for side in sides)
     return DEFAULT_RULES.applied(_compare(*sides, DEFAULT_THRESHOLD_PCT, []), *figures)
 
 
