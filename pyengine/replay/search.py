@@ -1,5 +1,6 @@
 """Finds the draws of a long pass that cost far more than their neighbours."""
 
+import asyncio
 import contextlib
 import functools
 import itertools
@@ -11,7 +12,7 @@ from pyengine.replay.means import mean_of
 from pyengine.replay.slices import Slicer
 from pyengine.replay.study import Study
 from pyengine.replay.targets import Targets
-from pyengine.replay.timer import now_ms
+from pyengine.replay.timer import MAX_TRIALS, now_ms
 from pyengine.replay.trial import Trial
 
 _FIRST_SLICES = 128
@@ -71,6 +72,25 @@ def _split(run: range, ways: int) -> list[range]:
 
 async def _once(study: Study, slices: list[Trial]) -> Sequence[int | LostReason]:
     return (await study.run_once(slices)).trials
+
+
+async def sweep_once(study: Study, pieces: list[list[Trial]]) -> list[int | LostReason]:
+    """The frame once, in order, with a time for each piece."""
+
+    async def run(untimed: list[Trial], timed: list[Trial]) -> Sequence[int | LostReason]:
+        study.frame.executor.run(untimed)
+        return (await study.run_once(timed)).trials
+
+    batches: list[tuple[list[Trial], list[Trial]]] = [([], [])]
+    for script, own in zip(study.frame.scripts, pieces, strict=True):
+        if not own:
+            batches += [([], [])] if batches[-1][1] else []
+            batches[-1][0].append(script)
+        for piece in own:
+            batches += [([], [])] if len(batches[-1][1]) == MAX_TRIALS else []
+            batches[-1][1].append(piece)
+    study.frame.executor.seek([])
+    return [ns for times in await asyncio.gather(*(run(*b) for b in batches)) for ns in times]
 
 
 async def rough_times_ns(

@@ -1,6 +1,5 @@
 """Chooses the draws or the dispatch whose shader is taken apart."""
 
-import asyncio
 import contextlib
 import functools
 from collections import defaultdict
@@ -13,7 +12,7 @@ from pyengine.replay.executor import OptionError
 from pyengine.replay.frame import COMPUTE, RENDER
 from pyengine.replay.outline import Facts
 from pyengine.replay.rows import as_runs
-from pyengine.replay.search import rough_times_ns
+from pyengine.replay.search import rough_times_ns, sweep_once
 from pyengine.replay.shaders import choices
 from pyengine.replay.slices import Slicer
 from pyengine.replay.study import Study
@@ -45,7 +44,9 @@ async def choose_subject(
     if not subjects[1:]:
         return subjects[0]
     pieces = [_pieces(script) for script in frame.scripts]
-    times = iter(await rough_times_ns(study, functools.partial(_sweep, study, pieces), seconds / 2))
+    times = iter(
+        await rough_times_ns(study, functools.partial(sweep_once, study, pieces), seconds / 2)
+    )
     by_script = [[next(times) for _ in each] for each in pieces]
     by_pass = [ns for ns, step in zip(by_script, frame.recorded.steps, strict=True) if step.info]
     kernels: defaultdict[Hashable, float] = defaultdict(float)
@@ -100,25 +101,6 @@ def _pieces(script: Trial) -> list[Trial]:
     if script.on == COMPUTE and script.outline:
         return [script.only([range(at, at + 1)]) for at in range(len(script.outline.draws))]
     return [script] if script.on == RENDER else []
-
-
-async def _sweep(study: Study, pieces: list[list[Trial]]) -> list[int | LostReason]:
-    """The frame once, in order, with a time for each piece."""
-
-    async def run(untimed: list[Trial], timed: list[Trial]) -> Sequence[int | LostReason]:
-        study.frame.executor.run(untimed)
-        return (await study.run_once(timed)).trials
-
-    batches: list[tuple[list[Trial], list[Trial]]] = [([], [])]
-    for script, own in zip(study.frame.scripts, pieces, strict=True):
-        if not own:
-            batches += [([], [])] if batches[-1][1] else []
-            batches[-1][0].append(script)
-        for piece in own:
-            batches += [([], [])] if len(batches[-1][1]) == MAX_TRIALS else []
-            batches[-1][1].append(piece)
-    study.frame.executor.seek([])
-    return [ns for times in await asyncio.gather(*(run(*b) for b in batches)) for ns in times]
 
 
 async def _by_slices(study: Study, subjects: list[Subject], seconds: float) -> list[float]:

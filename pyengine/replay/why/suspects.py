@@ -1,17 +1,12 @@
 """Finds, roughly, the passes and draws that cost enough to be worth an experiment."""
 
-import asyncio
 import functools
-import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 
-from pyengine.capture.model import LostReason
 from pyengine.replay.outline import Facts
-from pyengine.replay.search import rough_times_ns
+from pyengine.replay.search import rough_times_ns, sweep_once
 from pyengine.replay.study import Study
-from pyengine.replay.timer import MAX_TRIALS
-from pyengine.replay.trial import Trial
 
 # A draw leaves those with its pipeline if it costs this many times what is usual among them.
 _OUTLIER = 4
@@ -19,23 +14,9 @@ _MOST_SUSPECTS = 8
 
 
 async def pass_times_ns(study: Study, seconds: float) -> list[float]:
-    return await rough_times_ns(study, functools.partial(_whole_frame, study), seconds)
-
-
-async def _whole_frame(study: Study) -> list[int | LostReason]:
-    frame = study.frame
-
-    async def run(untimed: list[Trial], timed: list[Trial]) -> Sequence[int | LostReason]:
-        frame.executor.run(untimed)
-        return (await study.run_once(timed)).trials
-
-    batches: list[tuple[list[Trial], list[Trial]]] = [([], [])]
-    for script, step in zip(frame.scripts, frame.recorded.steps, strict=True):
-        if len(batches[-1][1]) >= (MAX_TRIALS if step.info else 1):
-            batches.append(([], []))
-        batches[-1][bool(step.info)].append(script)
-    frame.executor.seek([])
-    return list(itertools.chain(*await asyncio.gather(*itertools.starmap(run, batches))))
+    steps = zip(study.frame.scripts, study.frame.recorded.steps, strict=True)
+    pieces = [[script] if step.info else [] for script, step in steps]
+    return await rough_times_ns(study, functools.partial(sweep_once, study, pieces), seconds)
 
 
 def suspects(facts: Sequence[Facts], rough_ns: Sequence[float], least_ns: float) -> list[list[int]]:
