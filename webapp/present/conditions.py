@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
-from pyengine.analysis.summary import Level
+from pyengine.analysis.summary import Level, summarize
 from pyengine.analysis.targets import target_sizes
 from pyengine.capture.estimate import Replayed, ReplayQuality
 from pyengine.capture.model import Conditions
@@ -52,7 +52,8 @@ def replay_notes(quality: ReplayQuality) -> list[Line]:
 
 
 def of_replay(recorder: Recorder, result: Replayed) -> Section:
-    info, quality = replayed_stream(recorder, result).info.adapter, result.quality
+    history = replayed_stream(recorder, result)
+    info, quality = history.info.adapter, result.quality
     terms = {
         "Adapter": adapter(info.name, info.software),
         "Clock step": f"{exact_step(quality.clock_step_ns)}. {quality.samples:,} replays count, "
@@ -60,5 +61,6 @@ def of_replay(recorder: Recorder, result: Replayed) -> Section:
     }
     # The adapter's line has already said what `software` would.
     notes = replay_notes(replace(quality, software=False))
-    frames = f"frame {result.frame}"
-    return Section(title(recorder.conditions, frames), [Terms(terms.items()), *notes])
+    level = summarize(history.frames, history.clock_step_ns).headline
+    shown = as_drawn(recorder.conditions, history, level)
+    return Section(title(shown, f"frame {result.frame}"), [Terms(terms.items()), *notes])

@@ -88,6 +88,8 @@ def check_programs(programs, plain, probed, play=play_all):
     ):
         seed = f"seed {program['seed']}"
         different = differences(program, without["seen"], outcome["seen"])
+        if play is play_with_replays:
+            different = [pair for pair in different if len(set(map(copies_aside, pair[1:]))) > 1]
         assert not different, (seed, different[:2])
         numbers = [frame.raw.number for frame in stream.frames]
         assert numbers == list(range(without["frames"])), (seed, numbers)
@@ -105,6 +107,15 @@ def differences(program, without, probed):
         ("lost", without["lost"], probed["lost"]),
     ]
     return [pair for pair in pairs if steady(pair[1]) != steady(pair[2])]
+
+
+def copies_aside(text):
+    """Where the browser quotes a resource's usage, it has the copy usages of an armed probe too."""
+
+    def others(match):
+        return str(sorted(set(re.findall(r"\w+", match[0])) - {"CopySrc", "CopyDst", "None"}))
+
+    return text and re.sub(r"(Buffer|Texture)Usage::(\([\w|]+\)|\w+)", others, steady(text))
 
 
 def steady(text):
