@@ -2,6 +2,7 @@
 
 import dataclasses
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,6 @@ import typer
 
 from webapp.host.cli import options
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
-from webapp.host.output.terminal import show, show_json
 
 
 class By(StrEnum):
@@ -40,11 +40,12 @@ def draws(
 ) -> None:
     """Time every draw and dispatch of a scene or a page, by replaying a frozen frame."""
     from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
+    from webapp.host.output.deliver import deliver
     from webapp.host.output.draw_map import save_draw_map
     from webapp.host.output.replay_json import draws_json
     from webapp.host.output.sheet import MAP_SIDE, is_png
     from webapp.host.sources.target import parse_target
-    from webapp.host.tasks.captures import check_output, save
+    from webapp.host.tasks.captures import check_output
     from webapp.host.tasks.replay import replay
     from webapp.present.draws import sections
 
@@ -55,15 +56,11 @@ def draws(
     asked = DrawsOptions(pass_name, seconds)
     if output is None or is_png(output):
         asked = dataclasses.replace(asked, picture_side=MAP_SIDE if output else None)
-    recorder, result = replay(parsed, setup, DRAWS, asked, DrawsResult)
-    # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
-    try:
-        if output and is_png(output):
-            save_draw_map(result, output)
-        elif output:
-            save(recorder, output)
-    finally:
-        if as_json:
-            show_json(draws_json(recorder, result, by))
-        else:
-            show(sections(recorder, result, by))
+    replayed = replay(parsed, setup, DRAWS, asked, DrawsResult)
+    deliver(
+        replayed,
+        output,
+        partial(draws_json, by=by) if as_json else None,
+        partial(sections, by=by),
+        {".png": save_draw_map},
+    )

@@ -1,5 +1,6 @@
 """`gpulens kernels`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,6 @@ import typer
 
 from webapp.host.cli import options
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
-from webapp.host.output.terminal import show, show_json
 
 
 def kernels(
@@ -27,9 +27,10 @@ def kernels(
 ) -> None:
     """Time each compute kernel of one run or frame, such as a model's operators."""
     from pyengine.capture.kernels import KernelsOptions
+    from webapp.host.output.deliver import deliver
     from webapp.host.output.replay_json import kernels_json
     from webapp.host.sources.target import SceneTarget, parse_target
-    from webapp.host.tasks.captures import check_output, save
+    from webapp.host.tasks.captures import check_output
     from webapp.host.tasks.kernels import time_kernels
     from webapp.present.kernels import sections
 
@@ -39,13 +40,5 @@ def kernels(
     setup = parse_setup([parsed], browser, size, page)
     options.check_seconds(seconds)
     check_output(output)
-    recorder, result = time_kernels(parsed, setup, KernelsOptions(run or None, seconds))
-    # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
-    try:
-        if output:
-            save(recorder, output)
-    finally:
-        if as_json:
-            show_json(kernels_json(recorder, result))
-        else:
-            show(sections(recorder, result, opened=shapes))
+    replayed = time_kernels(parsed, setup, KernelsOptions(run or None, seconds))
+    deliver(replayed, output, kernels_json if as_json else None, partial(sections, opened=shapes))

@@ -8,7 +8,6 @@ import typer
 from pyengine.capture.lines import LINES, LinesOptions, LinesResult, Stage
 from webapp.host.cli import options
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
-from webapp.host.output.terminal import show, show_json
 
 
 def lines(
@@ -36,9 +35,10 @@ def lines(
     as_json: options.JsonOption = False,
 ) -> None:
     """Time each statement of the costliest shader, or of a chosen one."""
+    from webapp.host.output.deliver import deliver
     from webapp.host.output.replay_json import lines_json
     from webapp.host.sources.target import parse_target
-    from webapp.host.tasks.captures import check_output, save
+    from webapp.host.tasks.captures import check_output
     from webapp.host.tasks.replay import replay
     from webapp.host.tasks.shader_files import save_shader
     from webapp.present.lines import sections
@@ -48,15 +48,5 @@ def lines(
     options.check_seconds(seconds)
     check_output(output)
     asked = LinesOptions(pass_name, draw, stage, seconds)
-    recorder, result = replay(parsed, setup, LINES, asked, LinesResult)
-    # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
-    try:
-        if output and output.suffix.lower() == ".wgsl":
-            save_shader(result, output)
-        elif output:
-            save(recorder, output)
-    finally:
-        if as_json:
-            show_json(lines_json(recorder, result))
-        else:
-            show(sections(recorder, result))
+    replayed = replay(parsed, setup, LINES, asked, LinesResult)
+    deliver(replayed, output, lines_json if as_json else None, sections, {".wgsl": save_shader})

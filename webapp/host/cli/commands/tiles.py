@@ -9,7 +9,6 @@ import typer
 from webapp.host.cli import options
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
 from webapp.host.errors import InputError
-from webapp.host.output.terminal import show, show_json
 
 
 def tiles(
@@ -29,11 +28,12 @@ def tiles(
     """Time a scene's or a page's render passes by screen region, by replaying a frozen frame."""
     from pyengine.capture.file import SUFFIX
     from pyengine.capture.tiles import MAX_GRID_SIDE, TILES, TilesOptions, TilesResult
+    from webapp.host.output.deliver import deliver
     from webapp.host.output.heatmap import save_heatmap
     from webapp.host.output.replay_json import tiles_json
     from webapp.host.output.sheet import MAP_SIDE, is_png
     from webapp.host.sources.target import parse_target
-    from webapp.host.tasks.captures import check_output, save
+    from webapp.host.tasks.captures import check_output
     from webapp.host.tasks.replay import replay
     from webapp.present.tiles import sections
 
@@ -47,15 +47,5 @@ def tiles(
     asked = TilesOptions(pass_name, columns, rows, seconds, previews=False)
     if is_png(output):
         asked = dataclasses.replace(asked, picture_side=MAP_SIDE)
-    recorder, result = replay(parsed, setup, TILES, asked, TilesResult)
-    # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
-    try:
-        if output and is_png(output):
-            save_heatmap(result, output)
-        elif output:
-            save(recorder, output)
-    finally:
-        if as_json:
-            show_json(tiles_json(recorder, result))
-        else:
-            show(sections(recorder, result))
+    replayed = replay(parsed, setup, TILES, asked, TilesResult)
+    deliver(replayed, output, tiles_json if as_json else None, sections, {".png": save_heatmap})

@@ -7,7 +7,6 @@ import typer
 
 from webapp.host.cli import options
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
-from webapp.host.output.terminal import show, show_json
 
 
 def try_(
@@ -32,11 +31,12 @@ def try_(
 ) -> None:
     """Run an edited shader against the original, on the same frame."""
     from pyengine.capture.lines import TRY, TryOptions, TryResult
+    from webapp.host.output.deliver import deliver
     from webapp.host.output.difference_map import save_difference_map
     from webapp.host.output.replay_json import try_json
     from webapp.host.output.sheet import MAP_SIDE, is_png
     from webapp.host.sources.target import parse_target
-    from webapp.host.tasks.captures import check_output, save
+    from webapp.host.tasks.captures import check_output
     from webapp.host.tasks.replay import replay
     from webapp.host.tasks.shader_files import name_and_file, read_shader
     from webapp.present.lines import try_sections
@@ -48,15 +48,7 @@ def try_(
     check_output(output)
     side = None if output is None else MAP_SIDE if is_png(output) else MAP_SIDE // 2
     asked = TryOptions(name, read_shader(file), str(file), seconds, side)
-    recorder, result = replay(parsed, setup, TRY, asked, TryResult)
-    # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
-    try:
-        if output and is_png(output):
-            save_difference_map(result, output)
-        elif output:
-            save(recorder, output)
-    finally:
-        if as_json:
-            show_json(try_json(recorder, result))
-        else:
-            show(try_sections(recorder, result))
+    replayed = replay(parsed, setup, TRY, asked, TryResult)
+    deliver(
+        replayed, output, try_json if as_json else None, try_sections, {".png": save_difference_map}
+    )

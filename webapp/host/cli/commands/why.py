@@ -5,7 +5,6 @@ from typing import Annotated
 
 from webapp.host.cli import options
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
-from webapp.host.output.terminal import show, show_json
 
 
 def why(
@@ -20,9 +19,10 @@ def why(
 ) -> None:
     """Say why a scene or a page is slow, and what each fix would save."""
     from pyengine.capture.why import WhyOptions
+    from webapp.host.output.deliver import deliver
     from webapp.host.output.replay_json import why_json
     from webapp.host.sources.target import parse_target
-    from webapp.host.tasks.captures import check_output, save
+    from webapp.host.tasks.captures import check_output
     from webapp.host.tasks.why import find_why
     from webapp.present.why import sections
 
@@ -30,13 +30,5 @@ def why(
     setup = parse_setup([parsed], browser, size, page)
     options.check_seconds(seconds)
     check_output(output)
-    recorder, result = find_why(parsed, setup, WhyOptions(seconds))
-    # Saved first, so that a closed pipe does not lose it; printed even if the saving fails.
-    try:
-        if output:
-            save(recorder, output)
-    finally:
-        if as_json:
-            show_json(why_json(recorder, result))
-        else:
-            show(sections(recorder, result))
+    replayed = find_why(parsed, setup, WhyOptions(seconds))
+    deliver(replayed, output, why_json if as_json else None, sections)
