@@ -37,7 +37,7 @@ export class Animation {
 
   /** Whether a submit made now belongs to the latest animation frame. */
   underWay() {
-    if (this.inCallback) return true;
+    if (this.inCallback || task.ticked) return true;
     if (this.unseenCallback) this.lastCallbackEndMs = now();
     this.unseenCallback = false;
     const loopPatience = this.ticks > 1 ? LOOP_PATIENCE_MS : FIRST_TICK_PATIENCE_MS;
