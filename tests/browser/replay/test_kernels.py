@@ -27,11 +27,12 @@ def calls(result):
 
 
 def test_kernels_mixed_in_a_pass_over_three_submits_are_counted_and_ranked(arm):
-    result = kernels_of(arm("kernels.known&loop=runs&rounds=30&spinner=1"), seconds=3)
-    matmul, softmax, *_ = result.kernels
+    result = kernels_of(arm("kernels.known&loop=runs&rounds=12&spinner=1"), seconds=4)
+    matmul = result.kernels[0]
     assert (calls(result), result.passes, result.quality.verified) == (CALLS, 3, True)
-    assert (matmul.name, softmax.name) == ("matmul", "softmax")
-    assert result.share(matmul.time) == pytest.approx(0.6, abs=0.15)
+    # A busy processor blurs the smaller shares. `kernels_accuracy.py` holds them all to 2 points.
+    assert matmul.name == "matmul"
+    assert result.share(matmul.time) == pytest.approx(0.6, abs=0.25)
     assert [(s.pipeline, s.workgroups, s.bound_bytes, s.calls) for s in matmul.shapes] == [
         (1, (4, 1, 1), 4 + 4096, 3),
         (2, (4, 1, 1), 4 + 4096, 3),
