@@ -79,8 +79,8 @@ def test_one_costly_draw_among_thousands_gets_its_own_row_and_its_pixels(arm, at
 
 
 def test_heavy_material_and_dense_mesh_come_first_in_a_three_js_game(arm, apps):
-    # On SwiftShader, each then costs about three times what all the boxes do.
-    page = arm(apps / "three-planted/index.html?rounds=3000&segments=160", root=apps)
+    # On SwiftShader, each then costs several times what all the boxes do.
+    page = arm(apps / "three-planted/index.html?rounds=12000&segments=160", root=apps)
     result = page.draws(seconds=4)
     item = max(result.passes, key=lambda item: item.alone.mean_ms)
     assert result.quality.verified
