@@ -57,6 +57,10 @@ def is_narrow(estimate: Estimate | None, margin_ms: float) -> bool:
     return estimate is None or estimate.margin_ms <= max(margin_ms, _FINEST_MS)
 
 
+def _a_few(trials: Sequence[Trial]) -> Sequence[Trial]:
+    return trials[:: -(-len(trials) // _TRIED_OUT)]
+
+
 class Study:
     """Shares a job's time among its measurements by weight. What one leaves, the rest get."""
 
@@ -121,7 +125,7 @@ class Study:
 
     async def try_out(self, trials: Sequence[Trial]) -> Tryout:
         """What trials take, going by a few of them or by a sweep, beyond what any submit does."""
-        some = trials if trials[0].rewinds else trials[:: -(-len(trials) // _TRIED_OUT)]
+        some = trials if trials[0].rewinds else _a_few(trials)
         walls_ms: list[float] = []
         for batch in ([], some, some):
             start_ms = now_ms()
@@ -147,7 +151,7 @@ class Study:
         if useful >= 2 and trial_ms > wall_ms / 2:
             # Much of a trial's cost is that of its timestamps, which a repeat does not have.
             tried = min(_REPEATS_TRIED, int(useful))
-            some = trials[:: -(-len(trials) // _TRIED_OUT)]
+            some = _a_few(trials)
             wall_ms = (await self.try_out([t.repeated(tried) for t in some])).wall_ms / tried
         return max(1, round(min(trial_ms / wall_ms, useful)))
 
