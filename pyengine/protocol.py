@@ -11,7 +11,7 @@ from typing import Any
 
 from pyengine.capture import codec
 from pyengine.capture.block import decode_block, encode_block
-from pyengine.capture.model import Mark, RawFrame, StreamInfo
+from pyengine.capture.model import AdapterInfo, Mark, RawFrame, StreamInfo
 from pyengine.capture.usage import Fault
 
 MAX_MESSAGE_CHARACTERS = 64 * 2**20
@@ -59,6 +59,8 @@ class ProblemCause(StrEnum):
     HUNG = "hung"
     #: A page submitted no frame while a replay waited for one.
     IDLE = "idle"
+    #: The page was closed, and nothing more will come.
+    CLOSED = "closed"
     #: GPU Lens itself failed.
     INTERNAL = "internal"
 
@@ -176,6 +178,8 @@ class SourceStatus(Report):
     paused: bool = False
     width: int = 0
     height: int = 0
+    #: From a source that has one before it has a stream.
+    adapter: AdapterInfo | None = None
 
 
 class SceneLoaded(Report):
@@ -187,6 +191,8 @@ class SceneLoaded(Report):
     values: dict[str, float]
     #: Of the frames that are drawn with these values, at the size in the latest status.
     work_revision: int = 0
+    #: Changes when code is loaded: another scene, or the same one's file after a save.
+    version: int = 0
 
 
 class Problem(Report):
@@ -195,6 +201,8 @@ class Problem(Report):
     message: str
     #: A traceback, or the browser's own words.
     detail: str = ""
+    #: It is about a version of a scene's file that does not run, so no control can cure it.
+    of_file: bool = False
 
 
 class JobProgress(Report):
@@ -234,7 +242,7 @@ class Flush(Command):
 
 
 class LeaveDisplay(Command):
-    """From now on, draw off screen: at the display's pace, or as fast as the GPU can."""
+    """From now on, draw at the display's pace or as fast as the GPU can. A scene, off screen."""
 
     paced: bool
 

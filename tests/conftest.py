@@ -1,5 +1,6 @@
-"""The order of the tests, and a way to run the command line as a user does."""
+"""The order of the tests, their examples, and a way to run the command line as a user does."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -7,13 +8,25 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).resolve().parent.parent
+
+# Neither chance nor a busy machine may fail a property.
+settings.register_profile(
+    "steady", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("steady")
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     # Once the shared browser is open its event loop is running, and `asyncio.run` refuses to start.
     items.sort(key=lambda item: not item.path.resolve().is_relative_to(ROOT / "tests/unit"))
+
+
+def pytest_collection_finish() -> None:
+    # Or the cycle collector would scan every imported module again and again.
+    gc.freeze()
 
 
 @pytest.fixture

@@ -25,6 +25,7 @@ def main(arguments: list[str]) -> int:
         step("get npm", [PYTHON, "-m", "tools.get", "npm"])
     if task == "test":
         step("get a browser", [PYTHON, "-m", "tools.get", "browser"])
+        step("get Firefox", [PYTHON, "-m", "tools.get", "firefox"])
         return hand_over("pytest", arguments[1:])
     if with_tools:
         return hand_over(f"tools.{task}", arguments[1:])

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from pyengine.analysis.costs import Floats
+from pyengine.analysis.opening import open_file
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.summary import summarize
 from pyengine.capture.contents import Measurement
-from pyengine.capture.file import CaptureError, StrPath, read_capture
+from pyengine.capture.file import CaptureError, StrPath
 from pyengine.capture.model import Conditions
 
 Stamps = np.ma.MaskedArray[Any, np.dtype[np.uint64]]
@@ -97,10 +98,13 @@ class LoadedCapture:
 
 def load_capture(path: StrPath) -> LoadedCapture:
     """Open a `.gpulens` file. Raises `CaptureError` with the cause if that cannot be done."""
-    recorder = Recorder.from_capture(read_capture(path))
+    return as_arrays(open_file(path), str(path))
+
+
+def as_arrays(recorder: Recorder, name: str) -> LoadedCapture:
     main = recorder.main
     if main is None:
-        raise CaptureError(f"{path} is empty: no GPU device was opened while it was recorded.")
+        raise CaptureError(f"{name} is empty: no GPU device was opened while it was recorded.")
     streams = [StreamArrays(history) for history in recorder.streams]
     chosen = streams[recorder.streams.index(main)]
     return LoadedCapture(recorder.conditions, streams, chosen, recorder.measurements)

@@ -1,6 +1,5 @@
 """The cost of every pass in a run of frames, as NumPy arrays."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pyengine.analysis.grid import PassGrid
 from pyengine.capture.model import LostReason, PassInfo
 from pyengine.frames.durations import distinct_names
 from pyengine.frames.validity import CheckedFrame
@@ -34,7 +34,14 @@ class Runs:
     empty: NDArray[np.bool_]
 
     def between(self, start: int, stop: int) -> "Runs":
-        part = slice(*np.searchsorted(self.row, (start, stop)))
+        return self._part(slice(*np.searchsorted(self.row, (start, stop))))
+
+    def among(self, rows: Indices) -> "Runs":
+        """`rows` are in order."""
+        near = self.between(rows[0], rows[-1] + 1)
+        return near._part(np.isin(near.row, rows))
+
+    def _part(self, part: slice | NDArray[np.bool_]) -> "Runs":
         return Runs(self.row[part], self.column[part], self.cost_ms[part], self.empty[part])
 
 
@@ -117,29 +124,7 @@ def _merge_layouts(
 
 
 def _costs(frames: Sequence[CheckedFrame]) -> tuple[Floats, Floats]:
-    """`durations.costs_ns` and `total_ns` in ms, for frames with equally many passes."""
-    flat = array("Q")
-    for frame in frames:
-        flat.extend(frame.raw.stamps)
-    stamps = np.frombuffer(flat, dtype=np.uint64).reshape(len(frames), -1, 2)
-    for index, frame in enumerate(frames):
-        if frame.lost:
-            stamps[index, list(frame.lost)] = 0
-    begin, end = stamps[..., 0], stamps[..., 1]
-    timed = end > 0
-    earlier_ends = np.array([frame.earlier_end_ns for frame in frames], np.uint64)
-    begin = np.maximum(begin, earlier_ends[:, None])
-    costs = _uncovered_ns(begin, end)
-    totals = costs.sum(axis=1)
-    shuffled = np.flatnonzero((begin[:, 1:] < begin[:, :-1]).any(axis=1))
-    if len(shuffled):
-        order = shuffled[:, None], np.argsort(begin[shuffled], axis=1)
-        totals[shuffled] = _uncovered_ns(begin[order], end[order]).sum(axis=1)
-    return np.where(timed, costs / 1e6, np.nan), np.where(timed.any(axis=1), totals / 1e6, np.nan)
-
-
-def _uncovered_ns(begin: NDArray[np.uint64], end: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    start = begin.copy()
-    start[:, 1:] = np.maximum(begin[:, 1:], np.maximum.accumulate(end, axis=1)[:, :-1])
-    uncovered: NDArray[np.uint64] = np.maximum(end, start) - start
-    return uncovered
+    """Of each pass and of each frame, in ms."""
+    grid = PassGrid(frames)
+    costs = np.where(grid.timed, grid.cost_ns / 1e6, np.nan)
+    return costs, np.where(grid.timed.any(axis=1), grid.total_ns / 1e6, np.nan)

@@ -53,9 +53,13 @@ class HitchDetector:
         self._recent: deque[CheckedFrame] = deque(maxlen=2 * _FRAMES_NEEDED)
         self._before_run: list[RawFrame] = []
         self._neighbours_wanted: dict[int, int] = {}
-        #: A measurement holds the source, so the next long wait is GPU Lens's own doing.
-        self.held = False
+        self._measuring = self._held = False
         self._forget_norms()
+
+    def note_measurement(self, *, running: bool) -> None:
+        """The frames that it records are slowed by GPU Lens, as is the next long wait."""
+        self._measuring = running
+        self._held |= running
 
     def _forget_norms(self) -> None:
         self._gpu, self._encode, self._wait = _Norm(), _Norm(), _Norm()
@@ -69,6 +73,9 @@ class HitchDetector:
             self._forget_norms()
         before = self.hitches
         self._extend_neighbours(frame.raw)
+        if self._measuring:
+            self._recent.append(frame)
+            return self.hitches is not before
         found = self._examine(frame, (clock_step_ns or STOCK_CHROME_STEP_NS) / 1e6)
         if found or (self._worst and self._is_still_slow(self._worst, frame)):
             self._lengthen_run(frame.raw, found)
@@ -90,8 +97,8 @@ class HitchDetector:
         gpu_norm = self._gpu.exceeded_by(gpu_ms, max(_MIN_GPU_EXCESS_MS, 4 * step_ms))
         encode_norm = self._encode.exceeded_by(raw.cpu_encode_ms, _MIN_CPU_EXCESS_MS)
         wait_norm = self._wait.exceeded_by(wait_ms, _MIN_CPU_EXCESS_MS)
-        if self.held and wait_norm is not None:
-            self.held, wait_norm = False, None
+        if self._held and wait_norm is not None:
+            self._held, wait_norm = False, None
         if gpu_norm is None and encode_norm is None and wait_norm is None:
             return None
         recent = list(self._recent)

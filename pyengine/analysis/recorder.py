@@ -15,7 +15,16 @@ from pyengine.capture.model import Conditions, LostReason, Mark, RawFrame, Strea
 from pyengine.capture.unpack import MAX_BYTES
 from pyengine.capture.usage import Fault, with_faults
 from pyengine.frames.validity import CheckedFrame, Validator
-from pyengine.protocol import Faults, Frames, JobProgress, Marks, Report, StreamOpened
+from pyengine.protocol import (
+    Faults,
+    Frames,
+    JobDone,
+    JobFailed,
+    JobProgress,
+    Marks,
+    Report,
+    StreamOpened,
+)
 
 # The rest of a file's room is for conditions, stream headers and measurements.
 _MAX_FRAME_BYTES = MAX_BYTES * 7 // 8
@@ -153,9 +162,9 @@ class Recorder:
                 self._open_streams.pop(report.stream.id, None)
         elif isinstance(report, Frames) and report.stream in self._open_streams:
             return self._take_all(report)
-        elif isinstance(report, JobProgress):
+        elif isinstance(report, JobProgress | JobDone | JobFailed):
             for stream in self._open_streams.values():
-                stream.detector.held = True
+                stream.detector.note_measurement(running=isinstance(report, JobProgress))
         elif isinstance(report, Marks) and report.stream in self._open_streams:
             for mark in report.marks:
                 if self._ledger.size_with_mark(mark) <= _MAX_FRAME_BYTES:

@@ -27,6 +27,8 @@ class SpeedChange:
     frame: int
     #: Time after, over time before: above 1 is slower.
     ratio: float
+    #: For a slow drift, the row at which it began.
+    since_row: int | None = None
 
 
 def work_boundaries(frames: Sequence[CheckedFrame]) -> list[int]:
@@ -36,14 +38,19 @@ def work_boundaries(frames: Sequence[CheckedFrame]) -> list[int]:
     return [0, *inner, len(frames)]
 
 
+def usable_rows(table: CostTable, start: int, stop: int) -> Indices:
+    """Those with a time for every pass or, if they are the fewer, for any."""
+    timed = ~np.isnan(table.total_ms[start:stop])
+    whole = timed & table.complete[start:stop]
+    return start + np.flatnonzero(whole if 2 * whole.sum() >= timed.sum() else timed)
+
+
 def find_speed_changes(table: CostTable, clock_step_ns: int | None) -> list[SpeedChange]:
+    """The sudden ones."""
     step = step_ms(clock_step_ns)
-    usable = ~np.isnan(table.total_ms)
-    if 2 * (usable & table.complete).sum() >= usable.sum():
-        usable &= table.complete
     changes = []
     for start, stop in itertools.pairwise(work_boundaries(table.frames)):
-        rows = start + np.flatnonzero(usable[start:stop])
+        rows = usable_rows(table, start, stop)
         if len(rows) < 2 * _SHORT_WINDOW:
             continue
         # Half a step keeps frames that read 0 from having no logarithm.
@@ -86,12 +93,18 @@ def _common_ratio(table: CostTable, before: Indices, after: Indices, step: float
     # Windows that overlap are a busy machine's noise.
     if slow_ms[len(slow) // 10] <= _PASS_MIN_RATIO * fast_ms[-1 - len(fast) // 10]:
         return None
-    if not _same_work([table.frames[row] for row in fast], [table.frames[row] for row in slow]):
-        return None
-    runs = [table.runs.between(rows[0], rows[-1] + 1) for rows in (fast, slow)]
-    if not _all_passes_slowed(runs[0], runs[1], step):
+    if not moved_together(table, fast, slow, step, _PASS_MIN_RATIO):
         return None
     return float(table.total_ms[after].mean() / table.total_ms[before].mean())
+
+
+def moved_together(
+    table: CostTable, fast: Indices, slow: Indices, step: float, ratio: float
+) -> bool:
+    """Whether these rows did the same work, and nearly every pass took `ratio` times as long."""
+    if not _same_work([table.frames[row] for row in fast], [table.frames[row] for row in slow]):
+        return False
+    return _all_passes_slowed(table.runs.among(fast), table.runs.among(slow), step, ratio)
 
 
 def _same_work(first: Sequence[CheckedFrame], second: Sequence[CheckedFrame]) -> bool:
@@ -108,14 +121,14 @@ def _same_work(first: Sequence[CheckedFrame], second: Sequence[CheckedFrame]) ->
     return shapes[0] == shapes[1] and math.isclose(*commands, rel_tol=0.1)
 
 
-def _all_passes_slowed(fast: Runs, slow: Runs, step: float) -> bool:
+def _all_passes_slowed(fast: Runs, slow: Runs, step: float, ratio: float) -> bool:
     timed = [runs.column[~np.isnan(runs.cost_ms)] for runs in (fast, slow)]
     columns = np.intersect1d(timed[0], timed[1])
     if len(columns) < 2:
         return False
     fast_ms, fast_variance = _means(fast, columns, step)
     slow_ms, slow_variance = _means(slow, columns, step)
-    growth = slow_ms - _PASS_MIN_RATIO * fast_ms
+    growth = slow_ms - ratio * fast_ms
     variance = fast_variance + slow_variance
     # A pass far below the clock step shows nothing either way, so count those that stayed.
     stayed = growth < -np.sqrt(variance)

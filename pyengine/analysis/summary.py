@@ -10,6 +10,7 @@ import numpy as np
 
 from pyengine.analysis.bottleneck import FASTEST_DISPLAY_MS, Bound, bottleneck
 from pyengine.analysis.costs import CostTable
+from pyengine.analysis.drift import find_drifts
 from pyengine.analysis.speed import SpeedChange, find_speed_changes, work_boundaries
 from pyengine.analysis.startup import startup_rows
 from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe, describe_each, mean_ms
@@ -162,7 +163,7 @@ class Summary:
     lost: dict[LostReason, int]
     table: CostTable
     speed_changes: list[SpeedChange]
-    #: Oldest first. A change of GPU speed or of the work begins a new one.
+    #: Oldest first. A change of GPU speed or of the work begins a new one. A drift is one, too.
     levels: list[Level]
     #: The one of `levels` whose figures stand for the whole: `summarize` says which.
     headline: Level
@@ -170,14 +171,22 @@ class Summary:
     startup: Level | None = None
 
     @property
+    def drifts(self) -> dict[int, SpeedChange]:
+        """By the row at which each began."""
+        return {c.since_row: c for c in self.speed_changes if c.since_row is not None}
+
+    @property
     def headline_note(self) -> str:
         """Which frames the headline covers and why, or nothing if it covers all."""
         if len(self.levels) == 1:
             return ""
         causes = []
-        if self.speed_changes:
+        if any(change.since_row is None for change in self.speed_changes):
             causes.append("the GPU likely changed speed")
-        if len(self.levels) > len(self.speed_changes) + 1:
+        if self.drifts:
+            causes.append("the GPU's speed likely drifted")
+        explained = {row for c in self.speed_changes for row in (c.row, c.since_row)}
+        if any(level.rows.start not in explained for level in self.levels[1:]):
             causes.append("the work changed")
         level = self.headline
         return (
@@ -189,15 +198,24 @@ class Summary:
 def summarize(
     frames: Sequence[CheckedFrame], clock_step_ns: int | None, *, longest: bool = False
 ) -> Summary:
-    """The headline is the latest level that has a time or, with `longest`, the longest."""
+    """The headline is the latest steady level that has a time or, with `longest`, the longest."""
     table = CostTable(frames)
     first = startup_rows(table, clock_step_ns)
     changes = [change for change in find_speed_changes(table, clock_step_ns) if change.row > first]
     ends = [*work_boundaries(frames)[1:], *(change.row for change in changes)]
     bounds = [first, *sorted(row for row in ends if row > first or not first)]
+    drifts = {
+        drift.since_row: drift
+        for rows in itertools.pairwise(bounds)
+        for drift in find_drifts(table, *rows, clock_step_ns)
+    }
+    changes = sorted([*changes, *drifts.values()], key=lambda change: change.row)
+    turns = {row for drift in drifts.values() for row in (drift.since_row, drift.row) if row}
+    bounds = sorted([*bounds, *turns.difference(bounds)])
     levels = [Level(table, *rows, clock_step_ns) for rows in itertools.pairwise(bounds)]
     has_time = ~np.isnan(table.total_ms)
-    timed = [level for level in reversed(levels) if has_time[level.rows].any()] or levels[-1:]
+    steady = [level for level in reversed(levels) if level.rows.start not in drifts]
+    timed = [level for level in steady if has_time[level.rows].any()] or levels[-1:]
     headline = max(timed, key=lambda level: level.frames) if longest else timed[0]
     lost = Counter(why for frame in frames for why in frame.lost_reasons)
     startup = Level(table, 0, first, clock_step_ns) if first else None

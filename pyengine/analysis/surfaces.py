@@ -1,11 +1,15 @@
 """What the views of a tile trace derive from it: a timeline's layout, bit counts and sums."""
 
 import re
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pyengine.capture.estimate import Estimate
-from pyengine.capture.tiles import MAX_GRID_SIDE, Grid, StageType, Surface
+from pyengine.capture.tiles import MAX_GRID_SIDE, Bin, Grid, StageType, Surface
+
+# One bin in 40 clears its interval by chance, and seldom by as much again.
+_LEAST_SCALE_MARGINS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +73,15 @@ def bits(surface: Surface) -> tuple[int, int, int]:
     return sum(len(names) * int(count) for names, count in channels), depth, stencil
 
 
+def heat_ms(bin: Bin) -> float:
+    """What a bin is painted as. One that cannot be told from noise is cold."""
+    return bin.time.mean_ms if bin.time and bin.time.above_noise else 0
+
+
 def hottest_ms(grid: Grid) -> float:
-    """The top of the heat scale, whose bottom is 0."""
-    return max([0, *(bin.time.mean_ms for bin in grid.bins if bin.time)])
+    """The top of the heat scale, whose bottom is 0. Noise alone does not reach it."""
+    margins = [bin.time.margin_ms for bin in grid.bins if bin.time]
+    return max(_LEAST_SCALE_MARGINS * statistics.median(margins or [0]), *map(heat_ms, grid.bins))
 
 
 def sum_over_unsplit(grid: Grid) -> float | None:

@@ -21,6 +21,8 @@ async def run(context: JobContext, options: Any) -> BenchResult:
     from pyengine.bench.suite import BUILT_IN
     from pyengine.bench.user_file import open_suite
 
+    if chosen.main:
+        context.progress(0, f"Running {chosen.main} and its case()", None)
     device = context.device
     opening = (
         open_suite(chosen.main, chosen.files) if chosen.main else contextlib.nullcontext(BUILT_IN)

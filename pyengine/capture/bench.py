@@ -1,5 +1,6 @@
 """What the boundary benchmark is asked, and what it answers."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -13,6 +14,9 @@ MAX_SWEEP = 32
 MAX_LENGTH = 2**53
 #: Base64 adds a third, and the whole must fit in one message.
 MAX_FILE_BYTES = 40 * 2**20
+
+_WHOLE = re.compile(r"[0-9]{1,19}")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3}){1,5}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,14 +49,33 @@ def _check_range(name: str, value: object, low: int, high: int) -> None:
         raise ValueError(f"Give {name} as a whole number from {low} to {high:,}, not {shown}.")
 
 
+def parse_whole(text: str) -> int | None:
+    """A whole number, with or without commas between its thousands. None if it is not one."""
+    whole = _WHOLE.fullmatch(text) or _THOUSANDS.fullmatch(text)
+    return int(text.replace(",", "")) if whole else None
+
+
 def parse_sweep(text: str) -> tuple[int, ...]:
-    """Lengths as a user types them. Raises `ValueError`."""
+    """Lengths as a user types them. Raises `ValueError`.
+
+    A comma parts two lengths, unless a group such as the 024 of 1,024 shows that it cannot.
+    """
     if text.strip().lower() == "none":
         return ()
-    words = text.replace(",", " ").split()
-    if not words or not all(word.isascii() and word.isdigit() and len(word) < 20 for word in words):
+    spaced = re.split(r"[,;]?\s+|;", text.strip().strip(",;").strip())
+    if re.search(r"\d,0\d", text):
+        words = spaced
+    elif spaced[1:] and any(map(_THOUSANDS.fullmatch, spaced)):
+        raise ValueError(
+            f"The sweep is '{text[:60]}', where a comma could part lengths or thousands. "
+            "Leave it out of the thousands, as in 16384, 65536."
+        )
+    else:
+        words = re.findall(r"[^\s,;]+", text)
+    lengths = [length for length in map(parse_whole, words) if length is not None]
+    if not words or len(lengths) < len(words):
         raise ValueError(f"The sweep is '{text[:60]}'. Give lengths, as in 64,128,256, or 'none'.")
-    return tuple(map(int, words))
+    return tuple(lengths)
 
 
 class Phase(StrEnum):

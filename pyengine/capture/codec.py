@@ -24,13 +24,13 @@ class DecodeError(ValueError):
     """Data does not have the expected shape. The message says where."""
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str | bytes) -> Any:
     try:
         return json.loads(text)
     except RecursionError:
         raise DecodeError("the JSON is nested too deeply") from None
     except ValueError as error:
-        raise DecodeError(f"not valid JSON ({error})") from None
+        raise DecodeError(f"not valid JSON ({error})") from error
 
 
 def dump_json(value: Any) -> str:

@@ -6,7 +6,7 @@ import gc
 import gzip
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +22,17 @@ from pyengine.capture.usage import Fault
 SUFFIX = ".gpulens"
 FORMAT = "gpulens-capture"
 VERSION = 1
+#: What a page saves of itself: the probe's messages, which are yet to be made into a capture.
+MESSAGES_FORMAT = f"{FORMAT}-messages"
 
 # A lost frame names its passes with one index, so a small file can describe a great many.
 _MAX_PASSES = 16_000_000
 _MAX_MEASUREMENT_DEPTH = 32
 _FOREIGN = "it is not a GPU Lens capture. Make one with `gpulens record`."
+_REPORT = "it is a report, for a browser. For a capture, end the name after -o with .gpulens."
 
 StrPath = str | os.PathLike[str]
+MessagesReader = Callable[[dict[str, Any]], Capture]
 
 
 @contextlib.contextmanager
@@ -64,11 +68,13 @@ def to_bytes(capture: Capture) -> bytes:
     return gzip.compress(data, compresslevel=1, mtime=0)
 
 
-def from_bytes(data: bytes, name: str = "the file") -> Capture:
+def from_bytes(
+    data: bytes, name: str = "the file", read_messages: MessagesReader | None = None
+) -> Capture:
     """Raises `CaptureError`, and nothing else, whatever `data` holds."""
     try:
         with bulk_allocation():
-            return _decode_capture(_parse(unpack(data)))
+            return _decode_capture(_parse(unpack(data)), read_messages)
     except DecodeError as error:
         raise CaptureError(f"Cannot open {name}: it is damaged: {error}.") from None
     except CaptureError as error:
@@ -77,13 +83,13 @@ def from_bytes(data: bytes, name: str = "the file") -> Capture:
         raise CaptureError(f"Cannot open {name}: there is not enough memory.") from None
 
 
-def read_capture(path: StrPath) -> Capture:
+def read_capture(path: StrPath, read_messages: MessagesReader | None = None) -> Capture:
     try:
         with Path(path).open("rb") as file:
             data = read_to_limit(file)
     except OSError as error:
         raise CaptureError(f"Cannot open {path}: {error.strerror}.") from None
-    return from_bytes(data, str(path))
+    return from_bytes(data, str(path), read_messages)
 
 
 def save_capture(capture: Capture, path: StrPath) -> None:
@@ -96,13 +102,13 @@ def check_writable(path: StrPath) -> None:
         temporary.touch(exist_ok=False)
 
 
-def write_atomically(path: StrPath, data: bytes) -> None:
+def write_atomically(path: StrPath, data: bytes | Iterable[bytes]) -> None:
     """Afterwards `path` holds either all of `data` or what it held before."""
     with _temporary_beside(path) as (temporary, target):
         with temporary.open("xb") as file:
             if target.exists():
                 temporary.chmod(target.stat().st_mode)
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(target)
@@ -142,21 +148,27 @@ def _encode_stream(stream: RecordedStream) -> dict[str, Any]:
     }
 
 
-def _parse(text: str) -> Any:
+def _parse(data: bytes) -> Any:
     try:
-        return codec.parse_json(text)
+        return codec.parse_json(data)
     except DecodeError as error:
-        if FORMAT not in text:
+        if b'<meta name="generator" content="GPU Lens' in data[:1000]:
+            raise CaptureError(_REPORT) from None
+        # Without its zeros, ASCII is the same in every form of Unicode.
+        if FORMAT.encode() not in data.replace(b"\0", b""):
             raise CaptureError(_FOREIGN) from None
-        if "Extra data" not in str(error) and text.count("{") > text.count("}"):
+        if "Extra data" not in str(error) and data.count(b"{") > data.count(b"}"):
             raise CaptureError(CUT_SHORT) from None
+        if isinstance(error.__cause__, UnicodeDecodeError):
+            raise CaptureError("its text is not UTF-8 or UTF-16. Save it as UTF-8.") from None
         raise
 
 
-def _decode_capture(document: Any) -> Capture:
+def _decode_capture(document: Any, read_messages: MessagesReader | None) -> Capture:
     if isinstance(document, dict) and "traceEvents" in document:
         raise CaptureError("it is a Chrome trace, not a capture. Open it in Perfetto or DevTools.")
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
+    formats = (FORMAT, MESSAGES_FORMAT) if read_messages else (FORMAT,)
+    if not isinstance(document, dict) or document.get("format") not in formats:
         raise CaptureError(_FOREIGN)
     version = decode(int, document.get("version"), "version")
     if version > VERSION:
@@ -166,6 +178,8 @@ def _decode_capture(document: Any) -> Capture:
         )
     if version < 1:
         raise mismatch("version", "1 or more", version)
+    if read_messages and document["format"] == MESSAGES_FORMAT:
+        return read_messages(document)
     rows = decode(list[dict[str, Any]], document.get("streams"), "streams")
     streams = [_decode_stream(row, f"streams[{index}]") for index, row in enumerate(rows)]
     blocks = [part.frames for stream in streams for part in stream.hitches]

@@ -12,6 +12,8 @@ LINES, TRY = "lines", "try"
 MAX_CODE_BYTES = 2**20
 #: The note of a statement that more time would have measured.
 NOT_REACHED = "not reached in time"
+#: On a software adapter, two copies of one shader can differ by this much for a whole run.
+SOFTWARE_SPREAD_PCT = 10
 
 
 class Stage(StrEnum):
@@ -53,6 +55,8 @@ class LineTime:
     note: str = ""
     #: Whether that is because its variant did not compile.
     invalid: bool = False
+    #: If time ran out on the way to it: what the last group that held it costs, where that is much.
+    group_ms: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,6 +44,7 @@ class LostReason(StrEnum):
     STALE = "stale"
     EMPTY = "empty"
     OVERLAPPED = "overlapped"
+    DROPPED = "dropped"
 
     @property
     def explanation(self) -> str:
@@ -62,6 +63,7 @@ _EXPLANATIONS = {
     LostReason.STALE: "the query still held an earlier frame's timestamps",
     LostReason.EMPTY: "the pass has no draw or dispatch, and this GPU times no empty pass",
     LostReason.OVERLAPPED: "the pass may have run beside the frame before, whose end is not known",
+    LostReason.DROPPED: "the recording that the page made of itself was full",
 }
 
 
@@ -244,3 +246,5 @@ class Conditions:
     recorded_at: str = ""
     #: The `performance.measure` that marks each run, if the user named one.
     run_name: str = ""
+    #: What went wrong during the recording, for whoever opens the file.
+    notes: tuple[str, ...] = ()

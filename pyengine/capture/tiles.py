@@ -5,7 +5,8 @@ from enum import StrEnum
 
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import Attachment, WorkKind
-from pyengine.capture.pictures import Picture, check_sides
+from pyengine.capture.pictures import LayerMap, Picture, check_sides
+from pyengine.capture.why import Coverage
 
 #: The job's name, and the measurement's kind.
 TILES = "tiles"
@@ -37,6 +38,8 @@ class TilesOptions:
     picture_side: int = 640
     #: Whether progress carries the result so far, pictures and all.
     previews: bool = True
+    #: Whether to count each pixel's fragments too, which compiles a variant of every pipeline.
+    overdraw: bool = False
 
     def __post_init__(self) -> None:
         if not (1 <= self.columns <= MAX_GRID_SIDE and 1 <= self.rows <= MAX_GRID_SIDE):
@@ -90,6 +93,15 @@ class StageTime:
 
 
 @dataclass(frozen=True, slots=True)
+class Overdraw:
+    """The fragments of a whole pass, or the reason that they could not be counted."""
+
+    coverage: Coverage | None = None
+    layers: LayerMap | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Surface:
     """A render pass, or the compute or copy work between two, which has no id and no grids."""
 
@@ -110,6 +122,7 @@ class Surface:
     #: Coarsest first.
     grids: tuple[Grid, ...] = ()
     picture: Picture | None = None
+    overdraw: Overdraw | None = None
 
     def __post_init__(self) -> None:
         if self.grids and not (self.attachments and min(self.size) > 0):

@@ -1,8 +1,7 @@
-"""Gets a capture's text out of whatever it was wrapped in, judging by content and not by name."""
+"""Gets a capture's JSON out of whatever it was wrapped in, judging by content and not by name."""
 
 import gzip
 import io
-import json
 import re
 import zipfile
 import zlib
@@ -22,7 +21,7 @@ class CaptureError(Exception):
     """A capture cannot be read or written. The message is one line, and names the cause."""
 
 
-def unpack(data: bytes) -> str:
+def unpack(data: bytes) -> bytes:
     for _ in range(_MAX_WRAPPINGS):
         if len(data) > MAX_BYTES:
             break
@@ -33,14 +32,7 @@ def unpack(data: bytes) -> str:
         raise CaptureError("it is empty. Copy or record it again.")
     if data.startswith(b"version https://git-lfs"):
         raise CaptureError("it is a Git LFS pointer. Run `git lfs pull` to get the capture.")
-    encoding = json.detect_encoding(data)
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        # Text that stops in mid-character, and foreign data, get better messages from the parser.
-        if error.end < len(data) and b"gpulens-capture" in data:
-            raise CaptureError("its text is not UTF-8 or UTF-16. Save it as UTF-8.") from None
-        return data[: error.start].decode(encoding)
+    return data
 
 
 def _unwrap(data: bytes) -> bytes:

@@ -54,7 +54,9 @@ class Evidence:
     size: tuple[int, int] | None = None
     #: What the same draws or dispatches cost apart from the saving.
     rest_ms: float | None = None
-    #: The attachments that nothing read, and in how many frames.
+    #: The part of a dense mesh's saving that is in filling its tiny triangles.
+    filling_ms: float | None = None
+    #: The outputs that nothing read, and in how many frames.
     unread: tuple[str, ...] = ()
     frames: int | None = None
     #: The pass is needed, and only its store of those attachments is not.
@@ -96,3 +98,7 @@ class WhyResult:
     #: As in `DrawsResult`.
     stream: str = ""
     frames: int = 1
+
+    def share(self, finding: Finding) -> float | None:
+        """Of the frame, from 0 to 1. Unlike a time, it holds when the GPU changes its speed."""
+        return finding.saving_ms / self.gpu_ms if self.gpu_ms else None

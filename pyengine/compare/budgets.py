@@ -95,11 +95,14 @@ def check_budgets(
     renamed = new_names((name for name, _ in budgets), names)
     results: list[Checked] = []
     for given, amount in budgets:
-        if (name := renamed.get(given, given)) in names:
+        name, keyword = renamed.get(given, given), given.strip().lower().replace("_", "-")
+        if name not in names:
+            name = TOTAL if keyword == TOTAL else name.strip()
+        if name in names:
             why = f" '{name}' is a pass here." if name in NAMED else ""
             result = check_budget(subject.summary, name, _amount(given, amount, Unit.MS, why))
             results.append(dataclasses.replace(result, name=given))
-        elif named := NAMED.get(given.strip().lower().replace("_", "-")):
+        elif named := NAMED.get(keyword):
             results.append(named.check(subject, _amount(given, amount, named.unit)))
         else:
             nearest = ", ".join(difflib.get_close_matches(name, names, n=5, cutoff=0))

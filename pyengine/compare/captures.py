@@ -110,7 +110,7 @@ def _compare(first: Subject, second: Subject, threshold_pct: float, notes: list[
     notes = [_DRIFT, *notes]
     notes += [f"{label}: {s.headline_note}" for label, s in (("A", a), ("B", b)) if s.headline_note]
     steady = not any(
-        change.row in (side.headline.rows.start, side.headline.rows.stop)
+        {change.row, change.since_row} & {side.headline.rows.start, side.headline.rows.stop}
         for side in (a, b)
         for change in side.speed_changes
     )

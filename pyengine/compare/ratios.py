@@ -66,59 +66,65 @@ class _RatioOfMeans:
 Ratio = _LogRatio | _RatioOfMeans
 
 
-def paired_ratio(means_ms: Floats, calm_ms: Floats, step_ms: float, samples: int) -> Ratio | None:
-    """From each round's mean time, with and without its interrupted frames: A's row, then B's.
+def paired_ratios(
+    means_ms: Floats, calm_ms: Floats, step_ms: float, samples: Floats
+) -> list[Ratio | None]:
+    """For many series at once, from each round's mean time with and without its interrupted frames.
 
-    `samples` readings a side went into them.
+    The means go by side, series and round. `samples` readings a side went into each series.
     """
-    a_ms, b_ms = means_ms
-    if len(a_ms) < _MIN_ROUNDS:
-        return None
+    if means_ms.shape[2] < _MIN_ROUNDS:
+        return [None] * len(samples)
     # Readings that all agree do not show the time to be known: the next might be a step higher.
     rounding = (step_ms / samples) ** 2
-    plain = _ratio_of_means(a_ms, b_ms, rounding)
-    if calm_ms.min() < _RESOLVED_STEPS * step_ms:
-        return plain
-    trimmed = _trimmed_ratio(a_ms, b_ms, rounding)
-    calm = _trimmed_ratio(calm_ms[0], calm_ms[1], rounding)
-    # Taking whichever is narrower, by however little, would make the intervals too narrow.
-    choices = [calm, trimmed] if _CLEAR_GAIN * calm.error < trimmed.error else [trimmed]
-    # Slow frames that keep falling on one side are a change, which leaving them out must not hide.
-    low, high = plain.interval(_LOPSIDED_TAIL)
-    return next((ratio for ratio in choices if low <= ratio.value <= high), plain)
+    plain = _ratios_of_means(means_ms, rounding)
+    ratios: list[Ratio | None] = list(plain)
+    resolved = np.flatnonzero(calm_ms.min(axis=(0, 2)) >= _RESOLVED_STEPS * step_ms)
+    both = np.concatenate([means_ms[:, resolved], calm_ms[:, resolved]], axis=1)
+    logs = _trimmed_ratios(both, np.tile(rounding[resolved], 2))
+    for at, trimmed, calm in zip(resolved.tolist(), logs, logs[len(resolved) :], strict=False):
+        # Taking whichever is narrower, by however little, would make the intervals too narrow.
+        choices = [calm, trimmed] if _CLEAR_GAIN * calm.error < trimmed.error else [trimmed]
+        # Slow frames that keep falling on one side are a change, which trimming must not hide.
+        low, high = plain[at].interval(_LOPSIDED_TAIL)
+        ratios[at] = next((ratio for ratio in choices if low <= ratio.value <= high), plain[at])
+    return ratios
 
 
-def _ratio_of_means(a_ms: Floats, b_ms: Floats, rounding: float) -> _RatioOfMeans:
-    count, a, b = len(a_ms), float(a_ms.mean()), float(b_ms.mean())
-    spread = np.cov(a_ms, b_ms) / count * _persistence(a * b_ms - b * a_ms)
-    (variance_a, covariance), (_, variance_b) = spread.tolist()
-    return _RatioOfMeans(a, b, variance_a + rounding, variance_b + rounding, covariance, count - 1)
+def _ratios_of_means(times_ms: Floats, rounding: Floats) -> list[_RatioOfMeans]:
+    count, means = times_ms.shape[2], times_ms.mean(axis=2, keepdims=True)
+    (a_ms, b_ms), (a, b), centred = times_ms, means, times_ms - means
+    scale = _persistence(a * b_ms - b * a_ms) / (count * (count - 1))
+    variances = np.vecdot(centred, centred) * scale + rounding
+    rows = np.vstack([means[..., 0], variances, np.vecdot(*centred) * scale]).T
+    return [_RatioOfMeans(a, b, va, vb, both, count - 1) for a, b, va, vb, both in rows.tolist()]
 
 
-def _trimmed_ratio(a_ms: Floats, b_ms: Floats, rounding: float) -> _LogRatio:
-    logs = np.log(b_ms / a_ms)
-    count = len(logs)
+def _trimmed_ratios(times_ms: Floats, rounding: Floats) -> list[_LogRatio]:
+    logs = np.log(times_ms[1] / times_ms[0])
+    count = logs.shape[1]
     cut = int(_TRIM * count)
-    kept = np.sort(logs)[cut : count - cut]
-    clipped = np.clip(logs, kept[0], kept[-1])
+    kept, left = np.sort(logs)[:, cut : count - cut], count - 2 * cut
+    clipped = np.clip(logs, kept[:, :1], kept[:, -1:])
     # Yuen's variance of a trimmed mean.
-    variance = clipped.var() * count / (len(kept) * (len(kept) - 1)) * _persistence(clipped)
-    variance += rounding * (a_ms.mean() ** -2 + b_ms.mean() ** -2)
-    return _LogRatio(float(kept.mean()), math.sqrt(variance), len(kept) - 1)
+    variance = clipped.var(axis=1) * count / (left * (left - 1)) * _persistence(clipped)
+    variance += rounding * (times_ms.mean(axis=2) ** -2).sum(axis=0)
+    rows = zip(kept.mean(axis=1).tolist(), np.sqrt(variance).tolist(), strict=True)
+    return [_LogRatio(log, error, left - 1) for log, error in rows]
 
 
-def _persistence(values: Floats) -> float:
-    """How much the variance of a mean grows when each round is like the one before.
+def _persistence(rows: Floats) -> Floats:
+    """How much the variance of each row's mean grows when each round is like the one before.
 
     Pairing cancels what both sides share, but each may also wander alone, as an animation does.
     """
-    centred = values - values.mean()
-    energy = float(centred @ centred)
-    correlation = float(centred[1:] @ centred[:-1]) / energy if energy else 0
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    energy = np.vecdot(centred, centred)
+    correlation = np.vecdot(centred[:, 1:], centred[:, :-1]) / np.where(energy, energy, 1)
     # Taking out the mean makes a short series look less correlated than it is.
-    correlation += (1 + 3 * correlation) / len(values)
-    correlation = min(max(correlation, 0), _MAX_CORRELATION)
-    return (1 + correlation) / (1 - correlation)
+    correlation += (1 + 3 * correlation) / rows.shape[1]
+    kept: Floats = correlation.clip(0, _MAX_CORRELATION)
+    return (1 + kept) / (1 - kept)
 
 
 def replayed_ratio(a: Estimate | None, b: Estimate | None) -> Ratio | None:

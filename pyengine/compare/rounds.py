@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from pyengine.analysis.run_summary import as_frames, waits_ms
 from pyengine.analysis.runs import Run
 from pyengine.analysis.stats import CPU_STEP_NS, step_ms
 from pyengine.compare.gate import CPU, GPU_TIME, RUN, TOTAL, WAIT, Gate
-from pyengine.compare.ratios import Ratio, paired_ratio
+from pyengine.compare.ratios import Ratio, paired_ratios
 from pyengine.compare.renumbered import new_names
+from pyengine.compare.resolution import left_to_the_total
 from pyengine.compare.tallies import Tally, tally_each
 from pyengine.compare.verdicts import (
     FALSE_ALARM_RATE,
@@ -28,6 +30,8 @@ from pyengine.frames.validity import CheckedFrame
 _FIRST_LOOK_ROUNDS = 12
 _LOOK_GROWTH = 4 / 3
 _NOTHING = Tally(0.0, 0)
+
+_ByRound = dict[int, Tally]
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +136,8 @@ class Rounds:
 
     def result(self) -> Comparison:
         """Ask once: when `add` says so, or when time is up."""
-        return self._judge(TAIL_95)
+        comparison = replace(self._judge(TAIL_95), gate_on=self.gate_on)
+        return left_to_the_total(comparison, step_ms(self.clock_step_ns))
 
     @property
     def _share_of_look(self) -> float:
@@ -143,37 +148,41 @@ class Rounds:
         step = step_ms(self.clock_step_ns)
         sides = [[pair[side] for pair in self.turns] for side in (0, 1)]
         renamed = new_names(*({name for turn in side for name in turn.passes} for side in sides))
-        sides[0] = [turn.renamed(renamed) for turn in sides[0]]
+        if renamed:
+            sides[0] = [turn.renamed(renamed) for turn in sides[0]]
         in_a, in_b = (_by_name([turn.passes for turn in side]) for side in sides)
         whole_a, whole_b = (
             _added(tally for turn in side for tally in turn.passes.values()).time_ms
             for side in sides
         )
         empty_a, empty_b = ({name for turn in side for name in turn.empty} for side in sides)
-        orders = dict.fromkeys(tuple(turn.passes) for turn in sides[1] + sides[0])
-        passes = [
-            Evidence(
-                name,
-                _seen(in_a[name], whole_a, name in empty_a) if name in in_a else None,
-                _seen(in_b[name], whole_b, name in empty_b) if name in in_b else None,
-                _ratio(in_a[name], in_b[name], step) if name in in_a and name in in_b else None,
-            )
-            for name in merged_order(orders)
-        ]
         # Partial totals stand in only when a side has no others.
         whole = all(any(turn.total.samples and not turn.partial for turn in side) for side in sides)
         total_a, total_b = (
             {index: t.total for index, t in enumerate(side) if not (whole and t.partial)}
             for side in sides
         )
-        ratio = _ratio(total_a, total_b, step)
-        total = Evidence(TOTAL, _seen(total_a, None), _seen(total_b, None), ratio, whole)
+        shared = [name for name in in_a if name in in_b]
+        series = [(total_a, total_b), *((in_a[name], in_b[name]) for name in shared)]
+        of_total, *of_passes = _ratios(series, step)
+        ratios = dict(zip(shared, of_passes, strict=True))
+        orders = dict.fromkeys(tuple(turn.passes) for turn in sides[1] + sides[0])
+        passes = [
+            Evidence(
+                name,
+                _seen(in_a[name], whole_a, name in empty_a) if name in in_a else None,
+                _seen(in_b[name], whole_b, name in empty_b) if name in in_b else None,
+                ratios.get(name),
+            )
+            for name in merged_order(orders)
+        ]
+        total = Evidence(TOTAL, _seen(total_a, None), _seen(total_b, None), of_total, whole)
         notes = [] if whole else ["Some passes never got a time, so the total leaves them out."]
         alarm_rate = FALSE_ALARM_RATE * self._share_of_look
         before, after = (_by_name([turn.times for turn in side]) for side in sides)
         cpu_step = step_ms(CPU_STEP_NS)
         times = [
-            Evidence(name, _seen(was, None), _seen(now, None), _ratio(was, now, cpu_step))
+            Evidence(name, _seen(was, None), _seen(now, None), _ratios([(was, now)], cpu_step)[0])
             for name, was in before.items()
             if (now := after.get(name)) and _added(was.values()).samples
         ]
@@ -186,32 +195,47 @@ def _added(tallies: Iterable[Tally]) -> Tally:
     return Tally(*map(sum, zip(_NOTHING, *tallies, strict=True)))
 
 
-def _by_name(turns: Sequence[dict[str, Tally]]) -> dict[str, dict[int, Tally]]:
+def _by_name(turns: Sequence[dict[str, Tally]]) -> dict[str, _ByRound]:
     """For each name, its tallies by round."""
-    passes: defaultdict[str, dict[int, Tally]] = defaultdict(dict)
+    passes: defaultdict[str, _ByRound] = defaultdict(dict)
     for index, turn in enumerate(turns):
         for name, tally in turn.items():
             passes[name][index] = tally
     return dict(passes)
 
 
-def _seen(tallies: dict[int, Tally], whole_ms: float | None, empty: bool = False) -> Seen:
+def _seen(tallies: _ByRound, whole_ms: float | None, empty: bool = False) -> Seen:
     time_ms, count, _ = _added(tallies.values())
     if not count:
         return Seen(None, None, empty)
     return Seen(time_ms / count, time_ms / whole_ms if whole_ms else None)
 
 
-def _ratio(a: dict[int, Tally], b: dict[int, Tally], step: float) -> Ratio | None:
-    """A pass that runs only now and then has its rounds pooled until both sides have a time."""
-    pairs = []
+def _ratios(series: Sequence[tuple[_ByRound, _ByRound]], step: float) -> list[Ratio | None]:
+    """Of each series, from its two sides. Those with as many rounds are worked out together."""
+    by_length: defaultdict[int, dict[int, list[Tally]]] = defaultdict(dict)
+    for at, (a, b) in enumerate(series):
+        tallies = _paired(a, b)
+        by_length[len(tallies) // 2][at] = tallies
+    ratios: dict[int, Ratio | None] = {}
+    for rounds, group in by_length.items():
+        values = np.fromiter(chain.from_iterable(chain.from_iterable(group.values())), float)
+        time_ms, counts, excess_ms = values.reshape(len(group), rounds, 2, 3).transpose(3, 2, 0, 1)
+        samples = counts.min(axis=0).sum(axis=1)
+        found = paired_ratios(time_ms / counts, (time_ms - excess_ms) / counts, step, samples)
+        ratios.update(zip(group, found, strict=True))
+    return [ratios[at] for at in range(len(series))]
+
+
+def _paired(a: _ByRound, b: _ByRound) -> list[Tally]:
+    """A's and B's in turn. A pass that runs now and then is pooled until both sides have a time."""
+    tallies: list[Tally] = []
     pooled_a = pooled_b = _NOTHING
     for index in sorted(a.keys() | b.keys()):
-        pooled_a = _added([pooled_a, a.get(index, _NOTHING)])
-        pooled_b = _added([pooled_b, b.get(index, _NOTHING)])
+        own_a, own_b = a.get(index, _NOTHING), b.get(index, _NOTHING)
+        pooled_a = _added([pooled_a, own_a]) if pooled_a.samples else own_a
+        pooled_b = _added([pooled_b, own_b]) if pooled_b.samples else own_b
         if pooled_a.samples and pooled_b.samples:
-            pairs.append((pooled_a, pooled_b))
+            tallies += pooled_a, pooled_b
             pooled_a = pooled_b = _NOTHING
-    time_ms, counts, excess_ms = np.array(pairs).reshape(-1, 2, 3).T
-    samples = int(counts.min(axis=0).sum())
-    return paired_ratio(time_ms / counts, (time_ms - excess_ms) / counts, step, samples)
+    return tallies

@@ -10,7 +10,8 @@ from pyengine.engine.running import RunningScene
 from pyengine.engine.scene import Scene
 from pyengine.gpu.device import CpuLog, Device
 from pyengine.gpu.texture import Screen
-from pyengine.protocol import Resume
+from pyengine.protocol import LoadScene, Resume
+from pyengine.scenes import SCENE_NAMES
 
 #: Takes a device, the screen, and the values of the version before if there is one.
 Prepare = Callable[[Device, Screen, Mapping[str, float] | None], Awaitable[RunningScene]]
@@ -25,6 +26,12 @@ class DrivenEngine(Engine):
     def halted(self) -> bool:
         """Whether an error has stopped the running scene."""
         return self._halted
+
+    @property
+    def demo_command(self) -> LoadScene | None:
+        """What would load the running demo again, as it is now. None for a user's scene."""
+        values = {name: str(value) for name, value in self.checkpoint().values.items()}
+        return LoadScene(self._name, values) if self._name in SCENE_NAMES else None
 
     async def precompile(self, scene: type[Scene]) -> None:
         await precompile(scene, self._new_device(), self._screen)

@@ -50,7 +50,7 @@ class Engine:
         self._name = ""
         self._resumed_values: dict[str, float] = {}
         self._outbox: Outbox | None = None
-        self._streams = self._frame_number = self._revision = 0
+        self._streams = self._frame_number = self._revision = self._version = 0
         self._quick_losses = self._frame_at_last_loss = 0
         self._halted = self._lost = self._closed = False
         self._recovery: asyncio.Task[None] | None = None
@@ -214,6 +214,8 @@ class Engine:
 
     def _run(self, running: RunningScene, name: str, cause: StreamCause | None) -> None:
         """With no `cause`, the stream goes on."""
+        if cause is not StreamCause.DEVICE_LOSS:
+            self._version = self._revision + 1
         if self._running:
             self._running.destroy()
         elif name == self._name:
@@ -240,8 +242,8 @@ class Engine:
     def _work_changed(self, running: RunningScene) -> None:
         self._revision += 1
         description = (type(running.scene).__doc__ or "").strip().partition("\n")[0]
-        values = dict(running.scene.values)
-        self._report(SceneLoaded(self._name, description, running.controls, values, self._revision))
+        values, numbers = dict(running.scene.values), (self._revision, self._version)
+        self._report(SceneLoaded(self._name, description, running.controls, values, *numbers))
         self._halted = False
         # A paused picture would otherwise go on showing the old size, values or scene.
         self._loop.step()
@@ -311,10 +313,8 @@ class Engine:
         return self._timing.timer.oldest_pending if self._timing.timer else None
 
     def _report_status(self) -> None:
-        timing, screen = self._timing, self._screen
-        self._report(
-            SourceStatus(timing.state, timing.note, self.paused, screen.width, screen.height)
-        )
+        timing, size = self._timing, (self._screen.width, self._screen.height)
+        self._report(SourceStatus(timing.state, timing.note, self.paused, *size, self._adapter))
 
 
 def _print_problems(report: Report) -> None:

@@ -1,20 +1,22 @@
 """Replay of a scene: its plan as a recorded frame, and its resources kept meanwhile."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Number
 from typing import Any
 
+from pyengine.capture import codec
 from pyengine.engine.executor import DeviceExecutor
 from pyengine.engine.jobs import JobContext
 from pyengine.engine.parameters import ParameterError
 from pyengine.engine.plan import Step as PlanStep
 from pyengine.engine.running import RunningScene
+from pyengine.engine.touches import Touches, resource_of, touches_of
 from pyengine.engine.work import ComputePass, Copy, RenderPass
-from pyengine.gpu.bridge import Js, Wrapper, to_js
+from pyengine.gpu.bridge import Js, Wrapper, now_ms, to_js
 from pyengine.gpu.flags import BufferUsage, TextureUsage
 from pyengine.gpu.texture import Screen, Texture
 from pyengine.gpu.texture import View as TextureView
-from pyengine.replay.executor import OptionError, ReplayError
+from pyengine.replay.executor import OptionError, ReplayError, Uses
 from pyengine.replay.frame import (
     COMPUTE,
     ENCODER,
@@ -28,6 +30,9 @@ from pyengine.replay.frame import (
 )
 from pyengine.replay.jobs import JOBS
 from pyengine.replay.snapshot import LIMIT_BYTES, Snapshot, too_large
+
+#: How long a watched scene draws before it tells what it has read.
+_WATCH_MS = 200
 
 
 async def run(context: JobContext, options: Any) -> Any:
@@ -50,6 +55,9 @@ class SceneExecutor(DeviceExecutor):
         #: By id, with the object itself so that its id is not used again.
         self._refs: dict[int, tuple[Js, Ref]] = {}
         self._screen: TextureView | None = None
+        self._thawed = False
+        self._touches: dict[PlanStep, Touches | None] = {}
+        self._uses: dict[int, Uses] = {}
 
     async def freeze(self) -> RecordedFrame:
         frame = self._frame
@@ -71,8 +79,64 @@ class SceneExecutor(DeviceExecutor):
         frame.outputs.update({handle: twin.handle for handle, twin in own.twins.items()})
         return frame
 
+    async def thaw(self) -> None:
+        await super().thaw()
+        self._thawed = True
+
+    async def uses(self, resources: Sequence[int]) -> dict[int, Uses]:
+        """The engine's loop is held until the job ends, so the scene's frames are drawn here."""
+        if not self._thawed:
+            canvas = self._screen and self._ref(self._screen.texture).handle
+            self._uses = {handle: Uses(False, 0) for handle in resources if handle != canvas}
+            self._note_frame()
+        elif resources:
+            await self._draw_on()
+        return {handle: self._uses[handle] for handle in resources if handle in self._uses}
+
+    def stored_by(self, place: int, step: Step) -> Sequence[int]:
+        touches = self._touches_of(self._running.plan.steps[place])
+        stored = {self._ref(each).handle for each in touches.stored} if touches else step.storage
+        return [handle for handle in step.storage if handle in stored]
+
+    async def _draw_on(self) -> None:
+        screen, until_ms = self._running.scene.screen, now_ms() + _WATCH_MS
+        self._screen = self._stand_in(screen, screen.width, screen.height)
+        try:
+            while now_ms() < until_ms:
+                self._running.next_plan()
+                self._draw_own_frame()
+                self._note_frame()
+                await self._device.queue.onSubmittedWorkDone()
+        finally:
+            self._destroy(self._ref(self._screen.texture).handle)
+
+    def _note_frame(self) -> None:
+        uses, every_written = self._uses, set()
+        for step in self._running.plan.steps:
+            if (touches := self._touches_of(step)) is None:
+                return uses.clear()
+            written = {self._ref(each).handle for each in touches.written}
+            every_written |= written
+            for handle in uses.keys() & {self._ref(each).handle for each in touches.read}:
+                uses[handle] = uses[handle]._replace(feeds=[*written.union(uses[handle].feeds)])
+        for handle in uses.keys() & every_written:
+            uses[handle] = uses[handle]._replace(frames=uses[handle].frames + 1)
+        return None
+
+    def _touches_of(self, step: PlanStep) -> Touches | None:
+        if step not in self._touches:
+            self._touches[step] = touches_of(step, self._running.device)
+        return self._touches[step]
+
+    async def _keep(self, handle: int) -> Any:
+        """Every storage resource of the scene's device is kept already, and no other can be."""
+        (bound,) = (thing for thing, ref in self._refs.values() if ref.handle == handle)
+        own = self._ref(resource_of(bound)).handle
+        kept = self._frame.resources.get(own)
+        return kept and [own, codec.encode(kept)]
+
     async def _describe(self, handle: int) -> Any:
-        return self._plain(self._running.device.descriptors.get(id(self.objects[handle])))
+        return self._plain(self._running.device.descriptor_of(self.objects[handle]))
 
     def _draw_own_frame(self) -> None:
         """As the engine encodes it, for the replay to be checked against."""
@@ -85,10 +149,7 @@ class SceneExecutor(DeviceExecutor):
     def _step(self, step: PlanStep, storage: tuple[int, ...]) -> Step:
         work = step.work
         if isinstance(work, Copy):
-            ends = [
-                a.get("texture", a.get("buffer")) if isinstance(a, Mapping) else a
-                for a in work.arguments
-            ]
+            ends = map(resource_of, work.arguments)
             *_, destination = (end for end in ends if hasattr(end, "usage"))
             if isinstance(destination, Texture) or not destination.usage & BufferUsage.MAP_READ:
                 self._written(destination)
@@ -96,16 +157,14 @@ class SceneExecutor(DeviceExecutor):
         calls = [(method, self._plain(arguments)) for method, arguments in step.calls]
         for item in work.dispatches if isinstance(work, ComputePass) else work.draws:
             if (handle := self._ref(item.pipeline).handle) not in self._frame.pipelines:
-                made = self._running.device.descriptors.get(id(item.pipeline), {})
+                made = self._running.device.descriptor_of(item.pipeline) or {}
                 topology = self._running.device.topology(item.pipeline) or "triangle-list"
                 slots = len(made.get("vertex", {}).get("buffers") or ())
                 self._frame.pipelines[handle] = Pipeline(item.pipeline.label, topology, slots)
         descriptor = {"label": work.name}
         if isinstance(work, ComputePass):
             for group in (given[1] for method, given in step.calls if method == "setBindGroup"):
-                if (
-                    size := _bound_bytes(self._running.device.descriptors.get(id(group)))
-                ) is not None:
+                if (size := _bound_bytes(self._running.device.descriptor_of(group))) is not None:
                     self._frame.bound_bytes[self._ref(group).handle] = size
             names = tuple(item.name for item in work.dispatches)
             return Step(COMPUTE, calls, descriptor, step.info, storage, names)

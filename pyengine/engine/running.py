@@ -73,24 +73,26 @@ class RunningScene:
         return self.plan
 
     def destroy(self) -> None:
-        self._release(list(self.device.resources))
+        _release(self.device.resources)
 
     def _build(self) -> None:
-        resources = self.device.resources
-        before = len(resources)
+        before = {id(resource): resource for resource in self.device.resources}
+
+        def made() -> list[Js]:
+            return [each for each in self.device.resources if id(each) not in before]
+
         try:
             built = Plan(self.scene.build(), self.device.topology)
         except BaseException:
-            self._release(resources[before:])
+            _release(made())
             raise
-        old, self._built_objects = self._built_objects, resources[before:]
-        self._release(old)
+        old, self._built_objects = self._built_objects, made()
+        _release(old)
         self._plan_for.cache_clear()
         self.plan = self._built = built
         self._stale = False
 
-    def _release(self, objects: list[Js]) -> None:
-        released = {id(resource) for resource in objects}
-        self.device.resources[:] = [r for r in self.device.resources if id(r) not in released]
-        for resource in objects:
-            resource.destroy()
+
+def _release(objects: list[Js]) -> None:
+    for resource in objects:
+        resource.destroy()

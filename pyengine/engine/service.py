@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _SOFTWARE_SIZE = (640, 360)
 _HARDWARE_SIZE = (1280, 720)
+_DRAWING = (protocol.StepFrame, protocol.LoadScene, protocol.SetControl)
 HELLO = protocol.Hello(tuple(each for each in Capability if each is not Capability.SETTLED_PAUSE))
 
 
@@ -44,6 +45,7 @@ class EngineService:
         self._job: tuple[int, asyncio.Task[None]] | None = None
         self._deferred: list[Command] = []
         self._compiled: set[str] = set()
+        self._next_size: protocol.Resize | None = None
         self.engine: DrivenEngine | None = None
 
     async def start(self, canvas: Js) -> None:
@@ -64,7 +66,7 @@ class EngineService:
         assert self.engine
         state = self.engine.checkpoint()
         # If the running scene hangs, it may be on these very values.
-        state = state if self._loading else dataclasses.replace(state, values={})
+        state = state if self._loading or self._job else dataclasses.replace(state, values={})
         return protocol.encode_message(state)
 
     def _handle(self, command: Command) -> None:
@@ -84,6 +86,10 @@ class EngineService:
                 self._report(_problem(error, "The scene could not be started"))
 
     def _obey(self, engine: DrivenEngine, command: Command) -> None:
+        draws = isinstance(command, _DRAWING) or command == protocol.SetPaused(False)
+        if draws and (size := self._next_size):
+            self._next_size = None
+            engine.resize(size.width, size.height)
         match command:
             case protocol.SetTiming(enabled):
                 engine.set_gpu_timing_enabled(enabled)
@@ -114,6 +120,9 @@ class EngineService:
                 raise ParameterError("No scene is running. Save your file, or choose a scene.")
             case protocol.SetControl(name, value):
                 engine.set_control(name, value)
+            case protocol.Resize() if engine.paused and engine.running:
+                # One frame at the new size would take the place of the statistics being read.
+                self._next_size = command
             case protocol.Resize(width, height):
                 engine.resize(width, height)
             case protocol.StartJob():
@@ -145,7 +154,9 @@ class EngineService:
                 protocol.JobProgress(command.job, fraction, activity, codec.encode(partial))
             )
 
-        self._watch(False, "")
+        # Only a new engine ends a job that is stuck in a user's code, and it needs the scene.
+        scene = engine.demo_command or (self._own.command if self._own else None)
+        self._watch(False, protocol.encode_message(scene) if scene else "")
         try:
             await self._fetch("timing")
             async with engine.frozen() as (running, device, frame_number):

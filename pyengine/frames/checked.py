@@ -32,6 +32,14 @@ class CheckedFrame:
         return spans
 
     @property
+    def extent(self) -> Span | None:
+        """From the earliest begin of its passes to the latest end."""
+        stamps = self.raw.stamps
+        if self.lost:
+            stamps = [stamp for span in self.spans if span for stamp in span]
+        return (min(stamps[::2]), max(stamps[1::2])) if stamps else None
+
+    @property
     def has_time(self) -> bool:
         return self.raw.lost is None and 2 * len(self.lost) < len(self.raw.stamps)
 

@@ -2,7 +2,7 @@
 
 import heapq
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from pyengine.capture.model import LostReason, PassInfo
@@ -91,14 +91,22 @@ def _combine(times: list[PassTimes]) -> PassTimes | None:
 def assign_lanes(spans: Spans) -> list[int | None]:
     """For each span the lowest lane that is free at its begin, so that no lane has an overlap."""
     lanes: list[int | None] = [None] * len(spans)
-    busy: list[tuple[int, int]] = []
+    ordered = sorted((span, index) for index, span in enumerate(spans) if span)
+    for (_, index), lane in zip(ordered, lanes_in_order(span for span, _ in ordered), strict=True):
+        lanes[index] = lane
+    return lanes
+
+
+def lanes_in_order(spans: Iterable[tuple[float, float]]) -> Iterator[int]:
+    """The same, for spans that are sorted."""
+    busy: list[tuple[float, int]] = []
     free: list[int] = []
-    for (begin, end), index in sorted((span, index) for index, span in enumerate(spans) if span):
+    for begin, end in spans:
         while busy and busy[0][0] <= begin:
             heapq.heappush(free, heapq.heappop(busy)[1])
-        lane = lanes[index] = heapq.heappop(free) if free else len(busy)
+        lane = heapq.heappop(free) if free else len(busy)
         heapq.heappush(busy, (end, lane))
-    return lanes
+        yield lane
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,9 +127,8 @@ def split_at_jumps(frames: Sequence[CheckedFrame]) -> list[list[CheckedFrame]]:
     runs: list[list[CheckedFrame]] = [[]]
     before = None
     for frame in frames:
-        if spans := list(filter(None, frame.spans)):
-            last_ns = max(end for _, end in spans)
-            when = Readings(min(spans)[0], last_ns, frame.raw.cpu_start_ms, frame.raw.cpu_read_ms)
+        if extent := frame.extent:
+            when = Readings(*extent, frame.raw.cpu_start_ms, frame.raw.cpu_read_ms)
             if before and has_jumped(before, when):
                 runs.append([])
             before = when
@@ -137,7 +144,7 @@ def align(frames: Sequence[CheckedFrame]) -> Alignment | None:
     anchor = None
     earliest, latest = [], []
     for frame in frames:
-        spans = [span for span in (*frame.spans, frame.markers) if span]
+        spans = [span for span in (frame.extent, frame.markers) if span]
         if not spans:
             continue
         raw, begin = frame.raw, min(spans)[0]

@@ -20,8 +20,10 @@ _INSIDE = ("pyengine.gpu.", "pyengine.engine.")
 class Accounts:
     def __init__(self) -> None:
         self.tally = Tally()
+        #: The device enters buffers and textures, by their proxy's id. `destroy()` takes them out.
+        self.alive: dict[int, Js] = {}
         self._keys = itertools.count()
-        self._canvas: Resource | None = None
+        self._canvas: tuple[int, int, int, str] | None = None
 
     def created(self, method: str, members: Mapping[str, Any], made: Js, *, trace: bool) -> None:
         tally = self.tally
@@ -35,7 +37,11 @@ class Accounts:
                 key, kind, str(members.get("label") or ""), size_bytes, _caller() if trace else ""
             )
             tally.upload_bytes += size_bytes if members.get("mappedAtCreation") else 0
-            before_destroy(made, partial(tally.remove, key))
+            before_destroy(made, partial(self._destroyed, key, id(made)))
+
+    def _destroyed(self, key: int, identity: int) -> None:
+        self.tally.remove(key)
+        self.alive.pop(identity, None)
 
     def wrote_texels(self, texture: Js, size: Any) -> None:
         if all(sides := _sides(size)):
@@ -43,11 +49,9 @@ class Accounts:
 
     def end_frame(self, screen: Screen | None) -> Usage:
         """`screen` is None if the frame did not draw to it."""
-        if screen:
-            canvas = Resource(CANVAS, 0, screen.width, screen.height, 1, screen.format)
-            if canvas != self._canvas:
-                self._canvas = canvas
-                self.tally.add(CANVAS, CANVAS, CANVAS, canvas.size_bytes)
+        if screen and (shape := (screen.width, screen.height, 1, screen.format)) != self._canvas:
+            self._canvas = shape
+            self.tally.add(CANVAS, CANVAS, CANVAS, Resource(CANVAS, 0, *shape).size_bytes)
         return self.tally.end_frame()
 
 

@@ -77,6 +77,19 @@ def before_destroy(resource: Js, function: Callable[[], None]) -> None:
     proxy = resource.destroy = callback(destroy)
 
 
+def attach(proxy: Js, note: Any) -> None:
+    """Keep `note` for as long as the proxy lives, which allows no weak reference."""
+    # Plain assignment would set it on the JavaScript object.
+    object.__setattr__(proxy, "_note", note)
+
+
+def attached(proxy: Js) -> Any:
+    try:
+        return object.__getattribute__(proxy, "_note")
+    except AttributeError:
+        return None
+
+
 def mapped_bytes(buffer: Js, size: int) -> bytes:
     """Copy the start of a mapped buffer out, and unmap it."""
     data: bytes = buffer.getMappedRange(0, size).to_bytes()

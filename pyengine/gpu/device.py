@@ -5,7 +5,7 @@ from typing import Any
 
 from pyengine.capture.model import AdapterInfo, CpuEvent, CpuEventKind
 from pyengine.gpu.accounts import Accounts
-from pyengine.gpu.bridge import Js, Wrapper, now_ms, to_js
+from pyengine.gpu.bridge import Js, Wrapper, attach, attached, now_ms, to_js
 from pyengine.gpu.flags import BufferUsage, TextureUsage
 from pyengine.gpu.numbers import plain
 from pyengine.gpu.texture import Texture
@@ -65,11 +65,17 @@ class Device(Wrapper):
         self.adapter = adapter
         self.accounts = Accounts()
         self.queue = Queue(raw.queue, log, self.accounts)
-        #: The buffers and textures made here and not yet released, oldest first.
-        self.resources: list[Js] = []
-        #: By its id, what a module, a pipeline or a bind group was made from. Replay needs that.
-        self.descriptors: dict[int, dict[str, Any]] = {}
         self.cpu_log = log
+
+    @property
+    def resources(self) -> list[Js]:
+        """The buffers and textures made here and not yet destroyed, oldest first."""
+        return list(self.accounts.alive.values())
+
+    def descriptor_of(self, made: Js) -> dict[str, Any] | None:
+        """What a module, a pipeline or a bind group was made from. Replay needs that."""
+        descriptor: dict[str, Any] | None = attached(made)
+        return descriptor
 
     def createBuffer(self, descriptor: Descriptor = None, /, **members: Any) -> Js:
         members = plain({**(descriptor or {}), **members})
@@ -78,8 +84,9 @@ class Device(Wrapper):
             members["usage"] & (BufferUsage.MAP_READ | BufferUsage.MAP_WRITE)
         ):
             members["usage"] |= BufferUsage.COPY_SRC | BufferUsage.COPY_DST
-        self.resources.append(self._create("createBuffer", members))
-        return self.resources[-1]
+        buffer = self._create("createBuffer", members)
+        self.accounts.alive[id(buffer)] = buffer
+        return buffer
 
     def createTexture(self, descriptor: Descriptor = None, /, **members: Any) -> Texture:
         members = plain({**(descriptor or {}), **members})
@@ -91,12 +98,12 @@ class Device(Wrapper):
         if usage & writable and not usage & TextureUsage.TRANSIENT_ATTACHMENT:
             members["usage"] |= TextureUsage.COPY_SRC | TextureUsage.COPY_DST
         texture = Texture(self._create("createTexture", members), members)
-        self.resources.append(texture)
+        self.accounts.alive[id(texture.raw)] = texture
         return texture
 
     def topology(self, pipeline: Js) -> str | None:
         """None if it was not made here."""
-        made = self.descriptors.get(id(pipeline))
+        made = self.descriptor_of(pipeline)
         return (
             None
             if made is None
@@ -118,7 +125,7 @@ class Device(Wrapper):
             start_ms = now_ms()
             created = self._create(name, members)
             if name in (*_COMPILING_CALLS, "createBindGroup"):
-                self.descriptors[id(created)] = members
+                attach(created, members)
             if name in _COMPILING_CALLS:
                 self.cpu_log.add(CpuEventKind.PIPELINE, members.get("label") or name, start_ms)
             return created

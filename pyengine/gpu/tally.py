@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from operator import attrgetter
 
 from pyengine.capture.usage import MOST_HOLDINGS, OTHERS, Holding, Usage, family
@@ -58,6 +58,7 @@ class Tally:
         self._changed: set[_Row] = set()
         self._holdings: dict[_Row, Holding] = {}
         self._last = Usage()
+        self._last_figures = astuple(self._last)
 
     def __len__(self) -> int:
         return len(self._objects)
@@ -88,16 +89,17 @@ class Tally:
     def end_frame(self) -> Usage:
         """The same object as last time, if nothing differs."""
         holdings = self._last.holdings
-        fresh = {
-            row: row.holding() for row in sorted(self._changed, key=attrgetter("name", "type"))
-        }
-        if any(self._holdings.get(row) != holding for row, holding in fresh.items()):
-            self._holdings |= fresh
-            holdings = tuple(self._holdings.values())
+        if self._changed:
+            rows = sorted(self._changed, key=attrgetter("name", "type"))
+            fresh = {row: row.holding() for row in rows}
+            if any(self._holdings.get(row) != holding for row, holding in fresh.items()):
+                self._holdings |= fresh
+                holdings = tuple(self._holdings.values())
+            self._changed = {row for row in rows if row.peak_bytes != row.bytes}
         made = self.pipelines_created, self.bind_groups_created, self._resources_created
-        usage = Usage(self.upload_bytes, *made, self._live_bytes, self._peak_bytes, holdings)
-        self._last = self._last if usage == self._last else usage
-        self._changed = {row for row in self._changed if row.peak_bytes != row.bytes}
+        figures = (self.upload_bytes, *made, self._live_bytes, self._peak_bytes, holdings)
+        if figures != self._last_figures:
+            self._last, self._last_figures = Usage(*figures), figures
         self._frames += 1
         self.restart()
         return self._last

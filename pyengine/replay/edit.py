@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from pyengine.capture.lines import MAX_CODE_BYTES, TryOptions, TryResult
+from pyengine.capture.lines import MAX_CODE_BYTES, SOFTWARE_SPREAD_PCT, TryOptions, TryResult
 from pyengine.replay.changes import changes
 from pyengine.replay.executor import Executor, OptionError
 from pyengine.replay.frozen import FrozenFrame
@@ -44,11 +44,13 @@ async def run(executor: Executor, options: Any, progress: Progress) -> TryResult
         # The original is compiled again too, so that both are bound in the same way.
         unedited = await _trials(frame, await _variants(frame, uses, uses[0].code))
         try:
-            edited = await _trials(frame, await _variants(frame, uses, asked.code))
+            variants = await _variants(frame, uses, asked.code)
+            edited = await _trials(frame, variants)
         except VariantError as error:
             raise OptionError(_complaint(asked, error)) from None
         if not edited:
             raise OptionError(f"The frame sets '{asked.shader}', but never draws with it.")
+        await _let_write(frame, uses, asked.code, variants)
         await study.begin(scale=_TIME_SCALE, weight=len(edited))
         pairs = [await _time(study, i, names[i], unedited[i], edited[i]) for i in edited]
         study.announce("comparing the outputs")
@@ -68,7 +70,7 @@ async def run(executor: Executor, options: Any, progress: Progress) -> TryResult
             after,
             change_pct,
             ci95_pct,
-            verdict(ci95_pct, added.samples if added else 0),
+            verdict(ci95_pct, added.samples if added else 0, software=study.quality.software),
             outputs,
             picture,
             study.quality,
@@ -84,12 +86,13 @@ def _complaint(asked: TryOptions, error: VariantError) -> str:
     return f"{asked.file}, {error}, in `{text[max(0, error.column - 61) :][:120].strip()}`"
 
 
-def verdict(ci95_pct: tuple[float, float] | None, samples: int) -> str:
+def verdict(ci95_pct: tuple[float, float] | None, samples: int, *, software: bool = False) -> str:
     if ci95_pct is None:
         return "unclear"
     low, high = ci95_pct
     change, margin = (low + high) / 2, (high - low) / 2
-    if abs(change) >= max(_LEAST_CHANGE_PCT, (_WIDER if samples >= _FEW else 2 * _WIDER) * margin):
+    least = SOFTWARE_SPREAD_PCT if software else _LEAST_CHANGE_PCT
+    if abs(change) >= max(least, (_WIDER if samples >= _FEW else 2 * _WIDER) * margin):
         return "slower" if change > 0 else "faster"
     return "same" if max(-low, high) <= _SAME_WITHIN_PCT else "unclear"
 
@@ -109,6 +112,18 @@ async def _trials(frame: FrozenFrame, variants: list[Variant]) -> dict[int, Tria
         for index in range(len(frame.steps))
         if any(each.pipeline_key in handles for each in frame.facts(index))
     }
+
+
+async def _let_write(
+    frame: FrozenFrame, uses: Sequence[Use], code: str, variants: list[Variant]
+) -> None:
+    """An edit may write to what the original only reads, which then has to be put back too."""
+    for variant in variants:
+        stages = {use.stage: code for use in uses if use.original is variant.original}
+        written = frame.pipelines.written_by(variant, stages)
+        for index in range(len(frame.steps)) if written else ():
+            if any(each.pipeline_key == variant.original.handle for each in frame.facts(index)):
+                await frame.let_write(index, written)
 
 
 async def _time(study: Study, index: int, name: str, unedited: Trial, edited: Trial) -> Pair:

@@ -15,6 +15,8 @@ its arguments:
 These have an answer each, and go through `ask`. An error is its reason, line and column:
 
     describe handle                            the descriptor of a pipeline, module or bind group
+    keep     handle                            from now on, put a buffer or a view's texture back
+                                               as if the frame wrote it; its handle and `Resource`
     compile  handle, code                      keep a shader module; None, or its first error
     build    handle, method, descriptor        keep a pipeline; None, or its error
 """
@@ -25,7 +27,7 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pyengine.replay.frame import Call, RecordedFrame, Ref
+from pyengine.replay.frame import Call, RecordedFrame, Ref, Step
 
 DEVICE, QUEUE_OBJECT = Ref(0), Ref(1)
 
@@ -91,12 +93,14 @@ class Wanted:
 
 
 class Uses(NamedTuple):
-    """Of a texture, since the source made it."""
+    """Of a texture or a buffer, for as long as it has been watched."""
 
-    #: It was put in a bind group, copied from, or loaded by a pass.
+    #: Something may have read it, to whatever end.
     read: bool
-    #: The frames in which a pass drew to it.
+    #: The frames in which a pass wrote to it.
     frames: int
+    #: All that was written by the other work that may have read it.
+    feeds: Sequence[int] = ()
 
 
 class Executor(ABC):
@@ -121,9 +125,16 @@ class Executor(ABC):
     def exchange(self, requests: list[Request], buffer: Ref | None, size: int) -> Awaitable[Reply]:
         """Starts at once, or in the order of the calls. A WebGPU error raises `ReplayError`."""
 
-    async def uses(self, textures: Sequence[int]) -> dict[int, Uses]:
-        """Empty if the source cannot tell. Those asked for while frozen can be so after `thaw`."""
+    async def uses(self, resources: Sequence[int]) -> dict[int, Uses]:
+        """Without those that the source cannot tell of.
+
+        Ask for all while frozen, for some of them after `thaw`, and for none to end the watch.
+        """
         return {}
+
+    def stored_by(self, place: int, step: Step) -> Sequence[int]:
+        """Those of `step.storage` that it does write, as far as the source can tell."""
+        return step.storage
 
     def new_ref(self) -> Ref:
         return Ref(next(self._handles))

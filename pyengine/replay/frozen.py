@@ -1,11 +1,12 @@
 """A frame held still: any of its passes can run again and again on the inputs it really has."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from pyengine.capture import codec
 from pyengine.replay.executor import Executor
-from pyengine.replay.frame import COMPUTE, RENDER, RecordedFrame, Step
+from pyengine.replay.frame import COMPUTE, RENDER, RecordedFrame, Ref, Resource, Step
 from pyengine.replay.outline import Facts, Outline
 from pyengine.replay.program import Programs
 from pyengine.replay.snapshot import Snapshot
@@ -40,6 +41,16 @@ class FrozenFrame:
         """None unless the step is a render pass."""
         step = self.steps[index]
         return Targets(step.descriptor or {}, self.recorded) if step.on == RENDER else None
+
+    async def let_write(self, index: int, bound: Iterable[Ref]) -> None:
+        """Call before a variant of a step writes to buffers or views that it may only have read."""
+        answers = await self.executor.ask([("keep", each.handle) for each in bound])
+        kept = dict(
+            codec.decode(list[tuple[int, Resource]], [*filter(None, answers)], "the kept resources")
+        )
+        self.recorded.resources.update(kept)
+        step = self.steps[index]
+        self.steps[index] = replace(step, storage=tuple(dict.fromkeys((*step.storage, *kept))))
 
     @contextlib.contextmanager
     def at(self, index: int, *, every_target: bool = False) -> Iterator[Trial]:

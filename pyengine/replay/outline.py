@@ -114,6 +114,11 @@ class Outline:
         x, y, z = (1 if count is None else int(count) for count in (*arguments, 1, 1)[:3])
         return Dispatch(handle, (x, y, z), groups, self._groups[index])
 
+    def command(self, index: int) -> Hashable:
+        """Equal for draws that repeat one call in one state."""
+        places = (*self._states[index], self.draws[index])
+        return frozenset(repr(self.calls[place]) for place in places)
+
     def _query(self, state: tuple[int, ...]) -> int | None:
         return next((at for at in state if self.calls[at][0] == "beginOcclusionQuery"), None)
 

@@ -122,6 +122,7 @@ class Sampler:
         seconds: float,
         precise: Callable[[Means], bool],
         progress: Callable[[float], None],
+        fewest_rounds: int = MIN_ROUNDS,
     ) -> Means:
         """The first trial must be the longest. One that is listed twice gets twice the samples."""
         start_ms = self._clock_ms()
@@ -140,7 +141,7 @@ class Sampler:
                 for trial in itertools.chain(*self._random.sample(sweeps, len(sweeps))):
                     issued += 1
                     yield current, trial
-                if len(rounds) >= MIN_ROUNDS and time_used() >= 1:
+                if len(rounds) >= fewest_rounds and time_used() >= 1:
                     return
                 if len(rounds) >= check_at and _have_samples(rounds, _FIRST_CHECK_ROUNDS - 2):
                     check_at = len(rounds) * _CHECK_GROWTH
@@ -160,7 +161,7 @@ class Sampler:
                     break
                 batch, times = in_flight.popleft()
                 self._keep(batch, await times)
-                progress(min(1, time_used(), issued / ((MIN_ROUNDS + 1) * len(trials))))
+                progress(min(1, time_used(), issued / ((fewest_rounds + 1) * len(trials))))
         finally:
             for _, times in in_flight:
                 if not times.cancel():

@@ -1,7 +1,7 @@
 """The frame's shader modules, under names that a user can type."""
 
 import zlib
-from collections import Counter
+from collections import defaultdict
 from typing import NamedTuple
 
 from pyengine.capture.labels import spelled_out
@@ -16,8 +16,13 @@ _MOST_LISTED = 40
 class Use(NamedTuple):
     original: Original
     stage: str
-    #: The module's label, or else its pipeline's.
+    #: The module's label, or else this pipeline's. So one module may have several names.
     label: str
+
+    @property
+    def module(self) -> tuple[str, str]:
+        """Copies of a module count as one."""
+        return self.original.shaders[self.stage].label, self.code
 
     @property
     def code(self) -> str:
@@ -33,7 +38,16 @@ class Use(NamedTuple):
 class Shaders:
     def __init__(self, uses: list[Use]) -> None:
         self._uses = uses
-        self._sharing = Counter(label for label, _ in {(use.label, use.code) for use in uses})
+        labels, codes = defaultdict(set), defaultdict(set)
+        for use in uses:
+            labels[use.module].add(use.label)
+        # A pipeline's label goes to its own module, and not to one that it shares with others.
+        own = {use.label for use in uses if len(labels[use.module]) == 1}
+        for use in uses:
+            if use.label not in own or len(labels[use.module]) == 1:
+                codes[use.label].add(use.code)
+        #: By label, the code that it alone is enough to name.
+        self._named = {label: each.pop() for label, each in codes.items() if len(each) == 1}
 
     @classmethod
     async def of(cls, frame: FrozenFrame) -> "Shaders":
@@ -41,11 +55,11 @@ class Shaders:
         described = await frame.pipelines.describe([*map(Ref, pipelines)])
         stages = (stage for each in described for stage in each.values() if isinstance(stage, dict))
         await frame.pipelines.describe([stage["module"] for stage in stages if "module" in stage])
-        uses, labels = [], dict[str, str]()
+        uses = []
         for handle, pipeline in pipelines.items():
             original = await frame.pipelines.read(handle)
             for stage, shader in original.shaders.items():
-                label = shader.label or labels.setdefault(shader.code, pipeline.label)
+                label = shader.label or pipeline.label
                 uses.append(Use(original, stage, spelled_out(label[:200]).strip()))
         return cls(uses)
 
@@ -56,14 +70,17 @@ class Shaders:
 
     def find(self, name: str) -> list[Use]:
         """Every stage that runs this module."""
-        if found := [use for use in self._uses if name in (self._name(use), use.full_name)]:
-            return found
+        if modules := {
+            use.module for use in self._uses if name in (self._name(use), use.full_name)
+        }:
+            return [use for use in self._uses if use.module in modules]
         alike = [use for use in self._uses if use.label == name]
         cause = f"Several shaders are called '{name}'" if alike else f"No shader is called '{name}'"
         raise OptionError(f"{cause}. {choices([*map(self._name, alike or self._uses)])}")
 
     def _name(self, use: Use) -> str:
-        return use.label if use.label and self._sharing[use.label] == 1 else use.full_name
+        enough = use.label and self._named.get(use.label) == use.code
+        return use.label if enough else use.full_name
 
 
 def choices(names: list[str]) -> str:

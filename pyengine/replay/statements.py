@@ -7,7 +7,7 @@ import asyncio
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import NamedTuple
 
 from pyengine.capture.estimate import Estimate
@@ -15,10 +15,11 @@ from pyengine.capture.lines import NOT_REACHED, Method, Stage
 from pyengine.replay.executor import ReplayError
 from pyengine.replay.means import combine
 from pyengine.replay.rows import split_runs
-from pyengine.replay.sampler import Means
+from pyengine.replay.sampler import MIN_ROUNDS, Means
 from pyengine.replay.study import Study, is_narrow
+from pyengine.replay.timer import now_ms
 from pyengine.replay.trial import NO_PIXELS, Trial
-from pyengine.replay.variant import Original, VariantError
+from pyengine.replay.variant import Bindings, Original, VariantError
 from pyengine.shader.edits import Edit, Editor
 from pyengine.shader.tree import Statement, Symbol
 
@@ -26,9 +27,12 @@ from pyengine.shader.tree import Statement, Symbol
 Group = tuple[Statement, ...]
 
 _WAVE = 16
-#: With time up, only the costliest groups are followed down to their statements.
+#: With time short, only the costliest groups are followed down to their statements.
 _LATE_WAVE = 6
-_MOST_LATE_WAVES = 5
+#: After this many times the time, only so many waves begin, and only to reach a first answer.
+_LATEST, _MOST_OVERDUE_WAVES = 2, 4
+#: With time up, a look at groups only has to tell which one to follow.
+_FEWEST_ROUNDS_OF_GROUPS = 2
 _FEW_ENOUGH = 32
 _FIRST_GROUPS = 8
 _WAYS = 4
@@ -50,6 +54,7 @@ class Outcome(NamedTuple):
     method: Method | None = None
     note: str = ""
     invalid: bool = False
+    group_ms: float | None = None
 
 
 class Yardstick(NamedTuple):
@@ -68,6 +73,7 @@ class StatementSearch:
     ) -> None:
         self._study, self._editor, self._original = study, editor, original
         self._stage, self._yardstick, self._total_ms = stage, yardstick, yardstick.total_ms
+        self._much_ms = _WORTH_BEING_LATE * yardstick.total_ms
         # An edit may move the vertices, which must not change how many pixels are drawn.
         trial = yardstick.trial
         self._trial = trial.scissored(NO_PIXELS) if stage is Stage.VERTEX else trial
@@ -79,6 +85,7 @@ class StatementSearch:
         #: What the smallest group that held each statement was seen to cost.
         self._seen_ms: dict[Statement, float] = {}
         self._trials: dict[Group, Trial] = {}
+        self._bindings: Bindings | None = None
 
     async def run(self, weight: float) -> dict[Statement, Outcome]:
         study, total_ms = self._study, self._total_ms
@@ -86,26 +93,40 @@ class StatementSearch:
             await self._build(())
         except VariantError as error:
             raise ReplayError(f"GPU Lens could not prepare this shader: {error.reason}") from None
-        waiting, late_waves = self._first_groups(), 0
-        search_over = study.deadline(_SEARCH_SHARE * weight)
-        while waiting and late_waves < _MOST_LATE_WAVES:
+        waiting, group_s, overdue = self._first_groups(), 0.0, 0
+        search_over, over = study.deadline(_SEARCH_SHARE * weight), study.deadline(weight)
+        too_late = study.deadline(weight, _LATEST)
+        while waiting:
+            overdue += bool(group_s) and too_late()
+            if overdue > (0 if self._has_answer() else _MOST_OVERDUE_WAVES):
+                break
             expected = self._expectation()
             waiting.sort(key=expected, reverse=True)
             wave = waiting[: _WAVE if len(self._edits) > _FEW_ENOUGH else None]
-            if self._seen_ms and search_over():
-                late_waves += 1
-                wave = [g for g in wave[:_LATE_WAVE] if expected(g) > _WORTH_BEING_LATE * total_ms]
+            # Down to the statements of the costliest group, and once more for those.
+            waves = math.log(len(wave[0]), _WAYS) + 2
+            if group_s and (
+                search_over() or waves * len(wave) * group_s > study.seconds_for(weight)
+            ):
+                costly = nearest_to_the_end({g: expected(g) for g in waiting}, self._much_ms)
+                wave = costly if costly or search_over() else wave[:_LATE_WAVE]
             if not wave:
                 break
-            del waiting[: len(wave)]
-            waiting += await self._look_at(wave, share := _WAVE_SHARE * weight)
-            weight -= share
+            waiting = [group for group in waiting if group not in wave]
+            share, start_ms = _WAVE_SHARE * weight, now_ms()
+            waiting += await self._look_at(wave, share)
+            weight, group_s = weight - share, (now_ms() - start_ms) / 1000 / len(wave)
         at_most = {s: each.time.ci95_ms[1] for s, each in self._outcomes.items() if each.time}
         notable = [s for s, ms in at_most.items() if ms > _FINE_MARGIN * total_ms]
         # Afresh, since those that stood out did so partly by luck.
-        if costliest := sorted(notable, key=lambda s: -at_most[s])[:_WAVE]:
+        most = _LATE_WAVE if over() else _WAVE
+        if costliest := sorted(notable, key=lambda s: -at_most[s])[:most]:
             await self._measure([(s,) for s in costliest], weight, _FINE_MARGIN)
         return self._outcomes
+
+    def _has_answer(self) -> bool:
+        times = filter(None, (each.time for each in self._outcomes.values()))
+        return any(time.above_noise and time.mean_ms > self._much_ms for time in times)
 
     def _first_groups(self) -> list[Group]:
         if len(self._edits) <= _FEW_ENOUGH:
@@ -165,7 +186,8 @@ class StatementSearch:
     async def _build(self, group: Group) -> None:
         pipelines = self._study.frame.pipelines
         code = self._editor.code(self._edits[statement] for statement in group)
-        variant = await pipelines.vary(self._original, {self._stage: code})
+        variant = await pipelines.vary(self._original, {self._stage: code}, None, self._bindings)
+        self._bindings = variant.bindings
         self._trials[group] = await pipelines.swapped(self._trial, [variant], self._yardstick.draws)
 
     async def _measure(
@@ -193,15 +215,27 @@ class StatementSearch:
             )
 
         # Every difference rests on the unedited one, so it gets more samples.
-        every = [*[unedited] * math.isqrt(len(edited)), whole, without, *edited]
+        every = [*[unedited] * (math.isqrt(len(edited)) - (whole is unedited)), whole, without]
         what = f"timing statements of the {self._stage} stage"
-        found = times(await study.measure(what, weight, every, precise))
+        rounds = _FEWEST_ROUNDS_OF_GROUPS if all(g[1:] for g in groups) else MIN_ROUNDS
+        found = times(await study.measure(what, weight, [*every, *edited], precise, rounds))
         for group, time in found.items():
             self._seen_ms.update(dict.fromkeys(group, time.mean_ms if time else 0))
-            if not group[1:]:
+            if group[1:]:
+                ms = time.mean_ms if time and time.above_noise else 0
+                on_the_way = Outcome(note=NOT_REACHED, group_ms=ms if ms > self._much_ms else None)
+                self._outcomes.update(dict.fromkeys(group, on_the_way))
+            else:
                 note = "" if time else "no valid timestamps"
                 self._outcomes[group[0]] = Outcome(time, self._edits[group[0]].method, note)
         return found
+
+
+def nearest_to_the_end(expected_ms: Mapping[Group, float], least_ms: float) -> list[Group]:
+    """The smallest of the costliest, so that one trail reaches a statement before time is up."""
+    least_ms = max(least_ms, max(expected_ms.values()) / 2)
+    costly = sorted((group for group, ms in expected_ms.items() if ms > least_ms), key=len)
+    return [group for group in costly[:_LATE_WAVE] if len(group) <= 2 * len(costly[0])]
 
 
 def _at_first_speed(

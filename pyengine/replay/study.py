@@ -11,7 +11,7 @@ from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.frames.durations import distinct_names
 from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frozen import FrozenFrame
-from pyengine.replay.sampler import Means, Sampler
+from pyengine.replay.sampler import MIN_ROUNDS, Means, Sampler
 from pyengine.replay.timer import BatchTimer, BatchTimes, now_ms
 from pyengine.replay.trial import Trial
 from pyengine.replay.verify import verify
@@ -25,7 +25,7 @@ _SOFTWARE_SECONDS = 6.0
 _MAX_SECONDS = 600
 _PROGRESS_EVERY_MS = 200
 # Nothing shorter is worth repeating for, and some clocks resolve no more.
-_FINEST_MS = 0.0005
+_FINEST_MS = 0.0002
 _COARSE_STEP_NS = 10_000
 # A span of this many steps is not much improved by being longer.
 _LONG_SPAN_STEPS = 16
@@ -114,9 +114,9 @@ class Study:
         seconds_left = max(0.001, (self._end_ms - now_ms()) / 1000)
         return seconds_left * weight / max(weight, self._weight - self._done)
 
-    def deadline(self, weight: float) -> Callable[[], bool]:
-        """Tells whether the time for measurements of that weight, from now, is over."""
-        end_ms = now_ms() + 1000 * self.seconds_for(weight)
+    def deadline(self, weight: float, times: float = 1) -> Callable[[], bool]:
+        """Tells whether so many times the time for that weight, from now, are over."""
+        end_ms = now_ms() + 1000 * times * self.seconds_for(weight)
         return lambda: now_ms() > end_ms
 
     async def run_once(self, trials: Sequence[Trial]) -> BatchTimes:
@@ -156,14 +156,20 @@ class Study:
         return max(1, round(min(trial_ms / wall_ms, useful)))
 
     async def measure(
-        self, what: str, weight: float, trials: Sequence[Trial], precise: Callable[[Means], bool]
+        self,
+        what: str,
+        weight: float,
+        trials: Sequence[Trial],
+        precise: Callable[[Means], bool],
+        fewest_rounds: int = MIN_ROUNDS,
     ) -> Means:
         def progress(fraction: float) -> None:
             if now_ms() - self._reported_ms >= _PROGRESS_EVERY_MS:
                 self._report(self._done + fraction * weight, None)
 
         self._activity = what
-        means = await self._sampler.measure(trials, self.seconds_for(weight), precise, progress)
+        seconds = self.seconds_for(weight)
+        means = await self._sampler.measure(trials, seconds, precise, progress, fewest_rounds)
         self._done += weight
         return means
 

@@ -8,6 +8,7 @@ from pyengine.capture.model import WorkKind
 from pyengine.capture.tiles import (
     Bin,
     Grid,
+    Overdraw,
     StageTime,
     StageType,
     Surface,
@@ -23,6 +24,9 @@ from pyengine.replay.stages import without_each_stage
 from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
 from pyengine.replay.targets import Targets
 from pyengine.replay.trial import NO_PIXELS, Trial
+from pyengine.replay.variant import VariantError
+from pyengine.replay.why.bench import Bench
+from pyengine.replay.why.layers import count_layers
 
 # The finest grid gets this many times the time of any other measurement.
 _FINEST_WEIGHT = 8
@@ -83,7 +87,22 @@ async def _trace(study: Study, asked: TilesOptions) -> TilesResult:
     while any(to_split.values()):
         for index in filter(to_split.get, weights):
             await refine(index, weights[index])
+    # Last, so that no compiling takes time from the tiles.
+    for index in to_split if asked.overdraw else ():
+        study.announce(f"{chosen[index]}, counting layers")
+        surfaces[index] = replace(surfaces[index], overdraw=await _overdraw(study, index))
     return result()
+
+
+async def _overdraw(study: Study, index: int) -> Overdraw:
+    if not (facts := study.frame.facts(index)):
+        return Overdraw(reason="It draws nothing.")
+    with study.frame.at(index) as whole:
+        try:
+            found = await count_layers(Bench(study.frame, index, whole, facts), range(len(facts)))
+        except VariantError as error:
+            return Overdraw(reason=error.reason)
+    return Overdraw(found.coverage, found.map)
 
 
 def _finest_weights(surfaces: list[Surface]) -> dict[int, float]:

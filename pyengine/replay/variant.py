@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from pyengine.replay.executor import Executor, ReplayError
 from pyengine.replay.frame import Call, Ref
 from pyengine.replay.trial import Trial
-from pyengine.shader.bindings import used_bindings
+from pyengine.shader.bindings import used_bindings, written_bindings
 from pyengine.shader.syntax import parse
 from pyengine.shader.tokens import WgslError
 
@@ -91,10 +91,12 @@ class Pipelines:
         original: Original,
         code: Mapping[str, str] | None = None,
         members: Mapping[str, Any] | None = None,
+        bindings: Bindings | None = None,
     ) -> Variant:
         """`code` is by stage, and `members` replace the descriptor's own. Raises `VariantError`.
 
-        Variants that are awaited together compile side by side.
+        Variants that are awaited together compile side by side. With `bindings`, the code need not
+        be parsed for them.
         """
         executor, code = self._executor, code or {}
         descriptor = {**original.descriptor, **(members or {})}
@@ -110,7 +112,8 @@ class Pipelines:
         if isinstance(descriptor.get("layout"), Ref):
             return Variant(original, pipeline, None)
         texts = {**{stage: shader.code for stage, shader in original.shaders.items()}, **code}
-        return Variant(original, pipeline, _bindings(descriptor, texts))
+        used = _bindings(descriptor, texts) if bindings is None else bindings
+        return Variant(original, pipeline, used)
 
     async def swapped(
         self, trial: Trial, variants: Sequence[Variant], draws: Container[int] | None = None
@@ -144,6 +147,21 @@ class Pipelines:
         except ReplayError as error:
             raise VariantError(f"The frame's resources do not fit it. {error}") from None
         return replace(trial, parts=parts)
+
+    def written_by(self, variant: Variant, code: Mapping[str, str]) -> set[Ref]:
+        """The buffers and views that `code` may write, wherever `swapped` has put the variant.
+
+        Empty for a layout that is not automatic, which lets no code write more than the original.
+        """
+        descriptor, found = variant.original.descriptor, set()
+        for stage, text in code.items() if variant.groups else ():
+            writes = written_bindings(parsed(text), stage, descriptor[stage].get("entryPoint"))
+            for number, given in variant.groups:
+                for entry in self._descriptors[given]["entries"] if given else ():
+                    if (number, int(entry["binding"])) in writes:
+                        bound = entry["resource"]
+                        found.add(bound if isinstance(bound, Ref) else bound["buffer"])
+        return found
 
     def _state(self, variant: Variant, state: Mapping[int, Call]) -> dict[int, Call]:
         """A pipeline with an automatic layout takes no other's bind groups, and no spare entry."""

@@ -3,10 +3,12 @@
 import contextlib
 import math
 import re
+from collections.abc import Iterable
 
+from pyengine.shader.flow import Flow
 from pyengine.shader.syntax import parse
 from pyengine.shader.tokens import WgslError
-from pyengine.shader.tree import Module, Node, reached
+from pyengine.shader.tree import Module, Node, Symbol, reached
 from pyengine.shader.types import Types
 
 
@@ -15,8 +17,20 @@ def used_bindings(
 ) -> dict[tuple[int, int], str]:
     """Names, by group and binding."""
     entry = module.entry(stage, entry_point)
+    return _by_binding(module, reached(entry) if entry else ())
+
+
+def written_bindings(module: Module, stage: str, entry_point: str | None) -> set[tuple[int, int]]:
+    """Those that it may store to. One that is only declared `read_write` is not among them."""
+    if not (entry := module.entry(stage, entry_point)):
+        return set()
+    flow = Flow(entry)
+    return set(_by_binding(module, set().union(*map(flow.own_writes, flow.function_of))))
+
+
+def _by_binding(module: Module, symbols: Iterable[Symbol]) -> dict[tuple[int, int], str]:
     found = {}
-    for symbol in reached(entry) if entry else ():
+    for symbol in symbols:
         group, binding = (symbol.attributes.get(name) for name in ("group", "binding"))
         if group and binding:
             found[_number(module, group[0]), _number(module, binding[0])] = symbol.name

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from pyengine.capture.lines import Method
 from pyengine.shader import inputs
+from pyengine.shader.flat import naming_resources
 from pyengine.shader.flow import Flow, leaves_early, root
 from pyengine.shader.inputs import MEMORY, NIL, Input
 from pyengine.shader.tree import LOOPS, Module, Node, Statement, Symbol, symbols_in
@@ -64,14 +65,14 @@ class Editor:
         self._setup = list(self._preparing())
 
     def code(self, edits: Iterable[Edit] = ()) -> str:
-        """An edit inside another is left out: the outer one skips it."""
+        """It uses the same bindings, whatever the edits. One inside another is left out."""
         pieces, at = [], 0
         changes = [*self._setup, *((each.start, each.end, each.text) for each in edits)]
         for start, end, text in sorted(changes, key=lambda change: change[:2]):
             if start >= at:
                 pieces += [self._code[at:start], text]
                 at = end
-        return "".join([*pieces, self._code[at:], f"\nvar<private> {NIL}: u32;\n"])
+        return "".join([*pieces, self._code[at:]])
 
     def _preparing(self) -> Iterator[tuple[int, int, str]]:
         entry, (builtin, kind, zero) = self._entry, _SEEDS[self._stage]
@@ -85,7 +86,11 @@ class Editor:
             added = f"@builtin({builtin}) gpulens_seed: {kind}, "
             yield entry.members_start, entry.members_start, added
         seed = zero.format(tagged.get(builtin, "gpulens_seed"))
-        yield entry.body.start + 1, entry.body.start + 1, f"{NIL} = {seed};"
+        first, last = f"{NIL} = {seed};", f"\nvar<private> {NIL}: u32;\n"
+        if naming := naming_resources(entry):
+            first, last = f"{first} gpulens_bound();", f"{last}fn gpulens_bound() {{ {naming} }}\n"
+        yield entry.body.start + 1, entry.body.start + 1, first
+        yield len(self._code), len(self._code), last
         # Skipped code may sample a texture, under a condition that is in truth the same for all.
         if not _OWN_RULE.search(self._code):
             yield 0, 0, "diagnostic(off, derivative_uniformity);"

@@ -54,11 +54,28 @@ def counting_fragment(module: Module, entry: Symbol) -> str | None:
     )
 
 
+def coarse_vertex(module: Module, entry: Symbol, cells: tuple[float, float]) -> str:
+    """Vertices snap to a grid of so many cells, so the triangles inside one cell vanish."""
+    assert entry.type
+    (at,) = (each.access for each in _outputs(module, entry) if each.builtin == "position")
+    kind, grid = _text(module, entry.type), f"vec2f({cells[0] / 2}, {cells[1] / 2})"
+    return (
+        f"{_through_gpulens_out(module, entry)}\n"
+        f"fn gpulens_out(given: {kind}) -> {kind} {{ var made = given; let at = given{at}; "
+        f"if at.w > 0 {{ made{at} = vec4f(round(at.xy / at.w * {grid}) / {grid} * at.w, at.zw); }} "
+        "return made; }\n"
+    )
+
+
 def empty_kernel(module: Module, entry: Symbol) -> str:
     """It still names its resources, so that the same barriers stand between dispatches."""
+    return _with_body(module, entry, naming_resources(entry))
+
+
+def naming_resources(entry: Symbol) -> str:
+    """Statements that do nothing, but count as a use of each resource that it uses."""
     bound = [symbol for symbol in reached(entry) if "binding" in symbol.attributes]
-    uses = (f"_ = {'&' * (symbol.space != 'handle')}{symbol.name};" for symbol in bound)
-    return _with_body(module, entry, " ".join(uses))
+    return " ".join(f"_ = {'&' * (symbol.space != 'handle')}{symbol.name};" for symbol in bound)
 
 
 def _discards(entry: Symbol) -> bool:

@@ -85,7 +85,7 @@ class FrameTimer:
             self._slot = None
             return plan.descriptors
         region = self._ring.next_region()
-        by_region = self._timed.setdefault(plan, {})
+        by_region = self._timed.get(plan) or self._timed.setdefault(plan, {})
         timed = by_region.get(region) or by_region.setdefault(region, self._prepare(plan, region))
         self._slot = (region, readback, timed)
         self._ring.marker.write(encoder, timed.opening)

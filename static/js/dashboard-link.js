@@ -1,8 +1,10 @@
 // The page's end of the dashboard worker: keeps BokehJS's document in step with Python's.
-import { openTabsByKey, rememberFocus } from "./keyboard.js";
+import { hearActions } from "./actions.js";
+import { rememberFocus } from "./focus.js";
+import { requests, storedBaseline } from "./requests.js";
+import { mendWidgets, shareStyles } from "./widgets.js";
 
 const FROM_PYTHON = "python";
-const BASELINE_KEY = "gpulens.baseline";
 
 /**
  * @param {object} options
@@ -17,7 +19,7 @@ export function startDashboard({ onCommand, onActivity }) {
   });
   worker.postMessage({
     browser: navigator.userAgent,
-    stored_baseline: withStorage((storage) => storage.getItem(BASELINE_KEY)) ?? "",
+    stored_baseline: storedBaseline(),
   });
   /** @param {string} kind */
   const post = (kind, text = "") => worker.postMessage({ kind, text });
@@ -30,17 +32,37 @@ export function startDashboard({ onCommand, onActivity }) {
   let applying = false;
   /** @type {unknown[]} */
   const changes = [];
+  let patchesSent = 0;
+  /** @type {Map<string, number>} The latest patch of ours that set each model's property. */
+  const setIn = new Map();
+  /** @param {any} event As a patch holds it. */
+  const property = (event) => event.kind === "ModelChanged" && `${event.model.id} ${event.attr}`;
   // Patches may arrive while BokehJS is still loading or embedding.
-  let turn = loadScripts();
+  /** @type {Promise<unknown>} */
+  let turn = Promise.all([loadScripts(), shareStyles()]);
 
   /** @param {any} event */
   function sendChange(event) {
-    if (applying || event.setter_id === FROM_PYTHON) return;
+    // A patch may lay a chart out anew, and its width is then the page's news, not an echo.
+    if ((applying && event.attr !== "inner_width") || event.setter_id === FROM_PYTHON) return;
     // What one action changes, such as a file's name and contents, reaches Python together.
     if (changes.push(event) > 1) return;
-    queueMicrotask(() =>
-      post("patch", JSON.stringify(bokehDocument.create_json_patch(changes.splice(0)))),
-    );
+    queueMicrotask(() => {
+      const patch = bokehDocument.create_json_patch(changes.splice(0));
+      patchesSent++;
+      for (const key of patch.events.map(property)) if (key) setIn.set(key, patchesSent);
+      post("patch", JSON.stringify(patch));
+    });
+  }
+
+  /**
+   * Where two changes of one property have crossed, Python will end on the page's, so the page
+   * keeps it too.
+   * @param {{events: unknown[], heard: number}} patch With how many of ours Python had by then.
+   */
+  function withoutCrossed({ events, heard }) {
+    for (const [key, number] of setIn) if (number <= heard) setIn.delete(key);
+    return { events: events.filter((event) => !setIn.has(property(event) || "")) };
   }
 
   /** @param {{kind: string, text: string}} message */
@@ -50,15 +72,19 @@ export function startDashboard({ onCommand, onActivity }) {
     try {
       if (kind === "embed") {
         const { Bokeh } = /** @type {any} */ (window);
+        mendWidgets(Bokeh);
         const placed = { ...body.item, roots: body.slots, root_ids: Object.keys(body.slots) };
         await Bokeh.embed.embed_items(body.documents, [placed]);
         bokehDocument = Bokeh.documents.at(-1);
         bokehDocument.on_change(sendChange, false);
-        openTabsByKey();
+        hearActions((text, files) => {
+          const buffers = files?.map(([, buffer]) => buffer) ?? [];
+          worker.postMessage({ kind: "action", text, files }, buffers);
+        });
         onActivity(null);
       } else {
         applying = true;
-        bokehDocument.apply_json_patch(body);
+        bokehDocument.apply_json_patch(withoutCrossed(body));
         // BokehJS takes Python's new models for its own, and would send them back in full.
         bokehDocument.create_json_patch([]);
       }
@@ -74,10 +100,8 @@ export function startDashboard({ onCommand, onActivity }) {
 
   worker.onmessage = ({ data }) => {
     if (data.kind === "command") onCommand(data.text);
-    else if (data.kind === "baseline") {
-      withStorage((storage) => storage.removeItem(BASELINE_KEY));
-      withStorage((storage) => storage.setItem(BASELINE_KEY, data.text));
-    } else if (data.kind) {
+    else if (data.kind in requests) requests[data.kind](data.text);
+    else if (data.kind) {
       turn = turn
         .then(() => show(data))
         .catch((error) => (bokehDocument ? console.error(error) : fail(error)));
@@ -88,19 +112,6 @@ export function startDashboard({ onCommand, onActivity }) {
     if (!bokehDocument) fail(event.message ?? "Its script could not be loaded.");
   };
   return (report) => post("report", report);
-}
-
-/**
- * Storage may be full or blocked, which only costs a baseline its way through a reload.
- * @template T
- * @param {(storage: Storage) => T} use
- */
-function withStorage(use) {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return null;
-  }
 }
 
 async function loadScripts() {

@@ -10,11 +10,11 @@ runWorker(async (/** @type {object} */ options, post) => {
   post({ activity: "Building the dashboard" });
   const link = Link.callKwargs(
     (/** @type {string} */ kind, /** @type {string} */ text) => post({ kind, text }),
-    new URL("..", import.meta.url).href,
     options,
   );
   pyodide.runPython("gc.freeze(); gc.enable()");
   // For the browser's console, and for tests that look inside.
   Object.assign(self, { pyodide, link });
-  return (/** @type {{kind: string, text: string}} */ { kind, text }) => link.receive(kind, text);
+  return (/** @type {{kind: string, text: string, files?: unknown}} */ { kind, text, files }) =>
+    link.receive(kind, text, files);
 });

@@ -14,7 +14,7 @@ runWorker(async (/** @type {{canvas: OffscreenCanvas}} */ { canvas }, post) => {
     (/** @type {"timing" | "numpy"} */ name) => loadArchive(pyodide, name),
     (/** @type {boolean} */ watch, /** @type {string} */ fallback) => {
       watched = watch;
-      post({ watch, fallback, checkpoint: checkpoint() });
+      post({ watch, fallback, checkpoint: service.checkpoint() });
     },
   );
   await service.start(canvas);

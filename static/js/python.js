@@ -9,7 +9,7 @@ import { inflate, writePack } from "./pack.js";
  * @property {(data: ArrayBuffer, format: string, options: {extractDir: string}) => void} unpackArchive
  * @property {any} FS
  */
-/** @typedef {"wheel" | "timing" | "numpy" | "dashboard"} ArchiveName */
+/** @typedef {"wheel" | "engine" | "timing" | "numpy" | "dashboard"} ArchiveName */
 /** @typedef {(activity: string) => void} OnActivity */
 
 const SITE = new URL("../", import.meta.url);
@@ -24,9 +24,9 @@ const loads = new Map();
  */
 export async function startEnginePython(onActivity = () => {}) {
   onActivity("Starting Python");
-  const [pyodide, wheel] = await Promise.all([boot({}), fetchArchive("wheel")]);
+  const [pyodide, engine] = await Promise.all([boot({}), fetchArchive("engine")]);
   onActivity("Loading the engine");
-  unpack(pyodide, wheel);
+  unpack(pyodide, engine);
   return pyodide;
 }
 

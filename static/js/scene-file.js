@@ -5,9 +5,10 @@ const POLL_MS = 300;
 /**
  * Asks for nothing but the manifest unless the site has such a scene.
  * @param {(message: any) => void} onSave Takes a LoadScene, or a Problem if it cannot be read.
+ * @param {() => void} onLost The server has stopped answering.
  * @returns {Promise<any>} The first such message, or null.
  */
-export async function followSceneFile(onSave) {
+export async function followSceneFile(onSave, onLost) {
   const { scene: url } = await (await fetch("manifest.json", { cache: "no-cache" })).json();
   if (!url) return null;
   /** @type {string | null} */
@@ -24,7 +25,9 @@ export async function followSceneFile(onSave) {
       const head = await fetch(url, { method: "HEAD", cache: "no-store" });
       if (head.ok && head.headers.get("ETag") !== tag) onSave(await read());
     } catch {
-      // The server has stopped. The scene runs on, and follows the file again if it comes back.
+      // The scene runs on, and follows the file again if the server comes back.
+      if (tag !== null) onLost();
+      tag = null;
       wait *= 10;
     }
     setTimeout(poll, wait);

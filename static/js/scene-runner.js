@@ -9,6 +9,9 @@ const HUNG =
   "Stop it, or save a fix. The history is kept.";
 const STOPPED = "The scene was stopped. Save its file to run it again.";
 const BACK = "The scene was stopped, and the last good one is back. Save a fix to go on.";
+const UNFOLLOWED =
+  "The server has stopped, so saves of the scene's files no longer arrive. " +
+  "Run `gpulens serve` again on this port to go on.";
 
 /**
  * @param {URLSearchParams} query
@@ -28,16 +31,20 @@ export function runScene(query, onReport, onActivity) {
   let afterLoad = "";
   let { engine, stopFollowing } = start();
 
+  /** The running benchmark of a user's files, whose code may never return. */
+  let benchmark = 0;
+
   /** @param {string} cause @param {string} message */
-  const complain = (cause, message) =>
-    onReport(JSON.stringify({ kind: "Problem", cause, message }));
+  const complain = (cause, message, of_file = false) =>
+    onReport(JSON.stringify({ kind: "Problem", cause, message, of_file }));
 
   function start() {
     const engine = startEngine(canvas, {
       onReport(report) {
         onReport(report);
+        if (benchmark && /^Job(Done|Failed)$/.test(JSON.parse(report).kind)) benchmark = 0;
         if (afterLoad && JSON.parse(report).kind === "SceneLoaded") {
-          complain("scene_error", afterLoad);
+          complain("scene_error", afterLoad, true);
           afterLoad = "";
         }
       },
@@ -62,12 +69,21 @@ export function runScene(query, onReport, onActivity) {
     complain("scene_error", fallback || unheard ? "Stopped. Starting the engine again." : STOPPED);
   }
 
+  /** @param {number} job A cancelled one, which has had its time to end. */
+  function endIfStuck(job) {
+    if (benchmark !== job) return;
+    benchmark = 0;
+    onReport(JSON.stringify({ kind: "JobDone", job, result: null }));
+    replaceEngine();
+    afterLoad = "";
+  }
+
   /** @param {any} message A LoadScene, or a Problem. */
   function load(message) {
     if (message.kind === "Problem") {
       // The banner of a hang holds the Stop button, so it has to stay.
       if (engine.isHung()) return complain("hung", `${message.message}\n${HUNG}`);
-      return complain(message.cause, message.message);
+      return complain(message.cause, message.message, true);
     }
     const wanted = asksForDemo ? {} : parameters;
     unheard = JSON.stringify({ ...message, parameters: { ...message.parameters, ...wanted } });
@@ -76,7 +92,7 @@ export function runScene(query, onReport, onActivity) {
     else engine.send(unheard);
   }
 
-  followSceneFile(load)
+  followSceneFile(load, () => complain("bad_input", UNFOLLOWED, true))
     .catch(() => null)
     .then((first) => {
       if (first && !asksForDemo) return load(first);
@@ -87,7 +103,9 @@ export function runScene(query, onReport, onActivity) {
   if (timing === "on") engine.send(JSON.stringify({ kind: "SetTiming", enabled: true }));
 
   return (command) => {
-    const { kind, name } = JSON.parse(command);
+    const { kind, name, job, options } = JSON.parse(command);
+    if (kind === "StartJob" && options?.main) benchmark = job;
+    if (kind === "CancelJob") setTimeout(endIfStuck, PATIENCE_S * 1000, job);
     if (kind === "StopScene") {
       if (engine.isHung()) replaceEngine();
     } else if (kind === "LoadScene" && name === own?.name) load(own);

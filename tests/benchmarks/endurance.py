@@ -1,22 +1,35 @@
-"""Whether anything piles up in 20 minutes of rough use.
+"""Whether anything piles up in rough use, for at least --minutes.
 
-python -m tests.benchmarks.endurance [--minutes 20]
+python -m tests.benchmarks.endurance [--minutes 20] [--cycles 100] [--page]
 
-100 cycles make 1,000 toggles, 100 scene changes, resizes and frozen spells, and 10 device losses.
+Each cycle opens every tab. On the scenes, 100 cycles make 1,000 toggles, 100 scene changes, resizes
+and frozen spells, 10 device losses, 10 recordings, and 10 rounds of every kind of replay. With
+--page it is an attached page that is toggled, paused, reloaded and recorded. That is replayed only
+in the first cycle, because a page's results are all kept, for Save.
 """
 
 import argparse
+import contextlib
 import time
+from pathlib import Path
 
 from tests.browser.dashboard.driver import dashboard
-from tests.browser.dashboard.endurance import census, cycle
+from tests.browser.dashboard.endurance import (
+    census,
+    cycle,
+    page_cycle,
+    record_and_discard,
+    visit_tabs,
+)
 from webapp.host.browser.launch import open_browser
 from webapp.host.browser.starts import START
 from webapp.host.browser.tab import target_info
 from webapp.host.site import temporary_site
 from webapp.host.site.server import serve_folder
+from webapp.host.sources.page import Arming, PageOptions, open_page
 
-CYCLES = 100
+PAGE = Path(__file__).parents[1] / "browser/replay/pages/index.html"
+SCENARIO = "costs.crowd&draws=200&at=150&size=100x100&rounds=600&loop=paced"
 
 
 class JsHeaps:
@@ -31,7 +44,7 @@ class JsHeaps:
             self._on_event,
             lambda browser: browser.send("Target.attachToTarget", targetId=tab, flatten=True),
         )
-        lens.until(lambda: len(self._sessions) == 3)
+        lens.until(lambda: len(self._sessions) == (2 if lens.relay else 3))
 
     def _on_event(self, parent, method, params):
         if method == "Target.attachedToTarget":
@@ -57,26 +70,54 @@ class JsHeaps:
         return self._lens.until(lambda: answers)[0]
 
 
+def on_scenes(lens, number):
+    cycle(lens, number, lose_device=number % 10 == 5)
+    # Every fifth scene is the calibration, which has both render and compute passes.
+    visit_tabs(lens, replay=number % 10 == 4)
+    if number % 10 == 6:
+        record_and_discard(lens)
+
+
+def on_page(lens, page, number):
+    page_cycle(lens, page, number)
+    visit_tabs(lens, replay=number == 1)
+    if number % 10 == 6:
+        record_and_discard(lens)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=20)
-    minutes = parser.parse_args().minutes
-    with (
-        temporary_site() as site,
-        serve_folder(site) as url,
-        open_browser() as browser,
-        dashboard(browser) as lens,
-    ):
-        lens.open(f"{url}?timing=on")
+    parser.add_argument("--cycles", type=int, default=100)
+    parser.add_argument("--page", action="store_true")
+    given = parser.parse_args()
+    with contextlib.ExitStack() as stack:
+        site = stack.enter_context(temporary_site())
+        url = stack.enter_context(serve_folder(site))
+        browser = stack.enter_context(open_browser())
+        lens, source = stack.enter_context(dashboard(browser)), None
+        if given.page:
+            options = PageOptions(arming=Arming())
+            opening = open_page(browser, f"{PAGE}?{SCENARIO}", options, timing=True)
+            source = stack.enter_context(opening)
+            lens.attach(source, url, site)
+        else:
+            lens.open(f"{url}?timing=on")
+        lens.charted(1)
         heaps, start = JsHeaps(lens, browser.switchboard), time.monotonic()
-        for number in range(1, CYCLES + 1):
-            cycle(lens, number, lose_device=number % 10 == 5)
-            due = start + 60 * minutes * number / CYCLES
-            lens.page.wait_for_timeout(max(0, due - time.monotonic()) * 1000)
-            if number % 10 == 0:
+        for number in range(1, given.cycles + 1):
+            if source:
+                on_page(lens, source.page, number)
+            else:
+                on_scenes(lens, number)
+            due = start + 60 * given.minutes * number / given.cycles
+            while time.monotonic() < due:
+                lens.until(lambda: lens.page.wait_for_timeout(100) is None)
+            if number % max(1, given.cycles // 10) == 0 or number == given.cycles:
                 counts = census(lens) | heaps.used_bytes()
                 print(f"{(time.monotonic() - start) / 60:.1f} min", counts, flush=True)
-        print("Console:", lens.complaints, "WebGPU errors:", lens.in_engine("tamper.errors"))
+        errors = [] if source else lens.in_engine("tamper.errors")
+        print("Console:", lens.complaints, "WebGPU errors:", errors)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """One built site, one server and one browser, shared by every browser test."""
 
+import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -28,6 +30,17 @@ def browser() -> Iterator[Browser]:
     """On SwiftShader even where there is a GPU, so that the tests mean the same everywhere."""
     with open_browser(BrowserOptions(software=True)) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A folder outside the checkout, into which pip has installed the project's wheel."""
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+    subprocess.run(build, cwd=Path(__file__).parents[2], check=True)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index"]
+    subprocess.run([*pip, "--target", folder / "installed", *folder.glob("*.whl")], check=True)
+    return folder / "installed"
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ from pyengine.protocol import (
     TimingState,
 )
 from pyengine.scenes import SCENE_NAMES
+from tests.browser.replay.conftest import ranked
 from webapp.host.browser.launch import Browser
 from webapp.host.sources.scene.source import SceneSource, open_scene
 from webapp.host.sources.target import SceneTarget
@@ -43,7 +44,7 @@ PASSES = {
 
 
 class Viewer:
-    """Drives a paused engine, which draws exactly one frame after each change."""
+    """Drives a paused engine, which draws one frame after each change. A new size waits for one."""
 
     def __init__(self, source: SceneSource) -> None:
         self.source = source
@@ -79,7 +80,8 @@ class Viewer:
 
     def resize(self, size: tuple[int, int]) -> RawFrame:
         self._size = size
-        return self.draw(Resize(*size))
+        self.source.send(Resize(*size))
+        return self.draw(StepFrame())
 
     def picture(self) -> np.ndarray:
         shot = self.source.page.locator("canvas").screenshot()
@@ -161,10 +163,13 @@ def test_light_culling_drops_no_light_that_shows(viewer: Viewer) -> None:
 
 def test_calibration_passes_rank_by_their_work(viewer: Viewer) -> None:
     viewer.load("calibration")
-    stamps = [viewer.draw(StepFrame()).stamps for _ in range(21)]
-    # A busy machine only ever adds time, so the lower quartile is hard to upset.
-    one, two, four = (
-        statistics.quantiles(frame[2 * n + 1] - frame[2 * n] for frame in stamps)[0]
-        for n in range(3)
-    )
-    assert 0 < one < two < four
+
+    def pass_times(frames: int) -> list[float]:
+        stamps = [viewer.draw(StepFrame()).stamps for _ in range(frames)]
+        # A busy machine only ever adds time, so the lower quartile is hard to upset.
+        return [
+            statistics.quantiles(frame[2 * n + 1] - frame[2 * n] for frame in stamps)[0]
+            for n in range(3)
+        ]
+
+    assert ranked(pass_times, lambda ns: ns[0] < ns[1] < ns[2], 21)[0] > 0

@@ -7,7 +7,10 @@ browser's launch, a scene's reader and Playwright's event handlers.
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from pyengine.analysis.recorder import Recorder
 
 #: Takes what is being done now, and the part of the whole that is done, from 0 to 1.
 OnProgress = Callable[[str, float], None]
@@ -19,6 +22,8 @@ class Listener(NamedTuple):
     note: Callable[[str], None] = lambda _text: None
     #: Takes what is about to be done, and lasts until it has been.
     progress: Callable[[str], contextlib.AbstractContextManager[OnProgress]] = lambda _: _UNHEARD
+    #: Takes the frames of each recording, however it ended.
+    recorded: Callable[["Recorder"], None] = lambda _recorder: None
 
 
 class _Current(threading.local):
@@ -43,3 +48,7 @@ def note(text: str) -> None:
 
 def progress(activity: str) -> contextlib.AbstractContextManager[OnProgress]:
     return _current.listener.progress(activity)
+
+
+def recorded(recorder: "Recorder") -> None:
+    _current.listener.recorded(recorder)

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.run_summary import RunSummary
+from pyengine.analysis.speed import SpeedChange
 from pyengine.analysis.summary import Level, Summary
 from pyengine.analysis.targets import target_sizes
 from pyengine.capture.model import Conditions, WorkKind
@@ -87,3 +88,11 @@ def startup(summary: Summary) -> str:
     ]
     took = f", up to {' and '.join(worst)}" if worst else ""
     return f"{counted(level.frames, 'frame')}{took}, kept out of the figures"
+
+
+def speed_words(change: SpeedChange) -> tuple[str, str]:
+    """What happened, and by how much."""
+    size, way = (change.ratio, "slower") if change.ratio > 1 else (1 / change.ratio, "faster")
+    if change.since_row is None:
+        return "a likely change of GPU speed", f"{size:.1f} times {way}"
+    return "a likely drift of GPU speed", f"{size:.2f} times {way}"

@@ -46,6 +46,9 @@ def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
 def pictured(comparison: Comparison) -> Section:
     """For a renderer that draws the table's marks."""
     scale = f"The bars span {_scale_pct(comparison):.0f}% either way. The shaded band is 'same'."
+    changes = (*comparison.passes, *_totals(comparison))
+    if any(change.verdict is Verdict.UNCLEAR for change in changes):
+        scale += " Unclear means that chance could explain the change, wherever its dot lies."
     others = more_tables(comparison)
     return Section(
         "",
@@ -168,6 +171,13 @@ def _row(name: Cell, change: Change, scale: float, band: float) -> Row:
     return Row([name, change.verdict.value, *figures], tone, marks)
 
 
+def in_words(change: Change) -> str:
+    """As in "slower: +12.0% (+9.1% to +15.2%)"."""
+    if change.change_pct is None:
+        return change.verdict.value
+    return f"{change.verdict}: {_signed(change.change_pct)} ({_interval(change.ci95_pct, change)})"
+
+
 def _signed(pct: float | None) -> str:
     return MISSING if pct is None else f"{pct:+,.1f}%"
 
@@ -184,7 +194,7 @@ def _why_unclear(comparison: Comparison) -> Iterator[str]:
     """Where the interval in the table looks clear. The other one decides."""
     doubted = [
         f"{shortened(c.name, NAME_LIMIT)} ({_interval(c.alarm_pct, c)})"
-        for c in (*comparison.passes, comparison.total)
+        for c in (*comparison.passes, *_totals(comparison))
         if c.verdict is Verdict.UNCLEAR and c.ci95_pct and c.alarm_pct
         if c.alarm_pct[0] <= 0 <= c.alarm_pct[1] and not c.ci95_pct[0] <= 0 <= c.ci95_pct[1]
     ]

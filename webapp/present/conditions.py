@@ -7,6 +7,7 @@ from pyengine.analysis.summary import Level, summarize
 from pyengine.analysis.targets import target_sizes
 from pyengine.capture.estimate import Replayed, ReplayQuality
 from pyengine.capture.model import Conditions
+from pyengine.capture.setting import Setting
 from webapp.present.model import Line, Section, Terms, Tone
 
 VERIFIED = "Verified: the replay wrote the same bytes as the real frame."
@@ -30,6 +31,15 @@ def title(conditions: Conditions, frames: str, target: str = "") -> str:
     size = f"{conditions.width}x{conditions.height}" if conditions.width else ""
     parts = (what_ran(conditions, target), size, frames, conditions.browser[:200])
     return ", ".join(filter(None, parts))
+
+
+def setting(used: Setting) -> str:
+    conditions = Conditions("", used.parameters, used.width, used.height)
+    return title(conditions, "")
+
+
+def notes(conditions: Conditions) -> list[str]:
+    return [note[:300] for note in conditions.notes[:5]]
 
 
 def as_drawn(conditions: Conditions, history: StreamHistory, level: Level) -> Conditions:

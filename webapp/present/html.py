@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from webapp.present.model import Block, Cell, Line, Name, Row, Section, Table, Terms, Tone
-from webapp.present.units import MISSING, duration, escaped, interval
+from webapp.present.units import MISSING, duration, elided, escaped, interval, prose
 
 #: The colour of a pass, or of anything else that has a `Name`.
 ColorOf = Callable[[str], str]
@@ -23,7 +23,7 @@ def markup(sections: Iterable[Section], color_of: ColorOf | None = None) -> str:
 def remarks(lines: Iterable[Line]) -> str:
     """In one paragraph, with those in doubt marked."""
     return " ".join(
-        _MARKED.get(tone, "{}").format(escaped(text, _LONG)) for text, tone in lines if text
+        _MARKED.get(tone, "{}").format(prose(text, _LONG)) for text, tone in lines if text
     )
 
 
@@ -37,7 +37,7 @@ def cards(figures: Iterable[tuple[str, str, str]]) -> str:
 def _block(block: Block, color_of: ColorOf | None) -> str:
     match block:
         case str(text) | Line(text):
-            return f"<p>{escaped(text, _LONG)}</p>"
+            return f"<p>{prose(text, _LONG)}</p>"
         case Terms(pairs):
             terms = (f"<dt>{escaped(k)}</dt><dd>{_cell(v)}</dd>" for k, v in pairs)
             return f"<dl>{''.join(terms)}</dl>"
@@ -67,7 +67,8 @@ def _row(table: Table, row: Row, color_of: ColorOf | None) -> str:
     cells = [f'<th scope="row"{hint}>{swatch}{_cell(name)}</th>']
     for heading, cell in others:
         if not (row.cover and heading in row.cover.headings):
-            kind = "mean" if heading == table.lead else "verdict" if heading == "verdict" else ""
+            leads = heading and heading == table.lead
+            kind = "mean" if leads else "verdict" if heading == "verdict" else ""
             cells.append(
                 f'<td class="{kind}">{_cell(cell)}</td>' if kind else f"<td>{_cell(cell)}</td>"
             )
@@ -88,7 +89,7 @@ def _row(table: Table, row: Row, color_of: ColorOf | None) -> str:
 
 def _cell(cell: Cell) -> str:
     if isinstance(cell, Name):
-        return escaped(cell.text, 80)
+        return escaped(elided(cell.text, 80))
     if isinstance(cell, str):
         return escaped(cell, _LONG)
     if not cell.ms:

@@ -1,10 +1,19 @@
 """The time of each statement of a shader, and what an edit of it changed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from pyengine.analysis.recorder import Recorder
-from pyengine.capture.lines import NOT_REACHED, LinesResult, LineTime, Method, Output, TryResult
+from pyengine.capture.estimate import Estimate
+from pyengine.capture.lines import (
+    NOT_REACHED,
+    SOFTWARE_SPREAD_PCT,
+    LinesResult,
+    LineTime,
+    Method,
+    Output,
+    TryResult,
+)
 from webapp.present import conditions
 from webapp.present.model import Block, Line, Name, Row, Section, Table, Terms, Tone, time
 from webapp.present.units import counted, duration, elided, interval, percent, shortened
@@ -52,21 +61,29 @@ def try_saved(result: TryResult) -> Iterator[Section]:
 def headline(result: LinesResult) -> str:
     clear = [line for line in result.lines if result.share(line)]
     if not clear:
-        return "No statement stands out from the noise."
+        late = any(line.group_ms for line in result.lines)
+        return "Time ran out first." if late else "No statement stands out from the noise."
     top = max(clear, key=lambda line: result.share(line) or 0)
     cost = f"{duration(top.time.mean_ms if top.time else None)}, {percent(result.share(top))}"
     return f"Costliest: line {top.line}, {cost} of {elided(result.draw, 44)}."
 
 
 def subject(result: LinesResult) -> Terms:
-    total = duration(result.total.mean_ms if result.total else None)
-    stages = ", ".join(f"{stage} {duration(t.mean_ms)}" for stage, t in result.stages.items())
+    total = _difference(result.total)
+    stages = ", ".join(f"{stage} {_difference(time)}" for stage, time in result.stages.items())
     terms = {
         "Shader": result.shader,
         "Where": f"{elided(result.pass_name, 60)} / {elided(result.draw, 80)}",
         "Time": f"{total} ({stages})" if stages else total,
     }
     return Terms(terms.items())
+
+
+def _difference(own: Estimate | None) -> str:
+    """Noise can take one below 0."""
+    if own and not own.above_noise:
+        return "within noise"
+    return duration(own.mean_ms if own else None)
 
 
 def share_text(result: LinesResult, line: LineTime) -> str:
@@ -88,8 +105,9 @@ def remarks(result: LinesResult) -> list[Line]:
         if stage not in listed and own.above_noise
     ]
     if late := sum(line.note == NOT_REACHED for line in result.lines):
-        text = f"Time ran out before {counted(late, 'statement')}. `--seconds` gives it more."
+        text = f"Time ran out before {counted(late, 'statement')}. Allow more seconds."
         found.append(Line(text, Tone.DOUBT))
+    found += map(Line, _costly_groups(result))
     invalid = [line for line in result.lines if line.invalid]
     found += [
         Line(f"Line {line.line} has no time: {line.note}", Tone.DOUBT)
@@ -100,12 +118,26 @@ def remarks(result: LinesResult) -> list[Line]:
     return found
 
 
+def _costly_groups(result: LinesResult) -> Iterator[str]:
+    numbers = defaultdict(list)
+    for line in result.lines:
+        if line.group_ms and result.total:
+            numbers[line.group_ms / result.total.mean_ms].append(line.line)
+    for share, own in sorted(numbers.items(), reverse=True):
+        yield f"Those of lines {own[0]} to {own[-1]} are in a group that takes {percent(share)}."
+
+
 def verdict(result: TryResult) -> Line:
     word, tone = _VERDICTS.get(result.verdict, _VERDICTS["unclear"])
     change = "the passes took no time that could be measured"
     if result.change_pct is not None and result.ci95_pct:
         low, high = result.ci95_pct
         change = f"{result.change_pct:+.1f}% (95% interval {low:+.1f}% to {high:+.1f}%)"
+        if result.quality.software and low * high > 0 and result.verdict in ("same", "unclear"):
+            change += (
+                ". On a software adapter, two copies of one shader can differ by "
+                f"{SOFTWARE_SPREAD_PCT}%"
+            )
     return Line(f"{word}: {change}.", tone)
 
 

@@ -63,11 +63,24 @@ def figures(stats: Stats | None) -> list[Cell]:
     return [f"{stats.samples:,}", *estimate_of(stats), *spread]
 
 
-def _row(item: PassSummary | Family, longest_ms: float) -> Row:
-    stats, name = item.stats, item.name
-    types = {each.type.value for each in (item.members if isinstance(item, Family) else [item])}
+def row_names(level: Level) -> dict[str, str]:
+    """Of the row that each pass is in."""
+    return {
+        member.name: _row_name(item)
+        for item in folded(level)
+        for member in (item.members if isinstance(item, Family) else [item])
+    }
+
+
+def _row_name(item: PassSummary | Family) -> str:
     if isinstance(item, Family):
-        name += f"\N{HORIZONTAL ELLIPSIS} ({len(item.members):,} passes)"
+        return f"{item.name}\N{HORIZONTAL ELLIPSIS} ({len(item.members):,} passes)"
+    return item.name
+
+
+def _row(item: PassSummary | Family, longest_ms: float) -> Row:
+    stats, name = item.stats, _row_name(item)
+    types = {each.type.value for each in (item.members if isinstance(item, Family) else [item])}
     kind = types.pop() if len(types) == 1 else "mixed"
     cells = [Name(name), kind, *figures(stats), percent(item.share)]
     if stats is None:

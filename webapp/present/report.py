@@ -26,7 +26,7 @@ from webapp.present.model import (
     Times,
     Tone,
 )
-from webapp.present.units import cell_text, counted, milliseconds, shortened
+from webapp.present.units import cell_text, counted, interval, mean, milliseconds, shortened, size
 
 _MAX_LISTED = 10
 _SCOPES = {
@@ -56,29 +56,70 @@ def sections(
 ) -> Iterator[Section]:
     subject = Subject(summary, recorder.faults, runs)
     yield Section("", list(answer.blocks(summary, runs, recorder.conditions, file)))
-    yield _conditions(recorder, history, subject)
-    if runs:
-        yield Section("", list(run_words.blocks(runs)))
+    yield about(recorder, history, subject)
+    yield from times(subject, unfold=unfold)
+    yield from usage.sections(subject)
+    yield from changes(history, subject)
+    for measurement in recorder.measurements:
+        yield from measurements.sections(measurement)
+    yield from other_streams(recorder, history, runs)
+    if budgets:
+        yield Section("Budgets", [_budget(result, subject) for result in budgets])
+
+
+def cards(subject: Subject) -> list[tuple[str, str, str]]:
+    """The leading figures that were measured: each a name, a value and a note."""
+    level, shape, each = subject.leading.headline, subject.runs and subject.runs.main, subject.each
+    timed = {"GPU": level.total, "CPU": level.cpu}
+    if shape:
+        timed = dict(
+            zip(("Run", "GPU", "Encoding", "Waiting"), (shape.wall, *shape.parts), strict=True)
+        )
+    found = [
+        (name, mean(stats), f"95%: {interval(stats.ci95_ms, stats.margin_ms)}")
+        for name, stats in timed.items()
+        if stats
+    ]
+    if level.fps and not shape:
+        found.append(("Frame rate", answer.rate(level), f"{mean(level.period)} a frame"))
+    for key in ("draws", "dispatches"):
+        if (count := subject.counts[key]).least:
+            found.append((key.title(), usage.count_text(count), f"the median for a {each}"))
+    if memory := subject.memory:
+        found.append(
+            ("GPU memory", size(memory.live_bytes), f"{size(memory.peak_bytes)} at the peak")
+        )
+    return found
+
+
+def times(subject: Subject, *, unfold: bool = False) -> Iterator[Section]:
+    """Of the runs, if there are any, and then of the passes."""
+    if subject.runs:
+        yield Section("", list(run_words.blocks(subject.runs)))
     yield Section(
         _SCOPES[subject.each], list(_passes(subject.leading.headline, subject.each, unfold))
     )
-    yield from usage.sections(subject)
+
+
+def changes(history: StreamHistory, subject: Subject) -> Iterator[Section]:
+    summary, runs = subject.summary, subject.runs
     if len(summary.levels) > 1 and not runs:
         yield Section("Levels (--json has every pass of each)", list(_levels(summary)))
     if hitches := runs.main.hitches if runs else history.hitches:
         yield _hitches(hitches, subject.each)
-    for measurement in recorder.measurements:
-        yield from measurements.sections(measurement)
+
+
+def other_streams(
+    recorder: Recorder, history: StreamHistory, runs: RunSummary | None
+) -> Iterator[Section]:
     covered = runs.streams if runs else [history]
     if others := [s for s in recorder.streams if s not in covered and s.frames]:
         yield Section(
             "Other streams (see one with --stream ID)", [*map(_stream, others[:MAX_ROWS])]
         )
-    if budgets:
-        yield Section("Budgets", [_budget(result, subject) for result in budgets])
 
 
-def _conditions(recorder: Recorder, history: StreamHistory, subject: Subject) -> Section:
+def about(recorder: Recorder, history: StreamHistory, subject: Subject) -> Section:
     info, summary, runs = history.info, subject.leading, subject.runs
     streams = runs.streams if runs else [history]
     missed = sum((stream.lost for stream in streams), Counter[LostReason]())
@@ -92,6 +133,7 @@ def _conditions(recorder: Recorder, history: StreamHistory, subject: Subject) ->
         "WebGPU errors": usage.faults_summary(recorder.faults),
     }
     note = [Line(summary.headline_note, Tone.DOUBT)] if summary.headline_note and not runs else []
+    note += [Line(text, Tone.DOUBT) for text in conditions.notes(recorder.conditions)]
     count = sum(len(stream.frames) for stream in streams)
     length = counted(count, "frame" if subject.each == "frame" else "submit")
     shown = conditions.as_drawn(recorder.conditions, history, summary.headline)
@@ -119,16 +161,19 @@ def _passes(level: Level, each: str, unfold: bool) -> Iterator[Block]:
 
 
 def _levels(summary: Summary) -> Iterator[Block]:
-    ratios = {change.row: change.ratio for change in summary.speed_changes}
+    changes = {change.row: change for change in summary.speed_changes}
     longest = sorted(summary.levels, key=lambda level: -level.frames)[:_MAX_LISTED]
     rows = []
     for level in sorted(longest, key=lambda level: level.rows.start):
         cause = "a change of work" if level.rows.start else "the first frame"
-        if ratio := ratios.get(level.rows.start):
-            way = f"{ratio:.1f} times slower" if ratio > 1 else f"{1 / ratio:.1f} times faster"
-            cause = f"a likely change of GPU speed: {way}"
-        frames = f"{level.first_frame} to {level.last_frame}"
-        rows.append(Row([frames, cause, *passes.figures(level.total)[1:3]]))
+        figures = passes.figures(level.total)[1:3]
+        if drift := summary.drifts.get(level.rows.start):
+            # Its frames share no one time for an interval to hold.
+            cause, figures = ": ".join(answer.speed_words(drift)), [figures[0], ""]
+        elif change := changes.get(level.rows.start):
+            sudden = change.since_row is None
+            cause = ": ".join(answer.speed_words(change)) if sudden else "the end of that drift"
+        rows.append(Row([f"{level.first_frame} to {level.last_frame}", cause, *figures]))
     yield Table(("frames", "began with"), ("total ms", "95% interval"), rows)
     if len(longest) < len(summary.levels):
         yield f"These are the {_MAX_LISTED} longest of {len(summary.levels):,}."
@@ -154,12 +199,12 @@ def _stream(stream: StreamHistory) -> str:
 def _budget(result: Checked, subject: Subject) -> Line:
     if isinstance(result, LimitResult):
         return usage.limit_line(result)
-    interval = cell_text(Times(result.ci95_ms, is_interval=True))
+    bounds = cell_text(Times(result.ci95_ms, is_interval=True))
     is_pass = result.name in subject.summary.table.names
     of_a_run = subject.runs and result.name.strip().lower() in (RUN, CPU) and not is_pass
     scope = " for one submit" if subject.summary.headline.lone and not of_a_run else ""
     return Line(
         f"{result.gate.upper()}: {result.name} takes {milliseconds(result.mean_ms)} ms{scope} "
-        f"({interval}) of {result.budget_ms:g} ms: {result.reason}.",
+        f"({bounds}) of {result.budget_ms:g} ms: {result.reason}.",
         GATE_TONES[result.gate],
     )

@@ -6,7 +6,7 @@ from pyengine.capture.model import Attachment, WorkKind
 from pyengine.capture.tiles import Grid, Surface
 from webapp.present.model import Section, Terms
 from webapp.present.tiles import doubt, method
-from webapp.present.units import MICROSECONDS, MISSING, TIMES, percent, shortened
+from webapp.present.units import MICROSECONDS, MISSING, TIMES, counted, percent, shortened
 
 _Rows = list[tuple[str, object]]
 
@@ -61,6 +61,14 @@ def sum_of_tiles(grid: Grid | None) -> str:
     )
 
 
+def layers(surface: Surface) -> str:
+    found = surface.overdraw
+    if found and found.coverage:
+        pixels = counted(found.coverage.pixels, "covered pixel")
+        return f"{found.coverage.layers:,.1f} layers on {pixels}."
+    return f"Layers were not counted. {found.reason}" if found else "This trace has no layers."
+
+
 def _surface_rows(placed: PlacedSurface) -> _Rows:
     surface, grid = placed.surface, placed.grid
     rows: _Rows = [
@@ -77,6 +85,7 @@ def _surface_rows(placed: PlacedSurface) -> _Rows:
             ("Render mode", "Scissored replay. WebGPU hides the GPU's own."),
             ("Bits", f"colour {colour}, depth {depth}, stencil {stencil}"),
             *map(_attachment_row, surface.attachments),
+            *([("Overdraw", layers(surface))] if surface.overdraw else []),
         ]
     if grid:
         rendered = sum(1 for bin in grid.bins if bin.time and bin.time.above_noise)

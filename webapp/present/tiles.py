@@ -9,7 +9,7 @@ from pyengine.capture.model import WorkKind
 from pyengine.capture.tiles import Bin, Grid, StageType, Surface, TilesResult
 from webapp.present import conditions
 from webapp.present.model import ESTIMATE, NAME_LIMIT, Block, Row, Section, Table, Tone, estimate
-from webapp.present.units import MISSING, cell_text, shortened
+from webapp.present.units import MISSING, cell_text, duration, elided, shortened
 
 #: Five points of viridis, whose lightness rises steadily, so that it reads with any colour vision.
 _HEAT_STOPS = ((68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37))
@@ -40,6 +40,24 @@ def saved(result: TilesResult) -> Iterator[Section]:
         yield Section(_title(surface), [_totals(surface)] if surface.grids else [])
 
 
+def headline(result: TilesResult) -> str:
+    if (surface := result.costliest) is None:
+        return "No render pass was replayed."
+    grid = surface.grids[-1]
+    unsplit = duration(grid.unsplit.mean_ms if grid.unsplit else None)
+    text = f"Costliest render pass: {elided(surface.name, 44)}, {unsplit}."
+    worst = _costliest(grid)
+    if worst.time and worst.time.above_noise:
+        text += (
+            f" Its costliest tile, at {worst.x},{worst.y}, takes {duration(worst.time.mean_ms)}."
+        )
+    return text
+
+
+def _costliest(grid: Grid) -> Bin:
+    return max(grid.bins, key=lambda bin: bin.time.mean_ms if bin.time else 0)
+
+
 def _title(surface: Surface) -> str:
     name, (width, height) = shortened(surface.name, NAME_LIMIT), surface.size
     if surface.grids:
@@ -68,7 +86,7 @@ def _totals(surface: Surface) -> Table:
     grid = surface.grids[-1]
     ratio = sum_over_unsplit(grid)
     match = "" if ratio is None else f"{ratio:.1%} of the unsplit pass"
-    worst = max(grid.bins, key=lambda bin: bin.time.mean_ms if bin.time else 0)
+    worst = _costliest(grid)
     costliest = f"costliest of {grid.columns}x{grid.rows} tiles, at {worst.x},{worst.y}"
     rows = [
         Row(["tiles plus fixed cost", *estimate(grid.total), match], Tone.STRONG),
@@ -100,6 +118,10 @@ def doubt(time: Estimate | None) -> str | None:
     if time.above_noise:
         return None
     return "cheaper than its alternative" if time.ci95_ms[1] < 0 else "cannot be told from noise"
+
+
+def heat_palette(shades: int = 64) -> list[str]:
+    return [heat_colour(shade / (shades - 1)) for shade in range(shades)]
 
 
 def heat_colour(fraction: float) -> str:

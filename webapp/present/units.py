@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -28,8 +29,13 @@ def elided(text: str, limit: int) -> str:
 
 
 def escaped(text: str, limit: int = 300) -> str:
-    """For HTML."""
-    return html.escape(shortened(text, limit))
+    """For HTML. Control codes are spelled out: one would show the figures after it backwards."""
+    return html.escape(shortened(spelled_out(text[: limit + 1], keep="\t\n\r"), limit))
+
+
+def prose(text: str, limit: int = 300) -> str:
+    """For HTML, with our own commands as code. Other backticks stay: a label may have them."""
+    return re.sub(r"`(gpulens [^`\n]+)`", r"<code>\1</code>", escaped(text, limit))
 
 
 def plain(text: str, limit: int | None = None) -> str:
@@ -71,7 +77,10 @@ def duration(ms: float | None, margin_ms: float | None = None) -> str:
     value, unit = (ms, "ms") if abs(ms) >= 0.9995 else (ms * 1000, MICROSECONDS)
     decimals = 0 if abs(value) >= 99.95 or value == 0 else 1 if abs(value) >= 9.995 else 2
     margin = margin_ms and margin_ms * (1 if unit == "ms" else 1000)
-    return f"{_supported(value, decimals, margin, ',')} {unit}"
+    shown = _supported(value, decimals, margin, ",")
+    if unit == MICROSECONDS and "," in shown:
+        return duration(math.copysign(1, ms), margin_ms)  # It rounds to a whole millisecond.
+    return f"{shown} {unit}"
 
 
 def mean(stats: "Stats | None") -> str:

@@ -10,7 +10,7 @@ from pyengine.analysis.summary import summarize
 from pyengine.capture.why import Finding, Kind, WhyResult
 from pyengine.replay.why.standing import is_dense, is_flood
 from webapp.present import answer, conditions, runs
-from webapp.present.model import Block, Line, Name, Row, Section, Table, Tone, time
+from webapp.present.model import Block, Line, Name, Row, Section, Table, Tone, estimate, time
 from webapp.present.units import counted, duration, elided, interval
 
 _FIRST = {
@@ -41,21 +41,31 @@ _CHANGES = {
     Kind.DISPATCHES: "one dispatch",
 }
 _MOST_LISTED = 8
+# Of the replayed frame's time. Beyond it, the live frame ran at another speed.
+_SAME_SPEED_WITHIN = 0.15
 _NAME_LIMIT = 70
 
 
 class Limit(NamedTuple):
     bound: Bound
     headline: str
+    #: Of a live frame or run.
+    gpu_ms: float | None
 
 
 def limit(recorder: Recorder, result: WhyResult) -> Limit:
     """Of the live frames or runs, as `report` gives it."""
     if summary := summarize_runs(recorder):
-        return Limit(summary.main.bound, runs.headline(summary))
-    history = conditions.replayed_stream(recorder, result)
-    level = summarize(history.frames, history.clock_step_ns).headline
-    return Limit(level.bound, answer.headline(level))
+        level, bound, headline = (
+            summary.main.summary.headline,
+            summary.main.bound,
+            runs.headline(summary),
+        )
+    else:
+        history = conditions.replayed_stream(recorder, result)
+        level = summarize(history.frames, history.clock_step_ns).headline
+        bound, headline = level.bound, answer.headline(level)
+    return Limit(bound, headline, level.total.mean_ms if level.total else None)
 
 
 def sections(recorder: Recorder, result: WhyResult) -> Iterator[Section]:
@@ -70,14 +80,21 @@ def saved(result: WhyResult) -> Iterator[Section]:
 
 
 def first(recorder: Recorder, result: WhyResult) -> Section:
-    bound, headline = limit(recorder, result)
+    bound, headline, live_ms = limit(recorder, result)
     tone = Tone.PLAIN if bound is Bound.DISPLAY else Tone.DOUBT
-    return Section(headline, [Line(_FIRST[bound], tone)] if bound in _FIRST else [])
+    lines = [Line(_FIRST[bound], tone)] if bound in _FIRST else []
+    if live_ms and abs(live_ms - result.gpu_ms) > _SAME_SPEED_WITHIN * result.gpu_ms > 0:
+        other_speed = (
+            f"Live, this work took {duration(live_ms)}, and replayed {duration(result.gpu_ms)}. "
+            "A GPU's speed follows its load, so go by the share that a fix saves, not by its time."
+        )
+        lines.append(Line(other_speed, Tone.DOUBT))
+    return Section(headline, lines)
 
 
 def savings(result: WhyResult) -> Iterator[Section]:
     for finding in result.findings:
-        saves = f"{duration(finding.saving_ms)} ({_share(result, finding)})"
+        saves = f"{_share(result, finding)} ({duration(finding.saving_ms)})"
         yield Section(
             f"Saves {saves}: {finding.kind}, {_where(finding)}",
             [
@@ -94,7 +111,9 @@ def savings(result: WhyResult) -> Iterator[Section]:
         Line(f"Not told, {why}", Tone.DOUBT) for why in result.untold[:_MOST_LISTED]
     ]
     if result.findings or result.trade_offs:
-        notes.insert(0, f"Shares are of {of_frame}. Savings may overlap, so do not add them up.")
+        speed = "" if result.quality.software else ", on a GPU kept at full speed"
+        overlap = "Savings may overlap, so do not add them up."
+        notes.insert(0, f"Shares are of {of_frame}{speed}. {overlap}")
     if result.compute_ms > result.gpu_ms / 2:
         notes.append("Most of the time is in compute passes. `gpulens kernels` times each kernel.")
     if notes:
@@ -102,7 +121,7 @@ def savings(result: WhyResult) -> Iterator[Section]:
 
 
 def advice(finding: Finding) -> str:
-    if finding.kind is Kind.VERTEX and is_dense(finding):
+    if finding.kind is Kind.VERTEX and is_dense(finding.evidence):
         return "Use a coarser mesh, or levels of detail."
     if finding.kind is Kind.VERTEX and is_flood(finding):
         return "Merge the draws, or draw them as instances."
@@ -123,7 +142,15 @@ def evidence(finding: Finding) -> str:
         case Kind.VERTEX if facts.triangles and covered:
             each = f", {facts.triangles / covered.pixels:,.2f} for each" if covered.pixels else ""
             triangles = counted(facts.triangles, "triangle")
-            return f"This much stays under an empty scissor: {triangles} on {pixels}{each}."
+            if facts.filling_ms is None:
+                return f"This much stays under an empty scissor: {triangles} on {pixels}{each}."
+            if finding.saving_ms <= facts.filling_ms:
+                return f"{triangles} on {pixels}{each}. It goes when they merge into larger ones."
+            stays = duration(finding.saving_ms - facts.filling_ms)
+            return (
+                f"{triangles} on {pixels}{each}. {stays} stays under an empty scissor, "
+                "and the rest goes when they merge into larger ones."
+            )
         case Kind.VERTEX:
             return "This much stays under an empty scissor."
         case Kind.OVERDRAW:
@@ -132,7 +159,7 @@ def evidence(finding: Finding) -> str:
             )
         case Kind.UNUSED:
             names = " or ".join(f"'{elided(name, _NAME_LIMIT)}'" for name in facts.unread[:3])
-            return f"Nothing bound, copied or loaded {names} in {facts.frames} frames."
+            return f"Nothing else read {names} in {facts.frames} frames."
         case Kind.RESOLUTION:
             return f"The pass at {width}x{height}, against {width // 2}x{height // 2}."
         case Kind.MSAA:
@@ -148,7 +175,8 @@ def _where(finding: Finding) -> str:
 
 
 def _share(result: WhyResult, finding: Finding) -> str:
-    return f"{finding.saving_ms / result.gpu_ms:.0%}" if result.gpu_ms else "-"
+    share = result.share(finding)
+    return "-" if share is None else f"{share:.0%}"
 
 
 def _table(result: WhyResult, findings: Sequence[Finding]) -> Table:
@@ -166,3 +194,18 @@ def _table(result: WhyResult, findings: Sequence[Finding]) -> Table:
         for each in findings[:_MOST_LISTED]
     ]
     return Table(("with", "pass", "draw"), ("saves ms", "+/- 95%", "share"), rows, lead="saves ms")
+
+
+def pictured(result: WhyResult) -> Iterator[Section]:
+    """The findings side by side, for a renderer that draws a table's marks."""
+    rows = [
+        Row(
+            [f"{each.kind}, {_where(each)}", *estimate(each.saving), _share(result, each)],
+            marks=[("bar", 0, min(1, each.saving_ms / result.gpu_ms))] if result.gpu_ms else [],
+        )
+        for each in result.findings
+    ]
+    if rows:
+        figures = ("saves ms", "95% interval", "share")
+        table = Table(("finding",), figures, rows, lead="share", picture="of the replayed time")
+        yield Section("What each fix would save", [table])

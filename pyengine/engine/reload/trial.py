@@ -1,10 +1,11 @@
 """Sets a scene up and draws its first frame out of sight, to learn whether WebGPU accepts it."""
 
 import asyncio
+import functools
 import inspect
 import traceback
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,7 @@ from pyengine.gpu.texture import Screen
 from pyengine.usercode.blame import UserCodeError, build_place, own_place
 
 _SHADERS_KEPT = 32
+_UPLOADS = ("writeBuffer", "writeTexture")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,15 +40,33 @@ class _TracingDevice(Device):
         self.calls: list[tuple[_Call, asyncio.Future[Js]]] | None = None
         self.later_shaders: deque[_Call] = deque(maxlen=_SHADERS_KEPT)
 
+    def begin_trial(self) -> list[tuple[_Call, asyncio.Future[Js]]]:
+        self.calls = []
+        for name in _UPLOADS:
+            upload = getattr(self.queue, name)
+            setattr(self.queue, name, functools.partial(self._upload, upload))
+        return self.calls
+
+    def end_trial(self) -> None:
+        self.calls = None
+        for name in _UPLOADS:
+            delattr(self.queue, name)
+
+    def _upload(self, upload: Callable[..., None], *given: Any, **named: Any) -> None:
+        self._scoped(lambda: upload(*given, **named), {})
+
     def _create(self, name: str, members: dict[str, Any]) -> Js:
+        made = self._scoped(functools.partial(super()._create, name, members), members)
+        if self.calls is None and name == "createShaderModule":
+            self.later_shaders.append(_Call(_caller(), members, made))
+        return made
+
+    def _scoped(self, call: Callable[[], Js], members: dict[str, Any]) -> Js:
         if self.calls is None:
-            made = super()._create(name, members)
-            if name == "createShaderModule":
-                self.later_shaders.append(_Call(_caller(), members, made))
-            return made
+            return call()
         self.raw.pushErrorScope("validation")
         try:
-            made = super()._create(name, members)
+            made = call()
         finally:
             error = asyncio.ensure_future(self.raw.popErrorScope())
             error.add_done_callback(asyncio.Future.exception)
@@ -69,7 +89,7 @@ async def try_scene(
 ) -> RunningScene:
     """The scene after its first frame. If anything fails, all that it made is destroyed."""
     device = _TracingDevice(plain)
-    calls = device.calls = []
+    calls = device.begin_trial()
     given = parameters if kept is None else {}
     rejection = ""
     try:
@@ -94,7 +114,7 @@ async def try_scene(
             resource.destroy()
         raise
     finally:
-        device.calls = None
+        device.end_trial()
         for resource in plain.resources:
             resource.destroy()
     return running

@@ -12,7 +12,6 @@ from pyengine.engine.reload.trial import later_shader_error, try_scene
 from pyengine.engine.scene import Scene
 from pyengine.engine.switch import Fetch
 from pyengine.protocol import LoadScene, Problem, ProblemCause, encode_message
-from pyengine.scenes import SCENE_NAMES
 from pyengine.usercode.blame import UserCodeError, describe
 from pyengine.usercode.folder import UserFolder
 from pyengine.usercode.packages import Packages
@@ -56,8 +55,13 @@ class Versions:
             message, detail = str(error), error.detail
         previous, self._previous = self._previous, None
         if previous and await self._replace(previous) is None:
-            way_on = _WENT_BACK
+            return Problem(problem.cause, f"{message}\n{_WENT_BACK}", detail, of_file=True)
         return Problem(problem.cause, f"{message}\n{way_on}", detail)
+
+    @property
+    def command(self) -> LoadScene | None:
+        """That loaded the running version."""
+        return self._running
 
     def watch_running(self) -> None:
         self._watch(self.is_running, _as_text(self._previous))
@@ -101,17 +105,14 @@ class Versions:
         return None
 
     def _last_good(self) -> LoadScene | None:
-        state = self._engine.checkpoint()
-        if state.scene in SCENE_NAMES:
-            return LoadScene(state.scene, {name: str(v) for name, v in state.values.items()})
-        return None if self._engine.halted else self._running
+        return self._engine.demo_command or (None if self._engine.halted else self._running)
 
     def _problem(self, error: BaseException, name: str, scene: type | None) -> Problem:
         if isinstance(error, ParameterError):
-            return Problem(ProblemCause.BAD_INPUT, str(error))
+            return Problem(ProblemCause.BAD_INPUT, str(error), of_file=True)
         message, detail = describe(error, f"{name}: ", scene)
         way_on = _STILL_RUNNING if self._last_good() else _NOT_RUNNING
-        return Problem(ProblemCause.SCENE_ERROR, f"{message}\n{way_on}", detail)
+        return Problem(ProblemCause.SCENE_ERROR, f"{message}\n{way_on}", detail, of_file=True)
 
 
 def _scene_in(module: ModuleType) -> type[Scene]:

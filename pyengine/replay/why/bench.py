@@ -33,8 +33,10 @@ class Experiment(NamedTuple):
     #: For `Evidence.rest_ms`.
     rest: Pair | None = None
     #: It holds only if nothing reads these.
-    textures: tuple[int, ...] = ()
+    outputs: tuple[int, ...] = ()
     layers: LayerMap | None = None
+    #: A second part of the saving.
+    also: Pair | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Plans the experiments of each costly pass, times them in turns, and ranks what they save."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from pyengine.capture.estimate import Estimate
 from pyengine.capture.why import Finding, WhyOptions, WhyResult
 from pyengine.replay.executor import Executor, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER
+from pyengine.replay.means import combine
 from pyengine.replay.sampler import Means
 from pyengine.replay.search import survey
 from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
@@ -30,7 +32,7 @@ _MARGIN = 0.2
 class _Measured(NamedTuple):
     finding: Finding
     #: As in `Experiment`.
-    textures: tuple[int, ...]
+    outputs: tuple[int, ...]
 
 
 async def run(executor: Executor, options: Any, progress: Progress) -> WhyResult:
@@ -40,11 +42,9 @@ async def run(executor: Executor, options: Any, progress: Progress) -> WhyResult
         inquiry = _Inquiry(study)
         await inquiry.measure()
     # Only now does the source run again, and so get the chance to read what it has not yet.
-    doubted = {
-        t for each in inquiry.measured if inquiry.matters(each.finding) for t in each.textures
-    }
+    doubted = [m.outputs for m in inquiry.measured if m.outputs and inquiry.matters(m.finding)]
     frames = await unused.watch(
-        executor, doubted, lambda done: progress(done, "watching what the page reads", None)
+        executor, doubted, lambda done: progress(done, "watching what is read", None)
     )
     return inquiry.result(frames)
 
@@ -72,7 +72,7 @@ class _Inquiry:
         self._pass_ms = [
             ns / 1e6 for ns in await pass_times_ns(study, study.seconds_for(_SWEEP_SHARE))
         ]
-        unread = await unused.unread_so_far(frame.executor, list(frame.recorded.resources))
+        uses = await frame.executor.uses(list(frame.recorded.resources))
         costly = {
             index: ms
             for index, ms in enumerate(self._pass_ms)
@@ -86,19 +86,18 @@ class _Inquiry:
                 groups = await self._suspects(bench, weight)
                 if whole.on == RENDER:
                     experiments = await self._of_render_pass(bench, groups, cleanup)
-                    experiments += unused.unused(bench, unread)
                 else:
                     experiments = await self._of_compute_pass(bench, groups)
-                await self._time(bench, experiments, weight)
+                await self._time(bench, [*experiments, *unused.unused(bench, uses)], weight)
 
-    def result(self, unread_frames: dict[int, int]) -> WhyResult:
+    def result(self, unread_frames: dict[unused.Outputs, int]) -> WhyResult:
         savings = []
-        for finding, textures in self.measured:
+        for finding, outputs in self.measured:
             where = f"{finding.kind} of {finding.draw or finding.pass_name}"
-            frames = min((unread_frames.get(texture, -1) for texture in textures), default=None)
+            frames = unread_frames.get(outputs, -1) if outputs else None
             if not self.matters(finding):
                 if finding.saving_ms >= self._least_ms:
-                    self._untold.append(f"{where}: The saving is within noise. Give more seconds.")
+                    self._untold.append(f"{where}: The saving is within noise. Allow more seconds.")
             elif frames is None or frames >= unused.FEWEST_FRAMES:
                 savings.append(replace(finding, evidence=replace(finding.evidence, frames=frames)))
             elif frames >= 0:
@@ -126,7 +125,9 @@ class _Inquiry:
             return [[0]] if bench.facts else []
         seconds = _SEARCH_SHARE * self._study.seconds_for(weight)
         found = await survey(self._study, bench.whole, self._frame.targets(bench.index), seconds)
-        return suspects(bench.facts, found.rough_ns, 1e6 * _ROUGHNESS * self._least_ms)
+        assert bench.whole.outline
+        least_ns = 1e6 * _ROUGHNESS * self._least_ms
+        return suspects(bench.whole.outline, bench.facts, found.rough_ns, least_ns)
 
     @contextlib.contextmanager
     def _trying(self, what: str, bench: Bench, draws: Sequence[int] = ()) -> Iterator[None]:
@@ -148,6 +149,8 @@ class _Inquiry:
         for draws in groups:
             layers = await self._layers(bench, draws)
             found.append(shading.vertex(bench, draws, layers))
+            with self._trying("tiny triangles", bench, draws):
+                found[-1] = await shading.coarsened(bench, draws, found[-1])
             layered += shading.overdraw(bench, draws, layers)
             with self._trying("fragment", bench, draws):
                 found += await shading.fragment(bench, draws, layers)
@@ -169,20 +172,23 @@ class _Inquiry:
 
     async def _time(self, bench: Bench, experiments: list[Experiment], weight: float) -> None:
         study, name, least_ms = self._study, self._names[bench.index], self._least_ms
-        pairs = [pair for each in experiments for pair in (each.saving, each.rest) if pair]
+        pairs = [pair for e in experiments for pair in (e.saving, e.also, e.rest) if pair]
         trials = list(dict.fromkeys([bench.whole, *(t for pair in pairs for t in pair if t)]))
         repeats = await study.repeats_for(trials, weight)
         repeated: dict[Trial, Trial] = {trial: trial.repeated(repeats) for trial in trials}
 
-        def time(means: Means, pair: Pair) -> Estimate | None:
-            more, less = pair
-            if less is bench.empty and means[repeated[less]] is None:
+        def time(means: Means, *parts: Pair | None) -> Estimate | None:
+            weights = Counter[Trial]()
+            for more, less in filter(None, parts):
+                weights[repeated[more] if less else more] += 1
                 # Metal does not time an empty pass. The draws then carry the fixed cost.
-                return means.of(repeated[more])
-            return means.of(repeated[more], repeated[less]) if less else means.of(more)
+                if less and (less is not bench.empty or means[repeated[less]]):
+                    weights[repeated[less]] -= 1
+            terms = [(weight, means[trial]) for trial, weight in weights.items() if weight]
+            return combine(terms) if terms else None
 
         def precise(means: Means) -> bool:
-            savings = filter(None, (time(means, each.saving) for each in experiments))
+            savings = filter(None, (time(means, each.saving, each.also) for each in experiments))
             return all(
                 each.ci95_ms[1] < least_ms
                 or is_narrow(each, _MARGIN * max(least_ms, each.mean_ms / 4))
@@ -193,12 +199,13 @@ class _Inquiry:
         means = await study.measure(name, weight, listed, precise)
         if alone := means.of(bench.whole):
             self._pass_ms[bench.index] = alone.mean_ms
-        for kind, draw, pair, evidence, rest_pair, textures, layers in experiments:
-            if (saving := time(means, pair)) is None:
+        for kind, draw, pair, evidence, rest_pair, outputs, layers, also in experiments:
+            if (saving := time(means, pair, also)) is None:
                 self._untold.append(f"{kind} of {draw or name}: The GPU gave no time for it.")
                 continue
-            rest = time(means, rest_pair) if rest_pair else None
+            rest, filling = time(means, rest_pair), time(means, also)
             shown = replace(evidence, rest_ms=rest.mean_ms if rest else None)
+            shown = replace(shown, filling_ms=filling.mean_ms if filling else None)
             self.measured.append(
-                _Measured(Finding(name, draw, kind, saving, shown, layers), textures)
+                _Measured(Finding(name, draw, kind, saving, shown, layers), outputs)
             )

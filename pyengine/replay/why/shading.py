@@ -9,11 +9,14 @@ from pyengine.replay.trial import NO_PIXELS, Trial
 from pyengine.replay.variant import Original, Variant
 from pyengine.replay.why.bench import Bench, Experiment, entry_of
 from pyengine.replay.why.layers import Layers
-from pyengine.shader.flat import empty_kernel, flat_fragment
+from pyengine.replay.why.standing import is_dense
+from pyengine.shader.flat import coarse_vertex, empty_kernel, flat_fragment
 
 #: A sky, a surface and something transparent before it make three.
 FEWEST_LAYERS = 3.9
 FEWEST_DISPATCHES = 32
+# The side of a coarse mesh's triangles.
+_COARSE_PIXELS = 8
 
 
 def evidence_of(bench: Bench, draws: Sequence[int], layers: Layers | None) -> Evidence:
@@ -44,6 +47,21 @@ def vertex(bench: Bench, draws: Sequence[int], layers: Layers | None) -> Experim
     unseen, evidence = alone.scissored(NO_PIXELS), evidence_of(bench, draws, layers)
     saving = (unseen, bench.empty)
     return Experiment(Kind.VERTEX, bench.name(draws), saving, evidence, (alone, unseen))
+
+
+async def coarsened(bench: Bench, draws: Sequence[int], experiment: Experiment) -> Experiment:
+    """Tiny triangles cost more to fill than large ones on the same pixels. A scissor hides that."""
+    if not is_dense(experiment.evidence):
+        return experiment
+    pipelines, (width, height) = bench.frame.pipelines, bench.size
+
+    async def snapped(original: Original) -> Variant:
+        cells = (width / _COARSE_PIXELS, height / _COARSE_PIXELS)
+        code = coarse_vertex(*entry_of(original, "vertex"), cells)
+        return await pipelines.vary(original, {"vertex": code})
+
+    coarse = await pipelines.swapped(bench.whole, await bench.variants(draws, snapped), set(draws))
+    return experiment._replace(also=(bench.whole, coarse))
 
 
 def overdraw(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[Experiment]:

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 
-from pyengine.capture.why import Finding, Kind
+from pyengine.capture.why import Evidence, Finding, Kind
 
-_LEAST_SHARE = 0.1
-# By whether the adapter is software.
+# By whether the adapter is software, whose times follow whatever else the processor does.
+_LEAST_SHARE = {False: 0.03, True: 0.05}
 _LEAST_MS = {False: 0.1, True: 1.0}
+# Of the frame. A smaller saving has to be far above noise, and a plainer fault.
+_MAJOR_SHARE = 0.1
 #: So many savings of one kind and about one size are an even load, and so many draws a crowd.
 _MANY = 4
 # How many times the rest of their cost a fragment shader must take: in a few draws, in a crowd.
@@ -24,11 +26,10 @@ _LEAST_SHARES = {Kind.MSAA: 0.5, Kind.KERNEL: 0.5}
 
 def least_ms(frame_ms: float, *, software: bool) -> float:
     """A smaller saving does not matter."""
-    return max(_LEAST_SHARE * frame_ms, _LEAST_MS[software])
+    return max(_LEAST_SHARE[software] * frame_ms, _LEAST_MS[software])
 
 
-def is_dense(finding: Finding) -> bool:
-    facts = finding.evidence
+def is_dense(facts: Evidence) -> bool:
     if not (facts.triangles and facts.count and facts.coverage):
         return False
     return facts.triangles >= max(_DENSE * facts.coverage.pixels, _DENSE_MESH * facts.count)
@@ -42,7 +43,12 @@ def standing_out(
     savings: Sequence[Finding], measured: Sequence[Finding], frame_ms: float, canvas_pixels: int
 ) -> list[Finding]:
     """Of `savings`, in their order. `measured` also has those that are too small or too noisy."""
-    odd = [each for each in savings if _is_out_of_proportion(each, frame_ms, canvas_pixels)]
+    odd: list[Finding] = []
+    for each in savings:
+        major = each.saving_ms >= _MAJOR_SHARE * frame_ms
+        clear = major or each.saving.margin_ms <= each.saving_ms / 3
+        if clear and _is_out_of_proportion(each, frame_ms, odd, canvas_pixels):
+            odd.append(each)
     return [
         each
         for each in odd
@@ -50,19 +56,27 @@ def standing_out(
     ]
 
 
-def _is_out_of_proportion(finding: Finding, frame_ms: float, canvas_pixels: int) -> bool:
+def _is_out_of_proportion(
+    finding: Finding, frame_ms: float, larger: Sequence[Finding], canvas_pixels: int
+) -> bool:
     facts, saving_ms = finding.evidence, finding.saving_ms
     few, rest_ms = (facts.count or 0) < _MANY, facts.rest_ms or 0
+    major = saving_ms >= _MAJOR_SHARE * frame_ms
     target_pixels = math.prod(facts.size or [0])
     match finding.kind:
         case Kind.FRAGMENT:
             covered = facts.coverage.pixels / target_pixels if facts.coverage else 1
-            if saving_ms < min(covered, _LARGE_SHARE) * frame_ms:
+            # A large fault elsewhere makes every other draw's share look modest.
+            where = (finding.pass_name, finding.draw)
+            others = [f.saving_ms for f in larger if f.draw and (f.pass_name, f.draw) != where]
+            mended_ms = frame_ms - max(others, default=0)
+            if saving_ms < min(covered, _LARGE_SHARE) * mended_ms:
                 return saving_ms >= _VERY_HEAVY * rest_ms
-            return saving_ms >= (_HEAVY if few else _HEAVY_IN_A_CROWD) * rest_ms
+            large = saving_ms >= _MAJOR_SHARE * mended_ms
+            return saving_ms >= (_HEAVY if few and large else _HEAVY_IN_A_CROWD) * rest_ms
         case Kind.VERTEX:
-            lopsided = saving_ms >= rest_ms and (few or is_flood(finding))
-            return lopsided or is_dense(finding)
+            lopsided = saving_ms >= rest_ms and ((few and major) or is_flood(finding))
+            return lopsided or is_dense(facts)
         case Kind.DISPATCHES:
             return saving_ms >= rest_ms
         case Kind.RESOLUTION:
@@ -75,7 +89,8 @@ def _explains(cause: Finding, effect: Finding) -> bool:
     if cause.pass_name != effect.pass_name or cause.kind is effect.kind:
         return False
     if cause.kind is Kind.UNUSED:
-        return not cause.evidence.store_only
+        # A page that only measures a kernel has no use for its output.
+        return not cause.evidence.store_only and effect.kind not in (Kind.KERNEL, Kind.DISPATCHES)
     if effect.kind in (Kind.RESOLUTION, Kind.MSAA):
         smaller_target = cause.kind is Kind.RESOLUTION
         return (smaller_target or cause.draw is not None) and cause.saving_ms > effect.saving_ms / 2
@@ -85,7 +100,7 @@ def _explains(cause: Finding, effect: Finding) -> bool:
 
 
 def _is_even(finding: Finding, savings: Sequence[Finding]) -> bool:
-    if finding.kind not in (Kind.FRAGMENT, Kind.VERTEX) or is_dense(finding):
+    if finding.kind not in (Kind.FRAGMENT, Kind.VERTEX) or is_dense(finding.evidence):
         return False
     sizes = [each.saving_ms for each in savings if each.kind is finding.kind]
     return sum(0.5 <= ms / finding.saving_ms <= 2 for ms in sizes) >= _MANY

@@ -2,9 +2,9 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from pyengine.replay.outline import Facts
+from pyengine.replay.outline import Facts, Outline
 from pyengine.replay.search import rough_times_ns, sweep_once
 from pyengine.replay.study import Study
 
@@ -19,23 +19,31 @@ async def pass_times_ns(study: Study, seconds: float) -> list[float]:
     return await rough_times_ns(study, functools.partial(sweep_once, study, pieces), seconds)
 
 
-def suspects(facts: Sequence[Facts], rough_ns: Sequence[float], least_ns: float) -> list[list[int]]:
+def suspects(
+    outline: Outline, facts: Sequence[Facts], rough_ns: Sequence[float], least_ns: float
+) -> list[list[int]]:
     """Draws with one pipeline, costliest first. Those of a geometry that stands out go apart."""
 
     def cost(draws: list[int]) -> float:
         return sum(rough_ns[draw] for draw in draws)
 
-    def grouped(draws: Iterable[int], key: str) -> Iterable[list[int]]:
+    def grouped(draws: Iterable[int], key: Callable[[int], Hashable]) -> Iterable[list[int]]:
         groups: defaultdict[Hashable, list[int]] = defaultdict(list)
         for draw in draws:
-            groups[getattr(facts[draw], key)].append(draw)
+            groups[key(draw)].append(draw)
         return groups.values()
 
-    found = []
-    for draws in grouped(range(len(facts)), "pipeline_key"):
+    def heavy(draws: list[int]) -> list[int]:
         usual_ns = sorted(rough_ns[draw] for draw in draws)[(len(draws) - 1) // 2]
-        heavy = (d for d in draws if rough_ns[d] > max(_OUTLIER * usual_ns, least_ns / _OUTLIER))
-        apart = [group for group in grouped(heavy, "geometry_key") if cost(group) >= least_ns]
+        least_heavy_ns = max(_OUTLIER * usual_ns, least_ns / _OUTLIER)
+        commands = {outline.command(draw) for draw in draws if rough_ns[draw] > least_heavy_ns}
+        # Repeats of one command stay together: if one of them reads high, it was interrupted.
+        return [draw for draw in draws if commands and outline.command(draw) in commands]
+
+    found = []
+    for draws in grouped(range(len(facts)), lambda draw: facts[draw].pipeline_key):
+        meshes = grouped(heavy(draws), lambda draw: facts[draw].geometry_key)
+        apart = [group for group in meshes if cost(group) >= least_ns]
         found += [*apart, sorted(set(draws).difference(*apart))]
     costly = (draws for draws in found if draws and cost(draws) >= least_ns)
     return sorted(costly, key=cost, reverse=True)[:_MOST_SUSPECTS]

@@ -1,13 +1,15 @@
 """Passes and stores whose output nothing reads. In any doubt, an output counts as read."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from pyengine.capture.why import Evidence, Kind
-from pyengine.replay.executor import Executor
+from pyengine.replay.executor import Executor, Uses
+from pyengine.replay.frame import RENDER
 from pyengine.replay.targets import STORES, Members
 from pyengine.replay.timer import now_ms
+from pyengine.replay.verify import resource_name
 from pyengine.replay.why.bench import Bench, Experiment
 
 #: Two seconds at 60 Hz, and a little more, so that a read on every 120th or 128th is seen.
@@ -16,52 +18,61 @@ FEWEST_FRAMES = 130
 _ENOUGH_FRAMES = 310
 _LONGEST_WATCH_MS = 15_000
 _STALLED_MS = 2000
-_POLL_S = 0.2
+_POLL_S = 0.05
+
+#: What one pass writes, or a part of that.
+Outputs = tuple[int, ...]
 
 
-async def unread_so_far(executor: Executor, textures: Sequence[int]) -> set[int]:
-    return {texture for texture, uses in (await executor.uses(textures)).items() if not uses.read}
+def is_unread(outputs: Outputs, uses: Mapping[int, Uses]) -> bool:
+    """They may feed each other, as the state of a simulation that nothing shows does."""
+    own = [uses.get(output) for output in outputs]
+    return bool(own) and all(u and not u.read and set(u.feeds) <= set(outputs) for u in own)
 
 
-def unused(bench: Bench, unread: set[int]) -> list[Experiment]:
-    targets, recorded = bench.targets, bench.frame.recorded
+def unused(bench: Bench, uses: Mapping[int, Uses]) -> list[Experiment]:
+    frame, recorded = bench.frame, bench.frame.recorded
+    outputs = tuple(frame.executor.stored_by(frame.place(bench.index), frame.steps[bench.index]))
+    size = bench.size if bench.whole.on == RENDER else None
+
+    def experiment(unread: Outputs, without: Members | None = None) -> list[Experiment]:
+        names = tuple(resource_name(recorded.resources[output]) for output in unread)
+        evidence = Evidence(size=size, unread=names, store_only=without is not None)
+        saving = (bench.whole, replace(bench.whole, descriptor=without) if without else None)
+        found = Experiment(Kind.UNUSED, None, saving, evidence, outputs=unread)
+        return [found] if is_unread(unread, uses) else []
+
+    if size is None:
+        return experiment(outputs)
+    targets = bench.targets
     stored = [targets.view(each).texture for each in targets if "store" in map(each.get, STORES)]
     resolves = filter(None, (each.get("resolveTarget") for each in targets))
-    outputs = [*stored, *(recorded.views[view.handle].texture for view in resolves)]
-
-    def experiment(textures: list[int], without: Members | None) -> list[Experiment]:
-        resources = (recorded.resources[texture] for texture in textures)
-        names = tuple(each.label or each.format for each in resources)
-        evidence = Evidence(size=bench.size, unread=names, store_only=without is not None)
-        saving = (bench.whole, replace(bench.whole, descriptor=without) if without else None)
-        found = Experiment(Kind.UNUSED, None, saving, evidence, textures=tuple(textures))
-        return [found] if textures else []
+    outputs += (*stored, *(recorded.views[view.handle].texture for view in resolves))
+    if "occlusionQuerySet" not in targets.descriptor and (whole := experiment(outputs)):
+        return whole
+    wasted = tuple(t for t in stored if is_unread((t,), uses) and not uses[t].feeds)
 
     def discarded(attachment: Members) -> Members:
-        wasted = targets.view(attachment).texture in unread
-        return attachment | {m: "discard" for m in STORES if wasted and attachment.get(m)}
+        members = STORES if targets.view(attachment).texture in wasted else ()
+        return attachment | {member: "discard" for member in members if attachment.get(member)}
 
-    has_effects = (
-        bench.frame.steps[bench.index].storage or "occlusionQuerySet" in targets.descriptor
-    )
-    if unread.issuperset(outputs) and not has_effects:
-        return experiment(outputs, None)
-    return experiment([t for t in stored if t in unread], targets.changed(discarded).descriptor)
+    return experiment(wasted, targets.changed(discarded).descriptor)
 
 
 async def watch(
-    executor: Executor, textures: set[int], progress: Callable[[float], None]
-) -> dict[int, int]:
-    """While the source runs again. By texture that nothing has read, the frames that drew to it."""
+    executor: Executor, doubted: Iterable[Outputs], progress: Callable[[float], None]
+) -> dict[Outputs, int]:
+    """While the source runs again. For those that nothing has read, the frames that wrote them."""
     start_ms = moved_ms = now_ms()
-    frames: dict[int, int] = {}
-    while textures:
-        uses = await executor.uses(sorted(textures))
-        before, frames = frames, {t: each.frames for t, each in uses.items() if not each.read}
+    frames = dict.fromkeys(doubted, 0)
+    while frames:
+        before, uses = frames, await executor.uses(sorted(set().union(*frames)))
+        frames = {o: min(uses[each].frames for each in o) for o in before if is_unread(o, uses)}
         fewest = min(frames.values(), default=_ENOUGH_FRAMES)
         moved_ms = moved_ms if frames == before else now_ms()
         done = max(fewest / _ENOUGH_FRAMES, (now_ms() - start_ms) / _LONGEST_WATCH_MS)
         if done >= 1 or now_ms() - moved_ms > _STALLED_MS:
+            await executor.uses([])
             break
         progress(done)
         await asyncio.sleep(_POLL_S)

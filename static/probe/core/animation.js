@@ -34,6 +34,8 @@ export class Animation {
   held = new Map();
   /** @type {Set<() => void>} Ends the frames of other windows that this one has driven. */
   borrowers = new Set();
+  /** @type {import("./pace.js").FreePace | undefined} */
+  freePace = undefined;
 
   /** Whether a submit made now belongs to the latest animation frame. */
   underWay() {
@@ -133,8 +135,10 @@ function watchCallbacks(owner, name, keyOf) {
         if (typeof draw !== "function") return original.apply(this, args);
         animation.lent ||= !(draw instanceof Function);
         const asked = this;
+        const pace = owner === globalThis ? animation.freePace : undefined;
         /** @type {(this: unknown, ...given: any[]) => void} */
         function run(...given) {
+          if (pace) given[0] = pace.timeOf(given[0]);
           animation.tick(given[0]);
           if (state.held || state.frozen) {
             held.set(key, () => original.call(asked, runIfHeld));
@@ -143,7 +147,8 @@ function watchCallbacks(owner, name, keyOf) {
           }
           pending.delete(key);
           // This costs a task, which a loop that is known to draw is spared.
-          if (animation.ticks - animation.gpuTick > IDLE_TICKS / 2) noteInTask("ticked");
+          const mayBeIdle = animation.ticks - animation.gpuTick > IDLE_TICKS / 2;
+          if (mayBeIdle && !state.asleep) noteInTask("ticked");
           animation.inCallback = true;
           try {
             draw.apply(this, given);
@@ -157,6 +162,7 @@ function watchCallbacks(owner, name, keyOf) {
         const id = original.call(this, run);
         const key = keyOf(this, id);
         pending.add(key);
+        pace?.note(id, run);
         return id;
       },
   );

@@ -5,6 +5,9 @@ import { state } from "./state.js";
 /** @typedef {(this: any, ...args: any[]) => any} Method */
 /** @typedef {(original: Method) => Method} Wrap */
 
+/** What it takes to give a page that outlives the host its methods back. */
+export const hooked = { owners: new Set(), originals: new WeakMap() };
+
 /**
  * Replace a method for good. Does nothing where the browser lacks it.
  * @param {any} owner
@@ -18,6 +21,8 @@ export function hook(owner, name, wrap) {
   Object.defineProperty(wrapper, "name", { value: original.name });
   Object.defineProperty(wrapper, "length", { value: original.length });
   owner[name] = wrapper;
+  hooked.owners.add(owner);
+  hooked.originals.set(wrapper, original);
 }
 
 /**

@@ -1,19 +1,14 @@
-// The probe: it runs before a page's own scripts, and speaks `pyengine/protocol.py` to the host.
+// The probe that a host puts in before a page's own scripts. It takes commands, and can hold a page.
 
-import { animation, joinFamily, watchAnimation } from "./animation.js";
-import { watchCpuWork } from "../timing/cpu-lane.js";
-import { streamsByOwner, watchDevices } from "./devices.js";
-import { Faults } from "../usage/faults.js";
-import { watchResources } from "../usage/resources.js";
-import { watchFeatures } from "../timing/features.js";
-import { before, guarded, hook, whileAwake, whileTiming } from "./hooks.js";
-import { beginWait, watchMeasures } from "../timing/marks.js";
+import { animation, joinFamily } from "./animation.js";
+import { before, guarded, hook, whileAwake } from "./hooks.js";
+import { beginWait } from "../timing/marks.js";
 import { native } from "./native.js";
-import { watchObjects } from "../naming/objects.js";
-import { learnPassMembers, watchPasses } from "../timing/passes.js";
+import { FreePace } from "./pace.js";
+import { Probe } from "./probe.js";
 import { later, now, state } from "./state.js";
-import { busyStreams, Stream } from "../timing/stream.js";
-import { watchWaits } from "../timing/waits.js";
+
+/** @import { Stream } from "../timing/stream.js" */
 
 /**
  * @typedef {object} Settings
@@ -27,7 +22,7 @@ import { watchWaits } from "../timing/waits.js";
  * @property {any} [replay] For an armed probe: its `Rules`.
  */
 
-/** @typedef {(probe: Probe) => {opened(stream: Stream): void, receive(command: any): void}} Extend */
+/** @typedef {(probe: HostedProbe) => {opened(stream: Stream): void, receive(command: any): void}} Extend */
 
 /** A held page counts as off the GPU once its queues are empty and it has been quiet this long. */
 const QUIET_MS = 30;
@@ -38,17 +33,8 @@ const FRAMES_BEFORE_SLEEP = 30;
 const toJson = JSON.stringify;
 const fromJson = JSON.parse;
 
-class Probe {
-  /**
-   * Weak, so that a device that the page drops can be freed.
-   * @type {Map<WeakRef<Stream>, import("../timing/cpu-lane.js").CpuLane>}
-   */
-  streamRefs = new Map();
-  streamsSeen = 0;
+class HostedProbe extends Probe {
   lastOpenedMs = 0;
-  nextCause = "start";
-  /** Why timing failed. */
-  fault = "";
   paused = false;
   stopRequested = false;
   lastStatus = "";
@@ -60,51 +46,18 @@ class Probe {
    * @param {(text: string) => void} sendText
    */
   constructor(settings, sendText) {
+    super();
     this.settings = settings;
     this.sendText = sendText;
   }
 
-  /** @type {import("../timing/outbox.js").Post} */
-  post = (kind, body) => this.sendText(toJson({ kind, ...body }));
-
-  faults = new Faults(this.post);
-
-  /** @type {Stream[]} */
-  get streams() {
-    const streams = [];
-    for (const ref of this.streamRefs.keys()) {
-      const stream = ref.deref();
-      if (stream) streams.push(stream);
-      else this.streamRefs.delete(ref);
-    }
-    return streams;
+  /** @type {Probe["send"]} */
+  send(kind, body) {
+    this.sendText(toJson({ kind, ...body }));
   }
 
   install() {
-    watchObjects();
-    watchPasses();
-    this.faults.watchScopes();
-    watchFeatures();
-    watchAnimation(() => {
-      for (const stream of busyStreams) stream.endFrame();
-    });
-    // Devices share the thread, so a slow call for one can explain a hitch of any.
-    /** @type {Parameters<typeof watchCpuWork>[0]} */
-    const note = (kind, name, startMs, ms, bytes) => {
-      for (const lane of this.streamRefs.values()) lane.add(kind, name, startMs, ms, bytes);
-    };
-    watchCpuWork(note);
-    watchWaits(streamsByOwner, note);
-    watchMeasures(this.post);
-    watchDevices({
-      noAdapter: () => this.post("Problem", { cause: "no_adapter", message: "" }),
-      opened: (device, adapter, supported) => this.open(device, adapter, supported),
-      destroying: (stream) => this.close(stream),
-      submittedWhileHeld: () => this.stopHere(),
-    });
-    // Last, so that it sees what the page asked for, and not what other hooks make of that.
-    watchResources();
-    whileAwake.switch(true);
+    super.install();
     addEventListener("pagehide", () => guarded(() => this.end()));
     addEventListener("pageshow", () => (state.ending = false));
     // In a window, `close` may be refused, and `pagehide` follows if it is not.
@@ -124,97 +77,18 @@ class Probe {
 
   hurry = () => void guarded(() => this.streams.forEach((stream) => stream.hurry()));
 
-  /** @type {(device: GPUDevice, adapter: GPUAdapter, supported: boolean) => unknown} */
-  open(device, adapter, supported) {
-    const id = String(++this.streamsSeen);
-    const stream = new Stream(id, device, supported, this.post, () => {
-      this.faults.send();
-      this.report();
-      this.sleepIfIdle();
-    });
+  /** @param {Stream} stream */
+  opened(stream) {
     // By `pagehide`, the host may be listening to the next document.
     addEventListener("beforeunload", this.hurry);
-    this.faults.watch(device);
     this.lastOpenedMs = now();
     this.wake();
-    streamsByOwner.set(device, stream).set(device.queue, stream);
-    this.streamRefs.set(new WeakRef(stream), stream.lane);
-    const { vendor, architecture, device: model, description, isFallbackAdapter } = adapter.info;
-    const software = Boolean(isFallbackAdapter);
-    const inWorker = typeof window === "undefined";
-    this.post("StreamOpened", {
-      stream: {
-        id,
-        adapter: {
-          vendor,
-          architecture,
-          device: model,
-          description,
-          software,
-          timestamps: supported,
-        },
-        target: location.href,
-        context: inWorker ? "worker" : window === top ? "page" : "iframe",
-        cause: this.nextCause,
-        cpu_origin_ms: performance.timeOrigin,
-      },
-    });
-    this.nextCause = "start";
-    device.lost.then((info) => this.lose(stream, info)).catch(state.fail);
     this.extension?.opened(stream);
-    return this.prepare();
   }
 
-  /** @param {Stream} stream */
-  close(stream) {
-    const { device, queue } = stream.timer;
-    if (!streamsByOwner.delete(device)) return;
-    streamsByOwner.delete(queue);
-    this.streamRefs.forEach((_, ref) => ref.deref() === stream && this.streamRefs.delete(ref));
-    this.nextCause = "device_loss";
-    // A map can be rejected before `device.lost` settles.
-    for (const frame of stream.outbox.finished) {
-      if (frame.lost === "readback_failed") frame.lost = "device_lost";
-    }
-    stream.stop("device_lost");
-  }
-
-  /** @type {(stream: Stream, info: GPUDeviceLostInfo) => void} */
-  lose(stream, info) {
-    this.close(stream);
-    if (info.reason === "destroyed") return;
-    this.faults.add("device-lost", info.message);
-    this.faults.send();
-    const message = "The page lost its GPU device. Recording goes on if it makes another.";
-    this.post("Problem", { cause: "device_lost", message, detail: info.message });
-  }
-
-  /** Make the queries that timing needs. Until it is first on, there are none. */
-  async prepare() {
-    const streams = this.streams.filter((stream) => state.timing && stream.supported);
-    if (streams.length) learnPassMembers(streams[0].timer.device);
-    const ready = streams.map((stream) => stream.timer.ring.reserve(0));
+  afterBatch() {
     this.report();
-    await Promise.all(ready);
-    this.report();
-  }
-
-  /** @param {boolean} on */
-  setTiming(on) {
-    this.fault = "";
-    this.switchTiming(on);
-    this.prepare().catch(state.fail);
-  }
-
-  /** @param {boolean} on */
-  switchTiming(on) {
-    if (on === state.timing) return;
-    state.timing = on;
-    state.epoch++;
-    if (on) this.wake();
-    if (on) this.streams.forEach((stream) => stream.usage.restart());
-    whileTiming.switch(on);
-    if (!on) this.streams.forEach((stream) => stream.stop("abandoned"));
+    this.sleepIfIdle();
   }
 
   sleepIfIdle() {
@@ -234,23 +108,6 @@ class Probe {
     state.asleep = false;
     whileAwake.switch(true);
     animation.rejoin();
-  }
-
-  /** @param {any} error */
-  fail(error) {
-    if (this.fault) return;
-    try {
-      this.fault = `The probe failed, so timing is off: ${error?.message ?? error}`;
-      const detail = String(error?.stack ?? "");
-      try {
-        this.switchTiming(false);
-      } finally {
-        this.post("Problem", { cause: "internal", message: this.fault, detail });
-        this.report();
-      }
-    } catch {
-      // Nothing is left to report with, and the page must not hear of it.
-    }
   }
 
   /** @param {boolean} held */
@@ -314,6 +171,10 @@ class Probe {
     const command = fromJson(text);
     if (command.kind === "SetTiming") this.setTiming(command.enabled);
     if (command.kind === "SetPaused") this.setHeld(command.paused);
+    if (command.kind === "LeaveDisplay") {
+      const queues = () => this.streams.map((stream) => stream.timer.queue);
+      animation.freePace = command.paced ? undefined : new FreePace(queues);
+    }
     if (command.kind === "Flush") this.faults.send();
     if (command.kind === "Flush") this.hurry();
     this.extension?.receive(command);
@@ -330,7 +191,7 @@ export function startProbe(settings, extend) {
   const sendText = scope[settings.binding];
   delete scope[settings.binding];
   if (scope[inlet] || !sendText) return;
-  const probe = new Probe(settings, sendText);
+  const probe = new HostedProbe(settings, sendText);
   state.fail = (error) => probe.fail(error);
   state.limits = settings.limits;
   if (!navigator.gpu) {

@@ -8,7 +8,8 @@ const rewordings = new Map();
 
 /** @type {(pattern: RegExp, replacement: string) => void} */
 export function rewordErrors(pattern, replacement) {
-  if (!rewordings.size) {
+  // Not every browser has this interface.
+  if (!rewordings.size && globalThis.GPUError) {
     hookGetter(GPUError.prototype, "message", (_error, message) => {
       for (const [from, to] of rewordings) message = message.replace(from, to);
       return message;

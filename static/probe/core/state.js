@@ -22,14 +22,27 @@ export const state = {
 export const now = performance.now.bind(performance);
 
 const tasks = /** @type {any} */ (globalThis).scheduler;
-const postTask = tasks?.postTask.bind(tasks);
+const postTask = tasks?.postTask?.bind(tasks);
+const startTimer = setTimeout.bind(globalThis);
+/** @type {MessageChannel | undefined} */
+let channel;
+/** @type {(() => void)[]} One for each message that is on its way through it. */
+const queued = [];
 
 /**
- * Like `setTimeout`, but it takes none of the page's timer ids, and the page cannot clear it.
+ * Like `setTimeout`, but where the browser has a scheduler it takes none of the page's timer ids,
+ * and the page cannot clear it.
  * @param {number} delayMs
  * @param {() => void} work
  * @param {string} [priority]
  */
 export function later(delayMs, work, priority) {
-  postTask(work, { delay: delayMs, priority }).catch(state.fail);
+  if (postTask) return void postTask(work, { delay: delayMs, priority }).catch(state.fail);
+  const run = () => void Promise.resolve().then(work).catch(state.fail);
+  if (delayMs) return void startTimer(run, delayMs);
+  // A timer of 0 may take 4 ms, and an idle thread would pass for a busy one meanwhile.
+  channel ??= new MessageChannel();
+  channel.port1.onmessage ??= () => queued.shift()?.();
+  queued.push(run);
+  channel.port2.postMessage(0);
 }

@@ -1,6 +1,6 @@
 // What the host puts into a page, inside a function that takes the settings: see `script.py`.
 
-import { startProbe } from "../core/main.js";
+import { startInjected } from "../guest/guest.js";
 
 // @ts-expect-error: the host's function declares it.
-startProbe(gpulensSettings);
+startInjected(gpulensSettings);

@@ -204,7 +204,7 @@ async function answer({ action, stream: id, ...body }, streams, rules) {
     const { requests, buffer, size } = body;
     return replay?.executor?.exchange(requests, buffer, size) ?? { error: "the frame was let go" };
   }
-  if (action === "uses") return { uses: usesOf(body.textures, replay?.executor?.handles) };
+  if (action === "uses") return { uses: usesOf(body.resources, replay?.executor?.handles) };
   if (action === "hold") hold(true);
   else thaw();
   return {};

@@ -2,8 +2,9 @@
 
 import { now } from "../core/state.js";
 import { descriptorOf } from "./catalog.js";
+import { describeResource } from "./handles.js";
 import { attempt, raw, rawMethods } from "./raw.js";
-import { Touches } from "./touches.js";
+import { resourceOf, Touches } from "./touches.js";
 
 /** @import { Call, Step } from "./commands.js" */
 /** @import { Handles } from "./handles.js" */
@@ -104,6 +105,13 @@ export class Executor {
   /** @param {number} handle */
   describe(handle) {
     return this.handles.plain(descriptorOf(this.handles.originals[handle]) ?? null);
+  }
+
+  /** @param {number} handle */
+  keep(handle) {
+    const resource = resourceOf(this.handles.originals[handle]);
+    this.take.keeper.keep(resource);
+    return [this.handles.of(resource), describeResource(resource)];
   }
 
   /** @type {(handle: number, code: string) => Promise<unknown>} */

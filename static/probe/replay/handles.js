@@ -128,7 +128,7 @@ export class Handles {
 }
 
 /** @param {GPUBuffer | GPUTexture} resource */
-function describeResource(resource) {
+export function describeResource(resource) {
   const { usage } = resource;
   const label = resource.label || (asked.get(resource)?.canvas ? "the canvas" : "");
   if (isBuffer(resource)) return { label, usage, width: resource.size };

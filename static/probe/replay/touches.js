@@ -22,6 +22,10 @@ export function attachedViews({ colorAttachments = [], depthStencilAttachment } 
   return attachments.flatMap((each) => [each?.view, each?.resolveTarget]).filter(Boolean);
 }
 
+/** @type {(resource: any) => boolean} Whether a shader may be able to write to it. */
+export const isStorage = (resource) =>
+  Boolean(resource?.usage & (isBuffer(resource) ? BUFFER : TEXTURE).STORAGE);
+
 export class Touches {
   /** @type {Set<Resource | GPUExternalTexture>} */
   used = new Set();
@@ -59,8 +63,7 @@ export class Touches {
     for (const { binding, resource: bound } of entries) {
       const resource = resourceOf(bound);
       this.use(resource);
-      const storage = resource?.usage & (isBuffer(resource) ? BUFFER : TEXTURE).STORAGE;
-      if (!storage || (layout && layoutNotes.get(layout)?.(binding))) continue;
+      if (!isStorage(resource) || (layout && layoutNotes.get(layout)?.(binding))) continue;
       this.written.add(resource);
       this.storage.add(resource);
     }

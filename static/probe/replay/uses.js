@@ -1,13 +1,29 @@
-// Notes, from the page's start, which textures its passes draw to and which anything could read.
+// Notes which textures and buffers a page's passes write, and which of them anything could read.
+// A target is followed from the page's start. What shaders store is followed while the host asks.
 
 import { streamsByOwner } from "../core/devices.js";
 import { after, hook } from "../core/hooks.js";
-import { resourceOf } from "./touches.js";
-import { asked, TEXTURE } from "./usages.js";
+import { later, now } from "../core/state.js";
+import { listeners, stepsByBuffer } from "./commands.js";
+import { isStorage, resourceOf, Touches } from "./touches.js";
+import { asked, isBuffer, TEXTURE } from "./usages.js";
 
+/** @import { Step } from "./commands.js" */
 /** @import { Handles } from "./handles.js" */
 
-/** @typedef {{read: boolean, frames: number, latest?: number}} Uses As in `replay/executor.py`. */
+/**
+ * @typedef {object} Uses As in `replay/executor.py`.
+ * @property {boolean} read
+ * @property {number} frames
+ * @property {number} [latest] The last frame that was counted.
+ * @property {number} [handle] In the last frozen frame.
+ * @property {Set<number>} [feeds] Only for what shaders may store to.
+ */
+
+/** In `feeds`: something that the frozen frame does not write. */
+const ELSEWHERE = -1;
+/** The host asks again far sooner, unless it has gone. */
+const FORSAKEN_MS = 5000;
 
 /** @type {WeakMap<object, Uses>} */
 const notes = new WeakMap();
@@ -15,13 +31,16 @@ const notes = new WeakMap();
 const followed = new Map();
 /** A pass listed its attachments with a generator, which is spent, so any may have been loaded. */
 let blind = false;
+/** @type {number | undefined} While commands are written down: when the host last asked. */
+let askedMs;
 
-/** @param {any} value A texture, or a view, a binding or one end of a copy. */
+/** @param {any} value A buffer or a texture, or a view, a binding or one end of a copy. */
 function noteOf(value) {
-  const texture = resourceOf(value);
-  if (!(texture instanceof GPUTexture && texture.usage & TEXTURE.ATTACHMENT)) return undefined;
-  const note = notes.get(texture) ?? { read: false, frames: 0 };
-  notes.set(texture, note);
+  const resource = resourceOf(value);
+  const target = resource && !isBuffer(resource) && resource.usage & TEXTURE.ATTACHMENT;
+  if (!target && !isStorage(resource)) return undefined;
+  const note = notes.get(resource) ?? { read: false, frames: 0 };
+  notes.set(resource, note);
   return note;
 }
 
@@ -31,11 +50,11 @@ function read(value) {
   if (note) note.read = true;
 }
 
-/** @param {any} view */
-function drawnTo(view) {
-  const note = noteOf(view);
+/** @param {any} value */
+function written(value) {
+  const note = noteOf(value);
   if (!note) return;
-  const frame = streamsByOwner.get(asked.get(resourceOf(view))?.device ?? {})?.framesSeen;
+  const frame = streamsByOwner.get(asked.get(resourceOf(value))?.device ?? {})?.framesSeen;
   if (frame !== note.latest) note.frames++;
   note.latest = frame;
 }
@@ -46,9 +65,27 @@ function notePass({ colorAttachments, depthStencilAttachment }) {
   for (const each of [...colorAttachments, depthStencilAttachment].filter(Boolean)) {
     const loads = [each.loadOp, each.depthLoadOp, each.stencilLoadOp].includes("load");
     if (loads || each.depthReadOnly || each.stencilReadOnly) read(each.view);
-    drawnTo(each.view);
-    drawnTo(each.resolveTarget);
+    written(each.view);
+    written(each.resolveTarget);
   }
+}
+
+/** @param {Step} step A storage binding does not tell whether it is read, so each counts as if. */
+function noteStep(step) {
+  const touches = new Touches(step);
+  const outputs = [...touches.written].map((each) => notes.get(each)?.handle ?? ELSEWHERE);
+  if (step.descriptor?.occlusionQuerySet) outputs.push(ELSEWHERE);
+  for (const resource of touches.used) {
+    for (const output of outputs) notes.get(resource)?.feeds?.add(output);
+  }
+  for (const resource of touches.storage) written(resource);
+}
+
+/** @param {boolean} on */
+function listen(on) {
+  listeners.count += Number(on) - Number(askedMs !== undefined);
+  const mine = (askedMs = on ? now() : undefined);
+  if (on) later(FORSAKEN_MS, () => askedMs === mine && listen(false));
 }
 
 export function watchUses() {
@@ -60,25 +97,53 @@ export function watchUses() {
       after((_self, [first]) => note(first)),
     );
   watch(GPUCommandEncoder, "beginRenderPass", notePass);
-  watch(GPUCommandEncoder, "copyTextureToTexture", read);
-  watch(GPUCommandEncoder, "copyTextureToBuffer", read);
+  for (const kinds of [
+    "TextureToTexture",
+    "TextureToBuffer",
+    "BufferToTexture",
+    "BufferToBuffer",
+  ]) {
+    watch(GPUCommandEncoder, `copy${kinds}`, read);
+  }
   watch(GPUDevice, "createBindGroup", ({ entries }) => {
-    for (const { resource } of entries) read(resource);
+    for (const { resource } of entries) {
+      const bound = resourceOf(resource);
+      if (!isBuffer(bound) && !isStorage(bound)) read(bound);
+    }
+  });
+  watch(GPUQueue, "submit", (buffers) => {
+    if (askedMs === undefined) return;
+    for (const buffer of buffers) stepsByBuffer.get(buffer)?.forEach(noteStep);
   });
 }
 
 /**
  * A canvas is read by the browser, and is left out.
- * @param {number[]} textures
+ * @param {number[]} resources
+ * @param {Handles} handles
+ */
+function follow(resources, handles) {
+  for (const note of followed.values()) note.handle = note.feeds = undefined;
+  followed.clear();
+  for (const handle of resources) {
+    const resource = handles.originals[handle];
+    const note = resource && asked.get(resource)?.canvas === false && noteOf(resource);
+    if (!note) continue;
+    const stored = isStorage(resource) ? { feeds: new Set(), frames: 0 } : {};
+    followed.set(handle, Object.assign(note, { handle }, stored));
+  }
+  handles.take.steps.forEach(noteStep);
+}
+
+/**
+ * @param {number[]} resources
  * @param {Handles} [handles] Of the frame, while it is frozen.
  */
-export function usesOf(textures, handles) {
-  if (handles) followed.clear();
-  return textures.flatMap((handle) => {
-    const texture = handles?.originals[handle];
-    const fresh = texture && asked.get(texture)?.canvas === false && noteOf(texture);
-    if (fresh) followed.set(handle, fresh);
+export function usesOf(resources, handles) {
+  if (handles) follow(resources, handles);
+  listen(!handles && resources.some((handle) => followed.get(handle)?.feeds));
+  return resources.flatMap((handle) => {
     const note = followed.get(handle);
-    return note ? [[handle, note.read || blind, note.frames]] : [];
+    return note ? [[handle, note.read || blind, note.frames, [...(note.feeds ?? [])]]] : [];
   });
 }

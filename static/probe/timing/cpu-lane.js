@@ -120,7 +120,8 @@ export function watchCpuWork(note) {
     const name = buffer.size < SMALL_UPLOAD_BYTES ? "" : titled("createBuffer", buffer);
     note("upload", name, startMs, ms, buffer.size);
   });
-  whileTiming.add(GPUDevice.prototype, "createBuffer", createBuffer);
+  // For good, and so below the hook that takes stacks, which leave out only what is below it.
+  hook(GPUDevice.prototype, "createBuffer", createBuffer);
 
   for (const method of ["createShaderModule", "createRenderPipeline", "createComputePipeline"]) {
     const create = timed((_device, _args, object, startMs, ms) =>

@@ -9,11 +9,10 @@ export const TIMESTAMPS = "timestamp-query";
 /** It allows timestamp query sets too, but only `writeTimestamp` in a pass may write to them. */
 const INSIDE_PASSES = "chromium-experimental-timestamp-query-inside-passes";
 
-/** @type {WeakSet<object>} Devices that hide the feature, their features, and iterators of those. */
+/** @type {WeakSet<object>} Devices that hide the feature, and their features. */
 const hiding = new WeakSet();
 /** @type {WeakMap<object, GPUDevice>} The query sets of those devices. */
 const devicesBySet = new WeakMap();
-let iteratorsHooked = false;
 let passesHooked = false;
 
 /**
@@ -38,18 +37,6 @@ export function withTimestamps(descriptor) {
 /** @param {GPUDevice} device */
 export function hideTimestamps(device) {
   hiding.add(device).add(device.features);
-  if (iteratorsHooked) return;
-  iteratorsHooked = true;
-  hook(
-    Object.getPrototypeOf(device.features.keys()),
-    "next",
-    (original) =>
-      function () {
-        const step = original.call(this);
-        const hidden = hiding.has(this) && [step.value].flat()[0] === TIMESTAMPS;
-        return hidden ? original.call(this) : step;
-      },
-  );
 }
 
 /** @param {GPUDevice} device */
@@ -57,8 +44,17 @@ export const hidesTimestamps = (device) => hiding.has(device);
 
 export function watchFeatures() {
   const prototype = GPUSupportedFeatures.prototype;
-  const markIterator = after((features, _args, made) => hiding.has(features) && hiding.add(made));
-  for (const name of ["keys", "values", "entries"]) hook(prototype, name, markIterator);
+  // On each iterator, because a browser may share their prototype with every `Set`.
+  const skipHidden = after((features, _args, iterator) => {
+    if (!hiding.has(features)) return;
+    const next = iterator.next.bind(iterator);
+    const value = () => {
+      const step = next();
+      return [step.value].flat()[0] === TIMESTAMPS ? next() : step;
+    };
+    Object.defineProperty(iterator, "next", { value });
+  });
+  for (const name of ["keys", "values", "entries"]) hook(prototype, name, skipHidden);
   prototype[Symbol.iterator] = prototype.values;
   hook(
     prototype,

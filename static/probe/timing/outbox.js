@@ -17,6 +17,16 @@ import { encodeBlock, splitAtJumps } from "./block.js";
 const NOTICE_EVERY_MS = 2;
 const MOST_PASSES_IN_A_MESSAGE = 20000;
 
+/**
+ * A terminated worker ends its task, microtasks and all, and runs no other. A window's loop may
+ * await something after each submit, and is spared a notice for each.
+ * @type {(work: () => void) => void}
+ */
+const soon =
+  typeof window === "undefined"
+    ? (work) => void Promise.resolve().then(work).catch(state.fail)
+    : (work) => later(0, work);
+
 export class Outbox {
   /** @type {Frame[]} Read or lost, and not yet sent. */
   finished = [];
@@ -44,7 +54,7 @@ export class Outbox {
   announce(frame) {
     const waiting = this.unannounced.push([frame.number, frame.startMs]);
     if (state.ending || frame.endMs - this.lastNoticeMs >= NOTICE_EVERY_MS) this.sendNotice();
-    else if (waiting === 1) later(0, () => this.sendNotice());
+    else if (waiting === 1) soon(() => this.sendNotice());
   }
 
   sendNotice() {

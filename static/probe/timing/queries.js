@@ -52,7 +52,7 @@ export class QueryRing {
   /** @param {GPUDevice} device */
   constructor(device) {
     this.device = device;
-    /** @type {QuerySetRecord | undefined} Set only once the browser has accepted it. */
+    /** @type {QuerySetRecord | undefined} As a rule, set only once the browser has accepted it. */
     this.queries = undefined;
     this.next = 0;
     /** @type {Promise<void> | undefined} */
@@ -62,9 +62,10 @@ export class QueryRing {
   /**
    * Make room for twice this many passes, if a query set can hold them.
    * @param {number} passes
+   * @param {boolean} [atOnce] Use the queries without waiting to hear that there was memory for them.
    * @returns {Promise<void> | undefined} Settles when the room is there. It never rejects.
    */
-  reserve(passes) {
+  reserve(passes, atOnce) {
     let count = FIRST_QUERY_COUNT;
     while (count < 4 * passes && count < MOST_QUERIES_IN_A_SET) count *= 4;
     if (this.growing || count <= (this.queries?.count ?? 0)) return this.growing;
@@ -74,13 +75,18 @@ export class QueryRing {
     const [set, checked] = created(device, () =>
       native.createQuerySet(device, { type: "timestamp", count }),
     );
+    const use = () => {
+      const lastRead = { stamps: new BigUint64Array(count), frames: new Float64Array(count) };
+      this.queries = { ...recordQuerySet(device, set), lastRead };
+      this.next = 0;
+    };
+    if (atOnce) use();
     this.growing = checked
-      .then(() => {
-        const lastRead = { stamps: new BigUint64Array(count), frames: new Float64Array(count) };
-        this.queries = { ...recordQuerySet(device, set), lastRead };
-        this.next = 0;
+      .then(() => atOnce || use())
+      .catch((error) => {
+        if (atOnce) this.queries = undefined;
+        state.fail(error);
       })
-      .catch(state.fail)
       .then(() => (this.growing = undefined));
     return this.growing;
   }

@@ -221,6 +221,7 @@ export class Stream {
 
   /** The end is near, so get all that has been submitted to the host as soon as it is back. */
   hurry() {
+    this.outbox.sendNotice();
     this.catchUp();
     this.secure();
     this.timer.readAhead()?.whenDone(() => this.secure());

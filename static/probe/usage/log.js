@@ -3,7 +3,6 @@
 
 import { guarded } from "../core/hooks.js";
 import { state } from "../core/state.js";
-import { makeTag } from "../core/tags.js";
 import { StackSampler } from "./stacks.js";
 
 /** So many events are sent without waiting for a frame. */
@@ -20,8 +19,8 @@ const LABEL_AT = 3;
  * @property {boolean} freed
  */
 
-/** @type {ReturnType<typeof makeTag<UsageLog>>} By device, and by its queue. */
-export const usageLogs = makeTag();
+/** @type {WeakMap<object, UsageLog>} By device, and by its queue. It is quicker to read than a tag. */
+export const usageLogs = new WeakMap();
 
 export class UsageLog {
   /** @type {unknown[][]} */

@@ -31,7 +31,7 @@ def run(rig):
         frame = statistics.fmean(untimed for _, untimed in rounds)
         print(
             f"GPU time added by timing: {added:.1f} +/- {margin:.1f} us to {frame:.0f} us, "
-            f"{added / frame:.2%}; target 1% or 15 us"
+            f"{added / frame:.2%}; goal 1% or 15 us"
         )
 
     with rig.engine() as engine:
@@ -45,7 +45,7 @@ def run(rig):
         print(
             f"calibration over {frames} frames: {one:.1f}, {two:.1f}, {four:.1f} us, raw 1 : "
             f"{two / one:.3f} : {four / one:.3f}; less {fixed:.1f} us fixed, work-4 is "
-            f"{(four - fixed) / (one - fixed):.3f} times work-1; target 4 within 3%"
+            f"{(four - fixed) / (one - fixed):.3f} times work-1; goal 4 within 3%"
         )
 
 
@@ -70,5 +70,5 @@ def run_short_pass(rig):
     coarse = means_us(floored, STOCK_STEP_NS)[0][index]
     print(
         f"Short pass over {count} frames: {coarse:.2f} us floored beside {read[index]:.2f} exact, "
-        f"{coarse / read[index] - 1:+.1%}; target 15%"
+        f"{coarse / read[index] - 1:+.1%}; goal 15%"
     )

@@ -4,6 +4,7 @@ import contextlib
 import gc
 import io
 import multiprocessing
+import re
 import tempfile
 import time
 import tracemalloc
@@ -13,15 +14,15 @@ from pathlib import Path
 
 import numpy as np
 
-from pyengine.analysis.export import chrome_trace, csv_table
 from pyengine.capture.file import save_capture
 from tests.benchmarks.performance.rig import print_ratio, take_turns
 from tests.unit.analysis.synthetic import DATA, frames_costing, record
 from webapp.host.cli.commands.report import report
+from webapp.host.output.files import export_capture
 
 PASSES = 20
 SHORT, LONG = 10_000, 100_000
-ROUNDS = 10
+ROUNDS, EXPORT_ROUNDS = 10, 5
 
 
 def cpu_seconds(action):
@@ -37,10 +38,9 @@ def write(count, path):
         frame.stamps = array("Q", frame.stamps)
     recorder = record(frames)
     save = cpu_seconds(lambda: save_capture(recorder.capture(), path))
-    trace, csv = (cpu_seconds(partial(export, recorder)) for export in (chrome_trace, csv_table))
     print(
         f"{count:,} frames of {PASSES} passes: {path.stat().st_size / 1e6:.1f} MB; CPU seconds to "
-        f"save {save:.2f}, to export a trace {trace:.1f}, to export CSV {csv:.1f}"
+        f"save {save:.2f}"
     )
 
 
@@ -56,10 +56,29 @@ def report_cost(path, traced):
         return tracemalloc.get_traced_memory()[1] / 1e6
 
 
-def in_new_process(path, traced=False):
+def command_cost(path, suffix):
+    """CPU seconds and peak resident megabytes of an export or, with no suffix, of the report."""
+    if suffix:
+        export_capture(DATA / "version-1.gpulens", output := path.with_suffix(suffix))
+        seconds = cpu_seconds(partial(export_capture, path, output))
+    else:
+        seconds = report_cost(path, traced=False)
+    status = Path("/proc/self/status").read_text(encoding="utf-8")
+    return seconds, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+
+
+def in_new_process(function, *arguments, **keywords):
     """As a user runs it: a process that has done it before owns the memory already."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(report_cost, (path, traced))
+        return pool.apply(function, arguments, keywords)
+
+
+def compare_exports(path):
+    sides = {end: partial(in_new_process, command_cost, path, end) for end in ("", ".json", ".csv")}
+    costs = {end: np.transpose(each) for end, each in take_turns(sides, EXPORT_ROUNDS).items()}
+    for end, what in ((".json", "trace"), (".csv", "CSV")):
+        print_ratio(f"Export as {what}, beside report", costs[end][0], costs[""][0], "s", "1.5x")
+        print_ratio("Its peak memory", costs[end][1], costs[""][1], "MB", "1x")
 
 
 def run(_rig):
@@ -67,8 +86,9 @@ def run(_rig):
         reports = {}
         for count in (SHORT, LONG):
             write(count, path := Path(folder) / f"{count}.gpulens")
-            reports[count] = partial(in_new_process, path)
+            reports[count] = partial(in_new_process, report_cost, path, traced=False)
         times = take_turns(reports, ROUNDS)
         print_ratio("Report, long beside short", times[LONG], times[SHORT], "s", "11x")
         short, long = (job(traced=True) for job in reports.values())
-        print(f"Its peak memory: {long:.0f} MB beside {short:.1f}; {long / short:.2f}x; target 11x")
+        print(f"Its peak memory: {long:.0f} MB beside {short:.1f}; {long / short:.2f}x; goal 11x")
+        compare_exports(path)

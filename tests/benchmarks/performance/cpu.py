@@ -52,7 +52,10 @@ def run(rig):
         times = take_turns({**off, "on": partial(turn, True, True)}, ROUNDS)
         print_ratio("Timing turned off", times["off"], times["bare"], "us", "includes 1")
         print(f"  WebGPU calls: {calls(True)} beside {calls(False)}")
-        print_ratio("Timing on, beside off", times["on"], times["off"], "us", "1.4x")
+        print_ratio("Timing on, beside off", times["on"], times["off"], "us", "1.2x")
+        turn(True, True)
+        print(f"  WebGPU calls: {engine.call('webgpu_calls_in_a_frame')}")
+        print(f"  Steps, in us: {engine.call('timing_steps_us', 10)}")
 
         engine.call("set_paused", True)
         sides = ("engine", "raw", "javascript")

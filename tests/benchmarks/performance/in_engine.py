@@ -8,6 +8,8 @@ import sys
 import textwrap
 import time
 from array import array
+from collections import Counter
+from functools import partial
 
 import js
 from pyodide.code import run_js
@@ -110,6 +112,34 @@ def use_hook_slots(wanted):
     function.body, scope = kept, {}
     exec(compile(tree, "<no hooks>", "exec"), vars(sys.modules[Engine.__module__]), scope)
     Engine._submit_frame = scope[function.name]
+
+
+async def timing_steps_us(seconds):
+    """Wall time for a frame in each step that timing adds."""
+    timer, totals = engine._timing.timer, Counter()
+    steps = {
+        "markers": (timer._ring.marker, "write"),
+        "resolve, copy, submit and mapAsync": (engine._timing, "resolve"),
+        "reading the buffer": (timer._ring, "_mapped"),
+        "counts and memory": (engine._running.device.accounts, "end_frame"),
+        "hand-off": (engine._outbox, "flush"),
+    }
+
+    def timed(step, function, *arguments):
+        start = time.perf_counter()
+        try:
+            return function(*arguments)
+        finally:
+            totals[step] += time.perf_counter() - start
+
+    originals = {step: getattr(*place) for step, place in steps.items()}
+    for step, place in steps.items():
+        setattr(*place, partial(timed, step, originals[step]))
+    first = engine._frame_number
+    await asyncio.sleep(seconds)
+    for step, place in steps.items():
+        setattr(*place, originals[step])
+    return {step: round(1e6 * s / (engine._frame_number - first)) for step, s in totals.items()}
 
 
 def webgpu_calls_in_a_frame():

@@ -47,11 +47,11 @@ def run(rig):
         }
         for what, times in answers.items():
             listed = ", ".join(f"{ms:.0f}" for ms in times)
-            print(f"{what}: median {statistics.median(times):.0f} ms of {listed}; target 250 ms")
+            print(f"{what}: median {statistics.median(times):.0f} ms of {listed}; goal 250 ms")
         engine.call("load_spins", [1000] * 16)
         page.wait_for_timeout(1000)
         lost, late, rate = engine.call("watch_frames", 3600)
-        print(f"Of 3,600 frames at {rate:.1f} Hz, {lost} lost, at most {late} late; target 0 and 2")
+        print(f"Of 3,600 frames at {rate:.1f} Hz, {lost} lost, at most {late} late; goal 0 and 2")
 
     def frame_rate(address):
         with rig.engine(address) as engine:

@@ -83,12 +83,12 @@ def mean_and_margin(values):
     return statistics.fmean(values), t * statistics.stdev(values) / math.sqrt(len(values))
 
 
-def print_ratio(what, ours, beside, unit, target):
+def print_ratio(what, ours, beside, unit, goal):
     mean, margin = mean_and_margin([math.log(a / b) for a, b in zip(ours, beside, strict=True)])
     low, middle, high = (math.exp(mean + side * margin) for side in (-1, 0, 1))
     print(
         f"{what}: {statistics.median(ours):.4g} {unit} beside {statistics.median(beside):.4g}; "
-        f"{middle:.3f}x ({low:.3f} to {high:.3f}); target {target}"
+        f"{middle:.3f}x ({low:.3f} to {high:.3f}); goal {goal}"
     )
 
 

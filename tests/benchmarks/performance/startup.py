@@ -14,6 +14,7 @@ CHARTED = """() => {
   const data = window.Bokeh?.documents[0]?.get_model_by_name("stack")?.data;
   return (data?.get?.("frame") ?? data?.frame)?.length > 0;
 }"""
+SHOWN = "document.getElementById('dashboard-loading').hidden"
 # The engine reports frames in batches, but each carries the time at which it was submitted.
 FIRST_FRAME_S = """async () => {
   gpulens.send('{"kind": "LoadScene", "name": "shadows"}');
@@ -50,21 +51,20 @@ def run(rig):
             page.goto(rig.url + address, wait_until="domcontentloaded")
             return page.evaluate(script, argument)
 
-    def first_chart():
+    def until(query, condition):
         with rig.page() as page:
             return seconds_until(
-                lambda: (
-                    page.goto(f"{rig.url}?timing=on"),
-                    page.wait_for_function(CHARTED, polling=100),
-                )
+                lambda: (page.goto(rig.url + query), page.wait_for_function(condition, polling=100))
             )
 
     sides = {
         "frame": partial(evaluate, "headless.html", FIRST_FRAME_S),
         "pyodide": partial(evaluate, "blank.html", STOCK_S, []),
-        "chart": first_chart,
+        "chart": partial(until, "?timing=on", CHARTED),
+        "empty": partial(until, "?attach", SHOWN),
         "panel": partial(evaluate, "blank.html", STOCK_S, wheels),
     }
     times = take_turns(sides, ROUNDS)
     print_ratio("First frame, beside loadPyodide()", times["frame"], times["pyodide"], "s", "1.0x")
-    print_ratio("First chart, beside Panel alone", times["chart"], times["panel"], "s", "0.6x")
+    print_ratio("First chart, beside Panel alone", times["chart"], times["panel"], "s", "0.45x")
+    print_ratio("With no engine, beside the same", times["empty"], times["panel"], "s", "none")

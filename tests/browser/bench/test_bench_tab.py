@@ -91,3 +91,18 @@ def test_the_users_own_files_run_and_a_wrong_edit_fails_without_times(app, tmp_p
     expect(app.problem.first).to_contain_text("matmul.wgsl, line 12")
     # A WebGPU error that reached the engine would have stopped the scene.
     assert app.ask("engine", "is_halted") is False
+
+
+def test_enter_runs_a_case_that_never_returns_and_cancel_ends_it(app, tmp_path):
+    stuck = tmp_path / "stuck.py"
+    stuck.write_text("def case(length):\n    while True: pass\n")
+    choose(app, stuck)
+    field = app.page.get_by_label("Length")
+    field.fill("4")
+    field.press("Enter")
+    expect(app.page.get_by_role("status")).to_contain_text("Running stuck.py and its case()")
+    app.press("Cancel")
+    app.press("Built-in")
+    run(app, Length="8")
+    expect(app.page.get_by_text("checksum 52;")).to_be_visible()
+    expect(app.page.locator(".scene select")).to_have_value("calibration")

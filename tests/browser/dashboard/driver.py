@@ -6,14 +6,18 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from pyengine.protocol import encode_message
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.file import save_capture
+from pyengine.capture.model import AdapterInfo, StreamInfo
+from pyengine.protocol import Frames, StreamOpened, encode_message
+from webapp.host.tasks.relay import Relay, open_dashboard
 
 STOCK_CHROME = Path(__file__).with_name("stock_chrome.js").read_text(encoding="utf-8")
 PATIENCE_S = 120
 
 expect.set_options(timeout=PATIENCE_S * 1000)
 
-_MODEL = "name => Bokeh.documents[0].get_model_by_name(name)"
+_MODEL = "name => window.Bokeh?.documents[0]?.get_model_by_name(name)"
 _COLUMNS = f"""name => {{
   const data = ({_MODEL})(name)?.data ?? {{}};
   const columns = data instanceof Map ? [...data] : Object.entries(data);
@@ -40,6 +44,8 @@ class Driver:
         self.page = page
         self.requests = []
         self.complaints = []
+        #: Carries an attached page's reports while `until` waits.
+        self.relay = None
         page.set_default_timeout(PATIENCE_S * 1000)
         page.context.on("request", lambda request: self.requests.append(request.url))
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
@@ -60,10 +66,10 @@ class Driver:
         self.page.locator("#dashboard-loading:not(.failed)").wait_for(state="hidden")
         assert self.page.locator("#dashboard-loading.failed").all_inner_texts() == []
 
-    def until(self, condition):
+    def until(self, condition, explain=str):
         deadline = time.monotonic() + PATIENCE_S
-        while not (result := condition()):
-            assert time.monotonic() < deadline, f"gave up waiting; {self.complaints}"
+        while not (result := (not self.relay or self.relay.step()) and condition()):
+            assert time.monotonic() < deadline, f"gave up waiting; {self.complaints} {explain()}"
             self.page.wait_for_timeout(100)
         return result
 
@@ -83,6 +89,10 @@ class Driver:
         """Straight to the engine, which has obeyed by the time that this returns."""
         script = "texts => texts.forEach(text => service.receive(text))"
         self.worker("engine").evaluate(script, list(map(encode_message, commands)))
+
+    def attach(self, source, site_url, folder):
+        open_dashboard(self.page, site_url, folder)
+        self.relay = Relay(source, self.page)
 
     def frame_number(self):
         return self.ask("engine", "frame_number")
@@ -149,6 +159,14 @@ class Driver:
         path = folder / download.value.suggested_filename
         download.value.save_as(path)
         return path
+
+
+def capture_of(path, frames):
+    recorder = Recorder()
+    recorder.feed(StreamOpened(StreamInfo("s", AdapterInfo(description="Test GPU"))))
+    recorder.feed(Frames("s", frames))
+    save_capture(recorder.capture(), path)
+    return path
 
 
 @contextlib.contextmanager

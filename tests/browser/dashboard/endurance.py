@@ -10,6 +10,13 @@ _HEAPS = """({
   "WASM heap": pyodide._module.HEAP8.length,
   proxies: pyodide._module._hiwire_num_refs(),
 })"""
+_REPLAYS = {
+    "Why": "Find out why",
+    "Frame": "Collect timing data",
+    "Tiles": "Trace",
+    "Kernels": "Time kernels",
+    "Shader": "Time lines",
+}
 
 
 def cycle(lens, number, *, lose_device):
@@ -35,13 +42,68 @@ def cycle(lens, number, *, lose_device):
     lens.charted_from_now(2)
 
 
+def page_cycle(lens, page, number):
+    """On an attached page: timing off and on, a pause, a resize, and now and then a reload."""
+    for words in ("Timing off", "Timing on"):
+        lens.page.locator(".timing .bk-body").click()
+        lens.until(lambda words=words: words in lens.status.inner_text())
+    for press, then in (("Pause", "Resume"), ("Resume", "Pause")):
+        lens.press(press)
+        lens.until(lens.page.get_by_role("button", name=then).count)
+    lens.page.set_viewport_size({"width": 1280 + 20 * (number % 5), "height": 720})
+    if number % 5 == 2:
+        page.reload()
+    _more_frames(lens)
+
+
+def visit_tabs(lens, *, replay):
+    """Each tab on offer, over frames that go on arriving. With `replay`, each measures too."""
+    for title in [*lens.page.get_by_role("tab").all_inner_texts()[1:], "Live"]:
+        lens.tab(title)
+        lens.until(lens.page.get_by_role("tabpanel", name=title).locator(".tab").count)
+        if replay and title in _REPLAYS:
+            _replay(lens, title)
+        _more_frames(lens)
+
+
+def record_and_discard(lens):
+    """It also discards the results that a change of scene has set aside."""
+    lens.press("Record")
+    lens.until(lens.page.get_by_role("button", name="Stop").count)
+    _more_frames(lens)
+    lens.press("Stop")
+    lens.press("Back to live")
+    banner = lens.page.locator(".unsaved")
+    lens.until(banner.count)
+    discard = lens.page.get_by_role("button", name="Discard", exact=True)
+    # The banner may go, for an earlier click, just as the next one is due.
+    lens.until(lambda: not discard.evaluate_all("all => all.map((one) => one.click()).length"))
+
+
+def _replay(lens, title):
+    before = lens.ask("dashboard", "count_results")
+    if title == "Tiles":
+        lens.page.get_by_label("Grid").select_option(index=0)
+    lens.until(lens.page.get_by_role("button", name=_REPLAYS[title]).is_enabled)
+    lens.press(_REPLAYS[title])
+    lens.until(lambda: lens.ask("dashboard", "count_results") > before)
+    if lens.page.get_by_role("button", name="Resume").count():
+        lens.press("Resume")
+
+
+def _more_frames(lens):
+    before = lens.ask("dashboard", "count_frames")
+    lens.until(lambda: lens.ask("dashboard", "count_frames") > before + 2)
+
+
 def census(lens):
     counts = {
-        "GPU objects": lens.in_engine("tamper.alive.get(tamper.devices.at(-1)).size"),
         "Bokeh models": lens.ask("dashboard", "count_models"),
         "BokehJS models": lens.page.evaluate("Bokeh.documents[0].all_models.size"),
     }
-    for name in ("engine", "dashboard"):
+    if not lens.relay:
+        counts["GPU objects"] = lens.in_engine("tamper.alive.get(tamper.devices.at(-1)).size")
+    for name in ("dashboard",) if lens.relay else ("engine", "dashboard"):
         counts[f"{name} Python objects"] = lens.ask(name, "count_objects")
         counts |= {f"{name} {key}": n for key, n in lens.worker(name).evaluate(_HEAPS).items()}
     return counts

@@ -13,9 +13,20 @@ function wrap(prototype, name, replacement) {
   };
 }
 
+// Only timestamps are rounded: those of a resolve, and copies of them.
+const stamped = new WeakSet();
+wrap(GPUCommandEncoder.prototype, "resolveQuerySet", (native, querySet, first, count, to, at) => {
+  if (querySet.type === "timestamp") stamped.add(to);
+  return native(querySet, first, count, to, at);
+});
+wrap(GPUCommandEncoder.prototype, "copyBufferToBuffer", (native, from, ...rest) => {
+  const to = rest.find((each) => each instanceof GPUBuffer);
+  stamped[stamped.has(from) ? "add" : "delete"](to);
+  return native(from, ...rest);
+});
 wrap(GPUBuffer.prototype, "getMappedRange", function (native, ...args) {
   const range = native(...args);
-  if (!tamper.floor || !(this.usage & GPUBufferUsage.MAP_READ)) return range;
+  if (!tamper.floor || !stamped.has(this)) return range;
   return new BigUint64Array(range).map((stamp) => stamp & ~0xffffn).buffer;
 });
 wrap(GPUSupportedFeatures.prototype, "has", (native, name) =>

@@ -1,27 +1,20 @@
 import csv
 import math
+import re
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from pyengine.analysis.recorder import Recorder
-from pyengine.capture.file import read_capture, save_capture
-from pyengine.capture.model import AdapterInfo, PassInfo, RawFrame, StreamInfo
-from pyengine.protocol import Frames, StreamOpened
-from tests.browser.dashboard.driver import dashboard
+from pyengine.capture.file import read_capture
+from pyengine.capture.model import PassInfo, RawFrame
+from tests.browser.dashboard.driver import capture_of, dashboard
+from tests.unit.analysis.synthetic import frames_costing
+from tests.unit.analysis.test_drift import costs_at, ramp
 
 NO_WEBGPU = "delete WorkerNavigator.prototype.gpu;"
 TRACE = Path(__file__).parents[2] / "data" / "h100-stock-clock.csv"
 MS = 1_000_000
-
-
-def capture_of(path, frames):
-    recorder = Recorder()
-    recorder.feed(StreamOpened(StreamInfo("s", AdapterInfo(description="Test GPU"))))
-    recorder.feed(Frames("s", frames))
-    save_capture(recorder.capture(), path)
-    return path
 
 
 def events(lens):
@@ -40,13 +33,6 @@ def cell(lens, text):
 def visit(browser):
     with dashboard(browser) as driver:
         yield driver
-
-
-@pytest.fixture
-def lens(visit):
-    yield visit
-    complaints, visit.complaints[:] = visit.complaints[:], []
-    assert complaints == []
 
 
 @pytest.fixture
@@ -82,6 +68,12 @@ def test_click_on_the_chart_to_a_selected_draw_then_save_reload_and_open(lens, s
     cell(lens, "green-4").click()
     expect(lens.page.get_by_text("by replay")).to_contain_text("green-4")
     lens.until(lambda: lens.columns("timeline-selection")["name"] == ["draws"])
+    # The picture has taken some of the timeline's room.
+    lens.until(
+        lambda: (
+            lens.ask("dashboard", "timeline_width") == lens.model("timeline-chart", "inner_width")
+        )
+    )
     before = events(lens)
     replay = dict(zip(before["name"], before["replay"], strict=True))
     assert replay["green-4"] > replay["yellow-1"]
@@ -162,8 +154,19 @@ def test_real_h100_trace_gets_a_speed_change_mark(viewer, tmp_path):
     viewer.tab("Live")
     marks = viewer.until(lambda: (found := viewer.columns("speed-changes")).get("x") and found)
     assert all(150 <= frame <= 250 for frame in marks["x"])
-    assert "likely GPU speed change" in marks["label"][0]
+    assert "a likely change of GPU speed" in marks["label"][0]
     expect(viewer.status).to_contain_text("Clock step 65.5 µs")
+
+
+def test_slow_drift_is_shaded_worded_and_left_out_of_the_statistics(viewer, tmp_path):
+    frames = frames_costing(costs_at(ramp(300, 200, 400, 1.3)))
+    viewer.open_file(capture_of(tmp_path / "drift.gpulens", frames))
+    drift = viewer.until(lambda: (found := viewer.columns("speed-drifts")).get("x0") and found)
+    assert drift == {"x0": [pytest.approx(300, abs=45)], "x1": [pytest.approx(500, abs=45)]}
+    marks = viewer.columns("speed-changes")
+    assert marks["x"] == drift["x1"]
+    assert re.fullmatch(r"a likely drift of GPU speed\n1\.[23]\d times slower", marks["label"][0])
+    expect(viewer.page.get_by_text("the GPU's speed likely drifted")).to_be_visible()
 
 
 def test_planted_slow_frame_is_listed_blamed_and_opens(viewer, tmp_path):
@@ -174,7 +177,7 @@ def test_planted_slow_frame_is_listed_blamed_and_opens(viewer, tmp_path):
         end = begin + (30 if n == 70 else 2) * MS
         frames.append(RawFrame(n, passes, [begin, begin + MS, begin + MS, end], n * 50))
     viewer.open_file(capture_of(tmp_path / "hitch.gpulens", frames))
-    hitch = viewer.page.locator(".hitches option")
+    hitch = viewer.page.locator(".hitches button")
     expect(hitch).to_contain_text(["70: pass 'spiky' grew"])
     hitch.click()
     viewer.until(lambda: events(viewer).get("cost") == [1000, 29000])

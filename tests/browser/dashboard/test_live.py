@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from pyengine.protocol import SetPaused
 from pyengine.scenes import SCENE_NAMES
 from tests.browser.dashboard.driver import dashboard
-from tests.browser.dashboard.endurance import census, cycle
+from tests.browser.dashboard.endurance import census, cycle, visit_tabs
 
 CALIBRATION = ["work-1", "work-2", "work-4", "hot-corner", "draws"]
 DURATION = re.compile(r"^[\d,.]+ (ms|µs)$")
@@ -206,6 +206,7 @@ def test_rough_use_leaves_no_gpu_object_proxy_or_bokeh_model_behind(lens):
         cycle(lens, 3, lose_device=False)
         cycle(lens, 4, lose_device=True)
         lens.press("Dismiss")
+        visit_tabs(lens, replay=False)
         counts.append(census(lens))
     first, second = counts
     assert second["GPU objects"] == first["GPU objects"]

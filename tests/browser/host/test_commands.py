@@ -86,7 +86,7 @@ def test_ctrl_c_during_record_keeps_the_frames_so_far(start_gpulens, tmp_path):
     os.killpg(process.pid, signal.SIGINT)
     status, out, err = finish(process)
     assert status == 130
-    assert "work-1" in out
+    assert "work-1" in out and "was cut short" not in out
     assert "Traceback" not in err
     assert len(read_capture(tmp_path / "out.gpulens").streams[0].frames) >= shown
 
@@ -100,6 +100,7 @@ def test_a_browser_crash_during_record_keeps_the_frames_so_far(start_gpulens, br
     assert status == 3
     assert "The browser crashed" in err
     assert len(read_capture(tmp_path / "out.gpulens").streams[0].frames) >= shown
+    assert "was cut short" in finish(start_gpulens("report", "out.gpulens"))[1]
 
 
 def test_ctrl_c_inside_a_playwright_call_leaves_the_browser_usable(page):
@@ -141,16 +142,7 @@ def test_serve_prints_its_address_refuses_a_used_port_and_cleans_up(start_gpulen
     assert list((tmp_path / "tmp").iterdir()) == []
 
 
-def test_installed_from_a_wheel_it_works_outside_the_checkout(tmp_path):
-    checkout = Path(pyengine.__file__).parent.parent
-    installed = tmp_path / "installed"
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
-        cwd=checkout,
-        check=True,
-    )
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index"]
-    subprocess.run([*pip, "--target", installed, *tmp_path.glob("*.whl")], check=True)
+def test_installed_from_a_wheel_it_works_outside_the_checkout(installed, tmp_path):
     environment = {**os.environ, "PYTHONPATH": str(installed)}
 
     def run(*command):
@@ -167,3 +159,9 @@ def test_installed_from_a_wheel_it_works_outside_the_checkout(tmp_path):
         "Clock step",
     ]
     assert re.fullmatch(r"[\d,]+ ns", checks[-1]["found"])
+    capture = Path(__file__).parents[2] / "data/version-1.gpulens"
+    run(installed / "bin/gpulens", "export", capture, "-o", "report.html")
+    answer = run(installed / "bin/gpulens", "report", capture).splitlines()[0]
+    assert answer.startswith("GPU-bound") and answer in (tmp_path / "report.html").read_text(
+        "utf-8"
+    )

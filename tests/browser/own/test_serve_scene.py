@@ -36,6 +36,7 @@ def lens(browser, folder):
             with dashboard(browser) as driver:
                 driver.open(url)
                 driver.set_timing(True)
+                driver.server = server
                 yield driver
                 origins = {urlsplit(u).netloc for u in driver.requests if u.startswith("http")}
                 assert origins == {urlsplit(url).netloc}
@@ -125,3 +126,9 @@ def test_the_file_stays_in_the_picker_while_a_demo_runs(lens, folder):
     expect(lens.pass_names.first).to_have_text("work-1")
     lens.choose_scene("rings.py")
     expect(lens.pass_names).to_have_text(["rings"])
+
+
+def test_once_serve_has_ended_the_page_says_that_saves_no_longer_arrive(lens):
+    lens.server.send_signal(signal.SIGTERM)
+    expect(lens.problem).to_contain_text("saves of the scene's files no longer arrive")
+    runs_on(lens)

@@ -11,17 +11,18 @@ from huggingface_hub import hf_hub_download
 from webapp.host.site.cache import cache_folder
 
 APPS = Path(__file__).with_name("apps")
+LEFTOVERS = shutil.ignore_patterns("node_modules")
 MINILM = "Xenova/all-MiniLM-L6-v2"
 MINILM_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "onnx/model.onnx")
 
 
-def install_apps() -> Path:
+def install_apps(source: Path = APPS) -> Path:
     """Returns the folder to serve. The packages are fetched once for each set of versions."""
-    pins = hashlib.sha256((APPS / "package.json").read_bytes()).hexdigest()
+    pins = hashlib.sha256((source / "package.json").read_bytes()).hexdigest()
     folder = cache_folder() / f"test-apps-{pins[:12]}"
     folder.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(folder / "install.lock"):
-        shutil.copytree(APPS, folder, dirs_exist_ok=True)
+        shutil.copytree(source, folder, ignore=LEFTOVERS, dirs_exist_ok=True)
         finished = folder / "node_modules" / ".finished"
         if not finished.exists():
             npm = shutil.which("npm")

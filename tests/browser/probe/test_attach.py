@@ -46,6 +46,8 @@ def test_the_dashboard_follows_and_steers_a_page_and_shows_its_labels_as_text(
         page.page.close()
         until(lambda: view.problem.count())
         expect(view.problem).to_contain_text("The page was closed")
+        expect(view.page.get_by_role("button", name="Pause")).to_be_disabled()
+        expect(view.status).not_to_contain_text("Timing on")
         assert view.complaints == []
         view.page.close()
         assert not relay.step()

@@ -46,6 +46,12 @@ def test_work_just_before_an_end_is_kept(watch, end, job, more):
     assert page.problems == page.errors == []
 
 
+def test_a_burst_is_counted_whole_though_its_worker_never_runs_another_task(watch):
+    page = watch()
+    page.run("ends.terminatedAfterBurst", MORE)
+    assert_nothing_is_missing(page, MORE)
+
+
 @pytest.mark.parametrize("job", ["lastMapped", "animated"])
 @pytest.mark.parametrize("end", ["closed", "crashed"])
 def test_a_tab_that_vanishes_leaves_every_frame_saved_or_counted(watch, end, job):
@@ -54,6 +60,19 @@ def test_a_tab_that_vanishes_leaves_every_frame_saved_or_counted(watch, end, job
     with contextlib.suppress(PlaywrightError):
         page.page.close() if end == "closed" else page.page.goto("chrome://crash")
     with pytest.raises(HostError, match=end):
+        page.until(lambda: False)
+    assert_nothing_is_missing(page, MORE)
+
+
+def test_a_burst_is_counted_whole_though_its_document_runs_no_task_after_beforeunload(watch):
+    page = watch()
+    page.page.wait_for_load_state()
+    with page.page.expect_console_message(lambda message: message.text == "leaving"):
+        page.page.evaluate(
+            "more => void import('./ends.js').then(all => all.leavesAfterBurst(more))", MORE
+        )
+    page.page.close()
+    with pytest.raises(HostError, match="closed"):
         page.until(lambda: False)
     assert_nothing_is_missing(page, MORE)
 

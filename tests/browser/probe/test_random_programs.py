@@ -15,6 +15,7 @@ from pyengine.protocol import CancelJob, JobDone, JobFailed, JobProgress, StartJ
 from tests.browser.probe.driver import run_scenario
 from tests.browser.probe.programs import random_program
 from webapp.host.sources.page import Arming
+from webapp.host.sources.page.replays import WAITING
 
 
 @pytest.mark.parametrize(("seeds", "animated"), [(range(24), False), (range(24, 36), True)])
@@ -65,12 +66,15 @@ def replay_if_frozen(probed, job):
     def reports(kind):
         return [report for report in probed.all_of(kind) if report.job == job]
 
+    def frozen():
+        return any(report.activity != WAITING for report in reports(JobProgress))
+
     options = codec.encode(DrawsOptions(None, 0.001))
     probed.source.send(StartJob(job, DRAWS, options, probed.recorder.streams[-1].info.id))
     # A program that has run no pass by now has no frame to give.
     give_up = time.monotonic() + 0.4
-    probed.until(lambda: reports(JobProgress | JobFailed) or time.monotonic() > give_up)
-    if not reports(JobProgress):
+    probed.until(lambda: frozen() or reports(JobFailed) or time.monotonic() > give_up)
+    if not frozen():
         probed.source.send(CancelJob(job))
     probed.until(lambda: reports(JobDone | JobFailed))
     return reports(JobDone | JobFailed)[0]

@@ -24,6 +24,34 @@ class Transient(kit.DemoScene):
         return [RenderPass("samples", {"colorAttachments": [colour]}, [Draw(blue)])]
 
 
+class Wasteful(kit.DemoScene):
+    """Of its three passes off the screen, only "kept" is read: by a copy, on every tenth frame."""
+
+    def build(self):
+        module = Scene.shader(self, "awkward.wgsl")
+        blue = self.render_pipeline(module, "blue", COLOUR, vertex="cover")
+        add = self.compute_pipeline(module, "add_one")
+        count = self.buffer("count", BufferUsage.STORAGE, 4)
+        targets = {name: self.target(name, SIZE, COLOUR) for name in ("kept", "dropped")}
+        passes = [
+            RenderPass(name, {"colorAttachments": [kit.colour(view)]}, [Draw(blue)])
+            for name, view in targets.items()
+        ]
+        counting = Dispatch(add, bind_groups=[self.bind(add, None, count)])
+        self.usual = [*passes, ComputePass("counted", [counting])]
+        ends = [
+            {"texture": targets["kept"].texture},
+            {"buffer": self.buffer("copy", BufferUsage.MAP_READ, 4)},
+        ]
+        self.rare = [*self.usual, Copy("copy", "copyTextureToBuffer", [*ends, [1, 1]])]
+        self.frames = 0
+        return self.usual
+
+    def update(self, time_s):
+        self.frames += 1
+        return self.usual if self.frames % 10 else self.rare
+
+
 class Awkward(kit.DemoScene):
     def setup(self):
         usage = BufferUsage.STORAGE | BufferUsage.COPY_SRC | BufferUsage.COPY_DST

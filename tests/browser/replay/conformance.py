@@ -167,6 +167,14 @@ async def variant_takes_the_place_of_one_pipeline_with_the_frames_own_resources(
 
 
 @check
+async def buffer_that_the_frame_writes_is_kept_as_what_it_is(executor, frame):
+    count, simulate = labelled(frame, "count"), index_of(frame, "simulate")
+    before = dict(frame.recorded.resources), frame.steps[simulate]
+    await frame.let_write(simulate, [count])
+    assert (frame.recorded.resources, frame.steps[simulate]) == before
+
+
+@check
 async def variant_may_drop_a_binding_and_change_its_descriptor(executor, frame):
     glow = await original_of(frame, "trail")
     code = "@fragment fn glow() -> @location(0) vec4f { let seen = 0.2; return vec4f(seen); }"

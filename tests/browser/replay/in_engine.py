@@ -6,12 +6,13 @@ import json
 import struct
 
 import conformance
-from awkward import COLOUR, Awkward, Transient
+from awkward import COLOUR, Awkward, Transient, Wasteful
 
 from pyengine import BufferUsage
 from pyengine.engine.replay import SceneExecutor
 from pyengine.gpu.bridge import mapped_bytes, to_js
 from pyengine.gpu.texture import Texture
+from pyengine.replay.why import job, unused
 
 
 async def call(engine, name, arguments):
@@ -21,6 +22,14 @@ async def call(engine, name, arguments):
 
 async def load_transient(engine):
     engine.load_scene(Transient)
+
+
+async def load_wasteful(engine):
+    """With a short watch, and every saving counted, so that the machine's speed decides nothing."""
+    unused.FEWEST_FRAMES = unused._ENOUGH_FRAMES = 15
+    unused._LONGEST_WATCH_MS, job._ROUGHNESS = 1e9, 0
+    job._Inquiry.matters = lambda _, finding: finding.kind == "unused"
+    engine.load_scene(Wasteful)
 
 
 async def load_awkward(engine):

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from pyengine.capture.file import read_capture, save_capture
 from tests.browser.dashboard.driver import dashboard
+from tests.browser.dashboard.endurance import census, page_cycle, visit_tabs
 from webapp.host.tasks.relay import Relay, open_dashboard
 
 SIDE, COSTLY = 100, 150
@@ -11,17 +12,18 @@ SIDE, COSTLY = 100, 150
 LEFT_HALF, SPECK = (25.5, -25.5), (90.5, -95.5)
 
 
-def test_collect_pick_and_trace_then_pick_in_the_saved_capture(arm, browser, site_url, tmp_path):
+def test_collect_pick_trace_and_rough_use_then_pick_in_the_saved_capture(
+    arm, browser, site_url, tmp_path
+):
     page = arm(f"costs.crowd&draws=200&at={COSTLY}&size={SIDE}x{SIDE}&rounds=600&loop=paced")
     with dashboard(browser) as lens:
         open_dashboard(lens.page, site_url, tmp_path)
-        relay = Relay(page.source, lens.page)
+        relay = lens.relay = Relay(page.source, lens.page)
         # The fixture has taken the first reports.
         first, poll = [page.reports[:]], page.source.poll
         page.source.poll = lambda seconds: first.pop() if first else poll(seconds)
 
-        def until(condition):
-            return lens.until(lambda: relay.step() and condition())
+        until = lens.until
 
         def selected():
             rows, events = lens.model("events", "selected.indices"), lens.columns("events")
@@ -58,6 +60,13 @@ def test_collect_pick_and_trace_then_pick_in_the_saved_capture(arm, browser, sit
         lens.page.locator("#captures").get_by_text("Save", exact=True).click()
         (saved,) = until(lambda: [path for path in tmp_path.iterdir() if path.stat().st_size])
         assert [each.kind for each in read_capture(saved).measurements] == ["draws", "tiles"]
+
+        counts = []
+        for number in range(2):
+            page_cycle(lens, page.page, number)
+            visit_tabs(lens, replay=False)
+            counts.append(census(lens))
+        assert counts[1]["Bokeh models"] == counts[0]["Bokeh models"]
 
         save_capture(relay.recorder.capture(), tmp_path / "attach.gpulens")
         lens.open_file(tmp_path / "attach.gpulens")

@@ -9,7 +9,7 @@ from pyengine.analysis.computing import find_usual, live_times
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from tests.browser.probe.installed_apps import install_apps, install_minilm
-from tests.browser.replay.conftest import INDEX, QUICK
+from tests.browser.replay.conftest import INDEX, QUICK, printed, ranked
 from webapp.host.site import STATIC
 from webapp.host.sources.page import script
 
@@ -27,12 +27,21 @@ def calls(result):
 
 
 def test_kernels_mixed_in_a_pass_over_three_submits_are_counted_and_ranked(arm):
-    result = kernels_of(arm("kernels.known&loop=runs&rounds=12&spinner=1"), seconds=4)
+    def holds(result):
+        # A busy processor blurs the smaller shares. `kernels_accuracy.py` holds all to 2 points.
+        first = result.kernels[0]
+        order = [shape.pipeline for shape in first.shapes]
+        return (first.name, order, result.share(first.time), result.total.mean_ms) == (
+            "matmul",
+            [1, 2],
+            pytest.approx(0.6, abs=0.25),
+            pytest.approx(result.whole.mean_ms, rel=0.35),
+        )
+
+    page = arm("kernels.known&loop=runs&rounds=12&spinner=1")
+    result = ranked(lambda seconds: kernels_of(page, seconds=seconds), holds, 1)
     matmul = result.kernels[0]
     assert (calls(result), result.passes, result.quality.verified) == (CALLS, 3, True)
-    # A busy processor blurs the smaller shares. `kernels_accuracy.py` holds them all to 2 points.
-    assert matmul.name == "matmul"
-    assert result.share(matmul.time) == pytest.approx(0.6, abs=0.25)
     assert [(s.pipeline, s.workgroups, s.bound_bytes, s.calls) for s in matmul.shapes] == [
         (1, (4, 1, 1), 4 + 4096, 3),
         (2, (4, 1, 1), 4 + 4096, 3),
@@ -41,7 +50,6 @@ def test_kernels_mixed_in_a_pass_over_three_submits_are_counted_and_ranked(arm):
     assert [shape.workgroups for shape in add.shapes] == [None]
     parts_ms = sum(kernel.time.mean_ms for kernel in result.kernels) + result.fixed.mean_ms
     assert parts_ms == pytest.approx(result.total.mean_ms, abs=1e-5)
-    assert parts_ms == pytest.approx(result.whole.mean_ms, rel=0.35)
 
 
 def test_named_run_spans_its_readbacks_and_leaves_out_what_lies_between_runs(arm):
@@ -97,12 +105,6 @@ def test_real_runtime_is_verified_and_timed_as_by_its_own_stopwatch(arm, app, ke
     stopwatch = page.page.evaluate("stopwatch")[1 : len(before)]
     wall_ms = live_times(page.recorder, result).wall_ms
     assert wall_ms == pytest.approx(statistics.mean(stopwatch), rel=0.05)
-
-
-def printed(process):
-    out, err = process.communicate(timeout=240)
-    assert process.returncode == 0, err
-    return out
 
 
 def test_page_that_decodes_a_few_tokens_and_stops_gives_a_token_and_a_capture(

@@ -114,6 +114,7 @@ def test_cancel_gives_the_page_its_state_and_its_animation_back(arm):
     page = arm("features.frame&only=shortLived")
     page.start(TILES, TilesOptions(None, 32, 32, 600))
     page.until(lambda: any(report.fraction > 0 for report in page.all_of(JobProgress)))
+    assert page.all_of(JobProgress)[0].activity == "waiting for a whole frame"
     held_at = page.page.evaluate("kit.frames")
     page.pump(0.2)
     assert page.page.evaluate("kit.frames") == held_at

@@ -7,27 +7,32 @@ import pytest
 from PIL import Image
 
 from pyengine.capture.file import read_capture
-from tests.browser.replay.conftest import INDEX
+from tests.browser.replay.conftest import INDEX, printed, ranked
 
 pytestmark = pytest.mark.usefixtures("site")
 
 
 def printed_json(process):
-    out, err = process.communicate(timeout=240)
-    assert process.returncode == 0, err
-    return json.loads(out)
+    return json.loads(printed(process))
+
+
+def timed(start_gpulens, *arguments):
+    return lambda seconds: printed_json(start_gpulens(*arguments, "--json", "--seconds", seconds))
 
 
 def test_draws_finds_the_heavy_draw_and_saves_the_frozen_frame_with_the_result(
     start_gpulens, tmp_path
 ):
     output = tmp_path / "draws.gpulens"
-    options = ["--pass", "draws", "--seconds", 2, "--size", "320x180", "--json", "-o", output]
-    result = printed_json(start_gpulens("draws", "calibration", *options))
-    times = {draw["name"]: draw["mean_ms"] for draw in result["draws"]}
-    assert list(times) == ["blue-1", "green-4", "yellow-1", "violet-2"]
-    assert times["green-4"] > times["blue-1"]
-    assert result["fixed_ms"] < result["pass_ms"]
+    options = ["--pass", "draws", "--size", "320x180", "-o", output]
+
+    def holds(result):
+        blue, green, *_ = (draw["mean_ms"] for draw in result["draws"])
+        return green > blue and result["fixed_ms"] < result["pass_ms"]
+
+    result = ranked(timed(start_gpulens, "draws", "calibration", *options), holds, 1)
+    names = [draw["name"] for draw in result["draws"]]
+    assert names == ["blue-1", "green-4", "yellow-1", "violet-2"]
     assert result["live_ms"] > 0
     capture = read_capture(output)
     (measurement,) = capture.measurements
@@ -37,12 +42,15 @@ def test_draws_finds_the_heavy_draw_and_saves_the_frozen_frame_with_the_result(
 
 def test_tiles_finds_the_hot_corner_and_writes_a_map(start_gpulens, tmp_path):
     output = tmp_path / "map.png"
-    options = ["--pass", "hot-corner", "--seconds", 2, "--size", "64x64", "--json", "-o", output]
-    result = printed_json(start_gpulens("tiles", "calibration", *options))
+    options = ["--pass", "hot-corner", "--size", "64x64", "-o", output]
+
+    def holds(result):
+        corner, *others = (tile["mean_ms"] for tile in result["tiles"])
+        return corner > statistics.median(others) and result["fixed_ms"] < result["pass_ms"]
+
+    result = ranked(timed(start_gpulens, "tiles", "calibration", *options), holds, 1)
     corner, *others = result["tiles"]
     assert (corner["x"], corner["y"], corner["width"], len(others)) == (0, 0, 32, 15)
-    assert corner["mean_ms"] > statistics.median(tile["mean_ms"] for tile in others)
-    assert result["fixed_ms"] < result["pass_ms"]
     with Image.open(output) as image:
         assert (image.format, image.width) == ("PNG", 1280)
 

@@ -9,6 +9,7 @@ from pyengine.analysis.surfaces import bits
 from pyengine.capture import codec
 from pyengine.capture.draws import DrawsOptions, DrawsResult
 from pyengine.capture.tiles import TilesOptions, TilesResult
+from pyengine.capture.why import WhyOptions, WhyResult
 from pyengine.protocol import (
     CancelJob,
     CpuFrames,
@@ -55,7 +56,7 @@ class Rig:
     def load(self, name):
         """A paused engine draws one frame of a new scene."""
         self.source.poll(0)
-        if name in ("awkward", "transient"):
+        if name in ("awkward", "transient", "wasteful"):
             self.ask(f"load_{name}")
         else:
             self.source.load(SceneTarget(name))
@@ -204,6 +205,14 @@ def test_a_scene_replays_verified(rig, scene):
     name = {"awkward": "ids", "particles": "simulate"}[scene]
     quality = rig.result(DrawsResult, "draws", DrawsOptions(name, QUICK)).quality
     assert (quality.verified, quality.differences) == (True, ())
+
+
+def test_scenes_passes_are_unused_unless_a_later_frame_reads_them(rig):
+    rig.load("wasteful")
+    result = rig.result(WhyResult, "why", WhyOptions(QUICK))
+    unread = {f.pass_name: f.evidence.unread for f in (*result.findings, *result.trade_offs)}
+    assert unread == {"dropped": ("dropped",), "counted": ("count",)}
+    rig.step()
 
 
 def test_tiles_of_a_transient_attachment(rig):

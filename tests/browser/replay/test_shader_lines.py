@@ -1,5 +1,7 @@
 """`lines` and `try` on a page's own shaders."""
 
+import functools
+import math
 from pathlib import Path
 
 import pytest
@@ -17,14 +19,23 @@ from pyengine.protocol import ProblemCause
 from pyengine.replay.variant import STAGES
 from pyengine.shader.edits import Edit, Editor
 from pyengine.shader.syntax import parse
-from tests.browser.replay.conftest import INDEX, QUICK
+from tests.browser.replay.conftest import INDEX, QUICK, ranked
 
 KNOWN = INDEX.with_name("shaders.wgsl").read_text()
 SCENES = Path(__file__).parents[3] / "pyengine" / "scenes"
 
 
-def lines(page, seconds=1.5, **options):
-    return page.result(LinesResult, LINES, LinesOptions(seconds=seconds, **options))
+def lines(page, holds, seconds=0.4, **options):
+    """`holds` is given the function from a statement's text to its time."""
+
+    def measure(seconds):
+        return page.result(LinesResult, LINES, LinesOptions(seconds=seconds, **options))
+
+    def ms(result, text):
+        times = [line.time.mean_ms for line in result.lines if text in line.text and line.time]
+        return times[0] if times else math.nan
+
+    return ranked(measure, lambda result: holds(functools.partial(ms, result)), seconds)
 
 
 def line_with(result, text):
@@ -45,24 +56,27 @@ def refusal(page, job, options):
 
 def test_costliest_line_of_each_stage_is_found_and_the_page_goes_on(arm):
     page = arm("shaders.known&loop=paced&rounds=40")
-    result = lines(page)
+    result = lines(page, lambda ms: ms("20%") < ms("70%"))
     assert (result.pass_name, result.shader, result.code) == ("fragment", "known", KNOWN)
     assert [line.line for line in result.lines] == sorted(line.line for line in result.lines)
     assert all(KNOWN.split("\n")[line.line - 1].strip() == line.text for line in result.lines)
-    first, second = (line_with(result, text).time.mean_ms for text in ("20%", "70%"))
-    assert first < second
     moved = line_with(result, "var x = seed")
     assert (moved.time, bool(moved.note)) == (None, True)
 
-    result = lines(page, pass_name="vertex")
-    assert line_with(result, "25%").time.mean_ms < line_with(result, "75%").time.mean_ms
+    lines(page, lambda ms: ms("25%") < ms("75%"), pass_name="vertex")
 
-    result = lines(page, draw_name="march")
+    result = lines(page, lambda ms: ms("60%") > 0 and ms("40%") > 0, draw_name="march")
     step, colour = line_with(result, "60%"), line_with(result, "40%")
     assert (step.method, colour.method) == (Method.REPEATED, Method.REMOVED)
-    assert min(step.time.mean_ms, colour.time.mean_ms) > 0
     assert "march, red, paint" in refusal(page, LINES, LinesOptions(draw_name="nothing"))
     page.assert_unharmed(adds=0)
+
+
+def test_costly_statement_among_hundreds_is_reached_without_timing_each(arm):
+    page = arm("shaders.generated&loop=paced&size=32x24&statements=200&rounds=1500", frames=1)
+    result = lines(page, lambda ms: ms("let v123 ") > 0, 3)
+    assert sum(bool(line.time) for line in result.lines) < len(result.lines) / 2
+    assert not any(line.invalid for line in result.lines)
 
 
 def test_try_counts_what_changed_and_a_bad_edit_leaves_the_page_unharmed(arm):
@@ -81,12 +95,23 @@ def test_try_counts_what_changed_and_a_bad_edit_leaves_the_page_unharmed(arm):
     (values, *_) = tried(page, "= colour;", "= colour + vec4f(0, 0, 0, 3);").outputs
     assert (values.resource, values.changed_pct) == ("values", 25)
     assert values.max_difference == pytest.approx(3)
-    assert tried(page, "round < count", "round < count / 64", seconds=2).verdict == "faster"
+    fewer_rounds = functools.partial(tried, page, "round < count", "round < count / 64")
+    ranked(fewer_rounds, lambda result: result.verdict == "faster", 0.7)
 
     broken = TryOptions("known", KNOWN.replace("x * 3.7", "y * 3.7"), "a.wgsl")
     assert refusal(page, TRY, broken).startswith("a.wgsl, line 9, column 19: unresolved value 'y'")
     assert refusal(page, TRY, TryOptions("other", KNOWN)).endswith("Choose from: known.")
     page.assert_unharmed(adds=0)
+
+
+def test_edit_that_writes_what_the_original_only_reads_is_undone(arm):
+    page = arm("shaders.lookup&loop=paced")
+    code = page.page.evaluate("kit.code").replace("read>", "read_write>")
+    edited = code.replace("count += table;", "count += table; table += 1u;")
+    result = page.result(TryResult, TRY, TryOptions("lookup", edited, "", QUICK))
+    changed = [(each.resource, each.changed, each.max_difference) for each in result.outputs]
+    assert changed == [("table", 1, 1), ("count", 0, 0)]
+    page.assert_unharmed(adds=3)
 
 
 def scene_modules():

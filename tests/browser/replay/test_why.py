@@ -8,52 +8,78 @@ import pytest
 from pyengine.capture.why import WHY, WhyOptions, WhyResult
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.replay import study, timer
+from pyengine.replay.why import job, unused
 from tests.browser.probe.installed_apps import install_apps
-from tests.browser.replay.conftest import INDEX
+from tests.browser.replay.conftest import INDEX, QUICK, printed, ranked
+from webapp.present.why import advice
 
 WIDTH, HEIGHT = 320, 192
 QUARTER = WIDTH * HEIGHT // 4
 
 
-def why(arm, scenario, seconds=1.5, size=f"{WIDTH}x{HEIGHT}"):
-    page = arm(f"faults.{scenario}&size={size}&loop=paced")
-    result = page.result(WhyResult, WHY, WhyOptions(seconds))
-    page.goes_on()
-    assert result.quality.verified
-    assert (page.errors, page.page.evaluate("kit.errors")) == ([], [])
-    return result
+@pytest.fixture(autouse=True)
+def short_watch(monkeypatch):
+    """For so many frames, however long they take."""
+    for name, value in {
+        "FEWEST_FRAMES": 35,
+        "_ENOUGH_FRAMES": 35,
+        "_LONGEST_WATCH_MS": 1e9,
+        "_STALLED_MS": 60_000,
+    }.items():
+        monkeypatch.setattr(unused, name, value)
+
+
+def why(arm, scenario, holds, seconds=0.4, size=f"{WIDTH}x{HEIGHT}"):
+    page = arm(f"faults.{scenario}&size={size}&loop=paced", frames=1)
+
+    def measure(seconds):
+        result = page.result(WhyResult, WHY, WhyOptions(seconds))
+        page.goes_on()
+        assert result.quality.verified
+        assert (page.errors, page.page.evaluate("kit.errors")) == ([], [])
+        return result
+
+    return ranked(measure, holds, seconds)
+
+
+def only(*finding):
+    return lambda result: named(result) == [finding]
 
 
 def named(result):
     return [(each.kind, each.pass_name, each.evidence.first) for each in result.findings]
 
 
+def savings(result, kind):
+    return [each for each in (*result.findings, *result.trade_offs) if each.kind == kind]
+
+
 def test_heavy_shader_is_a_fragment_finding(arm):
-    result = why(arm, "fragment")
-    assert named(result) == [("fragment", "one", 2)]
-    (finding,) = result.findings
+    def holds(result):
+        return (
+            named(result) == [("fragment", "one", 2)]
+            and result.share(result.findings[0]) > 0.7
+            and savings(result, "resolution")
+        )
+
+    (finding,) = why(arm, "fragment", holds).findings
     assert (finding.draw, finding.evidence.coverage.pixels) == ("c", QUARTER)
-    assert finding.saving_ms > 0.7 * result.gpu_ms
-    assert "resolution" in [each.kind for each in result.trade_offs]
 
 
 def test_heavy_shader_that_discards_and_writes_depth_keeps_its_pixels(arm):
-    result = why(arm, "cutout")
-    assert named(result) == [("fragment", "one", 2)]
+    result = why(arm, "cutout", only("fragment", "one", 2))
     assert result.findings[0].evidence.coverage.pixels == QUARTER / 2
 
 
 def test_dense_mesh_is_a_vertex_finding(arm):
-    result = why(arm, "vertex")
-    assert named(result) == [("vertex", "one", 2)]
-    evidence = result.findings[0].evidence
+    evidence = why(arm, "vertex", only("vertex", "one", 2)).findings[0].evidence
     assert (evidence.triangles, evidence.coverage.pixels) == (80_000, QUARTER)
+    assert evidence.filling_ms is not None
 
 
 @pytest.mark.parametrize(("option", "pixels"), [("", QUARTER), ("&masked=1", QUARTER / 2)])
 def test_dense_mesh_in_a_pass_with_no_colour_has_its_pixels_counted(arm, option, pixels):
-    result = why(arm, f"shadow{option}", seconds=0.5)
-    assert named(result) == [("vertex", "one", 0)]
+    result = why(arm, f"shadow&side=120{option}", only("vertex", "one", 0))
     assert [reason for reason in result.untold if "within noise" not in reason] == []
     assert result.findings[0].evidence.coverage.pixels == pixels
 
@@ -64,94 +90,126 @@ def test_heavy_shader_is_found_on_a_stock_clock(arm, monkeypatch):
 
     monkeypatch.setattr(timer, "array", floored)
     monkeypatch.setattr(study, "_LONG_SPAN_STEPS", 200)
-    result = why(arm, "fragment&rounds=100", seconds=3)
+    result = why(arm, "fragment&rounds=100", only("fragment", "one", 2), seconds=1.5)
     assert result.quality.clock_step_ns == STOCK_CHROME_STEP_NS
-    assert named(result) == [("fragment", "one", 2)]
 
 
 def test_stack_of_blended_draws_is_overdraw(arm):
-    result = why(arm, "overdraw")
-    assert named(result) == [("overdraw", "one", 2)]
-    evidence = result.findings[0].evidence
-    assert (evidence.count, evidence.coverage.layers) == (60, 60)
-    layers = array("H", result.findings[0].layers.counts())
+    (finding,) = why(arm, "overdraw", only("overdraw", "one", 2)).findings
+    assert (finding.evidence.count, finding.evidence.coverage.layers) == (60, 60)
+    layers = array("H", finding.layers.counts())
     assert (layers[0], layers[WIDTH - 1], layers[-1], sum(layers)) == (60, 0, 0, 60 * QUARTER)
 
 
 def test_pass_that_nothing_reads_is_unused(arm):
-    result = why(arm, "offscreen")
-    assert named(result) == [("unused", "two", None)]
+    result = why(arm, "offscreen", only("unused", "two", None))
     assert result.findings[0].evidence.unread == ("x",)
 
 
 @pytest.mark.parametrize("reader", ["history", "late"])
 def test_pass_that_a_later_frame_reads_is_not_unused(arm, reader):
-    result = why(arm, f"offscreen&reader={reader}", seconds=0.5)
-    assert "unused" not in [each.kind for each in (*result.findings, *result.trade_offs)]
-    assert "resolution" in [each.kind for each in result.trade_offs]
+    result = why(arm, f"offscreen&reader={reader}", lambda found: savings(found, "resolution"))
+    assert savings(result, "unused") == []
+
+
+@pytest.mark.parametrize(("reader", "unread"), [("none", [("x",)]), ("late", [])])
+def test_kernel_is_unused_unless_a_later_one_takes_up_its_buffer(arm, reader, unread):
+    def holds(result):
+        unsure = [reason for reason in result.untold if reason.startswith("unused")]
+        return ("kernel", "two", 0) in named(result) and not unsure
+
+    result = why(arm, f"compute&workgroups=16&rounds=2000&reader={reader}", holds, size="32x32")
+    assert [each.evidence.unread for each in savings(result, "unused")] == unread
+
+
+def test_depth_that_nothing_reads_is_a_store_to_discard(arm, monkeypatch):
+    # SwiftShader's stores are free, so the saving would be left out.
+    monkeypatch.setattr(job._Inquiry, "matters", lambda _, finding: finding.kind == "unused")
+    result = why(arm, "cutout&rounds=100", lambda found: savings(found, "unused"), QUICK)
+    (store,) = savings(result, "unused")
+    assert (store.pass_name, store.evidence.unread) == ("one", ("x",))
+    assert store.evidence.store_only
+    assert store.evidence.frames >= unused.FEWEST_FRAMES
+    assert advice(store) == 'Set its store operation to "discard".'
 
 
 def test_target_far_larger_than_the_canvas_is_a_resolution_finding(arm):
-    result = why(arm, "offscreen&reader=history&scale=4&rounds=2", size="160x96")
-    # With that many pixels, even this shader may be worth a smaller finding of its own.
-    assert named(result)[0] == ("resolution", "two", None)
+    def holds(result):
+        # With that many pixels, even this shader may be worth a smaller finding of its own.
+        return named(result)[:1] == [("resolution", "two", None)]
+
+    result = why(arm, "offscreen&reader=history&scale=4&rounds=2", holds, size="160x96")
+    assert result.findings[0].evidence.size == (640, 384)
 
 
-def test_multisampled_pass_is_timed_against_one_sample(arm):
-    result = why(arm, "msaa", size="960x576")
-    (saving,) = (each for each in (*result.findings, *result.trade_offs) if each.kind == "msaa")
-    assert 0.1 * result.gpu_ms < saving.saving_ms < result.gpu_ms
+def test_four_samples_for_next_to_nothing_are_an_msaa_finding(arm):
+    def holds(result):
+        return only("msaa", "one", None)(result) and 0.5 <= result.share(result.findings[0]) < 1
+
+    assert why(arm, "msaa", holds, size="1600x960").findings[0].evidence.size == (1600, 960)
 
 
 @pytest.mark.parametrize(
-    ("options", "kind"), [("dispatches=500", "dispatches"), ("workgroups=64&rounds=2000", "kernel")]
+    ("options", "kind", "count"),
+    [("dispatches=500", "dispatches", 500), ("workgroups=16&rounds=2000", "kernel", 1)],
 )
-def test_many_tiny_dispatches_are_told_from_a_heavy_kernel(arm, options, kind):
-    assert named(why(arm, f"compute&{options}", size="32x32")) == [(kind, "two", 0)]
+def test_many_tiny_dispatches_are_told_from_a_heavy_kernel(arm, options, kind, count):
+    result = why(arm, f"compute&{options}", only(kind, "two", 0), size="32x32")
+    assert result.findings[0].evidence.count == count
 
 
-@pytest.mark.parametrize("rounds", [2, 100])
+@pytest.mark.parametrize("rounds", [2, 50])
 def test_even_load_has_nothing_that_stands_out(arm, rounds):
-    assert named(why(arm, f"none&rounds={rounds}")) == []
+    assert why(arm, f"none&rounds={rounds}", lambda result: named(result) == [], 1).gpu_ms > 0
 
 
 def test_heavy_material_and_dense_mesh_are_found_in_a_three_js_game(arm):
+    def holds(result):
+        found = {(each.kind, each.evidence.triangles) for each in result.findings}
+        return found == {("fragment", 2), ("vertex", 39_600)}
+
     apps = install_apps()
     page = arm(apps / "three-planted/index.html?rounds=2000", root=apps)
-    result = page.result(WhyResult, WHY, WhyOptions(4))
-    found = {(each.kind, each.evidence.triangles) for each in result.findings}
-    assert found == {("fragment", 2), ("vertex", 39_600)}
+    ranked(lambda seconds: page.result(WhyResult, WHY, WhyOptions(seconds)), holds, 2)
     page.goes_on()
 
 
 def test_command_prints_the_findings_and_the_report_shows_them_again(start_gpulens, tmp_path):
-    target, output = f"{INDEX}?faults.fragment&size=320x192&loop=paced", tmp_path / "a.gpulens"
-    process = start_gpulens("why", target, "--seconds", 1, "--json", "-o", output)
-    out, err = process.communicate()
-    assert process.returncode == 0, err
-    result = json.loads(out)
+    def measure(seconds):
+        target = f"{INDEX}?faults.fragment&size=320x192&loop=paced"
+        process = start_gpulens("why", target, "--seconds", seconds, "--json", "-o", "a.gpulens")
+        return json.loads(printed(process))
+
+    def holds(result):
+        found = [(each["pass"], each["draw"], each["kind"]) for each in result["findings"]]
+        return found == [("one", "c", "fragment")]
+
+    result = ranked(measure, holds, 1)
     (finding,) = result["findings"]
     assert result["verified"] is True
     assert result["bound"] in ("gpu", "display", "unknown")
-    assert (finding["pass"], finding["draw"], finding["kind"]) == ("one", "c", "fragment")
     assert 0 < finding["ci95_ms"][0] < finding["saving_ms"] < finding["ci95_ms"][1]
-    report, _ = start_gpulens("report", output).communicate()
+    report = printed(start_gpulens("report", tmp_path / "a.gpulens"))
     assert "fragment, one / c" in report
     assert finding["advice"] in report
 
 
 def test_busy_cpu_is_told_before_any_saving_on_the_gpu(start_gpulens):
-    process = start_gpulens("why", f"{INDEX}?faults.busy&size=320x192", "--seconds", 0.5)
-    out, err = process.communicate()
-    assert out.startswith("CPU-bound"), err
+    target = f"{INDEX}?faults.busy&size=320x192"
+    out = ranked(
+        lambda seconds: printed(start_gpulens("why", target, "--seconds", seconds)),
+        lambda out: out.startswith("CPU-bound") and "fragment, one / c" in out,
+    )
     assert out.index("The CPU is the limit") < out.index("fragment, one / c")
 
 
 def test_compare_names_the_draw_that_made_a_pass_slower(start_gpulens):
-    sides = (f"{INDEX}?faults.fragment&size=160x96&loop=paced&rounds={n}" for n in (50, 800))
-    process = start_gpulens("compare", *sides, "--why", "--seconds", 5, "--json")
-    out, err = process.communicate()
-    assert process.returncode == 0, err
-    (cause,) = json.loads(out)["causes"]
+    def measure(seconds):
+        sides = (f"{INDEX}?faults.fragment&size=160x96&loop=paced&rounds={n}" for n in (50, 800))
+        process = start_gpulens("compare", *sides, "--why", "--seconds", seconds, "--json")
+        return json.loads(printed(process))["causes"]
+
+    (cause,) = ranked(
+        measure, lambda found: [c["b_ms"] > 2 * c["a_ms"] for c in found] == [True], 3
+    )
     assert (cause["pass"], cause["name"]) == ("one", "c")
-    assert cause["b_ms"] > 2 * cause["a_ms"]

@@ -1,4 +1,4 @@
-"""The Why tab, in the dashboard of `attach`."""
+"""The Why tab and the Tile Browser's overdraw, in the dashboard of `attach`."""
 
 from playwright.sync_api import expect
 
@@ -25,4 +25,19 @@ def test_find_overdraw_and_see_its_layers(arm, browser, site_url, tmp_path):
         until(lens.page.get_by_text("overdraw, one / c (draw 2) and 29 like it").count)
         expect(lens.page.get_by_text("30.0 layers, against one")).to_be_visible()
         until(lens.page.get_by_text("from 0 to 30.").is_visible)
+
+        lens.tab("Tiles")
+        trace = lens.page.get_by_role("button", name="Trace")
+        until(lambda: trace.is_visible() and trace.is_enabled())
+        lens.page.get_by_label("Grid").select_option(index=0)
+        lens.page.get_by_label("Heatmap").select_option("Overdraw")
+        trace.click()
+        # Three quarters have one layer, and the fourth has 30.
+        until(lens.page.get_by_text("of one. 8.2 layers on 61,440 covered pixels.").is_visible)
+        expect(lens.page.get_by_text("layers, after the depth test")).to_contain_text("030layers")
+        top_left = "data.image[0][191 * 320]"
+        assert [lens.model("tile-layers", at) for at in (top_left, "data.image[0][0]")] == [30, 1]
+        lens.page.get_by_label("Heatmap").select_option("Time")
+        until(lens.page.get_by_text("a bin, net of fixed cost").is_visible)
+        lens.until(lambda: lens.model("tile-layers", "get_length()") == 0)
         assert lens.complaints == []

@@ -20,12 +20,12 @@ def through_a_file(frames):
 
 
 def csv_rows(frames):
-    text = csv_table(through_a_file(frames)).encode().decode("utf-8-sig")
+    text = "".join(csv_table(through_a_file(frames))).encode().decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(text, newline="")))
 
 
 def test_a_microsecond_stays_exact_in_trace_csv_and_arrays(tmp_path):
-    events = json.loads(chrome_trace(through_a_file(ABOVE_2_TO_THE_53)))["traceEvents"]
+    events = json.loads("".join(chrome_trace(through_a_file(ABOVE_2_TO_THE_53))))["traceEvents"]
     assert [event["dur"] for event in events if event["name"] == "a"] == [1]
     (row,) = csv_rows(ABOVE_2_TO_THE_53)
     assert (row["begin_ns"], row["end_ns"], row["duration_ns"]) == ("0", "1000", "1000")
@@ -51,7 +51,7 @@ def test_other_labels_come_back_as_they_were(label):
     "label", ["a;=1+1;b", "a;=1+1", "a\t@SUM(A1)", "a\n-1+1", 'a;"=1;b', "a; +A1;", "a\r=1+1"]
 )
 def test_no_piece_of_a_label_is_a_formula_whatever_the_separator(label, separator):
-    text = csv_table(through_a_file([frame([(0, 1)], passes=layout(label))]))
+    text = "".join(csv_table(through_a_file([frame([(0, 1)], passes=layout(label))])))
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
     assert not [cell for row in rows for cell in row if cell.lstrip(' "').startswith(tuple("=+-@"))]
 

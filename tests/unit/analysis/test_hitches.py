@@ -6,7 +6,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.capture.contents import HitchSide
 from pyengine.capture.file import from_bytes, to_bytes
 from pyengine.capture.model import CpuEvent, CpuEventKind, LostReason
-from pyengine.protocol import Frames, JobProgress
+from pyengine.protocol import Frames, JobDone, JobFailed, JobProgress, Problem, ProblemCause
 from tests.unit.analysis.synthetic import STOCK_STEP, frames_costing, h100_trace, record
 
 
@@ -77,7 +77,24 @@ def test_wait_for_a_replay_is_no_hitch_but_a_later_one_is():
             raw.cpu_start_ms += 3000
     recorder = record(frames[:78])
     recorder.feed(JobProgress(1, 0.5, "Replaying"))
+    recorder.feed(JobDone(1, None))
     recorder.feed(Frames("s", frames[78:]))
+    assert [hitch.frame for hitch in recorder.main.hitches] == [150]
+
+
+@pytest.mark.parametrize("end", [JobDone(1, None), JobFailed(1, Problem(ProblemCause.IDLE, ""))])
+def test_frame_slowed_by_its_recording_for_a_replay_is_no_hitch_but_a_later_one_is(end):
+    frames = frames_costing(steady())
+    for at in (80, 150):
+        frames[at].cpu_encode_ms = 40
+    recorder = record(frames[:78])
+    for report in (
+        JobProgress(1, 0, ""),
+        Frames("s", frames[78:83]),
+        end,
+        Frames("s", frames[83:]),
+    ):
+        recorder.feed(report)
     assert [hitch.frame for hitch in recorder.main.hitches] == [150]
 
 

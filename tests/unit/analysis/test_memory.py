@@ -16,9 +16,9 @@ from pyengine.capture.usage import MOST_HOLDINGS, OTHERS
 from pyengine.gpu.formats import FORMATS
 from pyengine.gpu.resource import Resource
 from pyengine.gpu.tally import Tally
+from pyengine.probe.allocations import Allocations, made_at
 from tests.node_packages import node_package
 from tests.unit.analysis.synthetic import frame, record
-from webapp.host.sources.page.allocations import Allocations, made_at
 
 DEPTH_BYTES = {
     "stencil8": 1,
@@ -125,7 +125,7 @@ def test_endless_labels_take_a_bounded_number_of_rows_and_lose_no_byte():
     assert sum(each.bytes for each in usage.holdings) == usage.live_bytes == 40_000
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(
     st.lists(
         st.lists(st.tuples(st.integers(0, 40), st.integers(0, 9)), max_size=12),

@@ -106,7 +106,7 @@ def test_a_rolling_history_lets_go_of_old_waits():
 
 
 def test_the_trace_leads_with_the_runs():
-    events = json.loads(chrome_trace(model(3).recorder))["traceEvents"]
+    events = json.loads("".join(chrome_trace(model(3).recorder)))["traceEvents"]
     assert next(e for e in events if e["name"] == "thread_name")["args"]["name"] == "Runs"
     runs = [(e["name"], e["dur"], e["args"]["wait_ms"]) for e in events if e["cat"] == "run"]
     assert runs == [("first run", 502_000, 497), ("run", 10_000, 5), ("run", 10_000, 5)]

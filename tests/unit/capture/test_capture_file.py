@@ -188,12 +188,14 @@ def use_fully(recorder):
         level = summarize(history.frames, history.clock_step_ns).headline
         assert all(p.stats is None or 0 <= p.stats.mean_ms < float("inf") for p in level.passes)
     from_bytes(to_bytes(recorder.capture()))
-    json.loads(chrome_trace(recorder))
-    csv_table(recorder).encode()
+    json.loads("".join(chrome_trace(recorder)))
+    "".join(csv_table(recorder)).encode()
     show(of_main_stream(recorder))
 
 
-FUZZ = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "200")), deadline=None)
+#: Set it to search with that many new examples.
+EXAMPLES = os.environ.get("FUZZ_EXAMPLES")
+FUZZ = settings(max_examples=int(EXAMPLES or 200), derandomize=not EXAMPLES)
 
 
 @FUZZ

@@ -7,6 +7,7 @@ import pytest
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.model import AdapterInfo, StreamInfo
 from pyengine.engine import service
+from pyengine.probe import inbox
 from pyengine.protocol import (
     Capability,
     Hello,
@@ -17,7 +18,6 @@ from pyengine.protocol import (
     encode_message,
 )
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.host.sources.page import inbox
 from webapp.host.tasks.relay import Relay
 
 RUNNING = SourceStatus(TimingState.ON)

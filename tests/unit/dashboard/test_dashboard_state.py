@@ -7,6 +7,7 @@ from pyengine.capture.contents import Measurement
 from pyengine.capture.draws import DrawsResult, PassDraws
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.model import AdapterInfo, PassInfo, RawFrame, StreamCause, StreamInfo
+from pyengine.probe.inbox import HELLO as PAGE_HELLO
 from pyengine.protocol import (
     CpuFrames,
     Frames,
@@ -20,7 +21,6 @@ from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.compare.baseline import current_run
 from webapp.dashboard.tabs.frame.replays import replays_for
 from webapp.dashboard.tabs.live.figures import figures_markup
-from webapp.host.sources.page.inbox import HELLO as PAGE_HELLO
 
 PASSES = (PassInfo("main"),)
 

@@ -172,3 +172,36 @@ TEXTS = {"a.wgsl": "a1\nsame\n", "b.wgsl": "b1\nsame\nb3 N", "s.py": 'x = 1\nW =
 )
 def test_a_shaders_line_is_traced_to_its_file_or_not_guessed(code, line, place):
     assert find_line(code, line, TEXTS, "") == place
+
+
+@scenario
+async def test_a_control_after_a_bad_save_is_not_told_as_new_code(rig):
+    await rig.save()
+    await rig.save(helper="NAME = (")
+    await rig.send(protocol.SetControl("moved", 5))
+    await rig.save(helper="NAME = 'second'")
+    first, moved, fixed = (loaded.version for loaded in rig.of(SceneLoaded))
+    assert first == moved != fixed
+    assert rig.of(Problem)[0].of_file
+
+
+@scenario
+async def test_a_rejected_upload_in_update_is_blamed_on_its_own_line(rig):
+    await rig.send(protocol.SetPaused(False))
+    device = rig.worker.devices[0]
+    device.writeBuffer = lambda *_: device._scopes[-1].append("Write range does not fit.")
+    await rig.save(SCENE + "        self.device.queue.writeBuffer(None, 0, b'1234')\n")
+    (problem,) = rig.of(Problem)
+    assert problem.message.startswith("my scène.py, line 15: WebGPU rejected this call. Write")
+
+
+@scenario
+async def test_a_resize_while_paused_draws_nothing_until_the_scene_goes_on(rig):
+    await rig.save()
+    await rig.send(protocol.SetPaused(True))
+    await rig.running()
+    rig.reports.clear()
+    await rig.send(protocol.Resize(32, 16))
+    assert (rig.of(SceneLoaded), rig.of(protocol.SourceStatus)) == ([], [])
+    await rig.send(protocol.SetPaused(False))
+    assert (len(rig.of(SceneLoaded)), rig.of(protocol.SourceStatus)[-1].width) == (1, 32)

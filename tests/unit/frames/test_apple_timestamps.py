@@ -67,9 +67,13 @@ def test_timeline_exports_and_timing_manager_leave_the_wait_out_too():
     last = recorder.main.frames[-1]
     totals = frame_totals(last.spans, last.earlier_end_ns)
     assert (totals.total_ns, totals.span_ns, totals.idle_ns) == (10 * MS, 18 * MS, 0)
-    rows = [r for r in csv.DictReader(io.StringIO(csv_table(recorder))) if r["name"] == "shadow"]
+    rows = [
+        r
+        for r in csv.DictReader(io.StringIO("".join(csv_table(recorder))))
+        if r["name"] == "shadow"
+    ]
     assert {(row["cost_ns"], row["eop_to_eop_ns"]) for row in rows} == {("500000", "500000")}
-    events = json.loads(chrome_trace(recorder))["traceEvents"]
+    events = json.loads("".join(chrome_trace(recorder)))["traceEvents"]
     assert {e["args"]["total_ns"] for e in events if e["name"] == "frame"} == {10 * MS}
     history = History(9)
     results = [history.add(raw, raw.number) for raw in overlapping(5)]
@@ -116,7 +120,7 @@ def test_timestamps_that_jump_stay_one_stream_and_are_aligned_again(seconds):
         (history,) = each.streams
         assert (len(history.frames), history.lost) == (40, {})
         assert summarize(history.frames, None).headline.total.mean_ms == 2
-        events = json.loads(chrome_trace(each))["traceEvents"]
+        events = json.loads("".join(chrome_trace(each)))["traceEvents"]
         encoded, ran = ([e["ts"] for e in events if e["name"] == n] for n in ("encode", "frame"))
         assert ran == pytest.approx(encoded)
 

@@ -46,7 +46,8 @@ def test_what_a_killed_build_left_in_scratch_is_cleared():
         assert list(scratch.iterdir()) == []
 
 
-def test_a_second_build_says_that_it_waits_and_then_uses_the_firsts_work():
+def test_a_second_build_says_that_it_waits_and_then_uses_the_firsts_work(monkeypatch):
+    monkeypatch.setattr("webapp.host.site.cache._QUIET_WAIT_S", 0)
     waiting = threading.Event()
     found = []
 

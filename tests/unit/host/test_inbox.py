@@ -3,6 +3,9 @@
 import pytest
 
 from pyengine.capture.model import AdapterInfo, LostReason, PassInfo, RawFrame, StreamInfo
+from pyengine.probe import inbox as inbox_module
+from pyengine.probe import owed
+from pyengine.probe.inbox import Inbox
 from pyengine.protocol import (
     CpuFrames,
     DraftFrames,
@@ -16,9 +19,6 @@ from pyengine.protocol import (
     TimingState,
     encode_message,
 )
-from webapp.host.sources.page import inbox as inbox_module
-from webapp.host.sources.page import owed
-from webapp.host.sources.page.inbox import Inbox
 
 OPENED = encode_message(StreamOpened(StreamInfo("1", AdapterInfo(), context="page")))
 

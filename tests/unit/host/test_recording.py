@@ -1,7 +1,10 @@
 """The recording loop and the job runner, on a scripted source."""
 
+import contextlib
 import dataclasses
 import signal
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 
@@ -32,13 +35,14 @@ from pyengine.protocol import (
     TimingState,
 )
 from tests.unit.analysis.synthetic_runs import model
+from webapp.host.cli.app import run
 from webapp.host.errors import HostError, InputError, QuietError
 from webapp.host.listener import listening
 from webapp.host.output.terminal import TERMINAL, show
 from webapp.host.tasks.doctor import Verdict, adapter_findings, clock_finding
 from webapp.host.tasks.jobs import run_job
 from webapp.host.tasks.record import record_source
-from webapp.host.tasks.recording import Length
+from webapp.host.tasks.recording import CUT_SHORT, Length
 from webapp.present.report import of_main_stream
 
 PASSES = (PassInfo("main"),)
@@ -101,6 +105,27 @@ def test_the_warmup_is_left_out_and_exactly_the_frames_asked_for_are_kept(output
     assert saved(output) == [[3, 4, 5, 6]]
     assert read_capture(output).conditions == Conditions(target="script", warmup_frames=3)
     assert "main" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["out", "out.json", "out.csv", "out.HTML"])
+def test_record_writes_a_capture_whatever_its_name(tmp_path, monkeypatch, capsys, name):
+    opener = SimpleNamespace(
+        open=lambda *_, **__: Script([opened(), frames(0, 3)]),
+        conditions=lambda *_: Conditions(target="script"),
+    )
+    monkeypatch.setattr("webapp.host.tasks.record.start_opener", lambda _: nullcontext(opener))
+    assert run(["record", "calibration", "--warmup=0", "--frames=4", f"-o{tmp_path / name}"]) == 0
+    assert saved(tmp_path / name) == [[0, 1, 2, 3]]
+    assert ("`gpulens export` converts it" in capsys.readouterr().err) is (name != "out")
+
+
+def test_a_report_given_as_a_capture_is_called_a_report(output, tmp_path, capsys):
+    record_source(
+        Script([opened(), frames(0, 3)]), Length(4, warmup_frames=0), Conditions(), output
+    )
+    assert run(["export", str(output), "-o", str(tmp_path / "out.html")]) == 0
+    assert run(["report", str(tmp_path / "out.html")]) == 2
+    assert "it is a report" in capsys.readouterr().err
 
 
 def test_a_pages_bad_messages_are_told_once_and_recording_goes_on(output, capsys):
@@ -173,6 +198,24 @@ def test_a_second_ctrl_c_gets_out_of_a_stuck_poll_and_still_saves(output):
     with pytest.raises(KeyboardInterrupt):
         record(output, Length(99), [opened(), frames(0, 1)], lambda c: ctrl_c(c) + ctrl_c(c))
     assert saved(output) == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("last_lost", "ending", "notes"),
+    [
+        (None, HostError("The browser crashed"), (CUT_SHORT,)),
+        (LostReason.ABANDONED, QuietError("No frame"), (CUT_SHORT,)),
+        (None, QuietError("No frame"), ()),
+    ],
+    ids=["crashed", "hung", "finished"],
+)
+def test_a_capture_says_when_its_last_frames_may_be_uncounted(output, last_lost, ending, notes):
+    last = frames(2, 2)
+    if last_lost:
+        last.frames[0].stamps, last.frames[0].lost = [], last_lost
+    with contextlib.suppress(HostError):
+        record(output, Length(99, may_end=True), [opened(), frames(0, 1), last], ending)
+    assert read_capture(output).conditions.notes == notes
 
 
 def test_a_page_that_finishes_during_its_warmup_keeps_its_only_frame(output):

@@ -1,6 +1,9 @@
 """The end of a scene's recording, on a scripted engine."""
 
-from pyengine.capture.model import LostReason, RawFrame
+import pytest
+from playwright.sync_api import Error as PlaywrightError
+
+from pyengine.capture.model import AdapterInfo, LostReason, RawFrame, StreamInfo
 from pyengine.protocol import (
     CpuFrames,
     Flush,
@@ -8,10 +11,12 @@ from pyengine.protocol import (
     SetPaused,
     SetTiming,
     SourceStatus,
+    StreamOpened,
     TimingState,
     decode_command,
     encode_message,
 )
+from webapp.host.errors import HostError
 from webapp.host.sources.scene import source as scene_source
 
 ABANDONED = RawFrame(7, (), [], 100, lost=LostReason.ABANDONED)
@@ -41,3 +46,33 @@ def test_frame_that_does_not_finish_in_time_is_counted_as_lost(monkeypatch):
     source.send(Flush())
     (frame,) = source.poll(0)[-1].frames
     assert (frame.number, frame.lost) == (7, LostReason.ABANDONED)
+
+
+class KilledBrowser:
+    def __init__(self, *reports):
+        self.reports = reports
+
+    def evaluate(self, script, argument):
+        reports, self.reports = self.reports, ()
+        if not reports:
+            raise PlaywrightError("Target closed")
+        return list(map(encode_message, reports))
+
+
+def test_frames_in_flight_when_the_browser_is_killed_are_counted_as_lost():
+    browser = KilledBrowser(
+        StreamOpened(StreamInfo("s", AdapterInfo())),
+        CpuFrames("s", [50], [1]),
+        SourceStatus(TimingState.ON),
+        CpuFrames("s", [100, 116, 133], [1, 1, 1]),
+        Frames("s", [RawFrame(7, (), [], 100)]),
+    )
+    source = scene_source.SceneSource(browser)
+    source.poll(0)
+    (lost,) = source.poll(0)
+    assert [(frame.number, frame.cpu_start_ms, frame.lost) for frame in lost.frames] == [
+        (8, 116, LostReason.ABANDONED),
+        (9, 133, LostReason.ABANDONED),
+    ]
+    with pytest.raises(HostError, match="crashed or was closed"):
+        source.poll(0)

@@ -3,8 +3,8 @@
 import pytest
 
 from pyengine.capture.model import AdapterInfo, StreamInfo
+from pyengine.probe.inbox import Inbox
 from pyengine.protocol import StreamOpened, encode_message
-from webapp.host.sources.page.inbox import Inbox
 
 SOFTWARE = [
     AdapterInfo("google", "swiftshader"),

@@ -1,6 +1,7 @@
 import pytest
 
 from pyengine.engine.service import HELLO
+from pyengine.probe import inbox
 from pyengine.protocol import (
     CpuFrames,
     Frames,
@@ -39,6 +40,31 @@ def test_turn_of_a_scene_ends_only_when_its_frames_in_flight_are_back():
     pausing += [Frames("s", FRAMES[1:2]), Frames("s", FRAMES[2:3])]
     (frames,) = Side("a", ScriptedSource(RUNNING, pausing)).run(0)
     assert [checked.raw.number for checked in frames] == [0, 1, 2]
+
+
+class Page(ScriptedSource):
+    """Sends its times only when it pauses, or once it has been let run `slow` times."""
+
+    def __init__(self, slow=None):
+        self.slow, self.resumed = slow, 0
+        self._waiting = [inbox.HELLO, StreamOpened(STREAM)]
+
+    def send(self, command):
+        if isinstance(command, SetPaused):
+            self.resumed += not command.paused
+            if command.paused if self.slow is None else self.resumed == self.slow:
+                self._waiting.append(Frames("s", [FRAMES[command.paused]]))
+            self._waiting.append(SourceStatus(TimingState.ON, paused=command.paused))
+
+
+@pytest.mark.parametrize(("slow", "resumed"), [(None, 1), (2, 2)])
+def test_freed_page_is_paused_on_time_and_runs_on_only_if_that_brought_nothing(slow, resumed):
+    page = Page(slow)
+    side = Side("a", page)
+    side.unpace()
+    (frames,) = side.run(0.05)
+    assert frames[0].has_time
+    assert page.resumed == resumed
 
 
 @pytest.mark.parametrize(

@@ -93,13 +93,14 @@ def exit_statuses():
 
 def routes():
     vendor = dict.fromkeys([*build.SCRIPTS, "numpy.pack", "dashboard.pack"], b"")
+    own = (build.WHEEL, build.ENGINE_ARCHIVE, build.TIMING_ARCHIVE)
     with (
         tempfile.TemporaryDirectory() as folder,
         mock.patch.multiple(
             build,
             open_cache=contextlib.nullcontext,
             vendor_files=lambda *_: (Path(), vendor),
-            own_archives=lambda *_: dict.fromkeys([build.WHEEL, build.TIMING_ARCHIVE], b""),
+            own_archives=lambda *_: dict.fromkeys(own, b""),
         ),
     ):
         build.build_site(Path(folder))

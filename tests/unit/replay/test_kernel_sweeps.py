@@ -98,7 +98,7 @@ class SimulatedGpu:
 DISPATCH = st.tuples(st.integers(1, 4), st.integers(1, 3))
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.lists(DISPATCH, max_size=12), min_size=1, max_size=3), st.integers(1, 14))
 def test_any_passes_at_any_depth_give_each_kernel_its_own_time(passes, depth):
     frame = frozen([step for each in passes for step in (UPLOAD, UPLOAD, compute(*each))])

@@ -15,6 +15,7 @@ from pyengine.capture.tiles import Bin, Grid, StageTime, StageType, Surface
 from pyengine.replay.grid import splits
 from pyengine.replay.outline import Outline
 from pyengine.replay.rows import every_draw, split_runs
+from pyengine.replay.statements import nearest_to_the_end
 from pyengine.replay.trial import NO_PIXELS, Trial
 from webapp.host.output.heatmap import draw_heatmap
 from webapp.present.tiles import doubt, heat_colour
@@ -129,3 +130,11 @@ def test_the_png_colours_each_tile_by_its_time():
     for x, fraction in ((320, 1), (960, 0.25)):
         over_black = [0.6 * channel for channel in bytes.fromhex(heat_colour(fraction)[1:])]
         assert image.getpixel((x, 320)) == pytest.approx(over_black, abs=1)
+
+
+def test_lines_with_little_time_follows_the_costly_trail_that_has_got_furthest():
+    far_on = {tuple(range(at, at + 4)): 98 for at in range(0, 16, 4)}
+    behind = {tuple(range(at, at + 16)): 99 for at in range(100, 164, 16)}
+    assert nearest_to_the_end({(900,): 20, **behind, **far_on}, 10) == list(far_on)
+    assert nearest_to_the_end({(900,): 20, (901,): 9}, 10) == [(900,)]
+    assert nearest_to_the_end({(901,): 9}, 10) == []

@@ -4,7 +4,7 @@ import pytest
 
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.why import Coverage, Evidence, Finding, Kind
-from pyengine.replay.why.standing import standing_out
+from pyengine.replay.why.standing import least_ms, standing_out
 
 SIZE, PIXELS = (100, 100), 10_000
 
@@ -33,6 +33,19 @@ def test_shader_is_judged_by_the_rest_of_its_draw_and_its_pixels(ms, covered, re
     assert kinds(saving("fragment", ms, covered=covered, rest_ms=rest_ms)) == ["fragment"] * found
 
 
+def test_heavy_material_is_found_at_under_a_tenth_of_the_frame_beside_a_larger_fault():
+    mesh = saving("vertex", 5, "statue", covered=0.01, triangles=2_000_000, rest_ms=1)
+    material = saving("fragment", 0.9, "water", covered=0.15, rest_ms=0.1)
+    assert least_ms(10, software=False) < material.saving_ms
+    assert kinds(mesh, material) == ["vertex", "fragment"]
+    assert kinds(material) == []
+
+
+@pytest.mark.parametrize(("ms", "rest_ms", "found"), [(0.6, 0.02, 1), (0.6, 0.1, 0), (0.25, 0, 0)])
+def test_small_saving_needs_a_plainer_fault_and_a_narrower_interval(ms, rest_ms, found):
+    assert kinds(saving("fragment", ms, covered=0.01, rest_ms=rest_ms)) == ["fragment"] * found
+
+
 def test_hundreds_of_small_meshes_are_no_fault_but_thousands_are():
     assert kinds(saving("vertex", 5, count=300, triangles=3600, rest_ms=1)) == []
     assert kinds(saving("vertex", 5, count=3000, triangles=36_000, rest_ms=1)) == ["vertex"]
@@ -48,6 +61,10 @@ def test_unused_pass_hides_the_faults_inside_it_and_an_unused_store_does_not():
     shader = saving("fragment", 5, rest_ms=0.1)
     assert kinds(saving("unused", 6, None), shader) == ["unused"]
     assert kinds(shader, saving("unused", 2, None, store_only=True)) == ["fragment", "unused"]
+
+
+def test_unused_output_does_not_hide_its_kernel():
+    assert kinds(saving("unused", 7, None), saving("kernel", 6)) == ["unused", "kernel"]
 
 
 def test_even_load_is_no_finding_though_noise_hides_a_part_of_it():

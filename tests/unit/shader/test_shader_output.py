@@ -1,15 +1,26 @@
 import dataclasses
+import shlex
 
 import pytest
 
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.estimate import Estimate, ReplayQuality
-from pyengine.capture.lines import LINES, LinesResult, LineTime, Method, Stage
+from pyengine.capture.lines import (
+    LINES,
+    NOT_REACHED,
+    TRY,
+    LinesResult,
+    LineTime,
+    Method,
+    Stage,
+    TryResult,
+)
 from pyengine.replay.edit import verdict
 from webapp.host.errors import InputError
+from webapp.host.listener import Listener, listening
 from webapp.host.output.terminal import show
-from webapp.host.tasks.shader_files import name_and_file, read_shader
+from webapp.host.tasks.shader_files import name_and_file, read_shader, save_shader
 from webapp.present import measurements
 from webapp.present.listing import listing
 
@@ -34,6 +45,23 @@ def test_saved_listing_marks_what_has_no_time_and_keeps_source_as_text(capsys):
     assert "\x1b" not in text
     assert "b&lt;c; // &lt;/code&gt;" in html
     assert all(mark in each for mark in ("too little work", "invalid") for each in (text, html))
+
+
+def test_header_gives_no_time_for_what_is_within_noise(capsys):
+    noise = Estimate(-0.00006, (-0.001, 0.0009), 9)
+    stages = {Stage.VERTEX: noise, Stage.FRAGMENT: RESULT.total}
+    text = printed(dataclasses.replace(RESULT, stages=stages), capsys)
+    assert "4.00 ms (vertex within noise, fragment 4.00 ms)" in text
+    text = printed(dataclasses.replace(RESULT, total=noise), capsys)
+    assert "within noise" in text and "µs" not in text
+
+
+def test_search_that_ran_out_of_time_says_where_the_costly_group_is(capsys):
+    late = dataclasses.replace(ROWS[1], note=NOT_REACHED)
+    rows = (dataclasses.replace(late, line=n, group_ms=3 if n > 1 else None) for n in (1, 2, 3))
+    text = printed(dataclasses.replace(RESULT, lines=tuple(rows)), capsys)
+    assert "Time ran out first." in text
+    assert "lines 2 to 3 are in a group that takes 75.0%" in text
 
 
 def test_long_listing_shows_what_stands_out_and_counts_the_rest(capsys):
@@ -65,6 +93,30 @@ def test_handful_of_samples_needs_a_far_clearer_change():
     assert (verdict((-15, -5), 5), verdict((-55, -45), 5)) == ("unclear", "faster")
 
 
+@pytest.mark.parametrize(
+    ("change", "wanted"),
+    [(-3.5, "same"), (-9.8, "unclear"), (6.9, "unclear"), (-12, "faster"), (12, "slower")],
+)
+def test_software_adapter_needs_more_than_two_copies_of_one_shader_differ_by(change, wanted):
+    assert verdict((change - 1, change + 1), 50, software=True) == wanted
+
+
+@pytest.mark.parametrize(
+    ("software", "interval", "word", "explained"),
+    [
+        (True, (-8, -6), "unclear", True),
+        (True, (-15, 1), "unclear", False),
+        (True, (-41, -39), "faster", False),
+        (False, (-13, -1), "unclear", False),
+    ],
+)
+def test_change_that_only_looks_clear_says_why(capsys, software, interval, word, explained):
+    change, quality = sum(interval) / 2, ReplayQuality(software=software)
+    result = TryResult(1, "s", ("p",), None, None, change, interval, word, (), None, quality)
+    show(measurements.sections(Measurement(TRY, 1, codec.encode(result))))
+    assert ("two copies of one shader" in " ".join(capsys.readouterr().out.split())) == explained
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_shader_reads_the_same_however_it_was_saved(tmp_path, encoding):
     (tmp_path / "a.wgsl").write_text("// é\nfn f() {}\n", encoding=encoding, newline="\r\n")
@@ -79,3 +131,14 @@ def test_missing_or_huge_shader_is_refused_before_a_browser_starts(tmp_path):
     (tmp_path / "a.wgsl").write_bytes(bytes(2**22))
     with pytest.raises(InputError, match="MiB"):
         read_shader(tmp_path / "a.wgsl")
+
+
+@pytest.mark.parametrize("label", ['the "sea" shader', "it's $HOME `id`"])
+def test_suggested_argument_reaches_try_as_it_is(tmp_path, label):
+    notes, path = [], tmp_path / "my é.wgsl"
+    with listening(Listener(notes.append)):
+        save_shader(dataclasses.replace(RESULT, shader=label), path)
+    suggested = notes[0].partition("--shader ")[2]
+    # A shell expands what is between double quotes.
+    assert suggested.startswith("'")
+    assert name_and_file(*shlex.split(suggested), None) == (label, path)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pyengine.capture.lines import Method
-from pyengine.shader.bindings import used_bindings, written_scalar
+from pyengine.shader.bindings import used_bindings, written_bindings, written_scalar
 from pyengine.shader.edits import Edit, Editor
 from pyengine.shader.listing import places
 from pyengine.shader.syntax import parse
@@ -117,6 +117,27 @@ def test_bindings_are_those_that_the_entry_point_reaches():
     assert used_bindings(module, "vertex", None) == {(0, 1): "light"}
     assert set(used_bindings(module, "compute", "gather").values()) == {"counts", "image", "stored"}
     assert written_scalar(LANGUAGE) == "u32"
+
+
+def test_written_bindings_are_those_stored_to_directly_or_through_a_pointer():
+    assert written_bindings(parse(LANGUAGE), "compute", "gather") == {(0, 2), (0, 5)}
+    module = parse("""
+        @group(0) @binding(0) var<storage, read_write> only_read: u32;
+        @group(0) @binding(1) var<storage, read_write> aliased: u32;
+        @group(1) @binding(0) var<storage, read_write> passed: u32;
+        fn put(to: ptr<storage, u32, read_write>) { *to = 1; }
+        @compute @workgroup_size(1) fn run() { let p = &aliased; *p = only_read; put(&passed); }""")
+    assert written_bindings(module, "compute", None) == {(0, 1), (1, 0)}
+
+
+@pytest.mark.parametrize("stage", ["vertex", "fragment", "compute"])
+def test_no_edit_changes_which_bindings_are_used(stage):
+    module = parse(LANGUAGE)
+    editor = Editor(module, module.entry(stage, None), stage)
+    edits = [edit for edit in editor.edits.values() if isinstance(edit, Edit)]
+    for some in (edits, *([edit] for edit in edits)):
+        edited = parse(editor.code(some))
+        assert used_bindings(edited, stage, None) == used_bindings(module, stage, None)
 
 
 def test_what_cannot_be_measured_says_why():

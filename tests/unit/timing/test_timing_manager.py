@@ -333,7 +333,7 @@ def test_frame_before_initialize_names_the_remedy():
         TimingManager().begin_frame(0)
 
 
-@settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(suppress_health_check=list(HealthCheck))
 @given(st.lists(st.sampled_from([*"ffffmmmMMrd", "loss", "new"]), max_size=50))
 @scenario
 async def test_any_order_of_frame_map_dispose_and_loss_accounts_for_every_frame(steps):

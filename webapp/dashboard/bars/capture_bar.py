@@ -1,15 +1,11 @@
 """Record, save and open."""
 
-import io
-import re
-from datetime import datetime
-
 import panel as pn
 
-from pyengine.capture.file import SUFFIX, to_bytes
-from pyengine.protocol import TimingState
-from webapp.dashboard.bars.opener import CaptureOpener
+from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
+from webapp.dashboard.state import captures
+from webapp.dashboard.state.actions import chooser
 from webapp.dashboard.state.dashboard import DashboardState
 
 
@@ -17,37 +13,28 @@ class CaptureBar:
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._live = button("Back to live", state.shown.back_to_live, color="primary")
-        self._record = button("Record", self._toggle_recording, min_width=76)
-        self._save = pn.widgets.FileDownload(
-            label="Save", filename=f"capture{SUFFIX}", callback=self._file_to_save, width=64
-        )
-        self._opener = CaptureOpener(state, "Open", state.shown.open, width=64)
-        widgets = [self._live, self._record, self._save, self._opener.widget]
-        self.panel = pn.Row(*widgets, css_classes=["bar"])
+        self._record = button("Record", self._toggle_recording, min_width=68)
+        self._save = button("Save", lambda: captures.save_in_view(state))
+        self._open = theme.html_pane("chooser", sizing_mode=None)
+        self.panel = pn.Row(self._live, self._record, self._save, self._open, css_classes=["bar"])
 
     def _toggle_recording(self) -> None:
         if self._state.recording.recorder:
             self._state.recording.stop()
         else:
             self._state.recording.start()
-
-    def _file_to_save(self) -> io.BytesIO:
-        capture = self._state.recording.capture()
-        target = re.sub(r"\W+", "-", capture.conditions.target).strip("-")[-40:] or "capture"
-        self._save.filename = f"{target}-{datetime.now():%Y%m%d-%H%M%S}{SUFFIX}"
-        return io.BytesIO(to_bytes(capture))
+        self._state.changed()
 
     def refresh(self) -> None:
-        state, status = self._state, self._state.source.status
-        self._opener.refresh()
+        state, source = self._state, self._state.source
         update(self._live, visible=state.shown.opened is not None)
         recording = state.recording.recorder
         update(
             self._record,
             label="Stop" if recording else "Record",
             color="danger" if recording else "default",
-            disabled=status is None or status.timing is TimingState.UNSUPPORTED,
+            disabled=not recording and (source.status is None or not source.can_time),
         )
-        shown = state.shown.recorder
-        update(self._save, disabled=not (shown.frame_count or shown.measurements))
-        update(self._opener.widget, disabled=recording is not None)
+        in_view = state.recording.in_view
+        update(self._save, disabled=not (in_view.frame_count or in_view.measurements))
+        update(self._open, object=chooser("Open", "open", "disabled" if recording else ""))

@@ -4,13 +4,12 @@ from typing import Any
 
 import panel as pn
 
-from pyengine.capture.model import Conditions
 from pyengine.protocol import Control, SetControl
+from webapp.dashboard.bars import words
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, update
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present.conditions import as_drawn
-from webapp.present.units import TIMES, escaped, shortened
+from webapp.present.units import shortened
 
 
 class SceneControls:
@@ -29,16 +28,7 @@ class SceneControls:
 
     def refresh(self) -> None:
         state, scene, stream = self._state, self._state.source.scene, self._state.source.stream
-        if state.shown.opened:
-            conditions = state.shown.opened.conditions
-            if history := state.shown.history:
-                conditions = as_drawn(conditions, history, state.shown.summary.headline)
-            about = _conditions(state.shown.opened_name, conditions)
-        elif scene:
-            about = f"<p>{escaped(scene.description)}</p>"
-        else:
-            about = f"<p>Attached to {escaped(stream.target)}</p>" if stream else ""
-        update(self._about, object=about)
+        update(self._about, object=words.about(state))
         self._show_streams()
         update(self._widgets, visible=not state.shown.opened)
         # A new stream means a scene that was loaded again, maybe with other values.
@@ -91,16 +81,3 @@ class SceneControls:
         send = self._state.source.send
         widget.param.watch(lambda event: send(SetControl(control.name, float(event.new))), "value")
         return widget
-
-
-def _conditions(name: str, conditions: Conditions) -> str:
-    size = f"{conditions.width} {TIMES} {conditions.height}" if conditions.width else ""
-    rows = {
-        "Target": conditions.target,
-        "Parameters": ", ".join(f"{key}={value:g}" for key, value in conditions.parameters.items()),
-        "Size": size,
-        "Browser": conditions.browser,
-        "Recorded": conditions.recorded_at,
-    }
-    cells = "".join(f"<dt>{key}</dt><dd>{escaped(text)}</dd>" for key, text in rows.items() if text)
-    return f"<h2>Showing {escaped(name, 80)}</h2><dl>{cells}</dl>"

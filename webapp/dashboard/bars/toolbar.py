@@ -1,4 +1,4 @@
-"""The scene picker, the timing switch, pause and step."""
+"""The scene picker, the timing switch, pause and step, and how long a replay may take."""
 
 import panel as pn
 
@@ -8,6 +8,7 @@ from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState
 
 _NO_SCENE = "choose a scene"
+_SECONDS = {"auto": 0, **{str(seconds): seconds for seconds in (10, 30, 60, 180, 600)}}
 
 
 class Toolbar:
@@ -18,7 +19,7 @@ class Toolbar:
         self._own: list[str] = []
         self._scene = Bound(
             pn.widgets.Select(
-                label="Scene", options=[_NO_SCENE], width=190, css_classes=["inline", "scene"]
+                label="Scene", options=[_NO_SCENE], width=170, css_classes=["inline", "scene"]
             ),
             self._load_scene,
         )
@@ -28,13 +29,19 @@ class Toolbar:
         )
         self._pause = button("Pause", lambda: self._run(SetPaused(not source.paused)), width=76)
         self._step = button("Step", lambda: self._run(StepFrame()))
-        widgets = [self._scene.widget, self._timing.widget, self._pause, self._step]
+        self._seconds = pn.widgets.Select(
+            label="Replay seconds", options=_SECONDS, width=170, css_classes=["inline"]
+        )
+        self._seconds.param.watch(lambda event: self._set_seconds(event.new), "value")
+        widgets = [self._scene.widget, self._timing.widget, self._pause, self._step, self._seconds]
         self.panel = pn.Row(*widgets, css_classes=["bar"])
 
     def _load_scene(self, name: str) -> None:
         if name != _NO_SCENE:
-            self._state.shown.back_to_live()
             self._state.source.send(LoadScene(name))
+
+    def _set_seconds(self, seconds: int) -> None:
+        self._state.replay_seconds = seconds or None
 
     def _run(self, command: SetPaused | StepFrame) -> None:
         if command != SetPaused(True):
@@ -43,9 +50,10 @@ class Toolbar:
 
     def refresh(self) -> None:
         source, status = self._state.source, self._state.source.status
-        idle = status is None or source.jobs.running is not None or source.hung
+        busy = source.jobs.running is not None or source.problems.hung
+        idle = status is None or source.ended or busy
         # A refusal leaves the source's state as it was, so any answer overrides the widgets.
-        seen = (status, source.problem)
+        seen = (status, source.problems.shown)
         answered = any(new is not old for new, old in zip(seen, self._seen, strict=False))
         self._seen = seen
         scene = source.scene.name if source.scene else _NO_SCENE
@@ -54,7 +62,7 @@ class Toolbar:
         options = [*(self._own if source.scene else [_NO_SCENE]), *SCENE_NAMES]
         recording = self._state.recording.recorder is not None
         self._scene.show(scene, force=answered, options=options, disabled=idle or recording)
-        timing = status.timing if status else TimingState.OFF
+        timing = status.timing if status and not source.ended else TimingState.OFF
         self._timing.show(
             timing in (TimingState.ON, TimingState.LOADING),
             force=answered,
@@ -62,4 +70,8 @@ class Toolbar:
         )
         update(self._pause, label="Resume" if source.paused else "Pause", disabled=idle)
         update(self._step, disabled=idle, visible=source.can(Capability.STEP))
+        update(self._seconds, disabled=idle or not source.can_time)
+        update(self._seconds, visible=source.can(Capability.REPLAY))
         update(self._scene.widget, visible=source.can(Capability.SCENES))
+        # Beside a capture, the live scene's name and state would pass for the capture's.
+        update(self.panel, visible=self._state.shown.opened is None)

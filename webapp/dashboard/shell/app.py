@@ -9,29 +9,20 @@ from collections.abc import Callable
 import panel as pn
 from panel.viewable import Viewable
 
-from pyengine.capture.kernels import KERNELS
-from pyengine.protocol import Capability, Problem, ProblemCause, decode_report
+from pyengine.protocol import Problem, ProblemCause, decode_report
+from webapp.dashboard.bars import words
 from webapp.dashboard.bars.capture_bar import CaptureBar
-from webapp.dashboard.bars.hitch_list import HitchList
 from webapp.dashboard.bars.notice import Notice
 from webapp.dashboard.bars.scene_controls import SceneControls
-from webapp.dashboard.bars.status_bar import StatusBar
+from webapp.dashboard.bars.text import TextBar
 from webapp.dashboard.bars.toolbar import Toolbar
+from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import View, update
+from webapp.dashboard.state import actions, age
 from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.state.tabs import TABS, address, offered
+from webapp.present.units import escaped
 
-# A tab is imported and built when it is first opened, to keep the first chart early.
-_TABS = {
-    "Live": ("live.tab", "LiveTab"),
-    "Frame": ("frame.tab", "FrameTab"),
-    "Tiles": ("tiles.tab", "TilesTab"),
-    "Kernels": ("kernels.tab", "KernelsTab"),
-    "Why": ("why.tab", "WhyTab"),
-    "Shader": ("shader.tab", "ShaderTab"),
-    "Memory": ("memory.tab", "MemoryTab"),
-    "Compare": ("compare.tab", "CompareTab"),
-    "Benchmark": ("bench.tab", "BenchTab"),
-}
 _TICK_S = 0.04
 _REDRAW_S = 0.25
 # Redraws may take this share of the time, here and in the page. Beyond it they come less often.
@@ -45,16 +36,22 @@ class Dashboard:
     def __init__(self, state: DashboardState, page_is_ready: Callable[[], bool]) -> None:
         self.state = state
         self._page_is_ready = page_is_ready
+        actions.install(state)
         self._views: dict[str, View] = {
             "toolbar": Toolbar(state),
             "captures": CaptureBar(state),
-            "notice": Notice(state.source),
+            "notice": Notice(state),
             "controls": SceneControls(state),
-            "hitches": HitchList(state.shown),
-            "status": StatusBar(state),
+            "hitches": TextBar("hitches", lambda: words.hitches(state.shown)),
+            "status": TextBar("status", lambda: words.status(state)),
         }
         self.tabs: dict[str, View] = {}
-        self._pages = {title: pn.Column(sizing_mode="stretch_both", margin=0) for title in _TABS}
+        #: Above a tab of results, for when those are not of the present work.
+        self._marks: dict[str, pn.pane.HTML] = {}
+        self._pages = {
+            title: pn.Column(sizing_mode="stretch_both", margin=0, css_classes=["page"])
+            for title in TABS
+        }
         self._tab_bar = pn.Tabs(*self._pages.items(), sizing_mode="stretch_both", margin=0)
         self._tab_bar.param.watch(lambda event: self._open_tab(event.new), "active")
         #: By the id of the element that holds each in the page.
@@ -75,13 +72,12 @@ class Dashboard:
                 f"The dashboard raised {type(error).__name__}: {error}\n"
                 "Measuring goes on. Save the capture and reload the page if a view stays wrong."
             )
-            self.state.source.problem = Problem(
-                ProblemCause.INTERNAL, message, traceback.format_exc()
-            )
+            problem = Problem(ProblemCause.INTERNAL, message, traceback.format_exc())
+            self.state.source.problems.add(problem)
             self._views["notice"].refresh()
 
     def _open_tab(self, index: int) -> None:
-        self.state.shown.tab = list(_TABS)[index]
+        self.state.shown.tab = list(TABS)[index]
         self.state.changed()
 
     async def _pace(self) -> None:
@@ -103,25 +99,35 @@ class Dashboard:
                 due = now + max(_REDRAW_S, min(took_s, last_s) / _REDRAW_SHARE)
                 last_s = took_s
 
-    def _offer_kernels(self) -> None:
-        """Its heading is only hidden, since a change of the tabs would lay them all out again."""
-        shown = self.state.shown
-        held = any(each.kind == KERNELS for each in shown.recorder.measurements)
-        offered = held or self.state.source.can(Capability.REPLAY)
-        update(self._tab_bar, css_classes=[] if offered else ["without-kernels"])
-        if shown.tab == "Kernels" and not offered:
-            shown.tab = "Live"
-
     def _refresh(self) -> None:
+        state = self.state
         for view in self._views.values():
             view.refresh()
-        self._offer_kernels()
-        title = self.state.shown.tab
+        titles = offered(state)
+        if state.shown.tab not in titles:
+            state.shown.tab = "Live"
+        state.page.follow(
+            # The page only hides the others' headings: a change of tabs would lay all out again.
+            tabs={title: TABS[title].question for title in titles},
+            address=address(state),
+            picture=not (state.shown.opened or state.source.ended),
+            unsaved=bool(state.unsaved or state.recording.recorder),
+        )
+        self._refresh_tab(state.shown.tab)
+
+    def _refresh_tab(self, title: str) -> None:
+        """A tab is imported and built when it is first opened, to keep the first chart early."""
+        tab, page = TABS[title], self._pages[title]
         if title not in self.tabs:
-            module, name = _TABS[title]
-            build = getattr(importlib.import_module(f"webapp.dashboard.tabs.{module}"), name)
-            self.tabs[title] = build(self.state)
+            module = importlib.import_module(f"webapp.dashboard.tabs.{tab.folder}.tab")
+            self.tabs[title] = getattr(module, tab.view)(self.state)
+            if tab.results:
+                self._marks[title] = theme.html_pane("mark")
         self.tabs[title].refresh()
-        if not self._pages[title].objects:
-            self._pages[title].append(self.tabs[title].panel)
-        self._tab_bar.active = list(_TABS).index(title)
+        if mark := self._marks.get(title):
+            older = escaped(age.of_results(self.state, tab.results))
+            update(mark, object=older and f'<div class="problem">{older}</div>')
+            theme.mark_older(self.tabs[title].panel, bool(older))
+        if not page.objects:
+            page[:] = [*([mark] if mark else []), self.tabs[title].panel]
+        self._tab_bar.active = list(TABS).index(title)

@@ -1,7 +1,7 @@
 """Joins the dashboard to the page. It uses some of Panel's and Bokeh's private names.
 
-Messages to the page are `embed` (the first document), `patch`, `command` (for the source) and
-`baseline` (to keep through a reload).
+Messages to the page are `embed` (the first document), `patch`, `command` (for the source), and
+those of `state.page`. From it come `patch`, `painted`, `report` (from the source) and `action`.
 """
 
 import asyncio
@@ -16,7 +16,6 @@ from bokeh.document.events import DocumentChangedEvent, DocumentPatchedEvent
 from bokeh.embed.util import standalone_docs_json_and_render_items
 from panel.io.pyodide import init_doc
 
-from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.app import Dashboard
 from webapp.dashboard.state.dashboard import DashboardState
 
@@ -24,14 +23,13 @@ _FROM_PAGE: Any = "page"
 
 
 class Link:
-    def __init__(self, post: Callable[[str, str], object], site_url: str, **options: Any) -> None:
+    def __init__(self, post: Callable[[str, str], object], **options: Any) -> None:
         """`options` are those of `DashboardState`."""
         self._post = post
         self._events: list[DocumentPatchedEvent] = []
-        self._sent = self._painted = 0
+        self._sent = self._painted = self._heard = 0
         self._graph_changed = False
         init_doc()
-        theme.install(site_url)
         document = pn.state.curdoc
         assert document is not None
         self._document: Document = document
@@ -40,15 +38,26 @@ class Link:
         )
         self._embed()
 
-    def receive(self, kind: str, text: str) -> None:
+    def receive(self, kind: str, text: str, files: Any = None) -> None:
+        """`files` has the name and the buffer of each that the user chose for an action."""
         if kind == "report":
             self.dashboard.receive(text)
         elif kind == "painted":
             self._painted += 1
+        elif kind == "action":
+            self.dashboard.guarded(lambda: self._act(text, files))
         else:
+            # What has changed so far was decided without this patch, and must say so.
+            self._flush()
+            self._heard += 1
             self.dashboard.guarded(
                 lambda: self._document.apply_json_patch(json.loads(text), setter=_FROM_PAGE)
             )
+
+    def _act(self, text: str, files: Any) -> None:
+        action, _, value = text.partition(" ")
+        chosen = {name: buffer.to_bytes() for name, buffer in files or ()}
+        self.dashboard.state.act(action, chosen or value)
 
     def _page_is_ready(self) -> bool:
         """The first redraw is worked out while the page still lays out the empty dashboard."""
@@ -88,12 +97,14 @@ class Link:
 
     def _flush(self) -> None:
         """One message for a whole redraw, so that the page lays out and paints once."""
+        if not (self._events or self._graph_changed):
+            return
         events, self._events = self._events, []
         graph_changed, self._graph_changed = self._graph_changed, False
         models = self._document.models
         serializer = Serializer(references=models.synced_references, deferred=False)
         if events:
-            self._send("patch", {"events": serializer.encode(events)})
+            self._send("patch", {"events": serializer.encode(events), "heard": self._heard})
         if graph_changed:
             self._recompute()
         models.flush_synced(lambda model: not serializer.has_ref(model))

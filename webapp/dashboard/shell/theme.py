@@ -5,9 +5,11 @@ from typing import Any
 
 import panel as pn
 from bokeh.events import DoubleTap, Tap
-from bokeh.models import ColumnDataSource, ImportedStyleSheet, Range1d
+from bokeh.models import ColumnDataSource, Range1d
 from bokeh.models.annotations import Label
 from bokeh.plotting import figure
+
+from webapp.dashboard.shell.view import update
 
 PANEL = "#171b22"
 LINE = "#2b323e"
@@ -21,16 +23,6 @@ EDGES = {side: side for side in ("left", "right", "top", "bottom")}
 OUTLINE = {**EDGES, "fill_color": None, "line_color": "white", "line_width": 2}
 
 
-def install(site_url: str) -> None:
-    """Every Panel component has a shadow root of its own, which the page's styles do not reach."""
-    pn.config.css_files = [f"{site_url}css/widgets.css", f"{site_url}css/panes.css"]
-
-
-def stylesheets() -> list[Any]:
-    """For Bokeh models that Panel does not wrap."""
-    return [ImportedStyleSheet(url=str(url)) for url in pn.config.css_files]
-
-
 def html_pane(css_classes: str, markup: str = "", **options: Any) -> pn.pane.HTML:
     """A pane for markup that we build. Users' text goes in through `units.escaped`."""
     options = {"sizing_mode": "stretch_width", "margin": 0, **options}
@@ -41,9 +33,24 @@ def tab(*parts: Any) -> pn.Column:
     return pn.Column(*parts, sizing_mode="stretch_both", css_classes=["tab"])
 
 
+def mark_older(tab: Any, older: bool) -> None:
+    """Takes the colour out of a tab whose figures are not of the present work."""
+    update(tab, css_classes=["tab", "older"] if older else ["tab"])
+
+
 def bar(*parts: Any, **options: Any) -> pn.Row:
     """A row of widgets across a tab."""
     return pn.Row(*parts, sizing_mode="stretch_width", css_classes=["bar"], **options)
+
+
+def split(*parts: Any) -> pn.Row:
+    """Side by side in the rest of a tab, and one below the other in a narrow window."""
+    return pn.Row(*parts, sizing_mode="stretch_both", css_classes=["chart", "split"])
+
+
+def chart_pane(plot: Any) -> pn.pane.Bokeh:
+    """It takes a share of the tab's height."""
+    return pn.pane.Bokeh(plot, sizing_mode="stretch_both", css_classes=["chart", "plot"])
 
 
 def chart(name: str, **options: Any) -> Any:

@@ -23,12 +23,14 @@ class TimeChart:
         )
         self.plot.ygrid.visible = False
         self.plot.on_event(RangesUpdate, lambda event: self._label(event.x0, event.x1))
+        self.plot.on_change("inner_width", lambda attr, old, new: self._resized(new))
+        self._width_px = 0
         self._character_px = character_px
         #: The width to go by while the page has not told the real one.
         self.narrowest_px = NARROWEST_PLOT_PX
         #: The left, right, height and name of each bar that has a name written on it.
         self._named: Iterable[tuple[float, float, float, str]] = ()
-        self._labels = ColumnDataSource({"x": [], "y": [], "text": []})
+        self._labels = ColumnDataSource({"x": [], "y": [], "text": []}, name=f"{name}-names")
 
     def _add_names(self) -> None:
         """Call it once the bars are in the plot, since what comes later is drawn on top."""
@@ -43,9 +45,12 @@ class TimeChart:
         self.plot.x_range.update(start=start, end=end)
         self._label(start, end)
 
+    def _resized(self, width_px: int) -> None:
+        self._width_px = width_px
+        self._label(*self._in_view)
+
     def _time_per_pixel(self, start: float, end: float) -> float:
-        width = self.plot.properties_with_values(include_undefined=True).get("inner_width")
-        return (end - start) / (width if isinstance(width, int) and width else self.narrowest_px)
+        return (end - start) / (self._width_px if self._width_px > 0 else self.narrowest_px)
 
     def _label(self, start: float, end: float) -> None:
         character = self._time_per_pixel(start, end) * self._character_px
@@ -53,5 +58,5 @@ class TimeChart:
         for left, right, y, name in self._named:
             room = int((min(right, end) - max(left, start)) / character) - 1
             if room >= 3:
-                labels.append((max(left, start), y, units.shortened(" ".join(name.split()), room)))
+                labels.append((max(left, start), y, units.elided(" ".join(name.split()), room)))
         theme.fill(self._labels, labels)

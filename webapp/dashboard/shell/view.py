@@ -39,6 +39,11 @@ def button(label: str, action: Callable[[], object], **options: Any) -> pn.widge
     return pn.widgets.Button(label=label, on_click=lambda _: action(), **options)
 
 
+def on_enter(action: Callable[[], object], *fields: pn.widgets.TextInput) -> None:
+    for field in fields:
+        field.param.watch(lambda _: action(), "enter_pressed")
+
+
 def update(component: Any, **parameters: Any) -> None:
     """Set a Panel component's parameters, at no cost where they are already so."""
     changes = {key: value for key, value in parameters.items() if getattr(component, key) != value}

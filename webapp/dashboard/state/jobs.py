@@ -17,6 +17,7 @@ class RunningJob:
     activity: str = "Starting"
     #: The latest result so far, encoded.
     partial: Any = None
+    cancelled: bool = False
 
 
 class Jobs:
@@ -36,6 +37,7 @@ class Jobs:
 
     def cancel(self) -> None:
         if self.running:
+            self.running.cancelled = True
             self._send(CancelJob(self.running.id))
 
     def receive(self, report: JobProgress | JobDone | JobFailed) -> None:

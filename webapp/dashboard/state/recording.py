@@ -1,27 +1,32 @@
 """Keeps every frame from Record to Stop, and makes the capture that Save writes."""
 
-from collections.abc import Callable
+import dataclasses
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.summary import summarize
 from pyengine.capture.contents import Capture
 from pyengine.capture.model import Conditions
 from pyengine.protocol import Report, SetPaused, SetTiming, StreamOpened
+from webapp.dashboard.state.page import Page
 from webapp.dashboard.state.shown import Shown
 from webapp.dashboard.state.source import LiveSource
+from webapp.dashboard.state.unsaved import Unsaved
 
 
 class Recording:
-    def __init__(self, source: LiveSource, shown: Shown, changed: Callable[[], None]) -> None:
+    def __init__(self, source: LiveSource, shown: Shown, unsaved: Unsaved, page: Page) -> None:
         #: None unless a recording is under way.
         self.recorder: Recorder | None = None
-        self._source, self._shown, self._changed = source, shown, changed
+        self._source, self._shown, self._unsaved, self._page = source, shown, unsaved, page
+        self._started_at = ""
 
     def start(self) -> None:
+        live = self._shown.live
         self.recorder = Recorder()
-        self.recorder.faults = self._shown.live.faults
-        for stream in self._shown.live.streams:
+        self.recorder.faults, self.recorder.measurements = live.faults, list(live.measurements)
+        for stream in live.streams:
             self.recorder.feed(StreamOpened(stream.info))
+        self._started_at = self._source.conditions_of(None).recorded_at
         self._shown.back_to_live()
         self._shown.selected_frame = None
         self._source.send(SetTiming(True))
@@ -31,26 +36,32 @@ class Recording:
         if self.recorder:
             self.recorder.feed(report)
             if self.recorder.full:
+                self._page.say("The recording has stopped, since a capture can hold no more.")
                 self.stop()
 
     def stop(self) -> None:
         recorder, self.recorder = self.recorder, None
         if recorder and recorder.frame_count:
-            recorder.conditions = self._conditions(recorder)
+            conditions = self.conditions(recorder)
+            recorder.conditions = dataclasses.replace(conditions, recorded_at=self._started_at)
+            self._unsaved.keep(recorder, "Recording")
             self._shown.open(recorder, "Recording")
-        self._changed()
+        elif recorder:
+            self._page.say("No timed frame came, so there is no recording.")
+
+    @property
+    def in_view(self) -> Recorder:
+        return self._shown.opened or self.recorder or self._shown.live
 
     def capture(self) -> Capture:
         """What is in view, ready to save."""
-        if self._shown.opened:
-            return self._shown.opened.capture()
-        recorder = self.recorder or self._shown.live
-        return recorder.capture(self._conditions(recorder))
+        recorder = self.in_view
+        return recorder.capture(None if self._shown.opened else self.conditions(recorder))
 
-    def _conditions(self, recorder: Recorder) -> Conditions:
+    def conditions(self, recorder: Recorder) -> Conditions:
         """Those of its headline level, which a report of it would show."""
         main = recorder.main
         if main is None or not main.frames:
             return self._source.conditions_of(None)
         level = summarize(main.frames, main.clock_step_ns, longest=True).headline
-        return self._source.conditions_of(main.frames[level.rows.start])
+        return self._source.conditions_of(main.frames[level.rows.start], main.info)

@@ -1,17 +1,17 @@
 """What is in view: the live history or an opened capture, and a stream, frame and tab of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import RunSummary, summarize_runs
 from pyengine.analysis.summary import Summary, summarize
-from pyengine.capture.model import StreamCause
+from pyengine.capture.model import StreamCause, WorkKind
 from pyengine.frames.validity import CheckedFrame
-from pyengine.protocol import Capability, SetPaused
-from webapp.dashboard.state.colors import new_colors
+from pyengine.protocol import Capability, Report, SetPaused
 from webapp.dashboard.state.cpu import CpuMeter
 from webapp.dashboard.state.source import LiveSource
-from webapp.dashboard.state.streams import lineage_of, newest_active, source_id
+from webapp.dashboard.state.streams import after, lineage_of, newest_active, source_id
+from webapp.present.colors import new_colors
 
 LIVE_FRAMES = 240
 
@@ -26,9 +26,14 @@ class Shown:
         self.selected_frame: int | None = None
         self.tab = "Live"
         self.colors = new_colors()
+        #: Of all passes that the live source, or the opened capture, has had.
+        self._live_kinds: set[WorkKind] = set()
+        self._opened_kinds: set[WorkKind] = set()
+        #: The last frame that each live stream had when timing was last switched on.
+        self._before_restart: dict[StreamHistory, int] = {}
         self._source, self._changed = source, changed
         self._main: StreamHistory | None = None
-        self._summary: tuple[object, Summary] | None = None
+        self._summary: tuple[object, Summary, Summary] | None = None
         self._runs: tuple[object, RunSummary | None] | None = None
 
     @property
@@ -67,12 +72,44 @@ class Shown:
 
     @property
     def summary(self) -> Summary:
-        """The same object until the frames in view change."""
+        """Since timing was last switched on. The same object until the frames in view change."""
+        return self._summaries()[0]
+
+    @property
+    def whole_summary(self) -> Summary:
+        """Of every frame in view, for the chart."""
+        return self._summaries()[1]
+
+    def _summaries(self) -> tuple[Summary, Summary]:
         key = (self.recorder, self.recorder.frame_count, self.history)
         if self._summary is None or self._summary[0] != key:
-            longest = self.opened is not None
-            self._summary = (key, summarize(self.frames, self.clock_step_ns, longest=longest))
-        return self._summary[1]
+            frames, step_ns, restart = self.frames, self.clock_step_ns, self.restart
+            recent = whole = summarize(frames, step_ns, longest=self.opened is not None)
+            if restart is not None and frames[0].raw.number <= restart < frames[-1].raw.number:
+                recent = summarize([f for f in frames if f.raw.number > restart], step_ns)
+            self._summary = (key, recent, whole)
+        return self._summary[1:]
+
+    @property
+    def restart(self) -> int | None:
+        """The last frame in view from before timing was last switched on, if there is one."""
+        lasts = (self._before_restart.get(stream) for stream in self.lineage if stream.frames)
+        return None if self.opened else max((n for n in lasts if n is not None), default=None)
+
+    @property
+    def kinds(self) -> set[WorkKind]:
+        return self._opened_kinds if self.opened else self._live_kinds
+
+    def feed(self, report: Report) -> None:
+        selected_in = None if self.selected_frame is None else self.history
+        self._live_kinds |= _kinds_in(self.live.feed(report))
+        if selected_in and selected_in not in self.lineage:
+            # In another stream, as after a reload, the number is of another frame or of none.
+            self.selected_frame = None
+
+    def restart_statistics(self) -> None:
+        streams = (stream for stream in self.live.streams if stream.frames)
+        self._before_restart = {stream: stream.frames[-1].raw.number for stream in streams}
 
     @property
     def runs(self) -> RunSummary | None:
@@ -84,7 +121,11 @@ class Shown:
         stream = None if (opened or in_turn) and self.chosen_stream is None else history
         key = (self.recorder, self.recorder.frame_count, history, stream, len(history.marks))
         if self._runs is None or self._runs[0] != key:
-            self._runs = (key, summarize_runs(self.recorder, stream=stream, longest=opened))
+            found, restart = None, self.restart
+            if stream and restart is not None:
+                found = summarize_runs(self.recorder, stream=after(stream, restart), longest=False)
+            found = found or summarize_runs(self.recorder, stream=stream, longest=opened)
+            self._runs = (key, found)
         return self._runs[1]
 
     @property
@@ -115,6 +156,7 @@ class Shown:
 
     def open(self, recorder: Recorder, name: str) -> None:
         self.opened, self.opened_name, self._main = recorder, name, recorder.main
+        self._opened_kinds = _kinds_in(f for stream in recorder.streams for f in stream.frames)
         self._look_afresh()
 
     def back_to_live(self) -> None:
@@ -124,6 +166,7 @@ class Shown:
 
     def forget_live(self) -> None:
         self.live = Recorder(max_frames=LIVE_FRAMES)
+        self._live_kinds, self._before_restart = set(), {}
         if not self.opened:
             self._look_afresh()
 
@@ -131,3 +174,8 @@ class Shown:
         self.chosen_stream = self.selected_frame = None
         self.colors = new_colors()
         self._changed()
+
+
+def _kinds_in(frames: Iterable[CheckedFrame]) -> set[WorkKind]:
+    layouts = {id(frame.raw.passes): frame.raw.passes for frame in frames}
+    return {info.kind for layout in layouts.values() for info in layout}

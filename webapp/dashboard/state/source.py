@@ -4,66 +4,96 @@ from collections.abc import Callable
 
 from pyengine import protocol
 from pyengine.capture.conditions import conditions_now
-from pyengine.capture.model import Conditions, StreamInfo
+from pyengine.capture.model import Conditions, LostReason, StreamInfo
+from pyengine.capture.setting import Setting
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import Capability, Problem, ProblemCause, TimingState
+from pyengine.scenes import SCENE_NAMES
 from webapp.dashboard.state.cpu import CpuMeter
 from webapp.dashboard.state.jobs import Jobs
+from webapp.dashboard.state.problems import Problems
 
 _METERS_KEPT = 16
 _REVISIONS_KEPT = 10_000
-_CURED_BY_A_LOAD = (ProblemCause.SCENE_ERROR, ProblemCause.BAD_INPUT)
+_NEW_ATTEMPTS = (protocol.LoadScene, protocol.SetControl, protocol.StartJob)
 
 
 class LiveSource:
     def __init__(
         self, post: Callable[[str], object], changed: Callable[..., None], browser: str
     ) -> None:
+        self.hello: protocol.Hello | None = None
         self.status: protocol.SourceStatus | None = None
         self.scene: protocol.SceneLoaded | None = None
         self.stream: StreamInfo | None = None
-        self.problem: Problem | None = None
+        self.problems = Problems()
         self.jobs = Jobs(self.send)
         #: By stream, the latest to draw last.
         self.meters: dict[str, CpuMeter] = {}
-        self._hello: protocol.Hello | None = None
+        #: What a scene ran with, by work revision.
+        self.settings: dict[int, Setting] = {}
         self._post, self._changed, self._browser = post, changed, browser
-        #: What the scene ran with, by work revision.
-        self._conditions: dict[int, Conditions] = {}
+        self._switched_off = False
 
     def can(self, capability: Capability) -> bool:
         """Nothing is ruled out until the source has spoken: the views wait for its status."""
-        return self._hello is None or capability in self._hello.capabilities
+        return self.hello is None or capability in self.hello.capabilities
+
+    @property
+    def ended(self) -> bool:
+        return self.problems.final is not None
 
     @property
     def timing_on(self) -> bool:
-        return self.status is not None and self.status.timing is TimingState.ON
+        return not self.ended and self.status is not None and self.status.timing is TimingState.ON
+
+    @property
+    def can_time(self) -> bool:
+        status = self.status
+        return not self.ended and (status is None or status.timing is not TimingState.UNSUPPORTED)
 
     @property
     def paused(self) -> bool:
         return self.status is not None and self.status.paused
 
     @property
-    def hung(self) -> bool:
-        return self.problem is not None and self.problem.cause is ProblemCause.HUNG
+    def setting(self) -> Setting:
+        """What the next frame will be drawn with."""
+        size = (self.status.width, self.status.height) if self.status else (0, 0)
+        scene = self.scene
+        # A demo's code is the same however often it is loaded.
+        version = scene.version if scene and scene.name not in SCENE_NAMES else 0
+        return Setting(dict(scene.values) if scene else {}, *size, version)
 
     def send(self, command: protocol.Command) -> None:
-        if isinstance(command, protocol.LoadScene | protocol.SetControl) and not self.hung:
-            self.problem = None
+        if isinstance(command, _NEW_ATTEMPTS):
+            self.complain(None)
         self._post(protocol.encode_message(command))
         self._changed()
 
-    def complain(self, problem: Problem | None) -> None:
-        if not self.hung:  # That banner holds the only way out.
-            self.problem = problem
+    def complain(self, message: str | None) -> None:
+        """About the user's latest input. None takes the last complaint back."""
+        if not self.problems.hung:  # That banner holds the only way out.
+            self.problems.forget_passing()
+            if message:
+                self.problems.add(Problem(ProblemCause.BAD_INPUT, message))
         self._changed()
 
+    def wanted(self, report: protocol.Report) -> protocol.Report:
+        """The frames in flight when the user switches timing off are not lost samples."""
+        if not (self._switched_off and isinstance(report, protocol.Frames)):
+            return report
+        kept = [frame for frame in report.frames if frame.lost is not LostReason.ABANDONED]
+        if self.timing_on and len(kept) == len(report.frames):
+            self._switched_off = False
+        return protocol.Frames(report.stream, kept)
+
     def receive(self, report: protocol.Report) -> None:
-        if self.hung:
-            self.problem = None
+        if self.problems.hung:
+            self.problems.forget_passing()
         match report:
             case protocol.Hello():
-                self._hello = report
+                self.hello = report
             case protocol.StreamOpened(stream):
                 self.stream = stream
             case protocol.CpuFrames(stream):
@@ -74,31 +104,38 @@ class LiveSource:
             case protocol.SourceStatus():
                 if self.status and self.status.paused != report.paused:
                     self.meters.clear()
+                self._switched_off |= self.timing_on and report.timing is TimingState.OFF
                 self.status = report
             case protocol.SceneLoaded():
-                self.scene = report
-                self._conditions[report.work_revision] = self.conditions_of(None)
-                self._conditions.pop(report.work_revision - _REVISIONS_KEPT, None)
-                if self.problem and self.problem.cause in _CURED_BY_A_LOAD:
-                    self.problem = None
+                self._take_scene(report)
             case Problem():
-                self.problem = report
-                if self.hung:
+                self.problems.add(report)
+                if self.problems.hung or self.ended:
                     self.jobs.running = None
+                    self.meters.clear()
             case protocol.JobProgress() | protocol.JobDone() | protocol.JobFailed():
                 self.jobs.receive(report)
                 self.meters.clear()
                 if isinstance(report, protocol.JobFailed):
-                    self.problem = report.problem
+                    self.problems.add(report.problem)
+
+    def _take_scene(self, scene: protocol.SceneLoaded) -> None:
+        before, self.scene = self.scene, scene
+        self.settings[scene.work_revision] = self.setting
+        self.settings.pop(scene.work_revision - _REVISIONS_KEPT, None)
+        self.problems.work_changed(new_code=before is None or before.version != scene.version)
+        # The frame rate and encode time so far are those of other work.
+        self.meters.clear()
 
     def tick(self) -> None:
         if sum(meter.drop_if_silent() for meter in self.meters.values()):
             self._changed(urgent=False)
 
-    def conditions_of(self, frame: CheckedFrame | None) -> Conditions:
+    def conditions_of(
+        self, frame: CheckedFrame | None, stream: StreamInfo | None = None
+    ) -> Conditions:
         """What a live frame was drawn with. None stands for what the controls show now."""
-        if frame and frame.raw.work_revision in self._conditions:
-            return self._conditions[frame.raw.work_revision]
-        size = (self.status.width, self.status.height) if self.status else (0, 0)
-        target = self.stream.target if self.stream else ""
-        return conditions_now(target, self._browser, size, self.scene.values if self.scene else {})
+        used = (frame and self.settings.get(frame.raw.work_revision)) or self.setting
+        stream = stream or self.stream
+        target = stream.target if stream else ""
+        return conditions_now(target, self._browser, (used.width, used.height), used.parameters)

@@ -1,5 +1,8 @@
 """Which of a recorder's streams to show, and which belong together."""
 
+import copy
+from collections import deque
+
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.capture.model import StreamCause
 
@@ -30,6 +33,15 @@ def lineage_of(stream: StreamHistory | None, recorder: Recorder) -> list[StreamH
         elif each.frames:
             lineages.append([each])
     return next(lineage for lineage in lineages if stream in lineage)
+
+
+def after(stream: StreamHistory, number: int) -> StreamHistory:
+    """A copy to read from, as if this frame and all before it had rolled off."""
+    later = copy.copy(stream)
+    later.frames = [frame for frame in stream.frames if frame.raw.number > number]
+    oldest = later.frames[0].raw.number if later.frames else number + 1
+    later.marks = deque(mark for mark in stream.marks if mark.by_end >= oldest)
+    return later
 
 
 def source_id(stream: StreamHistory) -> str:

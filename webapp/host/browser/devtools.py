@@ -6,7 +6,8 @@ answers, which a hung page never does. These take a message at once, and the ans
 
 import itertools
 from collections.abc import Callable
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
 
 Params = dict[str, Any]
 OnEvent = Callable[["TargetChannel", str, Params], None]
@@ -46,6 +47,11 @@ class TargetChannel:
             self._waiting[call] = then
         self._carry({"id": call, "sessionId": self.session, "method": method, "params": params})
 
+    @property
+    def busy(self) -> bool:
+        """Whether something waits for an answer."""
+        return bool(self._waiting)
+
     def family(self) -> list["TargetChannel"]:
         """This channel and all below it."""
         return [self, *(each for child in self.children.values() for each in child.family())]
@@ -71,3 +77,21 @@ class TargetChannel:
         while self._waiting:
             self._waiting.popitem()[1]({})
         self.on_event(self, ENDED, {})
+
+
+class Link(Protocol):
+    """A way to a browser, on which channels can be opened."""
+
+    @property
+    def lock(self) -> AbstractContextManager[Any]:
+        """Held while a channel's callbacks run."""
+
+    def open_channel(self, on_event: OnEvent, then: Callable[[TargetChannel], None]) -> None:
+        """`then` gets a channel from which a tab can be attached."""
+
+    def close_channel(self, channel: TargetChannel) -> None: ...
+
+
+def browser_name(version: Params) -> str:
+    """Product and version, from the result of `Browser.getVersion`."""
+    return str(version.get("product", "")).removeprefix("Headless").replace("/", " ")

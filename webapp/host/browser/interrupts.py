@@ -15,6 +15,56 @@ class Interrupt:
     requested: bool = False
 
 
+class Forwarder:
+    """Passes Ctrl-C on to a thread, since only the main one gets signals.
+
+    It arrives through that thread's Playwright loop, so during its next call to the browser.
+    """
+
+    def __init__(self) -> None:
+        self._handlers: list[Callable[[], None]] = []
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._owed = 0
+
+    def adopt_this_thread(self) -> None:
+        _this_thread.forwarder = self
+
+    def interrupt(self) -> None:
+        """From any thread."""
+        self._owed += 1
+        self._wake()
+
+    @contextlib.contextmanager
+    def handling(self, handler: Callable[[], None]) -> Iterator[None]:
+        self._handlers.append(handler)
+        # There is none until Playwright has started.
+        with contextlib.suppress(RuntimeError):
+            self._loop = asyncio.get_running_loop()
+        self._wake()
+        try:
+            yield
+        finally:
+            self._handlers.pop()
+
+    def _wake(self) -> None:
+        if self._owed and self._loop:
+            # It may have closed. Then the next one is woken.
+            with contextlib.suppress(RuntimeError):
+                self._loop.call_soon_threadsafe(self._deliver)
+
+    def _deliver(self) -> None:
+        if self._owed and self._handlers:
+            self._owed -= 1
+            self._handlers[-1]()
+
+
+class _ThisThread(threading.local):
+    forwarder: Forwarder | None = None
+
+
+_this_thread = _ThisThread()
+
+
 @contextlib.contextmanager
 def deferred_interrupt() -> Iterator[Interrupt]:
     """The first Ctrl-C only sets `requested`. A second one raises `KeyboardInterrupt`."""
@@ -50,7 +100,9 @@ def _raise_in(caller: greenlet.greenlet) -> None:
 @contextlib.contextmanager
 def _handling_interrupts(handler: Callable[[], None]) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
-        yield
+        forwarder = _this_thread.forwarder
+        with forwarder.handling(handler) if forwarder else contextlib.nullcontext():
+            yield
         return
     previous = signal.signal(signal.SIGINT, lambda _number, _frame: handler())
     try:

@@ -14,6 +14,7 @@ from pyengine.capture import codec
 from pyengine.capture.model import AdapterInfo
 from webapp.host.browser import chromium
 from webapp.host.browser.automation import with_automation
+from webapp.host.browser.devtools import browser_name
 from webapp.host.browser.driver import shared_playwright
 from webapp.host.browser.process import BrowserProcess, run_browser
 from webapp.host.browser.switchboard import Switchboard
@@ -217,10 +218,10 @@ def _inspect(context: BrowserContext) -> tuple[AdapterInfo | None, str]:
     page.route("**/*", lambda route: route.fulfill(content_type="text/html", body=""))
     page.goto(_BLANK_PAGE)
     found = page.evaluate(Path(__file__).with_name("adapter.js").read_text(encoding="utf-8"))
-    product: str = context.new_cdp_session(page).send("Browser.getVersion")["product"]
+    version = context.new_cdp_session(page).send("Browser.getVersion")
     page.close()
     adapter = codec.decode(AdapterInfo, found, "the adapter").classified() if found else None
-    return adapter, product.removeprefix("Headless").replace("/", " ")
+    return adapter, browser_name(version)
 
 
 def _close(opened: BrowserContext | DrivenBrowser) -> None:

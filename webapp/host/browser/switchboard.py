@@ -7,10 +7,12 @@ runs in threads of its own, so nothing in a page waits for the caller or for Pla
 import contextlib
 import json
 import logging
+import queue
 import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from http import HTTPStatus
+from typing import Any
 
 from websockets import ConnectionClosed, Request, Response
 from websockets.sync.server import ServerConnection, serve
@@ -19,7 +21,7 @@ from webapp.host.browser.devtools import FIRST_CALL, OnEvent, Params, TargetChan
 from webapp.host.browser.starts import START, StartGate
 
 # The library would print a traceback when Playwright's driver is ended by a signal.
-_SILENT = logging.Logger(__name__, logging.CRITICAL)
+SILENT = logging.Logger(__name__, logging.CRITICAL)
 _CLOSE_TIMEOUT_S = 1
 
 
@@ -33,6 +35,7 @@ class Switchboard:
         self.fault: Exception | None = None
         self._send = send
         self._playwright: ServerConnection | None = None
+        self._only_tab: str | None = None
         self._gate = StartGate(self._carry, self.catch_up)
         self._root = TargetChannel("", "browser", self._call, lambda *_event: None)
         self._settled = threading.Event()
@@ -47,6 +50,16 @@ class Switchboard:
         """Calls `then` once the browser has answered one more call, or has ended."""
         with self.lock:
             self._root.send("Browser.getVersion", lambda _result: then())
+
+    def ask(self, method: str, timeout_s: float, /, **params: Any) -> Params:
+        """The browser's own result, which is empty if the call failed or took too long."""
+        results: queue.SimpleQueue[Params] = queue.SimpleQueue()
+        with self.lock:
+            self._root.send(method, results.put, **params)
+        try:
+            return results.get(timeout=timeout_s)
+        except queue.Empty:
+            return {}
 
     def open_channel(self, on_event: OnEvent, then: Callable[[TargetChannel], None]) -> None:
         """`then` gets a channel to the browser itself, from which any target can be attached.
@@ -69,8 +82,12 @@ class Switchboard:
             self._root.send("Target.detachFromTarget", sessionId=channel.session)
 
     @contextlib.contextmanager
-    def endpoint(self) -> Iterator[str]:
-        """Where Playwright connects: on loopback, once, and by a path that nobody can guess."""
+    def endpoint(self, only_tab: str | None = None) -> Iterator[str]:
+        """Where Playwright connects: on loopback, once, and by a path that nobody can guess.
+
+        With `only_tab`, a target's id, Playwright finds nothing else in the browser.
+        """
+        self._only_tab = only_tab
         path = f"/{secrets.token_urlsafe()}"
 
         def admit(connection: ServerConnection, request: Request) -> Response | None:
@@ -87,7 +104,7 @@ class Switchboard:
             max_size=None,
             ping_interval=None,
             close_timeout=_CLOSE_TIMEOUT_S,
-            logger=_SILENT,
+            logger=SILENT,
         ) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}{path}"
@@ -104,6 +121,9 @@ class Switchboard:
     def _call(self, message: Params) -> None:
         if message["method"] == START:
             self._gate.start(message)
+        elif self._only_tab and _asks_for_every_tab(message):
+            params = {"targetId": self._only_tab, "flatten": True}
+            self._carry({"id": message["id"], "method": "Target.attachToTarget", "params": params})
         else:
             self._carry(message)
 
@@ -140,3 +160,7 @@ class Switchboard:
             return self._root if message["id"] >= FIRST_CALL else None
         about = message.get("params", {}).get("sessionId")
         return self._root if about in self._root.children else None
+
+
+def _asks_for_every_tab(call: Params) -> bool:
+    return call["method"] == "Target.setAutoAttach" and not call.get("sessionId")

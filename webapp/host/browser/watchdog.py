@@ -16,7 +16,10 @@ _TICK_S = 1
 
 @contextlib.contextmanager
 def watchdog(
-    ask: Callable[[Callable[[], None]], None], kill: Callable[[], None], patience_s: float
+    ask: Callable[[Callable[[], None]], None],
+    kill: Callable[[], None],
+    patience_s: float,
+    outcome: str = "it was ended",
 ) -> Iterator[None]:
     """`ask` calls its argument when the browser answers. `kill` makes every pending call fail."""
     patience_s = max(patience_s, _LEAST_PATIENCE_S)
@@ -43,6 +46,6 @@ def watchdog(
         over.set()
     if killed.is_set():
         raise HostError(
-            f"The browser did not answer for {patience_s:g} s, so it was ended. It was stopped or "
+            f"The browser did not answer for {patience_s:g} s, so {outcome}. It was stopped or "
             "hung, or the machine is overloaded."
         )

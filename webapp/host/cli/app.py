@@ -1,10 +1,12 @@
 """The `gpulens` command: finds the commands, and turns failures into a line and an exit status."""
 
+import functools
 import importlib
 import os
 import pkgutil
 import sys
 import traceback
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -34,9 +36,8 @@ def main() -> None:
 def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
     try:
-        command = typer.main.get_command(_make_app())
         with listening(TERMINAL):
-            command(_with_default_command(arguments), prog_name="gpulens")
+            _command_line()(_with_default_command(arguments), prog_name="gpulens")
     except SystemExit as leaving:
         return int(leaving.code or 0)
     except KeyboardInterrupt:
@@ -55,6 +56,11 @@ def run(arguments: list[str]) -> int:
         )
         return ExitStatus.FAILED
     return ExitStatus.DONE
+
+
+@functools.cache
+def _command_line() -> Callable[..., object]:
+    return typer.main.get_command(_make_app())
 
 
 def _make_app() -> typer.Typer:

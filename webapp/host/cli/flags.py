@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -71,7 +71,7 @@ class BrowserFlags:
 
 @dataclasses.dataclass(frozen=True)
 class PageFlags:
-    """Each has the name of its field in `PageOptions`, but for `timeout`. None was not given."""
+    """Each has the name of its field in `PageOptions`, but for the last two. None was not given."""
 
     root: Annotated[
         Path | None,
@@ -100,6 +100,13 @@ class PageFlags:
         float | None,
         Option(metavar="S", help="How long to wait for a page to load, or for its next frame."),
     ] = None
+    cdp: Annotated[
+        str | None,
+        Option(
+            metavar="URL",
+            help="Reload and measure TARGET's tab in the running browser with this debugging port.",
+        ),
+    ] = None
 
     def by_flag(self) -> dict[str, object]:
         return {f"--{name.replace('_', '-')}": value for name, value in vars(self).items()}
@@ -124,31 +131,60 @@ def parse_setup(
     if not scenes:
         refuse({"--size": size}, "is for scenes. A page sizes its own canvas: try --viewport")
     values: dict[str, Any] = vars(page) | {"viewport": parse_size(page.viewport, "--viewport")}
+    cdp = _parse_cdp(values.pop("cdp"), targets, browser, page)
     values["timeout_s"] = values.pop("timeout")
     options = PageOptions(**{name: value for name, value in values.items() if value is not None})
-    return Setup(browser.parse(page.profile), parse_size(size), options)
+    return Setup(browser.parse(page.profile), parse_size(size), options, cdp)
+
+
+def _parse_cdp(
+    text: str | None, targets: Sequence["Target"], browser: BrowserFlags, page: PageFlags
+) -> str | None:
+    from webapp.host.browser.endpoint import parse_endpoint
+    from webapp.host.sources.target import has_own_scheme
+
+    if text is None:
+        for target in filter(has_own_scheme, map(str, targets)):
+            raise InputError(
+                f"'{target}' is not a URL that starts with http:// or https://. "
+                "If an app that is running shows it, give --cdp."
+            )
+        return None
+    if len(targets) > 1:
+        raise InputError("--cdp measures one tab. Record each with it, and compare the captures.")
+    given: dict[str, object] = {"--browser": browser.browser, "--gpu": browser.gpu}
+    given |= {"--browser-flag": browser.browser_flag or None, "--profile": page.profile}
+    given |= {"--stock-clock": browser.stock_clock or None}
+    refuse(given, "does not apply with --cdp, because that browser has been started already")
+    return parse_endpoint(text)
 
 
 def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
     """The command as Typer needs it, with a parameter for each option of each group."""
-    groups: dict[str, Any] = {}
-    spread: list[inspect.Parameter] = []
-    for name, parameter in inspect.signature(command).parameters.items():
-        if dataclasses.is_dataclass(parameter.annotation):
-            groups[name] = parameter.annotation
-            spread += inspect.signature(groups[name]).parameters.values()
-        else:
-            spread.append(parameter)
+    spread = list(_spread(command))
 
     @functools.wraps(command)
     def gathering(**values: Any) -> None:
-        gathered = {
-            name: group(*(values.pop(field.name) for field in dataclasses.fields(group)))
-            for name, group in groups.items()
-        }
-        command(**values, **gathered)
+        _gather(command, values)
 
     signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in spread])
     gathering.__signature__ = signature  # type: ignore[attr-defined]
     gathering.__annotations__ = {p.name: p.annotation for p in spread}
     return gathering
+
+
+def _spread(taker: Any) -> Iterator[inspect.Parameter]:
+    """A group may hold other groups."""
+    for parameter in inspect.signature(taker).parameters.values():
+        is_group = dataclasses.is_dataclass(parameter.annotation)
+        yield from _spread(parameter.annotation) if is_group else [parameter]
+
+
+def _gather(taker: Any, values: dict[str, Any]) -> Any:
+    kinds = {name: each.annotation for name, each in inspect.signature(taker).parameters.items()}
+    return taker(
+        **{
+            name: _gather(kind, values) if dataclasses.is_dataclass(kind) else values[name]
+            for name, kind in kinds.items()
+        }
+    )

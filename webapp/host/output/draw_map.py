@@ -41,6 +41,15 @@ def save_draw_map(result: DrawsResult, path: Path) -> None:
 
 
 def draw_map(item: PassDraws, quality: ReplayQuality) -> Image.Image:
+    picture, rows, patches = marked(item)
+    image = sheet.with_room_below(picture, 2 * MARGIN + _LINE * (len(rows) + 2), MAP_SIDE)
+    lines = [legend_line(item, *pair) for pair in zip(rows, patches, strict=True)]
+    _draw_legend(image, picture.height + MARGIN, _caption(item, rows, quality), lines)
+    return image
+
+
+def marked(item: PassDraws) -> tuple[Image.Image, list[DrawTime], list[Patch]]:
+    """The picture, and the rows that it shows in `COLOURS`."""
     assert item.owners
     owners, rows = OwnerMap(item.owners), costliest_rows(item)[: len(COLOURS)]
     patches = [owners.patch(row.spans) for row in rows]
@@ -53,10 +62,7 @@ def draw_map(item: PassDraws, quality: ReplayQuality) -> Image.Image:
     # The costliest last, so that no other's mark hides its own.
     for place in reversed(range(len(rows))):
         _mark(picture, patches[place], place)
-    image = sheet.with_room_below(picture, 2 * MARGIN + _LINE * (len(rows) + 2), MAP_SIDE)
-    lines = [legend_line(item, *pair) for pair in zip(rows, patches, strict=True)]
-    _draw_legend(image, picture.height + MARGIN, _caption(item, rows, quality), lines)
-    return image
+    return picture, rows, patches
 
 
 def legend_line(item: PassDraws, row: DrawTime, patch: Patch) -> list[str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from pyengine.analysis.surfaces import hottest_ms
+from pyengine.analysis.surfaces import heat_ms, hottest_ms
 from pyengine.capture.tiles import Grid, Surface, TilesResult
 from webapp.host.errors import HostError
 from webapp.host.output import sheet
@@ -28,6 +28,13 @@ def save_heatmap(result: TilesResult, path: Path) -> None:
 
 
 def draw_heatmap(surface: Surface, *, software: bool) -> Image.Image:
+    grid, picture = surface.grids[-1], heated(surface)
+    image = sheet.with_room_below(picture, _LEGEND_HEIGHT)
+    _draw_legend(image, picture.height, hottest_ms(grid), _caption(surface, grid, software))
+    return image
+
+
+def heated(surface: Surface) -> Image.Image:
     grid, scale = surface.grids[-1], MAP_SIDE / max(surface.size)
     under = sheet.backdrop(surface.picture, surface.size)
     # A bin with no time keeps the bare picture.
@@ -38,10 +45,8 @@ def draw_heatmap(surface: Surface, *, software: bool) -> Image.Image:
             corners = [
                 round(v * scale) for v in (bin.x, bin.y, bin.x + bin.width, bin.y + bin.height)
             ]
-            pen.rectangle(corners, heat_colour(bin.time.mean_ms / top_ms if top_ms else 0))
-    image = sheet.with_room_below(Image.blend(under, heat, _OPACITY), _LEGEND_HEIGHT)
-    _draw_legend(image, under.height, top_ms, _caption(surface, grid, software))
-    return image
+            pen.rectangle(corners, heat_colour(heat_ms(bin) / top_ms if top_ms else 0))
+    return Image.blend(under, heat, _OPACITY)
 
 
 def _caption(surface: Surface, grid: Grid, software: bool) -> str:

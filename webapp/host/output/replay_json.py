@@ -169,23 +169,27 @@ def _totals(
 
 
 def why_json(recorder: Recorder, result: WhyResult) -> dict[str, Any]:
+    live = why.limit(recorder, result)
     return {
         **_conditions(recorder, result),
-        "bound": why.limit(recorder, result).bound.name.lower(),
+        "bound": live.bound.name.lower(),
         "gpu_ms": result.gpu_ms,
-        "findings": [_finding(each) for each in result.findings],
-        "trade_offs": [_finding(each) for each in result.trade_offs],
+        "live_gpu_ms": live.gpu_ms,
+        "findings": [_finding(result, each) for each in result.findings],
+        "trade_offs": [_finding(result, each) for each in result.trade_offs],
         "untold": result.untold,
     }
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
+def _finding(result: WhyResult, finding: Finding) -> dict[str, Any]:
+    share = result.share(finding)
     return {
         "pass": finding.pass_name,
         "draw": finding.draw,
         "kind": finding.kind,
         "saving_ms": finding.saving_ms,
         "ci95_ms": finding.saving.ci95_ms,
+        "share_pct": None if share is None else round(100 * share, 3),
         "advice": why.advice(finding),
         "evidence": encode(finding.evidence),
     }

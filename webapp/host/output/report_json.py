@@ -25,7 +25,7 @@ def report_json(
     budgets: Sequence[Checked],
     runs: RunSummary | None = None,
 ) -> dict[str, Any]:
-    startup = summary.startup
+    startup, numbers = summary.startup, summary.table.numbers
     return {
         "fps": None if runs else summary.headline.fps,
         "bound": (runs.main if runs else summary.headline).bound.name.lower(),
@@ -38,7 +38,14 @@ def report_json(
         "note": summary.headline_note,
         "startup": startup and {"frames": startup.frames, **_level(startup)},
         "levels": [{"frames": level.frames, **_level(level)} for level in summary.levels],
-        "speed_changes": [{"frame": c.frame, "ratio": c.ratio} for c in summary.speed_changes],
+        "speed_changes": [
+            {
+                "frame": change.frame,
+                "ratio": change.ratio,
+                "since_frame": None if change.since_row is None else numbers[change.since_row],
+            }
+            for change in summary.speed_changes
+        ],
         "hitches": [_hitch(hitch) for hitch in history.hitches],
         "budgets": encode(list(budgets)),
         "measurements": encode(recorder.measurements),
@@ -131,10 +138,10 @@ def comparison_json(outcome: Outcome, *, gating: bool) -> dict[str, Any]:
         "threshold_pct": comparison.threshold_pct,
         "gate": comparison.gate.value if gating else None,
         "each": comparison.each,
-        **{name: _change(c) if (c := comparison.time(name)) else None for name in OTHER_TIMES},
-        "passes": [_change(change) for change in comparison.passes],
-        "total": _change(comparison.total),
-        "kernels": [_change(change) for change in comparison.kernels],
+        **{name: change_json(c) if (c := comparison.time(name)) else None for name in OTHER_TIMES},
+        "passes": [change_json(change) for change in comparison.passes],
+        "total": change_json(comparison.total),
+        "kernels": [change_json(change) for change in comparison.kernels],
         "causes": [_cause(cause) for cause in comparison.causes],
         "figures": [figure_json(change) for change in comparison.figures],
         "notes": comparison.notes,
@@ -146,7 +153,7 @@ def _cause(cause: Cause) -> dict[str, Any]:
     return {"pass": cause.pass_name, "name": cause.name, **times, "ci95_ms": cause.growth.ci95_ms}
 
 
-def _change(change: Change) -> dict[str, Any]:
+def change_json(change: Change) -> dict[str, Any]:
     row: dict[str, Any] = encode(change)
     for key in ("ci95_pct", "alarm_pct"):
         if row[key] and math.isinf(row[key][1]):

@@ -12,7 +12,7 @@ from webapp.host.errors import InputError
 from webapp.host.site.cache import Files, open_cache, sha256, write_files
 from webapp.host.site.pins import load_pins
 from webapp.host.site.vendor import SCRIPTS, vendor_files
-from webapp.host.site.wheel import TIMING_ARCHIVE, WHEEL, own_archives
+from webapp.host.site.wheel import ENGINE_ARCHIVE, TIMING_ARCHIVE, WHEEL, own_archives
 
 _PACKAGE = Path(webapp.__file__).resolve().parent
 #: Inside the package once installed, and beside it in a checkout.
@@ -101,6 +101,7 @@ def _manifest(files: Files) -> bytes:
         "scripts": [url(f"vendor/{script}") for script in SCRIPTS],
         "archives": {
             "wheel": url(f"python/{WHEEL}"),
+            "engine": url(f"python/{ENGINE_ARCHIVE}"),
             "timing": url(f"python/{TIMING_ARCHIVE}"),
             "numpy": url("vendor/numpy.pack"),
             "dashboard": url("vendor/dashboard.pack"),

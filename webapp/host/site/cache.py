@@ -19,6 +19,7 @@ from webapp.host.listener import note
 Files = dict[str, bytes]
 
 CACHE_VARIABLE = "GPULENS_CACHE_DIR"
+_QUIET_WAIT_S = 3
 _CHECKSUMS = "checksums.json"
 
 
@@ -85,7 +86,7 @@ def open_cache() -> Iterator[Cache]:
     try:
         cache.root.mkdir(parents=True, exist_ok=True)
         try:
-            lock.acquire(timeout=3)
+            lock.acquire(timeout=_QUIET_WAIT_S)
         except filelock.Timeout:
             note("Waiting for another GPU Lens to finish building")
             lock.acquire()

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 import pyengine
 import webapp
-from webapp.host.site.archives import make_zip
+from webapp.host.site.archives import make_pack, make_zip
 from webapp.host.site.bytecode import compile_changed
 from webapp.host.site.cache import Cache, Files
 from webapp.host.site.pins import Pins
@@ -14,12 +14,14 @@ from webapp.host.site.pins import Pins
 WHEEL = f"gpulens-{pyengine.__version__}-py3-none-any.whl"
 #: Apart from the wheel, so that nothing of it is downloaded until timing is first switched on.
 TIMING_ARCHIVE = "timing.zip"
+#: The wheel's `pyengine` again, in a form that does not hold up the first frame.
+ENGINE_ARCHIVE = "engine.pack"
 
 _SUFFIXES = {".py", ".wgsl", ".css", ".html", ".js", ".svg", ".json"}
 
 
 def own_archives(cache: Cache, pins: Pins, pyodide: Path) -> Files:
-    """The wheel and the timing archive. Both keep the source, for tracebacks."""
+    """By name. All keep the source, for tracebacks."""
     files = _read_package("pyengine", Path(pyengine.__file__).parent)
     files["webapp/__init__.py"] = Path(webapp.__file__).read_bytes()
     for name in ("dashboard", "present"):
@@ -33,7 +35,12 @@ def own_archives(cache: Cache, pins: Pins, pyodide: Path) -> Files:
         files[f"{path.parent}/__pycache__/{path.stem}.{pins.bytecode_tag}.pyc"] = code
 
     timing = {path: files.pop(path) for path in list(files) if path.startswith("pyengine/timing/")}
-    return {WHEEL: make_zip(files | _metadata(files)), TIMING_ARCHIVE: make_zip(timing)}
+    engine = {path: data for path, data in files.items() if path.startswith("pyengine/")}
+    return {
+        WHEEL: make_zip(files | _metadata(files)),
+        ENGINE_ARCHIVE: make_pack(engine),
+        TIMING_ARCHIVE: make_zip(timing),
+    }
 
 
 def _read_package(name: str, folder: Path) -> Files:

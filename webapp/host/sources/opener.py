@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pyengine.capture.conditions import conditions_now
 from pyengine.capture.model import Conditions
 from webapp.host.browser.launch import Browser, BrowserOptions, open_browser
+from webapp.host.browser.running import RunningBrowser, connect_browser
 from webapp.host.site import temporary_site
 from webapp.host.site.server import serve_folder
 from webapp.host.sources.page import Arming, PageOptions, PageSource, open_page
@@ -23,6 +24,8 @@ class Setup:
     #: A scene's canvas.
     size: tuple[int, int] | None = None
     page: PageOptions = field(default_factory=PageOptions)
+    #: The debugging address of a browser that is running, to use in place of `browser`.
+    cdp: str | None = None
 
     def armed(self, arming: Arming | None = None) -> "Setup":
         """The same, with pages ready for replay."""
@@ -32,7 +35,9 @@ class Setup:
 class Opener:
     """Opens targets in one browser. They stay open for as long as it does."""
 
-    def __init__(self, browser: Browser, setup: Setup, stack: contextlib.ExitStack) -> None:
+    def __init__(
+        self, browser: Browser | RunningBrowser, setup: Setup, stack: contextlib.ExitStack
+    ) -> None:
         self.browser = browser
         self._setup = setup
         self._stack = stack
@@ -47,6 +52,7 @@ class Opener:
         if isinstance(target, PageTarget):
             page = open_page(self.browser, target.location, self._setup.page, timing=timing)
             return self._stack.enter_context(page)
+        assert isinstance(self.browser, Browser)
         scene = open_scene(self.browser, self.site_url, target, self._setup.size)
         return self._stack.enter_context(scene)
 
@@ -55,12 +61,12 @@ class Opener:
         if isinstance(source, SceneSource):
             size = (source.status.width, source.status.height)
             return conditions_now(name, self.browser.name, size, source.scene.values)
-        view = source.page.viewport_size or {"width": 0, "height": 0}
-        return conditions_now(name, self.browser.name, (view["width"], view["height"]))
+        return conditions_now(name, self.browser.name, source.size())
 
 
 @contextlib.contextmanager
 def start_opener(setup: Setup) -> Iterator[Opener]:
     options = replace(setup.browser, patience_s=setup.page.timeout_s)
-    with open_browser(options) as browser, contextlib.ExitStack() as stack:
+    opening = connect_browser(setup.cdp, options.patience_s) if setup.cdp else open_browser(options)
+    with opening as browser, contextlib.ExitStack() as stack:
         yield Opener(browser, setup, stack)

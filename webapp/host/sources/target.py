@@ -3,9 +3,9 @@
 import difflib
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, unquote_plus, urlencode
 
 from pyengine.protocol import SceneFiles
 from webapp.host.errors import InputError
@@ -30,6 +30,9 @@ class SceneTarget:
     def __str__(self) -> str:
         return f"{self.name}?{urlencode(self.parameters)}" if self.parameters else self.name
 
+    def given(self, name: str, value: str) -> "SceneTarget":
+        return replace(self, parameters=self.parameters | {name: value})
+
 
 @dataclass(frozen=True, slots=True)
 class PageTarget:
@@ -39,6 +42,16 @@ class PageTarget:
     def __str__(self) -> str:
         return self.location
 
+    def given(self, name: str, value: str) -> "PageTarget":
+        """With this in its query, in place of any of that name. The rest stays as it was typed."""
+        location = self.location
+        if re.search("[?#]", location) and os.path.exists(location):  # noqa: PTH110
+            location = Path(location).absolute().as_uri()
+        address, mark, fragment = location.partition("#")
+        path, _, query = address.partition("?")
+        kept = [p for p in query.split("&") if p and unquote_plus(p.partition("=")[0]) != name]
+        return PageTarget(f"{path}?{'&'.join([*kept, urlencode({name: value})])}{mark}{fragment}")
+
 
 Target = SceneTarget | PageTarget
 
@@ -47,7 +60,7 @@ def parse_target(text: str) -> Target:
     """A scene's name wins over a folder of that name, which is then written `./name`."""
     from pyengine.scenes import SCENE_NAMES
 
-    if text.lower().startswith(("http://", "https://", "file://")):
+    if text.lower().startswith(("http://", "https://", "file://")) or has_own_scheme(text):
         return PageTarget(text)
     name, _, query = text.partition("?")
     if name in SCENE_NAMES:
@@ -69,6 +82,11 @@ def parse_target(text: str) -> Target:
         f"'{name}' is not a scene, a file, a folder or a URL that starts with http:// or https://. "
         + (f"Did you mean {close[0]}?" if close else f"The scenes are {', '.join(SCENE_NAMES)}.")
     )
+
+
+def has_own_scheme(text: str) -> bool:
+    """As the pages of an Electron app or a browser extension may: `app://./index.html`."""
+    return bool(re.match(r"(?!https?:|file:)[a-z][a-z0-9+.-]+://", text, re.IGNORECASE))
 
 
 def is_capture(text: str) -> bool:

@@ -16,6 +16,7 @@ from webapp.host.sources.opener import Setup, start_opener
 from webapp.host.sources.page import PageSource
 from webapp.host.sources.target import PageTarget
 from webapp.host.tasks.captures import check_output, save
+from webapp.host.tasks.recording import CUT_SHORT
 from webapp.host.tasks.relay import Relay, open_dashboard, unused_path
 
 _DASHBOARD_WIDTH = 1280
@@ -37,7 +38,7 @@ def attach_page(target: PageTarget, setup: Setup, output: Path | None) -> None:
         viewer = stack.enter_context(open_browser(dataclasses.replace(setup.browser, profile=None)))
         dashboard = viewer.new_page()
         open_dashboard(dashboard, site_url, Path.cwd())
-        if not setup.browser.headless:
+        if not (setup.browser.headless or setup.cdp):
             _place_side_by_side(source.page, dashboard, keep_size=setup.page.viewport is not None)
         note(f"Attached to {target}. Close the dashboard, or press Ctrl-C, to end.")
         relay = Relay(source, dashboard)
@@ -46,6 +47,7 @@ def attach_page(target: PageTarget, setup: Setup, output: Path | None) -> None:
                 pass
             relay.finish()
         except HostError:
+            conditions = dataclasses.replace(conditions, notes=(CUT_SHORT,))
             output = output or unused_path(Path(f"attach{SUFFIX}"))
             raise
         finally:

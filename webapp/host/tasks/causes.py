@@ -2,9 +2,9 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
+from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
@@ -15,7 +15,7 @@ from pyengine.compare.verdicts import Cause, Change, Comparison, Outcome, Verdic
 from webapp.host.errors import HostError, InputError
 from webapp.host.sources.opener import Setup
 from webapp.host.sources.target import Target
-from webapp.host.tasks.captures import open_capture
+from webapp.host.tasks.captures import Named
 from webapp.host.tasks.kernels import time_kernels
 from webapp.host.tasks.replay import replay
 
@@ -34,14 +34,14 @@ def explain_targets(
     return _explained(outcome, lambda job: [result(target, job) for target in targets])
 
 
-def explain_files(outcome: Outcome, paths: Sequence[Path]) -> Outcome:
-    def result(path: Path, job: str) -> Any:
-        saved = [each.data for each in open_capture(path).measurements if each.kind == job]
+def explain_captures(outcome: Outcome, captures: Sequence[Named]) -> Outcome:
+    def result(name: str, recorder: Recorder, job: str) -> Any:
+        saved = [each.data for each in recorder.measurements if each.kind == job]
         if not saved:
-            raise InputError(f"{path} has no replay. Save it with `gpulens {job} TARGET -o FILE`.")
+            raise InputError(f"{name} has no replay. Save it with `gpulens {job} TARGET -o FILE`.")
         return codec.decode(KernelsResult if job == KERNELS else DrawsResult, saved[-1], job)
 
-    return _explained(outcome, lambda job: [result(path, job) for path in paths])
+    return _explained(outcome, lambda job: [result(*capture, job) for capture in captures])
 
 
 def _explained(outcome: Outcome, results: Results) -> Outcome:

@@ -1,28 +1,27 @@
-"""From two targets, or two capture files, to the outcome of their comparison."""
+"""From two targets, or two captures, to the outcome of their comparison."""
 
 import dataclasses
-from pathlib import Path
 
 from pyengine.compare.captures import Incomparable, compare_recordings
 from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
 from webapp.host.errors import InputError
-from webapp.host.sources.opener import Setup, start_opener
+from webapp.host.sources.opener import Opener, Setup, start_opener
 from webapp.host.sources.target import Target
-from webapp.host.tasks.captures import open_capture
+from webapp.host.tasks.captures import Named
 from webapp.host.tasks.interleave import interleave
 from webapp.host.tasks.turns import Side, blaming
 
 
-def compare_files(
-    a: Path,
-    b: Path,
+def compare_captures(
+    a: Named,
+    b: Named,
     *,
     threshold_pct: float,
     force: bool,
     rules: Rules = DEFAULT_RULES,
     run: str | None = None,
 ) -> Outcome:
-    first, second = open_capture(a), open_capture(b)
+    first, second = a.recorder, b.recorder
     try:
         comparison = compare_recordings(
             first, second, threshold_pct=threshold_pct, force=force, run=run, rules=rules
@@ -32,7 +31,7 @@ def compare_files(
         raise InputError(f"{error}{remedy}") from None
     stream = first.main
     assert stream
-    return Outcome(comparison, str(a), str(b), stream.info.adapter, stream.clock_step_ns)
+    return Outcome(comparison, a.name, b.name, stream.info.adapter, stream.clock_step_ns)
 
 
 def compare_targets(
@@ -48,13 +47,19 @@ def compare_targets(
 ) -> Outcome:
     """Both run in one browser. A is paused, and off the GPU, before B begins to load."""
     with start_opener(setup) as opener:
-        sides = []
-        for letter, target in (("A", a), ("B", b)):
-            name = f"{letter} ({target})"
-            with blaming(name):
-                sides.append(Side(name, opener.open(target), run or ""))
-            sides[-1].start()
+        sides = [
+            open_side(opener, f"{letter} ({target})", target, run)
+            for letter, target in (("A", a), ("B", b))
+        ]
         outcome = interleave(
             *sides, threshold_pct=threshold_pct, gating=gating, seconds=seconds, rules=rules
         )
     return dataclasses.replace(outcome, a=str(a), b=str(b))
+
+
+def open_side(opener: Opener, name: str, target: Target, run: str | None) -> Side:
+    """Started, and paused again."""
+    with blaming(name):
+        side = Side(name, opener.open(target), run or "")
+    side.start()
+    return side

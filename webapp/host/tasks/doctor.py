@@ -9,7 +9,7 @@ from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from webapp.host import systems
 from webapp.host.browser import chromium
 from webapp.host.browser.interrupts import Interrupt
-from webapp.host.browser.launch import BrowserOptions
+from webapp.host.browser.launch import Browser, BrowserOptions
 from webapp.host.errors import HostError, InputError
 from webapp.host.site.cache import cache_folder
 from webapp.host.sources.opener import Setup, start_opener
@@ -42,6 +42,7 @@ def diagnose(options: BrowserOptions) -> Iterator[Finding]:
     try:
         with start_opener(Setup(options)) as opener:
             browser = opener.browser
+            assert isinstance(browser, Browser)
             yield Finding(subject, Verdict.OK, f"{browser.name} ({browser.executable})")
             for finding in adapter_findings(browser.adapter):
                 yield finding

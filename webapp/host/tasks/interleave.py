@@ -1,8 +1,10 @@
-"""Runs two sides in rounds, until the comparison is decided or time is up."""
+"""Runs sides in shuffled rounds, until their comparisons are decided or time is up."""
 
 import random
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from pyengine.compare.captures import ONE_SIDE_HAS_RUNS
 from pyengine.compare.rounds import Rounds, Turn
@@ -13,11 +15,24 @@ from webapp.host.listener import progress
 from webapp.host.tasks.turns import Side
 
 _WARM_UP_S = 0.4
-# Short, so that both sides meet the same load and the same GPU speed.
+# Short, so that all sides meet the same load and the same GPU speed.
 _TURN_S = 0.17
 # On a software adapter encoding one frame disturbs the one that is running. Once frames are
 # this slow, single steps give about as many a second, and each has the processor to itself.
 _STEP_FROM_MS = 20
+
+
+class Played(NamedTuple):
+    #: Of each side against the one before it. Each stopped growing when it was decided.
+    pairs: list[Rounds]
+    #: Every round, with its turns in the order of the sides.
+    rounds: list[list[Turn]]
+    #: What each time is for: a "frame", a "submit" or a "run".
+    each: str
+    #: Some sides have runs, and others have none.
+    mixed: bool
+    clock_step_ns: int | None
+    seconds: float
 
 
 def interleave(
@@ -29,70 +44,85 @@ def interleave(
     seconds: float,
     rules: Rules = DEFAULT_RULES,
 ) -> Outcome:
-    """Both sides must have started. The time budget counts from the end of the warm-up."""
-    assert a.recorder.latest and b.recorder.latest
-    adapter = a.recorder.latest.info.adapter
-    both_can = set(a.capabilities) & set(b.capabilities)
-    if Capability.LEAVE_DISPLAY in both_can and not adapter.software:
-        # A busy GPU keeps its speed, and a rounded clock needs all the samples that it can get.
-        a.unpace()
-        b.unpace()
-    has_runs = [side.has_runs() for side in (a, b)]
-    if a.runs.name and not all(has_runs):
-        side = b if has_runs[0] else a
-        raise HostError(f"{side.name} has no performance.measure '{a.runs.name}' around its work.")
-    warm = [Turn.of(side.run(_WARM_UP_S)).total for side in (a, b)]
-    slow = all(total.time_ms >= _STEP_FROM_MS * total.samples for total in warm)
-    stepping = Capability.STEP in both_can and adapter.software and slow
-    by_runs = all(has_runs)
-
-    rounds = Rounds(threshold_pct, gating, gate_on=rules.gate_on)
-    start = time.monotonic()
-    with progress("Comparing") as advance:
-        while (elapsed := time.monotonic() - start) < seconds:
-            advance(f"Round {len(rounds.turns) + 1}", elapsed / seconds)
-            first, second = random.sample((a, b), 2)
-            if not by_runs:
-                turns = _stepped_round(first, second) if stepping else _free_round(first, second)
-            elif not (turns := _round_of_runs(first, second)):
-                # Those runs were the page's loading, and now it animates.
-                by_runs, rounds = False, Rounds(threshold_pct, gating, gate_on=rules.gate_on)
-                continue
-            rounds.clock_step_ns = max(a.clock_step_ns or 0, b.clock_step_ns or 0) or None
-            if rounds.add(turns[a], turns[b]):
-                break
+    """Both sides must have started."""
+    played = take_turns(
+        [a, b], seconds, lambda: Rounds(threshold_pct, gating, gate_on=rules.gate_on)
+    )
     # A leak, or a scene that moves, gives the same figures only over the same frames.
     frames = min(len(side.counted) for side in (a, b))
-    comparison = rules.applied(rounds.result(), *(side.figures(frames, by_runs) for side in (a, b)))
-    lone = any(frame.submit for frame in a.counted[-1:])
-    comparison = replace(comparison, each="run" if by_runs else "submit" if lone else "frame")
-    if has_runs[0] != has_runs[1]:
+    figures = (side.figures(frames, played.each == "run") for side in (a, b))
+    comparison = replace(rules.applied(played.pairs[0].result(), *figures), each=played.each)
+    if played.mixed:
         comparison.notes.append(ONE_SIDE_HAS_RUNS)
     comparison.notes.append("A change leaves out stalls, so it may differ from B over A.")
     if a.size != b.size:
         sizes = " and ".join(f"{width}x{height}" for width, height in (a.size, b.size))
         comparison.notes.append(f"The two sides draw at different sizes: {sizes}.")
-    if (other := b.recorder.latest.info.adapter) != adapter:
-        comparison.notes.append(f"B runs on another adapter: {other.name}.")
-    elapsed = time.monotonic() - start
+    if b.adapter != a.adapter:
+        comparison.notes.append(f"B runs on another adapter: {b.adapter.name}.")
     return Outcome(
-        comparison, a.name, b.name, adapter, rounds.clock_step_ns, len(rounds.turns), elapsed
+        comparison,
+        a.name,
+        b.name,
+        a.adapter,
+        played.clock_step_ns,
+        len(played.rounds),
+        played.seconds,
     )
 
 
-def _round_of_runs(first: Side, second: Side) -> dict[Side, Turn]:
-    """Empty if either has no more runs."""
-    found = {side: side.whole_runs(_TURN_S) for side in (first, second)}
+def take_turns(sides: Sequence[Side], seconds: float, new_pair: Callable[[], Rounds]) -> Played:
+    """The sides must have started. The time budget counts from the end of the warm-up."""
+    software = sides[0].adapter.software
+    all_can = set.intersection(*(set(side.capabilities) for side in sides))
+    if Capability.LEAVE_DISPLAY in all_can and not software:
+        # A busy GPU keeps its speed, and a rounded clock needs all the samples that it can get.
+        for side in sides:
+            side.unpace()
+    has_runs = [side.has_runs() for side in sides]
+    if (run := sides[0].runs.name) and not all(has_runs):
+        side = sides[has_runs.index(False)]
+        raise HostError(f"{side.name} has no performance.measure '{run}' around its work.")
+    warm = [Turn.of(side.run(_WARM_UP_S)).total for side in sides]
+    slow = all(total.time_ms >= _STEP_FROM_MS * total.samples for total in warm)
+    of_frames = _stepped_round if Capability.STEP in all_can and software and slow else _free_round
+    by_runs = all(has_runs)
+
+    pairs, decided = [new_pair() for _ in sides[1:]], set[int]()
+    rounds: list[list[Turn]] = []
+    step_ns, start = None, time.monotonic()
+    with progress("Comparing") as advance:
+        while (elapsed := time.monotonic() - start) < seconds and len(decided) < len(pairs):
+            advance(f"Round {len(rounds) + 1}", elapsed / seconds)
+            turns = (_round_of_runs if by_runs else of_frames)(random.sample(sides, len(sides)))
+            if not turns:
+                # Those runs were the page's loading, and now it animates.
+                by_runs, pairs, decided, rounds = False, [new_pair() for _ in pairs], set(), []
+                continue
+            rounds.append([turns[side] for side in sides])
+            step_ns = max(side.clock_step_ns or 0 for side in sides) or None
+            for at, pair in enumerate(pairs):
+                pair.clock_step_ns = step_ns
+                if at not in decided and pair.add(*rounds[-1][at : at + 2]):
+                    decided.add(at)
+    lone = any(frame.submit for frame in sides[0].counted[-1:])
+    each = "run" if by_runs else "submit" if lone else "frame"
+    return Played(pairs, rounds, each, len(set(has_runs)) > 1, step_ns, time.monotonic() - start)
+
+
+def _round_of_runs(order: Sequence[Side]) -> dict[Side, Turn]:
+    """Empty if any has no more runs."""
+    found = {side: side.whole_runs(_TURN_S) for side in order}
     if not all(found.values()):
         return {}
     return {side: Turn.of_runs(runs, side.clock_step_ns) for side, runs in found.items()}
 
 
-def _free_round(first: Side, second: Side) -> dict[Side, Turn]:
-    return {side: Turn.of(side.run(_TURN_S), side.clock_step_ns) for side in (first, second)}
+def _free_round(order: Sequence[Side]) -> dict[Side, Turn]:
+    return {side: Turn.of(side.run(_TURN_S), side.clock_step_ns) for side in order}
 
 
-def _stepped_round(first: Side, second: Side) -> dict[Side, Turn]:
-    """First, second, second, first: a steady drift then falls on both alike."""
-    opening, middle, closing = first.step(), second.step() + second.step(), first.step()
-    return {first: Turn.of([opening + closing]), second: Turn.of([middle])}
+def _stepped_round(order: Sequence[Side]) -> dict[Side, Turn]:
+    """There and back again: a steady drift then falls on all alike."""
+    there = {side: side.step() for side in order}
+    return {side: Turn.of([there[side] + side.step()]) for side in reversed(order)}

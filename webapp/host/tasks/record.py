@@ -9,7 +9,7 @@ from pyengine.analysis.runs import find_runs
 from pyengine.capture.model import Conditions
 from webapp.host.browser.interrupts import deferred_interrupt
 from webapp.host.errors import HostError
-from webapp.host.listener import note
+from webapp.host.listener import note, recorded
 from webapp.host.sources.opener import Setup, start_opener
 from webapp.host.sources.source import Source
 from webapp.host.sources.target import PageTarget, Target
@@ -64,8 +64,12 @@ def record_source(
             recording.run(source, interrupt)
         finally:
             recorder.conditions = dataclasses.replace(
-                conditions, warmup_frames=recording.skipped, run_name=length.run_name
+                conditions,
+                warmup_frames=recording.skipped,
+                run_name=length.run_name,
+                notes=(*conditions.notes, *recording.notes),
             )
+            recorded(recorder)
             if output and recorder.frame_count:
                 save(recorder, output, counted(recorder.frame_count, "frame"))
             elif output:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs
+from pyengine.capture.model import LostReason
 from pyengine.protocol import (
     Capability,
     Faults,
@@ -32,6 +33,8 @@ from webapp.host.tasks.counting_runs import RunCounter
 
 _POLL_S = 0.2
 _MAX_WARMUP_FRAMES_HELD = 10_000
+#: A source that fails takes along whatever it had yet to tell.
+CUT_SHORT = "This recording was cut short, so its very last frames may be missing from Lost."
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,8 @@ class Recording:
         self.recorder = Recorder()
         #: How many frames were left out as warm-up before the first that was kept.
         self.skipped = 0
+        #: For `Conditions.notes`.
+        self.notes: tuple[str, ...] = ()
         self._length = length
         self._foreign = foreign
         self._told: set[ProblemCause] = set()
@@ -69,7 +74,7 @@ class Recording:
         self._warmup: deque[Frames] = deque(maxlen=_MAX_WARMUP_FRAMES_HELD)
         self._started_at: float | None = None
         self._heard_at = 0.0
-        self._can_flush = False
+        self._can_flush = self._unfinished = False
         self._counter = RunCounter(self.recorder, length.run_name, length.run_timeout_s)
 
     def run(self, source: Source, interrupt: Interrupt) -> None:
@@ -77,6 +82,9 @@ class Recording:
         try:
             self._collect(source, interrupt)
         except HostError as error:
+            # A page or browser that hangs is quiet too, but leaves frames unfinished.
+            if self._unfinished or not isinstance(error, QuietError):
+                self.notes = (CUT_SHORT,)
             if self._warmup and not self.recorder.frame_count:
                 self._keep_warmup()
             if interrupt.requested:
@@ -95,7 +103,7 @@ class Recording:
         with progress("Waiting for the first frame") as advance:
             while not (self._is_complete() or interrupt.requested):
                 for report in source.poll(_POLL_S):
-                    self._take(report)
+                    self.take(report)
                 if time.monotonic() - self._heard_at > self._length.silence_s:
                     raise HostError(f"No frame arrived for {self._length.silence_s:g} s.")
                 if self._length.runs:
@@ -119,7 +127,7 @@ class Recording:
             if self._can_flush:
                 source.send(Flush())
             for report in source.poll(0):
-                self._take(report)
+                self.take(report)
 
     def _fraction(self) -> float:
         if self._length.runs is not None:
@@ -133,7 +141,8 @@ class Recording:
     def _is_complete(self) -> bool:
         return self.recorder.full or self._fraction() >= 1
 
-    def _take(self, report: Report) -> None:
+    def take(self, report: Report) -> None:
+        """For a caller that has reports, and no source to `run`."""
         match report:
             case Frames():
                 self._take_frames(report)
@@ -159,6 +168,7 @@ class Recording:
         self._heard_at = time.monotonic()
         warm = []
         for frame in report.frames:
+            self._unfinished = frame.lost is LostReason.ABANDONED
             self._seen[report.stream] += 1
             if self._seen[report.stream] > self._length.warmup_frames:
                 warm.append(frame)

@@ -89,6 +89,8 @@ class Relay:
             self.recorder.feed(report)
             if isinstance(report, Problem):
                 note(report.message)
+                if report.cause is ProblemCause.CLOSED:
+                    self._status.append(report)
             elif isinstance(report, JobDone | JobFailed):
                 self._end_job(report)
             elif isinstance(report, Hello | StreamOpened):
@@ -149,7 +151,7 @@ class Relay:
         except PageClosedError:
             self._source = None
             message = "The page was closed. Its frames are here until you close the dashboard."
-            return [Problem(ProblemCause.SCENE_ERROR, message)]
+            return [Problem(ProblemCause.CLOSED, message)]
 
     def _survives(self, error: PlaywrightError) -> bool:
         if self._dashboard.is_closed() or "has been closed" in error.message:

@@ -19,6 +19,9 @@ from webapp.host.tasks.recording import Length
 
 Result = TypeVar("Result")
 
+#: A page that has submitted nothing for this long may have finished, and would give no frame.
+_PAUSE_S = 0.5
+
 
 class _FinishedError(QuietError):
     """The page did its work before a frame could be frozen."""
@@ -55,25 +58,30 @@ def replay(
     """A second of live frames, and the job's result, which they also hold as a measurement."""
     aim = aim or Aim()
     try:
-        recorder, data = _run(target, setup.armed(), aim, job, options)
+        recorder, data = _run(target, setup.armed(), aim, job, options, finishes=True)
     except _FinishedError as finished:
         # These frames were not slowed by being recorded for replay, and none is missing.
         recorder, again = finished.recorder, Aim()
         arming, again.live = aim.arming(recorder), Length(frames=1)
         note(
             f"The page has finished its work, so it is loaded again for frame {arming.catch_frame}."
+            " If it goes on after a pause, wait for that with --wait-for-expression."
         )
         _, data = _run(target, setup.armed(arming), again, job, aim.options(options, recorder))
     recorder.measurements.append(Measurement(job, data["frame"], data))
     return recorder, codec.decode(result_type, data, job)
 
 
-def _run(target: Target, setup: Setup, aim: Aim, job: str, options: Any) -> tuple[Recorder, Any]:
+def _run(
+    target: Target, setup: Setup, aim: Aim, job: str, options: Any, *, finishes: bool = False
+) -> tuple[Recorder, Any]:
+    """With `finishes`, a page that comes to rest raises `_FinishedError` at once."""
     with start_opener(setup) as opener:
         source = opener.open(target, timing=True)
         page = source if isinstance(source, PageSource) else None
         live = aim.live
         if page:
+            page.may_finish = finishes
             live = dataclasses.replace(live, silence_s=live.silence_s + setup.page.timeout_s)
         conditions = opener.conditions(target, source)
         recorder = record_source(source, live, conditions, foreign=bool(page)).checked()
@@ -85,6 +93,10 @@ def _run(target: Target, setup: Setup, aim: Aim, job: str, options: Any) -> tupl
         try:
             if page:
                 aim.watch(page, recorder)
+                while finishes and page.quiet_s > _PAUSE_S:
+                    for report in page.poll(_PAUSE_S):
+                        recorder.feed(report)
+                page.may_finish = False
             options = aim.options(options, recorder)
             # The frozen frame is among those that arrive once the job has begun.
             data = run_job(source, job, codec.encode(options), "Replaying", recorder.feed, stream)

@@ -1,6 +1,7 @@
 """A shader on its way to the user's editor, and back."""
 
 import os
+import shlex
 from pathlib import Path
 
 from pyengine.capture.file import write_atomically
@@ -15,7 +16,8 @@ from webapp.host.tasks.captures import failing_as
 def save_shader(result: LinesResult, path: Path) -> None:
     with failing_as(HostError):
         write_atomically(path, result.code.encode())
-    note(f'Saved the shader to {path}. Edit it, and give `try` --shader "{result.shader}={path}"')
+    argument = shlex.quote(f"{result.shader}={path}")
+    note(f"Saved the shader to {path}. Edit it, and give `try` --shader {argument}")
 
 
 def name_and_file(given: str, output: Path | None) -> tuple[str, Path]:

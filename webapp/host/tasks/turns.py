@@ -1,4 +1,4 @@
-"""Lets one of two sources run at a time, for a short turn."""
+"""Lets one of several sources run at a time, for a short turn."""
 
 import contextlib
 import time
@@ -8,7 +8,7 @@ from pyengine.analysis.counts import typical
 from pyengine.analysis.memory import memory_of
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import Run
-from pyengine.capture.model import RawFrame
+from pyengine.capture.model import AdapterInfo, RawFrame
 from pyengine.compare.figures import Figures, read_figures
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import (
@@ -45,7 +45,7 @@ StreamFrames = list[list[CheckedFrame]]
 
 @contextlib.contextmanager
 def blaming(side: str) -> Iterator[None]:
-    """A source's own errors speak of "the page" or "the scene", and a comparison has two."""
+    """A source's own errors speak of "the page" or "the scene", and here are several."""
     try:
         yield
     except HostError as error:
@@ -62,7 +62,7 @@ class Side:
         self.recorder = Recorder(max_frames=1)
         self.size = (0, 0)
         self._source = source
-        self._paused = False
+        self._paused = self._unpaced = False
         self._batches = 0
         #: The start of a scene's latest frame that was submitted, and that came back.
         self._submitted_ms = self._returned_ms = 0.0
@@ -81,6 +81,12 @@ class Side:
         return read_figures(counts, memory_of(counted), self.recorder.faults)
 
     @property
+    def adapter(self) -> AdapterInfo:
+        """Known once it has started."""
+        assert self.recorder.latest
+        return self.recorder.latest.info.adapter
+
+    @property
     def clock_step_ns(self) -> int | None:
         return max(filter(None, (s.clock_step_ns for s in self.recorder.streams)), default=None)
 
@@ -90,17 +96,16 @@ class Side:
         self.run(0)
 
     def unpace(self) -> None:
-        """From now on, a scene's frames do not wait for the display."""
+        """From now on, its frames do not wait for the display."""
         self._send(LeaveDisplay(paced=False))
+        self._unpaced = True
 
     def run(self, seconds: float) -> StreamFrames:
         """Run freely for this long, or until a frame has a time."""
         self._resume(seconds)
-        self._wait_for(
-            lambda: any(f.has_time for frames in self._frames.values() for f in frames),
-            "gave no GPU times",
-        )
-        self._pause()
+        if not self._cut_short():
+            self._wait_for(self._has_time, "gave no GPU times")
+            self._pause()
         # The first frame finds the GPU as the other side left it, but a few cannot spare it.
         return [f[1:] if len(f) > _FEW_FRAMES else f for f in self._frames.values() if f]
 
@@ -128,6 +133,19 @@ class Side:
         time.sleep(_QUIET_S)
         self._wait_for(lambda: bool(self._frames), "drew no frame")
         return [frame for frames in self._frames.values() for frame in frames]
+
+    def _has_time(self) -> bool:
+        return any(frame.has_time for frames in self._frames.values() for frame in frames)
+
+    def _cut_short(self) -> bool:
+        """A running page's times take half a second to come, and a pause brings them at once."""
+        if self._paused or not (self._unpaced and Capability.SETTLED_PAUSE in self.capabilities):
+            return False
+        self._pause()
+        if not self._has_time():
+            self._paused = False
+            self._send(SetPaused(False))
+        return self._has_time()
 
     def _resume(self, seconds: float) -> None:
         self._frames = {}

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import time
 
 import js
 import panel as pn
@@ -43,6 +44,36 @@ def use_what_the_lean_import_left_out():
     described = {parameter.name for parameter, *_ in Line.parameters()}
     rendered = ERROR_TEMPLATE.render(error="oops")
     return f"{glyph.x} {glyph.y} {'line_width' in described} {'oops' in rendered}"
+
+
+def open_tab_late(title):
+    """Busy meanwhile, as with a long file to read, so that it hears nothing from the page."""
+
+    def change():
+        end = time.monotonic() + 1
+        while time.monotonic() < end:
+            pass
+        js.link.dashboard.state.shown.tab = title
+        js.link.dashboard._refresh()
+
+    asyncio.get_event_loop().call_soon(change)
+
+
+def tab_on_show():
+    return js.link.dashboard.state.shown.tab
+
+
+def timeline_width():
+    """By which the names of its bars are fitted."""
+    return js.link.dashboard.tabs["Frame"]._timeline._width_px
+
+
+def count_results():
+    return len(js.link.dashboard.state.shown.live.measurements)
+
+
+def count_frames():
+    return js.link.dashboard.state.shown.live.frame_count
 
 
 def count_models():

@@ -16,6 +16,10 @@ def frame_number():
     return engine.checkpoint().frames
 
 
+def work_revision():
+    return engine.checkpoint().revision
+
+
 def scene_name():
     return engine.checkpoint().scene
 

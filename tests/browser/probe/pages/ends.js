@@ -139,3 +139,20 @@ export async function alwaysWaits(count) {
   }
   kit.device.destroy();
 }
+
+/** A worker is terminated in the middle of a task that goes on after a burst of submits. */
+export async function terminatedAfterBurst(more) {
+  const then = `for (let n = 0; n < ${more}; n++) kit.submit(kit.work("step"));
+    Promise.resolve().then(() => { postMessage(1); for (;;); });`;
+  const worker = await inWorker({ job: "eachAwaited" }, then);
+  await new Promise((resolve) => (worker.onmessage = resolve));
+  worker.terminate();
+}
+
+/** The next document may arrive before this one gets to run another task. */
+export async function leavesAfterBurst(more) {
+  await work({ job: "eachAwaited", more });
+  dispatchEvent(new Event("beforeunload"));
+  console.info("leaving");
+  for (;;);
+}

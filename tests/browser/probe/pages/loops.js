@@ -55,3 +55,16 @@ export async function threeSubmits(bound) {
     requestAnimationFrame(frame);
   });
 }
+
+/** Keeps the time that each frame was given, and asks for a callback that it then cancels. */
+export async function keepsTimes() {
+  const kit = await makeKit();
+  Object.assign(globalThis, { times: [], cancelledRan: false });
+  requestAnimationFrame(function frame(time) {
+    times.push(time);
+    kit.submit(kit.work("first"));
+    kit.submit(kit.work("second"));
+    cancelAnimationFrame(requestAnimationFrame(() => (globalThis.cancelledRan = true)));
+    requestAnimationFrame(frame);
+  });
+}

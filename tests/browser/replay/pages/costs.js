@@ -44,6 +44,18 @@ export function known(kit, { rounds = 100, bundled }) {
   };
 }
 
+/** One pass, which takes a GPU a few microseconds. */
+export function brief(kit, { rounds = 1 }) {
+  const [target, even] = [kit.texture("target"), kit.painter("even")];
+  const group = roundsOf(kit, even, rounds);
+  return () =>
+    kit.render("brief", target, (pass) => {
+      pass.setPipeline(even);
+      pass.setBindGroup(0, group);
+      pass.draw(3);
+    });
+}
+
 /** One uniform, written again between the submits: "heavy" does 8 times the work of "light". */
 export function rewritten(kit, { rounds = 100 }) {
   const [target, even] = [kit.texture("target"), kit.painter("even")];

@@ -81,14 +81,19 @@ export function shadow(kit, { masked, side = 200 }) {
 export function busy(kit, { ms = 150 }) {
   const draw = fragment(kit, { rounds: 100 });
   return () => {
-    for (const until = performance.now() + ms; performance.now() < until; );
+    for (const until = performance.now() + ms; performance.now() < until;);
     draw();
   };
 }
 
+/** It draws next to nothing, to four samples of every pixel. */
 export function msaa(kit) {
   const [canvas, samples] = [kit.canvas(), kit.texture("x", { sampleCount: 4 })];
-  const fill = quarters(kit, { rounds: 0, multisample: { count: 4 } });
+  const draw = quarters(kit, { rounds: 0, multisample: { count: 4 } });
+  const fill = (pass) => {
+    pass.setScissorRect(0, 0, 16, 16);
+    draw(pass);
+  };
   return () => {
     const resolveTarget = canvas.getCurrentTexture().createView();
     kit.render("one", { colorAttachments: [kit.colour(samples, { resolveTarget })] }, fill);
@@ -97,7 +102,7 @@ export function msaa(kit) {
 
 /**
  * Pass "two" draws to a texture, `scale` times as wide and high as the canvas. Its `reader` is
- * nothing, the next frame, or a copy that is first made on frame 200.
+ * nothing, the next frame, or a copy that is made on every 30th frame.
  */
 export function offscreen(kit, { reader, scale = 1, rounds = 12 }) {
   const usage = RENDER_ATTACHMENT | TEXTURE_BINDING | COPY_SRC;
@@ -113,19 +118,25 @@ export function offscreen(kit, { reader, scale = 1, rounds = 12 }) {
   return (frame) => {
     drawCanvas();
     kit.render("two", texture, fill);
-    if (reader === "late" && frame % 200 === 199) {
+    if (reader === "late" && frame % 30 === 29) {
       kit.submit((encoder) => encoder.copyTextureToBuffer({ texture }, { buffer: staging }, [1]));
     }
   };
 }
 
-export function compute(kit, { dispatches = 1, workgroups = 1, rounds = 0 }) {
-  const step = kit.computer("step");
-  const cells = kit.buffer("x", STORAGE, 1024 * workgroups);
+/** The `reader` of its cells is a copy, nothing, or another kernel on every 30th frame. */
+export function compute(kit, { dispatches = 1, workgroups = 1, rounds = 0, reader = "copy" }) {
+  const [step, gather] = [kit.computer("step"), kit.computer("gather")];
+  const cells = kit.buffer("x", STORAGE | GPUBufferUsage.COPY_SRC, 1024 * workgroups);
+  const sum = kit.buffer("y", STORAGE | COPY_DST);
+  if (reader === "copy") kit.submit((encoder) => encoder.copyBufferToBuffer(cells, 0, sum, 0, 4));
   const dispatch = [step, kit.bind(step, { 0: roundsOf(kit, rounds), 2: cells }), +workgroups];
   const drawCanvas = none(kit, {});
-  return () => {
+  return (frame) => {
     kit.compute("two", ...Array(+dispatches).fill(dispatch));
+    if (reader === "late" && frame % 30 === 29) {
+      kit.compute("three", [gather, kit.bind(gather, { 2: cells, 3: sum })]);
+    }
     drawCanvas();
   };
 }

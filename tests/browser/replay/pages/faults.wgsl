@@ -3,6 +3,7 @@
 @group(0) @binding(0) var<uniform> rounds: u32;
 @group(0) @binding(1) var earlier: texture_2d<f32>;
 @group(0) @binding(2) var<storage, read_write> cells: array<vec4f>;
+@group(0) @binding(3) var<storage, read_write> sum: vec4f;
 
 fn work(at: vec2f) -> vec4f {
     let seed = vec4f(at * 1e-3, 0.3, 0.4);
@@ -53,6 +54,11 @@ fn show(@builtin(position) at: vec4f) -> @location(0) vec4f {
 @compute @workgroup_size(64)
 fn step(@builtin(global_invocation_id) id: vec3u) {
     cells[id.x] += work(vec2f(id.xy));
+}
+
+@compute @workgroup_size(1)
+fn gather() {
+    sum += cells[0];
 }
 
 @fragment

@@ -31,13 +31,27 @@ export function known(kit, { rounds = 10 }) {
   };
 }
 
-/** As a material graph writes it: 2,000 statements, of which the one that makes `v1234` is costly. */
-export async function generated(kit, { rounds = 4000 }) {
-  const statements = Array.from({ length: 2000 }, (_, at) => {
+/** Each frame adds what a table holds, which is 3, to the count. */
+export function lookup(kit) {
+  kit.code = `
+    @group(0) @binding(0) var<storage, read> table: u32;
+    @group(0) @binding(1) var<storage, read_write> count: u32;
+    @compute @workgroup_size(1) fn add() { count += table; }`;
+  const module = kit.device.createShaderModule({ label: "lookup", code: kit.code });
+  const add = kit.device.createComputePipeline({ layout: "auto", compute: { module } });
+  const table = Object.assign(kit.filled(STORAGE, new Uint32Array([3])), { label: "table" });
+  const group = kit.bind(add, { 0: table, 1: kit.count });
+  return () => kit.compute("add", [add, group]);
+}
+
+/** As a material graph writes it: of 2,000 statements `v1234` is costly, and of 200 `v123`. */
+export async function generated(kit, { rounds = 4000, statements: count = 2000 }) {
+  const costly = Math.floor(0.617 * count);
+  const statements = Array.from({ length: count }, (_, at) => {
     const before = at % 50 ? `v${at - 1}` : "seed";
-    return `let v${at} = ${at === 1234 ? `work(${before}, rounds)` : `${before} * 0.99 + 1e-3`};`;
+    return `let v${at} = ${at === costly ? `work(${before}, rounds)` : `${before} * 0.99 + 1e-3`};`;
   });
-  const sum = Array.from({ length: 40 }, (_, at) => `v${50 * at + 49}`).join(" + ");
+  const sum = Array.from({ length: count / 50 }, (_, at) => `v${50 * at + 49}`).join(" + ");
   const code = `${await (await fetch("shaders.wgsl")).text()}
     @fragment fn graph(@builtin(position) seed: vec4f) -> @location(0) vec4f {
     ${statements.join("\n")}

@@ -13,30 +13,32 @@ from pyengine.capture.bench import (
     MAX_FILE_BYTES,
     BenchOptions,
     parse_sweep,
+    parse_whole,
 )
-from pyengine.protocol import Problem, ProblemCause
 from webapp.dashboard.shell import theme
-from webapp.dashboard.shell.view import button, update
+from webapp.dashboard.shell.view import button, on_enter, update
+from webapp.dashboard.state.actions import chooser
+from webapp.dashboard.state.captures import Files
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present.units import escaped
+from webapp.present.units import escaped, prose
 
 _DEFINES_CASE = re.compile(rb"^(def case\b|case\s*[=:])", re.MULTILINE)
 
 
 class Form:
     def __init__(self, state: DashboardState, run: Callable[[], None]) -> None:
-        self._state = state
+        self._complain = state.source.complain
+        self._say = state.page.say
         self._main = ""
         self._files: dict[str, str] = {}
         self._length = _field("Length", 104, placeholder="default")
         self._warmups = _field("Warm-ups", 66, value=str(DEFAULT_WARMUPS))
         self._samples = _field("Samples", 66, value=str(DEFAULT_SAMPLES))
         self._sweep = _field("Sweep", 140, placeholder="default")
-        self._open = pn.widgets.FileInput(
-            label="Your files", multiple=True, width=80, css_classes=["open", "bench-files"]
-        )
-        # The names arrive after the contents, so both are read at the next refresh.
-        self._open.param.watch(lambda _: state.changed(), "value")
+        on_enter(run, self._length, self._warmups, self._samples, self._sweep)
+        field = chooser("Your files", "bench", "multiple")
+        self._open = theme.html_pane("chooser bench-files", field, sizing_mode=None)
+        state.actions["bench"] = self._take_files
         self._built_in = button("Built-in", lambda: self._choose("", {}))
         self._run = button("Run", run, color="primary", min_width=56)
         self._next = theme.html_pane("caption")
@@ -61,28 +63,21 @@ class Form:
 
     def refresh(self, refusal: str | None) -> None:
         """`refusal` says why nothing can run now."""
-        if self._open.value:
-            self._take_files(self._open.filename, self._open.value)
-            # Otherwise choosing the same files again would not count as a change.
-            self._open.clear()
-            self._open.value = None
         case = escaped(self._main or "the built-in case, x*x + 3")
-        update(self._next, object=refusal or f"Run measures <b>{case}</b>.")
+        update(self._next, object=prose(refusal or "") or f"Run measures <b>{case}</b>.")
         update(self._run, disabled=refusal is not None)
         update(self._built_in, visible=bool(self._main))
 
-    def complain(self, message: str | None) -> None:
-        self._state.source.complain(Problem(ProblemCause.BAD_INPUT, message) if message else None)
-
-    def _take_files(self, names: Any, contents: Any) -> None:
-        files: dict[str, bytes] = dict(zip(names, contents, strict=True))
+    def _take_files(self, files: Files) -> None:
         python = [name for name in files if name.endswith(".py")]
         mains = [name for name in python if _DEFINES_CASE.search(files[name])] or python
         if sum(map(len, files.values())) > MAX_FILE_BYTES:
             limit = MAX_FILE_BYTES // 2**20
-            self.complain(f"The files are over {limit} MiB. Make large inputs in case() instead.")
+            self._complain(f"The files are over {limit} MiB. Make large inputs in case() instead.")
         elif len(mains) != 1:
-            self.complain("Choose one .py file that defines case(), together with its .wgsl files.")
+            self._complain(
+                "Choose one .py file that defines case(), together with its .wgsl files."
+            )
         else:
             self._choose(mains[0], {k: base64.b64encode(v).decode() for k, v in files.items()})
 
@@ -91,7 +86,9 @@ class Form:
             # A length means something else to each case: 4,096 floats, or a matrix's side.
             self._length.value = self._sweep.value = ""
         self._main, self._files = main, files
-        self.complain(None)
+        self._complain(None)
+        if main:
+            self._say(f"Read {', '.join(files)[:200]}.")
 
 
 def _field(label: str, box_width: int, **options: Any) -> Any:
@@ -100,8 +97,7 @@ def _field(label: str, box_width: int, **options: Any) -> Any:
 
 
 def _whole_number(field: Any) -> int | None:
-    typed = field.value.strip().replace(",", "")
-    try:
-        return int(typed) if typed else None
-    except ValueError:
-        raise ValueError(f"{field.label} is '{typed[:40]}'. Type a whole number.") from None
+    typed = field.value.strip()
+    if (number := parse_whole(typed)) is None and typed:
+        raise ValueError(f"{field.label} is '{typed[:40]}'. Type a whole number.")
+    return number

@@ -4,12 +4,12 @@ from typing import Any
 
 import panel as pn
 
-from pyengine.capture import codec
 from pyengine.capture.bench import BENCH, BenchResult
 from pyengine.capture.contents import Measurement
 from pyengine.protocol import Capability
 from webapp.dashboard.shell import theme
 from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.state.results import Decoded
 from webapp.dashboard.tabs.bench.charts import IntervalsChart, SamplesChart, SweepChart, colored
 from webapp.dashboard.tabs.bench.form import Form
 from webapp.present import bench
@@ -27,9 +27,7 @@ _INTRODUCTION = (
 class BenchTab:
     def __init__(self, state: DashboardState) -> None:
         self._state = state
-        #: Kept here too, because a change of scene starts the live history afresh.
-        self._latest: Measurement | None = None
-        self._shown: Measurement | None = None
+        self._found = Decoded(BENCH, BenchResult, "benchmark")
         self._form = Form(state, self._run)
         self._verdict = theme.html_pane("caption", _INTRODUCTION, margin=(4, 4))
         self._charts = (IntervalsChart(), SamplesChart(), SweepChart())
@@ -37,18 +35,15 @@ class BenchTab:
             *[pn.pane.Bokeh(chart.plot, margin=0) for chart in self._charts],
             sizing_mode="stretch_width",
             visible=False,
+            css_classes=["split"],
         )
         self._report = theme.html_pane("bench-report", sizing_mode="stretch_both")
         self.panel = theme.tab(self._form.panel, self._verdict, self._chart_row, self._report)
 
     def refresh(self) -> None:
         self._form.refresh(self._refusal())
-        opened = self._state.shown.opened
-        saved = [m for m in opened.measurements if m.kind == BENCH] if opened else [self._latest]
-        measurement = saved[-1] if saved else None
-        if measurement is not self._shown:
-            self._shown = measurement
-            self._show(measurement)
+        if self._found.follow(self._state.shown.recorder.measurements):
+            self._show(self._found.result)
 
     def _refusal(self) -> str | None:
         state = self._state
@@ -56,34 +51,27 @@ class BenchTab:
             return "The benchmark needs GPU Lens's own engine. Run `gpulens bench` instead."
         if state.shown.opened:
             return "Go back to live to run a benchmark."
-        if state.source.status is None:
+        if state.source.status is None or state.source.ended:
             return "The benchmark needs a GPU, and the engine has not opened one."
         return "A measurement is running." if state.source.jobs.running else None
 
     def _run(self) -> None:
-        if self._refusal():
+        if refusal := self._refusal():
+            self._state.page.say(refusal)
             return
         try:
             options = self._form.options()
         except ValueError as error:
-            self._form.complain(str(error))
+            self._state.source.complain(str(error))
             return
-        self._form.complain(None)
         self._state.source.jobs.start(BENCH, options, self._done)
 
     def _done(self, result: Any) -> None:
-        self._latest = Measurement(BENCH, None, result)
-        self._state.add_measurement(self._latest)
+        self._state.add_measurement(Measurement(BENCH, None, result))
 
-    def _show(self, measurement: Measurement | None) -> None:
-        result, line = None, _INTRODUCTION
-        if measurement:
-            try:
-                result = codec.decode(BenchResult, measurement.data, BENCH)
-                line = _verdict(result)
-            except codec.DecodeError as error:
-                line = escaped(f"The benchmark in this capture cannot be read: {error}.")
-        self._verdict.object = line
+    def _show(self, result: BenchResult | None) -> None:
+        without = escaped(self._found.complaint) or _INTRODUCTION
+        self._verdict.object = _verdict(result) if result else without
         self._report.object = _details(result) if result else ""
         if result and result.verified:
             for chart in self._charts:

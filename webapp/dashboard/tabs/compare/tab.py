@@ -7,11 +7,12 @@ import panel as pn
 from pyengine.analysis.recorder import Recorder
 from pyengine.compare.captures import Incomparable, compare_recordings
 from pyengine.frames.validity import CheckedFrame
-from webapp.dashboard.bars.opener import CaptureOpener
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
+from webapp.dashboard.state import age, captures
+from webapp.dashboard.state.actions import chooser
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.dashboard.tabs.compare.baseline import current_run, from_text, to_text
+from webapp.dashboard.tabs.compare.baseline import current_run, doubt_about, from_text, to_text
 from webapp.present import comparison as present
 from webapp.present import html
 from webapp.present.conditions import what_ran
@@ -34,14 +35,15 @@ class CompareTab:
         self._summary: object = None
         self._drawn_at = 0.0
         self._pin = button("Pin as baseline", self._pin_current, color="primary")
-        self._opener = CaptureOpener(state, "Open baseline", lambda run, _: self._use(run), 110)
+        opener = theme.html_pane("chooser", chooser("Open baseline", "baseline"), sizing_mode=None)
+        state.actions["baseline"] = self._open
         self._clear = button("Clear", lambda: self._use(None))
         self._force = pn.widgets.Checkbox(label="Compare anyway")
         self._force.param.watch(lambda _: state.changed(), "value")
         self._sides = theme.html_pane("caption", margin=(8, 0))
         self._table = theme.html_pane("changes", sizing_mode="stretch_both")
         self.panel = theme.tab(
-            pn.Row(self._pin, self._opener.widget, self._clear, self._force, css_classes=["bar"]),
+            theme.bar(self._pin, opener, self._clear, self._force),
             self._sides,
             self._table,
         )
@@ -53,37 +55,55 @@ class CompareTab:
             state.shown.frames[-1] if state.shown.frames and not state.shown.opened else None
         )
 
+    def _open(self, files: captures.Files) -> None:
+        if found := captures.read(self._state, files):
+            self._use(found[0])
+
     def _use(self, baseline: Recorder | None) -> None:
         self._baseline, self._pinned_at = baseline, None
-        self._state.store_baseline(to_text(baseline))
+        text = to_text(baseline)
+        if baseline and not text:
+            self._state.page.say("This baseline is too long to last through a reload.")
+        self._state.page.store_baseline(text)
+        self._state.changed()
 
     def refresh(self) -> None:
         state = self._state
-        self._opener.refresh()
         update(self._pin, disabled=not state.shown.summary.frames)
         update(self._clear, disabled=self._baseline is None)
-        wanted = (self._baseline, state.shown.recorder, self._force.value, state.source.paused)
+        older = age.of_statistics(state)
+        wanted = (
+            self._baseline,
+            state.shown.recorder,
+            self._force.value,
+            state.source.paused,
+            older,
+        )
         if wanted == self._drawn and (
             self._summary is state.shown.summary or time.monotonic() - self._drawn_at < _EVERY_S
         ):
             return
         self._drawn, self._summary, self._drawn_at = wanted, state.shown.summary, time.monotonic()
-        self._draw()
+        self._draw(older)
 
-    def _draw(self) -> None:
+    def _draw(self, older: str) -> None:
         state, baseline = self._state, self._baseline
         current = current_run(state, self._pinned_at)
         markup, can_force = _HOW, self._force.value
         if baseline and current and current is not baseline:
             try:
                 comparison = compare_recordings(baseline, current, force=self._force.value)
-                markup = html.markup([present.pictured(comparison)], state.shown.colors)
+                doubt = escaped(doubt_about(baseline, current, comparison), 1000)
+                markup = doubt and f'<div class="problem">{doubt}</div>'
+                markup += html.markup([present.pictured(comparison)], state.shown.colors)
             except Incomparable as refusal:
                 markup = f'<div class="problem">{escaped(str(refusal), 1000)}</div>'
                 can_force = refusal.can_force
         elif baseline:
             markup = "<p>Waiting for something to compare: timed frames, or another capture.</p>"
         sides = f"Baseline (A): {_describe(baseline)}<br>Now (B): {_describe(current)}"
+        if older and current:
+            sides += f". <em>{escaped(older)}</em>"
         update(self._sides, object=sides)
         update(self._table, object=markup)
         update(self._force, visible=can_force)
@@ -92,4 +112,5 @@ class CompareTab:
 def _describe(run: Recorder | None) -> str:
     if run is None:
         return "none"
-    return f"<b>{escaped(what_ran(run.conditions), 160)}</b>, {run.frame_count:,} frames"
+    name = escaped(what_ran(run.conditions) or "a capture", 160)
+    return f"<b>{name}</b>, {run.frame_count:,} frames"

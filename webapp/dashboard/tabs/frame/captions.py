@@ -3,14 +3,24 @@
 from pyengine.capture.draws import WHY_ALONE_DIFFERS
 from pyengine.frames.durations import frame_totals
 from pyengine.frames.validity import CheckedFrame
-from webapp.dashboard.tabs.frame.events import Event
-from webapp.dashboard.tabs.frame.lanes import durations
+from webapp.dashboard.tabs.frame.events import Event, durations
 from webapp.present import units
 
+NO_FRAME = "No timed frame yet. Switch on GPU timing, or open a capture."
 
-def totals_markup(frame: CheckedFrame | None, clock_step_ns: int | None) -> str:
+
+def nearest_frame(kept: list[int], typed: float) -> tuple[int | None, str]:
+    """The frame to show, and what to say if it is not the one asked for."""
+    nearest = min(kept, key=lambda number: abs(number - typed), default=None)
+    if nearest is None:
+        return None, NO_FRAME
+    missed = f"There is no frame {typed:.15g} among those kept. Frame {nearest} is the nearest."
+    return nearest, "" if nearest == typed else missed
+
+
+def totals_markup(frame: CheckedFrame | None, clock_step_ns: int | None, older: str) -> str:
     if frame is None:
-        return "No timed frame yet. Switch on GPU timing, or open a capture."
+        return NO_FRAME
     totals = frame_totals(frame.spans, frame.earlier_end_ns)
     if totals is None:
         reason = f": {frame.raw.lost.explanation}" if frame.raw.lost else ""
@@ -28,6 +38,8 @@ def totals_markup(frame: CheckedFrame | None, clock_step_ns: int | None) -> str:
         parts.append("<em>Incomplete.</em>")
     if clock_step_ns and clock_step_ns >= 1000:
         parts.append(f"<em>Each time is \N{PLUS-MINUS SIGN}{units.clock_step(clock_step_ns)}.</em>")
+    if older:
+        parts.append(f"<em>{units.escaped(older)}</em>")
     return " &ensp;".join(parts)
 
 

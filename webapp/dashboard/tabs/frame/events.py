@@ -1,6 +1,7 @@
 """A frame's events as rows: regions, passes, and the draws that replay has timed."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -32,6 +33,8 @@ class Place(NamedTuple):
     draws: Spans = ()
     member: Spans = ()
     kind: str = ""
+    #: Regions, unlike passes, may share a name. This is how many such came before.
+    earlier: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +72,7 @@ def list_events(
 ) -> list[Event]:
     """The group that holds the selection is open."""
     events: list[Event] = []
-    unlisted = dict(replays)
+    unlisted, regions = dict(replays), Counter[str]()
 
     def add_pass(event: Event) -> None:
         replay = unlisted.pop(event.name, None)
@@ -82,7 +85,8 @@ def list_events(
         name, times = node.name, node.times
         if isinstance(node, Region):
             note = "" if node.complete else "leaves out passes with no time"
-            place = Place(name, kind="region")
+            place = Place(name, kind="region", earlier=regions[name])
+            regions[name] += 1
             events.append(Event(name, depth, "region", REGION_COLOR, times, note=note, place=place))
         else:
             info = node.info
@@ -102,6 +106,15 @@ def place_of(name: str, replay: PassDraws, draws: Spans) -> Place:
     if row is None or not overlap(draws, row.spans):
         return Place(name)
     return Place(name, row.spans, draws if row.draws and draws != row.spans else ())
+
+
+def durations(event: Event) -> str:
+    if event.times is None:
+        return ""
+    return (
+        f"EOP to EOP {units.duration_ns(event.times.eop_to_eop_ns)}, "
+        f"TOP to EOP {units.duration_ns(event.times.duration_ns)}"
+    )
 
 
 def _draw_events(

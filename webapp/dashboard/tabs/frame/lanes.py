@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pyengine.capture.model import CpuEventKind, RawFrame, WorkKind
 from pyengine.frames.timeline import Alignment, assign_lanes
 from webapp.dashboard.shell import theme
-from webapp.dashboard.tabs.frame.events import Event
+from webapp.dashboard.tabs.frame.events import Event, durations
 from webapp.present import units
 
 _MAX_ROWS = 8
@@ -84,15 +84,6 @@ def lay_out(
     if raw and alignment:
         _add_cpu_lane(lanes, raw, alignment.cpu_ms(origin_ns))
     return lanes
-
-
-def durations(event: Event) -> str:
-    if event.times is None:
-        return ""
-    return (
-        f"EOP to EOP {units.duration_ns(event.times.eop_to_eop_ns)}, "
-        f"TOP to EOP {units.duration_ns(event.times.duration_ns)}"
-    )
 
 
 def _add_cpu_lane(lanes: Lanes, raw: RawFrame, origin_ms: float) -> None:

@@ -37,7 +37,7 @@ class Picker(PictureChart):
         self.plot.scatter("x", "y", size=_RING_PX, source=self._ring, **ring)
         self._caption = theme.html_pane("caption", margin=(0, 0, 2, 0))
         self.panel = pn.Column(
-            pn.pane.Bokeh(self.plot, sizing_mode="stretch_both", css_classes=["chart"], margin=0),
+            theme.chart_pane(self.plot),
             self._caption,
             css_classes=["picker"],
             visible=False,

@@ -1,12 +1,12 @@
 """Lays the Frame tab out, and keeps the timeline's and the table's selection the same."""
 
 import bisect
+import math
 import time
 from typing import Any
 
 import panel as pn
 
-from pyengine.capture.contents import Measurement
 from pyengine.capture.draws import DRAWS, DrawsOptions, PassDraws
 from pyengine.capture.pictures import Spans
 from pyengine.frames.durations import frame_totals
@@ -14,8 +14,14 @@ from pyengine.frames.timeline import Alignment, align, split_at_jumps
 from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
+from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.dashboard.tabs.frame.captions import details_markup, totals_markup
+from webapp.dashboard.tabs.frame.captions import (
+    NO_FRAME,
+    details_markup,
+    nearest_frame,
+    totals_markup,
+)
 from webapp.dashboard.tabs.frame.events import Event, Place, list_events, place_of
 from webapp.dashboard.tabs.frame.lanes import lay_out
 from webapp.dashboard.tabs.frame.picker import Picker
@@ -52,8 +58,11 @@ class FrameTab:
         self._timeline = Timeline(self._select)
         self._table = EventsTable(self._select)
         self._number = Bound(
-            pn.widgets.IntInput(label="Frame", width=132, css_classes=["inline"]), self._go_to
+            # One for whole numbers would drop the point from 30.7, and read 307.
+            pn.widgets.FloatInput(label="Frame", step=1, width=120, css_classes=["inline"]),
+            self._go_to,
         )
+        self._latest = button("Latest", self._follow)
         self._expand = pn.widgets.Toggle(label="Execution Duration")
         self._expand.param.watch(lambda _: state.changed(), "value")
         self._collect = button("Collect timing data", lambda: self._replay(None), color="primary")
@@ -66,6 +75,7 @@ class FrameTab:
                 button("Previous", lambda: self._step(-1)),
                 self._number.widget,
                 button("Next", lambda: self._step(1)),
+                self._latest,
                 pn.layout.HSpacer(),
                 self._collect,
                 self._collect_one,
@@ -81,9 +91,10 @@ class FrameTab:
                 pn.pane.Bokeh(self._timeline.plot, margin=0),
                 self._picker.panel,
                 sizing_mode="stretch_width",
+                css_classes=["split"],
             ),
-            pn.Row(self._details, self._table.chooser, sizing_mode="stretch_width"),
-            pn.pane.Bokeh(self._table.model, sizing_mode="stretch_both", css_classes=["chart"]),
+            theme.bar(self._details, self._table.chooser),
+            self._table.panel,
             self._note,
         )
 
@@ -94,9 +105,13 @@ class FrameTab:
         if wanted != self._drawn:
             self._drawn, self._drawn_at = wanted, time.monotonic()
             self._draw(frame)
+        older = age.of_frame(state, frame)
+        update(self._totals, object=totals_markup(frame, state.shown.clock_step_ns, older))
+        theme.mark_older(self.panel, bool(older))
         refusal = state.replay_refusal
         if refusal is None and not (state.source.timing_on and frame):
             refusal = "Switch on GPU timing to collect timing data."
+        update(self._latest, disabled=state.shown.selected_frame is None)
         update(self._collect, disabled=bool(refusal))
         update(self._collect_one, disabled=bool(refusal) or self._pass_name() is None)
         note = f"{self._replay_note or _ONE_QUEUE} {units.escaped(refusal or '')}"
@@ -107,10 +122,11 @@ class FrameTab:
         number = state.shown.selected_frame
         if number is not None:
             # The frame on show stays, even once the history has rolled past it.
-            same = shown and shown.raw.number == number and self._shown_from is state.shown.history
+            same = shown and shown.raw.number == number and self._shown_from in state.shown.lineage
             return shown if same else state.shown.frame(number)
         running = state.source.timing_on and not state.source.paused and not state.shown.opened
-        if running and shown and time.monotonic() - self._drawn_at < _FOLLOW_S:
+        fresh = running and self._shown_from is state.shown.history
+        if fresh and shown and time.monotonic() - self._drawn_at < _FOLLOW_S:
             return shown
         return state.shown.frame(None)
 
@@ -124,7 +140,6 @@ class FrameTab:
         self._alignment = align(self._neighbours(frame)) if frame and totals else None
         if frame:
             self._number.show(frame.raw.number, force=True)
-        update(self._totals, object=totals_markup(frame, state.shown.clock_step_ns))
         place = None if self._row is None else self._events[self._row].place
         if place is None and self._replays and not had_replays:
             # The table scrolls to it.
@@ -187,11 +202,23 @@ class FrameTab:
             current = self._state.shown.selected_frame
             current = self._frame.raw.number if current is None else current
             ahead = [n for n in self._numbers()[::direction] if (n - current) * direction > 0]
+            if not ahead:
+                self._state.page.say(f"No {'later' if direction > 0 else 'earlier'} frame is kept.")
             self._state.shown.inspect(ahead[0] if ahead else current)
+        else:
+            self._state.page.say(NO_FRAME)
 
-    def _go_to(self, number: int | None) -> None:
-        if numbers := self._numbers():
-            nearest = min(numbers, key=lambda kept: abs(kept - (number or 0)))
+    def _follow(self) -> None:
+        self._state.shown.selected_frame, self._drawn_at = None, -math.inf
+        self._state.changed()
+
+    def _go_to(self, number: float | None) -> None:
+        if number is None and self._frame:
+            number = self._frame.raw.number
+        nearest, words = nearest_frame(self._numbers(), number or 0)
+        if words:
+            self._state.page.say(words)
+        if nearest is not None:
             self._number.show(nearest, force=True)
             self._state.shown.inspect(nearest)
 
@@ -223,10 +250,7 @@ class FrameTab:
             return
 
         def done(result: Any) -> None:
-            # The replayed frame, which also knows this, will leave the history.
             revision = state.source.scene.work_revision if state.source.scene else None
-            data = {**result, "work_revision": revision}
-            state.add_measurement(Measurement(DRAWS, result["frame"], data))
             frozen = state.shown.frame(result["frame"])
             if revision is None:
                 # Nothing says that it did the same work as the frame on show.
@@ -237,7 +261,7 @@ class FrameTab:
                 state.shown.inspect(result["frame"])
 
         state.shown.inspect(shown.raw.number)
-        state.source.jobs.start(DRAWS, DrawsOptions(pass_name), done, state.shown.stream_id)
+        state.replay(DRAWS, DrawsOptions(pass_name), done)
 
 
 def _costliest(replays: dict[str, PassDraws]) -> str:

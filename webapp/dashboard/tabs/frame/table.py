@@ -14,7 +14,6 @@ from bokeh.models.widgets.tables import (
     TableColumn,
 )
 
-from webapp.dashboard.shell import theme
 from webapp.dashboard.tabs.frame.events import Event
 from webapp.present import units
 from webapp.present.draws import short_name
@@ -28,10 +27,10 @@ _TIME_COLUMNS = (
     ("idle_before", "Idle before", True),
     ("start", "Start", False),
 )
-#: Field, title, format and width.
+#: Field, title, format and width. With no format it is a time.
 _REPLAY_COLUMNS = (
-    ("replay", "Replay", "0,0.00", 82),
-    ("margin", "\N{PLUS-MINUS SIGN} 95%", "0,0.00", 76),
+    ("replay", "Replay", "", 76),
+    ("margin", "\N{PLUS-MINUS SIGN} 95%", "", 70),
     ("share", "Share", "0.0%", 56),
     ("triangles", "Triangles", "0,0", 74),
     ("instances", "Instances", "0,0", 70),
@@ -69,12 +68,11 @@ class EventsTable:
         )
         self.chooser.param.watch(lambda _: self._show_chosen(), "value")
         self._show_chosen()
-        title = f"Event (times in {units.MICROSECONDS})"
         self.model = DataTable(
             source=self._source,
             columns=[
                 TableColumn(field="order", title="#", width=36),
-                TableColumn(field="name", title=title, formatter=_template("name"), width=210),
+                TableColumn(field="name", title="Event", formatter=_template("name"), width=210),
                 self._type,
                 *self._times.values(),
                 *self._replay,
@@ -85,7 +83,13 @@ class EventsTable:
             reorderable=False,
             sizing_mode="stretch_both",
             margin=0,
-            stylesheets=theme.stylesheets(),
+            css_classes=["grid"],
+        )
+        # In a narrow window, the table scrolls sideways in this.
+        self.panel = pn.Column(
+            pn.pane.Bokeh(self.model, margin=0),
+            sizing_mode="stretch_both",
+            css_classes=["chart", "events"],
         )
         reveal = CustomJS(code=_text_of("reveal_row.js"), args={"table": self.model}, module=True)
         self._source.selected.js_on_change("indices", reveal)
@@ -119,8 +123,9 @@ def _template(name: str) -> HTMLTemplateFormatter:
     return HTMLTemplateFormatter(template=_text_of(f"{name}_cell.html"))
 
 
-def _figures(field: str, title: str, form: str = "0,0.000", width: int = 88) -> TableColumn:
-    formatter = NumberFormatter(format=form, nan_format="", text_align="right")
+def _figures(field: str, title: str, form: str = "", width: int = 88) -> TableColumn:
+    number = NumberFormatter(format=form, nan_format="", text_align="right") if form else None
+    formatter = number or _template("time")
     return TableColumn(
         field=field, title=title, formatter=formatter, width=width, default_sort="descending"
     )
@@ -133,6 +138,8 @@ def _name(event: Event) -> str:
 
 
 def _columns(events: Sequence[Event], origin_ns: int) -> dict[str, Any]:
+    """Times are in microseconds, to sort by. Their cells choose a unit."""
+
     def micros(field: str, offset_ns: int = 0) -> list[float]:
         return [
             (getattr(event.times, field) - offset_ns) / 1000 if event.times else math.nan
@@ -145,7 +152,7 @@ def _columns(events: Sequence[Event], origin_ns: int) -> dict[str, Any]:
     draws = [event.draw for event in events]
     return {
         "order": list(range(1, len(events) + 1)),
-        "name": [units.shortened(_name(event), 200) for event in events],
+        "name": [units.elided(_name(event), 200) for event in events],
         "depth": [event.depth for event in events],
         "color": [event.color for event in events],
         "type": [event.type for event in events],

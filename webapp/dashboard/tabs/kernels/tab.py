@@ -6,12 +6,11 @@ import panel as pn
 
 from pyengine.analysis.computing import find_usual, live_times
 from pyengine.analysis.runs import measure_names
-from pyengine.capture import codec
-from pyengine.capture.contents import Measurement
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.state.results import Decoded
 from webapp.present import kernels, units
 from webapp.present.conditions import replay_notes
 from webapp.present.html import markup, remarks
@@ -24,8 +23,7 @@ _BY_WAITS = "up to a wait"
 class KernelsTab:
     def __init__(self, state: DashboardState) -> None:
         self._state = state
-        self._data: Any = None
-        self._result: KernelsResult | None = None
+        self._found = Decoded(KERNELS, KernelsResult, "kernels")
         self._about = _NOTHING_YET
         self._run: str | None = None
         self._start = button("Time kernels", self._measure, color="primary")
@@ -44,25 +42,20 @@ class KernelsTab:
 
     def refresh(self) -> None:
         recorder, refusal = self._state.shown.recorder, self._state.replay_refusal
-        data = next((m.data for m in reversed(recorder.measurements) if m.kind == KERNELS), None)
-        if data is not self._data:
-            self._load(data)
+        if self._found.follow(recorder.measurements):
+            self._show(self._found.result)
         names = [] if self._state.shown.opened else measure_names(recorder.streams)[:MAX_ROWS]
         self._run = self._run if self._run in names else None
         options = {_BY_WAITS: None, **{f"'{units.shortened(name)}'": name for name in names}}
         self._runs.show(self._run, options=options, visible=bool(names))
-        update(self._kernel.widget, visible=self._result is not None)
+        update(self._kernel.widget, visible=self._found.result is not None)
         update(self._start, disabled=bool(refusal))
         why_not = f" <em>{units.escaped(refusal)}</em>" if refusal else ""
         update(self._caption, object=self._about + why_not)
 
-    def _load(self, data: Any) -> None:
-        self._data, self._result, self._about = data, None, _NOTHING_YET
-        try:
-            self._result = None if data is None else codec.decode(KernelsResult, data, KERNELS)
-        except codec.DecodeError as error:
-            self._about = units.escaped(f"The kernels in this capture cannot be read: {error}.")
-        result, recorder, sections = self._result, self._state.shown.recorder, []
+    def _show(self, result: KernelsResult | None) -> None:
+        self._about = units.escaped(self._found.complaint) or _NOTHING_YET
+        recorder, sections = self._state.shown.recorder, []
         if result:
             live = live_times(recorder, result) if recorder.streams else None
             blocks = [kernels.table(result, live), *kernels.remarks(result, live)]
@@ -75,7 +68,7 @@ class KernelsTab:
         self._open(0 if options else None)
 
     def _open(self, index: int | None) -> None:
-        result, sections = self._result, []
+        result, sections = self._found.result, []
         if result and index is not None and index < len(result.kernels):
             kernel = result.kernels[index]
             sections = [Section(kernels.kernel_title(kernel), [kernels.shapes(result, kernel)])]
@@ -85,10 +78,7 @@ class KernelsTab:
         self._run = name
 
     def _measure(self) -> None:
-        def done(result: Any) -> None:
-            self._state.add_measurement(Measurement(KERNELS, result["frame"], result))
-
         shown = self._state.shown
         usual = find_usual(shown.recorder, self._run, shown.history)
         options = KernelsOptions(self._run, None, usual.dispatches if usual else None)
-        self._state.source.jobs.start(KERNELS, options, done, shown.stream_id)
+        self._state.replay(KERNELS, options)

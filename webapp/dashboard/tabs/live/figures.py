@@ -5,6 +5,7 @@ from pyengine.analysis.run_summary import Shape
 from pyengine.analysis.stats import Stats, mean_ms
 from pyengine.analysis.targets import target_sizes
 from pyengine.protocol import Capability
+from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.present import answer, html, runs
 from webapp.present.units import MISSING, TIMES, counted, duration, interval, mean
@@ -16,9 +17,15 @@ _UNCLEAR = (MISSING, "not clear from these figures")
 
 
 def figures_markup(state: DashboardState) -> str:
-    current = bool(state.shown.opened or state.source.timing_on)
+    timing = state.source.timing_on and not age.of_statistics(state)
+    current = timing or _is_over(state)
     found = state.shown.runs if current else None
     return html.cards(_run_cards(found.main) if found else _frame_cards(state, current))
+
+
+def _is_over(state: DashboardState) -> bool:
+    """No more frames will come, so there is no present to tell these from."""
+    return bool(state.shown.opened or state.source.ended)
 
 
 def _run_cards(shape: Shape) -> list[Card]:
@@ -34,7 +41,7 @@ def _run_cards(shape: Shape) -> list[Card]:
 def _frame_cards(state: DashboardState, current: bool) -> list[Card]:
     level = state.shown.summary.headline
     total, marked = (level.total, level.frame_interval) if current else (None, None)
-    encode_ms, period_ms = _cpu_figures(state)
+    encode_ms, period_ms = _cpu_figures(state, current)
     total_note = _interval(total) if total else "all passes, overlap once"
     if total and level.total_is_partial:
         total_note = "leaves out passes with no time"
@@ -45,22 +52,28 @@ def _frame_cards(state: DashboardState, current: bool) -> list[Card]:
     elif after_ms > 0.1 * (encode_ms or 0):
         encode_note += f"; then {duration(after_ms)} more"
     bound = bottleneck(encode_ms and encode_ms + after_ms, period_ms, mean_ms(total))
+    needs = "no timed frame yet" if state.source.timing_on else "needs GPU timing"
     has_rate = current or state.source.can(Capability.UNTIMED_FRAMES)
-    rate: Card = ("Frame rate", MISSING, "no frames now" if has_rate else "needs GPU timing")
+    rate: Card = ("Frame rate", MISSING, "no frames now" if has_rate else needs)
     if current and level.lone:
         bound, rate = level.bound, ("Frame rate", MISSING, "the page has no animation")
         total_note, encode_note = f"for one submit; {total_note}", "for one submit"
     elif period_ms:
-        rate = ("Frame rate", f"{1000 / period_ms:.1f} fps", f"{duration(period_ms)} a frame")
+        until = ", until the pause" if state.source.paused and not _is_over(state) else ""
+        rate = (
+            "Frame rate",
+            f"{1000 / period_ms:.1f} fps",
+            f"{duration(period_ms)} a frame{until}",
+        )
     cards = [
-        ("Limit", *answer.LIMITS.get(bound, _UNCLEAR if total else (MISSING, "needs GPU timing"))),
+        ("Limit", *answer.LIMITS.get(bound, _UNCLEAR if total else (MISSING, needs))),
         rate,
         ("GPU total", mean(total), total_note),
         ("CPU encode", duration(encode_ms), encode_note),
     ]
     if state.source.can(Capability.FRAME_MARKERS):
         cards.append(("GPU frame interval", mean(marked), "includes markers; is not CPU time"))
-    if sizes := target_sizes(level):
+    if current and (sizes := target_sizes(level)):
         first, largest = sizes[0], max(sizes, key=lambda size: size.width * size.height)
         note = "the canvas" if first.canvas else "of the last pass"
         if largest is not first:
@@ -73,9 +86,9 @@ def _interval(stats: Stats) -> str:
     return f"95%: {interval(stats.ci95_ms, stats.margin_ms)}"
 
 
-def _cpu_figures(state: DashboardState) -> tuple[float | None, float | None]:
+def _cpu_figures(state: DashboardState, current: bool) -> tuple[float | None, float | None]:
     """Mean encode time, and the time from one frame to the next."""
-    if not state.shown.opened:
+    if not (_is_over(state) or (current and state.source.paused)):
         meter = state.shown.meter
         return (meter.encode_ms, meter.period_ms) if meter else (None, None)
     level = state.shown.summary.headline

@@ -1,4 +1,4 @@
-"""The table of passes, with a bar for each, and the breakdown by type."""
+"""The table of passes, with a bar for each, and the chart's legend."""
 
 from pyengine.analysis.summary import Level
 from pyengine.capture.model import PassType
@@ -7,7 +7,7 @@ from webapp.present.html import ColorOf, markup
 from webapp.present.model import Section
 from webapp.present.units import duration, percent
 
-_NARROWEST_NAME_CH, _WIDEST_NAME_CH = 18, 28
+_NARROWEST_NAME_CH, _WIDEST_NAME_CH = 16, 40
 # Greys and outlines apart from the pass palette, so that a type is never taken for a pass.
 _TYPE_SHADES = {
     PassType.RENDER: "#c3cbd9",
@@ -27,12 +27,16 @@ def table_markup(level: Level, colors: ColorOf, *, unfold: bool = False) -> str:
     shown = markup([Section("", [table, *passes.left_out(level, unfold=unfold)])], colors)
     # The bars give up room to long names, which often differ only at their ends.
     name_ch = min(_WIDEST_NAME_CH, max(len(item.name) for item in level.passes) + 2)
-    return f'<div style="--name-width:{max(name_ch, _NARROWEST_NAME_CH)}ch">{shown}</div>'
+    name_ch = max(name_ch, _NARROWEST_NAME_CH)
+    return f'<div class="costs" style="--name-width:{name_ch}ch">{shown}</div>'
 
 
-def types_markup(level: Level) -> str:
+def legend_markup(level: Level, budget_ms: float, *, in_scale: bool) -> str:
+    """The budget is named here, where its words cover no frame."""
+    budget = f"budget {duration(budget_ms)}" + ("" if in_scale else ", above this scale")
+    budget = f'<span class="{"budget" * in_scale}">{budget}</span>'
     if not level.by_type:
-        return ""
+        return f'<div class="legend">{budget}</div>'
     strip = "".join(
         f'<i style="flex:{part.share or 0:.4f};background:{_TYPE_SHADES[pass_type]}"></i>'
         for pass_type, part in level.by_type.items()
@@ -42,4 +46,4 @@ def types_markup(level: Level) -> str:
         f"<b>{duration(part.per_frame_ms)}</b> {percent(part.share)}</span> "
         for pass_type, part in level.by_type.items()
     )
-    return f'<div class="legend">By type <div class="strip">{strip}</div>{legend}</div>'
+    return f'<div class="legend">By type <div class="strip">{strip}</div>{legend}{budget}</div>'

@@ -18,14 +18,9 @@ class MemoryChart:
         self._source = ColumnDataSource(
             {"xs": [], "ys": [], "color": [], "name": []}, name="memory"
         )
-        plot = self.plot = theme.chart("memory-chart", min_height=120)
+        plot = self.plot = theme.chart("memory-chart", x_axis_label="frame", min_height=120)
         plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
         plot.xgrid.visible = False
-        # Bokeh first lays the plot out before the tab's styles have loaded, and so too wide.
-        # Naming the axis once that is done makes it measure again.
-        plot.on_change(
-            "inner_width", lambda attr, old, new: plot.xaxis[0].update(axis_label="frame")
-        )
         plot.patches(xs="xs", ys="ys", color="color", line_width=0, source=self._source)
         plot.add_tools(HoverTool(tooltips="@name", point_policy="follow_mouse"))
 

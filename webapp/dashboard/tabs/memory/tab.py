@@ -1,12 +1,11 @@
 """Lays the Memory tab out."""
 
-import panel as pn
-
 from pyengine.analysis.counts import IN_PASSES
 from pyengine.analysis.memory import Memory, memory_of
 from pyengine.compare.budgets import Subject
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import update
+from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.memory.chart import MOST_BANDS, MemoryChart
 from webapp.present import html, usage
@@ -25,23 +24,23 @@ class MemoryTab:
         self.panel = theme.tab(
             self._figures,
             self._findings,
-            pn.pane.Bokeh(self._chart.plot, sizing_mode="stretch_both", css_classes=["chart"]),
+            theme.chart_pane(self._chart.plot),
             self._tables,
         )
 
     def refresh(self) -> None:
         shown = self._state.shown
         faults = shown.recorder.faults
-        current = bool(shown.opened or self._state.source.timing_on)
-        if self._drawn == (key := (shown.summary, faults, current)):
+        older = age.of_statistics(self._state)
+        if self._drawn == (key := (shown.summary, faults, older, self._why_none())):
             return
         self._drawn = key
         subject = Subject(shown.summary, faults, shown.runs)
         # A stream before a reload had a device, and so a memory, of its own.
         memory = memory_of(each.raw for each in shown.history.frames) if shown.history else None
         lines = list(usage.findings(memory)) if memory else [Line(self._why_none(), Tone.DOUBT)]
-        if memory and not current:
-            lines.insert(0, Line("Timing is off, and this is the history.", Tone.DOUBT))
+        lines.insert(0, Line(older, Tone.DOUBT))
+        theme.mark_older(self.panel, bool(older))
         lines += list(usage.fault_lines(faults))[:1]
         update(self._figures, object=_cards(memory, subject))
         update(self._findings, object=html.remarks(map(_marked, lines)))

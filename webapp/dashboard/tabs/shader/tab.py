@@ -1,11 +1,9 @@
 """Starts `lines` and `try`, and shows the latest result of each in the capture in view."""
 
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import panel as pn
 
-from pyengine.capture import codec
-from pyengine.capture.contents import Measurement
 from pyengine.capture.lines import (
     LINES,
     MAX_CODE_BYTES,
@@ -18,48 +16,27 @@ from pyengine.capture.lines import (
 )
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.picture import PictureChart
-from webapp.dashboard.shell.view import button, update
+from webapp.dashboard.shell.view import button, on_enter, update
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present import lines
-from webapp.present.conditions import replay_notes
-from webapp.present.html import remarks
+from webapp.dashboard.state.results import Decoded, latest
+from webapp.dashboard.tabs.shader import captions
 from webapp.present.listing import listing
-from webapp.present.model import Line, Tone
-from webapp.present.units import escaped
-
-Result = TypeVar("Result")
 
 _COSTLIEST = "costliest"
 _STAGES = {_COSTLIEST: "", **{stage.value: stage.value for stage in Stage}}
-_INTRODUCTION = "Time lines freezes the frame, and times each statement of its costliest shader."
-_NOT_TRIED = "Edit the shader. Try runs it against the original, and changes nothing in the page."
-
-
-class _Latest(Generic[Result]):
-    def __init__(self, kind: str, result_type: type[Result]) -> None:
-        self._kind, self._type = kind, result_type
-        self._measurement: Measurement | None = None
-        self.result: Result | None = None
-        self.complaint = ""
-
-    def changed(self, measurements: list[Measurement]) -> bool:
-        found = next((m for m in reversed(measurements) if m.kind == self._kind), None)
-        if found is self._measurement:
-            return False
-        self._measurement, self.result, self.complaint = found, None, ""
-        try:
-            self.result = codec.decode(self._type, found.data, self._kind) if found else None
-        except codec.DecodeError as error:
-            self.complaint = f"This capture's result cannot be read: {error}."
-        return True
 
 
 class ShaderTab:
     def __init__(self, state: DashboardState) -> None:
         self._state = state
-        self._lines, self._tried = _Latest(LINES, LinesResult), _Latest(TRY, TryResult)
+        self._lines = Decoded(LINES, LinesResult, "listing")
+        self._tried = Decoded(TRY, TryResult, "trial")
         #: What the editor was last filled with.
         self._code = ""
+        #: The editor's text at the latest trial made here, and that trial's frame.
+        self._tried_with: tuple[str, int | None] = "", None
+        #: By a shader's own code, the user's edit of it.
+        self._edits: dict[str, str] = {}
         inline: dict[str, Any] = {"css_classes": ["inline"]}
         named: dict[str, Any] = {"placeholder": _COSTLIEST, "width": 190, **inline}
         self._pass = pn.widgets.TextInput(label="Pass", **named)
@@ -78,9 +55,16 @@ class ShaderTab:
             css_classes=["editor"],
             margin=(0, 4, 4, 4),
         )
+        # `value` alone would miss what is typed just before the tab is closed.
+        for typed in ("value", "value_input"):
+            self._editor.param.watch(lambda event: self._note_edit(event.new or ""), typed)
+        on_enter(self._start_lines, self._pass, self._draw)
         self._difference = PictureChart("difference-chart", "difference", lambda *_: None)
-        self._picture = pn.pane.Bokeh(
-            self._difference.plot, sizing_mode="stretch_width", height=150, margin=0, visible=False
+        self._picture = pn.Column(
+            theme.chart_pane(self._difference.plot),
+            sizing_mode="stretch_width",
+            height=150,
+            visible=False,
         )
         fill: dict[str, Any] = {"sizing_mode": "stretch_both"}
         self._side = pn.Column(
@@ -91,48 +75,46 @@ class ShaderTab:
             css_classes=["trial"],
             **fill,
         )
-        self._views = pn.Row(self._listing, self._side, css_classes=["chart"], **fill)
+        self._views = theme.split(self._listing, self._side)
         self._controls = theme.bar(self._time, self._pass, self._draw, self._stage)
         self.panel = theme.tab(self._controls, self._caption, self._views, self._note)
 
     def refresh(self) -> None:
-        measurements, refusal = self._state.shown.recorder.measurements, self._state.replay_refusal
-        new_lines = self._lines.changed(measurements)
+        measurements = latest(self._state.shown.recorder.measurements, (LINES, TRY))
+        refusal = self._state.replay_refusal
+        new_lines = self._lines.follow(measurements)
         result = self._lines.result
         if new_lines and result:
             update(self._listing, object=listing(result))
-            # An edit outlasts another look at the same shader.
             if result.code != self._code:
                 self._code = result.code
-                self._revert()
-        if self._tried.changed(measurements) or new_lines:
-            self._show_outcome()
-        told = [Line(self._lines.complaint or _INTRODUCTION)]
-        if result:
-            terms = (f"{name}: {value}." for name, value in lines.subject(result).pairs)
-            told = [Line(lines.headline(result), Tone.STRONG), *map(Line, terms)]
-        notes = [*lines.remarks(result), *replay_notes(result.quality)] if result else []
-        update(self._caption, object=remarks([*told, Line(refusal or "", Tone.DOUBT)]))
-        update(self._note, object=remarks(notes))
+                self._editor.value = self._edits.get(result.code, result.code)
+        new_trial = self._tried.follow(measurements)
+        tried = self._tried.result
+        doubts = filter(None, (self._lines.complaint, self._tried.complaint, refusal))
+        update(self._caption, object=captions.caption(result, tried, " ".join(doubts)))
+        update(self._note, object=captions.note(result))
+        if not (tried and result and tried.shader == result.shader):
+            tried = None
+        if new_trial or new_lines:
+            self._show_difference(tried)
+        code, frame = self._tried_with
+        edited = bool(tried and tried.frame == frame and code != self._edits.get(self._code))
+        update(self._outcome, object=captions.outcome(tried, edited_since=edited))
         update(self._views, visible=bool(result))
         update(self._time, disabled=bool(refusal))
         update(self._try, disabled=bool(refusal))
 
-    def _show_outcome(self) -> None:
-        tried, listed = self._tried.result, self._lines.result
-        if not (tried and listed and tried.shader == listed.shader):
-            tried = None
-        picture = tried.picture if tried and tried.outputs and tried.outputs[0].changed else None
-        told = escaped(self._tried.complaint or _NOT_TRIED)
-        if tried:
-            key = [Line(lines.picture_key(tried))] if picture else []
-            told = remarks(
-                [Line(lines.verdict(tried).text, Tone.STRONG), lines.changes(tried), *key]
-            )
-        update(self._outcome, object=told)
+    def _show_difference(self, tried: TryResult | None) -> None:
+        picture = captions.difference(tried) if tried else None
         update(self._picture, visible=bool(picture))
         if picture:
             self._difference.show_picture(picture, (picture.width, picture.height))
+
+    def _note_edit(self, text: str) -> None:
+        self._edits[self._code] = text
+        self._state.unsaved.edit = any(code != edit for code, edit in self._edits.items())
+        self._state.changed()
 
     def _revert(self) -> None:
         self._editor.value = self._code
@@ -140,17 +122,13 @@ class ShaderTab:
     def _start_lines(self) -> None:
         names = ((field.value or "").strip() or None for field in (self._pass, self._draw))
         stage = Stage(self._stage.value) if self._stage.value else None
-        self._start(LINES, LinesOptions(next(names), next(names), stage))
+        self._state.replay(LINES, LinesOptions(next(names), next(names), stage))
 
     def _start_try(self) -> None:
-        if self._lines.result:
-            self._start(TRY, TryOptions(self._lines.result.shader, self._editor.value or ""))
+        code = self._editor.value or ""
 
-    def _start(self, job: str, options: object) -> None:
         def done(result: Any) -> None:
-            state.add_measurement(Measurement(job, result["frame"], result))
+            self._tried_with = code, result["frame"]
 
-        state = self._state
-        # That of the last attempt, such as a compile error.
-        state.source.complain(None)
-        state.source.jobs.start(job, options, done, state.shown.stream_id)
+        if self._lines.result:
+            self._state.replay(TRY, TryOptions(self._lines.result.shader, code), done)

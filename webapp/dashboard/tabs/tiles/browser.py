@@ -1,4 +1,4 @@
-"""The Tile Browser: a pass's picture under the heatmap of its bins."""
+"""The Tile Browser: a pass's picture under the heatmap of its bins' times, or of its overdraw."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from bokeh.models import ColumnDataSource, HoverTool, LinearColorMapper
 
-from pyengine.analysis.surfaces import PlacedSurface, hottest_ms
+from pyengine.analysis.surfaces import PlacedSurface, heat_ms, hottest_ms
 from pyengine.capture.tiles import Bin
 from webapp.dashboard.shell import theme
+from webapp.dashboard.shell.layers import LayerImage
 from webapp.dashboard.shell.picture import PictureChart
 from webapp.dashboard.shell.view import update
 from webapp.present.surface import microseconds, reading
-from webapp.present.tiles import heat_colour
+from webapp.present.tiles import heat_palette
 
-_SHADES = 64
-_LEGEND_STOPS = 8
+_LEGEND_STOPS = 9
 
 
 class TileBrowser(PictureChart):
@@ -26,36 +26,43 @@ class TileBrowser(PictureChart):
         self._heat = ColumnDataSource(_columns([]), name="tile-map")
         self._selected = ColumnDataSource(_columns([]), name="tile-map-selection")
         self.legend = theme.html_pane("caption")
-        palette = [heat_colour(shade / (_SHADES - 1)) for shade in range(_SHADES)]
+        palette = heat_palette()
         self._scale = LinearColorMapper(palette=palette, low=0, high=1, nan_color="#00000000")
         plot = self.plot
         self._tiles = plot.quad(
             **theme.EDGES,
-            fill_color={"field": "us", "transform": self._scale},
+            fill_color={"field": "heat", "transform": self._scale},
             fill_alpha=opacity,
             line_color=theme.PANEL,
             line_alpha=0.25,
             source=self._heat,
         )
+        self._layers = LayerImage(plot, "tile-layers", opacity)
         plot.quad(**theme.OUTLINE, source=self._selected)
         tooltips = [("bin at", "@place"), ("time", "@time")]
         plot.add_tools(HoverTool(renderers=[self._tiles], tooltips=tooltips, limit=1))
 
-    def show(self, placed: PlacedSurface | None) -> None:
+    def show(self, placed: PlacedSurface | None, *, overdraw: bool) -> None:
         grid = placed.grid if placed else None
         self._bins = grid.bins if grid else ()
         self._heat.data = _columns(self._bins)
         top_ms = hottest_ms(grid) if grid else 0
         self._scale.high = top_ms * 1000 or 1
-        update(self.legend, object=_legend_markup(top_ms) if grid else "")
-        surface = placed.surface if placed else None
-        self.show_picture(surface.picture if surface else None, surface.size if surface else (0, 0))
+        surface, size = (placed.surface, placed.surface.size) if placed else (None, (0, 0))
+        self.show_picture(surface.picture if surface else None, size)
+        counted = surface.overdraw if surface and overdraw else None
+        most = self._layers.show(counted.layers if counted else None, size)
+        self._tiles.visible = not overdraw
+        legend = _legend_markup(f"{most:,}", "layers, after the depth test") if most else ""
+        if grid and not overdraw:
+            legend = _legend_markup(microseconds(top_ms), "a bin, net of fixed cost; noise as 0")
+        update(self.legend, object=legend)
 
     def select(self, index: int | None) -> None:
         self._selected.data = _columns([] if index is None else self._bins[index : index + 1])
 
     def set_opacity(self, opacity: float) -> None:
-        self._tiles.glyph.fill_alpha = opacity
+        self._tiles.glyph.fill_alpha = self._layers.image.glyph.global_alpha = opacity
 
     def _clicked(self, x: float, y: float) -> None:
         for index, bin in enumerate(self._bins):
@@ -63,13 +70,10 @@ class TileBrowser(PictureChart):
                 self._on_select(index)
 
 
-def _legend_markup(top_ms: float) -> str:
-    stops = ",".join(heat_colour(stop / _LEGEND_STOPS) for stop in range(_LEGEND_STOPS + 1))
+def _legend_markup(top: str, meaning: str) -> str:
+    stops = ",".join(heat_palette(_LEGEND_STOPS))
     scale = f'<i style="width:200px;margin:0;background:linear-gradient(to right,{stops})"></i>'
-    return (
-        f'<div class="legend"><b>0</b>{scale}<b>{microseconds(top_ms)}</b>'
-        "a bin, net of fixed cost</div>"
-    )
+    return f'<div class="legend"><b>0</b>{scale}<b>{top}</b>{meaning}</div>'
 
 
 def _columns(bins: Sequence[Bin]) -> dict[str, Any]:
@@ -79,6 +83,7 @@ def _columns(bins: Sequence[Bin]) -> dict[str, Any]:
         "top": [-bin.y for bin in bins],
         "bottom": [-bin.y - bin.height for bin in bins],
         "us": np.array([bin.time.mean_ms * 1000 if bin.time else np.nan for bin in bins]),
+        "heat": np.array([heat_ms(bin) * 1000 if bin.time else np.nan for bin in bins]),
         "place": [f"({bin.x}, {bin.y})" for bin in bins],
         "time": [reading(bin.time) for bin in bins],
     }

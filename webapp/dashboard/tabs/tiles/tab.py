@@ -5,22 +5,22 @@ from typing import Any
 import panel as pn
 
 from pyengine.analysis.surfaces import PlacedSurface, lay_out
-from pyengine.capture import codec
-from pyengine.capture.contents import Measurement
 from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.state.results import Decoded
 from webapp.dashboard.tabs.tiles.browser import TileBrowser
 from webapp.dashboard.tabs.tiles.selection import Selection
 from webapp.dashboard.tabs.tiles.timeline import TileTimeline, key_markup
 from webapp.present import units
 from webapp.present.conditions import replay_notes
 from webapp.present.html import markup, remarks
-from webapp.present.surface import facts, sum_of_tiles
+from webapp.present.surface import facts, layers, sum_of_tiles
 
 _GRIDS = {f"{side}{units.TIMES}{side}": side for side in (2, 4, 8, 16, 32)}
 _DEFAULT_SIDE = 8
+_TIME, _OVERDRAW = "Time", "Overdraw"
 _OPACITY = 0.7
 _NO_TRACE = "No trace yet. Trace freezes the frame, and replays each render pass tile by tile."
 
@@ -28,9 +28,7 @@ _NO_TRACE = "No trace yet. Trace freezes the frame, and replays each render pass
 class TilesTab:
     def __init__(self, state: DashboardState) -> None:
         self._state = state
-        self._data: Any = None
-        self._result: TilesResult | None = None
-        self._unreadable = ""
+        self._found = Decoded(TILES, TilesResult, "trace")
         self._layout: list[PlacedSurface] = []
         self._selection: Selection | None = None
         #: The place in the trace of the surface in the browser.
@@ -44,9 +42,13 @@ class TilesTab:
             pn.widgets.Select(label="Grid", options=_GRIDS, value=self._side, width=120, **inline),
             self._set_side,
         )
-        self._pass = Bound(pn.widgets.Select(label="Pass", width=200, **inline), self._choose_pass)
+        self._pass = Bound(pn.widgets.Select(label="Pass", width=170, **inline), self._choose_pass)
+        self._heat = pn.widgets.Select(
+            label="Heatmap", options=[_TIME, _OVERDRAW], width=155, **inline
+        )
+        self._heat.param.watch(lambda _: self._show_selection(again=True), "value")
         opacity = pn.widgets.FloatSlider(
-            label="Opacity", start=0, end=1, step=0.05, value=_OPACITY, width=110
+            label="Opacity", start=0, end=1, step=0.05, value=_OPACITY, width=95
         )
         opacity.param.watch(lambda event: self._browser.set_opacity(event.new), "value")
         self._caption = theme.html_pane("caption", margin=(4, 0, 0, 0))
@@ -54,27 +56,30 @@ class TilesTab:
         self._note = theme.html_pane("caption", margin=(4, 0, 0, 0))
         self._details = theme.html_pane("about passes", sizing_mode="stretch_height", width=320)
         fill: dict[str, Any] = {"sizing_mode": "stretch_both", "css_classes": ["chart"]}
+        browser = pn.Column(
+            pn.pane.Bokeh(self._browser.plot, **fill),
+            self._browser.legend,
+            sizing_mode="stretch_both",
+            css_classes=["chart", "pictured"],
+        )
         self._views = pn.Column(
             pn.pane.Bokeh(self._timeline.plot, margin=0),
             theme.html_pane("caption", key_markup()),
             self._sum,
-            pn.Row(
-                pn.Column(pn.pane.Bokeh(self._browser.plot, **fill), self._browser.legend, **fill),
-                self._details,
-                **fill,
-            ),
+            theme.split(browser, self._details),
             **fill,
             visible=False,
         )
+        self._fits = button("Fit pass", self._fit_pass), button("Fit frame", self._fit_frame)
         self.panel = theme.tab(
             theme.bar(
                 self._trace,
                 self._grid.widget,
                 self._pass.widget,
+                self._heat,
                 opacity,
                 pn.layout.HSpacer(),
-                button("Fit pass", self._fit_pass),
-                button("Fit frame", self._fit_frame),
+                *self._fits,
             ),
             self._caption,
             self._views,
@@ -82,27 +87,24 @@ class TilesTab:
         )
 
     def refresh(self) -> None:
-        data = self._latest_trace()
-        if data is not self._data:
-            self._load(data)
+        before = self._found.result
+        if self._follow():
+            self._load(before)
         refusal = self._state.replay_refusal
         update(self._trace, disabled=bool(refusal))
+        update(self._pass.widget, disabled=not self._pass.widget.options)
+        for widget in self._fits:
+            update(widget, disabled=not self._layout)
         update(self._caption, object=self._caption_markup(refusal))
 
-    def _latest_trace(self) -> Any:
+    def _follow(self) -> bool:
         job = self._state.source.jobs.running
         if job and job.name == TILES and job.partial and not self._state.shown.opened:
-            return job.partial
-        traces = [m.data for m in self._state.shown.recorder.measurements if m.kind == TILES]
-        return traces[-1] if traces else None
+            return self._found.take(job.partial)
+        return self._found.follow(self._state.shown.recorder.measurements)
 
-    def _load(self, data: Any) -> None:
-        before, self._data, self._result, self._unreadable = self._result, data, None, ""
-        try:
-            self._result = None if data is None else codec.decode(TilesResult, data, TILES)
-        except codec.DecodeError as error:
-            self._unreadable = f"The trace in this capture cannot be read: {error}."
-        result = self._result
+    def _load(self, before: TilesResult | None) -> None:
+        result = self._found.result
         if not (before and result and before.frame == result.frame):
             self._selection = None
         if result and not self._state.source.jobs.running:
@@ -114,7 +116,7 @@ class TilesTab:
         self._draw()
 
     def _draw(self) -> None:
-        result = self._result
+        result = self._found.result
         surfaces = result.surfaces if result else ()
         before, self._layout = self._layout, lay_out(surfaces, self._side)
         update(self._views, visible=bool(surfaces))
@@ -129,8 +131,9 @@ class TilesTab:
         self._selection, self._browsed = selection, None
         self._show_selection()
 
-    def _show_selection(self) -> None:
-        layout, costliest = self._layout, self._result.costliest if self._result else None
+    def _show_selection(self, *, again: bool = False) -> None:
+        layout, result = self._layout, self._found.result
+        costliest = result.costliest if result else None
         passes = {placed.surface.name: i for i, placed in enumerate(layout) if placed.grid}
         usual = passes.get(costliest.name) if costliest else None
         selection = self._selection or (None if usual is None else Selection(usual))
@@ -138,14 +141,15 @@ class TilesTab:
         browsed = usual if self._browsed is None else self._browsed
         if selection and layout[selection.surface].grid:
             browsed = selection.surface
-        if browsed is None or browsed != self._browsed:
+        overdraw = self._heat.value == _OVERDRAW
+        if again or browsed is None or browsed != self._browsed:
             self._browsed = browsed
-            self._browser.show(None if browsed is None else layout[browsed])
+            self._browser.show(None if browsed is None else layout[browsed], overdraw=overdraw)
         # The picker shows such work too while it is selected, so that any pass can be chosen next.
         picked = selection.surface if selection else None
         listed = (i for i, placed in enumerate(layout) if placed.grid or i == picked)
         options = {units.shortened(layout[i].surface.name, 200): i for i in listed}
-        self._pass.show(picked, force=True, options=options, disabled=not options)
+        self._pass.show(picked, force=True, options=options)
         self._timeline.select(selection)
         self._browser.select(selection.bin if selection else None)
         details = []
@@ -155,14 +159,15 @@ class TilesTab:
         update(self._details, object=markup(details))
         caption = "<b>Tile Browser.</b>"
         if browsed is not None:
-            name, total = layout[browsed].surface.name, sum_of_tiles(layout[browsed].grid)
-            caption = f"<b>Tile Browser</b> of {units.escaped(name, 40)}. {total}"
+            surface, grid = layout[browsed].surface, layout[browsed].grid
+            total = units.escaped(layers(surface)) if overdraw else sum_of_tiles(grid)
+            caption = f"<b>Tile Browser</b> of {units.escaped(surface.name, 40)}. {total}"
         update(self._sum, object=caption)
 
     def _caption_markup(self, refusal: str | None) -> str:
-        parts = [units.escaped(self._unreadable) or _NO_TRACE]
-        if self._result:
-            origin, stream = f"frame {self._result.frame:,}", self._result.stream
+        parts = [units.escaped(self._found.complaint) or _NO_TRACE]
+        if result := self._found.result:
+            origin, stream = f"frame {result.frame:,}", result.stream
             if stream and not self._state.shown.shows(stream):
                 origin += f" of stream {units.escaped(stream, 40)}"
             parts = [
@@ -180,11 +185,7 @@ class TilesTab:
         return " ".join(parts)
 
     def _start(self) -> None:
-        def done(result: Any) -> None:
-            self._state.add_measurement(Measurement(TILES, result["frame"], result))
-
-        options = TilesOptions(None, self._side, self._side)
-        self._state.source.jobs.start(TILES, options, done, self._state.shown.stream_id)
+        self._state.replay(TILES, TilesOptions(None, self._side, self._side, overdraw=True))
 
     def _set_side(self, side: int) -> None:
         self._side = side

@@ -6,7 +6,7 @@ from typing import Any
 
 from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, NumeralTickFormatter
 
-from pyengine.analysis.surfaces import PlacedSurface, hottest_ms
+from pyengine.analysis.surfaces import PlacedSurface, heat_ms, hottest_ms
 from pyengine.capture.tiles import StageType
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.timeline import TimeChart
@@ -138,7 +138,7 @@ def _boxes(index: int, placed: PlacedSurface, colors: ColorOf) -> Iterator[_Box]
         yield _Box(selection, *span, _STAGES, color, stage.type.value, time)
         if grid and stage.bin is not None:
             bin = grid.bins[stage.bin]
-            heat = heat_colour((stage.end_ms - stage.start_ms) / top_ms)
+            heat = heat_colour(heat_ms(bin) / top_ms)
             name = f"bin at ({bin.x}, {bin.y})"
             yield _Box(Selection(index, stage.bin), *span, _BINS, heat, name, time)
 

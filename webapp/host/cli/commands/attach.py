@@ -22,6 +22,7 @@ def attach(
     headless: Annotated[bool, typer.Option("--headless", hidden=True)] = False,
 ) -> None:
     """Open a web page and the live dashboard, side by side."""
+    from webapp.host.output.files import check_not_measured
     from webapp.host.sources.target import SceneTarget, parse_target
     from webapp.host.tasks.attach import attach_page
 
@@ -30,6 +31,7 @@ def attach(
         raise InputError(
             f"{parsed.name} is a scene, and attach is for web pages. Run `gpulens serve` for it."
         )
+    check_not_measured(output, [str(parsed)])
     setup = parse_setup([parsed], browser, page=page)
     launch = dataclasses.replace(setup.browser, headless=headless)
     attach_page(parsed, dataclasses.replace(setup, browser=launch), output)

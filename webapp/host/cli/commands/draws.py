@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from webapp.host.cli import options
-from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
+from webapp.host.cli.requests import ReplayFlags
 
 
 class By(StrEnum):
@@ -29,13 +29,11 @@ def draws(
         ),
     ] = None,
     output: Annotated[
-        Path | None, options.output_file("A .png of the costliest draws, or else a capture.")
+        Path | None,
+        options.output_file("A .png of the costliest draws, an .html report, or else a capture."),
     ] = None,
-    seconds: options.ReplaySecondsOption = None,
-    size: options.SizeOption = None,
     *,
-    browser: BrowserFlags,
-    page: PageFlags,
+    flags: ReplayFlags,
     as_json: options.JsonOption = False,
 ) -> None:
     """Time every draw and dispatch of a scene or a page, by replaying a frozen frame."""
@@ -44,16 +42,11 @@ def draws(
     from webapp.host.output.draw_map import save_draw_map
     from webapp.host.output.replay_json import draws_json
     from webapp.host.output.sheet import MAP_SIDE, is_png
-    from webapp.host.sources.target import parse_target
-    from webapp.host.tasks.captures import check_output
     from webapp.host.tasks.replay import replay
     from webapp.present.draws import sections
 
-    parsed = parse_target(target)
-    setup = parse_setup([parsed], browser, size, page)
-    options.check_seconds(seconds)
-    check_output(output)
-    asked = DrawsOptions(pass_name, seconds)
+    parsed, setup = flags.parse(target, output)
+    asked = DrawsOptions(pass_name, flags.seconds)
     if output is None or is_png(output):
         asked = dataclasses.replace(asked, picture_side=MAP_SIDE if output else None)
     replayed = replay(parsed, setup, DRAWS, asked, DrawsResult)

@@ -7,7 +7,7 @@ import typer
 
 from pyengine.capture.lines import LINES, LinesOptions, LinesResult, Stage
 from webapp.host.cli import options
-from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
+from webapp.host.cli.requests import ReplayFlags
 
 
 def lines(
@@ -25,28 +25,21 @@ def lines(
         Stage | None, typer.Option(case_sensitive=False, help="By default, the costlier.")
     ] = None,
     output: Annotated[
-        Path | None, options.output_file("A .wgsl of the shader, to edit, or else a capture.")
+        Path | None,
+        options.output_file("A .wgsl of the shader, to edit, an .html report, or else a capture."),
     ] = None,
-    seconds: options.ReplaySecondsOption = None,
-    size: options.SizeOption = None,
     *,
-    browser: BrowserFlags,
-    page: PageFlags,
+    flags: ReplayFlags,
     as_json: options.JsonOption = False,
 ) -> None:
     """Time each statement of the costliest shader, or of a chosen one."""
     from webapp.host.output.deliver import deliver
     from webapp.host.output.replay_json import lines_json
-    from webapp.host.sources.target import parse_target
-    from webapp.host.tasks.captures import check_output
     from webapp.host.tasks.replay import replay
     from webapp.host.tasks.shader_files import save_shader
     from webapp.present.lines import sections
 
-    parsed = parse_target(target)
-    setup = parse_setup([parsed], browser, size, page)
-    options.check_seconds(seconds)
-    check_output(output)
-    asked = LinesOptions(pass_name, draw, stage, seconds)
+    parsed, setup = flags.parse(target, output)
+    asked = LinesOptions(pass_name, draw, stage, flags.seconds)
     replayed = replay(parsed, setup, LINES, asked, LinesResult)
     deliver(replayed, output, lines_json if as_json else None, sections, {".wgsl": save_shader})

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from webapp.host.cli import options
-from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
+from webapp.host.cli.requests import ReplayFlags
 
 
 def try_(
@@ -20,13 +20,11 @@ def try_(
         ),
     ],
     output: Annotated[
-        Path | None, options.output_file("A .png of what changed, or else a capture.")
+        Path | None,
+        options.output_file("A .png of what changed, an .html report, or else a capture."),
     ] = None,
-    seconds: options.ReplaySecondsOption = None,
-    size: options.SizeOption = None,
     *,
-    browser: BrowserFlags,
-    page: PageFlags,
+    flags: ReplayFlags,
     as_json: options.JsonOption = False,
 ) -> None:
     """Run an edited shader against the original, on the same frame."""
@@ -35,19 +33,14 @@ def try_(
     from webapp.host.output.difference_map import save_difference_map
     from webapp.host.output.replay_json import try_json
     from webapp.host.output.sheet import MAP_SIDE, is_png
-    from webapp.host.sources.target import parse_target
-    from webapp.host.tasks.captures import check_output
     from webapp.host.tasks.replay import replay
     from webapp.host.tasks.shader_files import name_and_file, read_shader
     from webapp.present.lines import try_sections
 
-    parsed = parse_target(target)
-    setup = parse_setup([parsed], browser, size, page)
-    options.check_seconds(seconds)
+    parsed, setup = flags.parse(target, output)
     name, file = name_and_file(shader, output)
-    check_output(output)
     side = None if output is None else MAP_SIDE if is_png(output) else MAP_SIDE // 2
-    asked = TryOptions(name, read_shader(file), str(file), seconds, side)
+    asked = TryOptions(name, read_shader(file), str(file), flags.seconds, side)
     replayed = replay(parsed, setup, TRY, asked, TryResult)
     deliver(
         replayed, output, try_json if as_json else None, try_sections, {".png": save_difference_map}

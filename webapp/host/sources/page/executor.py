@@ -57,10 +57,11 @@ class PageExecutor(Executor):
     async def thaw(self) -> None:
         self._hold_all(False)
 
-    async def uses(self, textures: Sequence[int]) -> dict[int, Uses]:
-        answer = await self._answer(self._ask({"action": "uses", "textures": textures}))
-        listed = codec.decode(list[tuple[int, bool, int]], answer.get("uses", []), "the uses")
-        return {texture: Uses(read, frames) for texture, read, frames in listed}
+    async def uses(self, resources: Sequence[int]) -> dict[int, Uses]:
+        answer = await self._answer(self._ask({"action": "uses", "resources": resources}))
+        rows = list[tuple[int, bool, int, list[int]]]
+        listed = codec.decode(rows, answer.get("uses", []), "the uses")
+        return {handle: Uses(read, frames, feeds) for handle, read, frames, feeds in listed}
 
     def exchange(self, requests: list[Request], buffer: Ref | None, size: int) -> Awaitable[Reply]:
         body = {"action": "exchange", "requests": requests, "buffer": buffer, "size": size}

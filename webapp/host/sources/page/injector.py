@@ -1,35 +1,33 @@
 """Puts the probe into a tab's documents, pop-ups and workers, before their first line runs.
 
 Each new target is held until the probe is in. No script, address or response is touched, so the
-page has nothing to notice. Events come in the switchboard's thread, with its lock held.
+page has nothing to notice. Events come with the link's lock held.
 """
 
 import functools
-import time
 from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Future
 from typing import NamedTuple
 
-from playwright.sync_api import Page
-
+from pyengine.probe.inbox import Inbox
 from pyengine.protocol import Command, SetPaused, SetTiming
-from webapp.host.browser.devtools import ENDED, Params, TargetChannel
+from webapp.host.browser.devtools import ENDED, Link, Params, TargetChannel
 from webapp.host.browser.starts import START
-from webapp.host.browser.switchboard import Switchboard
-from webapp.host.browser.tab import target_info
-from webapp.host.errors import HostError
-from webapp.host.sources.page.inbox import Inbox
 from webapp.host.sources.page.owners import Owner
 from webapp.host.sources.page.script import (
     BINDING,
+    LEAVE,
     STOP_REQUEST,
     Arming,
     ProbeLimits,
+    Visit,
     command_script,
     probe_script,
 )
 from webapp.host.sources.page.workers import FIRST_LINE, probe_at_stop, stop_at_first_line
 
-_START_TIMEOUT_S = 30
+_SIZE = "[innerWidth, innerHeight]"
 _DOCUMENTS = ("page", "iframe")
 _BELOW_THE_BROWSER = ("page", "shared_worker", "service_worker")
 _BELOW_A_TARGET = ("iframe", "worker")
@@ -51,17 +49,23 @@ class Realm(NamedTuple):
 
 
 class Injector:
+    """It waits for nothing. Load the page once it is `ready`."""
+
     def __init__(
         self,
-        page: Page,
-        switchboard: Switchboard,
+        tab_info: Params,
+        link: Link,
         inbox: Inbox,
         limits: ProbeLimits,
-        arming: Arming | None,
+        arming: Arming | None = None,
+        visit: Visit | None = None,
     ) -> None:
-        self._switchboard = switchboard
+        self._link = link
         self._inbox = inbox
-        self._probe_script = functools.partial(probe_script, limits=limits, arming=arming)
+        self._visit = visit
+        self._probe_script = functools.partial(
+            probe_script, limits=limits, arming=arming, visit=visit
+        )
         #: The JavaScript contexts that have a probe, for each channel.
         self._contexts: defaultdict[TargetChannel, set[int]] = defaultdict(set)
         #: The identifier of each channel's current script for new documents.
@@ -72,56 +76,107 @@ class Injector:
         self._entered: set[TargetChannel] = set()
         self._browser: TargetChannel | None = None
         self._tab: TargetChannel | None = None
-        self._tab_info = target_info(page)
-        self._owner = Owner(self._tab_info, lambda: inbox.held)
-        try:
-            switchboard.open_channel(self._on_event, self._enter_browser)
-            deadline = time.monotonic() + _START_TIMEOUT_S
-            while self._tab not in self._scripts:
-                if time.monotonic() > deadline:
-                    raise HostError("The browser did not take the probe. Try a newer Chrome.")
-                page.wait_for_timeout(5)
-        except BaseException:
-            self.close()
-            raise
+        self._tab_info = tab_info
+        self._owner = Owner(tab_info, lambda: inbox.held)
+        self._leaving = False
+        #: New workers that have not stopped at their first line. Another client may start them.
+        self.unheld: set[TargetChannel] = set()
+        link.open_channel(self._on_event, self._enter_browser)
+
+    @property
+    def ready(self) -> bool:
+        return self._tab in self._scripts
+
+    @property
+    def settled(self) -> bool:
+        """Whether the frames and workers that were there already have the probe too."""
+        return not any(channel.busy for channel in self._entered)
+
+    def leave(self) -> None:
+        """End a `Visit`. Let the probes hear of it, with `catch_up`, before `close`."""
+        with self._link.lock:
+            self._leaving = True
+            for channel, script in self._scripts.items():
+                channel.send("Page.removeScriptToEvaluateOnNewDocument", identifier=script)
+            for channel in self._entered:
+                channel.send("Runtime.removeBinding", name=BINDING)
+            self.tell_all(LEAVE)
+            self._resume()
 
     def close(self) -> None:
         """Stop reaching new contexts, and listening to those that were reached."""
-        with self._switchboard.lock:
+        with self._link.lock:
             self._owner.close()
             if self._browser:
-                self._switchboard.close_channel(self._browser)
+                self._link.close_channel(self._browser)
+
+    def catch_up(self) -> Callable[[], bool]:
+        """Returns whether every thread has yet dealt with all that it was told until now."""
+        with self._link.lock:
+            behind = {channel for channel in self._entered if self._contexts[channel]}
+            for channel in list(behind):
+
+                def answered(_result: Params, channel: TargetChannel = channel) -> None:
+                    behind.discard(channel)
+
+                channel.send("Runtime.evaluate", answered, expression="0", disableBreaks=True)
+        return lambda: not behind
+
+    def ask_size(self) -> Future[tuple[int, int]]:
+        """The tab's, in CSS pixels, or zeros. Playwright's way of asking would count as a click."""
+        size: Future[tuple[int, int]] = Future()
+
+        def answered(result: Params) -> None:
+            match result.get("result", {}).get("value"):
+                case [int(width), int(height)]:
+                    size.set_result((width, height))
+                case _:
+                    size.set_result((0, 0))
+
+        assert self._tab
+        with self._link.lock:
+            self._tab.send("Runtime.evaluate", answered, expression=_SIZE, returnByValue=True)
+        return size
 
     def broadcast(self, command: SetTiming | SetPaused) -> None:
         """Tell every probe, and have those that start later begin in the same state."""
-        with self._switchboard.lock:
+        with self._link.lock:
             self._inbox.note_command(command)
             for channel in self._entered:
                 if channel.kind in _DOCUMENTS:
                     self._register_script(channel)
             self.tell_all(command)
             if not self._inbox.held:
-                while self._debugged:
-                    self._debugged.pop().send("Debugger.disable")
+                self._resume()
 
     def tell_all(self, command: Command | str) -> None:
-        with self._switchboard.lock:
+        with self._link.lock:
             for channel in self._entered:
                 for context in self._contexts[channel]:
                     Realm(channel, context).tell(command)
 
+    def _resume(self) -> None:
+        while self._debugged:
+            self._debugged.pop().send("Debugger.disable")
+
     def _script(self) -> str:
+        if self._leaving:
+            return ""
         inbox = self._inbox
         return self._probe_script(timing=inbox.timing, was_timed=inbox.was_timed, held=inbox.held)
 
     def _enter_browser(self, browser: TargetChannel) -> None:
         self._browser = browser
+        if self._visit:
+            # Pop-ups are tabs of the user's too, and shared and service workers serve other tabs.
+            browser.send("Target.attachToTarget", targetId=self._tab_info["targetId"], flatten=True)
+            return
         # Playwright's wait holds these for both. A second call to start a pop-up would reach its
         # opener's thread late, and start the next pop-up before that had the probe.
         _attach_to_new(browser, _BELOW_THE_BROWSER, wait=False)
 
     def _on_attached(self, parent: TargetChannel, channel: TargetChannel, target: Params) -> None:
-        if parent is self._browser and not self._owner.owns(target):
+        if self._leaving or (parent is self._browser and not self._owner.owns(target)):
             parent.send("Target.detachFromTarget", sessionId=channel.session)
             return
         if target["targetId"] == self._tab_info["targetId"]:
@@ -179,8 +234,11 @@ class Injector:
                     self._inbox.note_navigation()
             case "Target.attachedToTarget":
                 child = channel.children[params["sessionId"]]
+                if child.kind == "worker" and params["waitingForDebugger"]:
+                    self.unheld.add(child)
                 self._on_attached(channel, child, params["targetInfo"])
             case "Debugger.paused" if params["reason"] == FIRST_LINE:
+                self.unheld.discard(channel)
                 probe_at_stop(channel, self._script)
             case "Debugger.paused":
                 channel.send("Runtime.getIsolateId", self._note_stopped)
@@ -192,7 +250,9 @@ class Injector:
 
     def _on_context(self, realm: Realm) -> None:
         self._contexts[realm.channel].add(realm.context)
-        if realm.channel.kind in _DOCUMENTS:
+        if self._leaving:
+            realm.tell(LEAVE)
+        elif realm.channel.kind in _DOCUMENTS:
             # It may have started from a script that was just being replaced.
             realm.tell(SetTiming(self._inbox.timing))
             realm.tell(SetPaused(self._inbox.held))

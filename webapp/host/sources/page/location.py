@@ -27,8 +27,7 @@ def page_url(target: str, root: Path | None, *, steady_port: bool = False) -> It
             raise InputError("--root names the folder to serve for a local page, not for a URL.")
         yield target
         return
-    path, suffix = _split(target)
-    page = path / "index.html" if path.is_dir() else path
+    page, suffix = local_page(target)
     if not page.is_file():
         raise InputError(f"There is no file {page}. Name an .html file, a folder or a URL.")
     if page.suffix.lower() not in PAGE_SUFFIXES:
@@ -48,7 +47,13 @@ def page_url(target: str, root: Path | None, *, steady_port: bool = False) -> It
         yield base + quote(os.fsencode(page.relative_to(folder).as_posix())) + suffix
 
 
-def _split(target: str) -> tuple[Path, str]:
+def local_page(target: str) -> tuple[Path, str]:
+    """The file that would be opened, and the query and fragment that follow it."""
+    path, suffix = split_local(target)
+    return path / "index.html" if os.path.isdir(path) else path, suffix  # noqa: PTH112
+
+
+def split_local(target: str) -> tuple[Path, str]:
     """The path, and the query and fragment that follow it."""
     if os.path.exists(target):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         return Path(target), ""

@@ -10,7 +10,9 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from pyengine.protocol import SetTiming
 from webapp.host.browser.launch import Browser, first_line
+from webapp.host.browser.running import RunningBrowser
 from webapp.host.errors import HostError, InputError
+from webapp.host.sources.page.borrowing import VISIT, borrow_tab, reload
 from webapp.host.sources.page.location import is_remote, page_url
 from webapp.host.sources.page.options import PageOptions
 from webapp.host.sources.page.script import ProbeLimits
@@ -23,7 +25,7 @@ _EXPRESSION_POLL_MS = 50
 
 @contextlib.contextmanager
 def open_page(
-    browser: Browser,
+    browser: Browser | RunningBrowser,
     target: str,
     options: PageOptions | None = None,
     *,
@@ -40,21 +42,21 @@ def open_page(
     prepares = bool(steps or options.wait_for_selector or options.wait_for_expression)
     prepares &= not options.time_steps
     with contextlib.ExitStack() as stack:
-        steady_port = options.profile is not None
-        url = stack.enter_context(page_url(target, options.root, steady_port=steady_port))
+        borrowed = isinstance(browser, RunningBrowser)
         try:
-            page = stack.enter_context(browser.private_tab())
+            if isinstance(browser, RunningBrowser):
+                page, url = stack.enter_context(borrow_tab(browser, target, options))
+            else:
+                page, url = stack.enter_context(_own_tab(browser, target, options))
             page.set_default_timeout(options.timeout_s * 1000)
-            if options.viewport:
-                width, height = options.viewport
-                page.set_viewport_size({"width": width, "height": height})
             source = PageSource(
                 page,
                 browser.switchboard,
                 timeout_s=options.timeout_s,
-                served=not is_remote(target),
+                served=bool(url) and not is_remote(target),
                 limits=limits or ProbeLimits(),
                 arming=options.arming,
+                visit=VISIT if borrowed else None,
             )
             stack.callback(source.close)
         except PlaywrightError as error:
@@ -62,7 +64,7 @@ def open_page(
         if timing and not prepares:
             source.send(SetTiming(True))
         try:
-            _load(page, url, options.timeout_s)
+            _load(page, url, options)
             if steps:
                 # A page that never finishes loading may still take its steps.
                 with contextlib.suppress(PlaywrightError):
@@ -77,10 +79,25 @@ def open_page(
         yield source
 
 
-def _load(page: Page, url: str, timeout_s: float) -> None:
+@contextlib.contextmanager
+def _own_tab(browser: Browser, target: str, options: PageOptions) -> Iterator[tuple[Page, str]]:
+    steady_port = options.profile is not None
+    with (
+        page_url(target, options.root, steady_port=steady_port) as url,
+        browser.private_tab() as page,
+    ):
+        if options.viewport:
+            width, height = options.viewport
+            page.set_viewport_size({"width": width, "height": height})
+        yield page, url
+
+
+def _load(page: Page, new_url: str | None, options: PageOptions) -> None:
+    """Without `new_url`, the tab's own again."""
+    url, timeout_s = new_url or page.url, options.timeout_s
     try:
         # A page that draws need never finish loading, so its first frame is what is waited for.
-        response = page.goto(url, wait_until="commit")
+        response = page.goto(url, wait_until="commit") if new_url else reload(page, options)
     except PlaywrightTimeout as error:
         raise HostError(
             f"Cannot reach {url}: no answer in {timeout_s:g} s. Check it, or raise --timeout."

@@ -7,17 +7,18 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from typing import Any
 
+from pyengine.probe.inbox import Inbox
 from pyengine.protocol import Report, SetPaused, SetTiming, StartJob, TimingState
 from pyengine.replay.executor import OptionError, ReplayError
 from pyengine.replay.jobs import JOBS
 from pyengine.replay.study import Progress
 from webapp.host.sources.page.executor import PageExecutor, as_text
-from webapp.host.sources.page.inbox import Inbox
 from webapp.host.sources.page.injector import Injector, Realm
 from webapp.host.sources.page.job import PlannerThread
-from webapp.host.sources.page.questions import gone
 
+WAITING = "waiting for a whole frame"
 _POLL_S = 0.01
+_GONE = "The page was closed or reloaded, or its worker ended, during the replay."
 
 
 class Replays:
@@ -36,6 +37,7 @@ class Replays:
         async def plan(progress: Progress) -> Any:
             if command.name not in JOBS:
                 raise OptionError(f"A page cannot run '{command.name}'.")
+            progress(0, WAITING, None)
             async with self.executor(command.stream) as executor:
                 return await JOBS[command.name](executor, command.options, progress)
 
@@ -70,8 +72,8 @@ class Replays:
             assert isinstance(realm, Realm)
             with self._lock:
                 if inbox.find_stream(info.id) != found:
-                    raise gone()
-                number, answer = inbox.questions.open(realm)
+                    raise ReplayError(_GONE)
+                number, answer = inbox.questions.open(realm, ReplayError(_GONE))
             text = as_text({**request, "id": number, "stream": own_id})
             with self._lock:
                 realm.tell(text)

@@ -14,6 +14,8 @@ from webapp.host.site import STATIC
 BINDING = "__gpulensSend"
 #: Sent by a page that is held but goes on submitting: only the debugger can stop it.
 STOP_REQUEST = "stop"
+#: Sent to a probe that is on a `Visit`.
+STAY, LEAVE = "stay", "leave"
 _INLET = "gpulens.probe"
 
 
@@ -37,8 +39,24 @@ class Arming:
     wanted: Wanted = field(default_factory=Wanted)
 
 
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """The browser is the user's, so the probe keeps to one tab, and leaves it at the end."""
+
+    #: It also leaves once it has heard nothing for this long, as when GPU Lens is killed.
+    lease_s: int | None = None
+    #: Whether a probe that has left a document goes on with the devices that it saw there.
+    returns: bool = False
+
+
 def probe_script(
-    *, timing: bool, was_timed: bool, held: bool, limits: ProbeLimits, arming: Arming | None = None
+    *,
+    timing: bool,
+    was_timed: bool,
+    held: bool,
+    limits: ProbeLimits,
+    arming: Arming | None = None,
+    visit: Visit | None = None,
 ) -> str:
     settings = {
         "binding": BINDING,
@@ -49,6 +67,8 @@ def probe_script(
         "held": held,
         "limits": asdict(limits),
     }
+    if visit:
+        settings["visit"] = asdict(visit)
     if arming:
         # What the probe needs to copy a frame's resources as the frame first writes them.
         settings["replay"] = {"limit_bytes": LIMIT_BYTES, "formats": FORMATS, **asdict(arming)}

@@ -1,16 +1,20 @@
 """A tab with the probe in it, as a `Source`."""
 
 import contextlib
+import threading
 import time
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page, Response
 
+from pyengine.probe.inbox import Inbox
 from pyengine.protocol import (
     CancelJob,
     Command,
     Flush,
+    LeaveDisplay,
     ProblemCause,
     Report,
     SetPaused,
@@ -19,16 +23,25 @@ from pyengine.protocol import (
     TimingState,
 )
 from webapp.host.browser.switchboard import Switchboard
+from webapp.host.browser.tab import target_info
 from webapp.host.errors import HostError, QuietError
-from webapp.host.sources.page.inbox import Inbox
 from webapp.host.sources.page.injector import Injector
 from webapp.host.sources.page.replays import Replays
-from webapp.host.sources.page.script import Arming, ProbeLimits
+from webapp.host.sources.page.rest import Rest
+from webapp.host.sources.page.script import STAY, Arming, ProbeLimits, Visit
 
 _POLL_MS = 20
 #: How long the last frames of a recording have to come back.
-_FLUSH_S = 2
+FLUSH_S = 2
+_START_TIMEOUT_S = 30
+_STAY_EVERY_S = 1
 _MAX_CLUE = 300
+INSECURE = "The page has no WebGPU, because its origin is not secure. Use https or localhost."
+_ASK_DOCTOR = " Run `gpulens doctor`."
+_VISIT_CLUE = (
+    " With --cdp, the browser must have WebGPU by itself (see chrome://gpu) and its screen must be "
+    "on, and pop-ups, shared workers and service workers are not timed."
+)
 
 
 class PageClosedError(HostError):
@@ -47,12 +60,19 @@ class PageSource:
         served: bool,
         limits: ProbeLimits,
         arming: Arming | None = None,
+        visit: Visit | None = None,
     ) -> None:
         self.page = page
         #: Whether the page may go quiet after its first frame, as one that draws on demand does.
         self.may_rest = False
+        #: Whether an armed page that has come to rest has stopped, with no wait for the timeout.
+        self.may_finish = False
+        self._rest = Rest(page) if arming else None
+        self._at_rest = False
         self._timeout_s = timeout_s
         self._served = served
+        self._visit = visit
+        self._closed = threading.Event()
         self._switchboard = switchboard
         #: Filled in the switchboard's thread, so it is used only with the switchboard's lock held.
         self._inbox = Inbox(armed=arming is not None)
@@ -64,12 +84,39 @@ class PageSource:
         page.on("crash", self._on_crash)
         page.on("pageerror", self._on_error)
         page.on("response", self._on_response)
-        self._injector = Injector(page, switchboard, self._inbox, limits, arming)
+        self._injector = Injector(
+            target_info(page), switchboard, self._inbox, limits, arming, visit
+        )
         self.replays = Replays(self._inbox, self._injector, switchboard.lock, timeout_s)
+        try:
+            if not self._wait_until(lambda: self._injector.ready, _START_TIMEOUT_S):
+                if not switchboard.connected:
+                    raise HostError("The browser crashed or was closed.")
+                raise HostError("The browser did not take the probe. Try a newer Chrome.")
+        except BaseException:
+            self.close()
+            raise
+        if visit:
+            threading.Thread(target=self._renew_lease, daemon=True).start()
 
     def close(self) -> None:
-        self.replays.close()
-        self._injector.close()
+        try:
+            self.replays.close()
+            if self._visit:
+                self._injector.leave()
+                # A page that is too busy to hear of it leaves when its lease runs out.
+                self._wait_until(self._injector.catch_up(), FLUSH_S)
+        finally:
+            self._closed.set()
+            self._injector.close()
+
+    def size(self) -> tuple[int, int]:
+        """Of the page's window, in CSS pixels. Zeros if that is not known."""
+        if not self._visit:
+            view = self.page.viewport_size or {"width": 0, "height": 0}
+            return view["width"], view["height"]
+        size = self._injector.ask_size()
+        return size.result() if self._wait_until(size.done, self._timeout_s) else (0, 0)
 
     def send(self, command: Command) -> None:
         """Commands that need a scene mean nothing to a page, and are ignored."""
@@ -83,6 +130,8 @@ class PageSource:
                 case SetTiming() | SetPaused():
                     self._waiting_since_s = time.monotonic()
                     self._injector.broadcast(command)
+                case LeaveDisplay():
+                    self._injector.tell_all(command)
                 case StartJob():
                     self.replays.start(command)
                 case CancelJob():
@@ -94,7 +143,10 @@ class PageSource:
             # Playwright's events arrive only during its calls. A failure shows in `failure`.
             with contextlib.suppress(PlaywrightError):
                 self.page.wait_for_timeout(min(_POLL_MS, max(0, deadline - time.monotonic()) * 1e3))
+            rest = self._rest if self.may_finish else None
+            idle = rest is not None and rest.has_come(self._inbox.last_submit_s)
             with self._switchboard.lock:
+                self._at_rest = idle and not self._inbox.owed.keys()
                 if failure := self._switchboard.fault or self.failure() or self._silence():
                     self._inbox.write_off(self._inbox.owed.keys())
                 if reports := self._inbox.drain():
@@ -131,9 +183,19 @@ class PageSource:
                 clues += " If that is outside the page's folder, name a folder above with --root."
         return clues
 
+    def _wait_until(self, condition: Callable[[], bool], limit_s: float) -> bool:
+        deadline = time.monotonic() + limit_s
+        while not condition() and self._switchboard.connected and time.monotonic() < deadline:
+            time.sleep(0.005)
+        return condition()
+
+    def _renew_lease(self) -> None:
+        while not self._closed.wait(_STAY_EVERY_S):
+            self._injector.tell_all(STAY)
+
     def _flush(self) -> None:
         owed, lock = self._inbox.owed, self._switchboard.lock
-        deadline = time.monotonic() + _FLUSH_S
+        deadline = time.monotonic() + FLUSH_S
         with lock:
             frames = owed.keys()
             self._injector.tell_all(Flush())
@@ -153,16 +215,25 @@ class PageSource:
         may_rest = self.may_rest or (inbox.was_timed and not inbox.timing)
         if inbox.held or (may_rest and inbox.last_submit_s is not None):
             return None
+        if self._at_rest:
+            return QuietError("The page has finished its GPU work.")
         expects_times = inbox.status.timing is TimingState.ON and not self.may_rest
         last_s = inbox.last_frames_s if expects_times else inbox.last_submit_s
         if time.monotonic() - max(last_s or 0, self._waiting_since_s) < self._timeout_s:
             return None
         message = self._explain_silence() + self.clues()
+        if self._visit and inbox.last_submit_s is None:
+            message = message.replace(_ASK_DOCTOR, "") + _VISIT_CLUE
         return QuietError(message) if self.has_stopped() else HostError(message)
 
-    def has_stopped(self) -> bool:
+    @property
+    def quiet_s(self) -> float:
+        """Since its last submit. 0 before the first."""
         last_s = self._inbox.last_submit_s
-        return last_s is not None and time.monotonic() - last_s >= self._timeout_s / 2
+        return 0 if last_s is None else time.monotonic() - last_s
+
+    def has_stopped(self) -> bool:
+        return self._at_rest or self.quiet_s >= self._timeout_s / 2
 
     def _explain_silence(self) -> str:
         inbox, limit = self._inbox, f"{self._timeout_s:g} s"
@@ -180,12 +251,10 @@ class PageSource:
         if inbox.obstacle is None:
             return f"The page did not use WebGPU: it made no device in {limit}. {remedy}"
         if inbox.obstacle.cause is ProblemCause.NO_ADAPTER:
-            return "The browser gave the page no WebGPU adapter. Run `gpulens doctor`."
+            return "The browser gave the page no WebGPU adapter." + _ASK_DOCTOR
         if inbox.obstacle.detail == "insecure":
-            return (
-                "The page has no WebGPU, because its origin is not secure. Use https or localhost."
-            )
-        return "The page has no WebGPU: navigator.gpu is missing. Run `gpulens doctor`."
+            return INSECURE
+        return "The page has no WebGPU: navigator.gpu is missing." + _ASK_DOCTOR
 
     def _on_crash(self, _page: Page) -> None:
         self._crashed = True

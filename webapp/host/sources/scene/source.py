@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page
 
-from pyengine.capture.model import StreamInfo
+from pyengine.capture.model import LostReason, RawFrame, StreamInfo
 from pyengine.protocol import (
     Command,
     CpuFrames,
@@ -50,8 +50,11 @@ class SceneSource:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._held: list[Report] = []
-        #: The start of the latest frame that was submitted, and that came back.
-        self._submitted_ms = self._returned_ms = 0.0
+        self._timing = False
+        #: When each frame began that was submitted with timing on, and has not come back.
+        self._in_flight: list[float] = []
+        #: The latest that came back since timing was switched on.
+        self._returned: RawFrame | None = None
 
     def send(self, command: Command) -> None:
         if isinstance(command, Flush):
@@ -62,7 +65,13 @@ class SceneSource:
 
     def poll(self, wait_s: float) -> list[Report]:
         held, self._held = self._held, []
-        return held or self._receive(wait_s)
+        try:
+            return held or self._receive(wait_s)
+        except HostError:
+            # The next poll fails again, with nothing left to count.
+            if lost := self._abandon():
+                return [Frames(self.stream.id, lost)]
+            raise
 
     def load(self, target: SceneTarget) -> None:
         """Run another scene on the same device, and wait until it has loaded."""
@@ -84,8 +93,19 @@ class SceneSource:
     def _flush(self) -> None:
         """Pausing lets frames finish. Switching timing off counts as lost those that have not."""
         self._await_obeyed(SetPaused(True), lambda: self.status.paused)
-        if not self._hold_until(lambda: self._returned_ms >= self._submitted_ms, _FLUSH_S):
+        if not self._hold_until(lambda: not self._in_flight, _FLUSH_S):
             self._await_obeyed(SetTiming(False), lambda: self.status.timing is TimingState.OFF)
+
+    def _abandon(self) -> list[RawFrame]:
+        starts_ms, self._in_flight = self._in_flight, []
+        if not (last := self._returned):
+            return []
+        return [
+            RawFrame(
+                number, (), (), ms, lost=LostReason.ABANDONED, work_revision=last.work_revision
+            )
+            for number, ms in enumerate(starts_ms, last.number + 1)
+        ]
 
     def _await_obeyed(self, command: Command, obeyed: Callable[[], bool]) -> None:
         self.send(command)
@@ -110,10 +130,15 @@ class SceneSource:
                     self.scene = report
                 case SourceStatus():
                     self.status = report
-                case CpuFrames(_, [*_, last_ms]):
-                    self._submitted_ms = last_ms
+                    self._timing = report.timing is TimingState.ON
+                    if not self._timing:
+                        self._in_flight, self._returned = [], None
+                case CpuFrames(_, starts_ms) if self._timing:
+                    self._in_flight += starts_ms
                 case Frames(_, [*_, last]):
-                    self._returned_ms = last.cpu_start_ms
+                    self._returned = last
+        if last_back := self._returned:
+            self._in_flight = [ms for ms in self._in_flight if ms > last_back.cpu_start_ms]
         return reports
 
 

@@ -1,0 +1,88 @@
+"""The times of one target at several values of a parameter, from rounds that all values shared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyengine.analysis.costs import merged_order
+from pyengine.analysis.stats import CPU_STEP_NS, describe, step_ms
+from pyengine.capture.estimate import Estimate
+from pyengine.capture.model import AdapterInfo
+from pyengine.compare.gate import RUN
+from pyengine.compare.rounds import Rounds, Turn
+from pyengine.compare.tallies import Tally
+from pyengine.compare.verdicts import Change
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """One value. A time is None if fewer than two rounds have it."""
+
+    value: str
+    total: Estimate | None
+    #: In GPU order.
+    passes: dict[str, Estimate | None]
+    #: By their names in `OTHER_TIMES`.
+    times: dict[str, Estimate | None]
+    #: From the value before, round by round, so that drift cancels: of a run's wall time if there
+    #: are runs, and otherwise of the total. None for the first value.
+    change: Change | None
+
+
+@dataclass(frozen=True, slots=True)
+class Swept:
+    target: str
+    parameter: str
+    points: list[Point]
+    #: What each time is for: a "frame", a "submit" or a "run".
+    each: str
+    notes: list[str]
+    adapter: AdapterInfo
+    clock_step_ns: int | None
+    rounds: int
+    seconds: float
+
+
+def points(
+    values: Sequence[str],
+    rounds: Sequence[Sequence[Turn]],
+    pairs: Sequence[Rounds],
+    clock_step_ns: int | None,
+) -> list[Point]:
+    """A round has a turn for each value, and `pairs` compare the neighbours."""
+    changes = [result.time(RUN) or result.total for result in map(Rounds.result, pairs)]
+    return [
+        _point(value, [turns[at] for turns in rounds], change, clock_step_ns)
+        for at, (value, change) in enumerate(zip(values, [None, *changes], strict=True))
+    ]
+
+
+def _point(value: str, turns: list[Turn], change: Change | None, step_ns: int | None) -> Point:
+    def by_name(parts: list[dict[str, Tally]], step_ns: int | None) -> dict[str, Estimate | None]:
+        tallies: dict[str, list[Tally]] = {name: [] for name in merged_order(map(list, parts))}
+        for part in parts:
+            for name, tally in part.items():
+                tallies[name].append(tally)
+        return {name: _mean(each, step_ns) for name, each in tallies.items()}
+
+    whole = [turn for turn in turns if turn.total.samples and not turn.partial] or turns
+    return Point(
+        value,
+        _mean([turn.total for turn in whole], step_ns),
+        by_name([turn.passes for turn in turns], step_ns),
+        by_name([turn.times for turn in turns], CPU_STEP_NS),
+        change,
+    )
+
+
+def _mean(tallies: list[Tally], step_ns: int | None) -> Estimate | None:
+    """Every round weighs the same, so that a fast spell counts alike for all values."""
+    means = [tally.time_ms / tally.samples for tally in tallies if tally.samples]
+    samples = sum(tally.samples for tally in tallies)
+    if not means:
+        return None
+    # The mean of a turn's readings moves in steps that much finer than the clock's.
+    finer_ns = max(1, round(1e6 * step_ms(step_ns) * len(means) / samples))
+    stats = describe(np.array(means), finer_ns)
+    return Estimate(stats.mean_ms, stats.ci95_ms, samples) if stats and stats.ci95_ms else None

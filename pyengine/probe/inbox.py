@@ -1,0 +1,280 @@
+"""Makes one source out of what the probes in a tab send. None of it is taken on trust."""
+
+import dataclasses
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from pyengine.capture.codec import DecodeError
+from pyengine.capture.model import PassInfo, RawFrame, StreamCause, StreamInfo
+from pyengine.probe.allocations import Allocations
+from pyengine.probe.owed import FrameKey, OwedFrames
+from pyengine.probe.questions import Questions
+from pyengine.protocol import (
+    Capability,
+    CpuFrames,
+    DraftFrames,
+    Faults,
+    Frames,
+    Hello,
+    Marks,
+    Problem,
+    ProblemCause,
+    Report,
+    SetPaused,
+    SetTiming,
+    SourceStatus,
+    StreamOpened,
+    Submitted,
+    TimingState,
+    decode_report,
+)
+
+T = TypeVar("T")
+
+HELLO = Hello((Capability.SETTLED_PAUSE, Capability.FLUSH, Capability.LEAVE_DISPLAY))
+MAX_WAITING_CHARACTERS = 128 * 2**20
+_MAX_STREAMS = 4096
+_MAX_PROBLEMS = 20
+_MAX_TEXT = 2000
+_MAX_NAME = 256
+_MAX_ITEMS = 16
+_MAX_CPU_EVENTS = 128
+_MAX_CPU_MS = 1e14
+#: A tab's state is the first of these that any of its probes is in.
+_PRECEDENCE = (TimingState.FAILED, TimingState.ON, TimingState.LOADING, TimingState.OFF)
+
+
+@dataclass(slots=True)
+class _Realm:
+    """One probe: a document or a worker."""
+
+    address: Hashable
+    #: From the probe's own stream ids to ones that are unique in the tab.
+    stream_ids: dict[str, str] = field(default_factory=dict)
+    status: SourceStatus | None = None
+
+
+class LiveStream(NamedTuple):
+    info: StreamInfo
+    realm: Hashable
+    #: What its own probe calls it.
+    own_id: str
+
+
+class Inbox:
+    def __init__(self, *, armed: bool = False) -> None:
+        #: What the host last asked for.
+        self.timing = False
+        self.held = False
+        self.was_timed = False
+        self.streams_opened = 0
+        #: When a probe last told of any frame, and of a timed or lost one, by `time.monotonic`.
+        self.last_submit_s: float | None = None
+        self.last_frames_s: float | None = None
+        #: Why the page may have no device. It is no failure yet: the page can retry, or move on.
+        self.obstacle: Problem | None = None
+        self.owed = OwedFrames()
+        self._allocations: dict[str, Allocations] = {}
+        self.questions = Questions()
+        #: Of the probes that are still there, by id. The last to have submitted comes last.
+        self._streams: dict[str, LiveStream] = {}
+        #: Probes that had a stream and are gone. A last message can come after the news of that.
+        self._gone: set[Hashable] = set()
+        self._realms: dict[Hashable, _Realm] = {}
+        self._reports: list[Report] = [
+            Hello((*HELLO.capabilities, Capability.REPLAY)) if armed else HELLO
+        ]
+        self._waiting_characters = 0
+        self._problems = 0
+        self._reloaded = False
+        self._last_status: SourceStatus | None = None
+
+    @property
+    def status(self) -> SourceStatus:
+        statuses = [realm.status for realm in self._realms.values() if realm.status]
+        if not statuses:
+            state = TimingState.LOADING if self.timing else TimingState.OFF
+            return SourceStatus(state, paused=self.held)
+        leading = next(
+            (status for state in _PRECEDENCE for status in statuses if status.timing is state),
+            statuses[0],
+        )
+        largest = max(statuses, key=lambda status: status.width * status.height)
+        paused = self.held and all(status.paused for status in statuses)
+        return dataclasses.replace(
+            leading, paused=paused, width=largest.width, height=largest.height
+        )
+
+    def find_stream(self, wanted: str | None) -> LiveStream | None:
+        """The one with that id if it is still there, or else the last that submitted."""
+        return self._streams.get(wanted or "") or next(reversed(self._streams.values()), None)
+
+    def add(self, report: Report) -> None:
+        """One of the host's own."""
+        self._reports.append(report)
+
+    def take(self, realm: Hashable, text: str) -> None:
+        if self.questions.take(realm, text):
+            return
+        try:
+            if self._waiting_characters + len(text) > MAX_WAITING_CHARACTERS:
+                raise DecodeError("it sends faster than its messages are read")
+            report = decode_report(text)
+            self._waiting_characters += len(text)
+            if isinstance(report, StreamOpened | Problem):
+                # A new process counts its contexts from 1 again.
+                self._gone.discard(realm)
+            if realm not in self._gone:
+                self._accept(self._realms.setdefault(realm, _Realm(realm)), report)
+        except DecodeError as error:
+            message = f"A message from the page was left out: {error}."
+            self._add_problem(Problem(ProblemCause.INTERNAL, message))
+
+    def drain(self) -> list[Report]:
+        self.note_status()
+        reports, self._reports = self._reports, []
+        self._waiting_characters = 0
+        return reports
+
+    def discard_frames(self) -> None:
+        self._reports = [
+            each for each in self._reports if not isinstance(each, Frames | CpuFrames | Marks)
+        ]
+
+    def forget(self, realm: Hashable) -> None:
+        """The probe is gone, so the frames that it owes will not come."""
+        self.questions.forget(realm)
+        for stream in self._realms.pop(realm, _Realm(realm)).stream_ids.values():
+            self._streams.pop(stream, None)
+            self._gone.add(realm)
+            self._add_frames(stream, self.owed.close(stream))
+            self._allocations.pop(stream, None)
+
+    def write_off(self, frames: list[FrameKey]) -> None:
+        """Wait no longer for these frames."""
+        for stream, left in self.owed.write_off(frames).items():
+            self._add_frames(stream, left)
+
+    def note_navigation(self) -> None:
+        self._reloaded = self.streams_opened > 0
+        self.obstacle = None
+
+    def note_stopped(self, realm: Hashable) -> None:
+        """The debugger has stopped this probe's thread, so it cannot say so itself."""
+        if (known := self._realms.get(realm)) and known.status:
+            known.status = dataclasses.replace(known.status, paused=True)
+
+    def note_command(self, command: SetTiming | SetPaused) -> None:
+        if isinstance(command, SetTiming):
+            self.timing = command.enabled
+            self.was_timed |= command.enabled
+            return
+        self.held = command.paused
+        for realm in () if self.held else self._realms.values():
+            realm.status = realm.status and dataclasses.replace(realm.status, paused=False)
+
+    def note_status(self) -> None:
+        if (status := self.status) != self._last_status:
+            self._last_status = status
+            self._reports.append(status)
+
+    def _accept(self, realm: _Realm, report: Report) -> None:
+        match report:
+            case StreamOpened():
+                info = self._open(realm, report.stream)
+                self._streams[info.id] = LiveStream(info, realm.address, report.stream.id)
+                self._reports.append(StreamOpened(info))
+            case Frames() | DraftFrames() | CpuFrames() | Submitted() | Marks() if (
+                report.stream not in realm.stream_ids
+            ):
+                raise DecodeError("it has frames of a stream that was never opened")
+            case Frames():
+                self.last_frames_s = time.monotonic()
+                stream = realm.stream_ids[report.stream]
+                self._add_frames(stream, self.owed.pay(stream, _bounded(report.frames)))
+            case DraftFrames():
+                self.last_frames_s = time.monotonic()
+                self.owed.draft(realm.stream_ids[report.stream], _bounded(report.frames))
+            case Submitted() if all(abs(start_ms) < _MAX_CPU_MS for _, start_ms in report.frames):
+                stream = realm.stream_ids[report.stream]
+                if report.frames:
+                    self.last_submit_s = time.monotonic()
+                    self.owed.announce(stream, report.frames)
+                if isinstance(report.usage, list):
+                    self._allocations[stream].take(report.usage)
+            case Faults():
+                self._reports.append(report)
+            case CpuFrames() if len(report.start_ms) == len(report.encode_ms):
+                self.last_submit_s = time.monotonic()
+                stream = realm.stream_ids[report.stream]
+                self._streams[stream] = self._streams.pop(stream)
+                self._reports.append(dataclasses.replace(report, stream=stream))
+            case Marks():
+                marks = [_clipped(mark, _MAX_NAME) for mark in report.marks]
+                self._reports.append(Marks(realm.stream_ids[report.stream], marks))
+            case SourceStatus():
+                realm.status = _clipped(report, _MAX_TEXT)
+            case Problem(cause=ProblemCause.NO_WEBGPU | ProblemCause.NO_ADAPTER):
+                self.obstacle = report
+            case Problem(cause=ProblemCause.DEVICE_LOST | ProblemCause.INTERNAL):
+                self._add_problem(report)
+            case _:
+                raise DecodeError(f"the probe sends no such {type(report).__name__}")
+
+    def _open(self, realm: _Realm, info: StreamInfo) -> StreamInfo:
+        if info.context not in ("page", "iframe", "worker"):
+            raise DecodeError("a stream's context should be page, iframe or worker")
+        if self.streams_opened >= _MAX_STREAMS:
+            raise DecodeError(f"the page has made more than {_MAX_STREAMS} devices")
+        self.streams_opened += 1
+        unique = realm.stream_ids[info.id] = f"{info.context}-{self.streams_opened}"
+        self._allocations[unique] = Allocations()
+        cause = StreamCause.RELOAD if self._reloaded else info.cause
+        self._reloaded = False
+        adapter = _clipped(info.adapter, _MAX_NAME).classified()
+        return _clipped(
+            dataclasses.replace(info, id=unique, cause=cause, adapter=adapter), _MAX_TEXT
+        )
+
+    def _add_frames(self, stream: str, frames: list[RawFrame]) -> None:
+        if frames:
+            self._allocations[stream].attach(frames)
+            self._reports.append(Frames(stream, frames))
+
+    def _add_problem(self, problem: Problem) -> None:
+        self._problems += 1
+        if self._problems <= _MAX_PROBLEMS:
+            self._reports.append(_clipped(problem, _MAX_TEXT))
+
+
+def _clipped(record: T, limit: int) -> T:
+    """The dataclass with each of its texts cut to `limit` characters."""
+    assert dataclasses.is_dataclass(record) and not isinstance(record, type)
+    values = {each.name: getattr(record, each.name) for each in dataclasses.fields(record)}
+    cut = {
+        name: value[: limit - 1] + "…"
+        for name, value in values.items()
+        if isinstance(value, str) and len(value) > limit
+    }
+    return dataclasses.replace(record, **cut) if cut else record
+
+
+def _bounded(frames: list[RawFrame]) -> list[RawFrame]:
+    layouts: dict[int, tuple[PassInfo, ...]] = {}
+    # Held so that no layout is freed, and its id used again, while this runs.
+    sent = [frame.passes for frame in frames]
+    for frame, passes in zip(frames, sent, strict=True):
+        if id(passes) not in layouts:
+            layouts[id(passes)] = tuple(map(_bounded_pass, passes))
+        frame.passes = layouts[id(passes)]
+        events = frame.cpu_events[:_MAX_CPU_EVENTS]
+        frame.cpu_events = tuple(_clipped(event, _MAX_NAME) for event in events)
+    return frames
+
+
+def _bounded_pass(info: PassInfo) -> PassInfo:
+    regions = tuple(region[:_MAX_NAME] for region in info.regions[:_MAX_ITEMS])
+    attachments = tuple(_clipped(each, _MAX_NAME) for each in info.attachments[:_MAX_ITEMS])
+    return _clipped(dataclasses.replace(info, regions=regions, attachments=attachments), _MAX_NAME)

@@ -1,0 +1,54 @@
+"""What a page saved of itself with `gpulens.stop()`: see `static/probe/script/messages.js`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from pyengine.capture.model import Conditions
+from pyengine.probe.inbox import Inbox
+from pyengine.protocol import Report
+
+#: Each browser names those that it descends from too, so the first that is found counts.
+_BROWSERS = {
+    "Edge": r"Edg\w*/(\d+)",
+    "Electron": r"Electron/(\d+)",
+    "Firefox": r"(?:Firefox|FxiOS)/(\d+)",
+    "Chrome": r"(?:Chrome|CriOS)/(\d+)",
+    "Safari": r"Version/([\d.]+)",
+}
+_SYSTEMS = ("Android", "iPhone", "iPad")
+_LONGEST_AGENT = 500
+
+
+@dataclass(frozen=True, slots=True)
+class SavedMessages:
+    #: Its `browser` is a user agent string.
+    conditions: Conditions
+    messages: list[str]
+    #: Submitted after the recording was full.
+    dropped_frames: int = 0
+
+    def __post_init__(self) -> None:
+        if self.dropped_frames < 0:
+            raise ValueError("dropped_frames is negative")
+
+    def plain_conditions(self) -> Conditions:
+        return replace(self.conditions, browser=browser_name(self.conditions.browser))
+
+    def reports(self) -> Iterator[Report]:
+        """Just those that a host would have had from the same messages."""
+        inbox = Inbox()
+        for text in self.messages:
+            inbox.take(None, text)
+            yield from inbox.drain()
+        inbox.forget(None)
+        yield from inbox.drain()
+
+
+def browser_name(user_agent: str) -> str:
+    agent = user_agent[:_LONGEST_AGENT]
+    system = next((f" on {name}" for name in _SYSTEMS if name in agent), "")
+    for name, pattern in _BROWSERS.items():
+        if found := re.search(pattern, agent):
+            return f"{name} {found[1]}{system}"
+    return agent

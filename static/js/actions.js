@@ -1,0 +1,33 @@
+// Hears the buttons and file inputs of the dashboard's own markup, which have a `data-action`.
+import { say } from "./requests.js";
+
+/** One byte past the largest capture, which is enough for Python to refuse it. */
+const MOST_BYTES = 2 ** 28 + 1;
+
+/** @param {(text: string, files?: [string, ArrayBuffer][]) => void} act */
+export function hearActions(act) {
+  document.addEventListener("click", (event) => {
+    const button = event.composedPath().find((node) => node instanceof HTMLButtonElement);
+    if (button?.dataset.action) act(`${button.dataset.action} ${button.value}`);
+  });
+  document.addEventListener("input", async (event) => {
+    const [input] = event.composedPath();
+    if (!(input instanceof HTMLInputElement && input.dataset.action && input.files?.length)) return;
+    const files = [...input.files];
+    // Otherwise choosing the same file again would not count as a change.
+    input.value = "";
+    try {
+      act(input.dataset.action, await Promise.all(files.map(read)));
+    } catch {
+      say(`The browser could not read ${files.map((file) => file.name).join(", ")}.`);
+    }
+  });
+}
+
+/**
+ * @param {File} file
+ * @returns {Promise<[string, ArrayBuffer]>}
+ */
+async function read(file) {
+  return [file.name, await file.slice(0, MOST_BYTES).arrayBuffer()];
+}

@@ -1,0 +1,152 @@
+"""`--cdp`, against a browser that the test has started as a user would."""
+
+import json
+import signal
+
+import pytest
+
+from pyengine import load_capture
+from pyengine.protocol import SetPaused
+from tests.browser.guest.users_browser import HOOKS, PATIENCE_S, start_users_browser, until
+from tests.browser.probe.driver import PAGES, Watched, names
+from webapp.host.browser.running import connect_browser
+from webapp.host.cli.app import run
+from webapp.host.sources.page import PageOptions, open_page
+
+SIZE = "[innerWidth, innerHeight]"
+
+
+@pytest.fixture(scope="module")
+def started(tmp_path_factory):
+    with start_users_browser(tmp_path_factory.mktemp("profile")) as browser:
+        yield browser
+
+
+@pytest.fixture
+def users(started):
+    before = started.targets()
+    yield started
+    for tab in started.targets().keys() - before.keys():
+        started.ask("Target.closeTarget", targetId=tab)
+    until(lambda: started.targets().keys() == before.keys())
+
+
+@pytest.fixture
+def record(users, tmp_path):
+    def run_record(target, *more, cdp=None):
+        output = tmp_path / "tab.gpulens"
+        given = [target, "--frames", "5", "-o", output, "--timeout", PATIENCE_S, *more]
+        status = run(["record", *map(str, given), "--cdp", cdp or str(users.port)])
+        return status or load_capture(output)
+
+    return run_record
+
+
+def test_a_tab_behind_another_is_recorded_as_it_is_and_the_other_is_left_alone(
+    users, url, record, capsys
+):
+    tab = users.open(f"{url}?loops.animated")
+    other = users.open(f"{url}?loops.timed")
+    until(lambda: users.evaluate(tab, "document.hidden"))
+    users.evaluate(other, "window.untouched = true")
+
+    capture = record(f"{url}?loops.animated")
+
+    assert capture.main.names == ["animated"] and len(capture.main.total_ms) == 5
+    assert capture.conditions.browser.endswith(
+        users.ask("Browser.getVersion")["product"].partition("/")[2]
+    )
+    size = [capture.conditions.width, capture.conditions.height]
+    assert size == users.evaluate(tab, SIZE) and size[0] == 900
+    assert f"Reloading the tab {url}?loops.animated" in capsys.readouterr().err
+    assert users.goes_on_unhooked(tab)
+    assert users.evaluate(other, "window.untouched") and users.evaluate(other, HOOKS) == []
+    users.evaluate(tab, "window.old = true; location.reload()")
+    until(lambda: users.evaluate(tab, "!window.old && window.drawn > 0"))
+    assert users.evaluate(tab, "Symbol.for('gpulens.probe') in window") is False
+
+
+def test_no_other_tab_is_attached_while_workers_are_timed(users, url):
+    ready = "document.readyState === 'complete' && location.search !== ''"
+    tab = users.open(f"{url}?loops.animated")
+    # Its workers start at the reload. One that was starting before it would be one more stream.
+    users.evaluate(tab, "history.replaceState(null, '', '?reach.dedicated')")
+    until(lambda: users.targets()[tab]["url"].endswith("?reach.dedicated"))
+    users.open(f"{url}?loops.idle", ready)
+    with (
+        connect_browser(f"http://127.0.0.1:{users.port}", PATIENCE_S) as browser,
+        open_page(browser, f"{url}?reach.dedicated", PageOptions(), timing=True) as source,
+    ):
+        page = Watched(source)
+        page.until(lambda: sum(bool(each.frames) for each in page.recorder.streams) == 6)
+        assert [name for name, each in users.targets().items() if each["attached"]] == [tab]
+    assert not any("late" in names(each.frames[0])[0] for each in page.recorder.streams)
+    assert users.targets("worker")
+    until(lambda: all(users.evaluate(worker, HOOKS) == [] for worker in users.targets("worker")))
+
+
+def test_a_replay_leaves_the_page_running_and_at_its_own_size(users, url, capsys):
+    tab = users.open(f"{url}?loops.animated")
+    size = users.evaluate(tab, SIZE)
+    socket = f"ws://localhost:{users.port}/devtools/page/{tab}"
+    given = ["--cdp", socket, "--viewport", "500x400", "--seconds", "0.2", "--json"]
+    assert run(["draws", url, *given]) == 0
+    assert json.loads(capsys.readouterr().out)["verified"] is True
+    assert users.goes_on_unhooked(tab)
+    until(lambda: users.evaluate(tab, SIZE) == size)
+
+
+def test_a_local_page_gets_a_tab_that_is_closed_again(users, record):
+    before = users.targets().keys()
+    capture = record(f"{PAGES}?loops.animated", "--viewport", "500x400")
+    assert (capture.conditions.width, capture.conditions.height) == (500, 400)
+    until(lambda: users.targets().keys() == before)
+
+
+def test_nothing_is_reloaded_if_no_tab_or_several_match_or_the_page_has_unsaved_work(
+    users, url, record, capsys
+):
+    tabs = [users.open(f"{url}?loops.{name}") for name in ("timed", "animated")]
+    for tab in tabs:
+        users.evaluate(tab, "window.kept = onbeforeunload = () => true", userGesture=True)
+    for target, complaint in ((url, "2 tabs match"), (f"{url}elsewhere", "No tab shows")):
+        assert record(target) == 2
+        said = capsys.readouterr().err
+        assert complaint in said and f"{url}?loops.timed" in said
+    assert record(f"{url}?loops.animated") == 3
+    assert "unsaved changes" in capsys.readouterr().err
+    assert all(users.evaluate(tab, "'kept' in window") for tab in tabs)
+    assert users.goes_on_unhooked(tabs[1])
+
+
+def test_a_pages_server_given_for_the_browser_is_named_as_the_mistake(url, record, capsys):
+    assert record(url, cdp=url) == 2
+    assert "is not a browser's debugging port" in capsys.readouterr().err
+
+
+def test_a_page_that_is_stopped_in_the_debugger_goes_on_after_an_error(users, url):
+    tab = users.open(f"{url}?loops.timed")
+    with (
+        pytest.raises(ZeroDivisionError),
+        connect_browser(f"http://127.0.0.1:{users.port}", PATIENCE_S) as browser,
+        open_page(browser, url, PageOptions(), timing=True) as source,
+    ):
+        page = Watched(source)
+        page.frames(1)
+        source.send(SetPaused(True))
+        page.until(lambda: page.status.paused)
+        raise ZeroDivisionError
+    until(lambda: users.evaluate(tab, HOOKS) == [])
+    assert users.goes_on_unhooked(tab)
+
+
+def test_a_frozen_page_goes_on_by_itself_when_gpu_lens_is_killed(users, url, start_gpulens):
+    tab = users.open(f"{url}?loops.animated")
+    process = start_gpulens("draws", url, "--cdp", users.port, "--seconds", 600)
+    until(lambda: users.evaluate(tab, HOOKS) and users.evaluate(tab, "window.drawn"))
+    process.send_signal(signal.SIGSTOP)
+    hold = json.dumps(json.dumps({"kind": "Replay", "action": "hold"}))
+    users.evaluate(tab, f"window[Symbol.for('gpulens.probe')]({hold})")
+    process.kill()
+    until(lambda: users.evaluate(tab, HOOKS) == [])
+    assert users.goes_on_unhooked(tab)

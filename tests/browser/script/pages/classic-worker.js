@@ -1,0 +1,2 @@
+importScripts("gpulens.js");
+import("./in-worker.js");

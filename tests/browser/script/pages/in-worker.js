@@ -1,0 +1,5 @@
+import { backToBack } from "./runs.js";
+
+gpulens.start();
+await backToBack(3);
+postMessage(await gpulens.stop());

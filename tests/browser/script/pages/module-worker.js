@@ -1,0 +1,2 @@
+import "./gpulens.js";
+import "./in-worker.js";

@@ -1,0 +1,15 @@
+"""A bar that is nothing but markup."""
+
+from collections.abc import Callable
+
+from webapp.dashboard.shell import theme
+from webapp.dashboard.shell.view import update
+
+
+class TextBar:
+    def __init__(self, css_class: str, markup: Callable[[], str]) -> None:
+        self._markup = markup
+        self.panel = theme.html_pane(css_class)
+
+    def refresh(self) -> None:
+        update(self.panel, object=self._markup())

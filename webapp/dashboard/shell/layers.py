@@ -1,0 +1,38 @@
+"""How many fragments each pixel got, as a heatmap over a pass's target."""
+
+from typing import Any
+
+import numpy as np
+from bokeh.models import ColumnDataSource, HoverTool, LinearColorMapper
+
+from pyengine.capture.codec import DecodeError
+from pyengine.capture.pictures import LayerMap
+from webapp.dashboard.shell.picture import IMAGE, image_columns
+from webapp.present.tiles import heat_palette
+
+
+class LayerImage:
+    def __init__(self, plot: Any, name: str, opacity: float = 1) -> None:
+        self._source = ColumnDataSource(image_columns(None, (0, 0)), name=name)
+        self._scale = LinearColorMapper(palette=heat_palette(), low=0, high=1)
+        self.image = plot.image(
+            **IMAGE, color_mapper=self._scale, global_alpha=opacity, source=self._source
+        )
+        plot.add_tools(HoverTool(renderers=[self.image], tooltips=[("layers", "@image")]))
+
+    def show(self, found: LayerMap | None, size: tuple[int, int]) -> int | None:
+        """Returns the top of the scale, or None if there is nothing to show."""
+        layers = _counts(found) if found else None
+        self._source.data = image_columns(layers, size)
+        if layers is None:
+            return None
+        self._scale.high = most = int(layers.max()) or 1
+        return most
+
+
+def _counts(found: LayerMap) -> Any:
+    try:
+        return np.frombuffer(found.counts(), "<u2").reshape(found.height, found.width)
+    except DecodeError:
+        # The times are still good without it.
+        return None

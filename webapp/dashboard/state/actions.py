@@ -1,0 +1,30 @@
+"""What the buttons in the dashboard's own markup do. The page tells of a press by its name."""
+
+from functools import partial
+
+from pyengine.protocol import SetTiming, StopScene
+from webapp.dashboard.state import captures
+from webapp.dashboard.state.dashboard import DashboardState
+from webapp.present.units import escaped
+
+
+def install(state: DashboardState) -> None:
+    state.actions.update(
+        inspect=lambda number: state.shown.inspect(int(number)),
+        time=lambda _: state.source.send(SetTiming(True)),
+        stop=lambda _: state.source.send(StopScene()),
+        dismiss=lambda _: state.source.problems.dismiss(),
+        open=partial(captures.open_files, state),
+        kept=partial(captures.settle_kept, state),
+    )
+
+
+def button(label: str, action: str, value: object = "", css_class: str = "plain") -> str:
+    """`label` is markup."""
+    return f'<button class="{css_class}" data-action="{action}" value="{value}">{label}</button>'
+
+
+def chooser(label: str, action: str, options: str = "") -> str:
+    """A file input drawn as a button. Its action gets `captures.Files`."""
+    field = f'<input type="file" data-action="{action}" {options}>'
+    return f'<label class="plain open">{escaped(label)}{field}</label>'

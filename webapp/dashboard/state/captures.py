@@ -1,0 +1,62 @@
+"""Captures on their way into and out of files."""
+
+import re
+from datetime import datetime
+
+from pyengine.analysis.opening import open_bytes
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.contents import Capture
+from pyengine.capture.file import SUFFIX, CaptureError, to_bytes
+from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.state.unsaved import Kept
+from webapp.present.units import counted, shortened
+
+#: What a user has chosen, by name.
+Files = dict[str, bytes]
+
+
+def read(state: DashboardState, files: Files) -> tuple[Recorder, str] | None:
+    """A capture and its file's name. A bad file changes nothing but the banner."""
+    ((name, data),) = files.items()
+    try:
+        recorder = open_bytes(data, name)
+    except CaptureError as error:
+        state.source.complain(str(error))
+        return None
+    state.source.complain(None)
+    state.page.say(f"Opened {shortened(name)}, with {counted(recorder.frame_count, 'frame')}.")
+    return recorder, name
+
+
+def open_files(state: DashboardState, files: Files) -> None:
+    if found := read(state, files):
+        state.shown.open(*found)
+
+
+def kept_aside(state: DashboardState) -> list[Kept]:
+    """What is unsaved and out of sight, oldest first."""
+    return [each for each in state.unsaved.kept if each.recorder is not state.shown.opened]
+
+
+def settle_kept(state: DashboardState, choice: str) -> None:
+    """The user's choice for the latest of those."""
+    for recorder, name in kept_aside(state)[-1:]:
+        if choice == "show":
+            state.shown.open(recorder, name)
+        elif choice == "save":
+            save(state, recorder, recorder.capture())
+        else:
+            state.unsaved.discard(recorder)
+
+
+def save_in_view(state: DashboardState) -> None:
+    save(state, state.recording.in_view, state.recording.capture())
+
+
+def save(state: DashboardState, recorder: Recorder, capture: Capture) -> None:
+    target = re.sub(r"\W+", "-", capture.conditions.target).strip("-")[-40:] or "capture"
+    name = f"{target}-{datetime.now():%Y%m%d-%H%M%S}{SUFFIX}"
+    state.page.download(name, to_bytes(capture))
+    state.page.say(f"Saved {name}.")
+    state.unsaved.saved(recorder)
+    state.changed()

@@ -1,0 +1,31 @@
+"""What only the page around the dashboard can do. `static/js/requests.js` does it."""
+
+import base64
+import json
+from collections.abc import Callable
+from typing import Any
+
+
+class Page:
+    """`post` takes a kind of message and its text."""
+
+    def __init__(self, post: Callable[[str, str], object]) -> None:
+        self._post = post
+        self._told: dict[str, Any] = {}
+
+    def say(self, words: str) -> None:
+        """A passing answer to an input whose effect may not be plain to see."""
+        self._post("say", words)
+
+    def download(self, name: str, data: bytes) -> None:
+        self._post("download", json.dumps({"name": name, "data": base64.b64encode(data).decode()}))
+
+    def store_baseline(self, text: str) -> None:
+        """The page gives it back after a reload."""
+        self._post("baseline", text)
+
+    def follow(self, **state: Any) -> None:
+        for kind, value in state.items():
+            if self._told.get(kind) != value:
+                self._told[kind] = value
+                self._post(kind, json.dumps(value))

@@ -1,0 +1,66 @@
+"""The tabs, in the order of a user's questions, and which of them have anything to give."""
+
+from typing import NamedTuple
+
+from pyengine.capture.model import WorkKind
+from pyengine.protocol import Capability
+from webapp.dashboard.state.dashboard import DashboardState
+
+
+class Tab(NamedTuple):
+    #: Its folder in `tabs`.
+    folder: str
+    view: str
+    question: str
+    #: What the source has to offer, unless there are such results to show already.
+    needs: Capability | None = None
+    #: Their kinds, spelled out so that the first chart need not wait for their modules.
+    results: tuple[str, ...] = ()
+
+
+_REPLAY = Capability.REPLAY
+TABS = {
+    "Live": Tab("live", "LiveTab", "Where does the time go?"),
+    "Why": Tab("why", "WhyTab", "What should I change?", _REPLAY, ("why",)),
+    "Frame": Tab("frame", "FrameTab", "Which pass, and which draw?"),
+    "Tiles": Tab("tiles", "TilesTab", "Where on the screen?", _REPLAY, ("tiles",)),
+    "Kernels": Tab("kernels", "KernelsTab", "Which kernel?", _REPLAY, ("kernels",)),
+    "Shader": Tab("shader", "ShaderTab", "Which line?", _REPLAY, ("lines", "try")),
+    "Memory": Tab("memory", "MemoryTab", "What holds memory, and does it leak?"),
+    "Compare": Tab("compare", "CompareTab", "Did my change help?"),
+    "Benchmark": Tab("bench", "BenchTab", "How fast is one kernel?", Capability.BENCH, ("bench",)),
+}
+
+
+def offered(state: DashboardState) -> list[str]:
+    held = {measurement.kind for measurement in state.shown.recorder.measurements}
+    return [
+        title
+        for title, tab in TABS.items()
+        if held.intersection(tab.results) or _can_serve(state, title, tab.needs)
+    ]
+
+
+def _can_serve(state: DashboardState, title: str, needs: Capability | None) -> bool:
+    source, shown = state.source, state.shown
+    if needs is None:
+        return True
+    if shown.opened or source.ended or not source.can(needs):
+        return False
+    if needs is _REPLAY and not source.can_time:
+        return False
+    if not shown.kinds:
+        # No pass has been seen yet. Most work draws, and only some of it computes.
+        return title != "Kernels" or title == shown.tab or source.hello is None
+    wanted = {"Tiles": WorkKind.GRAPHICS, "Kernels": WorkKind.COMPUTE}.get(title)
+    return wanted is None or wanted in shown.kinds
+
+
+def address(state: DashboardState) -> dict[str, str]:
+    """The query that would start the running scene as it is now."""
+    scene = state.source.scene
+    if scene is None:
+        return {}
+    moved = (c.name for c in scene.controls if scene.values[c.name] != c.default)
+    values = {name: f"{scene.values[name]:.12g}" for name in moved}
+    return {"scene": scene.name, **values, **({"timing": "on"} if state.source.timing_on else {})}

@@ -1,0 +1,42 @@
+"""The Shader tab's lines of text, as markup."""
+
+from pyengine.capture.lines import LinesResult, TryResult
+from pyengine.capture.pictures import Picture
+from webapp.present import lines
+from webapp.present.conditions import replay_notes
+from webapp.present.html import remarks
+from webapp.present.model import Line, Tone
+
+_INTRODUCTION = "Time lines freezes the frame, and times each statement of its costliest shader."
+_NOT_TRIED = "Edit the shader. Try runs it against the original, and changes nothing in the page."
+_EDITED_SINCE = "The editor's code has changed since this trial."
+
+
+def caption(listed: LinesResult | None, tried: TryResult | None, doubt: str) -> str:
+    """A capture from `gpulens try` has a trial and no listing."""
+    told = [Line(_INTRODUCTION)]
+    if listed:
+        terms = (f"{name}: {value}." for name, value in lines.subject(listed).pairs)
+        told = [Line(lines.headline(listed), Tone.STRONG), *map(Line, terms)]
+    elif tried:
+        told = [*_verdict(tried), Line(f"Shader: {tried.shader}."), *replay_notes(tried.quality)]
+    return remarks([*told, Line(doubt, Tone.DOUBT)])
+
+
+def note(listed: LinesResult | None) -> str:
+    return remarks([*lines.remarks(listed), *replay_notes(listed.quality)]) if listed else ""
+
+
+def outcome(tried: TryResult | None, *, edited_since: bool) -> str:
+    if tried is None:
+        return _NOT_TRIED
+    key = Line(lines.picture_key(tried) if difference(tried) else "")
+    return remarks([Line(_EDITED_SINCE * edited_since, Tone.DOUBT), *_verdict(tried), key])
+
+
+def difference(tried: TryResult) -> Picture | None:
+    return tried.picture if tried.outputs and tried.outputs[0].changed else None
+
+
+def _verdict(tried: TryResult) -> list[Line]:
+    return [Line(lines.verdict(tried).text, Tone.STRONG), lines.changes(tried)]

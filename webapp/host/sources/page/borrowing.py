@@ -1,0 +1,108 @@
+"""Borrows the tab that shows a target, in a browser that the user has started."""
+
+import contextlib
+from collections.abc import Iterator
+
+from playwright.sync_api import Dialog, Page, Response
+from playwright.sync_api import Error as PlaywrightError
+
+from webapp.host.browser.devtools import Params
+from webapp.host.browser.running import RunningBrowser
+from webapp.host.errors import HostError, InputError
+from webapp.host.listener import note
+from webapp.host.sources.page.location import is_remote, page_url, split_local
+from webapp.host.sources.page.options import PageOptions
+from webapp.host.sources.page.script import Visit
+from webapp.host.sources.page.tabs import find_tab, listing
+from webapp.host.sources.target import has_own_scheme
+
+VISIT = Visit(lease_s=5)
+_POLL_MS = 10
+
+
+@contextlib.contextmanager
+def borrow_tab(
+    browser: RunningBrowser, target: str, options: PageOptions
+) -> Iterator[tuple[Page, str | None]]:
+    """The tab, and the URL to open if it is a new one: no tab can show what is yet to be served."""
+    tabs = browser.tabs()
+    with contextlib.ExitStack() as stack:
+        if found := _find(tabs, target, options):
+            tab, url = found["targetId"], None
+            note(
+                f"Reloading the tab {found['url']} in {browser.name}, and bringing it to the front."
+            )
+        else:
+            url = stack.enter_context(page_url(target, options.root))
+            note(f"Opening {target} in a new tab of {browser.name}, which is closed at the end.")
+            tab = stack.enter_context(browser.new_tab())
+            if tab is None:
+                raise InputError(
+                    f"No tab shows {target}, and this browser opens no new one. Name one of these: "
+                    + listing(tabs)
+                )
+        page = stack.enter_context(browser.drive(tab))
+        # With no listener, Playwright would answer the page's questions in the user's place.
+        page.on("dialog", lambda _dialog: None)
+        # A tab behind another gets no animation frames.
+        page.bring_to_front()
+        if options.viewport:
+            # Playwright's own way would also change the screen's size and its pixel ratio.
+            width, height = options.viewport
+            metrics = {"width": width, "height": height, "deviceScaleFactor": 0, "mobile": False}
+            page.context.new_cdp_session(page).send("Emulation.setDeviceMetricsOverride", metrics)
+        yield page, url
+
+
+def reload(page: Page, options: PageOptions) -> Response | None:
+    """A page that asks whether to leave it may hold the user's work, so it is not left."""
+    # A replay's second load follows its first, so the only work in the page is that of the steps.
+    again = options.arming is not None and options.arming.catch_frame is not None
+    refused = False
+
+    def answer(dialog: Dialog) -> None:
+        nonlocal refused
+        if dialog.type == "beforeunload":
+            refused = not again
+            with contextlib.suppress(PlaywrightError):
+                dialog.accept() if again else dialog.dismiss()
+
+    page.on("dialog", answer)
+    try:
+        # Playwright's own reload would wait out its time limit after a refusal.
+        with page.expect_navigation(wait_until="commit") as navigation:
+            page.context.new_cdp_session(page).send("Page.reload")
+            while not navigation.is_done():
+                if refused:
+                    raise HostError(
+                        "The page warns of unsaved changes, so it was not reloaded. Save them, "
+                        "reload it yourself, and try again before you click in it."
+                    )
+                page.wait_for_timeout(_POLL_MS)
+        return navigation.value
+    finally:
+        page.remove_listener("dialog", answer)
+
+
+def _find(tabs: list[Params], target: str, options: PageOptions) -> Params | None:
+    if is_remote(target) or has_own_scheme(target):
+        if options.root:
+            raise InputError("--root names the folder to serve for a local page, not for a URL.")
+        if found := find_tab(tabs, target):
+            return found
+        raise InputError(
+            f"No tab shows {target}. Open it in that browser, or name one of these: "
+            + listing(tabs)
+        )
+    if options.root:
+        return None
+    path, suffix = split_local(target)
+    # A folder stands for its index.html, and not for every page below it.
+    page = path / "index.html" if path.is_dir() else path
+    return find_tab(
+        [tab for tab in tabs if _is_file(tab, page.name)], page.resolve().as_uri() + suffix
+    )
+
+
+def _is_file(tab: Params, name: str) -> bool:
+    return tab["url"].startswith("file://") and split_local(tab["url"])[0].name == name

@@ -1,0 +1,46 @@
+"""What a stacked chart shows: a column for each frame, and a band in it for each pass."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pyengine.analysis.costs import CostTable, Floats, Indices
+
+_MAX_BANDS = 24
+_MAX_COLUMNS = 480
+
+
+def slowest_of_each_run(rows: Indices, total_ms: Floats) -> tuple[Indices, int]:
+    """Thin a long capture to real frames, so that a click opens one and no hitch is hidden."""
+    run = -(-rows.size // _MAX_COLUMNS)
+    if run <= 1:
+        return rows, 1
+    totals = np.full(-(-rows.size // run) * run, -2.0)
+    totals[: rows.size] = np.nan_to_num(total_ms[rows], nan=-1.0)
+    return rows[totals.reshape(-1, run).argmax(axis=1) + np.arange(0, totals.size, run)], run
+
+
+def bands(table: CostTable, rows: Indices, labels: Sequence[str]) -> tuple[list[str], Floats, bool]:
+    """The costliest passes in GPU order, and whether a last band adds up all the others.
+
+    There is a label for each of the table's passes, and those with the same one share a band.
+    """
+    runs = table.runs
+    places = {label: at for at, label in enumerate(dict.fromkeys(labels))}
+    names, of_pass = list(places), np.array([places[label] for label in labels], np.intp)
+    place = np.full(len(table.numbers), -1)
+    place[rows] = np.arange(rows.size)
+    shown = (place[runs.row] >= 0) & ~np.isnan(runs.cost_ms)
+    row, band, cost_ms = place[runs.row[shown]], of_pass[runs.column[shown]], runs.cost_ms[shown]
+    folded = len(names) > _MAX_BANDS
+    if folded:
+        weights = np.bincount(band, cost_ms, len(names))
+        kept = np.sort(np.argsort(-weights, kind="stable")[: _MAX_BANDS - 1])
+        band_of = np.full(len(names), kept.size)
+        band_of[kept] = np.arange(kept.size)
+        band = band_of[band]
+        names = [*(names[index] for index in kept), f"{len(names) - kept.size:,} other passes"]
+    costs = np.full((rows.size, len(names)), np.nan)
+    costs[row, band] = 0
+    np.add.at(costs, (row, band), cost_ms)
+    return names, costs, folded

@@ -1,0 +1,88 @@
+"""The times of one target at each value of a parameter."""
+
+from pyengine.capture.estimate import Estimate
+from pyengine.compare.gate import CPU, RUN
+from pyengine.compare.sweeps import Point, Swept
+from webapp.present import comparison
+from webapp.present.conditions import adapter
+from webapp.present.model import MAX_ROWS, Cell, Line, Name, Row, Section, Table, Terms, Times, Tone
+from webapp.present.units import counted, duration, shortened
+
+
+def headline(swept: Swept) -> str:
+    timed = [(point, lead) for point in swept.points if (lead := _lead(swept, point))]
+    if len(timed) < 2:
+        return "Too few rounds were played to give times. Allow more seconds."
+    what = "A run takes" if swept.each == "run" else f"GPU time for a {swept.each} is"
+    ends = (
+        f"{duration(lead.mean_ms, lead.margin_ms)} at {_label(swept, point)}"
+        for point, lead in (timed[0], timed[-1])
+    )
+    return f"{what} {', and '.join(ends)}."
+
+
+def about(swept: Swept) -> Section:
+    terms = {
+        "Adapter": adapter(swept.adapter.name, swept.adapter.software),
+        "Measured": f"{counted(swept.rounds, 'round')} of shuffled turns in {swept.seconds:.0f} s",
+    }
+    notes = [Line(note, Tone.DOUBT) for note in swept.notes]
+    return Section(f"{swept.target}, by {swept.parameter}", [Terms(terms.items()), *notes])
+
+
+def sections(swept: Swept) -> list[Section]:
+    note = "A change is from the value before, round by round, so that drift cancels."
+    return [
+        Section(f"For one {swept.each}", [_values(swept), note]),
+        Section("Passes", [_passes(swept)]),
+    ]
+
+
+def _lead(swept: Swept, point: Point) -> Estimate | None:
+    return point.times.get(RUN) if swept.each == "run" else point.total
+
+
+def _label(swept: Swept, point: Point) -> str:
+    return f"{shortened(swept.parameter, 30)}={shortened(point.value, 30)}"
+
+
+def _mean(value: Estimate | None) -> Cell:
+    return Times([value.mean_ms], margin_ms=value.margin_ms) if value else Times(None)
+
+
+def _values(swept: Swept) -> Table:
+    leads = [_lead(swept, point) for point in swept.points]
+    longest = max((lead.ci95_ms[1] for lead in leads if lead), default=0) or 1
+    rows = []
+    for point, lead in zip(swept.points, leads, strict=True):
+        bounds = Times(lead.ci95_ms, "", True, lead.margin_ms) if lead else Times(None)
+        others = [point.total] * (swept.each == "run") + [point.times.get(CPU)]
+        change = comparison.in_words(point.change) if point.change else ""
+        cells = [Name(_label(swept, point)), _mean(lead), bounds, *map(_mean, others), change]
+        marks = []
+        if lead:
+            low, high = (max(0, end) / longest for end in lead.ci95_ms)
+            marks = [("bar", 0.0, lead.mean_ms / longest), ("range", low, high)]
+        rows.append(Row(cells, marks=marks))
+    first, *rest = ["wall ms"] * (swept.each == "run") + ["GPU ms", "CPU ms"]
+    return Table(
+        ("value",), (first, "95% interval", *rest, "change"), rows, lead=first, picture=" "
+    )
+
+
+def _passes(swept: Swept) -> Table:
+    """The costliest first."""
+    most: dict[str, float] = {}
+    for point in swept.points:
+        for name, time in point.passes.items():
+            most[name] = max(most.get(name, 0), time.mean_ms if time else 0)
+    names = sorted(most, key=lambda name: -most[name])
+    rows = [
+        Row([Name(name), *(_mean(point.passes.get(name)) for point in swept.points)])
+        for name in names[:MAX_ROWS]
+    ]
+    if names[MAX_ROWS:]:
+        rows.append(Row([f"and {len(names) - MAX_ROWS:,} more"]))
+    # A heading is given a capital, which a value must not get.
+    headings = [f"at {shortened(point.value, 30)}" for point in swept.points]
+    return Table(("pass",), headings, rows)
