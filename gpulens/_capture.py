@@ -1,0 +1,114 @@
+"""`record` and `load_capture`."""
+
+import dataclasses
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+
+from gpulens import _arguments
+from gpulens._arguments import Options, optional, required
+from gpulens._errors import public_errors
+from gpulens._report import Figures
+from gpulens._results import Result, from_json
+from pyengine.analysis.arrays import LoadedCapture, as_arrays
+from pyengine.analysis.opening import open_file
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.run_summary import summarize_runs
+from pyengine.capture.file import StrPath
+from webapp.host.cli.flags import parse_setup
+from webapp.host.cli.requests import parse_length
+from webapp.host.output.files import save_as
+from webapp.host.output.page.layout import Page
+from webapp.host.output.page.results import capture_page
+from webapp.host.output.report_json import report_json
+from webapp.host.sources.target import parse_target
+from webapp.host.tasks.report import StreamReport
+from webapp.present import answer, runs
+
+
+class Capture(Result, LoadedCapture, Figures):
+    """Recorded frames as arrays, as `pyengine.load_capture` has them, and the report's figures."""
+
+    #: What happened on the way, such as a lost device or a page that stopped early.
+    notes: list[str]
+    _recorder: Recorder
+    _name: str
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def __init__(self, recorder: Recorder, notes: Sequence[str] = (), name: str = "") -> None:
+        name = name or recorder.conditions.target
+        arrays = as_arrays(recorder, name)
+        LoadedCapture.__init__(self, *(getattr(arrays, f.name) for f in dataclasses.fields(arrays)))
+        notes = list(dict.fromkeys((*recorder.conditions.notes, *notes)))
+        vars(self).update(notes=notes, _recorder=recorder, _name=name)
+        vars(self).update(vars(from_json(Figures, report_json(*self._report))))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The base class would pickle and copy only its own fields.
+        return Capture, (self._recorder, self.notes, self._name)
+
+    @cached_property
+    def _report(self) -> StreamReport:
+        history = self._recorder.main
+        assert history
+        summary = self.main.summary
+        return StreamReport(self._recorder, history, summary, [], summarize_runs(self._recorder))
+
+    def _columns(self) -> dict[str, Any]:
+        table = self.main.summary.table
+        rows, passes = table.runs.row, table.runs.column
+        return {
+            "frame": self.main.frame_numbers[rows],
+            "name": np.array(table.names, object)[passes],
+            "type": np.array([info.type.value for info in table.infos], object)[passes],
+            "cost_ms": table.runs.cost_ms,
+        }
+
+    def _headline(self) -> str:
+        _, _, summary, _, found = self._report
+        return runs.headline(found) if found else answer.headline(summary.headline)
+
+    def _page(self) -> Page:
+        return capture_page(self._recorder)
+
+    def _save_otherwise(self, path: Path) -> None:
+        save_as(self._recorder, path)
+
+
+def load_capture(path: StrPath) -> Capture:
+    """Open a `.gpulens` file. It needs no browser and no GPU."""
+    file = required("path", path, Path)
+    with public_errors():
+        return Capture(open_file(file), name=str(file))
+
+
+def record(
+    target: StrPath,
+    frames: int | None = None,
+    *,
+    seconds: float | None = None,
+    runs: int | None = None,
+    run: str | None = None,
+    warmup: int | None = None,
+    **options: Unpack[Options],
+) -> Capture:
+    """Record a page or a scene, with no window: 300 frames, unless another length is given."""
+    from gpulens._running import run_task
+    from webapp.host.tasks.record import record_target
+
+    with public_errors():
+        parsed = parse_target(_arguments.target_text(target))
+        length = parse_length(
+            parsed,
+            optional("frames", frames, int),
+            optional("seconds", seconds, float),
+            optional("runs", runs, int),
+            optional("run", run, str),
+            optional("warmup", warmup, int),
+        )
+        setup = parse_setup([parsed], *_arguments.flags(options))
+    return Capture(*run_task(lambda: record_target(parsed, setup, length).checked()))

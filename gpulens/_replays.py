@@ -1,0 +1,86 @@
+"""`draws`, `tiles`, `kernels` and `why`, which freeze a frame and replay it."""
+
+from typing import Literal, Unpack
+
+from gpulens import _arguments
+from gpulens._arguments import Options, Pair, optional
+from gpulens._errors import InputError, public_errors
+from gpulens._replayed import Draws, Kernels, Tiles, Why
+from gpulens._running import run_task
+from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
+from pyengine.capture.file import StrPath
+from pyengine.capture.kernels import KernelsOptions
+from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
+from pyengine.capture.why import WhyOptions
+from webapp.host.cli.requests import ReplayFlags, parse_grid
+from webapp.host.sources.opener import Setup
+from webapp.host.sources.target import Target
+from webapp.host.tasks.kernels import time_kernels
+from webapp.host.tasks.replay import replay
+from webapp.host.tasks.why import find_why
+
+
+def draws(
+    target: StrPath,
+    pass_name: str | None = None,
+    *,
+    by: Literal["draw", "group"] = "draw",
+    seconds: float | None = None,
+    **options: Unpack[Options],
+) -> Draws:
+    """Time every draw and dispatch of a page or a scene, in one pass or in all."""
+    if by not in ("draw", "group"):
+        raise InputError(f"`by` is {by!r:.80}. Give one of: draw, group.")
+    parsed, setup, seconds = _parse(target, seconds, options)
+    asked = DrawsOptions(optional("pass_name", pass_name, str), seconds)
+    (recorder, result), notes = run_task(lambda: replay(parsed, setup, DRAWS, asked, DrawsResult))
+    return Draws._from(recorder, result, notes, by)
+
+
+def tiles(
+    target: StrPath,
+    pass_name: str | None = None,
+    *,
+    grid: Pair = (4, 4),
+    seconds: float | None = None,
+    **options: Unpack[Options],
+) -> Tiles:
+    """Time the render passes by part of the screen. `grid` is columns and rows."""
+    parsed, setup, seconds = _parse(target, seconds, options)
+    with public_errors():
+        columns, rows = parse_grid(_arguments.pair("grid", grid) or "")
+    name = optional("pass_name", pass_name, str)
+    asked = TilesOptions(name, columns, rows, seconds, previews=False)
+    (recorder, result), notes = run_task(lambda: replay(parsed, setup, TILES, asked, TilesResult))
+    return Tiles._from(recorder, result, notes)
+
+
+def kernels(
+    target: StrPath,
+    run: str | None = None,
+    *,
+    seconds: float | None = None,
+    **options: Unpack[Options],
+) -> Kernels:
+    """Time each compute kernel of one frame, or of the run that this `performance.measure` is."""
+    run = optional("run", run, str) or None
+    parsed, setup, seconds = _parse(target, seconds, options, run)
+    asked = KernelsOptions(run, seconds)
+    (recorder, result), notes = run_task(lambda: time_kernels(parsed, setup, asked))
+    return Kernels._from(recorder, result, notes)
+
+
+def why(target: StrPath, *, seconds: float | None = None, **options: Unpack[Options]) -> Why:
+    """Find out why a page or a scene is slow, and what each fix would save."""
+    parsed, setup, seconds = _parse(target, seconds, options)
+    (recorder, result), notes = run_task(lambda: find_why(parsed, setup, WhyOptions(seconds)))
+    return Why._from(recorder, result, notes)
+
+
+def _parse(
+    target: object, seconds: float | None, options: Options, run: str | None = None
+) -> tuple[Target, Setup, float | None]:
+    browser, size, page = _arguments.flags(options)
+    flags = ReplayFlags(optional("seconds", seconds, float), size, browser, page)
+    with public_errors():
+        return *flags.parse(_arguments.target_text(target), run=run), flags.seconds

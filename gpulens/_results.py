@@ -1,0 +1,106 @@
+"""What every result can do. Its figures are read from its command's JSON, so the two agree."""
+
+import dataclasses
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from gpulens._arguments import required
+from gpulens._errors import public_errors
+from pyengine.capture import codec
+from pyengine.capture.file import StrPath
+from webapp.host.output.files import check_page_output, is_page, write_page
+from webapp.host.output.page.layout import Page, fragment
+from webapp.present.units import plain
+
+if TYPE_CHECKING:
+    import pandas
+
+T = TypeVar("T")
+Interval = tuple[float, float]
+#: The upper end is None if it has no limit.
+OpenInterval = tuple[float, float | None]
+
+_LONGEST_REPR = 200
+
+
+class Result:
+    def to_dataframe(self) -> "pandas.DataFrame":
+        """An interval becomes two columns, as in `ci95_low_ms` and `ci95_high_ms`."""
+        try:
+            import pandas
+        except ImportError as error:
+            raise ImportError(
+                "to_dataframe() needs pandas, which the extra `gpulens[pandas]` brings. "
+                "Install it with: pip install pandas"
+            ) from error
+        table = pandas.DataFrame(self._columns())
+        times = [name for name in table if name.endswith(("_ms", "_pct"))]
+        # A column with no measured value would otherwise hold objects, and not NaN.
+        return table.astype({name: float for name in times if table[name].isna().all()})
+
+    def save(self, path: StrPath) -> None:
+        """As a report if the name ends in .html.
+
+        A result with frames also takes .json for Perfetto, .csv, and any other name for a capture.
+        """
+        file = required("path", path, Path)
+        with public_errors():
+            if is_page(file):
+                write_page(self._page(), file)
+            else:
+                self._save_otherwise(file)
+
+    def _repr_html_(self) -> str:
+        return fragment(self._page())
+
+    def __repr__(self) -> str:
+        return f"<gpulens.{type(self).__name__}: {plain(self._headline(), _LONGEST_REPR)}>"
+
+    def _columns(self) -> Mapping[str, Any]:
+        raise NotImplementedError
+
+    def _headline(self) -> str:
+        raise NotImplementedError
+
+    def _page(self) -> Page:
+        raise NotImplementedError
+
+    def _save_otherwise(self, path: Path) -> None:
+        check_page_output(path, [])
+
+
+def from_json(kind: type[T], data: Mapping[str, Any], **hidden: object) -> T:
+    """`hidden` are attributes that are none of its fields."""
+    result = codec.decode(kind, json.loads(json.dumps(data), object_hook=_named), kind.__name__)
+    vars(result).update(hidden)
+    return result
+
+
+def _named(item: dict[str, Any]) -> dict[str, Any]:
+    """`pass` is a keyword of Python."""
+    return (
+        item | {"pass_name": item["pass"]} if isinstance(item.get("pass", 0), str | None) else item
+    )
+
+
+def columns(kind: Any, rows: Sequence[Any], without: Iterable[str] = ()) -> dict[str, list[Any]]:
+    """One for each field of the dataclass `kind`, even if there are no rows."""
+    table = {}
+    for name in (field.name for field in dataclasses.fields(kind) if field.name not in without):
+        values = [getattr(row, name) for row in rows]
+        if name.startswith("ci95_"):
+            for at, end in enumerate(("low", "high")):
+                table[name.replace("_", f"_{end}_")] = [each and each[at] for each in values]
+        else:
+            table[name] = values
+    return table
+
+
+def nested_columns(
+    heading: str, kind: Any, groups: Sequence[tuple[str, Sequence[Any]]]
+) -> dict[str, list[Any]]:
+    """Of the rows of every group, after a column of their groups' names."""
+    rows = [row for _, own in groups for row in own]
+    return {heading: [name for name, own in groups for _ in own], **columns(kind, rows)}
