@@ -73,13 +73,16 @@ def check_try(source, software):
     yield check("called faster", faster.verdict == "faster", *(() if software else (1, 1)))
 
 
-def check_generated(source):
-    result, seconds = timed_job(source, LinesResult, LINES, LinesOptions(seconds=8), LIVE_S)
-    check("seconds", seconds)
+def check_generated(source, software):
+    result, seconds = timed_job(source, LinesResult, LINES, LinesOptions(), LIVE_S)
+    check("total, ms", result.total.mean_ms)
+    yield check("seconds", seconds, *(() if software else (0, 30)))
     check("statements", len(result.lines))
     check("timed one by one", sum(bool(line.time) for line in result.lines))
     (costly,) = (line for line in result.lines if line.text.startswith("let v1234 "))
-    yield check("the costly statement, %", 100 * (result.share(costly) or 0), 50, 110)
+    what = "the costly statement" if costly.time else "the group that time ran out in"
+    ms = costly.time.mean_ms if costly.time else costly.group_ms or 0
+    yield check(f"{what}, %", 100 * ms / result.total.mean_ms, 50, 110)
 
 
 def main():
@@ -95,10 +98,11 @@ def main():
         for stage in ("fragment", "vertex", "compute"):
             met += check_lines(source, stage, 10 if software else 2)
         met += check_try(source, software)
-    print("\n== A shader of 2,000 statements", end="")
-    with start_opener(setup) as opener:
-        size = ("32x24", 8000) if software else ("1280x720", 4000)
-        met += check_generated(open_page(opener, "generated", *size))
+    # The second is far slower than any real frame, and leaves time for few replays.
+    for size in [("32x24", 8000)] if software else [("640x360", 2000), ("1280x720", 4000)]:
+        print("\n== A shader of 2,000 statements", end="")
+        with start_opener(setup) as opener:
+            met += check_generated(open_page(opener, "generated", *size), software)
     print(f"\nIn all, {time.monotonic() - start:.0f} s.")
     return 0 if all(met) else 1
 

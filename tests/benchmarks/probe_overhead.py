@@ -1,6 +1,6 @@
 """The CPU time that the probe adds to the three.js frame, beside what three.js's own timing adds.
 
-    python -m tests.benchmarks.probe_overhead [--seconds S]
+    python -m tests.benchmarks.probe_overhead [--seconds S] [--browsers N] [--page-waits]
 
 Everything runs in one page, in shuffled turns. The exit status is 1 if a figure misses its goal.
 """
@@ -11,6 +11,7 @@ import random
 import shutil
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -93,36 +94,59 @@ def thread_cpu_us(page, deadline):
     return {condition: np.array(values) for condition, values in times.items()}
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=52, help="in all, once npm is done")
-    seconds = parser.parse_args().seconds
-    apps = install_apps()
+def measure(apps, seconds, page_waits):
+    """One browser's rounds with timing on, and its pairs with timing off."""
     start = time.monotonic()
-    shutil.copytree(PAGE, apps / "overhead", dirs_exist_ok=True)
     # Served with isolation, for the finer performance.now().
-    with open_browser() as browser, serve_folder(apps) as url:
-        with open_page(browser, f"{url}overhead/blank.html", PageOptions(timeout_s=600)) as source:
-            page = Watched(source)
-            page.page.add_init_script(path=PAGE / "before-probe.js")
-            page.page.goto(f"{url}overhead/")
-            page.page.wait_for_function("window.bench", polling=100)
-            assert page.page.evaluate("overhead.ranFirst"), "The probe ran before before-probe.js."
-            make_gpu_process_yield(browser)
-            page.switch_timing(True)
-            page.switch_timing(False)
-            page.page.evaluate("bench.untilProbeSleeps()")
-            cpu_us = thread_cpu_us(page, start + TIMING_ON_SHARE * seconds)
-            pairs = {"without": [], "off": []}
-            while time.monotonic() < start + seconds or not pairs["off"]:
-                more = page.page.evaluate("pairs => bench.alternate(pairs)", PAIRS_AT_ONCE)
-                pairs = {condition: pairs[condition] + more[condition] for condition in pairs}
-        print(f"{browser.name}, {browser.adapter.name}")
+    with (
+        open_browser() as browser,
+        serve_folder(apps) as url,
+        open_page(browser, f"{url}overhead/blank.html", PageOptions(timeout_s=600)) as source,
+    ):
+        page = Watched(source)
+        page.page.add_init_script(path=PAGE / "before-probe.js")
+        page.page.goto(f"{url}overhead/")
+        page.page.wait_for_function("window.bench", polling=100)
+        assert page.page.evaluate("overhead.ranFirst"), "The probe ran before before-probe.js."
+        page.page.evaluate("waits => bench.pageWaits = waits", page_waits)
+        make_gpu_process_yield(browser)
+        page.switch_timing(True)
+        page.switch_timing(False)
+        page.page.evaluate("bench.untilProbeSleeps()")
+        cpu_us = thread_cpu_us(page, start + TIMING_ON_SHARE * seconds)
+        pairs = {"without": [], "off": []}
+        while time.monotonic() < start + seconds or not pairs["off"]:
+            more = page.page.evaluate("pairs => bench.alternate(pairs)", PAIRS_AT_ONCE)
+            pairs = {condition: pairs[condition] + more[condition] for condition in pairs}
     frames, rounds = page.frames(0), len(cpu_us["probe"])
     assert frames[0].raw.usage.live_bytes and frames[0].raw.passes[-1].triangles
     timed = sum(frame.complete and len(frame.spans) == 17 for frame in frames)
     assert timed >= rounds * FRAMES_A_TURN and not page.errors, (timed, page.errors)
+    return f"{browser.name}, {browser.adapter.name}", cpu_us, pairs
 
+
+def pooled(parts):
+    return {
+        condition: np.concatenate([part[condition] for part in parts]) for condition in parts[0]
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=52, help="in all, once npm is done")
+    parser.add_argument("--browsers", type=int, default=1, help="at once: each needs 2 cores")
+    parser.add_argument("--page-waits", action="store_true", help="for the GPU, in every frame")
+    options = parser.parse_args()
+    apps = install_apps()
+    shutil.copytree(PAGE, apps / "overhead", dirs_exist_ok=True)
+    with ProcessPoolExecutor(options.browsers) as pool:
+        arguments = (apps, options.seconds, options.page_waits)
+        jobs = [pool.submit(measure, *arguments) for _ in range(options.browsers)]
+    machines, cpu_us, pairs = zip(*(job.result() for job in jobs), strict=True)
+    cpu_us, pairs = pooled(cpu_us), pooled(pairs)
+    rounds = len(cpu_us["probe"])
+
+    print(machines[0])
     print(
         f"Thread CPU a frame, with no probe: {np.median(cpu_us['without']):.0f} us, {rounds} rounds"
     )
@@ -133,7 +157,7 @@ def main():
     ratio, low, high = ratio_of_medians(*(cpu_us[each] - cpu_us["without"] for each in added))
     print(f"  the probe's over three.js's: {ratio:.2f} ({low:.2f} to {high:.2f})")
 
-    without, off = np.array(pairs["without"]), np.array(pairs["off"])
+    without, off = pairs["without"], pairs["off"]
     frame_ms = np.median(without)
     off_pct, low, high = (100 * ms / frame_ms for ms in estimate(off - without, np.median))
     print(f"The frame's callback, with no probe: {frame_ms * 1000:.0f} us")

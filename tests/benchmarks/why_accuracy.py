@@ -2,6 +2,9 @@
 
     python -m tests.benchmarks.why_accuracy [--stock-clock]
 
+The fix is measured twice: as a share of live frames, with `compare`, and as a time, by replaying
+the fixed page, which keeps the GPU at the speed that the promise was made for.
+
 The exit status is 1 if a figure misses its goal.
 """
 
@@ -23,7 +26,7 @@ from webapp.host.tasks.compare import compare_targets
 from webapp.host.tasks.why import find_why
 from webapp.present.why import sections
 
-ON_A_GPU = {"size": "1920x1080", "segments": 700, "rounds": 400}
+ON_A_GPU = {"size": "1920x1080", "segments": 700, "rounds": 100}
 FIXES = {Kind.FRAGMENT: {"rounds": 0}, Kind.VERTEX: {"segments": 8}}
 COMPARE_S = 8
 
@@ -49,21 +52,25 @@ def check_game(setup, software):
     found = {(each.kind, each.evidence.count, each.evidence.triangles > 2) for each in top}
     planted = found & {(Kind.FRAGMENT, 1, False), (Kind.VERTEX, 1, True)}
     yield check("planted faults among the first two findings", len(planted), 2, 2)
-    if len(planted) < 2:
+    if not top or top[0].kind not in FIXES:
         return
-    sides = game(query), game(query | FIXES[top[0].kind])
-    outcome = compare_targets(*sides, setup, threshold_pct=0.5, gating=False, seconds=COMPARE_S)
-    total = outcome.comparison.total
-    print(f"\n== Fixing the {top[0].kind} fault: {total.a_ms:.3f} ms to {total.b_ms:.3f} ms")
-    check("promised, ms", top[0].saving_ms)
-    check("saved, ms", total.a_ms - total.b_ms)
-    check("promised, % of the frame", 100 * top[0].saving_ms / result.gpu_ms)
-    check("saved, % of the frame", -total.change_pct)
-    goal = () if software else (0.85, 1.15)
-    yield check("saved over promised", (total.a_ms - total.b_ms) / top[0].saving_ms, *goal)
+    first, goal = top[0], () if software else (0.85, 1.15)
+    fixed = query | FIXES[first.kind]
+    after, _ = why(setup, fixed)
+    outcome = compare_targets(
+        game(query), game(fixed), setup, threshold_pct=0.5, gating=False, seconds=COMPARE_S
+    )
+    live, promised_pct = outcome.comparison.total, 100 * result.share(first)
+    print(
+        f"\n== Fixing the {first.kind} fault promised {first.saving_ms:.3f} ms, {promised_pct:.1f}%"
+    )
+    print(f"  replayed: {result.gpu_ms:.3f} ms to {after.gpu_ms:.3f} ms")
+    saved_ms = result.gpu_ms - after.gpu_ms
+    yield check("time saved over time promised", saved_ms / first.saving_ms, *goal)
+    print(f"  live: {live.a_ms:.3f} ms to {live.b_ms:.3f} ms, {live.change_pct:.1f}%")
+    yield check("share saved over share promised", -live.change_pct / promised_pct, *goal)
     mended, _ = why(setup, query | FIXES[Kind.FRAGMENT] | FIXES[Kind.VERTEX])
-    on_draws = [each for each in mended.findings if each.draw]
-    yield check("findings on draws with both faults fixed", len(on_draws), 0, 0)
+    yield check("findings with both faults fixed", len(mended.findings), 0, 0)
 
 
 def main():

@@ -13,4 +13,9 @@ methods.push({ owner: globalThis, name: "requestAnimationFrame", native: request
 
 const ranFirst = methods.every(({ native }) => String(native).includes("[native code]"));
 
-globalThis.overhead = { methods, ranFirst, nativeFrame: requestAnimationFrame.bind(globalThis) };
+globalThis.overhead = {
+  methods,
+  ranFirst,
+  nativeFrame: requestAnimationFrame.bind(globalThis),
+  nativeWait: GPUQueue.prototype.onSubmittedWorkDone,
+};

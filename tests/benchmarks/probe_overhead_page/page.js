@@ -37,11 +37,14 @@ async function frame(app) {
     });
     overhead.nativeFrame(() => resolve(performance.now() - start));
   });
-  await renderer.backend.device.queue.onSubmittedWorkDone();
+  const { queue } = renderer.backend.device;
+  await (bench.pageWaits ? queue.onSubmittedWorkDone() : overhead.nativeWait.call(queue));
   return ms;
 }
 
 globalThis.bench = {
+  /** The wait that keeps frames from piling up is the benchmark's, unless this makes it the page's. */
+  pageWaits: false,
   useProbe,
   async run([withTracking, count]) {
     for (let number = 0; number < count; number++) await frame(withTracking ? tracked : plain);

@@ -1,0 +1,94 @@
+"""How often `gpulens compare` is right about light three.js pages. It needs a GPU.
+
+python -m tests.benchmarks.page_gate [--stock-clock] [--runs N] [--case NAME]
+"""
+
+import argparse
+import math
+import shutil
+import statistics
+from collections import Counter
+from pathlib import Path
+
+from tests.browser.probe.installed_apps import install_apps
+from webapp.host.browser.launch import BrowserOptions
+from webapp.host.site.server import serve_folder
+from webapp.host.sources.opener import Setup
+from webapp.host.sources.target import PageTarget
+from webapp.host.tasks.compare import compare_targets
+
+PAGE = Path(__file__).with_name("gate_page")
+FRAME_MS = 2.6
+SLOWER_PCT = 1.5
+TRIAL_ROUNDS = (1500, 3000)
+CASES = ("light", "slower", "same")
+
+
+def compare(a, b, threshold_pct, seconds, stock_clock=False):
+    setup = Setup(browser=BrowserOptions(stock_clock=stock_clock))
+    targets = PageTarget(a), PageTarget(b)
+    return compare_targets(
+        *targets, setup, threshold_pct=threshold_pct, gating=True, seconds=seconds
+    )
+
+
+def calibrate(url):
+    """The rounds that make a frame take FRAME_MS, and those that slow its main pass down."""
+    few, many = TRIAL_ROUNDS
+    trial = compare(f"{url}{few}", f"{url}{many}", 1, 3).comparison
+    round_ms = (trial.total.b_ms - trial.total.a_ms) / (many - few)
+    rounds = round(few + (FRAME_MS - trial.total.a_ms) / round_ms)
+    pass_ms = main_pass(trial).a_ms + (rounds - few) * round_ms
+    return rounds, rounds + round(pass_ms * SLOWER_PCT / 100 / round_ms)
+
+
+def main_pass(comparison):
+    return max(comparison.passes, key=lambda change: change.b_ms or 0)
+
+
+def measure(case, a, b, threshold_pct, options):
+    gates, seconds = Counter(), []
+    for run in range(1, options.runs + 1):
+        outcome = compare(a, b, threshold_pct, options.seconds, options.stock_clock)
+        result, main = outcome.comparison, main_pass(outcome.comparison)
+        gates[result.gate.value] += 1
+        seconds.append(outcome.seconds)
+        held = [change.name for change in result.gating if change.gate != "pass"]
+        print(
+            f"  {run:2}: {result.gate:9} {outcome.rounds:3} rounds {outcome.seconds:3.0f} s,"
+            f" frame {result.total.a_ms:.2f} ms, main pass {main.change_pct or math.nan:+.2f}%,"
+            f" not passed: {', '.join(held) or 'none'}",
+            flush=True,
+        )
+    print(
+        f"{case} at {threshold_pct}% on {outcome.adapter.name}, step {outcome.clock_step_ns} ns: "
+        f"{dict(gates)}; median {statistics.median(seconds):.0f} s",
+        flush=True,
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--stock-clock", action="store_true")
+    parser.add_argument("--case", choices=CASES, action="append")
+    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--rounds", type=int, nargs=2, help="as an earlier run printed them")
+    options = parser.parse_args()
+    cases = options.case or CASES
+    apps = install_apps()
+    shutil.copytree(PAGE, apps / "gate", dirs_exist_ok=True)
+    with serve_folder(apps) as url:
+        if "light" in cases:
+            measure("light", f"{url}three/", f"{url}three/", 2, options)
+        if set(cases) - {"light"}:
+            page = f"{url}gate/?rounds="
+            usual, more = options.rounds or calibrate(page)
+            print(f"--rounds {usual} {more}", flush=True)
+            for case, rounds in (("slower", more), ("same", usual)):
+                if case in cases:
+                    measure(case, f"{page}{usual}", f"{page}{rounds}", 1, options)
+
+
+if __name__ == "__main__":
+    main()
