@@ -1,6 +1,5 @@
 """Python's values, as the command line would hand them on. From there the checks are the same."""
 
-import dataclasses
 import difflib
 import numbers
 import os
@@ -12,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypedDict, TypeVar
 
 from gpulens._errors import InputError
 from pyengine.capture.file import StrPath
-from webapp.host.cli.flags import BrowserFlags, PageFlags
+from webapp.host.cli.flags import OPTION_NAMES, BrowserFlags, PageFlags
 
 T = TypeVar("T")
 #: As in (1280, 720) or "1280x720".
@@ -44,10 +43,7 @@ class Flags(NamedTuple):
     page: PageFlags
 
 
-OPTIONS = [
-    "size",
-    *(f.name for group in (BrowserFlags, PageFlags) for f in dataclasses.fields(group)),
-]
+OPTIONS = ["size", *OPTION_NAMES]
 _WANTED: dict[Any, str] = {
     int: "a whole number",
     float: "a number",

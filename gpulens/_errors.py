@@ -1,14 +1,13 @@
 """What the API raises. The tasks speak of flags, and here those become arguments."""
 
 import contextlib
-import dataclasses
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pyengine.capture import file
 from webapp.host import errors
-from webapp.host.cli.flags import BrowserFlags, PageFlags
+from webapp.host.cli.flags import OPTION_NAMES
 
 if TYPE_CHECKING:
     from gpulens._capture import Capture
@@ -33,8 +32,7 @@ for _public in (Error, InputError, CaptureError):
     _public.__module__ = "gpulens"
 
 _OWN = ("frames", "seconds", "runs", "run", "warmup", "size", "grid", "gate", "fail_above")
-_SHARED = [field.name for group in (BrowserFlags, PageFlags) for field in dataclasses.fields(group)]
-_ARGUMENTS = {f"--{name.replace('_', '-')}": f"`{name}`" for name in (*_OWN, *_SHARED)} | {
+_ARGUMENTS = {f"--{name.replace('_', '-')}": f"`{name}`" for name in (*_OWN, *OPTION_NAMES)} | {
     "--pass": "`pass_name`",
     "--force": "`force=True`",
     "--time-steps": "`time_steps=True`",

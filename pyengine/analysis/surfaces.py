@@ -5,7 +5,11 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from pyengine.capture.estimate import Estimate
+from pyengine.capture.pictures import LayerMap
 from pyengine.capture.tiles import MAX_GRID_SIDE, Bin, Grid, StageType, Surface
 
 # One bin in 40 clears its interval by chance, and seldom by as much again.
@@ -71,6 +75,11 @@ def bits(surface: Surface) -> tuple[int, int, int]:
         for aspect in ("depth", "stencil")
     )
     return sum(len(names) * int(count) for names, count in channels), depth, stencil
+
+
+def layer_counts(layers: LayerMap) -> NDArray[np.uint16]:
+    """By row from the top, then by column. Raises `DecodeError`."""
+    return np.frombuffer(layers.counts(), "<u2").reshape(layers.height, layers.width)
 
 
 def heat_ms(bin: Bin) -> float:

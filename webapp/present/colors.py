@@ -11,7 +11,7 @@ _PALETTE = (
     "#7fc45a", "#c9733f", "#86dbea", "#9a6cc9", "#c4e29a", "#c94f9b", "#f7cf9e", "#6b7fe0",
     "#a99b3c", "#a9c4f5", "#2f9468", "#f08a72", "#d9b8f2", "#a8574f", "#8fe3bd", "#b08f7a",
 )  # fmt: skip
-#: Of a band that adds up the lesser passes.
+#: Of a band that adds up the lesser passes, or the lesser labels.
 OTHER = "#677184"
 _NAMES_KEPT = 8192
 

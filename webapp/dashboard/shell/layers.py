@@ -2,9 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 from bokeh.models import ColumnDataSource, HoverTool, LinearColorMapper
 
+from pyengine.analysis.surfaces import layer_counts
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.pictures import LayerMap
 from webapp.dashboard.shell.picture import IMAGE, image_columns
@@ -32,7 +32,7 @@ class LayerImage:
 
 def _counts(found: LayerMap) -> Any:
     try:
-        return np.frombuffer(found.counts(), "<u2").reshape(found.height, found.width)
+        return layer_counts(found)
     except DecodeError:
         # The times are still good without it.
         return None

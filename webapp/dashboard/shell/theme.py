@@ -16,7 +16,6 @@ LINE = "#2b323e"
 TEXT = "#e4e8ef"
 MUTED = "#98a2b3"
 WARNING = "#ffc857"
-OTHER = "#677184"
 FONT = "system-ui, sans-serif"
 #: Options for a quad glyph with a column for each edge, and for one that marks a selection.
 EDGES = {side: side for side in ("left", "right", "top", "bottom")}

@@ -112,6 +112,10 @@ class PageFlags:
         return {f"--{name.replace('_', '-')}": value for name, value in vars(self).items()}
 
 
+#: Of the options of both groups, as Python spells them.
+OPTION_NAMES = [f.name for group in (BrowserFlags, PageFlags) for f in dataclasses.fields(group)]
+
+
 def parse_setup(
     targets: Sequence["Target"],
     browser: BrowserFlags,

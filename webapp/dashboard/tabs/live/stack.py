@@ -13,6 +13,7 @@ from webapp.dashboard.shell import theme
 from webapp.dashboard.state.shown import LIVE_FRAMES
 from webapp.present import stack, units
 from webapp.present.answer import speed_words
+from webapp.present.colors import OTHER
 from webapp.present.html import ColorOf
 
 _MIN_COLUMNS = 60
@@ -101,7 +102,7 @@ class StackChart:
         for index, (band, name) in enumerate(zip(self._bands, names, strict=False)):
             other = folded and index == len(names) - 1
             band.name = units.elided(name, 80)
-            band.glyph.update(fill_color=theme.OTHER if other else colors(name), width=width * 1.1)
+            band.glyph.update(fill_color=OTHER if other else colors(name), width=width * 1.1)
         top_ms = self._set_ranges(tops[:, -1] if names else np.zeros(0), budget_ms, width, live)
         theme.fill(self._lost, self._numbers[~table.complete[rows], None].tolist())
         drifts = [(table.numbers[row], drift.frame) for row, drift in summary.drifts.items()]

@@ -6,6 +6,7 @@ from bokeh.models import ColumnDataSource, HoverTool, NumeralTickFormatter
 from pyengine.analysis.memory import Memory, Objects
 from webapp.dashboard.shell import theme
 from webapp.present import units
+from webapp.present.colors import OTHER
 from webapp.present.html import ColorOf
 
 MOST_BANDS = 12
@@ -38,7 +39,7 @@ class MemoryChart:
                 (_words(o), color_of(o.name), memory.series(o.name, o.type)[rows]) for o in shown
             ]
             if memory.objects[MOST_BANDS:]:
-                bands.insert(0, ("other labels", theme.OTHER, total - sum(b[2] for b in bands)))
+                bands.insert(0, ("other labels", OTHER, total - sum(b[2] for b in bands)))
             bottom = np.zeros(len(rows))
             for name, color, live in bands:
                 top = bottom + live / _UNITS[unit]

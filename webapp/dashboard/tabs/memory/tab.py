@@ -9,6 +9,7 @@ from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.memory.chart import MOST_BANDS, MemoryChart
 from webapp.present import html, usage
+from webapp.present.colors import OTHER
 from webapp.present.model import MAX_ROWS, Line, Section, Tone
 from webapp.present.units import MISSING, counted, size, whole
 
@@ -63,7 +64,7 @@ class MemoryTab:
             table = usage.objects_table(memory, MAX_ROWS, in_full=True)
             markup = html.markup(
                 [Section("", [table, usage.METHOD])],
-                lambda name: colors(name) if name in charted else theme.OTHER,
+                lambda name: colors(name) if name in charted else OTHER,
             )
         sections = []
         if subject.counted:

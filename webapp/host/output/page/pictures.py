@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from PIL import Image, ImageColor
 
-from pyengine.analysis.surfaces import hottest_ms
+from pyengine.analysis.surfaces import hottest_ms, layer_counts
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.draws import DrawsResult, PassDraws
 from pyengine.capture.lines import TryResult
@@ -93,7 +93,7 @@ def _tiles(each: Surface) -> str:
 
 
 def _layers(layers: LayerMap, remark: str) -> str:
-    counts = np.frombuffer(layers.counts(), "<u2").reshape(layers.height, layers.width)
+    counts = layer_counts(layers)
     most = int(counts.max()) or 1
     palette = np.array([ImageColor.getrgb(shade) for shade in tiles.heat_palette()], np.uint8)
     image = Image.fromarray(palette[counts.astype(np.intp) * (len(palette) - 1) // most])

@@ -10,7 +10,7 @@ from webapp.host.browser.devtools import Params
 from webapp.host.browser.running import RunningBrowser
 from webapp.host.errors import HostError, InputError
 from webapp.host.listener import note
-from webapp.host.sources.page.location import is_remote, page_url, split_local
+from webapp.host.sources.page.location import is_remote, local_page, page_url, split_local
 from webapp.host.sources.page.options import PageOptions
 from webapp.host.sources.page.script import Visit
 from webapp.host.sources.page.tabs import find_tab, listing
@@ -96,9 +96,8 @@ def _find(tabs: list[Params], target: str, options: PageOptions) -> Params | Non
         )
     if options.root:
         return None
-    path, suffix = split_local(target)
     # A folder stands for its index.html, and not for every page below it.
-    page = path / "index.html" if path.is_dir() else path
+    page, suffix = local_page(target)
     return find_tab(
         [tab for tab in tabs if _is_file(tab, page.name)], page.resolve().as_uri() + suffix
     )
