@@ -23,7 +23,7 @@ from pyengine.protocol import (
     TimingState,
 )
 from pyengine.scenes import SCENE_NAMES
-from tests.browser.replay.conftest import ranked
+from tests.browser.ranking import ranked
 from webapp.host.browser.launch import Browser
 from webapp.host.sources.scene.source import SceneSource, open_scene
 from webapp.host.sources.target import SceneTarget

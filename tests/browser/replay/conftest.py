@@ -22,18 +22,6 @@ def printed(process):
     return out
 
 
-def ranked(measure, holds, seconds=0.4):
-    """The result of `measure(seconds)`, whose times must be such that `holds(result)`.
-
-    SwiftShader's times follow whatever else the processor does. A short measurement that this
-    upsets is followed by a longer one, twice at most. Whatever `measure` asserts holds every time.
-    """
-    for times in (1, 4, 12):
-        if holds(result := measure(times * seconds)):
-            return result
-    pytest.fail(f"The times rank wrongly in three measurements. The last: {result}")
-
-
 class Armed(Watched):
     def start(self, name, options):
         self.reports.clear()

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 from pyengine.capture.file import read_capture, save_capture
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.dashboard.endurance import census, page_cycle, visit_tabs
-from webapp.host.tasks.relay import Relay, open_dashboard
 
 SIDE, COSTLY = 100, 150
 #: A pixel of the costly draw, which covers the left half, and one of speck 145, which is 2x2.
@@ -17,8 +16,8 @@ def test_collect_pick_trace_and_rough_use_then_pick_in_the_saved_capture(
 ):
     page = arm(f"costs.crowd&draws=200&at={COSTLY}&size={SIDE}x{SIDE}&rounds=600&loop=paced")
     with dashboard(browser) as lens:
-        open_dashboard(lens.page, site_url, tmp_path)
-        relay = lens.relay = Relay(page.source, lens.page)
+        lens.attach(page.source, site_url, tmp_path)
+        relay = lens.relay
         # The fixture has taken the first reports.
         first, poll = [page.reports[:]], page.source.poll
         page.source.poll = lambda seconds: first.pop() if first else poll(seconds)

@@ -9,7 +9,8 @@ from pyengine.analysis.computing import find_usual, live_times
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from tests.browser.probe.installed_apps import install_apps, install_minilm
-from tests.browser.replay.conftest import INDEX, QUICK, printed, ranked
+from tests.browser.ranking import ranked
+from tests.browser.replay.conftest import INDEX, QUICK, printed
 from webapp.host.site import STATIC
 from webapp.host.sources.page import script
 

@@ -11,7 +11,8 @@ from pyengine.capture.tiles import TilesOptions
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.replay import timer
 from tests.browser.probe.installed_apps import install_apps
-from tests.browser.replay.conftest import INDEX, ranked
+from tests.browser.ranking import ranked
+from tests.browser.replay.conftest import INDEX
 
 
 @pytest.fixture(scope="module")

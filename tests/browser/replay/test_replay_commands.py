@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from pyengine.capture.file import read_capture
-from tests.browser.replay.conftest import INDEX, printed, ranked
+from tests.browser.ranking import ranked
+from tests.browser.replay.conftest import INDEX, printed
 
 pytestmark = pytest.mark.usefixtures("site")
 

@@ -19,7 +19,8 @@ from pyengine.protocol import ProblemCause
 from pyengine.replay.variant import STAGES
 from pyengine.shader.edits import Edit, Editor
 from pyengine.shader.syntax import parse
-from tests.browser.replay.conftest import INDEX, QUICK, ranked
+from tests.browser.ranking import ranked
+from tests.browser.replay.conftest import INDEX, QUICK
 
 KNOWN = INDEX.with_name("shaders.wgsl").read_text()
 SCENES = Path(__file__).parents[3] / "pyengine" / "scenes"

@@ -10,7 +10,8 @@ from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.replay import study, timer
 from pyengine.replay.why import job, unused
 from tests.browser.probe.installed_apps import install_apps
-from tests.browser.replay.conftest import INDEX, QUICK, printed, ranked
+from tests.browser.ranking import ranked
+from tests.browser.replay.conftest import INDEX, QUICK, printed
 from webapp.present.why import advice
 
 WIDTH, HEIGHT = 320, 192
