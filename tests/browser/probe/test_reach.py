@@ -92,6 +92,10 @@ def test_each_of_several_popups_has_the_probe_when_open_returns(slow_host, watch
     assert watch().run("reach.popupsInARow") == [True] * 4
 
 
+def test_a_popup_without_an_opener_has_the_probe_before_an_inline_script(slow_host, watch):
+    assert watch().run("reach.popupsWithoutOpener") == [True] * 2
+
+
 def test_a_service_worker_is_timed_again_after_it_was_stopped(slow_host, watch):
     page = watch("reach/installs.html", wait_for_expression="window.installed")
     page.until(lambda: page.recorder.frame_count)

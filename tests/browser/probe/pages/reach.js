@@ -47,6 +47,18 @@ export function popups() {
 
 export const popupsInARow = () => [1, 2, 3, 4].map(() => Symbol.for("gpulens.probe") in open());
 
+/** Their scripts are inline, so no download gives the probe time to catch up. */
+export function popupsWithoutOpener() {
+  const seen = [];
+  return new Promise((resolve) => {
+    new BroadcastChannel("first line").onmessage = ({ data }) => {
+      if (seen.push(data) === 2) resolve(seen);
+    };
+    open("reach/first-line.html", "_blank", "noopener");
+    add("a", { href: "reach/first-line.html", target: "_blank" }).click();
+  });
+}
+
 /** As Emscripten starts its threads. */
 export function threadFromItsOwnUrl() {
   const start = `setTimeout(() => new Worker(location.href, { name: "thread" }), 50)`;

@@ -171,9 +171,7 @@ class Injector:
             # Pop-ups are tabs of the user's too, and shared and service workers serve other tabs.
             browser.send("Target.attachToTarget", targetId=self._tab_info["targetId"], flatten=True)
             return
-        # Playwright's wait holds these for both. A second call to start a pop-up would reach its
-        # opener's thread late, and start the next pop-up before that had the probe.
-        _attach_to_new(browser, _BELOW_THE_BROWSER, wait=False)
+        _attach_to_new(browser, _BELOW_THE_BROWSER)
 
     def _on_attached(self, parent: TargetChannel, channel: TargetChannel, target: Params) -> None:
         if self._leaving or (parent is self._browser and not self._owner.owns(target)):
@@ -184,7 +182,7 @@ class Injector:
         self._entered.add(channel)
         channel.send("Runtime.enable")
         channel.send("Runtime.addBinding", name=BINDING)
-        _attach_to_new(channel, _BELOW_A_TARGET, wait=True)
+        _attach_to_new(channel, _BELOW_A_TARGET)
         if channel.kind in _DOCUMENTS:
             channel.send("Page.enable")
             # A pop-up's opener can draw in its first, empty document, which is already there.
@@ -236,7 +234,11 @@ class Injector:
                 child = channel.children[params["sessionId"]]
                 if child.kind == "worker" and params["waitingForDebugger"]:
                     self.unheld.add(child)
-                self._on_attached(channel, child, params["targetInfo"])
+                target = params["targetInfo"]
+                if params["waitingForDebugger"] and target.get("canAccessOpener"):
+                    _stop_waiting(channel, child, target)
+                else:
+                    self._on_attached(channel, child, target)
             case "Debugger.paused" if params["reason"] == FIRST_LINE:
                 self.unheld.discard(channel)
                 probe_at_stop(channel, self._script)
@@ -280,11 +282,22 @@ class Injector:
             self._inbox.forget(Realm(channel, context))
 
 
-def _attach_to_new(parent: TargetChannel, kinds: tuple[str, ...], *, wait: bool) -> None:
+def _stop_waiting(parent: TargetChannel, channel: TargetChannel, target: Params) -> None:
+    """Swaps a pop-up's session for one that the browser does not wait for.
+
+    Playwright's wait holds it for both. A second call to start it would reach its opener's thread
+    late, and start the next pop-up before that had the probe. A pop-up with no opener does need a
+    session that waits: the browser keeps any other's messages back until its document is there.
+    """
+    parent.send("Target.attachToTarget", targetId=target["targetId"], flatten=True)
+    parent.send("Target.detachFromTarget", sessionId=channel.session)
+
+
+def _attach_to_new(parent: TargetChannel, kinds: tuple[str, ...]) -> None:
     parent.send(
         "Target.setAutoAttach",
         autoAttach=True,
-        waitForDebuggerOnStart=wait,
+        waitForDebuggerOnStart=True,
         flatten=True,
         filter=[{"type": kind} for kind in kinds],
     )
