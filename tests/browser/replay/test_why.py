@@ -103,13 +103,14 @@ def test_stack_of_blended_draws_is_overdraw(arm):
 
 
 def test_pass_that_nothing_reads_is_unused(arm):
-    result = why(arm, "offscreen", only("unused", "two", None))
+    result = why(arm, "offscreen&rounds=60", only("unused", "two", None))
     assert result.findings[0].evidence.unread == ("x",)
 
 
 @pytest.mark.parametrize("reader", ["history", "late"])
 def test_pass_that_a_later_frame_reads_is_not_unused(arm, reader):
-    result = why(arm, f"offscreen&reader={reader}", lambda found: savings(found, "resolution"))
+    scenario = f"offscreen&rounds=60&reader={reader}"
+    result = why(arm, scenario, lambda found: savings(found, "resolution"))
     assert savings(result, "unused") == []
 
 
@@ -139,15 +140,15 @@ def test_target_far_larger_than_the_canvas_is_a_resolution_finding(arm):
         # With that many pixels, even this shader may be worth a smaller finding of its own.
         return named(result)[:1] == [("resolution", "two", None)]
 
-    result = why(arm, "offscreen&reader=history&scale=4&rounds=2", holds, size="160x96")
-    assert result.findings[0].evidence.size == (640, 384)
+    result = why(arm, "offscreen&reader=history&scale=4&rounds=2", holds, size="320x192")
+    assert result.findings[0].evidence.size == (1280, 768)
 
 
 def test_four_samples_for_next_to_nothing_are_an_msaa_finding(arm):
     def holds(result):
         return only("msaa", "one", None)(result) and 0.5 <= result.share(result.findings[0]) < 1
 
-    assert why(arm, "msaa", holds, size="1600x960").findings[0].evidence.size == (1600, 960)
+    assert why(arm, "msaa", holds, size="3200x1920").findings[0].evidence.size == (3200, 1920)
 
 
 @pytest.mark.parametrize(
