@@ -58,11 +58,25 @@ export function startDashboard({ onCommand, onActivity }) {
   /**
    * Where two changes of one property have crossed, Python will end on the page's, so the page
    * keeps it too.
-   * @param {{events: unknown[], heard: number}} patch With how many of ours Python had by then.
+   * @param {{events: any[], heard: number}} patch With how many of ours Python had by then.
    */
-  function withoutCrossed({ events, heard }) {
+  function apply({ events, heard }) {
     for (const [key, number] of setIn) if (number <= heard) setIn.delete(key);
-    return { events: events.filter((event) => !setIn.has(property(event) || "")) };
+    const kept = events.filter((event) => !setIn.has(property(event) || ""));
+    applying = true;
+    try {
+      bokehDocument.apply_json_patch({ events: kept });
+      // BokehJS takes Python's new models for its own, and would send them back in full.
+      bokehDocument.create_json_patch([]);
+    } finally {
+      applying = false;
+    }
+    // Typing sets only `value_input` until the field is left, so a late `value` would wipe it.
+    for (const { attr, model } of kept) {
+      if (attr !== "value" || !setIn.has(`${model.id} value_input`)) continue;
+      const field = bokehDocument.get_model_by_id(model.id);
+      field.value = field.value_input;
+    }
   }
 
   /** @param {{kind: string, text: string}} message */
@@ -83,13 +97,9 @@ export function startDashboard({ onCommand, onActivity }) {
         });
         onActivity(null);
       } else {
-        applying = true;
-        bokehDocument.apply_json_patch(withoutCrossed(body));
-        // BokehJS takes Python's new models for its own, and would send them back in full.
-        bokehDocument.create_json_patch([]);
+        apply(body);
       }
     } finally {
-      applying = false;
       // Python draws nothing new until this is painted, so a slow or hidden page skips redraws.
       requestAnimationFrame(() => {
         restoreFocus();

@@ -106,3 +106,18 @@ def test_enter_runs_a_case_that_never_returns_and_cancel_ends_it(app, tmp_path):
     run(app, Length="8")
     expect(app.page.get_by_text("checksum 52;")).to_be_visible()
     expect(app.page.locator(".scene select")).to_have_value("calibration")
+
+
+@pytest.mark.parametrize(("typed", "checksum"), [("12", 78), ("4", 26)])
+def test_what_is_typed_outlasts_a_late_clearing_of_its_field(app, typed, checksum):
+    choose(app, EXAMPLES / "matmul.py", EXAMPLES / "matmul.wgsl")
+    field = app.page.get_by_label("Length")
+    field.fill("4")
+    with app.late_answers():
+        app.press("Built-in")
+        field.clear()
+        field.fill(typed)
+    expect(app.page.get_by_text("Run measures")).to_contain_text("the built-in case")
+    assert field.input_value() == typed
+    app.press("Run")
+    expect(app.page.get_by_text(f"checksum {checksum};")).to_be_visible()

@@ -38,6 +38,15 @@ _CALL = """async ([source, name, values]) => {
   return answer?.toJs?.() ?? answer;
 }"""
 
+_HOLD = """() => {
+  const post = self.postMessage, held = [];
+  self.postMessage = (...message) => held.push(message);
+  self.letGo = () => {
+    self.postMessage = post;
+    for (const message of held) self.postMessage(...message);
+  };
+}"""
+
 
 class Driver:
     def __init__(self, page):
@@ -84,6 +93,15 @@ class Driver:
         """Call a function of `in_worker/engine.py` or `in_worker/dashboard.py` in that worker."""
         source = (Path(__file__).parent / f"in_worker/{worker}.py").read_text(encoding="utf-8")
         return self.worker(worker).evaluate(_CALL, [source, function, list(arguments)])
+
+    @contextlib.contextmanager
+    def late_answers(self):
+        """The page hears nothing from the dashboard's Python until the block ends."""
+        self.worker("dashboard").evaluate(_HOLD)
+        try:
+            yield
+        finally:
+            self.worker("dashboard").evaluate("letGo()")
 
     def send(self, *commands):
         """Straight to the engine, which has obeyed by the time that this returns."""
