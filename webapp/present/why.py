@@ -20,14 +20,15 @@ _FIRST = {
     "often, or submit the next work before you wait.",
     Bound.DISPLAY: "The display is the limit, so a saving gives headroom, and no more frames.",
 }
+_WHICH_LINE = "`gpulens lines` with this `--pass` and `--draw` shows which line."
 _ADVICE = {
-    Kind.FRAGMENT: "Make the shader cheaper: `gpulens lines` shows which line.",
+    Kind.FRAGMENT: f"Make the shader cheaper: {_WHICH_LINE}",
     Kind.VERTEX: "Make its vertex shader cheaper, or give it fewer vertices.",
     Kind.OVERDRAW: "Draw fewer or smaller layers, and opaque ones front to back with a depth test.",
     Kind.UNUSED: "Skip the pass until something needs it.",
     Kind.RESOLUTION: "Draw it smaller, and scale it up.",
     Kind.MSAA: "Turn MSAA off, or smooth the edges in a later pass.",
-    Kind.KERNEL: "Make the kernel cheaper: `gpulens lines` shows which line.",
+    Kind.KERNEL: f"Make the kernel cheaper: {_WHICH_LINE}",
     Kind.DISPATCHES: "Merge them into fewer, larger dispatches.",
 }
 _CHANGES = {
