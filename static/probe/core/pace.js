@@ -65,5 +65,7 @@ export class FreePace {
         report(error);
       }
     }
+    // On a coarse clock, the display's next frame may be dated just as this one was.
+    this.given = NaN;
   }
 }
