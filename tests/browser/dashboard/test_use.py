@@ -186,8 +186,9 @@ def test_words_compare_anyway_tick_their_box(lens):
 
 
 def test_click_on_a_tab_outlasts_a_change_of_tab_that_crosses_it(lens):
-    lens.ask("dashboard", "open_tab_late", "Memory")
-    lens.tab("Frame")
+    with lens.late_answers():
+        lens.ask("dashboard", "open_tab", "Memory")
+        lens.tab("Frame")
     lens.until(lambda: lens.ask("dashboard", "tab_on_show") == "Frame")
     expect(tab(lens, "Frame")).to_have_attribute("aria-selected", "true")
 

@@ -140,7 +140,7 @@ def test_target_far_larger_than_the_canvas_is_a_resolution_finding(arm):
         # With that many pixels, even this shader may be worth a smaller finding of its own.
         return named(result)[:1] == [("resolution", "two", None)]
 
-    result = why(arm, "offscreen&reader=history&scale=4&rounds=2", holds, size="320x192")
+    result = why(arm, "offscreen&reader=history&scale=4&rounds=2", holds)
     assert result.findings[0].evidence.size == (1280, 768)
 
 

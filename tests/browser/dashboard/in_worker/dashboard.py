@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import time
 
 import js
 import panel as pn
@@ -46,17 +45,9 @@ def use_what_the_lean_import_left_out():
     return f"{glyph.x} {glyph.y} {'line_width' in described} {'oops' in rendered}"
 
 
-def open_tab_late(title):
-    """Busy meanwhile, as with a long file to read, so that it hears nothing from the page."""
-
-    def change():
-        end = time.monotonic() + 1
-        while time.monotonic() < end:
-            pass
-        js.link.dashboard.state.shown.tab = title
-        js.link.dashboard._refresh()
-
-    asyncio.get_event_loop().call_soon(change)
+def open_tab(title):
+    js.link.dashboard.state.shown.tab = title
+    js.link.dashboard._refresh()
 
 
 def tab_on_show():
