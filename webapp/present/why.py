@@ -20,7 +20,7 @@ _FIRST = {
     "often, or submit the next work before you wait.",
     Bound.DISPLAY: "The display is the limit, so a saving gives headroom, and no more frames.",
 }
-_WHICH_LINE = "`gpulens lines` with this `--pass` and `--draw` shows which line."
+_WHICH_LINE = "`gpulens lines` with this --pass and --draw shows which line."
 _ADVICE = {
     Kind.FRAGMENT: f"Make the shader cheaper: {_WHICH_LINE}",
     Kind.VERTEX: "Make its vertex shader cheaper, or give it fewer vertices.",
