@@ -1,6 +1,8 @@
 """What the boundary benchmark is asked, and what it answers."""
 
+import itertools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -16,6 +18,8 @@ MAX_LENGTH = 2**53
 MAX_FILE_BYTES = 40 * 2**20
 
 _WHOLE = re.compile(r"[0-9]{1,19}")
+#: Where a comma or a space could stand between thousands.
+_GROUPED = re.compile(r"(?<![0-9])[0-9]{1,3}[,\s][0-9]{3}(?![0-9])")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3}){1,5}")
 
 
@@ -56,26 +60,41 @@ def parse_whole(text: str) -> int | None:
 
 
 def parse_sweep(text: str) -> tuple[int, ...]:
-    """Lengths as a user types them. Raises `ValueError`.
+    """Lengths as a user types them. Raises `ValueError`, also if they could be read in two ways.
 
-    A comma parts two lengths, unless a group such as the 024 of 1,024 shows that it cannot.
+    64,128,256 is three lengths, and 4,096 and 16,384 are one each. 16,500 could be one or two.
     """
     if text.strip().lower() == "none":
         return ()
-    spaced = re.split(r"[,;]?\s+|;", text.strip().strip(",;").strip())
-    if re.search(r"\d,0\d", text):
-        words = spaced
-    elif spaced[1:] and any(map(_THOUSANDS.fullmatch, spaced)):
-        raise ValueError(
-            f"The sweep is '{text[:60]}', where a comma could part lengths or thousands. "
-            "Leave it out of the thousands, as in 16384, 65536."
-        )
-    else:
-        words = re.findall(r"[^\s,;]+", text)
+    typed = text.strip().strip(",;").strip()
+    with_thousands = re.search(r"\d,0\d", typed)
+    words = re.split(r"[,;]?\s+|;" if with_thousands else r"[\s,;]+", typed)
     lengths = [length for length in map(parse_whole, words) if length is not None]
-    if not words or len(lengths) < len(words):
+    if len(lengths) < len(words):
         raise ValueError(f"The sweep is '{text[:60]}'. Give lengths, as in 64,128,256, or 'none'.")
+    if _THOUSANDS.fullmatch(typed) and (whole := int(typed.replace(",", ""))).bit_count() == 1:
+        return (whole,)
+    unclear = _GROUPED.search(typed) and not (with_thousands or _is_series(typed, lengths))
+    if unclear or any(re.match(r"0\d", word) for word in words):
+        raise ValueError(
+            f"The sweep is '{text[:60]}', where a comma or a space could part lengths or "
+            "thousands. Write thousands without either, and put both between lengths, as in "
+            "'16, 384, 65536'."
+        )
     return tuple(lengths)
+
+
+def _is_series(typed: str, lengths: Sequence[int]) -> bool:
+    """Whether these are plainly several lengths, and not the groups of larger numbers."""
+    pairs = list(itertools.pairwise(lengths))
+    if not (all(a < b for a, b in pairs) or all(a > b for a, b in pairs)) or 0 in lengths:
+        return False
+    if any(100 <= b < 1000 and (1000 * a + b).bit_count() == 1 for a, b in pairs):
+        return False
+    if not any(map(_THOUSANDS.fullmatch, [typed.replace(" ", ","), *re.split(r"[,;]? |;", typed)])):
+        return True
+    even_steps = len({b - a for a, b in pairs}) == 1 or len({b / a for a, b in pairs}) == 1
+    return all(length.bit_count() == 1 for length in lengths) or (even_steps and len(pairs) > 1)
 
 
 class Phase(StrEnum):

@@ -104,6 +104,13 @@ def test_stop_before_any_frame_says_that_there_is_no_recording(scene):
         ("1,024, 65,536", (1024, 65536)),
         ("1,024 1,048,576", (1024, 1048576)),
         ("4,096", (4096,)),
+        ("16,384", (16384,)),
+        ("16,777,216", (16777216,)),
+        ("16, 384", (16, 384)),
+        ("64,128", (64, 128)),
+        ("100,200,300", (100, 200, 300)),
+        ("10,50,100,500", (10, 50, 100, 500)),
+        ("4096,64,1024", (4096, 64, 1024)),
         ("64,128,256", (64, 128, 256)),
         ("64, 128; 256,", (64, 128, 256)),
         ("1024,4096 8192", (1024, 4096, 8192)),
@@ -113,7 +120,13 @@ def test_sweep_with_commas_in_its_thousands_is_read_as_meant(typed, lengths):
     assert parse_sweep(typed) == lengths
 
 
-@pytest.mark.parametrize("typed", ["16,384, 65,536", "1,024,4,096", "1.5", "1e3", ","])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("16,384, 65,536", "16,384,65,536", "512,16,384", "1,024,4,096", "1,500", "1,234,567"),
+        *("16,384,65536", "16,500, 65536", "16 384", "1 024", "1.5", "1e3", ","),
+    ],
+)
 def test_sweep_that_could_mean_two_things_is_refused(typed):
     with pytest.raises(ValueError, match="The sweep is"):
         parse_sweep(typed)
