@@ -11,15 +11,12 @@ import numpy as np
 from pyengine.analysis.bottleneck import FASTEST_DISPLAY_MS, Bound, bottleneck
 from pyengine.analysis.costs import CostTable
 from pyengine.analysis.drift import find_drifts
+from pyengine.analysis.periods import periods_ms, start_gaps_ms
 from pyengine.analysis.speed import SpeedChange, find_speed_changes, work_boundaries
 from pyengine.analysis.startup import startup_rows
 from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe, describe_each, mean_ms
 from pyengine.capture.model import LostReason, PassInfo, PassType
 from pyengine.frames.validity import CheckedFrame
-
-#: A gap between frames is a pause if it is this long, and this many times the usual one.
-_PAUSE_MS = 250
-_PAUSE_RATIO = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,16 +115,13 @@ class Level:
         if any(raw.submit or raw.usage for raw in raws):
             return 2 * sum(raw.submit is not None for raw in raws) > len(raws)
         # An older capture does not say, but no display gives animation frames this fast.
-        return self.period is not None and self.period.p50_ms < FASTEST_DISPLAY_MS
+        gaps_ms = start_gaps_ms(self._table, self.rows)
+        return bool(gaps_ms.size and np.median(gaps_ms) < FASTEST_DISPLAY_MS)
 
     @cached_property
     def period(self) -> Stats | None:
-        """From one frame's start to the next's, without the pauses that a recording may hold."""
-        consecutive = np.diff(self._table.numbers[self.rows]) == 1
-        gaps = np.diff(self._table.cpu_start_ms[self.rows])[consecutive]
-        if not gaps.any():
-            return None
-        return describe(gaps[gaps <= max(_PAUSE_MS, _PAUSE_RATIO * np.median(gaps))], CPU_STEP_NS)
+        """From one frame to the next, without the pauses that a recording may hold."""
+        return describe(periods_ms(self._table, self.rows), CPU_STEP_NS)
 
     @property
     def fps(self) -> float | None:

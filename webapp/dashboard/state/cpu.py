@@ -1,5 +1,6 @@
 """A stream's recent frame rate and encode time, which are known even while timing is off."""
 
+import itertools
 import statistics
 import time
 from collections import deque
@@ -8,32 +9,51 @@ from pyengine.protocol import CpuFrames
 
 _WINDOW_MS = 2000
 _SILENCE_S = 3
+#: Frames that wait for a slow GPU start in bursts. This many hold the starts of two bursts.
+_FEWEST_FRAMES = 9
+#: Frames that start within this time may all be of one burst.
+_LONGEST_BURST_MS = 200
 
 
 class CpuMeter:
     def __init__(self) -> None:
+        #: Each frame's start and its encode time.
         self._frames: deque[tuple[float, float]] = deque(maxlen=600)
         self._heard_at = 0.0
+        self._silent = False
 
     def add(self, report: CpuFrames) -> None:
-        self._frames.extend(zip(report.start_ms, report.encode_ms, strict=False))
-        self._heard_at = time.monotonic()
-        while len(self._frames) > 2 and self._frames[-1][0] - self._frames[0][0] > _WINDOW_MS:
-            self._frames.popleft()
+        frames = self._frames
+        frames.extend(zip(report.start_ms, report.encode_ms, strict=False))
+        self._heard_at, self._silent = time.monotonic(), False
+        while len(frames) > _FEWEST_FRAMES and frames[-1][0] - frames[0][0] > _WINDOW_MS:
+            frames.popleft()
 
     def drop_if_silent(self) -> bool:
-        """A source that has stopped has no frame rate, not its last one."""
-        silent = bool(self._frames) and time.monotonic() - self._heard_at > _SILENCE_S
-        if silent:
-            self._frames.clear()
-        return silent
+        """A source that has stopped has no frame rate. Returns whether it has just lost it."""
+        waited_s = time.monotonic() - self._heard_at
+        if self._silent or waited_s <= _SILENCE_S:
+            return False
+        # A slow source is silent between any two bursts, so its frames are kept for the next.
+        self._silent = waited_s > _FEWEST_FRAMES * (self.period_ms or 0) / 1000
+        return self._silent
 
     @property
     def encode_ms(self) -> float | None:
-        return statistics.fmean(encode for _, encode in self._frames) if self._frames else None
+        if self._silent or not self._frames:
+            return None
+        return statistics.fmean(encode for _, encode in self._frames)
 
     @property
     def period_ms(self) -> float | None:
-        if len(self._frames) < 2 or self._frames[-1][0] <= self._frames[0][0]:
+        """The mean over whole bursts. None until the frames show one."""
+        gaps = [after[0] - before[0] for before, after in itertools.pairwise(self._frames)]
+        full = len(self._frames) == self._frames.maxlen
+        if self._silent or (sum(gaps) < _LONGEST_BURST_MS and not full):
             return None
-        return (self._frames[-1][0] - self._frames[0][0]) / (len(self._frames) - 1)
+        mean_ms = statistics.fmean(gaps)
+        waits = [at for at, gap in enumerate(gaps) if gap >= mean_ms / 2]
+        # Far from either end, a long gap is a hitch among even frames.
+        first = waits[0] + 1 if waits[0] < _FEWEST_FRAMES else 0
+        stop = waits[-1] + 1 if waits[-1] >= len(gaps) - _FEWEST_FRAMES else len(gaps)
+        return statistics.fmean(gaps[first:stop]) if first < stop else None

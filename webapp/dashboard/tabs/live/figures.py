@@ -1,5 +1,7 @@
 """The cards: what holds the frame or the run back, and its GPU time beside its CPU time."""
 
+import numpy as np
+
 from pyengine.analysis.bottleneck import bottleneck
 from pyengine.analysis.run_summary import Shape
 from pyengine.analysis.stats import Stats, mean_ms
@@ -14,6 +16,8 @@ from webapp.present.units import MISSING, TIMES, counted, duration, interval, me
 Card = tuple[str, str, str]
 
 _UNCLEAR = (MISSING, "not clear from these figures")
+_LATEST_FRAMES = 60
+_QUEUING_RATIO = 1.25
 
 
 def figures_markup(state: DashboardState) -> str:
@@ -88,8 +92,15 @@ def _interval(stats: Stats) -> str:
 
 def _cpu_figures(state: DashboardState, current: bool) -> tuple[float | None, float | None]:
     """Mean encode time, and the time from one frame to the next."""
-    if not (_is_over(state) or (current and state.source.paused)):
-        meter = state.shown.meter
-        return (meter.encode_ms, meter.period_ms) if meter else (None, None)
-    level = state.shown.summary.headline
-    return mean_ms(level.cpu_encode), mean_ms(level.period)
+    level, meter = state.shown.summary.headline, state.shown.meter
+    if _is_over(state) or (current and state.source.paused):
+        return mean_ms(level.cpu_encode), mean_ms(level.period)
+    if meter is None:
+        return None, None
+    period_ms = meter.period_ms
+    latest_ms = state.shown.summary.table.total_ms[level.rows][-_LATEST_FRAMES:]
+    timed_ms = latest_ms[~np.isnan(latest_ms)]
+    if current and period_ms and timed_ms.size and timed_ms.min() > _QUEUING_RATIO * period_ms:
+        # Nothing holds the page back, so its frames start faster than the GPU finishes them.
+        period_ms = mean_ms(level.period)
+    return meter.encode_ms, period_ms

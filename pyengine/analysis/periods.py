@@ -1,0 +1,55 @@
+"""The times from one frame to the next, which give the frame rate.
+
+Frames that wait for a slow GPU do not begin evenly. Several are submitted at once, and then none
+for as long as those take: at 1 fps, the gaps may be 7 ms and 1,993 ms in turn.
+"""
+
+import numpy as np
+
+from pyengine.analysis.costs import CostTable, Floats
+
+#: A gap is a pause if nothing worked for this long, and for this many times the usual gap.
+_PAUSE_MS = 250
+_PAUSE_RATIO = 10
+#: Not the median, which may be a gap within a burst of frames.
+_USUAL_QUANTILE = 0.8
+
+
+def start_gaps_ms(table: CostTable, rows: slice) -> Floats:
+    """Returns the times from each frame's start on the CPU to the next one's, without pauses."""
+    consecutive = np.diff(table.numbers[rows]) == 1
+    gpu_ms = np.nan_to_num(table.total_ms[rows])
+    # The frame before may be on the GPU still.
+    busy_ms = np.nan_to_num(table.cpu_ms[rows]) + gpu_ms + np.append(0, gpu_ms)[:-1]
+    return _without_pauses(
+        np.diff(table.cpu_start_ms[rows])[consecutive], busy_ms[:-1][consecutive]
+    )
+
+
+def periods_ms(table: CostTable, rows: slice) -> Floats:
+    """Returns the gaps between starts or, if frames start faster than the GPU finishes them,
+    those between their ends on the GPU.
+    """
+    gaps_ms = start_gaps_ms(table, rows)
+    timed = rows.start + np.flatnonzero(~np.isnan(table.total_ms[rows]))
+    if not (gaps_ms.size and timed.size) or table.total_ms[timed].mean() <= gaps_ms.mean():
+        return gaps_ms
+    extents = filter(None, (table.frames[row].extent for row in timed))
+    # As Python's integers, since a timestamp may not fit NumPy's.
+    elapsed_ms = np.diff(np.array([end for _, end in extents], object)).astype(float) / 1e6
+    # A frame with no time, between two that have one, was drawn all the same.
+    frames = np.diff(timed)
+    unbroken = (np.diff(np.array(table.numbers)[timed]) == frames) & (elapsed_ms >= 0)
+    busy_ms = (table.total_ms + np.nan_to_num(table.cpu_ms))[timed[1:]]
+    return _without_pauses(
+        np.repeat((elapsed_ms / frames)[unbroken], frames[unbroken]),
+        np.repeat(busy_ms[unbroken], frames[unbroken]),
+    )
+
+
+def _without_pauses(gaps_ms: Floats, busy_ms: Floats) -> Floats:
+    """`busy_ms` is how much of each gap the measured work can explain."""
+    if not gaps_ms.any():
+        return gaps_ms[:0]
+    usual_ms = np.sort(gaps_ms)[int(_USUAL_QUANTILE * (len(gaps_ms) - 1))]
+    return gaps_ms[gaps_ms - busy_ms <= max(_PAUSE_MS, _PAUSE_RATIO * usual_ms)]
