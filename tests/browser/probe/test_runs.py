@@ -60,7 +60,9 @@ def test_prompts_and_tokens_are_told_apart_by_their_size(watch):
     assert [(len(shape.runs), shape.workgroups) for shape in shapes] == [(6, 33), (2, 303)]
 
 
-@pytest.mark.parametrize(("scenario", "found"), [("readingEachLayer", 9), ("aDeviceForEachJob", 3)])
+@pytest.mark.parametrize(
+    ("scenario", "found"), [("readingEachLayer", 9), ("measuredAfterItsDeviceIsGone", 3)]
+)
 def test_a_named_measure_marks_the_runs_instead(watch, scenario, found):
     page = watch()
     stopwatch = page.run(f"runs.{scenario}", 3)

@@ -76,15 +76,21 @@ export const promptsAndTokens = (count) =>
 
 export const readingEachLayer = (count) => repeat(count, () => ({ between: readback }));
 
-export async function aDeviceForEachJob(count) {
+async function onNewDevices(count, finish) {
   const stopwatch = [];
   while (stopwatch.length < count) {
     const kit = await makeKit();
-    const finish = () => readback(kit).then(() => kit.device.destroy());
     stopwatch.push(await infer(kit, { finish }));
+    kit.device.destroy();
   }
   return stopwatch;
 }
+
+/** A run ends at its last wait, so the stopwatch stops before `destroy`, which may take a while. */
+export const aDeviceForEachJob = (count) => onNewDevices(count, readback);
+
+export const measuredAfterItsDeviceIsGone = (count) =>
+  onNewDevices(count, (kit) => readback(kit).then(() => kit.device.destroy()));
 
 export function forever(workgroups) {
   repeat(Infinity, () => ({ workgroups }));
