@@ -12,8 +12,14 @@ LINES, TRY = "lines", "try"
 MAX_CODE_BYTES = 2**20
 #: The note of a statement that more time would have measured.
 NOT_REACHED = "not reached in time"
+#: The note of a statement whose variant saved less than nothing, or more than there is to save.
+OTHER_WORK = "changed other work"
 #: On a software adapter, two copies of one shader can differ by this much for a whole run.
 SOFTWARE_SPREAD_PCT = 10
+
+# These are shares of the total. Two compiles of the same work can differ by the first, and a stage
+# is timed earlier than its statements, when the GPU may have had another speed.
+_COMPILE_SLACK, _STAGE_SLACK = 0.005, 0.1
 
 
 class Stage(StrEnum):
@@ -78,10 +84,28 @@ class LinesResult:
     frames: int = 1
 
     def share(self, line: LineTime) -> float | None:
-        """Of the total. None if noise hides it."""
-        if line.time and line.time.above_noise and self.total and self.total.above_noise:
-            return line.time.mean_ms / self.total.mean_ms
-        return None
+        """A statement's part of the total, 1 at most. None if it is noise, or not its own."""
+        if not (line.time and line.time.above_noise and self.total and self.total.above_noise):
+            return None
+        if self.changed_other_work(line):
+            return None
+        return min(1, line.time.mean_ms / self.total.mean_ms)
+
+    def changed_other_work(self, line: LineTime) -> bool:
+        """Whether the time is one that no statement can have: below 0, or over its whole stage.
+
+        The compiler then made more of the variant than the one edit, so the time is not the line's.
+        """
+        if not line.time:
+            return False
+        low_ms, high_ms = line.time.ci95_ms
+        if not (self.total and self.total.above_noise):
+            return high_ms < 0
+        most_ms = total_ms = self.total.mean_ms
+        if stage := self.stages.get(line.stage):
+            most_ms = min(most_ms, stage.ci95_ms[1] + _STAGE_SLACK * total_ms)
+        slack_ms = _COMPILE_SLACK * total_ms
+        return low_ms > most_ms + slack_ms or (high_ms < 0 and line.time.mean_ms < -slack_ms)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +117,8 @@ class TryOptions:
     seconds: float | None = None
     #: The most pixels along the longer side of the picture. None takes none.
     picture_side: int | None = 640
+    #: How long the GPU may take over one step with the edit, which may loop for ever.
+    timeout_s: float = 30
 
     def __post_init__(self) -> None:
         check_sides(1 if self.picture_side is None else self.picture_side)
@@ -109,6 +135,8 @@ class Output:
     unit: str
     #: In one channel or word, as a shader reads it. None if that is not a finite number.
     max_difference: float | None
+    #: The texels or words in which the edit made a NaN or an infinity of what was a number.
+    not_finite: int = 0
 
     @property
     def changed_pct(self) -> float:

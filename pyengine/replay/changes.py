@@ -40,10 +40,11 @@ async def changes(
         executor.seek([swaps.get(place, script) for place, script in enumerate(scripts)])
         tallies = await tally(frame, before.twins, word)
         outputs = {handle: _output(resources[handle], tallies[handle]) for handle in tallies}
-        # A changed colour says more than a changed depth.
+        # A new NaN matters most, and a changed colour says more than a changed depth.
         order = sorted(
             outputs,
             key=lambda h: (
+                not outputs[h].not_finite,
                 not outputs[h].changed,
                 "depth" in resources[h].format or resources[h].samples > 1,
                 -outputs[h].changed_pct,
@@ -64,8 +65,9 @@ async def changes(
 
 
 def _output(resource: Resource, found: Tally) -> Output:
-    largest = found.largest if found.largest < 1e30 else None
-    return Output(resource_name(resource), found.differing, *extent(resource), largest)
+    largest = found.largest if math.isfinite(found.largest) else None
+    name = resource_name(resource)
+    return Output(name, found.differing, *extent(resource), largest, found.not_finite)
 
 
 def _picture_size(resource: Resource, side: int) -> tuple[int, int]:

@@ -4,6 +4,7 @@
 struct Tally {
     count: atomic<u32>,
     largest: atomic<u32>,
+    not_finite: atomic<u32>,
     cells: array<atomic<u32>>,
 }
 
@@ -11,9 +12,21 @@ struct Tally {
 
 const INFINITE = 0x7f800000u;
 
-fn note(cell: u32, difference: f32) {
-    let bits = min(bitcast<u32>(difference) & 0x7fffffffu, INFINITE);
+// A float is NaN or infinite if all the bits of its exponent are set.
+fn not_finite(bits: vec4u, exponent: u32) -> vec4<bool> {
+    return (bits & vec4u(exponent)) == vec4u(exponent);
+}
+
+// Notes one texel or word that differs. `now` and `before` say which of its channels are NaN or
+// infinite. They come from the bits, since arithmetic such as `max` may drop a NaN.
+fn note(cell: u32, changed: vec4<bool>, apart: vec4f, now: vec4<bool>, before: vec4<bool>) {
+    let finite = min(bitcast<vec4u>(apart) & vec4u(0x7fffffffu), vec4u(INFINITE));
+    let each = select(vec4u(), select(finite, vec4u(INFINITE), now | before), changed);
+    let bits = max(max(each.x, each.y), max(each.z, each.w));
     atomicAdd(&tally.count, 1u);
+    if (any(now & !before)) {
+        atomicAdd(&tally.not_finite, 1u);
+    }
     atomicMax(&tally.largest, bits);
     // Never 0, though the bits of equal values may differ.
     atomicMax(&tally.cells[cell], max(bits, 1u));

@@ -11,10 +11,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var sample = 0; sample < SAMPLES; sample++) {
         let one = textureLoad(a, id.xy, sample);
         let other = textureLoad(b, id.xy, sample);
-        if (any(bitcast<vec4u>(one) != bitcast<vec4u>(other))) {
+        let changed = bitcast<vec4u>(one) != bitcast<vec4u>(other);
+        if (any(changed)) {
             let cell = id.xy * CELLS / textureDimensions(a);
-            let apart = abs(vec4f(one) - vec4f(other));
-            note(cell.y * CELLS.x + cell.x, max(max(apart.r, apart.g), max(apart.b, apart.a)));
+            let now = not_finite(bitcast<vec4u>(vec4f(one)), INFINITE);
+            let before = not_finite(bitcast<vec4u>(vec4f(other)), INFINITE);
+            note(cell.y * CELLS.x + cell.x, changed, vec4f(one) - vec4f(other), now, before);
             return;
         }
     }

@@ -16,6 +16,8 @@ from pyengine.replay.snapshot import Snapshot, create_like
 
 # A storage binding starts at a multiple of this.
 _COUNTER_BYTES = 256
+#: The members of `Tally` in differing_tally.wgsl, before its cells.
+_HEADER = struct.Struct("<IfI")
 _CHUNK_BYTES = 2**25
 _MOST_WORKGROUPS = 1024
 # A race can come out the same way twice.
@@ -27,6 +29,8 @@ class Tally(NamedTuple):
 
     differing: int
     largest: float
+    #: How many hold a NaN or an infinity where the copy has a number.
+    not_finite: int
     #: The largest difference in each cell of a map, by rows.
     cells: Sequence[float]
 
@@ -85,7 +89,7 @@ async def tally(
 ) -> dict[int, Tally]:
     """By resource. `word` is the type that buffers are read as, and `cells` the size of the map."""
     count = math.prod(cells)
-    size = 8 + 4 * count
+    size = _HEADER.size + 4 * count
     step = -(-size // _COUNTER_BYTES) * _COUNTER_BYTES
     counters = frame.programs.storage(step * max(1, len(copies)))
     prelude = f"const CELLS = vec2u{cells};\n{source_of('differing_tally.wgsl')}"
@@ -105,8 +109,9 @@ async def tally(
     data = await frame.programs.fetch(counters, step * max(1, len(copies)))
     found = {}
     for handle, at in zip(copies, range(0, len(data), step), strict=False):
-        differing, largest = struct.unpack_from("<If", data, at)
-        found[handle] = Tally(differing, largest, array("f", data[at + 8 : at + size]))
+        differing, largest, not_finite = _HEADER.unpack_from(data, at)
+        own = array("f", data[at + _HEADER.size : at + size])
+        found[handle] = Tally(differing, largest, not_finite, own)
     return found
 
 

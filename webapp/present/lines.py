@@ -7,6 +7,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.lines import (
     NOT_REACHED,
+    OTHER_WORK,
     SOFTWARE_SPREAD_PCT,
     LinesResult,
     LineTime,
@@ -27,7 +28,7 @@ HOW_REPEATED = (
 
 #: Of a longer listing, only the costliest statements are shown.
 _MOST_ROWS = 120
-_MOST_INVALID = 10
+_MOST_REMARKS = 10
 _TEXT_COLUMNS = 56
 _DEEPEST_INDENT = 24
 _COSTLY = 0.1
@@ -61,11 +62,21 @@ def try_saved(result: TryResult) -> Iterator[Section]:
 def headline(result: LinesResult) -> str:
     clear = [line for line in result.lines if result.share(line)]
     if not clear:
-        late = any(line.group_ms for line in result.lines)
-        return "Time ran out first." if late else "No statement stands out from the noise."
+        if any(line.group_ms for line in result.lines):
+            return "Time ran out first."
+        if any(map(result.changed_other_work, result.lines)):
+            return "No statement has a clear time of its own."
+        return "No statement stands out from the noise."
     top = max(clear, key=lambda line: result.share(line) or 0)
-    cost = f"{duration(top.time.mean_ms if top.time else None)}, {percent(result.share(top))}"
+    cost = _part(share := result.share(top))
+    if top.time and share != 1:
+        cost = f"{duration(top.time.mean_ms)}, {cost}"
     return f"Costliest: line {top.line}, {cost} of {elided(result.draw, 44)}."
+
+
+def _part(share: float | None) -> str:
+    """Noise can take a share a little over the whole."""
+    return "about all" if share and share >= 1 else percent(share)
 
 
 def subject(result: LinesResult) -> Terms:
@@ -89,9 +100,11 @@ def _difference(own: Estimate | None) -> str:
 def share_text(result: LinesResult, line: LineTime) -> str:
     if line.time is None:
         return "invalid variant" if line.invalid else line.note
+    if result.changed_other_work(line):
+        return OTHER_WORK
     share = result.share(line)
     mark = REPEATED_MARK if line.method is Method.REPEATED else ""
-    return mark + ("in noise" if share is None else percent(share))
+    return mark + ("in noise" if share is None else _part(share))
 
 
 def remarks(result: LinesResult) -> list[Line]:
@@ -108,12 +121,19 @@ def remarks(result: LinesResult) -> list[Line]:
         text = f"Time ran out before {counted(late, 'statement')}. Allow more seconds."
         found.append(Line(text, Tone.DOUBT))
     found += map(Line, _costly_groups(result))
+    if astray := [line.line for line in result.lines if result.changed_other_work(line)]:
+        numbers = shortened(", ".join(map(str, astray)), _TEXT_COLUMNS)
+        text = (
+            f"{'Lines' if astray[1:] else 'Line'} {numbers}: the compiler {OTHER_WORK} in the "
+            "variant, so that time is not the statement's own. Edit it, and use `gpulens try`."
+        )
+        found.append(Line(text, Tone.DOUBT))
     invalid = [line for line in result.lines if line.invalid]
     found += [
         Line(f"Line {line.line} has no time: {line.note}", Tone.DOUBT)
-        for line in invalid[:_MOST_INVALID]
+        for line in invalid[:_MOST_REMARKS]
     ]
-    if invalid[_MOST_INVALID:]:
+    if invalid[_MOST_REMARKS:]:
         found.append(Line(f"{len(invalid):,} variants are invalid in all.", Tone.DOUBT))
     return found
 
@@ -124,7 +144,7 @@ def _costly_groups(result: LinesResult) -> Iterator[str]:
         if line.group_ms and result.total:
             numbers[line.group_ms / result.total.mean_ms].append(line.line)
     for share, own in sorted(numbers.items(), reverse=True):
-        yield f"Those of lines {own[0]} to {own[-1]} are in a group that takes {percent(share)}."
+        yield f"Those of lines {own[0]} to {own[-1]} are in a group that takes {_part(share)}."
 
 
 def verdict(result: TryResult) -> Line:
@@ -163,6 +183,10 @@ def changes(result: TryResult) -> Line:
     if not first.changed:
         return Line(f"No {_noun(first)} changed.", Tone.GOOD)
     where = f"{_amount(first)} of '{elided(first.resource, 44)}'"
+    if first.not_finite:
+        return Line(f"It changes {where}. {_became_not_finite(first)}.", Tone.BAD)
+    if first.max_difference is None:
+        return Line(f"It changes {where}, some of which were NaN or infinite.", Tone.DOUBT)
     return Line(f"It changes {where}. The largest difference is {_largest(first)}.", Tone.DOUBT)
 
 
@@ -180,7 +204,13 @@ def _amount(output: Output) -> str:
     return f"{counted(output.changed, _noun(output))} ({output.changed_pct:.3g}%)"
 
 
+def _became_not_finite(output: Output) -> str:
+    return f"{counted(output.not_finite, _noun(output))} became NaN or infinite"
+
+
 def _largest(output: Output) -> str:
+    if output.not_finite:
+        return _became_not_finite(output)
     return "not finite" if output.max_difference is None else f"{output.max_difference:.3g}"
 
 
@@ -190,7 +220,9 @@ def _listing(result: LinesResult) -> Iterator[Section]:
         clear = sorted(filter(result.share, shown), key=lambda line: -(result.share(line) or 0))
         kept = set(clear[:_MOST_ROWS])
         reasons = Counter(
-            "smaller or in noise" if line.time else share_text(result, line)
+            "smaller or in noise"
+            if line.time and not result.changed_other_work(line)
+            else share_text(result, line)
             for line in shown
             if line not in kept
         )

@@ -1,5 +1,6 @@
 """The objects that the replay commands print with `--json`. What was not measured is null."""
 
+from dataclasses import replace
 from typing import Any
 
 from pyengine.analysis.computing import live_times
@@ -8,7 +9,7 @@ from pyengine.capture.codec import encode
 from pyengine.capture.draws import DrawsResult, DrawTime
 from pyengine.capture.estimate import Estimate, Replayed
 from pyengine.capture.kernels import KernelsResult
-from pyengine.capture.lines import LinesResult, TryResult
+from pyengine.capture.lines import OTHER_WORK, LinesResult, LineTime, TryResult
 from pyengine.capture.tiles import Surface, TilesResult
 from pyengine.capture.why import Finding, WhyResult
 from webapp.present import why
@@ -83,7 +84,6 @@ def kernels_json(recorder: Recorder, result: KernelsResult) -> dict[str, Any]:
 
 
 def lines_json(recorder: Recorder, result: LinesResult) -> dict[str, Any]:
-    facts = ("line", "column", "text", "function", "stage", "method", "note", "invalid")
     total = _estimate(result.total)
     return {
         **_conditions(recorder, result),
@@ -93,11 +93,15 @@ def lines_json(recorder: Recorder, result: LinesResult) -> dict[str, Any]:
         "total_ms": total["mean_ms"],
         "total_ci95_ms": total["ci95_ms"],
         "stages": encode(result.stages),
-        "lines": [
-            {**{key: getattr(line, key) for key in facts}, **_estimate(line.time)}
-            for line in result.lines
-        ],
+        "lines": [_line(result, line) for line in result.lines],
     }
+
+
+def _line(result: LinesResult, line: LineTime) -> dict[str, Any]:
+    if result.changed_other_work(line):
+        line = replace(line, time=None, method=None, note=OTHER_WORK)
+    facts = ("line", "column", "text", "function", "stage", "method", "note", "invalid")
+    return {**{key: getattr(line, key) for key in facts}, **_estimate(line.time)}
 
 
 def try_json(recorder: Recorder, result: TryResult) -> dict[str, Any]:
@@ -109,6 +113,7 @@ def try_json(recorder: Recorder, result: TryResult) -> dict[str, Any]:
         **{key: encode(getattr(result, key)) for key in facts},
         "changed_pixels_pct": first.changed_pct if first else None,
         "max_difference": first.max_difference if first else None,
+        "not_finite": sum(output.not_finite for output in result.outputs),
         "outputs": encode(result.outputs),
     }
 
