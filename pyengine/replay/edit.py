@@ -1,19 +1,21 @@
 """The `try` job: an edited shader against the original, on the same frame and in turns."""
 
 import asyncio
+import contextlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from pyengine.capture.lines import MAX_CODE_BYTES, SOFTWARE_SPREAD_PCT, TryOptions, TryResult
 from pyengine.replay.changes import changes
-from pyengine.replay.executor import Executor, OptionError
+from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.means import Mean, combine, trimmed_mean
 from pyengine.replay.sampler import MIN_ROUNDS, Means
 from pyengine.replay.shaders import Shaders, Use
 from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
+from pyengine.replay.timer import now_ms
 from pyengine.replay.trial import Trial
 from pyengine.replay.variant import Original, Variant, VariantError
 
@@ -37,7 +39,8 @@ async def run(executor: Executor, options: Any, progress: Progress) -> TryResult
     asked = read_options(TryOptions, options)
     if len(asked.code) > MAX_CODE_BYTES:
         raise OptionError(f"{asked.file} is over {MAX_CODE_BYTES // 2**20} MiB.")
-    async with open_study(executor, asked.seconds, progress) as study:
+    watch = _EditWatch(asked, progress)
+    async with open_study(executor, asked.seconds, watch.progress) as study:
         frame, names = study.frame, study.choose_passes(None)
         uses = (await Shaders.of(frame)).find(asked.shader)
         progress(0, "compiling", None)
@@ -51,10 +54,13 @@ async def run(executor: Executor, options: Any, progress: Progress) -> TryResult
         if not edited:
             raise OptionError(f"The frame sets '{asked.shader}', but never draws with it.")
         await _let_write(frame, uses, asked.code, variants)
+        start_ms = now_ms()
         await study.begin(scale=_TIME_SCALE, weight=len(edited))
-        pairs = [await _time(study, i, names[i], unedited[i], edited[i]) for i in edited]
-        study.announce("comparing the outputs")
-        outputs, picture = await changes(frame, edited, uses, asked.picture_side)
+        async with watch.running((now_ms() - start_ms) / 1000):
+            study.announce("running the edit")
+            pairs = [await _time(study, i, names[i], unedited[i], edited[i]) for i in edited]
+            study.announce("comparing the outputs")
+            outputs, picture = await changes(frame, edited, uses, asked.picture_side)
         before, added = (combine((1, pair[side]) for pair in pairs) for side in (0, 1))
         after = combine((1, mean) for pair in pairs for mean in pair)
         change_pct = ci95_pct = None
@@ -77,6 +83,38 @@ async def run(executor: Executor, options: Any, progress: Progress) -> TryResult
             frame.recorded.stream,
             frame.recorded.frames,
         )
+
+
+class _EditWatch:
+    """Passes the job's progress on, and names the edit if the GPU hangs or fails while it runs."""
+
+    def __init__(self, asked: TryOptions, progress: Progress) -> None:
+        self._asked, self._progress = asked, progress
+        self._limit: asyncio.Timeout | None = None
+        self._patience_s = asked.timeout_s
+
+    def progress(self, fraction: float, activity: str, partial: Any) -> None:
+        if self._limit:
+            self._limit.reschedule(asyncio.get_running_loop().time() + self._patience_s)
+            activity = f"{activity} ({self._asked.file})"
+        self._progress(fraction, activity, partial)
+
+    @contextlib.asynccontextmanager
+    async def running(self, unedited_s: float) -> AsyncIterator[None]:
+        """`unedited_s` is how long like work took without the edit, which is allowed on top."""
+        file, self._patience_s = self._asked.file, self._asked.timeout_s + unedited_s
+        try:
+            async with asyncio.timeout(self._patience_s) as self._limit:
+                yield
+        except TimeoutError:
+            raise ReplayError(
+                f"{file} did not finish on the GPU in {self._asked.timeout_s:g} s. Look in it for "
+                "a loop that never ends. If it is only slow, raise --timeout."
+            ) from None
+        except ReplayError as error:
+            raise ReplayError(f"{file} failed on the GPU. {error}") from None
+        finally:
+            self._limit = None
 
 
 def _complaint(asked: TryOptions, error: VariantError) -> str:

@@ -5,7 +5,16 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from pyengine.protocol import CancelJob, JobDone, JobFailed, JobProgress, Problem, Report, StartJob
+from pyengine.protocol import (
+    CancelJob,
+    JobDone,
+    JobFailed,
+    JobProgress,
+    Problem,
+    ProblemCause,
+    Report,
+    StartJob,
+)
 from webapp.host.browser.interrupts import deferred_interrupt
 from webapp.host.errors import HostError
 from webapp.host.listener import progress
@@ -33,18 +42,23 @@ def run_job(
     title = description or name
     with deferred_interrupt() as interrupt, progress(title) as advance:
         source.send(StartJob(job, name, options, stream))
-        heard_at = time.monotonic()
+        heard_at, activity = time.monotonic(), "starting"
         while not interrupt.requested:
             for report in source.poll(0.2):
                 on_report(report)
                 match report:
                     case JobProgress() if report.job == job:
-                        heard_at = time.monotonic()
-                        advance(f"{title}: {report.activity}", report.fraction)
+                        heard_at, activity = time.monotonic(), report.activity
+                        advance(f"{title}: {activity}", report.fraction)
                     case JobDone() if report.job == job:
                         return report.result
                     case JobFailed() if report.job == job:
                         raise problem_error(report.problem)
+                    case Problem(cause=ProblemCause.DEVICE_LOST):
+                        raise HostError(
+                            f"The GPU device was lost at this step: {activity}. One cause is "
+                            "work that runs for too long, such as a loop that never ends."
+                        )
                     case Problem():
                         raise problem_error(report)
             if time.monotonic() - heard_at > SILENCE_LIMIT_S:

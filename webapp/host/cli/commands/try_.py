@@ -1,5 +1,6 @@
 """`gpulens try`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -33,14 +34,21 @@ def try_(
     from webapp.host.output.difference_map import save_difference_map
     from webapp.host.output.replay_json import try_json
     from webapp.host.output.sheet import MAP_SIDE, is_png
+    from webapp.host.sources.page import PageOptions
+    from webapp.host.sources.target import SceneTarget, parse_target
     from webapp.host.tasks.replay import replay
     from webapp.host.tasks.shader_files import name_and_file, read_shader
     from webapp.present.lines import try_sections
 
+    # The limit on an edit that hangs holds for a scene too, which takes no other page option.
+    given = flags.page.timeout
+    timeout_s = (PageOptions() if given is None else PageOptions(timeout_s=given)).timeout_s
+    if isinstance(parse_target(target), SceneTarget):
+        flags = replace(flags, page=replace(flags.page, timeout=None))
     parsed, setup = flags.parse(target, output)
     name, file = name_and_file(shader, output)
     side = None if output is None else MAP_SIDE if is_png(output) else MAP_SIDE // 2
-    asked = TryOptions(name, read_shader(file), str(file), flags.seconds, side)
+    asked = TryOptions(name, read_shader(file), str(file), flags.seconds, side, timeout_s)
     replayed = replay(parsed, setup, TRY, asked, TryResult)
     deliver(
         replayed, output, try_json if as_json else None, try_sections, {".png": save_difference_map}
