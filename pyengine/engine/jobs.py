@@ -15,6 +15,10 @@ _MODULES = {"bench": "pyengine.bench.job"}
 _REPLAY = "pyengine.engine.replay"
 
 
+class JobError(RuntimeError):
+    """A job failed for a reason that its message gives in full, so no traceback is shown."""
+
+
 @dataclass(frozen=True, slots=True)
 class JobContext:
     name: str

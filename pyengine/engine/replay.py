@@ -6,7 +6,7 @@ from typing import Any
 
 from pyengine.capture import codec
 from pyengine.engine.executor import DeviceExecutor
-from pyengine.engine.jobs import JobContext
+from pyengine.engine.jobs import JobContext, JobError
 from pyengine.engine.parameters import ParameterError
 from pyengine.engine.plan import Step as PlanStep
 from pyengine.engine.running import RunningScene
@@ -43,6 +43,8 @@ async def run(context: JobContext, options: Any) -> Any:
         return await JOBS[context.name](executor, options, context.progress)
     except OptionError as error:
         raise ParameterError(str(error)) from None
+    except ReplayError as error:
+        raise JobError(str(error)) from None
 
 
 class SceneExecutor(DeviceExecutor):

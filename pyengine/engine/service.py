@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pyengine import protocol
 from pyengine.capture import codec
 from pyengine.engine.driven import DrivenEngine
-from pyengine.engine.jobs import JobContext, run_job
+from pyengine.engine.jobs import JobContext, JobError, run_job
 from pyengine.engine.parameters import ParameterError
 from pyengine.engine.switch import Fetch
 from pyengine.gpu.adapter import NoGpuError
@@ -188,4 +188,6 @@ def _problem(error: Exception, what: str) -> Problem:
         return Problem(error.cause, str(error))
     if isinstance(error, ParameterError):
         return Problem(ProblemCause.BAD_INPUT, str(error))
+    if isinstance(error, JobError):
+        return Problem(ProblemCause.SCENE_ERROR, str(error))
     return Problem(ProblemCause.SCENE_ERROR, *describe(error, f"{what}: "))
