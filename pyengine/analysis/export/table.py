@@ -23,9 +23,10 @@ _NOT_TEXT = re.compile(
     r"[\W\d]|(true|false)\s*$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d",
     re.IGNORECASE,
 )
-# Where the separator is taken to be a semicolon or a tab, quotes do not hold a label together, and
-# each piece begins a cell. A bare number at the label's end has nothing in it to compute.
-_FORMULA_PIECE = re.compile(r'(?<=[;\t\n])(?=[ "]*[=+\-@](?!\d*\Z))')
+# Where the separator is taken to be anything but a comma, quotes do not hold a label together, and
+# each piece begins a cell. Between spaces, a sign on its own is text, as in "shadow - near".
+_SIGN = "[-=+@\uff0d\uff1d\uff0b\uff20]"
+_FORMULA_PIECE = re.compile(rf'(?<=[;|\t\n])(?=(?:[^\S\t\n]|")*{_SIGN})|(?<= )(?="*{_SIGN}(?! ))')
 
 
 def csv_table(recorder: Recorder) -> Iterator[str]:

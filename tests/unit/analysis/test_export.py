@@ -35,20 +35,49 @@ def test_a_microsecond_stays_exact_in_trace_csv_and_arrays(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "label", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "007", "1e5", "1/2", "TRUE", "mar-1"]
+    "label", ["=1+1", "+1", "-1", "@SUM(A1)", "\tx", " x", "007", "1e5", "1/2", "TRUE", "mar-1"]
 )
 def test_label_that_a_spreadsheet_would_compute_is_marked_as_text(label):
     assert csv_rows([frame([(0, 1)], passes=layout(label))])[0]["name"] == f"'{label}"
 
 
-@pytest.mark.parametrize("label", ["影", 'a,"b"\n;=1', "marker", "x" * 10_000], ids=range(4))
+@pytest.mark.parametrize(
+    "label",
+    ["影", 'a,"b"\n;c=1', "marker", "x" * 10_000, "shadow - near", "tile 0,-1"],
+    ids=range(6),
+)
 def test_other_labels_come_back_as_they_were(label):
     assert csv_rows([frame([(0, 1)], passes=layout(label))])[0]["name"] == label
 
 
-@pytest.mark.parametrize("separator", ",;\t")
 @pytest.mark.parametrize(
-    "label", ["a;=1+1;b", "a;=1+1", "a\t@SUM(A1)", "a\n-1+1", 'a;"=1;b', "a; +A1;", "a\r=1+1"]
+    ("label", "text"), [("a;=1", "a;'=1"), ("\t=1", "'\t'=1"), (" =1", "' '=1")]
+)
+def test_label_that_ends_in_a_short_formula_after_a_separator_is_text(label, text):
+    assert csv_rows([frame([(0, 1)], passes=layout(label))])[0]["name"] == text
+
+
+@pytest.mark.parametrize("separator", ",;\t| ")
+@pytest.mark.parametrize(
+    "label",
+    [
+        "a;=1+1;b",
+        "a;=1+1",
+        "a\t@SUM(A1)",
+        "a\n-1+1",
+        'a;"=1;b',
+        "a; +A1;",
+        "a\r=1+1",
+        "a;=1",
+        "a;=",
+        "a\t-1",
+        "a\n+1",
+        "a|=1",
+        "a =1",
+        "a,=1",
+        "a;;@b",
+        'a "=1',
+    ],
 )
 def test_no_piece_of_a_label_is_a_formula_whatever_the_separator(label, separator):
     text = "".join(csv_table(through_a_file([frame([(0, 1)], passes=layout(label))])))
