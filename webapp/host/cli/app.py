@@ -18,6 +18,7 @@ from webapp.host.cli.flags import with_groups_spread
 from webapp.host.cli.signals import end_as_on_ctrl_c
 from webapp.host.errors import ExitStatus, HostError
 from webapp.host.listener import listening
+from webapp.host.output.streams import guarded_streams
 from webapp.host.output.terminal import TERMINAL, note
 
 TRACEBACK_VARIABLE = "GPULENS_TRACEBACK"
@@ -35,6 +36,13 @@ def main() -> None:
 
 def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
+    with guarded_streams(note) as stdout:
+        status = _run_command(arguments)
+    # A gate's verdict that nobody can read is no answer either.
+    return ExitStatus.FAILED if stdout.failed and status != ExitStatus.INTERRUPTED else status
+
+
+def _run_command(arguments: list[str]) -> int:
     try:
         with listening(TERMINAL):
             _command_line()(_with_default_command(arguments), prog_name="gpulens")
