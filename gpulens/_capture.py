@@ -20,7 +20,9 @@ from pyengine.analysis.run_summary import summarize_runs
 from pyengine.capture.file import StrPath
 from webapp.host.cli.flags import parse_setup
 from webapp.host.cli.requests import parse_length
-from webapp.host.output.files import save_as
+from webapp.host.output.destination import Destination
+from webapp.host.output.files import write_recording
+from webapp.host.output.formats import RECORDING_FORMATS, Format
 from webapp.host.output.page.layout import Page
 from webapp.host.output.page.results import capture_page
 from webapp.host.output.report_json import report_json
@@ -75,8 +77,11 @@ class Capture(Result, LoadedCapture, Figures):
     def _page(self) -> Page:
         return capture_page(self._recorder)
 
-    def _save_otherwise(self, path: Path) -> None:
-        save_as(self._recorder, path)
+    def _formats(self) -> Sequence[Format]:
+        return RECORDING_FORMATS
+
+    def _save_otherwise(self, destination: Destination) -> None:
+        write_recording(self._recorder, destination)
 
 
 def load_capture(path: StrPath) -> Capture:

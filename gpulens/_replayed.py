@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 from gpulens._capture import Capture
-from gpulens._errors import InputError
 from gpulens._results import Interval, Result, columns, from_json, nested_columns
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.draws import DrawsResult
@@ -16,12 +14,13 @@ from pyengine.capture.kernels import KernelsResult
 from pyengine.capture.tiles import TilesResult
 from pyengine.capture.why import Evidence, WhyResult
 from webapp.host.output import replay_json
+from webapp.host.output.destination import Destination
 from webapp.host.output.draw_map import save_draw_map
-from webapp.host.output.files import save_as
+from webapp.host.output.files import write_recording
+from webapp.host.output.formats import RECORDING_FORMATS, Format
 from webapp.host.output.heatmap import save_heatmap
 from webapp.host.output.page.layout import Page, fragment
 from webapp.host.output.page.results import replay_page
-from webapp.host.output.sheet import is_png
 from webapp.present import draws, kernels, tiles, why
 from webapp.present.model import Section
 from webapp.present.units import counted, duration
@@ -58,15 +57,18 @@ class _Kept(Result):
         # In a notebook, `capture` shows the live frames.
         return fragment(replay_page(self._recorder, self._result, self._sections, live=False))
 
-    def _save_otherwise(self, path: Path) -> None:
-        if not is_png(path):
-            save_as(self._recorder, path)
-        elif isinstance(self._result, DrawsResult):
-            save_draw_map(self._result, path)
-        elif isinstance(self._result, TilesResult):
-            save_heatmap(self._result, path)
-        else:
-            raise InputError(f"Only draws and tiles have a PNG. Try {path.with_suffix('.html')}.")
+    def _formats(self) -> Sequence[Format]:
+        has_picture = isinstance(self._result, DrawsResult | TilesResult)
+        return (*RECORDING_FORMATS, Format.PNG) if has_picture else RECORDING_FORMATS
+
+    def _save_otherwise(self, destination: Destination) -> None:
+        match destination.format, self._result:
+            case Format.PNG, DrawsResult() as result:
+                save_draw_map(result, destination)
+            case Format.PNG, TilesResult() as result:
+                save_heatmap(result, destination)
+            case _:
+                write_recording(self._recorder, destination)
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,7 +10,9 @@ from gpulens._arguments import required
 from gpulens._errors import public_errors
 from pyengine.capture import codec
 from pyengine.capture.file import StrPath
-from webapp.host.output.files import check_page_output, is_page, write_page
+from webapp.host.output.destination import Destination, choose_destination
+from webapp.host.output.files import write_page
+from webapp.host.output.formats import Format
 from webapp.host.output.page.layout import Page, fragment
 from webapp.present.units import plain
 
@@ -40,17 +42,19 @@ class Result:
         # A column with no measured value would otherwise hold objects, and not NaN.
         return table.astype({name: float for name in times if table[name].isna().all()})
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, *, force: bool = False) -> None:
         """As a report if the name ends in .html.
 
-        A result with frames also takes .json for Perfetto, .csv, and any other name for a capture.
+        A result with frames also takes .gpulens, .json for Perfetto, and .csv. Only an earlier,
+        unedited output of that format is replaced, unless `force` is true.
         """
-        file = required("path", path, Path)
+        file, force = required("path", path, Path), required("force", force, bool)
         with public_errors():
-            if is_page(file):
-                write_page(self._page(), file)
+            destination = choose_destination(file, self._formats(), force=force)
+            if destination.format is Format.REPORT:
+                write_page(self._page(), destination)
             else:
-                self._save_otherwise(file)
+                self._save_otherwise(destination)
 
     def _repr_html_(self) -> str:
         return fragment(self._page())
@@ -67,8 +71,12 @@ class Result:
     def _page(self) -> Page:
         raise NotImplementedError
 
-    def _save_otherwise(self, path: Path) -> None:
-        check_page_output(path, [])
+    def _formats(self) -> Sequence[Format]:
+        return [Format.REPORT]
+
+    def _save_otherwise(self, destination: Destination) -> None:
+        """In any of `_formats` but a report."""
+        raise NotImplementedError
 
 
 def from_json(kind: type[T], data: Mapping[str, Any], **hidden: object) -> T:

@@ -6,6 +6,7 @@ import gc
 import gzip
 import os
 import secrets
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,9 @@ MESSAGES_FORMAT = f"{FORMAT}-messages"
 # A lost frame names its passes with one index, so a small file can describe a great many.
 _MAX_PASSES = 16_000_000
 _MAX_MEASUREMENT_DEPTH = 32
+_BARE_GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0"
+#: The header's next byte: the fastest level for `to_bytes`, and the default one for a browser.
+_GZIP_LEVEL_BYTES = {FORMAT: b"\x04", MESSAGES_FORMAT: b"\0"}
 _FOREIGN = "it is not a GPU Lens capture. Make one with `gpulens record`."
 _REPORT = "it is a report, for a browser. For a capture, end the name after -o with .gpulens."
 
@@ -66,6 +70,23 @@ def to_bytes(capture: Capture) -> bytes:
         raise CaptureError(f"Cannot save the capture: {OVER_LIMIT}")
     # Timestamps are mostly noise: higher levels take several times as long and gain little.
     return gzip.compress(data, compresslevel=1, mtime=0)
+
+
+def is_as_saved(start: bytes) -> bool:
+    """Whether a file that starts so was saved by `to_bytes` or by the script, in any release.
+
+    To edit a capture is to unpack it. A tool that packs it again leaves a name, a time or another
+    level in the gzip header, or other spacing in the JSON.
+    """
+    try:
+        text = zlib.decompressobj(wbits=zlib.MAX_WBITS + 16).decompress(start, 64)
+    except zlib.error:
+        return False
+    return any(
+        start.startswith(_BARE_GZIP_HEADER + level)
+        and text.startswith(f'{{"format":"{name}",'.encode())
+        for name, level in _GZIP_LEVEL_BYTES.items()
+    )
 
 
 def from_bytes(
@@ -120,7 +141,8 @@ def _temporary_beside(path: StrPath) -> Iterator[tuple[Path, Path]]:
     temporary = target.parent / f".gpulens-{secrets.token_hex(6)}.tmp"
     try:
         # Renaming would replace a device or a read-only file without complaint.
-        if target.exists() and not target.is_file():
+        # The path itself is asked, since /dev/stdout resolves to no name if it is a pipe.
+        if Path(path).exists() and not Path(path).is_file():
             raise OSError(0, "It is a folder" if target.is_dir() else "It is not a regular file")
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(0, "It is read-only")

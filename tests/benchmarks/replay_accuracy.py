@@ -17,6 +17,8 @@ from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
 from pyengine.protocol import CpuFrames, Frames
 from webapp.host.browser.launch import BrowserOptions
+from webapp.host.output.destination import Destination
+from webapp.host.output.formats import Format
 from webapp.host.output.heatmap import save_heatmap
 from webapp.host.output.sheet import MAP_SIDE
 from webapp.host.sources.opener import Setup, start_opener
@@ -82,7 +84,7 @@ def check_hot_corner(source, software, maps):
     goal = () if software else within(software, 3)
     yield check("tiles plus fixed cost, over the pass", sum_over_unsplit(grid), *goal)
     if maps:
-        save_heatmap(result, maps / "hot-corner.png")
+        save_heatmap(result, Destination(maps / "hot-corner.png", Format.PNG, force=True))
 
 
 def check_raymarch(source, software, maps):
@@ -95,7 +97,7 @@ def check_raymarch(source, software, maps):
     told = sum(bin.time.above_noise for bin in grid.bins)
     yield check("tiles above noise", told, *(() if software else (200, 256)))
     if maps:
-        save_heatmap(result, maps / "raymarch.png")
+        save_heatmap(result, Destination(maps / "raymarch.png", Format.PNG, force=True))
 
 
 def page(scenario, software, rounds):

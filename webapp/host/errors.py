@@ -1,6 +1,7 @@
 """Failures that the command line reports in plain words, each with its exit status."""
 
 from enum import IntEnum
+from pathlib import Path
 
 
 class ExitStatus(IntEnum):
@@ -22,6 +23,16 @@ class InputError(HostError):
     """An argument or a file that the user gave cannot be used."""
 
     status = ExitStatus.BAD_INPUT
+
+
+class WouldReplaceError(InputError):
+    """An output would take the place of what may be the user's own work."""
+
+    def __init__(self, path: Path, noun: str) -> None:
+        super().__init__(
+            f"{path} has been edited, or is not {noun} that this GPU Lens wrote. "
+            "Choose another name, or give --force to replace it."
+        )
 
 
 class QuietError(HostError):

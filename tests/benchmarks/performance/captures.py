@@ -17,8 +17,8 @@ import numpy as np
 from pyengine.capture.file import save_capture
 from tests.benchmarks.performance.rig import print_ratio, take_turns
 from tests.unit.analysis.synthetic import DATA, frames_costing, record
+from webapp.host.cli.commands.export import export
 from webapp.host.cli.commands.report import report
-from webapp.host.output.files import export_capture
 
 PASSES = 20
 SHORT, LONG = 10_000, 100_000
@@ -59,8 +59,9 @@ def report_cost(path, traced):
 def command_cost(path, suffix):
     """CPU seconds and peak resident megabytes of an export or, with no suffix, of the report."""
     if suffix:
-        export_capture(DATA / "version-1.gpulens", output := path.with_suffix(suffix))
-        seconds = cpu_seconds(partial(export_capture, path, output))
+        with contextlib.redirect_stderr(io.StringIO()):
+            export(DATA / "version-1.gpulens", output := path.with_suffix(suffix), force=True)
+            seconds = cpu_seconds(partial(export, path, output, force=True))
     else:
         seconds = report_cost(path, traced=False)
     status = Path("/proc/self/status").read_text(encoding="utf-8")

@@ -103,7 +103,7 @@ def test_comparison_of_a_file_with_an_open_capture_gives_verdicts_and_a_gate(sav
     assert gpulens.compare(a, b).gate is None
     assert gpulens.compare(a, b, fail_above="60%").gate == "pass"
     assert "FAIL: more than 5% slower" in result._repr_html_()
-    with pytest.raises(gpulens.InputError, match=r"End the name .* with \.html"):
+    with pytest.raises(gpulens.InputError, match=r"End the name with \.html"):
         result.save(tmp_path / "result.gpulens")
 
 
@@ -119,7 +119,7 @@ def test_draws_give_rows_or_groups_for_every_pass():
 
 def test_only_a_result_with_a_picture_is_saved_as_a_png(tmp_path):
     gpulens.Draws._from(few_frames(), result_of(crowd()), [], "draw").save(tmp_path / "map.png")
-    with pytest.raises(gpulens.InputError, match="Only draws and tiles have a PNG"):
+    with pytest.raises(gpulens.InputError, match=r"cannot be saved as .*map\.png"):
         gpulens.Why._from(few_frames(), overdrawn(), []).save(tmp_path / "map.png")
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
 

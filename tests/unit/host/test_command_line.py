@@ -55,7 +55,7 @@ def test_help_and_version_load_neither_playwright_nor_numpy():
     ],
 )
 def test_each_kind_of_failure_has_its_status_and_one_line(monkeypatch, capsys, error, status, line):
-    def fail(_folder):
+    def fail(_folder, force):
         raise error
 
     monkeypatch.delenv("GPULENS_TRACEBACK", raising=False)

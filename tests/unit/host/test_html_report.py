@@ -18,6 +18,8 @@ from tests.unit.analysis.synthetic_runs import Page as ModelPage
 from tests.unit.replay.results import crowd, ms, result_of
 from webapp.host.cli.app import run
 from webapp.host.output.deliver import deliver
+from webapp.host.output.destination import Destination
+from webapp.host.output.formats import Format
 from webapp.host.tasks.captures import open_capture
 from webapp.present import measurements, tiles, why
 
@@ -189,7 +191,12 @@ def test_pass_with_no_tiles_is_a_line_and_no_panel_is_left_empty(exported):
 
 
 def test_replay_writes_its_page_with_the_answer_first_and_still_prints(tmp_path, capsys):
-    deliver((few_frames(), overdrawn()), tmp_path / "why.html", None, why.sections)
+    deliver(
+        (few_frames(), overdrawn()),
+        Destination(tmp_path / "why.html", Format.REPORT),
+        None,
+        why.sections,
+    )
     text = Report(tmp_path / "why.html").text
     order = (
         "2.00 ms a frame on the GPU",
@@ -205,7 +212,12 @@ def test_replay_writes_its_page_with_the_answer_first_and_still_prints(tmp_path,
 def test_page_of_tiles_leads_with_the_costliest_render_pass_and_not_the_first_pass(tmp_path):
     recorder = open_capture(DATA / "released/tiles.gpulens")
     result = measurements.result_of(recorder.measurements[0])
-    deliver((recorder, result), tmp_path / "tiles.html", None, tiles.sections)
+    deliver(
+        (recorder, result),
+        Destination(tmp_path / "tiles.html", Format.REPORT),
+        None,
+        tiles.sections,
+    )
     text = Report(tmp_path / "tiles.html").text
     assert "render pass: hot-corner, 17.5 ms. Its costliest tile, at 0,0, takes 5.35 ms." in text
     assert "Passes with no tiles|work-1 (compute): 17.1 ms" in text
@@ -244,7 +256,7 @@ def test_comparison_is_still_printed_when_its_page_cannot_be_saved(
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("compare app shadows -o out.json", "End the name out.json with .html"),
+        ("compare app shadows -o out.json", "as out.json. End the name with .html"),
         ("compare app shadows -o nowhere/out.html", "folder does not exist"),
         ("compare shadows app -o app/index.html", "is the target itself"),
         ("why app/index.html?level=2 -o app/index.html", "is the target itself"),

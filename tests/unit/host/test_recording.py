@@ -3,8 +3,6 @@
 import contextlib
 import dataclasses
 import signal
-from contextlib import nullcontext
-from types import SimpleNamespace
 
 import pytest
 
@@ -38,6 +36,9 @@ from tests.unit.analysis.synthetic_runs import model
 from webapp.host.cli.app import run
 from webapp.host.errors import HostError, InputError, QuietError
 from webapp.host.listener import listening
+from webapp.host.output.deliver import save_recording
+from webapp.host.output.destination import Destination
+from webapp.host.output.formats import Format
 from webapp.host.output.terminal import TERMINAL, show
 from webapp.host.tasks.doctor import Verdict, adapter_findings, clock_finding
 from webapp.host.tasks.jobs import run_job
@@ -86,9 +87,13 @@ def output(tmp_path):
     return tmp_path / "out.gpulens"
 
 
+def saving(output):
+    return lambda recorder: save_recording(recorder, Destination(output, Format.CAPTURE))
+
+
 def record(output, length, *steps):
     source = Script(*steps)
-    recorded = record_source(source, length, Conditions(target="script"), output)
+    recorded = record_source(source, length, Conditions(target="script"), saving(output))
     show(of_main_stream(recorded.checked()))
     return source
 
@@ -107,21 +112,9 @@ def test_the_warmup_is_left_out_and_exactly_the_frames_asked_for_are_kept(output
     assert "main" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("name", ["out", "out.json", "out.csv", "out.HTML"])
-def test_record_writes_a_capture_whatever_its_name(tmp_path, monkeypatch, capsys, name):
-    opener = SimpleNamespace(
-        open=lambda *_, **__: Script([opened(), frames(0, 3)]),
-        conditions=lambda *_: Conditions(target="script"),
-    )
-    monkeypatch.setattr("webapp.host.tasks.record.start_opener", lambda _: nullcontext(opener))
-    assert run(["record", "calibration", "--warmup=0", "--frames=4", f"-o{tmp_path / name}"]) == 0
-    assert saved(tmp_path / name) == [[0, 1, 2, 3]]
-    assert ("`gpulens export` converts it" in capsys.readouterr().err) is (name != "out")
-
-
 def test_a_report_given_as_a_capture_is_called_a_report(output, tmp_path, capsys):
     record_source(
-        Script([opened(), frames(0, 3)]), Length(4, warmup_frames=0), Conditions(), output
+        Script([opened(), frames(0, 3)]), Length(4, warmup_frames=0), Conditions(), saving(output)
     )
     assert run(["export", str(output), "-o", str(tmp_path / "out.html")]) == 0
     assert run(["report", str(tmp_path / "out.html")]) == 2
@@ -132,13 +125,15 @@ def test_a_pages_bad_messages_are_told_once_and_recording_goes_on(output, capsys
     bad = Problem(ProblemCause.INTERNAL, "A message was not valid.")
     source = Script([bad, opened(), bad, frames(0, 9)])
     with listening(TERMINAL):
-        record_source(source, Length(2), Conditions(), output, foreign=True)
+        record_source(source, Length(2), Conditions(), saving(output), foreign=True)
     assert saved(output) == [[0, 1]]
     assert capsys.readouterr().err.count("not valid") == 1
 
 
 def test_a_task_prints_nothing_unless_someone_listens(output, capsys):
-    recorded = record_source(Script([opened(), frames(0, 9)]), Length(2), Conditions(), output)
+    recorded = record_source(
+        Script([opened(), frames(0, 9)]), Length(2), Conditions(), saving(output)
+    )
     assert recorded.checked().frame_count == 2
     assert capsys.readouterr() == ("", "")
 
@@ -283,7 +278,7 @@ def test_a_source_that_holds_frames_is_asked_for_them_at_the_end(output, length,
         return [frames(3, 4)] if Flush() in commands else []
 
     first = [Hello((Capability.FLUSH,)), opened(), frames(0, 2)]
-    record_source(Script(first, *ending, the_rest), length, Conditions(), output)
+    record_source(Script(first, *ending, the_rest), length, Conditions(), saving(output))
     assert saved(output) == [[0, 1, 2, 3, 4]]
 
 

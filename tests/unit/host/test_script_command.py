@@ -76,7 +76,7 @@ def test_writing_it_again_has_nothing_to_say_of_its_own_declarations(script, cap
 
 
 @pytest.mark.parametrize(
-    ("name", "said"), [("index.html", "End it with .js"), ("missing/gpulens.js", "missing")]
+    ("name", "said"), [("index.html", "End the name with .js"), ("missing/gpulens.js", "missing")]
 )
 def test_a_name_that_cannot_take_it_is_refused_and_nothing_is_written(tmp_path, capsys, name, said):
     assert run(["script", "-o", str(tmp_path / name)]) == 2

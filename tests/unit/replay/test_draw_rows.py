@@ -14,7 +14,9 @@ from pyengine.capture.model import AdapterInfo, PassInfo, RawFrame, StreamInfo
 from pyengine.protocol import Frames, StreamOpened
 from tests.unit.replay.results import GRASS, LABEL, PEBBLE, STATUE, crowd, one_draw, result_of
 from webapp.host.errors import HostError
+from webapp.host.output.destination import Destination
 from webapp.host.output.draw_map import COLOURS, legend_line, save_draw_map
+from webapp.host.output.formats import Format
 from webapp.host.output.replay_json import draws_json
 from webapp.host.output.terminal import show
 from webapp.present import draws
@@ -117,7 +119,10 @@ def test_pixels_lead_to_draws_and_draws_to_pixels():
 
 
 def test_png_colours_the_costliest_rows_and_rings_a_tiny_one(tmp_path):
-    save_draw_map(result_of(one_draw(0, "no picture", 50), crowd()), tmp_path / "map.png")
+    save_draw_map(
+        result_of(one_draw(0, "no picture", 50), crowd()),
+        Destination(tmp_path / "map.png", Format.PNG),
+    )
     with Image.open(tmp_path / "map.png") as image:
         pixels = np.asarray(image).astype(int)
     colours = np.array([ImageColor.getrgb(colour) for colour in COLOURS])
@@ -135,4 +140,6 @@ def test_legend_spells_out_what_its_font_cannot_draw():
 
 def test_png_of_a_frame_that_draws_nothing_is_refused(tmp_path):
     with pytest.raises(HostError, match="was not written"):
-        save_draw_map(result_of(one_draw(0, "sum", 1)), tmp_path / "map.png")
+        save_draw_map(
+            result_of(one_draw(0, "sum", 1)), Destination(tmp_path / "map.png", Format.PNG)
+        )

@@ -33,7 +33,7 @@ def recorder():
         (["draws", "calibration", "--seconds", "nan"], "above 0"),
         (["draws", "calibration", "-o", "no/such/folder/a.gpulens"], "a.gpulens"),
         (["tiles", "calibration", "--grid", "0x4"], "from 1 to 32"),
-        (["tiles", "calibration", "-o", "map.jpg"], ".png heatmap"),
+        (["tiles", "calibration", "-o", "map.jpg"], ".png for a picture"),
     ],
 )
 def test_bad_input_is_refused_before_a_browser_starts(arguments, words, capsys):

@@ -19,8 +19,11 @@ from pyengine.capture.lines import (
 from pyengine.replay.edit import verdict
 from webapp.host.errors import InputError
 from webapp.host.listener import Listener, listening
+from webapp.host.output.destination import Destination
+from webapp.host.output.formats import Format
+from webapp.host.output.shader import save_shader
 from webapp.host.output.terminal import show
-from webapp.host.tasks.shader_files import name_and_file, read_shader, save_shader
+from webapp.host.tasks.shader_files import name_and_file, read_shader
 from webapp.present import measurements
 from webapp.present.listing import listing
 
@@ -120,14 +123,14 @@ def test_change_that_only_looks_clear_says_why(capsys, software, interval, word,
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_shader_reads_the_same_however_it_was_saved(tmp_path, encoding):
     (tmp_path / "a.wgsl").write_text("// é\nfn f() {}\n", encoding=encoding, newline="\r\n")
-    name, file = name_and_file(f"lights=8={tmp_path / 'a.wgsl'}", None)
+    name, file = name_and_file(f"lights=8={tmp_path / 'a.wgsl'}")
     assert (name, read_shader(file)) == ("lights=8", "// é\nfn f() {}\n")
 
 
 def test_missing_or_huge_shader_is_refused_before_a_browser_starts(tmp_path):
     for given, cause in (("a.wgsl", "NAME=FILE"), ("a=", "NAME=FILE"), ("a=b", "no file b")):
         with pytest.raises(InputError, match=cause):
-            name_and_file(given, None)
+            name_and_file(given)
     (tmp_path / "a.wgsl").write_bytes(bytes(2**22))
     with pytest.raises(InputError, match="MiB"):
         read_shader(tmp_path / "a.wgsl")
@@ -137,8 +140,8 @@ def test_missing_or_huge_shader_is_refused_before_a_browser_starts(tmp_path):
 def test_suggested_argument_reaches_try_as_it_is(tmp_path, label):
     notes, path = [], tmp_path / "my é.wgsl"
     with listening(Listener(notes.append)):
-        save_shader(dataclasses.replace(RESULT, shader=label), path)
+        save_shader(dataclasses.replace(RESULT, shader=label), Destination(path, Format.WGSL))
     suggested = notes[0].partition("--shader ")[2]
     # A shell expands what is between double quotes.
     assert suggested.startswith("'")
-    assert name_and_file(*shlex.split(suggested), None) == (label, path)
+    assert name_and_file(*shlex.split(suggested)) == (label, path)

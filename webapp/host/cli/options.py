@@ -26,6 +26,10 @@ RunOption = Annotated[
     typer.Option(metavar="NAME", help="Take a page's runs from its performance.measure NAME."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+ForceOption = Annotated[
+    bool,
+    typer.Option("--force", help="Replace a file that is not an earlier, unedited output."),
+]
 SizeOption = Annotated[str | None, typer.Option(metavar="WxH", help="A scene's canvas, in pixels.")]
 PassOption = Annotated[
     str | None, typer.Option("--pass", metavar="NAME", help="One pass. By default, all.")

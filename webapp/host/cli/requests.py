@@ -78,19 +78,13 @@ class ReplayFlags:
     browser: BrowserFlags = dataclasses.field(default_factory=BrowserFlags)
     page: PageFlags = dataclasses.field(default_factory=PageFlags)
 
-    def parse(
-        self, target: str, output: Path | None = None, run: str | None = None
-    ) -> tuple["Target", "Setup"]:
-        from webapp.host.output.files import check_not_measured
+    def parse(self, target: str, run: str | None = None) -> tuple["Target", "Setup"]:
         from webapp.host.sources.target import parse_target
-        from webapp.host.tasks.captures import check_output
 
         parsed = parse_target(target)
         refuse_for_scene(parsed, {"--run": run})
         setup = parse_setup([parsed], self.browser, self.size, self.page)
         check_seconds(self.seconds)
-        check_output(output)
-        check_not_measured(output, [str(parsed)])
         return parsed, setup
 
 

@@ -1,42 +1,75 @@
-"""How a replay or a comparison ends: it is saved, and printed."""
+"""How a measurement ends: it is saved and printed, and a failure of one never costs the other."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.estimate import Replayed
+from pyengine.capture.file import SUFFIX
 from pyengine.compare.verdicts import Outcome
-from webapp.host.output.files import is_page, save_page
+from webapp.host.errors import HostError, InputError, WouldReplaceError
+from webapp.host.listener import note
+from webapp.host.output.destination import Destination
+from webapp.host.output.files import write_page, write_recording
+from webapp.host.output.formats import Format
 from webapp.host.output.markdown import comparison_markdown
 from webapp.host.output.report_json import comparison_json
 from webapp.host.output.terminal import show, show_json
-from webapp.host.tasks import captures
+from webapp.host.tasks.captures import failing_as, unused_path
 from webapp.present import comparison
 from webapp.present.model import Section
+from webapp.present.report import of_main_stream
+from webapp.present.units import counted
 
 Result = TypeVar("Result", bound=Replayed)
+Save = Callable[[Destination], None]
+
+
+def save_recording(recorder: Recorder, output: Destination) -> None:
+    """If the saving fails, the report is printed, since nothing else is left of the frames."""
+
+    def save(destination: Destination) -> None:
+        write_recording(recorder, destination)
+        note(f"Saved {counted(recorder.frame_count, 'frame')} to {destination.path}")
+
+    if not recorder.frame_count:
+        note(f"No frame was recorded, so {output.path} was not written.")
+        return
+    try:
+        _save_measurement(save, output)
+    except Exception:
+        show(of_main_stream(recorder))
+        raise
+
+
+def rescue_recording(recorder: Recorder) -> None:
+    """For `attach` with no `-o`, whose page has failed."""
+    save_recording(recorder, Destination(unused_path(Path(f"attach{SUFFIX}")), Format.CAPTURE))
 
 
 def deliver(
     replayed: tuple[Recorder, Result],
-    output: Path | None,
+    output: Destination | None,
     to_json: Callable[[Recorder, Result], Any] | None,
     sections: Callable[[Recorder, Result], Iterable[Section]],
-    savers: Mapping[str, Callable[[Result, Path], object]] | None = None,
+    savers: Mapping[Format, Callable[[Result, Destination], object]] | None = None,
 ) -> None:
-    """`savers` go by suffix. Any other file is a page or a capture. `to_json` prints JSON."""
+    """`savers` are for formats besides a report and a capture. `to_json` prints JSON."""
     recorder, result = replayed
 
-    def save(path: Path) -> None:
-        if saver := (savers or {}).get(path.suffix.lower()):
-            saver(result, path)
-        elif is_page(path):
+    def save(destination: Destination) -> None:
+        if saver := (savers or {}).get(destination.format):
+            saver(result, destination)
+            return
+        if destination.format is Format.REPORT:
             from webapp.host.output.page.results import replay_page
 
-            save_page(replay_page(recorder, result, sections(recorder, result)), path)
+            write_page(replay_page(recorder, result, sections(recorder, result)), destination)
         else:
-            captures.save(recorder, path)
+            write_recording(recorder, destination)
+        note(f"Saved {destination.format.noun} to {destination.path}")
 
     def print_result() -> None:
         if to_json:
@@ -48,12 +81,13 @@ def deliver(
 
 
 def deliver_comparison(
-    outcome: Outcome, output: Path | None, *, gating: bool, as_json: bool, markdown: bool
+    outcome: Outcome, output: Destination | None, *, gating: bool, as_json: bool, markdown: bool
 ) -> None:
-    def save(path: Path) -> None:
+    def save(destination: Destination) -> None:
         from webapp.host.output.page.results import comparison_page
 
-        save_page(comparison_page(outcome, gating=gating), path)
+        write_page(comparison_page(outcome, gating=gating), destination)
+        note(f"Saved a report to {destination.path}")
 
     def print_result() -> None:
         if as_json:
@@ -67,11 +101,25 @@ def deliver_comparison(
 
 
 def _save_then_print(
-    output: Path | None, save: Callable[[Path], None], print_result: Callable[[], None]
+    output: Destination | None, save: Save, print_result: Callable[[], None]
 ) -> None:
-    """Saved first, so that a closed pipe does not lose it; printed even if the saving fails."""
+    """Saved first, since a pager may hold the printing up; printed even if the saving fails."""
     try:
         if output:
-            save(output)
+            _save_measurement(save, output)
     finally:
         print_result()
+
+
+def _save_measurement(save: Save, output: Destination) -> None:
+    """If the user has changed the file since it was checked, the result goes beside it."""
+    with failing_as(HostError):
+        try:
+            save(output)
+        except WouldReplaceError:
+            beside = dataclasses.replace(output, path=unused_path(output.path))
+            save(beside)
+            raise InputError(
+                f"{output.path} was changed during the measurement, so it was kept. "
+                f"The result is in {beside.path}."
+            ) from None

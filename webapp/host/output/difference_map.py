@@ -1,22 +1,23 @@
 """What an edited shader changed, as a PNG with a legend."""
 
-from pathlib import Path
-
 from PIL import Image, ImageDraw
 
 from pyengine.capture.lines import TryResult
 from webapp.host.errors import HostError
 from webapp.host.output import sheet
+from webapp.host.output.destination import Destination
 from webapp.host.output.sheet import FONT, MAP_SIDE, MARGIN, TEXT, lettered
 from webapp.present.lines import changes, picture_key
 
 _LINE = 24
 
 
-def save_difference_map(result: TryResult, path: Path) -> None:
+def save_difference_map(result: TryResult, destination: Destination) -> None:
     picture = result.picture
     if picture is None:
-        raise HostError(f"The shader's passes keep no output, so {path} was not written.")
+        raise HostError(
+            f"The shader's passes keep no output, so {destination.path} was not written."
+        )
     size = (picture.width, picture.height)
     scale = max(1, MAP_SIDE // max(size))
     image = Image.frombytes("RGB", size, picture.rgb())
@@ -25,4 +26,4 @@ def save_difference_map(result: TryResult, path: Path) -> None:
     for row, text in enumerate((changes(result).text, picture_key(result))):
         place = (MARGIN, image.height + MARGIN + row * _LINE)
         ImageDraw.Draw(whole).text(place, lettered(text), TEXT, FONT)
-    sheet.save_png(whole, path, "a picture of the difference")
+    sheet.save_png(whole, destination, "a picture of the difference")

@@ -1,7 +1,6 @@
 """A render pass's picture with its costliest draws in colour, as a PNG with a legend."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from PIL import Image, ImageDraw
 
@@ -10,6 +9,7 @@ from pyengine.capture.draws import DrawsResult, DrawTime, PassDraws
 from pyengine.capture.estimate import ReplayQuality
 from webapp.host.errors import HostError
 from webapp.host.output import sheet
+from webapp.host.output.destination import Destination
 from webapp.host.output.sheet import BACKGROUND, FONT, MAP_SIDE, MARGIN, TEXT, lettered
 from webapp.present.draws import costliest_first, costliest_rows, share_text
 from webapp.present.units import duration, elided, percent, whole
@@ -32,12 +32,16 @@ _COLUMNS = (
 _NAME_WIDTH, _PIPELINE_WIDTH = 466, 310
 
 
-def save_draw_map(result: DrawsResult, path: Path) -> None:
+def save_draw_map(result: DrawsResult, destination: Destination) -> None:
     """Of the costliest render pass."""
     item = next((item for item in costliest_first(result.passes) if item.owners), None)
     if item is None:
-        raise HostError(f"No pass that was replayed draws anything, so {path} was not written.")
-    sheet.save_png(draw_map(item, result.quality), path, f"the costliest draws of '{item.name}'")
+        raise HostError(
+            f"No pass that was replayed draws anything, so {destination.path} was not written."
+        )
+    sheet.save_png(
+        draw_map(item, result.quality), destination, f"the costliest draws of '{item.name}'"
+    )
 
 
 def draw_map(item: PassDraws, quality: ReplayQuality) -> Image.Image:

@@ -1,13 +1,12 @@
 """A render pass's picture under the heatmap of its tiles, as a PNG with a legend."""
 
-from pathlib import Path
-
 from PIL import Image, ImageDraw
 
 from pyengine.analysis.surfaces import heat_ms, hottest_ms
 from pyengine.capture.tiles import Grid, Surface, TilesResult
 from webapp.host.errors import HostError
 from webapp.host.output import sheet
+from webapp.host.output.destination import Destination
 from webapp.host.output.sheet import FONT, MAP_SIDE, MARGIN, TEXT, lettered
 from webapp.present.surface import sum_of_tiles
 from webapp.present.tiles import heat_colour
@@ -18,13 +17,13 @@ _LEGEND_HEIGHT = 120
 _TICKS = 4
 
 
-def save_heatmap(result: TilesResult, path: Path) -> None:
+def save_heatmap(result: TilesResult, destination: Destination) -> None:
     """Of the costliest render pass."""
     surface = result.costliest
     if surface is None:
-        raise HostError(f"The trace has no render pass, so {path} was not written.")
+        raise HostError(f"The trace has no render pass, so {destination.path} was not written.")
     image = draw_heatmap(surface, software=result.quality.software)
-    sheet.save_png(image, path, f"the map of '{surface.name}'")
+    sheet.save_png(image, destination, f"the map of '{surface.name}'")
 
 
 def draw_heatmap(surface: Surface, *, software: bool) -> Image.Image:

@@ -1,15 +1,12 @@
 """What the PNGs of `draws` and `tiles` share: a pass's picture, with a legend below it."""
 
 import io
-from pathlib import Path
 
 from PIL import Image, ImageFont
 
-from pyengine.capture.file import write_atomically
 from pyengine.capture.pictures import Picture
-from webapp.host.errors import HostError
 from webapp.host.listener import note
-from webapp.host.tasks.captures import failing_as
+from webapp.host.output.destination import Destination
 from webapp.present.units import MICROSECONDS, MISSING, plain
 
 #: The picture's longer side, in pixels.
@@ -25,10 +22,6 @@ _STAND_INS = {
     "\N{PLUS-MINUS SIGN}": "+/-",
     "\N{HORIZONTAL ELLIPSIS}": "...",
 }
-
-
-def is_png(path: Path | None) -> bool:
-    return path is not None and path.suffix.lower() == ".png"
 
 
 def backdrop(picture: Picture | None, size: tuple[int, int]) -> Image.Image:
@@ -53,9 +46,8 @@ def lettered(text: str) -> str:
     return plain(text).encode("ascii", "backslashreplace").decode()
 
 
-def save_png(image: Image.Image, path: Path, what: str) -> None:
+def save_png(image: Image.Image, destination: Destination, what: str) -> None:
     data = io.BytesIO()
     image.save(data, "PNG")
-    with failing_as(HostError):
-        write_atomically(path, data.getvalue())
-    note(f"Saved {what} to {path}")
+    destination.write(data.getvalue())
+    note(f"Saved {what} to {destination.path}")

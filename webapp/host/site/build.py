@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyengine
 import webapp
-from webapp.host.errors import InputError
+from webapp.host.errors import InputError, WouldReplaceError
 from webapp.host.site.cache import Files, open_cache, sha256, write_files
 from webapp.host.site.pins import load_pins
 from webapp.host.site.vendor import SCRIPTS, vendor_files
@@ -19,15 +19,19 @@ _PACKAGE = Path(webapp.__file__).resolve().parent
 STATIC = _PACKAGE / "static" if (_PACKAGE / "static").is_dir() else _PACKAGE.parent / "static"
 
 _MANIFEST = "manifest.json"
+#: Of each file of a build, by which the next build knows what the user has edited since.
+_CHECKSUMS = "checksums.json"
+_UNFINISHED = b'{"unfinished": true}'
 
 
-def build_site(folder: Path) -> None:
+def build_site(folder: Path, *, force: bool = False) -> None:
     """Write the site into a new folder, an empty one, or one that holds an earlier build.
 
-    Nothing is ever deleted there. The listener hears of the slow steps, which most builds skip.
+    Nothing is ever deleted there, and a file that is not as an earlier build left it is replaced
+    only by force. The listener hears of the slow steps, which most builds skip.
     """
     with _blaming(folder):
-        _claim(folder)
+        _claim(folder, force)
     pins = load_pins()
     with open_cache() as cache:
         cached, vendor = vendor_files(cache, pins)
@@ -35,9 +39,14 @@ def build_site(folder: Path) -> None:
     files = _static_files()
     files |= {f"vendor/{name}": data for name, data in vendor.items()}
     files |= {f"python/{name}": data for name, data in own.items()}
-    # The manifest goes first, so that an interrupted build is known as ours and can be redone.
+    files = {_MANIFEST: _manifest(files), **files}
     with _blaming(folder):
-        write_files(folder, {_MANIFEST: _manifest(files), **files})
+        if not force:
+            _check_replaceable(folder, files)
+        # This mark and the manifest go first, so that an interrupted build can be redone.
+        write_files(folder, {_CHECKSUMS: _UNFINISHED, **files})
+        checksums = {name: sha256(data) for name, data in sorted(files.items())}
+        write_files(folder, {_CHECKSUMS: json.dumps(checksums, indent=2).encode()})
 
 
 @contextlib.contextmanager
@@ -63,24 +72,45 @@ def _blaming(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def _claim(folder: Path) -> None:
+def _claim(folder: Path, force: bool) -> None:
     if folder.resolve().is_relative_to(STATIC):
         raise InputError(f"{folder} is part of GPU Lens itself. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     # Hidden entries, such as the .git of a deployment branch, are never overwritten.
-    if any(not path.name.startswith(".") for path in folder.iterdir()) and not _is_site(folder):
+    has_files = any(not path.name.startswith(".") for path in folder.iterdir())
+    if has_files and not (force or _is_site(folder)):
         raise InputError(
             f"{folder} holds other files, which a build could overwrite. "
-            "Choose a new or empty folder."
+            "Choose a new or empty folder, or give --force."
         )
 
 
 def _is_site(folder: Path) -> bool:
+    return "gpulens" in _read_object(folder / _MANIFEST)
+
+
+def _check_replaceable(folder: Path, files: Files) -> None:
+    """Line ends that Git has converted are no edit."""
+    earlier = _read_object(folder / _CHECKSUMS)
+    if earlier == json.loads(_UNFINISHED):
+        return
+    if _MANIFEST not in earlier and (folder / _CHECKSUMS).exists():
+        raise WouldReplaceError(folder / _CHECKSUMS, "part of a site")
+    for name, new in files.items():
+        with contextlib.suppress(FileNotFoundError):
+            old = (folder / name).read_bytes()
+            forms = (old, old.replace(b"\r\n", b"\n"))
+            if new not in forms and earlier.get(name) not in [sha256(form) for form in forms]:
+                raise WouldReplaceError(folder / name, "part of a site")
+
+
+def _read_object(path: Path) -> dict[str, object]:
+    """Empty if the file is missing, or holds no JSON object."""
     try:
-        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        value = json.loads(path.read_bytes())
     except (OSError, ValueError):
-        return False
-    return isinstance(manifest, dict) and "gpulens" in manifest
+        return {}
+    return value if isinstance(value, dict) else {}
 
 
 def _static_files() -> Files:

@@ -7,7 +7,6 @@ from pathlib import Path
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page
 
-from pyengine.capture.file import SUFFIX
 from webapp.host.browser.interrupts import deferred_interrupt
 from webapp.host.browser.launch import open_browser
 from webapp.host.errors import HostError
@@ -15,17 +14,18 @@ from webapp.host.listener import note
 from webapp.host.sources.opener import Setup, start_opener
 from webapp.host.sources.page import PageSource
 from webapp.host.sources.target import PageTarget
-from webapp.host.tasks.captures import check_output, save
+from webapp.host.tasks.captures import SaveRecording
 from webapp.host.tasks.recording import CUT_SHORT
-from webapp.host.tasks.relay import Relay, open_dashboard, unused_path
+from webapp.host.tasks.relay import Relay, open_dashboard
 
 _DASHBOARD_WIDTH = 1280
 _NARROWEST_WINDOW = 500
 
 
-def attach_page(target: PageTarget, setup: Setup, output: Path | None) -> None:
-    """If the page fails, its frames are saved even without `output`: the dashboard closes too."""
-    check_output(output)
+def attach_page(
+    target: PageTarget, setup: Setup, save: SaveRecording | None, rescue: SaveRecording
+) -> None:
+    """If the page fails, the dashboard closes too. Without `save`, `rescue` gets the frames."""
     with contextlib.ExitStack() as stack:
         opener = stack.enter_context(start_opener(setup.armed()))
         site_url = opener.site_url
@@ -48,16 +48,16 @@ def attach_page(target: PageTarget, setup: Setup, output: Path | None) -> None:
             relay.finish()
         except HostError:
             conditions = dataclasses.replace(conditions, notes=(CUT_SHORT,))
-            output = output or unused_path(Path(f"attach{SUFFIX}"))
+            save = save or rescue
             raise
         finally:
-            if output and relay.recorder.frame_count:
+            if save and relay.recorder.frame_count:
                 # The canvas's size, as in the dashboard's own Save.
                 width, height = relay.size
                 relay.recorder.conditions = dataclasses.replace(
                     conditions, width=width, height=height
                 )
-                save(relay.recorder, output, "the latest frames")
+                save(relay.recorder)
     if interrupt.requested:
         raise KeyboardInterrupt
 

@@ -1,7 +1,8 @@
-"""Reading and writing files, with each failure as the host's own kind of error."""
+"""Reading and naming files, with each failure as the host's own kind of error."""
 
 import contextlib
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ from pyengine.analysis.opening import open_file
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import file
 from webapp.host.errors import HostError, InputError
-from webapp.host.listener import note
 
-_OTHER_FORMATS = (".html", ".htm", ".json", ".csv", ".png")
+#: Takes the frames of a recording, however it ended, while the browser is still open.
+SaveRecording = Callable[[Recorder], None]
 
 
 class Named(NamedTuple):
@@ -26,19 +27,13 @@ def open_capture(path: Path) -> Recorder:
         return open_file(path)
 
 
-def check_output(output: Path | None) -> None:
-    """Before the browser starts."""
-    if output:
-        with failing_as(InputError):
-            file.check_writable(output)
-
-
-def save(recorder: Recorder, output: Path, what: str = "a capture") -> None:
-    with failing_as(HostError):
-        file.save_capture(recorder.capture(), output)
-    note(f"Saved {what} to {output}")
-    if output.suffix.lower() in _OTHER_FORMATS:
-        note("That file is a capture, whatever its name. `gpulens export` converts it.")
+def unused_path(wanted: Path) -> Path:
+    """For a file that nobody named, which replaces nothing: `a.gpulens`, then `a-2.gpulens`."""
+    path, count = wanted, 1
+    while os.path.lexists(path):
+        count += 1
+        path = wanted.with_stem(f"{wanted.stem}-{count}")
+    return path
 
 
 @contextlib.contextmanager

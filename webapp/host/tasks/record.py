@@ -1,7 +1,6 @@
 """From a target to a capture. The frames so far are saved however the recording ends."""
 
 import dataclasses
-from pathlib import Path
 from typing import NamedTuple
 
 from pyengine.analysis.recorder import Recorder
@@ -13,10 +12,9 @@ from webapp.host.listener import note, recorded
 from webapp.host.sources.opener import Setup, start_opener
 from webapp.host.sources.source import Source
 from webapp.host.sources.target import PageTarget, Target
-from webapp.host.tasks.captures import check_output, save
+from webapp.host.tasks.captures import SaveRecording
 from webapp.host.tasks.counting_runs import why_no_runs
 from webapp.host.tasks.recording import Length, Recording
-from webapp.present.units import counted
 
 
 class Recorded(NamedTuple):
@@ -33,9 +31,8 @@ class Recorded(NamedTuple):
 
 
 def record_target(
-    target: Target, setup: Setup, length: Length, output: Path | None = None
+    target: Target, setup: Setup, length: Length, save: SaveRecording | None = None
 ) -> Recorded:
-    check_output(output)
     foreign = isinstance(target, PageTarget)
     if foreign:
         # A page's source has its own limit on silence, and knows the cause better.
@@ -45,14 +42,14 @@ def record_target(
     with start_opener(setup) as opener:
         source = opener.open(target, timing=True)
         conditions = opener.conditions(target, source)
-        return record_source(source, length, conditions, output, foreign=foreign)
+        return record_source(source, length, conditions, save, foreign=foreign)
 
 
 def record_source(
     source: Source,
     length: Length,
     conditions: Conditions,
-    output: Path | None = None,
+    save: SaveRecording | None = None,
     *,
     foreign: bool = False,
 ) -> Recorded:
@@ -70,10 +67,8 @@ def record_source(
                 notes=(*conditions.notes, *recording.notes),
             )
             recorded(recorder)
-            if output and recorder.frame_count:
-                save(recorder, output, counted(recorder.frame_count, "frame"))
-            elif output:
-                note(f"No frame was recorded, so {output} was not written.")
+            if save:
+                save(recorder)
     if length.run_name and not find_runs(recorder.streams, length.run_name):
         note(why_no_runs(recorder, length.run_name))
     return Recorded(recorder, interrupt.requested)

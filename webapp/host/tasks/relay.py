@@ -28,6 +28,7 @@ from webapp.host.browser.launch import first_line
 from webapp.host.errors import HostError
 from webapp.host.listener import note
 from webapp.host.sources.page.source import PageClosedError, PageSource
+from webapp.host.tasks.captures import unused_path
 
 #: How many of each stream's latest frames outlive the dashboard.
 KEPT_FRAMES = 10_000
@@ -56,14 +57,6 @@ def open_dashboard(window: Page, site_url: str, downloads: Path) -> None:
         window.wait_for_function("window.gpulens", timeout=_START_TIMEOUT_MS)
     except PlaywrightError as error:
         raise HostError(f"The dashboard did not open ({first_line(error)}).") from error
-
-
-def unused_path(wanted: Path) -> Path:
-    path, count = wanted, 1
-    while path.exists():
-        count += 1
-        path = wanted.with_stem(f"{wanted.stem}-{count}")
-    return path
 
 
 class Relay:

@@ -1,13 +1,14 @@
 """`gpulens attach`"""
 
 import dataclasses
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
-from webapp.host.cli.options import output_file
+from webapp.host.cli.options import ForceOption, output_file
 from webapp.host.errors import InputError
 
 
@@ -17,12 +18,15 @@ def attach(
     ],
     *,
     output: Annotated[Path | None, output_file("Save the latest frames at the end.")] = None,
+    force: ForceOption = False,
     browser: BrowserFlags,
     page: PageFlags,
     headless: Annotated[bool, typer.Option("--headless", hidden=True)] = False,
 ) -> None:
     """Open a web page and the live dashboard, side by side."""
-    from webapp.host.output.files import check_not_measured
+    from webapp.host.cli.outputs import input_files, parse_output
+    from webapp.host.output.deliver import rescue_recording, save_recording
+    from webapp.host.output.formats import RECORDING_FORMATS
     from webapp.host.sources.target import SceneTarget, parse_target
     from webapp.host.tasks.attach import attach_page
 
@@ -31,7 +35,8 @@ def attach(
         raise InputError(
             f"{parsed.name} is a scene, and attach is for web pages. Run `gpulens serve` for it."
         )
-    check_not_measured(output, [str(parsed)])
+    destination = parse_output(output, RECORDING_FORMATS, force, input_files([parsed], page.steps))
+    save = partial(save_recording, output=destination) if destination else None
     setup = parse_setup([parsed], browser, page=page)
     launch = dataclasses.replace(setup.browser, headless=headless)
-    attach_page(parsed, dataclasses.replace(setup, browser=launch), output)
+    attach_page(parsed, dataclasses.replace(setup, browser=launch), save, rescue_recording)

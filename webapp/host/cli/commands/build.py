@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from webapp.host.cli.options import ForceOption
 from webapp.host.output.terminal import show_line
 
 
@@ -12,9 +13,10 @@ def build(
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="A new or empty folder, or an earlier build.")
     ],
+    force: ForceOption = False,
 ) -> None:
     """Write a static site that works from any file server, under any path."""
     from webapp.host.site import build_site
 
-    build_site(folder)
+    build_site(folder, force=force)
     show_line(f"Built {folder}. Serve it over HTTPS, or from localhost.")

@@ -48,7 +48,12 @@ def compare(
     ] = False,
     output: Annotated[Path | None, output_file("Also write an .html report.")] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Compare captures even if their conditions differ.")
+        bool,
+        typer.Option(
+            "--force",
+            help="Compare captures even if their conditions differ, and let -o replace a file that "
+            "is not an earlier, unedited report.",
+        ),
     ] = False,
     size: SizeOption = None,
     *,
@@ -56,13 +61,13 @@ def compare(
     page: PageFlags,
 ) -> None:
     """Say whether B is slower than A, pass by pass."""
+    from webapp.host.cli.outputs import input_files, parse_output
     from webapp.host.output.deliver import deliver_comparison
-    from webapp.host.output.files import check_page_output
+    from webapp.host.output.formats import Format
 
     if as_json and markdown:
         raise InputError("Give either --json or --markdown, not both.")
-    if output:
-        check_page_output(output, [a, b])
+    destination = parse_output(output, [Format.REPORT], force, input_files([a, b], page.steps))
     request = CompareRequest(
         fail_above=fail_above,
         gate=gate,
@@ -75,6 +80,6 @@ def compare(
         page=page,
     )
     outcome, gating = request.compare(a, b), request.gating
-    deliver_comparison(outcome, output, gating=gating, as_json=as_json, markdown=markdown)
+    deliver_comparison(outcome, destination, gating=gating, as_json=as_json, markdown=markdown)
     if gating:
         exit_unless_passed(outcome.comparison.gate)

@@ -30,30 +30,35 @@ def draws(
     ] = None,
     output: Annotated[
         Path | None,
-        options.output_file("A .png of the costliest draws, an .html report, or else a capture."),
+        options.output_file("A .png of the costliest draws, an .html report, or a capture."),
     ] = None,
     *,
+    force: options.ForceOption = False,
     flags: ReplayFlags,
     as_json: options.JsonOption = False,
 ) -> None:
     """Time every draw and dispatch of a scene or a page, by replaying a frozen frame."""
     from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
+    from webapp.host.cli.outputs import input_files, parse_output
     from webapp.host.output.deliver import deliver
     from webapp.host.output.draw_map import save_draw_map
+    from webapp.host.output.formats import REPLAY_FORMATS, Format
     from webapp.host.output.replay_json import draws_json
-    from webapp.host.output.sheet import MAP_SIDE, is_png
+    from webapp.host.output.sheet import MAP_SIDE
     from webapp.host.tasks.replay import replay
     from webapp.present.draws import sections
 
-    parsed, setup = flags.parse(target, output)
+    parsed, setup = flags.parse(target)
+    inputs = input_files([parsed], flags.page.steps)
+    destination = parse_output(output, (*REPLAY_FORMATS, Format.PNG), force, inputs)
     asked = DrawsOptions(pass_name, flags.seconds)
-    if output is None or is_png(output):
+    if destination is None or destination.format is Format.PNG:
         asked = dataclasses.replace(asked, picture_side=MAP_SIDE if output else None)
     replayed = replay(parsed, setup, DRAWS, asked, DrawsResult)
     deliver(
         replayed,
-        output,
+        destination,
         partial(draws_json, by=by) if as_json else None,
         partial(sections, by=by),
-        {".png": save_draw_map},
+        {Format.PNG: save_draw_map},
     )

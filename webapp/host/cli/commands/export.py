@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from webapp.host.cli.options import CaptureArgument, output_file
+from webapp.host.cli.options import CaptureArgument, ForceOption, output_file
+from webapp.host.errors import InputError
+from webapp.host.listener import progress
 from webapp.host.output.terminal import note
 
 
@@ -16,8 +18,17 @@ def export(
             "or OUT.csv for a spreadsheet."
         ),
     ],
+    force: ForceOption = False,
 ) -> None:
     """Write a capture as an HTML report, as Chrome trace events or as CSV."""
-    from webapp.host.output.files import export_capture
+    from webapp.host.cli.outputs import parse_output
+    from webapp.host.output.files import write_recording
+    from webapp.host.output.formats import EXPORT_FORMATS
+    from webapp.host.tasks.captures import failing_as, open_capture
 
-    note(f"Wrote {export_capture(file, output):,} frames to {output}")
+    destination = parse_output(output, EXPORT_FORMATS, force, {file: "the capture"})
+    with progress("Reading") as advance, failing_as(InputError):
+        recorder = open_capture(file)
+        advance("Converting", 1 / 2)
+        write_recording(recorder, destination, file.name)
+    note(f"Wrote {recorder.frame_count:,} frames to {output}")

@@ -18,19 +18,26 @@ def kernels(
         typer.Option("--shapes", help="Open each kernel into pipelines, workgroups and bytes."),
     ] = False,
     output: Annotated[
-        Path | None, options.output_file("An .html report, or else a capture with the result.")
+        Path | None, options.output_file("An .html report, or a capture with the result.")
     ] = None,
     *,
+    force: options.ForceOption = False,
     flags: ReplayFlags,
     as_json: options.JsonOption = False,
 ) -> None:
     """Time each compute kernel of one run or frame, such as a model's operators."""
     from pyengine.capture.kernels import KernelsOptions
+    from webapp.host.cli.outputs import input_files, parse_output
     from webapp.host.output.deliver import deliver
+    from webapp.host.output.formats import REPLAY_FORMATS
     from webapp.host.output.replay_json import kernels_json
     from webapp.host.tasks.kernels import time_kernels
     from webapp.present.kernels import sections
 
-    parsed, setup = flags.parse(target, output, run)
+    parsed, setup = flags.parse(target, run)
+    inputs = input_files([parsed], flags.page.steps)
+    destination = parse_output(output, REPLAY_FORMATS, force, inputs)
     replayed = time_kernels(parsed, setup, KernelsOptions(run or None, flags.seconds))
-    deliver(replayed, output, kernels_json if as_json else None, partial(sections, opened=shapes))
+    deliver(
+        replayed, destination, kernels_json if as_json else None, partial(sections, opened=shapes)
+    )

@@ -26,20 +26,27 @@ def lines(
     ] = None,
     output: Annotated[
         Path | None,
-        options.output_file("A .wgsl of the shader, to edit, an .html report, or else a capture."),
+        options.output_file("A .wgsl of the shader, to edit, an .html report, or a capture."),
     ] = None,
     *,
+    force: options.ForceOption = False,
     flags: ReplayFlags,
     as_json: options.JsonOption = False,
 ) -> None:
     """Time each statement of the costliest shader, or of a chosen one."""
+    from webapp.host.cli.outputs import input_files, parse_output
     from webapp.host.output.deliver import deliver
+    from webapp.host.output.formats import REPLAY_FORMATS, Format
     from webapp.host.output.replay_json import lines_json
+    from webapp.host.output.shader import save_shader
     from webapp.host.tasks.replay import replay
-    from webapp.host.tasks.shader_files import save_shader
     from webapp.present.lines import sections
 
-    parsed, setup = flags.parse(target, output)
+    parsed, setup = flags.parse(target)
+    inputs = input_files([parsed], flags.page.steps)
+    destination = parse_output(output, (*REPLAY_FORMATS, Format.WGSL), force, inputs)
     asked = LinesOptions(pass_name, draw, stage, flags.seconds)
     replayed = replay(parsed, setup, LINES, asked, LinesResult)
-    deliver(replayed, output, lines_json if as_json else None, sections, {".wgsl": save_shader})
+    deliver(
+        replayed, destination, lines_json if as_json else None, sections, {Format.WGSL: save_shader}
+    )

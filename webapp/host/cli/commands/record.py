@@ -1,19 +1,22 @@
 """`gpulens record`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
-from webapp.host.cli.options import RunOption, SizeOption, TargetArgument, output_file
+from webapp.host.cli.options import ForceOption, RunOption, SizeOption, TargetArgument, output_file
 from webapp.host.cli.requests import DEFAULT_FRAMES, SCENE_WARMUP_FRAMES, parse_length
 from webapp.host.output.terminal import show
 
 
 def record(
     target: TargetArgument,
-    output: Annotated[Path, output_file("The .gpulens file to write.")],
+    output: Annotated[
+        Path, output_file("A .gpulens capture, or an .html report, a .json trace or a .csv.")
+    ],
     frames: Annotated[
         int | None,
         typer.Option(metavar="N", help=f"Frames to record. By default {DEFAULT_FRAMES}."),
@@ -35,19 +38,24 @@ def record(
     ] = None,
     size: SizeOption = None,
     *,
+    force: ForceOption = False,
     browser: BrowserFlags,
     page: PageFlags,
 ) -> None:
     """Record a scene or a web page into a capture, with no window."""
-    from webapp.host.output.files import check_not_measured
+    from webapp.host.cli.outputs import input_files, parse_output
+    from webapp.host.output.deliver import save_recording
+    from webapp.host.output.formats import RECORDING_FORMATS, Format
     from webapp.host.sources.target import parse_target
     from webapp.host.tasks.record import record_target
     from webapp.present.report import of_main_stream
 
     parsed = parse_target(target)
-    check_not_measured(output, [str(parsed)])
     length = parse_length(parsed, frames, seconds, runs, run, warmup)
-    recorded = record_target(parsed, parse_setup([parsed], browser, size, page), length, output)
+    setup = parse_setup([parsed], browser, size, page)
+    destination = parse_output(output, RECORDING_FORMATS, force, input_files([parsed], page.steps))
+    recorded = record_target(parsed, setup, length, partial(save_recording, output=destination))
     if recorded.recorder.frame_count:
-        show(of_main_stream(recorded.recorder, str(output)))
+        capture_name = str(output) if destination.format is Format.CAPTURE else "FILE"
+        show(of_main_stream(recorded.recorder, capture_name))
     recorded.checked()

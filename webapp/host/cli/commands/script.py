@@ -3,15 +3,22 @@
 from pathlib import Path
 from typing import Annotated
 
-from webapp.host.cli.options import output_file
+from webapp.host.cli.options import ForceOption, output_file
+from webapp.host.errors import InputError
 from webapp.host.output.terminal import note
 
 
 def script(
     output: Annotated[Path, output_file("The script to write. Its types go beside it.")],
+    force: ForceOption = False,
 ) -> None:
     """Write one script with which a page records itself, in any browser."""
-    from webapp.host.tasks.script import write_script
+    from webapp.host.cli.outputs import parse_output
+    from webapp.host.output.formats import Format
+    from webapp.host.output.script import write_script
+    from webapp.host.tasks.captures import failing_as
 
-    note(f"Wrote {' and '.join(map(str, write_script(output)))}")
+    with failing_as(InputError):
+        written = write_script(parse_output(output, [Format.SCRIPT], force, {}))
+    note(f"Wrote {' and '.join(map(str, written))}")
     note("Load it before the page makes its device. Then: gpulens.start(), await gpulens.stop()")

@@ -22,18 +22,21 @@ def try_(
     ],
     output: Annotated[
         Path | None,
-        options.output_file("A .png of what changed, an .html report, or else a capture."),
+        options.output_file("A .png of what changed, an .html report, or a capture."),
     ] = None,
     *,
+    force: options.ForceOption = False,
     flags: ReplayFlags,
     as_json: options.JsonOption = False,
 ) -> None:
     """Run an edited shader against the original, on the same frame."""
     from pyengine.capture.lines import TRY, TryOptions, TryResult
+    from webapp.host.cli.outputs import input_files, parse_output
     from webapp.host.output.deliver import deliver
     from webapp.host.output.difference_map import save_difference_map
+    from webapp.host.output.formats import REPLAY_FORMATS, Format
     from webapp.host.output.replay_json import try_json
-    from webapp.host.output.sheet import MAP_SIDE, is_png
+    from webapp.host.output.sheet import MAP_SIDE
     from webapp.host.sources.page import PageOptions
     from webapp.host.sources.target import SceneTarget, parse_target
     from webapp.host.tasks.replay import replay
@@ -45,11 +48,19 @@ def try_(
     timeout_s = (PageOptions() if given is None else PageOptions(timeout_s=given)).timeout_s
     if isinstance(parse_target(target), SceneTarget):
         flags = replace(flags, page=replace(flags.page, timeout=None))
-    parsed, setup = flags.parse(target, output)
-    name, file = name_and_file(shader, output)
-    side = None if output is None else MAP_SIDE if is_png(output) else MAP_SIDE // 2
+    parsed, setup = flags.parse(target)
+    name, file = name_and_file(shader)
+    inputs = input_files([parsed], flags.page.steps) | {file: "the shader"}
+    destination = parse_output(output, (*REPLAY_FORMATS, Format.PNG), force, inputs)
+    side = None
+    if destination:
+        side = MAP_SIDE if destination.format is Format.PNG else MAP_SIDE // 2
     asked = TryOptions(name, read_shader(file), str(file), flags.seconds, side, timeout_s)
     replayed = replay(parsed, setup, TRY, asked, TryResult)
     deliver(
-        replayed, output, try_json if as_json else None, try_sections, {".png": save_difference_map}
+        replayed,
+        destination,
+        try_json if as_json else None,
+        try_sections,
+        {Format.PNG: save_difference_map},
     )

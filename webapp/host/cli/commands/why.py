@@ -10,19 +10,24 @@ from webapp.host.cli.requests import ReplayFlags
 def why(
     target: options.TargetArgument,
     output: Annotated[
-        Path | None, options.output_file("An .html report, or else a capture with the findings.")
+        Path | None, options.output_file("An .html report, or a capture with the findings.")
     ] = None,
     *,
+    force: options.ForceOption = False,
     flags: ReplayFlags,
     as_json: options.JsonOption = False,
 ) -> None:
     """Say why a scene or a page is slow, and what each fix would save."""
     from pyengine.capture.why import WhyOptions
+    from webapp.host.cli.outputs import input_files, parse_output
     from webapp.host.output.deliver import deliver
+    from webapp.host.output.formats import REPLAY_FORMATS
     from webapp.host.output.replay_json import why_json
     from webapp.host.tasks.why import find_why
     from webapp.present.why import sections
 
-    parsed, setup = flags.parse(target, output)
+    parsed, setup = flags.parse(target)
+    inputs = input_files([parsed], flags.page.steps)
+    destination = parse_output(output, REPLAY_FORMATS, force, inputs)
     replayed = find_why(parsed, setup, WhyOptions(flags.seconds))
-    deliver(replayed, output, why_json if as_json else None, sections)
+    deliver(replayed, destination, why_json if as_json else None, sections)
