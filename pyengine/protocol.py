@@ -195,6 +195,12 @@ class SceneLoaded(Report):
     version: int = 0
 
 
+class SceneOffered(Report):
+    """From the page: the user's scene that it can load, whether or not that has ever run."""
+
+    name: str
+
+
 class Problem(Report):
     cause: ProblemCause
     #: Plain words: what happened, and the way on.
@@ -258,6 +264,8 @@ class LoadScene(Command):
     #: Control values, as text from a URL or a command line.
     parameters: dict[str, str] = field(default_factory=dict)
     files: SceneFiles | None = None
+    #: With `files`: run without the parameters that fit no control, as after one was renamed.
+    skip_unfit: bool = False
 
 
 class StopScene(Command):

@@ -248,3 +248,5 @@ class Conditions:
     run_name: str = ""
     #: What went wrong during the recording, for whoever opens the file.
     notes: tuple[str, ...] = ()
+    #: Tells apart the saves of a user's scene, within one sitting at the dashboard.
+    scene_version: int = 0

@@ -1,6 +1,5 @@
 """One scene while it runs: its objects' lifetimes, its control values and its current plan."""
 
-import contextlib
 import functools
 from collections.abc import Mapping
 from dataclasses import astuple
@@ -26,7 +25,7 @@ class RunningScene:
         device: Device,
         screen: Screen,
         parameters: Mapping[str, str | float],
-        kept: Mapping[str, float] | None = None,
+        kept: Mapping[str, str | float] | None = None,
     ) -> None:
         """`kept` is an earlier version's values. Those that no longer fit a control are dropped."""
         check_needs(scene_class, device)
@@ -34,9 +33,13 @@ class RunningScene:
         self.scene = scene_class(device, screen)
         self.controls = tuple(Control(*plain(astuple(c))) for c in self.scene.controls())
         self.scene.values = control_values(self.controls, parameters)
+        #: Why each of those was dropped.
+        self.unfit: list[str] = []
         for name, value in (kept or {}).items():
-            with contextlib.suppress(ParameterError):
+            try:
                 self.set_control(name, value)
+            except ParameterError as error:
+                self.unfit.append(str(error))
         self._frames = 0
         self._built_objects: list[Js] = []
         self._plan_for = functools.lru_cache(_PLANS_KEPT)(
@@ -55,7 +58,7 @@ class RunningScene:
         values = self.scene.values
         return {c.name: values[c.name] for c in self.controls if values[c.name] != c.default}
 
-    def set_control(self, name: str, value: float) -> None:
+    def set_control(self, name: str, value: str | float) -> None:
         self.scene.values = control_values(self.controls, {**self.scene.values, name: value})
         self.invalidate()
 

@@ -78,6 +78,12 @@ export function runScene(query, onReport, onActivity) {
     afterLoad = "";
   }
 
+  /** @param {any} message A LoadScene. */
+  function offer(message) {
+    own = message;
+    onReport(JSON.stringify({ kind: "SceneOffered", name: message.name }));
+  }
+
   /** @param {any} message A LoadScene, or a Problem. */
   function load(message) {
     if (message.kind === "Problem") {
@@ -85,9 +91,10 @@ export function runScene(query, onReport, onActivity) {
       if (engine.isHung()) return complain("hung", `${message.message}\n${HUNG}`);
       return complain(message.cause, message.message, true);
     }
-    const wanted = asksForDemo ? {} : parameters;
-    unheard = JSON.stringify({ ...message, parameters: { ...message.parameters, ...wanted } });
-    own = message;
+    const wanted = { ...message.parameters, ...(asksForDemo ? {} : parameters) };
+    // The address and the command line were written for an earlier version of the file.
+    unheard = JSON.stringify({ ...message, parameters: wanted, skip_unfit: true });
+    offer(message);
     if (engine.isHung()) replaceEngine();
     else engine.send(unheard);
   }
@@ -96,7 +103,7 @@ export function runScene(query, onReport, onActivity) {
     .catch(() => null)
     .then((first) => {
       if (first && !asksForDemo) return load(first);
-      own = first;
+      if (first?.kind === "LoadScene") offer(first);
       const demo = scene ? { name: scene, parameters } : { name: DEFAULT_SCENE };
       engine.send(JSON.stringify({ kind: "LoadScene", ...demo }));
     });

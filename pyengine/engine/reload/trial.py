@@ -86,16 +86,19 @@ async def try_scene(
     plain: Device,
     screen: Screen,
     kept: Mapping[str, float] | None,
+    *,
+    skip_unfit: bool = False,
 ) -> RunningScene:
     """The scene after its first frame. If anything fails, all that it made is destroyed."""
     device = _TracingDevice(plain)
     calls = device.begin_trial()
     given = parameters if kept is None else {}
+    required, optional = ({}, kept or given) if skip_unfit else (given, kept)
     rejection = ""
     try:
         try:
             async with raising_gpu_errors(device.raw):
-                running = RunningScene(scene, device, screen, given, kept)
+                running = RunningScene(scene, device, screen, required, optional)
                 _draw_unseen(running, plain, screen)
         except GpuError as refused:
             rejection = str(refused)

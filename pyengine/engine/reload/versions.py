@@ -18,6 +18,7 @@ from pyengine.usercode.packages import Packages
 
 _STILL_RUNNING = "The last good scene keeps running. Save a fix to go on."
 _WENT_BACK = "The last good scene is running again. Save a fix to go on."
+_RUNS_WITHOUT = "The scene runs without what does not fit."
 _NOT_RUNNING = "Save a fix to go on."
 
 
@@ -41,10 +42,14 @@ class Versions:
     async def load(self, command: LoadScene) -> Problem | None:
         """Returns what went wrong, if anything did."""
         before = None if self._engine.halted else self._running
-        problem = await self._replace(command)
-        if problem is None:
-            self._previous = before if before and before.name == command.name else None
-        return problem
+        takes_parameters = self._engine.checkpoint().scene != command.name
+        if problem := await self._replace(command):
+            return problem
+        self._previous = before if before and before.name == command.name else None
+        running = self._engine.running
+        if takes_parameters and running and running.unfit:
+            return Problem(ProblemCause.BAD_INPUT, "\n".join([*running.unfit, _RUNS_WITHOUT]))
+        return None
 
     async def recover(self, problem: Problem) -> Problem:
         """The running version has halted. Find the line, and go back to the one before if any."""
@@ -90,7 +95,9 @@ class Versions:
                 self._folder.leave()
             folder.enter()
             scene = _scene_in(folder.import_main("gpulens_scene"))
-            prepare = functools.partial(try_scene, scene, files.texts, command.parameters)
+            prepare = functools.partial(
+                try_scene, scene, files.texts, command.parameters, skip_unfit=command.skip_unfit
+            )
             await self._engine.swap(command.name, prepare)
         except (Exception, SystemExit) as error:
             problem = self._problem(error, command.name, scene)

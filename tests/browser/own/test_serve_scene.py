@@ -128,6 +128,19 @@ def test_the_file_stays_in_the_picker_while_a_demo_runs(lens, folder):
     expect(lens.pass_names).to_have_text(["rings"])
 
 
+def test_scene_runs_though_the_address_names_a_control_that_was_renamed(lens):
+    lens.open(f"{lens.page.url.partition('?')[0]}?scene=rings.py&ripples=3&timing=on")
+    expect(lens.pass_names).to_have_text(["rings"])
+    expect(lens.problem).to_contain_text("no parameter 'ripples'")
+
+
+def test_the_file_is_on_offer_when_the_page_opens_on_a_demo(lens):
+    lens.open(f"{lens.page.url.partition('?')[0]}?scene=calibration&timing=on")
+    expect(lens.pass_names.first).to_have_text("work-1")
+    lens.choose_scene("rings.py")
+    expect(lens.pass_names).to_have_text(["rings"])
+
+
 def test_once_serve_has_ended_the_page_says_that_saves_no_longer_arrive(lens):
     lens.server.send_signal(signal.SIGTERM)
     expect(lens.problem).to_contain_text("saves of the scene's files no longer arrive")

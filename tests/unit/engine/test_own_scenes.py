@@ -205,3 +205,17 @@ async def test_a_resize_while_paused_draws_nothing_until_the_scene_goes_on(rig):
     assert (rig.of(SceneLoaded), rig.of(protocol.SourceStatus)) == ([], [])
     await rig.send(protocol.SetPaused(False))
     assert (len(rig.of(SceneLoaded)), rig.of(protocol.SourceStatus)[-1].width) == (1, 32)
+
+
+@pytest.mark.parametrize("unfit", [{"renamed": "3"}, {"left": "50"}])
+@scenario
+async def test_scene_runs_in_the_dashboard_without_a_parameter_that_no_longer_fits(rig, unfit):
+    files = SceneFiles("mine.py", {"mine.py": SCENE, "helper.py": "NAME = 'first'"})
+    await rig.send(LoadScene("mine.py", {"moved": "2", **unfit}, files))
+    assert rig.of(SceneLoaded) == [] and rig.of(Problem)[0].of_file
+    for _ in range(2):
+        await rig.send(LoadScene("mine.py", {"moved": "2", **unfit}, files, skip_unfit=True))
+    assert await rig.running() == ["first"]
+    assert rig.of(SceneLoaded)[-1].values == {"moved": 2, "left": 1}
+    _, told = rig.of(Problem)
+    assert f"'{next(iter(unfit))}'" in told.message and not told.of_file

@@ -15,8 +15,6 @@ class Toolbar:
     def __init__(self, state: DashboardState) -> None:
         self._state, source = state, state.source
         self._seen: tuple[object, ...] = ()
-        #: The user's file stays on offer while a demo runs.
-        self._own: list[str] = []
         self._scene = Bound(
             pn.widgets.Select(
                 label="Scene", options=[_NO_SCENE], width=170, css_classes=["inline", "scene"]
@@ -28,7 +26,7 @@ class Toolbar:
             lambda enabled: source.send(SetTiming(enabled)),
         )
         self._pause = button("Pause", lambda: self._run(SetPaused(not source.paused)), width=76)
-        self._step = button("Step", lambda: self._run(StepFrame()))
+        self._step = button("Step", lambda: self._run(StepFrame()), css_classes=["steps"])
         self._seconds = pn.widgets.Select(
             label="Replay seconds", options=_SECONDS, width=170, css_classes=["inline"]
         )
@@ -57,9 +55,8 @@ class Toolbar:
         answered = any(new is not old for new, old in zip(seen, self._seen, strict=False))
         self._seen = seen
         scene = source.scene.name if source.scene else _NO_SCENE
-        if scene not in SCENE_NAMES:
-            self._own = [scene] if source.scene else []
-        options = [*(self._own if source.scene else [_NO_SCENE]), *SCENE_NAMES]
+        others = [name for name in (scene, source.own_scene) if name and name not in SCENE_NAMES]
+        options = [*dict.fromkeys(others), *SCENE_NAMES]
         recording = self._state.recording.recorder is not None
         self._scene.show(scene, force=answered, options=options, disabled=idle or recording)
         timing = status.timing if status and not source.ended else TimingState.OFF

@@ -1,6 +1,7 @@
 """What the running scene or page has said of itself, and the way to command it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from pyengine import protocol
 from pyengine.capture.conditions import conditions_now
@@ -25,6 +26,8 @@ class LiveSource:
         self.hello: protocol.Hello | None = None
         self.status: protocol.SourceStatus | None = None
         self.scene: protocol.SceneLoaded | None = None
+        #: The name of the user's scene, which stays on offer while a demo runs.
+        self.own_scene: str | None = None
         self.stream: StreamInfo | None = None
         self.problems = Problems()
         self.jobs = Jobs(self.send)
@@ -108,6 +111,8 @@ class LiveSource:
                 self.status = report
             case protocol.SceneLoaded():
                 self._take_scene(report)
+            case protocol.SceneOffered(name):
+                self.own_scene = name
             case Problem():
                 self.problems.add(report)
                 if self.problems.hung or self.ended:
@@ -138,4 +143,5 @@ class LiveSource:
         used = (frame and self.settings.get(frame.raw.work_revision)) or self.setting
         stream = stream or self.stream
         target = stream.target if stream else ""
-        return conditions_now(target, self._browser, (used.width, used.height), used.parameters)
+        now = conditions_now(target, self._browser, (used.width, used.height), used.parameters)
+        return replace(now, scene_version=used.version)

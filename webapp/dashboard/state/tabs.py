@@ -18,6 +18,8 @@ class Tab(NamedTuple):
     results: tuple[str, ...] = ()
 
 
+#: The page reads these from its address, so a control of such a name cannot be kept there.
+_OWN_KEYS = ("scene", "timing", "attach")
 _REPLAY = Capability.REPLAY
 TABS = {
     "Live": Tab("live", "LiveTab", "Where does the time go?"),
@@ -62,5 +64,5 @@ def address(state: DashboardState) -> dict[str, str]:
     if scene is None:
         return {}
     moved = (c.name for c in scene.controls if scene.values[c.name] != c.default)
-    values = {name: f"{scene.values[name]:.12g}" for name in moved}
+    values = {name: f"{scene.values[name]:.12g}" for name in moved if name not in _OWN_KEYS}
     return {"scene": scene.name, **values, **({"timing": "on"} if state.source.timing_on else {})}
