@@ -6,6 +6,8 @@ const MOST_BYTES = 2 ** 28 + 1;
 
 /** @param {(text: string, files?: [string, ArrayBuffer][]) => void} act */
 export function hearActions(act) {
+  document.addEventListener("click", (event) => event.detail > 1 && dropRepeat(event), true);
+  document.addEventListener("keydown", (event) => event.repeat && dropHeldEnter(event), true);
   document.addEventListener("click", (event) => {
     const button = event.composedPath().find((node) => node instanceof HTMLButtonElement);
     if (button?.dataset.action) act(`${button.dataset.action} ${button.value}`);
@@ -23,6 +25,22 @@ export function hearActions(act) {
     }
   });
 }
+
+/**
+ * After the first click of a double click, another button may lie under the pointer: the next
+ * recording's Discard, or Record in the place of Stop. Only buttons that step take both clicks.
+ * @param {Event} event
+ */
+function dropRepeat(event) {
+  const path = event.composedPath();
+  const steps = path.some((node) => node instanceof Element && node.matches(".steps"));
+  if (steps || !path.some((node) => node instanceof HTMLButtonElement)) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/** @param {KeyboardEvent} event A held Enter clicks again and again. */
+const dropHeldEnter = (event) => event.key === "Enter" && dropRepeat(event);
 
 /**
  * @param {File} file

@@ -80,6 +80,28 @@ def test_recording_is_made_left_and_saved_by_keyboard_alone(lens, tmp_path):
     expect(page.get_by_text("Not saved")).to_have_count(0)
 
 
+def test_second_click_of_a_double_click_spares_the_button_that_came_under_it(lens):
+    page, banner = lens.page, lens.page.locator(".unsaved")
+    for _ in range(2):
+        lens.press("Record")
+        expect(lens.status).to_contain_text("Recording")
+        lens.charted_from_now(3)
+        lens.press("Stop")
+        lens.press("Back to live")
+    expect(banner).to_contain_text("1 more behind it")
+    lens.press("Discard")
+    expect(banner).not_to_contain_text("more behind it")
+    page.get_by_role("button", name="Discard").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    # Actions are taken in order, so the click would have had its effect by now.
+    lens.press("Pause")
+    lens.press("Resume")
+    assert "frames in" in banner.inner_text()
+    lens.press("Discard")
+    expect(banner).to_have_count(0)
+
+
 def test_tab_keeps_its_scroll_position_when_one_before_it_is_first_opened(lens):
     lens.press("Pause")
     lens.tab("Memory")

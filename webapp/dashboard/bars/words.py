@@ -9,7 +9,6 @@ from webapp.dashboard.state.actions import button
 from webapp.dashboard.state.captures import kept_aside
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.shown import Shown
-from webapp.dashboard.state.unsaved import MOST_KEPT
 from webapp.present import units, usage
 from webapp.present.conditions import as_drawn, what_ran
 from webapp.present.units import TIMES, duration, escaped, prose
@@ -30,7 +29,8 @@ def _problem(state: DashboardState) -> str:
             words += (
                 f'<details><summary>Details</summary><pre tabindex="0">{detail}</pre></details>'
             )
-        way_on = button("Stop scene", "stop") if problems.hung else button("Dismiss", "dismiss")
+        dismiss = button("Dismiss", "dismiss", problems.key)
+        way_on = button("Stop scene", "stop") if problems.hung else dismiss
     elif status and status.timing_note:
         words, way_on = prose(status.timing_note, 1000), ""
     else:
@@ -41,14 +41,17 @@ def _problem(state: DashboardState) -> str:
 def _unsaved(state: DashboardState) -> str:
     if not (kept := kept_aside(state)):
         return ""
-    recorder, name = kept[-1]
-    words = f"<b>Not saved:</b> {name.lower()} of {escaped(what_ran(recorder.conditions), 120)}."
+    recorder, name, kept_id, extent = kept[-1]
+    what = escaped(what_ran(recorder.conditions), 120)
+    words = f"<b>Not saved:</b> {name.lower()} of {what}, at {extent}."
     if kept[1:]:
-        words += f" {len(kept) - 1} more behind it. Beyond {MOST_KEPT}, the oldest is dropped."
+        words += f" {len(kept) - 1} more behind it."
     choices = {"Save it": "save", "Show it": "show", "Discard": "discard"}
     if state.recording.recorder:
         del choices["Show it"]
-    buttons = "".join(button(label, "kept", choice) for label, choice in choices.items())
+    buttons = "".join(
+        button(label, "kept", f"{choice} {kept_id}") for label, choice in choices.items()
+    )
     return f'<div class="unsaved banner"><div aria-live="polite">{words}</div>{buttons}</div>'
 
 

@@ -13,7 +13,7 @@ def install(state: DashboardState) -> None:
         inspect=lambda number: state.shown.inspect(int(number)),
         time=lambda _: state.source.send(SetTiming(True)),
         stop=lambda _: state.source.send(StopScene()),
-        dismiss=lambda _: state.source.problems.dismiss(),
+        dismiss=lambda key: state.source.problems.dismiss(key),
         open=partial(captures.open_files, state),
         kept=partial(captures.settle_kept, state),
     )

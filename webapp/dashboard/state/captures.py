@@ -38,9 +38,10 @@ def kept_aside(state: DashboardState) -> list[Kept]:
     return [each for each in state.unsaved.kept if each.recorder is not state.shown.opened]
 
 
-def settle_kept(state: DashboardState, choice: str) -> None:
-    """The user's choice for the latest of those."""
-    for recorder, name in kept_aside(state)[-1:]:
+def settle_kept(state: DashboardState, pressed: str) -> None:
+    """Takes a choice and the id of one of those, as in "discard 3". It may be settled already."""
+    choice, _, kept_id = pressed.partition(" ")
+    for recorder, name, *_ in (each for each in kept_aside(state) if str(each.id) == kept_id):
         if choice == "show":
             state.shown.open(recorder, name)
         elif choice == "save":
@@ -54,7 +55,8 @@ def save_in_view(state: DashboardState) -> None:
 
 
 def save(state: DashboardState, recorder: Recorder, capture: Capture) -> None:
-    target = re.sub(r"\W+", "-", capture.conditions.target).strip("-")[-40:] or "capture"
+    # A command would take a name that starts with a dash for an option.
+    target = re.sub(r"\W+", "-", capture.conditions.target)[-40:].strip("-") or "capture"
     name = f"{target}-{datetime.now():%Y%m%d-%H%M%S}{SUFFIX}"
     state.page.download(name, to_bytes(capture))
     state.page.say(f"Saved {name}.")

@@ -42,7 +42,14 @@ class Problems:
     def forget_passing(self) -> None:
         self._passing = None
 
-    def dismiss(self) -> None:
+    @property
+    def key(self) -> str:
+        """Tells the problem on show from the next, on which a late click must not fall."""
+        return str(hash(self.shown.message)) if self.shown else ""
+
+    def dismiss(self, key: str = "") -> None:
+        if key not in ("", self.key):
+            return
         if self._passing:
             self._passing = None
         elif shown := self.shown:

@@ -10,7 +10,7 @@ from pyengine.protocol import Report, SetPaused, SetTiming, StreamOpened
 from webapp.dashboard.state.page import Page
 from webapp.dashboard.state.shown import Shown
 from webapp.dashboard.state.source import LiveSource
-from webapp.dashboard.state.unsaved import Unsaved
+from webapp.dashboard.state.unsaved import MOST_RECORDINGS, RECORDING, Unsaved
 
 
 class Recording:
@@ -21,6 +21,12 @@ class Recording:
         self._started_at = ""
 
     def start(self) -> None:
+        if not self._unsaved.has_room:
+            self._shown.back_to_live()
+            self._page.say(
+                f"{MOST_RECORDINGS} recordings are not saved. Save or discard one first."
+            )
+            return
         live = self._shown.live
         self.recorder = Recorder()
         self.recorder.faults, self.recorder.measurements = live.faults, list(live.measurements)
@@ -44,8 +50,8 @@ class Recording:
         if recorder and recorder.frame_count:
             conditions = self.conditions(recorder)
             recorder.conditions = dataclasses.replace(conditions, recorded_at=self._started_at)
-            self._unsaved.keep(recorder, "Recording")
-            self._shown.open(recorder, "Recording")
+            self._unsaved.keep(recorder, RECORDING)
+            self._shown.open(recorder, RECORDING)
         elif recorder:
             self._page.say("No timed frame came, so there is no recording.")
 

@@ -1,16 +1,25 @@
 """Recordings and results that no file holds yet. They are kept until saved or discarded."""
 
+import itertools
+from datetime import datetime
 from typing import NamedTuple
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.contents import Measurement
+from webapp.present.units import counted
 
-MOST_KEPT = 8
+#: With so many waiting, no new recording starts: each may take much of the worker's memory.
+MOST_RECORDINGS = 8
+RECORDING = "Recording"
 
 
 class Kept(NamedTuple):
     recorder: Recorder
     name: str
+    #: No other has had it, so a click that comes late cannot fall on another.
+    id: int
+    #: When it began and how long it is, as in "14:03:22, 120 frames in 2.0 s".
+    extent: str
 
 
 class Unsaved:
@@ -20,6 +29,7 @@ class Unsaved:
         #: The Shader tab's editor holds an edit.
         self.edit = False
         self._results: list[Measurement] = []
+        self._ids = itertools.count(1)
 
     def __bool__(self) -> bool:
         return bool(self.kept or self._results or self.edit)
@@ -31,7 +41,11 @@ class Unsaved:
         return [m for m in recorder.measurements if any(m is each for each in self._results)]
 
     def keep(self, recorder: Recorder, name: str) -> None:
-        self.kept = [*self.kept, Kept(recorder, name)][-MOST_KEPT:]
+        self.kept.append(Kept(recorder, name, next(self._ids), _extent(recorder)))
+
+    @property
+    def has_room(self) -> bool:
+        return sum(each.name == RECORDING for each in self.kept) < MOST_RECORDINGS
 
     def saved(self, recorder: Recorder) -> None:
         held = set(map(id, recorder.measurements))
@@ -44,3 +58,14 @@ class Unsaved:
     def only_results_of(self, live: Recorder) -> None:
         """Any others are now in a recorder that is kept."""
         self._results = self.results_in(live)
+
+
+def _extent(recorder: Recorder) -> str:
+    at = datetime.fromisoformat(recorder.conditions.recorded_at).astimezone()
+    starts_ms = [
+        stream.info.cpu_origin_ms + frame.raw.cpu_start_ms
+        for stream in recorder.streams
+        for frame in stream.frames
+    ]
+    length = f" in {(max(starts_ms) - min(starts_ms)) / 1000:,.1f} s" if starts_ms[1:] else ""
+    return f"{at:%H:%M:%S}, {counted(len(starts_ms), 'frame')}{length}"

@@ -72,9 +72,9 @@ class FrameTab:
         self._note = theme.html_pane("caption", margin=(4, 0, 0, 0))
         self.panel = theme.tab(
             theme.bar(
-                button("Previous", lambda: self._step(-1)),
+                button("Previous", lambda: self._step(-1), css_classes=["steps"]),
                 self._number.widget,
-                button("Next", lambda: self._step(1)),
+                button("Next", lambda: self._step(1), css_classes=["steps"]),
                 self._latest,
                 pn.layout.HSpacer(),
                 self._collect,
