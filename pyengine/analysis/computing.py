@@ -1,13 +1,15 @@
 """The live runs or frames that a table of kernels stands for."""
 
-import itertools
 import statistics
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from pyengine.analysis.own_streams import narrowed_to
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import Shape, summarize_runs
 from pyengine.analysis.runs import is_animated
+from pyengine.analysis.stats import mean_ms
 from pyengine.analysis.summary import Summary, summarize
 from pyengine.capture.kernels import KernelsResult
 from pyengine.capture.model import WorkKind
@@ -24,7 +26,8 @@ class Usual(NamedTuple):
         return _dispatches(self.frames)
 
 
-class LiveTimes(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class LiveTimes:
     #: "run" or "frame".
     noun: str
     #: A frame's is from its start to the next one's.
@@ -50,6 +53,7 @@ def find_usual(
 
 
 def live_times(recorder: Recorder, result: KernelsResult) -> LiveTimes:
+    recorder = narrowed_to(recorder, result.stream)
     stream = next((each for each in recorder.streams if each.info.id == result.stream), None)
     stream = stream or recorder.streams[-1]
     if not is_animated(stream.frames):
@@ -59,16 +63,10 @@ def live_times(recorder: Recorder, result: KernelsResult) -> LiveTimes:
                 return LiveTimes("run", shape.wall.mean_ms, _computing_ms(shape.summary), first)
         return LiveTimes("run")
     frames = [frame for frame in stream.frames if frame.raw.number <= result.frame]
-    gaps_ms = [
-        after.raw.cpu_start_ms - before.raw.cpu_start_ms
-        for before, after in itertools.pairwise(frames)
-        if after.raw.number == before.raw.number + 1
-    ]
     alike = [frame for frame in frames if _dispatches([frame]) == result.dispatches]
     return LiveTimes(
         "frame",
-        # A pause, as for an earlier replay, is no frame's time.
-        statistics.median(gaps_ms) if gaps_ms else None,
+        mean_ms(summarize(frames, stream.clock_step_ns).headline.period),
         _computing_ms(summarize(alike, stream.clock_step_ns)) if alike else None,
     )
 

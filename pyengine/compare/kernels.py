@@ -3,6 +3,7 @@
 import contextlib
 from dataclasses import replace
 
+from pyengine.analysis.own_streams import results_of_main_load
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.estimate import Estimate
@@ -32,7 +33,7 @@ def compare_kernels(a: Recorder, b: Recorder, threshold_pct: float) -> list[Chan
 
 def _times(recorder: Recorder) -> dict[str, Estimate | None]:
     """Of the latest result that can be read."""
-    for data in (each.data for each in reversed(recorder.measurements) if each.kind == KERNELS):
+    for data in (each.data for each in reversed(results_of_main_load(recorder, KERNELS))):
         with contextlib.suppress(codec.DecodeError):
             return {
                 kernel.name: kernel.time if kernel.time and kernel.time.above_noise else None

@@ -42,9 +42,11 @@ def sections(
         yield Section(kernel_title(kernel), [shapes(result, kernel)])
 
 
-def saved(result: KernelsResult) -> Iterator[Section]:
+def saved(result: KernelsResult, live: LiveTimes | None = None) -> Iterator[Section]:
     yield Section("", conditions.replay_notes(result.quality))
-    yield Section(headline(result), [extent(result), table(result), *remarks(result)])
+    yield Section(
+        headline(result), [extent(result, live), table(result, live), *remarks(result, live)]
+    )
 
 
 def headline(result: KernelsResult) -> str:

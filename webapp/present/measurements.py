@@ -1,8 +1,9 @@
 """The results that a capture holds besides its frames."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
+from pyengine.analysis.own_streams import source_id, stream_id_of
+from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.capture.bench import BENCH, BenchResult
 from pyengine.capture.codec import DecodeError, decode
 from pyengine.capture.contents import Measurement
@@ -14,8 +15,9 @@ from pyengine.capture.tiles import TILES, TilesResult
 from pyengine.capture.why import WHY, WhyResult
 from webapp.present import bench, conditions, draws, kernels, lines, tiles, why
 from webapp.present.model import NAME_LIMIT, Line, Section, Tone
+from webapp.present.origin import Origin, origin_of
 
-_KINDS: dict[str, tuple[type, Callable[[Any], Iterable[Section]]]] = {
+_KINDS: dict[str, tuple[type, Callable[..., Iterable[Section]]]] = {
     DRAWS: (DrawsResult, draws.saved),
     KERNELS: (KernelsResult, kernels.saved),
     TILES: (TilesResult, tiles.saved),
@@ -26,19 +28,39 @@ _KINDS: dict[str, tuple[type, Callable[[Any], Iterable[Section]]]] = {
 }
 
 
-def sections(measurement: Measurement) -> list[Section]:
+def sections(
+    measurement: Measurement, recorder: Recorder | None = None, shown: StreamHistory | None = None
+) -> list[Section]:
+    """`recorder` holds the result, and `shown` is the stream that the report around it is on."""
+    recorder = recorder or Recorder()
+    origin = origin_of(measurement, recorder)
+    doubts = []
     kind, frame = measurement.kind, measurement.frame
     title = f"Measurement{'' if frame is None else f' of frame {frame}'}: {kind[:NAME_LIMIT]}"
-    if (setting := setting_of(measurement)) and (words := conditions.setting(setting)):
+    stream_id, setting = stream_id_of(measurement), setting_of(measurement)
+    if stream_id and shown and stream_id != source_id(shown):
+        title += f", on {origin.target[:200]}" if origin.target else ""
+        doubts.append(
+            f"This result is of the stream {stream_id[:NAME_LIMIT]}, and the report above it of "
+            f"{shown.info.id[:NAME_LIMIT]}: another load of the page, or another device."
+        )
+    if setting and (words := conditions.setting(setting)):
         title += f", with {words}"
+    if setting and recorder.conditions.scene_version not in (0, setting.version):
+        doubts.append("This result is of another version of the scene's files than the report.")
     if kind not in _KINDS:
         return [Section(title, ["This release does not know that kind. --json has its data."])]
-    _, present = _KINDS[kind]
     try:
-        first, *others = present(result_of(measurement))
+        first, *others = _presented(measurement, origin)
     except DecodeError as error:
         return [Section(title, [Line(f"It is damaged: {error}.", Tone.DOUBT)])]
-    return [first._replace(title=title), *others]
+    return [Section(title, [*(Line(text, Tone.DOUBT) for text in doubts), *first.blocks]), *others]
+
+
+def _presented(measurement: Measurement, origin: Origin) -> Iterable[Section]:
+    result, (_, present) = result_of(measurement), _KINDS[measurement.kind]
+    live = {WHY: origin.limit, KERNELS: origin.times}.get(measurement.kind)
+    return present(result, live) if live else present(result)
 
 
 def result_of(measurement: Measurement) -> object:

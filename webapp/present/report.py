@@ -61,7 +61,7 @@ def sections(
     yield from usage.sections(subject)
     yield from changes(history, subject)
     for measurement in recorder.measurements:
-        yield from measurements.sections(measurement)
+        yield from measurements.sections(measurement, recorder, history)
     yield from other_streams(recorder, history, runs)
     if budgets:
         yield Section("Budgets", [_budget(result, subject) for result in budgets])

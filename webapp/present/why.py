@@ -1,9 +1,10 @@
 """What limits a frame, and what each experiment on it saved."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from pyengine.analysis.bottleneck import Bound
+from pyengine.analysis.own_streams import narrowed_to
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import summarize_runs
 from pyengine.analysis.summary import summarize
@@ -47,7 +48,8 @@ _SAME_SPEED_WITHIN = 0.15
 _NAME_LIMIT = 70
 
 
-class Limit(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Limit:
     bound: Bound
     headline: str
     #: Of a live frame or run.
@@ -56,6 +58,7 @@ class Limit(NamedTuple):
 
 def limit(recorder: Recorder, result: WhyResult) -> Limit:
     """Of the live frames or runs, as `report` gives it."""
+    recorder = narrowed_to(recorder, result.stream)
     if summary := summarize_runs(recorder):
         level, bound, headline = (
             summary.main.summary.headline,
@@ -70,18 +73,20 @@ def limit(recorder: Recorder, result: WhyResult) -> Limit:
 
 
 def sections(recorder: Recorder, result: WhyResult) -> Iterator[Section]:
-    yield first(recorder, result)
+    yield first(limit(recorder, result), result)
     yield from savings(result)
     yield conditions.of_replay(recorder, result)
 
 
-def saved(result: WhyResult) -> Iterator[Section]:
+def saved(result: WhyResult, live: Limit | None = None) -> Iterator[Section]:
     yield Section("", conditions.replay_notes(result.quality))
+    if live:
+        yield first(live, result)
     yield from savings(result)
 
 
-def first(recorder: Recorder, result: WhyResult) -> Section:
-    bound, headline, live_ms = limit(recorder, result)
+def first(live: Limit, result: WhyResult) -> Section:
+    bound, live_ms = live.bound, live.gpu_ms
     tone = Tone.PLAIN if bound is Bound.DISPLAY else Tone.DOUBT
     lines = [Line(_FIRST[bound], tone)] if bound in _FIRST else []
     if live_ms and abs(live_ms - result.gpu_ms) > _SAME_SPEED_WITHIN * result.gpu_ms > 0:
@@ -90,7 +95,7 @@ def first(recorder: Recorder, result: WhyResult) -> Section:
             "A GPU's speed follows its load, so go by the share that a fix saves, not by its time."
         )
         lines.append(Line(other_speed, Tone.DOUBT))
-    return Section(headline, lines)
+    return Section(live.headline, lines)
 
 
 def savings(result: WhyResult) -> Iterator[Section]:

@@ -3,12 +3,13 @@
 import itertools
 from collections.abc import Sequence
 
+from pyengine.analysis.own_streams import find_stream, stream_id_of
 from pyengine.capture.contents import Measurement
 from pyengine.capture.setting import Setting, setting_of
 from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.results import latest
-from webapp.present.units import TIMES
+from webapp.present.units import TIMES, shortened
 
 _ARROW = "\N{RIGHTWARDS ARROW}"
 _MOST_NAMED = 3
@@ -81,14 +82,16 @@ def of_results(state: DashboardState, kinds: Sequence[str]) -> str:
 
 def _of_result(state: DashboardState, measurement: Measurement) -> str:
     shown, used = state.shown, setting_of(measurement)
-    stream = measurement.data.get("stream") if isinstance(measurement.data, dict) else None
-    if stream and not shown.shows(stream):
-        return "This result is of another stream than the one in view, as from before a reload."
+    if (stream_id := stream_id_of(measurement)) and not shown.shows(stream_id):
+        stream = find_stream(shown.recorder, stream_id)
+        page = f" It was measured on {shortened(stream.info.target, 200)}" if stream else ""
+        return f"This result is of another stream than the one in view, as after a reload.{page}"
     if used is None:
         return ""
     if shown.opened:
         had = shown.opened.conditions
-        changes = differences(used, Setting(had.parameters, had.width, had.height, used.version))
+        version = had.scene_version or used.version
+        changes = differences(used, Setting(had.parameters, had.width, had.height, version))
         lead = "This result and the capture's frames differ"
     else:
         changes = differences(used, state.source.setting)

@@ -77,7 +77,15 @@ class DashboardState:
 
     def add_measurement(self, measurement: Measurement) -> None:
         if measurement.kind != BENCH:
-            measurement = with_setting(measurement, self.source.setting)
+            # Here, so that the first chart need not wait for the modules of results.
+            from webapp.present.origin import with_origin
+
+            setting, latest = self.source.setting, self.shown.live.latest
+            frames = latest.frames if latest else []
+            drawn_with = self.source.settings.get(frames[-1].raw.work_revision) if frames else None
+            timed = drawn_with in (None, setting)
+            measurement = with_origin(measurement, self.shown.live, timed=timed)
+            measurement = with_setting(measurement, setting)
         for recorder in filter(None, (self.shown.live, self.recording.recorder)):
             recorder.measurements.append(measurement)
         self.unsaved.add_result(measurement)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from pyengine.analysis.own_streams import source_id
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import RunSummary, summarize_runs
 from pyengine.analysis.summary import Summary, summarize
@@ -10,7 +11,7 @@ from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import Capability, Report, SetPaused
 from webapp.dashboard.state.cpu import CpuMeter
 from webapp.dashboard.state.source import LiveSource
-from webapp.dashboard.state.streams import after, lineage_of, newest_active, source_id
+from webapp.dashboard.state.streams import after, lineage_of, newest_active
 from webapp.present.colors import new_colors
 
 LIVE_FRAMES = 240

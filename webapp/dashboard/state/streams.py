@@ -44,13 +44,6 @@ def after(stream: StreamHistory, number: int) -> StreamHistory:
     return later
 
 
-def source_id(stream: StreamHistory) -> str:
-    """After a clock reset the recorder adds a number, and the source keeps the old id."""
-    info = stream.info
-    renamed = info.cause is StreamCause.CLOCK_RESET and "." in info.id
-    return info.id.rpartition(".")[0] if renamed else info.id
-
-
 def _carries_on(earlier: StreamHistory, later: StreamHistory) -> bool:
     return (
         later.info.cause in (StreamCause.DEVICE_LOSS, StreamCause.CLOCK_RESET)

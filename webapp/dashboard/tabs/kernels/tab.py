@@ -4,17 +4,18 @@ from typing import Any
 
 import panel as pn
 
-from pyengine.analysis.computing import find_usual, live_times
+from pyengine.analysis.computing import find_usual
 from pyengine.analysis.runs import measure_names
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.dashboard.state.results import Decoded
+from webapp.dashboard.state.results import Decoded, latest
 from webapp.present import kernels, units
 from webapp.present.conditions import replay_notes
 from webapp.present.html import markup, remarks
 from webapp.present.model import MAX_ROWS, Section
+from webapp.present.origin import origin_of
 
 _NOTHING_YET = "Time kernels freezes one run or frame, and replays its compute passes in pieces."
 _BY_WAITS = "up to a wait"
@@ -57,7 +58,7 @@ class KernelsTab:
         self._about = units.escaped(self._found.complaint) or _NOTHING_YET
         recorder, sections = self._state.shown.recorder, []
         if result:
-            live = live_times(recorder, result) if recorder.streams else None
+            live = origin_of(latest(recorder.measurements, [KERNELS])[0], recorder).times
             blocks = [kernels.table(result, live), *kernels.remarks(result, live)]
             sections = [Section(kernels.headline(result), [kernels.extent(result, live), *blocks])]
             self._about = remarks(replay_notes(result.quality))

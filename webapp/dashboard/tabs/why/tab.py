@@ -4,12 +4,13 @@ from pyengine.capture.why import WHY, WhyResult
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.dashboard.state.results import Decoded
+from webapp.dashboard.state.results import Decoded, latest
 from webapp.dashboard.tabs.why.aim import why_options
 from webapp.dashboard.tabs.why.overdraw import OverdrawMap
 from webapp.present import units, why
 from webapp.present.conditions import replay_notes
 from webapp.present.html import markup, remarks
+from webapp.present.origin import origin_of
 
 _NOTHING_YET = "Find out why freezes one frame, and times changed copies of its costly passes."
 
@@ -38,7 +39,8 @@ class WhyTab:
         self._about, sections = units.escaped(self._found.complaint) or _NOTHING_YET, []
         if result:
             recorder = self._state.shown.recorder
-            sections += [why.first(recorder, result)] if recorder.frame_count else []
+            live = origin_of(latest(recorder.measurements, [WHY])[0], recorder).limit
+            sections += [why.first(live, result)] if live else []
             sections += why.savings(result)
             self._about = remarks(replay_notes(result.quality))
         update(self._findings, object=markup(sections))

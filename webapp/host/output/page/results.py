@@ -71,7 +71,7 @@ def _times(subject: Subject) -> Iterator[Part]:
 def _measured(recorder: Recorder) -> Iterator[Part]:
     gallery = Gallery()
     for measurement in recorder.measurements:
-        yield from _listed(measurements.sections(measurement))
+        yield from _listed(measurements.sections(measurement, recorder, recorder.main))
         # Its section has said that it is damaged.
         with contextlib.suppress(DecodeError):
             yield from gallery.figures(measurements.result_of(measurement))
