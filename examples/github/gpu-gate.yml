@@ -2,7 +2,7 @@
 # Those do not depend on the GPU, so GitHub's own runners, which have none, can judge them.
 #
 # 1. Copy this file to .github/workflows/.
-# 2. Set the repository variable GPULENS_SOURCE to where pip finds GPU Lens: git+URL, or a wheel's URL.
+# 2. Set GPULENS_SOURCE below to where pip finds GPU Lens: git+URL, or a wheel's URL.
 # 3. Change the build step and PAGE, if `npm run build` does not write your page to dist/.
 name: GPU gate
 
@@ -12,8 +12,10 @@ permissions:
   contents: read
 
 env:
+  # Written here, since a pull request from a fork gets no repository variables or secrets.
+  GPULENS_SOURCE: ""
   PAGE: dist
-  # On a runner with a GPU, add passes,total to gate on times too.
+  # On a runner with a GPU, add passes,total,slowdown to gate on times too.
   GATE: draws,triangles,dispatches,memory,memory-growth,errors
   # Room for counts that follow the clock, as under a moving camera.
   FAIL_ABOVE: 2%
@@ -23,15 +25,15 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v5
-        with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: base
-          persist-credentials: false
+      # This is the pull request merged into its target branch, with both parents of that merge.
       - uses: actions/checkout@v5
         with:
           path: change
+          fetch-depth: 2
           persist-credentials: false
+      # The first parent is the target branch as it is now, so others' commits are on both sides.
+      - name: Check out the base
+        run: git -C change worktree add --detach ../base HEAD^1
       - uses: actions/setup-node@v5
         with:
           node-version: 22
@@ -43,9 +45,7 @@ jobs:
           done
 
       - name: Install GPU Lens
-        env:
-          SOURCE: ${{ vars.GPULENS_SOURCE }}
-        run: pipx install "${SOURCE:?Set the repository variable GPULENS_SOURCE}"
+        run: pipx install "${GPULENS_SOURCE:?Set it under env, at the top of this workflow}"
 
       - name: Compare
         run: |
