@@ -54,6 +54,18 @@ class Cause:
     ci95_ms: Interval
 
 
+@dataclass(frozen=True)
+class Freezes:
+    """Long frames or runs that B has and A does not."""
+
+    #: The time that shows them: "frame", "run" or "cpu".
+    name: str
+    count: int
+    typical_ms: float
+    #: What they add to that time's mean.
+    cost_pct: float
+
+
 class _Kept(Result):
     _outcome: Outcome
 
@@ -72,6 +84,11 @@ class Comparison(_Kept):
     passes: list[Change]
     cpu: Change | None
     run: Change | None
+    #: From one frame's start to the next's.
+    frame: Change | None
+    freezes: list[Freezes]
+    #: The names of the times that got slower and did not gate.
+    slower_ungated: list[str]
     kernels: list[Change]
     causes: list[Cause]
     figures: list[CountChange]

@@ -2,14 +2,18 @@
 
 from dataclasses import replace
 
-from pyengine.analysis.costs import merged_order
+import numpy as np
+
+from pyengine.analysis.costs import Floats, merged_order
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import summarize_runs
-from pyengine.analysis.stats import Stats
+from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe
 from pyengine.analysis.summary import PassSummary, summarize
 from pyengine.compare.budgets import Subject
+from pyengine.compare.freezes import find_freezes, in_stretches
 from pyengine.compare.gate import CPU, FRAME, RUN, TOTAL, WAIT
 from pyengine.compare.kernels import compare_kernels
+from pyengine.compare.long_rounds import frame_gaps
 from pyengine.compare.ratios import unpaired_ratio
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.verdicts import (
@@ -28,6 +32,8 @@ _DRIFT = (
 ONE_SIDE_HAS_RUNS = "Only one side has runs, so single submits or frames are compared."
 # Exact clocks differ in their last digits from run to run, which changes no result.
 _FINE_STEP_NS = 100
+# Besides what differs from load to load, the processor's speed drifts between two recordings.
+_CPU_SPREAD = 0.2
 
 
 class Incomparable(Exception):
@@ -102,7 +108,18 @@ def _other_times(subject: Subject) -> dict[str, Stats | None]:
     if runs := subject.runs:
         return {RUN: runs.main.wall, CPU: runs.main.cpu, WAIT: runs.main.wait}
     level = subject.summary.headline
-    return {CPU: level.cpu, FRAME: None if level.lone else level.period}
+    return {CPU: level.cpu, FRAME: level.period}
+
+
+def _page_times(subject: Subject) -> dict[str, list[Floats]]:
+    """Every single one, in the stretches that `find_freezes` takes."""
+    table, rows = subject.leading.table, subject.leading.headline.rows
+    start_ms = table.cpu_start_ms[rows]
+    cpu = in_stretches(start_ms, table.cpu_ms[rows])
+    if runs := subject.runs:
+        walls = np.array([run.wall_ms for run in runs.main.counted])
+        return {RUN: in_stretches(start_ms, walls), CPU: cpu}
+    return {CPU: cpu, FRAME: in_stretches(*frame_gaps(table, rows))}
 
 
 def _compare(first: Subject, second: Subject, threshold_pct: float, notes: list[str]) -> Comparison:
@@ -134,6 +151,15 @@ def _compare(first: Subject, second: Subject, threshold_pct: float, notes: list[
     seen_a, seen_b = (Seen(stats.mean_ms if stats else None, 1) for stats in totals)
     total = Evidence(TOTAL, seen_a, seen_b, unpaired_ratio(*totals), steady and whole)
     before, after = _other_times(first), _other_times(second)
+    each_a, each_b = _page_times(first), _page_times(second)
+    freezes = [
+        found for name in each_a if (found := find_freezes(name, each_a[name], each_b[name]))
+    ]
+    if any(found.name == FRAME for found in freezes):
+        # A report's frame period takes a long gap for a pause, but these gaps keep coming.
+        before[FRAME], after[FRAME] = (
+            describe(np.concatenate(side[FRAME]), CPU_STEP_NS) for side in (each_a, each_b)
+        )
     times = [
         Evidence(
             name,
@@ -145,7 +171,8 @@ def _compare(first: Subject, second: Subject, threshold_pct: float, notes: list[
         for name, was in before.items()
         if was and (now := after.get(name))
     ]
-    return replace(judge(passes, total, threshold_pct, notes, times=times), each=first.each)
+    comparison = judge(passes, total, threshold_pct, notes, times=times)
+    return replace(comparison, each=first.each, freezes=freezes, cpu_spread=_CPU_SPREAD)
 
 
 def _pass_evidence(

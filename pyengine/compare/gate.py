@@ -16,8 +16,13 @@ TOTAL = "total"
 PASSES = "passes"
 #: The times that are not the GPU's: a run's wall time, and so on.
 OTHER_TIMES = RUN, CPU, WAIT, FRAME = "run", "cpu", "wait", "frame"
-#: What a comparison gates on, unless the user names something else.
+#: Those that a user of the page feels. Waiting is only what is left of a run.
+PAGE_TIMES = (FRAME, RUN, CPU)
 GPU_TIME = (PASSES, TOTAL)
+#: Fails if one of `PAGE_TIMES` is clearly slower, and is never undecided.
+SLOWDOWN = "slowdown"
+#: What a comparison gates on, unless the user names something else.
+DEFAULT_GATE = (*GPU_TIME, SLOWDOWN)
 # A level this short, such as one step of a dragged slider, says too little to hold up a gate.
 _MIN_LEVEL_FRAMES = 8
 

@@ -12,7 +12,7 @@ from pyengine.capture.estimate import Estimate
 
 #: The share of rounds set aside at either end: a stall, or a change of speed between two turns.
 _TRIM = 0.2
-_MIN_ROUNDS = 5
+MIN_ROUNDS = 5
 # Below this many clock steps, rounding skews a round's ratio, and may make it 0 or infinite.
 _RESOLVED_STEPS = 3
 _MAX_CORRELATION = 0.8
@@ -22,18 +22,19 @@ _CLEAR_GAIN = 2
 
 @dataclass(frozen=True, slots=True)
 class _LogRatio:
-    log: float
+    #: Each side's geometric mean, over the rounds that were kept.
+    a: float
+    b: float
     error: float
     degrees: int
 
     @property
     def value(self) -> float:
-        return math.exp(self.log)
+        return self.b / self.a
 
     def interval(self, tail: float) -> tuple[float, float]:
         half = t_quantile(tail, self.degrees) * self.error
-        high = self.log + half
-        return math.exp(self.log - half), math.exp(high) if high < 100 else math.inf
+        return self.value * math.exp(-half), self.value * math.exp(half) if half < 100 else math.inf
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +64,7 @@ class _RatioOfMeans:
 
 
 #: The truth lies beyond each bound of `interval(tail)` with that probability. One may be infinite.
+#: `value` is always `b` over `a`, the two times in milliseconds that it rests on.
 Ratio = _LogRatio | _RatioOfMeans
 
 
@@ -73,7 +75,7 @@ def paired_ratios(
 
     The means go by side, series and round. `samples` readings a side went into each series.
     """
-    if means_ms.shape[2] < _MIN_ROUNDS:
+    if means_ms.shape[2] < MIN_ROUNDS:
         return [None] * len(samples)
     # Readings that all agree do not show the time to be known: the next might be a step higher.
     rounding = (step_ms / samples) ** 2
@@ -91,6 +93,11 @@ def paired_ratios(
     return ratios
 
 
+def ratio_of_paired_means(means_ms: Floats, step_ms: float, samples: int) -> Ratio:
+    """With every round in it. The means go by side and round."""
+    return _ratios_of_means(means_ms[:, None], np.array([(step_ms / samples) ** 2]))[0]
+
+
 def _ratios_of_means(times_ms: Floats, rounding: Floats) -> list[_RatioOfMeans]:
     count, means = times_ms.shape[2], times_ms.mean(axis=2, keepdims=True)
     (a_ms, b_ms), (a, b), centred = times_ms, means, times_ms - means
@@ -104,13 +111,15 @@ def _trimmed_ratios(times_ms: Floats, rounding: Floats) -> list[_LogRatio]:
     logs = np.log(times_ms[1] / times_ms[0])
     count = logs.shape[1]
     cut = int(_TRIM * count)
-    kept, left = np.sort(logs)[:, cut : count - cut], count - 2 * cut
+    rounds, left = np.argsort(logs)[:, cut : count - cut], count - 2 * cut
+    kept = np.take_along_axis(logs, rounds, axis=1)
     clipped = np.clip(logs, kept[:, :1], kept[:, -1:])
     # Yuen's variance of a trimmed mean.
     variance = clipped.var(axis=1) * count / (left * (left - 1)) * _persistence(clipped)
     variance += rounding * (times_ms.mean(axis=2) ** -2).sum(axis=0)
-    rows = zip(kept.mean(axis=1).tolist(), np.sqrt(variance).tolist(), strict=True)
-    return [_LogRatio(log, error, left - 1) for log, error in rows]
+    means = np.exp(np.log(np.take_along_axis(times_ms, rounds[None], axis=2)).mean(axis=2))
+    rows = np.vstack([means, np.sqrt(variance)]).T
+    return [_LogRatio(a, b, error, left - 1) for a, b, error in rows.tolist()]
 
 
 def _persistence(rows: Floats) -> Floats:

@@ -11,7 +11,7 @@ from pyengine.analysis.costs import CostTable, Floats, merged_order
 from pyengine.analysis.run_summary import as_frames, waits_ms
 from pyengine.analysis.runs import Run
 from pyengine.analysis.stats import CPU_STEP_NS, step_ms
-from pyengine.compare.gate import CPU, GPU_TIME, RUN, TOTAL, WAIT, Gate
+from pyengine.compare.gate import CPU, DEFAULT_GATE, RUN, TOTAL, WAIT, Gate
 from pyengine.compare.ratios import Ratio, paired_ratios
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.resolution import left_to_the_total
@@ -103,24 +103,40 @@ def _a_frame_of_each(streams: Sequence[Tally]) -> Tally:
 
 
 @dataclass(slots=True)
-class Rounds:
+class Looks:
     """Looks at the data ever more rarely, and spends a share of each error rate on every look."""
+
+    next_round: int = _FIRST_LOOK_ROUNDS
+    taken: int = 0
+
+    @property
+    def share(self) -> float:
+        """These add up to 1 over endless looks, so the time budget need not be known."""
+        return 6 / ((self.taken + 6) * (self.taken + 7))
+
+    def advance(self) -> None:
+        self.taken += 1
+        self.next_round = round(self.next_round * _LOOK_GROWTH)
+
+
+@dataclass(slots=True)
+class Rounds:
+    """The short turns of two sides, from which their GPU times are compared."""
 
     threshold_pct: float
     #: Stop once the gate is decided, rather than once every pass that matters has a verdict.
     gating: bool = True
     clock_step_ns: int | None = None
     turns: list[tuple[Turn, Turn]] = field(default_factory=list)
-    gate_on: Sequence[str] = GPU_TIME
-    _looks: int = 0
-    _next_look: int = _FIRST_LOOK_ROUNDS
+    gate_on: Sequence[str] = DEFAULT_GATE
+    _looks: Looks = field(default_factory=Looks)
 
     def add(self, a: Turn, b: Turn) -> bool:
         """Returns whether there have been enough rounds. If so, add no more."""
         self.turns.append((a, b))
-        if len(self.turns) < self._next_look:
+        if len(self.turns) < self._looks.next_round:
             return False
-        early = replace(self._judge(TAIL_95 * self._share_of_look), gate_on=self.gate_on)
+        early = self._judge(TAIL_95 * self._looks.share).gated(self.gate_on)
         if self.gating:
             decided = early.gate is not Gate.UNDECIDED
         else:
@@ -130,19 +146,13 @@ class Rounds:
                 moved = early.total.verdict in (Verdict.SLOWER, Verdict.FASTER)
                 decided = (decided or moved) and run.verdict is not Verdict.UNCLEAR
         if not decided:
-            self._looks += 1
-            self._next_look = round(self._next_look * _LOOK_GROWTH)
+            self._looks.advance()
         return decided
 
     def result(self) -> Comparison:
         """Ask once: when `add` says so, or when time is up."""
-        comparison = replace(self._judge(TAIL_95), gate_on=self.gate_on)
+        comparison = self._judge(TAIL_95).gated(self.gate_on)
         return left_to_the_total(comparison, step_ms(self.clock_step_ns))
-
-    @property
-    def _share_of_look(self) -> float:
-        """These add up to 1 over endless looks, so the time budget need not be known."""
-        return 6 / ((self._looks + 6) * (self._looks + 7))
 
     def _judge(self, tail: float) -> Comparison:
         step = step_ms(self.clock_step_ns)
@@ -178,7 +188,7 @@ class Rounds:
         ]
         total = Evidence(TOTAL, _seen(total_a, None), _seen(total_b, None), of_total, whole)
         notes = [] if whole else ["Some passes never got a time, so the total leaves them out."]
-        alarm_rate = FALSE_ALARM_RATE * self._share_of_look
+        alarm_rate = FALSE_ALARM_RATE * self._looks.share
         before, after = (_by_name([turn.times for turn in side]) for side in sides)
         cpu_step = step_ms(CPU_STEP_NS)
         times = [

@@ -1,5 +1,6 @@
 """From estimated ratios to verdicts and a gate. docs/compare.md gives the rules."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -7,7 +8,18 @@ from enum import StrEnum
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import AdapterInfo
 from pyengine.compare.figures import FigureChange, Figures, compare_figures
-from pyengine.compare.gate import GPU_TIME, OTHER_TIMES, PASSES, TOTAL, Gate, strictest
+from pyengine.compare.freezes import Freezes
+from pyengine.compare.gate import (
+    CPU,
+    DEFAULT_GATE,
+    OTHER_TIMES,
+    PAGE_TIMES,
+    PASSES,
+    SLOWDOWN,
+    TOTAL,
+    Gate,
+    strictest,
+)
 from pyengine.compare.ratios import Ratio
 
 DEFAULT_THRESHOLD_PCT = 5.0
@@ -16,6 +28,10 @@ FALSE_ALARM_RATE = 0.01
 TAIL_95 = 0.025
 _GATING_SHARE = 0.01
 _MOST_NAMED = 5
+# Two loads of one page are compiled and scheduled differently, and no interval holds that.
+# So a slowdown has to exceed this many milliseconds, plus this share of A's CPU time.
+_LOAD_TO_LOAD_MS = 0.5
+_LOAD_TO_LOAD_SHARE = 0.1
 
 
 class Verdict(StrEnum):
@@ -56,7 +72,9 @@ class Change:
     verdict: Verdict
     a_ms: float | None
     b_ms: float | None
+    #: Always `b_ms` over `a_ms`.
     change_pct: float | None = None
+    #: If the verdict is unclear, it includes 0.
     ci95_pct: tuple[float, float] | None = None
     #: Wider, to allow for every pass and every look at the data. Alarms rest on this one.
     alarm_pct: tuple[float, float] | None = None
@@ -64,6 +82,13 @@ class Change:
     gate: Gate | None = None
     #: The smallest measured change at which the gate would have failed, given this much noise.
     detectable_pct: float | None = None
+
+    @property
+    def leans_slower(self) -> bool:
+        """It is slower, or it is unclear and its interval had to be stretched down to 0."""
+        if self.verdict is Verdict.UNCLEAR and self.ci95_pct:
+            return self.ci95_pct[0] == 0
+        return self.verdict is Verdict.SLOWER
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +114,7 @@ class Comparison:
     #: Counts and memory.
     figures: list[FigureChange] = field(default_factory=list)
     #: The names of what decides the gate.
-    gate_on: Sequence[str] = GPU_TIME
+    gate_on: Sequence[str] = DEFAULT_GATE
     #: Those of `OTHER_TIMES` that both sides have.
     times: list[Change] = field(default_factory=list)
     #: What each time is for: a "frame", a "submit" or a "run".
@@ -98,21 +123,77 @@ class Comparison:
     kernels: list[Change] = field(default_factory=list)
     #: Of the passes that got slower, if those were asked for. They do not gate.
     causes: list[Cause] = field(default_factory=list)
+    #: Those that only B has, once for each time that shows them.
+    freezes: list[Freezes] = field(default_factory=list)
+    #: The share by which CPU time may differ between the two sides although the code is the same.
+    cpu_spread: float = _LOAD_TO_LOAD_SHARE
 
     def time(self, name: str) -> Change | None:
         return next((change for change in self.times if change.name == name), None)
+
+    def gated(self, gate_on: Sequence[str]) -> "Comparison":
+        """With the gate on these names. A time that is named itself keeps the GPU's strict rule."""
+        watched = PAGE_TIMES if SLOWDOWN in gate_on else ()
+        times = [
+            replace(c, gate=self._slowdown_gate(c))
+            if c.name in watched and c.name not in gate_on
+            else c
+            for c in self.times
+        ]
+        freezes = [
+            replace(each, gate=Gate.FAIL)
+            if each.name in (*watched, *gate_on) and each.cost_pct > self.threshold_pct
+            else each
+            for each in self.freezes
+        ]
+        return replace(self, gate_on=gate_on, times=times, freezes=freezes)
+
+    def slowdown_limit_pct(self, change: Change) -> float:
+        """The threshold, or more where two loads of one page could differ by that much."""
+        cpu = self.time(CPU)
+        allowed_ms = _LOAD_TO_LOAD_MS + self.cpu_spread * ((cpu and cpu.a_ms) or 0)
+        return max(self.threshold_pct, 100 * allowed_ms / change.a_ms if change.a_ms else math.inf)
+
+    def _slowdown_gate(self, change: Change) -> Gate | None:
+        """None where it neither fails nor is within the threshold: noise decides nothing."""
+        if not change.ci95_pct:
+            return None
+        low, high = change.ci95_pct
+        if change.verdict is Verdict.SLOWER and low > self.slowdown_limit_pct(change):
+            return Gate.FAIL
+        return Gate.PASS if high <= self.threshold_pct else None
 
     @property
     def gating(self) -> list[Change]:
         """The times that decide the gate."""
         times = {PASSES: self.passes, TOTAL: [self.total]} | {c.name: [c] for c in self.times}
-        asked = (changes for name, changes in times.items() if name in self.gate_on)
+        names = (*self.gate_on, *(PAGE_TIMES if SLOWDOWN in self.gate_on else ()))
+        asked = (changes for name, changes in times.items() if name in names)
         return [change for changes in asked for change in changes if change.gate]
 
     @property
     def gate(self) -> Gate:
         gates = [change.gate for change in self.gating] + [each.gate for each in self.figures]
+        gates += [each.gate for each in self.freezes]
         return strictest(filter(None, gates + [Gate.UNDECIDED for _ in self.unmeasured]))
+
+    @property
+    def slower_ungated(self) -> list[Change]:
+        """The times that grew by more than the threshold and do not hold up the gate, worst first.
+
+        Those that lean slower are among them, since a narrow gate stops before they are clear.
+        """
+        deciding = {id(change) for change in self.gating if change.gate is not Gate.PASS}
+        times = [change for change in self.times if change.name in PAGE_TIMES]
+        slower = [
+            change
+            for change in (*self.passes, self.total, *times)
+            if change.leans_slower and id(change) not in deciding
+            if change.change_pct is None or change.change_pct > self.threshold_pct
+        ]
+        return sorted(
+            slower, key=lambda c: (c.verdict is Verdict.UNCLEAR, (c.a_ms or 0) - (c.b_ms or 0))
+        )
 
     @property
     def unmeasured(self) -> list[str]:
@@ -124,13 +205,13 @@ class Comparison:
 class Rules:
     """What decides a comparison's gate."""
 
-    gate_on: Sequence[str] = GPU_TIME
+    gate_on: Sequence[str] = DEFAULT_GATE
     #: How much a count or a size may grow. They have no noise to allow for.
     figures_pct: float = 0.0
 
     def applied(self, comparison: Comparison, a: Figures, b: Figures) -> Comparison:
         figures = compare_figures(a, b, self.gate_on, self.figures_pct)
-        return replace(comparison, figures=figures, gate_on=self.gate_on)
+        return replace(comparison.gated(self.gate_on), figures=figures)
 
 
 DEFAULT_RULES = Rules()
@@ -201,11 +282,12 @@ def _change(evidence: Evidence, threshold: float, alarm_tail: float, tail: float
             gate = Gate.PASS
         if ratio.value and alarm_low > -100:
             detectable = _percent(ratio.value * (100 + threshold) / (100 + alarm_low))
-    change = None if ratio.value is None else _percent(ratio.value)
+    if verdict is Verdict.UNCLEAR:
+        # The verdict does not rule out that nothing changed, so neither may the interval.
+        low, high = min(low, 0.0), max(high, 0.0)
+    figures = ratio.a, ratio.b, None if ratio.value is None else _percent(ratio.value)
     intervals = (low, high), (alarm_low, alarm_high)
-    return Change(
-        name, verdict, a_ms, b_ms, change, *intervals, gate if gates else None, detectable
-    )
+    return Change(name, verdict, *figures, *intervals, gate if gates else None, detectable)
 
 
 def _percent(ratio: float) -> float:

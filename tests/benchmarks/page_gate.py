@@ -1,6 +1,8 @@
 """How often `gpulens compare` is right about light three.js pages. It needs a GPU.
 
 python -m tests.benchmarks.page_gate [--stock-clock] [--runs N] [--case NAME]
+
+The cases script, freeze and unchanged hold the default gate, at 5%, against more JavaScript.
 """
 
 import argparse
@@ -21,7 +23,9 @@ PAGE = Path(__file__).with_name("gate_page")
 FRAME_MS = 2.6
 SLOWER_PCT = 1.5
 TRIAL_ROUNDS = (1500, 3000)
-CASES = ("light", "slower", "same")
+#: What each adds to B's address.
+SCRIPT_CASES = {"script": "&script=45", "freeze": "&freeze=100", "unchanged": ""}
+CASES = ("light", "slower", "same", *SCRIPT_CASES)
 
 
 def compare(a, b, threshold_pct, seconds, stock_clock=False):
@@ -54,10 +58,12 @@ def measure(case, a, b, threshold_pct, options):
         gates[result.gate.value] += 1
         seconds.append(outcome.seconds)
         held = [change.name for change in result.gating if change.gate != "pass"]
+        held += [f"freezes in {each.name}" for each in result.freezes if each.gate]
+        times = "".join(f" {c.name} {c.a_ms:.2f} to {c.b_ms:.2f} ms," for c in result.times)
         print(
             f"  {run:2}: {result.gate:9} {outcome.rounds:3} rounds {outcome.seconds:3.0f} s,"
-            f" frame {result.total.a_ms:.2f} ms, main pass {main.change_pct or math.nan:+.2f}%,"
-            f" not passed: {', '.join(held) or 'none'}",
+            f" GPU {result.total.a_ms:.2f} ms, main pass {main.change_pct or math.nan:+.2f}%,"
+            f"{times} not passed: {', '.join(held) or 'none'}",
             flush=True,
         )
     print(
@@ -88,6 +94,9 @@ def main():
             for case, rounds in (("slower", more), ("same", usual)):
                 if case in cases:
                     measure(case, f"{page}{usual}", f"{page}{rounds}", 1, options)
+            for case, query in SCRIPT_CASES.items():
+                if case in cases:
+                    measure(case, f"{page}{usual}", f"{page}{usual}{query}", 5, options)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from webapp.host.tasks.interleave import interleave
 from webapp.host.tasks.turns import Side
 
 PAGE = Path(__file__).parents[1] / "data" / "compare-page.html"
+SCRIPT_PAGE = PAGE.with_name("javascript-page.html")
 
 
 def started(name, source):
@@ -78,3 +79,22 @@ def test_command_fails_the_gate_for_a_page_that_got_slower(capsys):
     result = json.loads(capsys.readouterr().out)
     assert status == 1
     assert {row["name"]: row["verdict"] for row in result["passes"]}["varied"] == "slower"
+
+
+@pytest.mark.parametrize(
+    ("loop", "more", "slower"),
+    [
+        ("frames", "ms=400&every=1000&in=timer", "frame"),
+        ("interval", "ms=150&in=message", "frame"),
+        ("runs", "ms=150&in=frame", "run"),
+    ],
+    ids=["a freeze in a timer", "a message task", "a model's run"],
+)
+def test_default_gate_fails_a_page_with_more_javascript(capsys, loop, more, slower):
+    page = f"{SCRIPT_PAGE}?loop={loop}"
+    status = run(["compare", page, f"{page}&{more}", "--fail-above", "5%", "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert (status, result["gate"]) == (1, "fail")
+    assert {"name": slower, "gate": "fail"} in [
+        {key: row[key] for key in ("name", "gate")} for row in (result[slower], *result["freezes"])
+    ]

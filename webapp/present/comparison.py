@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pyengine.compare.freezes import Freezes
 from pyengine.compare.gate import CPU, FRAME, PASSES, RUN, TOTAL, WAIT, Gate
 from pyengine.compare.verdicts import Change, Comparison, Outcome, Verdict
 from webapp.present import usage
@@ -25,8 +26,9 @@ from webapp.present.units import MISSING, duration, elided, shortened
 _TONES = {Verdict.SLOWER: Tone.BAD, Verdict.FASTER: Tone.GOOD, Verdict.UNCLEAR: Tone.DOUBT}
 _MOVED = (Verdict.SLOWER, Verdict.FASTER)
 _LABELS = {RUN: "run (wall)", CPU: "CPU", WAIT: "waiting", FRAME: "frame period"}
-_GATED = {TOTAL: "the total", CPU: "CPU time", RUN: "a run"}
+_GATED = {TOTAL: "the total", CPU: "CPU time", RUN: "a run", FRAME: "the frame period"}
 _MAX_NAMED = 3
+_MAX_UNGATED = 6
 _WIDEST_SCALE_PCT = 100
 # A bound beyond this comes of too few rounds, and its digits mean nothing.
 _LARGEST_BOUND_PCT = 1000
@@ -60,10 +62,21 @@ def headline(comparison: Comparison) -> Line:
     """The result, before any doubt about single passes."""
     lead, *others = _totals(comparison)
     told = [lead, *(c for c in others if c is comparison.total or c.verdict in _MOVED)]
-    told = [change for change in told if change is lead or change.name not in (WAIT, FRAME)]
+    told = [change for change in told if change.name != WAIT]
     told.sort(key=lambda c: (c.name != RUN, c.verdict not in _MOVED))
     text = " ".join(_sentence(change, comparison) for change in told)
+    if freezes := _clearest(comparison.freezes):
+        return Line(f"{_freeze_words(freezes)}. {text}", Tone.BAD)
     return Line(text, _TONES.get(told[0].verdict, Tone.STRONG))
+
+
+def _clearest(freezes: list[Freezes]) -> Freezes | None:
+    """The same freezes may show in CPU time too, but a user feels the frame or the run."""
+    return min(freezes, key=lambda each: each.name == CPU, default=None)
+
+
+def _freeze_words(freezes: Freezes) -> str:
+    return f"B froze {freezes.count:,} times for about {duration(freezes.typical_ms)}"
 
 
 def _totals(comparison: Comparison) -> list[Change]:
@@ -74,6 +87,8 @@ def _totals(comparison: Comparison) -> list[Change]:
 def _sentence(change: Change, comparison: Comparison) -> str:
     side = "CPU" if change.name == CPU else "GPU"
     what = "A run" if change.name == RUN else f"{side} time for a {comparison.each}"
+    if change.name == FRAME:
+        what = "The frame period"
     times = f"{duration(change.a_ms)} in A, {duration(change.b_ms)} in B"
     if change.verdict is Verdict.SAME:
         return f"{what} is the same, within {comparison.threshold_pct:g}%: {times}."
@@ -154,7 +169,33 @@ def notes(comparison: Comparison) -> list[str]:
 
 
 def gate(comparison: Comparison) -> Line:
-    return Line(_gate_words(comparison), GATE_TONES[comparison.gate])
+    """A pass is not shown as good news while something else got slower."""
+    ungated = ungated_words(comparison)
+    doubtful = ungated and comparison.gate is Gate.PASS
+    tone = Tone.DOUBT if doubtful else GATE_TONES[comparison.gate]
+    return Line(f"{_gate_words(comparison)} {ungated}".strip(), tone)
+
+
+def ungated_words(comparison: Comparison) -> str:
+    """What got slower and did not gate, or nothing."""
+    items = [
+        f"{_called(change, comparison)} "
+        + ("from 0" if change.change_pct is None else _signed(change.change_pct))
+        + (" (unclear)" if change.verdict is Verdict.UNCLEAR else "")
+        for change in comparison.slower_ungated
+    ]
+    sentences = [f"Slower, but did not gate: {_listed(items, _MAX_UNGATED)}."] if items else []
+    freezes = _clearest(comparison.freezes)
+    if freezes and not any(each.gate for each in comparison.freezes):
+        sentences.append(f"{_freeze_words(freezes)}, which did not gate.")
+    return " ".join(sentences)
+
+
+def _called(change: Change, comparison: Comparison) -> str:
+    """A pass may itself be called "cpu" or "frame"."""
+    if any(change is each for each in comparison.times):
+        return _GATED.get(change.name, change.name)
+    return shortened(change.name, NAME_LIMIT)
 
 
 def _row(name: Cell, change: Change, scale: float, band: float) -> Row:
@@ -191,23 +232,24 @@ def _interval(bounds: tuple[float, float] | None, change: Change) -> str:
 
 
 def _why_unclear(comparison: Comparison) -> Iterator[str]:
-    """Where the interval in the table looks clear. The other one decides."""
+    """Where the interval in the table was stretched to 0."""
     doubted = [
         f"{shortened(c.name, NAME_LIMIT)} ({_interval(c.alarm_pct, c)})"
         for c in (*comparison.passes, *_totals(comparison))
         if c.verdict is Verdict.UNCLEAR and c.ci95_pct and c.alarm_pct
-        if c.alarm_pct[0] <= 0 <= c.alarm_pct[1] and not c.ci95_pct[0] <= 0 <= c.ci95_pct[1]
+        if 0 in c.ci95_pct and c.alarm_pct[0] <= 0 <= c.alarm_pct[1]
     ]
     if doubted:
         yield (
-            "Slower and faster need a wider interval than the one shown, to allow for chance "
-            f"among all the passes. That one still includes no change for: {_listed(doubted)}."
+            "An interval that ends at 0 was stretched to it. Slower and faster need a wider one, "
+            "to allow for chance among all the passes, and that still includes no change for: "
+            f"{_listed(doubted)}."
         )
 
 
-def _listed(items: list[str]) -> str:
-    more = f" and {len(items) - _MAX_NAMED} more" if len(items) > _MAX_NAMED else ""
-    return ", ".join(items[:_MAX_NAMED]) + more
+def _listed(items: list[str], most: int = _MAX_NAMED) -> str:
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
 
 
 def _gate_words(comparison: Comparison) -> str:
@@ -215,22 +257,29 @@ def _gate_words(comparison: Comparison) -> str:
     if comparison.unmeasured and overall is Gate.UNDECIDED:
         return f"UNDECIDED: not both sides have a time for: {', '.join(comparison.unmeasured)}."
     figures = ", ".join(usage.change_words(c) for c in comparison.figures if c.gate is overall)
-    if not any(change.gate is overall for change in comparison.gating) and figures:
+    by_times = any(change.gate is overall for change in comparison.gating)
+    frozen = _clearest([each for each in comparison.freezes if each.gate])
+    others = "; ".join(filter(None, [frozen and _freeze_words(frozen), figures]))
+    if others and not by_times:
         unknown = " A count that is unknown, or was not recorded, decides nothing."
-        return f"{overall.upper()}: {figures}.{unknown if overall is Gate.UNDECIDED else ''}"
-    return _time_words(comparison) + (f" Also: {figures}." if figures else "")
+        return f"{overall.upper()}: {others}.{unknown if overall is Gate.UNDECIDED else ''}"
+    return _time_words(comparison) + (f" Also: {others}." if others else "")
 
 
 def _time_words(comparison: Comparison) -> str:
     overall, limit = comparison.gate, f"{comparison.threshold_pct:g}%"
     if overall is Gate.PASS:
         if PASSES not in comparison.gate_on:
-            names = " or ".join(_GATED[change.name] for change in comparison.gating)
+            names = " or ".join(
+                words for name, words in _GATED.items() if name in comparison.gate_on
+            )
+            if not names:
+                return f"PASS: no frame, run or CPU time is clearly more than {limit} slower."
             return f"PASS: {names} is not more than {limit} slower."
         total = ", nor the total," if TOTAL in comparison.gate_on else ""
         return f"PASS: no pass that gates{total} is more than {limit} slower."
     deciding = [change for change in comparison.gating if change.gate is overall]
-    names = _listed([shortened(change.name, NAME_LIMIT) for change in deciding])
+    names = _listed([_called(change, comparison) for change in deciding])
     if overall is Gate.FAIL:
         return f"FAIL: more than {limit} slower: {names}."
     detectable = [change.detectable_pct for change in deciding if change.detectable_pct is not None]

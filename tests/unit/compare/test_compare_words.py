@@ -21,6 +21,6 @@ def test_large_detectable_change_has_no_exponent():
 
 
 def test_unclear_change_that_looks_clear_gets_the_interval_that_decided():
-    notes = comparison.notes(unclear(-73, (-79, -60), (-95, 40), 300))
+    notes = comparison.notes(unclear(-73, (-79, 0), (-95, 40), 300))
     assert "still includes no change for: total (-95.0% to +40.0%)" in notes[-1]
     assert len(comparison.notes(unclear(2, (-9, 12), (-20, 25), 30))) == 1

@@ -138,10 +138,11 @@ def test_an_older_captures_bursts_of_submits_are_given_no_frame_rate(gpulens):
     assert (report["fps"], report["frame_is"]) == (None, "submit")
 
 
-def test_more_javascript_shows_and_gates_only_when_asked(gpulens):
+def test_more_javascript_shows_and_gates_unless_the_gate_is_narrowed(gpulens):
     sides = game(after_ms=5), game(after_ms=105, period_ms=110)
     status, out = gpulens("compare", *sides, "--fail-above=5%")
-    assert status == 0 and out.startswith("CPU time for a frame is 19.2 times slower")
+    assert status == 1 and out.startswith("CPU time for a frame is 19.2 times slower")
+    assert gpulens("compare", *sides, "--gate=passes,total")[0] == 0
     assert gpulens("compare", *sides, "--gate=cpu")[0] == 1
     assert gpulens("compare", *sides, "--gate=run")[0] == 4
 

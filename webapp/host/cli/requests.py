@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pyengine.compare.gate import CPU, GPU_TIME, RUN
+from pyengine.compare.gate import DEFAULT_GATE, PAGE_TIMES
 from webapp.host.cli.flags import BrowserFlags, PageFlags, parse_setup
 from webapp.host.cli.options import (
     ReplaySecondsOption,
@@ -177,8 +177,8 @@ def parse_turns(
 def _parse_gates(texts: list[str] | None) -> Sequence[str]:
     from pyengine.compare.figures import FIGURES
 
-    known = [*GPU_TIME, CPU, RUN, *FIGURES]
-    names = ",".join(texts or GPU_TIME).lower().replace("_", "-").replace(",", " ").split()
+    known = [*DEFAULT_GATE, *PAGE_TIMES, *FIGURES]
+    names = ",".join(texts or DEFAULT_GATE).lower().replace("_", "-").replace(",", " ").split()
     for name in names or [""]:
         if name not in known:
             raise InputError(f"--gate '{name}' should be one of: {', '.join(known)}.")

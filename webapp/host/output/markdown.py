@@ -15,9 +15,10 @@ def comparison_markdown(outcome: Outcome, *, gating: bool) -> str:
     notes = (comparison.conditions(outcome), *comparison.notes(outcome.comparison))
     listed = "\n".join(f"- {_escaped(note)}" for note in notes)
     tables = comparison.table(outcome.comparison), *comparison.more_tables(outcome.comparison)
-    return "\n\n".join(
-        [f"### GPU time: {a} (A) against {b} (B)", result, *gate, *map(_table, tables), listed]
-    )
+    # A job's log shows its last line, and a summary its first ones.
+    ending = gate if comparison.ungated_words(outcome.comparison) else []
+    title = f"### GPU time: {a} (A) against {b} (B)"
+    return "\n\n".join([title, result, *gate, *map(_table, tables), listed, *ending])
 
 
 def _table(table: Table) -> str:

@@ -142,6 +142,8 @@ def comparison_json(outcome: Outcome, *, gating: bool) -> dict[str, Any]:
         "passes": [change_json(change) for change in comparison.passes],
         "total": change_json(comparison.total),
         "kernels": [change_json(change) for change in comparison.kernels],
+        "freezes": [encode(each) for each in comparison.freezes],
+        "slower_ungated": [change.name for change in comparison.slower_ungated],
         "causes": [_cause(cause) for cause in comparison.causes],
         "figures": [figure_json(change) for change in comparison.figures],
         "notes": comparison.notes,

@@ -11,7 +11,7 @@ from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from pyengine.capture.model import WorkKind
 from pyengine.compare.causes import draw_causes, kernel_causes
 from pyengine.compare.renumbered import new_names
-from pyengine.compare.verdicts import Cause, Change, Comparison, Outcome, Verdict
+from pyengine.compare.verdicts import Cause, Comparison, Outcome
 from webapp.host.errors import HostError, InputError
 from webapp.host.sources.opener import Setup
 from webapp.host.sources.target import Target
@@ -48,7 +48,8 @@ def _explained(outcome: Outcome, results: Results) -> Outcome:
     """A replay that fails takes nothing from the comparison, or from its gate."""
     comparison = outcome.comparison
     causes: list[Cause] = []
-    slower = [change.name for change in comparison.passes if _looks_slower(change)]
+    # A replay's capture holds a second of frames, which is often too few for a verdict.
+    slower = [change.name for change in comparison.passes if change.leans_slower]
     note = "No pass was found to be slower, so there is no draw or kernel to name."
     if slower:
         try:
@@ -63,12 +64,6 @@ def _explained(outcome: Outcome, results: Results) -> Outcome:
             note = f"The cause is not known. {error}"
     told = dataclasses.replace(comparison, causes=causes, notes=[*comparison.notes, note])
     return dataclasses.replace(outcome, comparison=told)
-
-
-def _looks_slower(change: Change) -> bool:
-    """A replay's capture holds a second of frames, which is often too few for a verdict."""
-    likely = change.verdict is Verdict.UNCLEAR and change.ci95_pct and change.ci95_pct[0] > 0
-    return change.verdict is Verdict.SLOWER or bool(likely)
 
 
 def _causes(comparison: Comparison, slower: list[str], results: Results) -> Iterator[Cause]:

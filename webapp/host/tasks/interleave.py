@@ -7,6 +7,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pyengine.compare.captures import ONE_SIDE_HAS_RUNS
+from pyengine.compare.gate import GPU_TIME, Gate
+from pyengine.compare.long_rounds import LongRounds, long_turn_of_frames, long_turn_of_runs
+from pyengine.compare.ratios import MIN_ROUNDS
 from pyengine.compare.rounds import Rounds, Turn
 from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
 from pyengine.protocol import Capability
@@ -20,6 +23,12 @@ _TURN_S = 0.17
 # On a software adapter encoding one frame disturbs the one that is running. Once frames are
 # this slow, single steps give about as many a second, and each has the processor to itself.
 _STEP_FROM_MS = 20
+# Every such turn holds a freeze that comes once a second.
+_LONG_TURN_S = 1.0
+# A page that never waits for the GPU queues up work, all of which has to end before the next turn.
+_MOST_QUEUED_MS = 4000
+# Fewer than `MIN_ROUNDS` long rounds say nothing, so those may overrun the time by this much.
+_OVERTIME_S = 20
 
 
 class Played(NamedTuple):
@@ -45,16 +54,35 @@ def interleave(
     rules: Rules = DEFAULT_RULES,
 ) -> Outcome:
     """Both sides must have started."""
+    has_runs = _have_runs([a, b])
+    start = time.monotonic()
+    long_rounds = LongRounds(threshold_pct, rules.gate_on)
+    long_by_runs = all(has_runs) and _take_long_turns(a, b, long_rounds, seconds, by_runs=True)
+    if not long_by_runs:
+        long_rounds = LongRounds(threshold_pct, rules.gate_on)
+        _take_long_turns(a, b, long_rounds, seconds, by_runs=False)
+    page, long_s = long_rounds.result(), time.monotonic() - start
+    gate_on = rules.gate_on
+    if page.times:
+        # Once the gate has failed, the short turns have only to fill in the table.
+        gate_on = (
+            ()
+            if gating and page.gate is Gate.FAIL
+            else [name for name in gate_on if name in GPU_TIME]
+        )
     played = take_turns(
-        [a, b], seconds, lambda: Rounds(threshold_pct, gating, gate_on=rules.gate_on)
+        [a, b], seconds, lambda: Rounds(threshold_pct, gating, gate_on=gate_on), has_runs
     )
+    comparison = replace(played.pairs[0].result(), each=played.each)
+    if page.times and long_by_runs == (played.each == "run"):
+        comparison = replace(comparison, times=page.times, freezes=page.freezes)
     # A leak, or a scene that moves, gives the same figures only over the same frames.
     frames = min(len(side.counted) for side in (a, b))
     figures = (side.figures(frames, played.each == "run") for side in (a, b))
-    comparison = replace(rules.applied(played.pairs[0].result(), *figures), each=played.each)
+    comparison = rules.applied(comparison, *figures)
     if played.mixed:
         comparison.notes.append(ONE_SIDE_HAS_RUNS)
-    comparison.notes.append("A change leaves out stalls, so it may differ from B over A.")
+    comparison.notes.append("GPU times leave out the frames and rounds that a stall interrupted.")
     if a.size != b.size:
         sizes = " and ".join(f"{width}x{height}" for width, height in (a.size, b.size))
         comparison.notes.append(f"The two sides draw at different sizes: {sizes}.")
@@ -67,11 +95,54 @@ def interleave(
         a.adapter,
         played.clock_step_ns,
         len(played.rounds),
-        played.seconds,
+        long_s + played.seconds,
     )
 
 
-def take_turns(sides: Sequence[Side], seconds: float, new_pair: Callable[[], Rounds]) -> Played:
+def _have_runs(sides: Sequence[Side]) -> list[bool]:
+    has_runs = [side.has_runs() for side in sides]
+    if (run := sides[0].runs.name) and not all(has_runs):
+        side = sides[has_runs.index(False)]
+        raise HostError(f"{side.name} has no performance.measure '{run}' around its work.")
+    return has_runs
+
+
+def _take_long_turns(
+    a: Side, b: Side, rounds: LongRounds, seconds: float, *, by_runs: bool
+) -> bool:
+    """At the display's pace, as users see the page. Returns False if a side ran out of runs."""
+    gpu_ms = max(Turn.of(side.run(_WARM_UP_S)).total.time_ms for side in (a, b))
+    turn_s = min(
+        _LONG_TURN_S, seconds / (2 * MIN_ROUNDS), _WARM_UP_S * _MOST_QUEUED_MS / max(1, gpu_ms)
+    )
+    start, enough = time.monotonic(), False
+    with progress("Comparing the page's times") as advance:
+        while not enough:
+            elapsed, played = time.monotonic() - start, len(rounds.turns)
+            if played >= MIN_ROUNDS and elapsed >= seconds:
+                break
+            if 0 < played < MIN_ROUNDS and elapsed / played * MIN_ROUNDS > seconds + _OVERTIME_S:
+                # Frames or runs that are this slow make every short turn a long one.
+                break
+            advance(f"Round {played + 1}", min(1, elapsed / seconds))
+            order = random.sample([a, b], 2)
+            if by_runs:
+                runs = {side: side.whole_runs(turn_s) for side in order}
+                if not all(runs.values()):
+                    return False
+                turns = {side: long_turn_of_runs(runs[side]) for side in order}
+            else:
+                turns = {side: long_turn_of_frames(side.run_unbroken(turn_s)) for side in order}
+            enough = rounds.add(turns[a], turns[b])
+    return True
+
+
+def take_turns(
+    sides: Sequence[Side],
+    seconds: float,
+    new_pair: Callable[[], Rounds],
+    has_runs: Sequence[bool] | None = None,
+) -> Played:
     """The sides must have started. The time budget counts from the end of the warm-up."""
     software = sides[0].adapter.software
     all_can = set.intersection(*(set(side.capabilities) for side in sides))
@@ -79,10 +150,7 @@ def take_turns(sides: Sequence[Side], seconds: float, new_pair: Callable[[], Rou
         # A busy GPU keeps its speed, and a rounded clock needs all the samples that it can get.
         for side in sides:
             side.unpace()
-    has_runs = [side.has_runs() for side in sides]
-    if (run := sides[0].runs.name) and not all(has_runs):
-        side = sides[has_runs.index(False)]
-        raise HostError(f"{side.name} has no performance.measure '{run}' around its work.")
+    has_runs = has_runs or _have_runs(sides)
     warm = [Turn.of(side.run(_WARM_UP_S)).total for side in sides]
     slow = all(total.time_ms >= _STEP_FROM_MS * total.samples for total in warm)
     of_frames = _stepped_round if Capability.STEP in all_can and software and slow else _free_round

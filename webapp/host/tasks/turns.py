@@ -8,7 +8,7 @@ from pyengine.analysis.counts import typical
 from pyengine.analysis.memory import memory_of
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import Run
-from pyengine.capture.model import AdapterInfo, RawFrame
+from pyengine.capture.model import AdapterInfo, MarkKind, RawFrame
 from pyengine.compare.figures import Figures, read_figures
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import (
@@ -38,6 +38,8 @@ _BATCH_S = 0.15
 _QUIET_S = 0.085
 _TIMEOUT_S = 30
 _MOST_COUNTED = 2000
+# A page that has drawn nothing for this long has stopped, rather than frozen.
+_LONGEST_FREEZE_S = 5
 
 
 StreamFrames = list[list[CheckedFrame]]
@@ -67,6 +69,8 @@ class Side:
         #: The start of a scene's latest frame that was submitted, and that came back.
         self._submitted_ms = self._returned_ms = 0.0
         self._frames: dict[str, list[CheckedFrame]] = {}
+        #: By stream, the starts of the frames that this turn has submitted.
+        self._starts_ms: dict[str, list[float]] = {}
         self._counted: dict[str, list[RawFrame]] = {}
 
     @property
@@ -109,6 +113,27 @@ class Side:
         # The first frame finds the GPU as the other side left it, but a few cannot spare it.
         return [f[1:] if len(f) > _FEW_FRAMES else f for f in self._frames.values() if f]
 
+    def run_unbroken(self, seconds: float) -> StreamFrames:
+        """Run until its frames span this long, so that no freeze is cut off by the turn's end."""
+
+        def spanned() -> bool:
+            return any(s[-1] - s[0] >= 1000 * seconds for s in self._starts_ms.values())
+
+        self._resume(seconds)
+        self._receive_for(_LONGEST_FREEZE_S, spanned)
+        self._pause()
+        # A page with no animation is held in a submit, and that one belongs to the turn before.
+        resumed_ms = {
+            stream.info.id: mark.end_ms
+            for stream in self.runs.streams
+            for mark in stream.marks
+            if mark.kind is MarkKind.HELD
+        }
+        return [
+            [frame for frame in frames if frame.raw.cpu_start_ms >= resumed_ms.get(stream, 0)]
+            for stream, frames in self._frames.items()
+        ]
+
     def has_runs(self) -> bool:
         """Run until that is plain, and the first run, which compiles, is over."""
         if not any(frame.submit for frame in self.counted[-1:]):
@@ -148,7 +173,7 @@ class Side:
         return self._has_time()
 
     def _resume(self, seconds: float) -> None:
-        self._frames = {}
+        self._frames, self._starts_ms = {}, {}
         self.runs.begin()
         self._send(SetPaused(False))
         self._receive_for(seconds, lambda: False)
@@ -193,7 +218,8 @@ class Side:
                     counted = self._counted.setdefault(stream, [])
                     counted += [each.raw for each in taken[: _MOST_COUNTED - len(counted)]]
                     self._returned_ms = max(self._returned_ms, frames[-1].cpu_start_ms)
-                case CpuFrames(_, start_ms) if start_ms:
+                case CpuFrames(stream, start_ms) if start_ms:
+                    self._starts_ms.setdefault(stream, []).extend(start_ms)
                     self._batches += 1
                     self._submitted_ms = start_ms[-1]
                 case SourceStatus(timing=TimingState.UNSUPPORTED | TimingState.FAILED):

@@ -30,8 +30,9 @@ def compare(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="Gate on these alone: passes, total, cpu, run, draws, triangles, memory, "
-            "memory-growth, errors, or another counted row. By default passes,total.",
+            help="Gate on these alone: passes, total, slowdown (a clearly slower frame, run or "
+            "CPU time), frame, run, cpu, draws, triangles, memory, memory-growth, errors, or "
+            "another counted row. By default passes,total,slowdown.",
         ),
     ] = None,
     seconds: Annotated[
