@@ -29,6 +29,7 @@ from webapp.host.errors import HostError
 from webapp.host.listener import note
 from webapp.host.sources.page.source import PageClosedError, PageSource
 from webapp.host.tasks.captures import unused_path
+from webapp.present.origin import with_origin
 
 #: How many of each stream's latest frames outlive the dashboard.
 KEPT_FRAMES = 10_000
@@ -127,9 +128,8 @@ class Relay:
             self._job = None
             if isinstance(report, JobDone) and report.result is not None:
                 result = report.result
-                self.recorder.measurements.append(
-                    Measurement(job.name, result.get("frame"), result)
-                )
+                measurement = Measurement(job.name, result.get("frame"), result)
+                self.recorder.measurements.append(with_origin(measurement, self.recorder))
 
     def _poll(self) -> list[Report]:
         if self._source is None:
