@@ -4,6 +4,7 @@ import contextlib
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from pyengine.capture.conditions import conditions_now
 from pyengine.capture.model import Conditions
@@ -13,7 +14,10 @@ from webapp.host.site import temporary_site
 from webapp.host.site.server import serve_folder
 from webapp.host.sources.page import Arming, PageOptions, PageSource, open_page
 from webapp.host.sources.scene.source import SceneSource, open_scene
+from webapp.host.sources.source import Source
 from webapp.host.sources.target import PageTarget, SceneTarget, Target
+
+Opened = TypeVar("Opened", bound=Source)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +37,7 @@ class Setup:
 
 
 class Opener:
-    """Opens targets in one browser. They stay open for as long as it does."""
+    """Opens targets in one browser. Unless closed, they stay open for as long as it does."""
 
     def __init__(
         self, browser: Browser | RunningBrowser, setup: Setup, stack: contextlib.ExitStack
@@ -41,6 +45,8 @@ class Opener:
         self.browser = browser
         self._setup = setup
         self._stack = stack
+        #: What ends each source that is open, by the source's `id`.
+        self._endings: dict[int, contextlib.ExitStack] = {}
 
     @functools.cached_property
     def site_url(self) -> str:
@@ -51,10 +57,20 @@ class Opener:
         """With `timing`, a page is timed from its first call: it may never make another."""
         if isinstance(target, PageTarget):
             page = open_page(self.browser, target.location, self._setup.page, timing=timing)
-            return self._stack.enter_context(page)
+            return self._enter(page)
         assert isinstance(self.browser, Browser)
         scene = open_scene(self.browser, self.site_url, target, self._setup.size)
-        return self._stack.enter_context(scene)
+        return self._enter(scene)
+
+    def close(self, source: Source) -> None:
+        """Ends one target early, while the others go on."""
+        self._endings.pop(id(source)).close()
+
+    def _enter(self, opening: contextlib.AbstractContextManager[Opened]) -> Opened:
+        ending = self._stack.enter_context(contextlib.ExitStack())
+        source = ending.enter_context(opening)
+        self._endings[id(source)] = ending
+        return source
 
     def conditions(self, target: Target, source: SceneSource | PageSource) -> Conditions:
         name = target.name if isinstance(target, SceneTarget) else target.location
