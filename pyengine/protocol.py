@@ -124,6 +124,8 @@ class StreamOpened(Report):
     """Comes before any of the stream's frames."""
 
     stream: StreamInfo
+    #: From a probe to its host: the device's limits on sizes, as `gpu/refusals.py` lists them.
+    limits: tuple[int, ...] = ()
 
 
 class Frames(Report):

@@ -9,7 +9,8 @@ from pathlib import PurePath
 from typing import Any
 
 from pyengine.capture.usage import Usage
-from pyengine.gpu.bridge import Js, before_destroy
+from pyengine.gpu.bridge import Js, after_each_call, before_destroy
+from pyengine.gpu.flags import BufferUsage
 from pyengine.gpu.resource import QUERY_BYTES, Resource
 from pyengine.gpu.tally import CANVAS, Tally
 from pyengine.gpu.texture import Screen
@@ -36,8 +37,14 @@ class Accounts:
             tally.add(
                 key, kind, str(members.get("label") or ""), size_bytes, _caller() if trace else ""
             )
-            tally.upload_bytes += size_bytes if members.get("mappedAtCreation") else 0
+            if kind == "buffer" and members["usage"] & BufferUsage.MAP_WRITE:
+                after_each_call(made, "getMappedRange", self._mapped_for_writing)
+            elif members.get("mappedAtCreation"):
+                tally.upload_bytes += size_bytes
             before_destroy(made, partial(self._destroyed, key, id(made)))
+
+    def _mapped_for_writing(self, mapped_range: Js) -> None:
+        self.tally.upload_bytes += mapped_range.byteLength
 
     def _destroyed(self, key: int, identity: int) -> None:
         self.tally.remove(key)

@@ -63,6 +63,23 @@ def callback(function: Callable[..., object]) -> Js:
     return create_proxy(function)
 
 
+def after_each_call(resource: Js, method: str, function: Callable[[Js], None]) -> None:
+    """Give `function` what each call of the object's method returns, until it is destroyed."""
+    earlier = getattr(resource, method).bind(resource)
+
+    def call(*arguments: Js) -> Js:
+        result = earlier(*arguments)
+        function(result)
+        return result
+
+    def restore() -> None:
+        setattr(resource, method, earlier)
+        proxy.destroy()
+
+    setattr(resource, method, proxy := callback(call))
+    before_destroy(resource, restore)
+
+
 def before_destroy(resource: Js, function: Callable[[], None]) -> None:
     """Call `function` when anyone first calls the object's `destroy()`."""
 

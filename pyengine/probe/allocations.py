@@ -1,14 +1,21 @@
-"""Turns a probe's log of what is made and freed into each frame's `Usage`."""
+"""Turns the probes' logs of what is made and freed into each frame's `Usage`.
+
+A frame's counts are those of its own device. Its memory is that of every device of the page that
+is alive then, so one that seldom or never submits is included, and one that is gone is not.
+"""
 
 import functools
 import re
+from collections.abc import Sequence
+from dataclasses import fields, replace
 from typing import Any
 
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.model import RawFrame
-from pyengine.capture.usage import Usage
+from pyengine.capture.usage import Holding, Usage
+from pyengine.gpu.refusals import Limits, refuses
 from pyengine.gpu.resource import Resource
-from pyengine.gpu.tally import TYPES, Tally
+from pyengine.gpu.tally import CANVAS, TYPES, Tally
 
 _MOST_OBJECTS = 2_000_000
 _MOST_FRAMES_WAITING = 20_000
@@ -19,66 +26,141 @@ _LARGEST_BYTES = 2**40
 _PLACE = re.compile(r"([^\s(@]*):(\d+):\d+\)?$")
 
 
-class Allocations:
-    """Of one stream."""
+class PageMemory:
+    """What the devices of one tab share."""
 
     def __init__(self) -> None:
-        self._tally = Tally()
+        self.tally = Tally()
+        #: Those that are alive.
+        self.devices: set[Allocations] = set()
+        #: After too many objects no log is read, until every device that there was is gone.
+        self.overrun = False
+
+
+class Allocations:
+    """Of one device."""
+
+    def __init__(self, page: PageMemory | None = None, limits: Sequence[int] = ()) -> None:
+        self._page = page or PageMemory()
+        self._page.overrun &= bool(self._page.devices)
+        self._page.devices.add(self)
+        self._limits = Limits(*limits[: len(fields(Limits))])
+        self._objects: set[int] = set()
         self._waiting: dict[int, Usage] = {}
-        self._overrun = False
+        self._last = Usage()
+        self._begin_frame()
 
     def take(self, events: list[Any]) -> None:
-        for event in () if self._overrun else events:
-            self._apply(event)
-        if len(self._tally) > _MOST_OBJECTS:
-            self._tally, self._overrun = Tally(), True
+        page = self._page
+        for event in events:
+            if event == ["closed"]:
+                self.close()
+            elif self in page.devices and not page.overrun:
+                self._apply(event)
+        if len(page.tally) > _MOST_OBJECTS:
+            page.tally, page.overrun = Tally(), True
             raise DecodeError(f"it holds over {_MOST_OBJECTS:,} objects, so memory is not counted")
 
     def attach(self, frames: list[RawFrame]) -> None:
         for frame in frames:
             frame.usage = self._waiting.pop(frame.number, None)
 
+    def close(self) -> None:
+        """The device is gone, and has taken its objects along."""
+        self._page.devices.discard(self)
+        while self._objects:
+            self._page.tally.remove((self, self._objects.pop()))
+
     def _apply(self, event: Any) -> None:
-        tally = self._tally
+        tally = self._page.tally
         match event:
             case ["made", int(key), str(kind), str(label), str(stack), *shape] if kind in TYPES:
-                tally.add(key, kind, _text(label), _size(shape), made_at(stack[:4000]))
+                resource, has_usage = _resource(shape)
+                if not (has_usage and refuses(kind, resource, self._limits)):
+                    line = made_at(stack[:4000])
+                    tally.add((self, key), kind, _text(label), _size(resource), line)
+                    self._objects.add(key)
+                    self._resources_created += kind != CANVAS
             case ["destroyed" | "collected" as how, int(key)]:
-                tally.remove(key, collected=how == "collected")
+                tally.remove((self, key), collected=how == "collected")
+                self._objects.discard(key)
             case ["label", int(key), str(label)]:
-                tally.rename(key, _text(label))
+                tally.rename((self, key), _text(label))
             case ["texels", *shape]:
-                # An empty copy is valid, and a level is never empty.
-                tally.upload_bytes += _size([*shape, 1, 1, "2d"]) if all(shape) else 0
+                self._texel_bytes += _size(_resource([*shape, 1, 1, "2d"])[0])
             case ["restart"]:
-                tally.restart()
+                self._read_memory()
+                self._begin_frame()
             case ["frame", int(number), int(uploaded), int(pipelines), int(groups)] if all(
                 0 <= count < 2**53 for count in (uploaded, pipelines, groups)
             ):
-                tally.upload_bytes += uploaded
-                tally.pipelines_created, tally.bind_groups_created = pipelines, groups
-                self._waiting[number] = tally.end_frame()
+                self._waiting[number] = self._end_frame(uploaded, pipelines, groups)
                 if len(self._waiting) > _MOST_FRAMES_WAITING:
                     del self._waiting[next(iter(self._waiting))]
             case _:
                 raise DecodeError("its log of GPU objects has an entry of no known form")
+
+    def _begin_frame(self) -> None:
+        self._texel_bytes = self._resources_created = self._peak_bytes = 0
+        self._row_peaks: dict[tuple[str, str], int] = {}
+
+    def _end_frame(self, uploaded: int, pipelines: int, groups: int) -> Usage:
+        """The same object as last time, if nothing differs."""
+        memory = self._read_memory()
+        made = pipelines, groups, self._resources_created
+        peak_bytes = max(memory.peak_bytes, self._peak_bytes)
+        holdings = self._with_row_peaks(memory.holdings)
+        usage = Usage(uploaded + self._texel_bytes, *made, memory.live_bytes, peak_bytes, holdings)
+        self._begin_frame()
+        if usage != self._last:
+            self._last = usage
+        return self._last
+
+    def _read_memory(self) -> Usage:
+        """That resets the tally's peaks, so each other device keeps them for its own frame."""
+        memory = self._page.tally.end_frame()
+        if others := self._page.devices - {self}:
+            spikes = [row for row in memory.holdings if row.peak_bytes > row.bytes]
+            for other in others:
+                other._peak_bytes = max(other._peak_bytes, memory.peak_bytes)
+                for row in spikes:
+                    key = row.name, row.type
+                    other._row_peaks[key] = max(other._row_peaks.get(key, 0), row.peak_bytes)
+        return memory
+
+    def _with_row_peaks(self, holdings: tuple[Holding, ...]) -> tuple[Holding, ...]:
+        if not self._row_peaks:
+            return holdings
+        peaks = (self._row_peaks.get((row.name, row.type), 0) for row in holdings)
+        return tuple(
+            replace(row, peak_bytes=peak) if peak > row.peak_bytes else row
+            for row, peak in zip(holdings, peaks, strict=True)
+        )
 
 
 def _text(label: str) -> str:
     return label[:_LONGEST_NAME].encode(errors="replace").decode()
 
 
-def _size(shape: list[Any]) -> int:
-    """0 for what can only be an invalid object, which takes no memory."""
+def _resource(shape: list[Any]) -> tuple[Resource, bool]:
+    """And whether it has its usage, which the files of an older script leave out."""
     match shape:
         case [int(size)]:
-            pass
-        case [int(width), int(height), int(layers), str(name), int(levels), int(samples), str(dim)]:
-            if levels > _MOST_LEVELS or min(width, height, layers) < 1:
-                return 0
-            size = Resource("", 0, width, height, layers, name, levels, samples, dim).size_bytes
-        case _:
-            raise DecodeError("its log of GPU objects has a size of no known form")
+            return Resource("", 0, size), False
+        case [int(size), int(usage)]:
+            return Resource("", usage, size), True
+        case [int(), int(), int(), str(), int(), int(), str()]:
+            return Resource("", 0, *shape), False
+        case [int(), int(), int(), str(), int(), int(), str(), int(usage)]:
+            return Resource("", usage, *shape[:-1]), True
+    raise DecodeError("its log of GPU objects has a size of no known form")
+
+
+def _size(resource: Resource) -> int:
+    """0 for an empty copy, and for what can only be an invalid object."""
+    if resource.levels > _MOST_LEVELS or min(resource.width, resource.height, resource.layers) < 1:
+        return 0
+    size = resource.size_bytes
     return size if 0 <= size <= _LARGEST_BYTES else 0
 
 

@@ -9,6 +9,7 @@ import { makeTag } from "../core/tags.js";
 /** @import { Allocation, UsageLog } from "./log.js" */
 
 const QUERY_BYTES = 8;
+const MAP_WRITE = 2;
 const SIDES = ["width", "height", "depthOrArrayLayers"];
 
 /** @type {ReturnType<typeof makeTag<Allocation>>} */
@@ -31,11 +32,12 @@ function textureShape(t) {
 function watchObjectsOf(method, type, prototype, shapeOf) {
   const note = after((/** @type {UsageLog} */ log, _args, object) => {
     const { label, usage = 0 } = object;
-    const shape = shapeOf(object);
+    const shape = [...shapeOf(object), usage];
     const kind = Number(shape[0]) * 1021 + usage * 31 + label.length;
     const stack = state.timing ? log.stacks.sample(kind, wrapper) : "";
     allocations.set(object, log.add(object, type, label, shape, stack));
-    if (state.timing && object.mapState === "mapped") log.uploadBytes += object.size;
+    const filled = state.timing && object.mapState === "mapped" && !(usage & MAP_WRITE);
+    if (filled) log.uploadBytes += object.size;
   }, usageLogs);
   hook(GPUDevice.prototype, method, note);
   const wrapper = /** @type {any} */ (GPUDevice.prototype)[method];
@@ -108,6 +110,20 @@ function watchHolders() {
   hook(bundler, "finish", finished);
 }
 
+/** A staging buffer uploads the ranges that the page took from it, when it is unmapped. */
+function watchStagingBuffers() {
+  const taken = after((buffer, _args, range) => {
+    const allocation = buffer.usage & MAP_WRITE && allocations.get(buffer);
+    if (allocation) allocation.mappedBytes = (allocation.mappedBytes ?? 0) + range.byteLength;
+  });
+  const unmapped = after((allocation) => {
+    allocation.log.uploadBytes += allocation.mappedBytes ?? 0;
+    allocation.mappedBytes = 0;
+  }, allocations);
+  hook(GPUBuffer.prototype, "getMappedRange", taken);
+  hook(GPUBuffer.prototype, "unmap", unmapped);
+}
+
 function watchCounts() {
   const device = GPUDevice.prototype;
   const countPipeline = after((log) => log.pipelines++, usageLogs);
@@ -135,5 +151,6 @@ export function watchResources() {
   ]);
   watchCanvases();
   watchHolders();
+  watchStagingBuffers();
   watchCounts();
 }
