@@ -16,25 +16,69 @@ IN_USAGE = ("upload_bytes", "pipelines_created", "bind_groups_created", "resourc
 class Count(NamedTuple):
     #: None if it was not recorded.
     least: float | None = None
-    #: False if indirect calls add what only the GPU knows.
+    #: False if it may be more than `least`, as when indirect calls add what only the GPU knows.
     exact: bool = True
+    #: How much more it may be, if it is not exact.
+    most_extra: float = math.inf
+    #: How much more the arguments of its direct calls come to: a strip may have restarts.
+    direct_extra: float = 0
+
+    @classmethod
+    def between(cls, least: float, most: float, direct: float | None = None) -> "Count":
+        if least == most:
+            return cls(least)
+        return cls(least, False, most - least, 0 if direct is None else direct - least)
 
     @property
     def value(self) -> float | None:
         return self.least if self.exact else None
+
+    @property
+    def most(self) -> float:
+        return (
+            math.inf if self.least is None else self.least + (0 if self.exact else self.most_extra)
+        )
+
+    @property
+    def direct(self) -> float:
+        """What the arguments of the direct calls come to."""
+        return (self.least or 0) + self.direct_extra
 
 
 Counts = dict[str, Count]
 
 
 def of_pass(info: PassInfo) -> Counts:
-    triangles = info.triangles if info.kind is WorkKind.GRAPHICS else 0
     return {
-        "draws": Count(info.draws - info.indirect_draws, False)
-        if info.uncounted_draws
-        else Count(info.draws),
-        "triangles": Count(triangles, not info.indirect_draws),
+        "draws": _draws(info),
+        "triangles": _triangles(info),
         "dispatches": Count(info.dispatches),
+    }
+
+
+def _draws(info: PassInfo) -> Count:
+    if not info.uncounted_draws:
+        return Count(info.draws)
+    if not info.uncounted_calls:
+        # An older capture does not say which of its indirect draws those were.
+        return Count(info.draws - info.indirect_draws, False)
+    known = info.draws - info.uncounted_calls
+    return Count.between(known, known + info.most_uncounted_draws)
+
+
+def _triangles(info: PassInfo) -> Count:
+    direct = info.triangles if info.kind is WorkKind.GRAPHICS else 0
+    if direct is None:
+        return Count(None, not info.indirect_draws)
+    most = math.inf if info.indirect_draws else direct
+    return Count.between(max(0, direct - info.indexed_strip_triangles), most, direct)
+
+
+def added(parts: Sequence[Counts]) -> Counts:
+    """Each figure of the first, with those of the others that were recorded."""
+    return {
+        key: _sum([first, *(part[key] for part in parts[1:] if part[key].least is not None)])
+        for key, first in parts[0].items()
     }
 
 
@@ -69,23 +113,22 @@ def by_pass(frames: Iterable[RawFrame]) -> dict[str, Counts]:
 
 
 def _sum(counts: Iterable[Count]) -> Count:
-    total, exact = 0.0, True
+    least = most = direct = 0.0
     for count in counts:
         if count.least is None:
             return count
-        total, exact = total + count.least, exact and count.exact
-    return Count(total, exact)
+        least, most, direct = least + count.least, most + count.most, direct + count.direct
+    return Count.between(*map(_plain, (least, most, direct)))
 
 
 def _median(counts: Counter[Count]) -> Count:
     """Exact if no value of the unknown counts could move it."""
-    lows: list[float] = []
-    highs: list[float] = []
-    for (least, exact), times in counts.items():
-        if least is not None:
-            lows += [least] * times
-            highs += [least if exact else math.inf] * times
-    if not lows:
+    known = [count for count in counts.elements() if count.least is not None]
+    if not known:
         return Count()
-    low = statistics.median(lows)
-    return Count(int(low) if low == int(low) else low, low == statistics.median(highs))
+    columns = zip(*((count.least, count.most, count.direct) for count in known), strict=True)
+    return Count.between(*(_plain(statistics.median(column)) for column in columns))
+
+
+def _plain(number: float) -> float:
+    return int(number) if float(number).is_integer() else number

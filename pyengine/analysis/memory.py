@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pyengine.analysis.costs import Floats
+from pyengine.analysis.leaks import Growth, growth_of
 from pyengine.capture.model import RawFrame
 from pyengine.capture.usage import Holding, Usage, family
 from pyengine.capture.usage_rows import Holdings, changed_rows
 
-#: With fewer, growth cannot be told from loading.
-FEWEST_FRAMES = 8
-_FEWEST_RISES = 4
+#: It takes so many to look for a leak, and so many to tell one from loading.
+_FEWEST_FRAMES, _FRAMES_FOR_A_LEAK = 8, 20
+_FEWEST_RUNS, _RUNS_FOR_A_LEAK = 3, 5
 
 Key = tuple[str, str]
 
@@ -28,7 +29,7 @@ class Objects:
     count: int
     bytes: int
     peak_bytes: int
-    #: 0 unless it leaks. None if there are too few frames to tell.
+    #: 0 unless it leaks. None if the recording is too short to tell.
     growth_bytes_per_frame: float | None
     collected: int
     collected_bytes: int
@@ -36,28 +37,79 @@ class Objects:
 
 
 class Memory:
-    """Of the frames whose usage was recorded. Make one with `memory_of`."""
+    """Of the frames whose usage was recorded. `page_usage.page_memory` makes that of a page."""
 
-    def __init__(self, numbers: list[int], usages: list[Usage]) -> None:
+    def __init__(
+        self, numbers: list[int], usages: list[Usage], run_ends: list[int] | None = None
+    ) -> None:
+        """Memory swings within a run, so leaks are looked for only at the rows of `run_ends`."""
         self.numbers = np.array(numbers, np.float64)
         self.bytes_by_frame = np.array([usage.live_bytes for usage in usages], np.float64)
         self.live_bytes = usages[-1].live_bytes
         self.peak_bytes = max(usage.peak_bytes for usage in usages)
+        self._rows = np.array(run_ends) if run_ends else np.arange(len(usages))
+        self._long_enough = len(self._rows) >= (
+            _RUNS_FOR_A_LEAK if run_ends else _FRAMES_FOR_A_LEAK
+        )
+        #: Too short even to look for a leak.
+        self.too_short = len(self._rows) < (_FEWEST_RUNS if run_ends else _FEWEST_FRAMES)
         self._changes = _changes(usages)
-        #: Leaks first, and then the largest.
-        self.objects = sorted(
-            (
-                each
-                for each in map(self._objects, self._changes)
-                if each.peak_bytes or each.collected
-            ),
+        self._growths = {key: self._growth(key) for key in self._changes}
+        self._objects = {key: self._objects_of(key) for key in self._changes}
+
+    def include(self, other: "Memory") -> None:
+        """Take in the peak and the leaks of another part of the recording, as before a reload."""
+        self.peak_bytes = max(self.peak_bytes, other.peak_bytes)
+        for leak in other.leaks:
+            key = leak.name, leak.type
+            if not self._growths.get(key, Growth()).least:
+                own = self._objects.get(key) or replace(leak, count=0, bytes=0)
+                self._growths[key] = other._growths[key]
+                self._objects[key] = replace(
+                    own,
+                    peak_bytes=max(own.peak_bytes, leak.peak_bytes),
+                    growth_bytes_per_frame=leak.growth_bytes_per_frame,
+                    made_at=leak.made_at,
+                )
+
+    @property
+    def objects(self) -> list[Objects]:
+        """Leaks first, and then the largest."""
+        return sorted(
+            (each for each in self._objects.values() if each.peak_bytes or each.collected),
             key=lambda each: (-(each.growth_bytes_per_frame or 0), -each.bytes, -each.peak_bytes),
         )
-        self.leaks = [each for each in self.objects if each.growth_bytes_per_frame]
-        growth = sum(each.growth_bytes_per_frame or 0 for each in self.leaks)
-        self.growth_bytes_per_frame = growth if len(usages) >= FEWEST_FRAMES else None
-        self.collected = sum(each.collected for each in self.objects)
-        self.collected_bytes = sum(each.collected_bytes for each in self.objects)
+
+    @property
+    def leaks(self) -> list[Objects]:
+        return [each for each in self.objects if each.growth_bytes_per_frame]
+
+    @property
+    def still_growing(self) -> list[Objects]:
+        """Each may leak, or may be loading that outlasts the recording."""
+        unclear = {key for key, growth in self._growths.items() if growth.most > growth.least}
+        return [each for each in self.objects if (each.name, each.type) in unclear]
+
+    @property
+    def growth(self) -> Growth | None:
+        """Of all labels together. None if it is `too_short`."""
+        growths = self._growths.values()
+        total = Growth(sum(each.least for each in growths), sum(each.most for each in growths))
+        return None if self.too_short and not total.least else total
+
+    @property
+    def growth_bytes_per_frame(self) -> float | None:
+        """The sum of the leaks. None if there is none, but the recording cannot rule one out."""
+        growth = self.growth
+        return growth.least if growth and (growth.least or not growth.most) else None
+
+    @property
+    def collected(self) -> int:
+        return sum(each.collected for each in self._objects.values())
+
+    @property
+    def collected_bytes(self) -> int:
+        return sum(each.collected_bytes for each in self._objects.values())
 
     @property
     def by_type(self) -> dict[str, int]:
@@ -69,17 +121,21 @@ class Memory:
 
     def series(self, name: str, kind: str) -> Floats:
         """The live bytes of one label and type, at each frame."""
-        changes = self._changes[name, kind]
+        changes = self._changes.get((name, kind), {})
         lengths = np.diff([0, *changes, len(self.numbers)])
         return np.repeat(np.array([0, *(h.bytes for h in changes.values())], np.float64), lengths)
 
-    def _objects(self, key: Key) -> Objects:
+    def _growth(self, key: Key) -> Growth:
+        if self.too_short or len(self._changes[key]) < 2:
+            return Growth()
+        numbers, live = self.numbers[self._rows], self.series(*key)[self._rows]
+        return growth_of(numbers, live, long_enough=self._long_enough)
+
+    def _objects_of(self, key: Key) -> Objects:
         states = list(self._changes[key].values())
         last = states[-1]
-        growth = None
-        if len(self.numbers) >= FEWEST_FRAMES:
-            rises = len(states) >= _FEWEST_RISES
-            growth = _steady_growth(self.numbers, self.series(*key)) if rises else 0
+        least, most = self._growths[key]
+        growth = None if self.too_short or most > least else least
         peak = max(state.peak_bytes for state in states)
         made_at = next((state.made_at for state in reversed(states) if state.made_at), None)
         collected = last.collected, last.collected_bytes
@@ -129,27 +185,5 @@ def _together(key: Key, parts: list[Holding]) -> Holding:
         return parts[0]
     fields = ("count", "bytes", "peak_bytes", "collected", "collected_bytes")
     count, live, peak, collected, freed = (sum(getattr(p, name) for p in parts) for name in fields)
-    return Holding(*key, count, live, peak, collected, freed)
-
-
-def _steady_growth(numbers: Floats, live: Floats) -> float:
-    """Bytes a frame, if what is never given back grows through the later half and to the end."""
-    kept = np.minimum.accumulate(live[::-1])[::-1]
-    rises = np.flatnonzero(np.diff(kept) > 0) + 1
-    middle = len(live) // 2
-    late = rises[rises >= middle]
-    if len(late) < 2:
-        return 0
-    # Loading ends, and is followed by a wait much longer than any between two rises of a leak.
-    pauses = np.diff([*rises, len(live) - 1]) > 2 * np.diff(late).max()
-    streak = rises[np.flatnonzero(pauses).max(initial=-1) + 1 :]
-    # A cache that is emptied now and then has been this full before.
-    if len(streak) < _FEWEST_RISES or streak[0] > middle or live[-1] <= live[: streak[0]].max():
-        return 0
-    # What came after the last fall may yet be given back.
-    settled = late[late <= np.flatnonzero(np.diff(live) < 0).max(initial=-1) + 1]
-    first, last = (settled if len(settled) > 1 else late)[[0, -1]]
-    if numbers[last] <= numbers[first]:
-        return 0
-    rate = float((kept[last] - kept[first]) / (numbers[last] - numbers[first]))
-    return int(rate) if rate.is_integer() else rate
+    made_at = max(parts, key=lambda part: (bool(part.made_at), part.count)).made_at if parts else ""
+    return Holding(*key, count, live, peak, collected, freed, made_at)

@@ -25,7 +25,10 @@ from pyengine.frames.validity import CheckedFrame
 
 #: A cache that grows makes each token a little larger than the last. A prompt is far larger.
 _UNLIKE_RATIO = 1.2
-_COUNTS = ("draws", "dispatches", "triangles", "indirect_draws")
+_COUNTS = (
+    *("draws", "dispatches", "triangles", "indirect_draws"),
+    *("indexed_strip_triangles", "uncounted_calls", "most_uncounted_draws"),
+)
 
 
 def commands(run: Run) -> int:
@@ -169,6 +172,12 @@ class RunSummary:
     @property
     def main(self) -> Shape:
         return self.shapes[0]
+
+    @property
+    def all(self) -> list[Run]:
+        """Oldest first."""
+        runs = {run.number: run for shape in (self.first, *self.shapes) for run in shape.runs}
+        return [runs[number] for number in sorted(runs)]
 
 
 def summarize_runs(

@@ -107,6 +107,11 @@ class PassInfo:
     indirect_draws: int = 0
     #: A multi-draw took its count from a buffer, and is in `draws` as one draw.
     uncounted_draws: bool = False
+    #: How many multi-draws did so, and the sum of their `maxDrawCount`. 0 in an older capture.
+    uncounted_calls: int = 0
+    most_uncounted_draws: int = 0
+    #: Those of `triangles` that are in indexed strips, where a primitive restart leaves fewer.
+    indexed_strip_triangles: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,6 +234,8 @@ class StreamInfo:
     cause: StreamCause = StreamCause.START
     #: Milliseconds since 1970 at which the stream's CPU times are 0.
     cpu_origin_ms: float = 0.0
+    #: Its frames have the memory of all the page's devices, and not only of its own.
+    has_page_memory: bool = False
 
 
 @dataclass(frozen=True, slots=True)

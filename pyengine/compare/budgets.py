@@ -6,8 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from pyengine.analysis.counts import Counts, typical
+from pyengine.analysis import page_usage
+from pyengine.analysis.counts import Counts, by_pass, typical
+from pyengine.analysis.devices import Stretch
 from pyengine.analysis.memory import Memory, memory_of
+from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import RunSummary
 from pyengine.analysis.summary import Summary
 from pyengine.capture.model import RawFrame
@@ -34,11 +37,24 @@ class BudgetError(ValueError):
 
 @dataclasses.dataclass(frozen=True)
 class Subject:
-    """What budgets are held against: one stream of a recording, summarized."""
+    """What budgets are held against: one stream's times, and the counts and memory of its page."""
 
     summary: Summary
     faults: list[Fault] | None = None
     runs: RunSummary | None = None
+    #: The stream that `summary` is of, and all those of its recording.
+    stream: StreamHistory | None = None
+    streams: Sequence[StreamHistory] = ()
+
+    @classmethod
+    def of(
+        cls,
+        recorder: Recorder,
+        stream: StreamHistory | None,
+        summary: Summary,
+        runs: RunSummary | None,
+    ) -> "Subject":
+        return cls(summary, recorder.faults, runs, stream, recorder.streams)
 
     @property
     def leading(self) -> Summary:
@@ -56,14 +72,29 @@ class Subject:
         return [checked.raw for checked in self.leading.table.frames[self.leading.headline.rows]]
 
     @cached_property
-    def counts(self) -> Counts:
+    def _units(self) -> list[list[RawFrame]]:
+        """The frames of each counted run, or each counted frame alone."""
         if self.runs:
-            return typical(run.frames for run in self.runs.main.counted)
-        return typical([frame] for frame in self.counted)
+            return [run.frames for run in self.runs.main.counted]
+        return [[frame] for frame in self.counted]
+
+    @cached_property
+    def other_devices(self) -> list[list[Stretch]]:
+        return page_usage.other_devices([f for unit in self._units for f in unit], self.streams)
+
+    @cached_property
+    def counts(self) -> Counts:
+        return page_usage.with_other_devices(typical(self._units), self.other_devices)
+
+    @cached_property
+    def pass_counts(self) -> dict[str, Counts]:
+        return by_pass(self.counted) | page_usage.passes_of_other_devices(self.other_devices)
 
     @cached_property
     def memory(self) -> Memory | None:
-        return memory_of(checked.raw for checked in self.summary.table.frames)
+        if self.stream is None:
+            return memory_of(checked.raw for checked in self.summary.table.frames)
+        return page_usage.page_memory(self.stream, self.streams, self.runs.all if self.runs else ())
 
     @cached_property
     def figures(self) -> Figures:

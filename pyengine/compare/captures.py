@@ -72,9 +72,11 @@ def compare_recordings(
         if found and len(found.shapes) > 1:
             notes.append(f"{label} has runs of several shapes; the commonest is used.")
         elif not found and sum(bool(history.frames) for history in recorder.streams) > 1:
-            notes.append(f"{label} has several streams; the one with most timed frames is used.")
+            notes.append(f"{label} has several streams; times are of the one with most frames.")
     first, second = (
-        Subject(summarize(stream.frames, stream.clock_step_ns, longest=True), side.faults, found)
+        Subject.of(
+            side, stream, summarize(stream.frames, stream.clock_step_ns, longest=True), found
+        )
         for stream, side, found in zip(streams, (a, b), runs, strict=True)
     )
     comparison = _compare(first, second, threshold_pct, notes)

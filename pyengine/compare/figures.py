@@ -1,7 +1,8 @@
 """The figures that are counted and not timed, under the names that budgets and gates give them."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ class Figure(NamedTuple):
     unit: Unit
 
 
+GROWTH = "memory-growth"
 FIGURES = {
     "draws": Figure("draws", Unit.COUNT),
     "triangles": Figure("triangles", Unit.COUNT),
@@ -32,7 +34,7 @@ FIGURES = {
     "bind-groups": Figure("bind_groups_created", Unit.COUNT),
     "resources": Figure("resources_created", Unit.COUNT),
     "memory": Figure("peak_bytes", Unit.BYTES),
-    "memory-growth": Figure("growth_bytes_per_frame", Unit.BYTES),
+    GROWTH: Figure("growth_bytes_per_frame", Unit.BYTES),
     "errors": Figure("errors", Unit.COUNT),
 }
 
@@ -42,7 +44,8 @@ Figures = dict[str, Count]
 def read_figures(counts: Counts, memory: Memory | None, faults: list[Fault] | None) -> Figures:
     values = dict(counts)
     values["peak_bytes"] = Count(memory.peak_bytes if memory else None)
-    values["growth_bytes_per_frame"] = Count(memory.growth_bytes_per_frame if memory else None)
+    growth = memory.growth if memory else None
+    values["growth_bytes_per_frame"] = Count.between(*growth) if growth else Count()
     values["errors"] = Count(None if faults is None else sum(fault.count for fault in faults))
     return {name: values[figure.key] for name, figure in FIGURES.items()}
 
@@ -59,6 +62,8 @@ class LimitResult:
     #: None if it is unknown. With indirect draws, `at_least` is what the others come to.
     value: float | None
     at_least: float | None
+    #: None if nothing bounds it.
+    at_most: float | None = None
 
 
 def check_limit(name: str, count: Count, budget: float) -> LimitResult:
@@ -66,11 +71,21 @@ def check_limit(name: str, count: Count, budget: float) -> LimitResult:
         gate, reason = Gate.UNDECIDED, "the capture is too old or too short. Record it again"
     elif count.least > budget:
         gate, reason = Gate.FAIL, "it is over the budget"
-    elif count.exact:
+    elif count.most <= budget:
         gate, reason = Gate.PASS, "it is within the budget"
     else:
-        gate, reason = Gate.UNDECIDED, "only the GPU knows what its indirect draws add"
-    return LimitResult(name, FIGURES[name].unit, budget, gate, reason, count.value, count.least)
+        gate, reason = Gate.UNDECIDED, _why_open(name, count)
+    most = count.most if math.isfinite(count.most) else None
+    unit = FIGURES[name].unit
+    return LimitResult(name, unit, budget, gate, reason, count.value, count.least, most)
+
+
+def _why_open(name: str, count: Count) -> str:
+    if name == GROWTH:
+        return "the recording is too short to tell a leak from loading. Record for longer"
+    if count.direct == count.most:
+        return "only the GPU knows how often its indexed strips restart"
+    return "only the GPU knows what its indirect draws add"
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,20 +101,35 @@ class FigureChange:
         return FIGURES[self.name].unit
 
     @property
+    def by_direct_calls(self) -> bool:
+        """Both sides leave the same kind of thing to the GPU, so their direct calls decide."""
+        a, b = self.a, self.b
+        if self.name == GROWTH or a.exact or b.exact or a.least is None or b.least is None:
+            return False
+        return (a.most > a.direct) == (b.most > b.direct)
+
+    @property
     def difference(self) -> float | None:
+        if self.by_direct_calls:
+            return self.b.direct - self.a.direct
         a, b = self.a.value, self.b.value
         return None if a is None or b is None else b - a
+
+    def judged(self, threshold_pct: float) -> Gate:
+        a, b = self.a, self.b
+        if a.least is None or b.least is None:
+            return Gate.UNDECIDED
+        if self.by_direct_calls:
+            a, b = Count(a.direct), Count(b.direct)
+        if (b.least or 0) > a.most * (100 + threshold_pct) / 100:
+            return Gate.FAIL
+        return (
+            Gate.PASS if b.most <= (a.least or 0) * (100 + threshold_pct) / 100 else Gate.UNDECIDED
+        )
 
 
 def compare_figures(
     a: Figures, b: Figures, gate_on: Sequence[str], threshold_pct: float
 ) -> list[FigureChange]:
-    def gate(name: str) -> Gate:
-        if (before := a[name].value) is None:
-            return Gate.UNDECIDED
-        return check_limit(name, b[name], before * (100 + threshold_pct) / 100).gate
-
-    return [
-        FigureChange(name, a[name], b[name], gate(name) if name in gate_on else None)
-        for name in FIGURES
-    ]
+    changes = (FigureChange(name, a[name], b[name]) for name in FIGURES)
+    return [replace(c, gate=c.judged(threshold_pct)) if c.name in gate_on else c for c in changes]

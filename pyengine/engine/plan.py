@@ -129,10 +129,14 @@ class Plan:
             len(work.draws),
             triangles=self._triangles(direct),
             indirect_draws=len(work.draws) - len(direct),
+            indexed_strip_triangles=self._triangles(filter(self._may_restart, direct)) or 0,
         )
         return Step(work, info, "beginRenderPass", descriptor, calls)
 
-    def _triangles(self, draws: Sequence[Draw]) -> int | None:
+    def _may_restart(self, draw: Draw) -> bool:
+        return draw.index_buffer is not None and self._topology(draw.pipeline) == "triangle-strip"
+
+    def _triangles(self, draws: Iterable[Draw]) -> int | None:
         """None if a pipeline was not made through the scene's device."""
         total = 0
         for draw in draws:

@@ -54,7 +54,7 @@ def sections(
     file: str = "FILE",
     unfold: bool = False,
 ) -> Iterator[Section]:
-    subject = Subject(summary, recorder.faults, runs)
+    subject = Subject.of(recorder, history, summary, runs)
     yield Section("", list(answer.blocks(summary, runs, recorder.conditions, file)))
     yield about(recorder, history, subject)
     yield from times(subject, unfold=unfold)

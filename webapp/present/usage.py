@@ -1,11 +1,11 @@
 """Counts, GPU memory and WebGPU's errors: in a report, against budgets, and from A to B."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 
 from pyengine.analysis import counts
 from pyengine.analysis.counts import Count, Counts
-from pyengine.analysis.memory import FEWEST_FRAMES, Memory, Objects
-from pyengine.capture.model import RawFrame
+from pyengine.analysis.memory import Memory, Objects
 from pyengine.capture.usage import DEVICE_LOST, Fault
 from pyengine.compare.budgets import Subject
 from pyengine.compare.figures import FIGURES, FigureChange, LimitResult, Unit
@@ -42,7 +42,7 @@ _MOST_NAMED = 5
 def sections(subject: Subject) -> Iterator[Section]:
     if subject.faults:
         yield Section("WebGPU errors", list(fault_lines(subject.faults)))
-    yield counts_section(subject.counts, subject.counted, subject.each)
+    yield counts_section(subject)
     yield memory_section(subject.memory)
 
 
@@ -55,6 +55,9 @@ def count_text(count: Count, unit: Unit = Unit.COUNT) -> str:
         return NOT_RECORDED
     if count.exact:
         return amount(count.least, unit)
+    if math.isfinite(count.most):
+        most = amount(count.most, unit)
+        return f"{amount(count.least, unit)} to {most}" if count.least else f"at most {most}"
     return f"{amount(count.least, unit)} + unknown" if count.least else "unknown"
 
 
@@ -62,22 +65,26 @@ def count_terms(counted: Counts) -> list[tuple[str, str]]:
     return [(WORDS[key], count_text(count, _UNITS[key])) for key, count in counted.items()]
 
 
-def counts_title(each: str = "frame") -> str:
-    return f"Counts, the median for a {each}"
+def counts_title(subject: Subject) -> str:
+    devices = len(subject.other_devices) + 1
+    return f"Counts, the median for a {subject.each}" + f", over {devices} devices" * (devices > 1)
 
 
 def counts_lines(typical: Counts) -> list[Block]:
     terms = [f"{words} {text}" for words, text in count_terms(typical)]
     split = len(counts.IN_PASSES)
     lines: list[Block] = [_sentence(", ".join(part)) for part in (terms[:split], terms[split:])]
-    if not all(count.exact for count in typical.values()):
+    if any(not count.exact and count.most > count.direct for count in typical.values()):
         lines.append("Only the GPU knows what an indirect draw holds.")
+    if typical["triangles"].direct_extra:
+        lines.append("Only the GPU knows how often an indexed strip restarts.")
     return lines
 
 
-def counts_section(typical: Counts, frames: Sequence[RawFrame], each: str = "frame") -> Section:
-    blocks = counts_lines(typical)
-    passes = [each for each in _busiest(frames) if any(map(_says_something, each[1].values()))]
+def counts_section(subject: Subject) -> Section:
+    blocks = counts_lines(subject.counts)
+    busiest = _busiest(subject.pass_counts)
+    passes = [each for each in busiest if any(map(_says_something, each[1].values()))]
     if len(passes) > 1:
         blocks += [
             f"In {shortened(name, NAME_LIMIT)}: {', '.join(map(' '.join, count_terms(calls)))}"
@@ -86,7 +93,7 @@ def counts_section(typical: Counts, frames: Sequence[RawFrame], each: str = "fra
         ]
     if passes[_MOST_NAMED:]:
         blocks.append("Those passes have most calls. --json has every pass.")
-    return Section(counts_title(each), blocks)
+    return Section(counts_title(subject), blocks)
 
 
 def _says_something(count: Count) -> bool:
@@ -97,15 +104,15 @@ def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _busiest(frames: Sequence[RawFrame]) -> list[tuple[str, Counts]]:
+def _busiest(by_pass: Mapping[str, Counts]) -> list[tuple[str, Counts]]:
     return sorted(
-        counts.by_pass(frames).items(),
+        by_pass.items(),
         key=lambda item: -sum(item[1][key].least or 0 for key in ("draws", "dispatches")),
     )
 
 
-def pass_counts(frames: Sequence[RawFrame], most: int) -> Table:
-    passes = _busiest(frames)
+def pass_counts(by_pass: Mapping[str, Counts], most: int) -> Table:
+    passes = _busiest(by_pass)
     rows = [Row([Name(name), *map(count_text, own.values())]) for name, own in passes[:most]]
     if passes[most:]:
         rows.append(Row([f"and {len(passes) - most:,} more"]))
@@ -128,8 +135,15 @@ def findings(memory: Memory) -> Iterator[Line]:
         where = f" Made at {leak.made_at}." if leak.made_at else ""
         growth = exact_size(leak.growth_bytes_per_frame or 0)
         yield Line(f"Leak: {leak.type} {_label(leak)} grows by {growth} a frame.{where}", Tone.BAD)
-    if memory.growth_bytes_per_frame is None:
-        yield Line(f"It takes {FEWEST_FRAMES} frames to look for a leak.")
+    if growing := memory.still_growing:
+        others = f" and {counted(len(growing) - 1, 'other label')}" if growing[1:] else ""
+        yield Line(
+            f"Still growing: {growing[0].type} {_label(growing[0])}{others}. The recording is too "
+            "short to tell a leak from loading, so record for longer.",
+            Tone.DOUBT,
+        )
+    elif memory.growth is None:
+        yield Line("The recording is too short to look for a leak.")
     elif not memory.leaks:
         yield Line("No leak: nothing grows steadily.")
     if memory.collected:
@@ -197,7 +211,8 @@ def fault_lines(faults: Sequence[Fault] | None) -> Iterator[Line]:
 
 
 def limit_line(result: LimitResult) -> Line:
-    count = Count(result.at_least, result.value is not None)
+    most = math.inf if result.at_most is None else result.at_most
+    count = Count() if result.at_least is None else Count.between(result.at_least, most)
     value, budget = count_text(count, result.unit), amount(result.budget, result.unit)
     if result.unit is Unit.BYTES and result.value is not None and value == budget:
         value, budget = exact_size(result.value), exact_size(result.budget)
@@ -209,6 +224,8 @@ def change_words(change: FigureChange) -> str:
     """As in "draws 412 to 530" and "memory +80.0 MB"."""
     if change.unit is Unit.BYTES and change.difference is not None:
         return f"{change.name} {_signed(change)}"
+    if change.by_direct_calls:
+        return f"direct {change.name} {change.a.direct:,} to {change.b.direct:,}"
     a, b = (count_text(side, change.unit) for side in (change.a, change.b))
     return f"{change.name} {a} to {b}"
 
@@ -227,7 +244,8 @@ def changes_table(changes: Sequence[FigureChange]) -> Table:
         verdict = "unknown" if more is None else "more" if more > 0 else "less" if more else "same"
         sides = (count_text(side, change.unit) for side in (change.a, change.b))
         tone = {"more": Tone.BAD, "less": Tone.GOOD}.get(verdict, Tone.PLAIN)
-        return Row([change.name, verdict, *sides, _signed(change)], tone)
+        name = f"{change.name}, direct" if change.by_direct_calls else change.name
+        return Row([name, verdict, *sides, _signed(change)], tone)
 
     shown = (c for c in changes if c.gate or any(map(_says_something, (c.a, c.b))))
     return Table(("counted", "verdict"), ("A", "B", "change"), [*map(row, shown)], lead="change")

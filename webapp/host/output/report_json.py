@@ -34,7 +34,7 @@ def report_json(
         "targets": [size._asdict() for size in target_sizes(summary.headline)],
         **_stream(history),
         **_level(summary.headline),
-        **usage_json(Subject(summary, recorder.faults, runs)),
+        **usage_json(Subject.of(recorder, history, summary, runs)),
         "note": summary.headline_note,
         "startup": startup and {"frames": startup.frames, **_level(startup)},
         "levels": [{"frames": level.frames, **_level(level)} for level in summary.levels],

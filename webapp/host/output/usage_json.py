@@ -1,5 +1,6 @@
 """Counts, memory and errors in the JSON of `report` and `compare`."""
 
+import math
 from typing import Any
 
 from pyengine.analysis import counts
@@ -12,16 +13,16 @@ from pyengine.compare.figures import FigureChange
 def usage_json(subject: Subject) -> dict[str, Any]:
     return {
         "counts": _counts(subject.counts)
-        | {
-            "passes": [{"name": n} | _counts(c) for n, c in counts.by_pass(subject.counted).items()]
-        },
+        | {"passes": [{"name": name} | _counts(own) for name, own in subject.pass_counts.items()]},
         "memory": _memory(subject),
         "errors": _errors(subject),
     }
 
 
 def _counts(counted: counts.Counts) -> dict[str, Any]:
-    bounds = {f"{key}_at_least": count.least for key, count in counted.items() if not count.exact}
+    inexact = {key: count for key, count in counted.items() if not count.exact}
+    bounds = {f"{key}_at_least": count.least for key, count in inexact.items()}
+    bounds |= {f"{key}_at_most": c.most for key, c in inexact.items() if math.isfinite(c.most)}
     return {key: count.value for key, count in counted.items()} | bounds
 
 
@@ -43,4 +44,6 @@ def _errors(subject: Subject) -> dict[str, Any] | None:
 
 def figure_json(change: FigureChange) -> dict[str, Any]:
     sides = {"a": change.a.value, "b": change.b.value, "change": change.difference}
+    if change.by_direct_calls:
+        sides |= {"a_direct": change.a.direct, "b_direct": change.b.direct}
     return {"name": change.name, "unit": change.unit.value, **sides, "gate": encode(change.gate)}

@@ -34,7 +34,7 @@ def report_on(
     if run and runs is None:
         raise InputError(f"{file} has no runs of '{run}'. {why_no_runs(recorder, run)}")
     try:
-        results = check_budgets(Subject(summary, recorder.faults, runs), budgets, str(file))
+        results = check_budgets(Subject.of(recorder, history, summary, runs), budgets, str(file))
     except BudgetError as error:
         raise InputError(str(error)) from None
     return StreamReport(recorder, history, summary, results, runs)

@@ -1,10 +1,14 @@
 """The two sides of a comparison, and a baseline's way through a reload of the page."""
 
 import base64
+import dataclasses
+import statistics
 
+from pyengine.analysis.page_usage import other_devices
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.contents import Capture, RecordedStream
 from pyengine.capture.file import CaptureError, from_bytes, to_bytes
+from pyengine.capture.model import RawFrame
 from pyengine.compare.verdicts import Comparison, Verdict
 from pyengine.frames.validity import CheckedFrame
 from webapp.dashboard.state.dashboard import DashboardState
@@ -24,9 +28,33 @@ def current_run(state: DashboardState, after: CheckedFrame | None = None) -> Rec
     raws = [frame.raw for frame in frames[start:]]
     if not raws:
         return None
-    stream = RecordedStream(history.info, raws, state.shown.clock_step_ns, marks=[*history.marks])
+    before = summary.table.frames[: summary.headline.rows.start + start][-1:]
+    settled = _without_rebuilds(raws, before[0].raw if before else None)
+    streams = [
+        RecordedStream(history.info, settled, state.shown.clock_step_ns, marks=[*history.marks])
+    ]
+    # With fewer frames, or as many and an earlier place, another device is not the main stream.
+    timed = max(1, sum(frame.has_time for frame in frames[start:]))
+    for lane in other_devices(raws, state.shown.recorder.streams):
+        for other, theirs in lane:
+            streams.insert(0, RecordedStream(other.info, theirs[-timed:], marks=[*other.marks]))
     conditions = state.source.conditions_of(frames[-1], history.info)
-    return Recorder.from_capture(Capture(conditions, [stream]))
+    return Recorder.from_capture(Capture(conditions, streams))
+
+
+def _without_rebuilds(frames: list[RawFrame], before: RawFrame | None) -> list[RawFrame]:
+    """A control that rebuilds the scene holds the old objects and the new for a moment.
+
+    That is the cost of the change, and not of the work that is compared. So a frame that makes
+    more objects than usual, or is the first of new work, keeps its times but gives no memory.
+    """
+    usual = statistics.median_low([f.usage.resources_created for f in frames if f.usage] or [0])
+    rebuilt = {
+        id(f) for f in frames if f.usage and f.usage.resources_created > usual and not f.submit
+    }
+    if before and before.work_revision != frames[0].work_revision:
+        rebuilt.add(id(frames[0]))
+    return [dataclasses.replace(f, usage=None) if id(f) in rebuilt else f for f in frames]
 
 
 def doubt_about(baseline: Recorder, current: Recorder, comparison: Comparison) -> str:

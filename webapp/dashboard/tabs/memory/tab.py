@@ -1,7 +1,8 @@
 """Lays the Memory tab out."""
 
 from pyengine.analysis.counts import IN_PASSES
-from pyengine.analysis.memory import Memory, memory_of
+from pyengine.analysis.memory import Memory
+from pyengine.analysis.page_usage import page_memory
 from pyengine.compare.budgets import Subject
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import update
@@ -36,9 +37,12 @@ class MemoryTab:
         if self._drawn == (key := (shown.summary, faults, older, self._why_none())):
             return
         self._drawn = key
-        subject = Subject(shown.summary, faults, shown.runs)
-        # A stream before a reload had a device, and so a memory, of its own.
-        memory = memory_of(each.raw for each in shown.history.frames) if shown.history else None
+        subject = Subject.of(shown.recorder, shown.history, shown.summary, shown.runs)
+        # A live view is of now, and leaves out what the page held before a reload.
+        runs, opened = shown.runs.all if shown.runs else (), shown.opened is not None
+        memory = shown.history and page_memory(
+            shown.history, subject.streams, runs, other_sessions=opened
+        )
         lines = list(usage.findings(memory)) if memory else [Line(self._why_none(), Tone.DOUBT)]
         lines.insert(0, Line(older, Tone.DOUBT))
         theme.mark_older(self.panel, bool(older))
@@ -69,8 +73,8 @@ class MemoryTab:
         sections = []
         if subject.counted:
             made = usage.counts_lines(subject.counts)
-            table = usage.pass_counts(subject.counted, MAX_ROWS)
-            sections.append(Section(usage.counts_title(subject.each), [*made, table]))
+            table = usage.pass_counts(subject.pass_counts, MAX_ROWS)
+            sections.append(Section(usage.counts_title(subject), [*made, table]))
         if subject.faults:
             sections.append(Section("WebGPU errors", list(usage.fault_lines(subject.faults))))
         return markup + html.markup(sections)

@@ -53,7 +53,7 @@ def capture_page(recorder: Recorder, file: str = "FILE") -> Page:
 
 def _subject(recorder: Recorder, history: StreamHistory) -> Subject:
     summary = summarize(history.frames, history.clock_step_ns, longest=True)
-    return Subject(summary, recorder.faults, summarize_runs(recorder))
+    return Subject.of(recorder, history, summary, summarize_runs(recorder))
 
 
 def _times(subject: Subject) -> Iterator[Part]:

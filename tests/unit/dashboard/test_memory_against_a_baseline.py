@@ -1,0 +1,41 @@
+"""What the Compare tab says of memory, after a control has rebuilt the scene."""
+
+import pytest
+
+from pyengine.capture.model import PassInfo, RawFrame
+from pyengine.compare.captures import compare_recordings
+from pyengine.gpu.tally import Tally
+from pyengine.protocol import Frames
+from tests.unit.dashboard.scripted import Scripted
+from webapp.dashboard.tabs.compare.baseline import current_run
+
+PASSES = (PassInfo("main"),)
+TARGETS_BYTES = 5_620_000
+
+
+def draw(source, tally, count):
+    for number in range(source.number, source.number + count):
+        stamps = [begin := number * 50_000_001 + 1, begin + 1_000_000 + number % 7]
+        frame = RawFrame(number, PASSES, stamps, number * 50, 1.0, usage=tally.end_frame())
+        frame.work_revision = source.revision
+        source.state.receive(Frames(f"s{source.streams}", [frame]))
+    source.number += count
+
+
+@pytest.mark.parametrize("grows_by", [0, 4096])
+@pytest.mark.parametrize("tells_of_the_change", [True, False], ids=["scene", "page"])
+def test_the_one_frame_of_a_rebuild_is_not_more_memory(tells_of_the_change, grows_by):
+    source, tally = Scripted(), Tally()
+    source.switch(True)
+    tally.add("old", "texture", "targets", TARGETS_BYTES)
+    draw(source, tally, 40)
+    baseline, pinned_at = current_run(source.state), source.state.shown.frames[-1]
+    if tells_of_the_change:
+        source.move(pillars=100)
+    else:
+        draw(source, tally, 5)
+    tally.add("new", "texture", "targets", TARGETS_BYTES + grows_by)
+    tally.remove("old")
+    draw(source, tally, 40)
+    figures = compare_recordings(baseline, current_run(source.state, pinned_at)).figures
+    assert next(each for each in figures if each.name == "memory").difference == grows_by
