@@ -80,7 +80,7 @@ class LongRounds:
         return enough
 
     def result(self) -> Comparison:
-        """Only its `times` and `freezes` say anything."""
+        """It has no GPU times: only `times` and `freezes`, and the gate on those."""
         return self._judge(TAIL_95)
 
     def _is_settled(self, change: Change, early: Comparison) -> bool:

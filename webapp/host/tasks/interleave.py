@@ -7,14 +7,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pyengine.compare.captures import ONE_SIDE_HAS_RUNS
-from pyengine.compare.gate import GPU_TIME, Gate
-from pyengine.compare.long_rounds import LongRounds, long_turn_of_frames, long_turn_of_runs
-from pyengine.compare.ratios import MIN_ROUNDS
+from pyengine.compare.gate import FRAME, GPU_TIME, RUN, Gate
+from pyengine.compare.long_rounds import LongRounds
 from pyengine.compare.rounds import Rounds, Turn
 from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
 from pyengine.protocol import Capability
 from webapp.host.errors import HostError
 from webapp.host.listener import progress
+from webapp.host.tasks.long_turns import take_long_turns
 from webapp.host.tasks.turns import Side
 
 _WARM_UP_S = 0.4
@@ -23,12 +23,6 @@ _TURN_S = 0.17
 # On a software adapter encoding one frame disturbs the one that is running. Once frames are
 # this slow, single steps give about as many a second, and each has the processor to itself.
 _STEP_FROM_MS = 20
-# Every such turn holds a freeze that comes once a second.
-_LONG_TURN_S = 1.0
-# A page that never waits for the GPU queues up work, all of which has to end before the next turn.
-_MOST_QUEUED_MS = 4000
-# Fewer than `MIN_ROUNDS` long rounds say nothing, so those may overrun the time by this much.
-_OVERTIME_S = 20
 
 
 class Played(NamedTuple):
@@ -56,30 +50,28 @@ def interleave(
     """Both sides must have started."""
     has_runs = _have_runs([a, b])
     start = time.monotonic()
-    long_rounds = LongRounds(threshold_pct, rules.gate_on)
-    long_by_runs = all(has_runs) and _take_long_turns(a, b, long_rounds, seconds, by_runs=True)
-    if not long_by_runs:
-        long_rounds = LongRounds(threshold_pct, rules.gate_on)
-        _take_long_turns(a, b, long_rounds, seconds, by_runs=False)
-    page, long_s = long_rounds.result(), time.monotonic() - start
+    page = take_long_turns(
+        a, b, seconds, lambda: LongRounds(threshold_pct, rules.gate_on), by_runs=all(has_runs)
+    ).result()
+    long_s = time.monotonic() - start
     gate_on = rules.gate_on
-    if page.times:
-        # Once the gate has failed, the short turns have only to fill in the table.
-        gate_on = (
-            ()
-            if gating and page.gate is Gate.FAIL
-            else [name for name in gate_on if name in GPU_TIME]
-        )
+    if gating and page.gate is Gate.FAIL:
+        # The short turns have only to fill in the table.
+        gate_on = ()
+    elif page.times:
+        gate_on = [name for name in gate_on if name in GPU_TIME]
     played = take_turns(
         [a, b], seconds, lambda: Rounds(threshold_pct, gating, gate_on=gate_on), has_runs
     )
     comparison = replace(played.pairs[0].result(), each=played.each)
-    if page.times and long_by_runs == (played.each == "run"):
+    if page.times and bool(page.time(RUN)) == (played.each == "run"):
         comparison = replace(comparison, times=page.times, freezes=page.freezes)
     # A leak, or a scene that moves, gives the same figures only over the same frames.
     frames = min(len(side.counted) for side in (a, b))
     figures = (side.figures(frames, played.each == "run") for side in (a, b))
     comparison = rules.applied(comparison, *figures)
+    if played.each != "run" and not comparison.time(FRAME):
+        comparison.notes.append("Too few frames came to compare their period. Give more --seconds.")
     if played.mixed:
         comparison.notes.append(ONE_SIDE_HAS_RUNS)
     comparison.notes.append("GPU times leave out the frames and rounds that a stall interrupted.")
@@ -105,36 +97,6 @@ def _have_runs(sides: Sequence[Side]) -> list[bool]:
         side = sides[has_runs.index(False)]
         raise HostError(f"{side.name} has no performance.measure '{run}' around its work.")
     return has_runs
-
-
-def _take_long_turns(
-    a: Side, b: Side, rounds: LongRounds, seconds: float, *, by_runs: bool
-) -> bool:
-    """At the display's pace, as users see the page. Returns False if a side ran out of runs."""
-    gpu_ms = max(Turn.of(side.run(_WARM_UP_S)).total.time_ms for side in (a, b))
-    turn_s = min(
-        _LONG_TURN_S, seconds / (2 * MIN_ROUNDS), _WARM_UP_S * _MOST_QUEUED_MS / max(1, gpu_ms)
-    )
-    start, enough = time.monotonic(), False
-    with progress("Comparing the page's times") as advance:
-        while not enough:
-            elapsed, played = time.monotonic() - start, len(rounds.turns)
-            if played >= MIN_ROUNDS and elapsed >= seconds:
-                break
-            if 0 < played < MIN_ROUNDS and elapsed / played * MIN_ROUNDS > seconds + _OVERTIME_S:
-                # Frames or runs that are this slow make every short turn a long one.
-                break
-            advance(f"Round {played + 1}", min(1, elapsed / seconds))
-            order = random.sample([a, b], 2)
-            if by_runs:
-                runs = {side: side.whole_runs(turn_s) for side in order}
-                if not all(runs.values()):
-                    return False
-                turns = {side: long_turn_of_runs(runs[side]) for side in order}
-            else:
-                turns = {side: long_turn_of_frames(side.run_unbroken(turn_s)) for side in order}
-            enough = rounds.add(turns[a], turns[b])
-    return True
 
 
 def take_turns(
