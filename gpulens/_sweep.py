@@ -11,7 +11,7 @@ import numpy as np
 from gpulens import _arguments
 from gpulens._arguments import OPTIONS, optional
 from gpulens._compare import Change
-from gpulens._errors import InputError, public_errors
+from gpulens._errors import InputError, in_python_terms, public_errors
 from gpulens._results import Interval, Result, columns, from_json
 from gpulens._running import run_task
 from pyengine.capture.estimate import Estimate
@@ -42,8 +42,10 @@ class Point:
     wall_ms: float | None
     #: By name, in GPU order.
     passes: dict[str, Estimate | None]
-    #: From the value before, so None for the first: of a run's wall time, or else of GPU time.
+    #: From the last value before it that ran: of a run's wall time, or else of GPU time.
     change: Change | None
+    #: WebGPU's first error at this value, or else why it could not be timed.
+    error: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,9 +62,10 @@ class Sweep(Result):
     _swept: sweeps.Swept = field(compare=False)
 
     def _columns(self) -> dict[str, list[Any]]:
-        table = columns(Point, self.points, without=["value", "passes", "change"])
+        table = columns(Point, self.points, without=["value", "passes", "change", "error"])
         for name in ("change_pct", "verdict"):
             table[name] = [point.change and getattr(point.change, name) for point in self.points]
+        table["error"] = [point.error for point in self.points]
         heading = "value" if self.parameter in table else self.parameter
         return {heading: [point.value for point in self.points], **table}
 
@@ -111,7 +114,7 @@ def sweep(
         swept.rounds,
         swept.adapter.name,
         swept.adapter.software,
-        notes + swept.notes,
+        notes + swept.notes + list(map(in_python_terms, words.errors(swept))),
         swept,
     )
 
@@ -164,4 +167,5 @@ def _point(value: Value, point: sweeps.Point) -> Point:
         wall.mean_ms if wall else None,
         point.passes,
         from_json(Change, change_json(point.change)) if point.change else None,
+        point.error and in_python_terms(point.error),
     )

@@ -1,7 +1,7 @@
 """The times of one target at several values of a parameter, from rounds that all values shared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,14 +20,16 @@ class Point:
     """One value. A time is None if fewer than two rounds have it."""
 
     value: str
-    total: Estimate | None
+    total: Estimate | None = None
     #: In GPU order.
-    passes: dict[str, Estimate | None]
+    passes: dict[str, Estimate | None] = field(default_factory=dict)
     #: By their names in `OTHER_TIMES`.
-    times: dict[str, Estimate | None]
+    times: dict[str, Estimate | None] = field(default_factory=dict)
     #: From the value before, round by round, so that drift cancels: of a run's wall time if there
-    #: are runs, and otherwise of the total. None for the first value.
-    change: Change | None
+    #: are runs, and otherwise of the total. None for the first value that has times.
+    change: Change | None = None
+    #: WebGPU's first error at this value, or else why it could not be timed.
+    error: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

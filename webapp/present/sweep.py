@@ -11,14 +11,20 @@ from webapp.present.units import counted, duration, shortened
 
 def headline(swept: Swept) -> str:
     timed = [(point, lead) for point in swept.points if (lead := _lead(swept, point))]
-    if len(timed) < 2:
+    if not timed:
         return "Too few rounds were played to give times. Allow more seconds."
     what = "A run takes" if swept.each == "run" else f"GPU time for a {swept.each} is"
     ends = (
         f"{duration(lead.mean_ms, lead.margin_ms)} at {_label(swept, point)}"
-        for point, lead in (timed[0], timed[-1])
+        for point, lead in timed[:1] + timed[1:][-1:]
     )
-    return f"{what} {', and '.join(ends)}."
+    failed = sum(point.error is not None for point in swept.points)
+    doubt = f" {counted(failed, 'value')} gave an error." if failed else ""
+    return f"{what} {', and '.join(ends)}.{doubt}"
+
+
+def errors(swept: Swept) -> list[str]:
+    return [_error(swept, point) for point in swept.points if point.error]
 
 
 def about(swept: Swept) -> Section:
@@ -26,7 +32,7 @@ def about(swept: Swept) -> Section:
         "Adapter": adapter(swept.adapter.name, swept.adapter.software),
         "Measured": f"{counted(swept.rounds, 'round')} of shuffled turns in {swept.seconds:.0f} s",
     }
-    notes = [Line(note, Tone.DOUBT) for note in swept.notes]
+    notes = [Line(note, Tone.DOUBT) for note in (*swept.notes, *errors(swept))]
     return Section(f"{swept.target}, by {swept.parameter}", [Terms(terms.items()), *notes])
 
 
@@ -46,6 +52,12 @@ def _label(swept: Swept, point: Point) -> str:
     return f"{shortened(swept.parameter, 30)}={shortened(point.value, 30)}"
 
 
+def _error(swept: Swept, point: Point) -> str:
+    outcome = "has times that leave out any rejected work" if point.passes else "was not timed"
+    cause = (point.error or "").partition("\n")[0]
+    return f"{_label(swept, point)} {outcome}. {cause}"
+
+
 def _mean(value: Estimate | None) -> Cell:
     return Times([value.mean_ms], margin_ms=value.margin_ms) if value else Times(None)
 
@@ -58,6 +70,7 @@ def _values(swept: Swept) -> Table:
         bounds = Times(lead.ci95_ms, "", True, lead.margin_ms) if lead else Times(None)
         others = [point.total] * (swept.each == "run") + [point.times.get(CPU)]
         change = comparison.in_words(point.change) if point.change else ""
+        change = "failed" if point.error and not point.passes else change
         cells = [Name(_label(swept, point)), _mean(lead), bounds, *map(_mean, others), change]
         marks = []
         if lead:

@@ -9,16 +9,22 @@ import numpy as np
 import pytest
 
 import gpulens
+from pyengine.capture.model import LostReason, RawFrame
+from pyengine.capture.usage import Fault
 from pyengine.protocol import (
     Capability,
+    Faults,
     Frames,
     Hello,
+    Problem,
+    ProblemCause,
     SetPaused,
     SourceStatus,
     StreamOpened,
     TimingState,
 )
 from tests.unit.analysis.synthetic import STREAM, frame, layout
+from webapp.host.errors import HostError
 from webapp.host.tasks import sweep
 
 PASSES = layout("sky", "lit")
@@ -27,24 +33,29 @@ PASSES = layout("sky", "lit")
 class Gpu:
     def __init__(self):
         self.now_s, self.opened, self.turns = 0.0, [], []
+        #: By number of lights, what is reported in place of each frame.
+        self.faulty, self.closed = {}, []
 
     def open(self, target):
         self.opened.append(str(target))
         return Source(self, dict(parse_qsl(str(target).partition("?")[2])))
+
+    def close(self, source):
+        self.closed.append(source.lights)
 
 
 class Source:
     """'lit' costs 1 ms for each 100 lights at the end, and three times that at the start."""
 
     def __init__(self, gpu, query):
-        self._gpu, self._lights = gpu, float(query.get("lights", 100))
+        self._gpu, self.lights = gpu, float(query.get("lights", 100))
         self._waiting = [Hello((Capability.SETTLED_PAUSE,)), StreamOpened(STREAM)]
         self._running, self._count = False, 0
 
     def send(self, command):
         if isinstance(command, SetPaused):
             self._running = not command.paused
-            self._gpu.turns += [self._lights] * self._running
+            self._gpu.turns += [self.lights] * self._running
             self._waiting.append(SourceStatus(TimingState.ON, paused=command.paused))
 
     def poll(self, _wait_s):
@@ -52,9 +63,10 @@ class Source:
         self._gpu.now_s += 0.02
         if self._running:
             self._count += 1
-            cost = self._lights / 100 * max(1, 3 - self._gpu.now_s / 10) * random.gauss(1, 0.01)
+            cost = self.lights / 100 * max(1, 3 - self._gpu.now_s / 10) * random.gauss(1, 0.01)
             drawn = frame([(0, 0.01), (0.01, 0.01 + cost)], self._count, PASSES)
-            reports.append(Frames(STREAM.id, [drawn]))
+            fault = self._gpu.faulty.get(self.lights)
+            reports += fault(drawn) if fault else [Frames(STREAM.id, [drawn])]
         return reports
 
 
@@ -96,3 +108,85 @@ def test_one_round_gives_no_time_and_says_so(gpu):
     result = gpulens.sweep("localhost:1", lights=[1, 2], seconds=0.01)
     assert [point.gpu_ms for point in result.points] == [None, None]
     assert "Too few rounds" in repr(result) and "Too few rounds" in result._repr_html_()
+
+
+TOO_MANY = "The workgroup size exceeds the limit.\n - While validating the compute stage."
+
+
+def rejected(drawn):
+    lost = RawFrame(drawn.number, PASSES, [], drawn.cpu_start_ms, lost=LostReason.UNWRITTEN)
+    return [Faults([Fault("validation", TOO_MANY)]), Frames(STREAM.id, [lost])]
+
+
+def rejected_and_silent(drawn):
+    return [Faults([Fault("validation", TOO_MANY)])] * (drawn.number == 1)
+
+
+def rejected_in_part(drawn, caught=False):
+    return [Faults([Fault("validation", TOO_MANY, caught=caught)]), Frames(STREAM.id, [drawn])]
+
+
+def after_the_warm_up(fault):
+    return lambda drawn: fault(drawn) if drawn.number > 40 else [Frames(STREAM.id, [drawn])]
+
+
+def crashed(_drawn):
+    raise HostError("The page crashed.")
+
+
+def lost_device(_drawn):
+    return [Problem(ProblemCause.DEVICE_LOST, "The device was lost.")]
+
+
+@pytest.mark.parametrize("invalid", [100, 120, 144])
+@pytest.mark.parametrize(
+    ("fault", "error"),
+    [
+        (rejected, TOO_MANY),
+        (rejected_and_silent, TOO_MANY),
+        (rejected_in_part, TOO_MANY),
+        (after_the_warm_up(rejected), TOO_MANY),
+        (after_the_warm_up(rejected_in_part), TOO_MANY),
+        (lost_device, "The device was lost."),
+        (after_the_warm_up(crashed), "The page crashed."),
+    ],
+    ids=["all", "once", "part", "all later", "part later", "lost", "crash"],
+)
+def test_one_invalid_value_has_its_error_and_the_others_their_times(gpu, invalid, fault, error):
+    gpu.faulty[invalid] = fault
+    result = gpulens.sweep("localhost:1", lights=[100, 120, 144])
+    table = result.to_dataframe().set_index("lights")
+    assert table.error[invalid] == error and np.isnan(table.gpu_ms[invalid])
+    before, after = (point for point in result.points if point.value != invalid)
+    assert before.error is after.error is before.change is None and before.gpu_ms < after.gpu_ms
+    assert after.change.change_pct == pytest.approx(100 * (after.value / before.value - 1), abs=2)
+    assert gpu.closed == [invalid] and f"lights={invalid} was not timed" in result.notes[-1]
+    assert "1 value gave an error" in repr(result) and error[:17] in result._repr_html_()
+
+
+def test_the_only_valid_value_is_still_timed(gpu):
+    gpu.faulty[200] = rejected
+    result = gpulens.sweep("localhost:1", lights=[100, 200])
+    assert result.points[0].gpu_ms > 1 and result.points[0].change is None
+    # Neither the time limit on a turn nor that of the sweep was waited for.
+    assert gpu.now_s < 30 and "at lights=100. 1 value gave an error" in repr(result)
+
+
+def test_an_error_that_every_value_has_or_that_the_page_caught_costs_no_times(gpu):
+    gpu.faulty = dict.fromkeys([100, 120], rejected_in_part)
+    result = gpulens.sweep("localhost:1", lights=[100, 120])
+    assert all(point.gpu_ms and point.error == TOO_MANY for point in result.points)
+    gpu.faulty = {120: lambda drawn: rejected_in_part(drawn, caught=True)}
+    result = gpulens.sweep("localhost:1", lights=[100, 120])
+    assert all(point.gpu_ms for point in result.points)
+    assert [point.error for point in result.points] == [None, TOO_MANY]
+
+
+@pytest.mark.parametrize(
+    ("fault", "error", "tried"), [(rejected, "exceeds the limit", 5), (crashed, "crashed", 3)]
+)
+def test_a_sweep_with_no_valid_value_raises_the_first_ones_error(gpu, fault, error, tried):
+    gpu.faulty = dict.fromkeys(range(1, 6), fault)
+    with pytest.raises(gpulens.Error, match=f"^lights=1.*{error}"):
+        gpulens.sweep("localhost:1", lights=range(1, 6))
+    assert len(gpu.opened) == tried

@@ -8,6 +8,7 @@ import pytest
 
 import pyengine
 from pyengine import CaptureError, load_capture
+from pyengine.capture.file import is_as_saved
 from tests.node_packages import node_package
 from tools.bootstrap import ROOT
 from webapp.host.cli.app import run
@@ -51,6 +52,8 @@ def test_a_server_that_renders_the_page_can_import_it_and_its_file_says_why_it_i
     script.with_name("empty.gpulens").write_bytes(done.stdout)
     with pytest.raises(CaptureError, match=r"nothing was recorded\. There is no WebGPU here"):
         load_capture(script.with_name("empty.gpulens"))
+    # So `record -o` may replace it, as it may any other capture.
+    assert is_as_saved(done.stdout)
 
 
 @pytest.mark.parametrize(("name", "types"), [("a.b.mjs", "a.b.d.mts"), ("lens.cjs", "lens.d.cts")])

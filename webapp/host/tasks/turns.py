@@ -9,12 +9,14 @@ from pyengine.analysis.memory import memory_of
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import Run
 from pyengine.capture.model import AdapterInfo, MarkKind, RawFrame
+from pyengine.capture.usage import DEVICE_LOST, Fault
 from pyengine.compare.figures import Figures, read_figures
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import (
     Capability,
     Command,
     CpuFrames,
+    Faults,
     Frames,
     Hello,
     LeaveDisplay,
@@ -40,6 +42,8 @@ _TIMEOUT_S = 30
 _MOST_COUNTED = 2000
 # A page that has drawn nothing for this long has stopped, rather than frozen.
 _LONGEST_FREEZE_S = 5
+# Errors that go on for this long, with no time among them, are not those of a page that loads.
+_REJECTED_FOR_S = 5
 
 
 StreamFrames = list[list[CheckedFrame]]
@@ -63,6 +67,10 @@ class Side:
         self.capabilities: tuple[Capability, ...] = ()
         self.recorder = Recorder(max_frames=1)
         self.size = (0, 0)
+        #: The error with which it could not go on.
+        self.failure: HostError | None = None
+        #: When the first and the latest WebGPU error came, since a frame last had a time.
+        self._errors_s: tuple[float, float] | None = None
         self._source = source
         self._paused = self._unpaced = False
         self._batches = 0
@@ -93,6 +101,17 @@ class Side:
     @property
     def clock_step_ns(self) -> int | None:
         return max(filter(None, (s.clock_step_ns for s in self.recorder.streams)), default=None)
+
+    @property
+    def webgpu_errors(self) -> list[Fault]:
+        """The first is the likeliest cause of the others."""
+        faults = self.recorder.faults or []
+        return [fault for fault in faults if fault.message and fault.kind != DEVICE_LOST]
+
+    @property
+    def was_rejected(self) -> bool:
+        """Whether WebGPU has given an error since a frame last had a time."""
+        return bool(self._errors_s and self.webgpu_errors) and not self._has_time()
 
     def start(self) -> None:
         """Run until timing works, then pause."""
@@ -187,21 +206,40 @@ class Side:
             self._wait_for(lambda: self._returned_ms >= self._submitted_ms, "did not finish")
 
     def _send(self, command: Command) -> None:
-        with blaming(self.name):
+        with self._failing(), blaming(self.name):
             self._source.send(command)
 
     def _receive_for(self, seconds: float, enough: Callable[[], bool]) -> None:
         end = time.monotonic() + seconds
-        while not enough() and (left := end - time.monotonic()) > 0:
-            self._receive(min(left, _POLL_S))
+        with self._failing():
+            while not enough() and (left := end - time.monotonic()) > 0:
+                self._receive(min(left, _POLL_S))
 
     def _wait_for(self, condition: Callable[[], bool], failure: str) -> None:
-        self._receive_for(_TIMEOUT_S, condition)
-        if not condition():
-            raise HostError(
+        self._receive_for(_TIMEOUT_S, lambda: condition() or self._stays_rejected())
+        if condition():
+            return
+        if self.was_rejected:
+            cause = self.webgpu_errors[0].message.partition("\n")[0]
+            self.failure = HostError(f"{self.name} {failure}. WebGPU's first error: {cause}")
+        else:
+            self.failure = HostError(
                 f"{self.name} {failure} in {_TIMEOUT_S} s. "
                 "Record it with `gpulens record`, and compare captures instead."
             )
+        raise self.failure
+
+    def _stays_rejected(self) -> bool:
+        first_s, latest_s = self._errors_s or (0, 0)
+        return latest_s - first_s >= _REJECTED_FOR_S and self.was_rejected
+
+    @contextlib.contextmanager
+    def _failing(self) -> Iterator[None]:
+        try:
+            yield
+        except HostError as error:
+            self.failure = error
+            raise
 
     def _receive(self, wait_s: float) -> None:
         with blaming(self.name):
@@ -212,7 +250,12 @@ class Side:
             match report:
                 case Hello(capabilities):
                     self.capabilities = capabilities
+                case Faults():
+                    now_s = time.monotonic()
+                    self._errors_s = (self._errors_s[0] if self._errors_s else now_s, now_s)
                 case Frames(stream, frames) if frames:
+                    if any(frame.has_time for frame in taken):
+                        self._errors_s = None
                     self._batches += 1
                     self._frames.setdefault(stream, []).extend(taken)
                     counted = self._counted.setdefault(stream, [])
