@@ -8,6 +8,8 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from pyengine.usercode.blame import UserCodeError
+
 
 class Packages:
     def __init__(self) -> None:
@@ -17,6 +19,13 @@ class Packages:
         new = {n: d for n, d in wheels.items() if self._installed.get(_project(n)) != (n, d)}
         if not new:
             return
+        for name in new:
+            before = self._installed.get(_project(name))
+            if before and not before[0].endswith("-none-any.whl"):
+                raise UserCodeError(
+                    f"The package {_project(name)} has changed, and Python cannot unload its "
+                    "compiled code. Reload the page to run the new version."
+                )
         folder = Path(tempfile.mkdtemp())
         urls = []
         for name, data in new.items():
