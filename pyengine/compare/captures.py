@@ -52,10 +52,12 @@ def compare_recordings(
     force: bool = False,
     run: str | None = None,
     rules: Rules = DEFAULT_RULES,
+    speed_changed: bool = False,
 ) -> Comparison:
     """Compares the usual runs of each, or else the longest level of its main stream.
 
-    `force` turns a refusal into a note.
+    `force` turns a refusal into a note. `speed_changed` says that the GPU was seen to change its
+    speed between the two.
     """
     streams = _main_stream(a, "A"), _main_stream(b, "B")
     differences = _differences(a, b, *streams)
@@ -79,7 +81,7 @@ def compare_recordings(
         )
         for stream, side, found in zip(streams, (a, b), runs, strict=True)
     )
-    comparison = _compare(first, second, threshold_pct, notes)
+    comparison = _compare(first, second, threshold_pct, notes, speed_changed)
     comparison = replace(comparison, kernels=compare_kernels(a, b, threshold_pct))
     return rules.applied(comparison, first.figures, second.figures)
 
@@ -124,11 +126,13 @@ def _page_times(subject: Subject) -> dict[str, list[Floats]]:
     return {CPU: cpu, FRAME: in_stretches(*frame_gaps(table, rows))}
 
 
-def _compare(first: Subject, second: Subject, threshold_pct: float, notes: list[str]) -> Comparison:
+def _compare(
+    first: Subject, second: Subject, threshold_pct: float, notes: list[str], speed_changed: bool
+) -> Comparison:
     a, b = first.leading, second.leading
     notes = [_DRIFT, *notes]
     notes += [f"{label}: {s.headline_note}" for label, s in (("A", a), ("B", b)) if s.headline_note]
-    steady = not any(
+    steady = not speed_changed and not any(
         {change.row, change.since_row} & {side.headline.rows.start, side.headline.rows.stop}
         for side in (a, b)
         for change in side.speed_changes

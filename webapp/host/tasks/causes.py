@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from pyengine.analysis.own_streams import results_of_main_load
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
@@ -36,7 +37,7 @@ def explain_targets(
 
 def explain_captures(outcome: Outcome, captures: Sequence[Named]) -> Outcome:
     def result(name: str, recorder: Recorder, job: str) -> Any:
-        saved = [each.data for each in recorder.measurements if each.kind == job]
+        saved = [each.data for each in results_of_main_load(recorder, job)]
         if not saved:
             raise InputError(f"{name} has no replay. Save it with `gpulens {job} TARGET -o FILE`.")
         return codec.decode(KernelsResult if job == KERNELS else DrawsResult, saved[-1], job)

@@ -13,12 +13,17 @@ from webapp.dashboard.state import age, captures
 from webapp.dashboard.state.actions import chooser
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.compare.baseline import current_run, doubt_about, from_text, to_text
+from webapp.dashboard.tabs.compare.speed import SpeedWatch
 from webapp.present import comparison as present
 from webapp.present import html
 from webapp.present.conditions import what_ran
 from webapp.present.units import escaped
 
 _EVERY_S = 1.0
+_PIN_AGAIN = (
+    "The GPU has likely changed its speed since the baseline. Once it is steady, pin the baseline "
+    "again."
+)
 _HOW = (
     "<p>Pin the current run, then change a control or reload the page, and each pass's change "
     "shows here. To compare two captures, open one as the baseline and the other with Open.</p>"
@@ -31,6 +36,7 @@ class CompareTab:
         self._baseline = from_text(state.stored_baseline)
         #: The live frames up to this one are the baseline's, and cannot be on both sides.
         self._pinned_at: CheckedFrame | None = None
+        self._speed = SpeedWatch(state, pinned=False)
         self._drawn: tuple[object, ...] = ()
         self._summary: object = None
         self._drawn_at = 0.0
@@ -54,6 +60,7 @@ class CompareTab:
         self._pinned_at = (
             state.shown.frames[-1] if state.shown.frames and not state.shown.opened else None
         )
+        self._speed = SpeedWatch(state, pinned=self._pinned_at is not None)
 
     def _open(self, files: captures.Files) -> None:
         if found := captures.read(self._state, files):
@@ -61,6 +68,7 @@ class CompareTab:
 
     def _use(self, baseline: Recorder | None) -> None:
         self._baseline, self._pinned_at = baseline, None
+        self._speed = SpeedWatch(self._state, pinned=False)
         text = to_text(baseline)
         if baseline and not text:
             self._state.page.say("This baseline is too long to last through a reload.")
@@ -92,8 +100,12 @@ class CompareTab:
         markup, can_force = _HOW, self._force.value
         if baseline and current and current is not baseline:
             try:
-                comparison = compare_recordings(baseline, current, force=self._force.value)
-                doubt = escaped(doubt_about(baseline, current, comparison), 1000)
+                moved = self._speed.has_changed(baseline, current)
+                comparison = compare_recordings(
+                    baseline, current, force=self._force.value, speed_changed=moved
+                )
+                doubt = _PIN_AGAIN if moved else doubt_about(baseline, current, comparison)
+                doubt = escaped(doubt, 1000)
                 markup = doubt and f'<div class="problem">{doubt}</div>'
                 markup += html.markup([present.pictured(comparison)], state.shown.colors)
             except Incomparable as refusal:
