@@ -7,7 +7,6 @@ from typing import overload
 from webapp.host.errors import InputError
 from webapp.host.output.destination import Destination, choose_destination
 from webapp.host.output.formats import Format
-from webapp.host.sources.page.location import is_remote, local_page
 from webapp.host.tasks.captures import failing_as
 
 
@@ -30,6 +29,9 @@ def parse_output(
 
 def input_files(targets: Iterable[object], steps: Path | None) -> dict[Path, str]:
     """The files that measuring these targets begins with, and what a message calls each."""
+    # It loads Playwright, which `export` does not need.
+    from webapp.host.sources.page.location import is_remote, local_page
+
     local = (text for text in map(str, targets) if not is_remote(text))
     files = {local_page(text)[0]: "the target" for text in local}
     return files | ({steps: "the file of --steps"} if steps else {})
