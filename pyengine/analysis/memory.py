@@ -48,8 +48,10 @@ class Memory:
         self.live_bytes = usages[-1].live_bytes
         self.peak_bytes = max(usage.peak_bytes for usage in usages)
         self._rows = np.array(run_ends) if run_ends else np.arange(len(usages))
-        self._long_enough = len(self._rows) >= (
-            _RUNS_FOR_A_LEAK if run_ends else _FRAMES_FOR_A_LEAK
+        # The warm-up counts here: what still grows after it has grown for that much longer.
+        frames = max(len(usages), numbers[-1] + 1)
+        self._long_enough = (
+            len(run_ends) >= _RUNS_FOR_A_LEAK if run_ends else frames >= _FRAMES_FOR_A_LEAK
         )
         #: Too short even to look for a leak.
         self.too_short = len(self._rows) < (_FEWEST_RUNS if run_ends else _FEWEST_FRAMES)
