@@ -184,7 +184,8 @@ class Comparison:
         Those that lean slower are among them, since a narrow gate stops before they are clear.
         """
         deciding = {id(change) for change in self.gating if change.gate is not Gate.PASS}
-        times = [change for change in self.times if change.name in PAGE_TIMES]
+        frozen = {each.name for each in self.freezes if each.gate}
+        times = [c for c in self.times if c.name in PAGE_TIMES and c.name not in frozen]
         slower = [
             change
             for change in (*self.passes, self.total, *times)

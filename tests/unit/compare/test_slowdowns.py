@@ -71,6 +71,7 @@ def test_capture_with_more_javascript_fails_the_default_gate(saved, capsys, chan
     assert run(["compare", a, b, "--fail-above", "5%", "--json"]) == 1
     result = json.loads(capsys.readouterr().out)
     assert result["total"]["gate"] == "pass"
+    assert "frame" not in result["slower_ungated"]
     assert gpulens.compare(a, b, fail_above="5%").gate == "fail"
     assert gpulens.compare(b, a, fail_above="5%").gate == "pass"
     assert gpulens.compare(a, b, gate="passes,total").gate == "pass"

@@ -1,12 +1,14 @@
 """Lets one of several sources run at a time, for a short turn."""
 
+import bisect
 import contextlib
+import itertools
 import time
 from collections.abc import Callable, Iterator
 
 from pyengine.analysis.counts import typical
 from pyengine.analysis.memory import memory_of
-from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.runs import Run
 from pyengine.capture.model import AdapterInfo, MarkKind, RawFrame
 from pyengine.capture.usage import DEVICE_LOST, Fault
@@ -56,6 +58,13 @@ def blaming(side: str) -> Iterator[None]:
         yield
     except HostError as error:
         raise type(error)(f"{side}: {error}") from error
+
+
+def _longest_unheld(stream: StreamHistory) -> list[CheckedFrame]:
+    """A page with no animation is paused inside a submit, so a turn may hold some from before."""
+    held_ms = sorted(mark.end_ms for mark in stream.marks if mark.kind is MarkKind.HELD)
+    parts = itertools.groupby(stream.frames, lambda f: bisect.bisect(held_ms, f.raw.cpu_start_ms))
+    return max((list(frames) for _, frames in parts), key=len, default=[])
 
 
 class Side:
@@ -141,17 +150,7 @@ class Side:
         self._resume(seconds)
         self._receive_for(_LONGEST_FREEZE_S, spanned)
         self._pause()
-        # A page with no animation is held in a submit, and that one belongs to the turn before.
-        resumed_ms = {
-            stream.info.id: mark.end_ms
-            for stream in self.runs.streams
-            for mark in stream.marks
-            if mark.kind is MarkKind.HELD
-        }
-        return [
-            [frame for frame in frames if frame.raw.cpu_start_ms >= resumed_ms.get(stream, 0)]
-            for stream, frames in self._frames.items()
-        ]
+        return [_longest_unheld(stream) for stream in self.runs.streams]
 
     def has_runs(self) -> bool:
         """Run until that is plain, and the first run, which compiles, is over."""
