@@ -103,7 +103,8 @@ def _is_steady(streak: Indices, late: Indices, length: int) -> bool:
 def _waits_between_bursts(rises: Indices) -> Indices:
     """Rises that come close together, against the longest wait, are one burst."""
     waits = np.diff(rises)
-    return waits[waits > waits.max(initial=0) / 4]
+    between: Indices = waits[waits > waits.max(initial=0) / 4]
+    return between
 
 
 def _rate(numbers: Floats, live: Floats, kept: Floats, late: Indices) -> float:

@@ -1,10 +1,11 @@
 """Which buffers and textures WebGPU refuses to create. It returns an object that takes no memory.
 
 The browser's error does not say which object it is about, so this applies the specification's
-rules to the descriptor. It leaves out those that depend on the device's features.
+rules to the descriptor. It leaves out which uses of a format need which feature.
 """
 
 import math
+import operator
 from dataclasses import dataclass
 
 from pyengine.gpu.flags import BufferUsage, TextureUsage
@@ -23,6 +24,8 @@ class Limits:
     side_2d: float = math.inf
     side_3d: float = math.inf
     layers: float = math.inf
+    #: 1 if it has the feature `texture-compression-unaligned`.
+    unaligned_blocks: int = 1
 
 
 def refuses(kind: str, resource: Resource, limits: Limits) -> bool:
@@ -58,8 +61,7 @@ def _size_is_valid(texture: Resource, limits: Limits) -> bool:
     return (
         all(1 <= side <= limit for side, limit in zip(sides, largest, strict=True))
         and 1 <= texture.levels <= mipmapped.bit_length()
-        and not texture.width % texture.block.width
-        and not texture.height % texture.block.height
+        and bool(limits.unaligned_blocks or not any(map(operator.mod, sides[:2], texture.block)))
     )
 
 

@@ -40,3 +40,14 @@ def test_a_scene_s_counts_and_leak_are_exact_in_the_report_and_the_dashboard(
         expect(view.page.locator(".usage tbody th").first).to_have_text("trail")
         assert view.until(lambda: view.columns("memory").get("name"))[-1].startswith("trail")
         assert view.complaints == []
+
+
+def test_a_scene_s_staged_uploads_are_counted_and_its_indexed_strip_is_a_range(tmp_path, capsys):
+    scene, capture = SCENE.with_name("staging_scene.py"), str(tmp_path / "staging.gpulens")
+    assert run(["record", str(scene), "--frames", "8", "--size", "64x32", "-o", capture]) == 0
+    capsys.readouterr()
+    assert run(["report", capture, "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    expected = {"upload_bytes": 1024, "triangles": None, "triangles_at_most": 6}
+    assert report["counts"].items() >= expected.items()
+    assert report["memory"]["growth_bytes_per_frame"] == 0

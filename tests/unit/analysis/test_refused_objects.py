@@ -5,7 +5,7 @@ import pytest
 from pyengine.probe.allocations import Allocations
 from tests.unit.analysis.synthetic import frame
 
-LIMITS = (2**28, 8192, 8192, 2048, 256)
+LIMITS = (2**28, 8192, 8192, 2048, 256, 0)
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,11 @@ import itertools
 import time
 from collections.abc import Callable, Iterator
 
-from pyengine.analysis.counts import typical
-from pyengine.analysis.memory import memory_of
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.runs import Run
 from pyengine.capture.model import AdapterInfo, MarkKind, RawFrame
 from pyengine.capture.usage import DEVICE_LOST, Fault
-from pyengine.compare.figures import Figures, read_figures
+from pyengine.compare.figures import Figures
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import (
     Capability,
@@ -32,6 +30,7 @@ from pyengine.protocol import (
 from webapp.host.errors import HostError
 from webapp.host.sources.problems import problem_error, why_untimed
 from webapp.host.sources.source import Source
+from webapp.host.tasks.turn_counts import TurnCounts
 from webapp.host.tasks.turn_runs import TurnRuns
 
 _FEW_FRAMES = 5
@@ -41,7 +40,6 @@ _BATCH_S = 0.15
 # No batch comes sooner than this after a step.
 _QUIET_S = 0.085
 _TIMEOUT_S = 30
-_MOST_COUNTED = 2000
 # A page that has drawn nothing for this long has stopped, rather than frozen.
 _LONGEST_FREEZE_S = 5
 # Errors that go on for this long, with no time among them, are not those of a page that loads.
@@ -88,18 +86,17 @@ class Side:
         self._frames: dict[str, list[CheckedFrame]] = {}
         #: By stream, the starts of the frames that this turn has submitted.
         self._starts_ms: dict[str, list[float]] = {}
-        self._counted: dict[str, list[RawFrame]] = {}
+        self._counts = TurnCounts(run_name)
 
     @property
     def counted(self) -> list[RawFrame]:
         """The first frames of its busiest stream."""
-        return max(self._counted.values(), key=len, default=[])
+        return self._counts.frames
 
     def figures(self, frames: int, by_runs: bool = False) -> Figures:
-        counted = self.counted[:frames]
-        runs = [run.frames for run in self.runs.usual if by_runs]
-        counts = typical(runs or ([frame] for frame in counted))
-        return read_figures(counts, memory_of(counted), self.recorder.faults)
+        return self._counts.figures(
+            frames, self.runs.usual if by_runs else (), self.recorder.faults
+        )
 
     @property
     def adapter(self) -> AdapterInfo:
@@ -246,6 +243,7 @@ class Side:
         for report in reports:
             taken = self.recorder.feed(report)
             self.runs.feed(report, taken)
+            self._counts.feed(report, taken)
             match report:
                 case Hello(capabilities):
                     self.capabilities = capabilities
@@ -257,8 +255,6 @@ class Side:
                         self._errors_s = None
                     self._batches += 1
                     self._frames.setdefault(stream, []).extend(taken)
-                    counted = self._counted.setdefault(stream, [])
-                    counted += [each.raw for each in taken[: _MOST_COUNTED - len(counted)]]
                     self._returned_ms = max(self._returned_ms, frames[-1].cpu_start_ms)
                 case CpuFrames(stream, start_ms) if start_ms:
                     self._starts_ms.setdefault(stream, []).extend(start_ms)

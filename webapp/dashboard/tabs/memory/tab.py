@@ -38,11 +38,7 @@ class MemoryTab:
             return
         self._drawn = key
         subject = Subject.of(shown.recorder, shown.history, shown.summary, shown.runs)
-        # A live view is of now, and leaves out what the page held before a reload.
-        runs, opened = shown.runs.all if shown.runs else (), shown.opened is not None
-        memory = shown.history and page_memory(
-            shown.history, subject.streams, runs, other_sessions=opened
-        )
+        memory = subject.memory if shown.opened else _live_memory(subject)
         lines = list(usage.findings(memory)) if memory else [Line(self._why_none(), Tone.DOUBT)]
         lines.insert(0, Line(older, Tone.DOUBT))
         theme.mark_older(self.panel, bool(older))
@@ -78,6 +74,14 @@ class MemoryTab:
         if subject.faults:
             sections.append(Section("WebGPU errors", list(usage.fault_lines(subject.faults))))
         return markup + html.markup(sections)
+
+
+def _live_memory(subject: Subject) -> Memory | None:
+    """A live view is of now, so it leaves out what the page held before a reload."""
+    if subject.stream is None:
+        return None
+    runs = subject.runs.all if subject.runs else ()
+    return page_memory(subject.stream, subject.streams, runs, other_sessions=False)
 
 
 def _marked(line: Line) -> Line:
