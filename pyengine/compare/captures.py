@@ -127,7 +127,11 @@ def _page_times(subject: Subject) -> dict[str, list[Floats]]:
 
 
 def _compare(
-    first: Subject, second: Subject, threshold_pct: float, notes: list[str], speed_changed: bool
+    first: Subject,
+    second: Subject,
+    threshold_pct: float,
+    notes: list[str],
+    speed_changed: bool = False,
 ) -> Comparison:
     a, b = first.leading, second.leading
     notes = [_DRIFT, *notes]

@@ -124,7 +124,8 @@ def relayed():
 def test_attach_keeps_a_result_for_its_own_capture_unless_cancelled(relayed, result):
     relayed.polls.append([JobDone(1, result)])
     relayed.relay.step()
-    assert relayed.relay.recorder.measurements == [Measurement("draws", 7, result)] * bool(result)
+    kept = {"frame": 7, "origin": {"target": "", "limit": None, "times": None}}
+    assert relayed.relay.recorder.measurements == [Measurement("draws", 7, kept)] * bool(result)
 
 
 def test_replay_fails_when_its_page_is_closed(relayed):
