@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     time_steps: bool
     timeout: float | None
     cdp: int | str | None
+    reload: bool
 
 
 class Flags(NamedTuple):

@@ -35,6 +35,7 @@ _OWN = ("frames", "seconds", "runs", "run", "warmup", "size", "grid", "gate", "f
 _ARGUMENTS = {f"--{name.replace('_', '-')}": f"`{name}`" for name in (*_OWN, *OPTION_NAMES)} | {
     "--pass": "`pass_name`",
     "--force": "`force=True`",
+    "--reload": "`reload=True`",
     "--time-steps": "`time_steps=True`",
 }
 _FLAG = re.compile(r"(?<![^ (])--[a-z-]+(?![\w=/-]|\.\w)")

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.model import PassInfo, RawFrame, StreamCause, StreamInfo
+from pyengine.probe.addresses import message_without_secrets
 from pyengine.probe.allocations import Allocations
 from pyengine.probe.owed import FrameKey, OwedFrames
 from pyengine.probe.questions import Questions
@@ -64,7 +65,9 @@ class LiveStream(NamedTuple):
 
 
 class Inbox:
-    def __init__(self, *, armed: bool = False) -> None:
+    def __init__(self, *, armed: bool = False, typed_address: str = "") -> None:
+        """Of the queries and fragments in the messages, only those of `typed_address` are kept."""
+        self._typed_address = typed_address
         #: What the host last asked for.
         self.timing = False
         self.held = False
@@ -116,6 +119,7 @@ class Inbox:
         self._reports.append(report)
 
     def take(self, realm: Hashable, text: str) -> None:
+        text = message_without_secrets(text, self._typed_address)
         if self.questions.take(realm, text):
             return
         try:

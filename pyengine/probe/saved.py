@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from pyengine.capture.model import Conditions
+from pyengine.probe.addresses import without_secrets
 from pyengine.probe.inbox import Inbox
 from pyengine.protocol import Report
 
@@ -33,7 +34,10 @@ class SavedMessages:
             raise ValueError("dropped_frames is negative")
 
     def plain_conditions(self) -> Conditions:
-        return replace(self.conditions, browser=browser_name(self.conditions.browser))
+        browser, target = self.conditions.browser, self.conditions.target
+        return replace(
+            self.conditions, browser=browser_name(browser), target=without_secrets(target)
+        )
 
     def reports(self) -> Iterator[Report]:
         """Just those that a host would have had from the same messages."""

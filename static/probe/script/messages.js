@@ -1,5 +1,7 @@
 // The probe's messages of one recording, kept as text. `pyengine/probe/saved.py` reads the file.
 
+import { jsonWithoutSecrets, withoutSecrets } from "./addresses.js";
+
 const toJson = JSON.stringify;
 
 export class Messages {
@@ -41,16 +43,16 @@ export class Messages {
       format: "gpulens-capture-messages",
       version: 1,
       conditions: {
-        target: globalThis.location?.href,
+        target: withoutSecrets(globalThis.location?.href ?? ""),
         width: globalThis.innerWidth,
         height: globalThis.innerHeight,
         browser: globalThis.navigator?.userAgent,
         gpulens_version: version,
         recorded_at: this.startedAt,
-        notes: [...this.notes],
+        notes: [...this.notes].map(withoutSecrets),
       },
       dropped_frames: this.dropped,
-      messages: this.texts,
+      messages: this.texts.map(jsonWithoutSecrets),
     });
     const packed = new Blob([text]).stream().pipeThrough(new CompressionStream("gzip"));
     // With any other type, a phone adds an extension of its own to the name.

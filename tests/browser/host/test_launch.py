@@ -7,10 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from tests.browser.guest.users_browser import start_users_browser
+from tests.browser.probe.driver import PAGES
 from webapp.host.browser import chromium
 from webapp.host.browser.automation import with_automation
 from webapp.host.browser.launch import BrowserOptions, open_browser
+from webapp.host.browser.profile import MARKER, claim_profile
 from webapp.host.browser.window import open_window
+from webapp.host.cli.app import run
 from webapp.host.errors import HostError
 
 
@@ -48,6 +52,53 @@ def test_a_profile_in_use_is_named_and_a_killed_browser_leaves_no_folder(tmp_pat
         assert socket_folder.is_dir()
         os.kill(browser.process.pid, signal.SIGKILL)
     assert not socket_folder.exists()
+
+
+def test_a_profile_that_an_ordinary_browser_made_is_refused_and_unchanged(tmp_path, capsys):
+    with start_users_browser(tmp_path):
+        pass
+    before = {path: path.lstat().st_mtime_ns for path in tmp_path.rglob("*")}
+    for folder in (tmp_path, tmp_path / "Default"):
+        assert run(["why", str(PAGES), "--profile", str(folder)]) == 2
+        assert "use --cdp" in capsys.readouterr().err
+    assert {path: path.lstat().st_mtime_ns for path in tmp_path.rglob("*")} == before
+
+
+def test_a_profile_of_our_own_is_known_without_its_marker(tmp_path):
+    with open_browser(BrowserOptions(software=True, profile=tmp_path)):
+        (tmp_path / MARKER).unlink()
+    claim_profile(tmp_path)
+    assert (tmp_path / MARKER).is_file()
+
+
+@pytest.mark.parametrize("as_root", [False, True])
+@pytest.mark.parametrize(
+    ("target", "unsandboxed"),
+    [
+        (["https://example.invalid/"], False),
+        (["http://localhost.example.invalid/"], False),
+        (["http://example.invalid\\@localhost/"], False),
+        (["https://example.invalid/", "--browser-flag=--no-sandbox"], True),
+        ([str(PAGES)], True),
+        (["localhost:5173"], True),
+        (["http://[::1]:5173/"], True),
+        (["calibration"], True),
+    ],
+)
+def test_the_sandbox_is_turned_off_unasked_only_for_a_page_of_this_machine(
+    target, unsandboxed, as_root, tmp_path, monkeypatch, capsys
+):
+    # It never starts, so no page is opened.
+    stand_in = tmp_path / "browser"
+    stand_in.write_text(
+        f'#!/bin/sh\necho "$*" >> "{tmp_path}/starts"\n'
+        'case "$*" in *--no-sandbox*) ;; *) echo "[1:FATAL] No usable sandbox!" >&2;; esac\n'
+    )
+    stand_in.chmod(0o755)
+    monkeypatch.setattr(chromium, "is_root", lambda: as_root)
+    assert run(["why", *target, "--browser", str(stand_in)]) == 3
+    assert ("--no-sandbox" in (tmp_path / "starts").read_text()) == unsandboxed
+    assert ("give --browser-flag=--no-sandbox" in capsys.readouterr().err) != unsandboxed
 
 
 def test_a_browser_that_ends_at_once_is_quoted(tmp_path):

@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+import gpulens
 from webapp.host.browser.endpoint import parse_endpoint
 from webapp.host.cli.app import run
 from webapp.host.errors import InputError
@@ -87,4 +88,18 @@ def test_an_apps_own_address_needs_cdp(capsys):
 
 def test_a_port_with_no_browser_says_how_to_open_one(closed_port, capsys):
     assert run(["why", PAGE, "--cdp", closed_port]) == 3
-    assert "--remote-debugging-port" in capsys.readouterr().err
+    assert f"--remote-debugging-port={closed_port} --user-data-dir=DIR" in capsys.readouterr().err
+
+
+def test_reload_without_cdp_is_refused(capsys):
+    assert run(["why", PAGE, "--reload"]) == 2
+    assert "needs --cdp" in capsys.readouterr().err
+    with pytest.raises(gpulens.InputError, match=r"`reload=True` .* needs `cdp`"):
+        gpulens.record(PAGE, reload=True)
+
+
+def test_tabs_with_one_address_are_a_choice_only_when_one_is_to_be_reloaded():
+    tabs = [{"url": f"{PAGE}?token=1"}, {"url": f"{PAGE}?token=1"}]
+    assert find_tab(tabs, PAGE, any_copy=True) is tabs[0]
+    with pytest.raises(InputError, match=rf"2 tabs match .*: {PAGE} \(2 tabs\)$"):
+        find_tab(tabs, PAGE)

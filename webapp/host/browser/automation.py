@@ -36,6 +36,7 @@ _DRIVABLE = (
     "--disable-dev-shm-usage",
     "--enable-unsafe-swiftshader",
 )
+NO_SANDBOX = "--no-sandbox"
 _OFF = "--disable-features="
 _FEATURES_OFF = (
     # In a process of its own, a sandboxed `srcdoc` frame starts without waiting for DevTools.
@@ -76,5 +77,5 @@ def with_automation(chosen: list[str], *, headless: bool, sandbox: bool) -> list
     if headless:
         flags += _HEADLESS
     if not sandbox:
-        flags.append("--no-sandbox")
+        flags.append(NO_SANDBOX)
     return flags + [flag for flag in chosen if not flag.startswith(_OFF)]

@@ -10,9 +10,12 @@ from urllib.request import ProxyHandler, build_opener
 
 from webapp.host.errors import HostError, InputError
 
-HOW_TO_OPEN = (
-    "Start the browser or app with --remote-debugging-port, or allow remote debugging in "
-    "chrome://inspect. For Android, run `adb forward tcp:9222 "
+_USUAL_PORT = 9222
+_HOW_TO_OPEN = (
+    "Start Chrome with `--remote-debugging-port={port} --user-data-dir=DIR`, where DIR is a folder "
+    "of its own: with its usual profile, Chrome ignores the port. For your everyday Chrome, allow "
+    "remote debugging in chrome://inspect/#remote-debugging instead. An Electron app needs only "
+    "the first flag. For Android, run `adb forward tcp:{port} "
     "localabstract:chrome_devtools_remote`."
 )
 _SOCKETS = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
@@ -71,14 +74,19 @@ def _socket_path(origin: str, timeout_s: float) -> str:
         ) from error
     except OSError as error:
         reason = error.reason if isinstance(error, URLError) else error
-        reason = getattr(reason, "strerror", None) or reason
-        raise HostError(f"No browser answers at {origin} ({reason}). {HOW_TO_OPEN}") from error
+        raise no_browser(origin, reason) from error
     except (ValueError, LookupError, TypeError, http.client.HTTPException) as error:
         raise not_a_browser(origin) from error
+
+
+def no_browser(address: str, reason: object) -> HostError:
+    advice = _HOW_TO_OPEN.format(port=urlsplit(address).port or _USUAL_PORT)
+    reason = getattr(reason, "strerror", None) or reason
+    return HostError(f"No browser answers at {address} ({reason}). {advice}")
 
 
 def not_a_browser(address: str) -> InputError:
     return InputError(
         f"{address} is not a browser's debugging port. The page's own address is TARGET, and --cdp "
-        f"takes the browser's. {HOW_TO_OPEN}"
+        f"takes the browser's. {_HOW_TO_OPEN.format(port=_USUAL_PORT)}"
     )

@@ -12,19 +12,20 @@ from playwright.sync_api import Error as PlaywrightError
 
 from pyengine.capture import codec
 from pyengine.capture.model import AdapterInfo
+from pyengine.probe.addresses import without_secrets
 from webapp.host.browser import chromium
-from webapp.host.browser.automation import with_automation
+from webapp.host.browser.automation import NO_SANDBOX, with_automation
 from webapp.host.browser.devtools import browser_name
 from webapp.host.browser.driver import shared_playwright
+from webapp.host.browser.ending import blaming_its_end, explain_exit
 from webapp.host.browser.process import BrowserProcess, run_browser
+from webapp.host.browser.profile import ADAPTER_PAGE, claim_profile
 from webapp.host.browser.switchboard import Switchboard
 from webapp.host.browser.tab import new_tab
 from webapp.host.browser.watchdog import watchdog
-from webapp.host.errors import HostError, InputError
+from webapp.host.errors import HostError
 from webapp.host.listener import note
 
-# WebGPU needs a secure origin. The request is answered inside the browser, with no server.
-_BLANK_PAGE = "http://localhost/gpulens-adapter"
 _START_TIMEOUT_S = 60
 _MAX_REASON = 200
 _HEADLESS_VIEWPORT = (1280, 720)
@@ -49,6 +50,8 @@ class BrowserOptions:
     flags: tuple[str, ...] = ()
     #: A browser that does not answer for this long is ended.
     patience_s: float = 30
+    #: Whether it will open a page of another machine. Only the user may then turn its sandbox off.
+    remote_pages: bool = False
 
     def webgpu_flags(self, *, software: bool) -> list[str]:
         return chromium.webgpu_flags(
@@ -76,6 +79,12 @@ class Browser:
     switchboard: Switchboard
     options: BrowserOptions
 
+    def failure(self) -> HostError | None:
+        """How it died, if it has. It may also end in good order, as when its last window closes."""
+        if self.switchboard.connected or (status := self.process.exit_status()) == 0:
+            return None
+        return HostError(explain_exit(status))
+
     def new_page(self) -> Page:
         return self.context.new_page()
 
@@ -99,6 +108,8 @@ def open_browser(options: BrowserOptions | None = None) -> Iterator[Browser]:
     options = options or BrowserOptions()
     with shared_playwright() as playwright:
         executable = find_browser(options.path)
+        if options.profile:
+            claim_profile(options.profile)
         if not options.software and chromium.may_have_gpu():
             with contextlib.ExitStack() as stack:
                 try:
@@ -128,25 +139,17 @@ def find_browser(chosen: Path | None = None) -> Path:
 
 
 def first_line(error: PlaywrightError) -> str:
-    """Playwright's message without the call log that follows it."""
-    return error.message.partition("\n")[0].strip()
+    """Playwright's message without the call log that follows it, and without any query."""
+    return without_secrets(error.message.partition("\n")[0].strip())
 
 
 @contextlib.contextmanager
 def _start(
     playwright: Playwright, executable: Path, options: BrowserOptions, software: bool
 ) -> Iterator[Browser]:
-    if options.profile:
-        try:
-            options.profile.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(
-                f"Cannot keep a profile in {options.profile}: {error.strerror}. "
-                "Choose another folder."
-            ) from error
     with contextlib.ExitStack() as stack:
         process, switchboard, sandboxed = _launch(stack, executable, options, software)
-        stack.enter_context(watchdog(switchboard.catch_up, process.kill, options.patience_s))
+        stack.enter_context(watchdog(switchboard, process.kill, options.patience_s))
         try:
             driven = playwright.chromium.connect_over_cdp(
                 stack.enter_context(switchboard.endpoint()),
@@ -160,6 +163,9 @@ def _start(
             adapter, name = _inspect(context)
         except PlaywrightError as error:
             raise HostError(_explain(first_line(error), "", executable, options)) from error
+        stack.enter_context(
+            blaming_its_end(switchboard, lambda: explain_exit(process.exit_status()))
+        )
         yield Browser(
             context=context,
             adapter=adapter,
@@ -181,7 +187,7 @@ def _launch(
     flags = options.webgpu_flags(software=software)
     # A profile's tabs need a window, which also keeps the profile open between them.
     flags.append("about:blank" if options.profile else "--no-startup-window")
-    sandbox = not chromium.is_root()
+    sandbox = NO_SANDBOX not in flags and (options.remote_pages or not chromium.is_root())
     while True:
         all_flags = with_automation(flags, headless=options.headless, sandbox=sandbox)
         try:
@@ -198,6 +204,8 @@ def _launch(
             if last_words := log.strip().rpartition("\n")[2][:_MAX_REASON]:
                 reason += f": {last_words}"
             raise HostError(_explain(reason, log, executable, options))
+        if options.remote_pages:
+            raise HostError(_explain_sandbox(log))
         note("The browser's sandbox does not work on this system, so it runs without it.")
         sandbox = False
 
@@ -216,7 +224,7 @@ def _new_context(beside: BrowserContext, options: BrowserOptions) -> BrowserCont
 def _inspect(context: BrowserContext) -> tuple[AdapterInfo | None, str]:
     page = context.new_page()
     page.route("**/*", lambda route: route.fulfill(content_type="text/html", body=""))
-    page.goto(_BLANK_PAGE)
+    page.goto(ADAPTER_PAGE)
     found = page.evaluate(Path(__file__).with_name("adapter.js").read_text(encoding="utf-8"))
     version = context.new_cdp_session(page).send("Browser.getVersion")
     page.close()
@@ -228,6 +236,17 @@ def _close(opened: BrowserContext | DrivenBrowser) -> None:
     # It may have crashed, or the user may have closed it.
     with contextlib.suppress(PlaywrightError):
         opened.close()
+
+
+def _explain_sandbox(log: str) -> str:
+    line = next(line for line in log.splitlines() if "sandbox" in line.lower())
+    # The browser starts each line with its process, the time and its source file, in brackets.
+    reason = line.split("] ", 1)[-1].partition(". ")[0][:_MAX_REASON]
+    return (
+        f"The browser did not start with its sandbox on ({reason}). The sandbox protects this "
+        "machine from a page that comes from another, so GPU Lens does not turn it off. If you "
+        f"trust the page, give --browser-flag={NO_SANDBOX}."
+    )
 
 
 def _explain(reason: str, log: str, executable: Path, options: BrowserOptions) -> str:

@@ -61,8 +61,7 @@ class BrowserProcess:
         """Let it save its profile and end, and kill it if it does not."""
         self._outgoing.put(None)
         try:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self._process.wait(_EXIT_TIMEOUT_S)
+            self.exit_status()
         finally:
             self.kill()
 
@@ -75,6 +74,12 @@ class BrowserProcess:
                 os.killpg(self.pid, signal.SIGKILL)
         if self._process.wait() < 0:
             self._remove_socket()
+
+    def exit_status(self) -> int | None:
+        """Waits a little for it to end. None if it does not."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return self._process.wait(_EXIT_TIMEOUT_S)
+        return None
 
     def log(self) -> str:
         """The start of what it has printed. Read it once it has ended."""

@@ -3,6 +3,7 @@
 import contextlib
 import queue
 import threading
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -15,12 +16,17 @@ from websockets.sync.client import ClientConnection, connect
 
 from webapp.host.browser.devtools import Params, browser_name
 from webapp.host.browser.driver import shared_playwright
-from webapp.host.browser.endpoint import HOW_TO_OPEN, chosen_tab, not_a_browser, socket_url
+from webapp.host.browser.ending import blaming_its_end
+from webapp.host.browser.endpoint import chosen_tab, no_browser, not_a_browser, socket_url
 from webapp.host.browser.switchboard import SILENT, Switchboard
 from webapp.host.browser.watchdog import watchdog
 from webapp.host.errors import HostError
 
 _CLOSE_TIMEOUT_S = 2
+_POLL_S = 0.02
+_DISCONNECTED = (
+    "The browser crashed, was killed or was closed, or the connection to its debugging port broke."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +37,10 @@ class RunningBrowser:
     switchboard: Switchboard
     playwright: Playwright
     patience_s: float
+
+    def failure(self) -> HostError | None:
+        """How it died, if it has."""
+        return None if self.switchboard.connected else HostError(_DISCONNECTED)
 
     def tabs(self) -> list[Params]:
         """DevTools' `TargetInfo` of each. Asking does not wake them."""
@@ -45,14 +55,21 @@ class RunningBrowser:
         ]
 
     @contextlib.contextmanager
-    def new_tab(self) -> Iterator[str | None]:
-        """Its target's id, or None where tabs cannot be opened, as in an Electron app."""
-        made = self.switchboard.ask("Target.createTarget", self.patience_s, url="about:blank")
+    def new_tab(self, beside: Params | None = None) -> Iterator[str | None]:
+        """Its target's id, or None where tabs cannot be opened, as in an Electron app.
+
+        It has the cookies of the tab `beside`, which may be in a private window or another profile.
+        """
+        context = beside.get("browserContextId") if beside else None
+        # Older browsers refuse the id of their default context.
+        tab = (context and self._create_tab(browserContextId=context)) or self._create_tab()
         try:
-            yield made.get("targetId")
+            yield (
+                tab if tab and context in (None, self._info(tab).get("browserContextId")) else None
+            )
         finally:
-            if made:
-                self.switchboard.ask("Target.closeTarget", _CLOSE_TIMEOUT_S, **made)
+            if tab:
+                self._close_tab(tab)
 
     @contextlib.contextmanager
     def drive(self, tab: str) -> Iterator[Page]:
@@ -72,6 +89,25 @@ class RunningBrowser:
                 # This only disconnects.
                 with contextlib.suppress(PlaywrightError):
                     driven.close()
+
+    def _create_tab(self, **where: str) -> str | None:
+        ask = self.switchboard.ask
+        return ask("Target.createTarget", self.patience_s, url="about:blank", **where).get(
+            "targetId"
+        )
+
+    def _close_tab(self, tab: str) -> None:
+        """Waits until it is gone, or a replay's second load could take it for the user's."""
+        self.switchboard.ask("Target.closeTarget", _CLOSE_TIMEOUT_S, targetId=tab)
+        deadline = time.monotonic() + _CLOSE_TIMEOUT_S
+        while self._info(tab, _CLOSE_TIMEOUT_S) and time.monotonic() < deadline:
+            time.sleep(_POLL_S)
+
+    def _info(self, tab: str, timeout_s: float | None = None) -> Params:
+        """Empty if the tab is gone."""
+        timeout_s = timeout_s or self.patience_s
+        found = self.switchboard.ask("Target.getTargetInfo", timeout_s, targetId=tab)
+        return dict(found.get("targetInfo", {}))
 
     def _unanswered(self) -> HostError:
         return HostError(
@@ -94,7 +130,10 @@ def connect_browser(endpoint: str, patience_s: float) -> Iterator[RunningBrowser
         if "product" not in version:
             raise not_a_browser(endpoint)
         playwright = stack.enter_context(shared_playwright())
-        with watchdog(switchboard.catch_up, socket.close, patience_s, "GPU Lens has left it"):
+        with (
+            watchdog(switchboard, socket.close, patience_s, "GPU Lens has left it"),
+            blaming_its_end(switchboard, lambda: _DISCONNECTED),
+        ):
             yield RunningBrowser(
                 browser_name(version), endpoint, switchboard, playwright, patience_s
             )
@@ -121,8 +160,7 @@ def _connect(stack: contextlib.ExitStack, endpoint: str, patience_s: float) -> C
             "remote debugging, allow it."
         ) from error
     except OSError as error:
-        reason = error.strerror or error
-        raise HostError(f"No browser answers at {endpoint} ({reason}). {HOW_TO_OPEN}") from error
+        raise no_browser(endpoint, error) from error
     except WebSocketException as error:
         status = error.response.status_code if isinstance(error, InvalidStatus) else None
         if status == HTTPStatus.FORBIDDEN:

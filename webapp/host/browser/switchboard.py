@@ -23,6 +23,7 @@ from webapp.host.browser.starts import START, StartGate
 # The library would print a traceback when Playwright's driver is ended by a signal.
 SILENT = logging.Logger(__name__, logging.CRITICAL)
 _CLOSE_TIMEOUT_S = 1
+_ROLL_CALL_S = 2
 
 
 class Switchboard:
@@ -31,6 +32,8 @@ class Switchboard:
         #: Held while a channel's callbacks run. Hold it to use a channel, or what they change.
         self.lock = threading.RLock()
         self.connected = True
+        #: The work is over, so whatever now happens to the browser spoils no result.
+        self.closing = False
         #: A bug in a channel's callback. Its thread goes on, so that the browser can be closed.
         self.fault: Exception | None = None
         self._send = send
@@ -45,6 +48,14 @@ class Switchboard:
     def answers(self, timeout_s: float) -> bool:
         """Whether the browser has started."""
         return self._settled.wait(timeout_s) and self.connected
+
+    def responds(self) -> bool:
+        """Whether the browser answers a call now."""
+        return bool(self.ask("Browser.getVersion", _ROLL_CALL_S))
+
+    def begin_closing(self) -> None:
+        """A browser that has ended or hung before this is still to blame for how the work went."""
+        self.closing = self.responds()
 
     def catch_up(self, then: Callable[[], None]) -> None:
         """Calls `then` once the browser has answered one more call, or has ended."""

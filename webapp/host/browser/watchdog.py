@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from playwright.sync_api import Error as PlaywrightError
 
+from webapp.host.browser.switchboard import Switchboard
 from webapp.host.errors import HostError
 
 # On a busy machine a sound browser can be silent for a second or two.
@@ -16,23 +17,29 @@ _TICK_S = 1
 
 @contextlib.contextmanager
 def watchdog(
-    ask: Callable[[Callable[[], None]], None],
+    switchboard: Switchboard,
     kill: Callable[[], None],
     patience_s: float,
     outcome: str = "it was ended",
 ) -> Iterator[None]:
-    """`ask` calls its argument when the browser answers. `kill` makes every pending call fail."""
+    """`kill` makes every pending call fail.
+
+    Closing a tab stalls the whole browser while its GPU is busy. So once the work is over, the
+    browser is ended sooner, and the work's own result or error stands.
+    """
     patience_s = max(patience_s, _LEAST_PATIENCE_S)
     over, killed = threading.Event(), threading.Event()
 
     def watch() -> None:
         while not over.wait(_TICK_S):
             answered = threading.Event()
-            ask(answered.set)
+            switchboard.catch_up(answered.set)
             # In ticks, so that time for which this process too was suspended counts as one.
-            ticks = range(math.ceil(patience_s / _TICK_S))
+            limit_s = _LEAST_PATIENCE_S if switchboard.closing else patience_s
+            ticks = range(math.ceil(limit_s / _TICK_S))
             if not any(answered.wait(_TICK_S) or over.is_set() for _ in ticks):
-                killed.set()
+                if not switchboard.closing:
+                    killed.set()
                 kill()
                 return
 
@@ -47,5 +54,6 @@ def watchdog(
     if killed.is_set():
         raise HostError(
             f"The browser did not answer for {patience_s:g} s, so {outcome}. It was stopped or "
-            "hung, or the machine is overloaded."
+            "hung, the machine is overloaded, or it waits for a GPU that is still compiling or "
+            "working. If it only needs longer, raise --timeout."
         )

@@ -71,7 +71,7 @@ class BrowserFlags:
 
 @dataclasses.dataclass(frozen=True)
 class PageFlags:
-    """Each has the name of its field in `PageOptions`, but for the last two. None was not given."""
+    """Named as in `PageOptions`, except `timeout` and `cdp`. None stands for one not given."""
 
     root: Annotated[
         Path | None,
@@ -104,7 +104,13 @@ class PageFlags:
         str | None,
         Option(
             metavar="URL",
-            help="Reload and measure TARGET's tab in the running browser with this debugging port.",
+            help="Measure a copy of TARGET's tab, in the running browser with this debugging port.",
+        ),
+    ] = None
+    reload: Annotated[
+        bool | None,
+        Option(
+            "--reload", help="With --cdp, reload and measure the tab itself, as Electron needs."
         ),
     ] = None
 
@@ -125,6 +131,7 @@ def parse_setup(
     """Refuses an option that applies to none of the targets."""
     from webapp.host.sources.opener import Setup
     from webapp.host.sources.page import PageOptions
+    from webapp.host.sources.page.location import is_on_another_machine
     from webapp.host.sources.target import SceneTarget
 
     page = page or PageFlags()
@@ -138,7 +145,9 @@ def parse_setup(
     cdp = _parse_cdp(values.pop("cdp"), targets, browser, page)
     values["timeout_s"] = values.pop("timeout")
     options = PageOptions(**{name: value for name, value in values.items() if value is not None})
-    return Setup(browser.parse(page.profile), parse_size(size), options, cdp)
+    remote_pages = cdp is None and any(is_on_another_machine(str(target)) for target in targets)
+    launch = dataclasses.replace(browser.parse(page.profile), remote_pages=remote_pages)
+    return Setup(launch, parse_size(size), options, cdp)
 
 
 def _parse_cdp(
@@ -148,6 +157,7 @@ def _parse_cdp(
     from webapp.host.sources.target import has_own_scheme
 
     if text is None:
+        refuse({"--reload": page.reload}, "is for a tab of a running browser, so it needs --cdp")
         for target in filter(has_own_scheme, map(str, targets)):
             raise InputError(
                 f"'{target}' is not a URL that starts with http:// or https://. "

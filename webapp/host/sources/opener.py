@@ -85,4 +85,7 @@ def start_opener(setup: Setup) -> Iterator[Opener]:
     options = replace(setup.browser, patience_s=setup.page.timeout_s)
     opening = connect_browser(setup.cdp, options.patience_s) if setup.cdp else open_browser(options)
     with opening as browser, contextlib.ExitStack() as stack:
-        yield Opener(browser, setup, stack)
+        try:
+            yield Opener(browser, setup, stack)
+        finally:
+            browser.switchboard.begin_closing()

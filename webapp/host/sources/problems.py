@@ -1,13 +1,31 @@
 """A source's `Problem`, as an error for the command line."""
 
 import re
+from collections import Counter
 
+from pyengine.capture.model import LostReason
 from pyengine.protocol import Problem, ProblemCause, SourceStatus, TimingState
 from webapp.host.errors import HostError, InputError, QuietError
 
 NO_TIMESTAMPS_REMEDY = (
     "Update the browser and the GPU's driver, or time it on the CPU with --gpu software."
 )
+GPU_BUSY = "It is still compiling the shaders, or one frame takes that long."
+
+
+def why_no_times(lost: Counter[LostReason]) -> str:
+    """For a recording in which no pass got a time. `lost` counts the reasons that it has."""
+    if not lost:
+        return "Those frames have no render or compute pass, and WebGPU can time nothing else."
+    reason = lost.most_common(1)[0][0]
+    if reason in (LostReason.ABANDONED, LostReason.READBACK_BUSY):
+        return (
+            f"The GPU had finished none of those frames when the recording ended. {GPU_BUSY} "
+            "Record for longer, or wait until the page is ready with --wait-for-expression."
+        )
+    blames_the_gpu = reason in (LostReason.UNWRITTEN, LostReason.REVERSED, LostReason.STALE)
+    remedy = " Run `gpulens doctor`." if blames_the_gpu else ""
+    return f"No pass in those frames got a time, because {reason.explanation}.{remedy}"
 
 
 def why_untimed(status: SourceStatus) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.conditions import conditions_now
+from pyengine.probe.addresses import without_secrets
 from pyengine.probe.owed import FrameKey
 from pyengine.protocol import Frames, Report, StreamOpened
 from webapp.host.errors import HostError
@@ -53,7 +54,8 @@ class Block:
             stack.push_async_callback(self._stop_listening, probe)
             self._last = await probe.under_way()
             await probe.collect(self._last)
-        self.recorder.conditions = conditions_now(self._page.url, probe.browser, probe.size)
+        address = without_secrets(self._page.url)
+        self.recorder.conditions = conditions_now(address, probe.browser, probe.size)
         if probe.was_late:
             self.notes.append(_LATE)
         if not self.recorder.streams:

@@ -1,15 +1,17 @@
 """From a target to a capture. The frames so far are saved however the recording ends."""
 
 import dataclasses
+from collections import Counter
 from typing import NamedTuple
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs
-from pyengine.capture.model import Conditions
+from pyengine.capture.model import Conditions, LostReason
 from webapp.host.browser.interrupts import deferred_interrupt
 from webapp.host.errors import HostError
 from webapp.host.listener import note, recorded
 from webapp.host.sources.opener import Setup, start_opener
+from webapp.host.sources.problems import why_no_times
 from webapp.host.sources.source import Source
 from webapp.host.sources.target import PageTarget, Target
 from webapp.host.tasks.captures import SaveRecording
@@ -26,7 +28,8 @@ class Recorded(NamedTuple):
         if self.interrupted:
             raise KeyboardInterrupt
         if not any(frame.has_time for stream in self.recorder.streams for frame in stream.frames):
-            raise HostError("No pass in those frames got a time. Run `gpulens doctor`.")
+            lost = sum((stream.lost for stream in self.recorder.streams), Counter[LostReason]())
+            raise HostError(why_no_times(lost))
         return self.recorder
 
 

@@ -1,11 +1,13 @@
-"""Borrows the tab that shows a target, in a browser that the user has started."""
+"""Gets a tab for a target, in a browser that the user has started."""
 
 import contextlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from playwright.sync_api import Dialog, Page, Response
 from playwright.sync_api import Error as PlaywrightError
 
+from pyengine.probe.addresses import without_secrets
 from webapp.host.browser.devtools import Params
 from webapp.host.browser.running import RunningBrowser
 from webapp.host.errors import HostError, InputError
@@ -20,27 +22,38 @@ VISIT = Visit(lease_s=5)
 _POLL_MS = 10
 
 
+class Tab(NamedTuple):
+    page: Page
+    #: What to open in it. None for the user's own tab, which is reloaded.
+    url: str | None
+    #: Whether GPU Lens serves that URL.
+    served: bool
+
+
 @contextlib.contextmanager
-def borrow_tab(
-    browser: RunningBrowser, target: str, options: PageOptions
-) -> Iterator[tuple[Page, str | None]]:
-    """The tab, and the URL to open if it is a new one: no tab can show what is yet to be served."""
+def borrow_tab(browser: RunningBrowser, target: str, options: PageOptions) -> Iterator[Tab]:
+    """The user's own tab may hold unsaved work, so it only gives a new tab its address."""
     tabs = browser.tabs()
+    found = _find(tabs, target, options)
+    shown = without_secrets(found["url"], target) if found else target
     with contextlib.ExitStack() as stack:
-        if found := _find(tabs, target, options):
+        if found and options.reload:
             tab, url = found["targetId"], None
-            note(
-                f"Reloading the tab {found['url']} in {browser.name}, and bringing it to the front."
-            )
+            note(f"Reloading the tab {shown} in {browser.name}, and bringing it to the front.")
         else:
-            url = stack.enter_context(page_url(target, options.root))
-            note(f"Opening {target} in a new tab of {browser.name}, which is closed at the end.")
-            tab = stack.enter_context(browser.new_tab())
+            url = found["url"] if found else stack.enter_context(page_url(target, options.root))
+            tab = stack.enter_context(browser.new_tab(beside=found))
+            if tab is None and found:
+                raise InputError(
+                    f"This browser opens no new tab for {shown}. To measure the tab itself, save "
+                    "any work in it and give --reload."
+                )
             if tab is None:
                 raise InputError(
-                    f"No tab shows {target}, and this browser opens no new one. Name one of these: "
-                    + listing(tabs)
+                    f"No tab shows {target}, and this browser opens no new one. Give --reload, and "
+                    f"name one of these: {listing(tabs, target)}"
                 )
+            note(f"Opening {shown} in a new tab of {browser.name}, which is closed at the end.")
         page = stack.enter_context(browser.drive(tab))
         # With no listener, Playwright would answer the page's questions in the user's place.
         page.on("dialog", lambda _dialog: None)
@@ -51,7 +64,7 @@ def borrow_tab(
             width, height = options.viewport
             metrics = {"width": width, "height": height, "deviceScaleFactor": 0, "mobile": False}
             page.context.new_cdp_session(page).send("Emulation.setDeviceMetricsOverride", metrics)
-        yield page, url
+        yield Tab(page, url, served=not found)
 
 
 def reload(page: Page, options: PageOptions) -> Response | None:
@@ -75,8 +88,9 @@ def reload(page: Page, options: PageOptions) -> Response | None:
             while not navigation.is_done():
                 if refused:
                     raise HostError(
-                        "The page warns of unsaved changes, so it was not reloaded. Save them, "
-                        "reload it yourself, and try again before you click in it."
+                        "The page warns of unsaved changes, so it was not reloaded. Leave out "
+                        "--reload to measure a new tab. Or save them, reload the page yourself, "
+                        "and try again before you click in it."
                     )
                 page.wait_for_timeout(_POLL_MS)
         return navigation.value
@@ -88,19 +102,18 @@ def _find(tabs: list[Params], target: str, options: PageOptions) -> Params | Non
     if is_remote(target) or has_own_scheme(target):
         if options.root:
             raise InputError("--root names the folder to serve for a local page, not for a URL.")
-        if found := find_tab(tabs, target):
+        if found := find_tab(tabs, target, any_copy=not options.reload):
             return found
         raise InputError(
             f"No tab shows {target}. Open it in that browser, or name one of these: "
-            + listing(tabs)
+            + listing(tabs, target)
         )
     if options.root:
         return None
     # A folder stands for its index.html, and not for every page below it.
     page, suffix = local_page(target)
-    return find_tab(
-        [tab for tab in tabs if _is_file(tab, page.name)], page.resolve().as_uri() + suffix
-    )
+    showing = [tab for tab in tabs if _is_file(tab, page.name)]
+    return find_tab(showing, page.resolve().as_uri() + suffix, any_copy=not options.reload)
 
 
 def _is_file(tab: Params, name: str) -> bool:

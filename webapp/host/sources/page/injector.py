@@ -112,6 +112,21 @@ class Injector:
 
     def catch_up(self) -> Callable[[], bool]:
         """Returns whether every thread has yet dealt with all that it was told until now."""
+        behind = self._call_each_thread("Runtime.evaluate", expression="0", disableBreaks=True)
+        return lambda: not behind
+
+    def look_for_stuck_script(self) -> Callable[[], bool]:
+        """Returns whether a thread has been inside JavaScript ever since this call.
+
+        Such a thread answers a call that interrupts scripts, and no other. One that is idle answers
+        both, and one that waits for the GPU's process answers neither.
+        """
+        not_interrupted = self._call_each_thread("Performance.getMetrics")
+        behind = self._call_each_thread("Runtime.evaluate", expression="0", disableBreaks=True)
+        return lambda: bool(behind - not_interrupted)
+
+    def _call_each_thread(self, method: str, **params: object) -> set[TargetChannel]:
+        """The channels that have yet to answer. Each leaves the set when it does."""
         with self._link.lock:
             behind = {channel for channel in self._entered if self._contexts[channel]}
             for channel in list(behind):
@@ -119,8 +134,8 @@ class Injector:
                 def answered(_result: Params, channel: TargetChannel = channel) -> None:
                     behind.discard(channel)
 
-                channel.send("Runtime.evaluate", answered, expression="0", disableBreaks=True)
-        return lambda: not behind
+                channel.send(method, answered, **params)
+        return behind
 
     def ask_size(self) -> Future[tuple[int, int]]:
         """The tab's, in CSS pixels, or zeros. Playwright's way of asking would count as a click."""

@@ -1,6 +1,7 @@
 """A page target as a URL. A local one is served on loopback, since file: URLs load no modules."""
 
 import contextlib
+import ipaddress
 import os
 import re
 from collections.abc import Iterator
@@ -18,6 +19,19 @@ _PROFILE_PORT = 47_615
 
 def is_remote(target: str) -> bool:
     return target.lower().startswith(("http://", "https://"))
+
+
+def is_on_another_machine(target: str) -> bool:
+    """True of every URL whose host is not plainly loopback."""
+    if not is_remote(target):
+        return False
+    try:
+        # A browser reads a backslash as a slash, which ends the host.
+        host = urlsplit(target.replace("\\", "/")).hostname or ""
+        by_name = host == "localhost" or host.endswith(".localhost")
+        return not (by_name or ipaddress.ip_address(host).is_loopback)
+    except ValueError:
+        return True
 
 
 @contextlib.contextmanager

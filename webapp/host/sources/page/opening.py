@@ -8,11 +8,12 @@ from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
+from pyengine.probe.addresses import without_secrets
 from pyengine.protocol import SetTiming
 from webapp.host.browser.launch import Browser, first_line
 from webapp.host.browser.running import RunningBrowser
 from webapp.host.errors import HostError, InputError
-from webapp.host.sources.page.borrowing import VISIT, borrow_tab, reload
+from webapp.host.sources.page.borrowing import VISIT, Tab, borrow_tab, reload
 from webapp.host.sources.page.location import is_remote, page_url
 from webapp.host.sources.page.options import PageOptions
 from webapp.host.sources.page.script import ProbeLimits
@@ -45,15 +46,16 @@ def open_page(
         borrowed = isinstance(browser, RunningBrowser)
         try:
             if isinstance(browser, RunningBrowser):
-                page, url = stack.enter_context(borrow_tab(browser, target, options))
+                page, url, served = stack.enter_context(borrow_tab(browser, target, options))
             else:
-                page, url = stack.enter_context(_own_tab(browser, target, options))
+                page, url, served = stack.enter_context(_own_tab(browser, target, options))
             page.set_default_timeout(options.timeout_s * 1000)
             source = PageSource(
                 page,
-                browser.switchboard,
+                browser,
+                target=target,
                 timeout_s=options.timeout_s,
-                served=bool(url) and not is_remote(target),
+                served=served,
                 limits=limits or ProbeLimits(),
                 arming=options.arming,
                 visit=VISIT if borrowed else None,
@@ -64,7 +66,7 @@ def open_page(
         if timing and not prepares:
             source.send(SetTiming(True))
         try:
-            _load(page, url, options)
+            _load(page, url, target, options)
             if steps:
                 # A page that never finishes loading may still take its steps.
                 with contextlib.suppress(PlaywrightError):
@@ -80,7 +82,7 @@ def open_page(
 
 
 @contextlib.contextmanager
-def _own_tab(browser: Browser, target: str, options: PageOptions) -> Iterator[tuple[Page, str]]:
+def _own_tab(browser: Browser, target: str, options: PageOptions) -> Iterator[Tab]:
     steady_port = options.profile is not None
     with (
         page_url(target, options.root, steady_port=steady_port) as url,
@@ -89,15 +91,15 @@ def _own_tab(browser: Browser, target: str, options: PageOptions) -> Iterator[tu
         if options.viewport:
             width, height = options.viewport
             page.set_viewport_size({"width": width, "height": height})
-        yield page, url
+        yield Tab(page, url, served=not is_remote(target))
 
 
-def _load(page: Page, new_url: str | None, options: PageOptions) -> None:
+def _load(page: Page, new_url: str | None, target: str, options: PageOptions) -> None:
     """Without `new_url`, the tab's own again."""
-    url, timeout_s = new_url or page.url, options.timeout_s
+    url, timeout_s = without_secrets(new_url or page.url, target), options.timeout_s
     try:
         # A page that draws need never finish loading, so its first frame is what is waited for.
-        response = page.goto(url, wait_until="commit") if new_url else reload(page, options)
+        response = page.goto(new_url, wait_until="commit") if new_url else reload(page, options)
     except PlaywrightTimeout as error:
         raise HostError(
             f"Cannot reach {url}: no answer in {timeout_s:g} s. Check it, or raise --timeout."

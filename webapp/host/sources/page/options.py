@@ -25,6 +25,8 @@ class PageOptions:
     time_steps: bool = False
     #: The longest wait for the page to load, for each step and condition, and for a frame.
     timeout_s: float = 30
+    #: In a running browser, reload the user's own tab, and open no new one at its address.
+    reload: bool = False
     #: Set by the tasks that replay. Without it, the page gets no replay code.
     arming: Arming | None = None
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page, Response
 
+from pyengine.probe.addresses import without_secrets
 from pyengine.probe.inbox import Inbox
 from pyengine.protocol import (
     CancelJob,
@@ -22,13 +23,15 @@ from pyengine.protocol import (
     StartJob,
     TimingState,
 )
-from webapp.host.browser.switchboard import Switchboard
+from webapp.host.browser.launch import Browser
+from webapp.host.browser.running import RunningBrowser
 from webapp.host.browser.tab import target_info
 from webapp.host.errors import HostError, QuietError
 from webapp.host.sources.page.injector import Injector
 from webapp.host.sources.page.replays import Replays
 from webapp.host.sources.page.rest import Rest
 from webapp.host.sources.page.script import STAY, Arming, ProbeLimits, Visit
+from webapp.host.sources.problems import GPU_BUSY
 
 _POLL_MS = 20
 #: How long the last frames of a recording have to come back.
@@ -38,6 +41,7 @@ _STAY_EVERY_S = 1
 _MAX_CLUE = 300
 INSECURE = "The page has no WebGPU, because its origin is not secure. Use https or localhost."
 _ASK_DOCTOR = " Run `gpulens doctor`."
+_HELD_CLUE = " If the tab shows a dialog or is stopped in the debugger, that is the cause instead."
 _VISIT_CLUE = (
     " With --cdp, the browser must have WebGPU by itself (see chrome://gpu) and its screen must be "
     "on, and pop-ups, shared workers and service workers are not timed."
@@ -45,7 +49,7 @@ _VISIT_CLUE = (
 
 
 class PageClosedError(HostError):
-    """The tab or its browser was closed, perhaps by the user."""
+    """The tab or its window was closed, perhaps by the user."""
 
 
 class PageSource:
@@ -54,8 +58,9 @@ class PageSource:
     def __init__(
         self,
         page: Page,
-        switchboard: Switchboard,
+        browser: Browser | RunningBrowser,
         *,
+        target: str,
         timeout_s: float,
         served: bool,
         limits: ProbeLimits,
@@ -73,12 +78,18 @@ class PageSource:
         self._served = served
         self._visit = visit
         self._closed = threading.Event()
-        self._switchboard = switchboard
+        self._browser = browser
+        self._switchboard = switchboard = browser.switchboard
+        self._target = target
         #: Filled in the switchboard's thread, so it is used only with the switchboard's lock held.
-        self._inbox = Inbox(armed=arming is not None)
+        self._inbox = Inbox(armed=arming is not None, typed_address=target)
         self._crashed = False
         self._began_untimed = False
         self._waiting_since_s = time.monotonic()
+        #: During a long silence, whether a script of the page is running without end.
+        self._is_stuck: Callable[[], bool] | None = None
+        #: Whether the GPU caused that silence. Kept, since `poll` writes off the owed frames.
+        self._gpu_is_busy = False
         self._first_error = ""
         self._first_missing = ""
         page.on("crash", self._on_crash)
@@ -166,10 +177,12 @@ class PageSource:
 
     def failure(self) -> HostError | None:
         """Why the page is gone, if it is."""
+        if failure := self._browser.failure():
+            return failure
         if self._crashed:
             return HostError("The page crashed. It may have run out of memory.")
         if self.page.is_closed():
-            return PageClosedError("The page was closed, or the browser crashed.")
+            return PageClosedError("The page was closed.")
         return None
 
     def clues(self) -> str:
@@ -219,8 +232,21 @@ class PageSource:
             return QuietError("The page has finished its GPU work.")
         expects_times = inbox.status.timing is TimingState.ON and not self.may_rest
         last_s = inbox.last_frames_s if expects_times else inbox.last_submit_s
-        if time.monotonic() - max(last_s or 0, self._waiting_since_s) < self._timeout_s:
+        silent_s = time.monotonic() - max(last_s or 0, self._waiting_since_s)
+        if silent_s < self._timeout_s / 2:
+            self._is_stuck, self._gpu_is_busy = None, False
             return None
+        self._is_stuck = self._is_stuck or self._injector.look_for_stuck_script()
+        if silent_s < self._timeout_s:
+            return None
+        # A page whose script hangs owes frames too.
+        owes_frames = any(map(inbox.owed.is_missing, inbox.owed.keys()))
+        self._gpu_is_busy |= owes_frames and not self._is_stuck()
+        if self._gpu_is_busy:
+            return HostError(
+                f"The GPU has not finished the page's work in {self._timeout_s:g} s. {GPU_BUSY} "
+                "To wait longer, raise --timeout." + (_HELD_CLUE if self._visit else "")
+            )
         message = self._explain_silence() + self.clues()
         if self._visit and inbox.last_submit_s is None:
             message = message.replace(_ASK_DOCTOR, "") + _VISIT_CLUE
@@ -260,7 +286,9 @@ class PageSource:
         self._crashed = True
 
     def _on_error(self, error: PlaywrightError) -> None:
-        self._first_error = self._first_error or error.message.partition("\n")[0][:_MAX_CLUE]
+        if not self._first_error:
+            line = error.message.partition("\n")[0]
+            self._first_error = without_secrets(line, self._target)[:_MAX_CLUE]
 
     def _on_response(self, response: Response) -> None:
         if response.status >= 400 and not self._first_missing:

@@ -11,6 +11,7 @@ from pathlib import Path
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page
 
+from pyengine.probe.addresses import without_secrets
 from webapp.host.errors import HostError, InputError
 
 
@@ -54,5 +55,5 @@ def _describe(path: Path, error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == str(path)]
     where = f"{path}, line {lines[-1]}" if lines else path
-    summary = str(error).partition("\n")[0]
+    summary = without_secrets(str(error).partition("\n")[0])
     return f"The steps failed in {where}: {type(error).__name__}: {summary}"

@@ -1,9 +1,11 @@
 """Finds a target among the tabs of a running browser, by its address."""
 
 import contextlib
+from collections import Counter
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from pyengine.probe.addresses import without_secrets
 from webapp.host.browser.devtools import Params
 from webapp.host.errors import InputError
 from webapp.present.units import shortened
@@ -29,8 +31,11 @@ class _Address(NamedTuple):
         )
 
 
-def find_tab(tabs: list[Params], url: str) -> Params | None:
-    """The tab with that address, or else the one whose address goes on from it."""
+def find_tab(tabs: list[Params], url: str, *, any_copy: bool = False) -> Params | None:
+    """The tab with that address, or else the one whose address goes on from it.
+
+    With `any_copy`, tabs with the same address and the same cookies count as one.
+    """
     wanted = _parse(url)
     if wanted is None:
         raise InputError(f"{url} is not a valid URL.")
@@ -40,18 +45,24 @@ def find_tab(tabs: list[Params], url: str) -> Params | None:
         or [tab for tab, its in covered if its == wanted]
         or [tab for tab, _ in covered]
     )
-    if len(found) > 1:
+    kinds = {(tab["url"], tab.get("browserContextId")) for tab in found}
+    if len(kinds if any_copy else found) > 1:
         raise InputError(
-            f"{len(found)} tabs match {url}. Give more of the address, or close all but one: "
-            + listing(found)
+            f"{len(found)} tabs match {url}. Give more of the address, such as part of its query, "
+            "or close all but one: " + listing(found, url)
         )
     return found[0] if found else None
 
 
-def listing(tabs: list[Params]) -> str:
-    lines = [shortened(tab["url"], _LONGEST_ADDRESS) for tab in tabs[:_MOST_LISTED]]
-    if len(tabs) > _MOST_LISTED:
-        lines.append(f"and {len(tabs) - _MOST_LISTED} more")
+def listing(tabs: list[Params], typed: str) -> str:
+    """Their addresses, with only as much of each query and fragment as is in `typed`."""
+    counts = Counter(without_secrets(tab["url"], typed) for tab in tabs)
+    lines = [
+        shortened(address, _LONGEST_ADDRESS) + (f" ({count} tabs)" if count > 1 else "")
+        for address, count in list(counts.items())[:_MOST_LISTED]
+    ]
+    if len(counts) > _MOST_LISTED:
+        lines.append(f"and {len(counts) - _MOST_LISTED} more")
     return ", ".join(lines) or "(there is none)"
 
 

@@ -80,9 +80,11 @@ class SceneSource:
         loaded = False
         while not (loaded and hasattr(self, "stream") and hasattr(self, "status")):
             if time.monotonic() > deadline:
+                cause = "Run `gpulens doctor` to check the browser."
+                if hasattr(self, "stream"):
+                    cause = "It has its device, so the GPU is probably still compiling its shaders."
                 raise HostError(
-                    f"The scene {target.name} did not start in {START_TIMEOUT_S} s. "
-                    "Run `gpulens doctor` to check the browser."
+                    f"The scene {target.name} did not start in {START_TIMEOUT_S} s. {cause}"
                 )
             for report in self._receive(0.5):
                 if isinstance(report, Problem):
