@@ -73,3 +73,6 @@ class RecordedFrame:
     frames: int = 1
     #: By bind group, the size of all that it binds, if that is known.
     bound_bytes: dict[int, int] = field(default_factory=dict)
+    #: Those of `resources` that a shader could write, going by their usage, though the frame seems
+    #: only to read them. `seek` does not put them back, and a large one has no copy in `outputs`.
+    watched: tuple[int, ...] = ()

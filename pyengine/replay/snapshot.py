@@ -41,8 +41,9 @@ def create_like(executor: Executor, resource: Resource, usage: int = 0) -> Ref:
     if not resource.format:
         usage |= BufferUsage.COPY_SRC | BufferUsage.COPY_DST
         return executor.create("createBuffer", {"size": resource.width, "usage": usage})
-    # WebGPU requires that of a multisampled texture.
-    usage |= TextureUsage.RENDER_ATTACHMENT if resource.samples > 1 else 0
+    if resource.samples > 1:
+        # WebGPU requires the first. In compatibility mode, the executor copies it with a shader.
+        usage |= TextureUsage.RENDER_ATTACHMENT | TextureUsage.TEXTURE_BINDING
     descriptor = {
         "size": resource.size(0),
         "format": resource.format,

@@ -1,4 +1,8 @@
-"""Proves a replay: the whole frame, replayed, must write the bytes that the source's own did."""
+"""Proves a replay: the whole frame, replayed, must write the bytes that the source's own did.
+
+What a frame writes is worked out from its layouts and shaders, and that could be wrong. So all the
+other storage that it uses, `RecordedFrame.watched`, must come out of the replay unchanged.
+"""
 
 import math
 import struct
@@ -8,7 +12,8 @@ from typing import NamedTuple
 
 from pyengine.capture.estimate import Difference
 from pyengine.gpu.flags import TextureUsage
-from pyengine.replay.executor import Script
+from pyengine.replay.checksum import changed_by_replay
+from pyengine.replay.executor import ReplayError, Script
 from pyengine.replay.frame import ENCODER, Call, Ref, Resource
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.program import aspects, covering, source_of, texture_type
@@ -36,15 +41,19 @@ class Tally(NamedTuple):
 
 
 async def verify(frame: FrozenFrame) -> tuple[Difference, ...]:
+    """Returns how a replay of the whole frame differs from the real one: empty if it does not."""
     executor, recorded = frame.executor, frame.recorded
     # No shader writes a compressed texture: it holds what was copied or uploaded.
     outputs = {
         h: Ref(own) for h, own in recorded.outputs.items() if recorded.resources[h].block.width == 1
     }
+    await _check_storage_without_copy(frame)
     executor.seek(frame.scripts)
     counts = await _count_differing(frame, outputs)
     unsteady: set[int] = set()
     if counts:
+        # If the frame does write what it seemed only to read, `seek` has to put that back too.
+        await executor.ask([("keep", handle) for handle in recorded.watched if handle in counts])
         replayed = Snapshot(executor, {handle: recorded.resources[handle] for handle in counts})
         executor.seek([*frame.scripts, replayed.saving])
         for _ in range(_SECOND_LOOKS):
@@ -60,6 +69,18 @@ async def verify(frame: FrozenFrame) -> tuple[Difference, ...]:
         )
         for h, count in counts.items()
     )
+
+
+async def _check_storage_without_copy(frame: FrozenFrame) -> None:
+    """Stops the replay if it changes storage that cannot be put back."""
+    recorded = frame.recorded
+    uncopied = [handle for handle in recorded.watched if handle not in recorded.outputs]
+    if uncopied and (changed := await changed_by_replay(frame, uncopied)):
+        raise ReplayError(
+            f"The frame writes to '{resource_name(recorded.resources[changed[0]])[:80]}', which "
+            "its shaders seemed only to read, so no copy was kept. One replay has changed it: "
+            "reload the page. With an explicit pipeline layout, it would be kept."
+        )
 
 
 def resource_name(resource: Resource) -> str:

@@ -6,11 +6,12 @@ import { after, guarded, hook } from "../core/hooks.js";
 import { later, now, state } from "../core/state.js";
 import { beginWait } from "../timing/marks.js";
 import { keepCatalog, picked } from "./catalog.js";
-import { queueCall, stepsByBuffer, watchCommands } from "./commands.js";
+import { copiedBytes, stepsByBuffer, watchCommands } from "./commands.js";
 import { rawMethods } from "./raw.js";
 import { Replay } from "./replay.js";
 import { externalSources } from "./take.js";
 import { resourceOf } from "./touches.js";
+import { uploadedRegion } from "./uploads.js";
 import {
   addCopyUsages,
   asked,
@@ -20,6 +21,7 @@ import {
   refusingUnaskedCopies,
 } from "./usages.js";
 import { usesOf, watchUses } from "./uses.js";
+import { watchLayers } from "./webxr.js";
 
 /** @import { Stream } from "../timing/stream.js" */
 /** @import { Step } from "./commands.js" */
@@ -86,12 +88,22 @@ function beforeQueueWork(own, name, args) {
     const steps = lists.includes(null) ? undefined : lists.flatMap((list) => list ?? []);
     return own.beforeWork(steps, own.stream.frame);
   }
-  if (name === "writeBuffer" && !own.take?.needsUploadTo(args[0])) return undefined;
-  if (name.startsWith("write"))
-    return own.beforeWork([{ on: "queue", calls: [queueCall(name, args)] }]);
-  const texture = resourceOf(args[copyEnds(name, args)[1] ?? -1]);
-  if (!own.executor) return own.take?.addResultOf(texture);
-  return own.beforeWork([{ on: "queue", calls: [[name, [{ texture }]]] }]);
+  const place = copyEnds(name, args)[1] ?? -1;
+  const destination = resourceOf(args[place]);
+  if (!destination) throw new Error(`replay does not know what ${name}() writes`);
+  const { take } = own;
+  // An upload to what the frame has not used yet might as well have come before the frame. Leaving
+  // it out spares a copy of the weights, where a model is loaded and at once run.
+  if (!take?.used.has(destination)) return undefined;
+  if (isBuffer(destination)) {
+    const data = copiedBytes(args[2], args[3], args[4]);
+    return own.beforeWork([{ on: "queue", calls: [[name, [destination, args[1], data]]] }]);
+  }
+  /** @type {Step[]} */
+  const steps = [{ on: "queue", calls: [[name, [{ texture: destination }]]] }];
+  if (own.executor) return own.beforeWork(steps);
+  take.failIfDoomed(steps);
+  return take.addUpload(uploadedRegion(name, args, place, take.copier));
 }
 
 function watchQueues() {
@@ -185,6 +197,7 @@ function watchLifetimes() {
  */
 function begin(stream, rules, wanted) {
   thaw();
+  watchLayers();
   return (replay = new Replay(stream, rules, habitsOf(stream), () => hold(true), wanted));
 }
 

@@ -3,8 +3,9 @@
 import { after, before, guarded, hook, isSequence, overlaid } from "../core/hooks.js";
 import { makeTag } from "../core/tags.js";
 import { PLAIN_ENTRY_POINT } from "../naming/names.js";
-import { typeOf } from "./raw.js";
-import { writtenNames } from "./writes.js";
+import { raw, typeOf } from "./raw.js";
+import { asked, decoyOf, devicesWithAddedBindings, TEXTURE } from "./usages.js";
+import { withoutComments, writtenNames } from "./writes.js";
 
 /** @typedef {{layout: GPUBindGroupLayout, entries: {binding: number, resource: any}[]}} GroupNote */
 /** @typedef {(binding: number) => boolean} IsReadOnly */
@@ -18,9 +19,10 @@ const PIPELINE_MEMBERS = `label layout compute vertex fragment module entryPoint
   depthFailOp passOp stencilReadMask stencilWriteMask depthBias depthBiasSlopeScale depthBiasClamp
   multisample count mask alphaToCoverageEnabled`.split(/\s+/);
 const DEEPEST = 5;
-const COMMENT = /\/\/.*|\/\*[^]*?\*\//g;
 /** A resource's attributes, its address space and access, its name and its type. */
 const DECLARATION = /((?:@\s*\w+\s*\([^)]*\)\s*){2,})var\b\s*(<[^>]*>)?([^:;]*):([^;]*)/g;
+const READ_ONLY_TYPE =
+  /^\s*(texture_(depth_)?([123]d|cube|multisampled_2d|external)(_array)?|sampler(_comparison)?)\b/;
 
 /** @type {ReturnType<typeof makeTag<{texture: GPUTexture, descriptor: any}>>} */
 export const viewNotes = makeTag();
@@ -30,6 +32,8 @@ export const groupNotes = makeTag();
 export const pipelineNotes = new WeakMap();
 /** @type {WeakMap<object, IsReadOnly>} */
 export const layoutNotes = new WeakMap();
+/** @type {WeakMap<object, GPUBindGroupLayout[]>} By pipeline layout. */
+const groupLayouts = new WeakMap();
 /** @type {WeakMap<object, {code: string, readOnly?: Map<string, boolean>}>} */
 const moduleNotes = new WeakMap();
 
@@ -76,17 +80,18 @@ function declarations(module) {
   const note = moduleNotes.get(module) ?? { code: "" };
   if (note.readOnly) return note.readOnly;
   note.readOnly = new Map();
-  const code = note.code.replace(COMMENT, " ");
-  // What is left of a nested comment could hide an assignment.
-  const written = code.includes("*/") ? undefined : writtenNames(code);
-  for (const [, attributes, space = "", name, type] of code.matchAll(DECLARATION)) {
+  const code = withoutComments(note.code);
+  const [written, found] = [writtenNames(code), [...code.matchAll(DECLARATION)]];
+  // A declaration that the pattern missed may be at any binding.
+  if (found.length !== code.split(/@\s*binding\b/).length - 1) note.readOnly.set("unknown", false);
+  for (const [, attributes, space = "", name, type] of found) {
     const [group, binding] = ["group", "binding"].map(
       (name) => attributes.match(`${name}\\s*\\(\\s*(\\d+)[iu]?\\s*\\)`)?.[1],
     );
     // An alias can hide a storage texture, and an expression can stand for any number.
     const writes = space
-      ? /write/.test(space) && (written?.has(name.trim()) ?? true)
-      : !/^\s*(texture_(?!storage)|sampler)/.test(type);
+      ? /write/.test(space) && written.has(name.trim())
+      : !READ_ONLY_TYPE.test(type);
     const key = group && binding ? `${group} ${binding}` : "unknown";
     note.readOnly.set(key, !writes && (note.readOnly.get(key) ?? true));
   }
@@ -102,6 +107,16 @@ const readOnlyIn = (modules, group) => (binding) => {
   );
 };
 
+/**
+ * Only an automatic layout belongs to one pipeline, so that its shaders tell what is written. Any
+ * pipeline may share an explicit one.
+ * @type {(descriptor: any, group: number) => IsReadOnly} For a pipeline's `getBindGroupLayout`.
+ */
+function readOnlyFor(descriptor, group) {
+  if (descriptor?.layout === "auto") return readOnlyIn(modulesOf(descriptor), group);
+  return layoutNotes.get(groupLayouts.get(descriptor?.layout)?.[group] ?? {}) ?? (() => false);
+}
+
 /** @type {(descriptor: any) => any} */
 const notePipeline = (descriptor) => pickedDeeply(descriptor, PIPELINE_MEMBERS);
 
@@ -111,8 +126,8 @@ const modulesOf = ({ compute, fragment, vertex } = {}) =>
 
 /** @type {(descriptor: any) => string} Empty if it says nothing of the work. */
 export function computeEntryPoint({ compute: { module, entryPoint } }) {
-  const code = entryPoint ? "" : moduleNotes.get(module)?.code.replace(COMMENT, " ");
-  const name = String(entryPoint ?? code?.match(/@\s*compute\b[^]*?\bfn\s+([^\s(]+)/)?.[1] ?? "");
+  const code = entryPoint ? "" : withoutComments(moduleNotes.get(module)?.code ?? "");
+  const name = String(entryPoint ?? code.match(/@\s*compute\b[^]*?\bfn\s+([^\s(]+)/)?.[1] ?? "");
   return PLAIN_ENTRY_POINT.test(name) ? "" : name;
 }
 
@@ -132,6 +147,28 @@ const listEntries = before((_device, args) => {
   if (!Array.isArray(entries) && isSequence(entries)) {
     args[0] = overlaid(args[0], { entries: Array.from(entries) });
   }
+});
+
+/** @type {(resource: any) => any} The same, unless it can be bound only through an added usage. */
+function boundAsAsked(resource) {
+  const view = viewNotes.get(resource);
+  const texture = view?.texture ?? resource;
+  const record = asked.get(texture);
+  if (!record || !(record.added & TEXTURE.BINDING) || typeOf(texture) !== "GPUTexture") {
+    return resource;
+  }
+  const decoy = decoyOf(texture, record);
+  return view ? raw(decoy, "createView", { ...view.descriptor, label: resource.label }) : decoy;
+}
+
+const refusingUnaskedBindings = before((device, args) => {
+  const entries = args[0]?.entries;
+  if (!devicesWithAddedBindings.has(device) || !Array.isArray(entries)) return;
+  const own = entries.map((entry) => {
+    const resource = boundAsAsked(entry?.resource);
+    return resource === entry?.resource ? entry : overlaid(entry, { resource });
+  });
+  args[0] = overlaid(args[0], { entries: own });
 });
 
 export function keepCatalog() {
@@ -158,6 +195,10 @@ export function keepCatalog() {
     }
     layoutNotes.set(layout, (binding) => !written.has(Number(binding)));
   });
+  watch(GPUDevice, "createPipelineLayout", (_device, [{ bindGroupLayouts }], layout) =>
+    groupLayouts.set(layout, Array.isArray(bindGroupLayouts) ? [...bindGroupLayouts] : []),
+  );
+  hook(GPUDevice.prototype, "createBindGroup", refusingUnaskedBindings);
   hook(GPUDevice.prototype, "createBindGroup", listEntries);
   hook(GPUDevice.prototype, "createBindGroupLayout", listEntries);
 
@@ -176,7 +217,7 @@ export function keepCatalog() {
         );
     });
     watch(type, "getBindGroupLayout", (pipeline, [group], layout) =>
-      layoutNotes.set(layout, readOnlyIn(modulesOf(pipelineNotes.get(pipeline)), group)),
+      layoutNotes.set(layout, readOnlyFor(pipelineNotes.get(pipeline), group)),
     );
   }
 }

@@ -15,7 +15,6 @@ const MEMBERS = `label colorAttachments depthStencilAttachment occlusionQuerySet
   depthReadOnly stencilClearValue stencilLoadOp stencilStoreOp stencilReadOnly r g b a texture
   mipLevel origin aspect buffer offset bytesPerRow rowsPerImage x y z width height
   depthOrArrayLayers`.split(/\s+/);
-const LARGEST_TEXEL_BYTES = 16;
 /** They change nothing that a frame draws. */
 const LEFT_OUT = ["end", "finish", "insertDebugMarker", "writeTimestamp"];
 
@@ -45,21 +44,6 @@ export function copiedBytes(data, start = 0, count) {
   const all = new Uint8Array(data.buffer ?? data, data.byteOffset ?? 0, data.byteLength);
   const from = Math.trunc(start) * unit;
   return all.slice(from, count === undefined ? undefined : from + Math.trunc(count) * unit);
-}
-
-/** @type {(name: string, args: any[]) => Call} */
-export function queueCall(name, args) {
-  if (name === "writeBuffer")
-    return [name, [args[0], args[1], copiedBytes(args[2], args[3], args[4])]];
-  const [destination, layout, size] = copied([args[0], args[2], args[3]]);
-  const [width, height = 1, layers = 1] = Array.isArray(size)
-    ? size
-    : [size.width, size.height, size.depthOrArrayLayers];
-  const { offset = 0, bytesPerRow = width * LARGEST_TEXEL_BYTES, rowsPerImage = height } = layout;
-  const { buffer = args[1], byteOffset = 0, byteLength } = args[1];
-  const bytes = new Uint8Array(buffer, byteOffset, byteLength);
-  const data = copiedBytes(bytes, offset, bytesPerRow * rowsPerImage * layers);
-  return [name, [destination, data, { ...layout, offset: 0 }, size]];
 }
 
 /** @type {(name: string) => (calls: Call[], args: any[]) => void} */

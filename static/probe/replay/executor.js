@@ -16,7 +16,6 @@ import { resourceOf, Touches } from "./touches.js";
 const TARGET_TYPES = {
   beginRenderPass: "GPURenderPassEncoder",
   beginComputePass: "GPUComputePassEncoder",
-  encoder: "GPUCommandEncoder",
   queue: "GPUQueue",
 };
 const FREED = ["createBuffer", "createTexture", "createQuerySet"];
@@ -99,7 +98,7 @@ export class Executor {
   create(handle, owner, method, args) {
     const made = raw(this.handles.real(owner), method, ...this.handles.real(args));
     this.objects.set(handle, made);
-    if (FREED.includes(method)) this.take.keeper.made.push(made);
+    if (FREED.includes(method)) this.take.copier.made.push(made);
   }
 
   /** @param {number} handle */
@@ -169,7 +168,7 @@ export class Executor {
   /** @type {(items: Item[], querySet?: any) => void} */
   run(items, querySet) {
     if (this.borrow() && this.place) this.seek(this.place);
-    const { device } = this.take;
+    const { device, copier } = this.take;
     querySet = this.handles.real(querySet);
     /** @type {GPUCommandEncoder | undefined} */
     let encoder;
@@ -192,7 +191,7 @@ export class Executor {
         descriptor.timestampWrites = (begin ?? end) === null ? undefined : writes;
         target = raw(target, on, descriptor);
       }
-      const methods = rawMethods[TARGET_TYPES[on]];
+      const methods = on === "encoder" ? copier.encoderMethods : rawMethods[TARGET_TYPES[on]];
       for (const [calls, start, stop] of parts) {
         for (let at = start; at < stop; at++) methods[calls[at][0]].apply(target, calls[at][1]);
       }

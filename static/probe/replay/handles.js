@@ -52,29 +52,29 @@ export class Handles {
 
   /** @type {(bound: any) => number} A view counts as all of its texture. NaN if not known. */
   sizeBound(bound) {
-    const [resource, { keeper }] = [resourceOf(bound), this.take];
+    const [resource, { copier }] = [resourceOf(bound), this.take];
     if (!resource) return 0;
     if (isBuffer(resource)) return Number(bound.size ?? resource.size - (bound.offset ?? 0));
-    return resource.format in keeper.rules.formats ? keeper.sizeOf(resource) : NaN;
+    return resource.format in copier.rules.formats ? copier.sizeOf(resource) : NaN;
   }
 
   /**
    * @param {any} object
-   * @returns {any} It, or a stand-in if it expires or holds results that the page has yet to read.
+   * @returns {any} It, or a stand-in if it expires or if replay has to leave it as it is.
    */
   lasting(object) {
-    const { device, keeper, videos } = this.take;
+    const { device, copier, keeper, videos } = this.take;
     const type = typeOf(object);
     if (type === "GPUQuerySet") {
       const set = raw(device, "createQuerySet", { type: object.type, count: object.count });
-      return keeper.made[keeper.made.push(set) - 1];
+      return copier.made[copier.made.push(set) - 1];
     }
     const view = viewNotes.get(object);
-    if (view && asked.get(view.texture)?.canvas) {
+    if (view && this.hasStandIn(view.texture)) {
       return raw(this.lasting(view.texture), "createView", view.descriptor);
     }
     const group = groupNotes.get(object);
-    if (group?.entries.some(({ resource }) => this.expires(resourceOf(resource)))) {
+    if (group?.entries.some(({ resource }) => this.hasStandIn(resourceOf(resource)))) {
       const entries = group.entries.map((e) => ({ ...e, resource: this.lasting(e.resource) }));
       return raw(device, "createBindGroup", { layout: group.layout, entries });
     }
@@ -82,8 +82,8 @@ export class Handles {
   }
 
   /** @param {any} resource */
-  expires(resource) {
-    return this.take.videos.has(resource) || Boolean(asked.get(resource)?.canvas);
+  hasStandIn(resource) {
+    return this.take.videos.has(resource) || this.take.keeper.hasStandIn(resource);
   }
 
   /** @type {(value: any) => any} */
@@ -104,10 +104,10 @@ export class Handles {
   }
 
   frame() {
-    const { steps, written, clocked, keeper } = this.take;
+    const { steps, written, watched, clocked, keeper } = this.take;
     /** @type {Record<string, Record<number, unknown>>} */
     const { resources, views, outputs } = { resources: {}, views: {}, outputs: {} };
-    for (const resource of written) {
+    for (const resource of [...written, ...watched]) {
       resources[this.of(resource)] = describeResource(resource);
       const end = keeper.kept.get(resource)?.end;
       if (end && !clocked.has(resource)) outputs[this.of(resource)] = this.of(end);
@@ -123,7 +123,8 @@ export class Handles {
       storage: [...storage].map((resource) => this.of(resource)),
     }));
     const { pipelines, boundBytes: bound_bytes } = this;
-    return { steps: plainSteps, resources, views, outputs, pipelines, bound_bytes };
+    const frame = { steps: plainSteps, resources, views, outputs, pipelines, bound_bytes };
+    return { ...frame, watched: watched.map((resource) => this.of(resource)) };
   }
 }
 

@@ -1,9 +1,9 @@
 // The copies that let a frame run again, and that give the page its state back afterwards.
 
-import { raw } from "./raw.js";
-import { asked, BUFFER, createLike, describe, isBuffer, TEXTURE, TRANSIENT } from "./usages.js";
+import { pasting } from "./copier.js";
+import { asked, isBuffer, TRANSIENT } from "./usages.js";
 
-/** @import { Call } from "./commands.js" */
+/** @import { Copier, Region } from "./copier.js" */
 /** @import { Resource } from "./usages.js" */
 
 /**
@@ -16,60 +16,64 @@ import { asked, BUFFER, createLike, describe, isBuffer, TEXTURE, TRANSIENT } fro
 
 /**
  * @typedef {object} Kept
- * @property {Resource} live What replay writes: the resource, or a stand-in for a canvas's texture.
+ * @property {Resource} live What replay writes: the resource, or a stand-in for it.
  * @property {Resource} start What it held when the frame began.
  * @property {Resource} [end] What the page's own frame left in it.
  * @property {Resource} [latest] What it holds for the page, if the page has worked since.
+ * @property {boolean} [precaution] The frame seems only to read it, so `rewind` leaves it alone.
  */
 
-export class TooLarge extends Error {
-  /** @param {number} bytes */
-  constructor(bytes) {
-    super("too large");
-    this.bytes = Math.ceil(bytes);
-  }
-}
+/** @typedef {{region: Region, before: GPUTexture, after: GPUTexture}} Patch One upload. */
+
+/** Of the limit, what may go to copies of storage that the frame seems only to read. */
+const SHARE_FOR_PRECAUTIONS = 1 / 16;
 
 export class Keeper {
   /** @type {Map<Resource, Kept>} */
   kept = new Map();
-  /** @type {Resource[]} */
-  made = [];
-  bytes = 0;
+  /** @type {Map<Resource, Patch[]>} For textures that only uploads write, such as an atlas. */
+  patches = new Map();
 
-  /**
-   * @param {GPUDevice} device
-   * @param {Rules} rules
-   */
-  constructor(device, rules) {
-    this.device = device;
-    this.rules = rules;
-  }
-
-  /** @param {number} bytes */
-  charge(bytes) {
-    this.bytes += bytes;
-    if (this.bytes > this.rules.limit_bytes) throw new TooLarge(this.bytes);
-  }
-
-  /**
-   * @param {Resource} resource
-   * @returns {Resource} A copy of what it holds now.
-   */
-  copyOf(resource) {
-    this.charge(this.sizeOf(resource));
-    const twin = this.twin(resource);
-    this.copy([[resource, twin]]);
-    return twin;
+  /** @param {Copier} copier */
+  constructor(copier) {
+    this.copier = copier;
   }
 
   /** @param {Resource} resource Call before anything writes to it. */
   keep(resource) {
-    if (this.kept.has(resource) || (!isBuffer(resource) && resource.usage & TRANSIENT)) return;
-    const start = this.copyOf(resource);
-    // A canvas's texture expires with the page's task.
-    const live = asked.get(resource)?.canvas ? this.twin(resource, resource.usage) : resource;
+    const [{ copier }, known] = [this, this.kept.get(resource)];
+    if (known) return void (known.precaution = false);
+    if (!copier.canCopy(resource) || (!isBuffer(resource) && resource.usage & TRANSIENT)) return;
+    copier.charge(copier.sizeOf(resource));
+    const start = copier.copyOf(resource);
+    copier.submit(undoing(this.patches.get(resource) ?? [], start));
+    this.patches.delete(resource);
+    // A canvas's texture expires with the page's task. One that cannot be put back exactly is
+    // never written.
+    const standIn = asked.get(resource)?.canvas || copier.copiesByDrawing(resource);
+    const live = standIn ? copier.twin(resource, resource.usage) : resource;
     this.kept.set(resource, { live, start });
+  }
+
+  /** @param {Patch} patch */
+  keepPatch(patch) {
+    const { texture } = patch.region;
+    if (!this.patches.has(texture)) this.patches.set(texture, []);
+    this.patches.get(texture)?.push(patch);
+  }
+
+  /**
+   * Call after the frame. Small ones come first, since large ones are mostly a model's weights.
+   * @param {Resource[]} resources Storage that the frame seems only to read.
+   */
+  keepAsPrecaution(resources) {
+    const { copier } = this;
+    let bytesLeft = copier.rules.limit_bytes * SHARE_FOR_PRECAUTIONS;
+    for (const resource of resources.toSorted((a, b) => copier.sizeOf(a) - copier.sizeOf(b))) {
+      if ((bytesLeft -= copier.sizeOf(resource)) < 0) break;
+      const copy = copier.copyOf(resource);
+      this.kept.set(resource, { live: resource, start: copy, end: copy, precaution: true });
+    }
   }
 
   /** @param {Iterable<Resource>} resources */
@@ -78,9 +82,14 @@ export class Keeper {
     const pairs = [];
     for (const resource of resources) {
       const kept = this.kept.get(resource);
-      if (kept) pairs.push([resource, (kept.end ??= this.twin(resource))]);
+      if (kept) pairs.push([resource, (kept.end ??= this.copier.twin(resource))]);
     }
     this.copy(pairs);
+  }
+
+  /** @param {Resource} resource */
+  hasStandIn(resource) {
+    return (this.kept.get(resource)?.live ?? resource) !== resource;
   }
 
   /** The resources that the page goes on using. */
@@ -89,81 +98,28 @@ export class Keeper {
   }
 
   saveLatest() {
-    this.copy(this.lasting.map((kept) => [kept.live, (kept.latest ??= this.twin(kept.live))]));
+    const { copier, lasting } = this;
+    this.copy(lasting.map((kept) => [kept.live, (kept.latest ??= copier.twin(kept.live))]));
   }
 
   rewind() {
-    this.copy([...this.kept.values()].map(({ start, live }) => [start, live]));
+    const written = [...this.kept.values()].filter(({ precaution }) => !precaution);
+    this.copy(written.map(({ start, live }) => [start, live]));
+    this.copier.submit([...this.patches].flatMap(([texture, own]) => undoing(own, texture)));
   }
 
   giveBack() {
     this.copy(this.lasting.map(({ latest, end, start, live }) => [latest ?? end ?? start, live]));
-  }
-
-  free() {
-    for (const resource of this.made.splice(0)) raw(resource, "destroy");
-  }
-
-  /**
-   * @param {Resource} source
-   * @param {Resource} destination
-   * @returns {Call[]}
-   */
-  copying(source, destination) {
-    if (isBuffer(source)) {
-      // WebGPU copies, and shaders write, whole words only.
-      return [["copyBufferToBuffer", [source, 0, destination, 0, source.size - (source.size % 4)]]];
-    }
-    return this.levels(source).map((size, mipLevel) => [
-      "copyTextureToTexture",
-      [{ texture: source, mipLevel }, { texture: destination, mipLevel }, size],
-    ]);
+    const patches = [...this.patches.values()].flat();
+    this.copier.submit(patches.map(({ after, region }) => pasting(after, region)));
   }
 
   /** @param {[Resource, Resource][]} pairs */
   copy(pairs) {
-    if (!pairs.length) return;
-    const encoder = raw(this.device, "createCommandEncoder");
-    for (const pair of pairs) {
-      for (const [name, args] of this.copying(...pair)) raw(encoder, name, ...args);
-    }
-    raw(this.device.queue, "submit", [raw(encoder, "finish")]);
-  }
-
-  /** @type {(resource: Resource, usage?: number) => Resource} */
-  twin(resource, usage = 0) {
-    const { SOURCE, DESTINATION } = isBuffer(resource) ? BUFFER : TEXTURE;
-    const descriptor = describe(resource);
-    // WebGPU requires that of a multisampled texture.
-    if (descriptor.sampleCount > 1) usage |= TEXTURE.ATTACHMENT;
-    const twin = createLike(this.device, { ...descriptor, usage: usage | SOURCE | DESTINATION });
-    this.made.push(twin);
-    return twin;
-  }
-
-  /** @param {GPUTexture} texture */
-  block({ format }) {
-    const block = this.rules.formats[format];
-    if (!block) throw new Error(`replay does not know the format ${format}`);
-    return block;
-  }
-
-  /** @type {(texture: GPUTexture) => number[][]} The size of each, in whole blocks. */
-  levels(texture) {
-    const [across, down] = this.block(texture);
-    const { width, height, depthOrArrayLayers: layers, dimension } = texture;
-    return Array.from({ length: texture.mipLevelCount }, (_, level) => [
-      Math.ceil(Math.max(1, width >> level) / across) * across,
-      Math.ceil(Math.max(1, height >> level) / down) * down,
-      Math.max(1, layers >> (dimension === "3d" ? level : 0)),
-    ]);
-  }
-
-  /** @param {Resource} resource */
-  sizeOf(resource) {
-    if (isBuffer(resource)) return resource.size;
-    const [across, down, bytes] = this.block(resource);
-    const texels = this.levels(resource).reduce((sum, [x, y, z]) => sum + x * y * z, 0);
-    return (texels * resource.sampleCount * bytes) / (across * down);
+    this.copier.submit(pairs.flatMap((pair) => this.copier.copying(...pair)));
   }
 }
+
+/** @type {(patches: Patch[], texture: any) => import("./commands.js").Call[]} */
+const undoing = (patches, texture) =>
+  patches.toReversed().map(({ before, region }) => pasting(before, { ...region, texture }));

@@ -1,21 +1,23 @@
 // One try at recording a frame: its steps in the order of the queue, and what they found.
 
 import { now } from "../core/state.js";
+import { Copier, pasting } from "./copier.js";
 import { Keeper } from "./keeper.js";
+import { Occlusion } from "./occlusion.js";
 import { attempt, raw, typeOf } from "./raw.js";
-import { resourceOf, Touches } from "./touches.js";
-import { asked, BUFFER, copyEnds, isBuffer } from "./usages.js";
+import { isStorage, Touches } from "./touches.js";
+import { endsOf, fromOwnCopy, isMappable, withoutEarlyUploads } from "./uploads.js";
+import { asked } from "./usages.js";
+import { refuseLayers } from "./webxr.js";
 
 /** @import { Frame } from "../timing/frame.js" */
 /** @import { Step } from "./commands.js" */
+/** @import { Region } from "./copier.js" */
 /** @import { Rules } from "./keeper.js" */
 /** @import { Resource } from "./usages.js" */
 
 /** @type {WeakMap<object, GPUExternalTextureDescriptor>} */
 export const externalSources = new WeakMap();
-
-/** @type {(resource: any) => boolean} */
-const isMappable = (resource) => isBuffer(resource) && Boolean(resource.usage & BUFFER.MAPPED);
 
 /** @type {(call: Step["calls"][0]) => boolean} */
 export const isDispatch = ([name]) => name.startsWith("dispatch");
@@ -29,6 +31,8 @@ export class Take {
   used = new Set();
   /** @type {Set<Resource>} */
   written = new Set();
+  /** @type {Resource[]} Storage that it seems only to read. Verification checks that. */
+  watched = [];
   /** @type {Set<Resource>} Destroyed by the page, and kept until the replay is over. */
   doomed = new Set();
   /** @type {Set<Resource>} They hold the page's own timestamps, which no replay can write again. */
@@ -49,20 +53,13 @@ export class Take {
    */
   constructor(device, rules) {
     this.device = device;
-    this.keeper = new Keeper(device, rules);
+    this.copier = new Copier(device, rules);
+    this.keeper = new Keeper(this.copier);
+    this.occlusion = new Occlusion(this.copier);
   }
 
   get passes() {
     return this.steps.filter((step) => step.descriptor).length;
-  }
-
-  /**
-   * An upload to a buffer that the frame has not used yet might as well have come before the frame.
-   * Leaving it out spares a copy of the weights, where a model is loaded and at once run.
-   * @param {any} destination
-   */
-  needsUploadTo(destination) {
-    return !isBuffer(destination) || this.used.has(destination);
   }
 
   /** @param {() => void} work It neither throws nor shows in the page's error scopes. */
@@ -88,8 +85,12 @@ export class Take {
     /** @type {Set<Resource>} */
     const canvases = new Set();
     this.quietly(() => {
-      for (const step of this.replayableOf(steps)) {
-        const { used, written, storage } = new Touches(step);
+      for (const given of withoutEarlyUploads(steps, this.used)) {
+        const step = this.replayable(given);
+        if (!step) continue;
+        const { used, written, storage, incomplete } = new Touches(step);
+        refuseLayers(used, step);
+        if (incomplete) throw new Error("it uses a bind group or view that the probe did not see");
         for (const resource of /** @type {Set<any>} */ (used)) {
           this.used.add(resource);
           if (asked.get(resource)?.canvas) canvases.add(resource);
@@ -107,23 +108,40 @@ export class Take {
   }
 
   /**
-   * For a write whose source may be gone by the replay, such as an image.
-   * @param {Resource} texture
-   * @returns {() => void} Call after the write.
+   * Call before an upload to a texture. It is replayed as a copy of what it left in its region,
+   * since its source, such as an image, may be gone by then.
+   * @param {Region} region
+   * @returns {() => void} Call after it.
    */
-  addResultOf(texture) {
-    this.quietly(() => this.keeper.keep(texture));
-    return () =>
-      this.quietly(() => {
-        const calls = this.keeper.copying(this.keeper.copyOf(texture), texture);
-        this.add([{ on: "encoder", calls }])();
-      });
+  addUpload(region) {
+    const [{ copier, keeper }, { texture }] = [this, region];
+    /** @type {((after: GPUTexture) => void) | undefined} */
+    let record;
+    this.quietly(() => {
+      if (!copier.canCopy(texture) || region.size.includes(0)) return;
+      const whole = keeper.kept.has(texture) || isStorage(texture);
+      if (whole) keeper.keep(texture);
+      const before = whole ? undefined : copier.copyOfRegion(region);
+      record = (after) => {
+        const step = { on: "encoder", calls: [pasting(after, region)] };
+        if (!before) return this.add([step])();
+        keeper.keepPatch({ region, before, after });
+        this.steps.push({ ...step, storage: new Set(), timeMs: now() });
+      };
+    });
+    return () => this.quietly(() => record?.(copier.copyOfRegion(region)));
   }
 
   /** The page's frame is over. */
   finish() {
     const lasting = [...this.written].filter((resource) => !asked.get(resource)?.canvas);
-    this.quietly(() => this.keeper.saveEnds(lasting));
+    const used = /** @type {Resource[]} */ ([...this.used]);
+    // By usage alone, so that no mistake in reading a layout or a shader can hide a write.
+    this.watched = used.filter((resource) => isStorage(resource) && !this.written.has(resource));
+    this.quietly(() => {
+      this.keeper.saveEnds(lasting);
+      this.keeper.keepAsPrecaution(this.watched);
+    });
   }
 
   /** @param {Step[]} steps Work with a destroyed object has to fail, as it would have. */
@@ -138,7 +156,7 @@ export class Take {
   }
 
   free() {
-    this.keeper.free();
+    this.copier.free();
     for (const resource of this.doomed) raw(resource, "destroy");
     for (const { frame } of this.videos.values()) frame.close();
   }
@@ -152,36 +170,28 @@ export class Take {
     this.videos.set(texture, { frame, twin });
   }
 
-  /** @param {Step[]} steps One at a time, since each depends on what those before it have used. */
-  *replayableOf(steps) {
-    for (const step of steps) yield* this.replayable(step);
-  }
-
   /**
-   * @param {Step} step
-   * @returns {Step[]} What replay does in its place.
+   * @param {Step} step A pass, or one call.
+   * @returns {Step | undefined} What replay does in its place, if anything.
    */
   replayable(step) {
-    if (step.descriptor) return [step];
-    const calls = [];
-    for (let [name, args] of step.calls) {
-      const [source, destination] = copyEnds(name, args);
-      if (destination === undefined) throw new Error(`replay does not know ${name}()`);
-      // What the page reads back, and its own timestamps, are no part of what the frame draws.
-      if (isMappable(resourceOf(args[destination]))) continue;
-      const from = source === undefined ? undefined : resourceOf(args[source]);
-      const stamps = name === "resolveQuerySet" && args[0].type === "timestamp";
-      if (stamps || this.clocked.has(from)) this.clocked.add(resourceOf(args[destination]));
-      if (stamps) continue;
-      // The page will map its staging buffer again.
-      if (isMappable(from)) {
-        if (!this.needsUploadTo(resourceOf(args[destination]))) continue;
-        const copy = this.keeper.copyOf(from);
-        args = [isBuffer(args[0]) ? copy : { ...args[0], buffer: copy }, ...args.slice(1)];
-      }
-      for (const value of args) if (value instanceof Uint8Array) this.keeper.charge(value.length);
-      calls.push(/** @type {Step["calls"][0]} */ ([name, args]));
+    if (step.descriptor) {
+      this.occlusion.notePass(step);
+      return step;
     }
-    return calls.length ? [{ ...step, calls }] : [];
+    const [[name, args]] = step.calls;
+    const [source, destination] = endsOf(step);
+    if (!destination) throw new Error(`replay does not know ${name}()`);
+    // What the page reads back, and its own timestamps, are no part of what the frame draws.
+    if (isMappable(destination)) return undefined;
+    // Replay could not undo this upload, so it finds the texture as the page's frame left it.
+    if (!this.copier.canCopy(destination)) return undefined;
+    const stamps = name === "resolveQuerySet" && args[0].type === "timestamp";
+    if (stamps || this.clocked.has(source)) this.clocked.add(destination);
+    if (stamps) return undefined;
+    if (name === "resolveQuerySet") return { ...step, calls: this.occlusion.resolving(args) };
+    if (isMappable(source)) return { ...step, calls: [fromOwnCopy(name, args, this.copier)] };
+    for (const value of args) if (value instanceof Uint8Array) this.copier.charge(value.length);
+    return step;
   }
 }

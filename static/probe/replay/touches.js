@@ -33,10 +33,12 @@ export class Touches {
   written = new Set();
   /** @type {Set<Resource>} Those of `written` that shaders may write. */
   storage = new Set();
+  /** Whether it uses a bind group or a view that was made out of the probe's sight. */
+  incomplete = false;
 
   /** @param {Step} step */
   constructor({ on, calls, descriptor }) {
-    for (const view of attachedViews(descriptor)) this.write(resourceOf(view));
+    for (const view of attachedViews(descriptor)) this.write(this.lookUp(view));
     const groups = new Set();
     for (const [name, args] of calls) {
       if (name === "setBindGroup") groups.add(args[1]);
@@ -44,6 +46,13 @@ export class Touches {
       if (!on.startsWith("begin")) this.write(resourceOf(args[copyEnds(name, args)[1] ?? -1]));
     }
     for (const group of groups) this.bind(group);
+  }
+
+  /** @param {any} bound An attachment, or a bind group's resource. */
+  lookUp(bound) {
+    const resource = resourceOf(bound);
+    if (!resource && typeOf(bound) === "GPUTextureView") this.incomplete = true;
+    return resource;
   }
 
   /** @param {any} resource */
@@ -60,8 +69,9 @@ export class Touches {
   /** @param {GPUBindGroup | null} group */
   bind(group) {
     const { layout, entries } = groupNotes.get(group) ?? { entries: [] };
+    if (group && !layout) this.incomplete = true;
     for (const { binding, resource: bound } of entries) {
-      const resource = resourceOf(bound);
+      const resource = this.lookUp(bound);
       this.use(resource);
       if (!isStorage(resource) || (layout && layoutNotes.get(layout)?.(binding))) continue;
       this.written.add(resource);

@@ -1,5 +1,6 @@
 // Replay copies what a frame writes, so whatever can be written is made with both copy usages.
-// The page sees the usage that it asked for, and is refused the copies that it did not ask for.
+// Compatibility mode copies no multisampled texture, so there a shader is allowed to read it.
+// The page sees the usage that it asked for, and is refused the uses that it did not ask for.
 
 import { after, before, hook, hookGetter, overlaid } from "../core/hooks.js";
 import { makeTag } from "../core/tags.js";
@@ -13,15 +14,18 @@ import { attempt, raw, typeOf } from "./raw.js";
  * @property {number} usage
  * @property {string[]} viewFormats
  * @property {boolean} canvas
+ * @property {number} added The usages that the page did not ask for.
  */
 
 export const BUFFER = { MAPPED: 0x3, MAP_READ: 0x1, SOURCE: 0x4, DESTINATION: 0x8, STORAGE: 0x80 };
-export const TEXTURE = { SOURCE: 0x1, DESTINATION: 0x2, STORAGE: 0x8, ATTACHMENT: 0x10 };
+export const TEXTURE = { SOURCE: 1, DESTINATION: 2, BINDING: 4, STORAGE: 8, ATTACHMENT: 16 };
 export const TRANSIENT = 0x20;
-const QUERY_RESOLVE = 0x200;
+export const QUERY_RESOLVE = 0x200;
 
 /** @type {ReturnType<typeof makeTag<Asked>>} */
 export const asked = makeTag();
+/** @type {WeakSet<object>} Those with a texture that was given TEXTURE_BINDING unasked. */
+export const devicesWithAddedBindings = new WeakSet();
 /** @type {WeakMap<object, Asked>} By canvas context. */
 const configured = new WeakMap();
 
@@ -30,6 +34,9 @@ const configured = new WeakMap();
  * @returns {resource is GPUBuffer}
  */
 export const isBuffer = (resource) => typeOf(resource) === "GPUBuffer";
+
+/** @param {GPUDevice} device */
+export const isCompatibilityMode = (device) => !device.features.has("core-features-and-limits");
 
 /**
  * @param {Resource} resource
@@ -51,7 +58,7 @@ export const createLike = (device, descriptor) =>
 /**
  * @param {any} owner
  * @param {string} name A method whose descriptor has a usage.
- * @param {(usage: number) => number} extra
+ * @param {(usage: number, descriptor: any, self: any) => number} extra
  * @param {(self: any, result: any, record: Omit<Asked, "device">, descriptor: any) => void} note
  */
 function addUsage(owner, name, extra, note, usualUsage = 0) {
@@ -65,7 +72,8 @@ function addUsage(owner, name, extra, note, usualUsage = 0) {
         if (!Number.isInteger(usage) || !(usage > 0) || !descriptor) {
           return original.apply(this, args);
         }
-        if (extra(usage)) args[0] = overlaid(descriptor, { usage: usage | extra(usage) });
+        const added = extra(usage, descriptor, this) & ~usage;
+        if (added) args[0] = overlaid(descriptor, { usage: usage | added });
         const result = original.apply(this, args);
         const viewFormats = Array.isArray(descriptor.viewFormats)
           ? [...descriptor.viewFormats]
@@ -73,7 +81,7 @@ function addUsage(owner, name, extra, note, usualUsage = 0) {
         note(
           this,
           result,
-          { usage, viewFormats, canvas: owner !== GPUDevice.prototype },
+          { usage, added, viewFormats, canvas: owner !== GPUDevice.prototype },
           descriptor,
         );
         return result;
@@ -90,10 +98,16 @@ function asAsked(end, role) {
   const member = isBuffer(end) ? "" : end?.texture ? "texture" : "buffer";
   const resource = member ? end?.[member] : end;
   const record = asked.get(resource);
-  if (!record || record.usage & (isBuffer(resource) ? BUFFER : TEXTURE)[role]) return end;
-  let decoy = resource;
-  attempt(record.device, () => (decoy = createLike(record.device, describe(resource))));
+  if (!record || !(record.added & (isBuffer(resource) ? BUFFER : TEXTURE)[role])) return end;
+  const decoy = decoyOf(resource, record);
   return member ? overlaid(end, { [member]: decoy }) : decoy;
+}
+
+/** @type {(resource: Resource, record: Asked) => any} One like it, with no usage added. */
+export function decoyOf(resource, { device }) {
+  let decoy = resource;
+  attempt(device, () => (decoy = createLike(device, describe(resource))));
+  return decoy;
 }
 
 /**
@@ -124,7 +138,12 @@ export function addCopyUsages() {
   addUsage(
     GPUDevice.prototype,
     "createTexture",
-    (u) => (u & textureWrites && !(u & TRANSIENT) ? TEXTURE.SOURCE | TEXTURE.DESTINATION : 0),
+    (usage, { sampleCount }, device) => {
+      if (!(usage & textureWrites) || usage & TRANSIENT) return 0;
+      const drawn = sampleCount > 1 && device instanceof GPUDevice && isCompatibilityMode(device);
+      if (drawn && !(usage & TEXTURE.BINDING)) devicesWithAddedBindings.add(device);
+      return drawn ? TEXTURE.BINDING : TEXTURE.SOURCE | TEXTURE.DESTINATION;
+    },
     note,
   );
   const context = GPUCanvasContext.prototype;

@@ -2,6 +2,22 @@
 
 const TOKEN = /[\p{XID_Continue}]+|\+\+|--|<<=|>>=|[-+*/%&|^<>=!]=|&&|\S/gu;
 const ASSIGNING = /^(\+\+|--|([-+*/%&|^]|<<|>>)?=)$/;
+const COMMENT_START = /\/\*|\/\/[^\n-\r\x85\u2028\u2029]*/g;
+const BLOCK_COMMENT_MARK = /\/\*|\*\//g;
+
+/** @param {string} code Its block comments may nest, so no one pattern finds their ends. */
+export function withoutComments(code) {
+  let [kept, at, depth] = ["", 0, 0];
+  for (;;) {
+    const pattern = depth ? BLOCK_COMMENT_MARK : COMMENT_START;
+    pattern.lastIndex = at;
+    const mark = pattern.exec(code);
+    if (!depth) kept += `${code.slice(at, mark?.index)} `;
+    if (!mark) return kept;
+    depth += Number(mark[0] === "/*") - Number(mark[0] === "*/");
+    at = pattern.lastIndex;
+  }
+}
 
 /**
  * It errs only towards yes: any pointer counts, as does a local variable of the same name.
@@ -11,8 +27,9 @@ const ASSIGNING = /^(\+\+|--|([-+*/%&|^]|<<|>>)?=)$/;
 export function writtenNames(code) {
   const tokens = code.match(TOKEN) ?? [];
   const written = new Set();
+  const lengthIsBuiltIn = !/\bfn\s+arrayLength\b/.test(code);
   tokens.forEach((token, at) => {
-    if (token === "&" && tokens[at - 2] !== "arrayLength") {
+    if (token === "&" && !(lengthIsBuiltIn && tokens[at - 2] === "arrayLength")) {
       while (tokens[++at] === "(");
       written.add(tokens[at]);
     } else if (ASSIGNING.test(token)) {

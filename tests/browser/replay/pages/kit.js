@@ -54,8 +54,9 @@ export async function start(search) {
   LOOPS[loop](() => draw(kit.frames++), kit.device, options);
 }
 
-async function makeKit(file, { size = "64x48" }) {
-  const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
+async function makeKit(file, { size = "64x48", featureLevel }) {
+  const powerPreference = "high-performance";
+  const adapter = await navigator.gpu.requestAdapter({ powerPreference, featureLevel });
   const wanted = ["texture-compression-bc", "timestamp-query"];
   const device = await adapter.requestDevice({
     requiredFeatures: wanted.filter((feature) => adapter.features.has(feature)),

@@ -102,6 +102,7 @@ class PageExecutor(Executor):
             self._stream.id,
             len(frames),
             by_handle(int, "bound_bytes"),
+            tuple(codec.decode(list[int], frame["watched"], "the watched resources")),
         )
 
 
