@@ -16,6 +16,8 @@ from webapp.host.site.server import serve_folder
 from webapp.host.sources.page import Arming, PageOptions, open_page
 
 PROGRAMS_A_PAGE = 20
+#: The frame that is replayed is one of so many first ones, so that it starts from a used state.
+FRAMES_TO_CATCH = 4
 
 
 def main():
@@ -25,12 +27,13 @@ def main():
     parser.add_argument("--replay", action="store_true", help="armed, with a replay in each")
     arguments = parser.parse_args()
     play = play_with_replays if arguments.replay else play_all
-    options = PageOptions(arming=Arming(0) if arguments.replay else None)
     first, deadline = arguments.first, time.monotonic() + arguments.seconds
     totals = Counter()
     with open_browser() as browser, serve_folder(PAGES, isolated=False) as url:
         while time.monotonic() < deadline:
             animated = first // PROGRAMS_A_PAGE % 3 == 2
+            frame = first // PROGRAMS_A_PAGE % FRAMES_TO_CATCH
+            options = PageOptions(arming=Arming(frame) if arguments.replay else None)
             seeds = range(first, first := first + PROGRAMS_A_PAGE)
             programs = [random_program(seed, animated=animated) for seed in seeds]
             with (
@@ -42,7 +45,7 @@ def main():
                     outcomes = check_programs(programs, plain, Watched(source), play)
                 except AssertionError as error:
                     totals["failed pages"] += 1
-                    print(f"{seeds}, animated={animated}: {error}")
+                    print(f"{seeds}, animated={animated}, frame={frame}: {error}")
                     continue
             totals["programs"] += len(programs)
             totals["steps"] += sum(len(program["steps"]) for program in programs)

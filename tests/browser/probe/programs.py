@@ -2,7 +2,8 @@
 
 A step is `[object, method, arguments, result]`. Objects have names such as "texture 3", and
 `{"$": name}` stands for one among the arguments. The step `["", "rest", [], ""]` waits for every
-promise so far, so that what a program sees never depends on the GPU's speed.
+promise so far, so that what a program sees never depends on the GPU's speed. The method `fill`
+writes words to a mapped buffer.
 """
 
 import copy
@@ -13,7 +14,8 @@ TIMESTAMPS = "timestamp-query"
 INSIDE_PASSES = "chromium-experimental-timestamp-query-inside-passes"
 REST = ["", "rest", [], ""]
 MAP_READ, MAP_WRITE, COPY_SRC, COPY_DST, STORAGE, QUERY_RESOLVE = 1, 2, 4, 8, 128, 512
-TEXTURE_COPY_SRC, RENDER_ATTACHMENT = 1, 16
+TEXTURE_COPY_SRC, TEXTURE_COPY_DST, RENDER_ATTACHMENT = 1, 2, 16
+COMPUTE_STAGE = 4
 BYTES = 1024
 SIZE = [4, 4]
 QUERIES = 6
@@ -33,6 +35,7 @@ def random_program(seed: int, *, animated: bool = False) -> dict:
         "valid": valid,
         "animated": animated,
         "features": features,
+        "featureLevel": "compatibility" if writer.chance(0.4) else "core",
         "steps": steps,
     }
 
@@ -47,8 +50,10 @@ class _Writer:
         self.steps = []
         self.names = defaultdict(list)
         self.features = self.random_features()
-        #: Finished, and not yet submitted, with the buffers that each fills for reading.
+        #: Finished, and not yet submitted, with the buffers to map after each.
         self.finished = []
+        #: Staging buffers that are mapped, and those that will be after the next rest.
+        self.free_rings, self.mapping_rings = [], []
         self.scopes = 0
 
     def random_features(self):
@@ -75,8 +80,10 @@ class _Writer:
     def write(self):
         for _ in range(2):
             self.add_resources()
+        self.add_pipelines()
         actions = [self.encode] * 6 + [self.submit] * 5 + [self.wait] * 2
-        actions += [self.upload, self.scope, self.add_resources, self.rest, self.look]
+        actions += [self.upload, self.upload, self.add_shared_group]
+        actions += [self.scope, self.add_resources, self.rest, self.look]
         for _ in range(self.random.randint(8, 40)):
             self.random.choice(actions)()
         if self.chance(0.2):
@@ -87,8 +94,10 @@ class _Writer:
             return self.steps
         self.submit(everything=True)
         encoder = self.create("CommandEncoder", "encoder")
-        kinds = [name for kind in ("buffer", "texture", "stamps") for name in self.names[kind]]
-        self.finish(encoder, [self.copy_out(encoder, name) for name in kinds])
+        self.resolve(encoder)
+        kinds = ("buffer", "texture", "atlas", "stamps")
+        names = [name for kind in kinds for name in self.names[kind]]
+        self.finish(encoder, [self.copy_out(encoder, name) for name in names])
         self.submit()
         self.wait()
         return self.steps
@@ -100,6 +109,8 @@ class _Writer:
         usage = RENDER_ATTACHMENT | TEXTURE_COPY_SRC
         texture = self.create("Texture", "texture", size=SIZE, format="rgba8unorm", usage=usage)
         self.call(texture, "createView", makes="view")
+        usage = TEXTURE_COPY_SRC | TEXTURE_COPY_DST
+        self.create("Texture", "atlas", size=SIZE, format="rgba8unorm", usage=usage)
         self.create("Buffer", "stamps", size=BYTES, usage=QUERY_RESOLVE | COPY_SRC)
         self.create("QuerySet", "occlusion", type="occlusion", count=QUERIES)
         if self.features:
@@ -109,15 +120,47 @@ class _Writer:
         self.call(bundler, "draw", 3)
         self.call(bundler, "finish", makes="bundle")
 
+    def add_pipelines(self):
+        """Two kernels that share an explicit layout, and a target and a pipeline for MSAA."""
+        storage = {"visibility": COMPUTE_STAGE, "buffer": {"type": "storage"}}
+        entries = [{"binding": binding, **storage} for binding in range(2)]
+        own = self.create("BindGroupLayout", "groupLayout", entries=entries)
+        layout = ref(self.create("PipelineLayout", "sharedLayout", bindGroupLayouts=[ref(own)]))
+        for code in ("workCode", "lookCode"):
+            module = ref(self.create("ShaderModule", "module", code=ref(code)))
+            kernel = self.create(
+                "ComputePipeline", "kernel", layout=layout, compute={"module": module}
+            )
+            self.call(kernel, "getBindGroupLayout", 0, makes="groupLayout")
+        self.add_shared_group()
+        shape = {"size": SIZE, "format": "rgba8unorm", "sampleCount": 4}
+        texture = self.create("Texture", "multisampled", **shape, usage=RENDER_ATTACHMENT)
+        self.call(texture, "createView", makes="samples")
+        stage = {"module": ref(self.create("ShaderModule", "module", code=ref("paintCode")))}
+        half = {"srcFactor": "src", "dstFactor": "one-minus-src"}
+        targets = [{"format": "rgba8unorm", "blend": {"color": half, "alpha": half}}]
+        stages = {"vertex": stage, "fragment": {**stage, "targets": targets}}
+        self.create("RenderPipeline", "blender", layout="auto", multisample={"count": 4}, **stages)
+
+    def add_shared_group(self):
+        buffers = enumerate(self.random.sample(self.names["buffer"], 2))
+        entries = [{"binding": at, "resource": {"buffer": ref(name)}} for at, name in buffers]
+        self.create("BindGroup", "shared", layout=ref(self.any("groupLayout")), entries=entries)
+
     def encode(self):
         encoder = self.create("CommandEncoder", "encoder")
         grouped = self.chance(0.2)
         if grouped:
             self.call(encoder, "pushDebugGroup", "group")
-        reads = []
+        ring = self.fill_ring() if self.chance(0.4) else None
+        reads = [ring] if ring else []
         # Now and then, more passes than the probe's first query set holds.
         for _ in range(140 if self.chance(0.01) else self.random.randint(0, 4)):
-            self.random.choice([self.compute, self.render])(encoder)
+            while ring and self.chance(0.6):
+                self.copy_in(encoder, ring)
+            self.random.choice([self.compute, self.render] * 2 + [self.resolve])(encoder)
+            if self.chance(0.2):
+                self.copy_atlas(encoder)
             if self.chance(0.3):
                 queries = self.any("clock" if self.features and self.chance(0.8) else "occlusion")
                 count = self.random.randint(1, QUERIES)
@@ -134,6 +177,36 @@ class _Writer:
             self.call(encoder, "popDebugGroup")
         self.finish(encoder, reads)
 
+    def words(self, count):
+        return {"words": [self.random.getrandbits(32) for _ in range(count)]}
+
+    def fill_ring(self):
+        """A staging buffer with new contents. It is mapped again as soon as it is submitted."""
+        descriptor = {"size": BYTES, "usage": MAP_WRITE | COPY_SRC, "mappedAtCreation": True}
+        free = self.free_rings
+        ring = free.pop() if free else self.create("Buffer", "ring", **descriptor)
+        self.call(ring, "fill", self.words(16))
+        self.call(ring, "unmap")
+        return ring
+
+    def atlas_corner(self):
+        origin = [self.random.randrange(side - 1) for side in SIZE]
+        return {"texture": ref(self.any("atlas")), "origin": origin}
+
+    def copy_in(self, encoder, ring):
+        start, to = (16 * self.random.randrange(3) for _ in range(2))
+        if self.chance(0.7):
+            buffer = ref(self.any("buffer"))
+            self.call(encoder, "copyBufferToBuffer", ref(ring), start, buffer, to, 32)
+        else:
+            source = {"buffer": ref(ring), "offset": start, "bytesPerRow": 256}
+            self.call(encoder, "copyBufferToTexture", source, self.atlas_corner(), [2, 2])
+
+    def copy_atlas(self, encoder):
+        """To where kernels work on it."""
+        target = {"buffer": ref(self.any("buffer")), "bytesPerRow": 256}
+        self.call(encoder, "copyTextureToBuffer", self.atlas_corner(), target, [2, 2])
+
     def finish(self, encoder, reads):
         self.finished.append((self.call(encoder, "finish", makes="commands"), reads))
 
@@ -149,8 +222,9 @@ class _Writer:
 
     def compute(self, encoder):
         work = self.begin(encoder, "beginComputePass", "compute")
-        self.call(work, "setPipeline", ref("work"))
-        self.call(work, "setBindGroup", 0, ref(self.any("group")))
+        shared = self.chance(0.5)
+        self.call(work, "setPipeline", ref(self.any("kernel") if shared else "work"))
+        self.call(work, "setBindGroup", 0, ref(self.any("shared" if shared else "group")))
         self.call(work, "dispatchWorkgroups", 1)
         if INSIDE_PASSES in self.features and self.chance(0.3):
             self.write_timestamp(work)
@@ -174,13 +248,27 @@ class _Writer:
         self.call(paint, "endOcclusionQuery")
         self.call(paint, "end")
 
+    def resolve(self, encoder):
+        """Blends onto samples that earlier passes have left, and resolves them."""
+        target = {
+            "view": ref(self.any("samples")),
+            "resolveTarget": ref(self.any("view")),
+            "loadOp": self.random.choice(["clear", "load", "load"]),
+            "storeOp": self.random.choice(["store", "store", "discard"]),
+            "clearValue": [self.random.random() for _ in range(4)],
+        }
+        paint = self.begin(encoder, "beginRenderPass", "render", colorAttachments=[target])
+        self.call(paint, "setPipeline", ref(self.any("blender")))
+        self.call(paint, "draw", 3)
+        self.call(paint, "end")
+
     def write_timestamp(self, encoder):
         self.call(encoder, "writeTimestamp", ref(self.any("clock")), self.random.randrange(QUERIES))
 
     def copy_out(self, encoder, source):
         kind = "readStamps" if source.startswith("stamps") else "read"
         read = self.create("Buffer", kind, size=BYTES, usage=MAP_READ | COPY_DST)
-        if source.startswith("texture"):
+        if source.startswith(("texture", "atlas")):
             target = {"buffer": ref(read), "bytesPerRow": 256}
             self.call(encoder, "copyTextureToBuffer", {"texture": ref(source)}, target, SIZE)
         else:
@@ -194,12 +282,16 @@ class _Writer:
         self.call("queue", "submit", [ref(commands) for commands, _ in taken])
         for _, reads in taken:
             for read in reads:
-                self.call(read, "mapAsync", MAP_READ)
+                is_ring = read.startswith("ring")
+                self.call(read, "mapAsync", MAP_WRITE if is_ring else MAP_READ)
+                self.mapping_rings += [read] * is_ring
 
     def upload(self):
-        if self.chance(0.5):
-            values = {"words": [self.random.getrandbits(32) for _ in range(4)]}
-            self.call("queue", "writeBuffer", ref(self.any("buffer")), 16, values)
+        if self.chance(0.4):
+            layout = {"bytesPerRow": 8}
+            self.call("queue", "writeTexture", self.atlas_corner(), self.words(4), layout, [2, 2])
+        elif self.chance(0.6):
+            self.call("queue", "writeBuffer", ref(self.any("buffer")), 16, self.words(4))
         else:
             staging = self.create("Buffer", "staging", size=BYTES, usage=MAP_WRITE | COPY_SRC)
             self.call(staging, "mapAsync", MAP_WRITE)
@@ -220,6 +312,8 @@ class _Writer:
 
     def rest(self):
         self.steps.append(REST)
+        self.free_rings += self.mapping_rings
+        self.mapping_rings = []
 
     def look(self):
         self.call(self.any("clock" if self.features else "occlusion"), "count")
@@ -238,6 +332,7 @@ class _Writer:
                 steps.insert(at + pick(8), steps.pop(at))
             case 3:
                 kinds = ["buffer", "texture", "stamps", "occlusion", "clock", "clock", "read"]
+                kinds += ["atlas", "ring", "multisampled"]
                 if names := self.names[self.random.choice(kinds)]:
                     steps.insert(at, [self.random.choice(names), "destroy", [], ""])
             case _:

@@ -1,6 +1,6 @@
 """Random programs, valid and invalid, see the same with the probe as without, and lose no frame.
 
-For a long run: `python -m tests.benchmarks.random_programs`.
+For a long run: `python -m tests.benchmarks.random_programs --replay`.
 """
 
 import re
@@ -32,14 +32,15 @@ def test_random_programs_see_no_difference_and_every_frame_is_counted(
 
 
 @pytest.mark.parametrize(
-    ("seeds", "animated"), [(range(36, 48), False), ([*range(48, 54), 1000], True)]
+    ("seeds", "animated", "frame"),
+    [(range(36, 48), False, 0), ([*range(48, 54), 1000], True, 0), (range(54, 78, 2), False, 2)],
 )
 def test_random_programs_see_no_difference_with_a_replay_in_their_middle(
-    watch, page, pages_url, seeds, animated
+    watch, page, pages_url, seeds, animated, frame
 ):
     programs = [random_program(seed, animated=animated) for seed in seeds]
     page.goto(pages_url)
-    outcomes = check_programs(programs, page, watch(arming=Arming(0)), play_with_replays)
+    outcomes = check_programs(programs, page, watch(arming=Arming(frame)), play_with_replays)
     assert sum(outcome["verified"] is True for outcome in outcomes) >= len(programs) / 4
 
 
@@ -48,7 +49,7 @@ def play_all(probed, programs):
 
 
 def play_with_replays(probed, programs):
-    """Each program's first frame is frozen, and replayed once it has gone on as far as it can."""
+    """A frame of each program is frozen, and replayed once it has gone on as far as it can."""
     outcomes = []
     for job, program in enumerate(programs, 1):
         probed.run("player.playUntilHalfway", program)
@@ -71,6 +72,7 @@ def replay_if_frozen(probed, job):
 
     options = codec.encode(DrawsOptions(None, 0.001))
     probed.source.send(StartJob(job, DRAWS, options, probed.recorder.streams[-1].info.id))
+    probed.until(lambda: frozen() or reports(JobFailed) or probed.run("player.hasStopped"))
     # A program that has run no pass by now has no frame to give.
     give_up = time.monotonic() + 0.4
     probed.until(lambda: frozen() or reports(JobFailed) or time.monotonic() > give_up)
@@ -114,10 +116,11 @@ def differences(program, without, probed):
 
 
 def copies_aside(text):
-    """Where the browser quotes a resource's usage, it has the copy usages of an armed probe too."""
+    """Where the browser quotes a resource's usage, it has those that an armed probe adds too."""
+    added = {"CopySrc", "CopyDst", "TextureBinding", "None"}
 
     def others(match):
-        return str(sorted(set(re.findall(r"\w+", match[0])) - {"CopySrc", "CopyDst", "None"}))
+        return str(sorted(set(re.findall(r"\w+", match[0])) - added))
 
     return text and re.sub(r"(Buffer|Texture)Usage::(\([\w|]+\)|\w+)", others, steady(text))
 

@@ -5,10 +5,10 @@ export const nextFrame = () => new Promise(requestAnimationFrame);
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Relative to the document or the worker, not to this module. */
-const load = async (name) => (await fetch(name)).text();
+export const load = async (name) => (await fetch(name)).text();
 
-export async function makeKit(descriptor) {
-  const device = await (await navigator.gpu.requestAdapter()).requestDevice(descriptor);
+export async function makeKit(descriptor, adapterOptions) {
+  const device = await (await navigator.gpu.requestAdapter(adapterOptions)).requestDevice(descriptor);
   const [workCode, paintCode] = await Promise.all(["work.wgsl", "paint.wgsl"].map(load));
   const values = device.createBuffer({ size: 256, usage: GPUBufferUsage.STORAGE });
   const workPipeline = device.createComputePipeline({

@@ -1,6 +1,6 @@
 // Plays the programs of `programs.py`, and returns all that each could observe.
 
-import { makeKit, nextFrame } from "./kit.js";
+import { load, makeKit, nextFrame } from "./kit.js";
 
 const told = (error) => `${error.name ?? error.constructor.name}: ${error.message}`;
 
@@ -10,14 +10,19 @@ export async function playAll(programs) {
   return outcomes;
 }
 
-let goOn, playing;
+let goOn, playing, stopped;
 
 /** The program waits at its middle rest until `playOn`. A replay may hold it earlier. */
 export function playUntilHalfway(program) {
   const allowed = new Promise((resolve) => (goOn = resolve));
   let restsLeft = 2 + (program.steps.filter(([, method]) => method === "rest").length >> 1);
-  playing = play(program, () => --restsLeft || allowed);
+  stopped = false;
+  playing = play(program, () => --restsLeft || ((stopped = true), allowed));
+  playing.then(() => (stopped = true));
 }
+
+/** Whether it has come to that rest, or to its end. */
+export const hasStopped = () => stopped;
 
 export function playOn() {
   goOn();
@@ -28,11 +33,12 @@ export function playOn() {
  * `frames` counts those submitted to a live device, and `awaited` those of them that it saw finish.
  * `atRest` is awaited wherever the program has nothing under way.
  */
-export async function play({ features, steps, animated }, atRest = () => {}) {
-  const kit = await makeKit({ requiredFeatures: features });
+export async function play({ features, featureLevel, steps, animated }, atRest = () => {}) {
+  const kit = await makeKit({ requiredFeatures: features }, { featureLevel });
   const { device, workPipeline: work } = kit;
   const layout = work.getBindGroupLayout(0);
   const objects = { device, queue: device.queue, work, layout, paint: kit.painter() };
+  for (const name of ["work", "look", "paint"]) objects[`${name}Code`] = await load(`${name}.wgsl`);
   const seen = { results: steps.map(() => null), uncaptured: [] };
   device.onuncapturederror = (event) => {
     event.preventDefault();
@@ -53,6 +59,8 @@ export async function play({ features, steps, animated }, atRest = () => {}) {
       .then(
         (value) => {
           underWay.delete(entry);
+          // The program fills a ring's buffer later, and unmaps it itself.
+          if (method === "mapAsync" && name.startsWith("ring")) return objects[name].mapState;
           if (method === "mapAsync") return contents(name, objects[name]);
           if (method === "popErrorScope") return value ? told(value) : "no error";
           if (alive) awaited = framesBefore;
@@ -97,7 +105,7 @@ export async function play({ features, steps, animated }, atRest = () => {}) {
     }
     try {
       const object = objects[name];
-      const member = object[method];
+      const member = method === "fill" ? fill : object[method];
       const given = JSON.parse(JSON.stringify(args), revive);
       const value = typeof member === "function" ? member.apply(object, given) : member;
       if (result) objects[result] = value;
@@ -112,6 +120,11 @@ export async function play({ features, steps, animated }, atRest = () => {}) {
   device.destroy();
   seen.lost = (await device.lost).reason;
   return { seen, frames, awaited };
+}
+
+/** The one step that is no method of WebGPU: it writes to a mapped buffer. */
+function fill(words) {
+  new Uint32Array(this.getMappedRange()).set(words);
 }
 
 function shown(value) {
