@@ -152,14 +152,22 @@ def test_keyboard_works_the_switch_a_control_pause_and_step(lens):
 
 def test_pinned_baseline_shows_the_change_after_a_control_moves(lens):
     lens.charted(20, after=run_calibration(lens))
+    # Too few frames follow the pin for a busy machine to pass for a change of the GPU's speed.
+    lens.press("Pause")
+    expect(lens.status).to_contain_text("paused")
     lens.tab("Compare")
     lens.press("Pin as baseline")
     expect(lens.page.get_by_text("Baseline (A)")).to_contain_text("extra=0")
     lens.page.get_by_role("slider").first.press("End")
     expect(lens.page.get_by_text("Baseline (A)")).to_contain_text("extra=100")
+    for _ in range(12):
+        drawn = lens.frame_number()
+        lens.press("Step")
+        lens.until(lambda drawn=drawn: lens.frame_number() > drawn)
     row = lens.page.locator(".changes tr", has_text="work-2")
     expect(row).to_contain_text(re.compile(r"\+[\d.]+%[-+][\d.]+% to "))
     lens.press("Clear")
+    lens.press("Resume")
     lens.tab("Live")
 
 
