@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.model import PassInfo, RawFrame, StreamCause, StreamInfo
 from pyengine.probe.addresses import message_without_secrets
-from pyengine.probe.allocations import Allocations
+from pyengine.probe.allocations import Allocations, PageMemory
 from pyengine.probe.owed import FrameKey, OwedFrames
 from pyengine.probe.questions import Questions
 from pyengine.protocol import (
@@ -79,6 +79,7 @@ class Inbox:
         #: Why the page may have no device. It is no failure yet: the page can retry, or move on.
         self.obstacle: Problem | None = None
         self.owed = OwedFrames()
+        self._memory = PageMemory()
         self._allocations: dict[str, Allocations] = {}
         self.questions = Questions()
         #: Of the probes that are still there, by id. The last to have submitted comes last.
@@ -154,7 +155,7 @@ class Inbox:
             self._streams.pop(stream, None)
             self._gone.add(realm)
             self._add_frames(stream, self.owed.close(stream))
-            self._allocations.pop(stream, None)
+            self._allocations.pop(stream).close()
 
     def write_off(self, frames: list[FrameKey]) -> None:
         """Wait no longer for these frames."""
@@ -187,9 +188,11 @@ class Inbox:
     def _accept(self, realm: _Realm, report: Report) -> None:
         match report:
             case StreamOpened():
-                info = self._open(realm, report.stream)
+                info = self._open(realm, report.stream, report.limits)
                 self._streams[info.id] = LiveStream(info, realm.address, report.stream.id)
                 self._reports.append(StreamOpened(info))
+            case Submitted(frames=[]) if report.stream not in realm.stream_ids:
+                pass  # The collector has got to a device that was gone before this recording.
             case Frames() | DraftFrames() | CpuFrames() | Submitted() | Marks() if (
                 report.stream not in realm.stream_ids
             ):
@@ -227,14 +230,18 @@ class Inbox:
             case _:
                 raise DecodeError(f"the probe sends no such {type(report).__name__}")
 
-    def _open(self, realm: _Realm, info: StreamInfo) -> StreamInfo:
+    def _open(self, realm: _Realm, info: StreamInfo, limits: tuple[int, ...]) -> StreamInfo:
         if info.context not in ("page", "iframe", "worker"):
             raise DecodeError("a stream's context should be page, iframe or worker")
         if self.streams_opened >= _MAX_STREAMS:
             raise DecodeError(f"the page has made more than {_MAX_STREAMS} devices")
+        if replaced := self._allocations.get(realm.stream_ids.get(info.id, "")):
+            replaced.close()
         self.streams_opened += 1
         unique = realm.stream_ids[info.id] = f"{info.context}-{self.streams_opened}"
-        self._allocations[unique] = Allocations()
+        # An older script gives no limits, and does not tell when a device is gone.
+        self._allocations[unique] = Allocations(self._memory if limits else None, limits)
+        info = dataclasses.replace(info, has_page_memory=bool(limits))
         cause = StreamCause.RELOAD if self._reloaded else info.cause
         self._reloaded = False
         adapter = _clipped(info.adapter, _MAX_NAME).classified()
