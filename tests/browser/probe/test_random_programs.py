@@ -126,8 +126,11 @@ def copies_aside(text):
 
 
 def steady(text):
-    """Without what changes from run to run inside the browser."""
+    """Without what changes from run to run inside the browser, or says nothing of the program."""
     # Of several objects at fault, it names the first in a hash set.
     text = re.sub(r'( \(unlabeled\)| "my \w+")(?=\] used (in submit )?while)', "", text or "")
+    # A pass that begins inside another spoils its encoder. The call that the error quotes is the
+    # first after that, which may be the probe's saving of timestamps.
+    text = re.sub(r"(is locked while .* is open\.\n) - While encoding .*\n", r"\1", text)
     # How far a map has got when a submit is checked is a race.
     return re.sub("while (mapped|pending map)", "while mapped", text)
