@@ -1,13 +1,18 @@
 """Builds each of the probe's entries into one script. They are committed, so users need no npm."""
 
+import json
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from tools.bootstrap import ROOT
 
 BUNDLES = ROOT / "static" / "bundles"
+ENTRIES = ROOT / "static" / "probe" / "entries"
+SCRIPT = "script.js"
 
 
 def npm(*arguments: str) -> bool:
@@ -16,10 +21,37 @@ def npm(*arguments: str) -> bool:
 
 def build(folder: Path) -> bool:
     shutil.rmtree(folder, ignore_errors=True)
-    run, script = ("run", "--silent"), str(folder / "script.js")
-    # Users' pages download this one, and terser takes a further 4% off what esbuild leaves.
-    shrink = (*run, "shrink", "--", "--output", script, "--", script)
-    return npm(*run, "bundle", "--", f"--outdir={folder}") and npm(*shrink)
+    bundle = ("run", "--silent", "bundle", "--", f"--outdir={folder}")
+    hosted = [str(entry) for entry in sorted(ENTRIES.glob("*.js")) if entry.name != SCRIPT]
+    # The script has no host, so it leaves out the statements that have the label HOSTED.
+    return (
+        npm(*bundle, *hosted)
+        and npm(*bundle, str(ENTRIES / SCRIPT), "--drop-labels=HOSTED")
+        and shrink(folder / SCRIPT)
+    )
+
+
+def shrink(script: Path) -> bool:
+    """Users' pages download the script, so terser takes more off what esbuild leaves."""
+    names = private_names(script.read_text(encoding="utf-8"))
+    with tempfile.TemporaryDirectory() as scratch:
+        # Terser also keeps every name that a browser's own interfaces have.
+        options = Path(scratch) / "terser.json"
+        regex = f"^({'|'.join(sorted(names))})$"
+        options.write_text(json.dumps({"mangle": {"properties": {"regex": regex}}}))
+        files = ("--config-file", str(options), "--output", str(script), "--", str(script))
+        return npm("run", "--silent", "shrink", "--", *files)
+
+
+def private_names(code: str) -> set[str]:
+    """Returns the property names in minified code that nothing outside it reads.
+
+    Those are the members of its classes, unless an object literal has that key too, as a message
+    may; and all names in camel case, which no message has. A name that is also a string is neither.
+    """
+    members = set(re.findall(r"\bthis\.(\w+)", code)) - set(re.findall(r"[{,](\w+):", code))
+    camel_case = set(re.findall(r"\.([a-z]+[A-Z]\w*)", code))
+    return (members | camel_case) - set(re.findall(r'"(\w+)"', code))
 
 
 def install() -> bool:
