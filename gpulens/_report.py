@@ -74,6 +74,8 @@ class Errors:
 class Hitch:
     frame: int
     side: str
+    #: What `time_ms` is: "gpu_total", "cpu_time", or "frame_gap", the time since the frame before.
+    quantity: str
     time_ms: float
     norm_ms: float
     cause: str

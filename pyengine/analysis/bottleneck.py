@@ -12,24 +12,32 @@ class Bound(StrEnum):
     CPU = "CPU-bound"
     GPU = "GPU-bound"
     DISPLAY = "display-bound"
-    #: Of a run: neither the GPU nor the page works for most of it.
+    #: The page awaits something, and neither it nor the GPU works meanwhile.
     WAIT = "wait-bound"
     UNKNOWN = "unknown"
 
 
 def bottleneck(
-    cpu_encode_ms: float | None, period_ms: float | None, gpu_total_ms: float | None
+    cpu_ms: float | None,
+    period_ms: float | None,
+    gpu_total_ms: float | None,
+    wait_ms: float | None = None,
 ) -> Bound:
     """Takes typical times of a frame. `period_ms` runs from one frame's start to the next's."""
     if not period_ms:
         return Bound.UNKNOWN
-    cpu, gpu = cpu_encode_ms or 0, gpu_total_ms or 0
+    cpu, gpu = cpu_ms or 0, gpu_total_ms or 0
     busiest = Bound.GPU if gpu >= cpu else Bound.CPU
     if max(cpu, gpu) >= _BUSY_FRACTION * period_ms:
         return busiest
-    if cpu_encode_ms is None or gpu_total_ms is None or period_ms < FASTEST_DISPLAY_MS:
+    if cpu_ms is None or gpu_total_ms is None or period_ms < FASTEST_DISPLAY_MS:
         return Bound.UNKNOWN
-    if period_ms <= _SLOWEST_DISPLAY_MS:
-        return Bound.DISPLAY
+    keeps_up = period_ms <= _SLOWEST_DISPLAY_MS
     # Work that just misses one refresh waits for the next, and so fills only half of its period.
-    return busiest if max(cpu, gpu) >= period_ms / 2 else Bound.UNKNOWN
+    filling_ms = period_ms * (_BUSY_FRACTION if keeps_up else 0.5)
+    if wait_ms and cpu + wait_ms >= filling_ms:
+        # Work and waits take turns, and a wait for the GPU holds the GPU's own time.
+        return Bound.WAIT if wait_ms - gpu > max(cpu, gpu) else busiest
+    if max(cpu, gpu) >= filling_ms:
+        return busiest
+    return Bound.DISPLAY if keeps_up else Bound.UNKNOWN

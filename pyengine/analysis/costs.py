@@ -54,9 +54,12 @@ class CostTable:
         self.numbers = [raw.number for raw in raws]
         self.complete = np.array([frame.complete for frame in frames], dtype=np.bool_)
         self.cpu_start_ms = np.array([raw.cpu_start_ms for raw in raws], dtype=np.float64)
-        self.cpu_encode_ms = np.array([raw.cpu_encode_ms for raw in raws], dtype=np.float64)
-        #: With what a page's callbacks did after the last submit.
+        #: The thread's work up to the last submit, without its awaits.
+        self.cpu_encode_ms = np.array([raw.encode_work_ms for raw in raws], dtype=np.float64)
+        #: With what a page did after the last submit.
         self.cpu_ms: Floats = self.cpu_encode_ms + [raw.cpu_after_ms for raw in raws]
+        waits_ms = [raw.cpu_wait_ms for raw in raws]
+        self.cpu_wait_ms: Floats = np.where(np.isnan(self.cpu_ms), np.nan, waits_ms)
         intervals = [frame.interval_ns for frame in frames]
         self.interval_ms = np.array(intervals, dtype=np.float64) / 1e6
         #: Of the passes that have a time: `complete` says whether that is all of them.

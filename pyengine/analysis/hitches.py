@@ -4,8 +4,9 @@ import dataclasses
 import statistics
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from pyengine.capture.contents import Hitch, HitchSide
+from pyengine.capture.contents import Hitch, HitchQuantity, HitchSide
 from pyengine.capture.model import CpuEvent, CpuEventKind, RawFrame
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.frames.durations import costs_ns, distinct_names, total_ns
@@ -18,141 +19,199 @@ _NORM_FRAMES = 60
 _FRAMES_NEEDED = 12
 #: This many slow frames in a row are a new norm: the GPU's speed or the work has changed.
 _SUSTAINED_FRAMES = 8
+#: Among those, one that takes this many times as long as the others is a hitch all the same.
+_FREEZE_RATIO = 2
 _MAX_KEPT_FRAMES = 2 * (_SUSTAINED_FRAMES + NEIGHBOURS)
 _MIN_GPU_EXCESS_MS = 0.25
 _MIN_CPU_EXCESS_MS = 4.0
 #: A new pipeline is compiled behind the page's back, and stalls a frame this soon after.
 _EVENT_REACH_FRAMES = 3
 
+#: A frame's value of each quantity that it has one of, in ms.
+_Times = dict[HitchQuantity, float]
+
 
 class _Norm:
     """The recent values of one quantity."""
 
-    def __init__(self) -> None:
-        self._values: deque[float] = deque(maxlen=_NORM_FRAMES)
+    def __init__(self, values: Sequence[float] = ()) -> None:
+        self._values = deque(values, maxlen=_NORM_FRAMES)
+        self._needed = _SUSTAINED_FRAMES if values else _FRAMES_NEEDED
 
-    def exceeded_by(self, value: float | None, min_excess: float) -> float | None:
+    def exceeded_by(self, value: float, min_excess: float) -> float | None:
         """Adds `value`. Returns the median of those before it, if it is far above them."""
-        if value is None:
-            return None
         ordered = sorted(self._values)
         self._values.append(value)
-        if len(ordered) < _FRAMES_NEEDED:
+        if len(ordered) < self._needed:
             return None
         # The upper value keeps work that comes every few frames from counting.
         median, upper = ordered[len(ordered) // 2], ordered[len(ordered) * 7 // 8]
         return median if value > max(2 * median, 1.5 * upper, median + min_excess) else None
 
 
+@dataclass(slots=True)
+class _SlowRun:
+    """Slow frames in a row. They are one hitch, unless they turn out to be the new norm."""
+
+    before: list[RawFrame]
+    frames: list[RawFrame] = field(default_factory=list)
+    #: Of the slow frames, by number.
+    times: dict[int, _Times] = field(default_factory=dict)
+    found: list[tuple[HitchQuantity, Hitch]] = field(default_factory=list)
+
+    def values(self, quantity: HitchQuantity, without: int | None = None) -> list[float]:
+        others = (times for number, times in self.times.items() if number != without)
+        return [times[quantity] for times in others if quantity in times]
+
+    def worst(self) -> Hitch:
+        return self._with_frames(max((hitch for _, hitch in self.found), key=_excess_ms))
+
+    def freeze(self) -> Hitch | None:
+        """The worst frame that is far above even the other slow ones, and so is no new norm."""
+        freezes = [
+            hitch
+            for quantity, hitch in self.found
+            if (others := self.values(quantity, hitch.frame))
+            and hitch.time_ms > _FREEZE_RATIO * statistics.median(others)
+        ]
+        return self._with_frames(max(freezes, key=_excess_ms)) if freezes else None
+
+    def is_continued_by(self, times: _Times) -> bool:
+        """The norm creeps up during a run of slow frames, so judge by the one it began with."""
+        for quantity, hitch in self.found:
+            if quantity is HitchQuantity.GPU_TOTAL:
+                slow_ms = max(1.5 * hitch.norm_ms, _MIN_GPU_EXCESS_MS)
+            else:
+                slow_ms = max(2 * hitch.norm_ms, hitch.norm_ms + _MIN_CPU_EXCESS_MS)
+            if times.get(quantity, 0) > slow_ms:
+                return True
+        return False
+
+    def _with_frames(self, hitch: Hitch) -> Hitch:
+        return dataclasses.replace(hitch, frames=[*self.before, *self.frames])
+
+
 class HitchDetector:
-    """Slow frames in a row make one hitch, which is listed once a normal frame has followed."""
+    """Slow frames in a row make one hitch, which is listed once a far faster frame has followed."""
 
     def __init__(self) -> None:
         #: Oldest first. A change makes a new list, of new `Hitch` objects where they changed.
         self.hitches: list[Hitch] = []
+        #: Without the freeze of a run that is still going on.
+        self._settled: list[Hitch] = []
         self._recent: deque[CheckedFrame] = deque(maxlen=2 * _FRAMES_NEEDED)
-        self._before_run: list[RawFrame] = []
+        #: How far the CPU or the GPU was above its norm in each of the last few frames.
+        self._recent_excess_ms: deque[float] = deque(maxlen=_EVENT_REACH_FRAMES + 1)
+        self._norms: defaultdict[HitchQuantity, _Norm] = defaultdict(_Norm)
+        self._run: _SlowRun | None = None
         self._neighbours_wanted: dict[int, int] = {}
         self._measuring = self._held = False
-        self._forget_norms()
 
     def note_measurement(self, *, running: bool) -> None:
         """The frames that it records are slowed by GPU Lens, as is the next long wait."""
         self._measuring = running
         self._held |= running
 
-    def _forget_norms(self) -> None:
-        self._gpu, self._encode, self._wait = _Norm(), _Norm(), _Norm()
-        self._worst: Hitch | None = None
-        self._run: list[RawFrame] = []
-        self._slow_frames = 0
-
     def add(self, frame: CheckedFrame, clock_step_ns: int | None) -> bool:
         """Returns whether `hitches` changed."""
-        if self._recent and self._recent[-1].raw.work_revision != frame.raw.work_revision:
-            self._forget_norms()
-        before = self.hitches
         self._extend_neighbours(frame.raw)
-        if self._measuring:
-            self._recent.append(frame)
-            return self.hitches is not before
-        found = self._examine(frame, (clock_step_ns or STOCK_CHROME_STEP_NS) / 1e6)
-        if found or (self._worst and self._is_still_slow(self._worst, frame)):
-            self._lengthen_run(frame.raw, found)
-        elif self._worst and (frame.complete or self._worst.side is HitchSide.CPU):
-            self._publish(self._worst, frame.raw)
-        elif self._worst and len(self._run) < _SUSTAINED_FRAMES:
-            # A slow frame often makes the next ones lose their readback, which tells nothing.
-            self._run.append(frame.raw)
+        if self._recent and self._recent[-1].raw.work_revision != frame.raw.work_revision:
+            self._end_run(self._run.freeze() if self._run else None)
+            self._norms.clear()
+        if not self._measuring:
+            self._follow(frame, (clock_step_ns or STOCK_CHROME_STEP_NS) / 1e6)
         self._recent.append(frame)
+        freeze = self._run.freeze() if self._run else None
+        before, self.hitches = self.hitches, _with(self._settled, freeze)
         return self.hitches is not before
 
-    def _examine(self, frame: CheckedFrame, step_ms: float) -> Hitch | None:
-        raw = frame.raw
+    def _follow(self, frame: CheckedFrame, step_ms: float) -> None:
+        raw, times, run = frame.raw, self._times(frame), self._run
+        found = self._examine(frame, times, step_ms)
+        if found or (run and run.is_continued_by(times)):
+            run = self._run = run or _SlowRun([each.raw for each in self._recent][-NEIGHBOURS:])
+            run.frames.append(raw)
+            run.times[raw.number] = times
+            run.found += found
+            if len(run.times) >= _SUSTAINED_FRAMES:
+                self._end_run(run.freeze())
+                self._norms.update({each: _Norm(run.values(each)) for each in HitchQuantity})
+        elif run and (frame.complete or run.worst().side is HitchSide.CPU):
+            run.frames.append(raw)
+            self._end_run(run.worst())
+        elif run and len(run.frames) < _SUSTAINED_FRAMES:
+            # A slow frame often makes the next ones lose their readback, which tells nothing.
+            run.frames.append(raw)
+
+    def _times(self, frame: CheckedFrame) -> _Times:
+        raw, last = frame.raw, self._recent[-1].raw if self._recent else None
         total = total_ns(frame.spans, frame.earlier_end_ns) if frame.complete else None
-        gpu_ms = None if total is None else total / 1e6
-        last = self._recent[-1].raw if self._recent else None
-        follows = last is not None and last.number + 1 == raw.number
-        wait_ms = raw.cpu_start_ms - last.cpu_start_ms if last and follows else None
-        gpu_norm = self._gpu.exceeded_by(gpu_ms, max(_MIN_GPU_EXCESS_MS, 4 * step_ms))
-        encode_norm = self._encode.exceeded_by(raw.cpu_encode_ms, _MIN_CPU_EXCESS_MS)
-        wait_norm = self._wait.exceeded_by(wait_ms, _MIN_CPU_EXCESS_MS)
-        if self._held and wait_norm is not None:
-            self._held, wait_norm = False, None
-        if gpu_norm is None and encode_norm is None and wait_norm is None:
-            return None
+        times: _Times = {} if total is None else {HitchQuantity.GPU_TOTAL: total / 1e6}
+        if raw.cpu_work_ms is not None:
+            times[HitchQuantity.CPU_TIME] = raw.cpu_work_ms
+        if last and last.number + 1 == raw.number:
+            times[HitchQuantity.FRAME_GAP] = raw.cpu_start_ms - last.cpu_start_ms
+        return times
+
+    def _examine(
+        self, frame: CheckedFrame, times: _Times, step_ms: float
+    ) -> list[tuple[HitchQuantity, Hitch]]:
+        """Returns a hitch for each quantity of the frame that is far above its norm."""
+        gpu, gap = HitchQuantity.GPU_TOTAL, HitchQuantity.FRAME_GAP
+        norms = {}
+        for quantity, time_ms in times.items():
+            least = max(_MIN_GPU_EXCESS_MS, 4 * step_ms) if quantity is gpu else _MIN_CPU_EXCESS_MS
+            if (norm_ms := self._norms[quantity].exceeded_by(time_ms, least)) is not None:
+                norms[quantity] = norm_ms
+        excesses_ms = [times[each] - norms[each] for each in norms if each is not gap]
+        self._recent_excess_ms.append(max(excesses_ms, default=0))
+        if not norms:
+            return []
         recent = list(self._recent)
-        event = _unusual_event([*(checked.raw for checked in recent), raw])
+        event = _unusual_event([*(checked.raw for checked in recent), frame.raw])
+        if gap in norms and not self._is_own_hitch(frame.raw, times[gap] - norms[gap], event):
+            del norms[gap]
         found = []
-        if gpu_ms is not None and gpu_norm is not None:
-            grown = _grown_pass(frame, recent)
-            found.append(Hitch(raw.number, HitchSide.GPU, gpu_ms, gpu_norm, grown, event))
-        if raw.cpu_encode_ms is not None and encode_norm is not None:
-            found.append(
-                Hitch(raw.number, HitchSide.CPU, raw.cpu_encode_ms, encode_norm, None, event)
-            )
-        # A long wait with nothing to explain it may be a pause, or a page that draws on demand.
-        if event and wait_ms is not None and wait_norm is not None and not (found or self._worst):
-            found.append(Hitch(raw.number, HitchSide.CPU, wait_ms, wait_norm, None, event))
-        return max(found, key=_excess_ms, default=None)
+        for quantity, norm_ms in norms.items():
+            side = HitchSide.GPU if quantity is gpu else HitchSide.CPU
+            grown = _grown_pass(frame, recent) if quantity is gpu else None
+            hitch = Hitch(frame.raw.number, side, times[quantity], norm_ms, grown, event)
+            found.append((quantity, hitch))
+        return found
 
-    @staticmethod
-    def _is_still_slow(worst: Hitch, frame: CheckedFrame) -> bool:
-        """The norm creeps up during a run of slow frames, so judge by the one it began with."""
-        if worst.side is HitchSide.CPU:
-            encode_ms = frame.raw.cpu_encode_ms or 0
-            return encode_ms > max(2 * worst.norm_ms, worst.norm_ms + _MIN_CPU_EXCESS_MS)
-        total = total_ns(frame.spans, frame.earlier_end_ns) if frame.complete else None
-        return (total or 0) / 1e6 > max(1.5 * worst.norm_ms, _MIN_GPU_EXCESS_MS)
+    def _is_own_hitch(self, raw: RawFrame, excess_ms: float, event: CpuEvent | None) -> bool:
+        """Whether the long gap before `raw` is neither a pause nor the effect of a slow frame."""
+        held, self._held = self._held, False
+        last = self._recent[-1].raw
+        if held or last.recorded_for_replay or excess_ms <= 2 * max(self._recent_excess_ms):
+            return False
+        # With nothing to explain it, the page may be hidden, or draw on demand.
+        return bool(event) or 2 * (raw.overdue_ms + last.cpu_wait_ms) > excess_ms
 
-    def _lengthen_run(self, raw: RawFrame, found: Hitch | None) -> None:
-        if not self._worst:
-            self._before_run = [checked.raw for checked in self._recent][-NEIGHBOURS:]
-        self._run.append(raw)
-        self._worst = max(filter(None, (self._worst, found)), key=_excess_ms)
-        self._slow_frames += 1
-        if self._slow_frames >= _SUSTAINED_FRAMES:
-            self._forget_norms()
-
-    def _publish(self, worst: Hitch, after: RawFrame) -> None:
-        hitches = list(self.hitches)
-        if len(hitches) >= MAX_HITCHES:
-            del hitches[min(range(len(hitches)), key=lambda index: _excess_ms(hitches[index]))]
-        frames = [*self._before_run, *self._run, after]
-        self.hitches = [*hitches, dataclasses.replace(worst, frames=frames)]
-        self._neighbours_wanted[worst.frame] = NEIGHBOURS - 1
-        self._worst, self._run, self._slow_frames = None, [], 0
+    def _end_run(self, hitch: Hitch | None) -> None:
+        self._run = None
+        self._settled = _with(self._settled, hitch)
+        if hitch:
+            self._neighbours_wanted[hitch.frame] = NEIGHBOURS - 1
 
     def _extend_neighbours(self, raw: RawFrame) -> None:
         wanted = self._neighbours_wanted
         if wanted:
-            self.hitches = [
+            self._settled = [
                 dataclasses.replace(hitch, frames=[*hitch.frames, raw])
                 if hitch.frame in wanted and len(hitch.frames) < _MAX_KEPT_FRAMES
                 else hitch
-                for hitch in self.hitches
+                for hitch in self._settled
             ]
             self._neighbours_wanted = {key: left - 1 for key, left in wanted.items() if left > 1}
+
+
+def _with(hitches: list[Hitch], new: Hitch | None) -> list[Hitch]:
+    """A longer list, in which the mildest has made room if need be. With no `new`, the same."""
+    if new is None:
+        return hitches
+    mildest = min(hitches, key=_excess_ms) if len(hitches) >= MAX_HITCHES else None
+    return [*(hitch for hitch in hitches if hitch is not mildest), new]
 
 
 def _excess_ms(hitch: Hitch) -> float:

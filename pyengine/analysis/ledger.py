@@ -9,6 +9,7 @@ from pyengine.capture.usage_rows import Holdings, changed_rows
 # Upper bounds on the bytes of JSON, so that whatever a recorder keeps can also be saved.
 _FRAME_BYTES = 416
 _SUBMIT_BYTES = 64
+_OPTIONAL_FIELD_BYTES = 40
 _STAMP_PAIR_BYTES = 44
 _RECORD_BYTES = 200
 _INDEX_BYTES = 8
@@ -96,6 +97,8 @@ def _frame_bytes(frame: RawFrame) -> int:
     size = _FRAME_BYTES + _STAMP_PAIR_BYTES * len(frame.passes)
     size += _UNTIMED_BYTES * len(frame.untimed or ()) + _SUBMIT_BYTES * bool(frame.submit)
     size += _USAGE_BYTES if frame.usage else 0
+    extras = (frame.cpu_idle_ms, frame.cpu_wait_ms, frame.overdue_ms, frame.recorded_for_replay)
+    size += _OPTIONAL_FIELD_BYTES * sum(map(bool, extras))
     return size + sum(_RECORD_BYTES + _text_bytes(event.name) for event in frame.cpu_events)
 
 

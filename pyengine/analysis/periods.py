@@ -17,13 +17,13 @@ _USUAL_QUANTILE = 0.8
 
 def start_gaps_ms(table: CostTable, rows: slice) -> Floats:
     """Returns the times from each frame's start on the CPU to the next one's, without pauses."""
-    consecutive = np.diff(table.numbers[rows]) == 1
+    raws = [frame.raw for frame in table.frames[rows]]
+    own_pace = np.array([not raw.recorded_for_replay for raw in raws[:-1]], np.bool_)
+    consecutive = (np.diff(table.numbers[rows]) == 1) & own_pace
     gpu_ms = np.nan_to_num(table.total_ms[rows])
     # The frame before may be on the GPU still.
-    busy_ms = np.nan_to_num(table.cpu_ms[rows]) + gpu_ms + np.append(0, gpu_ms)[:-1]
-    return _without_pauses(
-        np.diff(table.cpu_start_ms[rows])[consecutive], busy_ms[:-1][consecutive]
-    )
+    busy_ms = (gpu_ms + np.append(0, gpu_ms)[:-1])[:-1] + _unpaused_ms(table, rows)
+    return _without_pauses(np.diff(table.cpu_start_ms[rows])[consecutive], busy_ms[consecutive])
 
 
 def periods_ms(table: CostTable, rows: slice) -> Floats:
@@ -40,11 +40,18 @@ def periods_ms(table: CostTable, rows: slice) -> Floats:
     # A frame with no time, between two that have one, was drawn all the same.
     frames = np.diff(timed)
     unbroken = (np.diff(np.array(table.numbers)[timed]) == frames) & (elapsed_ms >= 0)
-    busy_ms = (table.total_ms + np.nan_to_num(table.cpu_ms))[timed[1:]]
+    busy_ms = table.total_ms[timed[1:]] + _unpaused_ms(table, rows)[timed[1:] - 1 - rows.start]
     return _without_pauses(
         np.repeat((elapsed_ms / frames)[unbroken], frames[unbroken]),
         np.repeat(busy_ms[unbroken], frames[unbroken]),
     )
+
+
+def _unpaused_ms(table: CostTable, rows: slice) -> Floats:
+    """For each gap between frames, how long the page worked, awaited or wanted its next frame."""
+    overdue_ms = np.array([frame.raw.overdue_ms for frame in table.frames[rows]], np.float64)
+    own_ms = np.nan_to_num(table.cpu_ms[rows] + table.cpu_wait_ms[rows])
+    return own_ms[:-1] + overdue_ms[1:]
 
 
 def _without_pauses(gaps_ms: Floats, busy_ms: Floats) -> Floats:

@@ -40,7 +40,7 @@ class Submit:
     @property
     def does_work(self) -> bool:
         """The others only copy: weights on their way in, or results on their way out."""
-        return bool(self.frame.raw.passes or self.frame.raw.lost)
+        return bool(self.frame.raw.draws_or_computes or self.frame.raw.lost)
 
 
 @dataclass(slots=True)
@@ -64,7 +64,8 @@ class Run:
 
 def is_animated(frames: Sequence[CheckedFrame]) -> bool:
     """A page may well make many lone submits while it loads, but those mostly upload."""
-    working = [frame.raw for frame in frames if frame.raw.passes] or [f.raw for f in frames]
+    raws = [frame.raw for frame in frames]
+    working = [raw for raw in raws if raw.draws_or_computes] or raws
     return 2 * sum(raw.submit is not None for raw in working) <= len(working)
 
 

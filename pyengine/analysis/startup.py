@@ -22,7 +22,7 @@ def startup_rows(table: CostTable, clock_step_ns: int | None) -> int:
     """
     raws = [frame.raw for frame in table.frames]
     loading = next((row for row, raw in enumerate(raws) if not raw.submit and not raw.lost), 0)
-    if len(raws) - loading < max(_FEWEST_LEFT, sum(bool(r.passes) for r in raws[:loading])):
+    if len(raws) - loading < max(_FEWEST_LEFT, sum(r.draws_or_computes for r in raws[:loading])):
         loading = 0
     limit = (raws[loading].number if loading else 0) + _MOST_FRAMES
     most = min(loading + _MOST_FRAMES, (len(raws) + loading) // 2, len(raws) - _FEWEST_LEFT)

@@ -109,6 +109,12 @@ class Level:
         return describe(self._table.cpu_ms[self.rows], CPU_STEP_NS)
 
     @cached_property
+    def wait(self) -> Stats | None:
+        """How long a frame was held up by what the page awaited. None if it awaits nothing."""
+        waits_ms = self._table.cpu_wait_ms[self.rows]
+        return describe(waits_ms, CPU_STEP_NS) if (waits_ms > 0).any() else None
+
+    @cached_property
     def lone(self) -> bool:
         """Its frames are single submits, outside any animation."""
         raws = [frame.raw for frame in self._table.frames[self.rows]]
@@ -130,7 +136,7 @@ class Level:
 
     @property
     def bound(self) -> Bound:
-        bound = bottleneck(*map(mean_ms, (self.cpu, self.period, self.total)))
+        bound = bottleneck(*map(mean_ms, (self.cpu, self.period, self.total, self.wait)))
         return Bound.UNKNOWN if self.lone and bound is Bound.DISPLAY else bound
 
     def together(self, names: Collection[str]) -> Stats | None:

@@ -9,8 +9,8 @@
 A layout lists a frame's passes as indices into `passes`. Timestamps are offsets from `origin`,
 which is text because real clocks are beyond what a JavaScript number holds; null stands for a
 query that read 0. A frame may also have `markers`, `lost`, `untimed` (pairs of pass index and
-reason), `cpu_events`, `work_revision`, `earlier_end`, `submit`, `cpu_after_ms` and `usage`
-(see `usage_rows`).
+reason), `cpu_events`, `work_revision`, `earlier_end`, `submit`, `cpu_after_ms`, `cpu_idle_ms`,
+`cpu_wait_ms`, `overdue_ms`, `recorded_for_replay` and `usage` (see `usage_rows`).
 """
 
 import contextlib
@@ -29,6 +29,15 @@ Layout = tuple[PassInfo, ...]
 
 _CPU_LIMIT_MS = 1e15
 _MOST_PASSES_CACHED = 4096
+#: The fields of a frame that are written as they are, unless they are 0 or false.
+_OPTIONAL_FIELDS: dict[str, type] = {
+    "work_revision": int,
+    "cpu_after_ms": float,
+    "cpu_idle_ms": float,
+    "cpu_wait_ms": float,
+    "overdue_ms": float,
+    "recorded_for_replay": bool,
+}
 
 # The engine sends the same passes in every batch, on the thread that it is measuring.
 _encode_pass = functools.lru_cache(maxsize=1024)(encode)
@@ -74,14 +83,13 @@ def _encode_frame(frame: RawFrame, layout: int, origin: int) -> dict[str, Any]:
         row["untimed"] = encode(list(frame.untimed.items()))
     if frame.cpu_events:
         row["cpu_events"] = encode(frame.cpu_events)
-    if frame.work_revision:
-        row["work_revision"] = frame.work_revision
     if frame.earlier_end_ns:
         row["earlier_end"] = frame.earlier_end_ns - origin
     if frame.submit:
         row["submit"] = encode(frame.submit)
-    if frame.cpu_after_ms:
-        row["cpu_after_ms"] = frame.cpu_after_ms
+    for name in _OPTIONAL_FIELDS:
+        if value := getattr(frame, name):
+            row[name] = value
     return row
 
 
@@ -159,15 +167,14 @@ def _decode_frame(row: Any, layouts: list[Layout], origin: int, where: str) -> R
         frame.untimed = dict(pairs)
     if row.get("cpu_events"):
         frame.cpu_events = decode(tuple[CpuEvent, ...], row["cpu_events"], f"{where}.cpu_events")
-    if row.get("work_revision"):
-        frame.work_revision = decode(int, row["work_revision"], f"{where}.work_revision")
     if "earlier_end" in row:
         (end,) = _decode_stamps([row["earlier_end"]], 1, origin, f"{where}.earlier_end")
         frame.earlier_end_ns = end
     if row.get("submit"):
         frame.submit = decode(LoneSubmit, row["submit"], f"{where}.submit")
-    if row.get("cpu_after_ms"):
-        frame.cpu_after_ms = decode(float, row["cpu_after_ms"], f"{where}.cpu_after_ms")
+    for name, kind in _OPTIONAL_FIELDS.items():
+        if row.get(name):
+            setattr(frame, name, decode(kind, row[name], f"{where}.{name}"))
     return frame
 
 

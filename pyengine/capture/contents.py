@@ -1,5 +1,7 @@
 """What a capture holds: raw frames, and the few findings that they alone cannot give back."""
 
+import itertools
+import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -21,13 +23,22 @@ class HitchSide(StrEnum):
     CPU = "cpu"
 
 
+class HitchQuantity(StrEnum):
+    """What a hitch's time is of."""
+
+    GPU_TOTAL = "gpu_total"
+    CPU_TIME = "cpu_time"
+    #: From the start of the frame before to this one's. The thread may have been idle throughout.
+    FRAME_GAP = "frame_gap"
+
+
 @dataclass(frozen=True, slots=True)
 class Hitch:
     """A frame far above the recent norm."""
 
     frame: int
     side: HitchSide
-    #: The GPU total; on the CPU side, the encode time or the wait since the frame before.
+    #: The GPU total; on the CPU side, the CPU time or the time since the frame before.
     time_ms: float
     norm_ms: float
     #: The pass that grew, if one pass explains it.
@@ -36,6 +47,17 @@ class Hitch:
     event: CpuEvent | None = None
     #: The frame and its neighbours, oldest first.
     frames: list[RawFrame] = field(default_factory=list)
+
+    @property
+    def quantity(self) -> HitchQuantity:
+        if self.side is HitchSide.GPU:
+            return HitchQuantity.GPU_TOTAL
+        is_gap = any(
+            raw.number == self.frame
+            and math.isclose(raw.cpu_start_ms - before.cpu_start_ms, self.time_ms)
+            for before, raw in itertools.pairwise(self.frames)
+        )
+        return HitchQuantity.FRAME_GAP if is_gap else HitchQuantity.CPU_TIME
 
     @property
     def cause(self) -> str:

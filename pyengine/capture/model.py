@@ -171,7 +171,7 @@ class RawFrame:
     #: Begin and end of each pass in GPU nanoseconds, 0 where nothing was written. Empty if `lost`.
     stamps: Sequence[int]
     cpu_start_ms: float = 0.0
-    #: From `cpu_start_ms` to the return of the frame's last submit.
+    #: From `cpu_start_ms` to the return of the frame's last submit, `cpu_idle_ms` included.
     cpu_encode_ms: float | None = None
     #: When the frame's first submit was called; the GPU cannot have started earlier.
     cpu_submit_ms: float | None = None
@@ -191,8 +191,34 @@ class RawFrame:
     #: None if it was not recorded.
     usage: Usage | None = None
     submit: LoneSubmit | None = None
-    #: How long a page's animation callbacks went on after its last submit.
+    #: How long a page went on working for the frame after its last submit.
     cpu_after_ms: float = 0.0
+    #: The part of `cpu_encode_ms` in which a page's thread did no work for the frame.
+    cpu_idle_ms: float = 0.0
+    #: How long the frame was held up by what the page awaited, before or after its last submit.
+    cpu_wait_ms: float = 0.0
+    #: How long a visible page had been waiting for this animation frame. 0 if short, or not known.
+    overdue_ms: float = 0.0
+    #: Its calls were written down for a replay, so its CPU times are not the page's own.
+    recorded_for_replay: bool = False
+
+    @property
+    def encode_work_ms(self) -> float | None:
+        """How long the thread worked up to the last submit. None if that is not known."""
+        if self.cpu_encode_ms is None or self.recorded_for_replay:
+            return None
+        return max(0.0, self.cpu_encode_ms - self.cpu_idle_ms)
+
+    @property
+    def cpu_work_ms(self) -> float | None:
+        """The frame's CPU time: how long the thread worked, before and after the last submit."""
+        encode_ms = self.encode_work_ms
+        return None if encode_ms is None else encode_ms + self.cpu_after_ms
+
+    @property
+    def draws_or_computes(self) -> bool:
+        """False if it has no pass, and at most copies."""
+        return any(info.kind is not WorkKind.COPY for info in self.passes)
 
 
 @dataclass(frozen=True, slots=True)

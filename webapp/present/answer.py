@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.run_summary import RunSummary
 from pyengine.analysis.speed import SpeedChange
+from pyengine.analysis.stats import Stats, mean_ms
 from pyengine.analysis.summary import Level, Summary
 from pyengine.analysis.targets import target_sizes
 from pyengine.capture.model import Conditions, WorkKind
@@ -18,9 +19,11 @@ from webapp.present.units import counted, duration, mean
 LIMITS = {
     Bound.CPU: ("CPU-bound", "the page's own work fills the frame"),
     Bound.GPU: ("GPU-bound", "GPU work fills the frame"),
+    Bound.WAIT: ("Wait-bound", "the page awaits something for most of the frame"),
     Bound.DISPLAY: ("Display-bound", "CPU and GPU have time to spare"),
 }
 _LONGEST_WORD = 300
+_NOTABLE_SHARE = 0.1
 
 
 def headline(level: Level) -> str:
@@ -28,12 +31,20 @@ def headline(level: Level) -> str:
     parts = [f"{mean(level.total)} a {each} on the GPU"] if level.total else []
     if level.cpu:
         parts.append(f"{mean(level.cpu)}{'' if parts else f' a {each}'} on the CPU")
+    if wait := notable_wait(level):
+        parts.append(f"{mean(wait)} waiting")
     if level.fps:
         parts.append(rate(level))
     if not parts:
         return "Nothing was measured."
     limit = LIMITS[level.bound][0] if level.bound in LIMITS else "No clear limit"
     return f"{limit}: {', '.join(parts)}."
+
+
+def notable_wait(level: Level) -> Stats | None:
+    """The page's awaits, unless they are too small a part of the frame to mention."""
+    least_ms = _NOTABLE_SHARE * (mean_ms(level.period) or 0)
+    return level.wait if level.wait and level.wait.mean_ms > least_ms else None
 
 
 def rate(level: Level) -> str:
@@ -53,7 +64,8 @@ def blocks(
 def next_step(summary: Summary, runs: RunSummary | None, conditions: Conditions, file: str) -> str:
     level = runs.main.summary.headline if runs else summary.headline
     bound = runs.main.bound if runs else level.bound
-    costliest = max(level.passes, key=lambda item: item.per_frame_ms or 0, default=None)
+    passes = [item for item in level.passes if item.info.kind is not WorkKind.COPY]
+    costliest = max(passes, key=lambda item: item.per_frame_ms or 0, default=None)
     if bound in (Bound.CPU, Bound.WAIT):
         command = _command("export", file, "-o", "trace.json")
         return f"Next, to see the uploads, compilation and waits in Perfetto: {command}"

@@ -3,6 +3,7 @@
 from pyengine.analysis.families import Family, folded
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import Level, PassSummary
+from webapp.present.answer import notable_wait
 from webapp.present.model import (
     ESTIMATE,
     MAX_ROWS,
@@ -19,6 +20,7 @@ from webapp.present.units import MISSING, percent
 #: With fewer samples than these, a percentile is chance, or merely the maximum again.
 _SPREAD = {"p50": 10, "p95": 20, "p99": 100, "max": 1}
 _FIGURES = ("n", *ESTIMATE, *_SPREAD, "share")
+_LEAST_AFTER_SUBMIT_MS = 1.0
 _UNTIMED = Cover(_FIGURES[2:], "no time measured")
 _BELOW_STEP = Cover(
     tuple(_SPREAD),
@@ -36,11 +38,23 @@ def table(level: Level, *, by_cost: bool = False, unfold: bool = False) -> Table
     shown = costliest if by_cost else [item for item in items if id(item) in kept]
     total = "total (partial)" if level.total_is_partial else "total"
     totals = [Row([total, "", *figures(level.total)])]
-    for name, stats in (("frame interval", level.frame_interval), ("CPU encode", level.cpu_encode)):
-        if stats:
-            totals.append(Row([name, "", *figures(stats)]))
+    others = {
+        "frame interval": level.frame_interval,
+        "CPU encode": level.cpu_encode,
+        "CPU time": level.cpu if _works_after_submit(level) else None,
+        "waiting": notable_wait(level),
+    }
+    totals += [Row([name, "", *figures(stats)]) for name, stats in others.items() if stats]
     rows = [_row(item, longest_ms) for item in shown]
     return Table(("pass", "type"), _FIGURES, rows, totals, ESTIMATE[0], "type", picture="cost")
+
+
+def _works_after_submit(level: Level) -> bool:
+    """Whether the CPU time is far enough from the encode time to need a row of its own."""
+    cpu, encode = level.cpu, level.cpu_encode
+    if not (cpu and encode):
+        return False
+    return max(cpu.mean_ms - encode.mean_ms, cpu.max_ms - encode.max_ms) >= _LEAST_AFTER_SUBMIT_MS
 
 
 def has_families(level: Level) -> bool:

@@ -13,6 +13,7 @@ from pyengine.compare.figures import LimitResult
 from pyengine.compare.gate import CPU, RUN
 from webapp.present import answer, conditions, measurements, passes, usage
 from webapp.present import runs as run_words
+from webapp.present.hitches import what_took
 from webapp.present.model import (
     GATE_TONES,
     MAX_ROWS,
@@ -70,7 +71,7 @@ def sections(
 def cards(subject: Subject) -> list[tuple[str, str, str]]:
     """The leading figures that were measured: each a name, a value and a note."""
     level, shape, each = subject.leading.headline, subject.runs and subject.runs.main, subject.each
-    timed = {"GPU": level.total, "CPU": level.cpu}
+    timed = {"GPU": level.total, "CPU": level.cpu, "Waiting": answer.notable_wait(level)}
     if shape:
         timed = dict(
             zip(("Run", "GPU", "Encoding", "Waiting"), (shape.wall, *shape.parts), strict=True)
@@ -183,9 +184,9 @@ def _hitches(hitches: Sequence[Hitch], each: str) -> Section:
     worst = sorted(hitches, key=lambda hitch: hitch.norm_ms - hitch.time_ms)[:_MAX_LISTED]
     count = "" if len(worst) == len(hitches) else f" (the worst {len(worst)}; --json has more)"
     lines = [
-        f"{each.capitalize()} {hitch.frame}: {hitch.side.upper()} "
-        f"{milliseconds(hitch.time_ms)} ms, usually {milliseconds(hitch.norm_ms)}; "
-        f"{shortened(hitch.cause, 200)}."
+        f"{each.capitalize()} {hitch.frame}: "
+        f"{what_took(hitch, f'{milliseconds(hitch.time_ms)} ms', each)}, "
+        f"usually {milliseconds(hitch.norm_ms)}; {shortened(hitch.cause, 200)}."
         for hitch in sorted(worst, key=lambda hitch: hitch.frame)
     ]
     return Section(f"Hitches{count}", lines)

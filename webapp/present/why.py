@@ -7,7 +7,9 @@ from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.own_streams import narrowed_to
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import summarize_runs
+from pyengine.analysis.stats import mean_ms
 from pyengine.analysis.summary import summarize
+from pyengine.capture.model import PassType
 from pyengine.capture.why import Finding, Kind, WhyResult
 from pyengine.replay.why.standing import is_dense, is_flood
 from webapp.present import answer, conditions, runs
@@ -18,7 +20,7 @@ _FIRST = {
     Bound.CPU: "The CPU is the limit, so no saving on the GPU will help yet. Make fewer draws, "
     "uploads and objects, and profile the page's JavaScript.",
     Bound.WAIT: "Waiting is the limit, so a saving on the GPU will help little. Read back less "
-    "often, or submit the next work before you wait.",
+    "often, or submit the next work before you await anything.",
     Bound.DISPLAY: "The display is the limit, so a saving gives headroom, and no more frames.",
 }
 _WHICH_LINE = "`gpulens lines` with this --pass and --draw shows which line."
@@ -45,6 +47,7 @@ _CHANGES = {
 _MOST_LISTED = 8
 # Of the replayed frame's time. Beyond it, the live frame ran at another speed.
 _SAME_SPEED_WITHIN = 0.15
+_NOTABLE_COPIES = 0.1
 _NAME_LIMIT = 70
 
 
@@ -54,6 +57,8 @@ class Limit:
     headline: str
     #: Of a live frame or run.
     gpu_ms: float | None
+    #: The part of that in a page's copies outside passes, which replay does not time.
+    copies_ms: float = 0.0
 
 
 def limit(recorder: Recorder, result: WhyResult) -> Limit:
@@ -69,7 +74,9 @@ def limit(recorder: Recorder, result: WhyResult) -> Limit:
         history = conditions.replayed_stream(recorder, result)
         level = summarize(history.frames, history.clock_step_ns).headline
         bound, headline = level.bound, answer.headline(level)
-    return Limit(bound, headline, level.total.mean_ms if level.total else None)
+    on_page = conditions.replayed_stream(recorder, result).info.context != "engine"
+    copies = level.by_type.get(PassType.COPY) if on_page else None
+    return Limit(bound, headline, mean_ms(level.total), copies.per_frame_ms if copies else 0.0)
 
 
 def sections(recorder: Recorder, result: WhyResult) -> Iterator[Section]:
@@ -86,9 +93,15 @@ def saved(result: WhyResult, live: Limit | None = None) -> Iterator[Section]:
 
 
 def first(live: Limit, result: WhyResult) -> Section:
-    bound, live_ms = live.bound, live.gpu_ms
+    bound, live_ms = live.bound, live.gpu_ms and live.gpu_ms - live.copies_ms
     tone = Tone.PLAIN if bound is Bound.DISPLAY else Tone.DOUBT
     lines = [Line(_FIRST[bound], tone)] if bound in _FIRST else []
+    if live.gpu_ms and live.copies_ms > _NOTABLE_COPIES * live.gpu_ms:
+        copies = (
+            f"Copies and clears outside passes take {duration(live.copies_ms)} of the GPU's time. "
+            "Copy less, or less often: `gpulens record` names them."
+        )
+        lines.append(Line(copies, Tone.DOUBT))
     if live_ms and abs(live_ms - result.gpu_ms) > _SAME_SPEED_WITHIN * result.gpu_ms > 0:
         other_speed = (
             f"Live, this work took {duration(live_ms)}, and replayed {duration(result.gpu_ms)}. "

@@ -100,6 +100,8 @@ class StreamSlices:
             args = f'"frame":{frame.raw.number}'
             if not frame.complete:
                 args += f',"lost":"{", ".join(sorted(set(frame.lost_reasons)))}"'
+            if frame.raw.cpu_idle_ms:
+                args += f',"idle_ms":{frame.raw.cpu_idle_ms}'
             if frame.raw.number in causes:
                 args += f',"hitch":{json.dumps(causes[frame.raw.number])}'
             return self._on_cpu("encode", frame.raw.cpu_start_ms, duration_ms, args)

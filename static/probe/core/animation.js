@@ -1,9 +1,10 @@
 // Learns where frames begin from the callbacks that the page itself asks for. It asks for none of
 // its own, except to release callbacks that it held, so the page's ids stay as they were.
 
-import { after, guarded, hook, whileAwake } from "./hooks.js";
+import { after, guarded, hook, hooked, whileAwake } from "./hooks.js";
 import { now, state } from "./state.js";
 import { noteInTask, task } from "./task.js";
+import { ThreadTime } from "../timing/thread.js";
 
 /** A loop that awaits something has no callback pending meanwhile, and is still a loop. */
 const LOOP_PATIENCE_MS = 500;
@@ -26,6 +27,12 @@ export class Animation {
   inCallback = false;
   unseenCallback = false;
   lastCallbackEndMs = -Infinity;
+  thread = new ThreadTime();
+  returnDue = false;
+  /** How long the page had been waiting for the latest one, visible and not held. 0 if unknown. */
+  overdueMs = 0;
+  /** When the document was last hidden or shown. */
+  shownMs = 0;
   /** Whether another window has asked this one for a callback. */
   lent = false;
   /** @type {Set<unknown>} The keys of the callbacks that are yet to run. */
@@ -40,7 +47,7 @@ export class Animation {
   /** Whether a submit made now belongs to the latest animation frame. */
   underWay() {
     if (this.inCallback || task.ticked) return true;
-    if (this.unseenCallback) this.lastCallbackEndMs = now();
+    HOSTED: if (this.unseenCallback) this.lastCallbackEndMs = now();
     this.unseenCallback = false;
     const loopPatience = this.ticks > 1 ? LOOP_PATIENCE_MS : FIRST_TICK_PATIENCE_MS;
     const waiting = this.pending.size > 0 && !state.held && !state.frozen;
@@ -53,19 +60,47 @@ export class Animation {
     return this.ticks - this.gpuTick <= IDLE_TICKS;
   }
 
+  /** @param {boolean} [afterGpuWait] Call when the page uses the GPU, or such a wait ends. */
+  noteWork(afterGpuWait) {
+    if (this.inCallback) return;
+    this.thread.resume(this.lastCallbackEndMs, !this.pending.size, afterGpuWait);
+    if (!afterGpuWait) this.noteReturn();
+  }
+
+  /** Call before a call goes to the browser, which sends it on once the page's code has returned. */
+  async noteReturn() {
+    if (this.returnDue) return;
+    this.returnDue = true;
+    await undefined;
+    this.returnDue = false;
+    this.thread.returnedMs = now();
+    this.lengthenCallback();
+  }
+
+  /** A loop that awaits its animation frame does its work after the callback has returned. */
+  lengthenCallback() {
+    if (task.ticked && !this.thread.taskStartMs) this.lastCallbackEndMs = now();
+  }
+
   /** The loop's next callback was requested while the probe slept, and will run unseen. */
   rejoin() {
-    this.unseenCallback = true;
-    this.tickStartMs = undefined;
+    HOSTED: {
+      this.unseenCallback = true;
+      this.tickStartMs = undefined;
+      this.thread = new ThreadTime();
+    }
   }
 
   /** Run the callbacks that were held, in the next animation frame. */
   release() {
-    for (const askAgain of this.held.values()) askAgain();
+    HOSTED: for (const askAgain of this.held.values()) askAgain();
   }
 
-  /** @param {number} time What a callback is given, the same for all of one animation frame. */
-  tick(time) {
+  /**
+   * @param {number} time What a callback is given, the same for all of one animation frame.
+   * @param {number} askedMs When the page asked for that callback.
+   */
+  tick(time, askedMs) {
     if (time === this.tickTime) return;
     this.tickTime = time;
     this.ticks++;
@@ -74,6 +109,9 @@ export class Animation {
     for (const endTheirs of this.borrowers) endTheirs();
     if (this.borrowers.size) this.borrowers.clear();
     this.tickStartMs = now();
+    const sinceMs = Math.max(askedMs, this.lastCallbackEndMs, this.shownMs);
+    this.overdueMs = Math.max(0, this.tickStartMs - sinceMs);
+    this.thread.beginFrame();
   }
 }
 
@@ -116,17 +154,33 @@ export function joinFamily(inlet) {
     animation.lastCallbackEndMs = -Infinity;
   });
   addEventListener("pageshow", () => family.add(animation));
+  addEventListener("visibilitychange", () => (animation.shownMs = now()), true);
   return family.add(animation);
+}
+
+/** @type {WeakMap<object, number>} Each video and each WebXR session counts its own ids. */
+const numbers = new WeakMap();
+let numbersGiven = 0;
+
+/** @param {object} source */
+function numberOf(source) {
+  if (!numbers.has(source)) numbers.set(source, ++numbersGiven);
+  return numbers.get(source);
 }
 
 /**
  * @param {any} owner
  * @param {string} name What follows "request" and "cancel" in the names of its methods.
- * @param {(self: any, id: number) => unknown} keyOf
+ * @param {typeof hook} [install]
  */
-function watchCallbacks(owner, name, keyOf) {
+function watchCallbacks(owner, name, install = whileAwake.add.bind(whileAwake)) {
   const { pending, held } = animation;
-  whileAwake.add(
+  const isDisplays = owner === globalThis;
+  // A video pauses, and a worker or an iframe may be out of sight, with no word to the probe.
+  const comesUnlessHidden = isDisplays && owner.top === owner;
+  /** @type {(self: any, id: number) => unknown} */
+  const keyOf = (self, id) => (isDisplays ? id : `${numberOf(self)} ${id}`);
+  install(
     owner,
     `request${name}`,
     (original) =>
@@ -135,26 +189,34 @@ function watchCallbacks(owner, name, keyOf) {
         if (typeof draw !== "function") return original.apply(this, args);
         animation.lent ||= !(draw instanceof Function);
         const asked = this;
-        const pace = owner === globalThis ? animation.freePace : undefined;
+        const pace = isDisplays ? animation.freePace : undefined;
+        let askedMs = comesUnlessHidden ? now() : Infinity;
+        animation.lengthenCallback();
         /** @type {(this: unknown, ...given: any[]) => void} */
         function run(...given) {
-          if (pace) given[0] = pace.timeOf(given[0]);
-          animation.tick(given[0]);
-          if (state.held || state.frozen) {
+          // A polyfill's session runs its callbacks inside one of the window's.
+          if (animation.inCallback) {
+            pending.delete(key);
+            return draw.apply(this, given);
+          }
+          HOSTED: if (pace) given[0] = pace.timeOf(given[0]);
+          animation.tick(given[0], askedMs);
+          HOSTED: if (state.held || state.frozen) {
             held.set(key, () => original.call(asked, runIfHeld));
             animation.lastCallbackEndMs = -Infinity;
+            askedMs = Infinity;
             return;
           }
           pending.delete(key);
-          // This costs a task, which a loop that is known to draw is spared.
+          // This costs a task, which a loop that is known to draw inside its callback is spared.
           const mayBeIdle = animation.ticks - animation.gpuTick > IDLE_TICKS / 2;
-          if (mayBeIdle && !state.asleep) noteInTask("ticked");
+          if (!state.asleep && (animation.thread.ticksToWatch-- > 0 || mayBeIdle)) noteInTask("ticked");
           animation.inCallback = true;
           try {
             draw.apply(this, given);
           } finally {
             animation.inCallback = false;
-            animation.lastCallbackEndMs = now();
+            animation.thread.returnedMs = animation.lastCallbackEndMs = now();
           }
         }
         /** @param {any[]} given */
@@ -162,13 +224,13 @@ function watchCallbacks(owner, name, keyOf) {
         const id = original.call(this, run);
         const key = keyOf(this, id);
         pending.add(key);
-        pace?.note(id, run);
+        HOSTED: pace?.note(id, run);
         return id;
       },
   );
   const forget = after((self, [id]) => {
     pending.delete(keyOf(self, id));
-    held.delete(keyOf(self, id));
+    HOSTED: held.delete(keyOf(self, id));
   });
   hook(owner, `cancel${name}`, forget);
 }
@@ -176,13 +238,16 @@ function watchCallbacks(owner, name, keyOf) {
 /** @param {() => void} onTick Called before the first callback of each animation frame. */
 export function watchAnimation(onTick) {
   endFrames = onTick;
-  watchCallbacks(globalThis, "AnimationFrame", (_scope, id) => id);
-  if (typeof HTMLVideoElement === "undefined") return;
-  /** @type {WeakMap<object, number>} Each video counts its own ids. */
-  const videos = new WeakMap();
-  let videosSeen = 0;
-  watchCallbacks(HTMLVideoElement.prototype, "VideoFrameCallback", (video, id) => {
-    if (!videos.has(video)) videos.set(video, ++videosSeen);
-    return `${videos.get(video)} ${id}`;
-  });
+  watchCallbacks(globalThis, "AnimationFrame");
+  const video = globalThis.HTMLVideoElement;
+  if (video) watchCallbacks(video.prototype, "VideoFrameCallback");
+  watchXrSessions();
+}
+
+/** May be called again, since a polyfill or an emulator brings its own `XRSession`, and later. */
+export function watchXrSessions() {
+  const prototype = /** @type {any} */ (globalThis).XRSession?.prototype;
+  const request = prototype?.requestAnimationFrame;
+  if (typeof request !== "function" || hooked.originals.has(request)) return;
+  if (!Object.isFrozen(prototype)) watchCallbacks(prototype, "AnimationFrame", hook);
 }

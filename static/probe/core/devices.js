@@ -84,7 +84,7 @@ export function watchDevices({ noAdapter, opened, destroying, submittedWhileHeld
         original.apply(this, args);
         try {
           stream.afterSubmit();
-          if (state.held && !stream.frame) submittedWhileHeld();
+          HOSTED: if (state.held && !stream.frame) submittedWhileHeld();
         } catch (error) {
           state.fail(error);
         }

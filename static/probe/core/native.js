@@ -14,6 +14,8 @@ function unbound(type, name) {
 export const native = {
   createBuffer: unbound("GPUDevice", "createBuffer"),
   createCommandEncoder: unbound("GPUDevice", "createCommandEncoder"),
+  createShaderModule: unbound("GPUDevice", "createShaderModule"),
+  createComputePipeline: unbound("GPUDevice", "createComputePipeline"),
   createQuerySet: unbound("GPUDevice", "createQuerySet"),
   pushErrorScope: unbound("GPUDevice", "pushErrorScope"),
   popErrorScope: unbound("GPUDevice", "popErrorScope"),
@@ -23,6 +25,9 @@ export const native = {
   copyBufferToBuffer: unbound("GPUCommandEncoder", "copyBufferToBuffer"),
   clearBuffer: unbound("GPUCommandEncoder", "clearBuffer"),
   finish: unbound("GPUCommandEncoder", "finish"),
+  setPipeline: unbound("GPUComputePassEncoder", "setPipeline"),
+  dispatchWorkgroups: unbound("GPUComputePassEncoder", "dispatchWorkgroups"),
+  end: unbound("GPUComputePassEncoder", "end"),
   submit: unbound("GPUQueue", "submit"),
   onSubmittedWorkDone: unbound("GPUQueue", "onSubmittedWorkDone"),
   mapAsync: unbound("GPUBuffer", "mapAsync"),

@@ -1,7 +1,8 @@
 // What the probe does wherever it runs: it hooks WebGPU, keeps a stream for each device, and posts
 // the messages of `pyengine/protocol.py`. A subclass says where they go.
 
-import { watchAnimation } from "./animation.js";
+import { watchAnimation, watchXrSessions } from "./animation.js";
+import { watchCopies } from "../timing/copies.js";
 import { watchCpuWork } from "../timing/cpu-lane.js";
 import { streamsByOwner, watchDevices } from "./devices.js";
 import { Faults } from "../usage/faults.js";
@@ -45,6 +46,7 @@ export class Probe {
   install() {
     watchObjects();
     watchPasses();
+    watchCopies();
     this.faults.watchScopes();
     watchFeatures();
     watchAnimation(() => {
@@ -71,6 +73,7 @@ export class Probe {
 
   /** @type {(device: GPUDevice, adapter: GPUAdapter, supported: boolean) => unknown} */
   open(device, adapter, supported) {
+    watchXrSessions();
     const id = String(++this.streamsSeen);
     const stream = new Stream(id, device, supported, this.post, () => {
       this.faults.send();

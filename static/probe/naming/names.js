@@ -205,7 +205,8 @@ export class Namer {
  * @param {boolean} first Whether it is the frame's first pass.
  * @returns {string} A `PassType`.
  */
-export function passType({ compute, attachments, calls, vertices }, name, first) {
+export function passType({ copies, compute, attachments, calls, vertices }, name, first) {
+  if (copies) return "copy";
   if (compute) return "compute";
   const last = attachments.at(-1);
   if (!last?.depth) {

@@ -144,7 +144,8 @@ export class Replay {
       take.free();
     } else if (take) {
       const frames = [...take.frames];
-      const named = frames.reduce((sum, frame) => sum + (frame.timed ? frame.passes.length : 0), 0);
+      const rows = frames.flatMap((frame) => (frame.timed ? frame.passes : []));
+      const named = rows.filter((row) => !row.copies).length;
       if (named !== take.passes) take.spoiled ||= "not all of its passes were timed";
       if (take.passes && !take.spoiled) return void this.freeze(take, frames, outside);
       if (take.excessBytes || (take.spoiled && ++this.spoiledTakes >= MOST_SPOILED_TAKES)) {

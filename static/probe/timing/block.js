@@ -6,6 +6,9 @@ import { passType } from "../naming/names.js";
 /** @import { Pass } from "./passes.js" */
 /** @import { Frame } from "./frame.js" */
 
+/** Up to this, a page only waits for its display. */
+const LEAST_OVERDUE_MS = 50;
+
 /**
  * @param {Pass} pass
  * @param {Clues} clues
@@ -16,7 +19,7 @@ function passInfo(pass, clues, name, type) {
   return {
     name,
     type,
-    kind: pass.compute ? "compute" : "graphics",
+    kind: pass.copies ? "copy" : pass.compute ? "compute" : "graphics",
     regions: clues.regions.map((label) => label.stable()),
     attachments: pass.attachments.map(({ target, resolve, load, store, depth }, index) => ({
       format: target?.format,
@@ -31,7 +34,7 @@ function passInfo(pass, clues, name, type) {
       label: clues.targets[index]?.stable(),
     })),
     [pass.compute ? "dispatches" : "draws"]: pass.calls,
-    triangles: pass.compute ? undefined : Math.min(pass.triangles, Number.MAX_SAFE_INTEGER),
+    triangles: pass.compute || pass.copies ? undefined : Math.min(pass.triangles, Number.MAX_SAFE_INTEGER),
     indirect_draws: pass.indirect || undefined,
     uncounted_draws: pass.uncounted || undefined,
   };
@@ -95,12 +98,13 @@ export function encodeBlock(frames, namer) {
   let names = [];
   const rows = frames.map((frame, row) => {
     if (frame.clues !== frames[row - 1]?.clues) names = namer.names(frame.passes, frame.clues);
+    const first = frame.passes.findIndex((pass) => !pass.copies);
     // Most frames repeat the one before, so a pass is compared only with the last in its place.
     const layout = frame.passes.map((pass, at) => {
       const clues = frame.clues[at];
       const name = names[at];
       const before = latest[at];
-      const type = passType(pass, name, at === 0);
+      const type = passType(pass, name, at === first);
       const same = before?.name === name && before.type === type;
       if (same && alike(pass, clues, before.pass, before.clues)) return before.index;
       latest[at] = { pass, clues, name, type, index: passes.length };
@@ -127,6 +131,10 @@ export function encodeBlock(frames, namer) {
       stamps,
       cpu_ms: [frame.startMs, frame.endMs - frame.startMs, frame.submitMs, frame.readMs],
       cpu_after_ms: frame.afterMs || undefined,
+      cpu_idle_ms: frame.idleMs || undefined,
+      cpu_wait_ms: frame.waitMs || undefined,
+      overdue_ms: frame.overdueMs > LEAST_OVERDUE_MS ? frame.overdueMs : undefined,
+      recorded_for_replay: frame.recorded || undefined,
       lost: frame.lost,
       untimed,
       cpu_events: frame.events,

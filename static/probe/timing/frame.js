@@ -15,8 +15,16 @@ export class Frame {
   events = [];
   /** When its last submit returned. */
   endMs = 0;
-  /** @type {number | undefined} How long its animation callbacks went on after that. */
-  afterMs = undefined;
+  /** Its animation's `ThreadTime` at that moment. */
+  idleMs = 0;
+  waitMs = 0;
+  laterWorkMs = 0;
+  /** How long the page went on working for it after that. */
+  afterMs = 0;
+  /** How long the page had been waiting for its animation frame. */
+  overdueMs = 0;
+  /** Its calls were written down for a replay, which slowed them. */
+  recorded = false;
   /** @type {number | null} */
   readMs = null;
   /** Why it has no time, as a `LostReason`. */

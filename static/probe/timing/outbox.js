@@ -72,7 +72,7 @@ export class Outbox {
   /** @param {number} timeMs Frames wait until their names have settled, which Infinity ends. */
   send(timeMs) {
     this.sendNotice();
-    if (this.cpuFrames.start_ms.length) {
+    HOSTED: if (this.cpuFrames.start_ms.length) {
       this.post("CpuFrames", { stream: this.stream, ...this.cpuFrames });
       this.cpuFrames = { start_ms: [], encode_ms: [] };
     }
@@ -98,9 +98,11 @@ export class Outbox {
   /** Get every finished frame to the host now: as a draft, if its names may yet change. */
   secure() {
     this.sendSettled(now());
-    const drafts = this.finished.filter((frame) => !frame.drafted);
-    for (const frame of drafts) frame.drafted = true;
-    this.sendFrames("DraftFrames", drafts);
+    HOSTED: {
+      const drafts = this.finished.filter((frame) => !frame.drafted);
+      for (const frame of drafts) frame.drafted = true;
+      this.sendFrames("DraftFrames", drafts);
+    }
   }
 
   /** @type {(kind: "Frames" | "DraftFrames", frames: Frame[]) => void} */

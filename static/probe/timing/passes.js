@@ -4,6 +4,7 @@ import { after, before, hook, isSequence, whileTiming } from "../core/hooks.js";
 import { native, scoped } from "../core/native.js";
 import { Calls, countDraw } from "../usage/calls.js";
 import { bundleRecords, DRAW_METHODS, notePipeline, targetOf, topologyOf } from "../naming/objects.js";
+import { writeMarker } from "./marker.js";
 import { borrowQueries, pageQuerySets } from "./page-queries.js";
 import { Unsaved } from "./queries.js";
 import { state } from "../core/state.js";
@@ -24,8 +25,12 @@ import { BriefTags } from "../core/tags.js";
  * @property {boolean} depth
  */
 
+/** A pass, or a run of copies between passes. */
 export class Pass extends Calls {
-  /** @type {GPUObjectBase | undefined} The pass encoder, whose label may be set at any time. */
+  copies = false;
+  /** The page has begun it, and has yet to end it. */
+  open = false;
+  /** @type {{label: string} | undefined} The pass encoder, whose label may be set at any time. */
   encoder = undefined;
   /** That label at the end of the frame; and the command encoder's, if the name needed it. */
   label = "";
@@ -86,6 +91,10 @@ export class Encoding {
   filled = undefined;
   /** @type {GPUCommandBuffer | undefined} */
   buffer = undefined;
+  /** @type {Pass | undefined} The run of copies whose closing marker is yet to be written. */
+  copying = undefined;
+  /** Since the last pass. */
+  copiedBytes = 0;
 
   /**
    * @param {Timer} timer
@@ -104,6 +113,35 @@ export class Encoding {
     }
     if (this.unsaved?.threatenedBy(keys)) this.unsaved.save(this.encoder, this.timer.earlyBuffers);
     for (const key of keys) this.written.push(key);
+  }
+
+  /**
+   * Give a pass that is about to begin two of the probe's own queries.
+   * @param {Pass} pass
+   */
+  assignQueries(pass) {
+    const writes = this.timer.ring.assign(pass);
+    this.willWrite([/** @type {QuerySetRecord} */ (pass.queries).firstKey + pass.begin]);
+    return writes;
+  }
+
+  /** @param {string} label */
+  beginCopies(label) {
+    const run = Object.assign(new Pass(false, this), { copies: true, label, encoder: { label } });
+    this.assignQueries(run);
+    writeMarker(this.encoder, run.queries, run.begin);
+    this.copying = run;
+  }
+
+  /** Call before whatever ends a run of copies: a pass, a debug group, or the encoder's end. */
+  endCopies() {
+    const run = this.copying;
+    this.copiedBytes = 0;
+    if (!run) return;
+    this.copying = undefined;
+    writeMarker(this.encoder, run.queries, run.end);
+    this.forgetEndedPass();
+    this.add(run);
   }
 
   /** Call when it begins a pass or is finished, which it can do only once its last has ended. */
@@ -215,11 +253,9 @@ function beginPass(compute) {
       const copy = copyOf(descriptor ?? {}, compute);
       const pass = new Pass(compute, encoding);
       try {
+        encoding.endCopies();
         if (copy.timestampWrites === undefined) {
-          const writes = encoding.timer.ring.assign(pass);
-          const key = /** @type {QuerySetRecord} */ (pass.queries).firstKey + pass.begin;
-          encoding.willWrite([key]);
-          copy.timestampWrites = writes;
+          copy.timestampWrites = encoding.assignQueries(pass);
         } else {
           const { writes, keys } = borrowQueries(pass, encoding.timer.device, copy.timestampWrites);
           encoding.willWrite(keys);
@@ -231,6 +267,7 @@ function beginPass(compute) {
       const encoder = original.call(this, copy);
       try {
         pass.encoder = encoder;
+        pass.open = true;
         if (!compute) readAttachments(pass, copy.colorAttachments, copy.depthStencilAttachment);
         encoding.forgetEndedPass();
         encoding.add(pass);
@@ -249,16 +286,20 @@ function watchCommandEncoders() {
   whileTiming.add(prototype, "beginRenderPass", beginPass(false));
   whileTiming.add(prototype, "beginComputePass", beginPass(true));
   watch("pushDebugGroup", (encoding, args) => {
+    encoding.endCopies();
     encoding.regions = [...encoding.regions, String(args[0])];
   });
   watch("popDebugGroup", (encoding) => {
+    encoding.endCopies();
     encoding.regions = encoding.regions.slice(0, -1);
   });
-  watch("finish", (encoding, _args, buffer) => {
+  const beforeFinish = before((encoder) => encodings.get(encoder)?.endCopies());
+  const afterFinish = after((encoding, _args, buffer) => {
     encoding.forgetEndedPass();
     encodings.delete(encoding.encoder);
     encodings.set((encoding.buffer = buffer), encoding);
-  });
+  }, encodings);
+  whileTiming.add(prototype, "finish", (original) => beforeFinish(afterFinish(original)));
   // WebGPU removed this call, but a browser flag brings it back.
   const beforeWrite = before((encoder, [set, index]) => {
     const queries = pageQuerySets.get(set);
@@ -328,7 +369,9 @@ function watchPassEncoders() {
       if (overwritten && !other.saved) other.untimed = "own_queries";
     }
   });
+  const end = inPass((pass) => (pass.open = false));
   for (const prototype of [render, compute]) {
+    whileTiming.add(prototype, "end", end);
     whileTiming.add(prototype, "writeTimestamp", writeInside);
     whileTiming.add(prototype, "setPipeline", setPipeline);
     whileTiming.add(prototype, "pushDebugGroup", pushGroup);

@@ -1,6 +1,6 @@
 // One device's frames: where each begins and ends, and the batches in which they leave.
 
-import { animation, drivingAnimation } from "../core/animation.js";
+import { animation, drivingAnimation, watchXrSessions } from "../core/animation.js";
 import { CpuLane } from "./cpu-lane.js";
 import { Namer } from "../naming/names.js";
 import { lastCanvas } from "../naming/objects.js";
@@ -34,6 +34,17 @@ const NONE = [];
 
 /** @type {Set<Stream>} Those that have made an encoder or a submit since their last frame ended. */
 export const busyStreams = new Set();
+
+/**
+ * Send the host a frame that is still open, but may get no further.
+ * @type {(stream: Stream, frame: Frame) => void}
+ */
+function draft(stream, frame) {
+  frame.drafted = Boolean(frame.readback?.done) && !frame.lost;
+  const copy = { ...frame, passes: [...frame.passes], events: stream.lane.events };
+  stream.describe(copy);
+  stream.outbox.sendFrames("DraftFrames", [copy]);
+}
 
 export class Stream {
   /** @type {Frame | undefined} */
@@ -87,6 +98,7 @@ export class Stream {
   }
 
   noteEncoder() {
+    if (!animation.inCallback) drivingAnimation()?.noteWork();
     if (this.encodingSinceMs !== undefined) return;
     this.encodingSinceMs = now();
     this.unbroken = task.working;
@@ -99,6 +111,8 @@ export class Stream {
    */
   beforeSubmit(buffers) {
     const frame = this.frame?.animation?.underWay() ? this.frame : this.openFrame();
+    frame.animation?.noteWork();
+    HOSTED: frame.recorded ||= Boolean(this.onFrameEnd);
     if (!frame.timed || !Array.isArray(buffers)) return buffers;
     const contents = [];
     for (const buffer of buffers) {
@@ -127,10 +141,18 @@ export class Stream {
     const { frame } = this;
     if (!frame) return;
     const isFirst = !frame.endMs;
+    const thread = frame.animation?.thread;
+    if (thread) {
+      frame.idleMs = thread.idleMs;
+      frame.waitMs = thread.waitMs;
+      frame.laterWorkMs = thread.laterWorkMs;
+    }
     frame.endMs = now();
     if (isFirst && frame.timed) this.outbox.announce(frame);
     // The host's draft must not pass for the whole frame.
-    if (frame.drafted && (frame.lost || frame.readback === this.timer.next)) this.draft(frame);
+    HOSTED: if (frame.drafted && (frame.lost || frame.readback === this.timer.next)) {
+      draft(this, frame);
+    }
     this.lone = !frame.animation;
     lastLone.atMs = this.lone && frame.timed ? frame.endMs : -Infinity;
     if (this.lone) {
@@ -148,6 +170,7 @@ export class Stream {
     this.endFrame();
     const submitMs = now();
     const driver = drivingAnimation();
+    if (!driver) watchXrSessions();
     let startMs = encodingSinceMs ?? submitMs;
     if (driver?.tickStartMs) {
       // Another window's clock has another origin, which is known only roughly.
@@ -157,6 +180,7 @@ export class Stream {
     busyStreams.add(this);
     this.frame = new Frame(this.framesSeen, driver, startMs, submitMs);
     this.frame.timed = this.timing;
+    this.frame.overdueMs = driver?.overdueMs ?? 0;
     this.frame.unbroken = encodingSinceMs === undefined ? task.working : this.unbroken;
     this.sendSoon();
     return this.frame;
@@ -170,15 +194,23 @@ export class Stream {
     // A submit that threw is no submit.
     if (!frame?.endMs) return;
     this.framesSeen++;
-    this.onFrameEnd?.(frame);
-    this.outbox.cpuFrames.start_ms.push(frame.startMs);
-    this.outbox.cpuFrames.encode_ms.push(frame.endMs - frame.startMs);
+    HOSTED: {
+      this.onFrameEnd?.(frame);
+      this.outbox.cpuFrames.start_ms.push(frame.startMs);
+      this.outbox.cpuFrames.encode_ms.push(Math.max(0, frame.endMs - frame.startMs - frame.idleMs));
+    }
     this.sendSoon();
     if (frame.timed) this.usage.endFrame(frame.number);
     else if (state.timing) this.usage.restart();
     if (!frame.timed) return timer.read();
     if (frame.animation === animation) {
       frame.afterMs = Math.max(0, animation.lastCallbackEndMs - frame.endMs);
+    }
+    if (frame.animation) {
+      const { laterWorkMs, blockedMs } = frame.animation.thread;
+      frame.afterMs += Math.max(0, laterWorkMs - frame.laterWorkMs);
+      // A wait after the last submit holds the frame up only if the next one depends on it.
+      frame.waitMs = Math.max(frame.waitMs, blockedMs);
     }
     frame.events = this.lane.take();
     frame.drafted = false;
@@ -216,23 +248,17 @@ export class Stream {
   secure() {
     const { frame } = this;
     this.outbox.secure();
-    if (frame?.readMs && !frame.drafted) this.draft(frame);
+    HOSTED: if (frame?.readMs && !frame.drafted) draft(this, frame);
   }
 
   /** The end is near, so get all that has been submitted to the host as soon as it is back. */
   hurry() {
-    this.outbox.sendNotice();
-    this.catchUp();
-    this.secure();
-    this.timer.readAhead()?.whenDone(() => this.secure());
-  }
-
-  /** @param {Frame} frame It is still open, but may get no further. */
-  draft(frame) {
-    frame.drafted = Boolean(frame.readback?.done) && !frame.lost;
-    const draft = { ...frame, passes: [...frame.passes], events: this.lane.events };
-    this.describe(draft);
-    this.outbox.sendFrames("DraftFrames", [draft]);
+    HOSTED: {
+      this.outbox.sendNotice();
+      this.catchUp();
+      this.secure();
+      this.timer.readAhead()?.whenDone(() => this.secure());
+    }
   }
 
   /** Deal with the frames that no further animation frame has come for. */

@@ -2,7 +2,7 @@
 // device, leave, or have its worker terminated. So the timestamps are read back right behind that
 // work, and have gone to the host by the time that the page's promise settles.
 
-import { animation } from "../core/animation.js";
+import { animation, drivingAnimation } from "../core/animation.js";
 import { after, guarded, whileTiming } from "../core/hooks.js";
 import { state } from "../core/state.js";
 import { timeMap } from "./cpu-lane.js";
@@ -48,7 +48,7 @@ function advance() {
 function inTurn(promise, awaited, kind, onFulfilled, mapped) {
   // A loop may begin each frame by waiting for the last, and submit only after that.
   if (kind) animation.drives();
-  if (!awaited && !onFulfilled && !unsettled) return promise;
+  if (!awaited && !onFulfilled && !unsettled && kind !== "queue") return promise;
   unsettled++;
   const endWait = kind && guarded(() => beginWait(awaited?.stream, kind));
   return new Promise((resolve, reject) => {
@@ -60,6 +60,7 @@ function inTurn(promise, awaited, kind, onFulfilled, mapped) {
         const wasMapped = mapped?.mapState === "mapped";
         const settle = () => {
           if (endWait) guarded(endWait);
+          if (kind) guarded(() => drivingAnimation()?.noteWork(true));
           // The page may have unmapped it during the moment for which the promise was kept.
           if (!wasMapped || mapped.mapState === "mapped") return resolve(value);
           reject(
@@ -84,6 +85,7 @@ export function watchWaits(streamsByOwner, note) {
     (original) =>
       function (...args) {
         if (!state.timing) return original.apply(this, args);
+        drivingAnimation()?.noteReturn();
         const awaited = guarded(() => streamsByOwner.get(this)?.readAhead());
         return inTurn(original.apply(this, args), awaited, "queue");
       },
@@ -94,6 +96,7 @@ export function watchWaits(streamsByOwner, note) {
     (original) =>
       function (...args) {
         if (!state.timing || !(this instanceof GPUBuffer)) return original.apply(this, args);
+        drivingAnimation()?.noteReturn();
         const onMapped = guarded(() => timeMap(note, this, args));
         const promise = original.apply(this, args);
         return inTurn(promise, awaitedThrough.get(this), "readback", onMapped, this);

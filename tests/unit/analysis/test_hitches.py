@@ -3,7 +3,7 @@ import pytest
 
 from pyengine.analysis.hitches import MAX_HITCHES
 from pyengine.analysis.recorder import Recorder
-from pyengine.capture.contents import HitchSide
+from pyengine.capture.contents import HitchQuantity, HitchSide
 from pyengine.capture.file import from_bytes, to_bytes
 from pyengine.capture.model import CpuEvent, CpuEventKind, LostReason
 from pyengine.protocol import Frames, JobDone, JobFailed, JobProgress, Problem, ProblemCause
@@ -124,3 +124,63 @@ def test_list_is_bounded_and_keeps_the_worst_and_the_latest():
     costs[40, 0] = 50
     numbers = [hitch.frame for hitch in hitches_in(frames_costing(costs))]
     assert (len(numbers), numbers[0], numbers[-1]) == (MAX_HITCHES, 40, 1980)
+
+
+def test_freeze_is_a_hitch_although_slower_frames_follow_it():
+    costs = steady()
+    costs[100:, 1] = 20
+    costs[100, 1] = 1274
+    for count in (102, 105, 200):
+        (hitch,) = hitches_in(frames_costing(costs[:count]))
+        assert (hitch.frame, hitch.pass_name) == (100, "p1")
+
+
+def test_cpu_freeze_is_a_hitch_although_the_gpu_gets_slower_by_more():
+    costs = steady()
+    costs[100:, 1] = 80
+    frames = frames_costing(costs)
+    frames[100].cpu_after_ms = 40
+    assert [(h.frame, h.quantity) for h in hitches_in(frames)] == [(100, HitchQuantity.CPU_TIME)]
+
+
+def test_stall_for_a_pipeline_is_a_hitch_although_slower_frames_began_before_it():
+    costs = steady()
+    costs[100:, 1] = 12
+    frames = frames_costing(costs)
+    frames[100].cpu_events = (CpuEvent(CpuEventKind.PIPELINE, "lake", 0, 0.1),)
+    for raw in frames[102:]:
+        raw.cpu_start_ms += 1274
+    (hitch,) = hitches_in(frames)
+    assert (hitch.frame, hitch.quantity, hitch.event.name) == (102, HitchQuantity.FRAME_GAP, "lake")
+
+
+def test_freeze_soon_after_a_new_norm_is_a_hitch():
+    costs = steady()
+    costs[100:, 1] = 20
+    costs[110, 1] = 500
+    assert [hitch.frame for hitch in hitches_in(frames_costing(costs))] == [110]
+
+
+def test_frames_that_get_slower_in_two_steps_and_stay_so_are_no_hitch():
+    costs = steady()
+    costs[100:, 1] = 40
+    costs[100, 1] = 8
+    assert hitches_in(frames_costing(costs)) == []
+
+
+def test_long_gap_behind_a_slow_frame_is_no_second_hitch():
+    costs = steady()
+    costs[100, 1] = 300
+    frames = frames_costing(costs)
+    for raw in frames:
+        raw.cpu_start_ms = 16.0 * raw.number + 300 * (raw.number >= 103)
+    frames[103].overdue_ms = 315
+    assert [(h.frame, h.side) for h in hitches_in(frames)] == [(100, HitchSide.GPU)]
+
+
+def test_long_await_is_a_hitch_but_not_of_the_cpu_time():
+    frames = frames_costing(steady())
+    frames[80].cpu_encode_ms, frames[80].cpu_idle_ms, frames[80].cpu_wait_ms = 300.5, 300, 300
+    for raw in frames[81:]:
+        raw.cpu_start_ms += 300
+    assert [(h.frame, h.quantity) for h in hitches_in(frames)] == [(81, HitchQuantity.FRAME_GAP)]

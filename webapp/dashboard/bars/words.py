@@ -11,6 +11,7 @@ from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.shown import Shown
 from webapp.present import units, usage
 from webapp.present.conditions import as_drawn, what_ran
+from webapp.present.hitches import what_took
 from webapp.present.units import TIMES, duration, escaped, prose
 
 
@@ -98,7 +99,8 @@ def hitches(shown: Shown) -> str:
 
 
 def _hitch(hitch: Hitch, chosen: bool) -> str:
-    times = f"{hitch.side.upper()} <b>{duration(hitch.time_ms)}</b>, norm {duration(hitch.norm_ms)}"
+    took = what_took(hitch, f"<b>{duration(hitch.time_ms)}</b>")
+    times = f"{took}, norm {duration(hitch.norm_ms)}"
     label = f"<span>Frame {hitch.frame}: {escaped(hitch.cause, 160)}</span> <small>{times}</small>"
     return button(label, "inspect", hitch.frame, "hitch chosen" if chosen else "hitch")
 

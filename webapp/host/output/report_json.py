@@ -77,6 +77,7 @@ def _level(level: Level) -> dict[str, Any]:
         "frame_interval": _stats(level.frame_interval),
         "cpu_encode": _stats(level.cpu_encode),
         "cpu": _stats(level.cpu),
+        "wait": _stats(level.wait),
         "passes": _passes(level),
         "by_type": encode(level.by_type),
     }
@@ -122,7 +123,8 @@ def _stats(stats: Stats | None) -> dict[str, Any]:
 
 def _hitch(hitch: Hitch) -> dict[str, Any]:
     finding: dict[str, Any] = encode(dataclasses.replace(hitch, frames=[]))
-    return finding | {"cause": hitch.cause, "frames": [raw.number for raw in hitch.frames]}
+    frames = [raw.number for raw in hitch.frames]
+    return finding | {"quantity": hitch.quantity.value, "cause": hitch.cause, "frames": frames}
 
 
 def comparison_json(outcome: Outcome, *, gating: bool) -> dict[str, Any]:

@@ -67,7 +67,7 @@ class AtUsualRun(Aim):
         wanted, usual = self._wanted(recorder), find_usual(recorder, self._name)
         if usual is None:
             return super().arming(recorder)
-        return Arming([f for f in usual.frames if f.raw.passes][-1].raw.number, wanted)
+        return Arming([f.raw.number for f in usual.frames if f.raw.draws_or_computes][-1], wanted)
 
     def _wanted(self, recorder: Recorder) -> Wanted:
         if self._name and not find_runs(recorder.streams, self._name):

@@ -51,7 +51,7 @@ class TurnRuns:
 
     def is_over(self) -> bool:
         """Whether this turn has a run, or the page has begun to animate and so will have none."""
-        frames = [frame for stream in self.streams for frame in stream.frames if frame.raw.passes]
+        frames = [f for stream in self.streams for f in stream.frames if f.raw.draws_or_computes]
         return bool(self.found() or (frames and is_animated(frames)))
 
     def is_plain(self) -> bool:

@@ -90,7 +90,9 @@ def _add_cpu_lane(lanes: Lanes, raw: RawFrame, origin_ms: float) -> None:
     lane = lanes.add("CPU (estimated)", 2 if raw.cpu_events else 1)
     if raw.cpu_encode_ms is not None:
         left = raw.cpu_start_ms - origin_ms
-        detail = f"CPU {units.duration(raw.cpu_encode_ms)}"
+        detail = f"CPU {units.duration(max(0, raw.cpu_encode_ms - raw.cpu_idle_ms))}"
+        detail += f", idle {units.duration(raw.cpu_idle_ms)}" if raw.cpu_idle_ms else ""
+        detail += ", slowed by its recording for a replay" if raw.recorded_for_replay else ""
         lanes.bars.append(Bar("encode", left, left + raw.cpu_encode_ms, lane, theme.MUTED, detail))
     for event in raw.cpu_events:
         left = event.start_ms - origin_ms

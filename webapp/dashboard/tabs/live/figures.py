@@ -55,7 +55,9 @@ def _frame_cards(state: DashboardState, current: bool) -> list[Card]:
         after_ms = 0
     elif after_ms > 0.1 * (encode_ms or 0):
         encode_note += f"; then {duration(after_ms)} more"
-    bound = bottleneck(encode_ms and encode_ms + after_ms, period_ms, mean_ms(total))
+    wait = answer.notable_wait(level) if current else None
+    cpu_ms = None if encode_ms is None else encode_ms + after_ms
+    bound = bottleneck(cpu_ms, period_ms, mean_ms(total), mean_ms(level.wait) if current else None)
     needs = "no timed frame yet" if state.source.timing_on else "needs GPU timing"
     has_rate = current or state.source.can(Capability.UNTIMED_FRAMES)
     rate: Card = ("Frame rate", MISSING, "no frames now" if has_rate else needs)
@@ -75,6 +77,8 @@ def _frame_cards(state: DashboardState, current: bool) -> list[Card]:
         ("GPU total", mean(total), total_note),
         ("CPU encode", duration(encode_ms), encode_note),
     ]
+    if wait:
+        cards.append(("Waiting", mean(wait), "for what the page awaits in a frame"))
     if state.source.can(Capability.FRAME_MARKERS):
         cards.append(("GPU frame interval", mean(marked), "includes markers; is not CPU time"))
     if current and (sizes := target_sizes(level)):

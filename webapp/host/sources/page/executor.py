@@ -10,7 +10,7 @@ from typing import Any
 
 from pyengine.capture import codec
 from pyengine.capture.block import decode_block
-from pyengine.capture.model import StreamInfo
+from pyengine.capture.model import StreamInfo, WorkKind
 from pyengine.replay.executor import Executor, NoFrameError, Pace, ReplayError, Reply, Request, Uses
 from pyengine.replay.frame import Pipeline, RecordedFrame, Ref, Resource, Step, View
 from pyengine.replay.snapshot import too_large
@@ -79,7 +79,7 @@ class PageExecutor(Executor):
 
     def _recorded(self, answer: dict[str, Any]) -> RecordedFrame:
         frame, frames = answer["frame"], decode_block(answer["block"], "the frame's passes")
-        infos = (info for raw in frames for info in raw.passes)
+        infos = (info for raw in frames for info in raw.passes if info.kind is not WorkKind.COPY)
         steps = [
             replace(step, info=next(infos)) if step.descriptor is not None else step
             for step in codec.decode(list[Step], frame["steps"], "the frame's steps")
