@@ -14,6 +14,19 @@ BUNDLES = ROOT / "static" / "bundles"
 ENTRIES = ROOT / "static" / "probe" / "entries"
 SCRIPT = "script.js"
 
+#: What reads the script's objects from outside it.
+_READERS = (
+    "pyengine/protocol.py",
+    "pyengine/capture/block.py",
+    "pyengine/capture/model.py",
+    "pyengine/capture/usage.py",
+    "pyengine/probe/*.py",
+    "static/probe/script/gpulens.d.ts",
+    "node_modules/@webgpu/types/dist/index.d.ts",
+)
+_STRING = re.compile(r'"(\w+)"')
+_DECLARED = re.compile(r"^ +(?:readonly |var )?(\w+)\??[:(]", re.MULTILINE)
+
 
 def npm(*arguments: str) -> bool:
     return subprocess.call([shutil.which("npm") or "npm", *arguments], cwd=ROOT) == 0
@@ -46,12 +59,15 @@ def shrink(script: Path) -> bool:
 def private_names(code: str) -> set[str]:
     """Returns the property names in minified code that nothing outside it reads.
 
-    Those are the members of its classes, unless an object literal has that key too, as a message
-    may; and all names in camel case, which no message has. A name that is also a string is neither.
+    Python reads a message's keys as fields or by strings, and the browser and the page read what
+    their declarations name. A name that the code also has as a string may be looked up by it.
     """
-    members = set(re.findall(r"\bthis\.(\w+)", code)) - set(re.findall(r"[{,](\w+):", code))
-    camel_case = set(re.findall(r"\.([a-z]+[A-Z]\w*)", code))
-    return (members | camel_case) - set(re.findall(r'"(\w+)"', code))
+    public = set(_STRING.findall(code))
+    for pattern in _READERS:
+        for path in ROOT.glob(pattern):
+            text = path.read_text(encoding="utf-8")
+            public.update(_STRING.findall(text), _DECLARED.findall(text))
+    return set(re.findall(r"[.{,]([a-z][a-zA-Z]+)\b", code)) - public
 
 
 def install() -> bool:

@@ -53,8 +53,10 @@ export class Outbox {
   /** @param {Frame} frame Its first submit has just returned. */
   announce(frame) {
     const waiting = this.unannounced.push([frame.number, frame.startMs]);
-    if (state.ending || frame.endMs - this.lastNoticeMs >= NOTICE_EVERY_MS) this.sendNotice();
-    else if (waiting === 1) soon(() => this.sendNotice());
+    HOSTED: {
+      if (state.ending || frame.endMs - this.lastNoticeMs >= NOTICE_EVERY_MS) this.sendNotice();
+      else if (waiting === 1) soon(() => this.sendNotice());
+    }
   }
 
   sendNotice() {
@@ -62,7 +64,7 @@ export class Outbox {
     if (!frames.length && !this.usage.events.length) return;
     this.post("Submitted", { stream: this.stream, frames, usage: this.usage.take() });
     this.unannounced = [];
-    if (frames.length) this.lastNoticeMs = now();
+    HOSTED: if (frames.length) this.lastNoticeMs = now();
   }
 
   sendMarks() {
