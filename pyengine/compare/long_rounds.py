@@ -83,6 +83,16 @@ class LongRounds:
         """It has no GPU times: only `times` and `freezes`, and the gate on those."""
         return self._judge(TAIL_95)
 
+    @property
+    def near_failing(self) -> bool:
+        """A time that may gate looks slower by more than it may, but that is not yet clear."""
+        result = self.result()
+        return SLOWDOWN in self.gate_on and any(
+            change.leans_slower and (change.change_pct or 0) > result.slowdown_limit_pct(change)
+            for change in result.times
+            if change.name in PAGE_TIMES
+        )
+
     def _is_settled(self, change: Change, early: Comparison) -> bool:
         """A time that gates by name needs a decision. Others need to show no sign of slowing."""
         if change.name in self.gate_on:

@@ -94,8 +94,11 @@ def paired_ratios(
 
 
 def ratio_of_paired_means(means_ms: Floats, step_ms: float, samples: int) -> Ratio:
-    """With every round in it. The means go by side and round."""
-    return _ratios_of_means(means_ms[:, None], np.array([(step_ms / samples) ** 2]))[0]
+    """For a few rounds, so far apart that they are independent. The means go by side and round."""
+    count, (a, b) = means_ms.shape[1], means_ms.mean(axis=1).tolist()
+    (variance_a, both), (_, variance_b) = (np.cov(means_ms) / count).tolist()
+    rounding = (step_ms / samples) ** 2
+    return _RatioOfMeans(a, b, variance_a + rounding, variance_b + rounding, both, count - 1)
 
 
 def _ratios_of_means(times_ms: Floats, rounding: Floats) -> list[_RatioOfMeans]:

@@ -99,6 +99,14 @@ def test_freeze_in_one_turn_of_four_is_not_lost_to_early_stopping():
     assert result.gate is Gate.FAIL
 
 
+def test_five_noisy_rounds_do_not_let_seven_times_the_cpu_time_pass():
+    rng = np.random.default_rng(5)
+    for _ in range(30):
+        cpu_ms = 7.5 * rng.lognormal(0, 0.7, (5, 2)) + [0, 45]
+        rounds = LongRounds(5, turns=[(page(rng, 9, a), page(rng, 9, b)) for a, b in cpu_ms])
+        assert rounds.result().gate is Gate.FAIL or rounds.near_failing
+
+
 def test_model_whose_runs_wait_longer_fails_the_default_gate(tmp_path):
     for name, wait_ms in (("a", 8), ("b", 53)):
         save_capture(model(30, wait_ms=wait_ms).recorder.capture(), tmp_path / f"{name}.gpulens")

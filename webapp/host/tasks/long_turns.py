@@ -20,7 +20,7 @@ _WARM_UP_S = 0.4
 _TURN_S = 1.0
 # A page that never waits for the GPU queues up work, all of which has to end before the next turn.
 _MOST_QUEUED_MS = 4000
-# Fewer than `MIN_ROUNDS` rounds say nothing, so those may overrun the time by this much.
+# The rounds may overrun their time by this much, where stopping would let a slower page pass.
 _OVERTIME_S = 20
 
 
@@ -32,7 +32,7 @@ def take_long_turns(
     turn_s = min(_TURN_S, seconds / (2 * MIN_ROUNDS), _WARM_UP_S * _MOST_QUEUED_MS / gpu_ms)
     rounds, start, enough = new_rounds(), time.monotonic(), False
     with progress("Comparing the page's own times") as advance:
-        while not enough and _has_time(len(rounds.turns), time.monotonic() - start, seconds):
+        while not enough and _has_time(rounds, time.monotonic() - start, seconds):
             advance(f"Round {len(rounds.turns) + 1}", min(1, (time.monotonic() - start) / seconds))
             turns = {side: _turn(side, turn_s, by_runs) for side in random.sample([a, b], 2)}
             if turns[a] and turns[b]:
@@ -43,10 +43,11 @@ def take_long_turns(
     return rounds
 
 
-def _has_time(played: int, elapsed_s: float, seconds: float) -> bool:
+def _has_time(rounds: LongRounds, elapsed_s: float, seconds: float) -> bool:
     """Frames or runs that are too slow for the fewest rounds make every short turn a long one."""
+    played = len(rounds.turns)
     if played >= MIN_ROUNDS:
-        return elapsed_s < seconds
+        return elapsed_s < seconds or (elapsed_s < seconds + _OVERTIME_S and rounds.near_failing)
     return not played or elapsed_s / played * MIN_ROUNDS <= seconds + _OVERTIME_S
 
 
