@@ -21,7 +21,10 @@ def startup_rows(table: CostTable, clock_step_ns: int | None) -> int:
     then all up to the last of its first frames that was slow just after a pipeline was made.
     """
     raws = [frame.raw for frame in table.frames]
-    loading = next((row for row, raw in enumerate(raws) if not raw.submit and not raw.lost), 0)
+    animated = [row for row, raw in enumerate(raws) if not raw.submit and not raw.lost][:2]
+    # One callback is not yet a loop, so a first frame that awaits may go on as lone submits.
+    is_split = len(animated) == 2 and raws[animated[1] - 1].submit
+    loading = animated[-1] if is_split else next(iter(animated), 0)
     if len(raws) - loading < max(_FEWEST_LEFT, sum(r.draws_or_computes for r in raws[:loading])):
         loading = 0
     limit = (raws[loading].number if loading else 0) + _MOST_FRAMES

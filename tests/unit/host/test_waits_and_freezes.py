@@ -6,7 +6,7 @@ import pytest
 
 from pyengine.analysis.bottleneck import Bound, bottleneck
 from pyengine.capture.estimate import ReplayQuality
-from pyengine.capture.model import CpuEvent, CpuEventKind, PassInfo, PassType, WorkKind
+from pyengine.capture.model import CpuEvent, CpuEventKind, LoneSubmit, PassInfo, PassType, WorkKind
 from pyengine.capture.why import WhyResult
 from tests.unit.analysis.synthetic import layout, record
 from tests.unit.host.test_answers import CANVAS, game, gpulens  # noqa: F401
@@ -66,6 +66,13 @@ def test_page_that_awaits_readbacks_is_wait_bound_and_its_cpu_time_is_its_work(c
 )
 def test_a_wait_is_the_limit_only_beyond_the_gpus_own_time(cpu, period, gpu, wait, bound):
     assert bottleneck(cpu, period, gpu, wait) is bound
+
+
+def test_first_frame_that_fell_apart_into_lone_submits_is_start_up(command):
+    def split(raw):
+        raw.submit = LoneSubmit() if 1 <= raw.number <= 14 else None
+
+    assert command("report", changed(game(), split), "--json")[1]["startup"]["frames"] == 15
 
 
 def test_longer_awaits_are_no_more_cpu_time_in_a_comparison(command):
