@@ -171,7 +171,7 @@ function numberOf(source) {
 /**
  * @param {any} owner
  * @param {string} name What follows "request" and "cancel" in the names of its methods.
- * @param {typeof hook} [install]
+ * @param {typeof whileAwake.add} [install]
  */
 function watchCallbacks(owner, name, install = whileAwake.add.bind(whileAwake)) {
   const { pending, held } = animation;
