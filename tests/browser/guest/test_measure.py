@@ -1,6 +1,7 @@
 """`gpulens.measure`, in a browser that Playwright has launched as it does for a user's tests."""
 
 import asyncio
+import gzip
 import os
 import subprocess
 import sys
@@ -14,9 +15,11 @@ import gpulens
 from tests.browser.guest.users_browser import HOOKS
 from tests.browser.probe.driver import RUN, run_scenario
 from tests.conftest import ROOT
+from tests.secret_addresses import SECRET, SECRET_PAGES
 from webapp.host.browser import chromium
 from webapp.host.browser.driver import shared_playwright
 from webapp.host.browser.launch import find_browser
+from webapp.host.site.server import serve_folder
 
 FLAGS = chromium.webgpu_flags(software=True, headless=True)
 WORK = """async ([label, count]) => {
@@ -75,6 +78,16 @@ def test_a_block_keeps_its_awaited_work_as_a_capture_and_leaves_no_hook(page, ur
     assert conditions.browser.endswith(page.context.browser.version)
     load(page, url)
     assert page.evaluate(HOOKS) == []
+
+
+def test_a_block_saves_no_query_of_its_page(page, tmp_path):
+    with serve_folder(SECRET_PAGES, isolated=False) as url, gpulens.measure(page) as measured:
+        page.goto(f"{url}?access_token={SECRET}#{SECRET}")
+        page.wait_for_function("window.drawn > 3")
+    measured.save(tmp_path / "block.gpulens")
+    saved = gzip.decompress((tmp_path / "block.gpulens").read_bytes()).decode()
+    assert measured.conditions.target == url
+    assert SECRET not in saved + measured._repr_html_()
 
 
 def test_later_and_inner_blocks_each_get_only_their_own_work(page, url):

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 import pyengine
+from pyengine.probe.addresses import without_secrets
 from webapp.host import systems
 from webapp.host.cli import commands
 from webapp.host.cli.flags import with_groups_spread
@@ -57,7 +58,7 @@ def _run_command(arguments: list[str]) -> int:
         # Python's own status for this is 1, which a CI gate would read as a regression.
         if os.environ.get(TRACEBACK_VARIABLE):
             traceback.print_exc()
-        summary = str(error).partition("\n")[0]
+        summary = without_secrets(str(error).partition("\n")[0])
         note(
             f"gpulens: unexpected {type(error).__name__}: {summary} "
             f"(set {TRACEBACK_VARIABLE}=1 to see where)"
