@@ -98,14 +98,19 @@ class LinesResult:
         """
         if not line.time:
             return False
-        low_ms, high_ms = line.time.ci95_ms
         if not (self.total and self.total.above_noise):
-            return high_ms < 0
+            return line.time.ci95_ms[1] < 0
         most_ms = total_ms = self.total.mean_ms
         if stage := self.stages.get(line.stage):
             most_ms = min(most_ms, stage.ci95_ms[1] + _STAGE_SLACK * total_ms)
-        slack_ms = _COMPILE_SLACK * total_ms
-        return low_ms > most_ms + slack_ms or (high_ms < 0 and line.time.mean_ms < -slack_ms)
+        return is_impossible(line.time, total_ms, most_ms)
+
+
+def is_impossible(time: Estimate, total_ms: float, most_ms: float | None = None) -> bool:
+    """Whether a time is clearly below 0, or clearly over `most_ms`, by default the total."""
+    (low_ms, high_ms), slack_ms = time.ci95_ms, _COMPILE_SLACK * total_ms
+    most_ms = total_ms if most_ms is None else most_ms
+    return low_ms > most_ms + slack_ms or (high_ms < 0 and time.mean_ms < -slack_ms)
 
 
 @dataclass(frozen=True, slots=True)

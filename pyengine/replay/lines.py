@@ -179,5 +179,5 @@ def _rows(
     editor: Editor, code: str, stage: Stage, outcomes: dict[Statement, Outcome]
 ) -> Iterator[tuple[Statement, LineTime]]:
     for statement, place in places(code, list(editor.edits)).items():
-        function = editor.flow.function_of[statement].name
+        function = editor.function_of[statement].name
         yield statement, LineTime(*place, function, stage, **outcomes[statement]._asdict())

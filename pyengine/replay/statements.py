@@ -4,14 +4,13 @@ Each variant has to be compiled, so a long shader cannot have one for every stat
 """
 
 import asyncio
-import functools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import NamedTuple
 
 from pyengine.capture.estimate import Estimate
-from pyengine.capture.lines import NOT_REACHED, Method, Stage
+from pyengine.capture.lines import NOT_REACHED, Method, Stage, is_impossible
 from pyengine.replay.executor import ReplayError
 from pyengine.replay.means import combine
 from pyengine.replay.rows import split_runs
@@ -116,17 +115,17 @@ class StatementSearch:
             share, start_ms = _WAVE_SHARE * weight, now_ms()
             waiting += await self._look_at(wave, share)
             weight, group_s = weight - share, (now_ms() - start_ms) / 1000 / len(wave)
-        at_most = {s: each.time.ci95_ms[1] for s, each in self._outcomes.items() if each.time}
-        notable = [s for s, ms in at_most.items() if ms > _FINE_MARGIN * total_ms]
-        # Afresh, since those that stood out did so partly by luck.
-        most = _LATE_WAVE if over() else _WAVE
-        if costliest := sorted(notable, key=lambda s: -at_most[s])[:most]:
-            await self._measure([(s,) for s in costliest], weight, _FINE_MARGIN)
+        times: dict[Group, Estimate] = {
+            (s,): each.time for s, each in self._outcomes.items() if each.time
+        }
+        if again := worth_timing_again(times, total_ms, _LATE_WAVE if over() else _WAVE):
+            await self._measure(again, weight, _FINE_MARGIN)
         return self._outcomes
 
     def _has_answer(self) -> bool:
         times = filter(None, (each.time for each in self._outcomes.values()))
-        return any(time.above_noise and time.mean_ms > self._much_ms for time in times)
+        possible = (time for time in times if not is_impossible(time, self._total_ms))
+        return any(time.above_noise and time.mean_ms > self._much_ms for time in possible)
 
     def _first_groups(self) -> list[Group]:
         if len(self._edits) <= _FEW_ENOUGH:
@@ -135,7 +134,7 @@ class StatementSearch:
         for statement, edit in self._edits.items():
             # Repeats in a function and in its callers would multiply.
             repeated = edit.method is Method.REPEATED
-            families[repeated and self._editor.flow.function_of[statement]].append(statement)
+            families[repeated and self._editor.effects.function_of[statement]].append(statement)
         return [
             group
             for family in families.values()
@@ -144,18 +143,16 @@ class StatementSearch:
 
     def _expectation(self) -> Callable[[Group], float]:
         """The most that a group is likely to cost: no more than the calls that lead to it."""
-        flow = self._editor.flow
-
-        @functools.cache
-        def of_function(function: Symbol) -> float:
-            callers = flow.readers[function]
-            return min(self._total_ms, sum(map(of_statement, callers)) if callers else math.inf)
+        effects = self._editor.effects
+        of_function: dict[Symbol, float] = {}
 
         def of_statement(statement: Statement) -> float:
-            if statement in self._seen_ms:
-                return self._seen_ms[statement]
-            return of_function(flow.function_of[statement])
+            return self._seen_ms.get(statement, of_function[effects.function_of[statement]])
 
+        for function in reversed(effects.functions):
+            callers = effects.callers[function]
+            calls_ms = sum(map(of_statement, callers)) if callers else math.inf
+            of_function[function] = min(self._total_ms, calls_ms)
         return lambda group: max(map(of_statement, group))
 
     async def _look_at(self, wave: list[Group], weight: float) -> list[Group]:
@@ -176,7 +173,7 @@ class StatementSearch:
         valid = [group for group in wave if group in self._trials]
         times = await self._measure(valid, weight, _ROUGH_MARGIN, _ROUGH_SLACK) if valid else {}
         for group, time in times.items():
-            if group[1:] and (time is None or time.ci95_ms[1] > _NEGLIGIBLE * self._total_ms):
+            if group[1:] and not is_negligible(time, self._total_ms):
                 further += _split(group, len(group) if len(group) < 2 * _WAYS else _WAYS)
             elif group[1:]:
                 note = f"under {_NEGLIGIBLE:.0%} as a group"
@@ -220,7 +217,7 @@ class StatementSearch:
         rounds = _FEWEST_ROUNDS_OF_GROUPS if all(g[1:] for g in groups) else MIN_ROUNDS
         found = times(await study.measure(what, weight, [*every, *edited], precise, rounds))
         for group, time in found.items():
-            self._seen_ms.update(dict.fromkeys(group, time.mean_ms if time else 0))
+            self._seen_ms.update(dict.fromkeys(group, abs(time.mean_ms) if time else 0))
             if group[1:]:
                 ms = time.mean_ms if time and time.above_noise else 0
                 on_the_way = Outcome(note=NOT_REACHED, group_ms=ms if ms > self._much_ms else None)
@@ -229,6 +226,21 @@ class StatementSearch:
                 note = "" if time else "no valid timestamps"
                 self._outcomes[group[0]] = Outcome(time, self._edits[group[0]].method, note)
         return found
+
+
+def is_negligible(time: Estimate | None, total_ms: float) -> bool:
+    """Returns whether a group costs next to nothing. A time far below 0 may hide a costly line."""
+    if time is None or is_impossible(time, total_ms):
+        return False
+    return time.ci95_ms[1] <= _NEGLIGIBLE * total_ms
+
+
+def worth_timing_again(times: Mapping[Group, Estimate], total_ms: float, most: int) -> list[Group]:
+    """Returns the costliest. Those that stood out did so partly by luck, so they come first."""
+    notable = [group for group, time in times.items() if time.ci95_ms[1] > _FINE_MARGIN * total_ms]
+    notable.sort(key=lambda group: (not times[group].above_noise, -times[group].ci95_ms[1]))
+    stood_out = sum(times[group].above_noise for group in notable)
+    return notable[: max(most, min(stood_out, _WAVE))]
 
 
 def nearest_to_the_end(expected_ms: Mapping[Group, float], least_ms: float) -> list[Group]:

@@ -1,11 +1,10 @@
 """Which resources an entry point uses, which decides a pipeline's automatic layout."""
 
 import contextlib
-import math
-import re
 from collections.abc import Iterable
 
-from pyengine.shader.flow import Flow
+from pyengine.shader.constants import whole_number
+from pyengine.shader.effects import Effects
 from pyengine.shader.syntax import parse
 from pyengine.shader.tokens import WgslError
 from pyengine.shader.tree import Module, Node, Symbol, reached
@@ -24,8 +23,8 @@ def written_bindings(module: Module, stage: str, entry_point: str | None) -> set
     """Those that it may store to. One that is only declared `read_write` is not among them."""
     if not (entry := module.entry(stage, entry_point)):
         return set()
-    flow = Flow(entry)
-    return set(_by_binding(module, set().union(*map(flow.own_writes, flow.function_of))))
+    effects = Effects(entry)
+    return set(_by_binding(module, effects.variables(effects.of_function[entry].writes)))
 
 
 def _by_binding(module: Module, symbols: Iterable[Symbol]) -> dict[tuple[int, int], str]:
@@ -38,19 +37,9 @@ def _by_binding(module: Module, symbols: Iterable[Symbol]) -> dict[tuple[int, in
 
 
 def _number(module: Module, node: Node) -> int:
-    if node.kind == "number" and re.fullmatch(r"(0|[1-9]\d*|0[xX][\da-fA-F]+)[iu]?", node.text):
-        return int(node.text.rstrip("iu"), 0)
-    if node.symbol and node.symbol.value and node.symbol.kind == "const":
-        return _number(module, node.symbol.value)
-    if node.kind == "call" and node.parts[0].text in ("i32", "u32") and node.parts[1:]:
-        return _number(module, node.parts[1])
-    if node.kind != "chain" or not set(node.text.split()) <= {"+", "-", "*"}:
+    if (number := whole_number(node)) is None:
         raise WgslError(module.code, node.start, "write this group or binding as a plain number")
-    terms: list[list[int]] = []
-    for sign, part in zip(["+", *node.text.split()], node.parts, strict=True):
-        terms += [] if sign == "*" else [[-1 if sign == "-" else 1]]
-        terms[-1].append(_number(module, part))
-    return sum(map(math.prod, terms))
+    return number
 
 
 def written_scalar(code: str) -> str:

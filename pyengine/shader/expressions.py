@@ -1,33 +1,26 @@
 """Reads WGSL's expressions and types."""
 
-import re
+from pyengine.shader.tokens import Token, WgslError, template_openings, tokens
+from pyengine.shader.tree import Attributes, Mention, Node, Symbol
 
-from pyengine.shader.tokens import Token, WgslError, tokens
-from pyengine.shader.tree import Attributes, Node, Symbol
-
-# Only WGSL's own names take a template, so after any other `<` is a comparison.
-_TEMPLATED = re.compile(
-    r"vec[234]|mat[234]x[234]|(binding_)?array|atomic|ptr|bitcast|subgroup_matrix_\w+"
-    r"|subgroupMatrix\w+|texel_buffer|texture_(storage_|multisampled_)?([123]d|cube)(_array)?"
-)
 _BINARY = frozenset(
     ["+", "-", "*", "/", "%", "&", "|", "^", "&&", "||", "==", "!=", "<", "<=", "<<"]
 )
+#: The arguments of these are fixed words, which no declaration can hide.
+_WORDED_ATTRIBUTES = ("builtin", "interpolate", "diagnostic")
 
 
 class ExpressionReader:
     def __init__(self, code: str) -> None:
         self.code = code
         self.scopes: list[dict[str, Symbol]] = []
-        #: The names that no enclosing block declares. The module may, even further down.
-        self.outer_names: list[Node] = []
+        #: Every use of a name. One that no block declares may be the module's, even further down.
+        self.mentions: list[Mention] = []
+        #: The severity and the rule of each `diagnostic`.
+        self.diagnostics: list[list[Node]] = []
         self._tokens = tokens(code)
         self._at = 0
-        self._constants = {
-            name.text
-            for word, name in zip(self._tokens, self._tokens[1:], strict=False)
-            if word.text in ("const", "override")
-        }
+        self._templates = template_openings(self._tokens)
 
     @property
     def next(self) -> Token:
@@ -63,8 +56,17 @@ class ExpressionReader:
         found = {}
         while self.accept("@"):
             name = self.name().text
-            found[name] = self.listed(")") if self.accept("(") else []
+            found[name] = self.attribute_arguments(name) if self.accept("(") else []
         return found
+
+    def attribute_arguments(self, name: str) -> list[Node]:
+        count = len(self.mentions)
+        arguments = self.listed(")")
+        if name in _WORDED_ATTRIBUTES:
+            del self.mentions[count:]
+        if name == "diagnostic":
+            self.diagnostics.append(arguments)
+        return arguments
 
     def listed(self, closing: str) -> list[Node]:
         items = []
@@ -98,11 +100,9 @@ class ExpressionReader:
     def type(self) -> Node:
         token = self.name()
         local = next((s[token.text] for s in reversed(self.scopes) if token.text in s), None)
-        own = local or token.text in self._constants
-        templated = self.next.text == "<" and not own and _TEMPLATED.fullmatch(token.text)
-        parts = self.listed(">") if templated and self.take() else []
+        parts = self.listed(">") if self.next.start in self._templates and self.take() else []
         node = Node("name", token.text, parts, token.start, self.end, local)
-        self.outer_names += [] if local else [node]
+        self.mentions.append(Mention(token.start, node))
         return node
 
     def _primary(self) -> Node:

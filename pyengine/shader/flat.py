@@ -1,7 +1,8 @@
 """A module in which one entry point does next to nothing, and still fits its pipeline."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from pyengine.shader.tree import Module, Node, Symbol, reached
@@ -72,10 +73,14 @@ def empty_kernel(module: Module, entry: Symbol) -> str:
     return _with_body(module, entry, naming_resources(entry))
 
 
-def naming_resources(entry: Symbol) -> str:
+def naming_resources(entry: Symbol, name: Callable[[Symbol], str] = attrgetter("name")) -> str:
     """Statements that do nothing, but count as a use of each resource that it uses."""
-    bound = [symbol for symbol in reached(entry) if "binding" in symbol.attributes]
-    return " ".join(f"_ = {'&' * (symbol.space != 'handle')}{symbol.name};" for symbol in bound)
+    bound = [
+        symbol
+        for symbol in reached(entry)
+        if "binding" in symbol.attributes or symbol.space == "immediate"
+    ]
+    return " ".join(f"_ = {'&' * (symbol.space != 'handle')}{name(symbol)};" for symbol in bound)
 
 
 def _discards(entry: Symbol) -> bool:
@@ -96,7 +101,7 @@ def _outputs(module: Module, entry: Symbol) -> Iterator[_Output]:
     for member in kind.symbol.members if kind.symbol else ():
         assert member.type
         names = [node.text for node in member.attributes.get("builtin", ())]
-        yield _Output(f".{member.name}", _type_text(member.type), "".join(names))
+        yield _Output(f".{member.name}", _type_text(member.type), "".join(names[:1]))
 
 
 def _unaliased(kind: Node) -> Node:

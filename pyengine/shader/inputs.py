@@ -1,103 +1,88 @@
-"""The values that a statement reads, and short expressions made of them."""
+"""What each scalar of an expression's value is computed from.
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+In `a * length(b)`, the result's x needs `a.x` and all of `b`. A compiler drops what nothing needs,
+one scalar at a time, so a stand-in has to need the same scalars as the expression that it replaces.
+"""
 
-from pyengine.shader.flow import root
-from pyengine.shader.tree import Node, Symbol, symbols_in
+import itertools
+import re
+from collections.abc import Iterable
+
+from pyengine.shader.access import Accesses, Scalar, swizzled
+from pyengine.shader.tree import Node
 from pyengine.shader.types import Type, Types
 
-#: 0 in every invocation, which no compiler can know.
-NIL = "gpulens_nil"
-#: Reading these is work of the statement that does it.
-MEMORY = ("storage", "workgroup")
+#: What one scalar of a value needs. A call of the module's own function needs that one's result.
+Inputs = tuple[Scalar, ...]
 
-_MOST_PARTS = 16
-
-
-class Input(NamedTuple):
-    text: str
-    type: Type
-    symbol: Symbol | None = None
-    #: Where it stands in the code, if it does.
-    node: Node | None = None
-
-    @property
-    def varies(self) -> bool:
-        """Among the invocations of a draw, as far as its declaration tells."""
-        return bool(self.symbol and self.symbol.space != "uniform")
+_CONSTRUCTOR = re.compile(r"vec[234].?|mat[234]x[234].?|array|bitcast|[iuf]32|f16|bool")
+_BY_COMPONENT = re.compile(
+    r"abs|a?(sin|cos|tan)h?|atan2|ceil|clamp|count\w+|degrees|dpd\w+|exp2?|first\w+Bit|floor|fma"
+    r"|fract|fwidth\w*|inverseSqrt|ldexp|log2?|m(ax|in|ix)|pow|quantizeToF16|radians|round|saturate"
+    r"|select|sign|(smooth)?step|sqrt|trunc|\w+Bits"
+)
 
 
-def is_constant(node: Node) -> bool:
-    return all(s.kind in ("const", "override", "struct", "alias") for s in symbols_in([node]))
+def constructs(node: Node) -> bool:
+    """Returns whether it is a call that only puts values together, or converts them."""
+    if node.kind != "call":
+        return False
+    name = node.parts[0]
+    return not name.symbol.body if name.symbol else bool(_CONSTRUCTOR.fullmatch(name.text))
 
 
-def inputs_of(nodes: Iterable[Node], code: str, types: Types) -> Iterator[Input]:
-    """Each longest access that takes no work: `light.colour.rgb`, but only `i` of `lights[i]`."""
-    waiting = list(nodes)[::-1]
-    while waiting:
-        node = waiting.pop()
-        symbol = root(node)
-        indices = (part.parts[1] for part in node.walk() if part.kind == "index")
-        if not (symbol and all(map(is_constant, indices))):
-            waiting += reversed(node.parts[node.kind == "call" :])
-        elif symbol.kind in ("let", "var", "parameter") and symbol.space not in MEMORY:
-            yield Input(code[node.start : node.end], types.of(node), symbol, node)
+def merged(inputs: Iterable[Iterable[Scalar]]) -> Inputs:
+    return tuple(dict.fromkeys(itertools.chain.from_iterable(inputs)))
 
 
-def plain_parts(value: Input, types: Types) -> list[Input]:
-    """Its scalars and vectors, up to a limit. An array gives one, which could be any."""
-    text, kind = value.text, value.type
-    if kind.pointer:
-        return []
-    if kind.is_plain:
-        return [value]
-    text = f"({text})" if text.startswith("*") else text
-    members = kind.structure.members if kind.structure else []
-    parts = [(f"{text}.{member.name}", types.of_symbol(member)) for member in members]
-    parts += [(f"{text}[{at}]", kind._replace(columns=0)) for at in range(kind.columns)]
-    parts += [(f"{text}[{NIL}]", kind.element)] if kind.element and not kind.texture else []
-    inner = (plain_parts(Input(*part, value.symbol), types) for part in parts)
-    return [each for found in inner for each in found][:_MOST_PARTS]
+class InputFinder:
+    def __init__(self, types: Types, accesses: Accesses) -> None:
+        self._types, self._accesses = types, accesses
+        self._found: dict[Node, list[Inputs]] = {}
 
+    def by_scalar(self, node: Node) -> list[Inputs]:
+        """Returns the inputs of each scalar, in the order of `Accesses.layout`."""
+        if node not in self._found:
+            count = len(self._accesses.layout(self._types.of(node)))
+            found = self._find(node, count)
+            self._found[node] = found if len(found) == count else [merged(found)] * count
+        return self._found[node]
 
-def summed(values: Sequence[Input], scalar: str, *, whole: bool = True) -> str:
-    """One number that needs all of each value, or only its first part."""
-    terms = []
-    for text, kind, *_ in values:
-        lanes = "xyzw"[: kind.size if whole else 1]
-        own = [f"({text}).{lane}" for lane in lanes] if kind.size > 1 else [text]
-        terms += own if kind.concrete.scalar == scalar else [f"{scalar}({each})" for each in own]
-    return _sum(terms)
+    def of(self, nodes: Iterable[Node]) -> Inputs:
+        """Returns all that these expressions read."""
+        return merged(inputs for node in nodes for inputs in self.by_scalar(node))
 
+    def _find(self, node: Node, count: int) -> list[Inputs]:
+        """A list of another length than `count` says that each scalar needs all that it holds."""
+        accesses = self._accesses
+        if access := accesses.of(node):
+            indices = self.of(access.indices)
+            if not accesses.is_own(access.symbol):
+                return [(Scalar(access.symbol, "", "", Type()), *indices)]
+            scalars = accesses.scalars(access)
+            return [(*scalars, *indices)] if access.uncertain else [(s, *indices) for s in scalars]
+        if node.kind == "call":
+            return self._of_call(node, count)
+        if node.kind == "member" and self._types.of(node.parts[0]).is_plain:
+            return [self.by_scalar(node.parts[0])[lane] for lane in swizzled(node.text)]
+        if node.kind in ("member", "index"):
+            return [self.of(node.parts)]
+        return self._by_component(node.parts, count) if node.kind in ("unary", "chain") else []
 
-def _sum(terms: list[str]) -> str:
-    # As a tree, since compilers limit the depth of an expression.
-    half = len(terms) // 2
-    return f"({_sum(terms[:half])} + {_sum(terms[half:])})" if half else terms[0]
+    def _of_call(self, node: Node, count: int) -> list[Inputs]:
+        name, *arguments = node.parts
+        if name.symbol and name.symbol.body:
+            given = self.of(arguments)
+            return [(*given, s) for s in self._accesses.scalars(self._accesses.whole(name.symbol))]
+        if constructs(node):
+            scalars = [inputs for each in arguments for inputs in self.by_scalar(each)]
+            return scalars if len(scalars) == count else [merged(scalars)]
+        if _BY_COMPONENT.fullmatch(name.text):
+            return self._by_component(arguments, count)
+        return [self.of(arguments)]
 
-
-def stand_in(kind: Type, kept: Sequence[Input], others: Sequence[Input]) -> str:
-    """A cheap value that needs all of `kept`. A constant would let later work be folded away."""
-    chosen = kept or sorted(others, key=lambda each: (not each.varies, each.type != kind))[:1]
-    scalar = "f32" if kind.scalar == "bool" else kind.scalar
-    working = Type(scalar, kind.size)
-    terms = [each.text for each in chosen if each.type == working]
-    rest = [each for each in chosen if each.type != working]
-    if rest or not terms:
-        seed = summed(rest or [Input(NIL, Type("u32"))], scalar, whole=bool(kept))
-        # With equal lanes, a GPU would do later work on one of them only.
-        lanes = ", ".join(map(str, range(1, kind.size + 1)))
-        terms.append(f"({seed} + {working.text}({lanes}))" if kind.size > 1 else seed)
-    return f"{kind.text}({_sum(terms)})"
-
-
-def disguised(value: Input, types: Types) -> str | None:
-    """The same value, which a compiler has to take for another."""
-    text, kind = value.text, value.type
-    if kind.is_plain and kind.scalar != "bool":
-        return f"({text} + {kind.concrete.scalar}({NIL}))"
-    if kind.pointer or not kind.structure:
-        return None
-    members = [Input(f"({text}).{m.name}", types.of_symbol(m)) for m in kind.structure.members]
-    return f"{kind.text}({', '.join(disguised(each, types) or each.text for each in members)})"
+    def _by_component(self, operands: list[Node], count: int) -> list[Inputs]:
+        if not all(self._types.of(each).is_plain for each in operands):
+            return [self.of(operands)]
+        found = [self.by_scalar(each) for each in operands]
+        return [merged(each[lane % len(each)] for each in found) for lane in range(count)]

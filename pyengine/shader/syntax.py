@@ -8,7 +8,6 @@ from pyengine.shader.tokens import WgslError
 from pyengine.shader.tree import Attributes, Module, Statement, Symbol
 
 _VALUES = ("let", "var", "const", "override")
-_DIRECTIVES = ("enable", "requires", "diagnostic", "const_assert")
 
 
 def parse(code: str) -> Module:
@@ -17,17 +16,22 @@ def parse(code: str) -> Module:
         symbols = {symbol.name: symbol for symbol in reader.declarations()}
     except RecursionError:
         raise WgslError(code, reader.next.start, "nested too deeply") from None
-    for node in reader.outer_names:
-        node.symbol = symbols.get(node.text)
-    return Module(code, symbols)
+    for _, node in reader.mentions:
+        node.symbol = node.symbol or symbols.get(node.text)
+    return Module(code, symbols, reader.mentions, reader.diagnostics)
 
 
 class _Reader(ExpressionReader):
     def declarations(self) -> Iterator[Symbol]:
         while self.next.kind != "end":
             attributes, word = self.attributes(), self.next.text
-            if word in (";", *_DIRECTIVES):
+            if word in (";", "enable", "requires"):
                 self._skip_statement()
+            elif self.accept("diagnostic"):
+                self.expect("(")
+                self.attribute_arguments(word)
+            elif self.accept("const_assert"):
+                self.expression()
             elif word in _VALUES:
                 yield self._value(attributes, "handle")
                 self.expect(";")
@@ -108,8 +112,9 @@ class _Reader(ExpressionReader):
             self._cases(made)
         elif self.accept("for"):
             self._for(made)
-        elif made.kind == "const_assert":
-            self._skip_statement()
+        elif self.accept("const_assert"):
+            self.expression()
+            self.expect(";")
         else:
             if made.kind in ("return", "break", "continue", "discard"):
                 self.take()
@@ -127,6 +132,7 @@ class _Reader(ExpressionReader):
         if made.kind in _VALUES:
             made.declared = self._value({}, "function")
             made.value = made.declared.value
+            made.declared.shadows = any(made.declared.name in scope for scope in self.scopes)
             self.scopes[-1][made.declared.name] = made.declared
         elif (first := self.unary()).kind == "call":
             made.kind, made.value = "call", first
@@ -144,12 +150,16 @@ class _Reader(ExpressionReader):
     def _branches(self, made: Statement) -> None:
         while True:
             made.conditions.append(self.expression())
-            made.body += self._block()
+            self._branch(made)
             if not self.accept("else"):
                 return
             if not self.accept("if"):
-                made.body += self._block()
+                self._branch(made)
                 return
+
+    def _branch(self, made: Statement) -> None:
+        made.branches.append(self._block())
+        made.body += made.branches[-1]
 
     def _cases(self, made: Statement) -> None:
         made.conditions.append(self.expression())
@@ -157,8 +167,9 @@ class _Reader(ExpressionReader):
         self.expect("{")
         while not self.accept("}"):
             while self.next.text not in ("{", "@"):
-                self.take()
-            made.body += self._block()
+                if not any(map(self.accept, ("case", "default", ",", ":"))):
+                    self.expression()
+            self._branch(made)
 
     def _for(self, made: Statement) -> None:
         self.expect("(")
@@ -167,6 +178,7 @@ class _Reader(ExpressionReader):
             self.expect(";")
             made.conditions = [] if self.next.text == ";" else [self.expression()]
             self.expect(";")
-            made.header += [] if self.next.text == ")" else [self._simple()]
+            made.update = None if self.next.text == ")" else self._simple()
+            made.header += filter(None, [made.update])
             self.expect(")")
             made.body = self._block()

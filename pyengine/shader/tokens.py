@@ -1,9 +1,12 @@
 """WGSL's words and signs."""
 
+import itertools
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-LINE_BREAK = re.compile(r"\r\n?|\n")
+#: Every line break of WGSL, so that line numbers agree with the browser's.
+LINE_BREAK = re.compile(r"\r\n|[\n-\r\x85\u2028\u2029]")
 
 _TOKEN = re.compile(
     r"""(?P<blank>[\s\u200e\u200f]+|//[^\n-\r\x85\u2028\u2029]*)
@@ -36,7 +39,42 @@ def tokens(code: str) -> list[Token]:
         at = _comment_end(code, at) if match.lastgroup == "comment" else match.end()
         if match.lastgroup not in ("blank", "comment"):
             found.append(Token(match.lastgroup or "", match[0], match.start(), at))
-    return [*found, Token("end", "", at, at)]
+    return list(_with_minuses_apart([*found, Token("end", "", at, at)]))
+
+
+def template_openings(found: list[Token]) -> set[int]:
+    """Returns the offset of each `<` that opens a template, as in `array<f32>`, by WGSL's rule."""
+    openings, depth = set(), 0
+    #: Each `<` that a `>` could still close, and how many brackets are open around it.
+    pending: list[tuple[int, int]] = []
+    in_comparison = False
+    for before, token in itertools.pairwise(found):
+        text, after_greater, in_comparison = token.text, in_comparison, False
+        if text == "<" and before.kind == "name":
+            pending.append((token.start, depth))
+        elif text == ">" and pending and pending[-1][1] == depth:
+            openings.add(pending.pop()[0])
+        elif text == ">":
+            in_comparison = True
+        elif text in ("(", "["):
+            depth += 1
+        elif text in (")", "]", "&&", "||"):
+            while pending and pending[-1][1] >= depth:
+                pending.pop()
+            depth -= text in (")", "]")
+        elif text in (";", "{", ":") or (text == "=" and not after_greater):
+            pending.clear()
+    return openings
+
+
+def _with_minuses_apart(found: list[Token]) -> Iterator[Token]:
+    """`--` decrements only at the end of a statement. In `x--0.5` it is two signs."""
+    for token, following in itertools.pairwise(found):
+        if token.text == "--" and following.text not in (";", ")"):
+            yield from (Token("sign", "-", at, at + 1) for at in range(token.start, token.end))
+        else:
+            yield token
+    yield found[-1]
 
 
 def _comment_end(code: str, start: int) -> int:

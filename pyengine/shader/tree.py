@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 Attributes = dict[str, list["Node"]]
 LOOPS = ("for", "while", "loop")
@@ -50,8 +51,12 @@ class Statement:
     conditions: list[Node] = field(default_factory=list)
     #: The first and the last part of a `for`.
     header: list["Statement"] = field(default_factory=list)
-    #: All of its branches.
+    #: The last part of a `for`, which runs after each turn.
+    update: "Statement | None" = None
+    #: The statements of all of its branches.
     body: list["Statement"] = field(default_factory=list)
+    #: Of an `if` or a `switch`, the same statements by branch. An `else` has no condition.
+    branches: list[list["Statement"]] = field(default_factory=list)
 
     @property
     def expressions(self) -> list[Node]:
@@ -65,7 +70,7 @@ class Statement:
             waiting += reversed([*statement.header, *statement.body])
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, weakref_slot=True)
 class Symbol:
     #: Its keyword, or "parameter" or "member".
     kind: str
@@ -83,16 +88,28 @@ class Symbol:
     body: Statement | None = None
     #: Just after a function's opening bracket.
     members_start: int = 0
+    #: Whether another declaration of its name was in scope in its function.
+    shadows: bool = False
 
     @property
     def statements(self) -> list[Statement]:
         return list(self.body.walk())[1:] if self.body else []
 
 
+class Mention(NamedTuple):
+    """A use of a name. `start` is the name's own offset: its node's may be that of a bracket."""
+
+    start: int
+    node: Node
+
+
 @dataclass(frozen=True, slots=True)
 class Module:
     code: str
     symbols: dict[str, Symbol]
+    mentions: list[Mention]
+    #: The severity and the rule of each `diagnostic`, whether directive or attribute.
+    diagnostics: list[list[Node]]
 
     def entry(self, stage: str, name: str | None) -> Symbol | None:
         """With no name, the stage's only entry point."""

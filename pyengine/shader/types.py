@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from pyengine.shader.constants import whole_number
 from pyengine.shader.tree import Node, Symbol
 
 #: Of literals that take their type from what they meet, and the types that they become alone.
@@ -23,8 +24,11 @@ class Type(NamedTuple):
     structure: Symbol | None = None
     texture: str = ""
     pointer: bool = False
-    #: Of an array, if it is a plain number or name.
-    length: str = ""
+    #: Of an array, if it is known.
+    length: int | None = None
+    atomic: bool = False
+    #: The address space of a pointer that a function takes.
+    space: str = ""
 
     @property
     def is_plain(self) -> bool:
@@ -33,7 +37,8 @@ class Type(NamedTuple):
 
     @property
     def concrete(self) -> "Type":
-        return self._replace(scalar=_ABSTRACT.get(self.scalar, self.scalar))
+        element = self.element and self.element.concrete
+        return self._replace(scalar=_ABSTRACT.get(self.scalar, self.scalar), element=element)
 
     @property
     def text(self) -> str:
@@ -55,13 +60,19 @@ _FIXED = {
     **dict.fromkeys(("arrayLength", "dot4U8Packed"), Type("u32")),
     **dict.fromkeys(("textureNumLayers", "textureNumLevels", "textureNumSamples"), Type("u32")),
     "dot4I8Packed": Type("i32"),
+    "bufferLength": Type("u32"),
     "subgroupBallot": Type("u32", 4),
     "unpack4xI8": Type("i32", 4),
     "unpack4xU8": Type("u32", 4),
 }
 _TO_SCALAR = ("dot", "length", "distance", "determinant")
 _LIKE_THE_FIRST = re.compile(r"subgroup|quad|workgroupUniformLoad|atomic|ldexp|\w+Bits")
-_TO_STRUCTURE = ("frexp", "modf", "atomicCompareExchangeWeak")
+#: Every other function of numbers takes `4` for `4.0`.
+_TAKING_INTEGERS = re.compile(
+    r"abs|clamp|dot|m(in|ax)|select|sign|(count|first|subgroup|quad|atomic|workgroup)\w+|\w+Bits"
+)
+#: Functions that give a pointer into the buffer that their first argument points to.
+BUFFER_VIEWS = ("bufferView", "bufferArrayView")
 
 
 class Types:
@@ -69,6 +80,7 @@ class Types:
 
     def __init__(self) -> None:
         self._symbols: dict[Symbol, Type] = {}
+        self._nodes: dict[Node, Type] = {}
 
     def of_symbol(self, symbol: Symbol) -> Type:
         if symbol not in self._symbols:
@@ -86,20 +98,30 @@ class Types:
         if name.symbol:
             return self.of_symbol(name.symbol)
         inner = self.named(name.parts[name.text == "ptr"]) if name.parts else given
+        if name.text.startswith("sampler"):
+            return Type(texture=name.text)
         if shaped := _SHAPED.fullmatch(name.text):
-            return Type(_SUFFIXES.get(shaped[3], inner.scalar), int(shaped[2]), int(shaped[1] or 0))
+            scalar = _SUFFIXES.get(shaped[3], inner.scalar or "int")
+            scalar = "float" if shaped[1] and scalar == "int" else scalar
+            return Type(scalar, int(shaped[2]), int(shaped[1] or 0))
         if name.text.startswith("texture_"):
             format = name.parts[0].text if name.parts else ""
             scalar = {"uint": "u32", "sint": "i32"}.get(format[-4:], inner.scalar or "f32")
             return Type(element=Type(scalar, 1 if "depth" in name.text else 4), texture=name.text)
-        if name.text in ("ptr", "atomic", "bitcast"):
-            return inner._replace(pointer=name.text == "ptr")
+        if name.text == "ptr":
+            return inner._replace(pointer=True, space=name.parts[0].text)
+        if name.text in ("atomic", "bitcast", *BUFFER_VIEWS):
+            return inner._replace(atomic=name.text == "atomic", pointer=name.text in BUFFER_VIEWS)
         if name.text.endswith("array"):
-            length = next((n.text for n in name.parts[1:] if n.kind in ("number", "name")), "")
-            return Type(element=inner, length=length)
+            return Type(element=inner, length=next(map(whole_number, name.parts[1:]), None))
         return Type(name.text) if name.text in _SCALARS else UNKNOWN
 
     def of(self, node: Node) -> Type:
+        if node not in self._nodes:
+            self._nodes[node] = self._of(node)
+        return self._nodes[node]
+
+    def _of(self, node: Node) -> Type:
         if node.kind == "number":
             return Type(_scalar_of(node.text.lower()))
         if node.kind == "name":
@@ -124,20 +146,35 @@ class Types:
         if name.symbol or name.parts or word in _SCALARS:
             return self.named(name)
         if _SHAPED.fullmatch(word) or word == "array":
-            return self.named(name, _widest(arguments) or next(iter(arguments), UNKNOWN))
-        if word in _FIXED or not arguments or word in _TO_STRUCTURE:
+            made = self.named(name, _widest(arguments) or next(iter(arguments), UNKNOWN))
+            return made._replace(length=len(arguments)) if word == "array" else made
+        if word in _FIXED or not arguments:
             return _FIXED.get(word, UNKNOWN)
         if packing := re.match(r"pack\d|unpack(\d)", word):
             return Type("f32", int(packing[1])) if packing[1] else Type("u32")
         if word.startswith("texture"):
             return _from_texture(word, next((each for each in arguments if each.texture), UNKNOWN))
-        first = arguments[0]._replace(pointer=False)
+        if not _TAKING_INTEGERS.fullmatch(word):
+            arguments = [a._replace(scalar="float") if a.scalar == "int" else a for a in arguments]
+        first = arguments[0]._replace(pointer=False, atomic=False, space="")
+        if word == "modf":
+            return self._structure(fract=first, whole=first)
+        if word == "frexp":
+            return self._structure(fract=first, exp=Type("i32", first.size))
+        if word == "atomicCompareExchangeWeak":
+            return self._structure(old_value=first, exchanged=Type("bool"))
         if _LIKE_THE_FIRST.match(word):
             return first
         if word == "transpose":
             return first._replace(size=first.columns, columns=first.size)
         found = _widest(arguments[:2] if word == "select" else arguments) or UNKNOWN
         return Type(found.scalar) if word in _TO_SCALAR else found
+
+    def _structure(self, **members: Type) -> Type:
+        """The result of a built-in function such as `modf`, whose type has no name."""
+        symbols = {Symbol("member", name, 0): kind.concrete for name, kind in members.items()}
+        self._symbols.update(symbols)
+        return Type(structure=Symbol("struct", "", 0, members=list(symbols)))
 
 
 def _scalar_of(digits: str) -> str:

@@ -7,9 +7,10 @@ import argparse
 import itertools
 import time
 
-from tests.unit.shader import test_wgsl
+from tests.unit.shader import test_variants, test_wgsl
 
 PROPERTIES = (
+    test_variants.test_variant_keeps_every_input_alive_and_does_all_other_work_as_often,
     test_wgsl.test_no_edit_changes_how_another_condition_comes_out,
     test_wgsl.test_blanks_and_comments_change_only_where_statements_stand,
     test_wgsl.test_damaged_code_is_read_or_refused_with_a_line,

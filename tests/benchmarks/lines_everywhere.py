@@ -22,7 +22,7 @@ from webapp.host.tasks.jobs import run_job
 from webapp.present.lines import headline, share_text
 
 SCENES = ("calibration", "deferred", "particles", "raymarch", "shadows")
-APPS = ("babylon-lite", "tfjs", "three", "three-timestamp")
+APPS = ("babylon-lite", "tfjs", "three", "three-material", "three-timestamp")
 
 
 def check(name, source, seconds):

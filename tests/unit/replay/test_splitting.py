@@ -15,7 +15,7 @@ from pyengine.capture.tiles import Bin, Grid, StageTime, StageType, Surface
 from pyengine.replay.grid import splits
 from pyengine.replay.outline import Outline
 from pyengine.replay.rows import every_draw, split_runs
-from pyengine.replay.statements import nearest_to_the_end
+from pyengine.replay.statements import is_negligible, nearest_to_the_end, worth_timing_again
 from pyengine.replay.trial import NO_PIXELS, Trial
 from webapp.host.output.heatmap import draw_heatmap
 from webapp.present.tiles import doubt, heat_colour
@@ -130,6 +130,18 @@ def test_the_png_colours_each_tile_by_its_time():
     for x, fraction in ((320, 1), (960, 0.25)):
         over_black = [0.6 * channel for channel in bytes.fromhex(heat_colour(fraction)[1:])]
         assert image.getpixel((x, 320)) == pytest.approx(over_black, abs=1)
+
+
+def test_group_of_statements_whose_time_is_far_below_zero_is_split():
+    assert is_negligible(timed(0.2), 100)
+    assert is_negligible(timed(-0.1), 100)
+    assert not is_negligible(timed(-20), 100)
+
+
+def test_every_statement_that_stood_out_is_timed_again_before_those_in_the_noise():
+    times = {("noisy",): timed(1, 60), ("none",): timed(0), **{(n,): timed(n) for n in (9, 20, 30)}}
+    assert worth_timing_again(times, 100, 2) == [(30,), (20,), (9,)]
+    assert worth_timing_again(times, 100, 6) == [(30,), (20,), (9,), ("noisy",)]
 
 
 def test_lines_with_little_time_follows_the_costly_trail_that_has_got_furthest():

@@ -1,147 +1,195 @@
-"""Random WGSL whose loops end only if their values stay as they are, and a way to run it."""
+"""Random WGSL whose loops end only if their values stay as they are.
 
-import operator
+Each `atan2` stands for costly work, and its second argument is a number that no other has.
+"""
+
 import random
-import struct
 
-SIGNS = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "<": operator.lt,
-    "!=": operator.ne,
-    "&": operator.and_,
-    ">>": operator.rshift,
-}
-BUILT_IN = {
-    "f32": float,
-    "u32": int,
-    "min": min,
-    "fract": lambda value: value % 1,
-    "bitcast": lambda value: struct.unpack("<2I", struct.pack("<d", value))[1],
-}
 BLANKS = (" ", " ", " ", "\n", "\r\n", "\t", " /* } /* ; */ */ ", " // fn {\n", "\u2028")
+FLOAT, VECTOR, PAIR, LIST = "f32", "vec3f", "Pair", "array<f32, 3>"
+PRIVATE = {"g0": FLOAT, "g1": VECTOR, "g2": PAIR}
+#: Names that an edit may need, and that these programs do not.
+HIDING = ("min", "max", "bitcast", "vec4", "i32", "vec3", "gpulens_nil")
+DECLARATIONS = (
+    "struct Pair { v: vec3f, w: f32 } "
+    "@group(0) @binding(0) var<storage, read_write> out: array<f32, 3>; "
+    "@group(0) @binding(1) var<uniform> given: vec3f;"
+)
 
 
 class Writer:
     def __init__(self, seed):
         self.random = random.Random(seed)
+        self.stage = "fragment" if seed % 3 else "compute"
         self.count = 0
-        self.functions = []
-        parts = ["var<private> g0: f32; var<private> g1: f32;"]
+        self.functions = {}
+        parts = [DECLARATIONS, *(f"var<private> {n}: {kind};" for n, kind in PRIVATE.items())]
         for number in range(self.random.randint(0, 3)):
-            body = self.block(["a", "b", "(*p)"], ["(*p)", "g0", "g1"], 1, returns=True)
-            parts.append(f"fn f{number}(a: f32, b: f32, p: ptr<function, f32>) -> f32 {{ {body} }}")
-            self.functions.append(f"f{number}")
-        body = self.block(["at.x", "at.y"], ["g0", "g1"], 0, returns=True)
-        parts.append(
-            f"@fragment fn main(@builtin(position) at: vec4f) -> @location(0) f32 {{ {body} }}"
+            kind = self.random.choice([FLOAT, FLOAT, VECTOR, PAIR])
+            scope = Scope({"a": FLOAT, "b": VECTOR}, {**PRIVATE, "(*p)": FLOAT})
+            body = f"{self.block(scope, 1)} return {self.value(kind, scope)};"
+            parameters = "a: f32, b: vec3f, p: ptr<function, f32>"
+            parts.append(f"fn f{number}({parameters}) -> {kind} {{ {body} }}")
+            self.functions[f"f{number}"] = kind
+        self.code = " ".join([*parts, self.entry()])
+
+    def entry(self):
+        scope = Scope({"at": VECTOR}, {**PRIVATE, "t": FLOAT})
+        body = f"let at = vec3f(id.xyz); var t = {self.work('at.x')}; {self.block(scope, 0)}"
+        kept = self.random.sample(scope.parts(FLOAT), 4)
+        result = " + ".join([self.value(FLOAT, scope), *kept])
+        if self.stage == "fragment":
+            head = "@fragment fn main(@builtin(position) id: vec4f) -> @location(0) f32"
+            return f"{head} {{ {body} return {result}; }}"
+        # The loop's bound has to stay uniform, and shares its variable with what need not.
+        return (
+            "@compute @workgroup_size(4) fn main(@builtin(global_invocation_id) id: vec3u) { "
+            f"{body} var bound = given; bound.y = {self.work('given.x')}; "
+            "let turns = fract(given.z) + 1.0; bound.x = turns * 1.0; "
+            f"for (var i = 0.0; i < bound.x; i += 1.0) {{ {self.block(scope.inner(), 1)} "
+            f"workgroupBarrier(); }} out[0] = {result} + bound.y; }}"
         )
-        self.code = " ".join(parts)
 
-    def name(self):
+    def number(self):
         self.count += 1
-        return f"v{self.count}"
+        return self.count
 
-    def value(self, readable, writable, depth=0):
+    def work(self, value, kind=FLOAT):
+        return f"atan2({value}, {kind}({self.number()}))"
+
+    def value(self, kind, scope, depth=0):
         choice, pick = self.random.random(), self.random.choice
-        if depth > 1 or choice < 0.3:
-            return pick([*readable[-4:], *readable[-2:], pick(writable), "0.25"])
-        one, other = (self.value(readable, writable, depth + 1) for _ in range(2))
-        local = [name for name in writable if name[0] != "g"]
-        if choice < 0.5 and self.functions and local:
-            return f"{pick(self.functions)}({one}, {other}, &{pick(local)})"
-        return f"fract({one} {pick('+-*')} {other})"
 
-    def block(self, readable, writable, depth, returns=False):
-        readable, writable, lines = list(readable), list(writable), []
-        for _ in range(self.random.randint(1, 7 - 2 * depth)):
-            kind, name = self.random.randrange(5 if depth > 1 else 8), self.name()
-            value = self.value(readable, writable)
-            if kind < 3:
-                lines.append(f"{'let' if kind else 'var'} {name} = {value};")
-                readable.append(name)
-                writable += [] if kind else [name]
-            elif kind < 5:
-                lines.append(f"{self.random.choice(writable)} = {value};")
-            elif kind == 5:
-                lines.append(f"if {value} < 0.5 {{ {self.block(readable, writable, depth + 1)} }}")
-            else:
-                body = self.block(readable, writable, depth + 1)
-                step = f"let s{name} = fract({value}) + 0.5;"
-                by = self.random.choice([f"{name} = {name} + s{name};", f"*p{name} += s{name};"])
-                head, end = f"while {name} < 1.5", ""
-                if kind == 7:
-                    head, end = "loop", f"if 1.5 < {name} {{ break; }}"
-                start = f"var {name} = 0.0; let p{name} = &{name};"
-                lines.append(f"{start} {head} {{ {body} {step} {by} {end} }}")
-        return " ".join([*lines, *([f"return {self.value(readable, writable)};"] * returns)])
+        def inner(kind):
+            return self.value(kind, scope, depth + 1)
+
+        named = scope.parts(kind)
+        if named and (depth > 1 or choice < 0.2 + 0.3 * depth):
+            return pick([*named[-4:], pick(named)])
+        functions = [name for name, result in self.functions.items() if result == kind]
+        if functions and choice > 0.8:
+            return self.call(pick(functions), scope, depth)
+        if kind in (PAIR, LIST):
+            parts = [VECTOR, FLOAT] if kind == PAIR else [FLOAT] * 3
+            return f"{kind}({', '.join(map(inner, parts))})"
+        forms = [
+            lambda: self.work(inner(kind), kind),
+            lambda: self.work(inner(kind), kind),
+            lambda: f"({inner(kind)} {pick('+-*')} {inner(pick([kind, FLOAT]))})",
+            lambda: f"fract({inner(kind)} * given.y)",
+            lambda: f"select({inner(kind)}, {inner(kind)}, {self.condition(scope, depth + 1)})",
+        ]
+        if kind == VECTOR:
+            forms += [
+                lambda: f"vec3f({inner(FLOAT)}, ({inner(VECTOR)}).zx)",
+                lambda: f"cross({inner(VECTOR)}, {inner(VECTOR)})",
+            ]
+        else:
+            forms += [
+                lambda: f"dot({inner(VECTOR)}, {inner(VECTOR)})",
+                lambda: f"{pick([*scope.parts(LIST), 'given'])}[u32(fract({inner(FLOAT)}) * 2.0)]",
+            ]
+        return pick(forms)()
+
+    def call(self, function, scope, depth=0):
+        own = [n for n, kind in scope.variables.items() if kind == FLOAT and n not in PRIVATE]
+        one, other = (self.value(kind, scope, depth + 1) for kind in (FLOAT, VECTOR))
+        return f"{function}({one}, {other}, &{self.random.choice(own)})"
+
+    def condition(self, scope, depth=0):
+        sides = [f"({self.value(FLOAT, scope, depth + 1)} < 0.3)" for _ in range(2)]
+        sides[0] = self.random.choice([sides[0], *scope.parts("bool")])
+        return self.random.choice([sides[0], " && ".join(sides), " || ".join(sides)])
+
+    def block(self, scope, depth):
+        kinds = [self.declaration, self.assignment] * 3 + [self.foldable, self.effect]
+        kinds += [self.branch, self.loop, self.switch] if depth < 2 else []
+        count = self.random.randint(4, 9) if not depth else self.random.randint(1, 5 - depth)
+        return " ".join(self.random.choice(kinds)(scope, depth) for _ in range(count))
+
+    def declaration(self, scope, depth):
+        kind = self.random.choice([FLOAT, FLOAT, VECTOR, VECTOR, PAIR, LIST, "bool"])
+        value = self.condition(scope) if kind == "bool" else self.value(kind, scope)
+        name = self.random.choice([*HIDING, *[""] * 20])
+        if not name or name in scope.values | scope.variables:
+            name = f"v{self.number()}"
+        word = self.random.choice(["let", "var"])
+        (scope.values if word == "let" else scope.variables)[name] = kind
+        return f"{word} {name} = {value};"
+
+    def assignment(self, scope, depth):
+        kind = self.random.choice([FLOAT, FLOAT, VECTOR])
+        target = self.random.choice(Scope({}, scope.variables).parts(kind))
+        return f"{target} {self.random.choice(['=', '=', '+='])} {self.value(kind, scope)};"
+
+    def foldable(self, scope, depth):
+        """Inputs whose sum is a constant, or of which one is 0, as in three.js's materials."""
+        one, other, result = (f"v{self.number()}" for _ in range(3))
+        text = f"let {one} = {self.work(self.value(FLOAT, scope, 1))}; "
+        text += self.random.choice(
+            [
+                f"let {other} = 1.0 - {one}; let {result} = {one} * {other};",
+                f"let {other} = -{one}; let {result} = {one} - {other};",
+                f"var {other} = 0.0; let {result} = {other} + {one};",
+                f"var {other} = 0.0; let {result} = {one} * {self.work(f'{other} + given.x')};",
+                f"let {other} = fract({one}); let {result} = {other} - {one};",
+            ]
+        )
+        scope.values[result] = FLOAT
+        return text
+
+    def effect(self, scope, depth):
+        if self.functions and self.random.random() < 0.6:
+            return f"{self.call(self.random.choice(list(self.functions)), scope)};"
+        return f"out[{self.random.randrange(3)}] = {self.value(FLOAT, scope)};"
+
+    def branch(self, scope, depth):
+        def arm():
+            return f"{{ {self.block(scope.inner(), depth + 1)} }}"
+
+        arms = [f"if {self.condition(scope)} {arm()}" for _ in range(self.random.randint(1, 2))]
+        return " else ".join([*arms, *[arm()] * self.random.randint(0, 1)])
+
+    def switch(self, scope, depth):
+        one, other = (self.block(scope.inner(), depth + 1) for _ in range(2))
+        chosen = f"u32(fract({self.value(FLOAT, scope, 1)}) * 2.0)"
+        return f"switch {chosen} {{ case 0u, : {{ {one} break; }} default {{ {other} }} }}"
+
+    def loop(self, scope, depth):
+        pick, name = self.random.choice, f"v{self.number()}"
+        step = f"let s{name} = fract({self.value(FLOAT, scope)}) + 0.5;"
+        by = pick([f"{name} = {name} + s{name};", f"*p{name} += s{name};"])
+        jump = pick(["", f"if {self.condition(scope)} {{ {pick(['break', 'continue'])}; }}"])
+        first, second = self.block(scope.inner(), depth + 1), self.assignment(scope, depth)
+        body = f"{step} {by} {{ {first} }} {jump} {second}"
+        loops = [
+            f"while {name} < 1.2 {{ {body} }}",
+            f"loop {{ if 1.2 < {name} {{ break; }} {body} }}",
+            f"loop {{ {body} continuing {{ break if 1.2 < {name}; }} }}",
+        ]
+        return f"var {name} = 0.0; let p{name} = &{name}; {pick(loops)}"
 
     def respaced(self):
         return "".join(self.random.choice(BLANKS) if c == " " else c for c in self.code)
 
 
-class Machine:
-    """Runs those programs and their variants, and notes how each condition came out."""
+class Scope:
+    def __init__(self, values, variables):
+        self.values, self.variables = values, variables
 
-    def __init__(self, module, most_steps):
-        self.code, self.steps_left = module.code, most_steps
-        self.cells = {symbol: [0] for symbol in module.symbols.values()}
-        self.decisions = []
-        self.call(module.symbols["main"], [{"x": 3.3, "y": 0.7}])
+    def inner(self):
+        return Scope(dict(self.values), dict(self.variables))
 
-    def call(self, function, arguments):
-        self.cells.update({s: [v] for s, v in zip(function.members, arguments, strict=True)})
-        return self.run(function.body.body, function)
-
-    def run(self, statements, function):
-        """None, "break", or what it returns."""
-        for each in statements:
-            if (ending := self.step(each, function)) is not None:
-                return ending
-        return None
-
-    def step(self, each, function):
-        self.steps_left -= 1
-        assert self.steps_left > 0, "It runs far longer than the original."
-        if each.declared:
-            self.cells[each.declared] = [self.value(each.value) if each.value else 0]
-        elif each.target:
-            value, cell = self.value(each.value), self.cell(each.target)
-            cell[0] = cell[0] + value if each.sign == "+=" else value
-        elif each.kind == "if":
-            return self.run(each.body, function) if self.decide(each, function) else None
-        elif each.kind in ("while", "loop"):
-            while each.kind == "loop" or self.decide(each, function):
-                if self.run(each.body, function) == "break":
-                    break
-        else:
-            return self.value(each.value) if each.value else each.kind
-        return None
-
-    def decide(self, statement, function):
-        outcome = self.value(statement.conditions[0])
-        self.decisions.append((function.name, statement, outcome))
-        return outcome
-
-    def cell(self, node):
-        return self.value(node.parts[0]) if node.kind == "unary" else self.cells[node.symbol]
-
-    def value(self, node):
-        if node.kind == "number":
-            return int(node.text[:-1]) if node.text.endswith("u") else float(node.text)
-        if node.kind == "member":
-            return self.value(node.parts[0])[node.text]
-        if node.kind == "call":
-            name, arguments = node.parts[0], [self.value(part) for part in node.parts[1:]]
-            return (
-                self.call(name.symbol, arguments)
-                if name.symbol
-                else BUILT_IN[name.text](*arguments)
-            )
-        if node.kind == "chain":
-            result, *others = map(self.value, node.parts)
-            for sign, other in zip(node.text.split(), others, strict=True):
-                result = SIGNS[sign](result, other)
-            return result
-        return self.cell(node.parts[0]) if node.text == "&" else self.cell(node)[0]
+    def parts(self, wanted):
+        """Returns every name, member and component of that type."""
+        inside = {
+            VECTOR: {".x": FLOAT, ".y": FLOAT, ".z": FLOAT},
+            PAIR: {".v": VECTOR, ".v.y": FLOAT, ".w": FLOAT},
+            LIST: {"[0]": FLOAT, "[2]": FLOAT},
+        }
+        return [
+            name + path
+            for name, kind in (self.variables | self.values).items()
+            for path, part in {"": kind, **inside.get(kind, {})}.items()
+            if part == wanted
+        ]

@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,8 @@ from pyengine.shader.listing import places
 from pyengine.shader.syntax import parse
 from pyengine.shader.tokens import WgslError, tokens
 from pyengine.shader.types import Types
-from tests.unit.shader.programs import Machine, Writer
+from tests.unit.shader.machine import Machine
+from tests.unit.shader.programs import Writer
 
 LANGUAGE = (Path(__file__).parents[2] / "browser/replay/pages/language.wgsl").read_text("utf-8")
 SEEDS = range(25)
@@ -35,15 +37,17 @@ def fragment(body, before=""):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_edit_changes_how_another_condition_comes_out(seed):
-    code = Writer(seed).code
-    editor, original = editor_of(code), Machine(parse(code), 10**7)
-    most_steps = 3 * (10**7 - original.steps_left) + 10
+    code, stage = (writer := Writer(seed)).code, writer.stage
+    editor, original = editor_of(code, stage), Machine(parse(code), 10**7)
+    most_steps = 60 * (10**7 - original.steps_left) + 100
 
     def decisions(machine, skipped):
         """Of the entry point, whose conditions are numbered, without those that an edit adds."""
         text = machine.code.__getitem__
         every = {s for name, s, _ in machine.decisions if name == "main"}
-        added = {s for s in every if "gpulens_nil) != 0u" in text(slice(s.start, s.body[0].start))}
+        added = {
+            s for s in every if "gpulens_nil) != 0u" in text(slice(s.start, s.conditions[0].end))
+        }
         start, end = skipped or (0, 0)
         return [
             o for _, s, o in machine.decisions if s in every - added and not start <= s.start < end
@@ -62,10 +66,10 @@ def test_blanks_and_comments_change_only_where_statements_stand(seed):
     writer = Writer(seed)
     found = []
     for code in (writer.code, writer.respaced()):
-        edits = editor_of(code).edits
+        edits = editor_of(code, writer.stage).edits
         words = [[token.text for token in tokens(code[s.start : s.end])] for s in edits]
         found.append((words, [getattr(edit, "method", edit) for edit in edits.values()]))
-        lines = code.replace("\r\n", "\n").split("\n")
+        lines = code.splitlines(keepends=True)
         for statement, (line, column, _) in places(code, list(edits)).items():
             assert lines[line - 1][column - 1 :].startswith(code[statement.start :][:2])
     assert found[0] == found[1]
@@ -148,11 +152,11 @@ def test_what_cannot_be_measured_says_why():
     assert edits["var gone = 0.0;"] == "too little work"
 
 
-def test_stand_in_keeps_alive_what_only_its_statement_reads():
+def test_stand_in_reads_every_component_of_every_input():
     body = "let a = sin(at); let b = cos(at.x); let c = tan(at); let d = a * b * c; return d + c;"
-    assert edits_by_text(fragment(body))["let d = a * b * c;"].text == (
-        "vec4<f32>((a + (b + vec4<f32>(1, 2, 3, 4))))"
-    )
+    text = edits_by_text(fragment(body))["let d = a * b * c;"].text
+    wanted = {"b", *(f"{name}.{lane}" for name in "ac" for lane in "xyzw")}
+    assert set(re.findall(r"\b[abc]\b(?:\.\w)?", text)) == wanted
 
 
 def test_stand_in_keeps_alive_a_loop_whose_other_readers_are_its_own():
