@@ -12,6 +12,7 @@ _SUBMIT_BYTES = 64
 _OPTIONAL_FIELD_BYTES = 40
 _STAMP_PAIR_BYTES = 44
 _RECORD_BYTES = 200
+_PASS_BYTES = 340
 _INDEX_BYTES = 8
 _UNTIMED_BYTES = 28
 _USAGE_BYTES = 180
@@ -103,7 +104,7 @@ def _frame_bytes(frame: RawFrame) -> int:
 
 
 def _pass_bytes(info: PassInfo) -> int:
-    size = _RECORD_BYTES + _text_bytes(info.name, *info.regions)
+    size = _PASS_BYTES + _text_bytes(info.name, *info.regions)
     for target in info.attachments:
         size += _RECORD_BYTES + _text_bytes(target.format, target.load, target.store, target.label)
     return size

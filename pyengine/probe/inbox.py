@@ -288,4 +288,8 @@ def _bounded(frames: list[RawFrame]) -> list[RawFrame]:
 def _bounded_pass(info: PassInfo) -> PassInfo:
     regions = tuple(region[:_MAX_NAME] for region in info.regions[:_MAX_ITEMS])
     attachments = tuple(_clipped(each, _MAX_NAME) for each in info.attachments[:_MAX_ITEMS])
-    return _clipped(dataclasses.replace(info, regions=regions, attachments=attachments), _MAX_NAME)
+    uncounted = info.uncounted_draws or info.uncounted_calls > 0
+    info = dataclasses.replace(
+        info, regions=regions, attachments=attachments, uncounted_draws=uncounted
+    )
+    return _clipped(info, _MAX_NAME)

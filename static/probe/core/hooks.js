@@ -21,7 +21,7 @@ export function hook(owner, name, wrap) {
   Object.defineProperty(wrapper, "name", { value: original.name });
   Object.defineProperty(wrapper, "length", { value: original.length });
   owner[name] = wrapper;
-  hooked.owners.add(owner);
+  HOSTED: hooked.owners.add(owner);
   hooked.originals.set(wrapper, original);
 }
 

@@ -6,9 +6,9 @@ import { watchCopies } from "../timing/copies.js";
 import { watchCpuWork } from "../timing/cpu-lane.js";
 import { streamsByOwner, watchDevices } from "./devices.js";
 import { Faults } from "../usage/faults.js";
-import { watchResources } from "../usage/resources.js";
+import { limitsOf, watchResources } from "../usage/resources.js";
 import { watchFeatures } from "../timing/features.js";
-import { whileAwake, whileTiming } from "./hooks.js";
+import { guarded, whileAwake, whileTiming } from "./hooks.js";
 import { watchMeasures } from "../timing/marks.js";
 import { watchObjects } from "../naming/objects.js";
 import { learnPassMembers, watchPasses } from "../timing/passes.js";
@@ -31,6 +31,13 @@ export class Probe {
   post = (kind, body) => this.send(kind, body);
 
   faults = new Faults(this.post);
+
+  /** @param {string} stream Its device is gone, and so are its objects. */
+  tellClosed = (stream) =>
+    guarded(() => this.post("Submitted", { stream, frames: [], usage: [["closed"]] }));
+
+  /** For the devices that the page drops. */
+  dropped = new FinalizationRegistry(this.tellClosed);
 
   /** @type {Stream[]} */
   get streams() {
@@ -80,6 +87,7 @@ export class Probe {
       this.afterBatch();
     });
     this.faults.watch(device);
+    this.dropped.register(stream, id);
     streamsByOwner.set(device, stream).set(device.queue, stream);
     this.streamRefs.set(new WeakRef(stream), stream.lane);
     const { vendor, architecture, device: model, description, isFallbackAdapter } = adapter.info;
@@ -101,6 +109,7 @@ export class Probe {
         cause: this.nextCause,
         cpu_origin_ms: performance.timeOrigin,
       },
+      limits: limitsOf(device),
     });
     this.nextCause = "start";
     device.lost.then((info) => this.lose(stream, info)).catch(state.fail);
@@ -120,6 +129,7 @@ export class Probe {
       if (frame.lost === "readback_failed") frame.lost = "device_lost";
     }
     stream.stop("device_lost");
+    this.tellClosed(stream.id);
   }
 
   /** @type {(stream: Stream, info: GPUDeviceLostInfo) => void} */
@@ -128,8 +138,10 @@ export class Probe {
     if (info.reason === "destroyed") return;
     this.faults.add("device-lost", info.message);
     this.faults.send();
-    const message = "The page lost its GPU device. Recording goes on if it makes another.";
-    this.post("Problem", { cause: "device_lost", message, detail: info.message });
+    HOSTED: {
+      const message = "The page lost its GPU device. Recording goes on if it makes another.";
+      this.post("Problem", { cause: "device_lost", message, detail: info.message });
+    }
   }
 
   /** Make the queries that timing needs. Until it is first on, there are none. */

@@ -124,9 +124,10 @@ function watchBundles() {
     if (!record) bundleRecords.set(encoder, (record = { counts: new Calls(), pipelines: [] }));
     return record;
   };
-  const direct = after((encoder, args) => countDraw(recordOf(encoder).counts, args));
   const indirect = after((encoder) => recordOf(encoder).counts.drawIndirect(1));
   for (const name of DRAW_METHODS) {
+    const indexed = name === "drawIndexed";
+    const direct = after((encoder, args) => countDraw(recordOf(encoder).counts, args, indexed));
     hook(prototype, name, name.endsWith("Indirect") ? indirect : direct);
   }
   hook(

@@ -49,8 +49,7 @@ export class ScriptProbe extends Probe {
     }
     if (body.cause === "no_adapter") this.whyNoDevice = NO_ADAPTER;
     if (body.cause === "internal") this.messages?.note(body.message);
-    // These are for a host that watches, or that may lose the page with no warning.
-    if (!/^(Cpu|Draft|Problem)/.test(kind)) this.messages?.add(kind, body);
+    if (kind !== "Problem") this.messages?.add(kind, body);
   }
 
   forgetClosed() {

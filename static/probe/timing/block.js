@@ -36,7 +36,9 @@ function passInfo(pass, clues, name, type) {
     [pass.compute ? "dispatches" : "draws"]: pass.calls,
     triangles: pass.compute || pass.copies ? undefined : Math.min(pass.triangles, Number.MAX_SAFE_INTEGER),
     indirect_draws: pass.indirect || undefined,
-    uncounted_draws: pass.uncounted || undefined,
+    uncounted_calls: pass.uncounted || undefined,
+    most_uncounted_draws: pass.mostUncounted || undefined,
+    indexed_strip_triangles: Math.min(pass.inIndexedStrips, Number.MAX_SAFE_INTEGER) || undefined,
   };
 }
 
@@ -59,6 +61,8 @@ function alike(a, aClues, b, bClues) {
     a.triangles === b.triangles &&
     a.indirect === b.indirect &&
     a.uncounted === b.uncounted &&
+    a.mostUncounted === b.mostUncounted &&
+    a.inIndexedStrips === b.inIndexedStrips &&
     a.attachments.length === b.attachments.length &&
     (aClues === bClues || labelsAlike(aClues, bClues)) &&
     a.attachments.every((one, at) => {

@@ -30,10 +30,8 @@ const soon =
 export class Outbox {
   /** @type {Frame[]} Read or lost, and not yet sent. */
   finished = [];
-  cpuFrames = { start_ms: /** @type {number[]} */ ([]), encode_ms: /** @type {number[]} */ ([]) };
   /** @type {[number, number][]} The number and start of each frame that is yet to be announced. */
   unannounced = [];
-  lastNoticeMs = -Infinity;
   /** @type {object[]} */
   marks = [];
 
@@ -48,6 +46,11 @@ export class Outbox {
     this.stream = stream;
     this.post = post;
     this.namer = namer;
+    HOSTED: {
+      /** @type {{start_ms: number[], encode_ms: number[]}} */
+      this.cpuFrames = { start_ms: [], encode_ms: [] };
+      this.lastNoticeMs = -Infinity;
+    }
   }
 
   /** @param {Frame} frame Its first submit has just returned. */

@@ -313,17 +313,20 @@ function watchPassEncoders() {
   const compute = GPUComputePassEncoder.prototype;
   const countCall = inPass((pass) => pass.calls++);
   const indirect = inPass((pass) => pass.drawIndirect(1));
-  const direct = inPass((pass, args) => {
-    countDraw(pass, args);
-    pass.vertices = Number(args[0]) * Number(args[1] ?? 1);
-  });
   for (const name of DRAW_METHODS) {
+    const indexed = name === "drawIndexed";
+    const direct = inPass((pass, args) => {
+      countDraw(pass, args, indexed);
+      pass.vertices = Number(args[0]) * Number(args[1] ?? 1);
+    });
     whileTiming.add(render, name, name.endsWith("Indirect") ? indirect : direct);
   }
   // With a buffer for the count, only the GPU knows how many it draws, so the call counts once.
   const countDraws = inPass((pass, args) => {
-    pass.drawIndirect(args[3] ? 1 : Math.trunc(args[2]) || 0);
-    pass.uncounted ||= Boolean(args[3]);
+    pass.drawIndirect(args[3] ? 1 : args[2] >>> 0);
+    if (!args[3]) return;
+    pass.uncounted++;
+    pass.mostUncounted += args[2] >>> 0;
   });
   whileTiming.add(render, "multiDrawIndirect", countDraws);
   whileTiming.add(render, "multiDrawIndexedIndirect", countDraws);

@@ -62,7 +62,10 @@ export class Stream {
   lane = new CpuLane();
   namer = new Namer();
   /** @type {UsageLog} */
-  usage = new UsageLog(() => this.outbox.sendNotice());
+  usage = new UsageLog(
+    () => this.outbox.sendNotice(),
+    () => this.sendSoon(),
+  );
   /** @type {GPUBuffer[]} What the submit under way writes that the page can read. */
   filled = [];
   extraReadsLeft = MOST_EXTRA_READS;
@@ -213,7 +216,7 @@ export class Stream {
       frame.waitMs = Math.max(frame.waitMs, blockedMs);
     }
     frame.events = this.lane.take();
-    frame.drafted = false;
+    HOSTED: frame.drafted = false;
     this.describe(frame);
     // Let go of the page's encoders while they are young, and cheap to collect.
     for (const pass of frame.passes) pass.encoder = pass.commandEncoder = undefined;

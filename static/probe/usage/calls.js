@@ -5,18 +5,24 @@ export class Calls {
   calls = 0;
   /** Of the direct draws. */
   triangles = 0;
+  /** Those of `triangles` that are in indexed strips, where a primitive restart leaves fewer. */
+  inIndexedStrips = 0;
   indirect = 0;
-  /** A multi-draw took its count from a buffer. */
-  uncounted = false;
+  /** Multi-draws that took their count from a buffer, and the most that they can draw. */
+  uncounted = 0;
+  mostUncounted = 0;
   /** Of the pipeline that is set. */
   topology = "triangle-list";
 
-  /** @type {(count: number, instances: number) => void} */
-  draw(count, instances) {
+  /** @type {(count: number, instances: number, indexed: boolean) => void} */
+  draw(count, instances, indexed) {
     this.calls++;
     const { topology } = this;
     if (topology === "triangle-list") this.triangles += Math.trunc(count / 3) * instances;
-    else if (topology === "triangle-strip" && count > 2) this.triangles += (count - 2) * instances;
+    else if (topology === "triangle-strip" && count > 2) {
+      this.triangles += (count - 2) * instances;
+      if (indexed) this.inIndexedStrips += (count - 2) * instances;
+    }
   }
 
   /** @param {number} count */
@@ -29,10 +35,11 @@ export class Calls {
   execute(bundle) {
     this.calls += bundle.calls;
     this.triangles += bundle.triangles;
+    this.inIndexedStrips += bundle.inIndexedStrips;
     this.indirect += bundle.indirect;
   }
 }
 
-/** @type {(counts: Calls, args: any[]) => void} */
-export const countDraw = (counts, args) =>
-  counts.draw(args[0] >>> 0, args[1] === undefined ? 1 : args[1] >>> 0);
+/** @type {(counts: Calls, args: any[], indexed: boolean) => void} */
+export const countDraw = (counts, args, indexed) =>
+  counts.draw(args[0] >>> 0, args[1] === undefined ? 1 : args[1] >>> 0, indexed);

@@ -50,7 +50,7 @@ export class Faults {
 
   /** @type {(kind: string, message: string, caught?: boolean) => void} */
   add(kind, message, caught = false) {
-    if (!this.unsent.size) later(BATCH_MS, () => this.send());
+    HOSTED: if (!this.unsent.size) later(BATCH_MS, () => this.send());
     message = message.slice(0, LONGEST_MESSAGE);
     const key = () => `${kind} ${caught} ${message}`;
     if (this.unsent.size >= MOST_MESSAGES && !this.unsent.has(key())) message = "";

@@ -17,10 +17,14 @@ const LABEL_AT = 3;
  * @property {unknown[]} made The event that tells of it.
  * @property {number} batch The one in which that event leaves.
  * @property {boolean} freed
+ * @property {number} [mappedBytes] What the page has taken to write to, since it was last unmapped.
  */
 
 /** @type {WeakMap<object, UsageLog>} By device, and by its queue. It is quicker to read than a tag. */
 export const usageLogs = new WeakMap();
+
+/** @type {Set<UsageLog>} Those with events that have yet to leave. */
+const unsent = new Set();
 
 export class UsageLog {
   /** @type {unknown[][]} */
@@ -36,16 +40,20 @@ export class UsageLog {
   /** @type {FinalizationRegistry<Allocation>} */
   registry = new FinalizationRegistry((gone) => guarded(() => this.free(gone, "collected")));
 
-  /** @param {() => void} send Must `take` the events. */
-  constructor(send) {
+  /**
+   * @param {() => void} send Must `take` the events.
+   * @param {() => void} sendSoon For a device that makes objects and submits nothing.
+   */
+  constructor(send, sendSoon) {
     this.send = send;
+    this.sendSoon = sendSoon;
   }
 
   /**
    * @param {object} object
    * @param {string} type
    * @param {string} label
-   * @param {(number | string)[]} shape As the fields of `Resource`, from its width on.
+   * @param {(number | string)[]} shape As the fields of `Resource`, from its width on; then its usage.
    * @param {string} [stack]
    * @returns {Allocation}
    */
@@ -90,6 +98,8 @@ export class UsageLog {
 
   /** @param {number} number */
   endFrame(number) {
+    // A frame has the memory of every device, so the host must first hear of the others.
+    for (const other of unsent) if (other !== this) other.send();
     this.push(["frame", number, this.uploadBytes, this.pipelines, this.bindGroups]);
     this.uploadBytes = this.pipelines = this.bindGroups = 0;
     this.stacks.nextFrame();
@@ -97,6 +107,10 @@ export class UsageLog {
 
   /** @param {unknown[]} event */
   push(event) {
+    if (!this.events.length) {
+      unsent.add(this);
+      this.sendSoon();
+    }
     if (this.events.push(event) >= MOST_EVENTS) this.send();
   }
 
@@ -104,6 +118,7 @@ export class UsageLog {
     const { events } = this;
     this.events = [];
     this.batch++;
+    unsent.delete(this);
     return events;
   }
 }

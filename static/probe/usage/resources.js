@@ -143,6 +143,16 @@ function watchCounts() {
   whileTiming.add(GPUQueue.prototype, "copyExternalImageToTexture", texels(1, 2));
 }
 
+/** @param {GPUDevice} device Returns what `Limits` of `pyengine/gpu/refusals.py` lists. */
+export const limitsOf = ({ limits, features }) => [
+  limits.maxBufferSize,
+  limits.maxTextureDimension1D,
+  limits.maxTextureDimension2D,
+  limits.maxTextureDimension3D,
+  limits.maxTextureArrayLayers,
+  Number(features.has("texture-compression-unaligned")),
+];
+
 export function watchResources() {
   watchObjectsOf("createBuffer", "buffer", GPUBuffer.prototype, (buffer) => [buffer.size]);
   watchObjectsOf("createTexture", "texture", GPUTexture.prototype, textureShape);

@@ -45,6 +45,40 @@ def test_triangles_of_an_indirect_draw_are_unknown(watch):
     assert (counts["draws"], counts["triangles"]) == (Count(2), Count(2, exact=False))
 
 
+def test_more_direct_triangles_fail_the_gate_beside_an_indirect_draw(capsys):
+    a, b = (f"{PAGES}/index.html?usage.{name}" for name in ("indirect", "moreBesideIndirect"))
+    assert run(["compare", a, b, "--gate", "triangles"]) == 1
+    assert "FAIL: direct triangles 2 to 1,000" in capsys.readouterr().out
+
+
+def test_an_indexed_strip_has_at_most_the_triangles_of_its_index_count(watch):
+    page = watch()
+    page.run("usage.strips")
+    assert typical([raws(page, 1)])["triangles"] == Count.between(4, 16, direct=16)
+    assert page.errors == []
+
+
+def test_bytes_written_through_mapped_buffers_are_uploads(watch):
+    page = watch()
+    page.run("usage.staged", 6)
+    assert [frame.usage.upload_bytes for frame in raws(page, 6)] == [MIB] * 6
+    assert page.errors == []
+
+
+def test_only_the_objects_that_webgpu_took_are_counted(watch):
+    page = watch()
+    taken = page.run("usage.refused")
+    counted = {each.name for each in memory_of(raws(page, 1)).objects}
+    assert counted == {*taken, "(no label)"} and 10 < len(taken) < 25
+
+
+def test_eight_runs_of_onnxruntime_are_no_leak(apps, minilm, tmp_path, capsys):
+    capture = str(tmp_path / "minilm.gpulens")
+    assert run(["record", str(minilm), "--root", str(apps), "--runs", "8", "-o", capture]) == 0
+    assert run(["report", capture, "--budget", "memory-growth=0"]) == 0
+    assert "No leak" in capsys.readouterr().out
+
+
 def test_objects_made_before_timing_came_on_have_their_exact_sizes(watch):
     page = watch(timing=False)
     page.run("usage.sized")

@@ -53,19 +53,21 @@ export async function counted(frames) {
   });
 }
 
-export async function indirect(frames) {
+export async function indirect(frames = Infinity, triangles = 2) {
   const kit = await start();
   const [target, pipeline, counts] = [kit.texture(), kit.painter(), kit.buffer("", 16, INDIRECT)];
   await animate(frames, () => {
     const encoder = kit.device.createCommandEncoder();
     const pass = encoder.beginRenderPass({ colorAttachments: [kit.color(target)] });
     pass.setPipeline(pipeline);
-    pass.draw(6);
+    pass.draw(3 * triangles);
     pass.drawIndirect(counts, 0);
     pass.end();
     kit.submit(encoder);
   });
 }
+
+export const moreBesideIndirect = () => indirect(Infinity, 1000);
 
 /** Makes its objects, and leaves the frames to `globalThis.draw`. */
 export async function sized() {
@@ -145,4 +147,83 @@ export async function ownStackFormat() {
   Error.stackTraceLimit = 0;
   await animate(2, () => (keep(kit.buffer("made", 4)), kit.submit(kit.work("work"))));
   return [calls, Error.stackTraceLimit, Error.prepareStackTrace === format];
+}
+
+/** Writes 1 MiB in each frame, through a ring of staging buffers that are mapped again. */
+export async function staged(frames) {
+  const kit = await start();
+  const [target, free] = [keep(kit.buffer("target", MIB)), []];
+  const usage = GPUBufferUsage.MAP_WRITE | GPUBufferUsage.COPY_SRC;
+  for (let frame = 0; frame < frames; frame++) {
+    let staging;
+    await animate(1, () => {
+      staging = free.pop() ?? kit.device.createBuffer({ size: 2 * MIB, usage, mappedAtCreation: true });
+      for (const offset of [0, MIB / 2]) new Uint8Array(staging.getMappedRange(offset, MIB / 2)).fill(1);
+      staging.unmap();
+      const encoder = kit.work("work");
+      encoder.copyBufferToBuffer(staging, 0, target, 0, MIB);
+      kit.submit(encoder);
+    });
+    await staging.mapAsync(GPUMapMode.WRITE);
+    free.push(staging);
+  }
+}
+
+/** One plain strip of 4 triangles, and two indexed strips of at most 6: one is in a bundle. */
+export async function strips() {
+  const kit = await start();
+  const { device } = kit;
+  const module = device.createShaderModule({ code: await (await fetch("paint.wgsl")).text() });
+  const fragment = { module, targets: [{ format: "rgba8unorm" }] };
+  const primitive = { topology: "triangle-strip", stripIndexFormat: "uint16" };
+  const pipeline = device.createRenderPipeline({ layout: "auto", vertex: { module }, fragment, primitive });
+  const indices = kit.buffer("", 16, INDEX | COPY_DST);
+  device.queue.writeBuffer(indices, 0, new Uint16Array([0, 1, 2, 0xffff, 0, 1, 2, 3]));
+  const encoder = device.createCommandEncoder();
+  const pass = encoder.beginRenderPass({ colorAttachments: [kit.color(kit.texture())] });
+  const bundler = device.createRenderBundleEncoder({ colorFormats: ["rgba8unorm"] });
+  for (const each of [pass, bundler]) {
+    each.setPipeline(pipeline);
+    each.setIndexBuffer(indices, "uint16");
+    each.drawIndexed(8);
+  }
+  pass.draw(6);
+  pass.executeBundles([bundler.finish()]);
+  pass.end();
+  kit.submit(encoder);
+}
+
+/** Makes objects on both sides of WebGPU's rules, and returns the labels of those that it took. */
+export async function refused() {
+  const kit = await start();
+  const { device } = kit;
+  const { maxBufferSize, maxTextureDimension2D, maxTextureArrayLayers } = device.limits;
+  const { RENDER_ATTACHMENT: DRAWN, STORAGE_BINDING: STORED } = GPUTextureUsage;
+  const buffers = [0, 1, 2, 3, 6, 9, 10, 129].map((usage) => ({ size: 64, usage }));
+  const textures = [
+    ...[0, 1].map((over) => ({ size: [maxTextureDimension2D + over, 1] })),
+    ...[0, 1].map((over) => ({ size: [1, 1, maxTextureArrayLayers + over] })),
+    ...[4, 5].map((mipLevelCount) => ({ mipLevelCount })),
+    ...[2, 4].flatMap((sampleCount) => [SAMPLED, DRAWN].map((usage) => ({ sampleCount, usage }))),
+    ...["rgba8unorm", "rgba8unorm-srgb", "depth32float", "rgb9e5ufloat"].flatMap((format) =>
+      [0, DRAWN, STORED].map((usage) => ({ format, usage })),
+    ).filter(({ format, usage }) => format !== "rgb9e5ufloat" || usage === DRAWN),
+    ...[[8], [8, 8]].map((size) => ({ dimension: "1d", size })),
+    ...[4, 5].map((mipLevelCount) => ({ dimension: "3d", size: [1, 1, 8], mipLevelCount })),
+  ];
+  const calls = [
+    ...[...buffers, { size: maxBufferSize + 4, usage: COPY_DST }].map((each) => ["createBuffer", each]),
+    ...textures.map((each) => ["createTexture", { size: [8, 8], format: "rgba8unorm", usage: SAMPLED, ...each }]),
+    ...[4096, 4097].map((count) => ["createQuerySet", { type: "occlusion", count }]),
+  ];
+  const taken = [];
+  for (const [at, [method, descriptor]] of calls.entries()) {
+    // In letters, since labels that differ only in their numbers share a row.
+    const label = "x".repeat(at + 1);
+    device.pushErrorScope("validation");
+    keep(device[method]({ ...descriptor, label }));
+    if (!(await device.popErrorScope())) taken.push(label);
+  }
+  kit.submit(kit.work("work"));
+  return taken;
 }
