@@ -259,7 +259,7 @@ def _gate_words(comparison: Comparison) -> str:
     figures = ", ".join(usage.change_words(c) for c in comparison.figures if c.gate is overall)
     by_times = any(change.gate is overall for change in comparison.gating)
     frozen = _clearest([each for each in comparison.freezes if each.gate])
-    others = "; ".join(filter(None, [frozen and _freeze_words(frozen), figures]))
+    others = "; ".join(filter(None, [_freeze_words(frozen) if frozen else "", figures]))
     if others and not by_times:
         unknown = " A count that is unknown, or was not recorded, decides nothing."
         return f"{overall.upper()}: {others}.{unknown if overall is Gate.UNDECIDED else ''}"
