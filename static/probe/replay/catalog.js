@@ -149,7 +149,7 @@ const listEntries = before((_device, args) => {
   }
 });
 
-/** @type {(resource: any) => any} The same, unless it can be bound only through an added usage. */
+/** @type {(resource: any) => any} The same, or a decoy if only an added usage lets it be bound. */
 function boundAsAsked(resource) {
   const view = viewNotes.get(resource);
   const texture = view?.texture ?? resource;

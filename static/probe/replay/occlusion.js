@@ -20,7 +20,9 @@ export class Occlusion {
   notePass({ descriptor: { occlusionQuerySet: set }, calls }) {
     if (!set) return;
     const made = this.made.get(set) ?? new Set();
-    for (const [name, [query]] of calls) if (name === "beginOcclusionQuery") made.add(Number(query));
+    for (const [name, [query]] of calls) {
+      if (name === "beginOcclusionQuery") made.add(Number(query));
+    }
     this.made.set(set, made);
   }
 

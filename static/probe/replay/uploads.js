@@ -26,7 +26,7 @@ export function endsOf({ descriptor, calls }) {
 
 /**
  * A staged upload to what the frame has not used yet might as well have come before the frame. But
- * if the same submit writes there again, the start state is saved before either, so both are needed.
+ * if the same submit writes there again, the start state is saved before both, so both stay.
  * @param {Step[]} steps Of one submit.
  * @param {Set<object>} usedBefore By the frame's earlier submits.
  */

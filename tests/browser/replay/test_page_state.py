@@ -113,7 +113,11 @@ def test_occlusion_results_of_the_frame_before_are_replayed(arm):
     assert arm("state.olderQueries").draws().quality.verified
 
 
-def test_webxr_page_is_refused_by_name_and_goes_on(arm):
-    page = arm("state.webxr")
-    assert "it uses a WebXR layer's texture" in page.refusal().message
+@pytest.mark.parametrize(
+    ("how", "reason"),
+    [("", "it uses a WebXR layer's texture"), ("&unknown=1", "such as a WebXR layer's")],
+)
+def test_webxr_page_is_refused_by_name_and_goes_on(arm, how, reason):
+    page = arm(f"state.webxr{how}")
+    assert reason in page.refusal().message
     page.assert_unharmed()

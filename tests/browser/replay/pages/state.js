@@ -26,7 +26,7 @@ export function sharedLayout(kit) {
   return () => kit.compute("sim", [step, group], [look, group]);
 }
 
-/** The browser compiles a shader that writes. Whoever reads its code later finds one that does not. */
+/** The browser compiles a shader that writes. Whoever reads its code later finds no write. */
 export function hiddenWrite(kit, { bytes, texture }) {
   const head = `@group(0) @binding(0) var cells: texture_storage_2d<r32uint, read_write>;`;
   const texts = texture
@@ -95,12 +95,14 @@ export function stagingRing(kit, { uploads = 2 }) {
 
 /** Sixteen small images a frame, which overlap, each after a pass has read the atlas. */
 export function atlas(kit, { side = 4096, drawnTo }) {
-  const texture = kit.texture("atlas", { size: [+side, +side], usage: UPLOADED | RENDER_ATTACHMENT });
+  const usage = UPLOADED | RENDER_ATTACHMENT;
+  const texture = kit.texture("atlas", { size: [+side, +side], usage });
   const [hash, readBack] = hasher(kit, { hash_image: { 3: texture.createView() } });
   return (frame) => {
     for (let at = 0; at < 16; at++) {
       hash();
-      const source = new ImageData(new Uint8ClampedArray(256).fill(frame * 16 + at * 7 + 1 & 255), 8);
+      const grey = (frame * 16 + at * 7 + 1) % 256;
+      const source = new ImageData(new Uint8ClampedArray(256).fill(grey), 8);
       const origin = at % 2 ? [3 * at, 0] : { x: 3 * at };
       kit.device.queue.copyExternalImageToTexture({ source }, { texture, origin }, [8, 8]);
     }
@@ -150,7 +152,8 @@ export function multisampled(kit) {
 
 /** The letters of `order` say what a frame does: u uploads, s uploads by staging, and r reads. */
 export function compressed(kit, { order = "ur" }) {
-  const texture = kit.texture("packed", { size: [8, 8], format: "bc2-rgba-unorm", usage: UPLOADED });
+  const size = [8, 8];
+  const texture = kit.texture("packed", { size, format: "bc2-rgba-unorm", usage: UPLOADED });
   // SwiftShader decodes a compressed texture for a draw, but not for a dispatch.
   const decoded = kit.texture("decoded", { usage: RENDER_ATTACHMENT | TEXTURE_BINDING });
   const [hash, readBack] = hasher(kit, { hash_image: { 3: decoded.createView() } });
@@ -169,10 +172,10 @@ export function compressed(kit, { order = "ur" }) {
       const bytes = Uint8Array.from({ length: 512 }, (_, place) => frame * 29 + at * 53 + place);
       const layout = { bytesPerRow: 256 };
       if (letter === "r") read();
-      if (letter === "u") kit.device.queue.writeTexture({ texture }, bytes, layout, [8, 8]);
+      if (letter === "u") kit.device.queue.writeTexture({ texture }, bytes, layout, size);
       if (letter !== "s") continue;
-      const buffer = kit.filled(MAP_WRITE | COPY_SRC, bytes);
-      kit.submit((encoder) => encoder.copyBufferToTexture({ buffer, ...layout }, { texture }, [8, 8]));
+      const source = { buffer: kit.filled(MAP_WRITE | COPY_SRC, bytes), ...layout };
+      kit.submit((encoder) => encoder.copyBufferToTexture(source, { texture }, size));
     }
     return readBack();
   };
@@ -196,14 +199,19 @@ export function olderQueries(kit) {
   };
 }
 
-/** A mock of a WebXR session and its binding, whose layer has a new texture in each frame. */
-export function webxr(kit) {
-  globalThis.XRGPUBinding = class {
+/**
+ * A mock of a WebXR session and its binding, whose layer has a new texture in each frame. With
+ * `unknown`, the probe can neither find the binding nor arm the texture, whose usage is no number.
+ */
+export function webxr(kit, { unknown }) {
+  class Binding {
     getViewSubImage(layer) {
-      return { colorTexture: (layer.texture ??= kit.texture()) };
+      layer.texture ??= kit.texture("", unknown && { usage: String(RENDER_ATTACHMENT) });
+      return { colorTexture: layer.texture };
     }
-  };
-  const [binding, layer, add] = [new XRGPUBinding(), {}, kit.computer("add_one")];
+  }
+  if (!unknown) globalThis.XRGPUBinding = Binding;
+  const [binding, layer, add] = [new Binding(), {}, kit.computer("add_one")];
   const session = {
     runFrame(callback) {
       callback();
