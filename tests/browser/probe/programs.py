@@ -340,6 +340,9 @@ class _Writer:
                 if places := list(_places(step[2])):
                     holder, key = self.random.choice(places)
                     holder[key] = self.wrong(holder[key])
+                    # Two workgroups would race for the same words, with no probe too.
+                    if step[1] == "dispatchWorkgroups" and isinstance(holder[key], int):
+                        holder[key] = min(holder[key], 1)
 
     def wrong(self, value):
         if self.chance(0.2):
