@@ -39,7 +39,10 @@ def test_a_leak_on_another_device_fails_the_budget(tmp_path, capsys, scenario, d
 
 def test_two_live_pages_are_compared_over_all_their_devices(capsys):
     a, b = (f"{PAGES}/index.html?devices.{name}" for name in ("steady", "leakingSecond"))
-    assert run(["compare", a, b, "--gate", "dispatches,memory-growth", "--json"]) == 1
+    assert (
+        run(["compare", a, b, "--gate", "dispatches,memory-growth", "--seconds", "6", "--json"])
+        == 1
+    )
     rows = {row["name"]: row for row in json.loads(capsys.readouterr().out)["figures"]}
     assert (rows["dispatches"]["a"], rows["dispatches"]["b"]) == (3, 3)
     assert (rows["memory"]["a"], rows["memory-growth"]["a"]) == (5 * MIB + 2 * KIT, 0)

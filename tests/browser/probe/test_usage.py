@@ -47,7 +47,7 @@ def test_triangles_of_an_indirect_draw_are_unknown(watch):
 
 def test_more_direct_triangles_fail_the_gate_beside_an_indirect_draw(capsys):
     a, b = (f"{PAGES}/index.html?usage.{name}" for name in ("indirect", "moreBesideIndirect"))
-    assert run(["compare", a, b, "--gate", "triangles"]) == 1
+    assert run(["compare", a, b, "--gate", "triangles", "--seconds", "2"]) == 1
     assert "FAIL: direct triangles 2 to 1,000" in capsys.readouterr().out
 
 
