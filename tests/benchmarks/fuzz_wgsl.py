@@ -10,6 +10,7 @@ import time
 from tests.unit.shader import test_variants, test_wgsl
 
 PROPERTIES = (
+    test_variants.test_variant_keeps_alive_an_input_that_has_no_other_reader,
     test_variants.test_variant_keeps_every_input_alive_and_does_all_other_work_as_often,
     test_wgsl.test_no_edit_changes_how_another_condition_comes_out,
     test_wgsl.test_blanks_and_comments_change_only_where_statements_stand,

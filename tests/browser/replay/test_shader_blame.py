@@ -20,7 +20,7 @@ def blamed(result):
 
 def test_three_js_material_has_only_its_costly_loop_blamed(arm):
     apps = install_apps()
-    page = arm(apps / "three-material/index.html?ambient&rounds=2000&size=32x18", root=apps)
+    page = arm(apps / "three-material/index.html?rounds=2000&size=32x18", root=apps)
     result = lines(page, 4)
     loop, turn = line_with(result, "for ("), line_with(result, "sin(")
     assert loop.time.mean_ms > 0.5 * result.total.mean_ms

@@ -11,7 +11,7 @@ from pyengine.shader.flat import counting_fragment, empty_kernel, flat_fragment
 from pyengine.shader.listing import places
 from pyengine.shader.syntax import parse
 from tests.browser.replay.conftest import INDEX
-from tests.unit.shader.programs import Writer
+from tests.unit.shader.programs import Chain, Writer
 from webapp.host.site.server import serve_folder
 
 MODULES = sorted(INDEX.with_name("wgsl").glob("*.wgsl"))
@@ -60,8 +60,9 @@ def read(path: Path):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_every_variant_of_a_generated_program_compiles(seed, first_errors):
-    assert invalid_variants(Writer(seed).code, first_errors) == []
+@pytest.mark.parametrize("program", [Writer, Chain])
+def test_every_variant_of_a_generated_program_compiles(program, seed, first_errors):
+    assert invalid_variants(program(seed).code, first_errors) == []
 
 
 @pytest.mark.parametrize("path", MODULES, ids=lambda path: path.stem)

@@ -191,7 +191,7 @@ class Machine:
             key, indices = self._key(whole, node)
             return self._needing(whole[key], [*indices, *numbers_in(whole)] if indices else [])
         if node.kind == "unary" and node.text == "-":
-            return self._multiply(Number(-1), self._value(node.parts[0]))
+            return each(self._multiply, Number(-1), self._value(node.parts[0]))
         if node.kind == "unary" and node.text == "&":
             return self._place(node.parts[0])
         holder, key, _ = self._place(node)

@@ -1,9 +1,10 @@
-"""Random WGSL whose loops end only if their values stay as they are.
+"""Random WGSL for the properties of variants.
 
 Each `atan2` stands for costly work, and its second argument is a number that no other has.
 """
 
 import random
+import re
 
 BLANKS = (" ", " ", " ", "\n", "\r\n", "\t", " /* } /* ; */ */ ", " // fn {\n", "\u2028")
 FLOAT, VECTOR, PAIR, LIST = "f32", "vec3f", "Pair", "array<f32, 3>"
@@ -18,6 +19,8 @@ DECLARATIONS = (
 
 
 class Writer:
+    """A tangled program, whose loops end only if their values stay as they are."""
+
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.stage = "fragment" if seed % 3 else "compute"
@@ -193,3 +196,60 @@ class Scope:
             for path, part in {"": kind, **inside.get(kind, {})}.items()
             if part == wanted
         ]
+
+
+HELPERS = (
+    "var<private> g: vec3f; "
+    "fn f0(a: f32) -> vec3f { return g.zxy * a; } "
+    "fn f1(p: ptr<function, vec3f>, b: vec3f) { if given.x < 1.0 { (*p).y = dot(b, b); } } "
+    "fn f2(pair: Pair) -> Pair { return Pair(pair.v.yzx * pair.w, 1.0); } "
+    "fn f3(b: vec3f) -> f32 { g += b; return b.x * 2.0; } "
+    "fn f4(b: vec3f) { out[1] = b.x * b.z; }"
+)
+#: Ways from the vectors `A` and `B` to the vector `R`. `T` is a spare name.
+LINKS = (
+    "let R = A + B;",
+    "let R = cross(A, B);",
+    "let R = A.zxy * dot(B, B);",
+    "let R = vec3f(A.y * B.z, (A - B).zx);",
+    "let R = select(A, B, B.z < A.y);",
+    "let T = 1.0 - A; let R = A * T;",
+    "let T = -A; let R = A - T;",
+    "let T = fract(A); let R = T - A + B;",
+    "let T = cross(A, B); let R = T - T.yzx;",
+    "var T = vec3f(0.0); let unusedT = A * 2.0; let R = T + A;",
+    "var T = 0.0; let readT = T + given.x; let R = A * readT;",
+    "var R = A; R.y = B.x * B.z;",
+    "var R = A; if B.x < 9.0 { R.x = B.y * 2.0; } else { R.y = B.z * 2.0; }",
+    "var R = A; if 9.0 < given.x { R = B * 2.0; }",
+    "var R = A; for (var i = 0.0; i < 2.0; i += 1.0) { R = R.yzx * B; }",
+    "var R = A; let T = &R; *T += B * B.yzx;",
+    "var R = A; f1(&R, B);",
+    "g = A; let R = f0(B.y);",
+    "g = A; let T = f3(B); let R = g * T;",
+    "let T = f2(Pair(A, B.x * B.y)); let R = T.v * T.w;",
+    "var T = array<f32, 3>(A.x, A.y, A.z); let R = B * T[u32(given.y)];",
+    "f4(A); let R = B;",
+    "out[2] = dot(A, A); let R = B;",
+)
+
+
+class Chain:
+    """Each value has one reader, so an input that a variant drops is not alive by another way."""
+
+    stage = "fragment"
+
+    def __init__(self, seed):
+        chance, lines, last = random.Random(seed), [], "at.xyz"
+        for at in range(1, 4):
+            lines += [
+                f"let a{at} = atan2({last}, vec3f({at}));",
+                f"let b{at} = atan2(at.zyx, vec3f({at + 10}));",
+                re.sub(
+                    r"[ABRT]", lambda name, at=at: f"{name[0].lower()}{at}", chance.choice(LINKS)
+                ),
+            ]
+            last = f"r{at}"
+        result = chance.choice(["r3.x", "r3.y", "r3.x - r3.z", "dot(r3, r3)"])
+        head = "@fragment fn main(@builtin(position) at: vec4f) -> @location(0) f32"
+        self.code = f"{DECLARATIONS} {HELPERS} {head} {{ {' '.join(lines)} return {result}; }}"

@@ -1,6 +1,6 @@
 """A variant changes one statement's work and nothing else. That it compiles is a browser's test.
 
-tests/benchmarks/fuzz_wgsl.py runs the seeded test for longer.
+tests/benchmarks/fuzz_wgsl.py runs the seeded tests for longer.
 """
 
 import re
@@ -13,7 +13,7 @@ from pyengine.capture.lines import Method
 from pyengine.shader.edits import Edit
 from pyengine.shader.syntax import parse
 from tests.unit.shader.machine import Machine
-from tests.unit.shader.programs import DECLARATIONS, Writer
+from tests.unit.shader.programs import DECLARATIONS, Chain, Writer
 from tests.unit.shader.test_wgsl import editor_of, edits_by_text, fragment
 
 SEEDS = range(12)
@@ -49,6 +49,11 @@ def check_every_variant(code, stage="fragment"):
 def test_variant_keeps_every_input_alive_and_does_all_other_work_as_often(seed):
     writer = Writer(seed)
     check_every_variant(writer.code, writer.stage)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_variant_keeps_alive_an_input_that_has_no_other_reader(seed):
+    assert check_every_variant(Chain(seed).code)
 
 
 @pytest.mark.parametrize(
