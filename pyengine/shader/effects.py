@@ -106,9 +106,8 @@ class Effects:
         return list(filter(None, map(self.accesses.of, changed)))
 
     def _add(self, statement: Statement) -> None:
-        # In source order, so that a long chain of `let` is no deep recursion.
+        # In source order, so that a long chain of pointers is no deep recursion.
         if statement.declared and statement.value:
-            self.types.of_symbol(statement.declared)
             self.accesses.of(statement.value)
         calls = self.calls[statement]
         written = [access for call in calls for access in self.written_by(call)]

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from pyengine.shader.constants import whole_number
-from pyengine.shader.tree import Node, Symbol
+from pyengine.shader.tree import Node, Symbol, symbols_in
 
 #: Of literals that take their type from what they meet, and the types that they become alone.
 _ABSTRACT = {"int": "i32", "float": "f32"}
@@ -83,15 +83,25 @@ class Types:
         self._nodes: dict[Node, Type] = {}
 
     def of_symbol(self, symbol: Symbol) -> Type:
-        if symbol not in self._symbols:
-            if symbol.kind == "struct":
-                found = Type(structure=symbol)
-            elif symbol.type or not symbol.value:
-                found = self.named(symbol.type) if symbol.type else UNKNOWN
+        # What a value names comes first, so that a long chain of constants is no deep recursion.
+        waiting, opened = [symbol], set()
+        while waiting:
+            if (last := waiting[-1]) in self._symbols:
+                waiting.pop()
+            elif last.value and last not in opened:
+                opened.add(last)
+                waiting += symbols_in([last.value])
             else:
-                found = self.of(symbol.value)
-            self._symbols[symbol] = found if symbol.kind == "const" else found.concrete
+                found = self._declared(last)
+                self._symbols[last] = found if last.kind == "const" else found.concrete
         return self._symbols[symbol]
+
+    def _declared(self, symbol: Symbol) -> Type:
+        if symbol.kind == "struct":
+            return Type(structure=symbol)
+        if symbol.type:
+            return self.named(symbol.type)
+        return self.of(symbol.value) if symbol.value else UNKNOWN
 
     def named(self, name: Node, given: Type = UNKNOWN) -> Type:
         """`given` is the type of a constructor's arguments, for a name with no template."""

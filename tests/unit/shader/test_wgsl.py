@@ -176,3 +176,9 @@ def test_thousands_of_chained_statements_are_no_deep_recursion():
     body = "".join(f"let v{at + 1} = sin(v{at});\n" for at in range(3000))
     edits = editor_of(fragment(f"let v0 = at;\n{body}return v3000;")).edits
     assert sum(isinstance(edit, Edit) for edit in edits.values()) == 3000
+
+
+def test_hundreds_of_chained_constants_are_no_deep_recursion():
+    constants = "const c0 = 1.0;" + "".join(f"const c{at + 1} = c{at} * 1;" for at in range(500))
+    (edit,) = editor_of(fragment("return at * c500;", constants)).edits.values()
+    assert edit.method is Method.REMOVED
