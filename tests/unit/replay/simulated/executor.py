@@ -1,0 +1,122 @@
+"""An executor with no GPU. Its timestamps come from the cost model, with seeded noise.
+
+It has no pixels: what a job reads back is zeros, except for timestamps and the counts of layers in
+each row. So every replay is verified here, and only the browser's tests can judge that.
+"""
+
+import random
+from array import array
+
+import numpy as np
+
+from pyengine.replay.executor import Executor, Reply, Uses
+from pyengine.replay.frame import RENDER
+from tests.unit.replay.simulated.costs import work_of
+
+#: The standard deviation of a pass's time, as a share of it.
+_JITTER = 0.01
+# Now and then something else takes the GPU.
+_INTERRUPTION_NS, _INTERRUPTED_EVERY_NS = 1_000_000, 500_000_000
+_ROUND_TRIP_NS = 1_000_000
+_FRAME_NS, _FRAMES_PER_LOOK = 16_666_667, 3
+
+
+class SimulatedExecutor(Executor):
+    def __init__(self, frame, step_ns, seed):
+        """Timestamps are floored to multiples of `step_ns`."""
+        super().__init__()
+        #: The planner's clock. It moves only while the planner waits for the executor.
+        self.now_ns = 10**9
+        self.frozen = False
+        self._frame, self._step_ns, self._random = frame, step_ns, random.Random(seed)
+        self._objects = dict(frame.objects)
+        self._gpu_ns = self._frames_watched = 0
+        self._stamps = array("Q", bytes(8 * 4096))
+        self._last_drawn = None
+        # Of the exchange that is under way.
+        self._readback, self._answers = b"", []
+
+    async def freeze(self):
+        self.frozen = True
+        return self._frame.recorded
+
+    async def thaw(self):
+        self.frozen = False
+
+    async def uses(self, resources):
+        if not self.frozen:
+            self._frames_watched += _FRAMES_PER_LOOK
+            self.now_ns += _FRAMES_PER_LOOK * _FRAME_NS
+        frames, known = self._frames_watched, self._frame.recorded.resources
+        first_read = {h: self._frame.first_read.get(known[h].label, 0) for h in resources}
+        return {handle: Uses(frames >= first, frames) for handle, first in first_read.items()}
+
+    def exchange(self, requests, buffer, size):
+        self._gpu_ns, self._readback, self._answers = max(self._gpu_ns, self.now_ns), b"", []
+        for operation, *arguments in requests:
+            getattr(self, f"_on_{operation}")(*arguments)
+        reply = Reply(self._readback[:size].ljust(size, b"\0"), 0, self._answers)
+        return self._deliver(reply, self._gpu_ns + _ROUND_TRIP_NS)
+
+    async def _deliver(self, reply, at_ns):
+        self.now_ns = max(self.now_ns, at_ns)
+        return reply
+
+    def _on_create(self, handle, owner, method, arguments):
+        is_view = method == "createView"
+        self._objects[handle] = self._objects[owner.handle] if is_view else arguments[0]
+
+    def _on_destroy(self, handle):
+        del self._objects[handle]
+
+    def _on_calls(self, handle, calls):
+        self._objects[handle] = calls
+
+    def _on_define(self, handle, on, descriptor, source, parts):
+        calls = []
+        for part in parts:
+            calls += self._objects[source][slice(*part)] if isinstance(part[0], int) else [part]
+        work = work_of(on, descriptor, calls, self._objects)
+        self._objects[handle] = on, descriptor or {}, calls, work
+
+    def _on_describe(self, handle):
+        self._answers.append(self._objects[handle])
+
+    def _on_compile(self, handle, code):
+        self._objects[handle] = {"code": code}
+        self._answers.append(None)
+
+    def _on_build(self, handle, method, descriptor):
+        self._objects[handle] = descriptor
+        self._answers.append(None)
+
+    def _on_seek(self, scripts):
+        self._on_run([(script, None, None) for script in scripts], None)
+
+    def _on_run(self, items, query_set):
+        for script, begin, end in items:
+            on, descriptor, calls, work = self._objects[script]
+            self._stamp(begin)
+            self._gpu_ns += round(work.ns * self._random.gauss(1, _JITTER))
+            if self._random.random() < work.ns / _INTERRUPTED_EVERY_NS:
+                self._gpu_ns += _INTERRUPTION_NS
+            self._stamp(end)
+            if on == RENDER:
+                self._last_drawn = descriptor, work.filled
+            elif descriptor.get("label") == "GPU Lens rows":
+                self._readback = self._layers_by_row()
+            elif calls and calls[0][0] == "resolveQuerySet":
+                self._readback = self._stamps.tobytes()
+
+    def _stamp(self, query):
+        if query is not None:
+            self._stamps[query] = self._gpu_ns - self._gpu_ns % self._step_ns
+
+    def _layers_by_row(self):
+        """Returns the `rows` that why/rows.wgsl makes of the latest render pass."""
+        descriptor, filled = self._last_drawn
+        width, height, _ = self._objects[descriptor["colorAttachments"][0]["view"].handle]["size"]
+        layers = np.zeros((height, width), np.uint16)
+        for x, y, columns, rows in filled:
+            layers[y : y + rows, x : x + columns] += 1
+        return np.stack([(layers > 0).sum(1), layers.sum(1)], 1).astype("<u4").tobytes()
