@@ -9,6 +9,8 @@ from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from pyengine.capture.tiles import TILES, TilesResult
 from pyengine.protocol import JobDone, JobFailed, StartJob
+from pyengine.replay import study
+from pyengine.replay.why import job, standing
 from tests.browser.probe.driver import PATIENCE_S, Watched
 from webapp.host.sources.page import Arming, PageOptions, open_page
 
@@ -20,6 +22,11 @@ def printed(process):
     out, err = process.communicate(timeout=240)
     assert process.returncode == 0, err
     return out
+
+
+def shorten_scene_jobs(lens):
+    """As `short_jobs`, for the engine of a dashboard."""
+    lens.in_engine(f"pyodide.pyimport('pyengine.replay.study')._SOFTWARE_SECONDS = {QUICK}")
 
 
 class Armed(Watched):
@@ -82,3 +89,28 @@ def arm(browser):
             return page
 
         yield open_armed
+
+
+@pytest.fixture
+def short_jobs(monkeypatch):
+    """A page's jobs take their fewest rounds even when given no time limit, as by a dashboard."""
+    monkeypatch.setattr(study, "_SOFTWARE_SECONDS", QUICK)
+
+
+@pytest.fixture
+def choose_finding(monkeypatch):
+    """Makes `why` run and list every experiment on a page, however little it saves.
+
+    Gives the function that says which of them are to be findings, so that no time decides it.
+    """
+
+    def choose(kind, pass_name, first):
+        def chosen(savings, *_):
+            wanted = (kind, pass_name, first)
+            return [s for s in savings if (s.kind, s.pass_name, s.evidence.first) == wanted]
+
+        monkeypatch.setattr(standing, "standing_out", chosen)
+
+    monkeypatch.setattr(standing, "least_ms", lambda *_, **__: 0)
+    monkeypatch.setattr(job._Inquiry, "matters", lambda *_: True)
+    return choose

@@ -1,8 +1,10 @@
 """Replay from the dashboard of `attach`, on a page that goes on running."""
 
+import pytest
 from playwright.sync_api import expect
 
 from pyengine.capture.file import read_capture, save_capture
+from pyengine.replay import study
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.dashboard.endurance import census, page_cycle, visit_tabs
 
@@ -12,8 +14,10 @@ LEFT_HALF, SPECK = (25.5, -25.5), (90.5, -95.5)
 
 
 def test_collect_pick_trace_and_rough_use_then_pick_in_the_saved_capture(
-    arm, browser, site_url, tmp_path
+    arm, browser, site_url, tmp_path, monkeypatch
 ):
+    # The costly draw has hundreds of times the work of all the specks, so it comes first.
+    monkeypatch.setattr(study, "_SOFTWARE_SECONDS", 2)
     page = arm(f"costs.crowd&draws=200&at={COSTLY}&size={SIDE}x{SIDE}&rounds=600&loop=paced")
     with dashboard(browser) as lens:
         lens.attach(page.source, site_url, tmp_path)
@@ -51,8 +55,9 @@ def test_collect_pick_trace_and_rough_use_then_pick_in_the_saved_capture(
         lens.page.get_by_label("Grid").select_option(index=0)
         lens.press("Trace")
         until(lambda: len(relay.recorder.measurements) == 2 and lens.columns("tile-map").get("us"))
-        left, right, *_ = lens.columns("tile-map")["us"]
-        assert left > 3 * right
+        (grid,) = relay.recorder.measurements[1].data["surfaces"][0]["grids"]
+        tile_us = [1000 * tile["time"]["mean_ms"] for tile in grid["bins"]]
+        assert lens.columns("tile-map")["us"] == pytest.approx(tile_us)
         frames = relay.recorder.frame_count
         until(lambda: relay.recorder.frame_count > frames + 2)
 

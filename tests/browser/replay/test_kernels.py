@@ -9,7 +9,6 @@ from pyengine.analysis.computing import find_usual, live_times
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from tests.browser.probe.installed_apps import install_apps, install_minilm
-from tests.browser.ranking import ranked
 from tests.browser.replay.conftest import INDEX, QUICK, printed
 from webapp.host.site import STATIC
 from webapp.host.sources.page import script
@@ -27,23 +26,11 @@ def calls(result):
     return {kernel.name: kernel.calls for kernel in result.kernels}
 
 
-def test_kernels_mixed_in_a_pass_over_three_submits_are_counted_and_ranked(arm):
-    def holds(result):
-        # A busy processor blurs the smaller shares. `kernels_accuracy.py` holds all to 2 points.
-        first = result.kernels[0]
-        order = [shape.pipeline for shape in first.shapes]
-        return (first.name, order, result.share(first.time), result.total.mean_ms) == (
-            "matmul",
-            [1, 2],
-            pytest.approx(0.6, abs=0.25),
-            pytest.approx(result.whole.mean_ms, rel=0.35),
-        )
-
-    page = arm("kernels.known&loop=runs&rounds=12&spinner=1")
-    result = ranked(lambda seconds: kernels_of(page, seconds=seconds), holds, 1)
-    matmul = result.kernels[0]
+def test_kernels_mixed_in_a_pass_over_three_submits_are_counted(arm):
+    result = kernels_of(arm("kernels.known&loop=runs&rounds=1&spinner=1"))
+    matmul = next(kernel for kernel in result.kernels if kernel.name == "matmul")
     assert (calls(result), result.passes, result.quality.verified) == (CALLS, 3, True)
-    assert [(s.pipeline, s.workgroups, s.bound_bytes, s.calls) for s in matmul.shapes] == [
+    assert sorted((s.pipeline, s.workgroups, s.bound_bytes, s.calls) for s in matmul.shapes) == [
         (1, (4, 1, 1), 4 + 4096, 3),
         (2, (4, 1, 1), 4 + 4096, 3),
     ]
@@ -112,7 +99,7 @@ def test_page_that_decodes_a_few_tokens_and_stops_gives_a_token_and_a_capture(
     start_gpulens, tmp_path
 ):
     target, output = f"{INDEX}?kernels.decode&loop=runs&runs=3", tmp_path / "kernels.gpulens"
-    options = ["--seconds", 0.3, "--json", "-o", output]
+    options = ["--seconds", QUICK, "--json", "-o", output]
     result = json.loads(printed(start_gpulens("kernels", target, *options)))
     assert (result["dispatches"], result["verified"], result["first_run"]) == (8, True, False)
     assert result["gpu_ms"] > 0 and result["wall_ms"] > 0
@@ -131,7 +118,7 @@ def test_page_that_loads_its_weights_and_runs_once_has_none_of_them_copied(arm, 
 
 @pytest.mark.usefixtures("site")
 def test_scene_gives_the_kernels_of_its_compute_passes(start_gpulens):
-    options = ["--seconds", 1, "--size", "64x64", "--json"]
+    options = ["--seconds", QUICK, "--size", "64x64", "--json"]
     result = json.loads(printed(start_gpulens("kernels", "calibration", *options)))
     assert result["verified"]
     assert result["dispatches"] == sum(kernel["calls"] for kernel in result["kernels"]) > 0

@@ -5,13 +5,16 @@ import dataclasses
 from playwright.sync_api import expect
 
 from pyengine.analysis.runs import find_runs
+from pyengine.capture import codec
+from pyengine.capture.kernels import KernelsResult
 from pyengine.protocol import Hello
 from tests.browser.dashboard.driver import dashboard
 from webapp.host.tasks.relay import Relay, open_dashboard
+from webapp.present.kernels import headline
 
 
-def test_time_a_named_run_and_open_a_kernel(arm, browser, site_url, tmp_path):
-    page = arm("kernels.known&loop=runs&rounds=20&steps=1&pause=100")
+def test_time_a_named_run_and_open_a_kernel(arm, short_jobs, browser, site_url, tmp_path):
+    page = arm("kernels.known&loop=runs&rounds=2&steps=1&pause=100")
     with dashboard(browser) as lens:
         open_dashboard(lens.page, site_url, tmp_path)
         heading = lens.page.locator(".bk-tab", has_text="Kernels")
@@ -35,10 +38,14 @@ def test_time_a_named_run_and_open_a_kernel(arm, browser, site_url, tmp_path):
         lens.press("Time kernels")
         table, shapes = (lens.page.locator(".kernels").nth(at) for at in range(2))
         until(table.get_by_text("24 dispatches in 3 compute passes").count)
-        expect(table).to_contain_text("Costliest: matmul")
+        (measurement,) = relay.recorder.measurements
+        result = codec.decode(KernelsResult, measurement.data, "kernels")
+        expect(table).to_contain_text(headline(result))
         expect(lens.page.get_by_text("Verified")).to_be_visible()
-        expect(shapes).to_contain_text("matmul: 6 calls of 2 pipelines")
+        expect(shapes).to_contain_text(f"{result.kernels[0].name}: ")
         opener = lens.page.get_by_label("Kernel", exact=True)
-        opener.select_option(label=opener.locator("option", has_text="add").inner_text())
-        expect(shapes).to_contain_text("unknown (indirect)")
+        for name, text in {"matmul": "6 calls of 2 pipelines", "add": "unknown (indirect)"}.items():
+            opener.select_option(label=opener.locator("option", has_text=name).inner_text())
+            expect(shapes).to_contain_text(f"{name}: ")
+            expect(shapes).to_contain_text(text)
         assert lens.complaints == []

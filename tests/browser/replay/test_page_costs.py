@@ -1,7 +1,9 @@
-"""Replay finds what was planted in pages: plain ones of known cost, and real engines'."""
+"""`draws` and `tiles` on plain pages and on real engines': rows, sums and pixels.
+
+How their times rank is tested in tests/unit/replay/simulated.
+"""
 
 import json
-import statistics
 from array import array
 from pathlib import Path
 
@@ -9,10 +11,9 @@ import pytest
 
 from pyengine.capture.tiles import TilesOptions
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
-from pyengine.replay import timer
+from pyengine.replay import study, timer
 from tests.browser.probe.installed_apps import install_apps
-from tests.browser.ranking import ranked
-from tests.browser.replay.conftest import INDEX
+from tests.browser.replay.conftest import INDEX, QUICK
 
 
 @pytest.fixture(scope="module")
@@ -20,90 +21,66 @@ def apps():
     return install_apps()
 
 
-def owner(item, x, y):
-    """The first of the draws that a pixel of the picture belongs to."""
+def owners(item, x, y):
+    """The draws of the slice that a pixel of the picture belongs to."""
     number = array("H", item.owners.numbers())[y * item.owners.width + x]
-    return item.owners.slices[number - 1][0][0] if number else None
+    spans = item.owners.slices[number - 1] if number else ()
+    return [draw for span in spans for draw in range(*span)]
 
 
-def tile_ms(result):
+def timed_tiles(result):
     (surface,) = result.surfaces
-    return [tile.time.mean_ms for tile in surface.grids[-1].bins]
+    return sum(bool(tile.time) for tile in surface.grids[-1].bins)
 
 
-def hot_corner(page):
-    return lambda seconds: page.tiles(TilesOptions("hot-corner", 4, 4, seconds))
+def test_each_bundled_draw_and_each_tile_gets_a_time(arm):
+    page = arm("costs.known&bundled=1&rounds=1&loop=paced")
+    (item,) = page.draws("draws").passes
+    assert [bool(draw.time) for draw in item.draws] == [True] * 4
+    assert timed_tiles(page.tiles(TilesOptions("hot-corner", 4, 4, QUICK))) == 16
 
 
-def test_bundled_draws_and_tiles_of_known_cost_rank_by_it(arm):
-    def draw_ms(seconds):
-        (item,) = page.draws("draws", seconds).passes
-        return [draw.time.mean_ms for draw in item.draws]
-
-    page = arm("costs.known&bundled=1&loop=paced")
-    assert len(ranked(draw_ms, lambda ms: ms[1] > ms[3] > max(ms[0], ms[2]), 0.7)) == 4
-    ranked(hot_corner(page), lambda found: tile_ms(found)[0] > 2 * max(tile_ms(found)[1:]), 0.7)
-
-
-def test_tiles_shorter_than_a_stock_clocks_step_repeat_inside_one_span(arm, monkeypatch):
+def test_tiles_that_repeat_inside_one_span_run_under_a_stock_clock(arm, monkeypatch):
     def floored(code, data):
         return array(code, [stamp - stamp % STOCK_CHROME_STEP_NS for stamp in array(code, data)])
 
-    def spy(self, trials, busy_ms):
-        repeats.update(trial.repeats for trial in trials)
-        return submit(self, trials, busy_ms)
+    async def three(*_):
+        return 3
 
-    def holds(result):
-        grid, (corner, *others) = result.surfaces[0].grids[-1], tile_ms(result)
-        adds_up = 0.4 < grid.total.mean_ms / grid.unsplit.mean_ms < 2.5
-        return max(repeats) > 1 and corner > 2 * statistics.median(others) and adds_up
-
-    repeats, submit = set(), timer.BatchTimer.submit
     monkeypatch.setattr(timer, "array", floored)
-    monkeypatch.setattr(timer.BatchTimer, "submit", spy)
-    result = ranked(hot_corner(arm("costs.known&rounds=40&loop=paced")), holds, 3)
-    assert result.quality.clock_step_ns == STOCK_CHROME_STEP_NS
+    monkeypatch.setattr(study.Study, "repeats_for", three)
+    result = arm("costs.known&rounds=1&loop=paced").tiles(TilesOptions("hot-corner", 2, 2, QUICK))
+    assert (result.quality.clock_step_ns, timed_tiles(result)) == (STOCK_CHROME_STEP_NS, 4)
 
 
-def test_uniform_rewritten_between_submits_gives_each_pass_its_own_work(arm):
-    def pass_ms(seconds):
-        result = page.draws(seconds=seconds)
-        assert result.quality.verified
-        return [item.alone.mean_ms for item in result.passes]
-
-    page = arm("costs.rewritten&loop=paced")
-    assert len(ranked(pass_ms, lambda ms: ms[0] > 3 * ms[1])) == 2
+def test_uniform_rewritten_between_submits_gives_each_pass_its_own_value(arm):
+    result = arm("costs.rewritten&rounds=1&loop=paced").draws(picture_side=32)
+    assert result.quality.verified
+    # Nothing but the uniform tells the two passes apart.
+    heavy, light = result.passes
+    assert heavy.picture.rgb() != light.picture.rgb()
 
 
-@pytest.mark.parametrize("at", [0, 1234, 1999])
-def test_one_costly_draw_among_thousands_gets_its_own_row_and_its_pixels(arm, at):
-    def holds(passes):
-        costliest = max(passes[0].draws, key=lambda row: row.time.mean_ms / row.count)
-        apart = (at, 1) in [(group.first, group.count) for group in passes[0].groups]
-        return apart and (costliest.first, costliest.count, costliest.pipeline) == (at, 1, "even")
-
-    page = arm(f"costs.crowd&at={at}&size=200x100&rounds=600&loop=paced", frames=1)
-    (item,) = ranked(lambda seconds: page.draws(None, seconds, 200).passes, holds, 1)
+@pytest.mark.parametrize(("draws", "at"), [(120, 0), (120, 119), (2000, 1234)])
+def test_rows_of_a_crowd_cover_every_draw_add_up_and_own_their_pixels(arm, draws, at):
+    page = arm(f"costs.crowd&draws={draws}&at={at}&size=200x100&rounds=4&loop=paced", frames=1)
+    (item,) = page.draws(picture_side=200).passes
     for rows in (item.draws, item.groups):
         covered = sorted(draw for row in rows for span in row.spans for draw in range(*span))
-        assert covered == list(range(2000))
+        assert covered == list(range(draws))
         added_ms = item.fixed.mean_ms + sum(row.time.mean_ms for row in rows)
         assert added_ms == pytest.approx(item.total.mean_ms, abs=1e-4)
-    # The top fifth of the target has no specks.
-    assert (owner(item, 20, 5), owner(item, 180, 5)) == (at, None)
+    # The top fifth of the target has no specks. Of 120 draws, each is a slice of its own.
+    assert at in owners(item, 20, 5)
+    assert len(owners(item, 20, 5)) <= -(-draws // 128)
+    assert owners(item, 180, 5) == []
 
 
-def test_heavy_material_and_dense_mesh_come_first_in_a_three_js_game(arm, apps):
-    def groups(seconds):
-        result = page.draws(seconds=seconds)
-        assert result.quality.verified
-        item = max(result.passes, key=lambda item: item.alone.mean_ms)
-        return [(group.count, group.triangles) for group in item.groups]
-
-    # On SwiftShader, each then costs several times what all the boxes do.
-    page = arm(apps / "three-planted/index.html?rounds=6000&segments=160", root=apps)
-    found = ranked(groups, lambda found: set(found[:2]) == {(1, 2), (1, 101_760)}, 2)
-    assert sum(count for count, _ in found) > 250
+def test_groups_of_a_three_js_game_hold_all_of_its_draws(arm, apps):
+    page = arm(apps / "three-planted/index.html?rounds=4&segments=8&size=64x36", root=apps)
+    result = page.draws()
+    assert result.quality.verified
+    assert max(sum(group.count for group in item.groups) for item in result.passes) > 250
     page.goes_on()
 
 

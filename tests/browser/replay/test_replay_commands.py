@@ -1,14 +1,12 @@
 """`draws` and `tiles`, from the command line to their output."""
 
 import json
-import statistics
 
 import pytest
 from PIL import Image
 
 from pyengine.capture.file import read_capture
-from tests.browser.ranking import ranked
-from tests.browser.replay.conftest import INDEX, printed
+from tests.browser.replay.conftest import INDEX, QUICK, printed
 
 pytestmark = pytest.mark.usefixtures("site")
 
@@ -18,38 +16,26 @@ def printed_json(process):
 
 
 def timed(start_gpulens, *arguments):
-    return lambda seconds: printed_json(start_gpulens(*arguments, "--json", "--seconds", seconds))
+    return printed_json(start_gpulens(*arguments, "--json", "--seconds", QUICK))
 
 
-def test_draws_finds_the_heavy_draw_and_saves_the_frozen_frame_with_the_result(
-    start_gpulens, tmp_path
-):
+def test_draws_names_each_draw_and_saves_the_frozen_frame_with_the_result(start_gpulens, tmp_path):
     output = tmp_path / "draws.gpulens"
-    options = ["--pass", "draws", "--size", "320x180", "-o", output]
-
-    def holds(result):
-        blue, green, *_ = (draw["mean_ms"] for draw in result["draws"])
-        return green > blue and result["fixed_ms"] < result["pass_ms"]
-
-    result = ranked(timed(start_gpulens, "draws", "calibration", *options), holds, 1)
+    options = ["--pass", "draws", "--size", "64x36", "-o", output]
+    result = timed(start_gpulens, "draws", "calibration", *options)
     names = [draw["name"] for draw in result["draws"]]
     assert names == ["blue-1", "green-4", "yellow-1", "violet-2"]
-    assert result["live_ms"] > 0
+    assert min(result["live_ms"], result["pass_ms"], result["fixed_ms"]) > 0
     capture = read_capture(output)
     (measurement,) = capture.measurements
     assert measurement.frame == capture.streams[-1].frames[-1].number
     assert measurement.data["passes"][0]["fixed"]["mean_ms"] == result["fixed_ms"]
 
 
-def test_tiles_finds_the_hot_corner_and_writes_a_map(start_gpulens, tmp_path):
+def test_tiles_lists_each_tile_and_writes_a_map(start_gpulens, tmp_path):
     output = tmp_path / "map.png"
     options = ["--pass", "hot-corner", "--size", "64x64", "-o", output]
-
-    def holds(result):
-        corner, *others = (tile["mean_ms"] for tile in result["tiles"])
-        return corner > statistics.median(others) and result["fixed_ms"] < result["pass_ms"]
-
-    result = ranked(timed(start_gpulens, "tiles", "calibration", *options), holds, 1)
+    result = timed(start_gpulens, "tiles", "calibration", *options)
     corner, *others = result["tiles"]
     assert (corner["x"], corner["y"], corner["width"], len(others)) == (0, 0, 32, 15)
     with Image.open(output) as image:

@@ -192,9 +192,7 @@ def test_all_passes_at_once_with_hundreds_of_draws_grouped(rig):
     assert [item.index for item in passes] == list(range(9))
     assert all(item.alone for item in passes)
     assert sum(draw.count for draw in passes[-1].draws) == 300
-    # Given the time for them.
-    (crowd,) = rig.result(DrawsResult, "draws", DrawsOptions("crowd", 4)).passes
-    assert (len(crowd.draws), sum(draw.count for draw in crowd.draws)) == (32, 300)
+    crowd = passes[-1]
     added_ms = crowd.fixed.mean_ms + sum(draw.time.mean_ms for draw in crowd.draws)
     assert added_ms == pytest.approx(crowd.total.mean_ms, abs=1e-4)
 

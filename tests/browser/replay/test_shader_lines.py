@@ -1,7 +1,8 @@
-"""`lines` and `try` on a page's own shaders."""
+"""`lines` and `try` on a page's own shaders.
 
-import functools
-import math
+The times that they give are tested in tests/unit/replay/simulated.
+"""
+
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from pyengine.capture.lines import (
     LinesOptions,
     LinesResult,
     Method,
+    Stage,
     TryOptions,
     TryResult,
 )
@@ -19,24 +21,14 @@ from pyengine.protocol import ProblemCause
 from pyengine.replay.variant import STAGES
 from pyengine.shader.edits import Edit, Editor
 from pyengine.shader.syntax import parse
-from tests.browser.ranking import ranked
 from tests.browser.replay.conftest import INDEX, QUICK
 
 KNOWN = INDEX.with_name("shaders.wgsl").read_text()
 SCENES = Path(__file__).parents[3] / "pyengine" / "scenes"
 
 
-def lines(page, holds, seconds=0.4, **options):
-    """`holds` is given the function from a statement's text to its time."""
-
-    def measure(seconds):
-        return page.result(LinesResult, LINES, LinesOptions(seconds=seconds, **options))
-
-    def ms(result, text):
-        times = [line.time.mean_ms for line in result.lines if text in line.text and line.time]
-        return times[0] if times else math.nan
-
-    return ranked(measure, lambda result: holds(functools.partial(ms, result)), seconds)
+def lines(page, **options):
+    return page.result(LinesResult, LINES, LinesOptions(seconds=QUICK, **options))
 
 
 def line_with(result, text):
@@ -44,8 +36,8 @@ def line_with(result, text):
     return found
 
 
-def tried(page, old="", new="", seconds=QUICK):
-    return page.result(TryResult, TRY, TryOptions("known", KNOWN.replace(old, new), "", seconds))
+def tried(page, old="", new=""):
+    return page.result(TryResult, TRY, TryOptions("known", KNOWN.replace(old, new), "", QUICK))
 
 
 def refusal(page, job, options):
@@ -55,33 +47,36 @@ def refusal(page, job, options):
     return problem.message
 
 
-def test_costliest_line_of_each_stage_is_found_and_the_page_goes_on(arm):
-    page = arm("shaders.known&loop=paced&rounds=40")
-    result = lines(page, lambda ms: ms("20%") < ms("70%"))
+def test_lines_of_each_stage_are_timed_and_the_page_goes_on(arm):
+    page = arm("shaders.known&loop=paced&rounds=2")
+    result = lines(page, pass_name="fragment", stage=Stage.FRAGMENT)
+    assert line_with(result, "20%").time and line_with(result, "70%").time
     assert (result.pass_name, result.shader, result.code) == ("fragment", "known", KNOWN)
     assert [line.line for line in result.lines] == sorted(line.line for line in result.lines)
     assert all(KNOWN.split("\n")[line.line - 1].strip() == line.text for line in result.lines)
     moved = line_with(result, "var x = seed")
     assert (moved.time, bool(moved.note)) == (None, True)
 
-    lines(page, lambda ms: ms("25%") < ms("75%"), pass_name="vertex")
+    result = lines(page, pass_name="vertex", stage=Stage.VERTEX)
+    assert line_with(result, "25%").time and line_with(result, "75%").time
 
-    result = lines(page, lambda ms: ms("60%") > 0 and ms("40%") > 0, draw_name="march")
+    result = lines(page, draw_name="march")
     step, colour = line_with(result, "60%"), line_with(result, "40%")
+    assert step.time and colour.time
     assert (step.method, colour.method) == (Method.REPEATED, Method.REMOVED)
     assert "march, red, paint" in refusal(page, LINES, LinesOptions(draw_name="nothing"))
     page.assert_unharmed(adds=0)
 
 
-def test_costly_statement_among_hundreds_is_reached_without_timing_each(arm):
-    page = arm("shaders.generated&loop=paced&size=32x24&statements=200&rounds=1500", frames=1)
-    result = lines(page, lambda ms: ms("let v123 ") > 0, 3)
-    assert sum(bool(line.time) for line in result.lines) < len(result.lines) / 2
+def test_hundreds_of_statements_compile_in_groups(arm):
+    page = arm("shaders.generated&loop=paced&size=32x24&statements=200&rounds=100", frames=1)
+    result = lines(page, stage=Stage.FRAGMENT)
+    assert len(result.lines) > 200
     assert not any(line.invalid for line in result.lines)
 
 
 def test_try_counts_what_changed_and_a_bad_edit_leaves_the_page_unharmed(arm):
-    page = arm("shaders.known&loop=paced&rounds=40")
+    page = arm("shaders.known&loop=paced&rounds=2")
     same = tried(page)
     assert same.passes == ("compute", "vertex", "fragment")
     assert [(each.changed, each.max_difference) for each in same.outputs] == [(0, 0)] * 3
@@ -96,8 +91,6 @@ def test_try_counts_what_changed_and_a_bad_edit_leaves_the_page_unharmed(arm):
     (values, *_) = tried(page, "= colour;", "= colour + vec4f(0, 0, 0, 3);").outputs
     assert (values.resource, values.changed_pct) == ("values", 25)
     assert values.max_difference == pytest.approx(3)
-    fewer_rounds = functools.partial(tried, page, "round < count", "round < count / 64")
-    ranked(fewer_rounds, lambda result: result.verdict == "faster", 0.7)
 
     broken = TryOptions("known", KNOWN.replace("x * 3.7", "y * 3.7"), "a.wgsl")
     assert refusal(page, TRY, broken).startswith("a.wgsl, line 9, column 19: unresolved value 'y'")

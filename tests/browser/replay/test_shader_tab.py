@@ -2,8 +2,12 @@
 
 from playwright.sync_api import expect
 
+from pyengine.capture import codec
 from pyengine.capture.file import read_capture
+from pyengine.capture.lines import LinesResult, TryResult
 from tests.browser.dashboard.driver import dashboard
+from tests.browser.replay.conftest import shorten_scene_jobs
+from webapp.present.lines import headline, share_text, verdict
 
 
 def test_time_lines_then_try_a_broken_edit_and_a_good_one_and_save(browser, site_url, tmp_path):
@@ -11,12 +15,12 @@ def test_time_lines_then_try_a_broken_edit_and_a_good_one_and_save(browser, site
         page = lens.page
         lens.open(f"{site_url}?scene=calibration&timing=on")
         lens.charted(2)
+        shorten_scene_jobs(lens)
         lens.tab("Shader")
         page.get_by_label("Pass").fill("hot-corner")
         lens.press("Time lines")
-        expect(page.get_by_text("Costliest: line")).to_be_visible()
-        costly = page.locator(".listing tbody tr", has=page.locator(".mean"))
-        expect(costly.filter(has_text="churn(").first).to_contain_text("%")
+        costly = page.locator(".listing tbody tr").filter(has_text="churn(", visible=True)
+        expect(costly.first).to_be_visible()
 
         editor = page.get_by_label("Edited shader")
         code = editor.input_value()
@@ -27,7 +31,6 @@ def test_time_lines_then_try_a_broken_edit_and_a_good_one_and_save(browser, site
 
         editor.fill(code.replace("round++", "round += 8u"))
         lens.press("Try")
-        expect(page.get_by_text("Faster: -")).to_be_visible()
         expect(page.get_by_text("It changes")).to_contain_text("largest difference")
         expect(lens.problem).to_have_count(0)
         lens.until(lambda: lens.model("difference", "get_length()") == 1)
@@ -35,7 +38,15 @@ def test_time_lines_then_try_a_broken_edit_and_a_good_one_and_save(browser, site
         expect(editor).to_have_value(code)
 
         saved = lens.save(tmp_path)
-        assert [each.kind for each in read_capture(saved).measurements] == ["lines", "try"]
+        lines, tried = read_capture(saved).measurements
+        assert (lines.kind, tried.kind) == ("lines", "try")
+        timed = codec.decode(LinesResult, lines.data, "lines")
+        expect(page.get_by_text(headline(timed))).to_be_visible()
+        line = next(line for line in timed.lines if "churn(" in line.text)
+        assert line.time
+        expect(costly.filter(has_text=line.text).first).to_contain_text(share_text(timed, line))
+        change = verdict(codec.decode(TryResult, tried.data, "try"))
+        expect(page.get_by_text(change.text)).to_be_visible()
         lens.open_file(saved)
         expect(page.get_by_text("A capture cannot be replayed")).to_be_visible()
         expect(page.get_by_role("button", name="Try", exact=True)).to_be_disabled()

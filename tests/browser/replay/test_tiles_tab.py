@@ -1,13 +1,14 @@
 """The Tile Timeline and the Tile Browser, under a stock Chrome's floored clock."""
 
 import dataclasses
-import statistics
 
+import pytest
 from playwright.sync_api import expect
 
 from pyengine.capture.contents import Measurement
 from pyengine.capture.file import read_capture, save_capture
 from tests.browser.dashboard.driver import STOCK_CHROME, dashboard
+from tests.browser.replay.conftest import shorten_scene_jobs
 
 
 def click_in_timeline(lens, row_name, nth=0):
@@ -31,6 +32,7 @@ def test_trace_then_click_through_both_views_save_and_open(browser, site_url, tm
             f"{site_url}?scene=calibration&timing=on", f"{STOCK_CHROME}\ntamper.floor = true;"
         )
         lens.charted(2)
+        shorten_scene_jobs(lens)
         expect(lens.status).to_contain_text("Clock step 65.5 µs")
         lens.tab("Tiles")
         trace, details = page.get_by_role("button", name="Trace"), page.locator(".about.passes")
@@ -50,7 +52,6 @@ def test_trace_then_click_through_both_views_save_and_open(browser, site_url, tm
         expect(details).to_contain_text("First surfaceyes")
         heat = lens.columns("tile-map")
         assert len(heat["us"]) == 16
-        assert heat["us"][0] > statistics.median(heat["us"])
         expect(page.get_by_text("Tiles plus fixed cost")).to_contain_text("unsplit pass")
 
         lens.press("Fit pass")
@@ -71,6 +72,10 @@ def test_trace_then_click_through_both_views_save_and_open(browser, site_url, tm
         expect(details).to_contain_text("Base tiles4")
 
         saved = lens.save(tmp_path)
+        (traced,) = read_capture(saved).measurements
+        (corner,) = (each for each in traced.data["surfaces"] if each["name"] == "hot-corner")
+        tile_us = [1000 * tile["time"]["mean_ms"] for tile in corner["grids"][-1]["bins"]]
+        assert heat["us"] == pytest.approx(tile_us)
         lens.open_file(saved)
         expect(page.get_by_text("A capture cannot be replayed")).to_be_visible()
         expect(trace).to_be_disabled()

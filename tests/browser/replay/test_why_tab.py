@@ -6,7 +6,10 @@ from tests.browser.dashboard.driver import dashboard
 from webapp.host.tasks.relay import Relay, open_dashboard
 
 
-def test_find_overdraw_and_see_its_layers(arm, browser, site_url, tmp_path):
+def test_find_overdraw_and_see_its_layers(
+    arm, short_jobs, choose_finding, browser, site_url, tmp_path
+):
+    choose_finding("overdraw", "one", 2)
     page = arm("faults.overdraw&size=320x192&loop=paced&layers=30")
     with dashboard(browser) as lens:
         open_dashboard(lens.page, site_url, tmp_path)
