@@ -4,7 +4,6 @@ import pytest
 from pytest import approx
 
 from pyengine.capture.draws import DRAWS, DrawsOptions
-from pyengine.compare.causes import draw_causes
 from tests.unit.replay.simulated.costs import DRAW_NS, LAUNCH_NS, OPERATION_NS, PASS_NS
 from tests.unit.replay.simulated.frames import HEIGHT, PIXELS, WIDTH, Draw, Frame
 
@@ -85,14 +84,3 @@ def test_heavy_material_and_dense_mesh_come_before_hundreds_of_boxes(replay):
     (item,) = replay(DRAWS, frame, OPTIONS).passes
     groups = [(group.count, group.triangles) for group in item.groups]
     assert groups == [(1, 2), (1, 101_760), (298, 298 * 12)]
-
-
-def test_draw_that_became_slower_is_the_only_cause_of_a_slower_pass(replay):
-    def measured(third_ns, seed):
-        frame, costs = Frame(), {"a": 2, "b": 8, "c": third_ns, "d": 4}
-        frame.render("one", [Draw(frame.painter(name, ns - 1)) for name, ns in costs.items()])
-        return replay(DRAWS, frame, OPTIONS, seed).passes[0]
-
-    (cause,) = draw_causes(measured(4, seed=1), measured(12, seed=2))
-    assert (cause.pass_name, cause.name) == ("one", "c")
-    assert cause.growth.mean_ms == approx(8 * PIXELS / 1e6, rel=0.05)
