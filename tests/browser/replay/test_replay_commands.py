@@ -51,7 +51,7 @@ def test_lines_saves_a_shader_that_try_takes_back_as_notepad_saves_it(start_gpul
     assert all((row["mean_ms"] is None) == bool(row["note"]) for row in listed["lines"])
 
     edited = source.replace("second + third;", "select(second + third, vec4f(), at.y < 24);")
-    file.write_text(edited, encoding="utf-16", newline="\r\n")
+    file.write_text(edited, encoding="utf-8-sig", newline="\r\n")
     options = ["--shader", f"{listed['shader']}={file}", "--seconds", 0.5, "--json"]
     tried = printed_json(start_gpulens("try", page, *options, "-o", tmp_path / "difference.png"))
     assert (tried["changed_pixels_pct"], tried["max_difference"]) == (50, 1)
