@@ -1,11 +1,15 @@
-"""Lists what users may rely on, one fact a line. Run it at a release to write that one's file."""
+"""Lists what users may rely on, one fact a line.
+
+At a release, this prints the facts that its manual shows:
+
+    python -m tests.unit.released.surface > tests/data/released/surface.json
+"""
 
 import contextlib
 import dataclasses
 import enum
 import functools
 import inspect
-import io
 import json
 import re
 import tempfile
@@ -13,38 +17,27 @@ import typing
 import urllib.error
 import urllib.request
 from pathlib import Path
-from unittest import mock
 
-import typer
-
+import gpulens
 import pyengine
 import pyengine.bench
-from pyengine.analysis.recorder import Recorder
-from pyengine.capture import codec
-from pyengine.capture.bench import BenchResult
-from pyengine.capture.draws import DrawsResult
-from pyengine.capture.file import read_capture
-from pyengine.capture.tiles import TilesResult
-from webapp.host.browser import chromium
-from webapp.host.cli import app
-from webapp.host.errors import HostError
-from webapp.host.output.replay_json import draws_json, tiles_json
-from webapp.host.site import build
-from webapp.host.site.server import serve_folder
+from tests.unit.released import stand_ins
+from tests.unit.released.manual import shown_in_manual
+from tests.unit.released.outputs import MEASUREMENTS, measured
+from tests.unit.released.stand_ins import SAMPLES, run_command
 
-SAMPLES = Path(__file__).parents[2] / "data" / "released"
 #: It has a lost frame, a hitch and a change of speed, so that no list in a report is empty.
 EVENTFUL = str(SAMPLES / "eventful.gpulens")
 _ROUTES = ("", "index.html", "headless.html", "manifest.json")
 #: Reachable from a public name, but with an inside that the docs promise nothing about.
 _OPAQUE = {"table", "frames"}
+#: `loaded_capture` lists what these hold.
+_ARRAYS = {"main", "streams", "conditions", "measurements", "capture"}
 _JSON_TYPES = {str: "text", bool: "true or false", int: "a number", float: "a number"}
 
 
 def command_line():
-    group = typer.main.get_command(app._make_app())
-    for name, command in {"": group, **group.commands}.items():
-        owner = f"gpulens {name}".strip()
+    for owner, command in stand_ins.commands().items():
         yield owner
         arguments = [each for each in command.params if each.param_type_name == "argument"]
         for position, argument in enumerate(arguments):
@@ -62,13 +55,25 @@ def command_line():
             if option.required:
                 yield f"{owner} needs {first}"
     for flag in ("-h", "--help"):
-        yield f"gpulens {flag} exits with {_run(flag)[0]}"
+        yield f"gpulens {flag} exits with {run_command(flag)[0]}"
 
 
 def python_names():
     for package in (pyengine, pyengine.bench):
         for name in package.__all__:
             yield from _declared(f"{package.__name__}.{name}", getattr(package, name))
+
+
+def gpulens_names():
+    for name in gpulens.__all__:
+        path, thing = f"gpulens.{name}", getattr(gpulens, name)
+        if inspect.isclass(thing) and not issubclass(thing, Exception):
+            yield from _attributes(path, thing)
+        else:
+            yield from _declared(path, thing, with_results=False)
+    yield f"gpulens.Error.capture = {gpulens.Error('Failed.').capture}"
+    if issubclass(gpulens.CaptureError, pyengine.CaptureError):
+        yield "gpulens.CaptureError is a pyengine.CaptureError"
 
 
 def loaded_capture():
@@ -86,46 +91,42 @@ def exit_statuses():
         "an unknown flag": ("report", "--unknown"),
     }
     for case, arguments in cases.items():
-        yield f"{case} exits with {_run(*arguments)[0]}"
-    yield f"a failed browser exits with {_doctor(HostError('No browser.'))[0]}"
-    yield f"Ctrl-C exits with {_doctor(KeyboardInterrupt())[0]}"
+        yield f"{case} exits with {run_command(*arguments)[0]}"
+    yield f"a failed browser exits with {_doctor()[0]}"
+    yield f"Ctrl-C exits with {_doctor(interrupted=True)[0]}"
 
 
 def routes():
-    vendor = dict.fromkeys([*build.SCRIPTS, "numpy.pack", "dashboard.pack"], b"")
-    own = (build.WHEEL, build.ENGINE_ARCHIVE, build.TIMING_ARCHIVE)
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        mock.patch.multiple(
-            build,
-            open_cache=contextlib.nullcontext,
-            vendor_files=lambda *_: (Path(), vendor),
-            own_archives=lambda *_: dict.fromkeys(own, b""),
-        ),
-    ):
-        build.build_site(Path(folder))
-        with serve_folder(Path(folder)) as url:
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            for route in _ROUTES:
-                with contextlib.suppress(urllib.error.HTTPError), direct.open(url + route) as reply:
-                    yield f"GET /{route} gives {reply.headers['Content-Type']}"
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with tempfile.TemporaryDirectory() as folder, stand_ins.served_site(Path(folder)) as url:
+        for route in _ROUTES:
+            with contextlib.suppress(urllib.error.HTTPError), direct.open(url + route) as reply:
+                yield f"GET /{route} gives {reply.headers['Content-Type']}"
 
 
 def json_keys():
-    bench = json.loads((SAMPLES / "bench.json").read_bytes())
-    outputs = {
-        "report": json.loads(_run("report", EVENTFUL, "--budget", "total=1000", "--json")[1]),
-        "compare": json.loads(_run("compare", EVENTFUL, EVENTFUL, "--json")[1]),
-        "doctor": json.loads(_doctor(HostError("No browser."))[1]),
-        "draws": draws_json(*_replayed("draws", DrawsResult)),
-        "tiles": tiles_json(*_replayed("tiles", TilesResult)),
-        "bench": codec.encode(codec.decode(BenchResult, bench, "bench")),
-    }
-    for command, output in outputs.items():
-        yield from keys_of(f"{command} --json ", json.loads(json.dumps(output)))
+    outputs = [
+        ("report", run_command("report", EVENTFUL, "--budget", "total=1000", "--json")[1]),
+        ("compare", run_command("compare", EVENTFUL, EVENTFUL, "--json")[1]),
+        ("doctor", _doctor()[1]),
+        *((kind, measured(kind, "--json")) for kind in MEASUREMENTS),
+    ]
+    for kind in ("draws", "tiles"):
+        with stand_ins.measuring(SAMPLES / f"{kind}.gpulens"):
+            outputs.append((kind, run_command(kind, stand_ins.TARGET, "--json")[1]))
+    for command, output in outputs:
+        yield from keys_of(f"{command} --json ", json.loads(output))
 
 
-PARTS = (command_line, python_names, loaded_capture, exit_statuses, routes, json_keys)
+PARTS = (
+    command_line,
+    gpulens_names,
+    python_names,
+    loaded_capture,
+    exit_statuses,
+    routes,
+    json_keys,
+)
 
 
 def keys_of(path, value):
@@ -140,22 +141,27 @@ def keys_of(path, value):
         yield f"{path} is {kind}"
 
 
-def _run(*arguments):
-    with (
-        contextlib.redirect_stdout(io.StringIO()) as out,
-        contextlib.redirect_stderr(io.StringIO()),
-    ):
-        return int(app.run(list(arguments))), out.getvalue()
+def _doctor(*, interrupted=False):
+    with stand_ins.browser_search_fails(interrupted=interrupted):
+        return run_command("doctor", "--json")
 
 
-def _doctor(failure):
-    with mock.patch.object(chromium, "find_installed", side_effect=failure):
-        return _run("doctor", "--json")
-
-
-def _replayed(kind, result_class):
-    recorder = Recorder.from_capture(read_capture(SAMPLES / f"{kind}.gpulens"))
-    return recorder, codec.decode(result_class, recorder.measurements[0].data, kind)
+def _attributes(path, hint):
+    """Yields the attributes and methods of a result's class, and of the classes that it holds."""
+    yield path
+    for argument in typing.get_args(hint):
+        yield from _attributes(path, argument)
+    ours = inspect.isclass(hint) and hint.__module__.startswith(("gpulens", "pyengine", "webapp"))
+    if not ours or issubclass(hint, enum.Enum):
+        return
+    hints = _hints(hint)
+    for name in {*hints, *dir(hint)}:
+        if name.startswith("_"):
+            continue
+        if inspect.isfunction(member := getattr(hint, name, None)):
+            yield from _declared(f"{path}.{name}", member, with_results=False)
+        else:
+            yield from _attributes(f"{path}.{name}", None if name in _ARRAYS else hints.get(name))
 
 
 @functools.cache
@@ -167,12 +173,13 @@ def _members(cls):
     return sorted(name for name in names if not name.startswith("_"))
 
 
-def _declared(path, thing):
+def _declared(path, thing, *, with_results=True):
     """A class or function, and the dataclasses that it gives back."""
     yield path
     if inspect.isroutine(thing):
         yield from _signature(path, thing)
-        yield from _results(f"{path}()", _hints(thing).get("return"))
+        if with_results:
+            yield from _results(f"{path}()", _hints(thing).get("return"))
     elif isinstance(thing, enum.EnumType):
         yield from (f"{path}.{member.name} = {member.value!r}" for member in thing)
     elif inspect.isclass(thing) and issubclass(thing, Exception):
@@ -191,6 +198,10 @@ def _signature(path, function):
         yield f"{path} is awaited"
     parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
     for position, parameter in enumerate(parameters):
+        if parameter.kind is parameter.VAR_KEYWORD:
+            for keywords in typing.get_args(_hints(function).get(parameter.name)):
+                yield from (f"{path} takes {name}" for name in _hints(keywords))
+            continue
         yield f"{path} takes {parameter.name}"
         if parameter.kind is not parameter.KEYWORD_ONLY:
             yield f"{path} takes {parameter.name} at {position}"
@@ -230,4 +241,5 @@ def _held(path, value):
 
 
 if __name__ == "__main__":
-    print(json.dumps({part.__name__: sorted(set(part())) for part in PARTS}, indent=0))
+    shown = {part.__name__: shown_in_manual(part.__name__, set(part())) for part in PARTS}
+    print(json.dumps(shown, indent=0))

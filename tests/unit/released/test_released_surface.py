@@ -1,12 +1,13 @@
-"""What version 0.1.0 promised still holds. Its file is never edited: only add to the product."""
+"""What the released manual shows still holds. Its file changes only at a release."""
 
 import json
 
 import pytest
 
+from tests.unit.released.manual import shown_in_manual
 from tests.unit.released.surface import PARTS, SAMPLES
 
-RELEASED = json.loads((SAMPLES / "surface-0.1.0.json").read_bytes())
+RELEASED = json.loads((SAMPLES / "surface.json").read_bytes())
 
 
 def broken(released, now):
@@ -32,3 +33,9 @@ def test_nothing_released_is_removed_or_changed(part):
 )
 def test_only_a_change_that_breaks_a_caller_counts(now, faults):
     assert broken({"f", "f takes a", "f needs a"}, now) == faults
+
+
+def test_only_names_that_the_manual_shows_are_promised():
+    shown = ["gpulens.Why.findings", "gpulens.why", "gpulens.why takes seconds"]
+    hidden = ["gpulens.Why.unheard_of", "gpulens.Why.unheard_of.draw", "gpulens.why takes unheard"]
+    assert shown_in_manual("gpulens_names", {*shown, *hidden}) == shown
