@@ -17,7 +17,7 @@ from webapp.host.output import replay_json
 from webapp.host.output.destination import Destination
 from webapp.host.output.draw_map import save_draw_map
 from webapp.host.output.files import write_recording
-from webapp.host.output.formats import RECORDING_FORMATS, Format
+from webapp.host.output.formats import REPLAY_FORMATS, Format
 from webapp.host.output.heatmap import save_heatmap
 from webapp.host.output.page.layout import Page, fragment
 from webapp.host.output.page.results import replay_page
@@ -59,7 +59,7 @@ class _Kept(Result):
 
     def _formats(self) -> Sequence[Format]:
         has_picture = isinstance(self._result, DrawsResult | TilesResult)
-        return (*RECORDING_FORMATS, Format.PNG) if has_picture else RECORDING_FORMATS
+        return (*REPLAY_FORMATS, Format.PNG) if has_picture else REPLAY_FORMATS
 
     def _save_otherwise(self, destination: Destination) -> None:
         match destination.format, self._result:

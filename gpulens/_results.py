@@ -45,8 +45,8 @@ class Result:
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """As a report if the name ends in .html.
 
-        A result with frames also takes .gpulens, .json for Perfetto, and .csv. Only an earlier,
-        unedited output of that format is replaced, unless `force` is true.
+        It takes the formats that its command's `-o` does. Only an earlier, unedited output of that
+        format is replaced, unless `force` is true.
         """
         file, force = required("path", path, Path), required("force", force, bool)
         with public_errors():

@@ -9,7 +9,7 @@ import secrets
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from pyengine.capture import codec
 from pyengine.capture.block import decode_block, encode_block
@@ -29,9 +29,10 @@ MESSAGES_FORMAT = f"{FORMAT}-messages"
 # A lost frame names its passes with one index, so a small file can describe a great many.
 _MAX_PASSES = 16_000_000
 _MAX_MEASUREMENT_DEPTH = 32
-_BARE_GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0"
-#: The header's next byte: the fastest level for `to_bytes`, and the default one for a browser.
-_GZIP_LEVEL_BYTES = {FORMAT: b"\x04", MESSAGES_FORMAT: b"\0"}
+#: No name, no time, and the fastest level.
+_GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\x04"
+_JSON_START = f'{{"format":"{FORMAT}",'.encode()
+_CHUNK_BYTES = 2**16
 _FOREIGN = "it is not a GPU Lens capture. Make one with `gpulens record`."
 _REPORT = "it is a report, for a browser. For a capture, end the name after -o with .gpulens."
 
@@ -72,21 +73,24 @@ def to_bytes(capture: Capture) -> bytes:
     return gzip.compress(data, compresslevel=1, mtime=0)
 
 
-def is_as_saved(start: bytes) -> bool:
-    """Whether a file that starts so was saved by `to_bytes` or by the script, in any release.
+def is_as_saved(file: BinaryIO) -> bool:
+    """Whether the file is just as `to_bytes` made it, in any release.
 
     To edit a capture is to unpack it. A tool that packs it again leaves a name, a time or another
-    level in the gzip header, or other spacing in the JSON.
+    level in the gzip header, or other spacing in the JSON. What a page saves of itself never
+    counts, since a browser packs it just as `gzip` does in a pipe.
     """
+    unpacker = zlib.decompressobj(wbits=zlib.MAX_WBITS + 16)
+    start = file.read(_CHUNK_BYTES)
     try:
-        text = zlib.decompressobj(wbits=zlib.MAX_WBITS + 16).decompress(start, 64)
+        text = unpacker.decompress(start)
+        if not (start.startswith(_GZIP_HEADER) and text.startswith(_JSON_START)):
+            return False
+        while not unpacker.unused_data and (chunk := file.read(_CHUNK_BYTES)):
+            unpacker.decompress(chunk)
     except zlib.error:
         return False
-    return any(
-        start.startswith(_BARE_GZIP_HEADER + level)
-        and text.startswith(f'{{"format":"{name}",'.encode())
-        for name, level in _GZIP_LEVEL_BYTES.items()
-    )
+    return unpacker.eof and not unpacker.unused_data
 
 
 def from_bytes(

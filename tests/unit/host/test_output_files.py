@@ -190,6 +190,35 @@ def test_a_released_capture_is_replaced_but_not_one_that_was_unpacked(measuring,
         assert (Path("a.gpulens").read_bytes() == data) == bool(status)
 
 
+def test_a_capture_that_was_added_to_or_patched_is_not_replaced(measuring):
+    saved = Path(CAPTURE).read_bytes()
+    for data in (saved + b"\n", saved + gzip.compress(b"notes"), saved[:-9] + b"1" + saved[-8:]):
+        Path("a.gpulens").write_bytes(data)
+        assert command(f"{RECORD} -o a.gpulens") == 2 and Path("a.gpulens").read_bytes() == data
+
+
+def test_a_pages_own_file_that_was_edited_and_piped_through_gzip_is_not_replaced(measuring):
+    edited = b'{"format":"gpulens-capture-messages","version":1,"notes":["mine"]}'
+    Path("a.gpulens").write_bytes(gzip.compress(edited, compresslevel=6, mtime=0))
+    assert command(f"{RECORD} -o a.gpulens") == 2
+
+
+def test_force_given_to_compare_for_the_conditions_loses_no_file(capsys):
+    for _ in range(2):
+        assert command("compare CAPTURE CAPTURE --force -o app/other.html") == 0
+    assert "<!doctype" in Path("app/other.html").read_text()
+    assert Path("app/other-old.html").read_text() == MINE["app/other.html"]
+    assert capsys.readouterr().err.count("is kept as app/other-old.html") == 1
+
+
+@pytest.mark.parametrize("name", ["k.csv", "k.json"])
+def test_a_replays_result_is_not_saved_in_a_format_that_would_leave_it_out(name):
+    draws = gpulens.Draws._from(few_frames(), result_of(crowd()), [], "draw")
+    with pytest.raises(gpulens.InputError, match="cannot be saved as"):
+        draws.save(name)
+    draws.capture.save(name)
+
+
 def test_an_empty_file_as_mktemp_makes_is_replaced(measuring):
     Path("tmp.x7Qk").touch()
     assert command(f"{RECORD} -o tmp.x7Qk") == 0 and read_capture("tmp.x7Qk").streams

@@ -1,6 +1,7 @@
 """`gpulens script`, and what its file does where there is no browser."""
 
 import gzip
+import io
 import shutil
 import subprocess
 
@@ -52,8 +53,8 @@ def test_a_server_that_renders_the_page_can_import_it_and_its_file_says_why_it_i
     script.with_name("empty.gpulens").write_bytes(done.stdout)
     with pytest.raises(CaptureError, match=r"nothing was recorded\. There is no WebGPU here"):
         load_capture(script.with_name("empty.gpulens"))
-    # So `record -o` may replace it, as it may any other capture.
-    assert is_as_saved(done.stdout)
+    # An edit of it through `| gzip` would look the same, so `record -o` asks for --force.
+    assert not is_as_saved(io.BytesIO(done.stdout))
 
 
 @pytest.mark.parametrize(("name", "types"), [("a.b.mjs", "a.b.d.mts"), ("lens.cjs", "lens.d.cts")])

@@ -42,7 +42,7 @@ def is_unedited_output(path: Path, format: Format) -> bool:
     try:
         with path.open("rb") as file:
             if format is Format.CAPTURE:
-                return is_as_saved(file.read(_CHUNK_BYTES))
+                return is_as_saved(file)
             while chunk := file.read(_CHUNK_BYTES):
                 content.add(chunk if format is Format.PNG else chunk.replace(b"\r", b""))
         if format is not Format.PNG and content.tail[-1:] not in (b"", b"\n"):

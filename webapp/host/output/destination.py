@@ -5,14 +5,17 @@ An output replaces only an earlier, unedited output of its own format, unless it
 
 import contextlib
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pyengine.capture import file
 from webapp.host.errors import InputError, WouldReplaceError
+from webapp.host.listener import note
 from webapp.host.output.checksums import is_unedited_output, with_checksum
 from webapp.host.output.formats import Format, format_named_by
+from webapp.host.tasks.captures import unused_path
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Destination:
     path: Path
     format: Format
     force: bool = False
+    #: What only `force` may replace is first copied to a name that is not in use.
+    keep_replaced: bool = False
 
     def write(self, data: bytes | Iterable[bytes]) -> None:
         """Raises `CaptureError` or `WouldReplaceError`, and then leaves the path as it was."""
@@ -28,18 +33,23 @@ class Destination:
             yield from with_checksum([data] if isinstance(data, bytes) else data, self.format)
             # Last of all, since the user may have edited the file while this result was made.
             self.check_replaceable()
+            if self.keep_replaced and self._holds_other_work():
+                kept = unused_path(self.path.with_stem(f"{self.path.stem}-old"))
+                shutil.copy2(self.path, kept)
+                note(f"{self.path} was not an earlier, unedited output, so it is kept as {kept}.")
 
         file.write_atomically(self.path, chunks())
 
     def check_replaceable(self) -> None:
+        if not self.force and self._holds_other_work():
+            raise WouldReplaceError(self.path, self.format.noun)
+
+    def _holds_other_work(self) -> bool:
         try:
             # An empty file, as `mktemp` makes, holds nothing to lose.
-            if self.force or not self.path.stat().st_size:
-                return
+            return self.path.stat().st_size > 0 and not is_unedited_output(self.path, self.format)
         except FileNotFoundError:
-            return
-        if not is_unedited_output(self.path, self.format):
-            raise WouldReplaceError(self.path, self.format.noun)
+            return False
 
 
 def choose_destination(

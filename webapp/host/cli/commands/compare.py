@@ -1,5 +1,6 @@
 """`gpulens compare`."""
 
+import dataclasses
 from pathlib import Path
 from typing import Annotated
 
@@ -53,7 +54,7 @@ def compare(
         typer.Option(
             "--force",
             help="Compare captures even if their conditions differ, and let -o replace a file that "
-            "is not an earlier, unedited report.",
+            "is not an earlier, unedited report. That file is kept as NAME-old.html.",
         ),
     ] = False,
     size: SizeOption = None,
@@ -69,6 +70,9 @@ def compare(
     if as_json and markdown:
         raise InputError("Give either --json or --markdown, not both.")
     destination = parse_output(output, [Format.REPORT], force, input_files([a, b], page.steps))
+    if destination:
+        # Here --force may have been given for the captures' conditions alone.
+        destination = dataclasses.replace(destination, keep_replaced=True)
     request = CompareRequest(
         fail_above=fail_above,
         gate=gate,
