@@ -56,3 +56,9 @@ def test_a_scenes_invalid_workgroup_size_has_webgpus_error_and_the_others_their_
     first, invalid, last = swept(tmp_path / "threads.py", SCENE)
     assert invalid.gpu_ms is None and "exceed" in invalid.error
     assert first.gpu_ms > 0 and last.gpu_ms > 0 and first.error is last.error is None
+
+
+def test_a_value_outside_a_scenes_range_has_that_error_and_the_others_their_times(tmp_path):
+    first, invalid, last = swept(tmp_path / "threads.py", SCENE.replace("4096", "128"))
+    assert invalid.gpu_ms is None and "from 1 to 128, not '4096'" in invalid.error
+    assert first.gpu_ms > 0 and last.gpu_ms > 0 and first.error is last.error is None

@@ -24,7 +24,7 @@ from pyengine.protocol import (
     TimingState,
 )
 from tests.unit.analysis.synthetic import STREAM, frame, layout
-from webapp.host.errors import HostError
+from webapp.host.errors import HostError, InputError
 from webapp.host.tasks import sweep
 
 PASSES = layout("sky", "lit")
@@ -190,3 +190,28 @@ def test_a_sweep_with_no_valid_value_raises_the_first_ones_error(gpu, fault, err
     with pytest.raises(gpulens.Error, match=f"^lights=1.*{error}"):
         gpulens.sweep("localhost:1", lights=range(1, 6))
     assert len(gpu.opened) == tried
+
+
+def test_values_outside_a_controls_range_have_that_error_and_the_others_their_times(gpu):
+    def open_within_range(target):
+        if int(lights := target.parameters["lights"]) < 100:
+            raise InputError(f"Parameter 'lights' takes a number from 100 to 200, not '{lights}'.")
+        return Gpu.open(gpu, target)
+
+    gpu.open = open_within_range
+    *refused, low, high = gpulens.sweep("deferred", lights=[1, 2, 3, 100, 120]).points
+    assert [point.error[-8:] for point in refused] == ["not '1'.", "not '2'.", "not '3'."]
+    assert not any(point.gpu_ms for point in refused) and low.gpu_ms < high.gpu_ms
+    with pytest.raises(gpulens.InputError, match="from 100 to 200, not '1'"):
+        gpulens.sweep("deferred", lights=[1, 2])
+
+
+def test_a_mistyped_parameter_is_refused_without_trying_every_value(gpu):
+    def refuse(target):
+        gpu.opened.append(target)
+        raise InputError("The scene has no parameter 'lihgts'.")
+
+    gpu.open = refuse
+    with pytest.raises(gpulens.InputError, match="no parameter 'lihgts'"):
+        gpulens.sweep("deferred", lihgts=range(1, 9))
+    assert len(gpu.opened) == 2

@@ -44,6 +44,13 @@ def problem_error(problem: Problem) -> HostError:
         message = message.partition("\n")[0]
         if re.search(r", line \d+", message):
             return HostError(message)
-    # The last line of a traceback names the exception.
-    cause = problem.detail.strip().rpartition("\n")[2].strip()
+    cause = _cause_in(problem.detail)
     return HostError(message if cause in problem.message else f"{message} ({cause})")
+
+
+def _cause_in(detail: str) -> str:
+    """The line of a traceback or a stack that names the exception, or a WebGPU message's first."""
+    after_frames = re.sub(r'(?s).*\n  File "[^\n]*', "", detail, count=1)
+    lines = [line.strip() for line in after_frames.splitlines() if line[:1].strip()]
+    naming = [line for line in lines if re.match(r"[\w.]+Error:", line)]
+    return next(iter(naming + lines), "")

@@ -84,11 +84,9 @@ class _Values:
                 self._sources[value] = self._opener.open(target)
             self.sides[value] = Side(name, self._sources[value], run or "")
             self.sides[value].start()
-        except InputError:
-            raise
         except HostError as error:
             self._drop(value, error)
-        if len(self._failures) >= _MOST_FAILED_STARTS and not (self.sides or self._rejected):
+        if not (self.sides or self._rejected) and self._is_target_at_fault():
             raise next(iter(self._failures.values()))
 
     def play(self, seconds: float) -> Played:
@@ -118,6 +116,16 @@ class _Values:
 
     def _name(self, value: str) -> str:
         return f"{self._parameter}={value}"
+
+    def _is_target_at_fault(self) -> bool:
+        """A value out of range is refused in words of its own. A mistyped name is not."""
+        refusals = [
+            self.error_of(value)
+            for value, error in self._failures.items()
+            if isinstance(error, InputError)
+        ]
+        failed_starts = len(self._failures) - len(refusals)
+        return len(set(refusals)) < len(refusals) or failed_starts >= _MOST_FAILED_STARTS
 
     def _own_errors(self, side: Side) -> list[Fault]:
         """Leaves out those that every running value has, which are the target's."""
