@@ -23,6 +23,10 @@ CLEANED = {
     f"f@http://a.test/m.js?{SECRET}:12:34\n": "f@http://a.test/m.js:12:34\n",
     f'[Buffer "http://a.test/b?{SECRET}"] is invalid.': '[Buffer "http://a.test/b"] is invalid.',
     f"Cannot fetch '/api?k={SECRET}', or #id_token={SECRET}.": "Cannot fetch '/api', or .",
+    f"https://a.test/?q=red oak tree&key={SECRET} mip 2": "https://a.test/ mip 2",
+    f'Cannot fetch https://a.test/?as={{"key":"{SECRET}"}}.': "Cannot fetch https://a.test/.",
+    f'https://a.test/?key="{SECRET}"': "https://a.test/",
+    f'[Buffer "http://a.test/b?sig={SECRET}="] is bad.': '[Buffer "http://a.test/b"] is bad.',
     f"wood.png?{SECRET} mip 2": "wood.png mip 2",
 }
 #: Labels that only look a little like addresses.

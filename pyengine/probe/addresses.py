@@ -11,7 +11,8 @@ from urllib.parse import unquote_plus
 _MAY_HOLD_ONE = re.compile(r"[?#@]|data:")
 # The closing quote is optional so that a message that is cut short is still read only once.
 _JSON_STRING = re.compile(r'("code":)?"[^"\\]*(?:\\.[^"\\]*)*"?')
-_WORD = re.compile(r'[^\s"<>]+')
+# A label may hold a query as it was before encoding: with JSON in it, or spaces before an `&key=`.
+_WORD = re.compile(r'(=([{[]|"\w)\S*| (?=[^\n"?#]{0,99}&\w+=)|[^\s"<>])+')
 _CREDENTIALS = re.compile(r"//[^/?#]*@")
 # A data: address is a whole script, which may hold spaces and further addresses.
 _DATA = re.compile(r"\b(data:\w+/[\w+.;=-]{1,99}|data:),.*")

@@ -19,7 +19,7 @@ def script_text() -> str:
     version = pyengine.__version__
     bundle = (STATIC / "bundles" / "script.js").read_text(encoding="utf-8")
     heading = f"// GPU Lens {version}, from `gpulens script`."
-    return f"{heading}\n((gpulensVersion) => {{\n{bundle}\n}})({json.dumps(version)});\n"
+    return f"{heading}\n(gpulensVersion=>{{{bundle}}})({json.dumps(version)});\n"
 
 
 def write_script(script: Destination) -> list[Path]:
