@@ -18,7 +18,8 @@ export function showButton(session) {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
   root.adoptedStyleSheets = [sheet];
-  const button = root.appendChild(document.createElement("button"));
+  const button = document.createElement("button");
+  root.append(button);
   session.onChange = () => {
     button.className = session.messages ? "on" : "";
     button.textContent = session.messages ? "Stop and save" : "Record GPU";

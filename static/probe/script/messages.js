@@ -38,7 +38,7 @@ export class Messages {
   }
 
   /** @param {string} version Of GPU Lens. */
-  toFile(version) {
+  async toFile(version) {
     const text = toJson({
       format: "gpulens-capture-messages",
       version: 1,
@@ -56,6 +56,6 @@ export class Messages {
     });
     const packed = new Blob([text]).stream().pipeThrough(new CompressionStream("gzip"));
     // With any other type, a phone adds an extension of its own to the name.
-    return new Response(packed, { headers: { "Content-Type": "application/octet-stream" } }).blob();
+    return new Blob([await new Response(packed).blob()], { type: "application/octet-stream" });
   }
 }

@@ -12,7 +12,7 @@ const PATIENCE_MS = 20000;
 const LATE = "The script was loaded after a device was made, and cannot time it. Load it first.";
 const NO_DEVICE =
   "No device was made after the script was loaded. Load it first, in the same thread.";
-const NO_ADAPTER = "The browser gave the page no adapter. WebGPU may be turned off in it.";
+const NO_ADAPTER = "The browser gave the page no adapter. WebGPU may be turned off.";
 
 export class ScriptProbe extends Probe {
   /** @type {Messages | undefined} Set while it records. */
@@ -59,7 +59,7 @@ export class ScriptProbe extends Probe {
 
   checkSupport() {
     if (this.streams.every((stream) => stream.supported)) return;
-    this.messages?.note("The adapter has no timestamp-query, so nothing can be timed on it.");
+    this.messages?.note("The adapter has no timestamp-query, so nothing can be timed.");
   }
 
   /** @param {Messages} messages */
