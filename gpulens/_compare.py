@@ -30,6 +30,8 @@ class Change:
     b_ms: float | None
     change_pct: float | None
     ci95_pct: OpenInterval | None
+    #: Wider, to allow for chance among all the passes. "slower" and "faster" rest on this one.
+    alarm_pct: OpenInterval | None = None
 
 
 @dataclass(frozen=True)

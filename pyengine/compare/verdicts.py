@@ -74,7 +74,6 @@ class Change:
     b_ms: float | None
     #: Always `b_ms` over `a_ms`.
     change_pct: float | None = None
-    #: If the verdict is unclear, it includes 0.
     ci95_pct: tuple[float, float] | None = None
     #: Wider, to allow for every pass and every look at the data. Alarms rest on this one.
     alarm_pct: tuple[float, float] | None = None
@@ -85,10 +84,30 @@ class Change:
 
     @property
     def leans_slower(self) -> bool:
-        """It is slower, or it is unclear and its interval had to be stretched down to 0."""
+        """It is slower, or it is unclear with a 95% interval above 0."""
         if self.verdict is Verdict.UNCLEAR and self.ci95_pct:
-            return self.ci95_pct[0] == 0
+            return self.ci95_pct[0] > 0
         return self.verdict is Verdict.SLOWER
+
+    @property
+    def looks_clearer_than_it_is(self) -> bool:
+        """It is unclear, although its 95% interval leaves out 0."""
+        low, high = self.ci95_pct or (0, 0)
+        return self.verdict is Verdict.UNCLEAR and not low <= 0 <= high
+
+    @property
+    def deciding_pct(self) -> tuple[float, float] | None:
+        """The interval to show beside the verdict: the 95% one, unless the two would disagree.
+
+        None if the doubt is not about chance, as when the GPU changed its speed.
+        """
+        if not self.looks_clearer_than_it_is:
+            return self.ci95_pct
+        return (
+            self.alarm_pct
+            if self.alarm_pct and self.alarm_pct[0] <= 0 <= self.alarm_pct[1]
+            else None
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -283,9 +302,6 @@ def _change(evidence: Evidence, threshold: float, alarm_tail: float, tail: float
             gate = Gate.PASS
         if ratio.value and alarm_low > -100:
             detectable = _percent(ratio.value * (100 + threshold) / (100 + alarm_low))
-    if verdict is Verdict.UNCLEAR:
-        # The verdict does not rule out that nothing changed, so neither may the interval.
-        low, high = min(low, 0.0), max(high, 0.0)
     figures = ratio.a, ratio.b, None if ratio.value is None else _percent(ratio.value)
     intervals = (low, high), (alarm_low, alarm_high)
     return Change(name, verdict, *figures, *intervals, gate if gates else None, detectable)

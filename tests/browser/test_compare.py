@@ -6,11 +6,14 @@ from pathlib import Path
 import pytest
 
 from pyengine.analysis.recorder import Recorder
+from pyengine.compare.gate import Gate
+from pyengine.compare.long_rounds import LongRounds
 from pyengine.compare.verdicts import Verdict
 from webapp.host.cli.app import run
 from webapp.host.sources.page import open_page
 from webapp.host.sources.scene.source import open_scene
 from webapp.host.sources.target import SceneTarget
+from webapp.host.tasks import long_turns
 from webapp.host.tasks.interleave import interleave
 from webapp.host.tasks.turns import Side
 
@@ -34,7 +37,9 @@ def scenes(browser, site_url):
 
 
 def test_scenes_take_turns_and_the_pass_with_twice_the_work_is_slower(scenes):
-    comparison = interleave(*scenes, threshold_pct=10, gating=True, seconds=90).comparison
+    comparison = interleave(
+        *scenes, threshold_pct=10, gating=True, seconds=90, demos=True
+    ).comparison
     verdicts = {change.name: change.verdict for change in comparison.passes}
     assert verdicts["work-2"] is Verdict.SLOWER
 
@@ -75,7 +80,18 @@ def test_scene_and_page_submit_nothing_outside_their_own_turns(browser, site_url
 
 
 def test_command_fails_the_gate_for_a_page_that_got_slower(capsys):
-    status = run(["compare", str(PAGE), f"{PAGE}?work=6", "--fail-above", "20%", "--json"])
+    status = run(
+        [
+            "compare",
+            str(PAGE),
+            f"{PAGE}?work=6",
+            "--fail-above",
+            "20%",
+            "--gate",
+            "passes,total",
+            "--json",
+        ]
+    )
     result = json.loads(capsys.readouterr().out)
     assert status == 1
     assert {row["name"]: row["verdict"] for row in result["passes"]}["varied"] == "slower"
@@ -84,17 +100,20 @@ def test_command_fails_the_gate_for_a_page_that_got_slower(capsys):
 @pytest.mark.parametrize(
     ("loop", "more", "slower"),
     [
-        ("frames", "ms=400&every=1000&in=timer", "frame"),
+        ("frames", "ms=300&every=450&in=timer", "frame"),
         ("interval", "ms=150&in=message", "frame"),
         ("runs", "ms=150&in=frame", "run"),
     ],
     ids=["a freeze in a timer", "a message task", "a model's run"],
 )
-def test_default_gate_fails_a_page_with_more_javascript(capsys, loop, more, slower):
+def test_long_turns_fail_a_page_with_more_javascript(browser, monkeypatch, loop, more, slower):
+    monkeypatch.setattr(long_turns, "_TURN_S", 0.3)
     page = f"{SCRIPT_PAGE}?loop={loop}"
-    status = run(["compare", page, f"{page}&{more}", "--fail-above", "5%", "--json"])
-    result = json.loads(capsys.readouterr().out)
-    assert (status, result["gate"]) == (1, "fail")
-    assert {"name": slower, "gate": "fail"} in [
-        {key: row[key] for key in ("name", "gate")} for row in (result[slower], *result["freezes"])
-    ]
+    with open_page(browser, page) as first:
+        a = started("a", first)
+        with open_page(browser, f"{page}&{more}") as second:
+            b = started("b", second)
+            by_runs = a.has_runs() & b.has_runs()
+            stage = long_turns.take_long_turns(a, b, 90, lambda: LongRounds(5), by_runs=by_runs)
+    result = stage.rounds.result()
+    assert (slower, Gate.FAIL) in [(row.name, row.gate) for row in (*result.times, *result.freezes)]

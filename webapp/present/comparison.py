@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pyengine.compare.freezes import Freezes
 from pyengine.compare.gate import CPU, FRAME, PASSES, RUN, TOTAL, WAIT, Gate
-from pyengine.compare.verdicts import Change, Comparison, Outcome, Verdict
+from pyengine.compare.verdicts import FALSE_ALARM_RATE, Change, Comparison, Outcome, Verdict
 from webapp.present import usage
 from webapp.present.conditions import adapter, exact_step
 from webapp.present.model import (
@@ -32,6 +32,7 @@ _MAX_UNGATED = 6
 _WIDEST_SCALE_PCT = 100
 # A bound beyond this comes of too few rounds, and its digits mean nothing.
 _LARGEST_BOUND_PCT = 1000
+_ALARM_LEVEL = f"at {1 - FALSE_ALARM_RATE:.0%}+"
 
 
 def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
@@ -152,7 +153,7 @@ def _causes(comparison: Comparison) -> Table:
 
 def _scale_pct(comparison: Comparison) -> float:
     """How far the table's picture reaches, either way."""
-    bounds = [abs(bound) for change in comparison.passes for bound in change.ci95_pct or ()]
+    bounds = [abs(bound) for change in comparison.passes for bound in change.deciding_pct or ()]
     return min(_WIDEST_SCALE_PCT, max([2 * comparison.threshold_pct, *bounds])) or 1
 
 
@@ -204,9 +205,9 @@ def _row(name: Cell, change: Change, scale: float, band: float) -> Row:
         return kind, low, high
 
     marks = [mark("band", -band, band)]
-    if change.ci95_pct and change.change_pct is not None:
-        marks += [mark("range", *change.ci95_pct), mark("point", *[change.change_pct] * 2)]
-    interval = _interval(change.ci95_pct, change)
+    if (bounds := change.deciding_pct) and change.change_pct is not None:
+        marks += [mark("range", *bounds), mark("point", *[change.change_pct] * 2)]
+    interval = _interval(change)
     figures = time(change.a_ms), time(change.b_ms), _signed(change.change_pct), interval
     tone = _TONES.get(change.verdict, Tone.PLAIN)
     return Row([name, change.verdict.value, *figures], tone, marks)
@@ -216,34 +217,29 @@ def in_words(change: Change) -> str:
     """As in "slower: +12.0% (+9.1% to +15.2%)"."""
     if change.change_pct is None:
         return change.verdict.value
-    return f"{change.verdict}: {_signed(change.change_pct)} ({_interval(change.ci95_pct, change)})"
+    return f"{change.verdict}: {_signed(change.change_pct)} ({_interval(change)})"
 
 
 def _signed(pct: float | None) -> str:
     return MISSING if pct is None else f"{pct:+,.1f}%"
 
 
-def _interval(bounds: tuple[float, float] | None, change: Change) -> str:
-    if bounds is None:
+def _interval(change: Change) -> str:
+    """The one that the verdict rests on. Its level is named if that is not 95%."""
+    if change.deciding_pct is None:
         return MISSING
-    low, high = bounds
+    low, high = change.deciding_pct
     largest = max(_LARGEST_BOUND_PCT, 10 * (change.change_pct or 0))
-    return f"{_signed(low)} to {'no limit' if high > largest else _signed(high)}"
+    bounds = f"{_signed(low)} to {'no limit' if high > largest else _signed(high)}"
+    return f"{bounds} {_ALARM_LEVEL}" if change.looks_clearer_than_it_is else bounds
 
 
 def _why_unclear(comparison: Comparison) -> Iterator[str]:
-    """Where the interval in the table was stretched to 0."""
-    doubted = [
-        f"{shortened(c.name, NAME_LIMIT)} ({_interval(c.alarm_pct, c)})"
-        for c in (*comparison.passes, *_totals(comparison))
-        if c.verdict is Verdict.UNCLEAR and c.ci95_pct and c.alarm_pct
-        if 0 in c.ci95_pct and c.alarm_pct[0] <= 0 <= c.alarm_pct[1]
-    ]
-    if doubted:
+    changes = (*comparison.passes, *_totals(comparison), *comparison.kernels)
+    if any(change.looks_clearer_than_it_is and change.deciding_pct for change in changes):
         yield (
-            "An interval that ends at 0 was stretched to it. Slower and faster need a wider one, "
-            "to allow for chance among all the passes, and that still includes no change for: "
-            f"{_listed(doubted)}."
+            f"Slower and faster need an interval {_ALARM_LEVEL}, which allows for chance among all "
+            "the passes. An unclear row shows that one where its 95% interval leaves out 0."
         )
 
 

@@ -1,12 +1,18 @@
 """The times of one target at each value of a parameter."""
 
+import math
+
 from pyengine.capture.estimate import Estimate
 from pyengine.compare.gate import CPU, RUN
 from pyengine.compare.sweeps import Point, Swept
+from pyengine.compare.verdicts import Change
 from webapp.present import comparison
 from webapp.present.conditions import adapter
 from webapp.present.model import MAX_ROWS, Cell, Line, Name, Row, Section, Table, Terms, Times, Tone
 from webapp.present.units import counted, duration, shortened
+
+#: Two ratios that differ by less than this share read as the same.
+_AGREEING = 0.02
 
 
 def headline(swept: Swept) -> str:
@@ -62,14 +68,25 @@ def _mean(value: Estimate | None) -> Cell:
     return Times([value.mean_ms], margin_ms=value.margin_ms) if value else Times(None)
 
 
+def _change_words(change: Change, before: Estimate | None, after: Estimate | None) -> str:
+    """With the two times that it rests on, where a stall has moved the means in the table."""
+    words = comparison.in_words(change)
+    if not (before and after and change.a_ms and change.b_ms):
+        return words
+    if math.isclose(after.mean_ms * change.a_ms, before.mean_ms * change.b_ms, rel_tol=_AGREEING):
+        return words
+    return f"{words}, from {duration(change.a_ms)} to {duration(change.b_ms)} without stalls"
+
+
 def _values(swept: Swept) -> Table:
     leads = [_lead(swept, point) for point in swept.points]
     longest = max((lead.ci95_ms[1] for lead in leads if lead), default=0) or 1
-    rows = []
+    rows, before = [], None
     for point, lead in zip(swept.points, leads, strict=True):
         bounds = Times(lead.ci95_ms, "", True, lead.margin_ms) if lead else Times(None)
         others = [point.total] * (swept.each == "run") + [point.times.get(CPU)]
-        change = comparison.in_words(point.change) if point.change else ""
+        change = _change_words(point.change, before, lead) if point.change else ""
+        before = lead or before
         change = "failed" if point.error and not point.passes else change
         cells = [Name(_label(swept, point)), _mean(lead), bounds, *map(_mean, others), change]
         marks = []

@@ -92,7 +92,7 @@ def test_two_live_pages_are_compared_by_whole_runs(watch):
         page.run("runs.forever", workgroups)
         sides.append(Side(str(workgroups), page.source))
         sides[-1].start()
-    result = interleave(*sides, threshold_pct=5, gating=False, seconds=20).comparison
+    result = interleave(*sides, threshold_pct=5, gating=False, seconds=60).comparison
     assert (result.each, result.total.verdict) == ("run", "slower")
     assert [change.name for change in result.passes] == ["matmul", "softmax"]
     assert result.time("run").a_ms < result.time("run").b_ms

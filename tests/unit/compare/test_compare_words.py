@@ -21,6 +21,7 @@ def test_large_detectable_change_has_no_exponent():
 
 
 def test_unclear_change_that_looks_clear_gets_the_interval_that_decided():
-    notes = comparison.notes(unclear(-73, (-79, 0), (-95, 40), 300))
-    assert "still includes no change for: total (-95.0% to +40.0%)" in notes[-1]
+    doubted = unclear(-73, (-79, -60), (-95, 40), 300)
+    assert comparison.table(doubted).totals[0].cells[-1] == "-95.0% to +40.0% at 99%+"
+    assert "need an interval at 99%+" in comparison.notes(doubted)[-1]
     assert len(comparison.notes(unclear(2, (-9, 12), (-20, 25), 30))) == 1

@@ -6,9 +6,12 @@ import pytest
 from pyengine.compare.captures import compare_recordings
 from pyengine.compare.gate import CPU, Gate
 from pyengine.compare.long_rounds import LongRounds
+from pyengine.compare.rounds import Rounds
+from pyengine.compare.sweeps import Swept, points
 from pyengine.compare.verdicts import Verdict
-from tests.unit.analysis.synthetic import STOCK_STEP, frames_costing, h100_trace, record
+from tests.unit.analysis.synthetic import STOCK_STEP, STREAM, frames_costing, h100_trace, record
 from tests.unit.compare.test_rounds import TROUBLES, run, setting, simulate, turn_of
+from webapp.present import sweep
 
 
 def check_rows(comparison):
@@ -20,10 +23,11 @@ def check_rows(comparison):
     for row in rows:
         if row.change_pct is not None:
             assert row.change_pct == pytest.approx(100 * (row.b_ms / row.a_ms - 1), abs=1e-6), row
-        if row.ci95_pct is None:
+        if row.deciding_pct is None:
             assert row.verdict in (Verdict.UNCLEAR, Verdict.ADDED, Verdict.REMOVED), row
             continue
-        low, high = row.ci95_pct
+        low, high = row.deciding_pct
+        assert row.deciding_pct in (row.ci95_pct, row.alarm_pct) and 0 not in row.ci95_pct, row
         assert row.change_pct is None or low - 1e-6 <= row.change_pct <= high + 1e-6, row
         within = -limit <= low and high <= limit
         expected = (
@@ -31,7 +35,7 @@ def check_rows(comparison):
         )
         assert row.verdict == expected, row
         assert row.gate is not Gate.FAIL or low > limit, row
-        assert row.gate is not Gate.PASS or high <= limit, row
+        assert row.gate is not Gate.PASS or row.ci95_pct[1] <= limit, row
     return {row.verdict.value for row in rows}
 
 
@@ -73,7 +77,8 @@ def test_change_of_gpu_speed_leaves_no_interval_that_looks_clear():
     comparison = compare_recordings(record(frames[:150]), record(frames[100:]))
     assert comparison.passes
     for row in (*comparison.passes, comparison.total):
-        assert row.verdict is Verdict.UNCLEAR and row.ci95_pct[0] <= 0 <= row.ci95_pct[1]
+        low, high = row.deciding_pct or (0, 0)
+        assert row.verdict is Verdict.UNCLEAR and low <= 0 <= high
 
 
 def test_stall_that_the_change_leaves_out_is_not_in_the_times_either():
@@ -84,3 +89,15 @@ def test_stall_that_the_change_leaves_out_is_not_in_the_times_either():
     total = run(turns)[0].total
     assert (total.a_ms, total.b_ms) == pytest.approx((0.155, 0.158))
     assert total.change_pct == pytest.approx(1.9, abs=0.1)
+
+
+@pytest.mark.parametrize(("last_ms", "ending"), [(2.93, "without stalls"), (0.158, "%)")])
+def test_sweep_gives_the_times_behind_a_change_that_its_means_do_not_show(last_ms, ending):
+    rounds = [
+        [turn_of((10 * ms, 10), p=(10 * ms, 10)) for ms in (0.155, b_ms)]
+        for b_ms in [0.158] * 11 + [last_ms]
+    ]
+    found = points(["1", "2"], rounds, [Rounds(5, True, 1, list(map(tuple, rounds)))], 1)
+    swept = Swept("page", "n", found, "frame", [], STREAM.adapter, None, 12, 1)
+    words = sweep.sections(swept)[0].blocks[0].rows[1].cells[-1]
+    assert words.startswith("same: +1.9%") and words.endswith(ending)

@@ -6,7 +6,7 @@ from pyengine.compare.captures import Incomparable, compare_recordings
 from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
 from webapp.host.errors import InputError
 from webapp.host.sources.opener import Opener, Setup, start_opener
-from webapp.host.sources.target import Target
+from webapp.host.sources.target import SceneTarget, Target
 from webapp.host.tasks.captures import Named
 from webapp.host.tasks.interleave import interleave
 from webapp.host.tasks.turns import Side, blaming
@@ -52,7 +52,12 @@ def compare_targets(
             for letter, target in (("A", a), ("B", b))
         ]
         outcome = interleave(
-            *sides, threshold_pct=threshold_pct, gating=gating, seconds=seconds, rules=rules
+            *sides,
+            threshold_pct=threshold_pct,
+            gating=gating,
+            seconds=seconds,
+            rules=rules,
+            demos=all(isinstance(each, SceneTarget) and not each.files for each in (a, b)),
         )
     return dataclasses.replace(outcome, a=str(a), b=str(b))
 

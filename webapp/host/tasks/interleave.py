@@ -7,14 +7,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pyengine.compare.captures import ONE_SIDE_HAS_RUNS
-from pyengine.compare.gate import FRAME, GPU_TIME, RUN, Gate
+from pyengine.compare.figures import GROWTH
+from pyengine.compare.gate import FRAME, GPU_TIME, OTHER_TIMES, RUN, SLOWDOWN, Gate
 from pyengine.compare.long_rounds import LongRounds
 from pyengine.compare.rounds import Rounds, Turn
 from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
 from pyengine.protocol import Capability
 from webapp.host.errors import HostError
 from webapp.host.listener import progress
-from webapp.host.tasks.long_turns import take_long_turns
+from webapp.host.tasks.long_turns import LongStage, take_long_turns
 from webapp.host.tasks.turns import Side
 
 _WARM_UP_S = 0.4
@@ -46,22 +47,27 @@ def interleave(
     gating: bool,
     seconds: float,
     rules: Rules = DEFAULT_RULES,
+    demos: bool = False,
 ) -> Outcome:
-    """Both sides must have started."""
+    """Both sides must have started. `demos` says that neither runs any code of the user's."""
     has_runs = _have_runs([a, b])
-    start = time.monotonic()
-    page = take_long_turns(
-        a, b, seconds, lambda: LongRounds(threshold_pct, rules.gate_on), by_runs=all(has_runs)
-    ).result()
-    long_s = time.monotonic() - start
-    gate_on = rules.gate_on
-    if gating and page.gate is Gate.FAIL:
+
+    def new_long_rounds() -> LongRounds:
+        return LongRounds(threshold_pct, rules.gate_on)
+
+    long = LongStage(new_long_rounds(), 0, hurried=False)
+    needed = _needs_long_turns(rules.gate_on, demos)
+    if needed:
+        long = take_long_turns(a, b, seconds, new_long_rounds, by_runs=all(has_runs))
+    page, gate_on = long.rounds.result(), rules.gate_on
+    if gating and page.times and page.gate is Gate.FAIL:
         # The short turns have only to fill in the table.
         gate_on = ()
-    elif page.times:
+    elif page.times or not gating:
         gate_on = [name for name in gate_on if name in GPU_TIME]
+    short_s = max(seconds - long.seconds, _TURN_S)
     played = take_turns(
-        [a, b], seconds, lambda: Rounds(threshold_pct, gating, gate_on=gate_on), has_runs
+        [a, b], short_s, lambda: Rounds(threshold_pct, gating, gate_on=gate_on), has_runs
     )
     comparison = replace(played.pairs[0].result(), each=played.each)
     if page.times and bool(page.time(RUN)) == (played.each == "run"):
@@ -70,8 +76,10 @@ def interleave(
     frames = min(len(side.counted) for side in (a, b))
     figures = (side.figures(frames, played.each == "run") for side in (a, b))
     comparison = rules.applied(comparison, *figures)
-    if played.each != "run" and not comparison.time(FRAME):
+    if needed and played.each != "run" and not comparison.time(FRAME):
         comparison.notes.append("Too few frames came to compare their period. Give more --seconds.")
+    elif long.hurried:
+        comparison.notes.append("Time was short, so freezes may go unseen. Give more --seconds.")
     if played.mixed:
         comparison.notes.append(ONE_SIDE_HAS_RUNS)
     comparison.notes.append("GPU times leave out the frames and rounds that a stall interrupted.")
@@ -87,8 +95,14 @@ def interleave(
         a.adapter,
         played.clock_step_ns,
         len(played.rounds),
-        long_s + played.seconds,
+        long.seconds + played.seconds,
     )
+
+
+def _needs_long_turns(gate_on: Sequence[str], demos: bool) -> bool:
+    """A demo never freezes, and short turns show its CPU time. A leak needs time to show."""
+    names = (*OTHER_TIMES, GROWTH) if demos else (*OTHER_TIMES, GROWTH, SLOWDOWN)
+    return any(name in gate_on for name in names)
 
 
 def _have_runs(sides: Sequence[Side]) -> list[bool]:
