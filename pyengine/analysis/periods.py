@@ -5,6 +5,7 @@ for as long as those take: at 1 fps, the gaps may be 7 ms and 1,993 ms in turn.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyengine.analysis.costs import CostTable, Floats
 
@@ -13,6 +14,11 @@ _PAUSE_MS = 250
 _PAUSE_RATIO = 10
 #: Not the median, which may be a gap within a burst of frames.
 _USUAL_QUANTILE = 0.8
+#: So many idle gaps, whose spacing differs by at most this share, are a rhythm and no pauses.
+_FEWEST_IN_A_RHYTHM = 3
+_RHYTHM_SPREAD = 0.2
+#: A real pause may fall between them.
+_MOST_BEATS = 0.75
 
 
 def start_gaps_ms(table: CostTable, rows: slice) -> Floats:
@@ -59,4 +65,24 @@ def _without_pauses(gaps_ms: Floats, busy_ms: Floats) -> Floats:
     if not gaps_ms.any():
         return gaps_ms[:0]
     usual_ms = np.sort(gaps_ms)[int(_USUAL_QUANTILE * (len(gaps_ms) - 1))]
-    return gaps_ms[gaps_ms - busy_ms <= max(_PAUSE_MS, _PAUSE_RATIO * usual_ms)]
+    idle = np.flatnonzero(gaps_ms - busy_ms > max(_PAUSE_MS, _PAUSE_RATIO * usual_ms))
+    return np.delete(gaps_ms, idle[~_in_a_rhythm(np.cumsum(gaps_ms)[idle], gaps_ms[idle])])
+
+
+def _in_a_rhythm(ends_ms: Floats, lengths_ms: Floats) -> NDArray[np.bool_]:
+    """Marks the idle gaps that are alike and come by the clock, as a timer's freezes do.
+
+    Nobody hides a page, or leaves it alone, that regularly.
+    """
+
+    def is_usual(times_ms: Floats) -> NDArray[np.bool_]:
+        return np.isclose(times_ms, np.median(times_ms), rtol=_RHYTHM_SPREAD)
+
+    none = np.zeros(len(ends_ms), np.bool_)
+    if len(ends_ms) < _FEWEST_IN_A_RHYTHM:
+        return none
+    alike = is_usual(lengths_ms)
+    if alike.sum() < _FEWEST_IN_A_RHYTHM:
+        return none
+    on_the_beat = is_usual(np.diff(ends_ms[alike]))
+    return alike if on_the_beat.mean() >= _MOST_BEATS else none

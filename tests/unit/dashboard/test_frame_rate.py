@@ -81,3 +81,20 @@ def test_pause_in_a_recording_is_left_out_of_the_rate():
     starts_ms = [20 * number + 5000 * (number > 9) for number in range(20)]
     scene.state.receive(Frames("s1", [frame(*each, 2) for each in enumerate(starts_ms)]))
     assert scene.state.shown.summary.headline.fps == 50
+
+
+@pytest.mark.parametrize(
+    ("gaps_ms", "fps"),
+    [
+        (dict.fromkeys(range(30, 181, 30), 400), 30),
+        (dict.fromkeys(range(30, 181, 30), 400) | {100: 9000}, 30),
+        ({20: 400, 35: 400, 120: 400, 180: 400}, 50),
+        ({30: 400, 60: 900, 90: 2500, 120: 6000}, 50),
+    ],
+    ids=["each second", "each second, and hidden once", "at odd times", "of odd lengths"],
+)
+def test_idle_gaps_count_in_the_rate_if_they_come_by_the_clock(gaps_ms, fps):
+    scene = Scripted()
+    starts_ms = [20 * n + sum(ms for at, ms in gaps_ms.items() if at <= n) for n in range(181)]
+    scene.state.receive(Frames("s1", [frame(*each, 2) for each in enumerate(starts_ms)]))
+    assert scene.state.shown.summary.headline.fps == pytest.approx(fps, abs=0.2)
