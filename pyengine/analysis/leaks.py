@@ -14,6 +14,12 @@ _FEWEST_RISES = 4
 _MANY_RISES = 6
 #: Two bursts are loading and one event, such as a resize. From three on, more may follow.
 _FEWEST_BURSTS = 3
+#: Rises that are at most this many samples apart have one cause.
+_LOADING_WAIT = 3
+#: Growth has ended if rises at random would leave so long a quiet less often than this.
+_LEAST_CHANCE = 0.001
+#: The mean place of a leak's rises is half way through the recording, and seldom before this.
+_LEAST_CENTRE = 0.45
 
 
 class Growth(NamedTuple):
@@ -42,11 +48,32 @@ def growth_of(numbers: Floats, live: Floats, *, long_enough: bool = True) -> Gro
     steady = long_enough and _is_steady(streak, late, len(live))
     if steady and (rate := _rate(numbers, live, kept, late)):
         return Growth(rate, rate)
+    late_rate = float((kept[-1] - kept[middle - 1]) / (numbers[-1] - numbers[middle - 1]))
+    at_random = _may_come_at_random(live, rises)
+    if long_enough and at_random and _keeps_coming(rises, len(live)):
+        return Growth(late_rate, late_rate)
     bursts = len(_waits_between_bursts(possible)) + 1
-    if len(streak) >= _FEWEST_RISES or bursts >= min(_FEWEST_BURSTS, len(live) - 1):
-        gained = kept[-1] - kept[middle - 1]
-        return Growth(0, float(gained / (numbers[-1] - numbers[middle - 1])))
+    if at_random or len(streak) >= _FEWEST_RISES or bursts >= min(_FEWEST_BURSTS, len(live) - 1):
+        return Growth(0, late_rate)
     return Growth()
+
+
+def _may_come_at_random(live: Floats, rises: Indices) -> bool:
+    """Whether the quiet since the last rise could be one more wait of a leak with no even pace."""
+    if (np.diff(live[len(live) // 4 :]) < 0).any():
+        return False
+    apart = 1 + np.count_nonzero(np.diff(rises) > _LOADING_WAIT)
+    return apart >= _FEWEST_BURSTS and (rises[-1] / len(live)) ** len(rises) > _LEAST_CHANCE
+
+
+def _keeps_coming(rises: Indices, length: int) -> bool:
+    """Whether uneven rises fall all over the recording. Those of a cache crowd into its start."""
+    waits = np.diff(rises)
+    uneven = 2 * waits.std() > waits.mean()
+    apart = 1 + np.count_nonzero(waits > _LOADING_WAIT)
+    in_each_quarter = len(set(4 * rises // length)) == 4
+    spread = in_each_quarter and rises.mean() >= _LEAST_CENTRE * length
+    return bool(uneven and apart > _MANY_RISES and spread)
 
 
 def _rose_by_chance(live: Floats, late_rises: int) -> bool:

@@ -96,3 +96,15 @@ def inference(runs, leak=0):
 )
 def test_a_page_with_runs_is_judged_from_the_end_of_one_run_to_the_next(runs, leak, growth):
     assert inference(runs, leak).growth_bytes_per_frame == growth
+
+
+def test_a_leak_at_random_times_is_mostly_found_and_hardly_ever_called_no_leak():
+    random = np.random.default_rng(0)
+    verdicts = [verdict(added_at(FRAMES[random.random(300) < 1 / 30])) for _ in range(300)]
+    assert verdicts.count("leak") > 120 and verdicts.count("no leak") <= 6
+
+
+def test_a_cache_that_fills_at_random_is_hardly_ever_called_a_leak():
+    random = np.random.default_rng(0)
+    verdicts = [verdict(added_at(random.exponential(60, 16))) for _ in range(300)]
+    assert verdicts.count("leak") <= 3
