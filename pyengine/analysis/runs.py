@@ -173,7 +173,8 @@ class _Thread:
     def _is_another_output(self, wait: Mark, run: Run, submits: list[Submit], new: slice) -> bool:
         at_once = self._origin_ms + wait.start_ms <= run.end_ms + _AT_ONCE_MS
         if new.start >= new.stop:
-            return at_once
+            # A busy machine can stretch any time, but not make the thread go idle.
+            return at_once or (wait.kind is MarkKind.SCOPE and wait.unbroken)
         return wait.kind is MarkKind.READBACK and (at_once or submits[new.start].unbroken)
 
     def _start_ms(self, first: Submit) -> float:

@@ -159,6 +159,8 @@ class Mark:
     by_end: int
     before: int = 0
     name: str = ""
+    #: For a wait: the thread had not been idle since the submit or the wait before it.
+    unbroken: bool = False
 
 
 @dataclass(slots=True)

@@ -2,7 +2,7 @@
 
 import { after, whileTiming } from "../core/hooks.js";
 import { now } from "../core/state.js";
-import { noteInTask } from "../core/task.js";
+import { noteInTask, task } from "../core/task.js";
 
 /** @import { Post } from "./outbox.js" */
 /** @import { Stream } from "./stream.js" */
@@ -23,10 +23,10 @@ export const hasJustWaited = (stream) => waitedAt.get(stream) === stream.framesS
  */
 export function beginWait(stream, kind) {
   if (!stream?.lone) return undefined;
-  const [startMs, before] = [now(), stream.framesSeen];
+  const [startMs, before, unbroken] = [now(), stream.framesSeen, task.working];
   return () => {
     const { outbox, framesSeen } = stream;
-    outbox.marks.push({ kind, start_ms: startMs, end_ms: now(), before, by_end: framesSeen });
+    outbox.marks.push({ kind, start_ms: startMs, end_ms: now(), before, by_end: framesSeen, unbroken });
     if (kind === "scope") waitedAt.delete(stream);
     else waitedAt.set(stream, framesSeen);
     // If this is what the page was waiting for, it may be about to end.

@@ -9,9 +9,10 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import summarize_runs
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.file import from_bytes, to_bytes
-from pyengine.capture.model import MarkKind
+from pyengine.capture.model import Mark, MarkKind
 from pyengine.compare.rounds import Rounds, Turn
-from pyengine.protocol import Frames
+from pyengine.protocol import Frames, Marks
+from tests.unit.analysis.synthetic import STREAM
 from tests.unit.analysis.synthetic_runs import Page, model
 
 
@@ -57,6 +58,15 @@ def test_an_error_scope_belongs_to_the_run_that_it_follows_at_once(rest_ms, wall
         page.rest(rest_ms)
         page.wait(3, MarkKind.SCOPE)
     assert walls(page.recorder) == [wall_ms] * 4
+
+
+def test_an_error_scope_belongs_to_the_run_however_long_the_thread_worked_in_between():
+    page = Page()
+    page.infer()
+    start_ms, submits = page.now_ms + 20, page.submits
+    scope = Mark(MarkKind.SCOPE, start_ms, start_ms + 3, submits, submits, unbroken=True)
+    page.send(Marks(STREAM.id, [scope]))
+    assert walls(page.recorder) == [33]
 
 
 def test_a_run_in_which_the_page_was_held_is_left_out():

@@ -58,7 +58,7 @@ export const askingForErrors = (count) =>
     async finish(kit) {
       kit.device.pushErrorScope("validation");
       await readback(kit);
-      busy(1);
+      busy(10);
       await kit.device.popErrorScope();
     },
   }));
