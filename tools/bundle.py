@@ -26,6 +26,13 @@ _READERS = (
 )
 _STRING = re.compile(r'"(\w+)"')
 _DECLARED = re.compile(r"^ +(?:readonly |var )?(\w+)\??[:(]", re.MULTILINE)
+#: As in `a.name`, unless it is assigned to.
+_READ = re.compile(r"\.([a-z][a-zA-Z]+)\b(?!=[^=])")
+#: The inside of `{name:a}=`, `({name:a})=>` or `f({name:a}){`, which read their keys.
+_TAKEN_APART = re.compile(r"\{([\w$:,]+)\}(?:=|\)=>|\)\{|\]?of )")
+#: A key, a class's field or method.
+_SET = re.compile(r"(?:[{},;]|\bget |\basync )([a-z][a-zA-Z]+)(?:[:(;]|=[^=])")
+_ASSIGNED = re.compile(r"\.([a-z][a-zA-Z]+)=[^=]")
 
 
 def npm(*arguments: str) -> bool:
@@ -46,7 +53,9 @@ def build(folder: Path) -> bool:
 
 def shrink(script: Path) -> bool:
     """Users' pages download the script, so terser takes more off what esbuild leaves."""
-    names = private_names(script.read_text(encoding="utf-8"))
+    names = private_names(
+        *(path.read_text(encoding="utf-8") for path in (script, script.with_name("injected.js")))
+    )
     with tempfile.TemporaryDirectory() as scratch:
         # Terser also keeps every name that a browser's own interfaces have.
         options = Path(scratch) / "terser.json"
@@ -56,18 +65,27 @@ def shrink(script: Path) -> bool:
         return npm("run", "--silent", "shrink", "--", *files)
 
 
-def private_names(code: str) -> set[str]:
+def private_names(code: str, hosted_code: str = "") -> set[str]:
     """Returns the property names in minified code that nothing outside it reads.
 
     Python reads a message's keys as fields or by strings, and the browser and the page read what
     their declarations name. A name that the code also has as a string may be looked up by it.
+    Whatever those lists miss, a name that the code only reads, or only sets, is shared too.
+    `hosted_code` reads the names whose readers the script leaves out.
     """
     public = set(_STRING.findall(code))
     for pattern in _READERS:
-        for path in ROOT.glob(pattern):
+        if not (paths := list(ROOT.glob(pattern))):
+            raise FileNotFoundError(f"No file matches {pattern}. Update _READERS in {__file__}.")
+        for path in paths:
             text = path.read_text(encoding="utf-8")
             public.update(_STRING.findall(text), _DECLARED.findall(text))
-    return set(re.findall(r"[.{,]([a-z][a-zA-Z]+)\b", code)) - public
+    read = _READ.findall(code + hosted_code) + re.findall(
+        r"([a-z][a-zA-Z]+):", ",".join(_TAKEN_APART.findall(code))
+    )
+    return (
+        set(read) & set(_SET.findall(_TAKEN_APART.sub("", code)) + _ASSIGNED.findall(code))
+    ) - public
 
 
 def install() -> bool:

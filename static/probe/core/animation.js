@@ -18,7 +18,7 @@ const IDLE_TICKS = 10;
 /** The animation frames of one document or worker. */
 export class Animation {
   /** @type {number | undefined} When the latest one's first callback began, if the probe saw it. */
-  tickStartMs = undefined;
+  tickStartMs;
   timeOrigin = performance.timeOrigin;
   tickTime = NaN;
   ticks = 0;
@@ -42,15 +42,18 @@ export class Animation {
   /** @type {Set<() => void>} Ends the frames of other windows that this one has driven. */
   borrowers = new Set();
   /** @type {import("./pace.js").FreePace | undefined} */
-  freePace = undefined;
+  freePace;
 
   /** Whether a submit made now belongs to the latest animation frame. */
   underWay() {
     if (this.inCallback || task.ticked) return true;
-    HOSTED: if (this.unseenCallback) this.lastCallbackEndMs = now();
-    this.unseenCallback = false;
+    HOSTED: {
+      if (this.unseenCallback) this.lastCallbackEndMs = now();
+      this.unseenCallback = false;
+    }
     const loopPatience = this.ticks > 1 ? LOOP_PATIENCE_MS : FIRST_TICK_PATIENCE_MS;
-    const waiting = this.pending.size > 0 && !state.held && !state.frozen;
+    let waiting = this.pending.size > 0;
+    HOSTED: waiting &&= !state.held && !state.frozen;
     return now() - this.lastCallbackEndMs < (waiting ? PENDING_PATIENCE_MS : loopPatience);
   }
 
@@ -104,7 +107,7 @@ export class Animation {
     if (time === this.tickTime) return;
     this.tickTime = time;
     this.ticks++;
-    this.unseenCallback = false;
+    HOSTED: this.unseenCallback = false;
     guarded(endFrames);
     for (const endTheirs of this.borrowers) endTheirs();
     if (this.borrowers.size) this.borrowers.clear();
@@ -138,13 +141,15 @@ export function drivingAnimation() {
 
 /**
  * @param {symbol} inlet The key of each window's probe, which holds its family.
+ * @param {string} [version] Of a script. Another version has other short names for the same fields.
  * @returns {Set<Animation>} For this probe to hold.
  */
-export function joinFamily(inlet) {
+export function joinFamily(inlet, version) {
   const scope = /** @type {any} */ (globalThis);
   for (const relative of [scope.opener, scope.top, scope.parent]) {
     try {
-      family = relative?.[inlet]?.family ?? family;
+      const probe = relative?.[inlet];
+      if (probe?.version === version) family = probe?.family ?? family;
     } catch {
       // It is of another origin, so neither can use the other's animation frames.
     }
@@ -189,7 +194,9 @@ function watchCallbacks(owner, name, install = whileAwake.add.bind(whileAwake)) 
         if (typeof draw !== "function") return original.apply(this, args);
         animation.lent ||= !(draw instanceof Function);
         const asked = this;
-        const pace = isDisplays ? animation.freePace : undefined;
+        /** @type {Animation["freePace"]} */
+        let pace;
+        HOSTED: if (isDisplays) pace = animation.freePace;
         let askedMs = comesUnlessHidden ? now() : Infinity;
         animation.lengthenCallback();
         /** @type {(this: unknown, ...given: any[]) => void} */

@@ -42,9 +42,9 @@ export class BriefTags {
   /** @type {ReturnType<typeof makeTag<T>>} */
   older = makeTag();
   /** @type {object | undefined} */
-  newest = undefined;
+  newest;
   /** @type {T | undefined} */
-  value = undefined;
+  value;
 
   /** @param {unknown} object */
   get(object) {

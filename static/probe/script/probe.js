@@ -16,7 +16,7 @@ const NO_ADAPTER = "The browser gave the page no adapter. WebGPU may be turned o
 
 export class ScriptProbe extends Probe {
   /** @type {Messages | undefined} Set while it records. */
-  messages = undefined;
+  messages;
   /**
    * What the probe tells only once, and every recording needs: by stream, the message that opened
    * it, and the event that made each of its live objects.

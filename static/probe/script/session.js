@@ -22,7 +22,7 @@ function obstacle() {
 
 export class Session {
   /** @type {Messages | undefined} */
-  messages = undefined;
+  messages;
   /** Settles when the probe has ended its last recording. Undefined if it has. */
   ending = /** @type {Promise<unknown> | undefined} */ (undefined);
   onChange = () => {};
@@ -33,7 +33,7 @@ export class Session {
     if (obstacle()) return;
     const probe = (this.probe = new ScriptProbe());
     state.fail = (error) => probe.fail(error);
-    this.family = joinFamily(OWN_KEY);
+    this.family = joinFamily(OWN_KEY, version);
     guarded(() => probe.install());
   }
 

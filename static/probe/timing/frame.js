@@ -33,7 +33,7 @@ export class Frame {
   /** False unless timing was on for all of it, from the making of its first encoder. */
   timed = false;
   /** @type {Readback | undefined} The one that brings its last timed pass. */
-  readback = undefined;
+  readback;
   /** Whether the host has it as it stands, to use if nothing better comes. */
   drafted = false;
   awaited = false;

@@ -31,11 +31,11 @@ export class Pass extends Calls {
   /** The page has begun it, and has yet to end it. */
   open = false;
   /** @type {{label: string} | undefined} The pass encoder, whose label may be set at any time. */
-  encoder = undefined;
+  encoder;
   /** That label at the end of the frame; and the command encoder's, if the name needed it. */
   label = "";
   /** @type {string | undefined} */
-  encoderLabel = undefined;
+  encoderLabel;
   /** @type {Attachment[]} */
   attachments = [];
   /** @type {Pipeline[]} */
@@ -49,17 +49,17 @@ export class Pass extends Calls {
   innerGroup = "";
   innerDepth = 0;
   /** @type {QuerySetRecord | undefined} */
-  queries = undefined;
+  queries;
   begin = 0;
   end = 0;
   /** @type {Saved | undefined} */
-  saved = undefined;
+  saved;
   beginAt = 0;
   endAt = 0;
   beginNs = 0n;
   endNs = 0n;
   /** @type {Frame | undefined} The frame that submitted it, until its timestamps are back. */
-  unreadIn = undefined;
+  unreadIn;
   /** Why it has no time, as a `LostReason`. */
   untimed = "";
 
@@ -86,13 +86,13 @@ export class Encoding {
   /** @type {number[]} The key of every query that it writes. */
   written = [];
   /** @type {Unsaved | undefined} Made only if it has a second pass. */
-  unsaved = undefined;
+  unsaved;
   /** @type {GPUBuffer[] | undefined} What it writes that the page can map and read. */
-  filled = undefined;
+  filled;
   /** @type {GPUCommandBuffer | undefined} */
-  buffer = undefined;
+  buffer;
   /** @type {Pass | undefined} The run of copies whose closing marker is yet to be written. */
-  copying = undefined;
+  copying;
   /** Since the last pass. */
   copiedBytes = 0;
 

@@ -48,10 +48,10 @@ function draft(stream, frame) {
 
 export class Stream {
   /** @type {Frame | undefined} */
-  frame = undefined;
+  frame;
   framesSeen = 0;
   /** @type {number | undefined} When the first encoder since the last frame was made. */
-  encodingSinceMs = undefined;
+  encodingSinceMs;
   /** Whether the thread had been at work without a break, at that time. */
   unbroken = false;
   /** Its latest frame was one submit, outside any animation. */
@@ -72,7 +72,7 @@ export class Stream {
   /** While timing stays as it was at the start, the probe has seen every encoder. */
   firstEpoch = state.epoch;
   /** @type {((frame: Frame) => unknown) | undefined} Set while a replay waits for a frame. */
-  onFrameEnd = undefined;
+  onFrameEnd;
   batchDue = false;
   size = { width: 0, height: 0, revision: 0 };
 
