@@ -63,7 +63,7 @@ def _may_come_at_random(live: Floats, rises: Indices) -> bool:
     if (np.diff(live[len(live) // 4 :]) < 0).any():
         return False
     apart = 1 + np.count_nonzero(np.diff(rises) > _LOADING_WAIT)
-    return apart >= _FEWEST_BURSTS and (rises[-1] / len(live)) ** len(rises) > _LEAST_CHANCE
+    return bool(apart >= _FEWEST_BURSTS and (rises[-1] / len(live)) ** len(rises) > _LEAST_CHANCE)
 
 
 def _keeps_coming(rises: Indices, length: int) -> bool:
