@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyengine.bench.errors import CaseError
+from pyengine.usercode.blame import UserCodeError
+from pyengine.usercode.text import decode_source
 
 Array = NDArray[Any]
 
@@ -61,11 +63,11 @@ def _read_source(wgsl: object) -> tuple[str, str]:
         raise CaseError("wgsl must be the shader's source, or the path of a .wgsl file.")
     path = Path(wgsl)
     try:
-        return path.name, path.read_text(encoding="utf-8-sig")
+        return path.name, decode_source(Path(path.name), path.read_bytes())
     except OSError:
         raise CaseError(f"Cannot read {path.name}. Put it beside the benchmark's file.") from None
-    except UnicodeDecodeError:
-        raise CaseError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+    except UserCodeError as error:
+        raise CaseError(str(error)) from None
 
 
 def _input(index: int, given: ArrayLike) -> Array:

@@ -11,8 +11,9 @@ from typing import Any
 from pyengine.bench.errors import BenchError, CaseError
 from pyengine.bench.suite import Suite, plain_lengths
 from pyengine.capture.bench import BenchOptions
-from pyengine.usercode.blame import locate
+from pyengine.usercode.blame import UserCodeError, locate
 from pyengine.usercode.folder import UserFolder
+from pyengine.usercode.text import decode_source
 
 _IMPORTS = "A benchmark can import NumPy, the standard library and the files beside it."
 
@@ -23,6 +24,11 @@ def open_suite(main: str, files: Mapping[str, str]) -> Iterator[Suite]:
     if main not in files or not main.endswith(".py"):
         raise CaseError(f"The benchmark '{main}' is not a .py file among those given.")
     flat = {Path(name).name: base64.b64decode(contents) for name, contents in files.items()}
+    try:
+        for name in filter(lambda name: name.endswith(".py"), flat):
+            decode_source(Path(name), flat[name])
+    except UserCodeError as error:
+        raise CaseError(str(error)) from None
     folder = UserFolder(Path(main).name, flat)
     folder.enter()
     try:

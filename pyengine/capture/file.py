@@ -34,6 +34,7 @@ _GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\x04"
 _JSON_START = f'{{"format":"{FORMAT}",'.encode()
 _CHUNK_BYTES = 2**16
 _FOREIGN = "it is not a GPU Lens capture. Make one with `gpulens record`."
+_NOT_UTF_8 = "its text is not UTF-8. Save it as UTF-8."
 _REPORT = "it is a report, for a browser. For a capture, end the name after -o with .gpulens."
 
 StrPath = str | os.PathLike[str]
@@ -176,17 +177,19 @@ def _encode_stream(stream: RecordedStream) -> dict[str, Any]:
 
 def _parse(data: bytes) -> Any:
     try:
-        return codec.parse_json(data)
-    except DecodeError as error:
+        return codec.parse_json(data.decode("utf-8-sig"))
+    except (DecodeError, UnicodeDecodeError) as error:
         if b'<meta name="generator" content="GPU Lens' in data[:1000]:
             raise CaptureError(_REPORT) from None
         # Without its zeros, ASCII is the same in every form of Unicode.
         if FORMAT.encode() not in data.replace(b"\0", b""):
             raise CaptureError(_FOREIGN) from None
+        if FORMAT.encode() not in data:
+            raise CaptureError(_NOT_UTF_8) from None
         if "Extra data" not in str(error) and data.count(b"{") > data.count(b"}"):
             raise CaptureError(CUT_SHORT) from None
-        if isinstance(error.__cause__, UnicodeDecodeError):
-            raise CaptureError("its text is not UTF-8 or UTF-16. Save it as UTF-8.") from None
+        if isinstance(error, UnicodeDecodeError):
+            raise CaptureError(_NOT_UTF_8) from None
         raise
 
 

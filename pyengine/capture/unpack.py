@@ -1,9 +1,7 @@
-"""Gets a capture's JSON out of whatever it was wrapped in, judging by content and not by name."""
+"""Gets the JSON out of a capture's bytes, which are gzip or plain JSON in UTF-8."""
 
 import gzip
 import io
-import re
-import zipfile
 import zlib
 from typing import IO
 
@@ -12,9 +10,13 @@ MAX_BYTES = 256 * 2**20
 OVER_LIMIT = f"it is over the limit of {MAX_BYTES // 2**20} MiB, uncompressed. Record fewer frames."
 CUT_SHORT = "it is cut short. Copy or record it again."
 
-# A capture in a .zip has two; a web server that compresses it again adds one.
-_MAX_WRAPPINGS = 3
-_CLUTTER = re.compile(r"^__MACOSX/|(/|\.DS_Store)\Z")
+_GZIP = b"\x1f\x8b"
+#: How the files start that are often given for a capture, and what to tell the user of each.
+_OTHER_FILES = {
+    b"PK": "it is a .zip archive. Extract the capture from it.",
+    _GZIP: "it was compressed twice. Run `gunzip` on it once.",
+    b"version https://git-lfs": "it is a Git LFS pointer. Run `git lfs pull` to get the capture.",
+}
 
 
 class CaptureError(Exception):
@@ -22,39 +24,26 @@ class CaptureError(Exception):
 
 
 def unpack(data: bytes) -> bytes:
-    for _ in range(_MAX_WRAPPINGS):
-        if len(data) > MAX_BYTES:
-            break
-        data = _unwrap(data)
+    """Returns the JSON's bytes. Raises `CaptureError` for a file that is plainly something else."""
+    if data.startswith(_GZIP) and len(data) <= MAX_BYTES:
+        data = _decompress(data)
     if len(data) > MAX_BYTES:
         raise CaptureError(OVER_LIMIT)
     if not data:
         raise CaptureError("it is empty. Copy or record it again.")
-    if data.startswith(b"version https://git-lfs"):
-        raise CaptureError("it is a Git LFS pointer. Run `git lfs pull` to get the capture.")
+    for start, cause in _OTHER_FILES.items():
+        if data.startswith(start):
+            raise CaptureError(cause)
     return data
 
 
-def _unwrap(data: bytes) -> bytes:
+def _decompress(data: bytes) -> bytes:
     try:
-        if data.startswith(b"PK"):
-            return read_to_limit(_only_file(zipfile.ZipFile(io.BytesIO(data))))
-        return read_to_limit(gzip.open(io.BytesIO(data))) if data.startswith(b"\x1f\x8b") else data
+        return read_to_limit(gzip.open(io.BytesIO(data)))
     except EOFError:
         raise CaptureError(CUT_SHORT) from None
-    except (OSError, zlib.error, zipfile.BadZipFile, OverflowError, RuntimeError, ValueError):
-        raise CaptureError("it is a damaged or encrypted archive. Copy it again.") from None
-
-
-def _only_file(archive: zipfile.ZipFile) -> IO[bytes]:
-    names = [name for name in archive.namelist() if not _CLUTTER.search(name)]
-    names = [name for name in names if name.endswith(".gpulens")] or names
-    if len(names) != 1:
-        raise CaptureError(f"it is a .zip of {len(names)} files. Extract the one you want.")
-    # Only for these does zipfile bound what one read inflates.
-    if archive.getinfo(names[0]).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise CaptureError("it is a .zip with an unusual compression. Extract it first.")
-    return archive.open(names[0])
+    except (OSError, zlib.error):
+        raise CaptureError("it is a damaged gzip file. Copy it again.") from None
 
 
 def read_to_limit(file: io.BufferedIOBase | IO[bytes]) -> bytes:

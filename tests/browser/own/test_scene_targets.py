@@ -80,7 +80,7 @@ def test_two_files_of_one_name_stay_apart(source, tmp_path):
     for side in ("old", "néw one"):
         (tmp_path / side).mkdir()
         python = (EXAMPLES / "rings.py").read_text().replace('Pass("rings"', f'Pass("{side}"')
-        (tmp_path / side / "rings.py").write_text(python, encoding="utf-16")
+        (tmp_path / side / "rings.py").write_text(python, encoding="utf-8-sig")
         (tmp_path / side / "rings.wgsl").write_bytes((EXAMPLES / "rings.wgsl").read_bytes())
         source.load(parse_target(f"{tmp_path / side / 'rings.py'}?waves=2"))
         wait_for_pass(source, side)

@@ -83,7 +83,15 @@ RESAVED = {
 }
 
 
-@pytest.mark.parametrize("form", RESAVED)
+REMEDIES = {
+    "utf-16": "not UTF-8. Save it as UTF-8",
+    "utf-16 without bom": "not UTF-8. Save it as UTF-8",
+    "gzipped twice": "compressed twice. Run `gunzip`",
+    "zip": r"\.zip archive. Extract the capture",
+}
+
+
+@pytest.mark.parametrize("form", [form for form in RESAVED if form not in REMEDIES])
 def test_resaved_and_renamed_capture_opens_the_same(tmp_path, form):
     (tmp_path / "renamed.txt").write_bytes(RESAVED[form])
     assert to_bytes(read_capture(tmp_path / "renamed.txt")) == SAVED
@@ -93,7 +101,10 @@ REFUSED = [
     (b"", "is empty"),
     (SAVED[:-20], "cut short"),
     (TEXT[:-200], "cut short"),
-    (PRETTY.encode("utf-16")[:2001], "cut short"),
+    *((RESAVED[form], remedy) for form, remedy in REMEDIES.items()),
+    (gzip.compress(RESAVED["utf-16"]), "Save it as UTF-8"),
+    (PRETTY.encode("utf-16")[:2001], "Save it as UTF-8"),
+    (PRETTY.encode("utf-32"), "Save it as UTF-8"),
     (SAVED[:40] + b"\0" * 9 + SAVED[49:], "damaged"),
     (PRETTY.replace('"version": 1,', '"version": 1').encode(), "line 4"),
     (PRETTY.encode("cp1252", "replace"), "Save it as UTF-8"),
@@ -104,8 +115,8 @@ REFUSED = [
     (b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
     (TEXT.replace(b'"version":1', b'"version":2'), "Upgrade GPU Lens"),
     (TEXT.replace(b"[1.5,", b"[NaN,"), r"measurements\[0\]"),
-    (zipped({"a.gpulens": SAVED, "b.gpulens": SAVED}), "2 files"),
-    (zipped({"a.gpulens": SAVED})[:-30], "damaged"),
+    (zipped({"a.gpulens": SAVED, "b.gpulens": SAVED}), "Extract"),
+    (zipped({"a.gpulens": SAVED})[:-30], "zip archive"),
 ]
 
 
@@ -116,7 +127,7 @@ def test_unusable_file_gets_one_line_that_names_the_cause(data, cause):
     assert "\n" not in str(error.value)
 
 
-@pytest.mark.parametrize("wrap", [bytes, gzip.compress, lambda data: zipped({"a": data})])
+@pytest.mark.parametrize("wrap", [bytes, gzip.compress])
 def test_size_limit_holds_after_decompression(monkeypatch, wrap):
     monkeypatch.setattr(unpack, "MAX_BYTES", 2**20)
     with pytest.raises(CaptureError, match="over the limit"):

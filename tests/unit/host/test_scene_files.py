@@ -8,6 +8,8 @@ from pyengine.protocol import decode_command, decode_report
 from tests.conftest import ROOT
 from webapp.host.cli.app import run
 from webapp.host.errors import InputError
+from webapp.host.sources.page.steps import load_steps
+from webapp.host.sources.scene.bench_files import gather_files
 from webapp.host.sources.scene.files import SceneReader
 from webapp.host.sources.scene.packages import read_requirements
 from webapp.host.sources.scene.publisher import Publisher
@@ -30,20 +32,43 @@ def test_the_guide_shows_the_examples_that_the_browser_tests_run():
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
-def test_every_way_of_saving_reads_the_same(tmp_path, encoding, newline):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_utf_8_with_any_line_ends_reads_the_same(tmp_path, encoding, newline):
     names = ("ma scène.py", "flou é.wgsl")
     for name in names:
         (tmp_path / name).write_text(SOURCE, encoding=encoding, newline=newline)
     assert SceneReader(tmp_path / names[0]).read().texts == dict.fromkeys(names, SOURCE)
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("name", ["scene.py", "helper.py", "blur.wgsl"])
+def test_scene_file_in_another_encoding_is_named_with_the_remedy(tmp_path, name, encoding):
+    write(tmp_path, {"scene.py": "import helper"})
+    (tmp_path / name).write_text(SOURCE, encoding=encoding)
+    with pytest.raises(InputError, match=rf"{name}.* Save it as UTF-8"):
+        SceneReader(tmp_path / "scene.py").read()
+
+
+@pytest.mark.parametrize("declared", ["klingon", "hex", "utf-16"])
+def test_declared_encoding_that_python_cannot_use_is_refused(tmp_path, declared):
+    write(tmp_path, {"scene.py": f"# coding: {declared}\nx = 1\n"})
+    with pytest.raises(InputError, match=r"scene\.py.* Save it as UTF-8"):
+        SceneReader(tmp_path / "scene.py").read()
+
+
+@pytest.mark.parametrize("read", [gather_files, load_steps])
+def test_benchmark_or_steps_in_utf_16_are_refused_before_a_browser_starts(tmp_path, read):
+    (tmp_path / "mine.py").write_text(SOURCE, encoding="utf-16")
+    with pytest.raises(InputError, match=r"mine\.py is UTF-16.* Save it as UTF-8"):
+        read(tmp_path / "mine.py")
+
+
 def test_a_legacy_encoding_is_read_only_if_the_file_declares_it(tmp_path):
     path = tmp_path / "scene.py"
     path.write_text(f"# coding: cp1252\n{SOURCE}", encoding="cp1252")
     assert SceneReader(path).read().texts["scene.py"] == f"# coding: utf-8\n{SOURCE}"
-    path.write_text(f"\n{SOURCE}", encoding="cp1252")
-    with pytest.raises(InputError, match=r"scene\.py, line 2: .* Save it as UTF-8"):
+    path.write_text(f"\n\n{SOURCE}", encoding="cp1252")
+    with pytest.raises(InputError, match=r"scene\.py, line 3: .* Save it as UTF-8"):
         SceneReader(path).read()
 
 

@@ -120,11 +120,18 @@ def test_change_that_only_looks_clear_says_why(capsys, software, interval, word,
     assert ("two copies of one shader" in " ".join(capsys.readouterr().out.split())) == explained
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
-def test_shader_reads_the_same_however_it_was_saved(tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_shader_reads_the_same_with_a_byte_order_mark_and_crlf(tmp_path, encoding):
     (tmp_path / "a.wgsl").write_text("// é\nfn f() {}\n", encoding=encoding, newline="\r\n")
     name, file = name_and_file(f"lights=8={tmp_path / 'a.wgsl'}")
     assert (name, read_shader(file)) == ("lights=8", "// é\nfn f() {}\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "cp1252"])
+def test_shader_that_is_not_utf_8_is_refused_with_the_remedy(tmp_path, encoding):
+    (tmp_path / "a.wgsl").write_text("// é\nfn f() {}\n", encoding=encoding)
+    with pytest.raises(InputError, match=r"a\.wgsl.* Save it as UTF-8"):
+        read_shader(tmp_path / "a.wgsl")
 
 
 def test_missing_or_huge_shader_is_refused_before_a_browser_starts(tmp_path):

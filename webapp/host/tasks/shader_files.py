@@ -6,7 +6,7 @@ from pathlib import Path
 from pyengine.capture.lines import MAX_CODE_BYTES
 from webapp.host.errors import InputError
 from webapp.host.sources.scene.collect import collect
-from webapp.host.sources.scene.text import decode_source
+from webapp.host.sources.scene.text import source_text
 
 
 def name_and_file(given: str) -> tuple[str, Path]:
@@ -25,6 +25,5 @@ def name_and_file(given: str) -> tuple[str, Path]:
 
 
 def read_shader(path: Path) -> str:
-    # In UTF-16 it is twice the size.
-    files = collect([path], lambda *_: (), 2 * MAX_CODE_BYTES + 2, "Give one shader module.")
-    return decode_source(path, files[path])
+    files = collect([path], lambda *_: (), MAX_CODE_BYTES, "Give one shader module.")
+    return source_text(path, files[path])

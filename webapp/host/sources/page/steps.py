@@ -13,6 +13,7 @@ from playwright.sync_api import Page
 
 from pyengine.probe.addresses import without_secrets
 from webapp.host.errors import HostError, InputError
+from webapp.host.sources.scene.text import source_text
 
 
 def load_steps(path: Path) -> Callable[[Page], None]:
@@ -20,8 +21,12 @@ def load_steps(path: Path) -> Callable[[Page], None]:
     if not path.is_file():
         raise InputError(f"--steps is {path}, which is not a file.")
     try:
+        # Of a UTF-16 file, Python itself says only that it has null bytes.
+        source_text(path, path.read_bytes())
         with _importing_beside(path):
             steps = runpy.run_path(str(path)).get("steps")
+    except InputError:
+        raise
     except (Exception, SystemExit) as error:
         raise InputError(_describe(path, error)) from error
     if not callable(steps) or inspect.iscoroutinefunction(steps):

@@ -8,6 +8,7 @@ from pathlib import Path
 from pyengine.capture.bench import MAX_FILE_BYTES
 from webapp.host.errors import InputError
 from webapp.host.sources.scene.collect import collect
+from webapp.host.sources.scene.text import source_text
 
 
 def gather_files(main: Path) -> dict[str, str]:
@@ -17,8 +18,8 @@ def gather_files(main: Path) -> dict[str, str]:
     if not os.path.isfile(main):  # noqa: PTH113
         raise InputError(f"Cannot read {main}: there is no such file. Check the path.")
 
-    def used_by(_: Path, data: bytes) -> list[Path]:
-        source = data.decode(errors="replace")
+    def used_by(file: Path, data: bytes) -> list[Path]:
+        source = source_text(file, data)
         return [path for path in main.parent.iterdir() if _wanted(path, source)]
 
     found = collect([main], used_by, MAX_FILE_BYTES, "Make large inputs in case() instead.")

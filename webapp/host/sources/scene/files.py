@@ -13,7 +13,7 @@ from pyengine.protocol import SceneFiles
 from webapp.host.errors import InputError
 from webapp.host.sources.scene.collect import collect
 from webapp.host.sources.scene.packages import fetch_packages, read_requirements
-from webapp.host.sources.scene.text import decode_source
+from webapp.host.sources.scene.text import source_text
 
 MAX_SOURCE_BYTES = 8 * 2**20
 
@@ -60,14 +60,14 @@ class SceneReader:
             raise InputError(f"There is no file {self._shown}.")
 
         def used_by(path: Path, data: bytes) -> set[Path]:
-            used = set(_used_by(path, decode_source(path, data), folder))
+            used = set(_used_by(path, source_text(path, data), folder))
             self.paths |= used
             return used
 
         first = [*folder.glob("*.wgsl"), self.main]
         self.paths.update(first)
         found = collect(first, used_by, MAX_SOURCE_BYTES, "Give the scene a folder of its own.")
-        texts = {path: decode_source(path, data) for path, data in found.items()}
+        texts = {path: source_text(path, data) for path, data in found.items()}
         # macOS may list an accent as two characters, where the scene's text has one.
         for path in [path for path in texts if path.suffix == ".wgsl"]:
             texts.setdefault(path.with_name(unicodedata.normalize("NFC", path.name)), texts[path])

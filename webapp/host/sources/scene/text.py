@@ -1,31 +1,20 @@
-"""From the bytes of a source file, however an editor saved it, to text."""
+"""Reads a user's source file on the host, where a file that is not text is bad input."""
 
-import json
 import re
 from pathlib import Path
 
+from pyengine.usercode.blame import UserCodeError
+from pyengine.usercode.text import decode_source
 from webapp.host.errors import InputError
 
 # Python's encoding declaration, on the first or the second line (PEP 263).
-_DECLARATION = re.compile(r"\A((?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*)([-\w.]+)")
+_DECLARATION = re.compile(r"\A((?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*)[-\w.]+")
 
 
-def decode_source(path: Path, data: bytes) -> str:
-    """With no byte order mark and only line feeds. It is right when saved again as UTF-8."""
-    python = path.suffix.lower() == ".py"
-    # Like JSON, source starts with an ASCII character, so the same rule finds its Unicode form.
-    encoding: str = json.detect_encoding(data)
-    declared = _DECLARATION.match(data[:1000].decode("latin-1"))
-    if python and declared and encoding == "utf-8":
-        encoding = declared[2]
+def source_text(path: Path, data: bytes) -> str:
+    """Returns text that the browser can save as UTF-8, whatever encoding the file declared."""
     try:
-        # The WGSL compiler will point at any replaced byte that is not in a comment.
-        text = data.decode(encoding, "strict" if python else "replace")
-    except LookupError:
-        raise InputError(f"{path} declares the unknown encoding '{encoding}'. Use UTF-8.") from None
-    except UnicodeDecodeError as error:
-        name = encoding.removesuffix("-sig")
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not {name} text. Save it as UTF-8.") from None
-    text = re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff")).removesuffix("\x1a")
-    return _DECLARATION.sub(r"\1utf-8", text) if python else text
+        text = decode_source(path, data)
+    except UserCodeError as error:
+        raise InputError(str(error)) from None
+    return _DECLARATION.sub(r"\1utf-8", text) if path.suffix.lower() == ".py" else text
