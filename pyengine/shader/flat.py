@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from operator import attrgetter
 from typing import NamedTuple
 
+from pyengine.shader.source import Change, Source
 from pyengine.shader.tree import Module, Node, Symbol, reached
 
 _BUILTIN = re.compile(r"@\s*builtin\s*\(\s*(\w+)")
@@ -21,9 +21,9 @@ class _Output(NamedTuple):
 
 def flat_fragment(module: Module, entry: Symbol, *, keep_alpha: bool = False) -> str:
     """Constant colours on the same pixels. Only what chooses those, or their depth, stays."""
-    outputs = list(_outputs(module, entry))
+    source, outputs = Source(module), list(_outputs(module, entry))
     if entry.type is None:
-        return module.code if _discards(entry) else _with_body(module, entry, "")
+        return module.code if _discards(entry) else _with_body(source, entry, "")
     lines = []
     for access, kind, builtin in outputs:
         # Blending has short cuts for an alpha of 0 or 1.
@@ -31,12 +31,12 @@ def flat_fragment(module: Module, entry: Symbol, *, keep_alpha: bool = False) ->
         if keep_alpha and kind.startswith("vec4"):
             value = f"{kind}({value}.rgb, given{access}.a)"
         lines += [] if builtin else [f"made{access} = {value};"]
-    kind = _text(module, entry.type)
+    kind = source.text(entry.type)
     flatten = f"fn gpulens_out(given: {kind}) -> {kind} {{ var made = given; {' '.join(lines)} "
     if keep_alpha or _chooses_pixels(module, entry):
-        code = _through_gpulens_out(module, entry)
+        code = _through_gpulens_out(source, entry)
     else:
-        code = _with_body(module, entry, f"return gpulens_out({kind}());")
+        code = _with_body(source, entry, f"return gpulens_out({kind}());")
     return f"{code}\n{flatten}return made; }}\n"
 
 
@@ -44,12 +44,15 @@ def counting_fragment(module: Module, entry: Symbol) -> str | None:
     """Writes 1 to the first target, on the same pixels. None if any shader that does so will do."""
     if not _chooses_pixels(module, entry):
         return None
+    assert entry.body
+    source = Source(module)
+    returns = Change(_arrow(module, entry), entry.body.start, "-> GpulensCount ")
     kept = [output for output in _outputs(module, entry) if output.builtin]
     members = "".join(f", @builtin({o.builtin}) {o.builtin}: {o.type}" for o in kept)
     values = "".join(f", given{output.access}" for output in kept)
-    given = f"given: {_text(module, entry.type)}" if entry.type else ""
+    given = f"given: {source.text(entry.type)}" if entry.type else ""
     return (
-        f"{_through_gpulens_out(module, entry, '-> GpulensCount ')}\n"
+        f"{_through_gpulens_out(source, entry, returns)}\n"
         f"struct GpulensCount {{ @location(0) one: vec4f{members} }}\n"
         f"fn gpulens_out({given}) -> GpulensCount {{ return GpulensCount(vec4f(1){values}); }}\n"
     )
@@ -58,10 +61,11 @@ def counting_fragment(module: Module, entry: Symbol) -> str | None:
 def coarse_vertex(module: Module, entry: Symbol, cells: tuple[float, float]) -> str:
     """Vertices snap to a grid of so many cells, so the triangles inside one cell vanish."""
     assert entry.type
+    source = Source(module)
     (at,) = (each.access for each in _outputs(module, entry) if each.builtin == "position")
-    kind, grid = _text(module, entry.type), f"vec2f({cells[0] / 2}, {cells[1] / 2})"
+    kind, grid = source.text(entry.type), f"vec2f({cells[0] / 2}, {cells[1] / 2})"
     return (
-        f"{_through_gpulens_out(module, entry)}\n"
+        f"{_through_gpulens_out(source, entry)}\n"
         f"fn gpulens_out(given: {kind}) -> {kind} {{ var made = given; let at = given{at}; "
         f"if at.w > 0 {{ made{at} = vec4f(round(at.xy / at.w * {grid}) / {grid} * at.w, at.zw); }} "
         "return made; }\n"
@@ -70,10 +74,11 @@ def coarse_vertex(module: Module, entry: Symbol, cells: tuple[float, float]) -> 
 
 def empty_kernel(module: Module, entry: Symbol) -> str:
     """It still names its resources, so that the same barriers stand between dispatches."""
-    return _with_body(module, entry, naming_resources(entry))
+    source = Source(module)
+    return _with_body(source, entry, naming_resources(entry, source.name))
 
 
-def naming_resources(entry: Symbol, name: Callable[[Symbol], str] = attrgetter("name")) -> str:
+def naming_resources(entry: Symbol, name: Callable[[Symbol], str]) -> str:
     """Statements that do nothing, but count as a use of each resource that it uses."""
     bound = [
         symbol
@@ -115,10 +120,6 @@ def _type_text(kind: Node) -> str:
     return kind.text + "".join(f"<{_type_text(part)}>" for part in kind.parts)
 
 
-def _text(module: Module, node: Node) -> str:
-    return module.code[node.start : node.end]
-
-
 def _arrow(module: Module, entry: Symbol) -> int:
     """Where what it returns is declared, or would be."""
     assert entry.body
@@ -127,23 +128,19 @@ def _arrow(module: Module, entry: Symbol) -> int:
     return module.code.rindex("->", entry.members_start, entry.type.start)
 
 
-def _with_body(module: Module, entry: Symbol, body: str) -> str:
+def _with_body(source: Source, entry: Symbol, body: str) -> str:
     assert entry.body
-    return f"{module.code[: entry.body.start]}{{ {body} }}{module.code[entry.body.end :]}"
+    return source.module([Change(entry.body.start, entry.body.end, f"{{ {body} }}")])
 
 
-def _through_gpulens_out(module: Module, entry: Symbol, returns: str = "") -> str:
+def _through_gpulens_out(source: Source, entry: Symbol, *others: Change) -> str:
     """Each `return` passes its value through `gpulens_out`. The compiler drops what that does."""
     assert entry.body
-    edits = [(_arrow(module, entry), entry.body.start, returns)] if returns else []
+    changes = list(others)
     for each in entry.statements:
         if each.kind == "return":
-            value = module.code[each.start + len("return") : each.end - 1]
-            edits.append((each.start, each.end, f"return gpulens_out({value});"))
+            value = source.between(each.start + len("return"), each.end - 1)
+            changes.append(Change(each.start, each.end, f"return gpulens_out({value});"))
     if entry.type is None:
-        edits.append((entry.body.end - 1, entry.body.end - 1, "return gpulens_out();"))
-    pieces, done = [], 0
-    for start, end, text in edits:
-        pieces += [module.code[done:start], text]
-        done = end
-    return "".join([*pieces, module.code[done:]])
+        changes.append(Change(entry.body.end - 1, entry.body.end - 1, "return gpulens_out();"))
+    return source.module(changes)

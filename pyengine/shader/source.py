@@ -9,8 +9,8 @@ from pyengine.shader.tree import Module, Node, Statement, Symbol
 
 #: The names that edits are written with.
 _NEEDED = re.compile(
-    r"vec[234]|mat[234]x[234]|array|[iuf]32|f16|bool|bitcast|min|max|atomicStore|atomicLoad"
-    r"|textureStore|private|gpulens_\w*"
+    r"vec[234][iufh]?|mat[234]x[234]|array|[iuf]32|f16|bool|bitcast|min|max|round|atomicStore"
+    r"|atomicLoad|textureStore|private|gpulens_\w*"
 )
 _UNIFORMITY_RULES = ("derivative_uniformity", "subgroup_uniformity")
 
