@@ -111,7 +111,10 @@ export class Encoding {
       this.unsaved = new Unsaved();
       if (!this.passes[0].untimed) this.unsaved.add(this.passes[0]);
     }
-    if (this.unsaved?.threatenedBy(keys)) this.unsaved.save(this.encoder, this.timer.earlyBuffers);
+    // Inside an open pass any command spoils the encoder, and the error has to quote the page's.
+    if (this.unsaved?.threatenedBy(keys) && !this.passes.at(-1)?.open) {
+      this.unsaved.save(this.encoder, this.timer.earlyBuffers);
+    }
     for (const key of keys) this.written.push(key);
   }
 

@@ -44,6 +44,12 @@ def test_random_programs_see_no_difference_with_a_replay_in_their_middle(
     assert sum(outcome["verified"] is True for outcome in outcomes) >= len(programs) / 4
 
 
+def test_error_of_a_pass_that_begins_inside_another_quotes_the_pages_call(watch, page, pages_url):
+    programs = [random_program(1065, animated=animated) for animated in (False, True)]
+    page.goto(pages_url)
+    assert "is locked while" in str(check_programs(programs, page, watch()))
+
+
 def play_all(probed, programs):
     return probed.run("player.playAll", programs)
 
@@ -129,8 +135,5 @@ def steady(text):
     """Without what changes from run to run inside the browser, or says nothing of the program."""
     # Of several objects at fault, it names the first in a hash set.
     text = re.sub(r'( \(unlabeled\)| "my \w+")(?=\] used (in submit )?while)', "", text or "")
-    # A pass that begins inside another spoils its encoder. The call that the error quotes is the
-    # first after that, which may be the probe's saving of timestamps.
-    text = re.sub(r"(is locked while .* is open\.\n) - While encoding .*\n", r"\1", text)
     # How far a map has got when a submit is checked is a race.
     return re.sub("while (mapped|pending map)", "while mapped", text)
