@@ -2,24 +2,27 @@
 
 import contextlib
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from pyengine.capture.lines import Output
 from pyengine.capture.pictures import Picture
 from pyengine.replay.frame import Resource
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.picture import shrunk, take_picture
-from pyengine.replay.shaders import Use
 from pyengine.replay.snapshot import Snapshot
 from pyengine.replay.trial import Trial
+from pyengine.replay.variant import parsed
 from pyengine.replay.verify import Tally, extent, resource_name, tally
-from pyengine.shader.bindings import written_scalar
+from pyengine.shader.bindings import storage_buffers
+from pyengine.shader.memory_layout import RAW_WORDS, Layout, layout_of
+from pyengine.shader.tokens import WgslError
 
 _DIMMED = bytes(value // 3 for value in range(256))
 
 
 async def changes(
-    frame: FrozenFrame, edited: Mapping[int, Trial], uses: Sequence[Use], side: int | None
+    frame: FrozenFrame, edited: Mapping[int, Trial], side: int | None
 ) -> tuple[tuple[Output, ...], Picture | None]:
     """As they are after the last of the edited passes. The picture is of the first."""
     executor, resources = frame.executor, frame.recorded.resources
@@ -34,11 +37,17 @@ async def changes(
     written = {handle: resources[handle] for handle in (*drawn_by, *stored)}
     scripts = frame.scripts[: frame.place(max(edited)) + 1]
     swaps = {frame.place(index): trial for index, trial in edited.items()}
-    word = written_scalar(uses[0].code)
     with contextlib.closing(Snapshot(executor, written)) as before:
         executor.seek([*scripts, before.saving])
         executor.seek([swaps.get(place, script) for place, script in enumerate(scripts)])
-        tallies = await tally(frame, before.twins, word)
+        tallies = await tally(frame, before.twins)
+        buffers = {
+            handle: twin
+            for handle, twin in before.twins.items()
+            if tallies[handle].differing and not resources[handle].format
+        }
+        layouts = await _layouts(frame, edited, buffers) if buffers else {}
+        tallies |= await tally(frame, buffers, layouts)
         outputs = {handle: _output(resources[handle], tallies[handle]) for handle in tallies}
         # A new NaN matters most, and a changed colour says more than a changed depth.
         order = sorted(
@@ -54,7 +63,7 @@ async def changes(
             return tuple(outputs[handle] for handle in order), None
         first = order[0]
         size = _picture_size(resources[first], side)
-        cells = (await tally(frame, {first: before.twins[first]}, word, size))[first].cells
+        cells = (await tally(frame, {first: before.twins[first]}, layouts, size))[first].cells
     backdrop = bytes(3 * math.prod(size))
     if first in drawn_by and (targets := frame.targets(drawn_by[first])):
         with frame.at(drawn_by[first]) as whole:
@@ -62,6 +71,27 @@ async def changes(
         backdrop = seen.rgb() if (seen.width, seen.height) == size else backdrop
     picture = Picture.of(*size, _painted(backdrop, cells))
     return tuple(outputs[handle] for handle in order), picture
+
+
+async def _layouts(
+    frame: FrozenFrame, indices: Iterable[int], buffers: Container[int]
+) -> dict[int, dict[int, Layout]]:
+    """Returns, by buffer and offset, the types that these passes' shaders declare for it."""
+    found: defaultdict[int, dict[int, Layout]] = defaultdict(dict)
+    for index in indices:
+        bound = await frame.pipelines.bound_buffers(frame.scripts[frame.place(index)])
+        for part in (each for each in bound if each.handle in buffers):
+            original, parts = await frame.pipelines.read(part.pipeline), found[part.handle]
+            for stage, shader in original.shaders.items():
+                try:
+                    used = storage_buffers(parsed(shader.code), stage, original.entry_point(stage))
+                except WgslError:
+                    continue
+                variable = used.get(part.place)
+                if variable and (variable.access == "read_write" or part.offset not in parts):
+                    layout = layout_of(variable)
+                    parts[part.offset] = RAW_WORDS if part.dynamic and layout.is_mixed else layout
+    return found
 
 
 def _output(resource: Resource, found: Tally) -> Output:

@@ -60,7 +60,7 @@ async def run(executor: Executor, options: Any, progress: Progress) -> TryResult
             study.announce("running the edit")
             pairs = [await _time(study, i, names[i], unedited[i], edited[i]) for i in edited]
             study.announce("comparing the outputs")
-            outputs, picture = await changes(frame, edited, uses, asked.picture_side)
+            outputs, picture = await changes(frame, edited, asked.picture_side)
         before, added = (combine((1, pair[side]) for pair in pairs) for side in (0, 1))
         after = combine((1, mean) for pair in pairs for mean in pair)
         change_pct = ci95_pct = None

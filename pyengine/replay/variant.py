@@ -39,6 +39,16 @@ class Shader(NamedTuple):
     code: str
 
 
+class BoundBuffer(NamedTuple):
+    handle: int
+    offset: int
+    #: Whether its bind group has dynamic offsets, one of which may add to `offset`.
+    dynamic: bool
+    pipeline: int
+    #: The group and the binding.
+    place: tuple[int, int]
+
+
 @dataclass(frozen=True, eq=False)
 class Original:
     handle: int
@@ -161,6 +171,24 @@ class Pipelines:
                     if (number, int(entry["binding"])) in writes:
                         bound = entry["resource"]
                         found.add(bound if isinstance(bound, Ref) else bound["buffer"])
+        return found
+
+    async def bound_buffers(self, trial: Trial) -> list[BoundBuffer]:
+        """Returns each part of a buffer that is bound at one of the trial's draws or dispatches."""
+        groups = dict.fromkeys(
+            (state[_PIPELINE][1][0].handle, number, call[1][1], any(call[1][2:]))
+            for _, state, _ in _segments(trial, None)
+            for number, call in state.items()
+            if number != _PIPELINE and _PIPELINE in state and call[1][1]
+        )
+        found = []
+        described = await self.describe([group for _, _, group, _ in groups])
+        for (pipeline, number, _, dynamic), group in zip(groups, described, strict=True):
+            for entry in group["entries"]:
+                given, place = entry["resource"], (number, int(entry["binding"]))
+                part: dict[str, Any] = {"buffer": given} if isinstance(given, Ref) else given
+                offset = int(part.get("offset") or 0)
+                found.append(BoundBuffer(part["buffer"].handle, offset, dynamic, pipeline, place))
         return found
 
     def _state(self, variant: Variant, state: Mapping[int, Call]) -> dict[int, Call]:

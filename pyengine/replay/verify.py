@@ -18,6 +18,7 @@ from pyengine.replay.frame import ENCODER, Call, Ref, Resource
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.program import aspects, covering, source_of, texture_type
 from pyengine.replay.snapshot import Snapshot, create_like
+from pyengine.shader.memory_layout import Layout, lookup_by_offset
 
 # A storage binding starts at a multiple of this.
 _COUNTER_BYTES = 256
@@ -105,10 +106,10 @@ async def _count_differing(frame: FrozenFrame, copies: Mapping[int, Ref]) -> dic
 async def tally(
     frame: FrozenFrame,
     copies: Mapping[int, Ref],
-    word: str = "u32",
+    layouts: Mapping[int, dict[int, Layout]] | None = None,
     cells: tuple[int, int] = (1, 1),
 ) -> dict[int, Tally]:
-    """By resource. `word` is the type that buffers are read as, and `cells` the size of the map."""
+    """By resource. `layouts` has the parts of buffers by offset, and `cells` is the map's size."""
     count = math.prod(cells)
     size = _HEADER.size + 4 * count
     step = -(-size // _COUNTER_BYTES) * _COUNTER_BYTES
@@ -120,13 +121,14 @@ async def tally(
         if resource.format:
             _compare_textures(frame, resource, pair, counter, prelude)
             continue
-        # With no map, all buffers share one program.
+        # With no map and no layout, all buffers share one program.
         each = -(-resource.width // 4 // count) if count > 1 else 2**32 - 1
-        words = (
-            f"alias Word = {word.replace('16', '32')};\nconst HALVES = {word == 'f16':d} == 1;\n"
-        )
+        parts = (layouts or {}).get(handle, {})
+        words = f"fn type_at(byte: u32) -> i32 {{ var at = byte; {lookup_by_offset(parts)} }}\n"
         words += f"const WORDS_PER_CELL = {each}u;\n"
-        _compare_buffers(frame, resource, pair, counter, prelude + words, mapped=count > 1)
+        _compare_buffers(
+            frame, resource, pair, counter, prelude + words, placed=count > 1 or bool(parts)
+        )
     data = await frame.programs.fetch(counters, step * max(1, len(copies)))
     found = {}
     for handle, at in zip(copies, range(0, len(data), step), strict=False):
@@ -143,7 +145,7 @@ def _compare_buffers(
     counter: object,
     prelude: str,
     *,
-    mapped: bool,
+    placed: bool,
 ) -> None:
     """Through copies, as for textures, since a shader may not be allowed to read the originals."""
     whole = resource.width // 4 * 4
@@ -156,7 +158,7 @@ def _compare_buffers(
         ]
         bound = [*({"buffer": buffer} for buffer in scratch), counter]
         workgroups = min(_MOST_WORKGROUPS, -(-size // 256))
-        own = f"{prelude}const FIRST = {start // 4 if mapped else 0}u;\n"
+        own = f"{prelude}const FIRST = {start // 4 if placed else 0}u;\n"
         count = frame.programs.dispatch("differing_words.wgsl", bound, workgroups, prelude=own)
         frame.executor.run([Script(ENCODER, copies), count])
         for buffer in scratch:

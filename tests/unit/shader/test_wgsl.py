@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pyengine.capture.lines import Method
-from pyengine.shader.bindings import used_bindings, written_bindings, written_scalar
+from pyengine.shader.bindings import used_bindings, written_bindings
 from pyengine.shader.edits import Edit, Editor
 from pyengine.shader.listing import places
 from pyengine.shader.syntax import parse
@@ -120,7 +120,6 @@ def test_bindings_are_those_that_the_entry_point_reaches():
     module = parse(LANGUAGE)
     assert used_bindings(module, "vertex", None) == {(0, 1): "light"}
     assert set(used_bindings(module, "compute", "gather").values()) == {"counts", "image", "stored"}
-    assert written_scalar(LANGUAGE) == "u32"
 
 
 def test_written_bindings_are_those_stored_to_directly_or_through_a_pointer():
