@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pyengine.capture.estimate import Estimate, ReplayQuality
+from pyengine.capture.estimate import Estimate, ReplayQuality, is_impossible
 from pyengine.capture.model import WorkKind
 from pyengine.capture.pictures import Owners, Picture, Spans, check_sides
 
@@ -70,11 +70,23 @@ class PassDraws:
     owners: Owners | None = None
 
     def share(self, draw: DrawTime) -> float | None:
-        """Of all the pass's draws, from 0 to 1. None if noise hides it."""
+        """Of all the pass's draws, from 0 to 1. None if it is noise, or not the draw's own."""
         if not (draw.time and self.total and draw.time.above_noise):
             return None
         all_ms = self.total.mean_ms - (self.fixed.mean_ms if self.fixed else 0)
-        return draw.time.mean_ms / all_ms if all_ms > 0 else None
+        if all_ms <= 0 or self.changed_other_work(draw):
+            return None
+        return min(1, draw.time.mean_ms / all_ms)
+
+    def changed_other_work(self, draw: DrawTime) -> bool:
+        """Whether its time is below 0, or over that of all the draws, by more than noise.
+
+        A GPU that removes hidden surfaces does less for earlier draws once a later one covers them.
+        """
+        if not (draw.time and self.total):
+            return False
+        most_ms = self.total.ci95_ms[1] - (self.fixed.ci95_ms[0] if self.fixed else 0)
+        return is_impossible(draw.time, self.total.mean_ms, most_ms)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,8 @@ from pyengine.capture.model import LostReason
 
 _NOTABLE_SPEED_RATIO = 1.25
 _MOST_NAMED = 3
+# Of the total. Two compiles of the same work can differ by this much.
+_COMPILE_SLACK = 0.005
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +26,13 @@ class Estimate:
     @property
     def above_noise(self) -> bool:
         return self.ci95_ms[0] > 0
+
+
+def is_impossible(time: Estimate, total_ms: float, most_ms: float | None = None) -> bool:
+    """Whether a time is clearly below 0, or clearly over `most_ms`, by default the total."""
+    (low_ms, high_ms), slack_ms = time.ci95_ms, _COMPILE_SLACK * total_ms
+    most_ms = total_ms if most_ms is None else most_ms
+    return low_ms > most_ms + slack_ms or (high_ms < 0 and time.mean_ms < -slack_ms)
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,4 +83,4 @@ class KernelsResult:
         if not (time and self.total):
             return None
         all_ms = self.total.mean_ms - (self.fixed.mean_ms if self.fixed else 0)
-        return time.mean_ms / all_ms if all_ms > 0 else None
+        return min(1, time.mean_ms / all_ms) if all_ms > 0 else None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pyengine.capture.estimate import Estimate, ReplayQuality
+from pyengine.capture.estimate import Estimate, ReplayQuality, is_impossible
 from pyengine.capture.pictures import Picture, check_sides
 
 #: The jobs' names, and the measurements' kinds.
@@ -17,9 +17,8 @@ OTHER_WORK = "changed other work"
 #: On a software adapter, two copies of one shader can differ by this much for a whole run.
 SOFTWARE_SPREAD_PCT = 10
 
-# These are shares of the total. Two compiles of the same work can differ by the first, and a stage
-# is timed earlier than its statements, when the GPU may have had another speed.
-_COMPILE_SLACK, _STAGE_SLACK = 0.005, 0.1
+# Of the total. A stage is timed before its statements, when the GPU may have had another speed.
+_STAGE_SLACK = 0.1
 
 
 class Stage(StrEnum):
@@ -104,13 +103,6 @@ class LinesResult:
         if stage := self.stages.get(line.stage):
             most_ms = min(most_ms, stage.ci95_ms[1] + _STAGE_SLACK * total_ms)
         return is_impossible(line.time, total_ms, most_ms)
-
-
-def is_impossible(time: Estimate, total_ms: float, most_ms: float | None = None) -> bool:
-    """Whether a time is clearly below 0, or clearly over `most_ms`, by default the total."""
-    (low_ms, high_ms), slack_ms = time.ci95_ms, _COMPILE_SLACK * total_ms
-    most_ms = total_ms if most_ms is None else most_ms
-    return low_ms > most_ms + slack_ms or (high_ms < 0 and time.mean_ms < -slack_ms)
 
 
 @dataclass(frozen=True, slots=True)

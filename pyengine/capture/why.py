@@ -101,4 +101,4 @@ class WhyResult:
 
     def share(self, finding: Finding) -> float | None:
         """Of the frame, from 0 to 1. Unlike a time, it holds when the GPU changes its speed."""
-        return finding.saving_ms / self.gpu_ms if self.gpu_ms else None
+        return min(1, finding.saving_ms / self.gpu_ms) if self.gpu_ms else None

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import NamedTuple
 
-from pyengine.capture.estimate import Estimate
-from pyengine.capture.lines import NOT_REACHED, Method, Stage, is_impossible
+from pyengine.capture.estimate import Estimate, is_impossible
+from pyengine.capture.lines import NOT_REACHED, Method, Stage
 from pyengine.replay.executor import ReplayError
 from pyengine.replay.means import combine
 from pyengine.replay.rows import split_runs

@@ -7,6 +7,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.summary import summarize
 from pyengine.capture.draws import WHY_ALONE_DIFFERS, DrawsResult, DrawTime, PassDraws
 from pyengine.capture.estimate import Estimate
+from pyengine.capture.lines import OTHER_WORK
 from pyengine.capture.model import WorkKind
 from webapp.present import conditions
 from webapp.present.model import NAME_LIMIT, Cell, Name, Row, Section, Table, Tone, time
@@ -76,6 +77,8 @@ def costliest_rows(item: PassDraws, by: str | None = None) -> list[DrawTime]:
 
 
 def share_text(item: PassDraws, draw: DrawTime) -> str:
+    if item.changed_other_work(draw):
+        return OTHER_WORK
     share = item.share(draw)
     return "in noise" if draw.time and share is None else percent(share)
 
@@ -103,7 +106,9 @@ def _passes(
     if tops := [(rows[0], item) for item in passes if (rows := costliest_rows(item, by))]:
         row, item = max(tops, key=lambda top: mean_ms(top[0].time))
         name, where = elided(row.name, 44), elided(item.name, 24)
-        cost = f"{milliseconds(mean_ms(row.time))} ms, {share_text(item, row)} of {where}"
+        cost = f"in {where}"
+        if share := item.share(row):
+            cost = f"{milliseconds(mean_ms(row.time))} ms, {percent(share)} of {where}"
         yield Section(f"Costliest: {name}, {cost}.", [])
     if passes[1:]:
         yield Section("", [_overview(passes, live)])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pyengine.capture.estimate import Estimate
+from pyengine.capture.estimate import Estimate, is_impossible
 from pyengine.capture.why import Finding, WhyOptions, WhyResult
 from pyengine.replay.executor import Executor, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER
@@ -27,6 +27,8 @@ _SEARCH_SHARE = 0.2
 # Of the least saving that matters: rough times may be that much too low, and intervals that wide.
 _ROUGHNESS = 0.7
 _MARGIN = 0.2
+# Of the frame, whose own time has noise too. A larger saving is not that of one change.
+_MOST_SAVED = 1.25
 
 
 class _Measured(NamedTuple):
@@ -91,13 +93,17 @@ class _Inquiry:
                 await self._time(bench, [*experiments, *unused.unused(bench, uses)], weight)
 
     def result(self, unread_frames: dict[unused.Outputs, int]) -> WhyResult:
-        savings = []
+        savings, gpu_ms = [], sum(self._pass_ms)
         for finding, outputs in self.measured:
             where = f"{finding.kind} of {finding.draw or finding.pass_name}"
             frames = unread_frames.get(outputs, -1) if outputs else None
             if not self.matters(finding):
                 if finding.saving_ms >= self._least_ms:
                     self._untold.append(f"{where}: The saving is within noise. Allow more seconds.")
+            elif is_impossible(finding.saving, gpu_ms, _MOST_SAVED * gpu_ms):
+                self._untold.append(
+                    f"{where}: It saved more than the frame takes, so it changed other work too."
+                )
             elif frames is None or frames >= unused.FEWEST_FRAMES:
                 savings.append(replace(finding, evidence=replace(finding.evidence, frames=frames)))
             elif frames >= 0:
@@ -105,7 +111,7 @@ class _Inquiry:
         savings.sort(key=lambda each: -each.saving_ms)
         frame, recorded = self._frame, self._frame.recorded
         canvases = [a.width * a.height for p in frame.passes for a in p.attachments if a.canvas]
-        measured, gpu_ms = [each.finding for each in self.measured], sum(self._pass_ms)
+        measured = [each.finding for each in self.measured]
         findings = standing.standing_out(savings, measured, gpu_ms, max(canvases, default=0))
         timed = zip(frame.steps, self._pass_ms, strict=True)
         return WhyResult(

@@ -15,7 +15,7 @@ from pyengine.frames.durations import PassTimes
 from pyengine.frames.timeline import PassEvent, Region, event_tree, walk
 from pyengine.frames.validity import CheckedFrame
 from webapp.present import units
-from webapp.present.draws import listed, noun
+from webapp.present.draws import listed, noun, share_text
 from webapp.present.html import ColorOf
 
 REGION_COLOR = "#8791a5"
@@ -123,7 +123,7 @@ def _draw_events(
     base = Event("", of_pass.depth + 1, noun(replay), parent=parent, result=replay)
 
     def event(draw: DrawTime, place: Place, untimed: str = "no time measured") -> Event:
-        note = "within noise" if replay.share(draw) is None else ""
+        note = share_text(replay, draw) if replay.share(draw) is None else ""
         note = note if draw.time else untimed
         return replace(base, name=draw.name, replay=draw.time, note=note, place=place, draw=draw)
 
