@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import gc
 import gzip
+import json
 import os
 import secrets
 import zlib
@@ -34,7 +35,6 @@ _GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\x04"
 _JSON_START = f'{{"format":"{FORMAT}",'.encode()
 _CHUNK_BYTES = 2**16
 _FOREIGN = "it is not a GPU Lens capture. Make one with `gpulens record`."
-_NOT_UTF_8 = "its text is not UTF-8. Save it as UTF-8."
 _REPORT = "it is a report, for a browser. For a capture, end the name after -o with .gpulens."
 
 StrPath = str | os.PathLike[str]
@@ -184,13 +184,19 @@ def _parse(data: bytes) -> Any:
         # Without its zeros, ASCII is the same in every form of Unicode.
         if FORMAT.encode() not in data.replace(b"\0", b""):
             raise CaptureError(_FOREIGN) from None
-        if FORMAT.encode() not in data:
-            raise CaptureError(_NOT_UTF_8) from None
-        if "Extra data" not in str(error) and data.count(b"{") > data.count(b"}"):
+        if FORMAT.encode() in data and _ends_too_soon(error.__cause__ or error):
             raise CaptureError(CUT_SHORT) from None
-        if isinstance(error, UnicodeDecodeError):
-            raise CaptureError(_NOT_UTF_8) from None
+        if FORMAT.encode() not in data or isinstance(error, UnicodeDecodeError):
+            raise CaptureError("its text is not UTF-8. Save it as UTF-8.") from None
         raise
+
+
+def _ends_too_soon(error: BaseException) -> bool:
+    if isinstance(error, UnicodeDecodeError):
+        return error.end == len(error.object)
+    if not isinstance(error, json.JSONDecodeError) or error.msg == "Extra data":
+        return False
+    return error.msg.startswith("Unterminated string") or "}" not in error.doc[error.pos :]
 
 
 def _decode_capture(document: Any, read_messages: MessagesReader | None) -> Capture:
@@ -209,7 +215,7 @@ def _decode_capture(document: Any, read_messages: MessagesReader | None) -> Capt
         raise mismatch("version", "1 or more", version)
     if read_messages and document["format"] == MESSAGES_FORMAT:
         return read_messages(document)
-    rows = decode(list[dict[str, Any]], document.get("streams"), "streams")
+    rows = _objects(document.get("streams"), "streams")
     streams = [_decode_stream(row, f"streams[{index}]") for index, row in enumerate(rows)]
     blocks = [part.frames for stream in streams for part in stream.hitches]
     blocks += [stream.frames for stream in streams]
@@ -225,6 +231,13 @@ def _decode_capture(document: Any, read_messages: MessagesReader | None) -> Capt
     return Capture(conditions, streams, measurements, faults)
 
 
+def _objects(data: Any, where: str) -> list[dict[str, Any]]:
+    """Checks a list of objects without reading into them, since they hold every frame."""
+    if not isinstance(data, list) or not all(isinstance(item, dict) for item in data):
+        raise mismatch(where, "a list of objects", data)
+    return data
+
+
 def _decode_stream(row: dict[str, Any], where: str) -> RecordedStream:
     step = row.get("clock_step_ns")
     if step is not None and decode(int, step, f"{where}.clock_step_ns") < 1:
@@ -232,7 +245,7 @@ def _decode_stream(row: dict[str, Any], where: str) -> RecordedStream:
     lost = decode(dict[LostReason, int], row.get("lost", {}), f"{where}.lost")
     if any(count < 0 for count in lost.values()):
         raise DecodeError(f"{where}.lost has a negative count")
-    hitches = decode(list[dict[str, Any]], row.get("hitches", []), f"{where}.hitches")
+    hitches = _objects(row.get("hitches", []), f"{where}.hitches")
     return RecordedStream(
         decode(StreamInfo, row.get("info"), f"{where}.info"),
         decode_block(row.get("frames"), f"{where}.frames"),

@@ -9,7 +9,7 @@ import { inflate, writePack } from "./pack.js";
  * @property {(data: ArrayBuffer, format: string, options: {extractDir: string}) => void} unpackArchive
  * @property {any} FS
  */
-/** @typedef {"wheel" | "engine" | "timing" | "numpy" | "dashboard"} ArchiveName */
+/** @typedef {"wheel" | "engine" | "timing" | "msgspec" | "numpy" | "dashboard"} ArchiveName */
 /** @typedef {(activity: string) => void} OnActivity */
 
 const SITE = new URL("../", import.meta.url);
@@ -18,14 +18,19 @@ const SITE = new URL("../", import.meta.url);
 const loads = new Map();
 
 /**
- * Python with `pyengine` importable, and nothing else that would delay the first frame.
+ * Python with `pyengine` and msgspec importable, and nothing else that would delay the first frame.
  * @param {OnActivity} [onActivity]
  * @returns {Promise<Pyodide>}
  */
 export async function startEnginePython(onActivity = () => {}) {
   onActivity("Starting Python");
-  const [pyodide, engine] = await Promise.all([boot({}), fetchArchive("engine")]);
+  const [pyodide, engine, msgspec] = await Promise.all([
+    boot({}),
+    fetchArchive("engine"),
+    fetchArchive("msgspec"),
+  ]);
   onActivity("Loading the engine");
+  unpack(pyodide, msgspec);
   unpack(pyodide, engine);
   return pyodide;
 }
@@ -38,15 +43,17 @@ export async function startEnginePython(onActivity = () => {}) {
  */
 export async function startDashboardPython(onActivity = () => {}) {
   onActivity("Starting Python");
-  const [pyodide, wheel, numpy, dashboard] = await Promise.all([
+  const [pyodide, wheel, msgspec, numpy, dashboard] = await Promise.all([
     boot({ PANEL_CDN_ROOT: new URL("vendor/panel/", SITE).href }),
     fetchArchive("wheel"),
+    fetchArchive("msgspec"),
     fetchArchive("numpy"),
     fetchArchive("dashboard"),
   ]);
   // What the imports make lives for good, so looking for garbage in it only costs time.
   pyodide.runPython("import gc; gc.disable()");
   onActivity("Unpacking NumPy, Bokeh and Panel");
+  unpack(pyodide, msgspec);
   unpack(pyodide, numpy);
   unpack(pyodide, dashboard);
   onActivity("Installing GPU Lens");

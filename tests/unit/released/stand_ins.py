@@ -86,7 +86,7 @@ def browser_search_fails(*, interrupted=False):
 @contextlib.contextmanager
 def served_site(folder):
     """Builds a site whose downloads and archives are empty files, and yields its address."""
-    vendor = dict.fromkeys([*build.SCRIPTS, "numpy.pack", "dashboard.pack"], b"")
+    vendor = dict.fromkeys([*build.SCRIPTS, "msgspec.pack", "numpy.pack", "dashboard.pack"], b"")
     own = (build.WHEEL, build.ENGINE_ARCHIVE, build.TIMING_ARCHIVE)
     with mock.patch.multiple(
         build,

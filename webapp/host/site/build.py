@@ -133,6 +133,7 @@ def _manifest(files: Files) -> bytes:
             "wheel": url(f"python/{WHEEL}"),
             "engine": url(f"python/{ENGINE_ARCHIVE}"),
             "timing": url(f"python/{TIMING_ARCHIVE}"),
+            "msgspec": url("vendor/msgspec.pack"),
             "numpy": url("vendor/numpy.pack"),
             "dashboard": url("vendor/dashboard.pack"),
         },

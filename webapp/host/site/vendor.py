@@ -55,7 +55,8 @@ def _assemble(cache: Cache, pins: Pins) -> Files:
     notice = (_HERE / "notice.txt").read_text(encoding="utf-8")
     files["licenses/README.txt"] = notice.format(pins=pins).encode()
 
-    numpy: Files = {}
+    # The engine loads these two as well, so each has a pack of its own.
+    apart: dict[str, Files] = {"msgspec": {}, "numpy": {}}
     dashboard: Files = {}
     for wheel in wheels:
         name, version = name_and_version(wheel.name)
@@ -66,7 +67,7 @@ def _assemble(cache: Cache, pins: Pins) -> Files:
                 continue
             if _STYLES.match(path):
                 files[f"panel/{version}/{path.removeprefix('panel/')}"] = data
-            (numpy if name == "numpy" else dashboard)[path] = data
+            apart.get(name, dashboard)[path] = data
     for part, package in _SAME_LICENCE.items():
         (text,) = (v for k, v in files.items() if re.fullmatch(f"licenses/{package}-.*/LICENSE", k))
         files[f"licenses/{part}/LICENSE"] = text
@@ -76,7 +77,7 @@ def _assemble(cache: Cache, pins: Pins) -> Files:
     stdlib_path = f"/lib/python{pins.python_version.replace('.', '')}.zip"
     for archive, make, contents, root in (
         ("pyodide/python_stdlib.zip", make_zip, stdlib, stdlib_path),
-        ("numpy.pack", make_pack, numpy, pins.site_packages),
+        *((f"{name}.pack", make_pack, own, pins.site_packages) for name, own in apart.items()),
         ("dashboard.pack", make_pack, dashboard, pins.site_packages),
     ):
         files[archive] = make(_as_bytecode(contents, root, pyodide, cache.scratch))

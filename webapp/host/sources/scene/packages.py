@@ -19,7 +19,7 @@ _BLOCK = re.compile(r"^# /// script[ \t]*\n((?:#(?: .*)?\n)*?)# ///[ \t]*$", re.
 _OPENING = re.compile(r"^# /// script[ \t]*$", re.MULTILINE)
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
 # The site has these already, whatever version is asked for.
-_PROVIDED = {"gpulens", "numpy", "micropip"}
+_PROVIDED = {"gpulens", "msgspec", "numpy", "micropip"}
 
 
 def read_requirements(path: Path, source: str) -> tuple[str, ...]:
@@ -58,6 +58,8 @@ def fetch_packages(requirements: tuple[str, ...]) -> tuple[dict[str, str], bool]
             wheels = _download(requirements, own["numpy"], pins, cache)
             cache.store(key, wheels)
         wheels[own["micropip"].name] = own["micropip"].read_bytes()
+    # The engine has imported its own msgspec, and a second one cannot take its place.
+    wheels = {name: data for name, data in wheels.items() if not name.startswith("msgspec-")}
     needs_numpy = wheels.pop(own["numpy"].name, None) is not None
     if sum(map(len, wheels.values())) > MAX_WHEEL_BYTES:
         raise InputError(
