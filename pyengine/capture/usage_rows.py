@@ -8,7 +8,7 @@ import itertools
 import operator
 from typing import Any
 
-from pyengine.capture.codec import DecodeError, decode, encode
+from pyengine.capture.codec import DecodeError, decode, encode, mismatch
 from pyengine.capture.usage import MOST_HOLDINGS, Holding, Usage
 
 Holdings = tuple[Holding, ...]
@@ -38,7 +38,8 @@ def encode_usage(usage: Usage, before: Holdings) -> dict[str, Any]:
 
 
 def decode_usage(row: Any, before: Usage, where: str) -> Usage:
-    row = decode(dict[str, Any], row, where)
+    if not isinstance(row, dict):
+        raise mismatch(where, "an object", row)
     if row == encode_usage(before, before.holdings):
         return before
     counts = decode(tuple[int, int, int, int, int, int], row.get("counts"), f"{where}.counts")
