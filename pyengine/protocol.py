@@ -2,17 +2,26 @@
 
 A message travels as JSON text: `{"kind": "SetTiming", "enabled": true}`. `kind` is the class name
 and the other keys are its fields. `Frames` carries a block, as `capture.block` describes.
+
+Replay's messages come last. They go between the planner and an executor, and become text only on
+their way to a page: see `webapp/host/sources/page/executor.py`.
 """
 
 import typing
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from pyengine.capture import codec
 from pyengine.capture.block import decode_block, encode_block
 from pyengine.capture.model import AdapterInfo, Mark, RawFrame, StreamInfo
 from pyengine.capture.usage import Fault
+
+if TYPE_CHECKING:
+    from pyengine.gpu.resource import Resource
+
+Answer = TypeVar("Answer", covariant=True)
 
 MAX_MESSAGE_CHARACTERS = 64 * 2**20
 #: Goes up when a message changes its meaning.
@@ -106,6 +115,7 @@ class _Message:
     """
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         # For a class with no docstring, `dataclass` would work one out from its signature.
         cls.__doc__ = cls.__doc__ or cls.__name__
         dataclass(eq=False, repr=False)(cls)
@@ -367,3 +377,176 @@ def _decode(text: str, kinds: dict[str, Any]) -> object:
         stream = codec.decode(str, data.get("stream"), f"{kind}.stream")
         return kinds[kind](stream, decode_block(data.get("frames"), f"{kind}.frames"))
     return codec.decode(kinds[kind], data, kind)
+
+
+@dataclass(frozen=True, slots=True)
+class Ref:
+    """Stands for one of the executor's objects, in a descriptor or among arguments."""
+
+    handle: int
+
+
+#: A WebGPU method, and its arguments.
+Call = tuple[str, tuple[Any, ...]]
+
+
+class ReplayRequest(_Message):
+    """From the planner to an executor. Requests wait, and travel together in an `Exchange`."""
+
+    #: The method of the probe's executor that takes the request's fields, in their order.
+    operation: ClassVar[str]
+
+
+class CreateObject(ReplayRequest):
+    """Keep what the owner's method returns, under the handle."""
+
+    operation = "create"
+    handle: int
+    owner: Ref
+    method: str
+    arguments: tuple[Any, ...]
+
+
+class DestroyObject(ReplayRequest):
+    operation = "destroy"
+    handle: int
+
+
+class StoreCalls(ReplayRequest):
+    """Keep a list of calls, from which scripts take ranges."""
+
+    operation = "calls"
+    handle: int
+    calls: Sequence[Call]
+
+
+class DefineScript(ReplayRequest):
+    """Keep a script. Each part is a call, or the start and the stop of a range of `calls`."""
+
+    operation = "define"
+    handle: int
+    on: str
+    descriptor: dict[str, Any] | None
+    calls: int
+    parts: list[Call | tuple[int, int]]
+
+
+class RunScripts(ReplayRequest):
+    """Make one submit. An item is a script, and the queries for its begin and its end."""
+
+    operation = "run"
+    items: list[tuple[int, int | None, int | None]]
+    query_set: Ref | None
+
+
+class Seek(ReplayRequest):
+    """Put back what the frame began with, and then run these scripts."""
+
+    operation = "seek"
+    scripts: list[int]
+
+
+class Question(ReplayRequest, Generic[Answer]):
+    """A request that has a place in `Reply.answers`."""
+
+
+class ShaderError(_Message):
+    """`line` and `column` count from 1, and are 0 for an error that has no one place."""
+
+    reason: str
+    line: int = 0
+    column: int = 0
+
+
+class KeptResource(_Message):
+    handle: int
+    resource: "Resource"
+
+
+class DescribeObject(Question[dict[str, Any] | None]):
+    """Asks for the descriptor of a pipeline, a shader module or a bind group."""
+
+    operation = "describe"
+    handle: int
+
+
+class KeepResource(Question[KeptResource | None]):
+    """From now on, put a buffer or a view's texture back as if the frame wrote it."""
+
+    operation = "keep"
+    handle: int
+
+
+class CompileShader(Question[ShaderError | None]):
+    """Keep a shader module. The answer is its first error."""
+
+    operation = "compile"
+    handle: int
+    code: str
+
+
+class BuildPipeline(Question[ShaderError | None]):
+    """Keep the pipeline that this method of the device makes. The answer is its error."""
+
+    operation = "build"
+    handle: int
+    method: str
+    descriptor: dict[str, Any]
+
+
+class Reply(NamedTuple):
+    """What an exchange gives back: the mapped bytes, and an answer for each `Question`."""
+
+    data: bytes
+    #: How long the executor took to make the calls.
+    busy_ms: float
+    answers: Sequence[Any] = ()
+
+
+class Uses(NamedTuple):
+    """How a texture or a buffer has been used, for as long as it has been watched."""
+
+    #: Something may have read it, to whatever end.
+    read: bool
+    #: The frames in which a pass wrote to it.
+    frames: int
+    #: All that was written by the other work that may have read it.
+    feeds: Sequence[int] = ()
+
+
+class ReplayAction(_Message):
+    """From the host to the probe that holds a device. A scene's executor is called directly."""
+
+    action: ClassVar[str]
+
+
+class FreezeFrame(ReplayAction):
+    """Record and hold the next frame, or a run of this name or with this many dispatches."""
+
+    action = "freeze"
+    run: str | None
+    dispatches: int | None
+
+
+class Exchange(ReplayAction):
+    """Obey the requests, and then map `size` bytes of the buffer, if one is given."""
+
+    action = "exchange"
+    requests: list[ReplayRequest]
+    buffer: Ref | None
+    size: int
+
+
+class ListUses(ReplayAction):
+    action = "uses"
+    resources: Sequence[int]
+
+
+class HoldPage(ReplayAction):
+    """Keep back the next frame, while another context's frame is replayed."""
+
+    action = "hold"
+
+
+class ThawPage(ReplayAction):
+    action = "thaw"

@@ -6,10 +6,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from operator import methodcaller
 from typing import Any, NamedTuple
 
+from pyengine import protocol
 from pyengine.gpu.bridge import Js, mapped_bytes, now_ms, to_js
 from pyengine.gpu.errors import GpuError, raising_gpu_errors
 from pyengine.gpu.flags import MapMode
-from pyengine.replay.executor import DEVICE, QUEUE_OBJECT, Executor, ReplayError, Reply, Request
+from pyengine.protocol import Reply, ShaderError
+from pyengine.replay.executor import DEVICE, QUEUE_OBJECT, Executor, ReplayError
 from pyengine.replay.frame import ENCODER, QUEUE, Call, RecordedFrame, Ref
 
 _Caller = Callable[[Js], object]
@@ -45,14 +47,18 @@ class DeviceExecutor(Executor):
         for handle in list(self._made):
             self._destroy(handle)
 
-    def exchange(self, requests: list[Request], buffer: Ref | None, size: int) -> Awaitable[Reply]:
+    def exchange(
+        self, requests: list[protocol.ReplayRequest], buffer: Ref | None, size: int
+    ) -> Awaitable[Reply]:
         return asyncio.ensure_future(self._exchange(requests, buffer, size))
 
-    async def _exchange(self, requests: list[Request], ref: Ref | None, size: int) -> Reply:
+    async def _exchange(
+        self, requests: list[protocol.ReplayRequest], ref: Ref | None, size: int
+    ) -> Reply:
         start_ms, buffer = now_ms(), None
         try:
             async with raising_gpu_errors(self._device):
-                results = [getattr(self, f"_{name}")(*arguments) for name, *arguments in requests]
+                results = [self._obey(request) for request in requests]
                 if ref:
                     buffer = self.objects[ref.handle]
                     mapping = asyncio.gather(
@@ -67,29 +73,52 @@ class DeviceExecutor(Executor):
             raise ReplayError("The device was lost during the replay. Try again.")
         return Reply(mapped_bytes(buffer, size), busy_ms)
 
+    def _obey(self, request: protocol.ReplayRequest) -> Awaitable[Any] | None:
+        """Carries the request out. If it is a question, returns its answer to come."""
+        match request:
+            case protocol.CreateObject(handle, owner, method, arguments):
+                self._create(handle, owner, method, arguments)
+            case protocol.DestroyObject(handle):
+                self._destroy(handle)
+            case protocol.StoreCalls(handle, calls):
+                self._calls(handle, calls)
+            case protocol.DefineScript(handle, on, descriptor, source, parts):
+                self._define(handle, on, descriptor, source, parts)
+            case protocol.RunScripts(items, query_set):
+                self._run(items, query_set)
+            case protocol.Seek(scripts):
+                self._seek(scripts)
+            case protocol.CompileShader(handle, code):
+                return self._compile(handle, code)
+            case protocol.BuildPipeline(handle, method, descriptor):
+                return self._build(handle, method, descriptor)
+            case _:
+                raise ReplayError(f"This device has no frame for {request}.")
+        return None
+
     def _create(self, handle: int, owner: Ref, method: str, arguments: Sequence[Any]) -> None:
         self.objects[handle] = self._caller((method, tuple(arguments)))(self.objects[owner.handle])
         if method in _FREED:
             self._made[handle] = self.objects[handle]
 
-    def _compile(self, handle: int, code: str) -> Awaitable[Any]:
-        async def first_error() -> Any:
+    def _compile(self, handle: int, code: str) -> Awaitable[ShaderError | None]:
+        async def first_error() -> ShaderError | None:
             await scope
             messages = (await module.getCompilationInfo()).messages
-            errors = (each for each in messages if each.type == "error")
-            return next(((each.message, each.lineNum, each.linePos) for each in errors), None)
+            error = next((each for each in messages if each.type == "error"), None)
+            return ShaderError(error.message, error.lineNum, error.linePos) if error else None
 
         self._device.pushErrorScope("validation")
         module = self.objects[handle] = self._device.createShaderModule(to_js({"code": code}))
         scope = self._device.popErrorScope()
         return asyncio.ensure_future(first_error())
 
-    def _build(self, handle: int, method: str, descriptor: Any) -> Awaitable[Any]:
-        async def error(building: Awaitable[Js]) -> Any:
+    def _build(self, handle: int, method: str, descriptor: Any) -> Awaitable[ShaderError | None]:
+        async def error(building: Awaitable[Js]) -> ShaderError | None:
             try:
                 self.objects[handle] = await building
             except Exception as refusal:
-                return (str(getattr(refusal, "message", refusal)),)
+                return ShaderError(str(getattr(refusal, "message", refusal)))
             return None
 
         building: Js = self._caller((method, (descriptor,)))(self._device)

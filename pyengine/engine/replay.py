@@ -1,10 +1,9 @@
 """Replay of a scene: its plan as a recorded frame, and its resources kept meanwhile."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from numbers import Number
 from typing import Any
 
-from pyengine.capture import codec
 from pyengine.engine.executor import DeviceExecutor
 from pyengine.engine.jobs import JobContext, JobError
 from pyengine.engine.parameters import ParameterError
@@ -16,7 +15,8 @@ from pyengine.gpu.bridge import Js, Wrapper, now_ms, to_js
 from pyengine.gpu.flags import BufferUsage, TextureUsage
 from pyengine.gpu.texture import Screen, Texture
 from pyengine.gpu.texture import View as TextureView
-from pyengine.replay.executor import OptionError, ReplayError, Uses
+from pyengine.protocol import DescribeObject, KeepResource, KeptResource, ReplayRequest, Uses
+from pyengine.replay.executor import OptionError, ReplayError
 from pyengine.replay.frame import (
     COMPUTE,
     ENCODER,
@@ -130,12 +130,20 @@ class SceneExecutor(DeviceExecutor):
             self._touches[step] = touches_of(step, self._running.device)
         return self._touches[step]
 
-    async def _keep(self, handle: int) -> Any:
+    def _obey(self, request: ReplayRequest) -> Awaitable[Any] | None:
+        match request:
+            case KeepResource(handle):
+                return self._keep(handle)
+            case DescribeObject(handle):
+                return self._describe(handle)
+        return super()._obey(request)
+
+    async def _keep(self, handle: int) -> KeptResource | None:
         """Every storage resource of the scene's device is kept already, and no other can be."""
         (bound,) = (thing for thing, ref in self._refs.values() if ref.handle == handle)
         own = self._ref(resource_of(bound)).handle
         kept = self._frame.resources.get(own)
-        return kept and [own, codec.encode(kept)]
+        return KeptResource(own, kept) if kept else None
 
     async def _describe(self, handle: int) -> Any:
         return self._plain(self._running.device.descriptor_of(self.objects[handle]))

@@ -1,24 +1,6 @@
 """What replay asks of whoever holds the device. An executor obeys, and decides nothing.
 
-Requests wait in a list, and travel together with the next `read`. Each is an operation's name and
-its arguments:
-
-    create  handle, owner, method, arguments   keep what the owner's method returns
-    calls   handle, calls                      keep a list of calls
-    define  handle, on, descriptor, calls, parts
-                                               a script: each part is a call, or a range of `calls`
-    run     items, query set                   one submit; an item is a script, and the queries for
-                                               its begin and its end, or None
-    seek    scripts                            put back what the frame began with, then run these
-    destroy handle
-
-These have an answer each, and go through `ask`. An error is its reason, line and column:
-
-    describe handle                            the descriptor of a pipeline, module or bind group
-    keep     handle                            from now on, put a buffer or a view's texture back
-                                               as if the frame wrote it; its handle and `Resource`
-    compile  handle, code                      keep a shader module; None, or its first error
-    build    handle, method, descriptor        keep a pipeline; None, or its error
+Requests wait in a list, and travel together with the next `read`. `protocol.py` declares them.
 """
 
 import itertools
@@ -27,11 +9,11 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from pyengine import protocol
+from pyengine.protocol import Answer, Reply, Uses
 from pyengine.replay.frame import Call, RecordedFrame, Ref, Step
 
 DEVICE, QUEUE_OBJECT = Ref(0), Ref(1)
-
-Request = tuple[Any, ...]
 
 
 class ReplayError(RuntimeError):
@@ -68,13 +50,6 @@ class Timed(NamedTuple):
     end: int | None = None
 
 
-class Reply(NamedTuple):
-    data: bytes
-    #: How long the executor took to make the calls.
-    busy_ms: float
-    answers: Sequence[Any] = ()
-
-
 class Pace(NamedTuple):
     """How much work keeps the GPU fed while the planner is away."""
 
@@ -92,17 +67,6 @@ class Wanted:
     dispatches: int | None = None
 
 
-class Uses(NamedTuple):
-    """Of a texture or a buffer, for as long as it has been watched."""
-
-    #: Something may have read it, to whatever end.
-    read: bool
-    #: The frames in which a pass wrote to it.
-    frames: int
-    #: All that was written by the other work that may have read it.
-    feeds: Sequence[int] = ()
-
-
 class Executor(ABC):
     pace = Pace()
     wanted = Wanted()
@@ -110,7 +74,7 @@ class Executor(ABC):
     def __init__(self) -> None:
         # Below 0, so that they never meet the handles of a frame.
         self._handles = itertools.count(-1, -1)
-        self._requests: list[Request] = []
+        self._requests: list[protocol.ReplayRequest] = []
         self._defined: dict[int, tuple[object, int]] = {}
 
     @abstractmethod
@@ -122,7 +86,9 @@ class Executor(ABC):
         """Give the source its state back, and free what was created. Safe after any failure."""
 
     @abstractmethod
-    def exchange(self, requests: list[Request], buffer: Ref | None, size: int) -> Awaitable[Reply]:
+    def exchange(
+        self, requests: list[protocol.ReplayRequest], buffer: Ref | None, size: int
+    ) -> Awaitable[Reply]:
         """Starts at once, or in the order of the calls. A WebGPU error raises `ReplayError`."""
 
     async def uses(self, resources: Sequence[int]) -> dict[int, Uses]:
@@ -141,39 +107,41 @@ class Executor(ABC):
 
     def create(self, method: str, *arguments: Any, owner: Ref = DEVICE) -> Ref:
         made = self.new_ref()
-        self._requests.append(("create", made.handle, owner, method, arguments))
+        self._requests.append(protocol.CreateObject(made.handle, owner, method, arguments))
         return made
 
-    async def ask(self, questions: Sequence[Request]) -> Sequence[Any]:
+    async def ask(self, questions: Sequence[protocol.Question[Answer]]) -> Sequence[Answer]:
         self._requests += questions
         return (await self.read()).answers
 
     def destroy(self, made: Ref) -> None:
-        self._requests.append(("destroy", made.handle))
+        self._requests.append(protocol.DestroyObject(made.handle))
 
     def define(self, script: Script) -> int:
+        if id(script.source) not in self._defined:
+            self._requests.append(protocol.StoreCalls(self._remember(script.source), script.source))
         if id(script) not in self._defined:
             parts = [(p.start, p.stop) if isinstance(p, range) else p for p in script.pieces]
-            calls = self._once(script.source, "calls", script.source)
-            self._once(script, "define", script.on, script.descriptor, calls, parts)
+            handle, calls = self._remember(script), self._defined[id(script.source)][1]
+            self._requests.append(
+                protocol.DefineScript(handle, script.on, script.descriptor, calls, parts)
+            )
         return self._defined[id(script)][1]
 
     def run(self, items: Sequence[Script | Timed], query_set: Ref | None = None) -> None:
         timed = (item if isinstance(item, Timed) else Timed(item) for item in items)
         listed = [(self.define(script), begin, end) for script, begin, end in timed]
-        self._requests.append(("run", listed, query_set))
+        self._requests.append(protocol.RunScripts(listed, query_set))
 
     def seek(self, scripts: Sequence[Script]) -> None:
-        self._requests.append(("seek", [self.define(script) for script in scripts]))
+        self._requests.append(protocol.Seek([self.define(script) for script in scripts]))
 
     def read(self, buffer: Ref | None = None, size: int = 0) -> Awaitable[Reply]:
         """Send what is waiting, and then map the buffer, if one is given."""
         requests, self._requests = self._requests, []
         return self.exchange(requests, buffer, size)
 
-    def _once(self, thing: object, operation: str, *arguments: Any) -> int:
-        if id(thing) not in self._defined:
-            # Kept, so that its id is not used again.
-            self._defined[id(thing)] = (thing, next(self._handles))
-            self._requests.append((operation, self._defined[id(thing)][1], *arguments))
+    def _remember(self, thing: object) -> int:
+        """Returns a new handle for it. The thing is kept, so that its id is not used again."""
+        self._defined[id(thing)] = (thing, next(self._handles))
         return self._defined[id(thing)][1]

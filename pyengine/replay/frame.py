@@ -5,19 +5,11 @@ from typing import Any
 
 from pyengine.capture.model import AdapterInfo, PassInfo
 from pyengine.gpu.resource import Resource as Resource
+from pyengine.protocol import Call as Call
+from pyengine.protocol import Ref as Ref
 
 #: What takes a list of calls. The first two are the encoder's methods that begin a pass.
 RENDER, COMPUTE, ENCODER, QUEUE = "beginRenderPass", "beginComputePass", "encoder", "queue"
-
-#: A WebGPU method, and its arguments.
-Call = tuple[str, tuple[Any, ...]]
-
-
-@dataclass(frozen=True, slots=True)
-class Ref:
-    """Stands for an object in a descriptor or among arguments."""
-
-    handle: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from pyengine.capture import codec
+from pyengine.protocol import KeepResource
 from pyengine.replay.executor import Executor
-from pyengine.replay.frame import COMPUTE, RENDER, RecordedFrame, Ref, Resource, Step
+from pyengine.replay.frame import COMPUTE, RENDER, RecordedFrame, Ref, Step
 from pyengine.replay.outline import Facts, Outline
 from pyengine.replay.program import Programs
 from pyengine.replay.snapshot import Snapshot
@@ -44,10 +44,8 @@ class FrozenFrame:
 
     async def let_write(self, index: int, bound: Iterable[Ref]) -> None:
         """Call before a variant of a step writes to buffers or views that it may only have read."""
-        answers = await self.executor.ask([("keep", each.handle) for each in bound])
-        kept = dict(
-            codec.decode(list[tuple[int, Resource]], [*filter(None, answers)], "the kept resources")
-        )
+        answers = await self.executor.ask([KeepResource(each.handle) for each in bound])
+        kept = {each.handle: each.resource for each in answers if each}
         self.recorded.resources.update(kept)
         step = self.steps[index]
         self.steps[index] = replace(step, storage=tuple(dict.fromkeys((*step.storage, *kept))))

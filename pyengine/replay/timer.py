@@ -11,7 +11,8 @@ from pyengine.capture.model import LostReason, RawFrame
 from pyengine.frames.durations import costs_ns
 from pyengine.frames.validity import Validator
 from pyengine.gpu.flags import BufferUsage
-from pyengine.replay.executor import Executor, Reply, Script, Timed
+from pyengine.protocol import Reply
+from pyengine.replay.executor import Executor, Script, Timed
 from pyengine.replay.frame import ENCODER, Ref
 from pyengine.replay.program import Programs
 from pyengine.replay.trial import Trial

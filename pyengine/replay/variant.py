@@ -10,6 +10,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from pyengine.protocol import BuildPipeline, CompileShader, DescribeObject
 from pyengine.replay.executor import Executor, ReplayError
 from pyengine.replay.frame import Call, Ref
 from pyengine.replay.trial import Trial
@@ -80,10 +81,10 @@ class Pipelines:
     async def describe(self, objects: Sequence[Ref]) -> list[dict[str, Any]]:
         """What each pipeline, shader module or bind group of the frame was made from."""
         if unknown := [ref for ref in dict.fromkeys(objects) if ref not in self._descriptors]:
-            answers = await self._executor.ask([("describe", ref.handle) for ref in unknown])
+            answers = await self._executor.ask([DescribeObject(ref.handle) for ref in unknown])
             if not all(answers):
                 raise ReplayError("A pipeline or bind group was made out of the profiler's sight.")
-            self._descriptors.update(zip(unknown, answers, strict=True))
+            self._descriptors.update(zip(unknown, filter(None, answers), strict=True))
         return [self._descriptors[ref] for ref in objects]
 
     async def read(self, handle: int) -> Original:
@@ -115,10 +116,10 @@ class Pipelines:
             descriptor[stage] = {**descriptor[stage], "module": modules[text]}
         pipeline = executor.new_ref()
         method = f"create{'Compute' if 'compute' in descriptor else 'Render'}PipelineAsync"
-        compiling = [("compile", ref.handle, text) for text, ref in modules.items()]
-        building = ("build", pipeline.handle, method, descriptor)
+        compiling = [CompileShader(ref.handle, text) for text, ref in modules.items()]
+        building = BuildPipeline(pipeline.handle, method, descriptor)
         for error in filter(None, await executor.ask([*compiling, building])):
-            raise VariantError(*error)
+            raise VariantError(error.reason, error.line, error.column)
         if isinstance(descriptor.get("layout"), Ref):
             return Variant(original, pipeline, None)
         texts = {**{stage: shader.code for stage, shader in original.shaders.items()}, **code}

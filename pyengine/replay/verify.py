@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from pyengine.capture.estimate import Difference
 from pyengine.gpu.flags import TextureUsage
+from pyengine.protocol import KeepResource
 from pyengine.replay.checksum import changed_by_replay
 from pyengine.replay.executor import ReplayError, Script
 from pyengine.replay.frame import ENCODER, Call, Ref, Resource
@@ -54,7 +55,7 @@ async def verify(frame: FrozenFrame) -> tuple[Difference, ...]:
     unsteady: set[int] = set()
     if counts:
         # If the frame does write what it seemed only to read, `seek` has to put that back too.
-        await executor.ask([("keep", handle) for handle in recorded.watched if handle in counts])
+        await executor.ask([KeepResource(each) for each in recorded.watched if each in counts])
         replayed = Snapshot(executor, {handle: recorded.resources[handle] for handle in counts})
         executor.seek([*frame.scripts, replayed.saving])
         for _ in range(_SECOND_LOOKS):

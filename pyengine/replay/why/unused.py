@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from pyengine.capture.why import Evidence, Kind
-from pyengine.replay.executor import Executor, Uses
+from pyengine.protocol import Uses
+from pyengine.replay.executor import Executor
 from pyengine.replay.frame import RENDER
 from pyengine.replay.targets import STORES, Members
 from pyengine.replay.timer import now_ms

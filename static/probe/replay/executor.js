@@ -1,4 +1,4 @@
-// Carries out the requests that `pyengine/replay/executor.py` lists, on the page's own device.
+// Carries out the requests that `pyengine/protocol.py` declares, on the page's own device.
 
 import { now } from "../core/state.js";
 import { descriptorOf } from "./catalog.js";

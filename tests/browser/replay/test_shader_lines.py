@@ -17,7 +17,7 @@ from pyengine.capture.lines import (
     TryOptions,
     TryResult,
 )
-from pyengine.protocol import ProblemCause
+from pyengine.protocol import CompileShader, ProblemCause
 from pyengine.replay.variant import STAGES
 from pyengine.shader.edits import Edit, Editor
 from pyengine.shader.syntax import parse
@@ -126,7 +126,7 @@ def test_every_edit_of_all_the_language_compiles(arm):
 
     async def errors(executor):
         await executor.freeze()
-        questions = [("compile", executor.new_ref().handle, code) for _, code in edited]
+        questions = [CompileShader(executor.new_ref().handle, code) for _, code in edited]
         found = await executor.ask(questions)
         await executor.thaw()
         return found

@@ -5,7 +5,7 @@ import pytest
 
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.why import Evidence, Finding, Kind, WhyResult
-from pyengine.replay.executor import Uses
+from pyengine.protocol import Uses
 from pyengine.replay.why.unused import is_unread
 from tests.unit.analysis.synthetic import frames_costing, record
 from tests.unit.replay.results import ms

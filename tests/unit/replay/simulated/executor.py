@@ -9,7 +9,8 @@ from array import array
 
 import numpy as np
 
-from pyengine.replay.executor import Executor, Reply, Uses
+from pyengine.protocol import Reply, Uses, members_of
+from pyengine.replay.executor import Executor
 from pyengine.replay.frame import RENDER
 from tests.unit.replay.simulated.costs import work_of
 
@@ -53,8 +54,8 @@ class SimulatedExecutor(Executor):
 
     def exchange(self, requests, buffer, size):
         self._gpu_ns, self._readback, self._answers = max(self._gpu_ns, self.now_ns), b"", []
-        for operation, *arguments in requests:
-            getattr(self, f"_on_{operation}")(*arguments)
+        for request in requests:
+            getattr(self, f"_on_{request.operation}")(*members_of(request).values())
         reply = Reply(self._readback[:size].ljust(size, b"\0"), 0, self._answers)
         return self._deliver(reply, self._gpu_ns + _ROUND_TRIP_NS)
 

@@ -5,18 +5,20 @@ import base64
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
+from pyengine import protocol
 from pyengine.capture import codec
 from pyengine.capture.block import decode_block
 from pyengine.capture.model import StreamInfo, WorkKind
-from pyengine.replay.executor import Executor, NoFrameError, Pace, ReplayError, Reply, Request, Uses
+from pyengine.protocol import ReplayRequest, Reply, Uses
+from pyengine.replay.executor import Executor, NoFrameError, Pace, ReplayError
 from pyengine.replay.frame import Pipeline, RecordedFrame, Ref, Resource, Step, View
 from pyengine.replay.snapshot import too_large
 
-#: Takes a request's members. The answer is JSON text.
-Ask = Callable[[dict[str, Any]], Future[str]]
+#: The answer is JSON text.
+Ask = Callable[[protocol.ReplayAction], Future[str]]
 
 
 class PageExecutor(Executor):
@@ -34,7 +36,9 @@ class PageExecutor(Executor):
         self._patience_s = patience_s
 
     async def freeze(self) -> RecordedFrame:
-        asking = self._answer(self._ask({"action": "freeze", **asdict(self.wanted)}))
+        asking = self._answer(
+            self._ask(protocol.FreezeFrame(self.wanted.run, self.wanted.dispatches))
+        )
         try:
             answer = await asyncio.wait_for(asking, self._patience_s)
         except TimeoutError:
@@ -58,20 +62,24 @@ class PageExecutor(Executor):
         self._hold_all(False)
 
     async def uses(self, resources: Sequence[int]) -> dict[int, Uses]:
-        answer = await self._answer(self._ask({"action": "uses", "resources": resources}))
+        answer = await self._answer(self._ask(protocol.ListUses(resources)))
         rows = list[tuple[int, bool, int, list[int]]]
         listed = codec.decode(rows, answer.get("uses", []), "the uses")
         return {handle: Uses(read, frames, feeds) for handle, read, frames, feeds in listed}
 
-    def exchange(self, requests: list[Request], buffer: Ref | None, size: int) -> Awaitable[Reply]:
-        body = {"action": "exchange", "requests": requests, "buffer": buffer, "size": size}
-        return asyncio.ensure_future(self._reply(self._ask(body)))
+    def exchange(
+        self, requests: list[ReplayRequest], buffer: Ref | None, size: int
+    ) -> Awaitable[Reply]:
+        asked = self._ask(protocol.Exchange(requests, buffer, size))
+        return asyncio.ensure_future(self._reply(asked, requests))
 
-    async def _reply(self, asked: Future[str]) -> Reply:
+    async def _reply(self, asked: Future[str], requests: list[ReplayRequest]) -> Reply:
         answer = await self._answer(asked)
         if "error" in answer:
             raise ReplayError(f"WebGPU refused the replay ({_reason(answer)}).")
-        return Reply(base64.b64decode(answer["data"]), float(answer["busy_ms"]), answer["answers"])
+        questions = [each for each in requests if isinstance(each, protocol.Question)]
+        answers = [_typed(*pair) for pair in zip(questions, answer["answers"], strict=True)]
+        return Reply(base64.b64decode(answer["data"]), float(answer["busy_ms"]), answers)
 
     async def _answer(self, asked: Future[str]) -> dict[str, Any]:
         answer: dict[str, Any] = json.loads(await asyncio.wrap_future(asked), object_hook=_revived)
@@ -106,12 +114,27 @@ class PageExecutor(Executor):
         )
 
 
-def as_text(request: dict[str, Any]) -> str:
-    return json.dumps({"kind": "Replay", **request}, separators=(",", ":"), default=_plain)
+def as_text(message: protocol.ReplayAction, **address: int | str) -> str:
+    """Returns the message as the probe reads it. `address` has its `id` and its `stream`."""
+    body = {"kind": "Replay", "action": message.action, **protocol.members_of(message), **address}
+    return json.dumps(body, separators=(",", ":"), default=_plain)
 
 
-def _plain(value: Ref | bytes) -> dict[str, Any]:
+def _plain(value: ReplayRequest | Ref | bytes) -> object:
+    if isinstance(value, ReplayRequest):
+        return [value.operation, *protocol.members_of(value).values()]
     return {"$": value.handle} if isinstance(value, Ref) else {"$bytes": list(value)}
+
+
+def _typed(question: protocol.Question[Any], answer: Any) -> object:
+    """Returns the probe's answer in the type that the question declares."""
+    if answer is None or isinstance(question, protocol.DescribeObject):
+        return answer
+    if isinstance(question, protocol.KeepResource):
+        return protocol.KeptResource(*codec.decode(tuple[int, Resource], answer, "a kept resource"))
+    if isinstance(question, protocol.CompileShader):
+        return protocol.ShaderError(*codec.decode(tuple[str, int, int], answer, "a shader's error"))
+    return protocol.ShaderError(codec.decode(tuple[str], answer, "a pipeline's error")[0])
 
 
 def _revived(members: dict[str, Any]) -> Any:

@@ -8,7 +8,16 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from pyengine.probe.inbox import Inbox
-from pyengine.protocol import Report, SetPaused, SetTiming, StartJob, TimingState
+from pyengine.protocol import (
+    HoldPage,
+    ReplayAction,
+    Report,
+    SetPaused,
+    SetTiming,
+    StartJob,
+    ThawPage,
+    TimingState,
+)
 from pyengine.replay.executor import OptionError, ReplayError
 from pyengine.replay.jobs import JOBS
 from pyengine.replay.study import Progress
@@ -68,19 +77,19 @@ class Replays:
             self._injector.broadcast(SetPaused(False))
             self._injector.broadcast(SetTiming(True))
 
-        def ask(request: dict[str, Any]) -> Future[str]:
+        def ask(request: ReplayAction) -> Future[str]:
             assert isinstance(realm, Realm)
             with self._lock:
                 if inbox.find_stream(info.id) != found:
                     raise ReplayError(_GONE)
                 number, answer = inbox.questions.open(realm, ReplayError(_GONE))
-            text = as_text({**request, "id": number, "stream": own_id})
+            text = as_text(request, id=number, stream=own_id)
             with self._lock:
                 realm.tell(text)
             return answer
 
         def hold_all(held: bool) -> None:
-            self._injector.tell_all(as_text({"action": "hold" if held else "thaw"}))
+            self._injector.tell_all(as_text(HoldPage() if held else ThawPage()))
 
         try:
             await self._until_timed()
