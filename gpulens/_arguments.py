@@ -9,9 +9,9 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypedDict, TypeVar
 
+from gpulens._cli.flags import OPTION_NAMES, BrowserFlags, PageFlags
 from gpulens._errors import InputError
 from pyengine.capture.file import StrPath
-from webapp.host.cli.flags import OPTION_NAMES, BrowserFlags, PageFlags
 
 T = TypeVar("T")
 #: As in (1280, 720) or "1280x720".

@@ -10,25 +10,25 @@ import numpy as np
 
 from gpulens import _arguments
 from gpulens._arguments import Options, optional, required
+from gpulens._cli.flags import parse_setup
+from gpulens._cli.requests import parse_length
 from gpulens._errors import public_errors
+from gpulens._output.destination import Destination
+from gpulens._output.files import write_recording
+from gpulens._output.formats import RECORDING_FORMATS, Format
+from gpulens._output.page.layout import Page
+from gpulens._output.page.results import capture_page
+from gpulens._output.report_json import report_json
 from gpulens._report import Figures
 from gpulens._results import Result, from_json
+from gpulens._sources.target import parse_target
+from gpulens._tasks.report import StreamReport
 from pyengine.analysis.arrays import LoadedCapture, as_arrays
 from pyengine.analysis.opening import open_file
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import summarize_runs
 from pyengine.capture.file import StrPath
-from webapp.host.cli.flags import parse_setup
-from webapp.host.cli.requests import parse_length
-from webapp.host.output.destination import Destination
-from webapp.host.output.files import write_recording
-from webapp.host.output.formats import RECORDING_FORMATS, Format
-from webapp.host.output.page.layout import Page
-from webapp.host.output.page.results import capture_page
-from webapp.host.output.report_json import report_json
-from webapp.host.sources.target import parse_target
-from webapp.host.tasks.report import StreamReport
-from webapp.present import answer, runs
+from pyengine.present import answer, runs
 
 
 class Capture(Result, LoadedCapture, Figures):
@@ -103,7 +103,7 @@ def record(
 ) -> Capture:
     """Record a page or a scene, with no window: 300 frames, unless another length is given."""
     from gpulens._running import run_task
-    from webapp.host.tasks.record import record_target
+    from gpulens._tasks.record import record_target
 
     with public_errors():
         parsed = parse_target(_arguments.target_text(target))

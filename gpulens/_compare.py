@@ -7,16 +7,16 @@ from typing import Any, Unpack
 from gpulens import _arguments
 from gpulens._arguments import Options, optional, required
 from gpulens._capture import Capture
+from gpulens._cli.requests import CompareRequest
+from gpulens._output.page.layout import Page
+from gpulens._output.page.results import comparison_page
+from gpulens._output.report_json import comparison_json
 from gpulens._results import Interval, OpenInterval, Result, columns, from_json
 from gpulens._running import run_task
+from gpulens._tasks.captures import Named
 from pyengine.capture.file import StrPath
 from pyengine.compare.verdicts import Outcome
-from webapp.host.cli.requests import CompareRequest
-from webapp.host.output.page.layout import Page
-from webapp.host.output.page.results import comparison_page
-from webapp.host.output.report_json import comparison_json
-from webapp.host.tasks.captures import Named
-from webapp.present import comparison
+from pyengine.present import comparison
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from gpulens import _failures as errors
+from gpulens._cli.flags import OPTION_NAMES
 from pyengine.capture import file
-from webapp.host import errors
-from webapp.host.cli.flags import OPTION_NAMES
 
 if TYPE_CHECKING:
     from gpulens._capture import Capture

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Self
 
 from playwright import async_api, sync_api
 
+from gpulens._browser.tunnel import finish
 from gpulens._capture import Capture
 from gpulens._errors import InputError, public_errors
-from webapp.host.browser.tunnel import finish
-from webapp.host.tasks.measure import Block
+from gpulens._tasks.measure import Block
 
 
 class Measured(Capture):

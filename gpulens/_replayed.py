@@ -6,6 +6,14 @@ from functools import cached_property
 from typing import Any, Self
 
 from gpulens._capture import Capture
+from gpulens._output import replay_json
+from gpulens._output.destination import Destination
+from gpulens._output.draw_map import save_draw_map
+from gpulens._output.files import write_recording
+from gpulens._output.formats import REPLAY_FORMATS, Format
+from gpulens._output.heatmap import save_heatmap
+from gpulens._output.page.layout import Page, fragment
+from gpulens._output.page.results import replay_page
 from gpulens._results import Interval, Result, columns, from_json, nested_columns
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.draws import DrawsResult
@@ -13,17 +21,9 @@ from pyengine.capture.estimate import Replayed
 from pyengine.capture.kernels import KernelsResult
 from pyengine.capture.tiles import TilesResult
 from pyengine.capture.why import Evidence, WhyResult
-from webapp.host.output import replay_json
-from webapp.host.output.destination import Destination
-from webapp.host.output.draw_map import save_draw_map
-from webapp.host.output.files import write_recording
-from webapp.host.output.formats import REPLAY_FORMATS, Format
-from webapp.host.output.heatmap import save_heatmap
-from webapp.host.output.page.layout import Page, fragment
-from webapp.host.output.page.results import replay_page
-from webapp.present import draws, kernels, tiles, why
-from webapp.present.model import Section
-from webapp.present.units import counted, duration
+from pyengine.present import draws, kernels, tiles, why
+from pyengine.present.model import Section
+from pyengine.present.units import counted, duration
 
 
 class _Kept(Result):

@@ -4,20 +4,20 @@ from typing import Literal, Unpack
 
 from gpulens import _arguments
 from gpulens._arguments import Options, Pair, optional
+from gpulens._cli.requests import ReplayFlags, parse_grid
 from gpulens._errors import InputError, public_errors
 from gpulens._replayed import Draws, Kernels, Tiles, Why
 from gpulens._running import run_task
+from gpulens._sources.opener import Setup
+from gpulens._sources.target import Target
+from gpulens._tasks.kernels import time_kernels
+from gpulens._tasks.replay import replay
+from gpulens._tasks.why import find_why
 from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from pyengine.capture.file import StrPath
 from pyengine.capture.kernels import KernelsOptions
 from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
 from pyengine.capture.why import WhyOptions
-from webapp.host.cli.requests import ReplayFlags, parse_grid
-from webapp.host.sources.opener import Setup
-from webapp.host.sources.target import Target
-from webapp.host.tasks.kernels import time_kernels
-from webapp.host.tasks.replay import replay
-from webapp.host.tasks.why import find_why
 
 
 def draws(

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from gpulens._arguments import required
 from gpulens._errors import public_errors
+from gpulens._output.destination import Destination, choose_destination
+from gpulens._output.files import write_page
+from gpulens._output.formats import Format
+from gpulens._output.page.layout import Page, fragment
 from pyengine.capture import codec
 from pyengine.capture.file import StrPath
-from webapp.host.output.destination import Destination, choose_destination
-from webapp.host.output.files import write_page
-from webapp.host.output.formats import Format
-from webapp.host.output.page.layout import Page, fragment
-from webapp.present.units import plain
+from pyengine.present.units import plain
 
 if TYPE_CHECKING:
     import pandas

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
+from gpulens._browser.interrupts import Forwarder
 from gpulens._errors import Error, in_python_terms, public_errors
+from gpulens._listener import Listener, listening
 from pyengine.analysis.recorder import Recorder
-from webapp.host.browser.interrupts import Forwarder
-from webapp.host.listener import Listener, listening
 
 T = TypeVar("T")
 

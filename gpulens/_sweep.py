@@ -10,22 +10,22 @@ import numpy as np
 
 from gpulens import _arguments
 from gpulens._arguments import OPTIONS, optional
+from gpulens._cli.options import check_seconds, refuse
+from gpulens._cli.requests import DEFAULT_SECONDS, parse_turns, refuse_for_scene
 from gpulens._compare import Change
 from gpulens._errors import InputError, in_python_terms, public_errors
+from gpulens._output.page.layout import Page
+from gpulens._output.page.results import sweep_page
+from gpulens._output.report_json import change_json
 from gpulens._results import Interval, Result, columns, from_json
 from gpulens._running import run_task
+from gpulens._sources.target import SceneTarget, parse_target
+from gpulens._tasks.sweep import MAX_VALUES, sweep_target
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.file import StrPath
 from pyengine.compare import sweeps
 from pyengine.compare.gate import CPU, RUN
-from webapp.host.cli.options import check_seconds, refuse
-from webapp.host.cli.requests import DEFAULT_SECONDS, parse_turns, refuse_for_scene
-from webapp.host.output.page.layout import Page
-from webapp.host.output.page.results import sweep_page
-from webapp.host.output.report_json import change_json
-from webapp.host.sources.target import SceneTarget, parse_target
-from webapp.host.tasks.sweep import MAX_VALUES, sweep_target
-from webapp.present import sweep as words
+from pyengine.present import sweep as words
 
 Value = bool | int | float | str
 

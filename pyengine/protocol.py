@@ -4,7 +4,7 @@ A message travels as JSON text: `{"kind": "SetTiming", "enabled": true}`. `kind`
 and the other keys are its fields. `Frames` carries a block, as `capture.block` describes.
 
 Replay's messages come last. They go between the planner and an executor, and become text only on
-their way to a page: see `webapp/host/sources/page/executor.py`.
+their way to a page: see `gpulens/_sources/page/executor.py`.
 """
 
 import typing

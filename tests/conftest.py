@@ -39,7 +39,7 @@ def start_gpulens(tmp_path: Path) -> Iterator[Callable[..., subprocess.Popen[str
 
     def start(*arguments: object, **environment: str) -> subprocess.Popen[str]:
         process = subprocess.Popen(
-            [sys.executable, "-m", "webapp.host", *map(str, arguments)],
+            [sys.executable, "-m", "gpulens", *map(str, arguments)],
             cwd=tmp_path,
             env={**os.environ, "PYTHONPATH": str(ROOT), **environment},
             stdin=subprocess.DEVNULL,

@@ -29,8 +29,8 @@ def main(arguments: list[str]) -> int:
         return hand_over("pytest", arguments[1:])
     if with_tools:
         return hand_over(f"tools.{task}", arguments[1:])
-    # -P keeps a `webapp` folder in the user's own directory from standing in for ours.
-    return hand_over("webapp.host", arguments, "-P")
+    # -P keeps a `gpulens` folder in the user's own directory from standing in for ours.
+    return hand_over("gpulens", arguments, "-P")
 
 
 def install(with_tools: bool) -> None:

@@ -6,14 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from gpulens._listener import listening
+from gpulens._output.terminal import TERMINAL, note
+from gpulens._site.archives import read_zip
+from gpulens._site.cache import open_cache, sha256, write_files
+from gpulens._site.fetch import fetch_wheels
+from gpulens._site.pins import load_pins, name_and_version
 from tools import bundle
 from tools.bootstrap import ROOT
-from webapp.host.listener import listening
-from webapp.host.output.terminal import TERMINAL, note
-from webapp.host.site.archives import read_zip
-from webapp.host.site.cache import open_cache, sha256, write_files
-from webapp.host.site.fetch import fetch_wheels
-from webapp.host.site.pins import load_pins, name_and_version
 
 #: The dashboard's libraries, which are installed only in the browser.
 TYPED_WHEELS = ("bokeh", "jinja2", "panel", "param")

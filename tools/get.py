@@ -8,11 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from webapp.host.browser.chromium import is_root
-from webapp.host.browser.launch import find_browser
-from webapp.host.errors import HostError, InputError
-from webapp.host.output.terminal import note
-from webapp.host.site.cache import cache_folder
+from gpulens._browser.chromium import is_root
+from gpulens._browser.launch import find_browser
+from gpulens._failures import HostError, InputError
+from gpulens._output.terminal import note
+from gpulens._site.cache import cache_folder
 
 _APT = ("apt-get", "--yes", "-o", "DPkg::Lock::Timeout=120")
 #: The Vulkan loader recommends Mesa's drivers, and Chromium would then find those too.

@@ -1,4 +1,4 @@
-// Reads what `webapp/host/site/archives.py` packs. The browser inflates a pack while Python is still
+// Reads what `gpulens/_site/archives.py` packs. The browser inflates a pack while Python is still
 // starting; Python's own zipfile would take a second more over so many files.
 
 /** @param {Response} response */

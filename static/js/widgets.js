@@ -79,7 +79,7 @@ function mendSwitch(view) {
 }
 
 /**
- * As `duration` in `webapp/present/units.py`.
+ * As `duration` in `pyengine/present/units.py`.
  * @param {number} ms
  */
 function duration(ms) {

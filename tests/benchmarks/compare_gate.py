@@ -13,7 +13,7 @@ from collections import Counter
 
 
 def compare(target, options):
-    command = [sys.executable, "-m", "webapp.host", "compare", "calibration", target, "--json"]
+    command = [sys.executable, "-m", "gpulens", "compare", "calibration", target, "--json"]
     done = subprocess.run([*command, *options], capture_output=True, text=True, check=False)
     if done.returncode not in (0, 1, 4):
         sys.exit(f"compare failed with status {done.returncode}:\n{done.stderr}")

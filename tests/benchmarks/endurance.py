@@ -13,6 +13,12 @@ import contextlib
 import time
 from pathlib import Path
 
+from gpulens._browser.launch import open_browser
+from gpulens._browser.starts import START
+from gpulens._browser.tab import target_info
+from gpulens._site import temporary_site
+from gpulens._site.server import serve_folder
+from gpulens._sources.page import Arming, PageOptions, open_page
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.dashboard.endurance import (
     census,
@@ -21,12 +27,6 @@ from tests.browser.dashboard.endurance import (
     record_and_discard,
     visit_tabs,
 )
-from webapp.host.browser.launch import open_browser
-from webapp.host.browser.starts import START
-from webapp.host.browser.tab import target_info
-from webapp.host.site import temporary_site
-from webapp.host.site.server import serve_folder
-from webapp.host.sources.page import Arming, PageOptions, open_page
 
 PAGE = Path(__file__).parents[1] / "browser/replay/pages/index.html"
 SCENARIO = "costs.crowd&draws=200&at=150&size=100x100&rounds=600&loop=paced"

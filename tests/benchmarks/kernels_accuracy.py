@@ -15,17 +15,17 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from gpulens._browser.launch import BrowserOptions, open_browser
+from gpulens._output.terminal import show
+from gpulens._sources.page import Arming, PageOptions, open_page
 from pyengine.analysis.computing import find_usual, live_times
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
+from pyengine.present import kernels
+from pyengine.present.model import Section
 from tests.benchmarks.replay_accuracy import check
 from tests.browser.probe.installed_apps import install_apps, install_minilm
 from tests.browser.replay.conftest import INDEX, Armed
-from webapp.host.browser.launch import BrowserOptions, open_browser
-from webapp.host.output.terminal import show
-from webapp.host.sources.page import Arming, PageOptions, open_page
-from webapp.present import kernels
-from webapp.present.model import Section
 
 TRUE = {"matmul": (6, 60), "softmax": (3, 25), "work": (12, 10), "add": (3, 5)}
 

@@ -11,12 +11,12 @@ import sys
 import time
 from pathlib import Path
 
+from gpulens._browser.launch import BrowserOptions
+from gpulens._sources.opener import Setup, start_opener
+from gpulens._sources.target import PageTarget
 from pyengine.capture.lines import LINES, TRY, LinesOptions, LinesResult, TryOptions, TryResult
 from pyengine.protocol import StreamOpened
 from tests.benchmarks.replay_accuracy import PAGE, check, timed_job
-from webapp.host.browser.launch import BrowserOptions
-from webapp.host.sources.opener import Setup, start_opener
-from webapp.host.sources.target import PageTarget
 
 CODE = PAGE.with_name("shaders.wgsl").read_text(encoding="utf-8")
 SECONDS = 4

@@ -10,16 +10,16 @@ import sys
 import time
 from collections import Counter
 
+from gpulens._browser.launch import BrowserOptions
+from gpulens._sources.opener import Setup, start_opener
+from gpulens._sources.page import PageOptions
+from gpulens._sources.target import PageTarget, SceneTarget
+from gpulens._tasks.jobs import run_job
 from pyengine.capture import codec
 from pyengine.capture.lines import LINES, TRY, LinesOptions, LinesResult, TryOptions, TryResult
+from pyengine.present.lines import headline, share_text
 from tests.benchmarks.replay_accuracy import run_live
 from tests.browser.probe.installed_apps import install_apps
-from webapp.host.browser.launch import BrowserOptions
-from webapp.host.sources.opener import Setup, start_opener
-from webapp.host.sources.page import PageOptions
-from webapp.host.sources.target import PageTarget, SceneTarget
-from webapp.host.tasks.jobs import run_job
-from webapp.present.lines import headline, share_text
 
 SCENES = ("calibration", "deferred", "particles", "raymarch", "shadows")
 APPS = ("babylon-lite", "tfjs", "three", "three-material", "three-timestamp")

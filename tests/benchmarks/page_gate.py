@@ -12,12 +12,12 @@ import statistics
 from collections import Counter
 from pathlib import Path
 
+from gpulens._browser.launch import BrowserOptions
+from gpulens._site.server import serve_folder
+from gpulens._sources.opener import Setup
+from gpulens._sources.target import PageTarget
+from gpulens._tasks.compare import compare_targets
 from tests.browser.probe.installed_apps import install_apps
-from webapp.host.browser.launch import BrowserOptions
-from webapp.host.site.server import serve_folder
-from webapp.host.sources.opener import Setup
-from webapp.host.sources.target import PageTarget
-from webapp.host.tasks.compare import compare_targets
 
 PAGE = Path(__file__).with_name("gate_page")
 FRAME_MS = 2.6

@@ -17,11 +17,11 @@ from pathlib import Path
 
 import numpy as np
 
+from gpulens._browser.launch import open_browser
+from gpulens._site.server import serve_folder
+from gpulens._sources.page import PageOptions, open_page
 from tests.browser.probe.driver import Watched
 from tests.browser.probe.installed_apps import install_apps
-from webapp.host.browser.launch import open_browser
-from webapp.host.site.server import serve_folder
-from webapp.host.sources.page import PageOptions, open_page
 
 PAGE = Path(__file__).with_name("probe_overhead_page")
 #: Two of the probe's batches at 60 Hz.

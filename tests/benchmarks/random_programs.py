@@ -8,12 +8,12 @@ import sys
 import time
 from collections import Counter
 
+from gpulens._browser.launch import open_browser
+from gpulens._site.server import serve_folder
+from gpulens._sources.page import Arming, PageOptions, open_page
 from tests.browser.probe.driver import PAGES, Watched
 from tests.browser.probe.programs import random_program
 from tests.browser.probe.test_random_programs import check_programs, play_all, play_with_replays
-from webapp.host.browser.launch import open_browser
-from webapp.host.site.server import serve_folder
-from webapp.host.sources.page import Arming, PageOptions, open_page
 
 PROGRAMS_A_PAGE = 20
 #: The frame that is replayed is one of so many first ones, so that it starts from a used state.

@@ -11,19 +11,19 @@ import sys
 import time
 from pathlib import Path
 
+from gpulens._browser.launch import BrowserOptions
+from gpulens._output.destination import Destination
+from gpulens._output.formats import Format
+from gpulens._output.heatmap import save_heatmap
+from gpulens._output.sheet import MAP_SIDE
+from gpulens._sources.opener import Setup, start_opener
+from gpulens._sources.target import PageTarget, SceneTarget
+from gpulens._tasks.jobs import run_job
 from pyengine.analysis.surfaces import sum_over_unsplit
 from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
 from pyengine.protocol import CpuFrames, Frames
-from webapp.host.browser.launch import BrowserOptions
-from webapp.host.output.destination import Destination
-from webapp.host.output.formats import Format
-from webapp.host.output.heatmap import save_heatmap
-from webapp.host.output.sheet import MAP_SIDE
-from webapp.host.sources.opener import Setup, start_opener
-from webapp.host.sources.target import PageTarget, SceneTarget
-from webapp.host.tasks.jobs import run_job
 
 PAGE = Path(__file__).parents[1] / "browser/replay/pages/index.html"
 TRUE_SHARES = (12.5, 50, 12.5, 25)

@@ -10,16 +10,16 @@ import statistics
 import time
 from pathlib import Path
 
+from gpulens._browser.launch import BrowserOptions, open_browser
+from gpulens._sources.page import PageOptions, open_page
+from gpulens._tasks.interleave import interleave
+from gpulens._tasks.turns import Side
 from pyengine.analysis.run_summary import summarize_runs
 from pyengine.analysis.runs import find_runs
 from pyengine.compare.gate import RUN
+from pyengine.present import comparison, runs
 from tests.browser.probe.driver import PAGES, Watched
 from tests.browser.probe.installed_apps import install_apps, install_minilm
-from webapp.host.browser.launch import BrowserOptions, open_browser
-from webapp.host.sources.page import PageOptions, open_page
-from webapp.host.tasks.interleave import interleave
-from webapp.host.tasks.turns import Side
-from webapp.present import comparison, runs
 
 BURST = 2000
 

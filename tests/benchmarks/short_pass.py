@@ -9,11 +9,11 @@ import argparse
 import statistics
 import sys
 
+from gpulens._browser.launch import BrowserOptions
+from gpulens._sources.opener import Setup, start_opener
+from gpulens._sources.target import PageTarget
 from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from tests.benchmarks.replay_accuracy import PAGE, check, timed_job
-from webapp.host.browser.launch import BrowserOptions
-from webapp.host.sources.opener import Setup, start_opener
-from webapp.host.sources.target import PageTarget
 
 
 def times_us(size, runs, *, stock_clock):

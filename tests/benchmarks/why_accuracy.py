@@ -14,17 +14,17 @@ import time
 from pathlib import Path
 from urllib.parse import urlencode
 
+from gpulens._browser.launch import BrowserOptions
+from gpulens._output.terminal import show
+from gpulens._sources.opener import Setup, start_opener
+from gpulens._sources.page import PageOptions
+from gpulens._sources.target import PageTarget, SceneTarget
+from gpulens._tasks.compare import compare_targets
+from gpulens._tasks.why import find_why
 from pyengine.capture.why import Kind, WhyOptions
+from pyengine.present.why import sections
 from tests.benchmarks.replay_accuracy import check
 from tests.browser.probe.installed_apps import install_apps
-from webapp.host.browser.launch import BrowserOptions
-from webapp.host.output.terminal import show
-from webapp.host.sources.opener import Setup, start_opener
-from webapp.host.sources.page import PageOptions
-from webapp.host.sources.target import PageTarget, SceneTarget
-from webapp.host.tasks.compare import compare_targets
-from webapp.host.tasks.why import find_why
-from webapp.present.why import sections
 
 ON_A_GPU = {"size": "1920x1080", "segments": 700, "rounds": 100}
 FIXES = {Kind.FRAGMENT: {"rounds": 0}, Kind.VERTEX: {"segments": 8}}

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import Page
 
-from webapp.host.browser.launch import Browser, BrowserOptions, open_browser
-from webapp.host.site import temporary_site
-from webapp.host.site.server import serve_folder
+from gpulens._browser.launch import Browser, BrowserOptions, open_browser
+from gpulens._site import temporary_site
+from gpulens._site.server import serve_folder
 
 
 @pytest.fixture(scope="session")

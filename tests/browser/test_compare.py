@@ -5,17 +5,17 @@ from pathlib import Path
 
 import pytest
 
+from gpulens._cli.app import run
+from gpulens._sources.page import open_page
+from gpulens._sources.scene.source import open_scene
+from gpulens._sources.target import SceneTarget
+from gpulens._tasks import long_turns
+from gpulens._tasks.interleave import interleave
+from gpulens._tasks.turns import Side
 from pyengine.analysis.recorder import Recorder
 from pyengine.compare.gate import Gate
 from pyengine.compare.long_rounds import LongRounds
 from pyengine.compare.verdicts import Verdict
-from webapp.host.cli.app import run
-from webapp.host.sources.page import open_page
-from webapp.host.sources.scene.source import open_scene
-from webapp.host.sources.target import SceneTarget
-from webapp.host.tasks import long_turns
-from webapp.host.tasks.interleave import interleave
-from webapp.host.tasks.turns import Side
 
 PAGE = Path(__file__).parents[1] / "data" / "compare-page.html"
 SCRIPT_PAGE = PAGE.with_name("javascript-page.html")

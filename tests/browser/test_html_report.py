@@ -5,9 +5,9 @@ import re
 
 import pytest
 
+from gpulens._cli.app import run
 from pyengine.capture.file import read_capture, save_capture
 from tests.unit.analysis.synthetic import DATA, h100_trace, record
-from webapp.host.cli.app import run
 
 LABEL = "<img src=x onerror=alert(1)>" + "w" * 300
 

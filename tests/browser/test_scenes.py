@@ -8,6 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from gpulens._browser.launch import Browser
+from gpulens._sources.scene.source import SceneSource, open_scene
+from gpulens._sources.target import SceneTarget
 from pyengine.capture.model import PassType, RawFrame
 from pyengine.protocol import (
     Command,
@@ -22,9 +25,6 @@ from pyengine.protocol import (
     TimingState,
 )
 from pyengine.scenes import SCENE_NAMES
-from webapp.host.browser.launch import Browser
-from webapp.host.sources.scene.source import SceneSource, open_scene
-from webapp.host.sources.target import SceneTarget
 
 SMALL = (192, 108)
 PATIENCE_S = 90

@@ -38,7 +38,7 @@ class Threads(Scene):
 @pytest.fixture(autouse=True)
 def few_rounds(monkeypatch):
     """No change is this large, so the values are soon found the same, on any machine."""
-    monkeypatch.setattr("webapp.host.tasks.sweep.DEFAULT_THRESHOLD_PCT", 10_000)
+    monkeypatch.setattr("gpulens._tasks.sweep.DEFAULT_THRESHOLD_PCT", 10_000)
 
 
 def swept(path, text):

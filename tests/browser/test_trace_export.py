@@ -3,10 +3,10 @@
 import importlib.metadata
 import shutil
 
+from gpulens._site.server import serve_folder
 from pyengine.analysis.export import chrome_trace
 from pyengine.capture.model import CpuEvent, CpuEventKind, PassInfo
 from tests.unit.analysis.synthetic import frame, record
-from webapp.host.site.server import serve_folder
 
 QUERY = """async sql => {
   const result = await app.trace.engine.query(sql);

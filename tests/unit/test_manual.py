@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from webapp.host.cli import app
+from gpulens._cli import app
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

@@ -7,11 +7,11 @@ Linux only, since a thread's CPU time comes from /proc. Each ratio has both side
 
 import argparse
 
+from gpulens._browser.launch import BrowserOptions, open_browser
+from gpulens._site import temporary_site
+from gpulens._site.server import serve_folder
 from tests.benchmarks.performance import accuracy, captures, cpu, live, startup
 from tests.benchmarks.performance.rig import Rig
-from webapp.host.browser.launch import BrowserOptions, open_browser
-from webapp.host.site import temporary_site
-from webapp.host.site.server import serve_folder
 
 GROUPS = {
     "cpu": cpu.run,

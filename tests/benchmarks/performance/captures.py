@@ -14,11 +14,11 @@ from pathlib import Path
 
 import numpy as np
 
+from gpulens._cli.commands.export import export
+from gpulens._cli.commands.report import report
 from pyengine.capture.file import save_capture
 from tests.benchmarks.performance.rig import print_ratio, take_turns
 from tests.unit.analysis.synthetic import DATA, frames_costing, record
-from webapp.host.cli.commands.export import export
-from webapp.host.cli.commands.report import report
 
 PASSES = 20
 SHORT, LONG = 10_000, 100_000

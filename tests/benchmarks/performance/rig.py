@@ -9,9 +9,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from gpulens._browser.launch import Browser
 from pyengine.analysis.recorder import Recorder
 from pyengine.protocol import decode_report
-from webapp.host.browser.launch import Browser
 
 IN_ENGINE = Path(__file__).with_name("in_engine.py").read_text(encoding="utf-8")
 

@@ -4,10 +4,10 @@ import shutil
 from functools import partial
 from pathlib import Path
 
+from gpulens._site.cache import open_cache
+from gpulens._site.fetch import fetch_pyodide, fetch_wheels
+from gpulens._site.pins import load_pins
 from tests.benchmarks.performance.rig import print_ratio, seconds_until, take_turns
-from webapp.host.site.cache import open_cache
-from webapp.host.site.fetch import fetch_pyodide, fetch_wheels
-from webapp.host.site.pins import load_pins
 
 ROUNDS = 15
 CHARTED = """() => {

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import Page
 
-from webapp.host.site.cache import open_cache
-from webapp.host.site.fetch import fetch_pyodide, fetch_wheels
-from webapp.host.site.pins import load_pins
-from webapp.host.site.server import serve_folder
+from gpulens._site.cache import open_cache
+from gpulens._site.fetch import fetch_pyodide, fetch_wheels
+from gpulens._site.pins import load_pins
+from gpulens._site.server import serve_folder
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[2]

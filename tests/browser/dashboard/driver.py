@@ -6,11 +6,11 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from gpulens._tasks.relay import Relay, open_dashboard
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.file import save_capture
 from pyengine.capture.model import AdapterInfo, StreamInfo
 from pyengine.protocol import Frames, StreamOpened, encode_message
-from webapp.host.tasks.relay import Relay, open_dashboard
 
 STOCK_CHROME = Path(__file__).with_name("stock_chrome.js").read_text(encoding="utf-8")
 PATIENCE_S = 120

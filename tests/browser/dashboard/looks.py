@@ -3,9 +3,9 @@
 import contextlib
 from unittest import mock
 
+from gpulens._browser import automation
+from gpulens._browser.launch import BrowserOptions, open_browser
 from tests.node_packages import node_package
-from webapp.host.browser import automation
-from webapp.host.browser.launch import BrowserOptions, open_browser
 
 _SERIOUS = """async () => {
   const { violations } = await axe.run({ resultTypes: ["violations"] });

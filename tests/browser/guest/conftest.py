@@ -1,7 +1,7 @@
 import pytest
 
+from gpulens._site.server import serve_folder
 from tests.browser.probe.driver import PAGES
-from webapp.host.site.server import serve_folder
 
 
 @pytest.fixture(scope="session")

@@ -6,15 +6,15 @@ import signal
 
 import pytest
 
+from gpulens._browser.running import RunningBrowser, connect_browser
+from gpulens._cli.app import run
+from gpulens._site.server import serve_folder
+from gpulens._sources.page import PageOptions, open_page
 from pyengine import load_capture
 from pyengine.protocol import SetPaused
 from tests.browser.guest.users_browser import HOOKS, PATIENCE_S, start_users_browser, until
 from tests.browser.probe.driver import PAGES, Watched, names
 from tests.secret_addresses import SECRET, SECRET_PAGES
-from webapp.host.browser.running import RunningBrowser, connect_browser
-from webapp.host.cli.app import run
-from webapp.host.site.server import serve_folder
-from webapp.host.sources.page import PageOptions, open_page
 
 SIZE = "[innerWidth, innerHeight]"
 RELOAD = PageOptions(reload=True)

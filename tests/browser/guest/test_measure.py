@@ -12,14 +12,14 @@ import pytest
 from playwright.async_api import async_playwright
 
 import gpulens
+from gpulens._browser import chromium
+from gpulens._browser.driver import shared_playwright
+from gpulens._browser.launch import find_browser
+from gpulens._site.server import serve_folder
 from tests.browser.guest.users_browser import HOOKS
 from tests.browser.probe.driver import RUN, run_scenario
 from tests.conftest import ROOT
 from tests.secret_addresses import SECRET, SECRET_PAGES
-from webapp.host.browser import chromium
-from webapp.host.browser.driver import shared_playwright
-from webapp.host.browser.launch import find_browser
-from webapp.host.site.server import serve_folder
 
 FLAGS = chromium.webgpu_flags(software=True, headless=True)
 WORK = """async ([label, count]) => {

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from websockets.sync.client import connect
 
-from webapp.host.browser import chromium
-from webapp.host.browser.launch import find_browser
-from webapp.host.browser.process import run_browser
-from webapp.host.browser.switchboard import Switchboard
+from gpulens._browser import chromium
+from gpulens._browser.launch import find_browser
+from gpulens._browser.process import run_browser
+from gpulens._browser.switchboard import Switchboard
 
 PATIENCE_S = 60
 HOOKS = Path(__file__).with_name("hooks.js").read_text(encoding="utf-8")

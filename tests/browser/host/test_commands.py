@@ -14,10 +14,10 @@ from urllib.parse import urlsplit
 import pytest
 
 import pyengine
+from gpulens._failures import InputError
+from gpulens._sources.scene.source import open_scene
+from gpulens._sources.target import SceneTarget
 from pyengine.capture.file import read_capture
-from webapp.host.errors import InputError
-from webapp.host.sources.scene.source import open_scene
-from webapp.host.sources.target import SceneTarget
 
 pytestmark = pytest.mark.usefixtures("site")  # A full cache, so that no command waits for a build.
 
@@ -148,7 +148,7 @@ def test_installed_from_a_wheel_it_works_outside_the_checkout(installed, tmp_pat
     def run(*command):
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
 
-    static = run(sys.executable, "-c", "from webapp.host.site import STATIC; print(STATIC)")
+    static = run(sys.executable, "-c", "from gpulens._site import STATIC; print(STATIC)")
     assert Path(static.strip()).is_relative_to(installed.resolve())
     checks = json.loads(run(installed / "bin/gpulens", "doctor", "--json"))["checks"]
     assert [check["subject"] for check in checks] == [

@@ -7,12 +7,12 @@ import sys
 
 import pytest
 
+from gpulens._sources.scene.source import open_scene
+from gpulens._sources.target import SceneTarget
 from pyengine.capture.file import read_capture
 from pyengine.protocol import CpuFrames, Flush, Frames, SetTiming
 from tests.browser.host.test_commands import AS_TERMINAL, PAGE, finish, script, wait_for_frames
 from tests.conftest import ROOT
-from webapp.host.sources.scene.source import open_scene
-from webapp.host.sources.target import SceneTarget
 
 pytestmark = pytest.mark.usefixtures("site")
 
@@ -78,7 +78,7 @@ def test_timeout_during_another_command_leaves_nothing(
 def test_closing_the_terminal_saves_the_frames_and_leaves_nothing(tmp_path, temporary):
     window, terminal = os.openpty()
     process = subprocess.Popen(
-        [sys.executable, "-m", "webapp.host", *map(str, RECORD)],
+        [sys.executable, "-m", "gpulens", *map(str, RECORD)],
         cwd=tmp_path,
         env={**os.environ, "PYTHONPATH": str(ROOT), "TMPDIR": str(temporary), **AS_TERMINAL},
         preexec_fn=lambda: (os.login_tty(terminal), signal.signal(signal.SIGHUP, signal.SIG_DFL)),

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from gpulens._browser import chromium
+from gpulens._browser.automation import with_automation
+from gpulens._browser.launch import BrowserOptions, open_browser
+from gpulens._browser.profile import MARKER, claim_profile
+from gpulens._browser.window import open_window
+from gpulens._cli.app import run
+from gpulens._failures import HostError
 from tests.browser.guest.users_browser import start_users_browser
 from tests.browser.probe.driver import PAGES
-from webapp.host.browser import chromium
-from webapp.host.browser.automation import with_automation
-from webapp.host.browser.launch import BrowserOptions, open_browser
-from webapp.host.browser.profile import MARKER, claim_profile
-from webapp.host.browser.window import open_window
-from webapp.host.cli.app import run
-from webapp.host.errors import HostError
 
 
 def test_the_gpu_is_tried_first_and_swiftshader_is_used_only_without_one(monkeypatch):
@@ -125,7 +125,7 @@ def test_the_window_gets_the_flags_that_worked_and_a_profile_of_its_own(
         f'cd "{tmp_path}"; printf "%s\\n" "$@" > part; mv part arguments; exec sleep 600\n'
     )
     stand_in.chmod(0o755)
-    monkeypatch.setattr("webapp.host.browser.window.has_display", lambda: True)
+    monkeypatch.setattr("gpulens._browser.window.has_display", lambda: True)
     monkeypatch.setattr(chromium, "may_have_gpu", lambda: False)
     with open_window(
         "http://localhost/?scene=x", BrowserOptions(path=stand_in, flags=("--lang=fr",))

@@ -2,10 +2,10 @@
 
 import json
 
+from gpulens._cli.app import run
+from gpulens._site.server import serve_folder
 from pyengine.capture.file import read_capture
 from tests.browser.host.test_commands import PAGE
-from webapp.host.cli.app import run
-from webapp.host.site.server import serve_folder
 
 ON_CLICK = f"{PAGE}?click"
 STEPS = """

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gpulens._browser.launch import BrowserOptions, open_browser
+from gpulens._cli.app import run
+from gpulens._failures import HostError
+from gpulens._sources.page import PageClosedError, open_page
 from tests.browser.probe.driver import PAGES, Watched
-from webapp.host.browser.launch import BrowserOptions, open_browser
-from webapp.host.cli.app import run
-from webapp.host.errors import HostError
-from webapp.host.sources.page import PageClosedError, open_page
 
 # To the page and the probe, a GPU that compiles and one that runs this are the same.
 BUSY_PAGE = """<script type="module">

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from webapp.host.listener import Listener, listening
-from webapp.host.site import build_site
-from webapp.host.site.bytecode import compile_changed
-from webapp.host.site.cache import cache_folder, open_cache
-from webapp.host.site.pins import load_pins, name_and_version
+from gpulens._listener import Listener, listening
+from gpulens._site import build_site
+from gpulens._site.bytecode import compile_changed
+from gpulens._site.cache import cache_folder, open_cache
+from gpulens._site.pins import load_pins, name_and_version
 
 ASK_WORKER = """source => new Promise(resolve => {
     window.worker ??= new Worker("python_worker.js", {type: "module"});
@@ -125,7 +125,7 @@ def test_the_site_carries_every_licence_and_no_host_code(site):
     with zipfile.ZipFile(next(site.glob("python/*.whl"))) as wheel:
         names = wheel.namelist()
     assert any(name.endswith(".wgsl") for name in names)
-    assert not [name for name in names if name.startswith(("webapp/host/", "pyengine/timing/"))]
+    assert not [name for name in names if name.startswith(("gpulens/", "pyengine/timing/"))]
 
 
 def test_a_damaged_cache_mends_itself_and_gives_the_same_site(site, tmp_path, monkeypatch):

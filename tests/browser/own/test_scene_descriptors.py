@@ -2,10 +2,10 @@
 
 import pytest
 
+from gpulens._failures import HostError
+from gpulens._sources.scene.source import open_scene
+from gpulens._sources.target import parse_target
 from pyengine.protocol import Frames, SetTiming
-from webapp.host.errors import HostError
-from webapp.host.sources.scene.source import open_scene
-from webapp.host.sources.target import parse_target
 
 NUMPY = '''
 import numpy as np

@@ -2,14 +2,14 @@
 
 import pytest
 
+from gpulens._failures import HostError
+from gpulens._sources.scene import source as scene_source
+from gpulens._sources.scene.source import open_scene
+from gpulens._sources.target import parse_target
+from gpulens._tasks.jobs import run_job
 from pyengine.protocol import Frames, Problem, SetControl, SetTiming
 from tests.conftest import ROOT
 from tests.unit.wheels import build_wheel
-from webapp.host.errors import HostError
-from webapp.host.sources.scene import source as scene_source
-from webapp.host.sources.scene.source import open_scene
-from webapp.host.sources.target import parse_target
-from webapp.host.tasks.jobs import run_job
 
 EXAMPLES = ROOT / "examples/scenes"
 NAMED = """\

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from gpulens._cli.app import run
 from tests.browser.dashboard.driver import dashboard
-from webapp.host.cli.app import run
 
 SCENE = Path(__file__).with_name("leaking_scene.py")
 

@@ -29,7 +29,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def lens(browser, folder):
     scene = f"{folder / 'rings.py'}?waves=2"
-    command = [sys.executable, "-m", "webapp.host", scene, "--no-open", "--port", "0"]
+    command = [sys.executable, "-m", "gpulens", scene, "--no-open", "--port", "0"]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = server.stdout.readline().split()[-1]

@@ -2,10 +2,10 @@ import contextlib
 
 import pytest
 
+from gpulens._site.server import serve_folder
+from gpulens._sources.page import PageOptions, open_page
 from tests.browser.probe.driver import PAGES, PATIENCE_S, Watched
 from tests.browser.probe.installed_apps import install_apps, install_minilm
-from webapp.host.site.server import serve_folder
-from webapp.host.sources.page import PageOptions, open_page
 
 
 @pytest.fixture(scope="session")

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from gpulens._sources.page import PageSource
 from pyengine.analysis.recorder import Recorder
 from pyengine.frames.durations import distinct_names
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import Problem, Report, SetTiming, SourceStatus, TimingState
-from webapp.host.sources.page import PageSource
 
 PAGES = Path(__file__).with_name("pages")
 PATIENCE_S = 60

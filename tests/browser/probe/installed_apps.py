@@ -8,7 +8,7 @@ from pathlib import Path
 import filelock
 from huggingface_hub import hf_hub_download
 
-from webapp.host.site.cache import cache_folder
+from gpulens._site.cache import cache_folder
 
 APPS = Path(__file__).with_name("apps")
 LEFTOVERS = shutil.ignore_patterns("node_modules")

@@ -6,11 +6,11 @@ import io
 import pytest
 from playwright.sync_api import expect
 
+from gpulens._cli.app import run
+from gpulens._tasks.relay import Relay, open_dashboard
 from pyengine.capture.file import read_capture
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.probe.driver import PAGES
-from webapp.host.cli.app import run
-from webapp.host.tasks.relay import Relay, open_dashboard
 
 LABELS = ["<b>x</b>", "=1+1", "影", "long" * 2500]
 

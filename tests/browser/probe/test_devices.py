@@ -4,11 +4,11 @@ import json
 
 import pytest
 
+from gpulens._cli.app import run
 from pyengine.analysis.run_summary import summarize_runs
 from pyengine.analysis.summary import summarize
 from pyengine.compare.budgets import Subject
 from tests.browser.probe.driver import PAGES
-from webapp.host.cli.app import run
 
 MIB = 2**20
 #: Each kit has a buffer of its own, and each job one to read back.

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import Error as PlaywrightError
 
+from gpulens._browser.launch import open_browser
+from gpulens._failures import HostError
+from gpulens._sources.page import open_page
 from pyengine.capture.model import LostReason
 from pyengine.protocol import Flush, ProblemCause
 from tests.browser.probe.driver import PAGES, Watched, names
-from webapp.host.browser.launch import open_browser
-from webapp.host.errors import HostError
-from webapp.host.sources.page import open_page
 
 AWAITED, MORE = 6, 5
 JOBS = ["eachAwaited", "lastMapped", "animated"]

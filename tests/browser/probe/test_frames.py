@@ -2,10 +2,10 @@
 
 import pytest
 
+from gpulens._sources.page.script import ProbeLimits
 from pyengine.capture.model import LostReason
 from pyengine.protocol import CpuFrames, SetPaused
 from tests.browser.probe.driver import in_gpu_order, median_ns, names, run_scenario
-from webapp.host.sources.page.script import ProbeLimits
 
 
 def test_descriptors_are_read_at_call_time_and_never_changed(watch):

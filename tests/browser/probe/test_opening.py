@@ -6,11 +6,11 @@ import time
 import pytest
 from playwright.sync_api import Error as PlaywrightError
 
+from gpulens._browser.tab import new_tab
+from gpulens._cli.app import run
+from gpulens._failures import HostError, InputError, QuietError
 from pyengine.capture.file import read_capture
 from tests.browser.probe.driver import PAGES, names
-from webapp.host.browser.tab import new_tab
-from webapp.host.cli.app import run
-from webapp.host.errors import HostError, InputError, QuietError
 
 
 def wait_for_failure(page, kind=HostError):

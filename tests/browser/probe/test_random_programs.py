@@ -9,13 +9,13 @@ from itertools import zip_longest
 
 import pytest
 
+from gpulens._sources.page import Arming
+from gpulens._sources.page.replays import WAITING
 from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, DrawsOptions
 from pyengine.protocol import CancelJob, JobDone, JobFailed, JobProgress, StartJob
 from tests.browser.probe.driver import run_scenario
 from tests.browser.probe.programs import random_program
-from webapp.host.sources.page import Arming
-from webapp.host.sources.page.replays import WAITING
 
 
 @pytest.mark.parametrize(("seeds", "animated"), [(range(24), False), (range(24, 36), True)])

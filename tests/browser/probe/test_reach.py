@@ -5,11 +5,11 @@ import threading
 
 import pytest
 
+from gpulens._browser.launch import BrowserOptions, open_browser
+from gpulens._site.server import serve_folder
+from gpulens._sources.page import PageOptions, injector, open_page
 from pyengine.protocol import CpuFrames, SetPaused
 from tests.browser.probe.driver import PAGES, PATIENCE_S, Watched, names
-from webapp.host.browser.launch import BrowserOptions, open_browser
-from webapp.host.site.server import serve_folder
-from webapp.host.sources.page import PageOptions, injector, open_page
 
 
 @pytest.fixture

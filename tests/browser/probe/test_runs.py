@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from gpulens._tasks.interleave import interleave
+from gpulens._tasks.turns import Side
 from pyengine.analysis.run_summary import summarize_runs
 from pyengine.analysis.runs import find_runs
-from webapp.host.tasks.interleave import interleave
-from webapp.host.tasks.turns import Side
 
 RUNS = 6
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from gpulens._sources.page.script import ProbeLimits
 from pyengine.capture.model import LostReason
 from pyengine.frames.durations import distinct_names
 from tests.browser.probe.driver import PAGES, names
 from tests.unit import fakes
-from webapp.host.sources.page.script import ProbeLimits
 
 LIMITS = ProbeLimits(passes=4, readbacks=3)
 A, AB = ("frame", ["a"]), ("frame", ["a", "b"])

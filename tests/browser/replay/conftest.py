@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from gpulens._sources.page import Arming, PageOptions, open_page
 from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from pyengine.capture.tiles import TILES, TilesResult
@@ -12,7 +13,6 @@ from pyengine.protocol import JobDone, JobFailed, StartJob
 from pyengine.replay import study
 from pyengine.replay.why import job, standing
 from tests.browser.probe.driver import PATIENCE_S, Watched
-from webapp.host.sources.page import Arming, PageOptions, open_page
 
 INDEX = Path(__file__).with_name("pages") / "index.html"
 QUICK = 0.01

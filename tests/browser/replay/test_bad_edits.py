@@ -5,8 +5,8 @@ import json
 import pytest
 
 from pyengine.capture.lines import TRY, TryOptions, TryResult
+from pyengine.present.lines import changes
 from tests.browser.replay.conftest import INDEX, QUICK, printed
-from webapp.present.lines import changes
 
 PAGE = INDEX.with_name("floats") / "index.html"
 CODE = PAGE.with_name("floats.wgsl").read_text()

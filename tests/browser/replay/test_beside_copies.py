@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from webapp.host.cli.app import run
-from webapp.present.draws import live_ms
+from gpulens._cli.app import run
+from pyengine.present.draws import live_ms
 
 PAGE = Path(__file__).parents[2] / "data" / "copying-page.html"
 

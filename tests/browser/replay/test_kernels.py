@@ -5,13 +5,13 @@ import statistics
 
 import pytest
 
+from gpulens._site import STATIC
+from gpulens._sources.page import script
 from pyengine.analysis.computing import find_usual, live_times
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from tests.browser.probe.installed_apps import install_apps, install_minilm
 from tests.browser.replay.conftest import INDEX, QUICK, printed
-from webapp.host.site import STATIC
-from webapp.host.sources.page import script
 
 CALLS = {"matmul": 6, "softmax": 3, "work": 12, "add": 3}
 

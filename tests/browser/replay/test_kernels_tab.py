@@ -4,13 +4,13 @@ import dataclasses
 
 from playwright.sync_api import expect
 
+from gpulens._tasks.relay import Relay, open_dashboard
 from pyengine.analysis.runs import find_runs
 from pyengine.capture import codec
 from pyengine.capture.kernels import KernelsResult
+from pyengine.present.kernels import headline
 from pyengine.protocol import Hello
 from tests.browser.dashboard.driver import dashboard
-from webapp.host.tasks.relay import Relay, open_dashboard
-from webapp.present.kernels import headline
 
 
 def test_time_a_named_run_and_open_a_kernel(arm, short_jobs, browser, site_url, tmp_path):

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from gpulens._sources.page import script
 from pyengine.capture.tiles import TILES, TilesOptions
 from pyengine.protocol import (
     CancelJob,
@@ -19,7 +20,6 @@ from pyengine.protocol import (
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.verify import verify
 from tests.browser.replay.conformance import CHECKS, labelled, read, run_check
-from webapp.host.sources.page import script
 
 
 def test_executor_conforms_and_leaves_the_state_as_it_was(arm):

@@ -2,11 +2,11 @@
 
 import pytest
 
+from gpulens._site import STATIC
+from gpulens._sources.page import script
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from pyengine.capture.tiles import TilesOptions
 from tests.browser.replay.conftest import QUICK
-from webapp.host.site import STATIC
-from webapp.host.sources.page import script
 
 COMPATIBILITY = "featureLevel=compatibility"
 

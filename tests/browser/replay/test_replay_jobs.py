@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from gpulens._sources.scene.source import open_scene
+from gpulens._sources.target import SceneTarget
 from pyengine.analysis.surfaces import bits
 from pyengine.capture import codec
 from pyengine.capture.draws import DrawsOptions, DrawsResult
@@ -23,8 +25,6 @@ from pyengine.protocol import (
     StepFrame,
 )
 from tests.browser.replay.conformance import CHECKS
-from webapp.host.sources.scene.source import open_scene
-from webapp.host.sources.target import SceneTarget
 
 QUICK = 0.01
 COUNT_BALLAST = """() => {

@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 from pyengine.capture import codec
 from pyengine.capture.file import read_capture
 from pyengine.capture.lines import LinesResult, TryResult
+from pyengine.present.lines import headline, share_text, verdict
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.replay.conftest import shorten_scene_jobs
-from webapp.present.lines import headline, share_text, verdict
 
 
 def test_time_lines_then_try_a_broken_edit_and_a_good_one_and_save(browser, site_url, tmp_path):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from gpulens._site.server import serve_folder
 from pyengine.replay.variant import STAGES
 from pyengine.shader.bindings import used_bindings
 from pyengine.shader.edits import Edit, Editor
@@ -12,7 +13,6 @@ from pyengine.shader.listing import places
 from pyengine.shader.syntax import parse
 from tests.browser.replay.conftest import INDEX
 from tests.unit.shader.programs import Chain, Writer
-from webapp.host.site.server import serve_folder
 
 MODULES = sorted(INDEX.with_name("wgsl").glob("*.wgsl"))
 COMPILE = """async (codes) => {

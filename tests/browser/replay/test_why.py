@@ -8,14 +8,14 @@ from array import array
 
 import pytest
 
+from gpulens._cli.app import run
 from pyengine.capture.why import WHY, WhyOptions, WhyResult
 from pyengine.compare.verdicts import Change
+from pyengine.present.why import advice
 from pyengine.replay import study
 from pyengine.replay.why import suspects, unused
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX, QUICK
-from webapp.host.cli.app import run
-from webapp.present.why import advice
 
 WIDTH, HEIGHT = 64, 32
 QUARTER = WIDTH * HEIGHT // 4

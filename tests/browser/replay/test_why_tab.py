@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
+from gpulens._tasks.relay import Relay, open_dashboard
 from tests.browser.dashboard.driver import dashboard
-from webapp.host.tasks.relay import Relay, open_dashboard
 
 
 def test_find_overdraw_and_see_its_layers(

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from gpulens._cli.app import run
 from tests.browser.probe.driver import PAGES
 from tests.browser.script.server import serve_strictly
-from webapp.host.cli.app import run
 
 
 @pytest.fixture(scope="session")

@@ -10,10 +10,10 @@ import playwright
 import pytest
 import yaml
 
+from gpulens._browser.launch import find_browser
 from pyengine import load_capture
 from tests.browser.probe.installed_apps import LEFTOVERS, install_apps
 from tools.bootstrap import ROOT
-from webapp.host.browser.launch import find_browser
 
 PLAYWRIGHT = ROOT / "examples/playwright"
 WORKFLOW = yaml.safe_load((ROOT / "examples/github/gpu-gate.yml").read_text(encoding="utf-8"))

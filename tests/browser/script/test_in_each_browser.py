@@ -5,12 +5,12 @@ import time
 
 import pytest
 
+from gpulens._cli.app import run
 from pyengine import load_capture
 from pyengine.analysis.opening import open_file
 from tests.browser.probe.driver import PAGES
 from tests.browser.script.firefox import firefox_at
 from tests.browser.script.server import serve_strictly
-from webapp.host.cli.app import run
 
 PATIENCE_S = 120
 

@@ -3,8 +3,8 @@
 import gzip
 import json
 
+from gpulens._site.server import serve_folder
 from tests.secret_addresses import CLEANED, SECRET, SECRET_PAGES, UNCHANGED
-from webapp.host.site.server import serve_folder
 
 RECORD = """async (labels) => {
     const device = await (await navigator.gpu.requestAdapter()).requestDevice();

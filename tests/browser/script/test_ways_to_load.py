@@ -4,14 +4,14 @@ import subprocess
 
 import pytest
 
+from gpulens._cli.app import run
+from gpulens._site.server import serve_folder
+from gpulens._sources.page import PageOptions, open_page
 from pyengine import CaptureError, LostReason
 from pyengine.analysis.opening import open_bytes, open_file
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.probe.driver import PAGES, Watched, names, run_scenario
 from tests.node_packages import node_package
-from webapp.host.cli.app import run
-from webapp.host.site.server import serve_folder
-from webapp.host.sources.page import PageOptions, open_page
 
 STOP = "async () => [...new Uint8Array(await (await gpulens.stop()).arrayBuffer())]"
 

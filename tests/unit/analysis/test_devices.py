@@ -8,10 +8,10 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.summary import summarize
 from pyengine.capture.model import PassInfo, StreamCause
 from pyengine.compare.budgets import Subject
+from pyengine.present.usage import counts_title
 from pyengine.probe.allocations import Allocations, PageMemory
 from pyengine.protocol import Frames, StreamOpened
 from tests.unit.analysis.synthetic import STREAM, frame
-from webapp.present.usage import counts_title
 
 STORAGE = 0x80
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from gpulens._output.terminal import show
 from pyengine.compare.captures import compare_recordings
 from pyengine.compare.gate import Gate
+from pyengine.present.report import of_main_stream
 from tests.unit.analysis.synthetic import STOCK_STEP, correlated, frames_costing, record, summary_of
-from webapp.host.output.terminal import show
-from webapp.present.report import of_main_stream
 
 SHADOWS_MS = [1.75, 1.04, 0.031, 0.014, 0.011, 0.01, 0.011, 0.014, 0.026, 0.062]
 CLOCKS = pytest.mark.parametrize("step_ns", [32, STOCK_STEP])

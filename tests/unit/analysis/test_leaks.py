@@ -9,7 +9,7 @@ from pyengine.analysis.memory import Memory
 from pyengine.compare.figures import check_limit, read_figures
 from pyengine.compare.gate import Gate
 from pyengine.gpu.tally import Tally
-from webapp.present.usage import WORDS, findings
+from pyengine.present.usage import WORDS, findings
 
 FRAMES = np.arange(300.0)
 

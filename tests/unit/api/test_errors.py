@@ -4,11 +4,11 @@ import pytest
 
 import gpulens
 import pyengine
+from gpulens import _listener as listener
+from gpulens._failures import HostError
+from gpulens._tasks import record
 from tests.unit.analysis.synthetic import DATA
 from tests.unit.host.test_html_report import few_frames
-from webapp.host import listener
-from webapp.host.errors import HostError
-from webapp.host.tasks import record
 
 CAPTURE = DATA / "version-1.gpulens"
 PAGE = DATA / "compare-page.html"

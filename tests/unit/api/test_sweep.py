@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 import gpulens
+from gpulens._failures import HostError, InputError
+from gpulens._tasks import sweep
 from pyengine.capture.model import LostReason, RawFrame
 from pyengine.capture.usage import Fault
 from pyengine.protocol import (
@@ -24,8 +26,6 @@ from pyengine.protocol import (
     TimingState,
 )
 from tests.unit.analysis.synthetic import STREAM, frame, layout
-from webapp.host.errors import HostError, InputError
-from webapp.host.tasks import sweep
 
 PASSES = layout("sky", "lit")
 

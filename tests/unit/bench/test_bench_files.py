@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from gpulens._cli.app import run
+from gpulens._sources.scene.bench_files import gather_files
 from pyengine.bench.errors import CaseError
 from pyengine.bench.intervals import MEANINGS
 from pyengine.bench.user_file import open_suite
-from webapp.host.cli.app import run
-from webapp.host.sources.scene.bench_files import gather_files
 
 ROOT = Path(__file__).parents[3]
 

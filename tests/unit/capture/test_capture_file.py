@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gpulens._output.terminal import show
 from pyengine.analysis.export import chrome_trace, csv_table
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.summary import summarize
@@ -24,10 +25,9 @@ from pyengine.capture.file import (
     to_bytes,
 )
 from pyengine.capture.model import Conditions, CpuEvent, CpuEventKind, LostReason, RawFrame
+from pyengine.present.report import of_main_stream
 from pyengine.protocol import Frames, StreamOpened, decode_report, encode_message
 from tests.unit.analysis.synthetic import ORIGIN, STREAM, frame, layout, record
-from webapp.host.output.terminal import show
-from webapp.present.report import of_main_stream
 
 
 def make_capture():

@@ -4,6 +4,7 @@ import json
 import numpy as np
 import pytest
 
+from gpulens._cli.app import run
 from pyengine.analysis.stats import describe
 from pyengine.analysis.summary import summarize
 from pyengine.capture.file import save_capture
@@ -21,7 +22,6 @@ from tests.unit.analysis.synthetic import (
     layout,
     record,
 )
-from webapp.host.cli.app import run
 
 
 def capture(costs, noise=0.02, step_ns=1, stream=STREAM, width=640):

@@ -2,7 +2,7 @@
 
 from pyengine.compare.gate import Gate
 from pyengine.compare.verdicts import Change, Comparison, Verdict
-from webapp.present import comparison
+from pyengine.present import comparison
 
 
 def unclear(change_pct, ci95_pct, alarm_pct, detectable_pct):

@@ -6,7 +6,7 @@ from pyengine.analysis.counts import of_pass
 from pyengine.capture.model import PassInfo
 from pyengine.compare.figures import FigureChange, check_limit
 from pyengine.compare.gate import Gate
-from webapp.present.usage import change_words, changes_table, limit_line
+from pyengine.present.usage import change_words, changes_table, limit_line
 
 
 def triangles(direct, indirect=0, in_strips=0):

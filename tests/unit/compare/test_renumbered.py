@@ -4,12 +4,12 @@ import json
 
 import pytest
 
+from gpulens._cli.app import run
 from pyengine.capture.file import save_capture
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.rounds import Rounds, Turn
 from pyengine.compare.tallies import Tally
 from tests.unit.compare.test_compare_captures import capture
-from webapp.host.cli.app import run
 
 OLD, NEW = (f"UnrealBloomPass.h0: renderPipeline_Bloom_comp_{number}" for number in (31, 32))
 

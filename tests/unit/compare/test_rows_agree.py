@@ -9,9 +9,9 @@ from pyengine.compare.long_rounds import LongRounds
 from pyengine.compare.rounds import Rounds
 from pyengine.compare.sweeps import Swept, points
 from pyengine.compare.verdicts import Verdict
+from pyengine.present import sweep
 from tests.unit.analysis.synthetic import STOCK_STEP, STREAM, frames_costing, h100_trace, record
 from tests.unit.compare.test_rounds import TROUBLES, run, setting, simulate, turn_of
-from webapp.present import sweep
 
 
 def check_rows(comparison):

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import gpulens
+from gpulens._cli.app import run
 from pyengine.capture.file import save_capture
 from pyengine.compare.freezes import find_freezes
 from pyengine.compare.gate import CPU, DEFAULT_GATE, FRAME, RUN, Gate
 from pyengine.compare.long_rounds import LongRounds
 from tests.unit.analysis.synthetic import frames_costing, layout, record
 from tests.unit.analysis.test_runs import model
-from webapp.host.cli.app import run
 
 REFRESH_MS = 1000 / 60
 

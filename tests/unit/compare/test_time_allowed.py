@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 import gpulens
+from gpulens._tasks import compare
 from pyengine.protocol import (
     Capability,
     CpuFrames,
@@ -20,7 +21,6 @@ from pyengine.protocol import (
     TimingState,
 )
 from tests.unit.analysis.synthetic import STREAM, frame, layout
-from webapp.host.tasks import compare
 
 PAGE = "http://localhost:5173/"
 PASSES = layout("lit")

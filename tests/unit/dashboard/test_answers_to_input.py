@@ -11,6 +11,9 @@ from pyengine.capture.model import PassInfo, WorkKind
 from pyengine.capture.tiles import TILES
 from pyengine.capture.why import WHY, WhyOptions, WhyResult
 from pyengine.compare.captures import compare_recordings
+from pyengine.present import html
+from pyengine.present.comparison import pictured
+from pyengine.present.model import Name, Row, Section, Table
 from pyengine.protocol import (
     Capability,
     Hello,
@@ -30,9 +33,6 @@ from webapp.dashboard.tabs.frame.captions import nearest_frame
 from webapp.dashboard.tabs.frame.events import list_events
 from webapp.dashboard.tabs.live.captions import welcome
 from webapp.dashboard.tabs.why.aim import why_options
-from webapp.present import html
-from webapp.present.comparison import pictured
-from webapp.present.model import Name, Row, Section, Table
 
 ALWAYS = ["Live", "Frame", "Memory", "Compare"]
 

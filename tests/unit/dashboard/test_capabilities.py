@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from gpulens._tasks.relay import Relay
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.model import AdapterInfo, StreamInfo
 from pyengine.engine import service
@@ -18,7 +19,6 @@ from pyengine.protocol import (
     encode_message,
 )
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.host.tasks.relay import Relay
 
 RUNNING = SourceStatus(TimingState.ON)
 

@@ -7,10 +7,10 @@ import pytest
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.model import PassInfo, RawFrame
+from pyengine.present.report import of_main_stream
 from pyengine.protocol import CpuFrames, Frames
 from tests.unit.dashboard.scripted import Scripted
 from webapp.dashboard.tabs.live.figures import figures_markup
-from webapp.present.report import of_main_stream
 
 PASSES = (PassInfo("main"),)
 

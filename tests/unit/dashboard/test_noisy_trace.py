@@ -6,9 +6,9 @@ from pyengine.analysis.surfaces import heat_ms, hottest_ms, lay_out
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import Attachment, WorkKind
 from pyengine.capture.tiles import Bin, Grid, Surface, TilesResult
-from webapp.present import tiles
-from webapp.present.html import markup
-from webapp.present.surface import facts
+from pyengine.present import tiles
+from pyengine.present.html import markup
+from pyengine.present.surface import facts
 
 SIGMA_MS = 0.01
 

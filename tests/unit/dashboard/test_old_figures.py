@@ -9,6 +9,7 @@ from pyengine.analysis.hitches import MAX_HITCHES
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.lines import TryResult
 from pyengine.capture.model import LostReason, PassInfo, StreamCause
+from pyengine.present.measurements import sections
 from pyengine.probe.inbox import HELLO as PAGE_HELLO
 from pyengine.protocol import Problem, ProblemCause, SetControl
 from tests.unit.analysis.synthetic_runs import model
@@ -19,7 +20,6 @@ from webapp.dashboard.tabs.compare.baseline import current_run
 from webapp.dashboard.tabs.live.captions import caption
 from webapp.dashboard.tabs.live.figures import figures_markup
 from webapp.dashboard.tabs.shader.captions import outcome
-from webapp.present.measurements import sections
 
 NO_TOTAL = "GPU total</span><b>\N{EN DASH}"
 

@@ -4,6 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from gpulens._sources.page.source import PageClosedError
+from gpulens._tasks.relay import Relay
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.estimate import ReplayQuality
@@ -22,8 +24,6 @@ from tests.unit.replay.results import LABEL, crowd, one_draw, result_of
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.frame.events import list_events, place_of
 from webapp.dashboard.tabs.frame.replays import replays_for
-from webapp.host.sources.page.source import PageClosedError
-from webapp.host.tasks.relay import Relay
 
 PEBBLES = f"{LABEL} (draw 0) and 198 like it"
 

@@ -4,6 +4,7 @@ import dataclasses
 
 import pytest
 
+from gpulens._output.page.results import capture_page
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
@@ -15,16 +16,15 @@ from pyengine.capture.model import PassInfo, StreamCause, WorkKind
 from pyengine.capture.tiles import TILES, TilesResult
 from pyengine.capture.why import WHY, WhyResult
 from pyengine.compare.kernels import compare_kernels
+from pyengine.present.model import Section
+from pyengine.present.origin import origin_of
+from pyengine.present.report import of_main_stream
 from pyengine.probe.inbox import HELLO as PAGE_HELLO
 from pyengine.protocol import StreamOpened
 from tests.unit.analysis.synthetic_runs import model
 from tests.unit.dashboard.scripted import Scripted
 from tests.unit.replay.results import ms
 from webapp.dashboard.state import age
-from webapp.host.output.page.results import capture_page
-from webapp.present.model import Section
-from webapp.present.origin import origin_of
-from webapp.present.report import of_main_stream
 
 QUALITY = ReplayQuality(verified=True)
 COMPUTING = (PassInfo("main", kind=WorkKind.COMPUTE, dispatches=1),)

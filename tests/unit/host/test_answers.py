@@ -6,12 +6,12 @@ import json
 import numpy as np
 import pytest
 
+from gpulens._cli.app import run
 from pyengine.capture.file import save_capture
 from pyengine.capture.model import Attachment, Conditions, CpuEvent, CpuEventKind, PassInfo
+from pyengine.present.units import duration
 from tests.unit.analysis.synthetic import DATA, STREAM, frames_costing, layout, record
 from tests.unit.analysis.synthetic_runs import model
-from webapp.host.cli.app import run
-from webapp.present.units import duration
 
 CANVAS = PassInfo("main", attachments=(Attachment(width=1920, height=1080, canvas=True),))
 

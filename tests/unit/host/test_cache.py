@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from webapp.host.errors import HostError
-from webapp.host.listener import Listener, listening
-from webapp.host.site.cache import open_cache
+from gpulens._failures import HostError
+from gpulens._listener import Listener, listening
+from gpulens._site.cache import open_cache
 
 FILES = {"a.zip": b"first", "deep/b.js": b"second"}
 
@@ -47,7 +47,7 @@ def test_what_a_killed_build_left_in_scratch_is_cleared():
 
 
 def test_a_second_build_says_that_it_waits_and_then_uses_the_firsts_work(monkeypatch):
-    monkeypatch.setattr("webapp.host.site.cache._QUIET_WAIT_S", 0)
+    monkeypatch.setattr("gpulens._site.cache._QUIET_WAIT_S", 0)
     waiting = threading.Event()
     found = []
 

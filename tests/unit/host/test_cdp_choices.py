@@ -5,10 +5,10 @@ import socket
 import pytest
 
 import gpulens
-from webapp.host.browser.endpoint import parse_endpoint
-from webapp.host.cli.app import run
-from webapp.host.errors import InputError
-from webapp.host.sources.page.tabs import find_tab
+from gpulens._browser.endpoint import parse_endpoint
+from gpulens._cli.app import run
+from gpulens._failures import InputError
+from gpulens._sources.page.tabs import find_tab
 
 PAGE = "http://localhost:5173/"
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 import pyengine
-from webapp.host.browser.chromium import find_installed
-from webapp.host.cli import app as cli
-from webapp.host.errors import HostError, InputError
-from webapp.host.sources.target import PageTarget, SceneTarget, is_capture, parse_target
-from webapp.present.units import plain
+from gpulens._browser.chromium import find_installed
+from gpulens._cli import app as cli
+from gpulens._failures import HostError, InputError
+from gpulens._sources.target import PageTarget, SceneTarget, is_capture, parse_target
+from pyengine.present.units import plain
 
 ROOT = Path(pyengine.__file__).parent.parent
 
@@ -29,14 +29,14 @@ class Interrupting:
         if name == "typer":
             raise KeyboardInterrupt
 sys.meta_path.insert(0, Interrupting())
-runpy.run_module("webapp.host", run_name="__main__")"""
+runpy.run_module("gpulens", run_name="__main__")"""
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (130, "")
 
 
 def test_help_and_version_load_neither_playwright_nor_numpy():
     script = (
-        "import sys; from webapp.host.cli.app import run; run(['--version']); run(['--help']);"
+        "import sys; from gpulens._cli.app import run; run(['--version']); run(['--help']);"
         "sys.exit(', '.join({'playwright', 'numpy'} & set(sys.modules)) or 0)"
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
@@ -59,7 +59,7 @@ def test_each_kind_of_failure_has_its_status_and_one_line(monkeypatch, capsys, e
         raise error
 
     monkeypatch.delenv("GPULENS_TRACEBACK", raising=False)
-    monkeypatch.setattr("webapp.host.site.build_site", fail)
+    monkeypatch.setattr("gpulens._site.build_site", fail)
     assert cli.run(["build", "out"]) == status
     printed = capsys.readouterr()
     assert printed.out == ""
@@ -134,7 +134,7 @@ def test_every_kind_of_page_file_is_a_page_and_no_capture(tmp_path, name):
 def test_repeated_hang_ups_are_one_interrupt_and_none_under_nohup(at_start, interrupts):
     script = f"""
 import signal, sys
-from webapp.host.cli.signals import end_as_on_ctrl_c
+from gpulens._cli.signals import end_as_on_ctrl_c
 signal.signal(signal.SIGHUP, signal.{at_start})
 end_as_on_ctrl_c()
 heard = []

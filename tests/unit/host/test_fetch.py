@@ -9,13 +9,13 @@ import urllib.request
 import pytest
 import truststore
 
-from webapp.host.errors import HostError
-from webapp.host.listener import Listener, listening
-from webapp.host.site.archives import make_zip
-from webapp.host.site.cache import open_cache, sha256
-from webapp.host.site.fetch import fetch_pyodide, fetch_wheels
-from webapp.host.site.pins import Pins
-from webapp.host.site.server import serve_folder
+from gpulens._failures import HostError
+from gpulens._listener import Listener, listening
+from gpulens._site.archives import make_zip
+from gpulens._site.cache import open_cache, sha256
+from gpulens._site.fetch import fetch_pyodide, fetch_wheels
+from gpulens._site.pins import Pins
+from gpulens._site.server import serve_folder
 
 RUNTIME = {"pyodide.mjs": b"loader", "pyodide.asm.wasm": bytes(range(256)) * 40}
 WHEEL = "tiny-1.0-py3-none-any.whl"

@@ -5,6 +5,11 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
+from gpulens._cli.app import run
+from gpulens._output.deliver import deliver
+from gpulens._output.destination import Destination
+from gpulens._output.formats import Format
+from gpulens._tasks.captures import open_capture
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
@@ -13,15 +18,10 @@ from pyengine.capture.file import save_capture
 from pyengine.capture.model import Conditions, LostReason
 from pyengine.capture.pictures import LayerMap, Picture
 from pyengine.capture.why import Evidence, Finding, Kind, WhyResult
+from pyengine.present import measurements, tiles, why
 from tests.unit.analysis.synthetic import DATA, frame, frames_costing, layout, record
 from tests.unit.analysis.synthetic_runs import Page as ModelPage
 from tests.unit.replay.results import crowd, ms, result_of
-from webapp.host.cli.app import run
-from webapp.host.output.deliver import deliver
-from webapp.host.output.destination import Destination
-from webapp.host.output.formats import Format
-from webapp.host.tasks.captures import open_capture
-from webapp.present import measurements, tiles, why
 
 MARKUP = '"></title></style></svg><script>alert(1)</script><img src=//x> $title & 影'
 

@@ -5,18 +5,18 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 
+from gpulens import _systems as systems
+from gpulens._browser import chromium, launch, window
+from gpulens._browser.interrupts import Interrupt
+from gpulens._browser.launch import BrowserOptions
+from gpulens._cli.app import run
+from gpulens._failures import HostError
+from gpulens._sources.scene.publisher import Publisher
+from gpulens._systems import LINUX, MACOS, WINDOWS
+from gpulens._tasks.doctor import adapter_findings
+from gpulens._tasks.recording import Length, Recording
 from pyengine.capture.model import AdapterInfo
 from pyengine.protocol import SourceStatus, TimingState
-from webapp.host import systems
-from webapp.host.browser import chromium, launch, window
-from webapp.host.browser.interrupts import Interrupt
-from webapp.host.browser.launch import BrowserOptions
-from webapp.host.cli.app import run
-from webapp.host.errors import HostError
-from webapp.host.sources.scene.publisher import Publisher
-from webapp.host.systems import LINUX, MACOS, WINDOWS
-from webapp.host.tasks.doctor import adapter_findings
-from webapp.host.tasks.recording import Length, Recording
 
 FAST = "--force-high-performance-gpu"
 

@@ -15,18 +15,18 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import gpulens
+from gpulens._cli.app import run
+from gpulens._failures import HostError
+from gpulens._output.checksums import with_checksum
+from gpulens._output.formats import Format
+from gpulens._site import build
+from gpulens._tasks.captures import open_capture, unused_path
 from pyengine.capture.file import read_capture
 from pyengine.capture.model import Conditions
 from tests.unit.host.test_html_report import few_frames
 from tests.unit.host.test_recording import Script, frames, opened
 from tests.unit.replay.test_draw_rows import crowd, result_of
 from tests.unit.shader.test_shader_output import RESULT
-from webapp.host.cli.app import run
-from webapp.host.errors import HostError
-from webapp.host.output.checksums import with_checksum
-from webapp.host.output.formats import Format
-from webapp.host.site import build
-from webapp.host.tasks.captures import open_capture, unused_path
 
 DATA = Path(__file__).parents[2] / "data"
 CAPTURE = str(DATA / "released/eventful.gpulens")
@@ -69,8 +69,8 @@ def measuring(monkeypatch):
         return open_capture(Path(CAPTURE)), RESULT
 
     opener = SimpleNamespace(open=open_source, conditions=lambda *_: Conditions(target="script"))
-    monkeypatch.setattr("webapp.host.tasks.record.start_opener", lambda _: nullcontext(opener))
-    monkeypatch.setattr("webapp.host.tasks.replay.replay", replay)
+    monkeypatch.setattr("gpulens._tasks.record.start_opener", lambda _: nullcontext(opener))
+    monkeypatch.setattr("gpulens._tasks.replay.replay", replay)
     return hooks
 
 

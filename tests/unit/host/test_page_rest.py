@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from webapp.host.sources.page import rest
+from gpulens._sources.page import rest
 
 
 class Tab:

@@ -2,8 +2,8 @@
 
 import pytest
 
+from gpulens._sources.problems import problem_error
 from pyengine.protocol import Problem, ProblemCause
-from webapp.host.sources.problems import problem_error
 
 CAUSE = "The size exceeds the limit."
 CONTEXT = " - While validating the descriptor.\n - While calling createBuffer().\n"

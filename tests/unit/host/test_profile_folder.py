@@ -5,8 +5,8 @@ import sqlite3
 
 import pytest
 
-from webapp.host.browser.profile import ADAPTER_PAGE, MARKER, claim_profile
-from webapp.host.errors import InputError
+from gpulens._browser.profile import ADAPTER_PAGE, MARKER, claim_profile
+from gpulens._failures import InputError
 
 
 def write_rows(path, table, columns, rows):

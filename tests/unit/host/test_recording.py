@@ -6,6 +6,17 @@ import signal
 
 import pytest
 
+from gpulens._cli.app import run
+from gpulens._failures import HostError, InputError, QuietError
+from gpulens._listener import listening
+from gpulens._output.deliver import save_recording
+from gpulens._output.destination import Destination
+from gpulens._output.formats import Format
+from gpulens._output.terminal import TERMINAL, show
+from gpulens._tasks.doctor import Verdict, adapter_findings, clock_finding
+from gpulens._tasks.jobs import run_job
+from gpulens._tasks.record import record_source
+from gpulens._tasks.recording import CUT_SHORT, Length
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.file import read_capture
 from pyengine.capture.model import (
@@ -16,6 +27,7 @@ from pyengine.capture.model import (
     RawFrame,
     StreamInfo,
 )
+from pyengine.present.report import of_main_stream
 from pyengine.protocol import (
     CancelJob,
     Capability,
@@ -33,18 +45,6 @@ from pyengine.protocol import (
     TimingState,
 )
 from tests.unit.analysis.synthetic_runs import model
-from webapp.host.cli.app import run
-from webapp.host.errors import HostError, InputError, QuietError
-from webapp.host.listener import listening
-from webapp.host.output.deliver import save_recording
-from webapp.host.output.destination import Destination
-from webapp.host.output.formats import Format
-from webapp.host.output.terminal import TERMINAL, show
-from webapp.host.tasks.doctor import Verdict, adapter_findings, clock_finding
-from webapp.host.tasks.jobs import run_job
-from webapp.host.tasks.record import record_source
-from webapp.host.tasks.recording import CUT_SHORT, Length
-from webapp.present.report import of_main_stream
 
 PASSES = (PassInfo("main"),)
 

@@ -4,6 +4,7 @@ import json
 import numpy as np
 import pytest
 
+from gpulens._cli.app import run
 from pyengine.capture.contents import Capture, Measurement
 from pyengine.capture.file import save_capture
 from pyengine.capture.model import LostReason
@@ -18,7 +19,6 @@ from tests.unit.analysis.synthetic import (
     layout,
     record,
 )
-from webapp.host.cli.app import run
 
 
 @pytest.fixture

@@ -4,16 +4,16 @@ import re
 
 import pytest
 
+from gpulens._cli.app import run
+from gpulens._failures import InputError
+from gpulens._sources.page.steps import load_steps
+from gpulens._sources.scene.bench_files import gather_files
+from gpulens._sources.scene.files import SceneReader
+from gpulens._sources.scene.packages import read_requirements
+from gpulens._sources.scene.publisher import Publisher
+from gpulens._sources.target import PageTarget, parse_target
 from pyengine.protocol import decode_command, decode_report
 from tests.conftest import ROOT
-from webapp.host.cli.app import run
-from webapp.host.errors import InputError
-from webapp.host.sources.page.steps import load_steps
-from webapp.host.sources.scene.bench_files import gather_files
-from webapp.host.sources.scene.files import SceneReader
-from webapp.host.sources.scene.packages import read_requirements
-from webapp.host.sources.scene.publisher import Publisher
-from webapp.host.sources.target import PageTarget, parse_target
 
 SOURCE = "# é\nname = 'Ünï'\n"
 

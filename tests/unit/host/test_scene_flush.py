@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import Error as PlaywrightError
 
+from gpulens._failures import HostError
+from gpulens._sources.scene import source as scene_source
 from pyengine.capture.model import AdapterInfo, LostReason, RawFrame, StreamInfo
 from pyengine.protocol import (
     CpuFrames,
@@ -16,8 +18,6 @@ from pyengine.protocol import (
     decode_command,
     encode_message,
 )
-from webapp.host.errors import HostError
-from webapp.host.sources.scene import source as scene_source
 
 ABANDONED = RawFrame(7, (), [], 100, lost=LostReason.ABANDONED)
 

@@ -8,11 +8,11 @@ import subprocess
 import pytest
 
 import pyengine
+from gpulens._cli.app import run
 from pyengine import CaptureError, load_capture
 from pyengine.capture.file import is_as_saved
 from tests.node_packages import node_package
 from tools.bootstrap import ROOT
-from webapp.host.cli.app import run
 
 USE = """
 import "./gpulens.js";

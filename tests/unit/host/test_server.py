@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from webapp.host.site.paths import requested
-from webapp.host.site.server import PortInUseError, serve_folder
+from gpulens._site.paths import requested
+from gpulens._site.server import PortInUseError, serve_folder
 
 HIDDEN = [".env", ".git/config", "page/.env.local", ".output/index.html", "node_modules/x/.npmrc"]
 SHOWN = ["node_modules/.pnpm/three/index.js", ".well-known/origin", "a.b/c..js"]

@@ -14,7 +14,7 @@ CAPTURE = ROOT / "tests/data/released/eventful.gpulens"
 @pytest.fixture
 def shell(tmp_path):
     def run(line, stdout=subprocess.PIPE):
-        script = f'exec "$PYTHON" -m webapp.host {line}'
+        script = f'exec "$PYTHON" -m gpulens {line}'
         names = {"PYTHON": sys.executable, "PYTHONPATH": str(ROOT), "A": str(CAPTURE)}
         return subprocess.run(
             ["sh", "-c", script],

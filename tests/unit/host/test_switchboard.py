@@ -7,9 +7,9 @@ import pytest
 from websockets import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from webapp.host.browser.devtools import ENDED
-from webapp.host.browser.starts import START, StartGate
-from webapp.host.browser.switchboard import Switchboard
+from gpulens._browser.devtools import ENDED
+from gpulens._browser.starts import START, StartGate
+from gpulens._browser.switchboard import Switchboard
 
 WAIT_S = 10
 

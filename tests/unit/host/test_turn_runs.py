@@ -1,8 +1,8 @@
 """How a comparison learns whether a page has runs."""
 
+from gpulens._tasks.turn_runs import TurnRuns
 from pyengine.capture.model import MarkKind
 from tests.unit.analysis.synthetic_runs import Page
-from webapp.host.tasks.turn_runs import TurnRuns
 
 
 def turn_of(page):

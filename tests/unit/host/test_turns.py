@@ -1,5 +1,8 @@
 import pytest
 
+from gpulens._failures import HostError
+from gpulens._tasks import turns
+from gpulens._tasks.turns import Side
 from pyengine.engine.service import HELLO
 from pyengine.probe import inbox
 from pyengine.protocol import (
@@ -13,9 +16,6 @@ from pyengine.protocol import (
     TimingState,
 )
 from tests.unit.analysis.synthetic import STREAM, frame
-from webapp.host.errors import HostError
-from webapp.host.tasks import turns
-from webapp.host.tasks.turns import Side
 
 FRAMES = [frame([(0, 1)], number) for number in range(4)]
 RUNNING = [HELLO, StreamOpened(STREAM), Frames("s", FRAMES[:1])]

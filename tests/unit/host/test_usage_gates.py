@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from gpulens._cli.app import run
 from pyengine.capture.file import save_capture
 from pyengine.capture.model import PassInfo
 from pyengine.capture.usage import Fault
@@ -12,7 +13,6 @@ from pyengine.compare.quantities import parse_amount
 from pyengine.gpu.tally import Tally
 from pyengine.protocol import Faults
 from tests.unit.analysis.synthetic import DATA, frames_costing, record
-from webapp.host.cli.app import run
 
 OLD = DATA / "version-1.gpulens"
 

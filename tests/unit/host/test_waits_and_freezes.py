@@ -8,9 +8,9 @@ from pyengine.analysis.bottleneck import Bound, bottleneck
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.model import CpuEvent, CpuEventKind, LoneSubmit, PassInfo, PassType, WorkKind
 from pyengine.capture.why import WhyResult
+from pyengine.present import why
 from tests.unit.analysis.synthetic import layout, record
 from tests.unit.host.test_answers import CANVAS, game, gpulens  # noqa: F401
-from webapp.present import why
 
 COPY = PassInfo("copyBufferToBuffer state", PassType.COPY, WorkKind.COPY)
 

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from webapp.host.browser import watchdog as module
-from webapp.host.errors import HostError
+from gpulens._browser import watchdog as module
+from gpulens._failures import HostError
 
 
 @pytest.mark.parametrize(("closing", "cause"), [(False, "did not answer"), (True, "its own")])

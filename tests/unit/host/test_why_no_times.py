@@ -2,11 +2,11 @@
 
 import pytest
 
+from gpulens._failures import HostError
+from gpulens._tasks.record import Recorded
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.model import AdapterInfo, LostReason, PassInfo, RawFrame, StreamInfo
 from pyengine.protocol import Frames, StreamOpened
-from webapp.host.errors import HostError
-from webapp.host.tasks.record import Recorded
 
 
 @pytest.mark.parametrize(

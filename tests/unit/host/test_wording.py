@@ -2,8 +2,8 @@
 
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.why import Coverage, Evidence, Finding, Kind
-from webapp.present import why
-from webapp.present.units import interval
+from pyengine.present import why
+from pyengine.present.units import interval
 
 
 def test_microseconds_that_round_to_a_thousand_are_a_millisecond():

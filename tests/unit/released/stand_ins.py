@@ -14,17 +14,17 @@ from unittest import mock
 import typer
 from rich.console import Console
 
+from gpulens._browser import chromium
+from gpulens._cli import app
+from gpulens._failures import HostError
+from gpulens._output import terminal
+from gpulens._site import build
+from gpulens._site.server import serve_folder
+from gpulens._tasks import bench, replay
 from pyengine.analysis.opening import open_file
 from pyengine.capture import codec
 from pyengine.capture.bench import BenchResult
-from webapp.host.browser import chromium
-from webapp.host.cli import app
-from webapp.host.errors import HostError
-from webapp.host.output import terminal
-from webapp.host.site import build
-from webapp.host.site.server import serve_folder
-from webapp.host.tasks import bench, replay
-from webapp.present.measurements import result_of
+from pyengine.present.measurements import result_of
 
 SAMPLES = Path(__file__).parents[2] / "data" / "released"
 #: One capture for each kind of result, and the file that the script saves.

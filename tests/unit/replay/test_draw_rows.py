@@ -6,20 +6,20 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
+from gpulens._failures import HostError
+from gpulens._output.destination import Destination
+from gpulens._output.draw_map import COLOURS, legend_line, save_draw_map
+from gpulens._output.formats import Format
+from gpulens._output.replay_json import draws_json
+from gpulens._output.terminal import show
 from pyengine.analysis.owners import OwnerMap
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.estimate import Difference, ReplayQuality
 from pyengine.capture.model import AdapterInfo, PassInfo, RawFrame, StreamInfo
+from pyengine.present import draws
 from pyengine.protocol import Frames, StreamOpened
 from tests.unit.replay.results import GRASS, LABEL, PEBBLE, STATUE, crowd, one_draw, result_of
-from webapp.host.errors import HostError
-from webapp.host.output.destination import Destination
-from webapp.host.output.draw_map import COLOURS, legend_line, save_draw_map
-from webapp.host.output.formats import Format
-from webapp.host.output.replay_json import draws_json
-from webapp.host.output.terminal import show
-from webapp.present import draws
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.kernels import KernelsResult
 from pyengine.capture.lines import OTHER_WORK
 from pyengine.capture.why import Evidence, Finding, Kind, WhyResult
+from pyengine.present import draws
 from tests.unit.replay.results import ms, one_draw, result_of
-from webapp.present import draws
 
 
 def pass_of(*means_ms):

@@ -2,17 +2,17 @@
 
 import pytest
 
+from gpulens._cli.app import run
+from gpulens._output.replay_json import draws_json
+from gpulens._output.terminal import show
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.draws import DrawsResult, DrawTime, PassDraws
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import AdapterInfo, Attachment, StreamInfo, WorkKind
 from pyengine.capture.tiles import Bin, Grid, StageTime, StageType, Surface, TilesResult
+from pyengine.present import tiles
+from pyengine.present.draws import sections as draws_sections
 from pyengine.protocol import StreamOpened
-from webapp.host.cli.app import run
-from webapp.host.output.replay_json import draws_json
-from webapp.host.output.terminal import show
-from webapp.present import tiles
-from webapp.present.draws import sections as draws_sections
 
 CLEAR, FAINT = Estimate(2, (1.9, 2.1), 9), Estimate(0.01, (-0.02, 0.04), 9)
 HOSTILE = "[red]x\x1b[2J"

@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
+from gpulens._output.replay_json import why_json
+from gpulens._output.terminal import show
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.why import Evidence, Finding, Kind, WhyResult
+from pyengine.present import why
 from pyengine.protocol import Uses
 from pyengine.replay.why.unused import is_unread
 from tests.unit.analysis.synthetic import frames_costing, record
 from tests.unit.replay.results import ms
-from webapp.host.output.replay_json import why_json
-from webapp.host.output.terminal import show
-from webapp.present import why
 
 
 @pytest.mark.parametrize(("live_ms", "doubted"), [(10.5, False), (20, True)])

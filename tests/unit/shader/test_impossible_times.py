@@ -2,12 +2,12 @@
 
 import pytest
 
+from gpulens._output.replay_json import lines_json
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.lines import OTHER_WORK, LinesResult, LineTime, Method, Stage
+from pyengine.present.lines import headline, remarks, share_text
+from pyengine.present.listing import listing
 from tests.unit.analysis.synthetic import frame, record
-from webapp.host.output.replay_json import lines_json
-from webapp.present.lines import headline, remarks, share_text
-from webapp.present.listing import listing
 
 
 def estimate(mean_ms, margin_ms=0.005):

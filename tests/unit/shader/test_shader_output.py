@@ -3,6 +3,13 @@ import shlex
 
 import pytest
 
+from gpulens._failures import InputError
+from gpulens._listener import Listener, listening
+from gpulens._output.destination import Destination
+from gpulens._output.formats import Format
+from gpulens._output.shader import save_shader
+from gpulens._output.terminal import show
+from gpulens._tasks.shader_files import name_and_file, read_shader
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.estimate import Estimate, ReplayQuality
@@ -16,16 +23,9 @@ from pyengine.capture.lines import (
     Stage,
     TryResult,
 )
+from pyengine.present import measurements
+from pyengine.present.listing import listing
 from pyengine.replay.edit import verdict
-from webapp.host.errors import InputError
-from webapp.host.listener import Listener, listening
-from webapp.host.output.destination import Destination
-from webapp.host.output.formats import Format
-from webapp.host.output.shader import save_shader
-from webapp.host.output.terminal import show
-from webapp.host.tasks.shader_files import name_and_file, read_shader
-from webapp.present import measurements
-from webapp.present.listing import listing
 
 CODE = "fn f() {\r\n  let a = b<c; // </code>\x1b[2J\r\n  a++; b++;\r\n}"
 ROWS = (

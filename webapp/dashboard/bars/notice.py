@@ -2,11 +2,11 @@
 
 import panel as pn
 
+from pyengine.present.units import escaped
 from webapp.dashboard.bars import words
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present.units import escaped
 
 
 class Notice:

@@ -4,12 +4,12 @@ from typing import Any
 
 import panel as pn
 
+from pyengine.present.units import shortened
 from pyengine.protocol import Control, SetControl
 from webapp.dashboard.bars import words
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, update
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present.units import shortened
 
 
 class SceneControls:

@@ -5,14 +5,14 @@ from collections import Counter
 from pyengine.analysis.hitches import MAX_HITCHES
 from pyengine.capture.contents import Hitch
 from pyengine.capture.model import Conditions, LostReason
+from pyengine.present import units, usage
+from pyengine.present.conditions import as_drawn, what_ran
+from pyengine.present.hitches import what_took
+from pyengine.present.units import TIMES, duration, escaped, prose
 from webapp.dashboard.state.actions import button
 from webapp.dashboard.state.captures import kept_aside
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.shown import Shown
-from webapp.present import units, usage
-from webapp.present.conditions import as_drawn, what_ran
-from webapp.present.hitches import what_took
-from webapp.present.units import TIMES, duration, escaped, prose
 
 
 def banners(state: DashboardState) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import panel as pn
 from panel.viewable import Viewable
 
+from pyengine.present.units import escaped
 from pyengine.protocol import Problem, ProblemCause, decode_report
 from webapp.dashboard.bars import words
 from webapp.dashboard.bars.capture_bar import CaptureBar
@@ -21,7 +22,6 @@ from webapp.dashboard.shell.view import View, update
 from webapp.dashboard.state import actions, age
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.tabs import TABS, address, offered
-from webapp.present.units import escaped
 
 _TICK_S = 0.04
 _REDRAW_S = 0.25

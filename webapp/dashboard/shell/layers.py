@@ -7,8 +7,8 @@ from bokeh.models import ColumnDataSource, HoverTool, LinearColorMapper
 from pyengine.analysis.surfaces import layer_counts
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.pictures import LayerMap
+from pyengine.present.tiles import heat_palette
 from webapp.dashboard.shell.picture import IMAGE, image_columns
-from webapp.present.tiles import heat_palette
 
 
 class LayerImage:

@@ -6,8 +6,8 @@ from typing import Any
 from bokeh.events import RangesUpdate
 from bokeh.models import ColumnDataSource, PanTool, WheelZoomTool
 
+from pyengine.present import units
 from webapp.dashboard.shell import theme
-from webapp.present import units
 
 NARROWEST_PLOT_PX = 720
 

@@ -2,10 +2,10 @@
 
 from functools import partial
 
+from pyengine.present.units import escaped
 from pyengine.protocol import SetTiming, StopScene
 from webapp.dashboard.state import captures
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present.units import escaped
 
 
 def install(state: DashboardState) -> None:

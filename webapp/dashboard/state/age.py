@@ -7,9 +7,9 @@ from pyengine.analysis.own_streams import find_stream, stream_id_of
 from pyengine.capture.contents import Measurement
 from pyengine.capture.setting import Setting, setting_of
 from pyengine.frames.validity import CheckedFrame
+from pyengine.present.units import TIMES, shortened
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.results import latest
-from webapp.present.units import TIMES, shortened
 
 _ARROW = "\N{RIGHTWARDS ARROW}"
 _MOST_NAMED = 3

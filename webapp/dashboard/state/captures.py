@@ -7,9 +7,9 @@ from pyengine.analysis.opening import open_bytes
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.contents import Capture
 from pyengine.capture.file import SUFFIX, CaptureError, to_bytes
+from pyengine.present.units import counted, shortened
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.unsaved import Kept
-from webapp.present.units import counted, shortened
 
 #: What a user has chosen, by name.
 Files = dict[str, bytes]

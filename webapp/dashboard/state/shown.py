@@ -8,11 +8,11 @@ from pyengine.analysis.run_summary import RunSummary, summarize_runs
 from pyengine.analysis.summary import Summary, summarize
 from pyengine.capture.model import StreamCause, WorkKind
 from pyengine.frames.validity import CheckedFrame
+from pyengine.present.colors import new_colors
 from pyengine.protocol import Capability, Report, SetPaused
 from webapp.dashboard.state.cpu import CpuMeter
 from webapp.dashboard.state.source import LiveSource
 from webapp.dashboard.state.streams import after, lineage_of, newest_active
-from webapp.present.colors import new_colors
 
 LIVE_FRAMES = 240
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.contents import Measurement
-from webapp.present.units import counted
+from pyengine.present.units import counted
 
 #: With so many waiting, no new recording starts: each may take much of the worker's memory.
 MOST_RECORDINGS = 8

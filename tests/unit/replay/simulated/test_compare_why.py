@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from pytest import approx
 
+from gpulens._cli.app import run
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.draws import DRAWS, DrawsOptions
 from pyengine.capture.file import save_capture
 from tests.unit.analysis.synthetic import frames_costing, layout, record
 from tests.unit.replay.simulated.frames import PIXELS, Draw, Frame
-from webapp.host.cli.app import run
 
 
 def test_draw_that_became_slower_is_the_only_cause(replay, capsys, tmp_path):

@@ -7,8 +7,8 @@ from typing import Any
 from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, NumeralTickFormatter
 
 from pyengine.capture.bench import BenchResult, Interval, Phase
+from pyengine.present import units
 from webapp.dashboard.shell import theme
-from webapp.present import units
 
 _PHASE_COLORS = {
     Phase.CONSTRUCT: "#b48ead",

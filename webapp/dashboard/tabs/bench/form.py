@@ -15,12 +15,12 @@ from pyengine.capture.bench import (
     parse_sweep,
     parse_whole,
 )
+from pyengine.present.units import escaped, prose
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, on_enter, update
 from webapp.dashboard.state.actions import chooser
 from webapp.dashboard.state.captures import Files
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present.units import escaped, prose
 
 _DEFINES_CASE = re.compile(rb"^(def case\b|case\s*[=:])", re.MULTILINE)
 

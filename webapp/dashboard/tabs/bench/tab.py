@@ -6,16 +6,16 @@ import panel as pn
 
 from pyengine.capture.bench import BENCH, BenchResult
 from pyengine.capture.contents import Measurement
+from pyengine.present import bench
+from pyengine.present.html import markup
+from pyengine.present.model import Section
+from pyengine.present.units import escaped
 from pyengine.protocol import Capability
 from webapp.dashboard.shell import theme
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.results import Decoded
 from webapp.dashboard.tabs.bench.charts import IntervalsChart, SamplesChart, SweepChart, colored
 from webapp.dashboard.tabs.bench.form import Form
-from webapp.present import bench
-from webapp.present.html import markup
-from webapp.present.model import Section
-from webapp.present.units import escaped
 
 _INTRODUCTION = (
     "Times a kernel's compilation, upload, runs and readback, each on its own, and checks its "

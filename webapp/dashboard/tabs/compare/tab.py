@@ -7,6 +7,10 @@ import panel as pn
 from pyengine.analysis.recorder import Recorder
 from pyengine.compare.captures import Incomparable, compare_recordings
 from pyengine.frames.validity import CheckedFrame
+from pyengine.present import comparison as present
+from pyengine.present import html
+from pyengine.present.conditions import what_ran
+from pyengine.present.units import escaped
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state import age, captures
@@ -14,10 +18,6 @@ from webapp.dashboard.state.actions import chooser
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.compare.baseline import current_run, doubt_about, from_text, to_text
 from webapp.dashboard.tabs.compare.speed import SpeedWatch
-from webapp.present import comparison as present
-from webapp.present import html
-from webapp.present.conditions import what_ran
-from webapp.present.units import escaped
 
 _EVERY_S = 1.0
 _PIN_AGAIN = (

@@ -3,8 +3,8 @@
 from pyengine.capture.draws import WHY_ALONE_DIFFERS
 from pyengine.frames.durations import frame_totals
 from pyengine.frames.validity import CheckedFrame
+from pyengine.present import units
 from webapp.dashboard.tabs.frame.events import Event, durations
-from webapp.present import units
 
 NO_FRAME = "No timed frame yet. Switch on GPU timing, or open a capture."
 

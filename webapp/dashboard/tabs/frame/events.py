@@ -14,9 +14,9 @@ from pyengine.capture.pictures import Spans
 from pyengine.frames.durations import PassTimes
 from pyengine.frames.timeline import PassEvent, Region, event_tree, walk
 from pyengine.frames.validity import CheckedFrame
-from webapp.present import units
-from webapp.present.draws import listed, noun, share_text
-from webapp.present.html import ColorOf
+from pyengine.present import units
+from pyengine.present.draws import listed, noun, share_text
+from pyengine.present.html import ColorOf
 
 REGION_COLOR = "#8791a5"
 

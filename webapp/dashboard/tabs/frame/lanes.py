@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from pyengine.capture.model import CpuEventKind, RawFrame, WorkKind
 from pyengine.frames.timeline import Alignment, assign_lanes
+from pyengine.present import units
 from webapp.dashboard.shell import theme
 from webapp.dashboard.tabs.frame.events import Event, durations
-from webapp.present import units
 
 _MAX_ROWS = 8
 _CPU_COLORS = {

@@ -12,10 +12,10 @@ from pyengine.analysis.owners import OwnerMap, Patch
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.draws import PassDraws
 from pyengine.capture.pictures import Spans
+from pyengine.present import units
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.picture import IMAGE, PictureChart, image_columns
 from webapp.dashboard.shell.view import update
-from webapp.present import units
 
 #: Over the other pixels, and over the selected ones. A tint, since a black object stays black.
 _VEILS = ["#000000a8", f"{theme.WARNING}70"]

@@ -8,11 +8,11 @@ from pyengine.capture.draws import DRAWS, DrawsResult, PassDraws
 from pyengine.capture.model import WorkKind
 from pyengine.frames.timeline import PassEvent, event_tree, walk
 from pyengine.frames.validity import CheckedFrame
+from pyengine.present import units
+from pyengine.present.conditions import replay_notes
+from pyengine.present.html import remarks
+from pyengine.present.model import Line, Tone
 from webapp.dashboard.state.shown import Shown
-from webapp.present import units
-from webapp.present.conditions import replay_notes
-from webapp.present.html import remarks
-from webapp.present.model import Line, Tone
 
 #: By the id of the measurement, which is held so that its id stays its own. A result may have
 #: thousands of rows, and a running frame is redrawn every second.

@@ -12,6 +12,8 @@ from pyengine.capture.pictures import Spans
 from pyengine.frames.durations import frame_totals
 from pyengine.frames.timeline import Alignment, align, split_at_jumps
 from pyengine.frames.validity import CheckedFrame
+from pyengine.present import units
+from pyengine.present.draws import mean_ms
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state import age
@@ -28,8 +30,6 @@ from webapp.dashboard.tabs.frame.picker import Picker
 from webapp.dashboard.tabs.frame.replays import replays_for
 from webapp.dashboard.tabs.frame.table import EventsTable
 from webapp.dashboard.tabs.frame.timeline import Timeline
-from webapp.present import units
-from webapp.present.draws import mean_ms
 
 _FOLLOW_S = 1.0
 _ALIGNMENT_FRAMES = 30

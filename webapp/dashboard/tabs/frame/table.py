@@ -14,9 +14,9 @@ from bokeh.models.widgets.tables import (
     TableColumn,
 )
 
+from pyengine.present import units
+from pyengine.present.draws import short_name
 from webapp.dashboard.tabs.frame.events import Event
-from webapp.present import units
-from webapp.present.draws import short_name
 
 _LONG_NAME = 28
 #: Field, title, and whether it shows at first.

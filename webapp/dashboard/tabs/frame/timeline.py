@@ -5,11 +5,11 @@ from typing import Any
 
 from bokeh.models import ColumnDataSource, CustomJSTickFormatter, FixedTicker, HoverTool
 
+from pyengine.present import units
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.timeline import NARROWEST_PLOT_PX, TimeChart
 from webapp.dashboard.tabs.frame.events import REGION_COLOR
 from webapp.dashboard.tabs.frame.lanes import Bar, Lanes
-from webapp.present import units
 
 _LANE_PX = 21
 _AXIS_PX = 44

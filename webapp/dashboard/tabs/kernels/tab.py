@@ -7,15 +7,15 @@ import panel as pn
 from pyengine.analysis.computing import find_usual
 from pyengine.analysis.runs import measure_names
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
+from pyengine.present import kernels, units
+from pyengine.present.conditions import replay_notes
+from pyengine.present.html import markup, remarks
+from pyengine.present.model import MAX_ROWS, Section
+from pyengine.present.origin import origin_of
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.results import Decoded, latest
-from webapp.present import kernels, units
-from webapp.present.conditions import replay_notes
-from webapp.present.html import markup, remarks
-from webapp.present.model import MAX_ROWS, Section
-from webapp.present.origin import origin_of
 
 _NOTHING_YET = "Time kernels freezes one run or frame, and replays its compute passes in pieces."
 _BY_WAITS = "up to a wait"

@@ -2,13 +2,13 @@
 
 from pyengine.analysis.summary import Summary
 from pyengine.capture.file import SUFFIX
+from pyengine.present import answer
+from pyengine.present import runs as run_words
+from pyengine.present.units import escaped, prose
 from pyengine.protocol import Capability, TimingState
 from webapp.dashboard.state import age
 from webapp.dashboard.state.actions import button
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present import answer
-from webapp.present import runs as run_words
-from webapp.present.units import escaped, prose
 
 _STEPS = (
     "<b>Switch on GPU timing.</b> Each pass's cost is charted here, frame by frame.",

@@ -6,11 +6,11 @@ from pyengine.analysis.bottleneck import bottleneck
 from pyengine.analysis.run_summary import Shape
 from pyengine.analysis.stats import Stats, mean_ms
 from pyengine.analysis.targets import target_sizes
+from pyengine.present import answer, html, runs
+from pyengine.present.units import MISSING, TIMES, counted, duration, interval, mean
 from pyengine.protocol import Capability
 from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.present import answer, html, runs
-from webapp.present.units import MISSING, TIMES, counted, duration, interval, mean
 
 #: Its title, its figure, and a note.
 Card = tuple[str, str, str]

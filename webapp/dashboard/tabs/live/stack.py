@@ -9,12 +9,12 @@ from bokeh.models.annotations import Span
 
 from pyengine.analysis.costs import Floats
 from pyengine.analysis.summary import Summary
+from pyengine.present import stack, units
+from pyengine.present.answer import speed_words
+from pyengine.present.colors import OTHER
+from pyengine.present.html import ColorOf
 from webapp.dashboard.shell import theme
 from webapp.dashboard.state.shown import LIVE_FRAMES
-from webapp.present import stack, units
-from webapp.present.answer import speed_words
-from webapp.present.colors import OTHER
-from webapp.present.html import ColorOf
 
 _MIN_COLUMNS = 60
 _MARK = ("x", "y", "label", "anchor")

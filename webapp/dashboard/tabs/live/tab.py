@@ -3,6 +3,7 @@
 import panel as pn
 
 from pyengine.analysis.summary import Summary
+from pyengine.present.passes import has_families, row_names
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import update
 from webapp.dashboard.state import age
@@ -11,7 +12,6 @@ from webapp.dashboard.tabs.live import captions
 from webapp.dashboard.tabs.live.figures import figures_markup
 from webapp.dashboard.tabs.live.stack import StackChart
 from webapp.dashboard.tabs.live.table import legend_markup, table_markup
-from webapp.present.passes import has_families, row_names
 
 _BUDGETS_MS = {f"{rate} fps": 1000 / rate for rate in (30, 60, 72, 90, 120, 144, 240)}
 

@@ -2,10 +2,10 @@
 
 from pyengine.analysis.summary import Level
 from pyengine.capture.model import PassType
-from webapp.present import passes
-from webapp.present.html import ColorOf, markup
-from webapp.present.model import Section
-from webapp.present.units import duration, percent
+from pyengine.present import passes
+from pyengine.present.html import ColorOf, markup
+from pyengine.present.model import Section
+from pyengine.present.units import duration, percent
 
 _NARROWEST_NAME_CH, _WIDEST_NAME_CH = 16, 40
 # Greys and outlines apart from the pass palette, so that a type is never taken for a pass.

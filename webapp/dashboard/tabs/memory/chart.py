@@ -4,10 +4,10 @@ import numpy as np
 from bokeh.models import ColumnDataSource, HoverTool, NumeralTickFormatter
 
 from pyengine.analysis.memory import Memory, Objects
+from pyengine.present import units
+from pyengine.present.colors import OTHER
+from pyengine.present.html import ColorOf
 from webapp.dashboard.shell import theme
-from webapp.present import units
-from webapp.present.colors import OTHER
-from webapp.present.html import ColorOf
 
 MOST_BANDS = 12
 _MOST_POINTS = 480

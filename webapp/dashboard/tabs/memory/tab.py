@@ -4,15 +4,15 @@ from pyengine.analysis.counts import IN_PASSES
 from pyengine.analysis.memory import Memory
 from pyengine.analysis.page_usage import page_memory
 from pyengine.compare.budgets import Subject
+from pyengine.present import html, usage
+from pyengine.present.colors import OTHER
+from pyengine.present.model import MAX_ROWS, Line, Section, Tone
+from pyengine.present.units import MISSING, counted, size, whole
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import update
 from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.memory.chart import MOST_BANDS, MemoryChart
-from webapp.present import html, usage
-from webapp.present.colors import OTHER
-from webapp.present.model import MAX_ROWS, Line, Section, Tone
-from webapp.present.units import MISSING, counted, size, whole
 
 
 class MemoryTab:

@@ -2,10 +2,10 @@
 
 from pyengine.capture.lines import LinesResult, TryResult
 from pyengine.capture.pictures import Picture
-from webapp.present import lines
-from webapp.present.conditions import replay_notes
-from webapp.present.html import remarks
-from webapp.present.model import Line, Tone
+from pyengine.present import lines
+from pyengine.present.conditions import replay_notes
+from pyengine.present.html import remarks
+from pyengine.present.model import Line, Tone
 
 _INTRODUCTION = "Time lines freezes the frame, and times each statement of its costliest shader."
 _NOT_TRIED = "Edit the shader. Try runs it against the original, and changes nothing in the page."

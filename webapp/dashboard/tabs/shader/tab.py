@@ -14,13 +14,13 @@ from pyengine.capture.lines import (
     TryOptions,
     TryResult,
 )
+from pyengine.present.listing import listing
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.picture import PictureChart
 from webapp.dashboard.shell.view import button, on_enter, update
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.results import Decoded, latest
 from webapp.dashboard.tabs.shader import captions
-from webapp.present.listing import listing
 
 _COSTLIEST = "costliest"
 _STAGES = {_COSTLIEST: "", **{stage.value: stage.value for stage in Stage}}

@@ -8,12 +8,12 @@ from bokeh.models import ColumnDataSource, HoverTool, LinearColorMapper
 
 from pyengine.analysis.surfaces import PlacedSurface, heat_ms, hottest_ms
 from pyengine.capture.tiles import Bin
+from pyengine.present.surface import microseconds, reading
+from pyengine.present.tiles import heat_palette
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.layers import LayerImage
 from webapp.dashboard.shell.picture import PictureChart
 from webapp.dashboard.shell.view import update
-from webapp.present.surface import microseconds, reading
-from webapp.present.tiles import heat_palette
 
 _LEGEND_STOPS = 9
 

@@ -6,6 +6,10 @@ import panel as pn
 
 from pyengine.analysis.surfaces import PlacedSurface, lay_out
 from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
+from pyengine.present import units
+from pyengine.present.conditions import replay_notes
+from pyengine.present.html import markup, remarks
+from pyengine.present.surface import facts, layers, sum_of_tiles
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState
@@ -13,10 +17,6 @@ from webapp.dashboard.state.results import Decoded
 from webapp.dashboard.tabs.tiles.browser import TileBrowser
 from webapp.dashboard.tabs.tiles.selection import Selection
 from webapp.dashboard.tabs.tiles.timeline import TileTimeline, key_markup
-from webapp.present import units
-from webapp.present.conditions import replay_notes
-from webapp.present.html import markup, remarks
-from webapp.present.surface import facts, layers, sum_of_tiles
 
 _GRIDS = {f"{side}{units.TIMES}{side}": side for side in (2, 4, 8, 16, 32)}
 _DEFAULT_SIDE = 8

@@ -8,13 +8,13 @@ from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, NumeralTickFo
 
 from pyengine.analysis.surfaces import PlacedSurface, heat_ms, hottest_ms
 from pyengine.capture.tiles import StageType
+from pyengine.present import units
+from pyengine.present.html import ColorOf
+from pyengine.present.surface import describe, reading
+from pyengine.present.tiles import heat_colour
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.timeline import TimeChart
 from webapp.dashboard.tabs.tiles.selection import Selection
-from webapp.present import units
-from webapp.present.html import ColorOf
-from webapp.present.surface import describe, reading
-from webapp.present.tiles import heat_colour
 
 _STAGE_COLORS = {
     StageType.LOAD_COLOR: "#56b4e9",

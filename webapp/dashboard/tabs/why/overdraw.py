@@ -5,11 +5,11 @@ from typing import Any
 import panel as pn
 
 from pyengine.capture.why import Finding
+from pyengine.present import units
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.layers import LayerImage
 from webapp.dashboard.shell.picture import PictureChart
 from webapp.dashboard.shell.view import update
-from webapp.present import units
 
 
 class OverdrawMap(PictureChart):

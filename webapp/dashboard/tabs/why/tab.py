@@ -1,16 +1,16 @@
 """Lays the Why tab out: what limits the frame, and then the findings."""
 
 from pyengine.capture.why import WHY, WhyResult
+from pyengine.present import units, why
+from pyengine.present.conditions import replay_notes
+from pyengine.present.html import markup, remarks
+from pyengine.present.origin import origin_of
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.results import Decoded, latest
 from webapp.dashboard.tabs.why.aim import why_options
 from webapp.dashboard.tabs.why.overdraw import OverdrawMap
-from webapp.present import units, why
-from webapp.present.conditions import replay_notes
-from webapp.present.html import markup, remarks
-from webapp.present.origin import origin_of
 
 _NOTHING_YET = "Find out why freezes one frame, and times changed copies of its costly passes."
 

@@ -1,0 +1,35 @@
+"""Names the end of a browser as the cause of whatever failed because of it."""
+
+import contextlib
+import signal
+from collections.abc import Callable, Iterator
+
+from playwright.sync_api import Error as PlaywrightError
+
+from gpulens._browser.switchboard import Switchboard
+from gpulens._failures import HostError
+
+
+@contextlib.contextmanager
+def blaming_its_end(switchboard: Switchboard, explain: Callable[[], str]) -> Iterator[None]:
+    """A browser that ends shows first as a closed page, a failed step or a failed replay."""
+    try:
+        yield
+    except (HostError, PlaywrightError) as error:
+        # Its pages can go a moment before its connection does.
+        if switchboard.closing or switchboard.responds() or switchboard.connected:
+            raise
+        raise HostError(explain()) from error
+
+
+def explain_exit(status: int | None) -> str:
+    """`status` is the process's: the negative of a signal's number, or None if it is not known."""
+    if status == 0:
+        return "The browser was closed, by its window or by another program."
+    how = "" if status is None else f" (exit status {status})"
+    if status and -status in list(signal.Signals):
+        how = f" ({signal.Signals(-status).name})"
+    return (
+        f"The browser crashed or was killed{how}. Unless someone ended it, the machine or its "
+        "container may have run out of memory."
+    )

@@ -1,0 +1,90 @@
+"""`gpulens compare`."""
+
+import dataclasses
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gpulens._cli.flags import BrowserFlags, PageFlags
+from gpulens._cli.options import (
+    JsonOption,
+    RunOption,
+    SizeOption,
+    exit_unless_passed,
+    output_file,
+)
+from gpulens._cli.requests import DEFAULT_SECONDS, CompareRequest
+from gpulens._failures import InputError
+
+
+def compare(
+    a: Annotated[str, typer.Argument(metavar="A", help="Before: a scene, a page or a capture.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="After: a capture only if A is one.")],
+    fail_above: Annotated[
+        str | None,
+        typer.Option(
+            metavar="5%", help="Exit with 1 if B is more than this slower, or 4 if it is unclear."
+        ),
+    ] = None,
+    gate: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Gate on these alone: passes, total, slowdown (a clearly slower frame, run or "
+            "CPU time), frame, run, cpu, draws, triangles, memory, memory-growth, errors, or "
+            "another counted row. By default passes,total,slowdown.",
+        ),
+    ] = None,
+    seconds: Annotated[
+        float | None,
+        typer.Option(metavar="S", help=f"The longest to measure. By default {DEFAULT_SECONDS}."),
+    ] = None,
+    run: RunOption = None,
+    why: Annotated[
+        bool, typer.Option("--why", help="Name the draws or kernels that made a pass slower.")
+    ] = False,
+    as_json: JsonOption = False,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Print Markdown, for a pull request.")
+    ] = False,
+    output: Annotated[Path | None, output_file("Also write an .html report.")] = None,
+    force: Annotated[
+        bool,
+        typer.Option(
+            "--force",
+            help="Compare captures even if their conditions differ, and let -o replace a file that "
+            "is not an earlier, unedited report. That file is kept as NAME-old.html.",
+        ),
+    ] = False,
+    size: SizeOption = None,
+    *,
+    browser: BrowserFlags,
+    page: PageFlags,
+) -> None:
+    """Say whether B is slower than A, pass by pass."""
+    from gpulens._cli.outputs import input_files, parse_output
+    from gpulens._output.deliver import deliver_comparison
+    from gpulens._output.formats import Format
+
+    if as_json and markdown:
+        raise InputError("Give either --json or --markdown, not both.")
+    destination = parse_output(output, [Format.REPORT], force, input_files([a, b], page.steps))
+    if destination:
+        # Here --force may have been given for the captures' conditions alone.
+        destination = dataclasses.replace(destination, keep_replaced=True)
+    request = CompareRequest(
+        fail_above=fail_above,
+        gate=gate,
+        seconds=seconds,
+        run=run,
+        why=why,
+        force=force,
+        size=size,
+        browser=browser,
+        page=page,
+    )
+    outcome, gating = request.compare(a, b), request.gating
+    deliver_comparison(outcome, destination, gating=gating, as_json=as_json, markdown=markdown)
+    if gating:
+        exit_unless_passed(outcome.comparison.gate)

@@ -1,0 +1,52 @@
+"""`gpulens report`."""
+
+from typing import Annotated
+
+import typer
+
+from gpulens._cli.options import CaptureArgument, JsonOption, RunOption, exit_unless_passed
+from gpulens._failures import InputError
+from gpulens._output.terminal import show, show_json
+from pyengine.compare.gate import strictest
+
+
+def report(
+    file: CaptureArgument,
+    budget: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=MS",
+            help="Exit with 1 if this pass, or 'total', costs more on average. May be repeated. "
+            "Also cpu=MS, run=MS, draws=N, triangles=N, memory=SIZE, memory-growth=SIZE "
+            "and errors=N.",
+        ),
+    ] = None,
+    stream: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Report on this stream, not the one with most frames."),
+    ] = None,
+    run: RunOption = None,
+    unfold: Annotated[
+        bool, typer.Option("--unfold", help="List every pass of a family, such as a bloom's steps.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Say what limits a capture's frames or runs, and what each pass costs."""
+    from gpulens._output.report_json import report_json
+    from gpulens._tasks.report import report_on
+    from pyengine.present.report import sections
+
+    result = report_on(file, stream, [_parse_budget(text) for text in budget or ()], run)
+    if as_json:
+        show_json(report_json(*result))
+    else:
+        show(sections(*result, file=str(file), unfold=unfold))
+    exit_unless_passed(strictest(checked.gate for checked in result.budgets))
+
+
+def _parse_budget(text: str) -> tuple[str, str]:
+    """What the amount is in depends on the capture, where a pass may be called "memory"."""
+    name, _, amount = text.rpartition("=")
+    if not name:
+        raise InputError(f"--budget '{text}' should be a pass and milliseconds, as in shadow=1.5.")
+    return name, amount

@@ -1,0 +1,24 @@
+"""`gpulens script`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from gpulens._cli.options import ForceOption, output_file
+from gpulens._failures import InputError
+from gpulens._output.terminal import note
+
+
+def script(
+    output: Annotated[Path, output_file("The script to write. Its types go beside it.")],
+    force: ForceOption = False,
+) -> None:
+    """Write one script with which a page records itself, in any browser."""
+    from gpulens._cli.outputs import parse_output
+    from gpulens._output.formats import Format
+    from gpulens._output.script import write_script
+    from gpulens._tasks.captures import failing_as
+
+    with failing_as(InputError):
+        written = write_script(parse_output(output, [Format.SCRIPT], force, {}))
+    note(f"Wrote {' and '.join(map(str, written))}")
+    note("Load it before the page makes its device. Then: gpulens.start(), await gpulens.stop()")

@@ -1,0 +1,125 @@
+"""How a measurement ends: it is saved and printed, and a failure of one never costs the other."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gpulens._failures import HostError, InputError, WouldReplaceError
+from gpulens._listener import note
+from gpulens._output.destination import Destination
+from gpulens._output.files import write_page, write_recording
+from gpulens._output.formats import Format
+from gpulens._output.markdown import comparison_markdown
+from gpulens._output.report_json import comparison_json
+from gpulens._output.terminal import show, show_json
+from gpulens._tasks.captures import failing_as, unused_path
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.estimate import Replayed
+from pyengine.capture.file import SUFFIX
+from pyengine.compare.verdicts import Outcome
+from pyengine.present import comparison
+from pyengine.present.model import Section
+from pyengine.present.report import of_main_stream
+from pyengine.present.units import counted
+
+Result = TypeVar("Result", bound=Replayed)
+Save = Callable[[Destination], None]
+
+
+def save_recording(recorder: Recorder, output: Destination) -> None:
+    """If the saving fails, the report is printed, since nothing else is left of the frames."""
+
+    def save(destination: Destination) -> None:
+        write_recording(recorder, destination)
+        note(f"Saved {counted(recorder.frame_count, 'frame')} to {destination.path}")
+
+    if not recorder.frame_count:
+        note(f"No frame was recorded, so {output.path} was not written.")
+        return
+    try:
+        _save_measurement(save, output)
+    except Exception:
+        show(of_main_stream(recorder))
+        raise
+
+
+def rescue_recording(recorder: Recorder) -> None:
+    """For `attach` with no `-o`, whose page has failed."""
+    save_recording(recorder, Destination(unused_path(Path(f"attach{SUFFIX}")), Format.CAPTURE))
+
+
+def deliver(
+    replayed: tuple[Recorder, Result],
+    output: Destination | None,
+    to_json: Callable[[Recorder, Result], Any] | None,
+    sections: Callable[[Recorder, Result], Iterable[Section]],
+    savers: Mapping[Format, Callable[[Result, Destination], object]] | None = None,
+) -> None:
+    """`savers` are for formats besides a report and a capture. `to_json` prints JSON."""
+    recorder, result = replayed
+
+    def save(destination: Destination) -> None:
+        if saver := (savers or {}).get(destination.format):
+            saver(result, destination)
+            return
+        if destination.format is Format.REPORT:
+            from gpulens._output.page.results import replay_page
+
+            write_page(replay_page(recorder, result, sections(recorder, result)), destination)
+        else:
+            write_recording(recorder, destination)
+        note(f"Saved {destination.format.noun} to {destination.path}")
+
+    def print_result() -> None:
+        if to_json:
+            show_json(to_json(recorder, result))
+        else:
+            show(sections(recorder, result))
+
+    _save_then_print(output, save, print_result)
+
+
+def deliver_comparison(
+    outcome: Outcome, output: Destination | None, *, gating: bool, as_json: bool, markdown: bool
+) -> None:
+    def save(destination: Destination) -> None:
+        from gpulens._output.page.results import comparison_page
+
+        write_page(comparison_page(outcome, gating=gating), destination)
+        note(f"Saved a report to {destination.path}")
+
+    def print_result() -> None:
+        if as_json:
+            show_json(comparison_json(outcome, gating=gating))
+        elif markdown:
+            print(comparison_markdown(outcome, gating=gating))
+        else:
+            show(comparison.sections(outcome, gating=gating))
+
+    _save_then_print(output, save, print_result)
+
+
+def _save_then_print(
+    output: Destination | None, save: Save, print_result: Callable[[], None]
+) -> None:
+    """Saved first, since a pager may hold the printing up; printed even if the saving fails."""
+    try:
+        if output:
+            _save_measurement(save, output)
+    finally:
+        print_result()
+
+
+def _save_measurement(save: Save, output: Destination) -> None:
+    """If the user has changed the file since it was checked, the result goes beside it."""
+    with failing_as(HostError):
+        try:
+            save(output)
+        except WouldReplaceError:
+            beside = dataclasses.replace(output, path=unused_path(output.path))
+            save(beside)
+            raise InputError(
+                f"{output.path} was changed during the measurement, so it was kept. "
+                f"The result is in {beside.path}."
+            ) from None

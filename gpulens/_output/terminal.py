@@ -1,0 +1,98 @@
+"""Lays results out for a terminal. They go to stdout; progress and errors go to stderr."""
+
+import contextlib
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import rich.table
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from gpulens._listener import Listener, OnProgress
+from pyengine.present.model import Line, Section, Table, Terms, Tone
+from pyengine.present.units import cell_text, plain
+
+# Markup and emoji codes are off because pass names and paths are the user's own text.
+_out = Console(markup=False, emoji=False, highlight=False)
+_err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+_STYLES = {Tone.STRONG: "bold", Tone.GOOD: "green", Tone.DOUBT: "yellow", Tone.BAD: "red"}
+_WIDTH_FOR_MINOR_COLUMNS = 100
+
+
+def note(text: str) -> None:
+    """One line on stderr, left unwrapped so that paths and commands in it can be copied."""
+    _err.print(plain(text), soft_wrap=True)
+
+
+@contextlib.contextmanager
+def _progress_bar(activity: str) -> Iterator[OnProgress]:
+    """A bar that leaves nothing behind, and shows only on a terminal."""
+    with Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        console=_err,
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
+        disable=not _err.is_terminal,
+    ) as bar:
+        task = bar.add_task(plain(activity), total=1)
+        yield lambda now, done: bar.update(task, description=plain(now, 70), completed=done)
+
+
+TERMINAL = Listener(note, _progress_bar)
+
+
+def show_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def show(sections: Iterable[Section]) -> None:
+    for index, (title, blocks) in enumerate(sections):
+        if index:
+            _out.print()
+        if title:
+            show_line(title, Tone.STRONG)
+        for block in blocks:
+            match block:
+                case str():
+                    show_line(block)
+                case Line():
+                    show_line(*block)
+                case Terms(pairs, aligned):
+                    width = max((len(name) for name, _ in pairs), default=0)
+                    for name, value in pairs:
+                        label = name.ljust(width) if aligned else f"{name}:"
+                        show_line(f"{label} {cell_text(value)}")
+                case Table():
+                    _show_table(block)
+
+
+def show_line(text: str, tone: Tone = Tone.PLAIN) -> None:
+    _out.print(plain(text), style=_STYLES.get(tone), soft_wrap=True)
+
+
+def _show_table(table: Table) -> None:
+    """Names wrap to fit a terminal, but no figure is ever cut, and a pipe gets whole lines."""
+    if table.minor and _out.is_terminal and _out.width < _WIDTH_FOR_MINOR_COLUMNS:
+        table = table.without(table.minor)
+    laid = rich.table.Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1)
+    )
+    for heading in table.words:
+        laid.add_column(plain(heading), overflow="fold", min_width=len(heading))
+    for heading in table.figures:
+        laid.add_column(heading, justify="right", no_wrap=True)
+    for rows in (table.rows, table.totals):
+        laid.add_section()
+        for row in rows:
+            laid.add_row(*map(cell_text, row.cells), style=_STYLES.get(row.tone))
+    needed = _out.measure(laid, options=_out.options.update_width(10_000))
+    if not _out.is_terminal or _out.width < needed.minimum:
+        laid.width = needed.maximum
+    _out.print(laid, crop=False)

@@ -1,0 +1,31 @@
+"""Running the outside programs that a build needs: npm, pip and Node."""
+
+import subprocess
+from pathlib import Path
+
+from gpulens._failures import HostError
+
+_TIMEOUT_S = 1800
+
+
+def run_tool(name: str, command: list[str | Path], folder: Path) -> None:
+    """Run quietly. A failure raises `HostError` with the program's last words."""
+    try:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_TIMEOUT_S,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise HostError(f"{name} did not finish in {_TIMEOUT_S // 60} minutes") from None
+    except OSError as error:
+        raise HostError(f"{name} did not start ({error})") from error
+    if done.returncode:
+        last_words = " ".join(done.stdout.split())[-400:]
+        raise HostError(f"{name} ended with status {done.returncode} ({last_words})")

@@ -1,0 +1,71 @@
+"""GPU Lens's own code for the browser, taken from wherever it is installed."""
+
+import base64
+import hashlib
+from pathlib import Path, PurePosixPath
+
+import pyengine
+import webapp
+from gpulens._site.archives import make_pack, make_zip
+from gpulens._site.bytecode import compile_changed
+from gpulens._site.cache import Cache, Files
+from gpulens._site.pins import Pins
+
+WHEEL = f"gpulens-{pyengine.__version__}-py3-none-any.whl"
+#: Apart from the wheel, so that nothing of it is downloaded until timing is first switched on.
+TIMING_ARCHIVE = "timing.zip"
+#: The wheel's `pyengine` again, in a form that does not hold up the first frame.
+ENGINE_ARCHIVE = "engine.pack"
+
+_SUFFIXES = {".py", ".wgsl", ".css", ".html", ".js", ".svg", ".json"}
+
+
+def own_archives(cache: Cache, pins: Pins, pyodide: Path) -> Files:
+    """By name. All keep the source, for tracebacks."""
+    files = _read_package("pyengine", Path(pyengine.__file__).parent)
+    files["webapp/__init__.py"] = Path(webapp.__file__).read_bytes()
+    files |= _read_package("webapp/dashboard", Path(webapp.__file__).with_name("dashboard"))
+
+    root = f"{pins.site_packages}/"
+    sources = {root + path: data for path, data in files.items() if path.endswith(".py")}
+    compiled = compile_changed(sources, pyodide, pins.pyodide_version, cache)
+    for full_path, code in compiled.items():
+        path = PurePosixPath(full_path.removeprefix(root))
+        files[f"{path.parent}/__pycache__/{path.stem}.{pins.bytecode_tag}.pyc"] = code
+
+    timing = {path: files.pop(path) for path in list(files) if path.startswith("pyengine/timing/")}
+    engine = {
+        path: data
+        for path, data in files.items()
+        if path.startswith("pyengine/") and not path.startswith("pyengine/present/")
+    }
+    return {
+        WHEEL: make_zip(files | _metadata(files)),
+        ENGINE_ARCHIVE: make_pack(engine),
+        TIMING_ARCHIVE: make_zip(timing),
+    }
+
+
+def _read_package(name: str, folder: Path) -> Files:
+    return {
+        f"{name}/{path.relative_to(folder).as_posix()}": path.read_bytes()
+        for path in folder.rglob("*")
+        if path.suffix in _SUFFIXES and path.is_file()
+    }
+
+
+def _metadata(files: Files) -> Files:
+    version = pyengine.__version__
+    folder = f"gpulens-{version}.dist-info"
+    description = f"Metadata-Version: 2.1\nName: gpulens\nVersion: {version}\n"
+    metadata = {
+        f"{folder}/METADATA": description.encode(),
+        f"{folder}/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    }
+    record = [_record_line(path, data) for path, data in sorted((files | metadata).items())]
+    return metadata | {f"{folder}/RECORD": "".join([*record, f"{folder}/RECORD,,\n"]).encode()}
+
+
+def _record_line(path: str, data: bytes) -> str:
+    digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
+    return f"{path},sha256={digest},{len(data)}\n"

@@ -1,0 +1,112 @@
+"""The probe in a page of the user's own Playwright, for as long as anything listens to it."""
+
+import contextlib
+import time
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from playwright.sync_api import Error as PlaywrightError
+
+from gpulens._browser.devtools import browser_name
+from gpulens._browser.launch import first_line
+from gpulens._browser.tunnel import Tunnel, settled
+from gpulens._failures import HostError, InputError
+from gpulens._sources.page.injector import Injector
+from gpulens._sources.page.script import ProbeLimits, Visit
+from gpulens._sources.page.source import FLUSH_S
+from pyengine.probe.inbox import Inbox
+from pyengine.probe.owed import FrameKey
+from pyengine.protocol import Flush, Report, SetTiming, StreamOpened
+
+#: No lease: nothing could renew it while the test is busy outside Playwright.
+_VISIT = Visit(returns=True)
+_POLL_MS = 5
+_PATIENCE_S = 30
+#: By page. Each is kept until its page ends, since Playwright cannot detach from a page that hangs.
+_carriers: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
+
+
+class HostedProbe:
+    """`page` is of either API. With the sync one, run these coroutines with `finish`."""
+
+    def __init__(self, page: Any) -> None:
+        self.browser = ""
+        self.size = (0, 0)
+        #: Each hears of every report.
+        self.listeners: list[Callable[[Report], None]] = []
+        #: For a listener that comes later.
+        self.openings: list[StreamOpened] = []
+        self.inbox = Inbox()
+        self._page = page
+
+    @property
+    def was_late(self) -> bool:
+        """Whether a worker may have run without the probe: Playwright starts each at once."""
+        return bool(self._injector.unheld)
+
+    async def enter(self) -> None:
+        page = self._page
+        try:
+            if page not in _carriers:
+                _carriers[page] = await settled(page.context.new_cdp_session(page))
+            carrier = _carriers[page]
+            tab = (await settled(carrier.send("Target.getTargetInfo")))["targetInfo"]
+            self.browser = browser_name(await settled(carrier.send("Browser.getVersion")))
+        except PlaywrightError as error:
+            raise InputError(
+                f"measure takes an open page of Chromium, Chrome or Edge ({first_line(error)}). "
+                "For another browser, use the script that `gpulens script` writes."
+            ) from error
+        self.inbox.note_command(SetTiming(True))
+        self._tunnel = Tunnel(carrier, self._hand_out)
+        self._injector = Injector(tab, self._tunnel, self.inbox, ProbeLimits(), visit=_VISIT)
+        try:
+            if not await self._until(lambda: self._injector.ready, _PATIENCE_S):
+                raise HostError("The page did not take the probe. It may have hung or crashed.")
+            # The workers that were there already are reached a few messages later.
+            await self._until(lambda: self._injector.settled, FLUSH_S)
+        except BaseException:
+            await self.leave()
+            raise
+
+    async def leave(self) -> None:
+        try:
+            self._injector.leave()
+            await self._until(self._injector.catch_up(), FLUSH_S)
+        finally:
+            self._injector.close()
+            await self._until(lambda: self._tunnel.idle, FLUSH_S)
+        if self._tunnel.fault:
+            raise self._tunnel.fault
+
+    async def under_way(self) -> set[FrameKey]:
+        """The frames that have been submitted by now, and that no listener has yet heard of."""
+        self._injector.tell_all(Flush())
+        size = self._injector.ask_size()
+        await self._until(self._injector.catch_up(), FLUSH_S)
+        if size.done() and all(size.result()):
+            self.size = size.result()
+        return set(self.inbox.owed.keys())
+
+    async def collect(self, frames: set[FrameKey]) -> None:
+        """Those that do not come back soon are handed out as lost."""
+        await self._until(lambda: not any(map(self.inbox.owed.is_missing, frames)), FLUSH_S)
+        self.inbox.write_off(list(frames))
+        self._hand_out()
+
+    async def _until(self, condition: Callable[[], bool], limit_s: float) -> bool:
+        deadline = time.monotonic() + limit_s
+        # A page that has closed or crashed has nothing more to say.
+        with contextlib.suppress(PlaywrightError):
+            await self._tunnel.send_all()
+            while not condition() and time.monotonic() < deadline:
+                await settled(self._page.wait_for_timeout(_POLL_MS))
+        return condition()
+
+    def _hand_out(self) -> None:
+        for report in self.inbox.drain():
+            if isinstance(report, StreamOpened):
+                self.openings.append(report)
+            for listener in self.listeners:
+                listener(report)

@@ -1,0 +1,56 @@
+"""A source's `Problem`, as an error for the command line."""
+
+import re
+from collections import Counter
+
+from gpulens._failures import HostError, InputError, QuietError
+from pyengine.capture.model import LostReason
+from pyengine.protocol import Problem, ProblemCause, SourceStatus, TimingState
+
+NO_TIMESTAMPS_REMEDY = (
+    "Update the browser and the GPU's driver, or time it on the CPU with --gpu software."
+)
+GPU_BUSY = "It is still compiling the shaders, or one frame takes that long."
+
+
+def why_no_times(lost: Counter[LostReason]) -> str:
+    """For a recording in which no pass got a time. `lost` counts the reasons that it has."""
+    if not lost:
+        return "Those frames have no render or compute pass, and WebGPU can time nothing else."
+    reason = lost.most_common(1)[0][0]
+    if reason in (LostReason.ABANDONED, LostReason.READBACK_BUSY):
+        return (
+            f"The GPU had finished none of those frames when the recording ended. {GPU_BUSY} "
+            "Record for longer, or wait until the page is ready with --wait-for-expression."
+        )
+    blames_the_gpu = reason in (LostReason.UNWRITTEN, LostReason.REVERSED, LostReason.STALE)
+    remedy = " Run `gpulens doctor`." if blames_the_gpu else ""
+    return f"No pass in those frames got a time, because {reason.explanation}.{remedy}"
+
+
+def why_untimed(status: SourceStatus) -> str:
+    remedy = NO_TIMESTAMPS_REMEDY if status.timing is TimingState.UNSUPPORTED else ""
+    return f"{status.timing_note} {remedy}".strip()
+
+
+def problem_error(problem: Problem) -> HostError:
+    if problem.cause is ProblemCause.BAD_INPUT:
+        return InputError(problem.message)
+    if problem.cause is ProblemCause.IDLE:
+        return QuietError(problem.message)
+    message = problem.message
+    if problem.cause is ProblemCause.SCENE_ERROR:
+        # The rest is the way on in the dashboard.
+        message = message.partition("\n")[0]
+        if re.search(r", line \d+", message):
+            return HostError(message)
+    cause = _cause_in(problem.detail)
+    return HostError(message if cause in problem.message else f"{message} ({cause})")
+
+
+def _cause_in(detail: str) -> str:
+    """The line of a traceback or a stack that names the exception, or a WebGPU message's first."""
+    after_frames = re.sub(r'(?s).*\n  File "[^\n]*', "", detail, count=1)
+    lines = [line.strip() for line in after_frames.splitlines() if line[:1].strip()]
+    naming = [line for line in lines if re.match(r"[\w.]+Error:", line)]
+    return next(iter(naming + lines), "")

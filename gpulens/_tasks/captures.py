@@ -1,0 +1,44 @@
+"""Reading and naming files, with each failure as the host's own kind of error."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from gpulens._failures import HostError, InputError
+from pyengine.analysis.opening import open_file
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture import file
+
+#: Takes the frames of a recording, however it ended, while the browser is still open.
+SaveRecording = Callable[[Recorder], None]
+
+
+class Named(NamedTuple):
+    """An open capture, and what messages call it."""
+
+    name: str
+    recorder: Recorder
+
+
+def open_capture(path: Path) -> Recorder:
+    with failing_as(InputError):
+        return open_file(path)
+
+
+def unused_path(wanted: Path) -> Path:
+    """For a file that nobody named, which replaces nothing: `a.gpulens`, then `a-2.gpulens`."""
+    path, count = wanted, 1
+    while os.path.lexists(path):
+        count += 1
+        path = wanted.with_stem(f"{wanted.stem}-{count}")
+    return path
+
+
+@contextlib.contextmanager
+def failing_as(kind: type[HostError]) -> Iterator[None]:
+    try:
+        yield
+    except file.CaptureError as error:
+        raise kind(str(error)) from None

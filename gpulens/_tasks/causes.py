@@ -1,0 +1,85 @@
+"""Adds to a comparison what made its passes slower."""
+
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from gpulens._failures import HostError, InputError
+from gpulens._sources.opener import Setup
+from gpulens._sources.target import Target
+from gpulens._tasks.captures import Named
+from gpulens._tasks.kernels import time_kernels
+from gpulens._tasks.replay import replay
+from pyengine.analysis.own_streams import results_of_main_load
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture import codec
+from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
+from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
+from pyengine.capture.model import WorkKind
+from pyengine.compare.causes import draw_causes, kernel_causes
+from pyengine.compare.renumbered import new_names
+from pyengine.compare.verdicts import Cause, Comparison, Outcome
+
+#: Takes a job's name, and gives its result on each side.
+Results = Callable[[str], Sequence[Any]]
+
+
+def explain_targets(
+    outcome: Outcome, targets: Sequence[Target], setup: Setup, run: str | None
+) -> Outcome:
+    def result(target: Target, job: str) -> Any:
+        if job == KERNELS:
+            return time_kernels(target, setup, KernelsOptions(run))[1]
+        return replay(target, setup, DRAWS, DrawsOptions(picture_side=None), DrawsResult)[1]
+
+    return _explained(outcome, lambda job: [result(target, job) for target in targets])
+
+
+def explain_captures(outcome: Outcome, captures: Sequence[Named]) -> Outcome:
+    def result(name: str, recorder: Recorder, job: str) -> Any:
+        saved = [each.data for each in results_of_main_load(recorder, job)]
+        if not saved:
+            raise InputError(f"{name} has no replay. Save it with `gpulens {job} TARGET -o FILE`.")
+        return codec.decode(KernelsResult if job == KERNELS else DrawsResult, saved[-1], job)
+
+    return _explained(outcome, lambda job: [result(*capture, job) for capture in captures])
+
+
+def _explained(outcome: Outcome, results: Results) -> Outcome:
+    """A replay that fails takes nothing from the comparison, or from its gate."""
+    comparison = outcome.comparison
+    causes: list[Cause] = []
+    # A replay's capture holds a second of frames, which is often too few for a verdict.
+    slower = [change.name for change in comparison.passes if change.leans_slower]
+    note = "No pass was found to be slower, so there is no draw or kernel to name."
+    if slower:
+        try:
+            causes += _causes(comparison, slower, results)
+            note = (
+                "Draws and kernels were replayed on each side apart, so a change of the GPU's "
+                "speed between the two would count too."
+                if causes
+                else "No draw or kernel of the slower passes grew by more than the noise."
+            )
+        except (HostError, codec.DecodeError) as error:
+            note = f"The cause is not known. {error}"
+    told = dataclasses.replace(comparison, causes=causes, notes=[*comparison.notes, note])
+    return dataclasses.replace(outcome, comparison=told)
+
+
+def _causes(comparison: Comparison, slower: list[str], results: Results) -> Iterator[Cause]:
+    if comparison.each == "run" or comparison.kernels:
+        yield from kernel_causes(*results(KERNELS))
+        return
+    a, b = ({item.name: item for item in result.passes} for result in results(DRAWS))
+    renamed = new_names(list(a), list(b))
+    pairs = [
+        (item, b[now])
+        for name, item in a.items()
+        if (now := renamed.get(name, name)) in b and (name in slower or now in slower)
+    ]
+    # Only `kernels` groups the dispatches of a long pass.
+    ungrouped = [new for _, new in pairs if new.kind is WorkKind.COMPUTE and not new.groups]
+    yield from (c for old, new in pairs if new not in ungrouped for c in draw_causes(old, new))
+    if ungrouped:
+        yield from kernel_causes(*results(KERNELS))

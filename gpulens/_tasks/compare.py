@@ -1,0 +1,70 @@
+"""From two targets, or two captures, to the outcome of their comparison."""
+
+import dataclasses
+
+from gpulens._failures import InputError
+from gpulens._sources.opener import Opener, Setup, start_opener
+from gpulens._sources.target import SceneTarget, Target
+from gpulens._tasks.captures import Named
+from gpulens._tasks.interleave import interleave
+from gpulens._tasks.turns import Side, blaming
+from pyengine.compare.captures import Incomparable, compare_recordings
+from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
+
+
+def compare_captures(
+    a: Named,
+    b: Named,
+    *,
+    threshold_pct: float,
+    force: bool,
+    rules: Rules = DEFAULT_RULES,
+    run: str | None = None,
+) -> Outcome:
+    first, second = a.recorder, b.recorder
+    try:
+        comparison = compare_recordings(
+            first, second, threshold_pct=threshold_pct, force=force, run=run, rules=rules
+        )
+    except Incomparable as error:
+        remedy = " Give --force to compare them all the same." if error.can_force else ""
+        raise InputError(f"{error}{remedy}") from None
+    stream = first.main
+    assert stream
+    return Outcome(comparison, a.name, b.name, stream.info.adapter, stream.clock_step_ns)
+
+
+def compare_targets(
+    a: Target,
+    b: Target,
+    setup: Setup,
+    *,
+    threshold_pct: float,
+    gating: bool,
+    seconds: float,
+    rules: Rules = DEFAULT_RULES,
+    run: str | None = None,
+) -> Outcome:
+    """Both run in one browser. A is paused, and off the GPU, before B begins to load."""
+    with start_opener(setup) as opener:
+        sides = [
+            open_side(opener, f"{letter} ({target})", target, run)
+            for letter, target in (("A", a), ("B", b))
+        ]
+        outcome = interleave(
+            *sides,
+            threshold_pct=threshold_pct,
+            gating=gating,
+            seconds=seconds,
+            rules=rules,
+            demos=all(isinstance(each, SceneTarget) and not each.files for each in (a, b)),
+        )
+    return dataclasses.replace(outcome, a=str(a), b=str(b))
+
+
+def open_side(opener: Opener, name: str, target: Target, run: str | None) -> Side:
+    """Started, and paused again."""
+    with blaming(name):
+        side = Side(name, opener.open(target), run or "")
+    side.start()
+    return side

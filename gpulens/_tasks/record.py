@@ -1,0 +1,77 @@
+"""From a target to a capture. The frames so far are saved however the recording ends."""
+
+import dataclasses
+from collections import Counter
+from typing import NamedTuple
+
+from gpulens._browser.interrupts import deferred_interrupt
+from gpulens._failures import HostError
+from gpulens._listener import note, recorded
+from gpulens._sources.opener import Setup, start_opener
+from gpulens._sources.problems import why_no_times
+from gpulens._sources.source import Source
+from gpulens._sources.target import PageTarget, Target
+from gpulens._tasks.captures import SaveRecording
+from gpulens._tasks.counting_runs import why_no_runs
+from gpulens._tasks.recording import Length, Recording
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.runs import find_runs
+from pyengine.capture.model import Conditions, LostReason
+
+
+class Recorded(NamedTuple):
+    recorder: Recorder
+    interrupted: bool
+
+    def checked(self) -> Recorder:
+        """Raises if the recording was interrupted, or has no time in it."""
+        if self.interrupted:
+            raise KeyboardInterrupt
+        if not any(frame.has_time for stream in self.recorder.streams for frame in stream.frames):
+            lost = sum((stream.lost for stream in self.recorder.streams), Counter[LostReason]())
+            raise HostError(why_no_times(lost))
+        return self.recorder
+
+
+def record_target(
+    target: Target, setup: Setup, length: Length, save: SaveRecording | None = None
+) -> Recorded:
+    foreign = isinstance(target, PageTarget)
+    if foreign:
+        # A page's source has its own limit on silence, and knows the cause better.
+        limit_s = setup.page.timeout_s
+        silence_s = length.silence_s + limit_s
+        length = dataclasses.replace(length, silence_s=silence_s, run_timeout_s=limit_s)
+    with start_opener(setup) as opener:
+        source = opener.open(target, timing=True)
+        conditions = opener.conditions(target, source)
+        return record_source(source, length, conditions, save, foreign=foreign)
+
+
+def record_source(
+    source: Source,
+    length: Length,
+    conditions: Conditions,
+    save: SaveRecording | None = None,
+    *,
+    foreign: bool = False,
+) -> Recorded:
+    """A failure is raised after the saving."""
+    recording = Recording(length, foreign=foreign)
+    recorder = recording.recorder
+    with deferred_interrupt() as interrupt:
+        try:
+            recording.run(source, interrupt)
+        finally:
+            recorder.conditions = dataclasses.replace(
+                conditions,
+                warmup_frames=recording.skipped,
+                run_name=length.run_name,
+                notes=(*conditions.notes, *recording.notes),
+            )
+            recorded(recorder)
+            if save:
+                save(recorder)
+    if length.run_name and not find_runs(recorder.streams, length.run_name):
+        note(why_no_runs(recorder, length.run_name))
+    return Recorded(recorder, interrupt.requested)

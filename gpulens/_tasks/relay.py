@@ -1,0 +1,158 @@
+"""Carries a page's reports to the dashboard, and the dashboard's commands back."""
+
+import contextlib
+from pathlib import Path
+
+from playwright.sync_api import Download, Page
+from playwright.sync_api import Error as PlaywrightError
+
+from gpulens._browser.launch import first_line
+from gpulens._failures import HostError
+from gpulens._listener import note
+from gpulens._sources.page.source import PageClosedError, PageSource
+from gpulens._tasks.captures import unused_path
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.contents import Measurement
+from pyengine.present.origin import with_origin
+from pyengine.protocol import (
+    CancelJob,
+    Command,
+    Flush,
+    Hello,
+    JobDone,
+    JobFailed,
+    Problem,
+    ProblemCause,
+    Report,
+    SourceStatus,
+    StartJob,
+    StreamOpened,
+    decode_command,
+    encode_message,
+)
+
+#: How many of each stream's latest frames outlive the dashboard.
+KEPT_FRAMES = 10_000
+
+_POLL_S = 0.1
+_START_TIMEOUT_MS = 60_000
+_EXCHANGE = "texts => { texts.forEach(text => gpulens.send(text)); return gpulens.drain(0); }"
+
+
+def open_dashboard(window: Page, site_url: str, downloads: Path) -> None:
+    """Returns while the dashboard still loads. It queues what it is sent."""
+
+    def save(download: Download) -> None:
+        # In a browser that Playwright drives, a download is deleted unless it is saved.
+        path = unused_path(downloads / Path(download.suggested_filename).name)
+        try:
+            download.save_as(path)
+        except PlaywrightError as error:
+            note(f"Could not save {path}: {first_line(error)}")
+        else:
+            note(f"Saved {path}")
+
+    window.on("download", save)
+    try:
+        window.goto(f"{site_url}index.html?attach=1", timeout=_START_TIMEOUT_MS)
+        window.wait_for_function("window.gpulens", timeout=_START_TIMEOUT_MS)
+    except PlaywrightError as error:
+        raise HostError(f"The dashboard did not open ({first_line(error)}).") from error
+
+
+class Relay:
+    def __init__(self, source: PageSource, dashboard: Page) -> None:
+        self.recorder = Recorder(max_frames=KEPT_FRAMES)
+        #: Of the page's canvas, when it last had one.
+        self.size = (0, 0)
+        self._source: PageSource | None = source
+        self._dashboard = dashboard
+        #: What a dashboard that has been reloaded must hear again.
+        self._introductions: list[Report] = []
+        self._status: list[Report] = []
+        self._reloaded = False
+        #: What the dashboard has asked for, until it is answered.
+        self._job: StartJob | None = None
+        source.may_rest = True
+        dashboard.on("domcontentloaded", self._on_load)
+
+    def step(self) -> bool:
+        """False once the user has closed the dashboard. Raises `HostError` if the page fails."""
+        reports = self._poll()
+        for report in reports:
+            self.recorder.feed(report)
+            if isinstance(report, Problem):
+                note(report.message)
+                if report.cause is ProblemCause.CLOSED:
+                    self._status.append(report)
+            elif isinstance(report, JobDone | JobFailed):
+                self._end_job(report)
+            elif isinstance(report, Hello | StreamOpened):
+                self._introductions.append(report)
+            elif isinstance(report, SourceStatus):
+                self._status = [report]
+                if report.width:
+                    self.size = (report.width, report.height)
+        try:
+            if self._reloaded:
+                self._dashboard.wait_for_function("window.gpulens", timeout=_START_TIMEOUT_MS)
+                self._reloaded = False
+                reports = self._introductions + self._status
+                if self._job:
+                    # The new dashboard knows nothing of it, and could not stop it.
+                    self._send(CancelJob(self._job.job))
+            commands = self._dashboard.evaluate(_EXCHANGE, list(map(encode_message, reports)))
+        except PlaywrightError as error:
+            return self._survives(error)
+        for text in commands:
+            self._send(decode_command(text))
+        return True
+
+    def finish(self) -> None:
+        """Take the frames that the page still holds."""
+        if self._source:
+            self._source.send(Flush())
+            with contextlib.suppress(HostError):
+                for report in self._source.poll(0):
+                    self.recorder.feed(report)
+
+    def _send(self, command: Command) -> None:
+        if isinstance(command, StartJob):
+            self._job = command
+        if self._source:
+            self._source.send(command)
+
+    def _end_job(self, report: JobDone | JobFailed) -> None:
+        job = self._job
+        if job and job.job == report.job:
+            self._job = None
+            if isinstance(report, JobDone) and report.result is not None:
+                result = report.result
+                measurement = Measurement(job.name, result.get("frame"), result)
+                self.recorder.measurements.append(with_origin(measurement, self.recorder))
+
+    def _poll(self) -> list[Report]:
+        if self._source is None:
+            with contextlib.suppress(PlaywrightError):
+                self._dashboard.wait_for_timeout(_POLL_S * 1000)
+            problem = Problem(
+                ProblemCause.SCENE_ERROR, "The page was closed, so nothing can be replayed."
+            )
+            return [JobFailed(self._job.job, problem)] if self._job else []
+        try:
+            return self._source.poll(_POLL_S)
+        except PageClosedError:
+            self._source = None
+            message = "The page was closed. Its frames are here until you close the dashboard."
+            return [Problem(ProblemCause.CLOSED, message)]
+
+    def _survives(self, error: PlaywrightError) -> bool:
+        if self._dashboard.is_closed() or "has been closed" in error.message:
+            return False
+        if "context was destroyed" in error.message or "gpulens is not defined" in error.message:
+            self._reloaded = True
+            return True
+        raise HostError(f"The dashboard stopped ({first_line(error)}).") from error
+
+    def _on_load(self, _page: Page) -> None:
+        self._reloaded = True

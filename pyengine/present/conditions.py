@@ -1,0 +1,76 @@
+"""What was run, and on what."""
+
+from dataclasses import replace
+
+from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.summary import Level, summarize
+from pyengine.analysis.targets import target_sizes
+from pyengine.capture.estimate import Replayed, ReplayQuality
+from pyengine.capture.model import Conditions
+from pyengine.capture.setting import Setting
+from pyengine.present.model import Line, Section, Terms, Tone
+
+VERIFIED = "Verified: the replay wrote the same bytes as the real frame."
+
+
+def adapter(name: str, software: bool) -> str:
+    caveat = " (software: these times say little about a real GPU)" if software else ""
+    return name[:200] + caveat
+
+
+def exact_step(step_ns: int | None) -> str:
+    return f"{step_ns:,} ns" if step_ns else "not known"
+
+
+def what_ran(conditions: Conditions, target: str = "") -> str:
+    values = (f"{name}={value:g}" for name, value in conditions.parameters.items())
+    return ", ".join(filter(None, [(target or conditions.target)[:200], *values]))
+
+
+def title(conditions: Conditions, frames: str, target: str = "") -> str:
+    size = f"{conditions.width}x{conditions.height}" if conditions.width else ""
+    parts = (what_ran(conditions, target), size, frames, conditions.browser[:200])
+    return ", ".join(filter(None, parts))
+
+
+def setting(used: Setting) -> str:
+    conditions = Conditions("", used.parameters, used.width, used.height)
+    return title(conditions, "")
+
+
+def notes(conditions: Conditions) -> list[str]:
+    return [note[:300] for note in conditions.notes[:5]]
+
+
+def as_drawn(conditions: Conditions, history: StreamHistory, level: Level) -> Conditions:
+    """A page's conditions hold its window's size, which says nothing of what it draws."""
+    if history.info.context == "engine":
+        return conditions
+    width, height, _ = next(iter(target_sizes(level)), (0, 0, False))
+    return replace(conditions, width=width, height=height)
+
+
+def replayed_stream(recorder: Recorder, result: Replayed) -> StreamHistory:
+    named = (stream for stream in recorder.streams if stream.info.id == result.stream)
+    return next(named, recorder.streams[-1])
+
+
+def replay_notes(quality: ReplayQuality) -> list[Line]:
+    """Whether it is verified comes first."""
+    notes = [Line(note, Tone.DOUBT) for note in quality.notes]
+    return [Line(VERIFIED, Tone.GOOD), *notes] if quality.verified else notes
+
+
+def of_replay(recorder: Recorder, result: Replayed) -> Section:
+    history = replayed_stream(recorder, result)
+    info, quality = history.info.adapter, result.quality
+    terms = {
+        "Adapter": adapter(info.name, info.software),
+        "Clock step": f"{exact_step(quality.clock_step_ns)}. {quality.samples:,} replays count, "
+        f"and {quality.set_aside:,} were set aside as disturbed.",
+    }
+    # The adapter's line has already said what `software` would.
+    notes = replay_notes(replace(quality, software=False))
+    level = summarize(history.frames, history.clock_step_ns).headline
+    shown = as_drawn(recorder.conditions, history, level)
+    return Section(title(shown, f"frame {result.frame}"), [Terms(terms.items()), *notes])

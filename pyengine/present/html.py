@@ -1,0 +1,99 @@
+"""Lays results out as HTML, for the dashboard's styles."""
+
+from collections.abc import Callable, Iterable
+
+from pyengine.present.model import Block, Cell, Line, Name, Row, Section, Table, Terms, Tone
+from pyengine.present.units import MISSING, duration, elided, escaped, interval, prose
+
+#: The colour of a pass, or of anything else that has a `Name`.
+ColorOf = Callable[[str], str]
+
+_LONG = 1000
+_MARKED = {Tone.DOUBT: "<em>{}</em>", Tone.STRONG: "<b>{}</b>"}
+
+
+def markup(sections: Iterable[Section], color_of: ColorOf | None = None) -> str:
+    return "".join(
+        (f"<h2>{escaped(title.removesuffix(', in ms'))}</h2>" if title else "")
+        + "".join(_block(block, color_of) for block in blocks)
+        for title, blocks in sections
+    )
+
+
+def remarks(lines: Iterable[Line]) -> str:
+    """In one paragraph, with those in doubt marked."""
+    return " ".join(
+        _MARKED.get(tone, "{}").format(prose(text, _LONG)) for text, tone in lines if text
+    )
+
+
+def cards(figures: Iterable[tuple[str, str, str]]) -> str:
+    """Each is a name, a value and a note."""
+    card = "<div><span>{}</span><b>{}</b><small>{}</small></div>"
+    each = (card.format(*map(escaped, figure)) for figure in figures)
+    return f'<div class="cards">{"".join(each)}</div>'
+
+
+def _block(block: Block, color_of: ColorOf | None) -> str:
+    match block:
+        case str(text) | Line(text):
+            return f"<p>{prose(text, _LONG)}</p>"
+        case Terms(pairs):
+            terms = (f"<dt>{escaped(k)}</dt><dd>{_cell(v)}</dd>" for k, v in pairs)
+            return f"<dl>{''.join(terms)}</dl>"
+        case Table():
+            return _table(block, color_of)
+
+
+def _table(table: Table, color_of: ColorOf | None) -> str:
+    """The totals come first, where scrolling does not hide them."""
+    headings = (*table.words, *filter(None, [table.picture]), *table.figures)
+    titles = (_title(heading.removesuffix(" ms")) for heading in headings)
+    head = "".join(f'<th scope="col">{escaped(title)}</th>' for title in titles)
+    body = "".join(_row(table, row, color_of) for row in (*table.totals, *table.rows))
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+
+def _title(words: str) -> str:
+    """A symbol, such as p50, keeps its case."""
+    return words if words[-1:].isdigit() else words[:1].upper() + words[1:]
+
+
+def _row(table: Table, row: Row, color_of: ColorOf | None) -> str:
+    (_, name), *others = table.cells(row)
+    color = color_of(name.text) if color_of and isinstance(name, Name) else "transparent"
+    swatch = f'<i style="background:{color}"></i>' if color_of else ""
+    hint = f' title="{escaped(name.text)}"' if isinstance(name, Name) else ""
+    cells = [f'<th scope="row"{hint}>{swatch}{_cell(name)}</th>']
+    for heading, cell in others:
+        if not (row.cover and heading in row.cover.headings):
+            leads = heading and heading == table.lead
+            kind = "mean" if leads else "verdict" if heading == "verdict" else ""
+            cells.append(
+                f'<td class="{kind}">{_cell(cell)}</td>' if kind else f"<td>{_cell(cell)}</td>"
+            )
+        elif heading == row.cover.headings[0]:
+            span, (_, text, hint) = len(row.cover.headings), row.cover
+            cells.append(
+                f'<td colspan="{span}" class="below" title="{escaped(hint)}">{escaped(text)}</td>'
+            )
+    if table.picture:
+        marks = "".join(
+            f'<u class="{kind}" style="left:{low:.1%};width:{high - low:.1%}"></u>'
+            for kind, low, high in row.marks
+        )
+        picture = f'<td><div class="marks" style="--pass:{color}">{marks}</div></td>'
+        cells.insert(len(table.words), picture)
+    return f'<tr class="{row.tone}">{"".join(cells)}</tr>'
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, Name):
+        return escaped(elided(cell.text, 80))
+    if isinstance(cell, str):
+        return escaped(cell, _LONG)
+    if not cell.ms:
+        return MISSING
+    each = (duration(ms, cell.margin_ms) for ms in cell.ms)
+    times = interval(cell.ms, cell.margin_ms) if cell.is_interval else ", ".join(each)
+    return times + escaped(cell.after) if cell.after else times

@@ -1,0 +1,211 @@
+"""The report on one stream of a capture."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.run_summary import RunSummary, summarize_runs
+from pyengine.analysis.summary import Level, Summary, summarize
+from pyengine.capture.contents import Hitch
+from pyengine.capture.model import LostReason
+from pyengine.compare.budgets import Checked, Subject
+from pyengine.compare.figures import LimitResult
+from pyengine.compare.gate import CPU, RUN
+from pyengine.present import answer, conditions, measurements, passes, usage
+from pyengine.present import runs as run_words
+from pyengine.present.hitches import what_took
+from pyengine.present.model import (
+    GATE_TONES,
+    MAX_ROWS,
+    NAME_LIMIT,
+    Block,
+    Line,
+    Row,
+    Section,
+    Table,
+    Terms,
+    Times,
+    Tone,
+)
+from pyengine.present.units import cell_text, counted, interval, mean, milliseconds, shortened, size
+
+_MAX_LISTED = 10
+_SCOPES = {
+    "frame": "",
+    "submit": "For one submit, since the page has no animation and no run was found",
+    "run": "For one run, with the passes of each name added up",
+}
+
+
+def of_main_stream(recorder: Recorder, file: str = "FILE") -> list[Section]:
+    history = recorder.main
+    if history is None:
+        return [Section("", ["No frames were recorded."])]
+    summary = summarize(history.frames, history.clock_step_ns, longest=True)
+    return list(sections(recorder, history, summary, (), summarize_runs(recorder), file=file))
+
+
+def sections(
+    recorder: Recorder,
+    history: StreamHistory,
+    summary: Summary,
+    budgets: Sequence[Checked] = (),
+    runs: RunSummary | None = None,
+    *,
+    file: str = "FILE",
+    unfold: bool = False,
+) -> Iterator[Section]:
+    subject = Subject.of(recorder, history, summary, runs)
+    yield Section("", list(answer.blocks(summary, runs, recorder.conditions, file)))
+    yield about(recorder, history, subject)
+    yield from times(subject, unfold=unfold)
+    yield from usage.sections(subject)
+    yield from changes(history, subject)
+    for measurement in recorder.measurements:
+        yield from measurements.sections(measurement, recorder, history)
+    yield from other_streams(recorder, history, runs)
+    if budgets:
+        yield Section("Budgets", [_budget(result, subject) for result in budgets])
+
+
+def cards(subject: Subject) -> list[tuple[str, str, str]]:
+    """The leading figures that were measured: each a name, a value and a note."""
+    level, shape, each = subject.leading.headline, subject.runs and subject.runs.main, subject.each
+    timed = {"GPU": level.total, "CPU": level.cpu, "Waiting": answer.notable_wait(level)}
+    if shape:
+        timed = dict(
+            zip(("Run", "GPU", "Encoding", "Waiting"), (shape.wall, *shape.parts), strict=True)
+        )
+    found = [
+        (name, mean(stats), f"95%: {interval(stats.ci95_ms, stats.margin_ms)}")
+        for name, stats in timed.items()
+        if stats
+    ]
+    if level.fps and not shape:
+        found.append(("Frame rate", answer.rate(level), f"{mean(level.period)} a frame"))
+    for key in ("draws", "dispatches"):
+        if (count := subject.counts[key]).least:
+            found.append((key.title(), usage.count_text(count), f"the median for a {each}"))
+    if memory := subject.memory:
+        found.append(
+            ("GPU memory", size(memory.live_bytes), f"{size(memory.peak_bytes)} at the peak")
+        )
+    return found
+
+
+def times(subject: Subject, *, unfold: bool = False) -> Iterator[Section]:
+    """Of the runs, if there are any, and then of the passes."""
+    if subject.runs:
+        yield Section("", list(run_words.blocks(subject.runs)))
+    yield Section(
+        _SCOPES[subject.each], list(_passes(subject.leading.headline, subject.each, unfold))
+    )
+
+
+def changes(history: StreamHistory, subject: Subject) -> Iterator[Section]:
+    summary, runs = subject.summary, subject.runs
+    if len(summary.levels) > 1 and not runs:
+        yield Section("Levels (--json has every pass of each)", list(_levels(summary)))
+    if hitches := runs.main.hitches if runs else history.hitches:
+        yield _hitches(hitches, subject.each)
+
+
+def other_streams(
+    recorder: Recorder, history: StreamHistory, runs: RunSummary | None
+) -> Iterator[Section]:
+    covered = runs.streams if runs else [history]
+    if others := [s for s in recorder.streams if s not in covered and s.frames]:
+        yield Section(
+            "Other streams (see one with --stream ID)", [*map(_stream, others[:MAX_ROWS])]
+        )
+
+
+def about(recorder: Recorder, history: StreamHistory, subject: Subject) -> Section:
+    info, summary, runs = history.info, subject.leading, subject.runs
+    streams = runs.streams if runs else [history]
+    missed = sum((stream.lost for stream in streams), Counter[LostReason]())
+    lost = [f"{count:,} {why} ({why.explanation})" for why, count in missed.items()]
+    terms = {
+        "Adapter": conditions.adapter(info.adapter.name, info.adapter.software),
+        "Clock step": conditions.exact_step(history.clock_step_ns),
+        "Targets": answer.targets(summary.headline),
+        "Start-up": "" if runs else answer.startup(summary),
+        "Lost": "; ".join(lost) or "nothing",
+        "WebGPU errors": usage.faults_summary(recorder.faults),
+    }
+    note = [Line(summary.headline_note, Tone.DOUBT)] if summary.headline_note and not runs else []
+    note += [Line(text, Tone.DOUBT) for text in conditions.notes(recorder.conditions)]
+    count = sum(len(stream.frames) for stream in streams)
+    length = counted(count, "frame" if subject.each == "frame" else "submit")
+    shown = conditions.as_drawn(recorder.conditions, history, summary.headline)
+    title = conditions.title(
+        shown, f"{run_words.title(runs)} in {length}" if runs else length, info.target
+    )
+    return Section(title, [Terms([pair for pair in terms.items() if pair[1]]), *note])
+
+
+def _passes(level: Level, each: str, unfold: bool) -> Iterator[Block]:
+    if level.total is None:
+        yield Line("No pass has a GPU time.", Tone.DOUBT)
+    yield passes.table(level, by_cost=True, unfold=unfold)
+    if not unfold and passes.has_families(level):
+        yield "Passes that are steps of one thing share a row. --unfold lists each."
+    shown = [level.total, level.frame_interval, level.cpu_encode, *(p.stats for p in level.passes)]
+    if any(stats and stats.below_step for stats in shown):
+        yield "* Within one clock step, where percentiles say nothing. The mean still holds."
+    if level.total_is_partial:
+        yield "No frame has a time for every pass, so the total leaves some out."
+    yield from (f"{note} --json has all." for note in passes.left_out(level, unfold=unfold))
+    if len(level.by_type) > 1:
+        parts = (f"{kind} {milliseconds(s.per_frame_ms)} ms" for kind, s in level.by_type.items())
+        yield f"By type, per {each}: {', '.join(parts)}"
+
+
+def _levels(summary: Summary) -> Iterator[Block]:
+    changes = {change.row: change for change in summary.speed_changes}
+    longest = sorted(summary.levels, key=lambda level: -level.frames)[:_MAX_LISTED]
+    rows = []
+    for level in sorted(longest, key=lambda level: level.rows.start):
+        cause = "a change of work" if level.rows.start else "the first frame"
+        figures = passes.figures(level.total)[1:3]
+        if drift := summary.drifts.get(level.rows.start):
+            # Its frames share no one time for an interval to hold.
+            cause, figures = ": ".join(answer.speed_words(drift)), [figures[0], ""]
+        elif change := changes.get(level.rows.start):
+            sudden = change.since_row is None
+            cause = ": ".join(answer.speed_words(change)) if sudden else "the end of that drift"
+        rows.append(Row([f"{level.first_frame} to {level.last_frame}", cause, *figures]))
+    yield Table(("frames", "began with"), ("total ms", "95% interval"), rows)
+    if len(longest) < len(summary.levels):
+        yield f"These are the {_MAX_LISTED} longest of {len(summary.levels):,}."
+
+
+def _hitches(hitches: Sequence[Hitch], each: str) -> Section:
+    worst = sorted(hitches, key=lambda hitch: hitch.norm_ms - hitch.time_ms)[:_MAX_LISTED]
+    count = "" if len(worst) == len(hitches) else f" (the worst {len(worst)}; --json has more)"
+    lines = [
+        f"{each.capitalize()} {hitch.frame}: "
+        f"{what_took(hitch, f'{milliseconds(hitch.time_ms)} ms', each)}, "
+        f"usually {milliseconds(hitch.norm_ms)}; {shortened(hitch.cause, 200)}."
+        for hitch in sorted(worst, key=lambda hitch: hitch.frame)
+    ]
+    return Section(f"Hitches{count}", lines)
+
+
+def _stream(stream: StreamHistory) -> str:
+    info = stream.info
+    return f"{info.id[:NAME_LIMIT]}: {info.context}, {info.cause}, {len(stream.frames):,} frames"
+
+
+def _budget(result: Checked, subject: Subject) -> Line:
+    if isinstance(result, LimitResult):
+        return usage.limit_line(result)
+    bounds = cell_text(Times(result.ci95_ms, is_interval=True))
+    is_pass = result.name in subject.summary.table.names
+    of_a_run = subject.runs and result.name.strip().lower() in (RUN, CPU) and not is_pass
+    scope = " for one submit" if subject.summary.headline.lone and not of_a_run else ""
+    return Line(
+        f"{result.gate.upper()}: {result.name} takes {milliseconds(result.mean_ms)} ms{scope} "
+        f"({bounds}) of {result.budget_ms:g} ms: {result.reason}.",
+        GATE_TONES[result.gate],
+    )

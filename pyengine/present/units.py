@@ -1,0 +1,126 @@
+"""Numbers and users' text, as words."""
+
+import html
+import math
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pyengine.capture.labels import spelled_out
+from pyengine.present.model import NAME_LIMIT, Cell, Name
+
+if TYPE_CHECKING:
+    from pyengine.analysis.stats import Stats
+
+MISSING = "\N{EN DASH}"
+MICROSECONDS = "\N{MICRO SIGN}s"
+TIMES = "\N{MULTIPLICATION SIGN}"
+
+
+def shortened(text: str, limit: int = 80) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+def elided(text: str, limit: int) -> str:
+    """Without its middle: engines' labels tend to differ only at their ends."""
+    head = (limit - 1) // 3
+    tail = len(text) - (limit - 1 - head)
+    return text if len(text) <= limit else f"{text[:head]}\N{HORIZONTAL ELLIPSIS}{text[tail:]}"
+
+
+def escaped(text: str, limit: int = 300) -> str:
+    """For HTML. Control codes are spelled out: one would show the figures after it backwards."""
+    return html.escape(shortened(spelled_out(text[: limit + 1], keep="\t\n\r"), limit))
+
+
+def prose(text: str, limit: int = 300) -> str:
+    """For HTML, with our own commands as code. Other backticks stay: a label may have them."""
+    return re.sub(r"`(gpulens [^`\n]+)`", r"<code>\1</code>", escaped(text, limit))
+
+
+def plain(text: str, limit: int | None = None) -> str:
+    """One line that cannot steer a terminal: control codes are spelled out, as in Python."""
+    return spelled_out(text) if limit is None else shortened(spelled_out(text[: limit + 1]), limit)
+
+
+def cell_text(cell: Cell) -> str:
+    """For a terminal or Markdown, where what is missing is an ASCII dash."""
+    if isinstance(cell, Name):
+        return plain(cell.text, NAME_LIMIT)
+    if isinstance(cell, str):
+        return "-" if cell == MISSING else plain(cell)
+    between = " to " if cell.is_interval else " "
+    shown = [milliseconds(ms, cell.margin_ms) for ms in cell.ms or ()]
+    return between.join(shown) + cell.after if shown else "-"
+
+
+def _supported(value: float, decimals: int, margin: float | None, commas: str = "") -> str:
+    """Down to the margin's first digit, or its second after a 1. The value keeps one at least."""
+    if margin and value:
+        decimals = min(decimals, -math.floor(math.log10(min(margin / 2, abs(value)))))
+    return f"{round(value, decimals):{commas}.{max(0, decimals)}f}"
+
+
+def milliseconds(value: float | None, margin: float | None = None) -> str:
+    """With no unit: three significant digits or more, down to the nanosecond."""
+    if value is None:
+        return "-"
+    decimals = 2 - math.floor(math.log10(abs(value))) if value else 0
+    decimals = min(max(decimals, 0 if not value else 1), 6)
+    return _supported(value, decimals, margin)
+
+
+def duration(ms: float | None, margin_ms: float | None = None) -> str:
+    """Three significant figures, in the unit that suits."""
+    if ms is None:
+        return MISSING
+    value, unit = (ms, "ms") if abs(ms) >= 0.9995 else (ms * 1000, MICROSECONDS)
+    decimals = 0 if abs(value) >= 99.95 or value == 0 else 1 if abs(value) >= 9.995 else 2
+    margin = margin_ms and margin_ms * (1 if unit == "ms" else 1000)
+    shown = _supported(value, decimals, margin, ",")
+    if unit == MICROSECONDS and "," in shown:
+        return duration(math.copysign(1, ms), margin_ms)  # It rounds to a whole millisecond.
+    return f"{shown} {unit}"
+
+
+def mean(stats: "Stats | None") -> str:
+    return duration(stats.mean_ms, stats.margin_ms) if stats else MISSING
+
+
+def duration_ns(ns: int | None) -> str:
+    return duration(None if ns is None else ns / 1e6)
+
+
+def interval(ci95_ms: Sequence[float] | None, margin_ms: float | None = None) -> str:
+    if ci95_ms is None:
+        return MISSING
+    low, high = (duration(bound, margin_ms) for bound in ci95_ms)
+    number, unit = low.split()
+    return f"{number if high.endswith(unit) else low} to {high}"
+
+
+def clock_step(step_ns: int | None) -> str:
+    if step_ns is None:
+        return "not seen yet"
+    return f"{step_ns} ns" if step_ns < 1000 else duration_ns(step_ns)
+
+
+def percent(share: float | None) -> str:
+    return MISSING if share is None else f"{share:.1%}"
+
+
+def whole(count: int | None) -> str:
+    return MISSING if count is None else f"{count:,}"
+
+
+def size(size_bytes: float) -> str:
+    """Three significant figures, in powers of 1,000."""
+    value, unit = float(f"{size_bytes:.3g}"), "B"
+    for larger in ("kB", "MB", "GB", "TB"):
+        if value >= 1000:
+            value, unit = value / 1000, larger
+    return f"{value:,g} {unit}"
+
+
+def counted(count: int, noun: str, ending: str = "s") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else ending}"
