@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gpulens._results import Interval
-from pyengine.analysis.memory import Objects
+from pyengine.analysis.usage.memory import Objects
 
 
 @dataclass(frozen=True)

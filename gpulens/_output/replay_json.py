@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from pyengine.analysis.computing import live_times
 from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.usual_run import live_times
 from pyengine.capture.codec import encode
 from pyengine.capture.draws import DrawsResult, DrawTime
 from pyengine.capture.estimate import Estimate, Replayed

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from pyengine.analysis import counts
+from pyengine.analysis.usage import counts
 from pyengine.capture.codec import encode
 from pyengine.capture.usage import DEVICE_LOST
 from pyengine.compare.budgets import Subject

@@ -6,8 +6,8 @@ from gpulens._failures import InputError
 from gpulens._sources.opener import Opener, Setup, start_opener
 from gpulens._sources.target import SceneTarget, Target
 from gpulens._tasks.captures import Named
-from gpulens._tasks.interleave import interleave
-from gpulens._tasks.turns import Side, blaming
+from gpulens._tasks.comparing.interleave import interleave
+from gpulens._tasks.comparing.turns import Side, blaming
 from pyengine.compare.captures import Incomparable, compare_recordings
 from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
 

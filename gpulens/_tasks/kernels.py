@@ -12,9 +12,9 @@ from gpulens._sources.target import PageTarget, Target
 from gpulens._tasks.counting_runs import RunCounter, why_no_runs
 from gpulens._tasks.recording import Length
 from gpulens._tasks.replay import Aim, replay
-from pyengine.analysis.computing import find_usual
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs, is_animated
+from pyengine.analysis.usual_run import find_usual
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from pyengine.replay.executor import Wanted
 

@@ -7,8 +7,8 @@ from gpulens._failures import HostError, InputError
 from gpulens._sources.opener import Opener, Setup, start_opener
 from gpulens._sources.source import Source
 from gpulens._sources.target import Target
-from gpulens._tasks.interleave import Played, take_turns
-from gpulens._tasks.turns import Side, blaming
+from gpulens._tasks.comparing.interleave import Played, take_turns
+from gpulens._tasks.comparing.turns import Side, blaming
 from pyengine.capture.usage import Fault
 from pyengine.compare.gate import TOTAL
 from pyengine.compare.rounds import Rounds

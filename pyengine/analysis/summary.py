@@ -10,10 +10,10 @@ import numpy as np
 
 from pyengine.analysis.bottleneck import FASTEST_DISPLAY_MS, Bound, bottleneck
 from pyengine.analysis.costs import CostTable
-from pyengine.analysis.drift import find_drifts
+from pyengine.analysis.levels.drift import find_drifts
+from pyengine.analysis.levels.speed import SpeedChange, find_speed_changes, work_boundaries
+from pyengine.analysis.levels.startup import startup_rows
 from pyengine.analysis.periods import periods_ms, start_gaps_ms
-from pyengine.analysis.speed import SpeedChange, find_speed_changes, work_boundaries
-from pyengine.analysis.startup import startup_rows
 from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe, describe_each, mean_ms
 from pyengine.capture.model import LostReason, PassInfo, PassType
 from pyengine.frames.validity import CheckedFrame

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from pyengine.analysis import page_usage
-from pyengine.analysis.counts import Counts, by_pass, typical
-from pyengine.analysis.devices import Stretch
-from pyengine.analysis.memory import Memory, memory_of
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import RunSummary
 from pyengine.analysis.summary import Summary
+from pyengine.analysis.usage import page_usage
+from pyengine.analysis.usage.counts import Counts, by_pass, typical
+from pyengine.analysis.usage.devices import Stretch
+from pyengine.analysis.usage.memory import Memory, memory_of
 from pyengine.capture.model import RawFrame
 from pyengine.capture.usage import Fault
 from pyengine.compare.figures import FIGURES, Figures, LimitResult, Unit, check_limit, read_figures

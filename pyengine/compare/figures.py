@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from pyengine.analysis.counts import Count, Counts
-from pyengine.analysis.memory import Memory
+from pyengine.analysis.usage.counts import Count, Counts
+from pyengine.analysis.usage.memory import Memory
 from pyengine.capture.usage import Fault
 from pyengine.compare.gate import Gate
 

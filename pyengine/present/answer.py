@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from urllib.parse import urlencode
 
 from pyengine.analysis.bottleneck import Bound
+from pyengine.analysis.levels.speed import SpeedChange
 from pyengine.analysis.run_summary import RunSummary
-from pyengine.analysis.speed import SpeedChange
 from pyengine.analysis.stats import Stats, mean_ms
 from pyengine.analysis.summary import Level, Summary
 from pyengine.analysis.targets import target_sizes

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from pyengine.analysis.computing import LiveTimes, live_times
 from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.usual_run import LiveTimes, live_times
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.kernels import KernelsResult, KernelTime, Shape
 from pyengine.present import conditions

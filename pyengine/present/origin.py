@@ -6,9 +6,9 @@ A live history rolls on and a page reloads, so a result takes both along when it
 import contextlib
 from dataclasses import dataclass, replace
 
-from pyengine.analysis.computing import LiveTimes, live_times
 from pyengine.analysis.own_streams import find_stream, stream_id_of
 from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.usual_run import LiveTimes, live_times
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.kernels import KERNELS, KernelsResult

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from pyengine.analysis import counts
-from pyengine.analysis.counts import Count, Counts
-from pyengine.analysis.memory import Memory, Objects
+from pyengine.analysis.usage import counts
+from pyengine.analysis.usage.counts import Count, Counts
+from pyengine.analysis.usage.memory import Memory, Objects
 from pyengine.capture.usage import DEVICE_LOST, Fault
 from pyengine.compare.budgets import Subject
 from pyengine.compare.figures import FIGURES, FigureChange, LimitResult, Unit

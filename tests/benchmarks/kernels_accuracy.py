@@ -18,8 +18,8 @@ from pathlib import Path
 from gpulens._browser.launch import BrowserOptions, open_browser
 from gpulens._output.terminal import show
 from gpulens._sources.page import Arming, PageOptions, open_page
-from pyengine.analysis.computing import find_usual, live_times
 from pyengine.analysis.runs import find_runs
+from pyengine.analysis.usual_run import find_usual, live_times
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from pyengine.present import kernels
 from pyengine.present.model import Section

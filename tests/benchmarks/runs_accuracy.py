@@ -12,8 +12,8 @@ from pathlib import Path
 
 from gpulens._browser.launch import BrowserOptions, open_browser
 from gpulens._sources.page import PageOptions, open_page
-from gpulens._tasks.interleave import interleave
-from gpulens._tasks.turns import Side
+from gpulens._tasks.comparing.interleave import interleave
+from gpulens._tasks.comparing.turns import Side
 from pyengine.analysis.run_summary import summarize_runs
 from pyengine.analysis.runs import find_runs
 from pyengine.compare.gate import RUN

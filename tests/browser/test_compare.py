@@ -9,9 +9,9 @@ from gpulens._cli.app import run
 from gpulens._sources.page import open_page
 from gpulens._sources.scene.source import open_scene
 from gpulens._sources.target import SceneTarget
-from gpulens._tasks import long_turns
-from gpulens._tasks.interleave import interleave
-from gpulens._tasks.turns import Side
+from gpulens._tasks.comparing import long_turns
+from gpulens._tasks.comparing.interleave import interleave
+from gpulens._tasks.comparing.turns import Side
 from pyengine.analysis.recorder import Recorder
 from pyengine.compare.gate import Gate
 from pyengine.compare.long_rounds import LongRounds

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from gpulens._tasks.interleave import interleave
-from gpulens._tasks.turns import Side
+from gpulens._tasks.comparing.interleave import interleave
+from gpulens._tasks.comparing.turns import Side
 from pyengine.analysis.run_summary import summarize_runs
 from pyengine.analysis.runs import find_runs
 

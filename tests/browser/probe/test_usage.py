@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from gpulens._cli.app import run
-from pyengine.analysis.counts import Count, by_pass, typical
-from pyengine.analysis.memory import memory_of
+from pyengine.analysis.usage.counts import Count, by_pass, typical
+from pyengine.analysis.usage.memory import memory_of
 from tests.browser.probe.driver import PAGES, run_scenario
 from tests.node_packages import node_package
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from pyengine.analysis.counts import Count
-from pyengine.analysis.leaks import growth_of
-from pyengine.analysis.memory import Memory
+from pyengine.analysis.usage.counts import Count
+from pyengine.analysis.usage.leaks import growth_of
+from pyengine.analysis.usage.memory import Memory
 from pyengine.compare.figures import check_limit, read_figures
 from pyengine.compare.gate import Gate
 from pyengine.gpu.tally import Tally

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pyengine.analysis.memory import memory_of
+from pyengine.analysis.usage.memory import memory_of
 from pyengine.capture.block import decode_block, encode_block
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.file import from_bytes, to_bytes

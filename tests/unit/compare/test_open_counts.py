@@ -2,7 +2,7 @@
 
 import pytest
 
-from pyengine.analysis.counts import of_pass
+from pyengine.analysis.usage.counts import of_pass
 from pyengine.capture.model import PassInfo
 from pyengine.compare.figures import FigureChange, check_limit
 from pyengine.compare.gate import Gate

@@ -1,6 +1,6 @@
 """How a comparison learns whether a page has runs."""
 
-from gpulens._tasks.turn_runs import TurnRuns
+from gpulens._tasks.comparing.turn_runs import TurnRuns
 from pyengine.capture.model import MarkKind
 from tests.unit.analysis.synthetic_runs import Page
 

@@ -1,8 +1,8 @@
 import pytest
 
 from gpulens._failures import HostError
-from gpulens._tasks import turns
-from gpulens._tasks.turns import Side
+from gpulens._tasks.comparing import turns
+from gpulens._tasks.comparing.turns import Side
 from pyengine.engine.service import HELLO
 from pyengine.probe import inbox
 from pyengine.protocol import (

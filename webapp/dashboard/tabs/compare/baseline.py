@@ -4,8 +4,8 @@ import base64
 import dataclasses
 import statistics
 
-from pyengine.analysis.page_usage import other_devices
 from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.usage.page_usage import other_devices
 from pyengine.capture.contents import Capture, RecordedStream
 from pyengine.capture.file import CaptureError, from_bytes, to_bytes
 from pyengine.capture.model import RawFrame

@@ -6,8 +6,8 @@ Each side is one steady level, so neither shows such a change by itself.
 import numpy as np
 
 from pyengine.analysis.costs import CostTable
+from pyengine.analysis.levels.speed import moved_together, usable_rows
 from pyengine.analysis.recorder import Recorder
-from pyengine.analysis.speed import moved_together, usable_rows
 from pyengine.analysis.stats import step_ms
 from webapp.dashboard.state.dashboard import DashboardState
 

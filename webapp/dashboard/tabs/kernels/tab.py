@@ -4,8 +4,8 @@ from typing import Any
 
 import panel as pn
 
-from pyengine.analysis.computing import find_usual
 from pyengine.analysis.runs import measure_names
+from pyengine.analysis.usual_run import find_usual
 from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from pyengine.present import kernels, units
 from pyengine.present.conditions import replay_notes

@@ -3,7 +3,7 @@
 import numpy as np
 from bokeh.models import ColumnDataSource, HoverTool, NumeralTickFormatter
 
-from pyengine.analysis.memory import Memory, Objects
+from pyengine.analysis.usage.memory import Memory, Objects
 from pyengine.present import units
 from pyengine.present.colors import OTHER
 from pyengine.present.html import ColorOf

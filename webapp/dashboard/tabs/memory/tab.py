@@ -1,8 +1,8 @@
 """Lays the Memory tab out."""
 
-from pyengine.analysis.counts import IN_PASSES
-from pyengine.analysis.memory import Memory
-from pyengine.analysis.page_usage import page_memory
+from pyengine.analysis.usage.counts import IN_PASSES
+from pyengine.analysis.usage.memory import Memory
+from pyengine.analysis.usage.page_usage import page_memory
 from pyengine.compare.budgets import Subject
 from pyengine.present import html, usage
 from pyengine.present.colors import OTHER

@@ -1,6 +1,6 @@
 """Which run the Why tab asks about."""
 
-from pyengine.analysis.computing import find_usual
+from pyengine.analysis.usual_run import find_usual
 from pyengine.capture.why import WhyOptions
 from webapp.dashboard.state.shown import Shown
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyengine.analysis.costs import CostTable, Floats
-from pyengine.analysis.speed import SpeedChange, moved_together, usable_rows
+from pyengine.analysis.levels.speed import SpeedChange, moved_together, usable_rows
 from pyengine.analysis.stats import step_ms
 
 _BLOCK = 20

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pyengine.analysis.costs import Floats
-from pyengine.analysis.leaks import Growth, growth_of
+from pyengine.analysis.usage.leaks import Growth, growth_of
 from pyengine.capture.model import RawFrame
 from pyengine.capture.usage import Holding, Usage, family
 from pyengine.capture.usage_rows import Holdings, changed_rows

@@ -3,11 +3,11 @@
 import copy
 from collections.abc import Sequence
 
-from pyengine.analysis import page_usage
-from pyengine.analysis.counts import typical
 from pyengine.analysis.recorder import StreamHistory
 from pyengine.analysis.run_summary import by_shape
 from pyengine.analysis.runs import Run, find_runs
+from pyengine.analysis.usage import page_usage
+from pyengine.analysis.usage.counts import typical
 from pyengine.capture.model import RawFrame
 from pyengine.capture.usage import Fault
 from pyengine.compare.figures import Figures, read_figures

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from gpulens._failures import HostError
 from gpulens._listener import progress
-from gpulens._tasks.long_turns import LongStage, take_long_turns
-from gpulens._tasks.turns import Side
+from gpulens._tasks.comparing.long_turns import LongStage, take_long_turns
+from gpulens._tasks.comparing.turns import Side
 from pyengine.compare.captures import ONE_SIDE_HAS_RUNS
 from pyengine.compare.figures import GROWTH
 from pyengine.compare.gate import FRAME, GPU_TIME, OTHER_TIMES, RUN, SLOWDOWN, Gate

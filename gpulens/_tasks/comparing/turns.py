@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from gpulens._failures import HostError
 from gpulens._sources.problems import problem_error, why_untimed
 from gpulens._sources.source import Source
-from gpulens._tasks.turn_counts import TurnCounts
-from gpulens._tasks.turn_runs import TurnRuns
+from gpulens._tasks.comparing.turn_counts import TurnCounts
+from gpulens._tasks.comparing.turn_runs import TurnRuns
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.runs import Run
 from pyengine.capture.model import AdapterInfo, MarkKind, RawFrame

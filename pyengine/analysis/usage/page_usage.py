@@ -4,13 +4,13 @@ import bisect
 import dataclasses
 from collections.abc import Iterator, Sequence
 
-from pyengine.analysis import counts
-from pyengine.analysis.counts import Counts
-from pyengine.analysis.devices import Stretch, beside, sessions, stretches_of
-from pyengine.analysis.memory import Memory, memory_of
 from pyengine.analysis.recorder import StreamHistory
 from pyengine.analysis.run_summary import by_shape
 from pyengine.analysis.runs import Run, find_runs
+from pyengine.analysis.usage import counts
+from pyengine.analysis.usage.counts import Counts
+from pyengine.analysis.usage.devices import Stretch, beside, sessions, stretches_of
+from pyengine.analysis.usage.memory import Memory, memory_of
 from pyengine.capture.model import RawFrame
 from pyengine.capture.usage import Usage
 

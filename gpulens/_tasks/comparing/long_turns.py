@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gpulens._listener import progress
-from gpulens._tasks.turns import Side
+from gpulens._tasks.comparing.turns import Side
 from pyengine.compare.long_rounds import (
     LongRounds,
     LongTurn,
