@@ -161,5 +161,5 @@ def change_json(change: Change) -> dict[str, Any]:
     row: dict[str, Any] = encode(change)
     for key in ("ci95_pct", "alarm_pct"):
         if row[key] and math.isinf(row[key][1]):
-            row[key][1] = None
+            row[key] = row[key][0], None
     return row
