@@ -10,7 +10,7 @@ import typer
 from gpulens._cli import app
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def prose(page):
@@ -36,8 +36,10 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 
 def test_the_readme_lists_every_page_and_every_picture_is_shown():
-    assert {target for target, _ in links(ROOT / "README.md")} >= set(ROOT.glob("docs/*.md"))
-    assert {target for page in PAGES for target, _ in links(page)} >= set(ROOT.glob("docs/*.png"))
+    assert {target for target, _ in links(ROOT / "README.md")} >= set(ROOT.glob("docs/**/*.md"))
+    assert {target for page in PAGES for target, _ in links(page)} >= set(
+        ROOT.glob("docs/**/*.png")
+    )
 
 
 def test_the_readmes_commands_and_flags_exist():

@@ -128,7 +128,7 @@ def test_the_guides_api_example_runs(run, plain_page):
         text = (ROOT / "examples" / name).read_text(encoding="utf-8")
         plain_page.python(f"import pathlib; pathlib.Path({name!r}).write_text({text!r})")
     plain_page.python("import importlib; importlib.invalidate_caches()")
-    guide = (ROOT / "docs/bench.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs/python/bench.md").read_text(encoding="utf-8")
     (example,) = [
         block for block in re.findall(r"```python\n(.*?)```", guide, re.S) if "await" in block
     ]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-GUIDE = (Path(__file__).parents[3] / "docs/bench.md").read_text(encoding="utf-8")
+GUIDE = (Path(__file__).parents[3] / "docs/python/bench.md").read_text(encoding="utf-8")
 PHASES = "construct compile upload first_run warm warm_gpu readback end_to_end"
 
 

@@ -87,7 +87,7 @@ def test_bad_arguments_give_status_2_before_a_browser_starts(capsys, arguments, 
 
 
 def test_the_guide_lists_the_example_files_and_the_reports_own_definitions():
-    guide = read("docs/bench.md")
+    guide = read("docs/python/bench.md")
     assert f"```python\n{read('examples/matmul.py')}```" in guide
     assert f"```wgsl\n{read('examples/matmul.wgsl')}```" in guide
     for name, meaning in MEANINGS.items():
@@ -95,5 +95,5 @@ def test_the_guide_lists_the_example_files_and_the_reports_own_definitions():
 
 
 def test_the_plain_pages_guide_quotes_the_example():
-    (listing,) = re.findall(r"```python\n(.*?)```", read("docs/plain-page.md"), re.S)
+    (listing,) = re.findall(r"```python\n(.*?)```", read("docs/python/plain-page.md"), re.S)
     assert textwrap.indent(listing, "    ") in read("examples/plain_page/main.py")

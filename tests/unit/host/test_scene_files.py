@@ -25,7 +25,7 @@ def write(folder, files):
 
 
 def test_the_guide_shows_the_examples_that_the_browser_tests_run():
-    guide = (ROOT / "docs/own-scenes.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs/python/own-scenes.md").read_text(encoding="utf-8")
     shown = dict(re.findall(r"`(\w+\.\w+)`\n\n```\w+\n(.*?)```", guide, re.DOTALL))
     files = (path for path in (ROOT / "examples/scenes").iterdir() if path.is_file())
     assert shown == {path.name: path.read_text(encoding="utf-8") for path in files}

@@ -21,7 +21,8 @@ def shown_in_manual(part, facts):
     """Returns the facts whose every name is set as code on the pages about that part."""
     if part in _IN_WORDS:
         return sorted(facts)
-    pages = [DOCS / f"{name}.md" for name in _PAGES.get(part, ())] or DOCS.glob("*.md")
+    manual = {page.stem: page for page in DOCS.rglob("*.md")}
+    pages = [manual[name] for name in _PAGES.get(part, manual)]
     code = (span for page in pages for span in _CODE.findall(page.read_text(encoding="utf-8")))
     shown = {name for span in code for name in _NAME.findall(span)}
     return sorted(fact for fact in facts if shown.issuperset(_names_in(fact)))

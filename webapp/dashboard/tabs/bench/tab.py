@@ -20,7 +20,7 @@ from webapp.dashboard.tabs.bench.form import Form
 _INTRODUCTION = (
     "Times a kernel's compilation, upload, runs and readback, each on its own, and checks its "
     "output against NumPy. The scene holds still meanwhile. For your own kernel, choose its .py "
-    "and .wgsl files together; docs/bench.md has an example."
+    "and .wgsl files together; docs/python/bench.md has an example."
 )
 
 
