@@ -4,7 +4,7 @@ from pathlib import Path
 
 SECRET = "s3cr3tT0ken"
 #: A page that puts its query wherever it can.
-SECRET_PAGES = Path(__file__).parent / "browser" / "guest" / "pages"
+SECRET_PAGES = Path(__file__).parent / "browser" / "cdp" / "pages"
 
 #: Each text, and what is left of it.
 CLEANED = {

@@ -1,4 +1,4 @@
-"""A long run of the property test in tests/browser/probe/test_random_programs.py.
+"""A long run of the property test in tests/browser/probe/random_programs/test_random_programs.py.
 
 python -m tests.benchmarks.random_programs [--first SEED] [--seconds S] [--replay]
 """
@@ -12,8 +12,12 @@ from gpulens._browser.launch import open_browser
 from gpulens._site.server import serve_folder
 from gpulens._sources.page import Arming, PageOptions, open_page
 from tests.browser.probe.driver import PAGES, Watched
-from tests.browser.probe.programs import random_program
-from tests.browser.probe.test_random_programs import check_programs, play_all, play_with_replays
+from tests.browser.probe.random_programs.programs import random_program
+from tests.browser.probe.random_programs.test_random_programs import (
+    check_programs,
+    play_all,
+    play_with_replays,
+)
 
 PROGRAMS_A_PAGE = 20
 #: The frame that is replayed is one of so many first ones, so that it starts from a used state.

@@ -14,7 +14,7 @@ from gpulens._browser.profile import MARKER, claim_profile
 from gpulens._browser.window import open_window
 from gpulens._cli.app import run
 from gpulens._failures import HostError
-from tests.browser.guest.users_browser import start_users_browser
+from tests.browser.cdp.users_browser import start_users_browser
 from tests.browser.probe.driver import PAGES
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from pyengine.protocol import CpuFrames, Frames, ProblemCause, SetPaused, SetTiming, TimingState
 from tests.browser.probe.driver import PAGES, names, run_scenario
-from tests.browser.probe.programs import INSIDE_PASSES, TIMESTAMPS
+from tests.browser.probe.random_programs.programs import INSIDE_PASSES, TIMESTAMPS
 
 
 @pytest.fixture(scope="module")

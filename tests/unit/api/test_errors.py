@@ -8,7 +8,7 @@ from gpulens import _listener as listener
 from gpulens._failures import HostError
 from gpulens._tasks import record
 from tests.unit.analysis.synthetic import DATA
-from tests.unit.host.test_html_report import few_frames
+from tests.unit.commands.test_html_report import few_frames
 
 CAPTURE = DATA / "version-1.gpulens"
 PAGE = DATA / "compare-page.html"

@@ -14,7 +14,7 @@ from gpulens._cli.app import run
 from pyengine.capture.file import save_capture
 from tests.unit.analysis.synthetic import DATA, frames_costing, layout, record
 from tests.unit.analysis.synthetic_runs import Page
-from tests.unit.host.test_html_report import few_frames, overdrawn
+from tests.unit.commands.test_html_report import few_frames, overdrawn
 from tests.unit.replay.results import crowd, one_draw, result_of
 
 

@@ -9,7 +9,7 @@ export const load = async (name) => (await fetch(name)).text();
 
 export async function makeKit(descriptor, adapterOptions) {
   const device = await (await navigator.gpu.requestAdapter(adapterOptions)).requestDevice(descriptor);
-  const [workCode, paintCode] = await Promise.all(["work.wgsl", "paint.wgsl"].map(load));
+  const [workCode, paintCode] = await Promise.all(["wgsl/work.wgsl", "wgsl/paint.wgsl"].map(load));
   const values = device.createBuffer({ size: 256, usage: GPUBufferUsage.STORAGE });
   const workPipeline = device.createComputePipeline({
     layout: "auto",

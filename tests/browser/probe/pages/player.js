@@ -38,7 +38,9 @@ export async function play({ features, featureLevel, steps, animated }, atRest =
   const { device, workPipeline: work } = kit;
   const layout = work.getBindGroupLayout(0);
   const objects = { device, queue: device.queue, work, layout, paint: kit.painter() };
-  for (const name of ["work", "look", "paint"]) objects[`${name}Code`] = await load(`${name}.wgsl`);
+  for (const name of ["work", "look", "paint"]) {
+    objects[`${name}Code`] = await load(`wgsl/${name}.wgsl`);
+  }
   const seen = { results: steps.map(() => null), uncaptured: [] };
   device.onuncapturederror = (event) => {
     event.preventDefault();

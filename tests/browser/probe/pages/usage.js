@@ -20,7 +20,7 @@ export async function counted(frames) {
   const kit = await start();
   const { device } = kit;
   const target = kit.texture();
-  const module = device.createShaderModule({ code: await (await fetch("paint.wgsl")).text() });
+  const module = device.createShaderModule({ code: await (await fetch("wgsl/paint.wgsl")).text() });
   const fragment = { module, targets: [{ format: "rgba8unorm" }] };
   const pipeline = (topology) =>
     device.createRenderPipeline({ layout: "auto", vertex: { module }, fragment, primitive: { topology } });
@@ -173,7 +173,7 @@ export async function staged(frames) {
 export async function strips() {
   const kit = await start();
   const { device } = kit;
-  const module = device.createShaderModule({ code: await (await fetch("paint.wgsl")).text() });
+  const module = device.createShaderModule({ code: await (await fetch("wgsl/paint.wgsl")).text() });
   const fragment = { module, targets: [{ format: "rgba8unorm" }] };
   const primitive = { topology: "triangle-strip", stripIndexFormat: "uint16" };
   const pipeline = device.createRenderPipeline({ layout: "auto", vertex: { module }, fragment, primitive });

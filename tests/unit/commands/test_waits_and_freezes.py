@@ -10,7 +10,7 @@ from pyengine.capture.model import CpuEvent, CpuEventKind, LoneSubmit, PassInfo,
 from pyengine.capture.why import WhyResult
 from pyengine.present import why
 from tests.unit.analysis.synthetic import layout, record
-from tests.unit.host.test_answers import CANVAS, game, gpulens  # noqa: F401
+from tests.unit.commands.test_answers import CANVAS, game, gpulens  # noqa: F401
 
 COPY = PassInfo("copyBufferToBuffer state", PassType.COPY, WorkKind.COPY)
 

@@ -16,7 +16,7 @@ from gpulens._browser import chromium
 from gpulens._browser.driver import shared_playwright
 from gpulens._browser.launch import find_browser
 from gpulens._site.server import serve_folder
-from tests.browser.guest.users_browser import HOOKS
+from tests.browser.cdp.users_browser import HOOKS
 from tests.browser.probe.driver import RUN, run_scenario
 from tests.conftest import ROOT
 from tests.secret_addresses import SECRET, SECRET_PAGES
@@ -122,10 +122,10 @@ def test_an_animation_is_timed_again_in_a_later_block(page, url):
 def test_workers_and_frames_are_timed_and_then_unhooked(page, url):
     with gpulens.measure(page) as measured:
         page.goto(url)
-        run_scenario(page, "guests.inWorkerAndFrame")
+        run_scenario(page, "other-contexts.inWorkerAndFrame")
     assert sorted((each.info.context, *each.names) for each in measured.streams) == [
-        ("iframe", "guest"),
-        ("worker", "guest"),
+        ("iframe", "elsewhere"),
+        ("worker", "elsewhere"),
     ]
     assert [each.evaluate(HOOKS) for each in (*page.workers, *page.frames)] == [[]] * 3
 
@@ -179,13 +179,13 @@ def test_the_async_api_takes_async_with(url):
                 pass
             async with gpulens.measure(page) as measured:
                 await page.goto(url)
-                await page.evaluate(RUN, ["guests", "inWorkerAndFrame", None])
+                await page.evaluate(RUN, ["other-contexts", "inWorkerAndFrame", None])
             return measured, await page.evaluate(HOOKS)
 
     # This thread's loop is the sync API's.
     with ThreadPoolExecutor() as thread:
         measured, hooks = thread.submit(asyncio.run, scenario()).result()
-    assert [each.names for each in measured.streams] == [["guest"]] * 2 and hooks == []
+    assert [each.names for each in measured.streams] == [["elsewhere"]] * 2 and hooks == []
 
 
 def test_the_pytest_example_passes(tmp_path):

@@ -15,7 +15,7 @@ from pyengine.capture import codec
 from pyengine.capture.draws import DRAWS, DrawsOptions
 from pyengine.protocol import CancelJob, JobDone, JobFailed, JobProgress, StartJob
 from tests.browser.probe.driver import run_scenario
-from tests.browser.probe.programs import random_program
+from tests.browser.probe.random_programs.programs import random_program
 
 
 @pytest.mark.parametrize(("seeds", "animated"), [(range(24), False), (range(24, 36), True)])

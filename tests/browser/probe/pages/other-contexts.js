@@ -8,7 +8,7 @@ export async function once() {
     await new Promise((resolve) => setTimeout(resolve, 10));
   }
   const kit = (globalThis.kit = await makeKit());
-  kit.submit(kit.work("guest"));
+  kit.submit(kit.work("elsewhere"));
   await kit.device.queue.onSubmittedWorkDone();
   (globalThis.parent ?? globalThis).postMessage("done", { targetOrigin: "*" });
 }
@@ -18,7 +18,7 @@ export async function inWorkerAndFrame() {
   globalThis.worker = new Worker(import.meta.url, { type: "module" });
   const frame = document.body.appendChild(document.createElement("iframe"));
   const otherSite = location.hostname === "localhost" ? "127.0.0.1" : "localhost";
-  frame.src = `http://${otherSite}:${location.port}/?guests.once`;
+  frame.src = `http://${otherSite}:${location.port}/?other-contexts.once`;
   await Promise.all([heard(globalThis.worker), heard(window)]);
 }
 

@@ -12,7 +12,7 @@ from gpulens._site.server import serve_folder
 from gpulens._sources.page import PageOptions, open_page
 from pyengine import load_capture
 from pyengine.protocol import SetPaused
-from tests.browser.guest.users_browser import HOOKS, PATIENCE_S, start_users_browser, until
+from tests.browser.cdp.users_browser import HOOKS, PATIENCE_S, start_users_browser, until
 from tests.browser.probe.driver import PAGES, Watched, names
 from tests.secret_addresses import SECRET, SECRET_PAGES
 

@@ -23,7 +23,7 @@ from gpulens._site import build
 from gpulens._tasks.captures import open_capture, unused_path
 from pyengine.capture.file import read_capture
 from pyengine.capture.model import Conditions
-from tests.unit.host.test_html_report import few_frames
+from tests.unit.commands.test_html_report import few_frames
 from tests.unit.host.test_recording import Script, frames, opened
 from tests.unit.replay.test_draw_rows import crowd, result_of
 from tests.unit.shader.test_shader_output import RESULT
