@@ -16,12 +16,15 @@ from gpulens._output.page.layout import Page, fragment
 from gpulens._output.page.results import replay_page
 from gpulens._results import Interval, Result, columns, from_json, nested_columns
 from pyengine.analysis.recorder import Recorder
-from pyengine.capture.draws import DrawsResult
 from pyengine.capture.estimate import Replayed
-from pyengine.capture.kernels import KernelsResult
-from pyengine.capture.tiles import TilesResult
-from pyengine.capture.why import Evidence, WhyResult
-from pyengine.present import draws, kernels, tiles, why
+from pyengine.measurements.draws import wording as draws
+from pyengine.measurements.draws.saved import DrawsResult
+from pyengine.measurements.kernels import wording as kernels
+from pyengine.measurements.kernels.saved import KernelsResult
+from pyengine.measurements.tiles import wording as tiles
+from pyengine.measurements.tiles.saved import TilesResult
+from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.saved import Evidence, WhyResult
 from pyengine.present.model import Section
 from pyengine.present.units import counted, duration
 

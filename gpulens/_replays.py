@@ -13,11 +13,11 @@ from gpulens._sources.target import Target
 from gpulens._tasks.kernels import time_kernels
 from gpulens._tasks.replay import replay
 from gpulens._tasks.why import find_why
-from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
 from pyengine.capture.file import StrPath
-from pyengine.capture.kernels import KernelsOptions
-from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
-from pyengine.capture.why import WhyOptions
+from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, DrawsResult
+from pyengine.measurements.kernels.saved import KernelsOptions
+from pyengine.measurements.tiles.saved import TILES, TilesOptions, TilesResult
+from pyengine.measurements.why.saved import WhyOptions
 
 
 def draws(

@@ -89,7 +89,7 @@ class ReplayFlags:
 
 
 def parse_grid(text: str) -> tuple[int, int]:
-    from pyengine.capture.tiles import MAX_GRID_SIDE
+    from pyengine.measurements.tiles.saved import MAX_GRID_SIDE
 
     return parse_pair(text, "--grid", "columns and rows", MAX_GRID_SIDE, "4x4")
 

@@ -9,9 +9,9 @@ from gpulens._output import sheet
 from gpulens._output.destination import Destination
 from gpulens._output.sheet import BACKGROUND, FONT, MAP_SIDE, MARGIN, TEXT, lettered
 from pyengine.analysis.owners import OwnerMap, Patch
-from pyengine.capture.draws import DrawsResult, DrawTime, PassDraws
 from pyengine.capture.estimate import ReplayQuality
-from pyengine.present.draws import costliest_first, costliest_rows, share_text
+from pyengine.measurements.draws.saved import DrawsResult, DrawTime, PassDraws
+from pyengine.measurements.draws.wording import costliest_first, costliest_rows, share_text
 from pyengine.present.units import duration, elided, percent, whole
 
 #: Far apart in hue or lightness. Each patch also has its row's number.

@@ -6,10 +6,10 @@ from gpulens._failures import HostError
 from gpulens._output import sheet
 from gpulens._output.destination import Destination
 from gpulens._output.sheet import FONT, MAP_SIDE, MARGIN, TEXT, lettered
-from pyengine.analysis.surfaces import heat_ms, hottest_ms
-from pyengine.capture.tiles import Grid, Surface, TilesResult
-from pyengine.present.surface import sum_of_tiles
-from pyengine.present.tiles import heat_colour
+from pyengine.measurements.tiles.facts import sum_of_tiles
+from pyengine.measurements.tiles.layout import heat_ms, hottest_ms
+from pyengine.measurements.tiles.saved import Grid, Surface, TilesResult
+from pyengine.measurements.tiles.wording import heat_colour
 from pyengine.present.units import shortened
 
 _OPACITY = 0.6

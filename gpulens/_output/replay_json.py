@@ -4,18 +4,18 @@ from dataclasses import replace
 from typing import Any
 
 from pyengine.analysis.recorder import Recorder
-from pyengine.analysis.usual_run import live_times
 from pyengine.capture.codec import encode
-from pyengine.capture.draws import DrawsResult, DrawTime
 from pyengine.capture.estimate import Estimate, Replayed
-from pyengine.capture.kernels import KernelsResult
-from pyengine.capture.lines import OTHER_WORK, LinesResult, LineTime, TryResult
-from pyengine.capture.tiles import Surface, TilesResult
-from pyengine.capture.why import Finding, WhyResult
-from pyengine.present import why
+from pyengine.measurements.draws.saved import DrawsResult, DrawTime
+from pyengine.measurements.draws.wording import listed, live_ms
+from pyengine.measurements.kernels.saved import KernelsResult
+from pyengine.measurements.kernels.usual_run import live_times
+from pyengine.measurements.lines.saved import OTHER_WORK, LinesResult, LineTime, TryResult
+from pyengine.measurements.tiles.saved import Surface, TilesResult
+from pyengine.measurements.tiles.wording import method
+from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.saved import Finding, WhyResult
 from pyengine.present.conditions import replayed_stream
-from pyengine.present.draws import listed, live_ms
-from pyengine.present.tiles import method
 
 _SHAPE_KEYS = ("pipeline", "workgroups", "bound_bytes", "calls")
 

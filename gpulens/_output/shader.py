@@ -4,7 +4,7 @@ import shlex
 
 from gpulens._listener import note
 from gpulens._output.destination import Destination
-from pyengine.capture.lines import LinesResult
+from pyengine.measurements.lines.saved import LinesResult
 
 
 def save_shader(result: LinesResult, destination: Destination) -> None:

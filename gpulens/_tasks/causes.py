@@ -13,12 +13,12 @@ from gpulens._tasks.replay import replay
 from pyengine.analysis.own_streams import results_of_main_load
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
-from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
-from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
 from pyengine.capture.model import WorkKind
 from pyengine.compare.causes import draw_causes, kernel_causes
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.verdicts import Cause, Comparison, Outcome
+from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, DrawsResult
+from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
 
 #: Takes a job's name, and gives its result on each side.
 Results = Callable[[str], Sequence[Any]]

@@ -14,8 +14,8 @@ from gpulens._tasks.recording import Length
 from gpulens._tasks.replay import Aim, replay
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs, is_animated
-from pyengine.analysis.usual_run import find_usual
-from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
+from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
+from pyengine.measurements.kernels.usual_run import find_usual
 from pyengine.replay.executor import Wanted
 
 #: The first, which compiles, and enough others to tell which shape is the usual one.

@@ -13,7 +13,7 @@ from gpulens._sources.page.source import PageClosedError, PageSource
 from gpulens._tasks.captures import unused_path
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.contents import Measurement
-from pyengine.present.origin import with_origin
+from pyengine.measurements.origin import with_origin
 from pyengine.protocol import (
     CancelJob,
     Command,

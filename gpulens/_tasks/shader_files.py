@@ -6,7 +6,7 @@ from pathlib import Path
 from gpulens._failures import InputError
 from gpulens._sources.scene.collect import collect
 from gpulens._sources.scene.text import source_text
-from pyengine.capture.lines import MAX_CODE_BYTES
+from pyengine.measurements.lines.saved import MAX_CODE_BYTES
 
 
 def name_and_file(given: str) -> tuple[str, Path]:

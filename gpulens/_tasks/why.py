@@ -5,7 +5,7 @@ from gpulens._sources.target import Target
 from gpulens._tasks.kernels import AtUsualRun
 from gpulens._tasks.replay import replay
 from pyengine.analysis.recorder import Recorder
-from pyengine.capture.why import WHY, WhyOptions, WhyResult
+from pyengine.measurements.why.saved import WHY, WhyOptions, WhyResult
 
 
 def find_why(target: Target, setup: Setup, options: WhyOptions) -> tuple[Recorder, WhyResult]:

@@ -4,10 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
-from pyengine.capture.draws import DrawTime, PassDraws
 from pyengine.capture.estimate import Estimate
-from pyengine.capture.kernels import KernelsResult
 from pyengine.compare.verdicts import Cause
+from pyengine.measurements.draws.saved import DrawTime, PassDraws
+from pyengine.measurements.kernels.saved import KernelsResult
 
 _MOST_NAMED = 3
 # Of the largest growth.

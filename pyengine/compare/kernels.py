@@ -7,10 +7,10 @@ from pyengine.analysis.own_streams import results_of_main_load
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.estimate import Estimate
-from pyengine.capture.kernels import KERNELS, KernelsResult
 from pyengine.compare.gate import TOTAL
 from pyengine.compare.ratios import replayed_ratio
 from pyengine.compare.verdicts import Change, Evidence, Seen, judge
+from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
 
 
 def compare_kernels(a: Recorder, b: Recorder, threshold_pct: float) -> list[Change]:

@@ -15,6 +15,7 @@ from pyengine.gpu.bridge import Js, Wrapper, now_ms, to_js
 from pyengine.gpu.flags import BufferUsage, TextureUsage
 from pyengine.gpu.texture import Screen, Texture
 from pyengine.gpu.texture import View as TextureView
+from pyengine.measurements.registry import JOBS
 from pyengine.protocol import DescribeObject, KeepResource, KeptResource, ReplayRequest, Uses
 from pyengine.replay.executor import OptionError, ReplayError
 from pyengine.replay.frame import (
@@ -28,7 +29,6 @@ from pyengine.replay.frame import (
     Step,
     View,
 )
-from pyengine.replay.jobs import JOBS
 from pyengine.replay.snapshot import LIMIT_BYTES, Snapshot, too_large
 
 #: How long a watched scene draws before it tells what it has read.

@@ -11,7 +11,8 @@ from pyengine.capture.model import LostReason
 from pyengine.compare.budgets import Checked, Subject
 from pyengine.compare.figures import LimitResult
 from pyengine.compare.gate import CPU, RUN
-from pyengine.present import answer, conditions, measurements, passes, usage
+from pyengine.measurements import sections as measurements
+from pyengine.present import answer, conditions, passes, usage
 from pyengine.present import runs as run_words
 from pyengine.present.hitches import what_took
 from pyengine.present.model import (

@@ -9,6 +9,9 @@ from pyengine.replay.executor import Executor, Script
 from pyengine.replay.frame import COMPUTE, ENCODER, Ref, Resource
 from pyengine.replay.snapshot import create_like
 
+#: The shader that does nothing, for a pass that only carries timestamps.
+MARKER = Path(__file__).parents[1] / "gpu" / "marker.wgsl"
+
 _WORKGROUP_SIDE = 8
 
 
@@ -17,12 +20,12 @@ class Programs:
 
     def __init__(self, executor: Executor) -> None:
         self._executor = executor
-        self._pipelines: dict[tuple[str, str], tuple[Ref, Ref]] = {}
+        self._pipelines: dict[tuple[str | Path, str], tuple[Ref, Ref]] = {}
 
     def dispatch(
-        self, file: str, resources: Sequence[Any], *workgroups: int, prelude: str = ""
+        self, file: str | Path, resources: Sequence[Any], *workgroups: int, prelude: str = ""
     ) -> Script:
-        """`file` is named from this folder, and `prelude` declares what it leaves open."""
+        """Returns a pass that runs `file` (see `source_of`). `prelude` declares what that lacks."""
         create, label = self._executor.create, f"GPU Lens {Path(file).stem}"
         if (file, prelude) not in self._pipelines:
             code = prelude + source_of(file)
@@ -56,8 +59,9 @@ class Programs:
         return reply.data
 
 
-def source_of(file: str) -> str:
-    return (Path(__file__).parent / file).read_text(encoding="utf-8")
+def source_of(file: str | Path) -> str:
+    """Returns the code of a file in the `wgsl` folder, or of one that has a full path."""
+    return (Path(__file__).with_name("wgsl") / file).read_text(encoding="utf-8")
 
 
 def covering(width: int, height: int) -> tuple[int, int]:

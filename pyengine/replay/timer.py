@@ -14,7 +14,7 @@ from pyengine.gpu.flags import BufferUsage
 from pyengine.protocol import Reply
 from pyengine.replay.executor import Executor, Script, Timed
 from pyengine.replay.frame import ENCODER, Ref
-from pyengine.replay.program import Programs
+from pyengine.replay.program import MARKER, Programs
 from pyengine.replay.trial import Trial
 
 # The most that a set holds. Each trial takes two, and so does the reference.
@@ -67,7 +67,7 @@ class BatchTimer:
         self._resolved = self._buffer(BufferUsage.QUERY_RESOLVE | BufferUsage.COPY_SRC)
         self._sink = [{"buffer": self._buffer(BufferUsage.STORAGE)}]
         self._programs = Programs(executor)
-        self._marker = self._programs.dispatch("../gpu/marker.wgsl", [], 1)
+        self._marker = self._programs.dispatch(MARKER, [], 1)
         self._size_reference(1)
 
     @property

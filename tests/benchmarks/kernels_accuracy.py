@@ -19,9 +19,9 @@ from gpulens._browser.launch import BrowserOptions, open_browser
 from gpulens._output.terminal import show
 from gpulens._sources.page import Arming, PageOptions, open_page
 from pyengine.analysis.runs import find_runs
-from pyengine.analysis.usual_run import find_usual, live_times
-from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
-from pyengine.present import kernels
+from pyengine.measurements.kernels import wording as kernels
+from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
+from pyengine.measurements.kernels.usual_run import find_usual, live_times
 from pyengine.present.model import Section
 from tests.benchmarks.replay_accuracy import check
 from tests.browser.probe.installed_apps import install_apps, install_minilm

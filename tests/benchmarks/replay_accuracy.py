@@ -19,10 +19,10 @@ from gpulens._output.sheet import MAP_SIDE
 from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.target import PageTarget, SceneTarget
 from gpulens._tasks.jobs import run_job
-from pyengine.analysis.surfaces import sum_over_unsplit
 from pyengine.capture import codec
-from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
-from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
+from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, DrawsResult
+from pyengine.measurements.tiles.layout import sum_over_unsplit
+from pyengine.measurements.tiles.saved import TILES, TilesOptions, TilesResult
 from pyengine.protocol import CpuFrames, Frames
 
 PAGE = Path(__file__).parents[1] / "browser/replay/pages/index.html"

@@ -21,8 +21,8 @@ from gpulens._sources.page import PageOptions
 from gpulens._sources.target import PageTarget, SceneTarget
 from gpulens._tasks.compare import compare_targets
 from gpulens._tasks.why import find_why
-from pyengine.capture.why import Kind, WhyOptions
-from pyengine.present.why import sections
+from pyengine.measurements.why.saved import Kind, WhyOptions
+from pyengine.measurements.why.wording import sections
 from tests.benchmarks.replay_accuracy import check
 from tests.browser.probe.installed_apps import install_apps
 

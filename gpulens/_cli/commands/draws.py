@@ -45,8 +45,8 @@ def draws(
     from gpulens._output.replay_json import draws_json
     from gpulens._output.sheet import MAP_SIDE
     from gpulens._tasks.replay import replay
-    from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
-    from pyengine.present.draws import sections
+    from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, DrawsResult
+    from pyengine.measurements.draws.wording import sections
 
     parsed, setup = flags.parse(target)
     inputs = input_files([parsed], flags.page.steps)

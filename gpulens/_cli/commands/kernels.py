@@ -31,8 +31,8 @@ def kernels(
     from gpulens._output.formats import REPLAY_FORMATS
     from gpulens._output.replay_json import kernels_json
     from gpulens._tasks.kernels import time_kernels
-    from pyengine.capture.kernels import KernelsOptions
-    from pyengine.present.kernels import sections
+    from pyengine.measurements.kernels.saved import KernelsOptions
+    from pyengine.measurements.kernels.wording import sections
 
     parsed, setup = flags.parse(target, run)
     inputs = input_files([parsed], flags.page.steps)

@@ -7,7 +7,7 @@ import typer
 
 from gpulens._cli import options
 from gpulens._cli.requests import ReplayFlags
-from pyengine.capture.lines import LINES, LinesOptions, LinesResult, Stage
+from pyengine.measurements.lines.saved import LINES, LinesOptions, LinesResult, Stage
 
 
 def lines(
@@ -40,7 +40,7 @@ def lines(
     from gpulens._output.replay_json import lines_json
     from gpulens._output.shader import save_shader
     from gpulens._tasks.replay import replay
-    from pyengine.present.lines import sections
+    from pyengine.measurements.lines.wording import sections
 
     parsed, setup = flags.parse(target)
     inputs = input_files([parsed], flags.page.steps)

@@ -30,8 +30,8 @@ def tiles(
     from gpulens._output.replay_json import tiles_json
     from gpulens._output.sheet import MAP_SIDE
     from gpulens._tasks.replay import replay
-    from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
-    from pyengine.present.tiles import sections
+    from pyengine.measurements.tiles.saved import TILES, TilesOptions, TilesResult
+    from pyengine.measurements.tiles.wording import sections
 
     parsed, setup = flags.parse(target)
     inputs = input_files([parsed], flags.page.steps)

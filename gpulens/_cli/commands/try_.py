@@ -40,8 +40,8 @@ def try_(
     from gpulens._sources.target import SceneTarget, parse_target
     from gpulens._tasks.replay import replay
     from gpulens._tasks.shader_files import name_and_file, read_shader
-    from pyengine.capture.lines import TRY, TryOptions, TryResult
-    from pyengine.present.lines import try_sections
+    from pyengine.measurements.lines.saved import TRY, TryOptions, TryResult
+    from pyengine.measurements.lines.wording import try_sections
 
     # The limit on an edit that hangs holds for a scene too, which takes no other page option.
     given = flags.page.timeout

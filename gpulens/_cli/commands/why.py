@@ -23,8 +23,8 @@ def why(
     from gpulens._output.formats import REPLAY_FORMATS
     from gpulens._output.replay_json import why_json
     from gpulens._tasks.why import find_why
-    from pyengine.capture.why import WhyOptions
-    from pyengine.present.why import sections
+    from pyengine.measurements.why.saved import WhyOptions
+    from pyengine.measurements.why.wording import sections
 
     parsed, setup = flags.parse(target)
     inputs = input_files([parsed], flags.page.steps)

@@ -11,14 +11,17 @@ from PIL import Image, ImageColor
 from gpulens._output import draw_map, heatmap
 from gpulens._output.page.charts import spans
 from gpulens._output.page.layout import Figure, blocks, swatches
-from pyengine.analysis.surfaces import hottest_ms, layer_counts
 from pyengine.capture.codec import DecodeError
-from pyengine.capture.draws import DrawsResult, PassDraws
-from pyengine.capture.lines import TryResult
 from pyengine.capture.pictures import LayerMap, Picture
-from pyengine.capture.tiles import Surface, TilesResult
-from pyengine.capture.why import WhyResult
-from pyengine.present import draws, lines, surface, tiles
+from pyengine.measurements.draws import wording as draws
+from pyengine.measurements.draws.saved import DrawsResult, PassDraws
+from pyengine.measurements.lines import wording as lines
+from pyengine.measurements.lines.saved import TryResult
+from pyengine.measurements.tiles import facts as surface
+from pyengine.measurements.tiles import wording as tiles
+from pyengine.measurements.tiles.layout import hottest_ms, layer_counts
+from pyengine.measurements.tiles.saved import Surface, TilesResult
+from pyengine.measurements.why.saved import WhyResult
 from pyengine.present.model import NAME_LIMIT, Line, Tone
 from pyengine.present.units import counted, duration, elided, escaped
 

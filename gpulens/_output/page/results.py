@@ -12,23 +12,15 @@ from pyengine.analysis.run_summary import summarize_runs
 from pyengine.analysis.summary import summarize
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.estimate import Replayed
-from pyengine.capture.tiles import TilesResult
-from pyengine.capture.why import WhyResult
 from pyengine.compare.budgets import Subject
 from pyengine.compare.sweeps import Swept
 from pyengine.compare.verdicts import Outcome
-from pyengine.present import (
-    answer,
-    comparison,
-    conditions,
-    measurements,
-    report,
-    sweep,
-    tiles,
-    timeline,
-    usage,
-    why,
-)
+from pyengine.measurements import sections as measurements
+from pyengine.measurements.tiles import wording as tiles
+from pyengine.measurements.tiles.saved import TilesResult
+from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.saved import WhyResult
+from pyengine.present import answer, comparison, conditions, report, sweep, timeline, usage
 from pyengine.present.colors import new_colors
 from pyengine.present.model import Line, Section, Terms
 

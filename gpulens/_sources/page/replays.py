@@ -10,6 +10,7 @@ from typing import Any
 from gpulens._sources.page.executor import PageExecutor, as_text
 from gpulens._sources.page.injector import Injector, Realm
 from gpulens._sources.page.job import PlannerThread
+from pyengine.measurements.registry import JOBS
 from pyengine.probe.inbox import Inbox
 from pyengine.protocol import (
     HoldPage,
@@ -22,7 +23,6 @@ from pyengine.protocol import (
     TimingState,
 )
 from pyengine.replay.executor import OptionError, ReplayError
-from pyengine.replay.jobs import JOBS
 from pyengine.replay.study import Progress
 
 WAITING = "waiting for a whole frame"

@@ -7,11 +7,12 @@ import pytest
 
 from gpulens._sources.page import Arming, PageOptions, open_page
 from pyengine.capture import codec
-from pyengine.capture.draws import DRAWS, DrawsOptions, DrawsResult
-from pyengine.capture.tiles import TILES, TilesResult
+from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, DrawsResult
+from pyengine.measurements.tiles.saved import TILES, TilesResult
+from pyengine.measurements.why import outliers
+from pyengine.measurements.why import plan as job
 from pyengine.protocol import JobDone, JobFailed, StartJob
 from pyengine.replay import study
-from pyengine.replay.why import job, standing
 from tests.browser.probe.driver import PATIENCE_S, Watched
 
 INDEX = Path(__file__).with_name("pages") / "index.html"
@@ -109,8 +110,8 @@ def choose_finding(monkeypatch):
             wanted = (kind, pass_name, first)
             return [s for s in savings if (s.kind, s.pass_name, s.evidence.first) == wanted]
 
-        monkeypatch.setattr(standing, "standing_out", chosen)
+        monkeypatch.setattr(outliers, "select_outliers", chosen)
 
-    monkeypatch.setattr(standing, "least_ms", lambda *_, **__: 0)
+    monkeypatch.setattr(outliers, "least_ms", lambda *_, **__: 0)
     monkeypatch.setattr(job._Inquiry, "matters", lambda *_: True)
     return choose

@@ -12,7 +12,8 @@ from pyengine import BufferUsage
 from pyengine.engine.replay import SceneExecutor
 from pyengine.gpu.bridge import mapped_bytes, to_js
 from pyengine.gpu.texture import Texture
-from pyengine.replay.why import job, unused
+from pyengine.measurements.why import plan as job
+from pyengine.measurements.why import unused
 
 
 async def call(engine, name, arguments):

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from pyengine.capture.lines import TRY, TryOptions, TryResult
-from pyengine.present.lines import changes
+from pyengine.measurements.lines.saved import TRY, TryOptions, TryResult
+from pyengine.measurements.lines.wording import changes
 from tests.browser.replay.conftest import INDEX, QUICK, printed
 
 PAGE = INDEX.with_name("floats") / "index.html"

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from gpulens._cli.app import run
-from pyengine.present.draws import live_ms
+from pyengine.measurements.draws.wording import live_ms
 
 PAGE = Path(__file__).parents[2] / "data" / "copying-page.html"
 

@@ -1,6 +1,6 @@
 """`try` reads each word of a buffer as the type that the shader declares there."""
 
-from pyengine.capture.lines import TRY, TryOptions, TryResult
+from pyengine.measurements.lines.saved import TRY, TryOptions, TryResult
 from tests.browser.replay.conftest import INDEX, QUICK
 
 PAGE = INDEX.with_name("mixed") / "index.html"

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from pyengine.capture.tiles import TilesOptions
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
+from pyengine.measurements.tiles.saved import TilesOptions
 from pyengine.replay import study, timer
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX, QUICK

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from gpulens._sources.page import script
-from pyengine.capture.tiles import TILES, TilesOptions
+from pyengine.measurements.tiles.saved import TILES, TilesOptions
 from pyengine.protocol import (
     CancelJob,
     Capability,

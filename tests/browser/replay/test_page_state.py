@@ -4,8 +4,8 @@ import pytest
 
 from gpulens._site import STATIC
 from gpulens._sources.page import script
-from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
-from pyengine.capture.tiles import TilesOptions
+from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
+from pyengine.measurements.tiles.saved import TilesOptions
 from tests.browser.replay.conftest import QUICK
 
 COMPATIBILITY = "featureLevel=compatibility"

@@ -7,11 +7,11 @@ import pytest
 
 from gpulens._sources.scene.source import open_scene
 from gpulens._sources.target import SceneTarget
-from pyengine.analysis.surfaces import bits
 from pyengine.capture import codec
-from pyengine.capture.draws import DrawsOptions, DrawsResult
-from pyengine.capture.tiles import TilesOptions, TilesResult
-from pyengine.capture.why import WhyOptions, WhyResult
+from pyengine.measurements.draws.saved import DrawsOptions, DrawsResult
+from pyengine.measurements.tiles.layout import bits
+from pyengine.measurements.tiles.saved import TilesOptions, TilesResult
+from pyengine.measurements.why.saved import WhyOptions, WhyResult
 from pyengine.protocol import (
     CancelJob,
     CpuFrames,

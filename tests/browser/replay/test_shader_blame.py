@@ -1,6 +1,6 @@
 """`lines` blames the statement that does the work, once a real compiler has had its way."""
 
-from pyengine.capture.lines import LINES, LinesOptions, LinesResult, Method
+from pyengine.measurements.lines.saved import LINES, LinesOptions, LinesResult, Method
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX
 from tests.browser.replay.test_shader_lines import line_with

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pyengine.capture.lines import (
+from pyengine.measurements.lines.saved import (
     LINES,
     TRY,
     LinesOptions,

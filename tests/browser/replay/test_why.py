@@ -9,11 +9,11 @@ from array import array
 import pytest
 
 from gpulens._cli.app import run
-from pyengine.capture.why import WHY, WhyOptions, WhyResult
 from pyengine.compare.verdicts import Change
-from pyengine.present.why import advice
+from pyengine.measurements.why import suspects, unused
+from pyengine.measurements.why.saved import WHY, WhyOptions, WhyResult
+from pyengine.measurements.why.wording import advice
 from pyengine.replay import study
-from pyengine.replay.why import suspects, unused
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX, QUICK
 

@@ -17,8 +17,10 @@ from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.file import save_capture
 from pyengine.capture.model import Conditions, LostReason
 from pyengine.capture.pictures import LayerMap, Picture
-from pyengine.capture.why import Evidence, Finding, Kind, WhyResult
-from pyengine.present import measurements, tiles, why
+from pyengine.measurements import sections as measurements
+from pyengine.measurements.tiles import wording as tiles
+from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.saved import Evidence, Finding, Kind, WhyResult
 from tests.unit.analysis.synthetic import DATA, frame, frames_costing, layout, record
 from tests.unit.analysis.synthetic_runs import Page as ModelPage
 from tests.unit.replay.results import crowd, ms, result_of

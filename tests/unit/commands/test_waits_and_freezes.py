@@ -7,8 +7,8 @@ import pytest
 from pyengine.analysis.bottleneck import Bound, bottleneck
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.model import CpuEvent, CpuEventKind, LoneSubmit, PassInfo, PassType, WorkKind
-from pyengine.capture.why import WhyResult
-from pyengine.present import why
+from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.saved import WhyResult
 from tests.unit.analysis.synthetic import layout, record
 from tests.unit.commands.test_answers import CANVAS, game, gpulens  # noqa: F401
 

@@ -1,8 +1,8 @@
 """Figures at the edges of their words."""
 
 from pyengine.capture.estimate import Estimate
-from pyengine.capture.why import Coverage, Evidence, Finding, Kind
-from pyengine.present import why
+from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.saved import Coverage, Evidence, Finding, Kind
 from pyengine.present.units import interval
 
 

@@ -1,9 +1,9 @@
 """Which draws made a pass slower, when the two sides' groups are not quite the same."""
 
-from pyengine.capture.draws import DrawTime, PassDraws
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import WorkKind
 from pyengine.compare.causes import draw_causes
+from pyengine.measurements.draws.saved import DrawTime, PassDraws
 
 
 def timed(ms):

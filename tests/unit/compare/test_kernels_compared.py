@@ -6,8 +6,8 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.estimate import Estimate, ReplayQuality
-from pyengine.capture.kernels import KERNELS, KernelsResult, KernelTime
 from pyengine.compare.kernels import compare_kernels
+from pyengine.measurements.kernels.saved import KERNELS, KernelsResult, KernelTime
 
 
 def holding(**means_ms):

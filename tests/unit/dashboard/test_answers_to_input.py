@@ -5,12 +5,12 @@ import pytest
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.bench import BENCH, parse_sweep, parse_whole
 from pyengine.capture.file import to_bytes
-from pyengine.capture.kernels import KERNELS
-from pyengine.capture.lines import LINES, TRY
 from pyengine.capture.model import PassInfo, WorkKind
-from pyengine.capture.tiles import TILES
-from pyengine.capture.why import WHY, WhyOptions, WhyResult
 from pyengine.compare.captures import compare_recordings
+from pyengine.measurements.kernels.saved import KERNELS
+from pyengine.measurements.lines.saved import LINES, TRY
+from pyengine.measurements.tiles.saved import TILES
+from pyengine.measurements.why.saved import WHY, WhyOptions, WhyResult
 from pyengine.present import html
 from pyengine.present.comparison import pictured
 from pyengine.present.model import Name, Row, Section, Table
@@ -32,7 +32,7 @@ from webapp.dashboard.tabs.compare.baseline import current_run, doubt_about
 from webapp.dashboard.tabs.frame.captions import nearest_frame
 from webapp.dashboard.tabs.frame.events import list_events
 from webapp.dashboard.tabs.live.captions import welcome
-from webapp.dashboard.tabs.why.aim import why_options
+from webapp.dashboard.tabs.why.request import why_options
 
 ALWAYS = ["Live", "Frame", "Memory", "Compare"]
 

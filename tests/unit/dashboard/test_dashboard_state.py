@@ -4,9 +4,9 @@ import pytest
 
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
-from pyengine.capture.draws import DrawsResult, PassDraws
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.model import AdapterInfo, PassInfo, RawFrame, StreamCause, StreamInfo
+from pyengine.measurements.draws.saved import DrawsResult, PassDraws
 from pyengine.probe.inbox import HELLO as PAGE_HELLO
 from pyengine.protocol import (
     CpuFrames,

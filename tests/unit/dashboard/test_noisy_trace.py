@@ -2,13 +2,13 @@
 
 import random
 
-from pyengine.analysis.surfaces import heat_ms, hottest_ms, lay_out
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import Attachment, WorkKind
-from pyengine.capture.tiles import Bin, Grid, Surface, TilesResult
-from pyengine.present import tiles
+from pyengine.measurements.tiles import wording as tiles
+from pyengine.measurements.tiles.facts import facts
+from pyengine.measurements.tiles.layout import heat_ms, hottest_ms, lay_out
+from pyengine.measurements.tiles.saved import Bin, Grid, Surface, TilesResult
 from pyengine.present.html import markup
-from pyengine.present.surface import facts
 
 SIGMA_MS = 0.01
 

@@ -8,16 +8,16 @@ from gpulens._output.page.results import capture_page
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
-from pyengine.capture.draws import DRAWS, DrawsResult
 from pyengine.capture.estimate import ReplayQuality
-from pyengine.capture.kernels import KERNELS, KernelsResult, KernelTime, Shape
-from pyengine.capture.lines import LINES, TRY, LinesResult, TryResult
 from pyengine.capture.model import PassInfo, StreamCause, WorkKind
-from pyengine.capture.tiles import TILES, TilesResult
-from pyengine.capture.why import WHY, WhyResult
 from pyengine.compare.kernels import compare_kernels
+from pyengine.measurements.draws.saved import DRAWS, DrawsResult
+from pyengine.measurements.kernels.saved import KERNELS, KernelsResult, KernelTime, Shape
+from pyengine.measurements.lines.saved import LINES, TRY, LinesResult, TryResult
+from pyengine.measurements.origin import origin_of
+from pyengine.measurements.tiles.saved import TILES, TilesResult
+from pyengine.measurements.why.saved import WHY, WhyResult
 from pyengine.present.model import Section
-from pyengine.present.origin import origin_of
 from pyengine.present.report import of_main_stream
 from pyengine.probe.inbox import HELLO as PAGE_HELLO
 from pyengine.protocol import StreamOpened

@@ -24,7 +24,7 @@ from gpulens._tasks import bench, replay
 from pyengine.analysis.opening import open_file
 from pyengine.capture import codec
 from pyengine.capture.bench import BenchResult
-from pyengine.present.measurements import result_of
+from pyengine.measurements.sections import result_of
 
 SAMPLES = Path(__file__).parents[2] / "data" / "released"
 #: One capture for each kind of result, and the file that the script saves.

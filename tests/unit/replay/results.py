@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pyengine.capture.draws import DrawsResult, DrawTime, PassDraws
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import WorkKind
 from pyengine.capture.pictures import Owners, Picture
+from pyengine.measurements.draws.saved import DrawsResult, DrawTime, PassDraws
 
 LABEL = "renderPipeline_MeshStandardNodeMaterial_17"
 WIDTH, HEIGHT = 80, 40

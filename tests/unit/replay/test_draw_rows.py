@@ -17,7 +17,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.estimate import Difference, ReplayQuality
 from pyengine.capture.model import AdapterInfo, PassInfo, RawFrame, StreamInfo
-from pyengine.present import draws
+from pyengine.measurements.draws import wording as draws
 from pyengine.protocol import Frames, StreamOpened
 from tests.unit.replay.results import GRASS, LABEL, PEBBLE, STATUE, crowd, one_draw, result_of
 

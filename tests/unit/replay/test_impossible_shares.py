@@ -3,12 +3,12 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
-from pyengine.capture.draws import DrawTime
 from pyengine.capture.estimate import ReplayQuality
-from pyengine.capture.kernels import KernelsResult
-from pyengine.capture.lines import OTHER_WORK
-from pyengine.capture.why import Evidence, Finding, Kind, WhyResult
-from pyengine.present import draws
+from pyengine.measurements.draws import wording as draws
+from pyengine.measurements.draws.saved import DrawTime
+from pyengine.measurements.kernels.saved import KernelsResult
+from pyengine.measurements.lines.saved import OTHER_WORK
+from pyengine.measurements.why.saved import Evidence, Finding, Kind, WhyResult
 from tests.unit.replay.results import ms, one_draw, result_of
 
 

@@ -10,16 +10,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pyengine.capture.estimate import Estimate, ReplayQuality
-from pyengine.capture.kernels import KernelsResult, KernelTime, Shape
 from pyengine.capture.model import AdapterInfo, LostReason, PassInfo
-from pyengine.present import kernels
+from pyengine.measurements.kernels import wording as kernels
+from pyengine.measurements.kernels.plan import choose_depth, divide
+from pyengine.measurements.kernels.saved import KernelsResult, KernelTime, Shape
+from pyengine.measurements.kernels.sweeps import Sweeps
 from pyengine.present.units import cell_text
 from pyengine.replay.executor import Script
 from pyengine.replay.frame import COMPUTE, QUEUE, Pipeline, RecordedFrame, Ref, Step
 from pyengine.replay.frozen import FrozenFrame
-from pyengine.replay.kernels import choose_depth, divide
 from pyengine.replay.sampler import MIN_ROUNDS, Sampler
-from pyengine.replay.sweeps import Sweeps
 from pyengine.replay.timer import MAX_SWEEP_TRIALS, MAX_TRIALS, BatchTimes
 
 FIXED_NS, NS_A_WORKGROUP = 2000, 1000

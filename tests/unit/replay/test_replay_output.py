@@ -6,12 +6,12 @@ from gpulens._cli.app import run
 from gpulens._output.replay_json import draws_json
 from gpulens._output.terminal import show
 from pyengine.analysis.recorder import Recorder
-from pyengine.capture.draws import DrawsResult, DrawTime, PassDraws
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import AdapterInfo, Attachment, StreamInfo, WorkKind
-from pyengine.capture.tiles import Bin, Grid, StageTime, StageType, Surface, TilesResult
-from pyengine.present import tiles
-from pyengine.present.draws import sections as draws_sections
+from pyengine.measurements.draws.saved import DrawsResult, DrawTime, PassDraws
+from pyengine.measurements.draws.wording import sections as draws_sections
+from pyengine.measurements.tiles import wording as tiles
+from pyengine.measurements.tiles.saved import Bin, Grid, StageTime, StageType, Surface, TilesResult
 from pyengine.protocol import StreamOpened
 
 CLEAR, FAINT = Estimate(2, (1.9, 2.1), 9), Estimate(0.01, (-0.02, 0.04), 9)

@@ -1,8 +1,8 @@
 import pytest
 
+from pyengine.measurements.lines.shaders import Shaders, Use
 from pyengine.replay.executor import OptionError
 from pyengine.replay.frame import Ref
-from pyengine.replay.shaders import Shaders, Use
 from pyengine.replay.variant import Original, Shader
 
 

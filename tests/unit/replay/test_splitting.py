@@ -7,17 +7,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpulens._output.heatmap import draw_heatmap
-from pyengine.analysis.surfaces import bits, lay_out
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import Attachment, WorkKind
 from pyengine.capture.pictures import Picture
-from pyengine.capture.tiles import Bin, Grid, StageTime, StageType, Surface
-from pyengine.present.tiles import doubt, heat_colour
-from pyengine.replay.grid import splits
+from pyengine.measurements.lines.statements import (
+    is_negligible,
+    nearest_to_the_end,
+    worth_timing_again,
+)
+from pyengine.measurements.tiles.grid import splits
+from pyengine.measurements.tiles.layout import bits, lay_out
+from pyengine.measurements.tiles.saved import Bin, Grid, StageTime, StageType, Surface
+from pyengine.measurements.tiles.wording import doubt, heat_colour
 from pyengine.replay.outline import Outline
 from pyengine.replay.rows import every_draw, split_runs
-from pyengine.replay.statements import is_negligible, nearest_to_the_end, worth_timing_again
 from pyengine.replay.trial import NO_PIXELS, Trial
 
 CALLS = [

@@ -2,9 +2,9 @@
 
 import pytest
 
+from pyengine.measurements.why.suspects import suspects
 from pyengine.replay.frame import Ref
 from pyengine.replay.outline import Outline
-from pyengine.replay.why.suspects import suspects
 
 DRAWS = 60
 

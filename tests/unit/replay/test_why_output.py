@@ -6,10 +6,10 @@ import pytest
 from gpulens._output.replay_json import why_json
 from gpulens._output.terminal import show
 from pyengine.capture.estimate import ReplayQuality
-from pyengine.capture.why import Evidence, Finding, Kind, WhyResult
-from pyengine.present import why
+from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.saved import Evidence, Finding, Kind, WhyResult
+from pyengine.measurements.why.unused import is_unread
 from pyengine.protocol import Uses
-from pyengine.replay.why.unused import is_unread
 from tests.unit.analysis.synthetic import frames_costing, record
 from tests.unit.replay.results import ms
 

@@ -4,9 +4,9 @@ import pytest
 
 from gpulens._output.replay_json import lines_json
 from pyengine.capture.estimate import Estimate, ReplayQuality
-from pyengine.capture.lines import OTHER_WORK, LinesResult, LineTime, Method, Stage
-from pyengine.present.lines import headline, remarks, share_text
-from pyengine.present.listing import listing
+from pyengine.measurements.lines.listing import listing
+from pyengine.measurements.lines.saved import OTHER_WORK, LinesResult, LineTime, Method, Stage
+from pyengine.measurements.lines.wording import headline, remarks, share_text
 from tests.unit.analysis.synthetic import frame, record
 
 

@@ -13,7 +13,10 @@ from gpulens._tasks.shader_files import name_and_file, read_shader
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.estimate import Estimate, ReplayQuality
-from pyengine.capture.lines import (
+from pyengine.measurements import sections as measurements
+from pyengine.measurements.edit.plan import verdict
+from pyengine.measurements.lines.listing import listing
+from pyengine.measurements.lines.saved import (
     LINES,
     NOT_REACHED,
     TRY,
@@ -23,9 +26,6 @@ from pyengine.capture.lines import (
     Stage,
     TryResult,
 )
-from pyengine.present import measurements
-from pyengine.present.listing import listing
-from pyengine.replay.edit import verdict
 
 CODE = "fn f() {\r\n  let a = b<c; // </code>\x1b[2J\r\n  a++; b++;\r\n}"
 ROWS = (

@@ -4,10 +4,10 @@ from typing import Any
 
 from bokeh.models import ColumnDataSource, HoverTool, LinearColorMapper
 
-from pyengine.analysis.surfaces import layer_counts
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.pictures import LayerMap
-from pyengine.present.tiles import heat_palette
+from pyengine.measurements.tiles.layout import layer_counts
+from pyengine.measurements.tiles.wording import heat_palette
 from webapp.dashboard.shell.picture import IMAGE, image_columns
 
 

@@ -78,7 +78,7 @@ class DashboardState:
     def add_measurement(self, measurement: Measurement) -> None:
         if measurement.kind != BENCH:
             # Here, so that the first chart need not wait for the modules of results.
-            from pyengine.present.origin import with_origin
+            from pyengine.measurements.origin import with_origin
 
             setting, latest = self.source.setting, self.shown.live.latest
             frames = latest.frames if latest else []

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 from gpulens._tasks.relay import Relay, open_dashboard
 from pyengine.analysis.runs import find_runs
 from pyengine.capture import codec
-from pyengine.capture.kernels import KernelsResult
-from pyengine.present.kernels import headline
+from pyengine.measurements.kernels.saved import KernelsResult
+from pyengine.measurements.kernels.wording import headline
 from pyengine.protocol import Hello
 from tests.browser.dashboard.driver import dashboard
 

@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from pyengine.capture import codec
 from pyengine.capture.file import read_capture
-from pyengine.capture.lines import LinesResult, TryResult
-from pyengine.present.lines import headline, share_text, verdict
+from pyengine.measurements.lines.saved import LinesResult, TryResult
+from pyengine.measurements.lines.wording import headline, share_text, verdict
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.replay.conftest import shorten_scene_jobs
 

@@ -8,9 +8,9 @@ import pytest
 
 from pyengine.capture import codec
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
+from pyengine.measurements.registry import JOBS
+from pyengine.measurements.why import unused
 from pyengine.replay import sampler, timer
-from pyengine.replay.jobs import JOBS
-from pyengine.replay.why import unused
 from tests.unit.replay.simulated.executor import SimulatedExecutor
 
 

@@ -8,8 +8,8 @@ from pytest import approx
 from gpulens._cli.app import run
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
-from pyengine.capture.draws import DRAWS, DrawsOptions
 from pyengine.capture.file import save_capture
+from pyengine.measurements.draws.saved import DRAWS, DrawsOptions
 from tests.unit.analysis.synthetic import frames_costing, layout, record
 from tests.unit.replay.simulated.frames import PIXELS, Draw, Frame
 

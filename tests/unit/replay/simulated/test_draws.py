@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from pyengine.capture.draws import DRAWS, DrawsOptions
+from pyengine.measurements.draws.saved import DRAWS, DrawsOptions
 from tests.unit.replay.simulated.costs import DRAW_NS, LAUNCH_NS, OPERATION_NS, PASS_NS
 from tests.unit.replay.simulated.frames import HEIGHT, PIXELS, WIDTH, Draw, Frame
 

@@ -1,7 +1,7 @@
 """`why` ranks no saving that is larger than the frame."""
 
-from pyengine.capture.why import WHY, WhyOptions
-from pyengine.replay.why import shading
+from pyengine.measurements.why import shading
+from pyengine.measurements.why.saved import WHY, WhyOptions
 from tests.unit.replay.simulated.frames import Draw, Frame
 
 

@@ -2,7 +2,7 @@
 
 from pytest import approx
 
-from pyengine.capture.lines import LINES, LinesOptions, Method
+from pyengine.measurements.lines.saved import LINES, LinesOptions, Method
 from tests.unit.replay.simulated.costs import WORKGROUP_SIZE
 from tests.unit.replay.simulated.frames import PIXELS, Draw, Frame
 

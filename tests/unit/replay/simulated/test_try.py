@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from pyengine.capture.lines import TRY, TryOptions
+from pyengine.measurements.lines.saved import TRY, TryOptions
 from tests.unit.replay.simulated.costs import DRAW_NS, OPERATION_NS, PASS_NS
 from tests.unit.replay.simulated.frames import PIXELS, Draw, Frame, module_code
 

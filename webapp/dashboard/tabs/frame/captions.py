@@ -1,8 +1,8 @@
 """The Frame tab's lines of text, as markup."""
 
-from pyengine.capture.draws import WHY_ALONE_DIFFERS
 from pyengine.frames.durations import frame_totals
 from pyengine.frames.validity import CheckedFrame
+from pyengine.measurements.draws.saved import WHY_ALONE_DIFFERS
 from pyengine.present import units
 from webapp.dashboard.tabs.frame.events import Event, durations
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pyengine.analysis.owners import count, overlap
-from pyengine.capture.draws import DrawTime, PassDraws
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import PassInfo
 from pyengine.capture.pictures import Spans
 from pyengine.frames.durations import PassTimes
 from pyengine.frames.timeline import PassEvent, Region, event_tree, walk
 from pyengine.frames.validity import CheckedFrame
+from pyengine.measurements.draws.saved import DrawTime, PassDraws
+from pyengine.measurements.draws.wording import listed, noun, share_text
 from pyengine.present import units
-from pyengine.present.draws import listed, noun, share_text
 from pyengine.present.html import ColorOf
 
 REGION_COLOR = "#8791a5"

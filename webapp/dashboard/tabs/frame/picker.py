@@ -10,8 +10,8 @@ from bokeh.models import ColumnDataSource, LinearColorMapper
 
 from pyengine.analysis.owners import OwnerMap, Patch
 from pyengine.capture.codec import DecodeError
-from pyengine.capture.draws import PassDraws
 from pyengine.capture.pictures import Spans
+from pyengine.measurements.draws.saved import PassDraws
 from pyengine.present import units
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.picture import IMAGE, PictureChart, image_columns

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
-from pyengine.capture.draws import DRAWS, DrawsResult, PassDraws
 from pyengine.capture.model import WorkKind
 from pyengine.frames.timeline import PassEvent, event_tree, walk
 from pyengine.frames.validity import CheckedFrame
+from pyengine.measurements.draws.saved import DRAWS, DrawsResult, PassDraws
 from pyengine.present import units
 from pyengine.present.conditions import replay_notes
 from pyengine.present.html import remarks

@@ -7,13 +7,13 @@ from typing import Any
 
 import panel as pn
 
-from pyengine.capture.draws import DRAWS, DrawsOptions, PassDraws
 from pyengine.capture.pictures import Spans
 from pyengine.frames.durations import frame_totals
 from pyengine.frames.timeline import Alignment, align, split_at_jumps
 from pyengine.frames.validity import CheckedFrame
+from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, PassDraws
+from pyengine.measurements.draws.wording import mean_ms
 from pyengine.present import units
-from pyengine.present.draws import mean_ms
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state import age

@@ -14,8 +14,8 @@ from bokeh.models.widgets.tables import (
     TableColumn,
 )
 
+from pyengine.measurements.draws.wording import short_name
 from pyengine.present import units
-from pyengine.present.draws import short_name
 from webapp.dashboard.tabs.frame.events import Event
 
 _LONG_NAME = 28

@@ -5,13 +5,14 @@ from typing import Any
 import panel as pn
 
 from pyengine.analysis.runs import measure_names
-from pyengine.analysis.usual_run import find_usual
-from pyengine.capture.kernels import KERNELS, KernelsOptions, KernelsResult
-from pyengine.present import kernels, units
+from pyengine.measurements.kernels import wording as kernels
+from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
+from pyengine.measurements.kernels.usual_run import find_usual
+from pyengine.measurements.origin import origin_of
+from pyengine.present import units
 from pyengine.present.conditions import replay_notes
 from pyengine.present.html import markup, remarks
 from pyengine.present.model import MAX_ROWS, Section
-from pyengine.present.origin import origin_of
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState

@@ -1,8 +1,8 @@
 """The Shader tab's lines of text, as markup."""
 
-from pyengine.capture.lines import LinesResult, TryResult
 from pyengine.capture.pictures import Picture
-from pyengine.present import lines
+from pyengine.measurements.lines import wording as lines
+from pyengine.measurements.lines.saved import LinesResult, TryResult
 from pyengine.present.conditions import replay_notes
 from pyengine.present.html import remarks
 from pyengine.present.model import Line, Tone

@@ -4,7 +4,8 @@ from typing import Any
 
 import panel as pn
 
-from pyengine.capture.lines import (
+from pyengine.measurements.lines.listing import listing
+from pyengine.measurements.lines.saved import (
     LINES,
     MAX_CODE_BYTES,
     TRY,
@@ -14,7 +15,6 @@ from pyengine.capture.lines import (
     TryOptions,
     TryResult,
 )
-from pyengine.present.listing import listing
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.picture import PictureChart
 from webapp.dashboard.shell.view import button, on_enter, update

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from bokeh.models import ColumnDataSource, HoverTool, LinearColorMapper
 
-from pyengine.analysis.surfaces import PlacedSurface, heat_ms, hottest_ms
-from pyengine.capture.tiles import Bin
-from pyengine.present.surface import microseconds, reading
-from pyengine.present.tiles import heat_palette
+from pyengine.measurements.tiles.facts import microseconds, reading
+from pyengine.measurements.tiles.layout import PlacedSurface, heat_ms, hottest_ms
+from pyengine.measurements.tiles.saved import Bin
+from pyengine.measurements.tiles.wording import heat_palette
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.layers import LayerImage
 from webapp.dashboard.shell.picture import PictureChart

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from pyengine.analysis.surfaces import PlacedStage, PlacedSurface
-from pyengine.capture.tiles import StageType
+from pyengine.measurements.tiles.layout import PlacedStage, PlacedSurface
+from pyengine.measurements.tiles.saved import StageType
 
 
 @dataclass(frozen=True, slots=True)

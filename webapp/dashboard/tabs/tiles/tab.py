@@ -4,12 +4,12 @@ from typing import Any
 
 import panel as pn
 
-from pyengine.analysis.surfaces import PlacedSurface, lay_out
-from pyengine.capture.tiles import TILES, TilesOptions, TilesResult
+from pyengine.measurements.tiles.facts import facts, layers, sum_of_tiles
+from pyengine.measurements.tiles.layout import PlacedSurface, lay_out
+from pyengine.measurements.tiles.saved import TILES, TilesOptions, TilesResult
 from pyengine.present import units
 from pyengine.present.conditions import replay_notes
 from pyengine.present.html import markup, remarks
-from pyengine.present.surface import facts, layers, sum_of_tiles
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state.dashboard import DashboardState

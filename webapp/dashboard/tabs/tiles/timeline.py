@@ -6,12 +6,12 @@ from typing import Any
 
 from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, NumeralTickFormatter
 
-from pyengine.analysis.surfaces import PlacedSurface, heat_ms, hottest_ms
-from pyengine.capture.tiles import StageType
+from pyengine.measurements.tiles.facts import describe, reading
+from pyengine.measurements.tiles.layout import PlacedSurface, heat_ms, hottest_ms
+from pyengine.measurements.tiles.saved import StageType
+from pyengine.measurements.tiles.wording import heat_colour
 from pyengine.present import units
 from pyengine.present.html import ColorOf
-from pyengine.present.surface import describe, reading
-from pyengine.present.tiles import heat_colour
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.timeline import TimeChart
 from webapp.dashboard.tabs.tiles.selection import Selection

@@ -4,7 +4,7 @@ from typing import Any
 
 import panel as pn
 
-from pyengine.capture.why import Finding
+from pyengine.measurements.why.saved import Finding
 from pyengine.present import units
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.layers import LayerImage

@@ -1,16 +1,17 @@
 """Lays the Why tab out: what limits the frame, and then the findings."""
 
-from pyengine.capture.why import WHY, WhyResult
-from pyengine.present import units, why
+from pyengine.measurements.origin import origin_of
+from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.saved import WHY, WhyResult
+from pyengine.present import units
 from pyengine.present.conditions import replay_notes
 from pyengine.present.html import markup, remarks
-from pyengine.present.origin import origin_of
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.results import Decoded, latest
-from webapp.dashboard.tabs.why.aim import why_options
 from webapp.dashboard.tabs.why.overdraw import OverdrawMap
+from webapp.dashboard.tabs.why.request import why_options
 
 _NOTHING_YET = "Find out why freezes one frame, and times changed copies of its costly passes."
 

@@ -1,0 +1,1 @@
+"""One folder for each measurement that replays a frame. `registry.py` lists them."""

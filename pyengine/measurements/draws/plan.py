@@ -1,0 +1,184 @@
+"""The `draws` job: a draw's time is what it adds to the replay of the draws before it."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pyengine.capture.estimate import Estimate
+from pyengine.measurements.draws.chain import Chain
+from pyengine.measurements.draws.saved import DrawsOptions, DrawsResult, DrawTime, PassDraws
+from pyengine.replay.executor import Executor
+from pyengine.replay.outline import Facts
+from pyengine.replay.picture import find_owners, take_picture
+from pyengine.replay.rows import (
+    MAX_SINGLE_DRAWS,
+    RUNS,
+    Rows,
+    Runs,
+    as_runs,
+    choose_rows,
+    every_draw,
+)
+from pyengine.replay.sampler import MIN_ROUNDS, Means
+from pyengine.replay.search import survey
+from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
+from pyengine.replay.trial import Trial
+
+_MARGIN_OF_PASS = 0.01
+_PASSES_IN_DEFAULT_TIME = 3
+_SEARCH_SHARE = 0.2
+# Of the whole pass, for a prefix of it. More than half, since costly draws may come early.
+_USUAL_TRIAL = 0.75
+# A draw leaves its group if it costs this many times what the others do, on average.
+_OUTLIER = 4
+_MOST_LISTED = 100
+# Each takes a pass and a look at every pixel of the picture.
+_MOST_SLICES = {False: 2048, True: 128}
+
+
+async def run(executor: Executor, options: Any, progress: Progress) -> DrawsResult:
+    asked = read_options(DrawsOptions, options)
+    async with open_study(executor, asked.seconds, progress) as study:
+        chosen = study.choose_passes(asked.pass_name)
+        facts = {index: study.frame.facts(index) for index in chosen}
+        # Each row is one more replay in every round.
+        weights = {index: 2 + _row_count(len(facts[index])) for index in chosen}
+        await study.begin(scale=len(chosen) / _PASSES_IN_DEFAULT_TIME, weight=sum(weights.values()))
+        passes = []
+        for index, name in chosen.items():
+            with study.frame.at(index) as whole:
+                bare = PassDraws(index, name, study.frame.passes[index].kind, None, None, (), None)
+                passes.append(
+                    await _measure(study, bare, whole, facts[index], weights[index], asked)
+                )
+        frame = study.frame.recorded
+        return DrawsResult(frame.number, tuple(passes), study.quality, frame.stream, frame.frames)
+
+
+def _row_count(draws: int) -> int:
+    return draws if draws <= MAX_SINGLE_DRAWS else 2 * RUNS
+
+
+async def _measure(
+    study: Study,
+    item: PassDraws,
+    whole: Trial,
+    facts: list[Facts],
+    weight: int,
+    asked: DrawsOptions,
+) -> PassDraws:
+    def precise(means: Means) -> bool:
+        alone = means.of(whole)
+        margin_ms = _MARGIN_OF_PASS * alone.mean_ms if alone else 0
+        return all(is_narrow(means.of(trial), margin_ms) for trial in means)
+
+    if whole.outline is None:
+        means = await study.measure(item.name, weight, [whole], precise)
+        return replace(item, alone=means.of(whole))
+    rows, targets = every_draw(facts), study.frame.targets(item.index)
+    if len(facts) > MAX_SINGLE_DRAWS:
+        study.announce(f"{item.name}, looking for costly draws")
+        found = await survey(study, whole, targets, _SEARCH_SHARE * study.seconds_for(weight))
+        round_s = _USUAL_TRIAL * (await study.try_out([whole])).wall_ms / 1000
+        trials = study.seconds_for(weight) / (MIN_ROUNDS + 1) / round_s
+        rows = choose_rows(facts, found, trials, regroup=targets is not None)
+    chain = Chain(whole, rows)
+    repeats = await study.repeats_for(list(chain.trials.values()), weight) if facts else 1
+    chain.repeat(repeats)
+    # The last prefix does the same as `whole`. Sampled apart, each is a check on the other.
+    unrepeated = [whole, chain.empty] * repeats if repeats > 1 else [whole]
+    means = await study.measure(item.name, weight, [*unrepeated, *chain.trials.values()], precise)
+    draws = tuple(
+        _row(facts, run, chain.time(means, [link]))
+        for run, link in zip(rows.runs, chain.runs, strict=True)
+    )
+    item = replace(
+        item,
+        alone=means.of(whole),
+        fixed=means.of(chain.empty),
+        draws=draws,
+        total=chain.time(means, [chain.all], with_fixed=True),
+        groups=_groups(facts, rows, chain, means, draws),
+    )
+    if not (asked.picture_side and targets and facts):
+        return item
+    slices = _slices(rows, _MOST_SLICES[study.frame.recorded.adapter.software])
+    return replace(
+        item,
+        picture=await take_picture(study.frame, whole, targets, asked.picture_side),
+        owners=await find_owners(study.frame, whole, targets, asked.picture_side, slices),
+    )
+
+
+def _groups(
+    facts: list[Facts], rows: Rows, chain: Chain, means: Means, runs: Sequence[DrawTime]
+) -> tuple[DrawTime, ...]:
+    places: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for place, cell in enumerate(rows.cells):
+        places[cell.group].append(place)
+    mean_ms = [time.mean_ms if (time := chain.time(means, [link])) else 0 for link in chain.cells]
+    alone = {run.first: run.time for run in runs if run.count == 1}
+    gathered = []
+    for together in places.values():
+        all_ms = sum(mean_ms[place] for place in together)
+        others = max(1, sum(len(rows.cells[place].draws) for place in together) - 1)
+        outliers = [
+            place
+            for place in together
+            if len(rows.cells[place].draws) == 1
+            and (time := alone.get(rows.cells[place].draws[0]))
+            and time.ci95_ms[0] > _OUTLIER * max(0, all_ms - time.mean_ms) / others
+        ]
+        gathered += [[place] for place in outliers]
+        gathered.append([place for place in together if place not in outliers])
+    groups = []
+    for together in filter(None, gathered):
+        draws = sorted(draw for place in together for draw in rows.cells[place].draws)
+        time = chain.time(means, [chain.cells[place] for place in together])
+        listed = sorted(draws, key=lambda draw: draw not in alone)[:_MOST_LISTED]
+        groups.append(
+            replace(
+                _row(facts, draws, time, group_name(facts, draws)),
+                members=tuple((run.start, run.stop) for run in as_runs(draws)),
+                draws=tuple(_row(facts, [d], alone.get(d)) for d in sorted(listed) if draws[1:]),
+            )
+        )
+    return tuple(sorted(groups, key=lambda group: -group.time.mean_ms if group.time else 0))
+
+
+def group_name(facts: list[Facts], draws: Sequence[int]) -> str:
+    first = facts[draws[0]].name
+    if len(draws) == 1:
+        return first
+    if len({facts[draw].pipeline_key for draw in draws}) > 1:
+        return f"{len(draws):,} other draws"
+    alike = len({facts[draw].geometry_key for draw in draws}) == 1
+    return f"{first} and {len(draws) - 1:,} {'like it' if alike else 'with its pipeline'}"
+
+
+def _row(
+    facts: list[Facts], draws: Sequence[int], time: Estimate | None, name: str = ""
+) -> DrawTime:
+    own = [facts[draw] for draw in draws]
+    name = name or own[0].name + (f" to {own[-1].name} ({len(own)})" if own[1:] else "")
+    pipelines = len({each.pipeline_key for each in own})
+    triangles, instances = (
+        None if None in counts else sum(filter(None, counts))
+        for counts in ([each.triangles for each in own], [each.instances for each in own])
+    )
+    pipeline = own[0].pipeline if pipelines == 1 else f"{pipelines} pipelines"
+    return DrawTime(name, draws[0], len(own), time, pipeline, triangles, instances)
+
+
+def _slices(rows: Rows, most: int) -> list[Runs]:
+    """One for each draw if there is time, or else parts of cells, so that none has two groups."""
+    count = rows.runs[-1].stop
+    if count <= most:
+        return [(range(draw, draw + 1),) for draw in range(count)]
+    size = -(-count // most)
+    return [
+        as_runs(cell.draws[start : start + size])
+        for cell in rows.cells
+        for start in range(0, len(cell.draws), size)
+    ]

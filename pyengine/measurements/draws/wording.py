@@ -1,0 +1,184 @@
+"""The time of each draw."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.summary import summarize
+from pyengine.capture.estimate import Estimate
+from pyengine.capture.model import WorkKind
+from pyengine.measurements.draws.saved import WHY_ALONE_DIFFERS, DrawsResult, DrawTime, PassDraws
+from pyengine.measurements.lines.saved import OTHER_WORK
+from pyengine.present import conditions
+from pyengine.present.model import NAME_LIMIT, Cell, Name, Row, Section, Table, Tone, time
+from pyengine.present.units import (
+    MISSING,
+    cell_text,
+    counted,
+    elided,
+    milliseconds,
+    percent,
+    plain,
+    whole,
+)
+
+#: A longer pass is listed as groups, unless the reader asks otherwise.
+MOST_IN_ORDER = 100
+
+_COLUMNS = 100
+_GAP = 2
+_ESTIMATE = ("mean ms", "+/- 95%")
+_FIGURES = ("triangles", "instances", *_ESTIMATE, "share")
+
+
+def sections(recorder: Recorder, result: DrawsResult, by: str | None = None) -> Iterator[Section]:
+    """`by` is "draw" or "group". None suits each pass's length."""
+    yield conditions.of_replay(recorder, result)
+    yield from _passes(result, by, live_ms(recorder, result))
+    yield Section("", [WHY_ALONE_DIFFERS])
+
+
+def saved(result: DrawsResult) -> Iterator[Section]:
+    yield Section("", conditions.replay_notes(result.quality))
+    yield from _passes(result, None, None)
+
+
+def live_ms(recorder: Recorder, result: DrawsResult) -> dict[str, float]:
+    """Each pass's mean in the frames before the frozen one."""
+    if result.frames > 1:
+        # A pass's name in a run of submits is only its position, which no live frame shares.
+        return {}
+    history = conditions.replayed_stream(recorder, result)
+    level = summarize(history.frames, history.clock_step_ns).headline
+    return {item.name: item.stats.mean_ms for item in level.passes if item.stats}
+
+
+def draw_count(item: PassDraws) -> int:
+    return sum(row.count for row in item.draws)
+
+
+def is_grouped(item: PassDraws, by: str | None = None) -> bool:
+    """Results saved by 0.1.0 have no groups."""
+    return bool(item.groups) and (by == "group" if by else draw_count(item) > MOST_IN_ORDER)
+
+
+def listed(item: PassDraws, by: str | None = None) -> Sequence[DrawTime]:
+    return item.groups if is_grouped(item, by) else item.draws
+
+
+def costliest_first(passes: Sequence[PassDraws]) -> list[PassDraws]:
+    return sorted(passes, key=lambda item: -mean_ms(item.alone))
+
+
+def costliest_rows(item: PassDraws, by: str | None = None) -> list[DrawTime]:
+    """Those that can be told from noise, costliest first."""
+    clear = [row for row in listed(item, by) if row.time and row.time.above_noise]
+    return sorted(clear, key=lambda row: -mean_ms(row.time))
+
+
+def share_text(item: PassDraws, draw: DrawTime) -> str:
+    if item.changed_other_work(draw):
+        return OTHER_WORK
+    share = item.share(draw)
+    return "in noise" if draw.time and share is None else percent(share)
+
+
+def noun(item: PassDraws) -> str:
+    return "dispatch" if item.kind is WorkKind.COMPUTE else "draw"
+
+
+def short_name(item: PassDraws, draw: DrawTime) -> str:
+    """For where its pipeline stands beside it: a draw with no label is named for its pipeline."""
+    if draw.name == draw.pipeline:
+        return f"{noun(item)} {draw.first}"
+    named = rf"(?:^|(?<= to )){re.escape(draw.pipeline)} \((\w+ \d+)\)"
+    return re.sub(named, r"\1", draw.name) if draw.pipeline else draw.name
+
+
+def mean_ms(value: Estimate | None) -> float:
+    return value.mean_ms if value else 0
+
+
+def _passes(
+    result: DrawsResult, by: str | None, live: Mapping[str, float] | None
+) -> Iterator[Section]:
+    passes = costliest_first(result.passes)
+    if tops := [(rows[0], item) for item in passes if (rows := costliest_rows(item, by))]:
+        row, item = max(tops, key=lambda top: mean_ms(top[0].time))
+        name, where = elided(row.name, 44), elided(item.name, 24)
+        cost = f"in {where}"
+        if share := item.share(row):
+            cost = f"{milliseconds(mean_ms(row.time))} ms, {percent(share)} of {where}"
+        yield Section(f"Costliest: {name}, {cost}.", [])
+    if passes[1:]:
+        yield Section("", [_overview(passes, live)])
+    # The overview says nearly all that there is to say of a pass with one draw.
+    for item in (*passes[:1], *(item for item in passes[1:] if item.draws[1:])):
+        count = counted(
+            draw_count(item), noun(item), "es" if item.kind is WorkKind.COMPUTE else "s"
+        )
+        title = f"{plain(item.name, NAME_LIMIT)}: {count} in groups, costliest first"
+        yield Section(title if is_grouped(item, by) else "", [_table(item, by, live)])
+
+
+def _overview(passes: Sequence[PassDraws], live: Mapping[str, float] | None) -> Table:
+    figures = ("draws", "triangles", *_ESTIMATE, "fixed ms", "live ms")
+    rows = []
+    for item in passes:
+        counts = [row.triangles for row in item.draws]
+        triangles = None if None in counts or not counts else sum(filter(None, counts))
+        times = (*_estimate(item.alone), _estimate(item.fixed)[0])
+        cells = [whole(draw_count(item)), whole(triangles), *times]
+        rows.append(Row([Name(item.name), *cells, time((live or {}).get(item.name))]))
+    table = Table(["pass, replayed alone"], figures, rows)
+    return _fitted(table.without("live ms") if live is None else table)
+
+
+def _table(item: PassDraws, by: str | None, live: Mapping[str, float] | None) -> Table:
+    def summing(name: str, value: Estimate | None, note: str = "", tone: Tone = Tone.STRONG) -> Row:
+        return Row([name, note, "", "", *_estimate(value)], tone)
+
+    draws = listed(item, by)
+    crowded = any(len(draw.name + draw.pipeline) > _COLUMNS * 0.4 for draw in draws)
+    rows, totals = [], []
+    for draw in draws:
+        name = short_name(item, draw) if crowded else draw.name
+        words = (Name(name), Name(draw.pipeline or MISSING))
+        counts = (whole(draw.triangles), whole(draw.instances))
+        rows.append(Row([*words, *counts, *_estimate(draw.time), share_text(item, draw)]))
+    if item.kind is not WorkKind.COPY:
+        what = "load, clear, store" if item.kind is WorkKind.GRAPHICS else "an empty pass"
+        what = what if item.fixed else "inside the first row"
+        rows.append(summing("fixed cost", item.fixed, f"({what})", Tone.PLAIN))
+        totals.append(summing("sum", item.total))
+    totals.append(summing("replayed alone", item.alone))
+    if live is not None:
+        totals.append(Row(["in live frames", "", "", "", time(live.get(item.name))]))
+    return _fitted(Table([plain(item.name, 24), "pipeline"], _FIGURES, rows, totals))
+
+
+def _estimate(value: Estimate | None) -> tuple[Cell, Cell]:
+    """A margin, since an interval would leave no room for names."""
+    return (time(value.mean_ms), time(value.margin_ms)) if value else (time(None), time(None))
+
+
+def _fitted(table: Table) -> Table:
+    """With its names shortened until the lines fit. JSON has the names whole."""
+    headings = (*table.words, *table.figures)
+    least = list(map(len, headings))
+    widths = least[:]
+    for row in (*table.rows, *table.totals):
+        for at, cell in enumerate(row.cells):
+            widths[at] = max(widths[at], len(cell_text(cell)))
+            if not isinstance(cell, Name):
+                least[at] = max(least[at], len(cell_text(cell)))
+    for _ in range(sum(widths) + _GAP * (len(widths) - 1) - _COLUMNS):
+        if roomy := [at for at, width in enumerate(widths) if width > least[at]]:
+            # A row's own name gets twice the room of its pipeline's.
+            widths[max(roomy, key=lambda at: widths[at] * (2 if at else 1))] -= 1
+
+    def fit(cell: Cell, width: int) -> Cell:
+        return elided(plain(cell.text), width) if isinstance(cell, Name) else cell
+
+    rows = [row._replace(cells=list(map(fit, row.cells, widths))) for row in table.rows]
+    return table._replace(rows=rows)

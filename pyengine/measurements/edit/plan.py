@@ -1,0 +1,197 @@
+"""The `try` job: an edited shader against the original, on the same frame and in turns."""
+
+import asyncio
+import contextlib
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pyengine.measurements.edit.changes import changes
+from pyengine.measurements.lines.saved import (
+    MAX_CODE_BYTES,
+    SOFTWARE_SPREAD_PCT,
+    TryOptions,
+    TryResult,
+)
+from pyengine.measurements.lines.shaders import Shaders, Use
+from pyengine.replay.executor import Executor, OptionError, ReplayError
+from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.means import Mean, combine, trimmed_mean
+from pyengine.replay.sampler import MIN_ROUNDS, Means
+from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
+from pyengine.replay.timer import now_ms
+from pyengine.replay.trial import Trial
+from pyengine.replay.variant import Original, Variant, VariantError
+
+_TIME_SCALE = 2
+_MARGIN_OF_PASS = 0.002
+_LEAST_CHANGE_PCT = 1
+_SAME_WITHIN_PCT = 5
+# From a 95% interval to one of about 99.7%, so that noise is very seldom called a change.
+_WIDER = 1.5
+# Fewer samples than this may all have missed the slow ones, and then understate the noise.
+_FEW = 10
+
+# On a floored clock, a shorter span has too few values to be trimmed without bias.
+_RESOLVED_STEPS = 1000
+
+#: A pass's time, and what the edit adds to it.
+Pair = tuple[Mean | None, Mean | None]
+
+
+async def run(executor: Executor, options: Any, progress: Progress) -> TryResult:
+    asked = read_options(TryOptions, options)
+    if len(asked.code) > MAX_CODE_BYTES:
+        raise OptionError(f"{asked.file} is over {MAX_CODE_BYTES // 2**20} MiB.")
+    watch = _EditWatch(asked, progress)
+    async with open_study(executor, asked.seconds, watch.progress) as study:
+        frame, names = study.frame, study.choose_passes(None)
+        uses = (await Shaders.of(frame)).find(asked.shader)
+        progress(0, "compiling", None)
+        # The original is compiled again too, so that both are bound in the same way.
+        unedited = await _trials(frame, await _variants(frame, uses, uses[0].code))
+        try:
+            variants = await _variants(frame, uses, asked.code)
+            edited = await _trials(frame, variants)
+        except VariantError as error:
+            raise OptionError(_complaint(asked, error)) from None
+        if not edited:
+            raise OptionError(f"The frame sets '{asked.shader}', but never draws with it.")
+        await _let_write(frame, uses, asked.code, variants)
+        start_ms = now_ms()
+        await study.begin(scale=_TIME_SCALE, weight=len(edited))
+        async with watch.running((now_ms() - start_ms) / 1000):
+            study.announce("running the edit")
+            pairs = [await _time(study, i, names[i], unedited[i], edited[i]) for i in edited]
+            study.announce("comparing the outputs")
+            outputs, picture = await changes(frame, edited, asked.picture_side)
+        before, added = (combine((1, pair[side]) for pair in pairs) for side in (0, 1))
+        after = combine((1, mean) for pair in pairs for mean in pair)
+        change_pct = ci95_pct = None
+        if before and added and before.above_noise:
+            scale = 100 / before.mean_ms
+            change_pct = scale * added.mean_ms
+            ci95_pct = scale * added.ci95_ms[0], scale * added.ci95_ms[1]
+        return TryResult(
+            frame.recorded.number,
+            asked.shader,
+            tuple(names[index] for index in edited),
+            before,
+            after,
+            change_pct,
+            ci95_pct,
+            verdict(ci95_pct, added.samples if added else 0, software=study.quality.software),
+            outputs,
+            picture,
+            study.quality,
+            frame.recorded.stream,
+            frame.recorded.frames,
+        )
+
+
+class _EditWatch:
+    """Passes the job's progress on, and names the edit if the GPU hangs or fails while it runs."""
+
+    def __init__(self, asked: TryOptions, progress: Progress) -> None:
+        self._asked, self._progress = asked, progress
+        self._limit: asyncio.Timeout | None = None
+        self._patience_s = asked.timeout_s
+
+    def progress(self, fraction: float, activity: str, partial: Any) -> None:
+        if self._limit:
+            self._limit.reschedule(asyncio.get_running_loop().time() + self._patience_s)
+            activity = f"{activity} ({self._asked.file})"
+        self._progress(fraction, activity, partial)
+
+    @contextlib.asynccontextmanager
+    async def running(self, unedited_s: float) -> AsyncIterator[None]:
+        """`unedited_s` is how long like work took without the edit, which is allowed on top."""
+        file, self._patience_s = self._asked.file, self._asked.timeout_s + unedited_s
+        try:
+            async with asyncio.timeout(self._patience_s) as self._limit:
+                yield
+        except TimeoutError:
+            raise ReplayError(
+                f"{file} did not finish on the GPU in {self._asked.timeout_s:g} s. Look in it for "
+                "a loop that never ends. If it is only slow, raise --timeout."
+            ) from None
+        except ReplayError as error:
+            raise ReplayError(f"{file} failed on the GPU. {error}") from None
+        finally:
+            self._limit = None
+
+
+def _complaint(asked: TryOptions, error: VariantError) -> str:
+    if not error.line:
+        return f"{asked.file}: {error}"
+    text = "".join(asked.code.split("\n")[error.line - 1 : error.line])
+    return f"{asked.file}, {error}, in `{text[max(0, error.column - 61) :][:120].strip()}`"
+
+
+def verdict(ci95_pct: tuple[float, float] | None, samples: int, *, software: bool = False) -> str:
+    if ci95_pct is None:
+        return "unclear"
+    low, high = ci95_pct
+    change, margin = (low + high) / 2, (high - low) / 2
+    least = SOFTWARE_SPREAD_PCT if software else _LEAST_CHANGE_PCT
+    if abs(change) >= max(least, (_WIDER if samples >= _FEW else 2 * _WIDER) * margin):
+        return "slower" if change > 0 else "faster"
+    return "same" if max(-low, high) <= _SAME_WITHIN_PCT else "unclear"
+
+
+async def _variants(frame: FrozenFrame, uses: Sequence[Use], code: str) -> list[Variant]:
+    stages: defaultdict[Original, dict[str, str]] = defaultdict(dict)
+    for use in uses:
+        stages[use.original][use.stage] = code
+    return await asyncio.gather(*map(frame.pipelines.vary, stages, stages.values()))
+
+
+async def _trials(frame: FrozenFrame, variants: list[Variant]) -> dict[int, Trial]:
+    """Of each pass that uses one of them."""
+    handles = {variant.original.handle for variant in variants}
+    return {
+        index: await frame.pipelines.swapped(frame.scripts[frame.place(index)], variants)
+        for index in range(len(frame.steps))
+        if any(each.pipeline_key in handles for each in frame.facts(index))
+    }
+
+
+async def _let_write(
+    frame: FrozenFrame, uses: Sequence[Use], code: str, variants: list[Variant]
+) -> None:
+    """An edit may write to what the original only reads, which then has to be put back too."""
+    for variant in variants:
+        stages = {use.stage: code for use in uses if use.original is variant.original}
+        written = frame.pipelines.written_by(variant, stages)
+        for index in range(len(frame.steps)) if written else ():
+            if any(each.pipeline_key == variant.original.handle for each in frame.facts(index)):
+                await frame.let_write(index, written)
+
+
+async def _time(study: Study, index: int, name: str, unedited: Trial, edited: Trial) -> Pair:
+    with study.frame.at(index) as whole:
+        trials = [replace(each, restoring=whole.restoring) for each in (unedited, edited)]
+        repeats = await study.repeats_for(trials, 1)
+        before, after = (each.repeated(repeats) for each in trials)
+
+        def precise(means: Means) -> bool:
+            own, added = means.of(before), _added(means, before, after, study.step_ns)
+            return is_narrow(combine([(1, added)]), _MARGIN_OF_PASS * own.mean_ms if own else 0)
+
+        means = await study.measure(name, 1, [before, after], precise)
+    return means[before], _added(means, before, after, study.step_ns)
+
+
+def _added(means: Means, before: Trial, after: Trial, step_ns: int) -> Mean | None:
+    """Round by round if the clock allows, which cancels what slowed both alike."""
+    a, b = means[before], means[after]
+    if not (a and b and a.value_ns):
+        return None
+    first = dict(means.samples[before])
+    pairs = [(first[at], ns) for at, ns in means.samples[after] if at in first]
+    if len(pairs) >= MIN_ROUNDS and min(ns for ns, _ in pairs) >= _RESOLVED_STEPS * step_ns:
+        return trimmed_mean([a.value_ns * (other / one - 1) for one, other in pairs])
+    # A ratio's error is that of what the edit takes beyond that multiple of the original.
+    variance = b.variance + (b.value_ns / a.value_ns) ** 2 * a.variance
+    return Mean(b.value_ns - a.value_ns, variance, min(a.samples, b.samples))

@@ -1,0 +1,159 @@
+"""The `kernels` job: a kernel's time is what its dispatches add to those before them."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pyengine.capture.estimate import Estimate
+from pyengine.measurements.kernels.saved import KernelsOptions, KernelsResult, KernelTime, Shape
+from pyengine.measurements.kernels.sweeps import FEWEST_FOR_PREFIXES, Sweeps
+from pyengine.replay.executor import Executor, OptionError, Wanted
+from pyengine.replay.frame import COMPUTE, RENDER, Pipeline, RecordedFrame
+from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.program import MARKER
+from pyengine.replay.sampler import Means
+from pyengine.replay.study import Progress, is_narrow, open_study, read_options
+
+_MARGIN_OF_RUN = 0.005
+_TIME_SCALE = 2
+#: The rounds to leave time for, by whether the clock is floored.
+_ROUNDS = {False: 12, True: 64}
+_DEEPEST = 66
+
+
+class Kind(NamedTuple):
+    """What the dispatches of a `Shape` have in common."""
+
+    name: str
+    pipeline: int
+    workgroups: tuple[int, int, int] | None
+    bound_bytes: int | None
+
+
+#: Segments, each with its pass's place among the frame's steps.
+Calls = list[tuple[int, range]]
+
+
+async def run(executor: Executor, options: Any, progress: Progress) -> KernelsResult:
+    asked = read_options(KernelsOptions, options)
+    executor.wanted = Wanted(asked.run, asked.dispatches)
+    async with open_study(executor, asked.seconds, progress) as study:
+        frame = study.frame
+        segments, kernels = divide(frame)
+        if not kernels:
+            raise OptionError(
+                "What was replayed dispatches nothing in a compute pass, so it has no kernels. "
+                "For render passes, use `gpulens draws`."
+            )
+        marker = frame.programs.dispatch(MARKER, [], 1)
+        sweeps = Sweeps(frame.scripts, segments, marker)
+        await study.begin(scale=_TIME_SCALE, weight=1)
+        first = [*sweeps.uncut[:1], *itertools.takewhile(lambda t: t.follows, sweeps.uncut[1:])]
+        sweep_ms = (await study.try_out(first)).wall_ms * len(sweeps.uncut)
+        affordable = 1000 * study.seconds_for(1) / sweep_ms
+        depth = choose_depth(affordable, coarse=study.clock_is_coarse)
+        calls = {name: list(itertools.chain(*kinds.values())) for name, kinds in kernels.items()}
+
+        def precise(means: Means) -> bool:
+            whole = sweeps.whole(means)
+            margin_ms = _MARGIN_OF_RUN * whole.mean_ms if whole else 0
+            return all(is_narrow(sweeps.time(means, own), margin_ms) for own in calls.values())
+
+        means = await study.measure("kernels", 1, sweeps.plan(depth), precise)
+        times = [
+            KernelTime(name, sweeps.time(means, calls[name]), _shapes(kinds, sweeps, means))
+            for name, kinds in kernels.items()
+        ]
+        return KernelsResult(
+            frame.recorded.number,
+            tuple(sorted(times, key=lambda kernel: _rank(kernel.time))),
+            len(segments),
+            sweeps.whole(means),
+            sweeps.fixed(means),
+            sweeps.time(means, itertools.chain(*calls.values()), with_fixed=True),
+            study.quality,
+            frame.recorded.stream,
+            frame.recorded.frames,
+            asked.run,
+            sum(step.on == RENDER for step in frame.steps),
+            depth < FEWEST_FOR_PREFIXES and any(own[1:] for own in segments.values()),
+        )
+
+
+def choose_depth(affordable: float, *, coarse: bool) -> int:
+    """How many sweeps a round gets besides the uncut one, if there is time for so many in all."""
+    depth = min(_DEEPEST, int(affordable / _ROUNDS[coarse]) - 1)
+    # Prefixes matter more than the rounds that a floored clock would like.
+    if affordable / _ROUNDS[False] >= FEWEST_FOR_PREFIXES + 1:
+        depth = max(depth, FEWEST_FOR_PREFIXES)
+    return max(1, depth)
+
+
+def divide(frame: FrozenFrame) -> tuple[dict[int, list[range]], dict[str, dict[Kind, Calls]]]:
+    """Each compute pass as stretches of like dispatches, and those stretches by kernel and kind."""
+    segments: dict[int, list[range]] = {}
+    kernels: dict[str, dict[Kind, Calls]] = {}
+    names = _names(frame.recorded)
+    unnamed: dict[int, str] = {}
+    for place, step in enumerate(frame.recorded.steps):
+        if not (step.on == COMPUTE and step.info):
+            continue
+        segments[place], start = [], 0
+        for kind, alike in itertools.groupby(_kinds(frame, place, names, unnamed)):
+            segment = range(start, start := start + len(list(alike)))
+            segments[place].append(segment)
+            kernels.setdefault(kind.name, {}).setdefault(kind, []).append((place, segment))
+    return segments, kernels
+
+
+def _names(recorded: RecordedFrame) -> dict[int, str]:
+    """By pipeline. A module's label alone would lump all of its entry points together."""
+    entry_points = defaultdict(set)
+    for pipeline in recorded.pipelines.values():
+        entry_points[pipeline.label].add(pipeline.entry_point)
+    return {
+        handle: f"{each.label}: {each.entry_point}"
+        if each.label and each.entry_point and len(entry_points[each.label]) > 1
+        else each.label or each.entry_point
+        for handle, each in recorded.pipelines.items()
+    }
+
+
+def _kinds(
+    frame: FrozenFrame, place: int, names: dict[int, str], unnamed: dict[int, str]
+) -> Iterator[Kind]:
+    recorded = frame.recorded
+    step, outline = recorded.steps[place], frame.scripts[place].outline
+    assert outline
+    dispatches = list(map(outline.dispatch, range(len(outline.draws))))
+    # A pass's label is a kernel's only if the pass has no other.
+    alone = len({dispatch.pipeline for dispatch in dispatches}) == 1
+    label = str((step.descriptor or {}).get("label") or "") if alone else ""
+    for index, (handle, workgroups, bind_groups, debug_group) in enumerate(dispatches):
+        name = names.get(handle) or (step.names and step.names[index]) or debug_group or label
+        name = name or unnamed.setdefault(handle, f"unnamed pipeline {len(unnamed) + 1}")
+        # A bind group stays set after the pipeline that needed it.
+        used = recorded.pipelines.get(handle, Pipeline()).groups
+        groups = [group for at, group in bind_groups.items() if used is None or at in used]
+        sizes = list(map(recorded.bound_bytes.get, groups))
+        yield Kind(name, handle, workgroups, None if None in sizes else sum(filter(None, sizes)))
+
+
+def _shapes(kinds: dict[Kind, Calls], sweeps: Sweeps, means: Means) -> tuple[Shape, ...]:
+    numbers: dict[int, int] = {}
+    shapes = [
+        Shape(
+            numbers.setdefault(kind.pipeline, len(numbers) + 1),
+            kind.workgroups,
+            kind.bound_bytes,
+            sum(len(segment) for _, segment in calls),
+            sweeps.time(means, calls),
+        )
+        for kind, calls in kinds.items()
+    ]
+    return tuple(sorted(shapes, key=lambda shape: _rank(shape.time)))
+
+
+def _rank(time: Estimate | None) -> tuple[bool, float]:
+    return (False, -time.mean_ms) if time else (True, 0)

@@ -1,0 +1,189 @@
+"""The `lines` job: a statement's time is what an edit of it changes, all else being the same."""
+
+import contextlib
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import replace
+from typing import Any
+
+from pyengine.capture.estimate import Estimate
+from pyengine.measurements.lines.saved import (
+    MAX_CODE_BYTES,
+    LinesOptions,
+    LinesResult,
+    LineTime,
+    Stage,
+)
+from pyengine.measurements.lines.shaders import Shaders
+from pyengine.measurements.lines.statements import Outcome, StatementSearch, Yardstick
+from pyengine.measurements.lines.subject import Subject, choose_subject, subject_name
+from pyengine.replay.executor import Executor, OptionError, ReplayError
+from pyengine.replay.frame import COMPUTE
+from pyengine.replay.means import combine
+from pyengine.replay.rows import as_runs
+from pyengine.replay.sampler import Means
+from pyengine.replay.snapshot import Snapshot
+from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
+from pyengine.replay.trial import NO_PIXELS, Trial
+from pyengine.replay.variant import Original
+from pyengine.shader.edits import Editor
+from pyengine.shader.listing import places
+from pyengine.shader.syntax import parse
+from pyengine.shader.tokens import WgslError
+from pyengine.shader.tree import Statement, reached
+
+_TIME_SCALE = 3
+_CHOOSING, _SPLITTING, _STATEMENTS = 1, 1, 10
+_MARGIN_OF_TOTAL = 0.005
+#: The cheaper stage of a module is taken apart too, if it has this much of the time.
+_NOTABLE_STAGE = 0.02
+
+
+async def run(executor: Executor, options: Any, progress: Progress) -> LinesResult:
+    asked = read_options(LinesOptions, options)
+    async with open_study(executor, asked.seconds, progress) as study:
+        frame, passes = study.frame, study.choose_passes(asked.pass_name)
+        await study.begin(scale=_TIME_SCALE, weight=_SPLITTING + _STATEMENTS)
+        study.announce("looking for the costliest shader")
+        seconds = study.seconds_for(_CHOOSING)
+        subject = await choose_subject(study, list(passes), asked.draw_name, seconds)
+        original = await frame.pipelines.read(subject.pipeline)
+        if asked.stage and asked.stage not in original.shaders:
+            own = " and ".join(original.shaders)
+            raise OptionError(f"That pipeline has no {asked.stage} stage, only {own}.")
+        with _readable():
+            if _writes_memory(original):
+                subject = replace(subject, draws=subject.draws[:1])
+            async with _trials(study, subject) as (trial, without):
+                total, stages = await _split(study, original, trial, without)
+                listed = _stages_to_list(original, stages, asked.stage)
+                total_ms = total.mean_ms if total and total.above_noise else 0
+                yardstick = Yardstick(frozenset(subject.draws), trial, without, total_ms)
+                lines = await _lines(study, original, yardstick, listed)
+        stage, recorded = next(iter(listed)), frame.recorded
+        return LinesResult(
+            recorded.number,
+            passes[subject.index],
+            subject_name(frame.facts(subject.index), subject),
+            (await Shaders.of(frame)).name(subject.pipeline, stage),
+            original.shaders[stage].code,
+            total,
+            stages,
+            lines,
+            study.quality,
+            recorded.stream,
+            recorded.frames,
+        )
+
+
+@contextlib.contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except WgslError as error:
+        raise ReplayError(f"GPU Lens cannot read this shader's WGSL, at {error}.") from None
+
+
+def _editor(original: Original, stage: str) -> Editor:
+    module = parse(original.shaders[stage].code)
+    entry = module.entry(stage, original.entry_point(stage))
+    assert entry
+    return Editor(module, entry, stage)
+
+
+def _writes_memory(original: Original) -> bool:
+    """If so, no work may follow an edited draw: it could loop on what that wrote."""
+    for stage, shader in original.shaders.items():
+        if len(shader.code) > MAX_CODE_BYTES:
+            limit = f"{MAX_CODE_BYTES // 2**20} MiB"
+            raise OptionError(f"The shader is over {limit}. Choose another with --pass or --draw.")
+        entry = parse(shader.code).entry(stage, original.entry_point(stage))
+        for symbol in reached(entry) if entry else ():
+            hidden = symbol.type and (symbol.type.symbol or "storage" in symbol.type.text)
+            if symbol.access == "read_write" or (symbol.space == "handle" and hidden):
+                return True
+    return False
+
+
+@contextlib.asynccontextmanager
+async def _trials(study: Study, subject: Subject) -> AsyncIterator[tuple[Trial, Trial]]:
+    """One that ends with the subject, and the same without it."""
+    frame, last = study.frame, subject.draws[-1]
+    step = frame.steps[subject.index]
+    with frame.at(subject.index) as whole:
+        if step.on != COMPUTE:
+            # The draws before it decide which of its pixels are hidden.
+            yield whole.prefix(last + 1), whole.only(as_runs({*range(last)} - {*subject.draws}))
+        elif not last:
+            yield whole.prefix(1), whole.prefix(0)
+        else:
+            written = {handle: frame.recorded.resources[handle] for handle in step.storage}
+            with contextlib.closing(Snapshot(frame.executor, written)) as before:
+                frame.executor.run([whole.prefix(last), before.saving])
+                alone = replace(whole, restoring=before.restoring)
+                yield alone.only([range(last, last + 1)]), alone.prefix(0)
+
+
+async def _split(
+    study: Study, original: Original, trial: Trial, without: Trial
+) -> tuple[Estimate | None, dict[Stage, Estimate]]:
+    """The subject's time, and each stage's part of it."""
+    trials = [trial, without]
+    trials += [each.scissored(NO_PIXELS) for each in trials if "fragment" in original.shaders]
+    repeats = await study.repeats_for(trials, _SPLITTING)
+    trials = [each.repeated(repeats) for each in trials]
+
+    def weighed(means: Means, *weights: int) -> Estimate | None:
+        # Metal does not time an empty pass, whose cost then stays in.
+        terms = zip(weights, (means[each] for each in trials), strict=False)
+        return combine((w, mean) for at, (w, mean) in enumerate(terms) if w and (mean or ~at & 1))
+
+    def precise(means: Means) -> bool:
+        total = weighed(means, 1, -1)
+        return is_narrow(total, _MARGIN_OF_TOTAL * total.mean_ms if total else 0)
+
+    means = await study.measure("timing the stages", _SPLITTING, trials, precise)
+    total = weighed(means, 1, -1)
+    found = {Stage(next(iter(original.shaders))): total}
+    if trials[2:]:
+        found = {
+            Stage.VERTEX: weighed(means, 0, 0, 1, -1),
+            Stage.FRAGMENT: weighed(means, 1, -1, -1, 1),
+        }
+    return total, {stage: time for stage, time in found.items() if time}
+
+
+def _stages_to_list(
+    original: Original, stages: dict[Stage, Estimate], asked: Stage | None
+) -> dict[Stage, float]:
+    """The costliest first, each with its share of the job's time."""
+    if asked or len(stages) < 2:
+        return {asked or Stage([*original.shaders][-1]): 1}
+    first, second = sorted(stages, key=lambda stage: -stages[stage].mean_ms)
+    share = stages[second].mean_ms / (sum(each.mean_ms for each in stages.values()) or 1)
+    one_module = original.shaders[first].code == original.shaders[second].code
+    if one_module and stages[second].above_noise and share >= _NOTABLE_STAGE:
+        return {first: 0.6, second: 0.4}
+    return {first: 1}
+
+
+async def _lines(
+    study: Study, original: Original, yardstick: Yardstick, stages: dict[Stage, float]
+) -> tuple[LineTime, ...]:
+    rows: dict[int, LineTime] = {}
+    for stage, share in stages.items():
+        editor = _editor(original, stage)
+        search = StatementSearch(study, editor, original, stage, yardstick)
+        outcomes = await search.run(share * _STATEMENTS)
+        for statement, row in _rows(editor, original.shaders[stage].code, stage, outcomes):
+            # A function that both stages call is listed for the one in which it costs more.
+            both = filter(None, (rows.get(statement.start), row))
+            rows[statement.start] = max(both, key=lambda r: r.time.mean_ms if r.time else 0)
+    return tuple(rows[start] for start in sorted(rows))
+
+
+def _rows(
+    editor: Editor, code: str, stage: Stage, outcomes: dict[Statement, Outcome]
+) -> Iterator[tuple[Statement, LineTime]]:
+    for statement, place in places(code, list(editor.edits)).items():
+        function = editor.function_of[statement].name
+        yield statement, LineTime(*place, function, stage, **outcomes[statement]._asdict())

@@ -1,0 +1,120 @@
+"""Chooses the draws or the dispatch whose shader is taken apart."""
+
+import contextlib
+import functools
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from pyengine.capture.model import LostReason
+from pyengine.measurements.lines.shaders import choices
+from pyengine.replay.executor import OptionError
+from pyengine.replay.frame import COMPUTE, RENDER
+from pyengine.replay.outline import Facts
+from pyengine.replay.rows import as_runs
+from pyengine.replay.search import rough_times_ns, sweep_once
+from pyengine.replay.slices import Slicer
+from pyengine.replay.study import Study
+from pyengine.replay.timer import MAX_TRIALS
+from pyengine.replay.trial import Trial
+
+
+@dataclass(frozen=True, order=True)
+class Subject:
+    """A pass's draws with one pipeline, or one dispatch."""
+
+    index: int
+    pipeline: int
+    draws: list[int]
+
+
+async def choose_subject(
+    study: Study, passes: Sequence[int], draw_name: str | None, seconds: float
+) -> Subject:
+    """The costliest that has the name. Of dispatches, the costliest of the costliest kernel."""
+    frame = study.frame
+    facts = {index: frame.facts(index) for index in passes}
+    subjects = [each for i in passes for each in _subjects(study, i, facts[i], draw_name)]
+    if not subjects and draw_name is None:
+        raise OptionError("There is no draw or dispatch there, so no shader runs.")
+    if not subjects:
+        names = [each.name for index in passes for each in facts[index]]
+        raise OptionError(f"No draw or dispatch is called '{draw_name}'. {choices(names)}")
+    if not subjects[1:]:
+        return subjects[0]
+    pieces = [_pieces(script) for script in frame.scripts]
+    times = iter(
+        await rough_times_ns(study, functools.partial(sweep_once, study, pieces), seconds / 2)
+    )
+    by_script = [[next(times) for _ in each] for each in pieces]
+    by_pass = [ns for ns, step in zip(by_script, frame.recorded.steps, strict=True) if step.info]
+    kernels: defaultdict[Hashable, float] = defaultdict(float)
+    drawn: defaultdict[int, list[Subject]] = defaultdict(list)
+    for each in subjects:
+        if frame.steps[each.index].on == COMPUTE:
+            kernels[each.pipeline] += by_pass[each.index][each.draws[0]]
+        else:
+            drawn[each.index].append(each)
+    ranked = [
+        ((kernels[each.pipeline], by_pass[each.index][each.draws[0]]), each)
+        for each in subjects
+        if each.index not in drawn
+    ]
+    for index in sorted(drawn, key=lambda index: -by_pass[index][0]):
+        own, pass_ns = drawn[index], by_pass[index][0]
+        if ranked and pass_ns < max(ranked)[0][0]:
+            break
+        if len(own[0].draws) == len(facts[index]):
+            ranked.append(((pass_ns, 0), own[0]))
+        else:
+            costs = await _by_slices(study, own, seconds / 4)
+            ranked += [((ns, 0), each) for ns, each in zip(costs, own, strict=True)]
+    return max(ranked)[1]
+
+
+def subject_name(facts: Sequence[Facts], subject: Subject) -> str:
+    first, others = facts[subject.draws[0]].name, len(subject.draws) - 1
+    return f"{first} and {others:,} with its pipeline" if others else first
+
+
+def _subjects(study: Study, index: int, facts: list[Facts], name: str | None) -> list[Subject]:
+    word = "dispatch" if study.frame.steps[index].on == COMPUTE else "draw"
+    chosen = [
+        draw
+        for draw, each in enumerate(facts)
+        if name in (None, each.name, each.pipeline, f"{word} {draw}")
+    ]
+    if not chosen and name:
+        # A group, as `draws` names it.
+        first, _, rest = name.rpartition(" and ")
+        key = "geometry_key" if rest.endswith("like it") else "pipeline_key"
+        keys = {getattr(each, key) for each in facts if each.name == first}
+        chosen = [draw for draw, each in enumerate(facts) if getattr(each, key) in keys]
+    groups = defaultdict(list)
+    for draw in chosen:
+        groups[cast(int, facts[draw].pipeline_key), word == "dispatch" and draw].append(draw)
+    return [Subject(index, pipeline, draws) for (pipeline, _), draws in groups.items()]
+
+
+def _pieces(script: Trial) -> list[Trial]:
+    if script.on == COMPUTE and script.outline:
+        return [script.only([range(at, at + 1)]) for at in range(len(script.outline.draws))]
+    return [script] if script.on == RENDER else []
+
+
+async def _by_slices(study: Study, subjects: list[Subject], seconds: float) -> list[float]:
+    frame, index = study.frame, subjects[0].index
+    with (
+        frame.at(index) as whole,
+        contextlib.closing(Slicer(frame.executor, whole, frame.targets(index))) as slicer,
+    ):
+        # The slice with no draws tells what any slice costs.
+        trials = slicer.cut([[], *(as_runs(each.draws) for each in subjects)])
+
+        async def once() -> list[int | LostReason]:
+            batches = (trials[at : at + MAX_TRIALS] for at in range(0, len(trials), MAX_TRIALS))
+            return [ns for batch in batches for ns in (await study.run_once(batch)).trials]
+
+        _, empty_ns, *times = await rough_times_ns(study, once, seconds)
+    return [ns - empty_ns for ns in times]

@@ -1,0 +1,253 @@
+"""The time of each statement of a shader, and what an edit of it changed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.estimate import Estimate
+from pyengine.measurements.lines.saved import (
+    NOT_REACHED,
+    OTHER_WORK,
+    SOFTWARE_SPREAD_PCT,
+    LinesResult,
+    LineTime,
+    Method,
+    Output,
+    TryResult,
+)
+from pyengine.present import conditions
+from pyengine.present.model import Block, Line, Name, Row, Section, Table, Terms, Tone, time
+from pyengine.present.units import counted, duration, elided, interval, percent, shortened
+
+REPEATED_MARK = "*"
+HOW_TO_READ = "A loop, a branch or a call includes what is inside it, so the shares overlap."
+HOW_REPEATED = (
+    f"{REPEATED_MARK} Its value steers a loop, a branch or an index, so it was not removed but "
+    "computed twice. That overstates a short statement, and understates a cached read."
+)
+
+#: Of a longer listing, only the costliest statements are shown.
+_MOST_ROWS = 120
+_MOST_REMARKS = 10
+_TEXT_COLUMNS = 56
+_DEEPEST_INDENT = 24
+_COSTLY = 0.1
+_VERDICTS = {
+    "faster": ("Faster", Tone.GOOD),
+    "slower": ("Slower", Tone.BAD),
+    "same": ("The same", Tone.STRONG),
+    "unclear": ("Unclear", Tone.DOUBT),
+}
+
+
+def sections(recorder: Recorder, result: LinesResult) -> Iterator[Section]:
+    yield conditions.of_replay(recorder, result)
+    yield from _listing(result)
+
+
+def saved(result: LinesResult) -> Iterator[Section]:
+    yield Section("", conditions.replay_notes(result.quality))
+    yield from _listing(result)
+
+
+def try_sections(recorder: Recorder, result: TryResult) -> Iterator[Section]:
+    yield conditions.of_replay(recorder, result)
+    yield Section("", outcome(result))
+
+
+def try_saved(result: TryResult) -> Iterator[Section]:
+    yield Section("", [*conditions.replay_notes(result.quality), *outcome(result)])
+
+
+def headline(result: LinesResult) -> str:
+    clear = [line for line in result.lines if result.share(line)]
+    if not clear:
+        if any(line.group_ms for line in result.lines):
+            return "Time ran out first."
+        if any(map(result.changed_other_work, result.lines)):
+            return "No statement has a clear time of its own."
+        return "No statement stands out from the noise."
+    top = max(clear, key=lambda line: result.share(line) or 0)
+    cost = _part(share := result.share(top))
+    if top.time and share != 1:
+        cost = f"{duration(top.time.mean_ms)}, {cost}"
+    return f"Costliest: line {top.line}, {cost} of {elided(result.draw, 44)}."
+
+
+def _part(share: float | None) -> str:
+    """Noise can take a share a little over the whole."""
+    return "about all" if share and share >= 1 else percent(share)
+
+
+def subject(result: LinesResult) -> Terms:
+    total = _difference(result.total)
+    stages = ", ".join(f"{stage} {_difference(time)}" for stage, time in result.stages.items())
+    terms = {
+        "Shader": result.shader,
+        "Where": f"{elided(result.pass_name, 60)} / {elided(result.draw, 80)}",
+        "Time": f"{total} ({stages})" if stages else total,
+    }
+    return Terms(terms.items())
+
+
+def _difference(own: Estimate | None) -> str:
+    """Noise can take one below 0."""
+    if own and not own.above_noise:
+        return "within noise"
+    return duration(own.mean_ms if own else None)
+
+
+def share_text(result: LinesResult, line: LineTime) -> str:
+    if line.time is None:
+        return "invalid variant" if line.invalid else line.note
+    if result.changed_other_work(line):
+        return OTHER_WORK
+    share = result.share(line)
+    mark = REPEATED_MARK if line.method is Method.REPEATED else ""
+    return mark + ("in noise" if share is None else _part(share))
+
+
+def remarks(result: LinesResult) -> list[Line]:
+    found = [Line(HOW_TO_READ)]
+    if any(line.method is Method.REPEATED for line in result.lines):
+        found.append(Line(HOW_REPEATED))
+    listed = {line.stage for line in result.lines}
+    found += [
+        Line(f"The {stage} stage is not listed. `gpulens lines --stage {stage}` lists it.")
+        for stage, own in result.stages.items()
+        if stage not in listed and own.above_noise
+    ]
+    if late := sum(line.note == NOT_REACHED for line in result.lines):
+        text = f"Time ran out before {counted(late, 'statement')}. Allow more seconds."
+        found.append(Line(text, Tone.DOUBT))
+    found += map(Line, _costly_groups(result))
+    if astray := [line.line for line in result.lines if result.changed_other_work(line)]:
+        numbers = shortened(", ".join(map(str, astray)), _TEXT_COLUMNS)
+        text = (
+            f"{'Lines' if astray[1:] else 'Line'} {numbers}: the compiler {OTHER_WORK} in the "
+            "variant, so that time is not the statement's own. Edit it, and use `gpulens try`."
+        )
+        found.append(Line(text, Tone.DOUBT))
+    invalid = [line for line in result.lines if line.invalid]
+    found += [
+        Line(f"Line {line.line} has no time: {line.note}", Tone.DOUBT)
+        for line in invalid[:_MOST_REMARKS]
+    ]
+    if invalid[_MOST_REMARKS:]:
+        found.append(Line(f"{len(invalid):,} variants are invalid in all.", Tone.DOUBT))
+    return found
+
+
+def _costly_groups(result: LinesResult) -> Iterator[str]:
+    numbers = defaultdict(list)
+    for line in result.lines:
+        if line.group_ms and result.total:
+            numbers[line.group_ms / result.total.mean_ms].append(line.line)
+    for share, own in sorted(numbers.items(), reverse=True):
+        yield f"Those of lines {own[0]} to {own[-1]} are in a group that takes {_part(share)}."
+
+
+def verdict(result: TryResult) -> Line:
+    word, tone = _VERDICTS.get(result.verdict, _VERDICTS["unclear"])
+    change = "the passes took no time that could be measured"
+    if result.change_pct is not None and result.ci95_pct:
+        low, high = result.ci95_pct
+        change = f"{result.change_pct:+.1f}% (95% interval {low:+.1f}% to {high:+.1f}%)"
+        if result.quality.software and low * high > 0 and result.verdict in ("same", "unclear"):
+            change += (
+                ". On a software adapter, two copies of one shader can differ by "
+                f"{SOFTWARE_SPREAD_PCT}%"
+            )
+    return Line(f"{word}: {change}.", tone)
+
+
+def outcome(result: TryResult) -> list[Block]:
+    terms = {"Shader": result.shader, "Passes": shortened(", ".join(result.passes), 200)}
+    for name, own in (("Original", result.original), ("Edited", result.edited)):
+        terms[name] = f"{duration(own.mean_ms)} ({interval(own.ci95_ms)})" if own else "no time"
+    changed = [output for output in result.outputs if output.changed]
+    blocks: list[Block] = [verdict(result), changes(result), Terms(terms.items())]
+    if changed[1:]:
+        rows = [
+            Row([Name(each.resource), _amount(each), _largest(each)])
+            for each in changed[:_MOST_ROWS]
+        ]
+        blocks.append(Table(["output"], ["changed", "largest difference"], rows))
+    return blocks
+
+
+def changes(result: TryResult) -> Line:
+    if not result.outputs:
+        return Line("Its passes keep no output that could be compared.", Tone.DOUBT)
+    first = result.outputs[0]
+    if not first.changed:
+        return Line(f"No {_noun(first)} changed.", Tone.GOOD)
+    where = f"{_amount(first)} of '{elided(first.resource, 44)}'"
+    if first.not_finite:
+        return Line(f"It changes {where}. {_became_not_finite(first)}.", Tone.BAD)
+    if first.max_difference is None:
+        return Line(f"It changes {where}, some of which were NaN or infinite.", Tone.DOUBT)
+    return Line(f"It changes {where}. The largest difference is {_largest(first)}.", Tone.DOUBT)
+
+
+def picture_key(result: TryResult) -> str:
+    key = "Red is the smallest difference and yellow the largest. What is dark did not change."
+    words = result.outputs and result.outputs[0].unit == "words"
+    return f"The buffer's values run in rows. {key}" if words else key
+
+
+def _noun(output: Output) -> str:
+    return "pixel" if output.unit == "texels" else "value"
+
+
+def _amount(output: Output) -> str:
+    return f"{counted(output.changed, _noun(output))} ({output.changed_pct:.3g}%)"
+
+
+def _became_not_finite(output: Output) -> str:
+    return f"{counted(output.not_finite, _noun(output))} became NaN or infinite"
+
+
+def _largest(output: Output) -> str:
+    if output.not_finite:
+        return _became_not_finite(output)
+    return "not finite" if output.max_difference is None else f"{output.max_difference:.3g}"
+
+
+def _listing(result: LinesResult) -> Iterator[Section]:
+    shown, left_out = list(result.lines), []
+    if shown[_MOST_ROWS:]:
+        clear = sorted(filter(result.share, shown), key=lambda line: -(result.share(line) or 0))
+        kept = set(clear[:_MOST_ROWS])
+        reasons = Counter(
+            "smaller or in noise"
+            if line.time and not result.changed_other_work(line)
+            else share_text(result, line)
+            for line in shown
+            if line not in kept
+        )
+        shown = [line for line in shown if line in kept]
+        counts = "; ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
+        left_out = [Line(f"Not shown: {counts}. --json has every statement.")]
+    table = Table(
+        ["line", "statement"],
+        ["mean ms", "+/- 95%", "share"],
+        [*_rows(result, shown)],
+        lead="share",
+    )
+    yield Section(headline(result), [subject(result)])
+    yield Section("", [table] if shown else [])
+    yield Section("", [*left_out, *remarks(result)])
+
+
+def _rows(result: LinesResult, lines: list[LineTime]) -> Iterator[Row]:
+    function = None
+    for line in lines:
+        if line.function != function:
+            yield Row(["", shortened(f"fn {line.function}", _TEXT_COLUMNS)])
+        function, own = line.function, line.time
+        indent = " " * (max(1, line.column // 2) if line.column <= _DEEPEST_INDENT else 1)
+        text = shortened(indent + " ".join(line.text.split()), _TEXT_COLUMNS)
+        figures = map(time, (own.mean_ms, own.margin_ms) if own else (None, None))
+        tone = Tone.STRONG if (result.share(line) or 0) >= _COSTLY else Tone.PLAIN
+        yield Row([str(line.line), text, *figures, share_text(result, line)], tone)

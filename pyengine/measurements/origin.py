@@ -1,0 +1,59 @@
+"""The page that a result was measured on, and its live figures then.
+
+A live history rolls on and a page reloads, so a result takes both along when it is made.
+"""
+
+import contextlib
+from dataclasses import dataclass, replace
+
+from pyengine.analysis.own_streams import find_stream, stream_id_of
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture import codec
+from pyengine.capture.contents import Measurement
+from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
+from pyengine.measurements.kernels.usual_run import LiveTimes, live_times
+from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.saved import WHY, WhyResult
+
+_KEY = "origin"
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    #: The scene's name or the page's address. Empty if it is not known.
+    target: str = ""
+    #: Of a `why` result. None, like the next, if no live frame of its work was timed.
+    limit: why.Limit | None = None
+    #: Of a `kernels` result.
+    times: LiveTimes | None = None
+
+
+def with_origin(measurement: Measurement, recorder: Recorder, *, timed: bool = True) -> Measurement:
+    """For a result that has just come. Without `timed`, the latest frames are of other work."""
+    origin = _from_frames(measurement, recorder)
+    kept = origin if timed else Origin(origin.target)
+    return replace(measurement, data={**measurement.data, _KEY: codec.encode(kept)})
+
+
+def origin_of(measurement: Measurement, recorder: Recorder) -> Origin:
+    """A command's capture ends with its result, so there the frames themselves tell."""
+    if isinstance(measurement.data, dict):
+        with contextlib.suppress(codec.DecodeError):
+            return codec.decode(Origin, measurement.data.get(_KEY), _KEY)
+    return _from_frames(measurement, recorder)
+
+
+def _from_frames(measurement: Measurement, recorder: Recorder) -> Origin:
+    stream = find_stream(recorder, stream_id_of(measurement))
+    if stream is None:
+        return Origin()
+    kind, target = measurement.kind, stream.info.target
+    # Whoever shows the result says that it is damaged.
+    with contextlib.suppress(codec.DecodeError):
+        if stream.frames and kind == WHY:
+            findings = codec.decode(WhyResult, measurement.data, kind)
+            return Origin(target, limit=why.limit(recorder, findings))
+        if stream.frames and kind == KERNELS:
+            kernels = codec.decode(KernelsResult, measurement.data, kind)
+            return Origin(target, times=live_times(recorder, kernels))
+    return Origin(target)

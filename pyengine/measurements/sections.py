@@ -1,0 +1,74 @@
+"""The results that a capture holds besides its frames."""
+
+from collections.abc import Callable, Iterable
+
+from pyengine.analysis.own_streams import source_id, stream_id_of
+from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.capture.bench import BENCH, BenchResult
+from pyengine.capture.codec import DecodeError, decode
+from pyengine.capture.contents import Measurement
+from pyengine.capture.setting import setting_of
+from pyengine.measurements.draws import wording as draws
+from pyengine.measurements.draws.saved import DRAWS, DrawsResult
+from pyengine.measurements.kernels import wording as kernels
+from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
+from pyengine.measurements.lines import wording as lines
+from pyengine.measurements.lines.saved import LINES, TRY, LinesResult, TryResult
+from pyengine.measurements.origin import Origin, origin_of
+from pyengine.measurements.tiles import wording as tiles
+from pyengine.measurements.tiles.saved import TILES, TilesResult
+from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.saved import WHY, WhyResult
+from pyengine.present import bench, conditions
+from pyengine.present.model import NAME_LIMIT, Line, Section, Tone
+
+_KINDS: dict[str, tuple[type, Callable[..., Iterable[Section]]]] = {
+    DRAWS: (DrawsResult, draws.saved),
+    KERNELS: (KernelsResult, kernels.saved),
+    TILES: (TilesResult, tiles.saved),
+    WHY: (WhyResult, why.saved),
+    LINES: (LinesResult, lines.saved),
+    TRY: (TryResult, lines.try_saved),
+    BENCH: (BenchResult, bench.sections),
+}
+
+
+def sections(
+    measurement: Measurement, recorder: Recorder | None = None, shown: StreamHistory | None = None
+) -> list[Section]:
+    """`recorder` holds the result, and `shown` is the stream that the report around it is on."""
+    recorder = recorder or Recorder()
+    origin = origin_of(measurement, recorder)
+    doubts = []
+    kind, frame = measurement.kind, measurement.frame
+    title = f"Measurement{'' if frame is None else f' of frame {frame}'}: {kind[:NAME_LIMIT]}"
+    stream_id, setting = stream_id_of(measurement), setting_of(measurement)
+    if stream_id and shown and stream_id != source_id(shown):
+        title += f", on {origin.target[:200]}" if origin.target else ""
+        doubts.append(
+            f"This result is of the stream {stream_id[:NAME_LIMIT]}, and the report above it of "
+            f"{shown.info.id[:NAME_LIMIT]}: another load of the page, or another device."
+        )
+    if setting and (words := conditions.setting(setting)):
+        title += f", with {words}"
+    if setting and recorder.conditions.scene_version not in (0, setting.version):
+        doubts.append("This result is of another version of the scene's files than the report.")
+    if kind not in _KINDS:
+        return [Section(title, ["This release does not know that kind. --json has its data."])]
+    try:
+        first, *others = _presented(measurement, origin)
+    except DecodeError as error:
+        return [Section(title, [Line(f"It is damaged: {error}.", Tone.DOUBT)])]
+    return [Section(title, [*(Line(text, Tone.DOUBT) for text in doubts), *first.blocks]), *others]
+
+
+def _presented(measurement: Measurement, origin: Origin) -> Iterable[Section]:
+    result, (_, present) = result_of(measurement), _KINDS[measurement.kind]
+    live = {WHY: origin.limit, KERNELS: origin.times}.get(measurement.kind)
+    return present(result, live) if live else present(result)
+
+
+def result_of(measurement: Measurement) -> object:
+    """None if its kind is not known. Raises `DecodeError`."""
+    kind = measurement.kind
+    return decode(_KINDS[kind][0], measurement.data, kind) if kind in _KINDS else None

@@ -1,0 +1,113 @@
+"""One pass, held still for experiments."""
+
+import asyncio
+import functools
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, cast
+
+from pyengine.capture.pictures import LayerMap
+from pyengine.measurements.draws.plan import group_name
+from pyengine.measurements.why.saved import Evidence, Kind
+from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.outline import Facts
+from pyengine.replay.rows import as_runs
+from pyengine.replay.targets import Targets
+from pyengine.replay.trial import Trial
+from pyengine.replay.variant import Original, Variant, VariantError, parsed
+from pyengine.shader.tokens import WgslError
+from pyengine.shader.tree import Module, Symbol
+
+#: Each variant has to be compiled.
+MOST_PIPELINES = 48
+
+#: What the first trial takes more than the second. With no second, all that it takes.
+Pair = tuple[Trial, Trial | None]
+
+
+class Experiment(NamedTuple):
+    kind: Kind
+    draw: str | None
+    saving: Pair
+    evidence: Evidence
+    #: For `Evidence.rest_ms`.
+    rest: Pair | None = None
+    #: It holds only if nothing reads these.
+    outputs: tuple[int, ...] = ()
+    layers: LayerMap | None = None
+    #: A second part of the saving.
+    also: Pair | None = None
+
+
+@dataclass(frozen=True)
+class Bench:
+    frame: FrozenFrame
+    index: int
+    whole: Trial
+    facts: list[Facts]
+    _alone: dict[tuple[int, ...], Trial] = field(default_factory=dict)
+
+    @functools.cached_property
+    def targets(self) -> Targets:
+        targets = self.frame.targets(self.index)
+        assert targets
+        return targets
+
+    @functools.cached_property
+    def size(self) -> tuple[int, int]:
+        view = self.targets.view(next(iter(self.targets)))
+        width, height, _ = self.frame.recorded.resources[view.texture].size(view.level)
+        return width, height
+
+    @property
+    def empty(self) -> Trial:
+        return self.alone([])
+
+    def alone(self, draws: Sequence[int]) -> Trial:
+        """Always the same object, so that experiments share its samples."""
+        if len(draws) == len(self.facts):
+            return self.whole
+        return self._alone.setdefault(tuple(draws), self.whole.only(as_runs(draws)))
+
+    def after_earlier(self, draws: Sequence[int], trial: Trial) -> Trial:
+        """A trial of those draws, after all that come before the first of them."""
+        return replace(trial, parts=[*self.whole.prefix(draws[0]).pieces, *trial.pieces])
+
+    def name(self, draws: Sequence[int]) -> str:
+        if len({self.facts[draw].pipeline_key for draw in draws}) > 1:
+            return f"{len(draws):,} draws"
+        return group_name(self.facts, draws)
+
+    def evidence(self, draws: Sequence[int]) -> Evidence:
+        counts = [self.facts[draw].triangles for draw in draws]
+        return Evidence(draws[0], len(draws), None if None in counts else sum(filter(None, counts)))
+
+    def edited(self, **changes: Callable[[Sequence[Any]], tuple[Any, ...]]) -> Trial:
+        """The whole pass, with other arguments in each call of those methods."""
+        calls = [
+            (m, changes[m](given) if m in changes else given) for m, given in self.whole.source
+        ]
+        return replace(self.whole, source=calls)
+
+    async def original(self, draw: int) -> Original:
+        return await self.frame.pipelines.read(cast(int, self.facts[draw].pipeline_key))
+
+    async def variants(
+        self, draws: Sequence[int], vary: Callable[[Original], Awaitable[Variant]]
+    ) -> list[Variant]:
+        """Of each pipeline of those draws."""
+        users = {self.facts[draw].pipeline_key: draw for draw in draws}.values()
+        if len(users) > MOST_PIPELINES:
+            raise VariantError(f"It would take {len(users):,} pipelines.")
+        originals = [await self.original(draw) for draw in users]
+        return await asyncio.gather(*map(vary, originals))
+
+
+def entry_of(original: Original, stage: str) -> tuple[Module, Symbol]:
+    try:
+        module = parsed(original.shaders[stage].code)
+    except WgslError as error:
+        raise VariantError(f"GPU Lens cannot read this WGSL, at {error}.") from None
+    if entry := module.entry(stage, original.entry_point(stage)):
+        return module, entry
+    raise VariantError(f"GPU Lens cannot find its {stage} entry point.")

@@ -1,0 +1,217 @@
+"""Plans the experiments of each costly pass, times them in turns, and ranks what they save."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from pyengine.capture.estimate import Estimate, is_impossible
+from pyengine.measurements.why import outliers, settings, shading, unused
+from pyengine.measurements.why.bench import MOST_PIPELINES, Bench, Experiment, Pair
+from pyengine.measurements.why.layers import Layers, count_layers
+from pyengine.measurements.why.saved import Finding, WhyOptions, WhyResult
+from pyengine.measurements.why.suspects import pass_times_ns, suspects
+from pyengine.replay.executor import Executor, Wanted
+from pyengine.replay.frame import COMPUTE, RENDER
+from pyengine.replay.means import combine
+from pyengine.replay.sampler import Means
+from pyengine.replay.search import survey
+from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
+from pyengine.replay.trial import Trial
+from pyengine.replay.variant import VariantError
+
+_TIME_SCALE = 1.5
+_SWEEP_SHARE = 0.1
+_SEARCH_SHARE = 0.2
+# Of the least saving that matters: rough times may be that much too low, and intervals that wide.
+_ROUGHNESS = 0.7
+_MARGIN = 0.2
+# Of the frame, whose own time has noise too. A larger saving is not that of one change.
+_MOST_SAVED = 1.25
+
+
+class _Measured(NamedTuple):
+    finding: Finding
+    #: As in `Experiment`.
+    outputs: tuple[int, ...]
+
+
+async def run(executor: Executor, options: Any, progress: Progress) -> WhyResult:
+    asked = read_options(WhyOptions, options)
+    executor.wanted = Wanted(dispatches=asked.dispatches)
+    async with open_study(executor, asked.seconds, progress) as study:
+        inquiry = _Inquiry(study)
+        await inquiry.measure()
+    # Only now does the source run again, and so get the chance to read what it has not yet.
+    doubted = [m.outputs for m in inquiry.measured if m.outputs and inquiry.matters(m.finding)]
+    frames = await unused.watch(
+        executor, doubted, lambda done: progress(done, "watching what is read", None)
+    )
+    return inquiry.result(frames)
+
+
+class _Inquiry:
+    def __init__(self, study: Study) -> None:
+        self._study, self._frame = study, study.frame
+        self._names = study.choose_passes(None)
+        self._pass_ms: list[float] = []
+        self._untold: list[str] = []
+        self.measured: list[_Measured] = []
+
+    @property
+    def _least_ms(self) -> float:
+        software = self._frame.recorded.adapter.software
+        return outliers.least_ms(sum(self._pass_ms), software=software)
+
+    def matters(self, finding: Finding) -> bool:
+        return finding.saving.above_noise and finding.saving_ms >= self._least_ms
+
+    async def measure(self) -> None:
+        study, frame = self._study, self._frame
+        await study.begin(scale=_TIME_SCALE, weight=1)
+        study.announce("looking for costly passes")
+        self._pass_ms = [
+            ns / 1e6 for ns in await pass_times_ns(study, study.seconds_for(_SWEEP_SHARE))
+        ]
+        uses = await frame.executor.uses(list(frame.recorded.resources))
+        costly = {
+            index: ms
+            for index, ms in enumerate(self._pass_ms)
+            if ms >= _ROUGHNESS * self._least_ms and frame.steps[index].on in (RENDER, COMPUTE)
+        }
+        for index, ms in costly.items():
+            weight = ms / sum(costly.values())
+            with frame.at(index) as whole, contextlib.ExitStack() as cleanup:
+                bench = Bench(frame, index, whole, frame.facts(index))
+                study.announce(f"{self._names[index]}, preparing experiments")
+                groups = await self._suspects(bench, weight)
+                if whole.on == RENDER:
+                    experiments = await self._of_render_pass(bench, groups, cleanup)
+                else:
+                    experiments = await self._of_compute_pass(bench, groups)
+                await self._time(bench, [*experiments, *unused.unused(bench, uses)], weight)
+
+    def result(self, unread_frames: dict[unused.Outputs, int]) -> WhyResult:
+        savings, gpu_ms = [], sum(self._pass_ms)
+        for finding, outputs in self.measured:
+            where = f"{finding.kind} of {finding.draw or finding.pass_name}"
+            frames = unread_frames.get(outputs, -1) if outputs else None
+            if not self.matters(finding):
+                if finding.saving_ms >= self._least_ms:
+                    self._untold.append(f"{where}: The saving is within noise. Allow more seconds.")
+            elif is_impossible(finding.saving, gpu_ms, _MOST_SAVED * gpu_ms):
+                self._untold.append(
+                    f"{where}: It saved more than the frame takes, so it changed other work too."
+                )
+            elif frames is None or frames >= unused.FEWEST_FRAMES:
+                savings.append(replace(finding, evidence=replace(finding.evidence, frames=frames)))
+            elif frames >= 0:
+                self._untold.append(f"{where}: Unread so far, but {frames} frames are too few.")
+        savings.sort(key=lambda each: -each.saving_ms)
+        frame, recorded = self._frame, self._frame.recorded
+        canvases = [a.width * a.height for p in frame.passes for a in p.attachments if a.canvas]
+        measured = [each.finding for each in self.measured]
+        findings = outliers.select_outliers(savings, measured, gpu_ms, max(canvases, default=0))
+        timed = zip(frame.steps, self._pass_ms, strict=True)
+        return WhyResult(
+            recorded.number,
+            gpu_ms,
+            sum(ms for step, ms in timed if step.on == COMPUTE),
+            tuple(findings),
+            tuple(each for each in savings if each not in findings),
+            tuple(self._untold),
+            self._study.quality,
+            recorded.stream,
+            recorded.frames,
+        )
+
+    async def _suspects(self, bench: Bench, weight: float) -> list[list[int]]:
+        if len(bench.facts) < 2:
+            return [[0]] if bench.facts else []
+        seconds = _SEARCH_SHARE * self._study.seconds_for(weight)
+        found = await survey(self._study, bench.whole, self._frame.targets(bench.index), seconds)
+        assert bench.whole.outline
+        least_ns = 1e6 * _ROUGHNESS * self._least_ms
+        return suspects(bench.whole.outline, bench.facts, found.rough_ns, least_ns)
+
+    @contextlib.contextmanager
+    def _trying(self, what: str, bench: Bench, draws: Sequence[int] = ()) -> Iterator[None]:
+        try:
+            yield
+        except VariantError as error:
+            where = bench.name(draws) if draws else self._names[bench.index]
+            self._untold.append(f"{what} of {where}: {error.reason}")
+
+    async def _layers(self, bench: Bench, draws: Sequence[int]) -> Layers | None:
+        with self._trying("layers", bench, draws):
+            return await count_layers(bench, draws)
+        return None
+
+    async def _of_render_pass(
+        self, bench: Bench, groups: list[list[int]], cleanup: contextlib.ExitStack
+    ) -> list[Experiment]:
+        found, layered = [], []
+        for draws in groups:
+            layers = await self._layers(bench, draws)
+            found.append(shading.vertex(bench, draws, layers))
+            with self._trying("tiny triangles", bench, draws):
+                found[-1] = await shading.coarsened(bench, draws, found[-1])
+            layered += shading.overdraw(bench, draws, layers)
+            with self._trying("fragment", bench, draws):
+                found += await shading.fragment(bench, draws, layers)
+        if not layered and 1 < len({each.pipeline_key for each in bench.facts}) <= MOST_PIPELINES:
+            every = range(len(bench.facts))
+            layered = shading.overdraw(bench, every, await self._layers(bench, every))
+        with self._trying("msaa", bench):
+            found += await settings.msaa(bench, cleanup)
+        return [*found, *layered, *settings.resolution(bench, cleanup)]
+
+    async def _of_compute_pass(self, bench: Bench, groups: list[list[int]]) -> list[Experiment]:
+        found = []
+        for draws in groups:
+            with self._trying("kernel", bench, draws):
+                found += await shading.kernel(bench, draws)
+        with self._trying("dispatches", bench):
+            found += await shading.dispatches(bench)
+        return found
+
+    async def _time(self, bench: Bench, experiments: list[Experiment], weight: float) -> None:
+        study, name, least_ms = self._study, self._names[bench.index], self._least_ms
+        pairs = [pair for e in experiments for pair in (e.saving, e.also, e.rest) if pair]
+        trials = list(dict.fromkeys([bench.whole, *(t for pair in pairs for t in pair if t)]))
+        repeats = await study.repeats_for(trials, weight)
+        repeated: dict[Trial, Trial] = {trial: trial.repeated(repeats) for trial in trials}
+
+        def time(means: Means, *parts: Pair | None) -> Estimate | None:
+            weights = Counter[Trial]()
+            for more, less in filter(None, parts):
+                weights[repeated[more] if less else more] += 1
+                # Metal does not time an empty pass. The draws then carry the fixed cost.
+                if less and (less is not bench.empty or means[repeated[less]]):
+                    weights[repeated[less]] -= 1
+            terms = [(weight, means[trial]) for trial, weight in weights.items() if weight]
+            return combine(terms) if terms else None
+
+        def precise(means: Means) -> bool:
+            savings = filter(None, (time(means, each.saving, each.also) for each in experiments))
+            return all(
+                each.ci95_ms[1] < least_ms
+                or is_narrow(each, _MARGIN * max(least_ms, each.mean_ms / 4))
+                for each in savings
+            )
+
+        listed = list(dict.fromkeys([bench.whole, *repeated.values()]))
+        means = await study.measure(name, weight, listed, precise)
+        if alone := means.of(bench.whole):
+            self._pass_ms[bench.index] = alone.mean_ms
+        for kind, draw, pair, evidence, rest_pair, outputs, layers, also in experiments:
+            if (saving := time(means, pair, also)) is None:
+                self._untold.append(f"{kind} of {draw or name}: The GPU gave no time for it.")
+                continue
+            rest, filling = time(means, rest_pair), time(means, also)
+            shown = replace(evidence, rest_ms=rest.mean_ms if rest else None)
+            shown = replace(shown, filling_ms=filling.mean_ms if filling else None)
+            self.measured.append(
+                _Measured(Finding(name, draw, kind, saving, shown, layers), outputs)
+            )

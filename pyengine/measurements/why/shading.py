@@ -1,0 +1,102 @@
+"""Experiments on some of a pass's draws or dispatches."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pyengine.measurements.why.bench import Bench, Experiment, entry_of
+from pyengine.measurements.why.layers import Layers
+from pyengine.measurements.why.outliers import is_dense
+from pyengine.measurements.why.saved import Evidence, Kind
+from pyengine.replay.trial import NO_PIXELS, Trial
+from pyengine.replay.variant import Original, Variant
+from pyengine.shader.flat import coarse_vertex, empty_kernel, flat_fragment
+
+#: A sky, a surface and something transparent before it make three.
+FEWEST_LAYERS = 3.9
+FEWEST_DISPATCHES = 32
+# The side of a coarse mesh's triangles.
+_COARSE_PIXELS = 8
+
+
+def evidence_of(bench: Bench, draws: Sequence[int], layers: Layers | None) -> Evidence:
+    return replace(bench.evidence(draws), size=bench.size, coverage=layers and layers.coverage)
+
+
+async def fragment(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[Experiment]:
+    """In its place in the pass, since the draws around it hide some of its pixels."""
+    pipelines = bench.frame.pipelines
+
+    async def flattened(original: Original) -> Variant:
+        alpha = bool((original.descriptor.get("multisample") or {}).get("alphaToCoverageEnabled"))
+        code = flat_fragment(*entry_of(original, "fragment"), keep_alpha=alpha)
+        return await pipelines.vary(original, {"fragment": code})
+
+    if "fragment" not in (await bench.original(draws[0])).shaders:
+        return []
+    variants = await bench.variants(draws, flattened)
+    flat = alone = await pipelines.swapped(bench.whole, variants, set(draws))
+    if len(draws) < len(bench.facts):
+        alone = await pipelines.swapped(bench.alone(draws), variants)
+    evidence, name = evidence_of(bench, draws, layers), bench.name(draws)
+    return [Experiment(Kind.FRAGMENT, name, (bench.whole, flat), evidence, (alone, bench.empty))]
+
+
+def vertex(bench: Bench, draws: Sequence[int], layers: Layers | None) -> Experiment:
+    alone = bench.alone(draws)
+    unseen, evidence = alone.scissored(NO_PIXELS), evidence_of(bench, draws, layers)
+    saving = (unseen, bench.empty)
+    return Experiment(Kind.VERTEX, bench.name(draws), saving, evidence, (alone, unseen))
+
+
+async def coarsened(bench: Bench, draws: Sequence[int], experiment: Experiment) -> Experiment:
+    """Tiny triangles cost more to fill than large ones on the same pixels. A scissor hides that."""
+    if not is_dense(experiment.evidence):
+        return experiment
+    pipelines, (width, height) = bench.frame.pipelines, bench.size
+
+    async def snapped(original: Original) -> Variant:
+        cells = (width / _COARSE_PIXELS, height / _COARSE_PIXELS)
+        code = coarse_vertex(*entry_of(original, "vertex"), cells)
+        return await pipelines.vary(original, {"vertex": code})
+
+    coarse = await pipelines.swapped(bench.whole, await bench.variants(draws, snapped), set(draws))
+    return experiment._replace(also=(bench.whole, coarse))
+
+
+def overdraw(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[Experiment]:
+    """A scissor leaves as many fragments as one layer has. A stencil test may come too late."""
+    if not layers or layers.coverage.layers < FEWEST_LAYERS:
+        return []
+    alone = bench.alone(draws)
+    every, one = (bench.after_earlier(draws, t) for t in (alone, alone.scissored(layers.strip)))
+    evidence = evidence_of(bench, draws, layers)
+    return [Experiment(Kind.OVERDRAW, bench.name(draws), (every, one), evidence, layers=layers.map)]
+
+
+async def kernel(bench: Bench, draws: Sequence[int]) -> list[Experiment]:
+    """The pass ends with the last of them, so that no later work runs on what they left undone."""
+    prefix = bench.alone(range(draws[-1] + 1))
+    saving = (prefix, await _emptied(bench, prefix, draws))
+    return [Experiment(Kind.KERNEL, bench.name(draws), saving, bench.evidence(draws))]
+
+
+async def dispatches(bench: Bench) -> list[Experiment]:
+    """What it costs to launch them: each with an empty kernel and one workgroup, against one."""
+    every = range(len(bench.facts))
+    if len(every) < FEWEST_DISPATCHES:
+        return []
+    single = bench.edited(dispatchWorkgroups=lambda _: (1,))
+    launched, first = [await _emptied(bench, t, every) for t in (single, single.prefix(1))]
+    rest = (bench.whole, launched)
+    return [Experiment(Kind.DISPATCHES, None, (launched, first), bench.evidence(every), rest)]
+
+
+async def _emptied(bench: Bench, trial: Trial, draws: Sequence[int]) -> Trial:
+    variants = await bench.variants(draws, functools.partial(_empty_variant, bench))
+    return await bench.frame.pipelines.swapped(trial, variants, set(draws))
+
+
+async def _empty_variant(bench: Bench, original: Original) -> Variant:
+    code = empty_kernel(*entry_of(original, "compute"))
+    return await bench.frame.pipelines.vary(original, {"compute": code})
