@@ -16,6 +16,7 @@ PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/pytho
 
 
 def main(arguments: list[str]) -> int:
+    """Installs what the task needs, runs it, and returns its exit status."""
     task = arguments[0] if arguments else ""
     with_tools = task in ("test", "check", "bundle")
     install(with_tools)
@@ -34,6 +35,7 @@ def main(arguments: list[str]) -> int:
 
 
 def install(with_tools: bool) -> None:
+    """Makes `.venv` and installs GPU Lens into it, unless that is up to date."""
     # A marker is written last, so an interrupted install is done again. It names the checkout
     # because an editable install does not survive a move.
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
@@ -57,12 +59,13 @@ def install(with_tools: bool) -> None:
 
 
 def has_pip() -> bool:
+    """Returns whether `.venv` exists and has a working pip."""
     check: list[str | Path] = [PYTHON, "-c", "import pip"]
     return PYTHON.exists() and subprocess.call(check, stderr=subprocess.DEVNULL) == 0
 
 
 def step(purpose: str, command: list[str | Path], *, quiet: bool = False) -> None:
-    """A `quiet` step's output shows only if it fails."""
+    """Runs a command, and exits if it fails. A `quiet` step's output shows only then."""
     # Progress goes to stderr, so that the first `./run report --json` prints only JSON too.
     output = subprocess.PIPE if quiet else sys.stderr
     done = subprocess.run(command, cwd=ROOT, stdout=output, stderr=subprocess.STDOUT, check=False)
@@ -73,6 +76,7 @@ def step(purpose: str, command: list[str | Path], *, quiet: bool = False) -> Non
 
 
 def hand_over(module: str, arguments: list[str], *flags: str) -> int:
+    """Runs a module with the Python of `.venv`, in place of this process where that is possible."""
     command = [str(PYTHON), *flags, "-m", module, *arguments]
     # On Windows, exec would return to the shell at once.
     if os.name == "posix":
@@ -83,6 +87,7 @@ def hand_over(module: str, arguments: list[str], *flags: str) -> int:
 
 
 def say(text: str) -> None:
+    """Prints a line of progress on stderr."""
     print(text, file=sys.stderr, flush=True)
 
 

@@ -1,4 +1,4 @@
-"""Builds each of the probe's entries into one script. They are committed, so users need no npm."""
+"""Bundles each of the probe's entries into one file. They are committed, so users need no npm."""
 
 import json
 import re
@@ -36,10 +36,12 @@ _ASSIGNED = re.compile(r"\.([a-z][a-zA-Z]+)=[^=]")
 
 
 def npm(*arguments: str) -> bool:
+    """Runs npm in the checkout, and returns whether it succeeded."""
     return subprocess.call([shutil.which("npm") or "npm", *arguments], cwd=ROOT) == 0
 
 
 def build(folder: Path) -> bool:
+    """Replaces `folder` with a bundle of each entry, and returns whether that succeeded."""
     shutil.rmtree(folder, ignore_errors=True)
     bundle = ("run", "--silent", "bundle", "--", f"--outdir={folder}")
     hosted = [str(entry) for entry in sorted(ENTRIES.glob("*.js")) if entry.name != SCRIPT]
@@ -52,7 +54,7 @@ def build(folder: Path) -> bool:
 
 
 def shrink(script: Path) -> bool:
-    """Users' pages download the script, so terser takes more off what esbuild leaves."""
+    """Minifies the script further with terser, since users' pages download it."""
     names = private_names(
         *(path.read_text(encoding="utf-8") for path in (script, script.with_name("injected.js")))
     )
@@ -89,6 +91,7 @@ def private_names(code: str, hosted_code: str = "") -> set[str]:
 
 
 def install() -> bool:
+    """Installs the packages of `package.json`, and returns whether that succeeded."""
     quietly = ["--no-audit", "--no-fund", "--prefer-offline"]
     return npm("install", "--no-package-lock", "--ignore-scripts", *quietly)
 

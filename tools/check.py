@@ -20,6 +20,7 @@ TYPED_WHEELS = ("bokeh", "jinja2", "panel", "param")
 
 
 def main() -> int:
+    """Runs every check, lists those that failed, and returns the exit status."""
     python = [sys.executable, "-m"]
     checks = {
         "ruff check": run([*python, "ruff", "check"]),
@@ -36,11 +37,13 @@ def main() -> int:
 
 
 def run(command: list[str], **environment: str) -> bool:
+    """Prints and runs a command, and returns whether it succeeded."""
     note(f"$ {' '.join([Path(command[0]).name, *command[1:]])}")
     return subprocess.call(command, cwd=ROOT, env=os.environ | environment) == 0
 
 
 def unpack_typed_wheels() -> Path:
+    """Returns a cached folder with the sources of the dashboard's libraries, for mypy."""
     with listening(TERMINAL), open_cache() as cache:
         wheels = fetch_wheels(cache, load_pins())
         wheels = [wheel for wheel in wheels if name_and_version(wheel.name)[0] in TYPED_WHEELS]
@@ -54,6 +57,8 @@ def unpack_typed_wheels() -> Path:
 
 
 def bundles_are_fresh() -> bool:
+    """Returns whether the committed bundles are what the probe's source builds to."""
+
     def read(folder: Path) -> dict[str, bytes]:
         return {path.name: path.read_bytes() for path in folder.glob("*.js")}
 

@@ -20,6 +20,7 @@ _BARE = "--no-install-recommends"
 
 
 def get_browser() -> int:
+    """Installs Chromium unless there is a browser, and returns the exit status."""
     try:
         find_browser()
     except InputError as error:
@@ -33,7 +34,7 @@ def get_browser() -> int:
 
 
 def get_npm() -> int:
-    """The tests' engines and the JavaScript type check come from it."""
+    """Installs npm if it is missing: the tests' engines and the type checker come from it."""
     if shutil.which("npm"):
         return 0
     note("npm is not installed, so the tests get it.")
@@ -44,16 +45,17 @@ def get_npm() -> int:
 
 
 def find_firefox() -> str | None:
+    """Returns the path of Firefox, or None if it is not installed."""
     return shutil.which("firefox-esr") or shutil.which("firefox")
 
 
 def lavapipe() -> Path:
-    """Mesa's software Vulkan driver, which Firefox needs where there is no GPU."""
+    """Returns the path for Mesa's software Vulkan driver, which Firefox needs without a GPU."""
     return cache_folder() / "test-lavapipe" / "libvulkan_lvp.so"
 
 
 def get_firefox() -> int:
-    """Without it only its own tests fail, so the others still get to run."""
+    """Installs Firefox and lavapipe where apt can. It returns 0 anyway, so the other tests run."""
     if not (find_firefox() and lavapipe().exists()) and can_use_apt():
         note("The tests get Firefox, and a Vulkan driver that only it will use.")
         if install_with_apt(_BARE, "firefox-esr"):
@@ -75,7 +77,7 @@ def unpack_lavapipe() -> None:
 
 
 def can_use_apt() -> bool:
-    """Only as root, so nothing asks for a password. Ubuntu's browsers are just stubs for snaps."""
+    """Returns whether this is root on Debian. Ubuntu's browsers are just stubs for snaps."""
     try:
         system = platform.freedesktop_os_release()["ID"]
     except OSError:
@@ -84,6 +86,7 @@ def can_use_apt() -> bool:
 
 
 def install_with_apt(*packages: str) -> bool:
+    """Installs Debian packages, and returns False if that failed or apt cannot be used."""
     if not can_use_apt():
         return False
     # One unreachable source fails the update, though the one with the packages may have answered.
@@ -92,6 +95,7 @@ def install_with_apt(*packages: str) -> bool:
 
 
 def apt(*arguments: str, cwd: str | None = None) -> bool:
+    """Runs apt-get without any prompt, and returns whether it succeeded."""
     environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
     return subprocess.call([*_APT, *arguments], env=environment, cwd=cwd) == 0
 

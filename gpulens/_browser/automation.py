@@ -69,7 +69,7 @@ _HEADLESS = (
 
 
 def with_automation(chosen: list[str], *, headless: bool, sandbox: bool) -> list[str]:
-    """The `chosen` flags come last, and so prevail."""
+    """Returns the flags for automation, followed by the `chosen` ones, which so prevail."""
     flags = [*_NEVER_THROTTLED, *_NO_PROMPTS, *_REPEATABLE, *_DRIVABLE]
     # The browser heeds only the last such list.
     also_off = [flag.removeprefix(_OFF) for flag in chosen if flag.startswith(_OFF)]

@@ -40,7 +40,7 @@ _FEATURES = "--enable-features="
 
 
 def find_installed(chosen: Path | None = None) -> Path | None:
-    """`chosen`, else `CHROME_PATH`, else an installed Chrome, Chromium or Edge."""
+    """Returns `chosen`, else `CHROME_PATH`, else an installed Chrome, Chromium or Edge, or None."""
     for origin, name in (("--browser", chosen), ("CHROME_PATH", os.environ.get("CHROME_PATH"))):
         if name:
             found = shutil.which(Path(name).expanduser()) or shutil.which(Path(name).absolute())
@@ -55,7 +55,7 @@ def find_installed(chosen: Path | None = None) -> Path | None:
 
 
 def may_have_gpu() -> bool:
-    """False only when there is certainly none, which saves starting a browser to ask."""
+    """Returns False only if the machine certainly has no GPU, which saves starting a browser."""
     devices = systems.THIS.gpu_devices
     return not devices or any(any(Path("/dev").glob(name)) for name in devices)
 
@@ -68,7 +68,10 @@ def webgpu_flags(
     low_power: bool = False,
     own: Sequence[str] = (),
 ) -> list[str]:
-    """SwiftShader always has the exact clock. The user's `own` flags come last, and so prevail."""
+    """Returns the flags that give a browser WebGPU, on the GPU or with `software` on SwiftShader.
+
+    SwiftShader always has the exact clock. The user's `own` flags come last, and so prevail.
+    """
     system = systems.THIS
     flags = [*_QUIET, *system.flags]
     if software:
@@ -86,5 +89,5 @@ def webgpu_flags(
 
 
 def is_root() -> bool:
-    """Chromium refuses to start as root with its sandbox on."""
+    """Returns whether this process runs as root, where Chromium refuses to use its sandbox."""
     return hasattr(os, "geteuid") and os.geteuid() == 0

@@ -21,7 +21,7 @@ _calls = itertools.count(FIRST_CALL)
 
 
 class TargetChannel:
-    """One target: the browser, a page, an iframe in a process of its own, or a worker."""
+    """A DevTools session with the browser, a page, an out-of-process iframe or a worker."""
 
     def __init__(
         self, session: str, kind: str, carry: Callable[[Params], None], on_event: OnEvent
@@ -37,7 +37,10 @@ class TargetChannel:
     def send(
         self, method: str, then: Callable[[Params], None] | None = None, /, **params: Any
     ) -> None:
-        """`then` takes the result, which is empty if the call failed or the target ended."""
+        """Calls a DevTools method without waiting.
+
+        `then` gets the result, which is empty if the call failed or the target ended.
+        """
         if self._ended:
             if then:
                 then({})
@@ -49,15 +52,18 @@ class TargetChannel:
 
     @property
     def busy(self) -> bool:
-        """Whether something waits for an answer."""
+        """Whether a callback still waits for the answer to its call."""
         return bool(self._waiting)
 
     def family(self) -> list["TargetChannel"]:
-        """This channel and all below it."""
+        """Returns this channel and all its descendants."""
         return [self, *(each for child in self.children.values() for each in child.family())]
 
     def receive(self, message: Params) -> None:
-        """A target that attaches is among `children` by the time that `on_event` hears of it."""
+        """Passes an answer to its call's callback, or an event to `on_event`.
+
+        A target that attaches is among `children` by the time that `on_event` hears of it.
+        """
         method, params = message.get("method"), message.get("params", {})
         if method is None:
             if then := self._waiting.pop(message["id"], None):
@@ -71,6 +77,7 @@ class TargetChannel:
         self.on_event(self, method, params)
 
     def end(self) -> None:
+        """Ends this channel and its descendants, giving each pending call an empty result."""
         self._ended = True
         while self.children:
             self.children.popitem()[1].end()
@@ -80,18 +87,20 @@ class TargetChannel:
 
 
 class Link(Protocol):
-    """A way to a browser, on which channels can be opened."""
+    """A connection to a browser, on which channels can be opened."""
 
     @property
     def lock(self) -> AbstractContextManager[Any]:
-        """Held while a channel's callbacks run."""
+        """The lock that is held while a channel's callbacks run."""
 
     def open_channel(self, on_event: OnEvent, then: Callable[[TargetChannel], None]) -> None:
-        """`then` gets a channel from which a tab can be attached."""
+        """Opens a channel from which a tab can be attached, and passes it to `then`."""
 
-    def close_channel(self, channel: TargetChannel) -> None: ...
+    def close_channel(self, channel: TargetChannel) -> None:
+        """Detaches the channel and its descendants from their targets."""
+        ...
 
 
 def browser_name(version: Params) -> str:
-    """Product and version, from the result of `Browser.getVersion`."""
+    """Returns a name such as "Chrome 140.0", from the result of `Browser.getVersion`."""
     return str(version.get("product", "")).removeprefix("Headless").replace("/", " ")

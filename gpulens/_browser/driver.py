@@ -17,7 +17,7 @@ _running = threading.local()
 
 @contextlib.contextmanager
 def shared_playwright() -> Iterator[Playwright]:
-    """A thread can run only one Playwright."""
+    """Yields this thread's Playwright, starting it if need be. A thread can run only one."""
     if playwright := getattr(_running, "playwright", None):
         yield playwright
         return
@@ -38,7 +38,10 @@ def shared_playwright() -> Iterator[Playwright]:
 
 @contextlib.contextmanager
 def _preloading() -> Iterator[None]:
-    """Node resets whatever signal handling it inherits, and Playwright takes no options for it."""
+    """Makes the driver's Node load a file that keeps it alive through signals.
+
+    Node resets whatever signal handling it inherits, and Playwright takes no options for it.
+    """
     before = os.environ.get("NODE_OPTIONS")
     path = json.dumps(str(_PRELOAD), ensure_ascii=False)
     os.environ["NODE_OPTIONS"] = f"{before or ''} --require {path}"

@@ -12,7 +12,10 @@ from gpulens._failures import HostError
 
 @contextlib.contextmanager
 def blaming_its_end(switchboard: Switchboard, explain: Callable[[], str]) -> Iterator[None]:
-    """A browser that ends shows first as a closed page, a failed step or a failed replay."""
+    """Replaces an error in the block with `explain()`, if the browser has ended.
+
+    A browser that ends shows first as a closed page, a failed step or a failed replay.
+    """
     try:
         yield
     except (HostError, PlaywrightError) as error:
@@ -23,7 +26,10 @@ def blaming_its_end(switchboard: Switchboard, explain: Callable[[], str]) -> Ite
 
 
 def explain_exit(status: int | None) -> str:
-    """`status` is the process's: the negative of a signal's number, or None if it is not known."""
+    """Returns a message that says how the browser ended.
+
+    `status` is the process's: the negative of a signal's number, or None if it is not known.
+    """
     if status == 0:
         return "The browser was closed, by its window or by another program."
     how = "" if status is None else f" (exit status {status})"

@@ -1,4 +1,4 @@
-"""From what a user types for `--cdp` to the WebSocket of that browser."""
+"""Turns what a user types for `--cdp` into the URL of that browser's WebSocket."""
 
 import http.client
 import json
@@ -23,7 +23,7 @@ _MOST_BYTES = 2**16
 
 
 def parse_endpoint(text: str) -> str:
-    """As a URL with a scheme."""
+    """Returns a port, a host and port, or a URL as a URL with a scheme."""
     url = text.strip()
     if re.fullmatch(":?[0-9]+", url):
         url = f"127.0.0.1:{url.lstrip(':')}"
@@ -42,12 +42,13 @@ def parse_endpoint(text: str) -> str:
 
 
 def chosen_tab(endpoint: str) -> str | None:
-    """The target's id, if the address is one tab's own, as those of `/json/list` are."""
+    """Returns the target's id, if the address is one tab's own, as those of `/json/list` are."""
     found = re.fullmatch(r"/devtools/page/(\w+)", urlsplit(endpoint).path)
     return found[1] if found else None
 
 
 def socket_url(endpoint: str, timeout_s: float) -> str:
+    """Returns the URL of the browser's WebSocket, asking the browser unless `endpoint` is it."""
     parts = urlsplit(endpoint)
     if parts.scheme.startswith("ws") and parts.path.strip("/") and not chosen_tab(endpoint):
         return endpoint
@@ -80,12 +81,14 @@ def _socket_path(origin: str, timeout_s: float) -> str:
 
 
 def no_browser(address: str, reason: object) -> HostError:
+    """Returns the error for an address where nothing answers, with how to open a debugging port."""
     advice = _HOW_TO_OPEN.format(port=urlsplit(address).port or _USUAL_PORT)
     reason = getattr(reason, "strerror", None) or reason
     return HostError(f"No browser answers at {address} ({reason}). {advice}")
 
 
 def not_a_browser(address: str) -> InputError:
+    """Returns the error for an address where something other than a browser answers."""
     return InputError(
         f"{address} is not a browser's debugging port. The page's own address is TARGET, and --cdp "
         f"takes the browser's. {_HOW_TO_OPEN.format(port=_USUAL_PORT)}"

@@ -1,4 +1,4 @@
-"""Ctrl-C, for code that drives a browser or has something to save first."""
+"""Handles Ctrl-C for code that drives a browser, or that has something to save first."""
 
 import asyncio
 import contextlib
@@ -12,6 +12,8 @@ import greenlet
 
 @dataclass(slots=True)
 class Interrupt:
+    """Records that Ctrl-C was pressed, for code that stops when it is ready to."""
+
     requested: bool = False
 
 
@@ -27,15 +29,17 @@ class Forwarder:
         self._owed = 0
 
     def adopt_this_thread(self) -> None:
+        """Makes the calling thread the one that gets the interrupts."""
         _this_thread.forwarder = self
 
     def interrupt(self) -> None:
-        """From any thread."""
+        """Sends the adopted thread one Ctrl-C. Any thread may call this."""
         self._owed += 1
         self._wake()
 
     @contextlib.contextmanager
     def handling(self, handler: Callable[[], None]) -> Iterator[None]:
+        """Delivers interrupts to `handler` during the block, including any that are pending."""
         self._handlers.append(handler)
         # There is none until Playwright has started.
         with contextlib.suppress(RuntimeError):
@@ -67,7 +71,7 @@ _this_thread = _ThisThread()
 
 @contextlib.contextmanager
 def deferred_interrupt() -> Iterator[Interrupt]:
-    """The first Ctrl-C only sets `requested`. A second one raises `KeyboardInterrupt`."""
+    """Yields an `Interrupt` that the first Ctrl-C sets. A second raises `KeyboardInterrupt`."""
     interrupt = Interrupt()
     caller = greenlet.getcurrent()
 
@@ -81,7 +85,7 @@ def deferred_interrupt() -> Iterator[Interrupt]:
 
 
 def interrupts_outside_playwright() -> contextlib.AbstractContextManager[None]:
-    """Ctrl-C raises `KeyboardInterrupt` from the pending Playwright call, which stays usable."""
+    """Makes Ctrl-C raise `KeyboardInterrupt` from the pending call, leaving Playwright usable."""
     caller = greenlet.getcurrent()
     return _handling_interrupts(lambda: _raise_in(caller))
 

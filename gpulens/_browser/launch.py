@@ -1,4 +1,4 @@
-"""Starting a browser in which WebGPU works: on the GPU if it can, else on SwiftShader."""
+"""Starts a browser in which WebGPU works: on the GPU if it can, else on SwiftShader."""
 
 import contextlib
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser as DrivenBrowser
+from playwright.sync_api import Browser as PlaywrightBrowser
 from playwright.sync_api import BrowserContext, Page, Playwright, ViewportSize
 from playwright.sync_api import Error as PlaywrightError
 
@@ -33,6 +33,8 @@ _HEADLESS_VIEWPORT = (1280, 720)
 
 @dataclass(frozen=True, slots=True)
 class BrowserOptions:
+    """Which browser to start, and how."""
+
     #: The executable. Without it, see `find_browser`.
     path: Path | None = None
     headless: bool = True
@@ -54,6 +56,7 @@ class BrowserOptions:
     remote_pages: bool = False
 
     def webgpu_flags(self, *, software: bool) -> list[str]:
+        """Returns the flags for WebGPU with these options, on the GPU or on SwiftShader."""
         return chromium.webgpu_flags(
             software=software,
             headless=self.headless,
@@ -65,6 +68,8 @@ class BrowserOptions:
 
 @dataclass(frozen=True, slots=True)
 class Browser:
+    """A browser that GPU Lens has started, with its adapter and its connections."""
+
     context: BrowserContext
     #: None if the browser has no WebGPU even in software.
     adapter: AdapterInfo | None
@@ -80,17 +85,21 @@ class Browser:
     options: BrowserOptions
 
     def failure(self) -> HostError | None:
-        """How it died, if it has. It may also end in good order, as when its last window closes."""
+        """Returns an error if the browser has died, or None if it runs or ended in good order."""
         if self.switchboard.connected or (status := self.process.exit_status()) == 0:
             return None
         return HostError(explain_exit(status))
 
     def new_page(self) -> Page:
+        """Opens a tab in the browser's shared context."""
         return self.context.new_page()
 
     @contextlib.contextmanager
     def private_tab(self) -> Iterator[Page]:
-        """Without a profile, its storage, pop-ups and workers are its own and end with it."""
+        """Yields a new tab, and closes it afterwards.
+
+        Without a profile, its storage, pop-ups and workers are its own and end with it.
+        """
         with contextlib.ExitStack() as stack:
             context = self.context
             if not self.options.profile:
@@ -104,7 +113,7 @@ class Browser:
 
 @contextlib.contextmanager
 def open_browser(options: BrowserOptions | None = None) -> Iterator[Browser]:
-    """Several may be open at once. Ctrl-C raises `KeyboardInterrupt` as it does anywhere else."""
+    """Starts a browser, yields it, and closes it. Several may be open at once."""
     options = options or BrowserOptions()
     with shared_playwright() as playwright:
         executable = find_browser(options.path)
@@ -125,7 +134,7 @@ def open_browser(options: BrowserOptions | None = None) -> Iterator[Browser]:
 
 
 def find_browser(chosen: Path | None = None) -> Path:
-    """`chosen`, else `CHROME_PATH`, else Chrome, Chromium or Edge, else Playwright's own."""
+    """Returns `chosen`, else `CHROME_PATH`, else Chrome, Chromium or Edge, else Playwright's."""
     if installed := chromium.find_installed(chosen):
         return installed
     with shared_playwright() as playwright:
@@ -139,7 +148,7 @@ def find_browser(chosen: Path | None = None) -> Path:
 
 
 def first_line(error: PlaywrightError) -> str:
-    """Playwright's message without the call log that follows it, and without any query."""
+    """Returns Playwright's message without the call log that follows it, or any URL's query."""
     return without_secrets(error.message.partition("\n")[0].strip())
 
 
@@ -151,13 +160,13 @@ def _start(
         process, switchboard, sandboxed = _launch(stack, executable, options, software)
         stack.enter_context(watchdog(switchboard, process.kill, options.patience_s))
         try:
-            driven = playwright.chromium.connect_over_cdp(
+            connected = playwright.chromium.connect_over_cdp(
                 stack.enter_context(switchboard.endpoint()),
                 is_local=True,
                 timeout=_START_TIMEOUT_S * 1000,
             )
-            stack.callback(_close, driven)
-            context = driven.contexts[0]
+            stack.callback(_close, connected)
+            context = connected.contexts[0]
             if not options.profile:
                 context = _new_context(context, options)
             adapter, name = _inspect(context)
@@ -183,7 +192,10 @@ def _start(
 def _launch(
     stack: contextlib.ExitStack, executable: Path, options: BrowserOptions, software: bool
 ) -> tuple[BrowserProcess, Switchboard, bool]:
-    """A browser that answers and that ends with `stack`, and whether its sandbox is on."""
+    """Returns a browser's process and connection, and whether its sandbox is on.
+
+    The browser has answered by then, and it ends with `stack`.
+    """
     flags = options.webgpu_flags(software=software)
     # A profile's tabs need a window, which also keeps the profile open between them.
     flags.append("about:blank" if options.profile else "--no-startup-window")
@@ -232,7 +244,7 @@ def _inspect(context: BrowserContext) -> tuple[AdapterInfo | None, str]:
     return adapter, browser_name(version)
 
 
-def _close(opened: BrowserContext | DrivenBrowser) -> None:
+def _close(opened: BrowserContext | PlaywrightBrowser) -> None:
     # It may have crashed, or the user may have closed it.
     with contextlib.suppress(PlaywrightError):
         opened.close()

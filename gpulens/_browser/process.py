@@ -24,6 +24,8 @@ _MAX_LOG = 2**16
 
 
 class BrowserProcess:
+    """A running browser process, with its DevTools pipe and its log."""
+
     def __init__(self, command: list[str], profile: Path, log: IO[bytes]) -> None:
         self._profile = profile
         self._log = log
@@ -43,11 +45,11 @@ class BrowserProcess:
         threading.Thread(target=self._write, args=(to_browser,), daemon=True).start()
 
     def send(self, text: str) -> None:
-        """Returns at once, even if the browser has stopped reading."""
+        """Queues a DevTools message. It never waits, even if the browser has stopped reading."""
         self._outgoing.put(text)
 
     def messages(self) -> Iterator[str]:
-        """Ends when the browser does."""
+        """Yields the browser's DevTools messages until it ends."""
         begun: list[bytes] = []
         with os.fdopen(self._from_browser, "rb", buffering=0) as pipe:
             while chunk := pipe.read(_CHUNK):
@@ -58,7 +60,7 @@ class BrowserProcess:
                 begun.append(rest)
 
     def stop(self) -> None:
-        """Let it save its profile and end, and kill it if it does not."""
+        """Lets the browser save its profile and end, and kills it if it does not."""
         self._outgoing.put(None)
         try:
             self.exit_status()
@@ -66,7 +68,7 @@ class BrowserProcess:
             self.kill()
 
     def kill(self) -> None:
-        """Every pending call then fails, Playwright's too. Any thread may call this."""
+        """Kills the browser, so that every pending call fails. Any thread may call this."""
         if sys.platform == "win32":
             self._process.kill()
         else:
@@ -76,13 +78,13 @@ class BrowserProcess:
             self._remove_socket()
 
     def exit_status(self) -> int | None:
-        """Waits a little for it to end. None if it does not."""
+        """Waits a few seconds for the browser to end, and returns its status or None."""
         with contextlib.suppress(subprocess.TimeoutExpired):
             return self._process.wait(_EXIT_TIMEOUT_S)
         return None
 
     def log(self) -> str:
-        """The start of what it has printed. Read it once it has ended."""
+        """Returns the start of what the browser has printed. Call this once it has ended."""
         self._log.seek(0)
         return self._log.read(_MAX_LOG).decode(errors="replace")
 
@@ -93,7 +95,7 @@ class BrowserProcess:
                 pipe.flush()
 
     def _remove_socket(self) -> None:
-        """A browser that is killed leaves the temporary folder through which others find it."""
+        """Removes the temporary folder of a killed browser, through which others find it."""
         with contextlib.suppress(OSError):
             if (self._profile / "SingletonLock").readlink().name.endswith(f"-{self.pid}"):
                 folder = (self._profile / "SingletonSocket").readlink().parent
@@ -104,7 +106,7 @@ class BrowserProcess:
 
 @contextlib.contextmanager
 def run_browser(executable: Path, flags: list[str], kept: Path | None) -> Iterator[BrowserProcess]:
-    """Without a `kept` profile it gets a temporary one."""
+    """Runs a browser during the block, with the `kept` profile or else a temporary one."""
     with contextlib.ExitStack() as stack:
         profile = kept.absolute() if kept else Path(tempfile.mkdtemp(prefix="gpulens-profile-"))
         if not kept:
@@ -117,7 +119,7 @@ def run_browser(executable: Path, flags: list[str], kept: Path | None) -> Iterat
 
 
 def _spawn(command: list[str], reads: int, writes: int, log: IO[bytes]) -> subprocess.Popen[bytes]:
-    """In a process group of its own: it must outlive a Ctrl-C, until its last frames are in."""
+    """Starts the browser in its own process group, so that a Ctrl-C loses no last frames."""
     if sys.platform == "win32":
         import msvcrt
 

@@ -52,7 +52,7 @@ def _why_not_ours(folder: Path) -> str:
 
 
 def _is_ours(folder: Path) -> bool:
-    """Without the marker, a profile is known by the first page in its history."""
+    """Returns whether GPU Lens made the profile, by its marker or its history's first page."""
     history = folder / "Default" / "History"
     return (folder / MARKER).is_file() or _has_row(history, _BEGAN_AT_ADAPTER_PAGE)
 

@@ -31,6 +31,8 @@ _DISCONNECTED = (
 
 @dataclass(frozen=True, slots=True)
 class RunningBrowser:
+    """A connection to the debugging port of a browser that the user has started."""
+
     #: Product and version.
     name: str
     endpoint: str
@@ -39,11 +41,11 @@ class RunningBrowser:
     patience_s: float
 
     def failure(self) -> HostError | None:
-        """How it died, if it has."""
+        """Returns an error if the connection to the browser has ended."""
         return None if self.switchboard.connected else HostError(_DISCONNECTED)
 
     def tabs(self) -> list[Params]:
-        """DevTools' `TargetInfo` of each. Asking does not wake them."""
+        """Returns DevTools' `TargetInfo` for each tab, without waking any."""
         targets = self.switchboard.ask("Target.getTargets", self.patience_s).get("targetInfos", [])
         return [
             target
@@ -56,7 +58,7 @@ class RunningBrowser:
 
     @contextlib.contextmanager
     def new_tab(self, beside: Params | None = None) -> Iterator[str | None]:
-        """Its target's id, or None where tabs cannot be opened, as in an Electron app.
+        """Yields a new tab's id, or None where tabs cannot be opened, as in an Electron app.
 
         It has the cookies of the tab `beside`, which may be in a private window or another profile.
         """
@@ -73,22 +75,25 @@ class RunningBrowser:
 
     @contextlib.contextmanager
     def drive(self, tab: str) -> Iterator[Page]:
-        """Once for each connection. Whatever Playwright sets in the tab ends with this."""
+        """Yields the tab as a Playwright page. Call this only once for each connection.
+
+        Whatever Playwright sets in the tab ends with the block.
+        """
         with self.switchboard.endpoint(only_tab=tab) as url:
             try:
-                driven = self.playwright.chromium.connect_over_cdp(
+                connected = self.playwright.chromium.connect_over_cdp(
                     url, no_defaults=True, timeout=self.patience_s * 1000
                 )
             except PlaywrightTimeout as error:
                 raise self._unanswered() from error
             try:
-                if not driven.contexts[0].pages:
+                if not connected.contexts[0].pages:
                     raise self._unanswered()
-                yield driven.contexts[0].pages[0]
+                yield connected.contexts[0].pages[0]
             finally:
                 # This only disconnects.
                 with contextlib.suppress(PlaywrightError):
-                    driven.close()
+                    connected.close()
 
     def _create_tab(self, **where: str) -> str | None:
         ask = self.switchboard.ask
@@ -97,14 +102,14 @@ class RunningBrowser:
         )
 
     def _close_tab(self, tab: str) -> None:
-        """Waits until it is gone, or a replay's second load could take it for the user's."""
+        """Closes the tab and waits, or a replay's second load could take it for the user's."""
         self.switchboard.ask("Target.closeTarget", _CLOSE_TIMEOUT_S, targetId=tab)
         deadline = time.monotonic() + _CLOSE_TIMEOUT_S
         while self._info(tab, _CLOSE_TIMEOUT_S) and time.monotonic() < deadline:
             time.sleep(_POLL_S)
 
     def _info(self, tab: str, timeout_s: float | None = None) -> Params:
-        """Empty if the tab is gone."""
+        """Returns the tab's `TargetInfo`, which is empty if the tab is gone."""
         timeout_s = timeout_s or self.patience_s
         found = self.switchboard.ask("Target.getTargetInfo", timeout_s, targetId=tab)
         return dict(found.get("targetInfo", {}))
@@ -118,6 +123,7 @@ class RunningBrowser:
 
 @contextlib.contextmanager
 def connect_browser(endpoint: str, patience_s: float) -> Iterator[RunningBrowser]:
+    """Connects to a running browser during the block, and leaves it running afterwards."""
     with contextlib.ExitStack() as stack:
         socket = _connect(stack, endpoint, patience_s)
         outgoing: queue.SimpleQueue[str | None] = queue.SimpleQueue()

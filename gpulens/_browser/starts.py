@@ -24,6 +24,8 @@ class _Attachment:
 
 
 class StartGate:
+    """Delays each session's call of `START` until every session of that target is ready."""
+
     def __init__(
         self, carry: Callable[[Params], None], catch_up: Callable[[Callable[[], None]], None]
     ) -> None:
@@ -35,7 +37,10 @@ class StartGate:
         self._kept: dict[str, list[Params]] = {}
 
     def observe(self, event: Params, *, own: bool) -> None:
-        """A target waits for each of GPU Lens's `own` sessions, even if the browser would not."""
+        """Tracks which sessions are attached to which targets, from one DevTools event.
+
+        A target waits for each of GPU Lens's `own` sessions, even if the browser would not.
+        """
         session, params = event.get("sessionId"), event.get("params", {})
         match event.get("method"):
             case "Target.attachedToTarget":
@@ -49,7 +54,7 @@ class StartGate:
                 self._detach(params["sessionId"])
 
     def start(self, call: Params) -> None:
-        """Take a session's call of `START`."""
+        """Takes a session's call of `START`, and sends it on when the target may start."""
         attachment = self._sessions.get(call.get("sessionId", ""))
         if attachment is None:
             self._carry(call)

@@ -27,6 +27,8 @@ _ROLL_CALL_S = 2
 
 
 class Switchboard:
+    """Routes each DevTools message from the browser to Playwright or to a `TargetChannel`."""
+
     def __init__(self, incoming: Iterable[str], send: Callable[[str], None]) -> None:
         """`incoming` ends when the browser does, and `send` must not block."""
         #: Held while a channel's callbacks run. Hold it to use a channel, or what they change.
@@ -46,15 +48,15 @@ class Switchboard:
         threading.Thread(target=self._listen, args=(incoming,), daemon=True).start()
 
     def answers(self, timeout_s: float) -> bool:
-        """Whether the browser has started."""
+        """Waits for the browser's first answer, and returns whether it came."""
         return self._settled.wait(timeout_s) and self.connected
 
     def responds(self) -> bool:
-        """Whether the browser answers a call now."""
+        """Returns whether the browser answers a call now."""
         return bool(self.ask("Browser.getVersion", _ROLL_CALL_S))
 
     def begin_closing(self) -> None:
-        """A browser that has ended or hung before this is still to blame for how the work went."""
+        """Marks the work as over, unless the browser has already ended or hung and is to blame."""
         self.closing = self.responds()
 
     def catch_up(self, then: Callable[[], None]) -> None:
@@ -63,7 +65,7 @@ class Switchboard:
             self._root.send("Browser.getVersion", lambda _result: then())
 
     def ask(self, method: str, timeout_s: float, /, **params: Any) -> Params:
-        """The browser's own result, which is empty if the call failed or took too long."""
+        """Calls the browser and returns its result, which is empty after a failure or a timeout."""
         results: queue.SimpleQueue[Params] = queue.SimpleQueue()
         with self.lock:
             self._root.send(method, results.put, **params)
@@ -73,7 +75,7 @@ class Switchboard:
             return {}
 
     def open_channel(self, on_event: OnEvent, then: Callable[[TargetChannel], None]) -> None:
-        """`then` gets a channel to the browser itself, from which any target can be attached.
+        """Opens a channel to the browser, from which any target can be attached, for `then`.
 
         A new target that it attaches does not start until its channel sends `START`, or leaves.
         """
@@ -88,13 +90,13 @@ class Switchboard:
             self._root.send("Target.attachToBrowserTarget", opened)
 
     def close_channel(self, channel: TargetChannel) -> None:
-        """The browser undoes whatever it and the channels below it have set up."""
+        """Detaches the channel. The browser undoes whatever it and its descendants set up."""
         with self.lock:
             self._root.send("Target.detachFromTarget", sessionId=channel.session)
 
     @contextlib.contextmanager
     def endpoint(self, only_tab: str | None = None) -> Iterator[str]:
-        """Where Playwright connects: on loopback, once, and by a path that nobody can guess.
+        """Yields a URL where Playwright can connect once: on loopback, with a secret path.
 
         With `only_tab`, a target's id, Playwright finds nothing else in the browser.
         """
@@ -164,7 +166,7 @@ class Switchboard:
             self._playwright.close()
 
     def _addressee(self, message: Params) -> TargetChannel | None:
-        """None for what is Playwright's."""
+        """Returns the channel that a message is for, or None if it is for Playwright."""
         if session := message.get("sessionId"):
             return next((each for each in self._root.family() if each.session == session), None)
         if "id" in message:

@@ -14,7 +14,7 @@ _WAIT_MS = 1000
 
 
 def target_info(page: Page) -> Params:
-    """How DevTools knows the tab."""
+    """Returns DevTools' `TargetInfo` for the tab."""
     session = page.context.new_cdp_session(page)
     info: Params = session.send("Target.getTargetInfo")["targetInfo"]
     session.detach()
@@ -23,7 +23,10 @@ def target_info(page: Page) -> Params:
 
 @contextlib.contextmanager
 def new_tab(context: BrowserContext) -> Iterator[Page]:
-    """Playwright's own `close` can wait for ever on a tab whose navigation has just failed."""
+    """Yields a new tab, and closes it through DevTools afterwards.
+
+    Playwright's own `close` can wait for ever on a tab whose navigation has just failed.
+    """
     page = context.new_page()
     session = context.new_cdp_session(page)
     target = target_info(page)["targetId"]

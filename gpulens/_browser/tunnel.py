@@ -25,12 +25,12 @@ _EVENTS = ("Target.attachedToTarget", "Target.detachedFromTarget", _CARRIED)
 
 
 async def settled(call: Any) -> Any:
-    """The result of a call to either API, so that one coroutine can serve both."""
+    """Returns the result of a sync or an async call, so that one coroutine serves both APIs."""
     return await call if inspect.isawaitable(call) else call
 
 
 def finish(work: Coroutine[Any, Any, T]) -> T:
-    """Run a coroutine whose calls are all to the sync API, and which therefore never yields."""
+    """Runs a coroutine whose calls are all to the sync API, and which therefore never yields."""
     try:
         work.send(None)
     except StopIteration as end:
@@ -39,7 +39,7 @@ def finish(work: Coroutine[Any, Any, T]) -> T:
 
 
 class Tunnel:
-    """A `Link`. It all runs in the caller's thread, so it needs no lock."""
+    """A `Link` inside one of Playwright's sessions. It runs in one thread, so it needs no lock."""
 
     lock = contextlib.nullcontext()
 
@@ -59,20 +59,23 @@ class Tunnel:
 
     @property
     def idle(self) -> bool:
+        """Whether every queued call has been sent."""
         return not (self._outgoing or self._sending)
 
     def open_channel(self, on_event: OnEvent, then: Callable[[TargetChannel], None]) -> None:
+        """Passes the tunnel's one root channel to `then`."""
         self._root.on_event = on_event
         then(self._root)
 
     def close_channel(self, channel: TargetChannel) -> None:
+        """Detaches the channel's children, and stops listening to Playwright's session."""
         for session in channel.children:
             channel.send("Target.detachFromTarget", sessionId=session)
         for name, listener in self._listeners.items():
             self._carrier.remove_listener(name, listener)
 
     async def send_all(self) -> None:
-        """One at a time, since other events come in while each call waits."""
+        """Sends the queued calls one at a time, since other events come in while each waits."""
         if self._sending:
             return
         self._sending = True

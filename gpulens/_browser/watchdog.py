@@ -22,7 +22,7 @@ def watchdog(
     patience_s: float,
     outcome: str = "it was ended",
 ) -> Iterator[None]:
-    """`kill` makes every pending call fail.
+    """Calls `kill` and raises an error if the browser is silent for `patience_s`.
 
     Closing a tab stalls the whole browser while its GPU is busy. So once the work is over, the
     browser is ended sooner, and the work's own result or error stands.

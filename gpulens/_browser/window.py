@@ -20,13 +20,14 @@ _EARLY_EXIT_S = 2
 
 
 def has_display() -> bool:
+    """Returns whether this system has a display to open a window on."""
     variables = systems.THIS.display_variables
     return not variables or any(map(os.environ.get, variables))
 
 
 @contextlib.contextmanager
 def open_window(url: str, options: BrowserOptions) -> Iterator[None]:
-    """Show `url` in a browser whose WebGPU has been tried, and close it afterwards."""
+    """Shows `url` in a browser whose WebGPU has been tried, and closes it afterwards."""
     if not has_display():
         raise HostError("There is no display to open a window on.")
     with open_browser(options) as trial:

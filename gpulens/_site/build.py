@@ -1,4 +1,4 @@
-"""Putting the site together in a folder."""
+"""Builds the static site in a folder."""
 
 import contextlib
 import json
@@ -25,7 +25,7 @@ _UNFINISHED = b'{"unfinished": true}'
 
 
 def build_site(folder: Path, *, force: bool = False) -> None:
-    """Write the site into a new folder, an empty one, or one that holds an earlier build.
+    """Writes the site into a new folder, an empty one, or one that holds an earlier build.
 
     Nothing is ever deleted there, and a file that is not as an earlier build left it is replaced
     only by force. The listener hears of the slow steps, which most builds skip.
@@ -51,13 +51,14 @@ def build_site(folder: Path, *, force: bool = False) -> None:
 
 @contextlib.contextmanager
 def temporary_site() -> Iterator[Path]:
-    """A site of this process's own, which no other build can change while it is served."""
+    """Yields a temporary folder with the site, which no other build can change meanwhile."""
     with tempfile.TemporaryDirectory(prefix="gpulens-site-", ignore_cleanup_errors=True) as name:
         build_site(Path(name))
         yield Path(name)
 
 
 def add_to_manifest(folder: Path, key: str, value: str) -> None:
+    """Sets one key in the manifest of a site that has been built."""
     manifest = json.loads((folder / _MANIFEST).read_bytes())
     (folder / _MANIFEST).write_text(json.dumps({**manifest, key: value}, indent=2), "utf-8")
 
@@ -90,7 +91,7 @@ def _is_site(folder: Path) -> bool:
 
 
 def _check_replaceable(folder: Path, files: Files) -> None:
-    """Line ends that Git has converted are no edit."""
+    """Raises if a build would replace an edited file. Line ends that Git converted are no edit."""
     earlier = _read_object(folder / _CHECKSUMS)
     if earlier == json.loads(_UNFINISHED):
         return
@@ -105,7 +106,7 @@ def _check_replaceable(folder: Path, files: Files) -> None:
 
 
 def _read_object(path: Path) -> dict[str, object]:
-    """Empty if the file is missing, or holds no JSON object."""
+    """Returns the file's JSON object, or an empty one if it is missing or holds none."""
     try:
         value = json.loads(path.read_bytes())
     except (OSError, ValueError):

@@ -19,7 +19,7 @@ _DIGEST_LENGTH = 64
 
 
 def compile_sources(sources: Files, pyodide: Path, scratch: Path) -> Files:
-    """Bytecode by source path, which is the path that tracebacks show.
+    """Returns each source's bytecode by its path, which is the path that tracebacks show.
 
     A source with a syntax error gets none, and raises that error when it is imported.
     """
@@ -37,7 +37,7 @@ def compile_sources(sources: Files, pyodide: Path, scratch: Path) -> Files:
 
 
 def compile_changed(sources: Files, pyodide: Path, version: str, cache: Cache) -> Files:
-    """As `compile_sources`, but each file is compiled only once for each of its contents."""
+    """Returns what `compile_sources` does, compiling only the files that the cache lacks."""
     folder = cache.folder(f"bytecode-{version}")
     entries = {p: folder / sha256(p.encode() + b"\0" + source) for p, source in sources.items()}
     found = {path: code for path, entry in entries.items() if (code := _read_entry(entry))}

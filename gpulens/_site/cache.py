@@ -24,6 +24,7 @@ _CHECKSUMS = "checksums.json"
 
 
 def cache_folder() -> Path:
+    """Returns `GPULENS_CACHE_DIR`, or else the system's cache folder for this user."""
     chosen = os.environ.get(CACHE_VARIABLE)
     if chosen:
         return Path(chosen).expanduser().resolve()
@@ -31,10 +32,12 @@ def cache_folder() -> Path:
 
 
 def sha256(data: bytes) -> str:
+    """Returns the SHA-256 of the data, in hexadecimal."""
     return hashlib.sha256(data).hexdigest()
 
 
 def has_hash(path: Path, expected: str) -> bool:
+    """Returns whether the file can be read and has the expected SHA-256."""
     try:
         return sha256(path.read_bytes()) == expected
     except OSError:
@@ -42,6 +45,7 @@ def has_hash(path: Path, expected: str) -> bool:
 
 
 def write_files(folder: Path, files: Files) -> None:
+    """Writes the files below `folder`, making any folders that they need."""
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
@@ -55,15 +59,16 @@ class Cache:
 
     @property
     def scratch(self) -> Path:
-        """Emptied before and after each use of the cache."""
+        """A folder for temporary files, which is emptied before and after each use of the cache."""
         return self.root / "gpulens-scratch"
 
     def folder(self, name: str) -> Path:
+        """Returns a folder inside the cache, making it if need be."""
         (self.root / name).mkdir(parents=True, exist_ok=True)
         return self.root / name
 
     def load(self, name: str) -> Files | None:
-        """What `store` wrote under this name, or None if any of it is missing or has changed."""
+        """Returns what `store` wrote under this name, or None if any is missing or has changed."""
         folder = self.root / name
         try:
             checksums = json.loads((folder / _CHECKSUMS).read_bytes())
@@ -73,6 +78,7 @@ class Cache:
         return files if files and _checksums(files) == checksums else None
 
     def store(self, name: str, files: Files) -> None:
+        """Replaces what is kept under this name with the files and their checksums."""
         shutil.rmtree(self.root / name, ignore_errors=True)
         # The checksums go last, so an interrupted write never looks complete.
         write_files(self.root / name, {**files, _CHECKSUMS: json.dumps(_checksums(files)).encode()})
@@ -80,7 +86,7 @@ class Cache:
 
 @contextlib.contextmanager
 def open_cache() -> Iterator[Cache]:
-    """Wait until no other build is using the cache. A lock dies with its process."""
+    """Locks and yields the cache, once no other build is using it. A lock dies with its process."""
     cache = Cache(cache_folder())
     lock = filelock.FileLock(cache.root / "build.lock")
     try:

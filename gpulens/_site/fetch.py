@@ -1,4 +1,4 @@
-"""Downloads of Pyodide and the wheels. A file enters the cache only with its pinned hash.
+"""Downloads Pyodide and the wheels. A file enters the cache only with its pinned hash.
 
 The one exception is the stand-in for a pinned pre-release that has been withdrawn.
 """
@@ -29,7 +29,7 @@ _NOT_FOUND = "No matching distribution"
 
 
 def fetch_pyodide(cache: Cache, pins: Pins) -> Path:
-    """The folder that holds Pyodide's runtime."""
+    """Returns the folder that holds Pyodide's runtime, downloading it if need be."""
     folder = cache.folder(f"downloads/pyodide-{pins.pyodide_version}")
     if not _missing(folder, pins.pyodide_files):
         return folder
@@ -51,6 +51,7 @@ def fetch_pyodide(cache: Cache, pins: Pins) -> Path:
 
 
 def fetch_wheels(cache: Cache, pins: Pins) -> list[Path]:
+    """Returns the paths of the pinned wheels, downloading those that the cache lacks."""
     folder = cache.folder("downloads/wheels")
     paths = {name: folder / name for name in pins.wheels}
     missing = _missing(folder, pins.wheels)
@@ -74,7 +75,7 @@ def fetch_wheels(cache: Cache, pins: Pins) -> list[Path]:
 
 
 def _download_pre_release(folder: Path, wheel: str, pins: Pins, cache: Cache) -> Path:
-    """If it is gone: the newest final release that has a wheel for Pyodide, or else any."""
+    """Downloads a pinned pre-release. If it is gone, takes the newest final release, or any."""
     try:
         _download_with_pip(folder, [wheel], pins, cache.scratch)
         return folder / wheel

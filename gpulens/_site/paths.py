@@ -16,7 +16,7 @@ _NO_WINDOWS_FILE = re.compile(
 
 
 def requested(root: AnyPath, url_path: str) -> AnyPath | None:
-    """None if the path could lead anywhere but down from `root`."""
+    """Returns the file that a URL's path names, or None if it could lead outside `root`."""
     names = [name for name in unquote(url_path).split("/") if name not in ("", ".")]
     if ".." in names:
         return None
@@ -26,7 +26,7 @@ def requested(root: AnyPath, url_path: str) -> AnyPath | None:
 
 
 def is_public(path: PurePath, root: PurePath, home: PurePath) -> bool:
-    """Inside `root`, and not hidden: a project's `.env` and `.git` hold secrets.
+    """Returns whether the path is inside `root` and not hidden: `.env` and `.git` hold secrets.
 
     `home` is the page's own folder, which may itself be hidden, as a build's `.output` is.
     """

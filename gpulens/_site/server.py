@@ -45,14 +45,16 @@ _TYPES = {
 
 
 class PortInUseError(InputError):
-    pass
+    """Another program is listening on the port that was asked for."""
 
 
 @contextlib.contextmanager
 def serve_folder(
     folder: Path, port: int = 0, *, isolated: bool = True, home: Path | None = None
 ) -> Iterator[str]:
-    """Serve in the background, and yield the URL, which ends in a slash. Port 0 is any free one.
+    """Serves the folder in the background, and yields its URL, which ends in a slash.
+
+    Port 0 is any free one.
 
     Other people's pages need `isolated=False`: isolation would block what they load from elsewhere.
     Hidden files are not served, but for the way down to `home`, the page's own folder.

@@ -1,4 +1,4 @@
-"""Running the outside programs that a build needs: npm, pip and Node."""
+"""Runs the outside programs that a build needs: npm, pip and Node."""
 
 import subprocess
 from pathlib import Path
@@ -9,7 +9,7 @@ _TIMEOUT_S = 1800
 
 
 def run_tool(name: str, command: list[str | Path], folder: Path) -> None:
-    """Run quietly. A failure raises `HostError` with the program's last words."""
+    """Runs a program quietly. A failure raises an error with the end of its output."""
     try:
         done = subprocess.run(
             command,

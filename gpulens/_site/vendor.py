@@ -35,7 +35,7 @@ _UNUSED = re.compile(
 
 
 def vendor_files(cache: Cache, pins: Pins) -> tuple[Path, Files]:
-    """The cached folder and its checked contents. Whatever is missing or damaged is made again."""
+    """Returns the cached `vendor` folder and its files, remade if any is missing or damaged."""
     name = "vendor-" + sha256(b"".join((_HERE / part).read_bytes() for part in _RECIPE))[:16]
     files = cache.load(name)
     if files is None:

@@ -21,7 +21,7 @@ _SUFFIXES = {".py", ".wgsl", ".css", ".html", ".js", ".svg", ".json"}
 
 
 def own_archives(cache: Cache, pins: Pins, pyodide: Path) -> Files:
-    """By name. All keep the source, for tracebacks."""
+    """Returns the archives of GPU Lens's code by name. All keep the source, for tracebacks."""
     files = _read_package("pyengine", Path(pyengine.__file__).parent)
     files["webapp/__init__.py"] = Path(webapp.__file__).read_bytes()
     files |= _read_package("webapp/dashboard", Path(webapp.__file__).with_name("dashboard"))

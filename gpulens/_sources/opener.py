@@ -22,7 +22,7 @@ Opened = TypeVar("Opened", bound=Source)
 
 @dataclass(frozen=True, slots=True)
 class Setup:
-    """How targets are opened."""
+    """The browser's and the page's options, with which targets are opened."""
 
     browser: BrowserOptions = field(default_factory=BrowserOptions)
     #: A scene's canvas.
@@ -32,7 +32,7 @@ class Setup:
     cdp: str | None = None
 
     def armed(self, arming: Arming | None = None) -> "Setup":
-        """The same, with pages ready for replay."""
+        """Returns a copy whose pages get the probe that can replay."""
         return replace(self, page=replace(self.page, arming=arming or Arming()))
 
 
@@ -50,11 +50,14 @@ class Opener:
 
     @functools.cached_property
     def site_url(self) -> str:
-        """Built when it is first needed, which for a page is never."""
+        """The URL of the site that scenes run in, which is built and served on first use."""
         return self._stack.enter_context(serve_folder(self._stack.enter_context(temporary_site())))
 
     def open(self, target: Target, *, timing: bool = False) -> SceneSource | PageSource:
-        """With `timing`, a page is timed from its first call: it may never make another."""
+        """Opens a target and returns its source.
+
+        With `timing`, a page is timed from its first call: it may never make another.
+        """
         if isinstance(target, PageTarget):
             page = open_page(self.browser, target.location, self._setup.page, timing=timing)
             return self._enter(page)
@@ -73,6 +76,7 @@ class Opener:
         return source
 
     def conditions(self, target: Target, source: SceneSource | PageSource) -> Conditions:
+        """Returns what a capture notes of how the target ran, such as the browser and the size."""
         name = target.name if isinstance(target, SceneTarget) else target.location
         if isinstance(source, SceneSource):
             size = (source.status.width, source.status.height)
@@ -82,6 +86,7 @@ class Opener:
 
 @contextlib.contextmanager
 def start_opener(setup: Setup) -> Iterator[Opener]:
+    """Starts a browser, or connects to the one at `setup.cdp`, and yields an `Opener` for it."""
     options = replace(setup.browser, patience_s=setup.page.timeout_s)
     opening = connect_browser(setup.cdp, options.patience_s) if setup.cdp else open_browser(options)
     with opening as browser, contextlib.ExitStack() as stack:

@@ -1,4 +1,4 @@
-"""A source's `Problem`, as an error for the command line."""
+"""Turns a source's problems into errors and messages for the user."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ GPU_BUSY = "It is still compiling the shaders, or one frame takes that long."
 
 
 def why_no_times(lost: Counter[LostReason]) -> str:
-    """For a recording in which no pass got a time. `lost` counts the reasons that it has."""
+    """Returns a message that says why no pass got a time, from the counts of lost samples."""
     if not lost:
         return "Those frames have no render or compute pass, and WebGPU can time nothing else."
     reason = lost.most_common(1)[0][0]
@@ -29,11 +29,13 @@ def why_no_times(lost: Counter[LostReason]) -> str:
 
 
 def why_untimed(status: SourceStatus) -> str:
+    """Returns a message that says why timing is not on, with the remedy if there is one."""
     remedy = NO_TIMESTAMPS_REMEDY if status.timing is TimingState.UNSUPPORTED else ""
     return f"{status.timing_note} {remedy}".strip()
 
 
 def problem_error(problem: Problem) -> HostError:
+    """Returns the error to raise for a problem that a source has reported."""
     if problem.cause is ProblemCause.BAD_INPUT:
         return InputError(problem.message)
     if problem.cause is ProblemCause.IDLE:
@@ -49,7 +51,7 @@ def problem_error(problem: Problem) -> HostError:
 
 
 def _cause_in(detail: str) -> str:
-    """The line of a traceback or a stack that names the exception, or a WebGPU message's first."""
+    """Returns the line of a traceback that names the exception, or else the first line."""
     after_frames = re.sub(r'(?s).*\n  File "[^\n]*', "", detail, count=1)
     lines = [line.strip() for line in after_frames.splitlines() if line[:1].strip()]
     naming = [line for line in lines if re.match(r"[\w.]+Error:", line)]

@@ -1,4 +1,4 @@
-"""What the command line needs from a running target, be it a scene or a web page."""
+"""The interface of a running target, be it a scene or a web page."""
 
 from typing import Protocol
 
@@ -6,10 +6,14 @@ from pyengine.protocol import Command, Report
 
 
 class Source(Protocol):
-    def send(self, command: Command) -> None: ...
+    """A running target, which takes commands and gives reports."""
+
+    def send(self, command: Command) -> None:
+        """Passes a command to the target."""
+        ...
 
     def poll(self, wait_s: float) -> list[Report]:
-        """What has arrived, waiting up to `wait_s` if nothing has.
+        """Returns the reports that have arrived, waiting up to `wait_s` if there are none.
 
         Raises `HostError` once the target or the browser is gone and nothing is left to deliver.
         """

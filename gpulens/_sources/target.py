@@ -21,6 +21,8 @@ _ADDRESS = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class SceneTarget:
+    """A demo scene or a user's scene, with the values of its controls."""
+
     #: A demo's name, or the path of a scene's file as it was given.
     name: str
     #: As text. The scene knows its controls, and checks them.
@@ -31,11 +33,14 @@ class SceneTarget:
         return f"{self.name}?{urlencode(self.parameters)}" if self.parameters else self.name
 
     def given(self, name: str, value: str) -> "SceneTarget":
+        """Returns a copy with this parameter set."""
         return replace(self, parameters=self.parameters | {name: value})
 
 
 @dataclass(frozen=True, slots=True)
 class PageTarget:
+    """A web page to measure."""
+
     #: A URL, or the path of an .html file or a folder, as it was given.
     location: str
 
@@ -43,7 +48,7 @@ class PageTarget:
         return self.location
 
     def given(self, name: str, value: str) -> "PageTarget":
-        """With this in its query, in place of any of that name. The rest stays as it was typed."""
+        """Returns a copy with this parameter set in its query. The rest stays as it was typed."""
         location = self.location
         if re.search("[?#]", location) and os.path.exists(location):  # noqa: PTH110
             location = Path(location).absolute().as_uri()
@@ -57,7 +62,10 @@ Target = SceneTarget | PageTarget
 
 
 def parse_target(text: str) -> Target:
-    """A scene's name wins over a folder of that name, which is then written `./name`."""
+    """Returns the scene or the page that the text names.
+
+    A scene's name wins over a folder of that name, which is then written `./name`.
+    """
     from pyengine.scenes import SCENE_NAMES
 
     if text.lower().startswith(("http://", "https://", "file://")) or has_own_scheme(text):
@@ -85,12 +93,12 @@ def parse_target(text: str) -> Target:
 
 
 def has_own_scheme(text: str) -> bool:
-    """As the pages of an Electron app or a browser extension may: `app://./index.html`."""
+    """Returns whether the text is a URL like `app://./index.html`, as an Electron app may have."""
     return bool(re.match(r"(?!https?:|file:)[a-z][a-z0-9+.-]+://", text, re.IGNORECASE))
 
 
 def is_capture(text: str) -> bool:
-    """A capture may have been renamed, so any file that is no page and no scene counts as one."""
+    """Returns whether the text names a `.gpulens` file, or any file that is no page or scene."""
     from pyengine.scenes import SCENE_NAMES
 
     suffix = Path(text).suffix.lower()
@@ -101,7 +109,7 @@ def is_capture(text: str) -> bool:
 
 
 def split_scene_file(text: str) -> tuple[str, dict[str, str]] | None:
-    """The path and the parameters, if the text names a `.py` file. A path may hold a `?` too."""
+    """Returns the path and the parameters if the text names a `.py` file. A path may hold `?`."""
     match = re.fullmatch(r"(.*?\.py)(?:\?(.*))?", text, re.IGNORECASE | re.DOTALL)
     if not match or os.path.isdir(match[1]):  # noqa: PTH112
         return None

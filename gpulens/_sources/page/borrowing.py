@@ -13,7 +13,7 @@ from gpulens._failures import HostError, InputError
 from gpulens._listener import note
 from gpulens._sources.page.location import is_remote, local_page, page_url, split_local
 from gpulens._sources.page.options import PageOptions
-from gpulens._sources.page.script import Visit
+from gpulens._sources.page.probe_code import Visit
 from gpulens._sources.page.tabs import find_tab, listing
 from gpulens._sources.target import has_own_scheme
 from pyengine.probe.addresses import without_secrets
@@ -23,6 +23,8 @@ _POLL_MS = 10
 
 
 class Tab(NamedTuple):
+    """The tab in which a page is measured, and what to load in it."""
+
     page: Page
     #: What to open in it. None for the user's own tab, which is reloaded.
     url: str | None
@@ -32,7 +34,10 @@ class Tab(NamedTuple):
 
 @contextlib.contextmanager
 def borrow_tab(browser: RunningBrowser, target: str, options: PageOptions) -> Iterator[Tab]:
-    """The user's own tab may hold unsaved work, so it only gives a new tab its address."""
+    """Yields a new tab for the target, or with `options.reload` the user's own.
+
+    The user's tab may hold unsaved work, so by default it only gives the new tab its address.
+    """
     tabs = browser.tabs()
     found = _find(tabs, target, options)
     shown = without_secrets(found["url"], target) if found else target
@@ -68,7 +73,7 @@ def borrow_tab(browser: RunningBrowser, target: str, options: PageOptions) -> It
 
 
 def reload(page: Page, options: PageOptions) -> Response | None:
-    """A page that asks whether to leave it may hold the user's work, so it is not left."""
+    """Reloads the user's tab, or raises an error if the page warns of unsaved changes."""
     # A replay's second load follows its first, so the only work in the page is that of the steps.
     again = options.arming is not None and options.arming.catch_frame is not None
     refused = False

@@ -22,6 +22,8 @@ Ask = Callable[[protocol.ReplayAction], Future[str]]
 
 
 class PageExecutor(Executor):
+    """Replays a page's frame, by sending requests to the probe that saw its device."""
+
     # About 250 ms of trials are on their way at a time. JavaScript makes calls far faster.
     pace = Pace(in_flight=12, calls_per_submit=20_000)
 
@@ -36,6 +38,7 @@ class PageExecutor(Executor):
         self._patience_s = patience_s
 
     async def freeze(self) -> RecordedFrame:
+        """Records the page's next whole frame or run, and holds the page until `thaw`."""
         asking = self._answer(
             self._ask(protocol.FreezeFrame(self.wanted.run, self.wanted.dispatches))
         )
@@ -59,9 +62,11 @@ class PageExecutor(Executor):
         return self._recorded(answer)
 
     async def thaw(self) -> None:
+        """Lets the page go on."""
         self._hold_all(False)
 
     async def uses(self, resources: Sequence[int]) -> dict[int, Uses]:
+        """Returns how each resource has been read, except any that the probe does not track."""
         answer = await self._answer(self._ask(protocol.ListUses(resources)))
         rows = list[tuple[int, bool, int, list[int]]]
         listed = codec.decode(rows, answer.get("uses", []), "the uses")
@@ -70,6 +75,7 @@ class PageExecutor(Executor):
     def exchange(
         self, requests: list[ReplayRequest], buffer: Ref | None, size: int
     ) -> Awaitable[Reply]:
+        """Sends the requests at once, and returns their reply to await."""
         asked = self._ask(protocol.Exchange(requests, buffer, size))
         return asyncio.ensure_future(self._reply(asked, requests))
 

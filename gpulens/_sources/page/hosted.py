@@ -13,7 +13,7 @@ from gpulens._browser.launch import first_line
 from gpulens._browser.tunnel import Tunnel, settled
 from gpulens._failures import HostError, InputError
 from gpulens._sources.page.injector import Injector
-from gpulens._sources.page.script import ProbeLimits, Visit
+from gpulens._sources.page.probe_code import ProbeLimits, Visit
 from gpulens._sources.page.source import FLUSH_S
 from pyengine.probe.inbox import Inbox
 from pyengine.probe.owed import FrameKey
@@ -28,7 +28,10 @@ _carriers: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
 
 
 class HostedProbe:
-    """`page` is of either API. With the sync one, run these coroutines with `finish`."""
+    """Puts the probe into a user's Playwright page, and passes its reports to listeners.
+
+    `page` is of either API. With the sync one, run these coroutines with `finish`.
+    """
 
     def __init__(self, page: Any) -> None:
         self.browser = ""
@@ -46,6 +49,7 @@ class HostedProbe:
         return bool(self._injector.unheld)
 
     async def enter(self) -> None:
+        """Injects the probe with timing on, and waits until the page has it."""
         page = self._page
         try:
             if page not in _carriers:
@@ -71,6 +75,7 @@ class HostedProbe:
             raise
 
     async def leave(self) -> None:
+        """Takes the probe's hooks out of the page, and stops listening to it."""
         try:
             self._injector.leave()
             await self._until(self._injector.catch_up(), FLUSH_S)
@@ -81,7 +86,7 @@ class HostedProbe:
             raise self._tunnel.fault
 
     async def under_way(self) -> set[FrameKey]:
-        """The frames that have been submitted by now, and that no listener has yet heard of."""
+        """Returns the frames that have been submitted, and that no listener has yet heard of."""
         self._injector.tell_all(Flush())
         size = self._injector.ask_size()
         await self._until(self._injector.catch_up(), FLUSH_S)
@@ -90,7 +95,7 @@ class HostedProbe:
         return set(self.inbox.owed.keys())
 
     async def collect(self, frames: set[FrameKey]) -> None:
-        """Those that do not come back soon are handed out as lost."""
+        """Waits briefly for these frames' times, and reports those that do not come as lost."""
         await self._until(lambda: not any(map(self.inbox.owed.is_missing, frames)), FLUSH_S)
         self.inbox.write_off(list(frames))
         self._hand_out()

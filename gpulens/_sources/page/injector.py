@@ -13,15 +13,15 @@ from typing import NamedTuple
 from gpulens._browser.devtools import ENDED, Link, Params, TargetChannel
 from gpulens._browser.starts import START
 from gpulens._sources.page.owners import Owner
-from gpulens._sources.page.script import (
+from gpulens._sources.page.probe_code import (
     BINDING,
     LEAVE,
     STOP_REQUEST,
     Arming,
     ProbeLimits,
     Visit,
-    command_script,
-    probe_script,
+    command_code,
+    probe_code,
 )
 from gpulens._sources.page.workers import FIRST_LINE, probe_at_stop, stop_at_first_line
 from pyengine.probe.inbox import Inbox
@@ -34,22 +34,23 @@ _BELOW_A_TARGET = ("iframe", "worker")
 
 
 class Realm(NamedTuple):
-    """One probe's address, and its key in the inbox."""
+    """A JavaScript context that has a probe. It is also that probe's key in the inbox."""
 
     channel: TargetChannel
     context: int
 
     def tell(self, command: Command | str) -> None:
+        """Sends this context's probe a command, without waiting."""
         self.channel.send(
             "Runtime.evaluate",
-            expression=command_script(command),
+            expression=command_code(command),
             contextId=self.context,
             disableBreaks=True,
         )
 
 
 class Injector:
-    """It waits for nothing. Load the page once it is `ready`."""
+    """Injects the probe into one tab and commands it. No method waits for the browser."""
 
     def __init__(
         self,
@@ -63,9 +64,7 @@ class Injector:
         self._link = link
         self._inbox = inbox
         self._visit = visit
-        self._probe_script = functools.partial(
-            probe_script, limits=limits, arming=arming, visit=visit
-        )
+        self._probe_code = functools.partial(probe_code, limits=limits, arming=arming, visit=visit)
         #: The JavaScript contexts that have a probe, for each channel.
         self._contexts: defaultdict[TargetChannel, set[int]] = defaultdict(set)
         #: The identifier of each channel's current script for new documents.
@@ -85,6 +84,7 @@ class Injector:
 
     @property
     def ready(self) -> bool:
+        """Whether the tab's next document will get the probe. Load the page only after that."""
         return self._tab in self._scripts
 
     @property
@@ -93,7 +93,7 @@ class Injector:
         return not any(channel.busy for channel in self._entered)
 
     def leave(self) -> None:
-        """End a `Visit`. Let the probes hear of it, with `catch_up`, before `close`."""
+        """Ends a `Visit`. Let the probes hear of it, with `catch_up`, before `close`."""
         with self._link.lock:
             self._leaving = True
             for channel, script in self._scripts.items():
@@ -104,19 +104,19 @@ class Injector:
             self._resume()
 
     def close(self) -> None:
-        """Stop reaching new contexts, and listening to those that were reached."""
+        """Stops injecting into new contexts, and stops listening to those that have the probe."""
         with self._link.lock:
             self._owner.close()
             if self._browser:
                 self._link.close_channel(self._browser)
 
     def catch_up(self) -> Callable[[], bool]:
-        """Returns whether every thread has yet dealt with all that it was told until now."""
+        """Returns a function that says whether every thread has handled all sent so far."""
         behind = self._call_each_thread("Runtime.evaluate", expression="0", disableBreaks=True)
         return lambda: not behind
 
     def look_for_stuck_script(self) -> Callable[[], bool]:
-        """Returns whether a thread has been inside JavaScript ever since this call.
+        """Returns a function that says whether a thread has been in JavaScript since this call.
 
         Such a thread answers a call that interrupts scripts, and no other. One that is idle answers
         both, and one that waits for the GPU's process answers neither.
@@ -126,7 +126,7 @@ class Injector:
         return lambda: bool(behind - not_interrupted)
 
     def _call_each_thread(self, method: str, **params: object) -> set[TargetChannel]:
-        """The channels that have yet to answer. Each leaves the set when it does."""
+        """Calls every thread, and returns a set that each channel leaves when it answers."""
         with self._link.lock:
             behind = {channel for channel in self._entered if self._contexts[channel]}
             for channel in list(behind):
@@ -138,7 +138,10 @@ class Injector:
         return behind
 
     def ask_size(self) -> Future[tuple[int, int]]:
-        """The tab's, in CSS pixels, or zeros. Playwright's way of asking would count as a click."""
+        """Returns a future of the tab's size in CSS pixels, or of zeros if that is not known.
+
+        Playwright's way of asking would count as a click.
+        """
         size: Future[tuple[int, int]] = Future()
 
         def answered(result: Params) -> None:
@@ -154,7 +157,7 @@ class Injector:
         return size
 
     def broadcast(self, command: SetTiming | SetPaused) -> None:
-        """Tell every probe, and have those that start later begin in the same state."""
+        """Tells every probe, and has those that start later begin in the same state."""
         with self._link.lock:
             self._inbox.note_command(command)
             for channel in self._entered:
@@ -165,6 +168,7 @@ class Injector:
                 self._resume()
 
     def tell_all(self, command: Command | str) -> None:
+        """Sends a command to the probes that are running now."""
         with self._link.lock:
             for channel in self._entered:
                 for context in self._contexts[channel]:
@@ -178,7 +182,7 @@ class Injector:
         if self._leaving:
             return ""
         inbox = self._inbox
-        return self._probe_script(timing=inbox.timing, was_timed=inbox.was_timed, held=inbox.held)
+        return self._probe_code(timing=inbox.timing, was_timed=inbox.was_timed, held=inbox.held)
 
     def _enter_browser(self, browser: TargetChannel) -> None:
         self._browser = browser

@@ -15,7 +15,7 @@ _END_WAIT_S = 5
 
 
 class PlannerThread:
-    """Reports as the engine does for a job: progress, and then `JobDone` or `JobFailed`."""
+    """Runs one job, and reports its progress and then `JobDone` or `JobFailed`."""
 
     def __init__(
         self, job: int, plan: Callable[[Progress], Awaitable[Any]], report: Callable[[Report], None]
@@ -29,11 +29,13 @@ class PlannerThread:
         self._thread.start()
 
     def cancel(self) -> None:
+        """Asks the job to stop, without waiting. It then reports `JobDone` with no result."""
         # Its loop is closed if it has just ended.
         with contextlib.suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._task.cancel)
 
     def close(self) -> None:
+        """Cancels the job, and waits a few seconds for its thread to end."""
         self.cancel()
         self._thread.join(_END_WAIT_S)
 

@@ -18,11 +18,12 @@ _PROFILE_PORT = 47_615
 
 
 def is_remote(target: str) -> bool:
+    """Returns whether the target is an http or https URL, on any machine."""
     return target.lower().startswith(("http://", "https://"))
 
 
 def is_on_another_machine(target: str) -> bool:
-    """True of every URL whose host is not plainly loopback."""
+    """Returns whether the target is a URL whose host is not plainly loopback."""
     if not is_remote(target):
         return False
     try:
@@ -36,6 +37,7 @@ def is_on_another_machine(target: str) -> bool:
 
 @contextlib.contextmanager
 def page_url(target: str, root: Path | None, *, steady_port: bool = False) -> Iterator[str]:
+    """Yields the target's URL, serving its folder meanwhile if it is a local file."""
     if is_remote(target):
         if root:
             raise InputError("--root names the folder to serve for a local page, not for a URL.")
@@ -62,13 +64,13 @@ def page_url(target: str, root: Path | None, *, steady_port: bool = False) -> It
 
 
 def local_page(target: str) -> tuple[Path, str]:
-    """The file that would be opened, and the query and fragment that follow it."""
+    """Returns the file that would be opened, and the query and fragment that follow it."""
     path, suffix = split_local(target)
     return path / "index.html" if os.path.isdir(path) else path, suffix  # noqa: PTH112
 
 
 def split_local(target: str) -> tuple[Path, str]:
-    """The path, and the query and fragment that follow it."""
+    """Splits a local target into its path, and the query and fragment that follow it."""
     if os.path.exists(target):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         return Path(target), ""
     path = re.split(r"[?#]", target, maxsplit=1)[0]

@@ -14,7 +14,7 @@ from gpulens._failures import HostError, InputError
 from gpulens._sources.page.borrowing import VISIT, Tab, borrow_tab, reload
 from gpulens._sources.page.location import is_remote, page_url
 from gpulens._sources.page.options import PageOptions
-from gpulens._sources.page.script import ProbeLimits
+from gpulens._sources.page.probe_code import ProbeLimits
 from gpulens._sources.page.source import PageSource
 from gpulens._sources.page.steps import load_steps
 from pyengine.probe.addresses import without_secrets
@@ -33,7 +33,9 @@ def open_page(
     timing: bool = False,
     limits: ProbeLimits | None = None,
 ) -> Iterator[PageSource]:
-    """`target` is a URL, an .html file or a folder, each with an optional query.
+    """Opens the page, runs its steps and waits, and yields it as a source.
+
+    `target` is a URL, an .html file or a folder, each with an optional query.
 
     With `timing`, it is on from the page's first call, or from the end of the steps and waits if
     there are any and they are not to be timed.
@@ -95,7 +97,7 @@ def _own_tab(browser: Browser, target: str, options: PageOptions) -> Iterator[Ta
 
 
 def _load(page: Page, new_url: str | None, target: str, options: PageOptions) -> None:
-    """Without `new_url`, the tab's own again."""
+    """Loads `new_url`, or reloads the tab if that is None."""
     url, timeout_s = without_secrets(new_url or page.url, target), options.timeout_s
     try:
         # A page that draws need never finish loading, so its first frame is what is waited for.
@@ -136,7 +138,7 @@ def _wait(source: PageSource, options: PageOptions) -> None:
 
 
 def _wait_until_true(page: Page, expression: str, options: PageOptions) -> None:
-    """`app.ready` throws until the page has made `app`, which only means that it is not ready."""
+    """Waits for a true expression, though `app.ready` throws until the page has made `app`."""
     deadline = time.monotonic() + options.timeout_s
     while (left_ms := (deadline - time.monotonic()) * 1000) > 0:
         try:

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gpulens._failures import InputError
-from gpulens._sources.page.script import Arming
+from gpulens._sources.page.probe_code import Arming
 
 _LONGEST_TIMEOUT_S = 86_400
 
 
 @dataclass(frozen=True, slots=True)
 class PageOptions:
+    """The options that apply to a web page and not to a scene."""
+
     #: The folder to serve for a local page. Without it, the page's own.
     root: Path | None = None
     #: Without it, the browser's: 1280x720 when headless, else the window's size.

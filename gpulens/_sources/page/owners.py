@@ -14,6 +14,8 @@ _open: list["Owner"] = []
 
 
 class Owner:
+    """Decides which of the browser's pop-ups and shared or service workers are one tab's."""
+
     def __init__(self, tab: Params, is_held: Callable[[], bool]) -> None:
         """`tab`, like each `target` below, is DevTools' `TargetInfo`."""
         self._context = tab["browserContextId"]
@@ -23,13 +25,15 @@ class Owner:
         _open.append(self)
 
     def close(self) -> None:
+        """Stops claiming new targets for this tab."""
         _open.remove(self)
 
     def note_visit(self, url: str) -> None:
+        """Notes an origin that the tab has loaded, so that it can claim that origin's workers."""
         self._origins.add(_origin(url))
 
     def owns(self, target: Params) -> bool:
-        """Every tab asks about every target. The first question settles it for all of them."""
+        """Returns whether the target is this tab's. The first tab to ask settles it for all."""
         rivals = [each for each in _open[::-1] if each._context == target.get("browserContextId")]
         name = target["targetId"]
         if self not in rivals:

@@ -31,6 +31,8 @@ _GONE = "The page was closed or reloaded, or its worker ended, during the replay
 
 
 class Replays:
+    """Starts and cancels the replay jobs of one tab."""
+
     def __init__(
         self, inbox: Inbox, injector: Injector, lock: AbstractContextManager[Any], patience_s: float
     ) -> None:
@@ -43,6 +45,8 @@ class Replays:
         self.deferred: dict[type, SetTiming | SetPaused] = {}
 
     def start(self, command: StartJob) -> None:
+        """Runs the job in a thread of its own. Its progress and result arrive as reports."""
+
         async def plan(progress: Progress) -> Any:
             if command.name not in JOBS:
                 raise OptionError(f"A page cannot run '{command.name}'.")
@@ -53,16 +57,21 @@ class Replays:
         self._planner = PlannerThread(command.job, plan, self._report)
 
     def cancel(self, job: int) -> None:
+        """Cancels the job, if it is the one that is running."""
         if self._planner and self._planner.job == job:
             self._planner.cancel()
 
     def close(self) -> None:
+        """Cancels any job, and waits for its thread."""
         if self._planner:
             self._planner.close()
 
     @contextlib.asynccontextmanager
     async def executor(self, stream: str | None = None) -> AsyncIterator[PageExecutor]:
-        """Meanwhile the page runs, to give a frame, and is timed, which names its passes."""
+        """Yields an executor for a stream, and restores the page's timing and pause afterwards.
+
+        Meanwhile the page runs, to give a frame, and is timed, which names its passes.
+        """
         inbox = self._inbox
         with self._lock:
             if self.deferred:

@@ -13,10 +13,10 @@ from gpulens._browser.launch import Browser
 from gpulens._browser.running import RunningBrowser
 from gpulens._browser.tab import target_info
 from gpulens._failures import HostError, QuietError
+from gpulens._sources.page.idle import IdleDetector
 from gpulens._sources.page.injector import Injector
+from gpulens._sources.page.probe_code import STAY, Arming, ProbeLimits, Visit
 from gpulens._sources.page.replays import Replays
-from gpulens._sources.page.rest import Rest
-from gpulens._sources.page.script import STAY, Arming, ProbeLimits, Visit
 from gpulens._sources.problems import GPU_BUSY
 from pyengine.probe.addresses import without_secrets
 from pyengine.probe.inbox import Inbox
@@ -53,7 +53,10 @@ class PageClosedError(HostError):
 
 
 class PageSource:
-    """`SetPaused(True)` holds the page. A status with `paused` follows once it is off the GPU."""
+    """Sends commands to the probes of one tab, and collects their reports.
+
+    `SetPaused(True)` holds the page. A status with `paused` follows once it is off the GPU.
+    """
 
     def __init__(
         self,
@@ -70,10 +73,10 @@ class PageSource:
         self.page = page
         #: Whether the page may go quiet after its first frame, as one that draws on demand does.
         self.may_rest = False
-        #: Whether an armed page that has come to rest has stopped, with no wait for the timeout.
+        #: Whether an armed page that is idle has stopped, with no wait for the timeout.
         self.may_finish = False
-        self._rest = Rest(page) if arming else None
-        self._at_rest = False
+        self._idle_detector = IdleDetector(page) if arming else None
+        self._is_idle = False
         self._timeout_s = timeout_s
         self._served = served
         self._visit = visit
@@ -111,6 +114,7 @@ class PageSource:
             threading.Thread(target=self._renew_lease, daemon=True).start()
 
     def close(self) -> None:
+        """Ends any replay and stops listening. In the user's browser, it also removes the probe."""
         try:
             self.replays.close()
             if self._visit:
@@ -122,7 +126,7 @@ class PageSource:
             self._injector.close()
 
     def size(self) -> tuple[int, int]:
-        """Of the page's window, in CSS pixels. Zeros if that is not known."""
+        """Returns the size of the page's window in CSS pixels, or zeros if that is not known."""
         if not self._visit:
             view = self.page.viewport_size or {"width": 0, "height": 0}
             return view["width"], view["height"]
@@ -130,7 +134,10 @@ class PageSource:
         return size.result() if self._wait_until(size.done, self._timeout_s) else (0, 0)
 
     def send(self, command: Command) -> None:
-        """Commands that need a scene mean nothing to a page, and are ignored."""
+        """Carries out a command.
+
+        Those that need a scene mean nothing to a page, and are ignored.
+        """
         if isinstance(command, Flush):
             self._flush()
             return
@@ -149,15 +156,19 @@ class PageSource:
                     self.replays.cancel(command.job)
 
     def poll(self, wait_s: float) -> list[Report]:
+        """Returns the reports that have arrived, waiting up to `wait_s` if there are none.
+
+        Raises an error once nothing is left to deliver and the page is gone or has timed out.
+        """
         deadline = time.monotonic() + wait_s
         while True:
             # Playwright's events arrive only during its calls. A failure shows in `failure`.
             with contextlib.suppress(PlaywrightError):
                 self.page.wait_for_timeout(min(_POLL_MS, max(0, deadline - time.monotonic()) * 1e3))
-            rest = self._rest if self.may_finish else None
-            idle = rest is not None and rest.has_come(self._inbox.last_submit_s)
+            detector = self._idle_detector if self.may_finish else None
+            idle = detector is not None and detector.is_idle(self._inbox.last_submit_s)
             with self._switchboard.lock:
-                self._at_rest = idle and not self._inbox.owed.keys()
+                self._is_idle = idle and not self._inbox.owed.keys()
                 if failure := self._switchboard.fault or self.failure() or self._silence():
                     self._inbox.write_off(self._inbox.owed.keys())
                 if reports := self._inbox.drain():
@@ -168,7 +179,7 @@ class PageSource:
                 return []
 
     def begin(self, *, keep_frames: bool) -> None:
-        """The page is ready: the wait for its frames starts now."""
+        """Starts the timeout for frames, and drops those so far unless `keep_frames`."""
         self._waiting_since_s = time.monotonic()
         self._began_untimed = not keep_frames
         if not keep_frames:
@@ -176,7 +187,7 @@ class PageSource:
                 self._inbox.discard_frames()
 
     def failure(self) -> HostError | None:
-        """Why the page is gone, if it is."""
+        """Returns an error if the page or its browser has crashed or was closed."""
         if failure := self._browser.failure():
             return failure
         if self._crashed:
@@ -186,7 +197,7 @@ class PageSource:
         return None
 
     def clues(self) -> str:
-        """What else went wrong in the page, as sentences to follow a message."""
+        """Returns the page's first error and failed download, as sentences to follow a message."""
         clues = ""
         if self._first_error:
             clues += f" The page's first error: {self._first_error}."
@@ -228,7 +239,7 @@ class PageSource:
         may_rest = self.may_rest or (inbox.was_timed and not inbox.timing)
         if inbox.held or (may_rest and inbox.last_submit_s is not None):
             return None
-        if self._at_rest:
+        if self._is_idle:
             return QuietError("The page has finished its GPU work.")
         expects_times = inbox.status.timing is TimingState.ON and not self.may_rest
         last_s = inbox.last_frames_s if expects_times else inbox.last_submit_s
@@ -254,12 +265,13 @@ class PageSource:
 
     @property
     def quiet_s(self) -> float:
-        """Since its last submit. 0 before the first."""
+        """The time since the page's last submit, or 0 before the first."""
         last_s = self._inbox.last_submit_s
         return 0 if last_s is None else time.monotonic() - last_s
 
     def has_stopped(self) -> bool:
-        return self._at_rest or self.quiet_s >= self._timeout_s / 2
+        """Returns whether the page is idle, or has submitted nothing for half of the timeout."""
+        return self._is_idle or self.quiet_s >= self._timeout_s / 2
 
     def _explain_silence(self) -> str:
         inbox, limit = self._inbox, f"{self._timeout_s:g} s"

@@ -17,7 +17,10 @@ from pyengine.probe.addresses import without_secrets
 
 
 def load_steps(path: Path) -> Callable[[Page], None]:
-    """A step that the page does not follow raises `HostError`; any other fault, `InputError`."""
+    """Loads the file, and returns a function that runs its steps on a page.
+
+    A step that the page does not follow is a failure to measure. Any other fault is bad input.
+    """
     if not path.is_file():
         raise InputError(f"--steps is {path}, which is not a file.")
     try:
@@ -46,7 +49,7 @@ def load_steps(path: Path) -> Callable[[Page], None]:
 
 @contextlib.contextmanager
 def _importing_beside(path: Path) -> Iterator[None]:
-    """As when Python runs the file. Only meanwhile, or its neighbours could stand in for ours."""
+    """Puts the file's folder on `sys.path`, only meanwhile, or its modules could hide ours."""
     folder = str(path.resolve().parent)
     sys.path.insert(0, folder)
     try:

@@ -32,7 +32,7 @@ class _Address(NamedTuple):
 
 
 def find_tab(tabs: list[Params], url: str, *, any_copy: bool = False) -> Params | None:
-    """The tab with that address, or else the one whose address goes on from it.
+    """Returns the tab with that address, or else the one whose address extends it, or None.
 
     With `any_copy`, tabs with the same address and the same cookies count as one.
     """
@@ -55,7 +55,7 @@ def find_tab(tabs: list[Params], url: str, *, any_copy: bool = False) -> Params 
 
 
 def listing(tabs: list[Params], typed: str) -> str:
-    """Their addresses, with only as much of each query and fragment as is in `typed`."""
+    """Returns the tabs' addresses for a message, hiding queries and fragments not in `typed`."""
     counts = Counter(without_secrets(tab["url"], typed) for tab in tabs)
     lines = [
         shortened(address, _LONGEST_ADDRESS) + (f" ({count} tabs)" if count > 1 else "")

@@ -17,7 +17,7 @@ _HAS_INTERFACES = "!navigator.gpu || typeof GPUAdapter === 'function'"
 
 
 def stop_at_first_line(worker: TargetChannel, script: Callable[[], str]) -> None:
-    """A worker that is already running gets the probe at once instead."""
+    """Starts a worker with a breakpoint on its first line. A running one gets the probe at once."""
 
     def armed(_result: Params) -> None:
         _try_probe(worker, script, otherwise=START)
@@ -29,7 +29,10 @@ def stop_at_first_line(worker: TargetChannel, script: Callable[[], str]) -> None
 
 
 def probe_at_stop(worker: TargetChannel, script: Callable[[], str]) -> None:
-    """The stop may be in another DevTools client's script, ahead of the worker's own."""
+    """Injects the probe into a stopped worker, or resumes it if it has no WebGPU interfaces yet.
+
+    The stop may be in another DevTools client's script, ahead of the worker's own.
+    """
     _try_probe(worker, script, otherwise="Debugger.resume")
 
 

@@ -12,7 +12,7 @@ from pyengine.capture.bench import MAX_FILE_BYTES
 
 
 def gather_files(main: Path) -> dict[str, str]:
-    """In base64 by name: `main`, the `.wgsl` files beside it, and what its Python names there."""
+    """Returns `main`, the `.wgsl` files beside it and those that it names, in base64 by name."""
     if main.suffix != ".py":
         raise InputError(f"{main} is not a .py file. Give a file that defines `case(length)`.")
     if not os.path.isfile(main):  # noqa: PTH113

@@ -1,4 +1,4 @@
-"""The walk from a user's main file to all that it uses."""
+"""Finds and reads all the files that a user's main file uses."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -13,7 +13,10 @@ def collect(
     limit_bytes: int,
     remedy: str,
 ) -> dict[Path, bytes]:
-    """`used_by` gives the files that a Python file may mean. Those not there are skipped."""
+    """Returns the contents of the `first` files and of all that they use, up to a limit.
+
+    `used_by` gives the files that a Python file may mean. Those not there are skipped.
+    """
     found: dict[Path, bytes] = {}
     waiting, room = list(first), limit_bytes
     while waiting:

@@ -38,6 +38,7 @@ class SceneReader:
         self.paths: set[Path] = set()
 
     def read(self) -> SceneFiles:
+        """Reads the scene's files as they are now, and fetches the packages that it names."""
         texts = self._read_texts()
         requirements = read_requirements(self._shown, texts[self.main])
         wheels, wheels_need_numpy = self._fetch_packages(requirements)
@@ -75,7 +76,7 @@ class SceneReader:
 
 
 def _used_by(path: Path, source: str, folder: Path) -> Iterator[Path]:
-    """Every file that the source may mean. Most will not exist."""
+    """Yields every file that the source may mean. Most will not exist."""
     for node in _nodes(source):
         match node:
             case ast.Constant(str(name)) if name[-5:].lower() == ".wgsl" and not Path(name).anchor:

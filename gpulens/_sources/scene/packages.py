@@ -23,7 +23,7 @@ _PROVIDED = {"gpulens", "msgspec", "numpy", "micropip"}
 
 
 def read_requirements(path: Path, source: str) -> tuple[str, ...]:
-    """Those that have to be fetched."""
+    """Returns the packages that the scene's metadata names, except those that the site has."""
     opening = _OPENING.search(source)
     if not opening:
         return ()
@@ -44,7 +44,7 @@ def read_requirements(path: Path, source: str) -> tuple[str, ...]:
 
 
 def fetch_packages(requirements: tuple[str, ...]) -> tuple[dict[str, str], bool]:
-    """The wheels in base64, micropip's among them, and whether any of them needs NumPy."""
+    """Returns the wheels in base64, micropip's among them, and whether any of them needs NumPy."""
     if not requirements:
         return {}, False
     pins = load_pins()

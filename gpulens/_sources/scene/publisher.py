@@ -15,7 +15,7 @@ _Stamps = dict[Path, tuple[int, int]]
 
 
 class Publisher:
-    """The scene's own folder is never served."""
+    """Copies a scene's files into the site whenever they change. Its own folder is never served."""
 
     def __init__(self, main: Path, parameters: dict[str, str]) -> None:
         """Raises `InputError` if the scene cannot be read now. Later failures go to the page."""
@@ -29,12 +29,14 @@ class Publisher:
         self._unwritten = False
 
     def start(self, site: Path) -> None:
+        """Writes the first snapshot into the site, and names it in the manifest."""
         self._snapshot = site / _SNAPSHOT
         self._write()
         add_to_manifest(site, "scene", _SNAPSHOT)
         self._seen = self._stamps()
 
     def poll(self) -> None:
+        """Writes a new snapshot if the scene's files have been saved since the last."""
         if self._unwritten:
             self._write()
         before, self._seen = self._seen, self._stamps()

@@ -41,7 +41,10 @@ _BATCH_S = 0.15
 
 
 class SceneSource:
-    """Timing starts off. The reports of the scene's start come again from the first `poll`."""
+    """Sends commands to the engine in a headless page, and collects its reports.
+
+    Timing starts off. The reports of the scene's start come again from the first `poll`.
+    """
 
     stream: StreamInfo
     scene: SceneLoaded
@@ -57,6 +60,7 @@ class SceneSource:
         self._returned: RawFrame | None = None
 
     def send(self, command: Command) -> None:
+        """Passes a command to the engine. `Flush` waits for the frames that are in flight."""
         if isinstance(command, Flush):
             self._flush()
             return
@@ -64,6 +68,7 @@ class SceneSource:
             self.page.evaluate("text => gpulens.send(text)", encode_message(command))
 
     def poll(self, wait_s: float) -> list[Report]:
+        """Returns the reports that have arrived, waiting up to `wait_s` if there are none."""
         held, self._held = self._held, []
         try:
             return held or self._receive(wait_s)
@@ -74,7 +79,7 @@ class SceneSource:
             raise
 
     def load(self, target: SceneTarget) -> None:
-        """Run another scene on the same device, and wait until it has loaded."""
+        """Runs another scene on the same device, and waits until it has loaded."""
         self.send(LoadScene(target.name, target.parameters, target.files))
         deadline = time.monotonic() + START_TIMEOUT_S
         loaded = False
@@ -153,7 +158,7 @@ def open_scene(
     *,
     shown: bool = False,
 ) -> Iterator[SceneSource]:
-    """Each scene gets a page and a device of its own, so several can be open at once.
+    """Yields a scene that runs in a page and on a device of its own, so several can be open.
 
     Unless `shown`, it draws off screen, so that the browser's compositor interrupts no pass.
     """

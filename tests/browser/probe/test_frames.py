@@ -2,7 +2,7 @@
 
 import pytest
 
-from gpulens._sources.page.script import ProbeLimits
+from gpulens._sources.page.probe_code import ProbeLimits
 from pyengine.capture.model import LostReason
 from pyengine.protocol import CpuFrames, SetPaused
 from tests.browser.probe.driver import in_gpu_order, median_ns, names, run_scenario

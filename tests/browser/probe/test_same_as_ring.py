@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from gpulens._sources.page.script import ProbeLimits
+from gpulens._sources.page.probe_code import ProbeLimits
 from pyengine.capture.model import LostReason
 from pyengine.frames.durations import distinct_names
 from tests.browser.probe.driver import PAGES, names

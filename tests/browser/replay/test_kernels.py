@@ -6,7 +6,7 @@ import statistics
 import pytest
 
 from gpulens._site import STATIC
-from gpulens._sources.page import script
+from gpulens._sources.page import probe_code as script
 from pyengine.analysis.runs import find_runs
 from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
 from pyengine.measurements.kernels.usual_run import find_usual, live_times

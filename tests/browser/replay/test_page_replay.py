@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from gpulens._sources.page import script
+from gpulens._sources.page import probe_code as script
 from pyengine.measurements.tiles.saved import TILES, TilesOptions
 from pyengine.protocol import (
     CancelJob,

@@ -3,7 +3,7 @@
 import pytest
 
 from gpulens._site import STATIC
-from gpulens._sources.page import script
+from gpulens._sources.page import probe_code as script
 from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
 from pyengine.measurements.tiles.saved import TilesOptions
 from tests.browser.replay.conftest import QUICK

@@ -4,13 +4,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from gpulens._sources.page import rest
+from gpulens._sources.page import idle
 
 
 class Tab:
     def __init__(self, monkeypatch):
         self.now_s, self.cpu_s, self.handlers = 100.0, 0.0, {}
-        monkeypatch.setattr(rest, "time", SimpleNamespace(monotonic=lambda: self.now_s))
+        monkeypatch.setattr(idle, "time", SimpleNamespace(monotonic=lambda: self.now_s))
         session = SimpleNamespace(
             send=lambda _: {"processInfo": [{"cpuTime": self.cpu_s}]}, detach=lambda: None
         )
@@ -18,13 +18,13 @@ class Tab:
         page = SimpleNamespace(
             on=self.handlers.setdefault, context=SimpleNamespace(browser=browser)
         )
-        self.rest = rest.Rest(page)
+        self.detector = idle.IdleDetector(page)
 
     def rests_within(self, seconds, load=0.02, last_submit_s=100):
         for _ in range(10 * seconds):
             self.now_s += 0.1
             self.cpu_s += 0.1 * load
-            if self.rest.has_come(last_submit_s):
+            if self.detector.is_idle(last_submit_s):
                 return True
         return False
 

@@ -1,4 +1,4 @@
-"""The probe as one classic script, which can run before a page's own."""
+"""The probe as classic JavaScript, which can run before a page's own."""
 
 import functools
 import json
@@ -31,7 +31,7 @@ class ProbeLimits:
 
 @dataclass(frozen=True, slots=True)
 class Arming:
-    """Makes the probe able to replay. It has to be chosen before the page loads."""
+    """Settings that make the probe able to replay. They must be chosen before the page loads."""
 
     #: For a page that works only once: freeze this frame as it comes, before anybody asks.
     catch_frame: int | None = None
@@ -41,7 +41,7 @@ class Arming:
 
 @dataclass(frozen=True, slots=True)
 class Visit:
-    """The browser is the user's, so the probe keeps to one tab, and leaves it at the end."""
+    """Settings for a probe in the user's browser, which keeps to one tab and then leaves."""
 
     #: It also leaves once it has heard nothing for this long, as when GPU Lens is killed.
     lease_s: int | None = None
@@ -49,7 +49,7 @@ class Visit:
     returns: bool = False
 
 
-def probe_script(
+def probe_code(
     *,
     timing: bool,
     was_timed: bool,
@@ -58,6 +58,7 @@ def probe_script(
     arming: Arming | None = None,
     visit: Visit | None = None,
 ) -> str:
+    """Returns the JavaScript that starts the probe with these settings."""
     settings = {
         "binding": BINDING,
         "inlet": _INLET,
@@ -77,7 +78,8 @@ def probe_script(
     return f"{call}\n//# sourceURL=gpulens-probe.js"
 
 
-def command_script(command: Command | str) -> str:
+def command_code(command: Command | str) -> str:
+    """Returns the JavaScript that passes a command to the probe of the context that runs it."""
     text = command if isinstance(command, str) else encode_message(command)
     return f"this[Symbol.for({json.dumps(_INLET)})]?.({json.dumps(text)})"
 

@@ -7,13 +7,15 @@ from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page, Request
 
 #: With no submit, no download and next to no work in the browser for this long, it has finished.
-REST_S = 3
+IDLE_S = 3
 _LOOK_EVERY_S = 0.5
 #: Of one core, for all of the browser's processes. Being polled takes a few hundredths.
 _IDLE_LOAD = 0.15
 
 
-class Rest:
+class IdleDetector:
+    """Watches a page's submits, downloads and CPU load for the end of its work."""
+
     def __init__(self, page: Page) -> None:
         self._page = page
         self._loading: set[Request] = set()
@@ -23,8 +25,11 @@ class Rest:
         page.on("requestfinished", self._ended)
         page.on("requestfailed", self._ended)
 
-    def has_come(self, last_submit_s: float | None) -> bool:
-        """Call often. It asks the browser nothing while the page submits."""
+    def is_idle(self, last_submit_s: float | None) -> bool:
+        """Returns whether the page has been idle for `IDLE_S`.
+
+        Call this often. It asks the browser nothing while the page submits.
+        """
         now_s = time.monotonic()
         if last_submit_s is None or now_s - last_submit_s < _LOOK_EVERY_S or self._loading:
             self._busy_s, self._cpu_s = now_s, None
@@ -35,7 +40,7 @@ class Rest:
             if not known or used_s > _IDLE_LOAD * (now_s - self._looked_s):
                 self._busy_s = now_s
             self._looked_s = now_s
-        return self._looked_s - self._busy_s >= REST_S
+        return self._looked_s - self._busy_s >= IDLE_S
 
     def _browser_cpu_s(self) -> float | None:
         # If the browser is gone, the source says so.
