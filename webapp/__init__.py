@@ -1,1 +1,1 @@
-"""The GPU Lens application: its dashboard and its command line. Not a public API."""
+"""The dashboard of GPU Lens, which runs in the browser. It is not a public API."""

@@ -28,7 +28,7 @@ from tests.unit.dashboard.scripted import Scripted
 from webapp.dashboard.bars import words
 from webapp.dashboard.state.results import Decoded
 from webapp.dashboard.state.tabs import TABS, address, offered
-from webapp.dashboard.tabs.compare.baseline import current_run, doubt_about
+from webapp.dashboard.tabs.compare.baseline import current_side, doubt_about
 from webapp.dashboard.tabs.frame.captions import nearest_frame
 from webapp.dashboard.tabs.frame.events import list_events
 from webapp.dashboard.tabs.live.captions import welcome
@@ -207,7 +207,7 @@ def compared(name, pass_name, frames=30, ms=1):
     sides = Scripted(), Scripted(scene=name)
     sides[0].draw(frames)
     sides[1].draw(frames, ms, (PassInfo(pass_name),))
-    a, b = (current_run(side.state) for side in sides)
+    a, b = (current_side(side.state) for side in sides)
     return a, b, compare_recordings(a, b)
 
 

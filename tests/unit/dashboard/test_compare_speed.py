@@ -5,7 +5,7 @@ import pytest
 from pyengine.capture.model import PassInfo
 from pyengine.compare.captures import compare_recordings
 from tests.unit.dashboard.scripted import Scripted
-from webapp.dashboard.tabs.compare.baseline import current_run
+from webapp.dashboard.tabs.compare.baseline import current_side
 from webapp.dashboard.tabs.compare.speed import SpeedWatch
 
 PASSES = (PassInfo("shadow"), PassInfo("lit"), PassInfo("post"))
@@ -15,12 +15,12 @@ class Pinned(Scripted):
     def __init__(self):
         super().__init__()
         self.draw(100, 10, PASSES)
-        self._baseline, self._last = current_run(self.state), self.state.shown.frames[-1]
+        self._baseline, self._last = current_side(self.state), self.state.shown.frames[-1]
         self._speed = SpeedWatch(self.state, pinned=True)
 
     def verdicts_after(self, frames, ms):
         self.draw(frames, ms, PASSES)
-        sides = self._baseline, current_run(self.state, self._last)
+        sides = self._baseline, current_side(self.state, self._last)
         found = compare_recordings(*sides, speed_changed=self._speed.has_changed(*sides))
         return {change.verdict for change in (*found.passes, found.total)}
 

@@ -18,7 +18,7 @@ from pyengine.protocol import (
 )
 from tests.unit.analysis.synthetic_runs import model
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.dashboard.tabs.compare.baseline import current_run
+from webapp.dashboard.tabs.compare.baseline import current_side
 from webapp.dashboard.tabs.frame.replays import replays_for
 from webapp.dashboard.tabs.live.figures import figures_markup
 
@@ -64,9 +64,9 @@ def test_saved_and_pinned_frames_carry_the_parameters_that_they_ran_with(source)
     source.set(n=2)
     source.draw(100)
     source.set(n=20)
-    assert current_run(state).conditions.parameters == {"n": 2}
+    assert current_side(state).conditions.parameters == {"n": 2}
     source.draw(10)
-    assert current_run(state).conditions.parameters == {"n": 20}
+    assert current_side(state).conditions.parameters == {"n": 20}
     assert state.recording.capture().conditions.parameters == {"n": 2}
 
 

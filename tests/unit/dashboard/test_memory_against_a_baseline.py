@@ -7,7 +7,7 @@ from pyengine.compare.captures import compare_recordings
 from pyengine.gpu.tally import Tally
 from pyengine.protocol import Frames
 from tests.unit.dashboard.scripted import Scripted
-from webapp.dashboard.tabs.compare.baseline import current_run
+from webapp.dashboard.tabs.compare.baseline import current_side
 
 PASSES = (PassInfo("main"),)
 TARGETS_BYTES = 5_620_000
@@ -29,7 +29,7 @@ def test_the_one_frame_of_a_rebuild_is_not_more_memory(tells_of_the_change, grow
     source.switch(True)
     tally.add("old", "texture", "targets", TARGETS_BYTES)
     draw(source, tally, 40)
-    baseline, pinned_at = current_run(source.state), source.state.shown.frames[-1]
+    baseline, pinned_at = current_side(source.state), source.state.shown.frames[-1]
     if tells_of_the_change:
         source.move(pillars=100)
     else:
@@ -37,5 +37,5 @@ def test_the_one_frame_of_a_rebuild_is_not_more_memory(tells_of_the_change, grow
     tally.add("new", "texture", "targets", TARGETS_BYTES + grows_by)
     tally.remove("old")
     draw(source, tally, 40)
-    figures = compare_recordings(baseline, current_run(source.state, pinned_at)).figures
+    figures = compare_recordings(baseline, current_side(source.state, pinned_at)).figures
     assert next(each for each in figures if each.name == "memory").difference == grows_by

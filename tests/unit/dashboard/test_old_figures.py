@@ -16,7 +16,7 @@ from tests.unit.analysis.synthetic_runs import model
 from tests.unit.dashboard.scripted import Scripted
 from webapp.dashboard.bars import words
 from webapp.dashboard.state import age
-from webapp.dashboard.tabs.compare.baseline import current_run
+from webapp.dashboard.tabs.compare.baseline import current_side
 from webapp.dashboard.tabs.live.captions import caption
 from webapp.dashboard.tabs.live.figures import figures_markup
 from webapp.dashboard.tabs.shader.captions import outcome
@@ -57,7 +57,7 @@ def test_statistics_start_again_after_timing_off_and_on_and_the_chart_keeps_its_
     assert "from before timing was switched off" in live_caption(scene.state)
     scene.draw(5, ms=3)
     assert shown.summary.headline.total.mean_ms == pytest.approx(3, abs=0.001)
-    assert (shown.whole_summary.frames, current_run(scene.state).frame_count) == (55, 5)
+    assert (shown.whole_summary.frames, current_side(scene.state).frame_count) == (55, 5)
     assert age.marks(scene.state) == [(50, "timing on again")]
 
 
@@ -142,7 +142,7 @@ def test_frames_of_one_page_are_not_saved_or_pinned_under_the_address_of_the_nex
     page.draw(50)
     page.open_stream("menu", cause=StreamCause.RELOAD)
     assert page.save().conditions.target == "game"
-    assert current_run(page.state).conditions.target == "game"
+    assert current_side(page.state).conditions.target == "game"
 
 
 def test_full_list_of_hitches_does_not_pass_for_their_count(scene):

@@ -1,4 +1,4 @@
-"""Record, save and open."""
+"""The bar for recording, saving and opening captures."""
 
 import panel as pn
 
@@ -10,6 +10,8 @@ from webapp.dashboard.state.dashboard import DashboardState
 
 
 class CaptureBar:
+    """The Record, Save and Open buttons, and Back to live while a capture is shown."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._live = button("Back to live", state.shown.back_to_live, color="primary")
@@ -26,6 +28,7 @@ class CaptureBar:
         self._state.changed()
 
     def refresh(self) -> None:
+        """Labels and enables the buttons, by what is being recorded or shown."""
         state, source = self._state, self._state.source
         update(self._live, visible=state.shown.opened is not None)
         recording = state.recording.recorder

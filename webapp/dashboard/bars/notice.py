@@ -10,6 +10,8 @@ from webapp.dashboard.state.dashboard import DashboardState
 
 
 class Notice:
+    """The banners above the tabs, and a progress bar with a Cancel button."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._banners = theme.html_pane("notice")
@@ -20,6 +22,7 @@ class Notice:
         self.panel = pn.Column(self._banners, self._job, sizing_mode="stretch_width")
 
     def refresh(self) -> None:
+        """Shows the current banners, and the progress of the running job if there is one."""
         markup = ""
         if job := self._state.source.jobs.running:
             bar = f'<progress aria-label="Progress" value="{job.fraction:.2f}"></progress>'

@@ -13,6 +13,8 @@ from webapp.dashboard.state.dashboard import DashboardState
 
 
 class SceneControls:
+    """The description of the target, the stream picker, and a widget for each scene control."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._built_for: object = None
@@ -27,6 +29,7 @@ class SceneControls:
         )
 
     def refresh(self) -> None:
+        """Updates the description and the streams, and rebuilds the widgets for a new scene."""
         state, scene, stream = self._state, self._state.source.scene, self._state.source.stream
         update(self._about, object=words.about(state))
         self._show_streams()

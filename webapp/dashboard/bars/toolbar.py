@@ -12,6 +12,8 @@ _SECONDS = {"auto": 0, **{str(seconds): seconds for seconds in (10, 30, 60, 180,
 
 
 class Toolbar:
+    """The widgets that command the live source. They are hidden while a capture is shown."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state, source = state, state.source
         self._seen: tuple[object, ...] = ()
@@ -47,6 +49,7 @@ class Toolbar:
         self._state.source.send(command)
 
     def refresh(self) -> None:
+        """Shows the source's state in the widgets, and disables those that cannot act now."""
         source, status = self._state.source, self._state.source.status
         busy = source.jobs.running is not None or source.problems.hung
         idle = status is None or source.ended or busy

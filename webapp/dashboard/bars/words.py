@@ -16,6 +16,7 @@ from webapp.dashboard.state.shown import Shown
 
 
 def banners(state: DashboardState) -> str:
+    """Returns the HTML of the banners for the current problem and for unsaved work."""
     return _problem(state) + _unsaved(state)
 
 
@@ -57,7 +58,7 @@ def _unsaved(state: DashboardState) -> str:
 
 
 def about(state: DashboardState) -> str:
-    """What is being measured, or a capture's conditions."""
+    """Returns HTML that describes what is being measured, or a capture's conditions."""
     shown, source = state.shown, state.source
     if shown.opened:
         conditions = shown.opened.conditions
@@ -89,7 +90,7 @@ def _conditions(name: str, conditions: Conditions) -> str:
 
 
 def hitches(shown: Shown) -> str:
-    """The frames that were far slower than those around them, latest first."""
+    """Returns an HTML list of the frames far slower than those around them, latest first."""
     found = [hitch for stream in shown.lineage for hitch in stream.hitches]
     if not found:
         return ""
@@ -106,7 +107,7 @@ def _hitch(hitch: Hitch, chosen: bool) -> str:
 
 
 def status(state: DashboardState) -> str:
-    """What every number on the page depends on: the adapter, the clock step and what was lost."""
+    """Returns the status bar's HTML, with the adapter, the clock step and the lost samples."""
     shown, source = state.shown, state.source
     lost = sum((Counter(stream.lost) for stream in shown.recorder.streams), Counter[LostReason]())
     reasons = ", ".join(

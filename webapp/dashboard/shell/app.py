@@ -33,6 +33,8 @@ _LONGEST_PAINT_S = 0.5
 
 
 class Dashboard:
+    """Holds the bars and the tabs, and redraws them when the state changes."""
+
     def __init__(self, state: DashboardState, page_is_ready: Callable[[], bool]) -> None:
         self.state = state
         self._page_is_ready = page_is_ready
@@ -61,10 +63,11 @@ class Dashboard:
         self._pacer = asyncio.ensure_future(self._pace())
 
     def receive(self, text: str) -> None:
-        """Every report is taken in at once, however far behind the drawing is."""
+        """Takes in one of the source's reports at once, however far behind the drawing is."""
         self.guarded(lambda: self.state.receive(decode_report(text)))
 
     def guarded(self, action: Callable[[], object]) -> None:
+        """Runs the action, and shows any exception in the banner so that the dashboard goes on."""
         try:
             action()
         except Exception as error:
@@ -116,7 +119,10 @@ class Dashboard:
         self._refresh_tab(state.shown.tab)
 
     def _refresh_tab(self, title: str) -> None:
-        """A tab is imported and built when it is first opened, to keep the first chart early."""
+        """Redraws a tab.
+
+        It is imported and built when first opened, to keep the first chart early.
+        """
         tab, page = TABS[title], self._pages[title]
         if title not in self.tabs:
             module = importlib.import_module(f"webapp.dashboard.tabs.{tab.folder}.tab")

@@ -12,6 +12,8 @@ from webapp.dashboard.shell.picture import IMAGE, image_columns
 
 
 class LayerImage:
+    """A heatmap of overdraw that is added to a plot, with each pixel's count on hover."""
+
     def __init__(self, plot: Any, name: str, opacity: float = 1) -> None:
         self._source = ColumnDataSource(image_columns(None, (0, 0)), name=name)
         self._scale = LinearColorMapper(palette=heat_palette(), low=0, high=1)
@@ -21,7 +23,7 @@ class LayerImage:
         plot.add_tools(HoverTool(renderers=[self.image], tooltips=[("layers", "@image")]))
 
     def show(self, found: LayerMap | None, size: tuple[int, int]) -> int | None:
-        """Returns the top of the scale, or None if there is nothing to show."""
+        """Draws the counts, and returns the top of the scale, or None with nothing to draw."""
         layers = _counts(found) if found else None
         self._source.data = image_columns(layers, size)
         if layers is None:

@@ -14,6 +14,7 @@ from bokeh.model import Model
 
 
 def load() -> None:
+    """Imports the libraries with that work patched out, and then undoes the patches."""
     parameters, get_template = vars(Model)["parameters"], jinja2.Environment.get_template
     model: Any = Model
     environment: Any = jinja2.Environment

@@ -23,6 +23,8 @@ _FROM_PAGE: Any = "page"
 
 
 class Link:
+    """Makes the dashboard, and keeps its Bokeh document in step with the page's copy."""
+
     def __init__(self, post: Callable[[str, str], object], **options: Any) -> None:
         """`options` are those of `DashboardState`."""
         self._post = post
@@ -39,7 +41,10 @@ class Link:
         self._embed()
 
     def receive(self, kind: str, text: str, files: Any = None) -> None:
-        """`files` has the name and the buffer of each that the user chose for an action."""
+        """Handles one message from the page.
+
+        `files` has the name and the buffer of each file that the user chose for an action.
+        """
         if kind == "report":
             self.dashboard.receive(text)
         elif kind == "painted":
@@ -96,7 +101,7 @@ class Link:
             asyncio.get_event_loop().call_soon(self._flush)
 
     def _flush(self) -> None:
-        """One message for a whole redraw, so that the page lays out and paints once."""
+        """Sends a whole redraw as one message, so that the page lays out and paints once."""
         if not (self._events or self._graph_changed):
             return
         events, self._events = self._events, []

@@ -15,7 +15,10 @@ IMAGE = {"image": "image", "x": 0, "y": "y", "dw": "width", "dh": "height"}
 
 
 class PictureChart:
-    """Pixels count down from the top and the plot's y counts up, so y is the pixel row negated."""
+    """A plot that shows a picture, and passes the pixel of each click to `on_click`.
+
+    Pixels count down from the top and the plot's y counts up, so y is the pixel row negated.
+    """
 
     def __init__(self, name: str, source: str, on_click: Callable[[float, float], None]) -> None:
         self._picture: Picture | None = None
@@ -34,13 +37,14 @@ class PictureChart:
         theme.on_click(plot, lambda event: on_click(event.x, -event.y))
 
     def show_picture(self, picture: Picture | None, size: tuple[int, int]) -> None:
+        """Shows the picture stretched to `size`, or nothing for None."""
         if picture != self._picture:
             self._picture = picture
             self._image.data = image_columns(_rgba(picture) if picture else None, size)
 
 
 def image_columns(pixels: Any, size: tuple[int, int]) -> dict[str, Any]:
-    """`pixels` has its top row first, or is None."""
+    """Returns an image glyph's data for `pixels`, top row first, or empty columns for None."""
     if pixels is None:
         return {"image": [], "y": [], "width": [], "height": []}
     image = np.ascontiguousarray(pixels[::-1])

@@ -23,12 +23,13 @@ OUTLINE = {**EDGES, "fill_color": None, "line_color": "white", "line_width": 2}
 
 
 def html_pane(css_classes: str, markup: str = "", **options: Any) -> pn.pane.HTML:
-    """A pane for markup that we build. Users' text goes in through `units.escaped`."""
+    """Returns a pane for our own HTML. Users' text goes in through `units.escaped`."""
     options = {"sizing_mode": "stretch_width", "margin": 0, **options}
     return pn.pane.HTML(markup, css_classes=css_classes.split(), disable_math=True, **options)
 
 
 def tab(*parts: Any) -> pn.Column:
+    """Returns a column of the parts that fills a tab."""
     return pn.Column(*parts, sizing_mode="stretch_both", css_classes=["tab"])
 
 
@@ -38,22 +39,25 @@ def mark_older(tab: Any, older: bool) -> None:
 
 
 def bar(*parts: Any, **options: Any) -> pn.Row:
-    """A row of widgets across a tab."""
+    """Returns a row of widgets across a tab."""
     return pn.Row(*parts, sizing_mode="stretch_width", css_classes=["bar"], **options)
 
 
 def split(*parts: Any) -> pn.Row:
-    """Side by side in the rest of a tab, and one below the other in a narrow window."""
+    """Returns a row that fills the rest of a tab, and stacks its parts in a narrow window."""
     return pn.Row(*parts, sizing_mode="stretch_both", css_classes=["chart", "split"])
 
 
 def chart_pane(plot: Any) -> pn.pane.Bokeh:
-    """It takes a share of the tab's height."""
+    """Returns a pane in which the plot takes a share of the tab's height."""
     return pn.pane.Bokeh(plot, sizing_mode="stretch_both", css_classes=["chart", "plot"])
 
 
 def chart(name: str, **options: Any) -> Any:
-    """A dark figure with no toolbar, whose ranges the view sets. `name` finds it in BokehJS."""
+    """Returns a dark figure with no toolbar, whose ranges the view sets.
+
+    `name` finds it in BokehJS.
+    """
     defaults = {
         "x_range": Range1d(start=0, end=1),
         "y_range": Range1d(start=0, end=1),
@@ -83,24 +87,24 @@ def chart(name: str, **options: Any) -> Any:
 
 
 def fill(source: ColumnDataSource, rows: Sequence[Sequence[Any]]) -> None:
-    """Each row has a value for each of the source's columns, in their order."""
+    """Sets the source's data from rows, each of which has a value for every column in order."""
     data = {name: [row[index] for row in rows] for index, name in enumerate(source.data)}
     if source.data != data:
         source.data = dict(data)
 
 
 def on_click(plot: Any, callback: Callable[[Any], None]) -> None:
-    """Bokeh takes two quick clicks for a double one, however far apart they are."""
+    """Calls back for single and double clicks: Bokeh takes any two quick clicks for a double."""
     for click in (Tap, DoubleTap):
         plot.on_event(click, callback)
 
 
 def label(text: str, color: str, **options: Any) -> Any:
-    """A note at a chart's left edge. The view sets its `y`."""
+    """Returns a note at a chart's left edge. The view sets its `y`."""
     style = {"text_font": FONT, "text_font_size": "11px", "text_baseline": "middle", **options}
     return Label(x=6, x_units="screen", y=0, text=text, text_color=color, **style)
 
 
 def small_text(color: str) -> dict[str, Any]:
-    """Options for a Bokeh text glyph or title."""
+    """Returns the options for small text in a Bokeh glyph or title."""
     return {"text_color": color, "text_font_size": "11px"}

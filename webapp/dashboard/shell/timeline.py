@@ -13,7 +13,10 @@ NARROWEST_PLOT_PX = 720
 
 
 class TimeChart:
-    """Times are in the unit of the x axis. `character_px` is the room that a name's letter gets."""
+    """The base of a chart whose time axis zooms and pans, with names written on its bars.
+
+    Times are in the unit of the x axis. `character_px` is the room that a name's letter gets.
+    """
 
     def __init__(self, name: str, character_px: float, **options: Any) -> None:
         zoom = WheelZoomTool(dimensions="width", zoom_on_axis=False)
@@ -33,7 +36,7 @@ class TimeChart:
         self._labels = ColumnDataSource({"x": [], "y": [], "text": []}, name=f"{name}-names")
 
     def _add_names(self) -> None:
-        """Call it once the bars are in the plot, since what comes later is drawn on top."""
+        """Adds the names' glyph. Call this after adding the bars, so that it is drawn on top."""
         style = {"x_offset": 4, "anchor": "center_left", **theme.small_text("#0b0d12")}
         self.plot.text(x="x", y="y", text="text", source=self._labels, **style)
 

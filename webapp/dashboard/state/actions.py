@@ -9,6 +9,7 @@ from webapp.dashboard.state.dashboard import DashboardState
 
 
 def install(state: DashboardState) -> None:
+    """Registers the handlers for the buttons in the bars' HTML."""
     state.actions.update(
         inspect=lambda number: state.shown.inspect(int(number)),
         time=lambda _: state.source.send(SetTiming(True)),
@@ -20,11 +21,11 @@ def install(state: DashboardState) -> None:
 
 
 def button(label: str, action: str, value: object = "", css_class: str = "plain") -> str:
-    """`label` is markup."""
+    """Returns the HTML of a button that calls an action with `value`. `label` is HTML too."""
     return f'<button class="{css_class}" data-action="{action}" value="{value}">{label}</button>'
 
 
 def chooser(label: str, action: str, options: str = "") -> str:
-    """A file input drawn as a button. Its action gets `captures.Files`."""
+    """Returns the HTML of a file input drawn as a button. Its action gets `captures.Files`."""
     field = f'<input type="file" data-action="{action}" {options}>'
     return f'<label class="plain open">{escaped(label)}{field}</label>'

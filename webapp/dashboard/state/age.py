@@ -16,6 +16,7 @@ _MOST_NAMED = 3
 
 
 def differences(old: Setting, new: Setting) -> list[str]:
+    """Returns a phrase for each change between two settings, such as "file saved"."""
     found = ["file saved"] if old.version != new.version else []
     found += [
         f"{name} {value:g} {_ARROW} {new.parameters[name]:g}"
@@ -28,7 +29,7 @@ def differences(old: Setting, new: Setting) -> list[str]:
 
 
 def marks(state: DashboardState) -> list[tuple[int, str]]:
-    """The frames in view at which the statistics started again, each with the reason."""
+    """Returns the frames in view at which the statistics started again, each with the reason."""
     restart = state.shown.restart
     return [
         (after.raw.number, _cause(state, before, after))
@@ -50,7 +51,7 @@ def _cause(state: DashboardState, before: CheckedFrame, after: CheckedFrame) -> 
 
 
 def of_frame(state: DashboardState, frame: CheckedFrame | None) -> str:
-    """Nothing if the frame did the work that the scene does now."""
+    """Returns a note on what has changed since the frame was drawn, or "" if nothing has."""
     source = state.source
     used = frame and not state.shown.opened and source.settings.get(frame.raw.work_revision)
     changes = differences(used, source.setting) if used else []
@@ -58,7 +59,7 @@ def of_frame(state: DashboardState, frame: CheckedFrame | None) -> str:
 
 
 def of_statistics(state: DashboardState) -> str:
-    """Nothing if they are a capture's, or are being measured on the present work."""
+    """Returns a note that the live statistics are out of date, or "" if they are not."""
     shown, source = state.shown, state.source
     level, frames = shown.summary.headline, shown.summary.table.frames
     if shown.opened or not level.frames:
@@ -75,7 +76,7 @@ def of_statistics(state: DashboardState) -> str:
 
 
 def of_results(state: DashboardState, kinds: Sequence[str]) -> str:
-    """About the results that a tab of these kinds shows."""
+    """Returns a note that a shown result of these kinds is of other work, or "" if none is."""
     on_show = latest(state.shown.recorder.measurements, kinds)
     return next(filter(None, (_of_result(state, each) for each in on_show)), "")
 

@@ -1,4 +1,4 @@
-"""Captures on their way into and out of files."""
+"""Opens and saves the dashboard's captures."""
 
 import re
 from datetime import datetime
@@ -16,7 +16,7 @@ Files = dict[str, bytes]
 
 
 def read(state: DashboardState, files: Files) -> tuple[Recorder, str] | None:
-    """A capture and its file's name. A bad file changes nothing but the banner."""
+    """Returns the capture in a file, and its name. A bad file gets a banner, and gives None."""
     ((name, data),) = files.items()
     try:
         recorder = open_bytes(data, name)
@@ -29,17 +29,18 @@ def read(state: DashboardState, files: Files) -> tuple[Recorder, str] | None:
 
 
 def open_files(state: DashboardState, files: Files) -> None:
+    """Shows the capture that the user has chosen, in place of the live view."""
     if found := read(state, files):
         state.shown.open(*found)
 
 
 def kept_aside(state: DashboardState) -> list[Kept]:
-    """What is unsaved and out of sight, oldest first."""
+    """Returns the unsaved captures that are not being shown, oldest first."""
     return [each for each in state.unsaved.kept if each.recorder is not state.shown.opened]
 
 
 def settle_kept(state: DashboardState, pressed: str) -> None:
-    """Takes a choice and the id of one of those, as in "discard 3". It may be settled already."""
+    """Shows, saves or discards an unsaved capture, by a choice and an id such as "discard 3"."""
     choice, _, kept_id = pressed.partition(" ")
     for recorder, name, *_ in (each for each in kept_aside(state) if str(each.id) == kept_id):
         if choice == "show":
@@ -51,10 +52,12 @@ def settle_kept(state: DashboardState, pressed: str) -> None:
 
 
 def save_in_view(state: DashboardState) -> None:
+    """Saves the opened capture, or else the recording under way, or else the live history."""
     save(state, state.recording.in_view, state.recording.capture())
 
 
 def save(state: DashboardState, recorder: Recorder, capture: Capture) -> None:
+    """Downloads the capture under a name made of its target and the time, and marks it as saved."""
     # A command would take a name that starts with a dash for an option.
     target = re.sub(r"\W+", "-", capture.conditions.target)[-40:].strip("-") or "capture"
     name = f"{target}-{datetime.now():%Y%m%d-%H%M%S}{SUFFIX}"

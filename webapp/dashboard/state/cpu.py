@@ -16,6 +16,8 @@ _LONGEST_BURST_MS = 200
 
 
 class CpuMeter:
+    """Averages the start and encode times of a stream's last few seconds of frames."""
+
     def __init__(self) -> None:
         #: Each frame's start and its encode time.
         self._frames: deque[tuple[float, float]] = deque(maxlen=600)
@@ -23,6 +25,7 @@ class CpuMeter:
         self._silent = False
 
     def add(self, report: CpuFrames) -> None:
+        """Adds the report's frames, and drops those that are too old."""
         frames = self._frames
         frames.extend(zip(report.start_ms, report.encode_ms, strict=False))
         self._heard_at, self._silent = time.monotonic(), False
@@ -30,7 +33,7 @@ class CpuMeter:
             frames.popleft()
 
     def drop_if_silent(self) -> bool:
-        """A source that has stopped has no frame rate. Returns whether it has just lost it."""
+        """Withdraws the figures once the source stops, and returns whether that just happened."""
         waited_s = time.monotonic() - self._heard_at
         if self._silent or waited_s <= _SILENCE_S:
             return False
@@ -40,13 +43,14 @@ class CpuMeter:
 
     @property
     def encode_ms(self) -> float | None:
+        """The mean time from a frame's start to its submit, or None with no recent frames."""
         if self._silent or not self._frames:
             return None
         return statistics.fmean(encode for _, encode in self._frames)
 
     @property
     def period_ms(self) -> float | None:
-        """The mean over whole bursts. None until the frames show one."""
+        """The mean time from one frame to the next, over whole bursts. None before the first."""
         gaps = [after[0] - before[0] for before, after in itertools.pairwise(self._frames)]
         full = len(self._frames) == self._frames.maxlen
         if self._silent or (sum(gaps) < _LONGEST_BURST_MS and not full):

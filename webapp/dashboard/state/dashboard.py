@@ -20,7 +20,10 @@ _STREAMING = protocol.Frames | protocol.CpuFrames | protocol.Marks | protocol.Jo
 
 
 class DashboardState:
-    """`post` takes a kind of message for the page, as `link` lists them, and its text."""
+    """The source, what is in view and the recording, which reports and actions update.
+
+    `post` takes a kind of message for the page, as `link` lists them, and its text.
+    """
 
     def __init__(
         self, post: Callable[[str, str], object], *, browser: str, stored_baseline: str = ""
@@ -40,14 +43,17 @@ class DashboardState:
         self.actions: dict[str, Callable[[Any], object]] = {}
 
     def changed(self, *, urgent: bool = True) -> None:
+        """Asks for a redraw: at once if `urgent`, or else at the usual pace."""
         self.version += 1
         self.urgent |= urgent
 
     def act(self, action: str, value: Any = "") -> None:
+        """Runs the handler of a button or a file input in the dashboard's HTML."""
         self.actions[action](value)
         self.changed()
 
     def receive(self, report: Report) -> None:
+        """Passes a report from the source to each part of the state."""
         source, was_timing = self.source, self.source.timing_on
         report = source.wanted(report)
         cause = report.stream.cause if isinstance(report, protocol.StreamOpened) else None
@@ -76,6 +82,7 @@ class DashboardState:
         self.unsaved.only_results_of(self.shown.live)
 
     def add_measurement(self, measurement: Measurement) -> None:
+        """Keeps a finished measurement with the live history, and with any recording under way."""
         if measurement.kind != BENCH:
             # Here, so that the first chart need not wait for the modules of results.
             from pyengine.measurements.origin import with_origin
@@ -94,7 +101,7 @@ class DashboardState:
         self.changed()
 
     def replay(self, kind: str, options: Any, then: Callable[[Any], None] | None = None) -> None:
-        """Starts one on the stream in view, or says why not. `then` gets the result, once kept."""
+        """Starts a replay on the stream in view, or says why not. `then` gets the kept result."""
 
         def done(result: Any) -> None:
             # The replayed frame, which also knows this, will leave the history.

@@ -10,6 +10,8 @@ from pyengine.protocol import CancelJob, Command, JobDone, JobFailed, JobProgres
 
 @dataclass(slots=True)
 class RunningJob:
+    """A measurement that has been started, with its progress so far."""
+
     id: int
     name: str
     on_done: Callable[[Any], None]
@@ -21,6 +23,8 @@ class RunningJob:
 
 
 class Jobs:
+    """Starts and cancels measurements, and follows their reports."""
+
     def __init__(self, send: Callable[[Command], None]) -> None:
         self.running: RunningJob | None = None
         self._send = send
@@ -29,18 +33,23 @@ class Jobs:
     def start(
         self, name: str, options: Any, on_done: Callable[[Any], None], stream: str | None = None
     ) -> None:
-        """`on_done` gets the encoded result, unless the job fails or is cancelled."""
+        """Starts a job, unless one is running.
+
+        `on_done` gets the encoded result, unless the job fails or is cancelled.
+        """
         if self.running is None:
             self._started += 1
             self.running = RunningJob(self._started, name, on_done)
             self._send(StartJob(self._started, name, codec.encode(options), stream))
 
     def cancel(self) -> None:
+        """Asks the source to stop the running job, which stays `running` until it has."""
         if self.running:
             self.running.cancelled = True
             self._send(CancelJob(self.running.id))
 
     def receive(self, report: JobProgress | JobDone | JobFailed) -> None:
+        """Updates the running job from a report, and ignores those about any other."""
         job = self.running
         if job is None or job.id != report.job:
             return

@@ -7,24 +7,26 @@ from typing import Any
 
 
 class Page:
-    """`post` takes a kind of message and its text."""
+    """Posts requests to the page. `post` takes a kind of message and its text."""
 
     def __init__(self, post: Callable[[str, str], object]) -> None:
         self._post = post
         self._told: dict[str, Any] = {}
 
     def say(self, words: str) -> None:
-        """A passing answer to an input whose effect may not be plain to see."""
+        """Shows a brief message, for an input whose effect may not be plain to see."""
         self._post("say", words)
 
     def download(self, name: str, data: bytes) -> None:
+        """Has the browser save the data as a file."""
         self._post("download", json.dumps({"name": name, "data": base64.b64encode(data).decode()}))
 
     def store_baseline(self, text: str) -> None:
-        """The page gives it back after a reload."""
+        """Stores a baseline in the page, which gives it back after a reload."""
         self._post("baseline", text)
 
     def follow(self, **state: Any) -> None:
+        """Posts each of these values that has changed since it was last posted."""
         for kind, value in state.items():
             if self._told.get(kind) != value:
                 self._told[kind] = value

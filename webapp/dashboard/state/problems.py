@@ -7,7 +7,7 @@ _CURED_BY_NEW_WORK = (ProblemCause.SCENE_ERROR, ProblemCause.BAD_INPUT)
 
 
 class Problems:
-    """A problem that lasts is only covered by a passing one, and shows again after it."""
+    """The current problems. A passing one covers a lasting one, which shows again after it."""
 
     def __init__(self) -> None:
         #: Why the source will never draw again: it has no GPU, or its page was closed.
@@ -19,18 +19,22 @@ class Problems:
 
     @property
     def shown(self) -> Problem | None:
+        """The problem for the banner, or None if there is none that has not been dismissed."""
         waiting = (self._passing, self.of_file, self.final)
         return next((each for each in waiting if each and each not in self._dismissed), None)
 
     @property
     def hung(self) -> bool:
+        """Whether the engine has stopped answering."""
         return self._passing is not None and self._passing.cause is ProblemCause.HUNG
 
     @property
     def without_gpu(self) -> bool:
+        """Whether the browser has no WebGPU, or gave no adapter."""
         return self.final is not None and self.final.cause in _WITHOUT_GPU
 
     def add(self, problem: Problem) -> None:
+        """Keeps a problem as the final, the file's or the passing one, by its cause."""
         self._dismissed = [each for each in self._dismissed if each != problem]
         if problem.cause in (*_WITHOUT_GPU, ProblemCause.CLOSED):
             self.final, self._passing = problem, None
@@ -40,14 +44,16 @@ class Problems:
             self._passing = problem
 
     def forget_passing(self) -> None:
+        """Drops the passing problem, and so uncovers any that lasts."""
         self._passing = None
 
     @property
     def key(self) -> str:
-        """Tells the problem on show from the next, on which a late click must not fall."""
+        """An id of the shown problem, so that a late click on Dismiss cannot dismiss the next."""
         return str(hash(self.shown.message)) if self.shown else ""
 
     def dismiss(self, key: str = "") -> None:
+        """Hides the shown problem, unless `key` is that of another."""
         if key not in ("", self.key):
             return
         if self._passing:
@@ -57,6 +63,7 @@ class Problems:
             self._dismissed = [each for each in (*self._dismissed, shown) if each in lasting]
 
     def work_changed(self, *, new_code: bool) -> None:
+        """Drops the problems that a change of the scene's controls or code may have cured."""
         if self._passing and self._passing.cause in _CURED_BY_NEW_WORK:
             self._passing = None
         if new_code:

@@ -14,6 +14,8 @@ from webapp.dashboard.state.unsaved import MOST_RECORDINGS, RECORDING, Unsaved
 
 
 class Recording:
+    """The dashboard's recording, which unlike the live history drops no old frames."""
+
     def __init__(self, source: LiveSource, shown: Shown, unsaved: Unsaved, page: Page) -> None:
         #: None unless a recording is under way.
         self.recorder: Recorder | None = None
@@ -21,6 +23,7 @@ class Recording:
         self._started_at = ""
 
     def start(self) -> None:
+        """Starts recording, with timing on and the source running, unless too many are unsaved."""
         if not self._unsaved.has_room:
             self._shown.back_to_live()
             self._page.say(
@@ -39,6 +42,7 @@ class Recording:
         self._source.send(SetPaused(False))
 
     def feed(self, report: Report) -> None:
+        """Adds a report to the recording under way, and stops it once it is full."""
         if self.recorder:
             self.recorder.feed(report)
             if self.recorder.full:
@@ -46,6 +50,7 @@ class Recording:
                 self.stop()
 
     def stop(self) -> None:
+        """Ends the recording, keeps it as unsaved, and shows it."""
         recorder, self.recorder = self.recorder, None
         if recorder and recorder.frame_count:
             conditions = self.conditions(recorder)
@@ -57,15 +62,16 @@ class Recording:
 
     @property
     def in_view(self) -> Recorder:
+        """The recorder that Save would write: the opened one, this one, or the live history."""
         return self._shown.opened or self.recorder or self._shown.live
 
     def capture(self) -> Capture:
-        """What is in view, ready to save."""
+        """Returns what is in view, ready to save."""
         recorder = self.in_view
         return recorder.capture(None if self._shown.opened else self.conditions(recorder))
 
     def conditions(self, recorder: Recorder) -> Conditions:
-        """Those of its headline level, which a report of it would show."""
+        """Returns the conditions of the recorder's headline level, which its report would show."""
         main = recorder.main
         if main is None or not main.frames:
             return self._source.conditions_of(None)

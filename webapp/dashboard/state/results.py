@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 
 
 def latest(measurements: Sequence[Measurement], kinds: Sequence[str]) -> list[Measurement]:
-    """One of each kind at most. A result of the first kind supersedes all that came before it."""
+    """Returns the latest measurement of each kind. The first kind supersedes all before it."""
     found: dict[str, Measurement] = {}
     for each in reversed(measurements):
         if each.kind in kinds:
@@ -31,11 +31,12 @@ class Decoded(Generic[Result]):
         self.complaint = ""
 
     def follow(self, measurements: Iterable[Measurement]) -> bool:
-        """Takes the last of its kind, and tells whether that is another than before."""
+        """Takes the last measurement of its kind, and returns whether the result has changed."""
         own = [each.data for each in measurements if each.kind == self._kind]
         return self.take(own[-1] if own else None)
 
     def take(self, data: Any) -> bool:
+        """Decodes the data into `result` or sets `complaint`, and returns whether it is new."""
         if data is self._data:
             return False
         self._data, self.result, self.complaint = data, None, ""

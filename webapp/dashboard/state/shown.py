@@ -18,6 +18,8 @@ LIVE_FRAMES = 240
 
 
 class Shown:
+    """The live history, any opened capture, and the user's choice of stream, frame and tab."""
+
     def __init__(self, source: LiveSource, changed: Callable[[], None]) -> None:
         self.live = Recorder(max_frames=LIVE_FRAMES)
         #: A finished recording or an opened file, shown instead of the live history.
@@ -39,11 +41,15 @@ class Shown:
 
     @property
     def recorder(self) -> Recorder:
+        """The opened capture, or else the live history."""
         return self.opened or self.live
 
     @property
     def lineage(self) -> list[StreamHistory]:
-        """The chosen stream, else a capture's main one, else the newest; and those it runs into."""
+        """The stream in view, with those that it continues or that continue it, oldest first.
+
+        That is the chosen stream, else a capture's main one, else the newest.
+        """
         recorder = self.recorder
         chosen = (stream for stream in recorder.streams if stream.info.id == self.chosen_stream)
         default = self._main if self.opened else newest_active(recorder)
@@ -51,34 +57,38 @@ class Shown:
 
     @property
     def history(self) -> StreamHistory | None:
+        """The last stream of the `lineage`, or None if there is no stream."""
         return next(reversed(self.lineage), None)
 
     @property
     def stream_id(self) -> str | None:
-        """What the source calls the stream in view."""
+        """The source's own id for the stream in view."""
         return source_id(history) if (history := self.history) else None
 
     def shows(self, stream_id: str) -> bool:
+        """Returns whether the stream with this id from the source is in view."""
         return stream_id in map(source_id, self.lineage)
 
     @property
     def frames(self) -> list[CheckedFrame]:
+        """The frames in view: all of a capture's lineage, or the latest live ones."""
         frames = [frame for stream in self.lineage for frame in stream.frames]
         return frames if self.opened else frames[-LIVE_FRAMES:]
 
     @property
     def clock_step_ns(self) -> int | None:
+        """The step of the GPU's clock, from the latest stream in view that knows it."""
         steps = (stream.clock_step_ns for stream in reversed(self.lineage))
         return next(filter(None, steps), None)
 
     @property
     def summary(self) -> Summary:
-        """Since timing was last switched on. The same object until the frames in view change."""
+        """The statistics since timing was last switched on, cached until the frames change."""
         return self._summaries()[0]
 
     @property
     def whole_summary(self) -> Summary:
-        """Of every frame in view, for the chart."""
+        """The statistics of every frame in view, for the chart."""
         return self._summaries()[1]
 
     def _summaries(self) -> tuple[Summary, Summary]:
@@ -93,15 +103,17 @@ class Shown:
 
     @property
     def restart(self) -> int | None:
-        """The last frame in view from before timing was last switched on, if there is one."""
+        """The number of the last frame in view from before timing was last switched on, if any."""
         lasts = (self._before_restart.get(stream) for stream in self.lineage if stream.frames)
         return None if self.opened else max((n for n in lasts if n is not None), default=None)
 
     @property
     def kinds(self) -> set[WorkKind]:
+        """The kinds of pass that the opened capture or the live source has had."""
         return self._opened_kinds if self.opened else self._live_kinds
 
     def feed(self, report: Report) -> None:
+        """Adds a report to the live history."""
         selected_in = None if self.selected_frame is None else self.history
         self._live_kinds |= _kinds_in(self.live.feed(report))
         if selected_in and selected_in not in self.lineage:
@@ -109,12 +121,16 @@ class Shown:
             self.selected_frame = None
 
     def restart_statistics(self) -> None:
+        """Makes `summary` start again from the next frame."""
         streams = (stream for stream in self.live.streams if stream.frames)
         self._before_restart = {stream: stream.frames[-1].raw.number for stream in streams}
 
     @property
     def runs(self) -> RunSummary | None:
-        """Those of the stream in view, or of all devices in a capture or where each has one job."""
+        """The statistics of the runs in view, or None if the work does not come in runs.
+
+        They span all devices in a capture, or where each device has one job.
+        """
         history, opened = self.history, self.opened is not None
         if history is None:
             return None
@@ -131,7 +147,7 @@ class Shown:
 
     @property
     def meter(self) -> CpuMeter | None:
-        """Beside GPU times, only their own stream's. Otherwise that of whichever is drawing."""
+        """The CPU meter to show: that of the GPU times' own stream, or else of the latest."""
         source = self._source
         if self.opened or source.paused:
             return None
@@ -142,30 +158,33 @@ class Shown:
         return next(reversed(source.meters.values()), None)
 
     def frame(self, number: int | None) -> CheckedFrame | None:
-        """None stands for the latest frame that has a time."""
+        """Returns the frame with this number, or for None the latest that was not lost."""
         if number is None:
             return next((f for f in reversed(self.frames) if not f.raw.lost), None)
         found = (stream.frame(number) for stream in reversed(self.lineage))
         return next(filter(None, found), None)
 
     def inspect(self, number: int) -> None:
-        """Open a frame. A source that steps is paused, or the frame would soon roll off."""
+        """Opens a frame in the Frame tab, pausing a source that steps so that the frame is kept."""
         if not self.opened and not self._source.paused and self._source.can(Capability.STEP):
             self._source.send(SetPaused(True))
         self.selected_frame, self.tab = number, "Frame"
         self._changed()
 
     def open(self, recorder: Recorder, name: str) -> None:
+        """Shows a capture in place of the live history."""
         self.opened, self.opened_name, self._main = recorder, name, recorder.main
         self._opened_kinds = _kinds_in(f for stream in recorder.streams for f in stream.frames)
         self._look_afresh()
 
     def back_to_live(self) -> None:
+        """Shows the live history again."""
         if self.opened:
             self.opened = None
             self._look_afresh()
 
     def forget_live(self) -> None:
+        """Empties the live history, as when another scene starts."""
         self.live = Recorder(max_frames=LIVE_FRAMES)
         self._live_kinds, self._before_restart = set(), {}
         if not self.opened:

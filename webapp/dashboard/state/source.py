@@ -20,6 +20,8 @@ _NEW_ATTEMPTS = (protocol.LoadScene, protocol.SetControl, protocol.StartJob)
 
 
 class LiveSource:
+    """The source's latest status, scene, problems and job, as its reports give them."""
+
     def __init__(
         self, post: Callable[[str], object], changed: Callable[..., None], browser: str
     ) -> None:
@@ -39,29 +41,33 @@ class LiveSource:
         self._switched_off = False
 
     def can(self, capability: Capability) -> bool:
-        """Nothing is ruled out until the source has spoken: the views wait for its status."""
+        """Returns whether the source has a capability. All count as present until its `Hello`."""
         return self.hello is None or capability in self.hello.capabilities
 
     @property
     def ended(self) -> bool:
+        """Whether the source will never draw again."""
         return self.problems.final is not None
 
     @property
     def timing_on(self) -> bool:
+        """Whether the source is timing its frames now."""
         return not self.ended and self.status is not None and self.status.timing is TimingState.ON
 
     @property
     def can_time(self) -> bool:
+        """Whether timing is possible, as far as the source has said."""
         status = self.status
         return not self.ended and (status is None or status.timing is not TimingState.UNSUPPORTED)
 
     @property
     def paused(self) -> bool:
+        """Whether the source has said that it is paused."""
         return self.status is not None and self.status.paused
 
     @property
     def setting(self) -> Setting:
-        """What the next frame will be drawn with."""
+        """The parameters, size and code version that the next frame will be drawn with."""
         size = (self.status.width, self.status.height) if self.status else (0, 0)
         scene = self.scene
         # A demo's code is the same however often it is loaded.
@@ -69,13 +75,14 @@ class LiveSource:
         return Setting(dict(scene.values) if scene else {}, *size, version)
 
     def send(self, command: protocol.Command) -> None:
+        """Posts a command. One that tries something anew also clears the last complaint."""
         if isinstance(command, _NEW_ATTEMPTS):
             self.complain(None)
         self._post(protocol.encode_message(command))
         self._changed()
 
     def complain(self, message: str | None) -> None:
-        """About the user's latest input. None takes the last complaint back."""
+        """Shows a banner about the user's latest input. None takes the last one back."""
         if not self.problems.hung:  # That banner holds the only way out.
             self.problems.forget_passing()
             if message:
@@ -83,7 +90,7 @@ class LiveSource:
         self._changed()
 
     def wanted(self, report: protocol.Report) -> protocol.Report:
-        """The frames in flight when the user switches timing off are not lost samples."""
+        """Returns the report without the frames that switching timing off has abandoned."""
         if not (self._switched_off and isinstance(report, protocol.Frames)):
             return report
         kept = [frame for frame in report.frames if frame.lost is not LostReason.ABANDONED]
@@ -92,6 +99,7 @@ class LiveSource:
         return protocol.Frames(report.stream, kept)
 
     def receive(self, report: protocol.Report) -> None:
+        """Updates what is known of the source from one report."""
         if self.problems.hung:
             self.problems.forget_passing()
         match report:
@@ -133,13 +141,14 @@ class LiveSource:
         self.meters.clear()
 
     def tick(self) -> None:
+        """Withdraws the frame rate of streams that have gone silent. Call this regularly."""
         if sum(meter.drop_if_silent() for meter in self.meters.values()):
             self._changed(urgent=False)
 
     def conditions_of(
         self, frame: CheckedFrame | None, stream: StreamInfo | None = None
     ) -> Conditions:
-        """What a live frame was drawn with. None stands for what the controls show now."""
+        """Returns what a live frame was drawn with, or for None what the controls show now."""
         used = (frame and self.settings.get(frame.raw.work_revision)) or self.setting
         stream = stream or self.stream
         target = stream.target if stream else ""

@@ -10,7 +10,7 @@ _ACTIVE_MS = 2000
 
 
 def newest_active(recorder: Recorder) -> StreamHistory | None:
-    """Of the streams that are still drawing, the last to open. Two at once do not alternate."""
+    """Returns the last stream to open among those still drawing, so that two do not alternate."""
     last_ms = {
         stream: stream.info.cpu_origin_ms + stream.frames[-1].raw.cpu_start_ms
         for stream in recorder.streams
@@ -23,7 +23,7 @@ def newest_active(recorder: Recorder) -> StreamHistory | None:
 
 
 def lineage_of(stream: StreamHistory | None, recorder: Recorder) -> list[StreamHistory]:
-    """The streams that carry on from one another, as after a device loss, with this among them."""
+    """Returns this stream and those that it continues or that continue it, as after device loss."""
     if stream is None or not stream.frames:
         return [stream] if stream else []
     lineages: list[list[StreamHistory]] = []
@@ -36,7 +36,7 @@ def lineage_of(stream: StreamHistory | None, recorder: Recorder) -> list[StreamH
 
 
 def after(stream: StreamHistory, number: int) -> StreamHistory:
-    """A copy to read from, as if this frame and all before it had rolled off."""
+    """Returns a copy of the stream for reading, with only the frames after this number."""
     later = copy.copy(stream)
     later.frames = [frame for frame in stream.frames if frame.raw.number > number]
     oldest = later.frames[0].raw.number if later.frames else number + 1

@@ -8,6 +8,8 @@ from webapp.dashboard.state.dashboard import DashboardState
 
 
 class Tab(NamedTuple):
+    """Where a tab's code is, the question that it answers, and when it is offered."""
+
     #: Its folder in `tabs`.
     folder: str
     view: str
@@ -35,6 +37,7 @@ TABS = {
 
 
 def offered(state: DashboardState) -> list[str]:
+    """Returns the titles of the tabs that have a result to show, or can measure one."""
     held = {measurement.kind for measurement in state.shown.recorder.measurements}
     return [
         title
@@ -59,7 +62,7 @@ def _can_serve(state: DashboardState, title: str, needs: Capability | None) -> b
 
 
 def address(state: DashboardState) -> dict[str, str]:
-    """The query that would start the running scene as it is now."""
+    """Returns the query that would start the running scene as it is now."""
     scene = state.source.scene
     if scene is None:
         return {}

@@ -26,11 +26,14 @@ _MAX_TICKS = 4
 
 
 def colored(result: BenchResult) -> list[tuple[Interval, str]]:
+    """Returns each of the benchmark's intervals with its colour, NumPy's last."""
     phases = [(interval, _PHASE_COLORS[phase]) for phase, interval in result.phases.items()]
     return phases + ([(result.numpy, _NUMPY_COLOR)] if result.numpy else [])
 
 
 class IntervalsChart:
+    """A chart with a row for each interval, showing its median and its range."""
+
     def __init__(self) -> None:
         self.plot = plot = _chart("bench-intervals", "Intervals: median, min to max", "x")
         self._source = source = _source("bench-intervals-data", "row low median high color tip")
@@ -41,6 +44,7 @@ class IntervalsChart:
         _label_times(plot.xaxis)
 
     def show(self, result: BenchResult) -> None:
+        """Draws the result's intervals, and fits the axis to them."""
         rows = colored(result)
         bars = [
             (row, *map(_on_log, (i.min_ms, i.median_ms, i.max_ms)), color, _tip(i, i.median_ms))
@@ -78,11 +82,14 @@ class _Lines:
 
 
 class SamplesChart(_Lines):
+    """A chart of every sample in the order taken, with a line for each interval."""
+
     def __init__(self) -> None:
         super().__init__("bench-samples", "Every sample", "y", "sample")
         self.plot.xaxis.ticker.min_interval = 1
 
     def show(self, result: BenchResult) -> None:
+        """Draws the result's samples."""
         lines = [
             (color, [(n, ms, _tip(interval, ms)) for n, ms in enumerate(interval.samples_ms, 1)])
             for interval, color in colored(result)
@@ -92,12 +99,15 @@ class SamplesChart(_Lines):
 
 
 class SweepChart(_Lines):
+    """A chart of the warm median times against the input's length."""
+
     def __init__(self) -> None:
         super().__init__("bench-sweep", "", "xy", "length")
         self.plot.xaxis.ticker = FixedTicker(ticks=[])
         self.plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
 
     def show(self, result: BenchResult) -> None:
+        """Draws the lengths of the sweep that could be run."""
         points = [point for point in result.sweep if not point.refusal and point.length > 0]
         lines = []
         for color, intervals in (

@@ -1,4 +1,4 @@
-"""The settings of a run, and the user's own files."""
+"""The form with a benchmark's settings, and the user's own files."""
 
 import base64
 import re
@@ -26,6 +26,8 @@ _DEFINES_CASE = re.compile(rb"^(def case\b|case\s*[=:])", re.MULTILINE)
 
 
 class Form:
+    """The Run button, the fields for lengths and samples, and the file chooser."""
+
     def __init__(self, state: DashboardState, run: Callable[[], None]) -> None:
         self._complain = state.source.complain
         self._say = state.page.say
@@ -49,7 +51,7 @@ class Form:
         )
 
     def options(self) -> BenchOptions:
-        """Raises `ValueError`, with what to type instead."""
+        """Returns the options as typed, or raises `ValueError` with what to type instead."""
         sweep = self._sweep.value.strip()
         warmups, samples = _whole_number(self._warmups), _whole_number(self._samples)
         return BenchOptions(
@@ -62,7 +64,7 @@ class Form:
         )
 
     def refresh(self, refusal: str | None) -> None:
-        """`refusal` says why nothing can run now."""
+        """Says what Run will measure, or disables it and shows the `refusal`."""
         case = escaped(self._main or "the built-in case, x*x + 3")
         update(self._next, object=prose(refusal or "") or f"Run measures <b>{case}</b>.")
         update(self._run, disabled=refusal is not None)

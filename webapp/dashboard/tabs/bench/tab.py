@@ -25,6 +25,8 @@ _INTRODUCTION = (
 
 
 class BenchTab:
+    """The benchmark's form, above its verdict, charts and tables."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._found = Decoded(BENCH, BenchResult, "benchmark")
@@ -41,6 +43,7 @@ class BenchTab:
         self.panel = theme.tab(self._form.panel, self._verdict, self._chart_row, self._report)
 
     def refresh(self) -> None:
+        """Updates the form, and shows the latest result if that has changed."""
         self._form.refresh(self._refusal())
         if self._found.follow(self._state.shown.recorder.measurements):
             self._show(self._found.result)

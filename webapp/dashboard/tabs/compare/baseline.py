@@ -17,8 +17,8 @@ from webapp.dashboard.state.dashboard import DashboardState
 _MAX_STORED_FRAMES = 5000
 
 
-def current_run(state: DashboardState, after: CheckedFrame | None = None) -> Recorder | None:
-    """An opened capture, or the live frames since the work last changed and since `after`."""
+def current_side(state: DashboardState, after: CheckedFrame | None = None) -> Recorder | None:
+    """Returns an opened capture, or the live frames since the work changed and since `after`."""
     history = state.shown.history
     if state.shown.opened or history is None:
         return state.shown.opened
@@ -43,8 +43,9 @@ def current_run(state: DashboardState, after: CheckedFrame | None = None) -> Rec
 
 
 def _without_rebuilds(frames: list[RawFrame], before: RawFrame | None) -> list[RawFrame]:
-    """A control that rebuilds the scene holds the old objects and the new for a moment.
+    """Returns the frames, without the memory figures of those that rebuilt the scene.
 
+    A control that rebuilds the scene holds the old objects and the new for a moment.
     That is the cost of the change, and not of the work that is compared. So a frame that makes
     more objects than usual, or is the first of new work, keeps its times but gives no memory.
     """
@@ -58,7 +59,7 @@ def _without_rebuilds(frames: list[RawFrame], before: RawFrame | None) -> list[R
 
 
 def doubt_about(baseline: Recorder, current: Recorder, comparison: Comparison) -> str:
-    """Why the two may not be the same work before and after a change, or nothing."""
+    """Returns why the two may not be the same work before and after a change, or ""."""
     one_sided = (Verdict.ADDED, Verdict.REMOVED)
     if comparison.passes and all(change.verdict in one_sided for change in comparison.passes):
         return "The two have no pass in common, so this compares unrelated work."
@@ -67,12 +68,14 @@ def doubt_about(baseline: Recorder, current: Recorder, comparison: Comparison) -
 
 
 def to_text(baseline: Recorder | None) -> str:
+    """Returns the baseline as text for the page to store, or "" if there is none or it is long."""
     if baseline is None or baseline.frame_count > _MAX_STORED_FRAMES:
         return ""
     return base64.b64encode(to_bytes(baseline.capture())).decode()
 
 
 def from_text(text: str) -> Recorder | None:
+    """Returns the baseline that `to_text` wrote, or None if the text holds none."""
     try:
         return Recorder.from_capture(from_bytes(base64.b64decode(text))) if text else None
     except (CaptureError, ValueError):

@@ -16,7 +16,10 @@ _SMALLEST_RATIO = 1.03
 
 
 class SpeedWatch:
-    """Make one as the baseline is chosen. `pinned` says that it is the live frames up to now."""
+    """Watches for a change of the GPU's speed, from the moment that a baseline is chosen.
+
+    `pinned` says that the baseline is the live frames up to now.
+    """
 
     def __init__(self, state: DashboardState, *, pinned: bool) -> None:
         self._state = state
@@ -26,6 +29,7 @@ class SpeedWatch:
         self._seen = False
 
     def has_changed(self, baseline: Recorder, current: Recorder) -> bool:
+        """Returns whether the GPU seems to run at another speed now than for the baseline."""
         shown = self._state.shown
         if shown.opened:
             return False  # A whole capture is compared, with its own changes of speed.
@@ -37,7 +41,7 @@ class SpeedWatch:
         return self._seen or self._all_passes_moved(baseline, current)
 
     def _all_passes_moved(self, baseline: Recorder, current: Recorder) -> bool:
-        """On the same work: a drift too slow for the history to show, or one that was missed."""
+        """Returns whether the same work's passes all changed alike, as in a very slow drift."""
         before, now = (side.main.frames for side in (baseline, current) if side.main)
         settings = self._state.source.settings
         if settings.get(before[-1].raw.work_revision) != settings.get(now[-1].raw.work_revision):

@@ -16,7 +16,7 @@ from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state import age, captures
 from webapp.dashboard.state.actions import chooser
 from webapp.dashboard.state.dashboard import DashboardState
-from webapp.dashboard.tabs.compare.baseline import current_run, doubt_about, from_text, to_text
+from webapp.dashboard.tabs.compare.baseline import current_side, doubt_about, from_text, to_text
 from webapp.dashboard.tabs.compare.speed import SpeedWatch
 
 _EVERY_S = 1.0
@@ -31,6 +31,8 @@ _HOW = (
 
 
 class CompareTab:
+    """Holds the baseline, and shows how each pass has changed since."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._baseline = from_text(state.stored_baseline)
@@ -56,7 +58,7 @@ class CompareTab:
 
     def _pin_current(self) -> None:
         state = self._state
-        self._use(current_run(state))
+        self._use(current_side(state))
         self._pinned_at = (
             state.shown.frames[-1] if state.shown.frames and not state.shown.opened else None
         )
@@ -76,6 +78,7 @@ class CompareTab:
         self._state.changed()
 
     def refresh(self) -> None:
+        """Compares again: at once after a new choice, and at most once a second for new frames."""
         state = self._state
         update(self._pin, disabled=not state.shown.summary.frames)
         update(self._clear, disabled=self._baseline is None)
@@ -96,7 +99,7 @@ class CompareTab:
 
     def _draw(self, older: str) -> None:
         state, baseline = self._state, self._baseline
-        current = current_run(state, self._pinned_at)
+        current = current_side(state, self._pinned_at)
         markup, can_force = _HOW, self._force.value
         if baseline and current and current is not baseline:
             try:
@@ -121,8 +124,8 @@ class CompareTab:
         update(self._force, visible=can_force)
 
 
-def _describe(run: Recorder | None) -> str:
-    if run is None:
+def _describe(side: Recorder | None) -> str:
+    if side is None:
         return "none"
-    name = escaped(what_ran(run.conditions) or "a capture", 160)
-    return f"<b>{name}</b>, {run.frame_count:,} frames"
+    name = escaped(what_ran(side.conditions) or "a capture", 160)
+    return f"<b>{name}</b>, {side.frame_count:,} frames"

@@ -10,7 +10,7 @@ NO_FRAME = "No timed frame yet. Switch on GPU timing, or open a capture."
 
 
 def nearest_frame(kept: list[int], typed: float) -> tuple[int | None, str]:
-    """The frame to show, and what to say if it is not the one asked for."""
+    """Returns the frame to show, and what to say if it is not the one asked for."""
     nearest = min(kept, key=lambda number: abs(number - typed), default=None)
     if nearest is None:
         return None, NO_FRAME
@@ -19,6 +19,7 @@ def nearest_frame(kept: list[int], typed: float) -> tuple[int | None, str]:
 
 
 def totals_markup(frame: CheckedFrame | None, clock_step_ns: int | None, older: str) -> str:
+    """Returns the HTML of a frame's total, sum, span and idle times, with any caveats."""
     if frame is None:
         return NO_FRAME
     totals = frame_totals(frame.spans, frame.earlier_end_ns)
@@ -44,6 +45,7 @@ def totals_markup(frame: CheckedFrame | None, clock_step_ns: int | None, older: 
 
 
 def details_markup(event: Event | None) -> str:
+    """Returns the HTML of the selected event's times, or a hint if none is selected."""
     if event is None:
         return "Wheel to zoom, drag to pan, click to select."
     parts = [durations(event)] if event.times else []

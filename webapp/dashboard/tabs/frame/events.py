@@ -25,7 +25,7 @@ _NOT_ALONE = "not timed alone"
 
 
 class Place(NamedTuple):
-    """Which row an event is, whatever else is listed."""
+    """Identifies an event's row, so that the selection survives a change of the list."""
 
     #: Of the region or the pass.
     name: str = ""
@@ -39,6 +39,8 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """One row of the Events table: a region, a pass, a draw or a group of draws."""
+
     name: str
     depth: int
     type: str
@@ -60,7 +62,7 @@ class Event:
 
     @property
     def share(self) -> float | None:
-        """Of its pass's draws, from 0 to 1."""
+        """The draw's share of the time of its pass's draws, from 0 to 1."""
         return self.result.share(self.draw) if self.result and self.draw else None
 
 
@@ -70,7 +72,7 @@ def list_events(
     colors: ColorOf,
     selected: Place | None = None,
 ) -> list[Event]:
-    """The group that holds the selection is open."""
+    """Returns the frame's rows in order, with the group that holds the selection open."""
     events: list[Event] = []
     unlisted, regions = dict(replays), Counter[str]()
 
@@ -101,7 +103,7 @@ def list_events(
 
 
 def place_of(name: str, replay: PassDraws, draws: Spans) -> Place:
-    """The row for the draws that a pixel may belong to. With none, it is the pass's own."""
+    """Returns the row for the draws that a pixel may belong to, or else the pass's own."""
     row = max(listed(replay), key=lambda row: overlap(draws, row.spans), default=None)
     if row is None or not overlap(draws, row.spans):
         return Place(name)
@@ -109,6 +111,7 @@ def place_of(name: str, replay: PassDraws, draws: Spans) -> Place:
 
 
 def durations(event: Event) -> str:
+    """Returns the event's EOP to EOP and TOP to EOP times as text, or "" if it has none."""
     if event.times is None:
         return ""
     return (

@@ -19,6 +19,8 @@ _CPU_COLORS = {
 
 @dataclass(frozen=True, slots=True)
 class Bar:
+    """One bar of the timeline, in one lane."""
+
     name: str
     left_ms: float
     right_ms: float
@@ -34,10 +36,13 @@ class Bar:
 
 @dataclass(slots=True)
 class Lanes:
+    """The timeline's bars, and the title of each lane."""
+
     titles: list[str] = field(default_factory=list)
     bars: list[Bar] = field(default_factory=list)
 
     def add(self, title: str, rows: int = 1) -> int:
+        """Adds a title with this many lanes, and returns the index of the first."""
         first = len(self.titles)
         self.titles += [title, *[""] * (rows - 1)]
         return first
@@ -51,6 +56,10 @@ def lay_out(
     *,
     expanded: bool,
 ) -> Lanes:
+    """Returns lanes for the regions, each kind of pass and the CPU.
+
+    `expanded` adds each pass's own span, stacked where passes overlap.
+    """
     lanes = Lanes()
     timed = [(row, event, event.times) for row, event in enumerate(events) if event.times]
 

@@ -23,6 +23,8 @@ _RING_PX = 30
 
 
 class Picker(PictureChart):
+    """A picture that highlights the selected draws, and passes clicked ones to `on_pick`."""
+
     def __init__(self, on_pick: Callable[[Spans], None]) -> None:
         super().__init__("draw-picker-chart", "draw-picture", self._clicked)
         self._on_pick = on_pick
@@ -44,6 +46,7 @@ class Picker(PictureChart):
         )
 
     def show(self, item: PassDraws | None, draws: Spans) -> None:
+        """Shows a replayed pass's picture with these draws highlighted, or hides if it has none."""
         if item is self._item and draws == self._draws:
             return
         if item is not self._item:

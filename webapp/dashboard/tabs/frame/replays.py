@@ -20,7 +20,7 @@ _decoded: dict[int, tuple[Measurement, DrawsResult | codec.DecodeError]] = {}
 
 
 def replays_for(shown: Shown, frame: CheckedFrame) -> tuple[dict[str, PassDraws], str]:
-    """The latest result for each pass, by its row's name, and markup on how far to trust them."""
+    """Returns each pass's latest result by its row's name, and HTML on how far to trust them."""
     passes: dict[str, PassDraws] = {}
     origins: dict[str, DrawsResult] = {}
     note = ""

@@ -40,6 +40,8 @@ _ONE_QUEUE = (
 
 
 class FrameTab:
+    """One frame's timeline, its Events table and a replayed pass's picture."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._frame: CheckedFrame | None = None
@@ -99,6 +101,7 @@ class FrameTab:
         )
 
     def refresh(self) -> None:
+        """Shows the selected frame, or else follows the latest one."""
         state = self._state
         frame = self._frame_to_show()
         wanted = (frame and id(frame), len(state.shown.recorder.measurements), self._expand.value)
@@ -172,7 +175,7 @@ class FrameTab:
         self._show_picture(event)
 
     def _show_picture(self, event: Event | None) -> None:
-        """Of the selection's pass. If that has none, the last one stays, or the costliest shows."""
+        """Shows the selected pass's picture, or else the last one shown, or the costliest's."""
         pictured = {name: item for name, item in self._replays.items() if item.picture}
         if event and event.result and event.result.picture:
             self._pictured = event.place.name
@@ -183,7 +186,7 @@ class FrameTab:
         self._picker.show(item, draw.spans if draw else ())
 
     def _neighbours(self, frame: CheckedFrame) -> list[CheckedFrame]:
-        """Frames close by on the same GPU clock."""
+        """Returns the frames close to this one that are on the same GPU clock."""
         for stream in self._state.shown.lineage:
             at = bisect.bisect_left(stream.frames, frame.raw.number, key=lambda f: f.raw.number)
             if stream.frames[at : at + 1] == [frame]:

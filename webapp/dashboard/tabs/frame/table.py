@@ -45,6 +45,8 @@ _ARROWS = {
 
 
 class EventsTable:
+    """A sortable table of a frame's events, with check boxes for its time columns."""
+
     def __init__(self, on_select: Callable[[int | None], None]) -> None:
         self._source = ColumnDataSource(_columns([], 0), name="events")
         self._source.selected.on_change(
@@ -95,6 +97,7 @@ class EventsTable:
         self._source.selected.js_on_change("indices", reveal)
 
     def show(self, events: Sequence[Event], origin_ns: int) -> None:
+        """Fills the table, and shows replay's columns if any event has a result."""
         self._source.data = _columns(events, origin_ns)
         has_replay = any(event.result for event in events)
         for column in self._replay:
@@ -108,6 +111,7 @@ class EventsTable:
             self._has_replay = has_replay
 
     def select(self, row: int | None) -> None:
+        """Selects a row, or none, and scrolls to it."""
         self._source.selected.indices = [] if row is None else [row]
 
     def _show_chosen(self) -> None:
@@ -138,7 +142,7 @@ def _name(event: Event) -> str:
 
 
 def _columns(events: Sequence[Event], origin_ns: int) -> dict[str, Any]:
-    """Times are in microseconds, to sort by. Their cells choose a unit."""
+    """Returns the table's data. Times are in microseconds, to sort by; cells choose a unit."""
 
     def micros(field: str, offset_ns: int = 0) -> list[float]:
         return [

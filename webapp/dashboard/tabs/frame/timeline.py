@@ -19,6 +19,8 @@ _BESIDE_PICTURE_PX = 390
 
 
 class Timeline(TimeChart):
+    """The chart of one frame's lanes, which passes the row of a clicked bar to `on_select`."""
+
     def __init__(self, on_select: Callable[[int | None], None]) -> None:
         super().__init__("timeline-chart", _CHARACTER_PX)
         self._on_select = on_select
@@ -44,6 +46,7 @@ class Timeline(TimeChart):
         theme.on_click(plot, self._tapped)
 
     def show(self, lanes: Lanes, *, beside_picture: bool) -> None:
+        """Draws the lanes, and keeps the zoom as it is."""
         self.narrowest_px = _BESIDE_PICTURE_PX if beside_picture else NARROWEST_PLOT_PX
         self._lanes = lanes
         self._bars.data = _boxes(lanes.bars)
@@ -57,6 +60,7 @@ class Timeline(TimeChart):
         self._label(*self._in_view)
 
     def fit(self, *, cpu: bool) -> None:
+        """Zooms to the GPU's work, or with `cpu` to the CPU's as well."""
         bars = [bar for bar in self._lanes.bars if bar.row is not None or cpu]
         left = min((bar.left_ms for bar in bars), default=0.0)
         right = max((bar.right_ms for bar in bars), default=1.0)
@@ -67,6 +71,7 @@ class Timeline(TimeChart):
         self._look_at(left - margin, right + margin)
 
     def select(self, row: int | None) -> None:
+        """Outlines the bars of the event in this row, or none."""
         chosen = [bar for bar in self._lanes.bars if row is not None and bar.row == row]
         self._selection.data = _boxes([bar for bar in chosen if not bar.faint])
 

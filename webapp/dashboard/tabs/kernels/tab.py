@@ -23,6 +23,8 @@ _BY_WAITS = "up to a wait"
 
 
 class KernelsTab:
+    """Starts a `kernels` measurement, and shows its tables."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._found = Decoded(KERNELS, KernelsResult, "kernels")
@@ -43,6 +45,7 @@ class KernelsTab:
         )
 
     def refresh(self) -> None:
+        """Shows the latest result, and offers the page's named runs."""
         recorder, refusal = self._state.shown.recorder, self._state.replay_refusal
         if self._found.follow(recorder.measurements):
             self._show(self._found.result)

@@ -20,7 +20,7 @@ _NO_TIMES = "<b>Open</b> shows a capture, as <code>gpulens record URL -o FILE</c
 
 
 def welcome(state: DashboardState) -> str:
-    """What to do, in place of a chart that would stay empty. Otherwise nothing."""
+    """Returns HTML on what to do, in place of a chart that would stay empty, or else ""."""
     source, status = state.source, state.source.status
     if state.shown.opened or state.shown.summary.frames:
         return ""
@@ -43,6 +43,7 @@ def welcome(state: DashboardState) -> str:
 
 
 def caption(state: DashboardState, summary: Summary) -> str:
+    """Returns the HTML above the chart: which frames the statistics cover, or why none do."""
     if not summary.frames:
         return _waiting(state)
     older = age.of_statistics(state)
@@ -83,7 +84,7 @@ def _scope(state: DashboardState, summary: Summary) -> str:
 
 
 def _next_step(state: DashboardState) -> str:
-    """A capture cannot be replayed here, so it takes a command."""
+    """Returns the command to run next for a capture, which cannot be replayed here."""
     shown = state.shown
     if not shown.opened:
         return ""

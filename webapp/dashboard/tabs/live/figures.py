@@ -21,6 +21,7 @@ _QUEUING_RATIO = 1.25
 
 
 def figures_markup(state: DashboardState) -> str:
+    """Returns the HTML of the cards: a run's if the work comes in runs, or else a frame's."""
     timing = state.source.timing_on and not age.of_statistics(state)
     current = timing or _is_over(state)
     found = state.shown.runs if current else None
@@ -28,7 +29,7 @@ def figures_markup(state: DashboardState) -> str:
 
 
 def _is_over(state: DashboardState) -> bool:
-    """No more frames will come, so there is no present to tell these from."""
+    """Returns whether no more frames will come, as for a capture or a closed page."""
     return bool(state.shown.opened or state.source.ended)
 
 
@@ -95,7 +96,7 @@ def _interval(stats: Stats) -> str:
 
 
 def _cpu_figures(state: DashboardState, current: bool) -> tuple[float | None, float | None]:
-    """Mean encode time, and the time from one frame to the next."""
+    """Returns the mean encode time, and the time from one frame to the next."""
     level, meter = state.shown.summary.headline, state.shown.meter
     if _is_over(state) or (current and state.source.paused):
         return mean_ms(level.cpu_encode), mean_ms(level.period)

@@ -22,6 +22,8 @@ _NICE_TOPS = np.array([1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
 
 
 class StackChart:
+    """The chart of GPU cost by frame, which passes a clicked frame's number to `on_click`."""
+
     def __init__(self, on_click: Callable[[int], None]) -> None:
         self._on_click = on_click
         self._bands: list[Any] = []
@@ -77,7 +79,10 @@ class StackChart:
         *,
         live: bool,
     ) -> None:
-        """Passes of one row share a band. `changes` has the frame and the words of each mark."""
+        """Draws the frames, with one band for the passes that share a row of the table.
+
+        `changes` has the frame and the words of each mark.
+        """
         table = summary.table
         numbers = np.array(table.numbers, dtype=float)
         rows = np.arange(numbers.size)

@@ -17,6 +17,8 @@ _BUDGETS_MS = {f"{rate} fps": 1000 / rate for rate in (30, 60, 72, 90, 120, 144,
 
 
 class LiveTab:
+    """The cards, the chart and the table of passes, or first steps while there are no frames."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._drawn: tuple[Summary, float, bool] | None = None
@@ -46,6 +48,7 @@ class LiveTab:
         self.panel = theme.tab(self._figures, self._welcome, *self._parts)
 
     def refresh(self) -> None:
+        """Updates the cards and captions, and redraws the chart for new frames or options."""
         state, shown = self._state, self._state.shown
         runs, budget_ms, unfold = shown.runs, self._budget.value, self._unfold.value
         summary = runs.main.summary if runs else shown.summary

@@ -20,6 +20,7 @@ _TYPE_SHADES = {
 
 
 def table_markup(level: Level, colors: ColorOf, *, unfold: bool = False) -> str:
+    """Returns the HTML of the level's table of passes, or "" if it has none."""
     if not level.passes:
         return ""
     # The cards above have the totals.
@@ -32,7 +33,7 @@ def table_markup(level: Level, colors: ColorOf, *, unfold: bool = False) -> str:
 
 
 def legend_markup(level: Level, budget_ms: float, *, in_scale: bool) -> str:
-    """The budget is named here, where its words cover no frame."""
+    """Returns the HTML of the cost by type of pass, and of the budget line's label."""
     budget = f"budget {duration(budget_ms)}" + ("" if in_scale else ", above this scale")
     budget = f'<span class="{"budget" * in_scale}">{budget}</span>'
     if not level.by_type:

@@ -15,6 +15,8 @@ _UNITS = {"GB": 1e9, "MB": 1e6, "kB": 1e3}
 
 
 class MemoryChart:
+    """A stacked area chart of GPU memory by label."""
+
     def __init__(self) -> None:
         self._source = ColumnDataSource(
             {"xs": [], "ys": [], "color": [], "name": []}, name="memory"
@@ -26,6 +28,7 @@ class MemoryChart:
         plot.add_tools(HoverTool(tooltips="@name", point_policy="follow_mouse"))
 
     def draw(self, memory: Memory | None, color_of: ColorOf) -> None:
+        """Draws the memory at each frame, or nothing with fewer than two frames."""
         data: dict[str, list[object]] = {"xs": [], "ys": [], "color": [], "name": []}
         if memory and len(memory.numbers) > 1:
             rows = _fullest_of_each_stretch(memory)

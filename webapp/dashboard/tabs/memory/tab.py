@@ -16,6 +16,8 @@ from webapp.dashboard.tabs.memory.chart import MOST_BANDS, MemoryChart
 
 
 class MemoryTab:
+    """The memory cards, findings and chart, above the tables of objects, counts and errors."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._drawn: tuple[object, ...] = ()
@@ -31,6 +33,7 @@ class MemoryTab:
         )
 
     def refresh(self) -> None:
+        """Redraws the tab if the frames or the WebGPU errors have changed."""
         shown = self._state.shown
         faults = shown.recorder.faults
         older = age.of_statistics(self._state)
@@ -77,7 +80,7 @@ class MemoryTab:
 
 
 def _live_memory(subject: Subject) -> Memory | None:
-    """A live view is of now, so it leaves out what the page held before a reload."""
+    """Returns the page's memory now, leaving out what it held before a reload."""
     if subject.stream is None:
         return None
     runs = subject.runs.all if subject.runs else ()

@@ -13,7 +13,7 @@ _EDITED_SINCE = "The editor's code has changed since this trial."
 
 
 def caption(listed: LinesResult | None, tried: TryResult | None, doubt: str) -> str:
-    """A capture from `gpulens try` has a trial and no listing."""
+    """Returns the headline's HTML: the listing's, or the trial's if there is no listing."""
     told = [Line(_INTRODUCTION)]
     if listed:
         terms = (f"{name}: {value}." for name, value in lines.subject(listed).pairs)
@@ -24,10 +24,12 @@ def caption(listed: LinesResult | None, tried: TryResult | None, doubt: str) -> 
 
 
 def note(listed: LinesResult | None) -> str:
+    """Returns the HTML of the remarks below a listing."""
     return remarks([*lines.remarks(listed), *replay_notes(listed.quality)]) if listed else ""
 
 
 def outcome(tried: TryResult | None, *, edited_since: bool) -> str:
+    """Returns the HTML of a trial's verdict, or a hint before the first trial."""
     if tried is None:
         return _NOT_TRIED
     key = Line(lines.picture_key(tried) if difference(tried) else "")
@@ -35,6 +37,7 @@ def outcome(tried: TryResult | None, *, edited_since: bool) -> str:
 
 
 def difference(tried: TryResult) -> Picture | None:
+    """Returns the picture of what the edit changed, or None if its first output is the same."""
     return tried.picture if tried.outputs and tried.outputs[0].changed else None
 
 

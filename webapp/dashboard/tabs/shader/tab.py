@@ -27,6 +27,8 @@ _STAGES = {_COSTLIEST: "", **{stage.value: stage.value for stage in Stage}}
 
 
 class ShaderTab:
+    """A shader's listing, beside an editor in which a change can be timed."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._lines = Decoded(LINES, LinesResult, "listing")
@@ -80,6 +82,7 @@ class ShaderTab:
         self.panel = theme.tab(self._controls, self._caption, self._views, self._note)
 
     def refresh(self) -> None:
+        """Shows the latest listing and trial, and keeps the user's edit of each shader."""
         measurements = latest(self._state.shown.recorder.measurements, (LINES, TRY))
         refusal = self._state.replay_refusal
         new_lines = self._lines.follow(measurements)

@@ -19,6 +19,8 @@ _LEGEND_STOPS = 9
 
 
 class TileBrowser(PictureChart):
+    """A picture under a heatmap, which passes a clicked bin's index to `on_select`."""
+
     def __init__(self, on_select: Callable[[int], None], opacity: float) -> None:
         super().__init__("tile-browser-chart", "tile-picture", self._clicked)
         self._on_select = on_select
@@ -43,6 +45,7 @@ class TileBrowser(PictureChart):
         plot.add_tools(HoverTool(renderers=[self._tiles], tooltips=tooltips, limit=1))
 
     def show(self, placed: PlacedSurface | None, *, overdraw: bool) -> None:
+        """Shows a surface under its bins' times, or with `overdraw` under its layer counts."""
         grid = placed.grid if placed else None
         self._bins = grid.bins if grid else ()
         self._heat.data = _columns(self._bins)
@@ -59,9 +62,11 @@ class TileBrowser(PictureChart):
         update(self.legend, object=legend)
 
     def select(self, index: int | None) -> None:
+        """Outlines the bin with this index, or none."""
         self._selected.data = _columns([] if index is None else self._bins[index : index + 1])
 
     def set_opacity(self, opacity: float) -> None:
+        """Sets how much the heatmap hides the picture, from 0 to 1."""
         self._tiles.glyph.fill_alpha = self._layers.image.glyph.global_alpha = opacity
 
     def _clicked(self, x: float, y: float) -> None:

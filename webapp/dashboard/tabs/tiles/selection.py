@@ -16,6 +16,6 @@ class Selection:
     stage: StageType | None = None
 
     def part_of(self, placed: PlacedSurface) -> PlacedStage | None:
-        """Where on the timeline the bin or the stage lies."""
+        """Returns where on the timeline the bin or the stage lies."""
         wanted = (self.stage or StageType.RENDER, self.bin)
         return next((part for part in placed.stages if (part.type, part.bin) == wanted), None)

@@ -26,6 +26,8 @@ _NO_TRACE = "No trace yet. Trace freezes the frame, and replays each render pass
 
 
 class TilesTab:
+    """Starts a trace, and shows it as a timeline, a heatmap and the selection's details."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._found = Decoded(TILES, TilesResult, "trace")
@@ -87,6 +89,7 @@ class TilesTab:
         )
 
     def refresh(self) -> None:
+        """Shows the latest trace, or what a running one has found so far."""
         before = self._found.result
         if self._follow():
             self._load(before)

@@ -53,6 +53,7 @@ class _Box:
 
 
 def key_markup() -> str:
+    """Returns the HTML of the legend for the stages' colours."""
     stages = "".join(
         f'<span><i style="background:{color}"></i>{stage}</span>'
         for stage, color in _STAGE_COLORS.items()
@@ -61,6 +62,8 @@ def key_markup() -> str:
 
 
 class TileTimeline(TimeChart):
+    """The chart of a trace, which passes a clicked surface, bin or stage to `on_select`."""
+
     def __init__(self, on_select: Callable[[Selection], None]) -> None:
         height = round(_AXIS_PX + _STAGES[1] * _UNIT_PX)
         super().__init__("tile-timeline-chart", _CHARACTER_PX, height=height)
@@ -87,6 +90,7 @@ class TileTimeline(TimeChart):
         theme.on_click(plot, self._tapped)
 
     def show(self, layout: Sequence[PlacedSurface], colors: ColorOf) -> None:
+        """Draws the surfaces with their bins and stages."""
         self._boxes = [
             box for index, placed in enumerate(layout) for box in _boxes(index, placed, colors)
         ]
@@ -96,11 +100,12 @@ class TileTimeline(TimeChart):
         self._named = [(box.left_us, box.right_us, 0.5, box.name) for box in surfaces]
 
     def fit(self, start_ms: float, end_ms: float) -> None:
+        """Zooms to this span, with a small margin."""
         margin_us = (end_ms - start_ms) * 10 or 1
         self._look_at(start_ms * 1000 - margin_us, end_ms * 1000 + margin_us)
 
     def select(self, selection: Selection | None) -> None:
-        """A selection that is out of view is brought into it."""
+        """Outlines the selection, and pans to it if it is out of view."""
         chosen = [box for box in self._boxes if box.selection == selection]
         self._selected.data = _columns(chosen)
         start_us, end_us = self._in_view

@@ -13,6 +13,8 @@ from webapp.dashboard.shell.view import update
 
 
 class OverdrawMap(PictureChart):
+    """A heatmap of how many layers were drawn on each pixel, with its caption."""
+
     def __init__(self) -> None:
         super().__init__("overdraw-chart", "overdraw-picture", lambda x, y: None)
         self._layers = LayerImage(self.plot, "overdraw-map")
@@ -23,6 +25,7 @@ class OverdrawMap(PictureChart):
         self.panel = pn.Column(self._caption, chart, **fill, visible=False)
 
     def show(self, finding: Finding | None) -> None:
+        """Draws the finding's layers, or hides if it has none."""
         update(self.panel, visible=False)
         size = finding.evidence.size if finding else None
         if finding and size and (most := self._layers.show(finding.layers, size)):

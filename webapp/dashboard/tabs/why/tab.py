@@ -17,6 +17,8 @@ _NOTHING_YET = "Find out why freezes one frame, and times changed copies of its 
 
 
 class WhyTab:
+    """Starts a `why` measurement, and shows its findings."""
+
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._found = Decoded(WHY, WhyResult, "findings")
@@ -29,6 +31,7 @@ class WhyTab:
         self.panel = theme.tab(theme.bar(self._start), self._caption, views)
 
     def refresh(self) -> None:
+        """Shows the latest result, and says why a new one cannot start, if it cannot."""
         recorder, refusal = self._state.shown.recorder, self._state.replay_refusal
         if self._found.follow(recorder.measurements):
             self._show(self._found.result)
