@@ -15,7 +15,7 @@ from pyengine.compare.gate import CPU, DEFAULT_GATE, RUN, TOTAL, WAIT, Gate
 from pyengine.compare.ratios import Ratio, paired_ratios
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.resolution import left_to_the_total
-from pyengine.compare.tallies import Tally, tally_each
+from pyengine.compare.time_sums import TimeSum, sum_each_series
 from pyengine.compare.verdicts import (
     FALSE_ALARM_RATE,
     TAIL_95,
@@ -29,9 +29,9 @@ from pyengine.frames.validity import CheckedFrame
 
 _FIRST_LOOK_ROUNDS = 12
 _LOOK_GROWTH = 4 / 3
-_NOTHING = Tally(0.0, 0)
+_NOTHING = TimeSum(0.0, 0)
 
-_ByRound = dict[int, Tally]
+_ByRound = dict[int, TimeSum]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +39,14 @@ class Turn:
     """One side's part of a round."""
 
     #: In GPU order. A pass that ran but got no time has a count of 0.
-    passes: dict[str, Tally]
-    total: Tally
+    passes: dict[str, TimeSum]
+    total: TimeSum
     #: No frame had a time for every pass.
     partial: bool = False
     #: The passes that never had anything in them, and so got no time.
     empty: frozenset[str] = frozenset()
     #: By their names in `OTHER_TIMES`.
-    times: dict[str, Tally] = field(default_factory=dict)
+    times: dict[str, TimeSum] = field(default_factory=dict)
 
     @classmethod
     def of_runs(cls, runs: Sequence[Run], clock_step_ns: int | None = None) -> "Turn":
@@ -60,16 +60,16 @@ class Turn:
         cls, streams: Iterable[Sequence[CheckedFrame]], clock_step_ns: int | None = None
     ) -> "Turn":
         """From the frames of each stream. The total is a frame of each, added up."""
-        passes: dict[str, Tally] = {}
+        passes: dict[str, TimeSum] = {}
         totals, on_cpu, partial = [], [], False
         empty: set[str] = set()
         step = step_ms(clock_step_ns)
         for table in map(CostTable, streams):
             runs, width = table.runs, len(table.names)
             timed = ~np.isnan(runs.cost_ms)
-            tallies = tally_each(runs.column[timed], runs.cost_ms[timed], width, step)
-            for name, tally in zip(table.names, tallies, strict=True):
-                passes[name] = _added([passes.get(name, _NOTHING), tally])
+            time_sums = sum_each_series(runs.column[timed], runs.cost_ms[timed], width, step)
+            for name, time_sum in zip(table.names, time_sums, strict=True):
+                passes[name] = _added([passes.get(name, _NOTHING), time_sum])
             only_empty = np.setdiff1d(runs.column[runs.empty], runs.column[~runs.empty])
             empty.update(table.names[column] for column in only_empty)
             on_cpu.append(_on_cpu(table.cpu_ms))
@@ -79,27 +79,27 @@ class Turn:
             elif usable.any():
                 partial = True
             if usable.any():
-                totals += tally_each(
+                totals += sum_each_series(
                     np.zeros(usable.sum(), np.intp), table.total_ms[usable], 1, step
                 )
-        times = {CPU: _a_frame_of_each([tally for tally in on_cpu if tally.samples])}
+        times = {CPU: _a_frame_of_each([time_sum for time_sum in on_cpu if time_sum.samples])}
         return cls(passes, _a_frame_of_each(totals), partial, frozenset(empty), times)
 
     def renamed(self, names: dict[str, str]) -> "Turn":
-        passes = {names.get(name, name): tally for name, tally in self.passes.items()}
+        passes = {names.get(name, name): time_sum for name, time_sum in self.passes.items()}
         return replace(self, passes=passes, empty=frozenset(names.get(n, n) for n in self.empty))
 
 
-def _on_cpu(times_ms: Floats) -> Tally:
+def _on_cpu(times_ms: Floats) -> TimeSum:
     known = times_ms[~np.isnan(times_ms)]
-    return tally_each(np.zeros(len(known), np.intp), known, 1, step_ms(CPU_STEP_NS))[0]
+    return sum_each_series(np.zeros(len(known), np.intp), known, 1, step_ms(CPU_STEP_NS))[0]
 
 
-def _a_frame_of_each(streams: Sequence[Tally]) -> Tally:
-    frames = max((tally.samples for tally in streams), default=0)
-    time_ms = frames * sum(tally.time_ms / tally.samples for tally in streams)
-    excess_ms = frames * sum(tally.excess_ms / tally.samples for tally in streams)
-    return Tally(time_ms, frames, excess_ms)
+def _a_frame_of_each(streams: Sequence[TimeSum]) -> TimeSum:
+    frames = max((time_sum.samples for time_sum in streams), default=0)
+    time_ms = frames * sum(time_sum.time_ms / time_sum.samples for time_sum in streams)
+    excess_ms = frames * sum(time_sum.excess_ms / time_sum.samples for time_sum in streams)
+    return TimeSum(time_ms, frames, excess_ms)
 
 
 @dataclass(slots=True)
@@ -162,7 +162,7 @@ class Rounds:
             sides[0] = [turn.renamed(renamed) for turn in sides[0]]
         in_a, in_b = (_by_name([turn.passes for turn in side]) for side in sides)
         whole_a, whole_b = (
-            _added(tally for turn in side for tally in turn.passes.values()).time_ms
+            _added(time_sum for turn in side for time_sum in turn.passes.values()).time_ms
             for side in sides
         )
         empty_a, empty_b = ({name for turn in side for name in turn.empty} for side in sides)
@@ -201,21 +201,21 @@ class Rounds:
         )
 
 
-def _added(tallies: Iterable[Tally]) -> Tally:
-    return Tally(*map(sum, zip(_NOTHING, *tallies, strict=True)))
+def _added(time_sums: Iterable[TimeSum]) -> TimeSum:
+    return TimeSum(*map(sum, zip(_NOTHING, *time_sums, strict=True)))
 
 
-def _by_name(turns: Sequence[dict[str, Tally]]) -> dict[str, _ByRound]:
-    """For each name, its tallies by round."""
+def _by_name(turns: Sequence[dict[str, TimeSum]]) -> dict[str, _ByRound]:
+    """For each name, its sums by round."""
     passes: defaultdict[str, _ByRound] = defaultdict(dict)
     for index, turn in enumerate(turns):
-        for name, tally in turn.items():
-            passes[name][index] = tally
+        for name, time_sum in turn.items():
+            passes[name][index] = time_sum
     return dict(passes)
 
 
-def _seen(tallies: _ByRound, whole_ms: float | None, empty: bool = False) -> Seen:
-    time_ms, count, _ = _added(tallies.values())
+def _seen(time_sums: _ByRound, whole_ms: float | None, empty: bool = False) -> Seen:
+    time_ms, count, _ = _added(time_sums.values())
     if not count:
         return Seen(None, None, empty)
     return Seen(time_ms / count, time_ms / whole_ms if whole_ms else None)
@@ -223,10 +223,10 @@ def _seen(tallies: _ByRound, whole_ms: float | None, empty: bool = False) -> See
 
 def _ratios(series: Sequence[tuple[_ByRound, _ByRound]], step: float) -> list[Ratio | None]:
     """Of each series, from its two sides. Those with as many rounds are worked out together."""
-    by_length: defaultdict[int, dict[int, list[Tally]]] = defaultdict(dict)
+    by_length: defaultdict[int, dict[int, list[TimeSum]]] = defaultdict(dict)
     for at, (a, b) in enumerate(series):
-        tallies = _paired(a, b)
-        by_length[len(tallies) // 2][at] = tallies
+        time_sums = _paired(a, b)
+        by_length[len(time_sums) // 2][at] = time_sums
     ratios: dict[int, Ratio | None] = {}
     for rounds, group in by_length.items():
         values = np.fromiter(chain.from_iterable(chain.from_iterable(group.values())), float)
@@ -237,15 +237,15 @@ def _ratios(series: Sequence[tuple[_ByRound, _ByRound]], step: float) -> list[Ra
     return [ratios[at] for at in range(len(series))]
 
 
-def _paired(a: _ByRound, b: _ByRound) -> list[Tally]:
+def _paired(a: _ByRound, b: _ByRound) -> list[TimeSum]:
     """A's and B's in turn. A pass that runs now and then is pooled until both sides have a time."""
-    tallies: list[Tally] = []
+    time_sums: list[TimeSum] = []
     pooled_a = pooled_b = _NOTHING
     for index in sorted(a.keys() | b.keys()):
         own_a, own_b = a.get(index, _NOTHING), b.get(index, _NOTHING)
         pooled_a = _added([pooled_a, own_a]) if pooled_a.samples else own_a
         pooled_b = _added([pooled_b, own_b]) if pooled_b.samples else own_b
         if pooled_a.samples and pooled_b.samples:
-            tallies += pooled_a, pooled_b
+            time_sums += pooled_a, pooled_b
             pooled_a = pooled_b = _NOTHING
-    return tallies
+    return time_sums

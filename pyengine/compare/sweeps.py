@@ -11,7 +11,7 @@ from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import AdapterInfo
 from pyengine.compare.gate import RUN
 from pyengine.compare.rounds import Rounds, Turn
-from pyengine.compare.tallies import Tally
+from pyengine.compare.time_sums import TimeSum
 from pyengine.compare.verdicts import Change
 
 
@@ -61,12 +61,12 @@ def points(
 
 
 def _point(value: str, turns: list[Turn], change: Change | None, step_ns: int | None) -> Point:
-    def by_name(parts: list[dict[str, Tally]], step_ns: int | None) -> dict[str, Estimate | None]:
-        tallies: dict[str, list[Tally]] = {name: [] for name in merged_order(map(list, parts))}
+    def by_name(parts: list[dict[str, TimeSum]], step_ns: int | None) -> dict[str, Estimate | None]:
+        time_sums: dict[str, list[TimeSum]] = {name: [] for name in merged_order(map(list, parts))}
         for part in parts:
-            for name, tally in part.items():
-                tallies[name].append(tally)
-        return {name: _mean(each, step_ns) for name, each in tallies.items()}
+            for name, time_sum in part.items():
+                time_sums[name].append(time_sum)
+        return {name: _mean(each, step_ns) for name, each in time_sums.items()}
 
     whole = [turn for turn in turns if turn.total.samples and not turn.partial] or turns
     return Point(
@@ -78,10 +78,10 @@ def _point(value: str, turns: list[Turn], change: Change | None, step_ns: int | 
     )
 
 
-def _mean(tallies: list[Tally], step_ns: int | None) -> Estimate | None:
+def _mean(time_sums: list[TimeSum], step_ns: int | None) -> Estimate | None:
     """Every round weighs the same, so that a fast spell counts alike for all values."""
-    means = [tally.time_ms / tally.samples for tally in tallies if tally.samples]
-    samples = sum(tally.samples for tally in tallies)
+    means = [time_sum.time_ms / time_sum.samples for time_sum in time_sums if time_sum.samples]
+    samples = sum(time_sum.samples for time_sum in time_sums)
     if not means:
         return None
     # The mean of a turn's readings moves in steps that much finer than the clock's.

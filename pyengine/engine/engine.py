@@ -157,7 +157,7 @@ class Engine:
         start_ms = now_ms()
         timing = self._timing
         if timing.begin:
-            running.device.accounts.tally.restart()
+            running.device.accounts.ledger.restart()
         plan = running.next_plan()
         if plan.uses_screen:
             plan.set_screen(self._canvas.next_view())

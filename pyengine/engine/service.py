@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from pyengine import protocol
 from pyengine.capture import codec
-from pyengine.engine.driven import DrivenEngine
 from pyengine.engine.jobs import JobContext, JobError, run_job
 from pyengine.engine.parameters import ParameterError
+from pyengine.engine.service_engine import ServiceEngine
 from pyengine.engine.switch import Fetch
 from pyengine.gpu.adapter import NoGpuError
 from pyengine.gpu.bridge import Js
@@ -46,12 +46,12 @@ class EngineService:
         self._deferred: list[Command] = []
         self._compiled: set[str] = set()
         self._next_size: protocol.Resize | None = None
-        self.engine: DrivenEngine | None = None
+        self.engine: ServiceEngine | None = None
 
     async def start(self, canvas: Js) -> None:
         self._report(HELLO)
         try:
-            self.engine = await DrivenEngine.create(canvas, report=self._relay, fetch=self._fetch)
+            self.engine = await ServiceEngine.create(canvas, report=self._relay, fetch=self._fetch)
         except Exception as error:
             self._report(_problem(error, "GPU Lens could not open a GPU device"))
             return
@@ -85,7 +85,7 @@ class EngineService:
             except Exception as error:
                 self._report(_problem(error, "The scene could not be started"))
 
-    def _obey(self, engine: DrivenEngine, command: Command) -> None:
+    def _obey(self, engine: ServiceEngine, command: Command) -> None:
         draws = isinstance(command, _DRAWING) or command == protocol.SetPaused(False)
         if draws and (size := self._next_size):
             self._next_size = None
@@ -128,7 +128,7 @@ class EngineService:
             case protocol.StartJob():
                 self._job = (command.job, asyncio.ensure_future(self._run(engine, command)))
 
-    def _is_worth_precompiling(self, engine: DrivenEngine, name: str) -> bool:
+    def _is_worth_precompiling(self, engine: ServiceEngine, name: str) -> bool:
         """SwiftShader compiles at the first draw, so it would gain nothing."""
         return bool(engine.running) and not engine.adapter.software and name not in self._compiled
 
@@ -148,7 +148,7 @@ class EngineService:
         else:
             self._report(report)
 
-    async def _run(self, engine: DrivenEngine, command: protocol.StartJob) -> None:
+    async def _run(self, engine: ServiceEngine, command: protocol.StartJob) -> None:
         def progress(fraction: float, activity: str, partial: Any) -> None:
             self._report(
                 protocol.JobProgress(command.job, fraction, activity, codec.encode(partial))

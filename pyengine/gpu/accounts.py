@@ -1,4 +1,4 @@
-"""Enters what a scene makes and uploads in a `Tally`."""
+"""Enters what a scene makes and uploads in a `MemoryLedger`."""
 
 import inspect
 import itertools
@@ -11,8 +11,8 @@ from typing import Any
 from pyengine.capture.usage import Usage
 from pyengine.gpu.bridge import Js, after_each_call, before_destroy
 from pyengine.gpu.flags import BufferUsage
+from pyengine.gpu.ledger import CANVAS, MemoryLedger
 from pyengine.gpu.resource import QUERY_BYTES, Resource
-from pyengine.gpu.tally import CANVAS, Tally
 from pyengine.gpu.texture import Screen
 
 _INSIDE = ("pyengine.gpu.", "pyengine.engine.")
@@ -20,46 +20,46 @@ _INSIDE = ("pyengine.gpu.", "pyengine.engine.")
 
 class Accounts:
     def __init__(self) -> None:
-        self.tally = Tally()
+        self.ledger = MemoryLedger()
         #: The device enters buffers and textures, by their proxy's id. `destroy()` takes them out.
         self.alive: dict[int, Js] = {}
         self._keys = itertools.count()
         self._canvas: tuple[int, int, int, str] | None = None
 
     def created(self, method: str, members: Mapping[str, Any], made: Js, *, trace: bool) -> None:
-        tally = self.tally
+        ledger = self.ledger
         if "Pipeline" in method and "Layout" not in method:
-            tally.pipelines_created += 1
+            ledger.pipelines_created += 1
         elif method == "createBindGroup":
-            tally.bind_groups_created += 1
+            ledger.bind_groups_created += 1
         elif described := _described(method, members):
             key, (kind, size_bytes) = next(self._keys), described
-            tally.add(
+            ledger.add(
                 key, kind, str(members.get("label") or ""), size_bytes, _caller() if trace else ""
             )
             if kind == "buffer" and members["usage"] & BufferUsage.MAP_WRITE:
                 after_each_call(made, "getMappedRange", self._mapped_for_writing)
             elif members.get("mappedAtCreation"):
-                tally.upload_bytes += size_bytes
+                ledger.upload_bytes += size_bytes
             before_destroy(made, partial(self._destroyed, key, id(made)))
 
     def _mapped_for_writing(self, mapped_range: Js) -> None:
-        self.tally.upload_bytes += mapped_range.byteLength
+        self.ledger.upload_bytes += mapped_range.byteLength
 
     def _destroyed(self, key: int, identity: int) -> None:
-        self.tally.remove(key)
+        self.ledger.remove(key)
         self.alive.pop(identity, None)
 
     def wrote_texels(self, texture: Js, size: Any) -> None:
         if all(sides := _sides(size)):
-            self.tally.upload_bytes += Resource("", 0, *sides, texture.format).size_bytes
+            self.ledger.upload_bytes += Resource("", 0, *sides, texture.format).size_bytes
 
     def end_frame(self, screen: Screen | None) -> Usage:
         """`screen` is None if the frame did not draw to it."""
         if screen and (shape := (screen.width, screen.height, 1, screen.format)) != self._canvas:
             self._canvas = shape
-            self.tally.add(CANVAS, CANVAS, CANVAS, Resource(CANVAS, 0, *shape).size_bytes)
-        return self.tally.end_frame()
+            self.ledger.add(CANVAS, CANVAS, CANVAS, Resource(CANVAS, 0, *shape).size_bytes)
+        return self.ledger.end_frame()
 
 
 def _described(method: str, members: Mapping[str, Any]) -> tuple[str, int] | None:

@@ -42,7 +42,7 @@ class Queue:
         self._raw.writeBuffer(buffer, plain(offset), to_js(raw))
         self._log.add(CpuEventKind.UPLOAD, "writeBuffer", start_ms, len(raw))
         if self._log.events is not None:
-            self._accounts.tally.upload_bytes += len(raw)
+            self._accounts.ledger.upload_bytes += len(raw)
 
     def writeTexture(self, destination: Any, data: Any, layout: Any, size: Any) -> None:
         start_ms = now_ms()

@@ -13,9 +13,9 @@ from typing import Any
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.model import RawFrame
 from pyengine.capture.usage import Holding, Usage
+from pyengine.gpu.ledger import CANVAS, TYPES, MemoryLedger
 from pyengine.gpu.refusals import Limits, refuses
 from pyengine.gpu.resource import Resource
-from pyengine.gpu.tally import CANVAS, TYPES, Tally
 
 _MOST_OBJECTS = 2_000_000
 _MOST_FRAMES_WAITING = 20_000
@@ -30,7 +30,7 @@ class PageMemory:
     """What the devices of one tab share."""
 
     def __init__(self) -> None:
-        self.tally = Tally()
+        self.ledger = MemoryLedger()
         #: Those that are alive.
         self.devices: set[Allocations] = set()
         #: After too many objects no log is read, until every device that there was is gone.
@@ -57,8 +57,8 @@ class Allocations:
                 self.close()
             elif self in page.devices and not page.overrun:
                 self._apply(event)
-        if len(page.tally) > _MOST_OBJECTS:
-            page.tally, page.overrun = Tally(), True
+        if len(page.ledger) > _MOST_OBJECTS:
+            page.ledger, page.overrun = MemoryLedger(), True
             raise DecodeError(f"it holds over {_MOST_OBJECTS:,} objects, so memory is not counted")
 
     def attach(self, frames: list[RawFrame]) -> None:
@@ -69,23 +69,23 @@ class Allocations:
         """The device is gone, and has taken its objects along."""
         self._page.devices.discard(self)
         while self._objects:
-            self._page.tally.remove((self, self._objects.pop()))
+            self._page.ledger.remove((self, self._objects.pop()))
 
     def _apply(self, event: Any) -> None:
-        tally = self._page.tally
+        ledger = self._page.ledger
         match event:
             case ["made", int(key), str(kind), str(label), str(stack), *shape] if kind in TYPES:
                 resource, has_usage = _resource(shape)
                 if not (has_usage and refuses(kind, resource, self._limits)):
                     line = made_at(stack[:4000])
-                    tally.add((self, key), kind, _text(label), _size(resource), line)
+                    ledger.add((self, key), kind, _text(label), _size(resource), line)
                     self._objects.add(key)
                     self._resources_created += kind != CANVAS
             case ["destroyed" | "collected" as how, int(key)]:
-                tally.remove((self, key), collected=how == "collected")
+                ledger.remove((self, key), collected=how == "collected")
                 self._objects.discard(key)
             case ["label", int(key), str(label)]:
-                tally.rename((self, key), _text(label))
+                ledger.rename((self, key), _text(label))
             case ["texels", *shape]:
                 self._texel_bytes += _size(_resource([*shape, 1, 1, "2d"])[0])
             case ["restart"]:
@@ -117,8 +117,8 @@ class Allocations:
         return self._last
 
     def _read_memory(self) -> Usage:
-        """That resets the tally's peaks, so each other device keeps them for its own frame."""
-        memory = self._page.tally.end_frame()
+        """That resets the ledger's peaks, so each other device keeps them for its own frame."""
+        memory = self._page.ledger.end_frame()
         if others := self._page.devices - {self}:
             spikes = [row for row in memory.holdings if row.peak_bytes > row.bytes]
             for other in others:

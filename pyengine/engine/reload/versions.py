@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
-from pyengine.engine.driven import DrivenEngine
 from pyengine.engine.parameters import ParameterError
 from pyengine.engine.reload.trial import later_shader_error, try_scene
 from pyengine.engine.scene import Scene
+from pyengine.engine.service_engine import ServiceEngine
 from pyengine.engine.switch import Fetch
 from pyengine.protocol import LoadScene, Problem, ProblemCause, encode_message
 from pyengine.usercode.blame import UserCodeError, describe
@@ -24,7 +24,7 @@ _NOT_RUNNING = "Save a fix to go on."
 
 class Versions:
     def __init__(
-        self, engine: DrivenEngine, fetch: Fetch, watch: Callable[[bool, str], object]
+        self, engine: ServiceEngine, fetch: Fetch, watch: Callable[[bool, str], object]
     ) -> None:
         self._engine = engine
         self._fetch = fetch

@@ -1,6 +1,6 @@
 // What the host puts into a page, inside a function that takes the settings: see `script.py`.
 
-import { startInjected } from "../guest/guest.js";
+import { startInjected } from "../removable/removable.js";
 
 // @ts-expect-error: the host's function declares it.
 startInjected(gpulensSettings);

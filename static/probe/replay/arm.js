@@ -9,7 +9,7 @@ import { keepCatalog, picked } from "./catalog.js";
 import { copiedBytes, stepsByBuffer, watchCommands } from "./commands.js";
 import { rawMethods } from "./raw.js";
 import { Replay } from "./replay.js";
-import { externalSources } from "./take.js";
+import { externalSources } from "./recording.js";
 import { resourceOf } from "./touches.js";
 import { uploadedRegion } from "./uploads.js";
 import {
@@ -25,7 +25,7 @@ import { watchLayers } from "./webxr.js";
 
 /** @import { Stream } from "../timing/stream.js" */
 /** @import { Step } from "./commands.js" */
-/** @import { Rules } from "./keeper.js" */
+/** @import { Rules } from "./backup.js" */
 /** @import { Habits, Wanted } from "./replay.js" */
 
 /** The host asks again far sooner, so by now it has gone. */
@@ -91,10 +91,10 @@ function beforeQueueWork(own, name, args) {
   const place = copyEnds(name, args)[1] ?? -1;
   const destination = resourceOf(args[place]);
   if (!destination) throw new Error(`replay does not know what ${name}() writes`);
-  const { take } = own;
+  const { recording } = own;
   // An upload to what the frame has not used yet might as well have come before the frame. Leaving
   // it out spares a copy of the weights, where a model is loaded and at once run.
-  if (!take?.used.has(destination)) return undefined;
+  if (!recording?.used.has(destination)) return undefined;
   if (isBuffer(destination)) {
     const data = copiedBytes(args[2], args[3], args[4]);
     return own.beforeWork([{ on: "queue", calls: [[name, [destination, args[1], data]]] }]);
@@ -102,8 +102,8 @@ function beforeQueueWork(own, name, args) {
   /** @type {Step[]} */
   const steps = [{ on: "queue", calls: [[name, [{ texture: destination }]]] }];
   if (own.executor) return own.beforeWork(steps);
-  take.failIfDoomed(steps);
-  return take.addUpload(uploadedRegion(name, args, place, take.copier));
+  recording.failIfDoomed(steps);
+  return recording.addUpload(uploadedRegion(name, args, place, recording.copier));
 }
 
 function watchQueues() {
@@ -169,12 +169,12 @@ function watchLifetimes() {
       "destroy",
       (original) =>
         function (...args) {
-          const take = replay?.take;
+          const recording = replay?.recording;
           const mappable =
             isBuffer(this) && (this.usage & BUFFER.MAPPED || this.mapState !== "unmapped");
-          if (!take?.used.has(this) || mappable || asked.get(this)?.canvas)
+          if (!recording?.used.has(this) || mappable || asked.get(this)?.canvas)
             return original.apply(this, args);
-          take.doomed.add(this);
+          recording.doomed.add(this);
         },
     );
   }
@@ -185,7 +185,7 @@ function watchLifetimes() {
       externalSources.set(texture, picked(descriptor, ["source", "colorSpace"]));
       // At once, since a playing video moves on by itself.
       const own = replayOf(device);
-      if (!own?.executor) own?.take?.quietly(() => own.take?.keepVideo(texture));
+      if (!own?.executor) own?.recording?.quietly(() => own.recording?.keepVideo(texture));
     }),
   );
 }

@@ -5,7 +5,7 @@ import { raw, rawMethods } from "./raw.js";
 import { BUFFER, createLike, describe, isBuffer, isCompatibilityMode, TEXTURE } from "./usages.js";
 
 /** @import { Call } from "./commands.js" */
-/** @import { Rules } from "./keeper.js" */
+/** @import { Rules } from "./backup.js" */
 /** @import { Resource } from "./usages.js" */
 
 /** @typedef {{texture: GPUTexture, mipLevel: number, origin: number[], size: number[]}} Region */

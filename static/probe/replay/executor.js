@@ -9,7 +9,7 @@ import { resourceOf, Touches } from "./touches.js";
 /** @import { Call, Step } from "./commands.js" */
 /** @import { Handles } from "./handles.js" */
 
-/** @typedef {{on: string, descriptor: any, parts: [Call[], number, number][]}} Script */
+/** @typedef {{on: string, descriptor: any, parts: [Call[], number, number][]}} CommandList */
 /** @typedef {[number, number | null, number | null]} Item */
 
 /** @type {Record<string, string>} */
@@ -26,14 +26,14 @@ export class Executor {
   borrowed = false;
   /** Whether the page has used its queue since the last request. */
   interrupted = false;
-  /** @type {number[] | undefined} The scripts of the last `seek`. */
+  /** @type {number[] | undefined} The command lists of the last `seek`. */
   place = undefined;
 
   /** @param {Handles} handles */
   constructor(handles) {
     this.handles = handles;
     this.objects = handles.objects;
-    this.take = handles.take;
+    this.recording = handles.recording;
   }
 
   /**
@@ -43,13 +43,13 @@ export class Executor {
    * @returns {Promise<{error: string} | {data: string, busy_ms: number, answers: unknown[]}>}
    */
   async exchange(requests, buffer, size) {
-    if (this.take.spoiled) return { error: `the page went on, and ${this.take.spoiled}` };
+    if (this.recording.spoiled) return { error: `the page went on, and ${this.recording.spoiled}` };
     const startMs = now();
     /** @type {Promise<boolean> | undefined} */
     let mapping;
     /** @type {unknown[]} */
     const results = [];
-    const outcome = attempt(this.take.device, () => {
+    const outcome = attempt(this.recording.device, () => {
       for (const [operation, ...args] of requests) {
         results.push(/** @type {any} */ (this)[operation](...args));
       }
@@ -80,17 +80,19 @@ export class Executor {
   yieldTo(steps) {
     this.giveBack();
     this.interrupted = true;
-    const { take } = this;
-    if (!steps) take.spoiled ||= "it submitted work that was encoded before the replay";
-    take.quietly(() => {
+    const { recording } = this;
+    if (!steps) recording.spoiled ||= "it submitted work that was encoded before the replay";
+    recording.quietly(() => {
       for (const { written } of (steps ?? []).map((step) => new Touches(step))) {
-        for (const resource of written) if (take.used.has(resource)) take.keeper.keep(resource);
+        for (const resource of written) {
+          if (recording.used.has(resource)) recording.backup.keep(resource);
+        }
       }
     });
   }
 
   giveBack() {
-    if (this.borrowed) attempt(this.take.device, () => this.take.keeper.giveBack());
+    if (this.borrowed) attempt(this.recording.device, () => this.recording.backup.giveBack());
     this.borrowed = false;
   }
 
@@ -98,7 +100,7 @@ export class Executor {
   create(handle, owner, method, args) {
     const made = raw(this.handles.real(owner), method, ...this.handles.real(args));
     this.objects.set(handle, made);
-    if (FREED.includes(method)) this.take.copier.made.push(made);
+    if (FREED.includes(method)) this.recording.copier.made.push(made);
   }
 
   /** @param {number} handle */
@@ -109,13 +111,13 @@ export class Executor {
   /** @param {number} handle */
   keep(handle) {
     const resource = resourceOf(this.handles.originals[handle]);
-    this.take.keeper.keep(resource);
+    this.recording.backup.keep(resource);
     return [this.handles.of(resource), describeResource(resource)];
   }
 
   /** @type {(handle: number, code: string) => Promise<unknown>} */
   compile(handle, code) {
-    const { device } = this.take;
+    const { device } = this.recording;
     attempt(device, () => this.objects.set(handle, raw(device, "createShaderModule", { code })));
     /** @type {Promise<GPUCompilationInfo>} */
     const info = raw(this.objects.get(handle), "getCompilationInfo");
@@ -127,7 +129,7 @@ export class Executor {
 
   /** @type {(handle: number, method: string, descriptor: any) => Promise<unknown>} */
   build(handle, method, descriptor) {
-    return raw(this.take.device, method, this.handles.real(descriptor)).then(
+    return raw(this.recording.device, method, this.handles.real(descriptor)).then(
       (/** @type {object} */ pipeline) => (this.objects.set(handle, pipeline), null),
       (/** @type {Error} */ error) => [error.message],
     );
@@ -157,18 +159,18 @@ export class Executor {
     });
   }
 
-  /** @param {number[]} scripts */
-  seek(scripts) {
+  /** @param {number[]} commandLists */
+  seek(commandLists) {
     this.borrow();
-    this.place = scripts;
-    this.take.keeper.rewind();
-    this.run(scripts.map((script) => [script, null, null]));
+    this.place = commandLists;
+    this.recording.backup.rewind();
+    this.run(commandLists.map((commandList) => [commandList, null, null]));
   }
 
   /** @type {(items: Item[], querySet?: any) => void} */
   run(items, querySet) {
     if (this.borrow() && this.place) this.seek(this.place);
-    const { device, copier } = this.take;
+    const { device, copier } = this.recording;
     querySet = this.handles.real(querySet);
     /** @type {GPUCommandEncoder | undefined} */
     let encoder;
@@ -177,7 +179,7 @@ export class Executor {
       encoder = undefined;
     };
     for (const [handle, begin, end] of items) {
-      /** @type {Script} */
+      /** @type {CommandList} */
       const { on, descriptor, parts } = this.objects.get(handle);
       if (on === "queue") submit();
       let target =
@@ -203,7 +205,7 @@ export class Executor {
   /** @returns {boolean} Whether the page had worked since the last request. */
   borrow() {
     const { interrupted } = this;
-    if (interrupted) this.take.keeper.saveLatest();
+    if (interrupted) this.recording.backup.saveLatest();
     this.interrupted = false;
     this.borrowed = true;
     return interrupted;

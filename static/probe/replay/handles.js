@@ -1,4 +1,4 @@
-// Turns a take into the `RecordedFrame` of `pyengine/replay/frame.py`, and keeps its objects.
+// Turns a recording into the `RecordedFrame` of `pyengine/replay/frame.py`, and keeps its objects.
 
 import { pipelineName } from "../naming/names.js";
 import { computeEntryPoint, declaredGroups, groupNotes, pipelineNotes, viewNotes } from "./catalog.js";
@@ -6,7 +6,7 @@ import { raw, typeOf } from "./raw.js";
 import { attachedViews, resourceOf } from "./touches.js";
 import { asked, isBuffer } from "./usages.js";
 
-/** @import { Take } from "./take.js" */
+/** @import { FrameRecording } from "./recording.js" */
 
 export class Handles {
   /** @type {Map<number, any>} */
@@ -20,11 +20,11 @@ export class Handles {
   /** @type {Record<number, number>} */
   boundBytes = {};
 
-  /** @param {Take} take */
-  constructor(take) {
-    this.take = take;
-    this.of(take.device);
-    this.of(take.device.queue);
+  /** @param {FrameRecording} recording */
+  constructor(recording) {
+    this.recording = recording;
+    this.of(recording.device);
+    this.of(recording.device.queue);
   }
 
   /** @param {any} object */
@@ -52,7 +52,7 @@ export class Handles {
 
   /** @type {(bound: any) => number} A view counts as all of its texture. NaN if not known. */
   sizeBound(bound) {
-    const [resource, { copier }] = [resourceOf(bound), this.take];
+    const [resource, { copier }] = [resourceOf(bound), this.recording];
     if (!resource) return 0;
     if (isBuffer(resource)) return Number(bound.size ?? resource.size - (bound.offset ?? 0));
     return resource.format in copier.rules.formats ? copier.sizeOf(resource) : NaN;
@@ -63,7 +63,7 @@ export class Handles {
    * @returns {any} It, or a stand-in if it expires or if replay has to leave it as it is.
    */
   lasting(object) {
-    const { device, copier, keeper, videos } = this.take;
+    const { device, copier, backup, videos } = this.recording;
     const type = typeOf(object);
     if (type === "GPUQuerySet") {
       const set = raw(device, "createQuerySet", { type: object.type, count: object.count });
@@ -78,12 +78,12 @@ export class Handles {
       const entries = group.entries.map((e) => ({ ...e, resource: this.lasting(e.resource) }));
       return raw(device, "createBindGroup", { layout: group.layout, entries });
     }
-    return videos.get(object)?.twin ?? keeper.kept.get(object)?.live ?? object;
+    return videos.get(object)?.twin ?? backup.kept.get(object)?.live ?? object;
   }
 
   /** @param {any} resource */
   hasStandIn(resource) {
-    return this.take.videos.has(resource) || this.take.keeper.hasStandIn(resource);
+    return this.recording.videos.has(resource) || this.recording.backup.hasStandIn(resource);
   }
 
   /** @type {(value: any) => any} */
@@ -104,12 +104,12 @@ export class Handles {
   }
 
   frame() {
-    const { steps, written, watched, clocked, keeper } = this.take;
+    const { steps, written, watched, clocked, backup } = this.recording;
     /** @type {Record<string, Record<number, unknown>>} */
     const { resources, views, outputs } = { resources: {}, views: {}, outputs: {} };
     for (const resource of [...written, ...watched]) {
       resources[this.of(resource)] = describeResource(resource);
-      const end = keeper.kept.get(resource)?.end;
+      const end = backup.kept.get(resource)?.end;
       if (end && !clocked.has(resource)) outputs[this.of(resource)] = this.of(end);
     }
     for (const view of steps.flatMap(({ descriptor }) => attachedViews(descriptor))) {

@@ -33,20 +33,20 @@ export class Occlusion {
    */
   resolving(args) {
     const [set, first, count, destination, offset] = args;
-    /** @type {number[][]} The start and the end of each run of older results, in bytes. */
-    const runs = [];
+    /** @type {number[][]} The start and the end of each range of older results, in bytes. */
+    const ranges = [];
     for (let query = 0; query < Math.min(count, set.count); query++) {
       if (this.made.get(set)?.has(Number(first) + query)) continue;
-      const start = runs.at(-1)?.[1] === query * QUERY_BYTES ? runs.pop()?.[0] : undefined;
-      runs.push([start ?? query * QUERY_BYTES, (query + 1) * QUERY_BYTES]);
+      const start = ranges.at(-1)?.[1] === query * QUERY_BYTES ? ranges.pop()?.[0] : undefined;
+      ranges.push([start ?? query * QUERY_BYTES, (query + 1) * QUERY_BYTES]);
     }
     /** @type {Call[]} */
     const calls = [["resolveQuerySet", args]];
-    if (!runs.length) return calls;
+    if (!ranges.length) return calls;
     const usage = QUERY_RESOLVE | BUFFER.SOURCE;
     const older = this.copier.create({ size: count * QUERY_BYTES, usage });
     this.copier.submit([["resolveQuerySet", [set, first, count, older, 0]]]);
-    for (const [start, end] of runs) {
+    for (const [start, end] of ranges) {
       const place = Number(offset) + start;
       calls.push(["copyBufferToBuffer", [older, start, destination, place, end - start]]);
     }

@@ -5,12 +5,12 @@ import { encodeBlock } from "../timing/block.js";
 import { listeners } from "./commands.js";
 import { Executor } from "./executor.js";
 import { Handles } from "./handles.js";
-import { isDispatch, Take } from "./take.js";
+import { isDispatch, FrameRecording } from "./recording.js";
 
 /** @import { Frame } from "../timing/frame.js" */
 /** @import { Stream } from "../timing/stream.js" */
 /** @import { Step } from "./commands.js" */
-/** @import { Rules } from "./keeper.js" */
+/** @import { Rules } from "./backup.js" */
 
 /**
  * @typedef {object} Habits
@@ -27,21 +27,21 @@ import { isDispatch, Take } from "./take.js";
  */
 
 /** The first tries may meet encoders that the page made before the request came. */
-const MOST_SPOILED_TAKES = 8;
+const MOST_SPOILED_RECORDINGS = 8;
 const LONGEST_WAIT_FOR_A_SHAPE_MS = 2000;
 const FEWEST_LET_BY = 3;
 const LONGEST_PAUSE_IN_A_RUN_MS = 1000;
 
 export class Replay {
-  /** @type {Take | undefined} None until a frame begins. */
-  take = undefined;
+  /** @type {FrameRecording | undefined} None until a frame begins. */
+  recording = undefined;
   /** @type {Executor | undefined} Set once the frame is frozen. */
   executor = undefined;
-  spoiledTakes = 0;
+  spoiledRecordings = 0;
   submits = 0;
   letBy = 0;
   beganMs = now();
-  /** When the last submit before the take was made. */
+  /** When the last submit before the recording was made. */
   missedMs = 0;
   over = false;
 
@@ -75,15 +75,15 @@ export class Replay {
    * @returns {(() => void) | undefined} Call after it.
    */
   beforeWork(steps, frame) {
-    const { take, executor } = this;
+    const { recording, executor } = this;
     executor?.yieldTo(steps);
-    take?.failIfDoomed(steps ?? []);
+    recording?.failIfDoomed(steps ?? []);
     if (executor) return undefined;
     if (frame && !frame.animation) this.endOnceQuiet();
-    if (!take) return undefined;
-    if (frame) take.frames.add(frame);
-    if (!steps) take.spoiled ||= "it was encoded before it could be recorded";
-    return take.add(steps ?? []);
+    if (!recording) return undefined;
+    if (frame) recording.frames.add(frame);
+    if (!steps) recording.spoiled ||= "it was encoded before it could be recorded";
+    return recording.add(steps ?? []);
   }
 
   /**
@@ -91,12 +91,13 @@ export class Replay {
    * @param {boolean} [stopped] Whether the page is known to have stopped for it.
    */
   onWait(stopped = false) {
-    const { take, wanted } = this;
+    const { recording, wanted } = this;
     if (wanted.run !== null) return;
     // Runtimes also ask in mid-run, to learn when a buffer is free again.
-    if (!stopped && take && !take.spoiled && take.dispatches < (wanted.dispatches ?? 0)) return;
+    const usable = recording && !recording.spoiled;
+    if (!stopped && usable && recording.dispatches < (wanted.dispatches ?? 0)) return;
     const animated = this.stream.frame?.animation;
-    if (!animated && !(take && !take.passes && !take.spoiled)) this.atBoundary();
+    if (!animated && !(recording && !recording.passes && !recording.spoiled)) this.atBoundary();
   }
 
   /** With no waits either, it is the work of one task. A page's last run may have no wait. */
@@ -108,70 +109,82 @@ export class Replay {
   }
 
   /**
-   * A page tells where a named run began only at its end, so a take reaches from one to the next.
+   * A page tells where a named run began only at its end, so a recording reaches from one end to
+   * the next.
    * @param {PerformanceMeasure} entry
    */
   onMeasure({ name, startTime, duration }) {
     if (name !== this.wanted.run || this.executor) return;
-    const { take, stream } = this;
+    const { recording, stream } = this;
     // An animation's frame has to end with the run, for its passes to have names.
     if (stream.frame) stream.endFrame();
     /** @type {(step: {timeMs: number}) => boolean} */
     const within = ({ timeMs }) => timeMs >= startTime && timeMs - startTime <= duration + 1e-6;
     const whole = this.missedMs <= startTime;
-    if (take?.spoiled || (whole && take?.steps.some((step) => step.descriptor && within(step)))) {
-      return this.atBoundary(take.steps.flatMap((step, at) => (within(step) ? [] : [at])));
+    if (
+      recording?.spoiled ||
+      (whole && recording?.steps.some((step) => step.descriptor && within(step)))
+    ) {
+      return this.atBoundary(recording.steps.flatMap((step, at) => (within(step) ? [] : [at])));
     }
-    take?.free();
-    this.take = undefined;
+    recording?.free();
+    this.recording = undefined;
     this.atBoundary();
   }
 
-  /** @type {(take: Take, outside: number[]) => boolean} Whether to wait for another. */
-  isUnlike(take, outside) {
+  /** @type {(recording: FrameRecording, outside: number[]) => boolean} Whether to try again. */
+  isUnlike(recording, outside) {
     const { dispatches, firstFrame } = this.wanted;
-    if (!dispatches || firstFrame !== undefined || !take.passes || take.spoiled) return false;
-    const others = outside.flatMap((place) => take.steps[place].calls).filter(isDispatch);
-    if (take.dispatches - others.length === dispatches) return false;
+    if (!dispatches || firstFrame !== undefined || !recording.passes || recording.spoiled) {
+      return false;
+    }
+    const others = outside.flatMap((place) => recording.steps[place].calls).filter(isDispatch);
+    if (recording.dispatches - others.length === dispatches) return false;
     return this.letBy++ < FEWEST_LET_BY || now() - this.beganMs < LONGEST_WAIT_FOR_A_SHAPE_MS;
   }
 
   /** @param {number[]} outside The places of the steps that are no part of a named run. */
   atBoundary(outside = []) {
-    const { take, stream } = this;
+    const { recording, stream } = this;
     if (this.executor || this.over) return;
-    if (take && (stream.framesSeen <= (this.wanted.firstFrame ?? 0) || this.isUnlike(take, outside))) {
-      take.free();
-    } else if (take) {
-      const frames = [...take.frames];
+    const early = stream.framesSeen <= (this.wanted.firstFrame ?? 0);
+    if (recording && (early || this.isUnlike(recording, outside))) {
+      recording.free();
+    } else if (recording) {
+      const frames = [...recording.frames];
       const rows = frames.flatMap((frame) => (frame.timed ? frame.passes : []));
       const named = rows.filter((row) => !row.copies).length;
-      if (named !== take.passes) take.spoiled ||= "not all of its passes were timed";
-      if (take.passes && !take.spoiled) return void this.freeze(take, frames, outside);
-      if (take.excessBytes || (take.spoiled && ++this.spoiledTakes >= MOST_SPOILED_TAKES)) {
-        return this.refuse(take);
+      if (named !== recording.passes) recording.spoiled ||= "not all of its passes were timed";
+      if (recording.passes && !recording.spoiled) {
+        return void this.freeze(recording, frames, outside);
       }
-      take.free();
+      if (
+        recording.excessBytes ||
+        (recording.spoiled && ++this.spoiledRecordings >= MOST_SPOILED_RECORDINGS)
+      ) {
+        return this.refuse(recording);
+      }
+      recording.free();
     }
-    this.take = new Take(stream.timer.device, this.rules);
+    this.recording = new FrameRecording(stream.timer.device, this.rules);
     this.missedMs = this.habits.lastSubmitMs;
   }
 
-  /** @type {(take: Take, frames: Frame[], outside: number[]) => Promise<void>} */
-  async freeze(take, frames, outside) {
-    const handles = new Handles(take);
+  /** @type {(recording: FrameRecording, frames: Frame[], outside: number[]) => Promise<void>} */
+  async freeze(recording, frames, outside) {
+    const handles = new Handles(recording);
     let frame = {};
-    take.finish();
-    take.quietly(() => (frame = handles.frame()));
+    recording.finish();
+    recording.quietly(() => (frame = handles.frame()));
     this.executor = new Executor(handles);
     this.hold();
     // Nothing is put back until the copies are known to exist.
-    take.spoiled ||= (await Promise.all(take.outcomes)).find(Boolean) ?? "";
-    if (take.spoiled) this.refuse(take);
+    recording.spoiled ||= (await Promise.all(recording.outcomes)).find(Boolean) ?? "";
+    if (recording.spoiled) this.refuse(recording);
     else this.answer({ frame, outside, block: encodeBlock(frames, this.stream.namer) });
   }
 
-  /** @param {Take} take */
+  /** @param {FrameRecording} recording */
   refuse({ spoiled, excessBytes }) {
     this.answer(excessBytes ? { excess_bytes: excessBytes } : { error: spoiled });
     this.end();
@@ -183,8 +196,8 @@ export class Replay {
     listeners.count--;
     this.stream.onFrameEnd = undefined;
     this.executor?.giveBack();
-    this.take?.free();
-    this.take = this.executor = undefined;
+    this.recording?.free();
+    this.recording = this.executor = undefined;
     this.answer({ error: "the replay was ended" });
   }
 }

@@ -132,7 +132,7 @@ function follow(resources, handles) {
     const stored = isStorage(resource) ? { feeds: new Set(), frames: 0 } : {};
     followed.set(handle, Object.assign(note, { handle }, stored));
   }
-  handles.take.steps.forEach(noteStep);
+  handles.recording.steps.forEach(noteStep);
 }
 
 /**

@@ -1,5 +1,5 @@
 // Times the copies and clears between an encoder's passes. Only a pass can write a timestamp, so
-// each run of them goes between two markers (`marker.js`).
+// each series of them goes between two markers (`marker.js`).
 
 import { before, whileTiming } from "../core/hooks.js";
 import { state } from "../core/state.js";
@@ -7,7 +7,7 @@ import { encodings } from "./passes.js";
 
 /** @import { Encoding } from "./passes.js" */
 
-/** The markers would cost more than a run that copies less. */
+/** The markers would cost more than a series that copies less. */
 const LEAST_TIMED_BYTES = 256 * 1024;
 /** Many tiny copies are costly too, so each counts as at least this much. */
 const LEAST_CALL_BYTES = 4096;

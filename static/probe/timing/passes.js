@@ -25,7 +25,7 @@ import { BriefTags } from "../core/tags.js";
  * @property {boolean} depth
  */
 
-/** A pass, or a run of copies between passes. */
+/** A pass, or a series of copies between passes. */
 export class Pass extends Calls {
   copies = false;
   /** The page has begun it, and has yet to end it. */
@@ -91,7 +91,7 @@ export class Encoding {
   filled;
   /** @type {GPUCommandBuffer | undefined} */
   buffer;
-  /** @type {Pass | undefined} The run of copies whose closing marker is yet to be written. */
+  /** @type {Pass | undefined} The series of copies whose closing marker is yet to be written. */
   copying;
   /** Since the last pass. */
   copiedBytes = 0;
@@ -130,21 +130,21 @@ export class Encoding {
 
   /** @param {string} label */
   beginCopies(label) {
-    const run = Object.assign(new Pass(false, this), { copies: true, label, encoder: { label } });
-    this.assignQueries(run);
-    writeMarker(this.encoder, run.queries, run.begin);
-    this.copying = run;
+    const pass = Object.assign(new Pass(false, this), { copies: true, label, encoder: { label } });
+    this.assignQueries(pass);
+    writeMarker(this.encoder, pass.queries, pass.begin);
+    this.copying = pass;
   }
 
-  /** Call before whatever ends a run of copies: a pass, a debug group, or the encoder's end. */
+  /** Call before whatever ends a series of copies: a pass, a debug group, or the encoder's end. */
   endCopies() {
-    const run = this.copying;
+    const pass = this.copying;
     this.copiedBytes = 0;
-    if (!run) return;
+    if (!pass) return;
     this.copying = undefined;
-    writeMarker(this.encoder, run.queries, run.end);
+    writeMarker(this.encoder, pass.queries, pass.end);
     this.forgetEndedPass();
-    this.add(run);
+    this.add(pass);
   }
 
   /** Call when it begins a pass or is finished, which it can do only once its last has ended. */

@@ -135,7 +135,7 @@ export class Unsaved {
   }
 
   /**
-   * Resolve exactly the queries that these passes wrote, in as few runs as their order allows.
+   * Resolve exactly the queries that these passes wrote, in as few ranges as their order allows.
    * @param {GPUCommandEncoder} encoder
    * @param {BufferPool} pool
    * @returns {Saved | undefined}
@@ -143,16 +143,16 @@ export class Unsaved {
   save(encoder, pool) {
     if (!this.passes.length) return undefined;
     /** @type {{set: GPUQuerySet, first: number, count: number, at: number}[]} */
-    const runs = [];
+    const ranges = [];
     let length = 0;
     /** @type {(set: GPUQuerySet, index: number) => number} */
     const place = (set, index) => {
-      const run = runs[runs.length - 1];
-      if (run && run.set === set && run.first + run.count === index) {
-        run.count++;
+      const range = ranges[ranges.length - 1];
+      if (range && range.set === set && range.first + range.count === index) {
+        range.count++;
       } else {
         length = Math.ceil(length / RESOLVE_ALIGNMENT) * RESOLVE_ALIGNMENT;
-        runs.push({ set, first: index, count: 1, at: length });
+        ranges.push({ set, first: index, count: 1, at: length });
       }
       return length++;
     };
@@ -163,7 +163,7 @@ export class Unsaved {
     }
     const bytes = length * STAMP_BYTES;
     const saved = { buffer: pool.take(bytes), bytes, readAt: 0 };
-    for (const { set, first, count, at } of runs) {
+    for (const { set, first, count, at } of ranges) {
       native.resolveQuerySet(encoder, set, first, count, saved.buffer, at * STAMP_BYTES);
     }
     for (const pass of this.passes) pass.saved = saved;

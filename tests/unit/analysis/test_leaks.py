@@ -8,7 +8,7 @@ from pyengine.analysis.usage.leaks import growth_of
 from pyengine.analysis.usage.memory import Memory
 from pyengine.compare.figures import check_limit, read_figures
 from pyengine.compare.gate import Gate
-from pyengine.gpu.tally import Tally
+from pyengine.gpu.ledger import MemoryLedger
 from pyengine.present.usage import WORDS, findings
 
 FRAMES = np.arange(300.0)
@@ -24,10 +24,10 @@ def verdict(live):
 
 
 def memory_holding(live, run_ends=None):
-    tally, usages = Tally(), []
+    ledger, usages = MemoryLedger(), []
     for size in live:
-        tally.add("one", "buffer", "x", int(size))
-        usages.append(tally.end_frame())
+        ledger.add("one", "buffer", "x", int(size))
+        usages.append(ledger.end_frame())
     return Memory(list(range(len(usages))), usages, run_ends)
 
 

@@ -14,8 +14,8 @@ from pyengine.capture.codec import DecodeError
 from pyengine.capture.file import from_bytes, to_bytes
 from pyengine.capture.usage import MOST_HOLDINGS, OTHERS
 from pyengine.gpu.formats import FORMATS
+from pyengine.gpu.ledger import MemoryLedger
 from pyengine.gpu.resource import Resource
-from pyengine.gpu.tally import Tally
 from pyengine.probe.allocations import Allocations, made_at
 from tests.node_packages import node_package
 from tests.unit.analysis.synthetic import frame, record
@@ -62,10 +62,10 @@ def test_the_small_levels_of_a_compressed_texture_take_whole_blocks():
 
 
 def frames_of(step, count):
-    tally, frames = Tally(), []
+    ledger, frames = MemoryLedger(), []
     for number in range(count):
-        step(tally, number)
-        frames.append(frame([(0, 1)], number, usage=tally.end_frame()))
+        step(ledger, number)
+        frames.append(frame([(0, 1)], number, usage=ledger.end_frame()))
     return frames
 
 
@@ -99,27 +99,27 @@ def test_too_few_frames_say_nothing_of_leaks():
 
 
 def test_numbered_labels_share_a_row_from_their_first_frame_on():
-    frames = frames_of(lambda tally, n: tally.add(n, "texture", f"tile {n}", 100), 20)
+    frames = frames_of(lambda ledger, n: ledger.add(n, "texture", f"tile {n}", 100), 20)
     (leak,) = memory_of(frames).objects
     assert (leak.name, leak.count, leak.growth_bytes_per_frame) == ("tile #", 20, 100)
 
 
 def test_a_leak_s_line_is_not_that_of_the_loader_or_of_short_lived_objects():
-    def step(tally, number):
+    def step(ledger, number):
         for index in range(0 if number else 50):
-            tally.add(("level", index), "buffer", "", 10**6, "load.js:1")
-        tally.add(number, "buffer", "", 16, "leak.js:2")
-        tally.add("scratch", "buffer", "", 10**5, "scratch.js:3")
+            ledger.add(("level", index), "buffer", "", 10**6, "load.js:1")
+        ledger.add(number, "buffer", "", 16, "leak.js:2")
+        ledger.add("scratch", "buffer", "", 10**5, "scratch.js:3")
 
     (leak,) = memory_of(frames_of(step, 20)).leaks
     assert (leak.made_at, leak.growth_bytes_per_frame) == ("leak.js:2", 16)
 
 
 def test_endless_labels_take_a_bounded_number_of_rows_and_lose_no_byte():
-    tally = Tally()
+    ledger = MemoryLedger()
     for index in range(5000):
-        tally.add(index, "buffer", "".join(chr(ord("g") + int(d)) for d in str(index)), 8)
-    usage = tally.end_frame()
+        ledger.add(index, "buffer", "".join(chr(ord("g") + int(d)) for d in str(index)), 8)
+    usage = ledger.end_frame()
     names = [each.name for each in usage.holdings]
     assert len(names) == MOST_HOLDINGS + 1 and OTHERS in names
     assert sum(each.bytes for each in usage.holdings) == usage.live_bytes == 40_000
@@ -136,9 +136,9 @@ def test_endless_labels_take_a_bounded_number_of_rows_and_lose_no_byte():
 def test_any_history_adds_up_and_comes_back_from_a_file(steps):
     live, totals = {}, []
 
-    def step(tally, number):
+    def step(ledger, number):
         for key, size in steps[number]:
-            tally.add(key, "buffer", f"b{key}", size) if size else tally.remove(key)
+            ledger.add(key, "buffer", f"b{key}", size) if size else ledger.remove(key)
             live[key] = size
         totals.append(sum(live.values()))
 
@@ -151,7 +151,7 @@ def test_any_history_adds_up_and_comes_back_from_a_file(steps):
 
 
 def test_a_rolling_history_still_holds_what_was_made_before_it():
-    frames = frames_of(lambda tally, n: n or tally.add(0, "texture", "sky", 4096), 30)
+    frames = frames_of(lambda ledger, n: n or ledger.add(0, "texture", "sky", 4096), 30)
     (stream,) = from_bytes(to_bytes(record(frames, max_frames=5).capture())).streams
     assert [(each.name, each.bytes) for each in memory_of(stream.frames).objects] == [("sky", 4096)]
 

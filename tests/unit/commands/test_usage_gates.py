@@ -10,7 +10,7 @@ from pyengine.capture.model import PassInfo
 from pyengine.capture.usage import Fault
 from pyengine.compare.figures import Unit
 from pyengine.compare.quantities import parse_amount
-from pyengine.gpu.tally import Tally
+from pyengine.gpu.ledger import MemoryLedger
 from pyengine.protocol import Faults
 from tests.unit.analysis.synthetic import DATA, frames_costing, record
 
@@ -21,11 +21,14 @@ OLD = DATA / "version-1.gpulens"
 def capture(tmp_path):
     def save(name="main", draws=412, live=20_000_000, leak=0, faults=(), **more):
         passes = (PassInfo(name, draws=draws, triangles=9000, **more),)
-        frames, tally = frames_costing([[1 + n % 3 / 1000] for n in range(60)], passes), Tally()
-        tally.add("sky", "texture", "sky", live)
+        frames, ledger = (
+            frames_costing([[1 + n % 3 / 1000] for n in range(60)], passes),
+            MemoryLedger(),
+        )
+        ledger.add("sky", "texture", "sky", live)
         for raw in frames:
-            tally.add(raw.number, "buffer", "trail\x1b", leak, "main.js:7")
-            raw.usage = tally.end_frame()
+            ledger.add(raw.number, "buffer", "trail\x1b", leak, "main.js:7")
+            raw.usage = ledger.end_frame()
         recorder = record(frames)
         recorder.feed(Faults(list(faults)))
         path = tmp_path / f"{len(list(tmp_path.iterdir()))}.gpulens"

@@ -8,7 +8,7 @@ from gpulens._cli.app import run
 from pyengine.capture.file import save_capture
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.rounds import Rounds, Turn
-from pyengine.compare.tallies import Tally
+from pyengine.compare.time_sums import TimeSum
 from tests.unit.compare.test_compare_captures import capture
 
 OLD, NEW = (f"UnrealBloomPass.h0: renderPipeline_Bloom_comp_{number}" for number in (31, 32))
@@ -55,5 +55,5 @@ def test_captures_compare_in_one_row_and_the_old_name_is_still_a_budget(tmp_path
 def test_targets_that_take_turns_compare_in_one_row():
     rounds = Rounds(threshold_pct=5)
     for _ in range(5):
-        rounds.add(*(Turn({name: Tally(10, 10)}, Tally(10, 10)) for name in (OLD, NEW)))
+        rounds.add(*(Turn({name: TimeSum(10, 10)}, TimeSum(10, 10)) for name in (OLD, NEW)))
     assert [(row.name, row.a_ms, row.b_ms) for row in rounds.result().passes] == [(NEW, 1, 1)]

@@ -8,7 +8,7 @@ import pytest
 from pyengine.capture.model import LostReason
 from pyengine.compare.gate import Gate
 from pyengine.compare.rounds import Rounds, Turn
-from pyengine.compare.tallies import Tally, tally_each
+from pyengine.compare.time_sums import TimeSum, sum_each_series
 from pyengine.compare.verdicts import Verdict
 from tests.unit.analysis.synthetic import STOCK_STEP, correlated, frame, record
 
@@ -49,16 +49,16 @@ def turns_of(times, step_ns):
     times = np.concatenate([times, times.sum(axis=3, keepdims=True)], axis=3).swapaxes(2, 3)
     rounds, _, width, frames = times.shape
     series = np.arange(times.size) // frames
-    tallies = iter(tally_each(series, times.ravel(), times.size // frames, step_ns / 1e6))
+    time_sums = iter(sum_each_series(series, times.ravel(), times.size // frames, step_ns / 1e6))
 
     def next_turn():
-        return Turn({f"p{index}": next(tallies) for index in range(width - 1)}, next(tallies))
+        return Turn({f"p{index}": next(time_sums) for index in range(width - 1)}, next(time_sums))
 
     return [(next_turn(), next_turn()) for _ in range(rounds)]
 
 
 def turn_of(total, **passes):
-    return Turn({name: Tally(*tally) for name, tally in passes.items()}, Tally(*total))
+    return Turn({name: TimeSum(*time_sum) for name, time_sum in passes.items()}, TimeSum(*total))
 
 
 def run(turns, threshold_pct=5, step_ns=1, gating=True):

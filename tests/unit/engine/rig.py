@@ -1,7 +1,7 @@
 """An engine on a fake worker, and scenes for it to draw."""
 
 from pyengine import ComputePass, Control, Dispatch, Region, Scene, protocol
-from pyengine.engine.driven import DrivenEngine
+from pyengine.engine.service_engine import ServiceEngine
 from tests.unit.fakes import settle
 
 
@@ -37,7 +37,7 @@ class Rig:
 
     async def start(self, scene=Passes, parameters=None, **device_options):
         self.worker.device_options = device_options
-        self.engine = await DrivenEngine.create(
+        self.engine = await ServiceEngine.create(
             self.worker.canvas, report=self.reports.append, fetch=self._fetch
         )
         self.engine.load_scene(scene, parameters)

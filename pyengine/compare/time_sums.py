@@ -10,15 +10,15 @@ from pyengine.analysis.student import MAD_TO_SIGMA
 _FEWEST_TO_JUDGE = 5
 
 
-class Tally(NamedTuple):
+class TimeSum(NamedTuple):
     time_ms: float
     samples: int
     #: How much less `time_ms` would be if every sample were like the uninterrupted ones.
     excess_ms: float = 0.0
 
 
-def tally_each(series: Indices, times_ms: Floats, width: int, step_ms: float) -> list[Tally]:
-    """A tally for each series number below `width`."""
+def sum_each_series(series: Indices, times_ms: Floats, width: int, step_ms: float) -> list[TimeSum]:
+    """Returns a `TimeSum` for each series number below `width`."""
     counts = np.bincount(series, minlength=width)
     middle = _median_of_own_series(series, times_ms, counts)
     spread = MAD_TO_SIGMA * _median_of_own_series(series, np.abs(times_ms - middle), counts)
@@ -28,7 +28,7 @@ def tally_each(series: Indices, times_ms: Floats, width: int, step_ms: float) ->
     sums = np.bincount(series, times_ms, width)
     scale = counts / np.maximum(1, np.bincount(series, calm, width))
     excess = sums - scale * np.bincount(series, times_ms * calm, width)
-    return list(map(Tally, sums.tolist(), counts.tolist(), excess.tolist()))
+    return list(map(TimeSum, sums.tolist(), counts.tolist(), excess.tolist()))
 
 
 def _median_of_own_series(series: Indices, values: Floats, counts: Indices) -> Floats:

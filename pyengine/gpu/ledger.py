@@ -46,7 +46,7 @@ class _Object:
     frame: int
 
 
-class Tally:
+class MemoryLedger:
     """It takes room for each live object, and for at most `MOST_HOLDINGS` labels."""
 
     def __init__(self) -> None:

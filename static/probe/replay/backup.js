@@ -28,7 +28,7 @@ import { asked, isBuffer, TRANSIENT } from "./usages.js";
 /** Of the limit, what may go to copies of storage that the frame seems only to read. */
 const SHARE_FOR_PRECAUTIONS = 1 / 16;
 
-export class Keeper {
+export class ResourceBackup {
   /** @type {Map<Resource, Kept>} */
   kept = new Map();
   /** @type {Map<Resource, Patch[]>} For textures that only uploads write, such as an atlas. */

@@ -13,7 +13,7 @@ import { unhookAll } from "./unhook.js";
 const COME_BACK = JSON.stringify({ kind: "ComeBack" });
 
 /** @type {(probe: Parameters<Extend>[0], visit: Visit) => void} */
-function makeGuest(probe, { lease_s: leaseS }) {
+function makeRemovable(probe, { lease_s: leaseS }) {
   const { post, sendText, receive, wake } = probe;
   /** @type {Map<string, object>} What the host was told of each stream, by its id. */
   const openings = new Map();
@@ -79,7 +79,7 @@ export function startInjected(settings, extend) {
   if (!visit) return startProbe(settings, extend);
   if (visit.returns) /** @type {any} */ (globalThis)[Symbol.for(settings.inlet)]?.(COME_BACK);
   startProbe(settings, (probe) => {
-    makeGuest(probe, visit);
+    makeRemovable(probe, visit);
     return extend?.(probe) ?? { opened() {}, receive() {} };
   });
 }

@@ -2,7 +2,7 @@
 
 import { now } from "../core/state.js";
 import { Copier, pasting } from "./copier.js";
-import { Keeper } from "./keeper.js";
+import { ResourceBackup } from "./backup.js";
 import { Occlusion } from "./occlusion.js";
 import { attempt, raw, typeOf } from "./raw.js";
 import { isStorage, Touches } from "./touches.js";
@@ -13,7 +13,7 @@ import { refuseLayers } from "./webxr.js";
 /** @import { Frame } from "../timing/frame.js" */
 /** @import { Step } from "./commands.js" */
 /** @import { Region } from "./copier.js" */
-/** @import { Rules } from "./keeper.js" */
+/** @import { Rules } from "./backup.js" */
 /** @import { Resource } from "./usages.js" */
 
 /** @type {WeakMap<object, GPUExternalTextureDescriptor>} */
@@ -22,7 +22,7 @@ export const externalSources = new WeakMap();
 /** @type {(call: Step["calls"][0]) => boolean} */
 export const isDispatch = ([name]) => name.startsWith("dispatch");
 
-export class Take {
+export class FrameRecording {
   /** @type {(Step & {storage: Set<Resource>, timeMs: number})[]} */
   steps = [];
   /** @type {Set<Frame>} The probe's, which name the passes: one, or one for each submit. */
@@ -54,7 +54,7 @@ export class Take {
   constructor(device, rules) {
     this.device = device;
     this.copier = new Copier(device, rules);
-    this.keeper = new Keeper(this.copier);
+    this.backup = new ResourceBackup(this.copier);
     this.occlusion = new Occlusion(this.copier);
   }
 
@@ -97,14 +97,14 @@ export class Take {
           if (typeOf(resource) === "GPUExternalTexture") this.keepVideo(resource);
         }
         for (const resource of [...written, ...canvases]) {
-          this.keeper.keep(resource);
+          this.backup.keep(resource);
           this.written.add(resource);
         }
         this.dispatches += step.calls.filter(isDispatch).length;
         this.steps.push({ ...step, storage, timeMs: now() });
       }
     });
-    return () => void (canvases.size && this.quietly(() => this.keeper.saveEnds(canvases)));
+    return () => void (canvases.size && this.quietly(() => this.backup.saveEnds(canvases)));
   }
 
   /**
@@ -114,18 +114,18 @@ export class Take {
    * @returns {() => void} Call after it.
    */
   addUpload(region) {
-    const [{ copier, keeper }, { texture }] = [this, region];
+    const [{ copier, backup }, { texture }] = [this, region];
     /** @type {((after: GPUTexture) => void) | undefined} */
     let record;
     this.quietly(() => {
       if (!copier.canCopy(texture) || region.size.includes(0)) return;
-      const whole = keeper.kept.has(texture) || isStorage(texture);
-      if (whole) keeper.keep(texture);
+      const whole = backup.kept.has(texture) || isStorage(texture);
+      if (whole) backup.keep(texture);
       const before = whole ? undefined : copier.copyOfRegion(region);
       record = (after) => {
         const step = { on: "encoder", calls: [pasting(after, region)] };
         if (!before) return this.add([step])();
-        keeper.keepPatch({ region, before, after });
+        backup.keepPatch({ region, before, after });
         this.steps.push({ ...step, storage: new Set(), timeMs: now() });
       };
     });
@@ -139,8 +139,8 @@ export class Take {
     // By usage alone, so that no mistake in reading a layout or a shader can hide a write.
     this.watched = used.filter((resource) => isStorage(resource) && !this.written.has(resource));
     this.quietly(() => {
-      this.keeper.saveEnds(lasting);
-      this.keeper.keepAsPrecaution(this.watched);
+      this.backup.saveEnds(lasting);
+      this.backup.keepAsPrecaution(this.watched);
     });
   }
 

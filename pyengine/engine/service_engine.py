@@ -17,7 +17,7 @@ from pyengine.scenes import SCENE_NAMES
 Prepare = Callable[[Device, Screen, Mapping[str, float] | None], Awaitable[RunningScene]]
 
 
-class DrivenEngine(Engine):
+class ServiceEngine(Engine):
     @property
     def running(self) -> RunningScene | None:
         return self._running
