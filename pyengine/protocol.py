@@ -413,15 +413,15 @@ class DestroyObject(ReplayRequest):
 
 
 class StoreCalls(ReplayRequest):
-    """Keep a list of calls, from which scripts take ranges."""
+    """Keep a list of calls, from which command lists take ranges."""
 
     operation = "calls"
     handle: int
     calls: Sequence[Call]
 
 
-class DefineScript(ReplayRequest):
-    """Keep a script. Each part is a call, or the start and the stop of a range of `calls`."""
+class DefineCommandList(ReplayRequest):
+    """Keep a command list. Each part is a call, or the start and the stop of a range of `calls`."""
 
     operation = "define"
     handle: int
@@ -431,8 +431,8 @@ class DefineScript(ReplayRequest):
     parts: list[Call | tuple[int, int]]
 
 
-class RunScripts(ReplayRequest):
-    """Make one submit. An item is a script, and the queries for its begin and its end."""
+class RunCommandLists(ReplayRequest):
+    """Make one submit. An item is a command list, and the queries for its begin and its end."""
 
     operation = "run"
     items: list[tuple[int, int | None, int | None]]
@@ -440,10 +440,10 @@ class RunScripts(ReplayRequest):
 
 
 class Seek(ReplayRequest):
-    """Put back what the frame began with, and then run these scripts."""
+    """Put back what the frame began with, and then run these command lists."""
 
     operation = "seek"
-    scripts: list[int]
+    command_lists: list[int]
 
 
 class Question(ReplayRequest, Generic[Answer]):

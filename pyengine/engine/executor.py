@@ -18,7 +18,7 @@ _Caller = Callable[[Js], object]
 _FREED = ("createBuffer", "createTexture", "createQuerySet")
 
 
-class _Script(NamedTuple):
+class _CommandList(NamedTuple):
     on: str
     descriptor: Js
     #: Each is a list, and the start and the stop of the part of it to call.
@@ -31,7 +31,7 @@ class DeviceExecutor(Executor):
     def __init__(self, device: Js) -> None:
         super().__init__()
         self.objects: dict[int, Any] = {DEVICE.handle: device, QUEUE_OBJECT.handle: device.queue}
-        #: The scripts that put back what the frame began with.
+        #: The command lists that put back what the frame began with.
         self.rewinding: list[int] = []
         self._device = device
         self._made: dict[int, Js] = {}
@@ -82,12 +82,12 @@ class DeviceExecutor(Executor):
                 self._destroy(handle)
             case protocol.StoreCalls(handle, calls):
                 self._calls(handle, calls)
-            case protocol.DefineScript(handle, on, descriptor, source, parts):
+            case protocol.DefineCommandList(handle, on, descriptor, source, parts):
                 self._define(handle, on, descriptor, source, parts)
-            case protocol.RunScripts(items, query_set):
+            case protocol.RunCommandLists(items, query_set):
                 self._run(items, query_set)
-            case protocol.Seek(scripts):
-                self._seek(scripts)
+            case protocol.Seek(command_lists):
+                self._seek(command_lists)
             case protocol.CompileShader(handle, code):
                 return self._compile(handle, code)
             case protocol.BuildPipeline(handle, method, descriptor):
@@ -137,10 +137,10 @@ class DeviceExecutor(Executor):
             else (self.objects[calls], *part)
             for part in parts
         ]
-        self.objects[handle] = _Script(on, to_js(self._real(descriptor or {})), listed)
+        self.objects[handle] = _CommandList(on, to_js(self._real(descriptor or {})), listed)
 
-    def _seek(self, scripts: list[int]) -> None:
-        self._run([(script, None, None) for script in (*self.rewinding, *scripts)], None)
+    def _seek(self, command_lists: list[int]) -> None:
+        self._run([(commands, None, None) for commands in (*self.rewinding, *command_lists)], None)
 
     def _run(self, items: list[tuple[int, int | None, int | None]], query_set: Ref | None) -> None:
         device = self._device

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pyengine.replay.executor import Script
+from pyengine.replay.executor import CommandList
 from pyengine.replay.frame import ENCODER, Ref
 from pyengine.replay.frozen import FrozenFrame
 
@@ -19,8 +19,8 @@ async def changed_by_replay(frame: FrozenFrame, handles: Sequence[int]) -> list[
     sums = frame.programs.storage(2 * half)
     places = dict(zip(handles, range(0, half, _ALIGNMENT), strict=True))
     # All of it travels in one exchange, so none of the page's own work comes in between.
-    for start, scripts in ((0, []), (half, frame.scripts)):
-        executor.seek(scripts)
+    for start, command_lists in ((0, []), (half, frame.command_lists)):
+        executor.seek(command_lists)
         for handle, place in places.items():
             _add_up(frame, handle, {"buffer": sums, "offset": start + place, "size": 4})
     data = await frame.programs.fetch(sums, 2 * half)
@@ -55,6 +55,6 @@ def _texture_chunks(frame: FrozenFrame, handle: int) -> Iterator[dict[str, Any]]
                 count = min(rows, height - top)
                 source = {"texture": Ref(handle), "mipLevel": level, "origin": [0, top, layer]}
                 ends = source, {"buffer": scratch, "bytesPerRow": row_bytes}, [width, count]
-                frame.executor.run([Script(ENCODER, [("copyTextureToBuffer", ends)])])
+                frame.executor.run([CommandList(ENCODER, [("copyTextureToBuffer", ends)])])
                 yield {"buffer": scratch, "size": count * row_bytes}
         frame.executor.destroy(scratch)

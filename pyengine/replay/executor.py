@@ -29,11 +29,11 @@ class OptionError(ValueError):
 
 
 @dataclass(frozen=True, eq=False)
-class Script:
+class CommandList:
     """Calls on one pass, on the command encoder or on the queue."""
 
     on: str
-    #: Scripts that share this list send it only once.
+    #: Command lists that share this list send it only once.
     source: Sequence[Call]
     descriptor: dict[str, Any] | None = None
     #: Ranges of `source`, and other calls. None is all of `source`.
@@ -45,7 +45,7 @@ class Script:
 
 
 class Timed(NamedTuple):
-    script: Script
+    commands: CommandList
     begin: int | None = None
     end: int | None = None
 
@@ -117,24 +117,26 @@ class Executor(ABC):
     def destroy(self, made: Ref) -> None:
         self._requests.append(protocol.DestroyObject(made.handle))
 
-    def define(self, script: Script) -> int:
-        if id(script.source) not in self._defined:
-            self._requests.append(protocol.StoreCalls(self._remember(script.source), script.source))
-        if id(script) not in self._defined:
-            parts = [(p.start, p.stop) if isinstance(p, range) else p for p in script.pieces]
-            handle, calls = self._remember(script), self._defined[id(script.source)][1]
+    def define(self, commands: CommandList) -> int:
+        if id(commands.source) not in self._defined:
             self._requests.append(
-                protocol.DefineScript(handle, script.on, script.descriptor, calls, parts)
+                protocol.StoreCalls(self._remember(commands.source), commands.source)
             )
-        return self._defined[id(script)][1]
+        if id(commands) not in self._defined:
+            parts = [(p.start, p.stop) if isinstance(p, range) else p for p in commands.pieces]
+            handle, calls = self._remember(commands), self._defined[id(commands.source)][1]
+            self._requests.append(
+                protocol.DefineCommandList(handle, commands.on, commands.descriptor, calls, parts)
+            )
+        return self._defined[id(commands)][1]
 
-    def run(self, items: Sequence[Script | Timed], query_set: Ref | None = None) -> None:
+    def run(self, items: Sequence[CommandList | Timed], query_set: Ref | None = None) -> None:
         timed = (item if isinstance(item, Timed) else Timed(item) for item in items)
-        listed = [(self.define(script), begin, end) for script, begin, end in timed]
-        self._requests.append(protocol.RunScripts(listed, query_set))
+        listed = [(self.define(commands), begin, end) for commands, begin, end in timed]
+        self._requests.append(protocol.RunCommandLists(listed, query_set))
 
-    def seek(self, scripts: Sequence[Script]) -> None:
-        self._requests.append(protocol.Seek([self.define(script) for script in scripts]))
+    def seek(self, command_lists: Sequence[CommandList]) -> None:
+        self._requests.append(protocol.Seek([self.define(commands) for commands in command_lists]))
 
     def read(self, buffer: Ref | None = None, size: int = 0) -> Awaitable[Reply]:
         """Send what is waiting, and then map the buffer, if one is given."""

@@ -24,17 +24,17 @@ class FrozenFrame:
         self.programs = Programs(executor)
         self.pipelines = Pipelines(executor)
         #: The whole frame.
-        self.scripts = list(map(_whole, recorded.steps))
+        self.command_lists = list(map(_whole, recorded.steps))
         self._places = [place for place, step in enumerate(recorded.steps) if step.info]
         self.steps = [recorded.steps[place] for place in self._places]
         self.passes = [step.info for step in self.steps if step.info]
 
     def place(self, index: int) -> int:
-        """In `scripts`."""
+        """In `command lists`."""
         return self._places[index]
 
     def facts(self, index: int) -> list[Facts]:
-        outline = self.scripts[self._places[index]].outline
+        outline = self.command_lists[self._places[index]].outline
         return outline.facts(self.steps[index].names, self.recorded.pipelines) if outline else []
 
     def targets(self, index: int) -> Targets | None:
@@ -62,9 +62,9 @@ class FrozenFrame:
             *(targets.textures(loaded_only=not every_target) if targets else ()),
         ]
         snapshot = Snapshot(self.executor, {h: self.recorded.resources[h] for h in inputs})
-        self.executor.seek([*self.scripts[: self._places[index]], snapshot.saving])
+        self.executor.seek([*self.command_lists[: self._places[index]], snapshot.saving])
         restoring = snapshot.restoring if snapshot.twins else None
-        yield replace(self.scripts[self._places[index]], restoring=restoring)
+        yield replace(self.command_lists[self._places[index]], restoring=restoring)
         snapshot.close()
 
 

@@ -78,17 +78,17 @@ class Outline:
                 raise ReplayError(f"The frame calls {method}(), which replay does not know.")
             self.calls.append((method, arguments))
 
-    def parts(self, runs: Sequence[range]) -> Iterator[range | Call]:
+    def parts(self, ranges: Sequence[range]) -> Iterator[range | Call]:
         """The calls that make only these draws, which are in order, each in its own state."""
         current: tuple[int, ...] = ()
-        for run in filter(None, runs):
-            wanted = self._states[run.start]
+        for indices in filter(None, ranges):
+            wanted = self._states[indices.start]
             if self._query(current) not in (None, self._query(wanted)):
                 yield _END_QUERY
             for place in sorted(set(wanted).difference(current)):
                 yield range(place, place + 1)
-            yield range(self.draws[run.start], self.draws[run.stop - 1] + 1)
-            current = self._states[run.stop - 1]
+            yield range(self.draws[indices.start], self.draws[indices.stop - 1] + 1)
+            current = self._states[indices.stop - 1]
         if self._query(current) is not None:
             yield _END_QUERY
 

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Sequence
 
 from pyengine.capture.pictures import Owners, Picture
-from pyengine.replay.executor import Script
+from pyengine.replay.executor import CommandList
 from pyengine.replay.frame import QUEUE, Ref, Resource
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.program import aspects, covering, texture_type
@@ -72,7 +72,7 @@ async def find_owners(
             frame.executor.run([s for t in batch for s in (t.restoring, t, look) if s])
         halves = array("H", await programs.fetch(output, size, _HEAD_BYTES))
         frame.executor.destroy(seen)
-    spans = tuple(tuple((run.start, run.stop) for run in runs) for runs in slices)
+    spans = tuple(tuple((indices.start, indices.stop) for indices in ranges) for ranges in slices)
     return Owners.of(width, height, halves[::2].tobytes(), spans)
 
 
@@ -85,5 +85,5 @@ def _sized(frame: FrozenFrame, size: int, width: int, height: int) -> Ref:
     """A storage buffer that begins with a picture's size."""
     buffer = frame.programs.storage(size)
     write = ("writeBuffer", (buffer, 0, struct.pack("<2I", width, height)))
-    frame.executor.run([Script(QUEUE, [write])])
+    frame.executor.run([CommandList(QUEUE, [write])])
     return buffer

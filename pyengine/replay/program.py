@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pyengine.gpu.flags import BufferUsage
-from pyengine.replay.executor import Executor, Script
+from pyengine.replay.executor import CommandList, Executor
 from pyengine.replay.frame import COMPUTE, ENCODER, Ref, Resource
 from pyengine.replay.snapshot import create_like
 
@@ -24,7 +24,7 @@ class Programs:
 
     def dispatch(
         self, file: str | Path, resources: Sequence[Any], *workgroups: int, prelude: str = ""
-    ) -> Script:
+    ) -> CommandList:
         """Returns a pass that runs `file` (see `source_of`). `prelude` declares what that lacks."""
         create, label = self._executor.create, f"GPU Lens {Path(file).stem}"
         if (file, prelude) not in self._pipelines:
@@ -38,7 +38,7 @@ class Programs:
         entries = [{"binding": index, "resource": item} for index, item in enumerate(resources)]
         group = create("createBindGroup", {"layout": layout, "entries": entries})
         calls = [("setPipeline", (pipeline,)), ("setBindGroup", (0, group))]
-        return Script(COMPUTE, [*calls, ("dispatchWorkgroups", workgroups)], {"label": label})
+        return CommandList(COMPUTE, [*calls, ("dispatchWorkgroups", workgroups)], {"label": label})
 
     def storage(self, size: int) -> Ref:
         return create_like(self._executor, Resource("", 0, size), BufferUsage.STORAGE)
@@ -51,7 +51,7 @@ class Programs:
         executor, usage = self._executor, BufferUsage.MAP_READ | BufferUsage.COPY_DST
         readback = executor.create("createBuffer", {"size": size, "usage": usage})
         executor.run(
-            [Script(ENCODER, [("copyBufferToBuffer", (buffer, offset, readback, 0, size))])]
+            [CommandList(ENCODER, [("copyBufferToBuffer", (buffer, offset, readback, 0, size))])]
         )
         reply = await executor.read(readback, size)
         executor.destroy(buffer)

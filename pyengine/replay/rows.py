@@ -10,7 +10,7 @@ from pyengine.replay.search import Survey
 
 #: Prefixes cost the square of their number, and each draw of many is lost in the others' noise.
 MAX_SINGLE_DRAWS = 100
-RUNS = 32
+RANGES = 32
 
 _FEWEST_SINGLED = 3
 _MOST_SINGLED = 12
@@ -19,7 +19,7 @@ _MOST_PIPELINES = 8
 _MOST_GROUP_TRIALS = 64
 _NOTABLE_SHARE = 0.01
 
-Runs = tuple[range, ...]
+Ranges = tuple[range, ...]
 
 
 class Cell(NamedTuple):
@@ -31,7 +31,7 @@ class Cell(NamedTuple):
 
 class Rows(NamedTuple):
     #: Neighbours, in order. Each is timed as what it adds to the draws before it.
-    runs: list[range]
+    ranges: list[range]
     #: Empty if the draws are not grouped.
     cells: list[Cell]
 
@@ -42,7 +42,7 @@ def every_draw(facts: Sequence[Facts]) -> Rows:
 
 
 def choose_rows(facts: Sequence[Facts], survey: Survey, trials: float, *, regroup: bool) -> Rows:
-    """Costly draws come first, then groups, then runs. Only `regroup` allows leaving draws out of
+    """Costly draws come first, then groups, then ranges. Only `regroup` allows leaving draws out of
     the middle of a trial, which a dispatch that feeds the next does not bear.
     """
     singled = survey.costly[: int(min(_MOST_SINGLED, max(_FEWEST_SINGLED, trials / 4)))]
@@ -54,27 +54,27 @@ def choose_rows(facts: Sequence[Facts], survey: Survey, trials: float, *, regrou
     if regroup:
         cells = _cells(facts, survey, stretches, min(_MOST_GROUP_TRIALS, spare * 2 / 3))
         spare -= len(cells) - len(stretches)
-    return Rows(split_runs(stretches, min(RUNS, len(stretches) + int(spare))), cells)
+    return Rows(split_ranges(stretches, min(RANGES, len(stretches) + int(spare))), cells)
 
 
-def split_runs(stretches: Sequence[range], wanted: int) -> list[range]:
-    """Cuts the stretches into about equal runs, until there are `wanted`."""
+def split_ranges(stretches: Sequence[range], wanted: int) -> list[range]:
+    """Cuts the stretches into about equal ranges, until there are `wanted`."""
     ways = [1] * len(stretches)
     for _ in range(min(wanted, sum(map(len, stretches))) - len(stretches)):
         ways[max(range(len(ways)), key=lambda at: len(stretches[at]) / ways[at])] += 1
     return [
-        run[len(run) * part // parts : len(run) * (part + 1) // parts]
-        for run, parts in zip(stretches, ways, strict=True)
+        indices[len(indices) * part // parts : len(indices) * (part + 1) // parts]
+        for indices, parts in zip(stretches, ways, strict=True)
         for part in range(parts)
     ]
 
 
-def as_runs(draws: Iterable[int]) -> Runs:
-    runs: list[range] = []
+def as_ranges(draws: Iterable[int]) -> Ranges:
+    ranges: list[range] = []
     for _, pairs in itertools.groupby(enumerate(sorted(draws)), lambda pair: pair[1] - pair[0]):
         neighbours = [draw for _, draw in pairs]
-        runs.append(range(neighbours[0], neighbours[-1] + 1))
-    return tuple(runs)
+        ranges.append(range(neighbours[0], neighbours[-1] + 1))
+    return tuple(ranges)
 
 
 def _cells(

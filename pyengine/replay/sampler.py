@@ -43,7 +43,7 @@ class Means(dict[Trial, Mean | None]):
     samples: Mapping[Trial, Sequence[tuple[int, int]]] = {}
 
     def sum(self, weights: Mapping[Trial, int]) -> Estimate | None:
-        """For trials of sweeps. Neighbours err together, which the spread between rounds shows."""
+        """Returns a weighted sum. Neighbours err together, so its interval is from the rounds."""
         terms = {trial: weight for trial, weight in weights.items() if weight}
         errors: defaultdict[int, float] = defaultdict(float)
         for trial, weight in terms.items():
@@ -74,8 +74,8 @@ def _have_samples(rounds: list[_Round], wanted: int) -> bool:
     return sum(bool(round_.samples) for round_ in rounds) >= wanted
 
 
-def _in_sweeps(trials: Sequence[Trial]) -> list[Sequence[Trial]]:
-    """Any other trial is a sweep of one."""
+def _in_playthroughs(trials: Sequence[Trial]) -> list[Sequence[Trial]]:
+    """Any other trial is a playthrough of one."""
     starts = [at for at, trial in enumerate(trials) if not trial.follows]
     return [trials[start:stop] for start, stop in itertools.pairwise([*starts, len(trials)])]
 
@@ -127,7 +127,7 @@ class Sampler:
         """The first trial must be the longest. One that is listed twice gets twice the samples."""
         start_ms = self._clock_ms()
         rounds: list[_Round] = []
-        sweeps, issued = _in_sweeps(trials), 0
+        playthroughs, issued = _in_playthroughs(trials), 0
 
         def time_used() -> float:
             return (self._clock_ms() - start_ms) / (1000 * seconds)
@@ -138,7 +138,7 @@ class Sampler:
             # The first round warms up pipelines and caches, and is not kept.
             current = _Round()
             while True:
-                for trial in itertools.chain(*self._random.sample(sweeps, len(sweeps))):
+                for trial in itertools.chain(*self._random.sample(playthroughs, len(playthroughs))):
                     issued += 1
                     yield current, trial
                 if len(rounds) >= fewest_rounds and time_used() >= 1:
@@ -149,7 +149,7 @@ class Sampler:
                         return
                 rounds.append(current := _Round())
 
-        await self._probe(sweeps[0])
+        await self._probe(playthroughs[0])
         in_flight: deque[tuple[_Batch, asyncio.Future[BatchTimes]]] = deque()
         batches = self._batches(schedule())
         try:
@@ -181,7 +181,7 @@ class Sampler:
         return self._latest_ms.get(trial, self._longest_ms * trial.repeats) + self._between_ms
 
     async def _probe(self, longest: Sequence[Trial]) -> None:
-        """Run one sweep by itself, to learn how many trials fit a short submit."""
+        """Run one playthrough by itself, to learn how many trials fit a short submit."""
         self._latest_ms.clear()
         times = await self._timer.submit(longest, 0)
         costs = [cost for cost in times.trials if not isinstance(cost, LostReason)]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from pyengine.capture.model import LostReason
 from pyengine.replay.means import mean_of
+from pyengine.replay.session import ReplaySession
 from pyengine.replay.slices import Slicer
-from pyengine.replay.study import Study
 from pyengine.replay.targets import Targets
 from pyengine.replay.timer import MAX_TRIALS, now_ms
 from pyengine.replay.trial import Trial
@@ -20,9 +20,9 @@ _FINER_SLICES = 16
 # With the gaps between them, their slices fit one submit.
 _MOST_PURSUED = 14
 _STANDS_OUT_BY = 0.01
-_FEWEST_RUNS = 2
-_ENOUGH_EXACT_RUNS = 5
-_MOST_RUNS = 64
+_FEWEST_TRIES = 2
+_ENOUGH_EXACT_TRIES = 5
+_MOST_TRIES = 64
 
 
 class Survey(NamedTuple):
@@ -34,78 +34,94 @@ class Survey(NamedTuple):
     costly: list[int]
 
 
-async def survey(study: Study, whole: Trial, targets: Targets | None, seconds: float) -> Survey:
+async def survey(
+    session: ReplaySession, whole: Trial, targets: Targets | None, seconds: float
+) -> Survey:
     assert whole.outline
     count = len(whole.outline.draws)
     rough_ns, costly, total_ns = [0.0] * count, [], 0.0
     families = [_split(range(count), _FIRST_SLICES)]
-    with contextlib.closing(Slicer(study.frame.executor, whole, targets)) as slicer:
+    with contextlib.closing(Slicer(session.frame.executor, whole, targets)) as slicer:
         while families:
             edges = {
                 0,
-                *(edge for runs in families for run in runs for edge in (run.start, run.stop)),
+                *(
+                    edge
+                    for ranges in families
+                    for indices in ranges
+                    for edge in (indices.start, indices.stop)
+                ),
             }
-            runs = [range(*pair) for pair in itertools.pairwise(sorted(edges))]
-            once = functools.partial(_once, study, slicer.cut([[run] for run in runs]))
-            times = await rough_times_ns(study, once, seconds / 3)
-            time_ns = dict(zip(runs, times[1:], strict=True))
+            ranges = [range(*pair) for pair in itertools.pairwise(sorted(edges))]
+            once = functools.partial(_once, session, slicer.cut([[indices] for indices in ranges]))
+            times = await rough_times_ns(session, once, seconds / 3)
+            time_ns = dict(zip(ranges, times[1:], strict=True))
             total_ns = total_ns or sum(time_ns.values())
             standing_out = []
             for family in families:
                 # A slice has a pass's overhead, and so do its neighbours.
                 usual_ns = sorted(map(time_ns.__getitem__, family))[len(family) // 4]
-                for run in family:
-                    rough_ns[run.start : run.stop] = [time_ns[run] / len(run)] * len(run)
-                    if time_ns[run] - usual_ns > _STANDS_OUT_BY * total_ns:
-                        standing_out.append(run)
-            standing_out.sort(key=lambda run: -time_ns[run])
-            costly += [run.start for run in standing_out if len(run) == 1]
-            pursued = [run for run in standing_out if len(run) > 1][:_MOST_PURSUED]
-            families = [_split(run, _FINER_SLICES) for run in pursued]
+                for indices in family:
+                    rough_ns[indices.start : indices.stop] = [
+                        time_ns[indices] / len(indices)
+                    ] * len(indices)
+                    if time_ns[indices] - usual_ns > _STANDS_OUT_BY * total_ns:
+                        standing_out.append(indices)
+            standing_out.sort(key=lambda indices: -time_ns[indices])
+            costly += [indices.start for indices in standing_out if len(indices) == 1]
+            pursued = [indices for indices in standing_out if len(indices) > 1][:_MOST_PURSUED]
+            families = [_split(indices, _FINER_SLICES) for indices in pursued]
     return Survey(rough_ns, sorted(costly, key=lambda draw: -rough_ns[draw]))
 
 
-def _split(run: range, ways: int) -> list[range]:
-    ways = min(ways, len(run))
-    return [run[len(run) * part // ways : len(run) * (part + 1) // ways] for part in range(ways)]
+def _split(indices: range, ways: int) -> list[range]:
+    ways = min(ways, len(indices))
+    return [
+        indices[len(indices) * part // ways : len(indices) * (part + 1) // ways]
+        for part in range(ways)
+    ]
 
 
-async def _once(study: Study, slices: list[Trial]) -> Sequence[int | LostReason]:
-    return (await study.run_once(slices)).trials
+async def _once(session: ReplaySession, slices: list[Trial]) -> Sequence[int | LostReason]:
+    return (await session.run_once(slices)).trials
 
 
-async def sweep_once(study: Study, pieces: list[list[Trial]]) -> list[int | LostReason]:
+async def play_through_once(
+    session: ReplaySession, pieces: list[list[Trial]]
+) -> list[int | LostReason]:
     """The frame once, in order, with a time for each piece."""
 
     async def run(untimed: list[Trial], timed: list[Trial]) -> Sequence[int | LostReason]:
-        study.frame.executor.run(untimed)
-        return (await study.run_once(timed)).trials
+        session.frame.executor.run(untimed)
+        return (await session.run_once(timed)).trials
 
     batches: list[tuple[list[Trial], list[Trial]]] = [([], [])]
-    for script, own in zip(study.frame.scripts, pieces, strict=True):
+    for commands, own in zip(session.frame.command_lists, pieces, strict=True):
         if not own:
             batches += [([], [])] if batches[-1][1] else []
-            batches[-1][0].append(script)
+            batches[-1][0].append(commands)
         for piece in own:
             batches += [([], [])] if len(batches[-1][1]) == MAX_TRIALS else []
             batches[-1][1].append(piece)
-    study.frame.executor.seek([])
+    session.frame.executor.seek([])
     return [ns for times in await asyncio.gather(*(run(*b) for b in batches)) for ns in times]
 
 
 async def rough_times_ns(
-    study: Study, once: Callable[[], Awaitable[Sequence[int | LostReason]]], seconds: float
+    session: ReplaySession,
+    once: Callable[[], Awaitable[Sequence[int | LostReason]]],
+    seconds: float,
 ) -> list[float]:
     """Of each of the things that `once` times."""
     until_ms = now_ms() + 1000 * seconds
     samples: list[list[int]] = []
-    for done in range(_MOST_RUNS if study.clock_is_coarse else _ENOUGH_EXACT_RUNS):
-        if done >= _FEWEST_RUNS and now_ms() > until_ms:
+    for done in range(_MOST_TRIES if session.clock_is_coarse else _ENOUGH_EXACT_TRIES):
+        if done >= _FEWEST_TRIES and now_ms() > until_ms:
             break
         outcomes = await once()
         samples = samples or [[] for _ in outcomes]
         for kept, outcome in zip(samples, outcomes, strict=True):
             kept += [outcome] if isinstance(outcome, int) else []
-    if not study.clock_is_coarse:
+    if not session.clock_is_coarse:
         return [min(kept, default=0) for kept in samples]
-    return [mean.value_ns if (mean := mean_of(kept, study.step_ns)) else 0 for kept in samples]
+    return [mean.value_ns if (mean := mean_of(kept, session.step_ns)) else 0 for kept in samples]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pyengine.gpu.flags import TextureUsage
-from pyengine.replay.executor import Executor, Script
+from pyengine.replay.executor import CommandList, Executor
 from pyengine.replay.frame import ENCODER, Ref, Resource
 from pyengine.replay.snapshot import create_like, is_transient
 from pyengine.replay.targets import LOADS, STORES, Members, Targets
@@ -30,7 +30,9 @@ class Slicer:
             own = targets.changed(lambda attachment: self._stand_in(targets, attachment))
             own = own.swapped(STORES, "discard", "store")
             first, later = own.descriptor, own.swapped(LOADS, "clear", "load").descriptor
-        self._first = replace(whole, descriptor=first, restoring=Script(ENCODER, self._opening))
+        self._first = replace(
+            whole, descriptor=first, restoring=CommandList(ENCODER, self._opening)
+        )
         self._later = replace(whole, descriptor=later, restoring=None)
 
     def cut(self, slices: Sequence[Sequence[range]]) -> list[Trial]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from pyengine.gpu.flags import BufferUsage, TextureUsage
-from pyengine.replay.executor import Executor, ReplayError, Script
+from pyengine.replay.executor import CommandList, Executor, ReplayError
 from pyengine.replay.frame import ENCODER, Call, Ref, Resource
 
 #: Of the resources that a frame writes. Replay holds up to four copies of them at a time.
@@ -17,8 +17,10 @@ class Snapshot:
         kept = {handle: each for handle, each in resources.items() if not is_transient(each)}
         self.twins = {handle: create_like(executor, each) for handle, each in kept.items()}
         pairs = [(each, Ref(handle), self.twins[handle]) for handle, each in kept.items()]
-        self.saving = Script(ENCODER, [c for each, a, b in pairs for c in copying(each, a, b)])
-        self.restoring = Script(ENCODER, [c for each, a, b in pairs for c in copying(each, b, a)])
+        self.saving = CommandList(ENCODER, [c for each, a, b in pairs for c in copying(each, a, b)])
+        self.restoring = CommandList(
+            ENCODER, [c for each, a, b in pairs for c in copying(each, b, a)]
+        )
 
     def close(self) -> None:
         for twin in self.twins.values():

@@ -12,16 +12,16 @@ from pyengine.frames.durations import costs_ns
 from pyengine.frames.validity import Validator
 from pyengine.gpu.flags import BufferUsage
 from pyengine.protocol import Reply
-from pyengine.replay.executor import Executor, Script, Timed
+from pyengine.replay.executor import CommandList, Executor, Timed
 from pyengine.replay.frame import ENCODER, Ref
 from pyengine.replay.program import MARKER, Programs
 from pyengine.replay.trial import Trial
 
 # The most that a set holds. Each trial takes two, and so does the reference.
 _QUERIES = 4096
-#: A batch takes no more once it has this many, except to finish a sweep.
+#: A batch takes no more once it has this many, except to finish a playthrough.
 MAX_TRIALS = 255
-MAX_SWEEP_TRIALS = _QUERIES // 2 - 1 - MAX_TRIALS
+MAX_PLAYTHROUGH_TRIALS = _QUERIES // 2 - 1 - MAX_TRIALS
 
 _QUERY_BYTES = 8
 _MAX_WORKGROUPS = 65_535
@@ -61,7 +61,7 @@ class BatchTimer:
         self._batches = 0
         self._reference_ms = self._call_ms = 0.0
         self._readbacks: list[Ref] = []
-        self._endings: dict[tuple[Ref, int], Script] = {}
+        self._endings: dict[tuple[Ref, int], CommandList] = {}
         # No label: Metal allows a process few labelled sets.
         self._queries = executor.create("createQuerySet", {"type": "timestamp", "count": _QUERIES})
         self._resolved = self._buffer(BufferUsage.QUERY_RESOLVE | BufferUsage.COPY_SRC)
@@ -89,7 +89,7 @@ class BatchTimer:
 
     def submit(self, trials: Sequence[Trial], busy_ms: float) -> asyncio.Future[BatchTimes]:
         """`busy_ms` is how long the trials are expected to occupy the GPU."""
-        items: list[Script | Timed] = [Timed(self._reference, 0, 1)]
+        items: list[CommandList | Timed] = [Timed(self._reference, 0, 1)]
         for slot, trial in enumerate(trials, 1):
             if trial.rewinds:
                 self._executor.run(items, self._queries)
@@ -119,21 +119,21 @@ class BatchTimer:
         self._reference = self._programs.dispatch("reference.wgsl", self._sink, workgroups)
         self._ballast = replace(self._reference, descriptor={"label": "GPU Lens ballast"})
 
-    def _timed(self, trial: Trial, query: int) -> list[Script | Timed]:
+    def _timed(self, trial: Trial, query: int) -> list[CommandList | Timed]:
         restoring = [trial.restoring] if trial.restoring else []
         if trial.on == ENCODER:
             return [Timed(self._marker, None, query), trial, Timed(self._marker, None, query + 1)]
-        items: list[Script | Timed] = []
+        items: list[CommandList | Timed] = []
         for turn in range(1, trial.repeats + 1):
             begin, end = query if turn == 1 else None, query + 1 if turn == trial.repeats else None
             items += [*restoring, Timed(trial, begin, end)]
         return items
 
-    def _ending(self, readback: Ref, queries: int) -> Script:
+    def _ending(self, readback: Ref, queries: int) -> CommandList:
         if (readback, queries) not in self._endings:
             resolve = ("resolveQuerySet", (self._queries, 0, queries, self._resolved, 0))
             copy = ("copyBufferToBuffer", (self._resolved, 0, readback, 0, queries * _QUERY_BYTES))
-            self._endings[readback, queries] = Script(ENCODER, [resolve, copy])
+            self._endings[readback, queries] = CommandList(ENCODER, [resolve, copy])
         return self._endings[readback, queries]
 
     async def _settle(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from pyengine.replay.executor import Script
+from pyengine.replay.executor import CommandList
 from pyengine.replay.frame import Call
 from pyengine.replay.outline import Outline
 
@@ -16,32 +16,32 @@ NO_PIXELS: Rectangle = (0, 0, 0, 0)
 
 
 @dataclass(frozen=True, eq=False)
-class Trial(Script):
+class Trial(CommandList):
     #: Of `source`. None for a copy, which has no parts to time.
     outline: Outline | None = None
     #: Untimed copies that come first, and undo what earlier trials wrote to the pass's inputs.
-    restoring: Script | None = None
+    restoring: CommandList | None = None
     #: How many times it runs inside one timed span. The span then holds the restoring too, so
     #: only its difference from another trial with as many repeats is a time.
     repeats: int = 1
-    #: It begins a sweep: first the resources get back what they held when the frame began.
+    #: It begins a playthrough: first the resources get back what they held when the frame began.
     rewinds: bool = False
-    #: It goes on with a sweep, so it runs right after the trial that is listed before it.
+    #: It goes on with a playthrough, so it runs right after the trial that is listed before it.
     follows: bool = False
     #: The frame's untimed work between that trial and this one.
-    leading: Sequence[Script] = ()
+    leading: Sequence[CommandList] = ()
 
     @cached_property
     def size(self) -> int:
         """How many calls it takes to encode."""
         own = sum(len(part) if isinstance(part, range) else 1 for part in self.pieces)
-        own += sum(len(script.source) for script in self.leading)
+        own += sum(len(commands.source) for commands in self.leading)
         return self.repeats * (own + 3 + (len(self.restoring.source) if self.restoring else 0))
 
-    def only(self, runs: Sequence[range]) -> Self:
+    def only(self, ranges: Sequence[range]) -> Self:
         """Only these draws or dispatches, which are in order."""
         assert self.outline
-        return replace(self, parts=list(self.outline.parts(runs)))
+        return replace(self, parts=list(self.outline.parts(ranges)))
 
     def prefix(self, count: int) -> Self:
         return self.only([range(count)])

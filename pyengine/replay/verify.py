@@ -14,7 +14,7 @@ from pyengine.capture.estimate import Difference
 from pyengine.gpu.flags import TextureUsage
 from pyengine.protocol import KeepResource
 from pyengine.replay.checksum import changed_by_replay
-from pyengine.replay.executor import ReplayError, Script
+from pyengine.replay.executor import CommandList, ReplayError
 from pyengine.replay.frame import ENCODER, Call, Ref, Resource
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.program import aspects, covering, source_of, texture_type
@@ -23,7 +23,7 @@ from pyengine.shader.memory_layout import Layout, lookup_by_offset
 
 # A storage binding starts at a multiple of this.
 _COUNTER_BYTES = 256
-#: The members of `Tally` in differing_tally.wgsl, before its cells.
+#: The members of `DifferenceCount` in difference_count.wgsl, before its cells.
 _HEADER = struct.Struct("<IfI")
 _CHUNK_BYTES = 2**25
 _MOST_WORKGROUPS = 1024
@@ -31,7 +31,7 @@ _MOST_WORKGROUPS = 1024
 _SECOND_LOOKS = 3
 
 
-class Tally(NamedTuple):
+class DifferenceCount(NamedTuple):
     """How a resource differs from a copy."""
 
     differing: int
@@ -50,16 +50,16 @@ async def verify(frame: FrozenFrame) -> tuple[Difference, ...]:
         h: Ref(own) for h, own in recorded.outputs.items() if recorded.resources[h].block.width == 1
     }
     await _check_storage_without_copy(frame)
-    executor.seek(frame.scripts)
+    executor.seek(frame.command_lists)
     counts = await _count_differing(frame, outputs)
     unsteady: set[int] = set()
     if counts:
         # If the frame does write what it seemed only to read, `seek` has to put that back too.
         await executor.ask([KeepResource(each) for each in recorded.watched if each in counts])
         replayed = Snapshot(executor, {handle: recorded.resources[handle] for handle in counts})
-        executor.seek([*frame.scripts, replayed.saving])
+        executor.seek([*frame.command_lists, replayed.saving])
         for _ in range(_SECOND_LOOKS):
-            executor.seek(frame.scripts)
+            executor.seek(frame.command_lists)
             unsteady.update(await _count_differing(frame, replayed.twins))
         replayed.close()
     return tuple(
@@ -100,22 +100,22 @@ def extent(resource: Resource) -> tuple[int, str]:
 
 async def _count_differing(frame: FrozenFrame, copies: Mapping[int, Ref]) -> dict[int, int]:
     """By resource, how much of it differs from its copy now, if any of it does."""
-    tallies = await tally(frame, copies)
-    return {handle: each.differing for handle, each in tallies.items() if each.differing}
+    counts_by_handle = await count_differences(frame, copies)
+    return {handle: each.differing for handle, each in counts_by_handle.items() if each.differing}
 
 
-async def tally(
+async def count_differences(
     frame: FrozenFrame,
     copies: Mapping[int, Ref],
     layouts: Mapping[int, dict[int, Layout]] | None = None,
     cells: tuple[int, int] = (1, 1),
-) -> dict[int, Tally]:
+) -> dict[int, DifferenceCount]:
     """By resource. `layouts` has the parts of buffers by offset, and `cells` is the map's size."""
     count = math.prod(cells)
     size = _HEADER.size + 4 * count
     step = -(-size // _COUNTER_BYTES) * _COUNTER_BYTES
     counters = frame.programs.storage(step * max(1, len(copies)))
-    prelude = f"const CELLS = vec2u{cells};\n{source_of('differing_tally.wgsl')}"
+    prelude = f"const CELLS = vec2u{cells};\n{source_of('difference_count.wgsl')}"
     for slot, (handle, copy) in enumerate(copies.items()):
         resource, pair = frame.recorded.resources[handle], (Ref(handle), copy)
         counter = {"buffer": counters, "offset": slot * step, "size": size}
@@ -135,7 +135,7 @@ async def tally(
     for handle, at in zip(copies, range(0, len(data), step), strict=False):
         differing, largest, not_finite = _HEADER.unpack_from(data, at)
         own = array("f", data[at + _HEADER.size : at + size])
-        found[handle] = Tally(differing, largest, not_finite, own)
+        found[handle] = DifferenceCount(differing, largest, not_finite, own)
     return found
 
 
@@ -161,7 +161,7 @@ def _compare_buffers(
         workgroups = min(_MOST_WORKGROUPS, -(-size // 256))
         own = f"{prelude}const FIRST = {start // 4 if placed else 0}u;\n"
         count = frame.programs.dispatch("differing_words.wgsl", bound, workgroups, prelude=own)
-        frame.executor.run([Script(ENCODER, copies), count])
+        frame.executor.run([CommandList(ENCODER, copies), count])
         for buffer in scratch:
             frame.executor.destroy(buffer)
 
@@ -184,14 +184,14 @@ def _compare_textures(
             )
             for aspect in aspects(flat.format)
         ]
-        scripts = []
+        command_lists = []
         for layer in range(layers):
             place = {"mipLevel": level, "origin": [0, 0, layer]}
             copies: list[Call] = [
                 ("copyTextureToTexture", ({"texture": a, **place}, {"texture": b}, [width, height]))
                 for a, b in zip(pair, scratch, strict=True)
             ]
-            scripts += [Script(ENCODER, copies), *counts]
-        executor.run(scripts)
+            command_lists += [CommandList(ENCODER, copies), *counts]
+        executor.run(command_lists)
         for texture in scratch:
             executor.destroy(texture)

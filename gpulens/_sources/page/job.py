@@ -9,7 +9,7 @@ from typing import Any
 from pyengine.capture import codec
 from pyengine.protocol import JobDone, JobFailed, JobProgress, Problem, ProblemCause, Report
 from pyengine.replay.executor import NoFrameError, OptionError, ReplayError
-from pyengine.replay.study import Progress
+from pyengine.replay.session import Progress
 
 _END_WAIT_S = 5
 

@@ -23,7 +23,7 @@ from pyengine.protocol import (
     TimingState,
 )
 from pyengine.replay.executor import OptionError, ReplayError
-from pyengine.replay.study import Progress
+from pyengine.replay.session import Progress
 
 WAITING = "waiting for a whole frame"
 _POLL_S = 0.01

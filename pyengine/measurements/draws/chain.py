@@ -5,34 +5,36 @@ from collections.abc import Iterable
 
 from pyengine.capture.estimate import Estimate
 from pyengine.replay.means import combine
-from pyengine.replay.rows import Rows, Runs, as_runs
+from pyengine.replay.rows import Ranges, Rows, as_ranges
 from pyengine.replay.sampler import Means
 from pyengine.replay.trial import Trial
 
 #: The draws of two trials. What the second adds to the first is a time.
-Link = tuple[Runs, Runs]
+Link = tuple[Ranges, Ranges]
 
 
 class Chain:
     """Each trial makes the draws of the one before it and some more, in the pass's own order."""
 
     def __init__(self, whole: Trial, rows: Rows) -> None:
-        self.runs: list[Link] = [(_first(run.start), _first(run.stop)) for run in rows.runs]
+        self.ranges: list[Link] = [
+            (_first(indices.start), _first(indices.stop)) for indices in rows.ranges
+        ]
         self.cells: list[Link] = []
-        so_far: Runs = ()
+        so_far: Ranges = ()
         for cell in rows.cells:
-            before, so_far = so_far, _joined([*so_far, *as_runs(cell.draws)])
+            before, so_far = so_far, _joined([*so_far, *as_ranges(cell.draws)])
             self.cells.append((before, so_far))
-        self.all: Link = ((), _first(rows.runs[-1].stop if rows.runs else 0))
+        self.all: Link = ((), _first(rows.ranges[-1].stop if rows.ranges else 0))
         wanted = dict.fromkeys(
-            runs for link in (self.all, *self.runs, *self.cells) for runs in link
+            ranges for link in (self.all, *self.ranges, *self.cells) for ranges in link
         )
-        self.trials = {runs: whole.only(runs) for runs in wanted}
+        self.trials = {ranges: whole.only(ranges) for ranges in wanted}
         #: The pass with no draws, never repeated.
         self.empty = self.trials[()]
 
     def repeat(self, repeats: int) -> None:
-        self.trials = {runs: trial.repeated(repeats) for runs, trial in self.trials.items()}
+        self.trials = {ranges: trial.repeated(repeats) for ranges, trial in self.trials.items()}
 
     def time(
         self, means: Means, links: Iterable[Link], *, with_fixed: bool = False
@@ -47,13 +49,13 @@ class Chain:
         return combine((weight, means[trial]) for trial, weight in weights.items() if weight)
 
 
-def _first(count: int) -> Runs:
+def _first(count: int) -> Ranges:
     return (range(count),) if count else ()
 
 
-def _joined(runs: list[range]) -> Runs:
+def _joined(ranges: list[range]) -> Ranges:
     joined: list[range] = []
-    for run in sorted(runs, key=lambda run: run.start):
-        touches = bool(joined) and joined[-1].stop == run.start
-        joined.append(range(joined.pop().start, run.stop) if touches else run)
+    for indices in sorted(ranges, key=lambda indices: indices.start):
+        touches = bool(joined) and joined[-1].stop == indices.start
+        joined.append(range(joined.pop().start, indices.stop) if touches else indices)
     return tuple(joined)

@@ -13,16 +13,16 @@ from pyengine.replay.outline import Facts
 from pyengine.replay.picture import find_owners, take_picture
 from pyengine.replay.rows import (
     MAX_SINGLE_DRAWS,
-    RUNS,
+    RANGES,
+    Ranges,
     Rows,
-    Runs,
-    as_runs,
+    as_ranges,
     choose_rows,
     every_draw,
 )
 from pyengine.replay.sampler import MIN_ROUNDS, Means
 from pyengine.replay.search import survey
-from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
+from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session, read_options
 from pyengine.replay.trial import Trial
 
 _MARGIN_OF_PASS = 0.01
@@ -39,29 +39,33 @@ _MOST_SLICES = {False: 2048, True: 128}
 
 async def run(executor: Executor, options: Any, progress: Progress) -> DrawsResult:
     asked = read_options(DrawsOptions, options)
-    async with open_study(executor, asked.seconds, progress) as study:
-        chosen = study.choose_passes(asked.pass_name)
-        facts = {index: study.frame.facts(index) for index in chosen}
+    async with open_session(executor, asked.seconds, progress) as session:
+        chosen = session.choose_passes(asked.pass_name)
+        facts = {index: session.frame.facts(index) for index in chosen}
         # Each row is one more replay in every round.
         weights = {index: 2 + _row_count(len(facts[index])) for index in chosen}
-        await study.begin(scale=len(chosen) / _PASSES_IN_DEFAULT_TIME, weight=sum(weights.values()))
+        await session.begin(
+            scale=len(chosen) / _PASSES_IN_DEFAULT_TIME, weight=sum(weights.values())
+        )
         passes = []
         for index, name in chosen.items():
-            with study.frame.at(index) as whole:
-                bare = PassDraws(index, name, study.frame.passes[index].kind, None, None, (), None)
-                passes.append(
-                    await _measure(study, bare, whole, facts[index], weights[index], asked)
+            with session.frame.at(index) as whole:
+                bare = PassDraws(
+                    index, name, session.frame.passes[index].kind, None, None, (), None
                 )
-        frame = study.frame.recorded
-        return DrawsResult(frame.number, tuple(passes), study.quality, frame.stream, frame.frames)
+                passes.append(
+                    await _measure(session, bare, whole, facts[index], weights[index], asked)
+                )
+        frame = session.frame.recorded
+        return DrawsResult(frame.number, tuple(passes), session.quality, frame.stream, frame.frames)
 
 
 def _row_count(draws: int) -> int:
-    return draws if draws <= MAX_SINGLE_DRAWS else 2 * RUNS
+    return draws if draws <= MAX_SINGLE_DRAWS else 2 * RANGES
 
 
 async def _measure(
-    study: Study,
+    session: ReplaySession,
     item: PassDraws,
     whole: Trial,
     facts: list[Facts],
@@ -74,24 +78,24 @@ async def _measure(
         return all(is_narrow(means.of(trial), margin_ms) for trial in means)
 
     if whole.outline is None:
-        means = await study.measure(item.name, weight, [whole], precise)
+        means = await session.measure(item.name, weight, [whole], precise)
         return replace(item, alone=means.of(whole))
-    rows, targets = every_draw(facts), study.frame.targets(item.index)
+    rows, targets = every_draw(facts), session.frame.targets(item.index)
     if len(facts) > MAX_SINGLE_DRAWS:
-        study.announce(f"{item.name}, looking for costly draws")
-        found = await survey(study, whole, targets, _SEARCH_SHARE * study.seconds_for(weight))
-        round_s = _USUAL_TRIAL * (await study.try_out([whole])).wall_ms / 1000
-        trials = study.seconds_for(weight) / (MIN_ROUNDS + 1) / round_s
+        session.announce(f"{item.name}, looking for costly draws")
+        found = await survey(session, whole, targets, _SEARCH_SHARE * session.seconds_for(weight))
+        round_s = _USUAL_TRIAL * (await session.try_out([whole])).wall_ms / 1000
+        trials = session.seconds_for(weight) / (MIN_ROUNDS + 1) / round_s
         rows = choose_rows(facts, found, trials, regroup=targets is not None)
     chain = Chain(whole, rows)
-    repeats = await study.repeats_for(list(chain.trials.values()), weight) if facts else 1
+    repeats = await session.repeats_for(list(chain.trials.values()), weight) if facts else 1
     chain.repeat(repeats)
     # The last prefix does the same as `whole`. Sampled apart, each is a check on the other.
     unrepeated = [whole, chain.empty] * repeats if repeats > 1 else [whole]
-    means = await study.measure(item.name, weight, [*unrepeated, *chain.trials.values()], precise)
+    means = await session.measure(item.name, weight, [*unrepeated, *chain.trials.values()], precise)
     draws = tuple(
-        _row(facts, run, chain.time(means, [link]))
-        for run, link in zip(rows.runs, chain.runs, strict=True)
+        _row(facts, indices, chain.time(means, [link]))
+        for indices, link in zip(rows.ranges, chain.ranges, strict=True)
     )
     item = replace(
         item,
@@ -103,22 +107,22 @@ async def _measure(
     )
     if not (asked.picture_side and targets and facts):
         return item
-    slices = _slices(rows, _MOST_SLICES[study.frame.recorded.adapter.software])
+    slices = _slices(rows, _MOST_SLICES[session.frame.recorded.adapter.software])
     return replace(
         item,
-        picture=await take_picture(study.frame, whole, targets, asked.picture_side),
-        owners=await find_owners(study.frame, whole, targets, asked.picture_side, slices),
+        picture=await take_picture(session.frame, whole, targets, asked.picture_side),
+        owners=await find_owners(session.frame, whole, targets, asked.picture_side, slices),
     )
 
 
 def _groups(
-    facts: list[Facts], rows: Rows, chain: Chain, means: Means, runs: Sequence[DrawTime]
+    facts: list[Facts], rows: Rows, chain: Chain, means: Means, ranges: Sequence[DrawTime]
 ) -> tuple[DrawTime, ...]:
     places: defaultdict[Hashable, list[int]] = defaultdict(list)
     for place, cell in enumerate(rows.cells):
         places[cell.group].append(place)
     mean_ms = [time.mean_ms if (time := chain.time(means, [link])) else 0 for link in chain.cells]
-    alone = {run.first: run.time for run in runs if run.count == 1}
+    alone = {row.first: row.time for row in ranges if row.count == 1}
     gathered = []
     for together in places.values():
         all_ms = sum(mean_ms[place] for place in together)
@@ -140,7 +144,7 @@ def _groups(
         groups.append(
             replace(
                 _row(facts, draws, time, group_name(facts, draws)),
-                members=tuple((run.start, run.stop) for run in as_runs(draws)),
+                members=tuple((indices.start, indices.stop) for indices in as_ranges(draws)),
                 draws=tuple(_row(facts, [d], alone.get(d)) for d in sorted(listed) if draws[1:]),
             )
         )
@@ -171,14 +175,14 @@ def _row(
     return DrawTime(name, draws[0], len(own), time, pipeline, triangles, instances)
 
 
-def _slices(rows: Rows, most: int) -> list[Runs]:
+def _slices(rows: Rows, most: int) -> list[Ranges]:
     """One for each draw if there is time, or else parts of cells, so that none has two groups."""
-    count = rows.runs[-1].stop
+    count = rows.ranges[-1].stop
     if count <= most:
         return [(range(draw, draw + 1),) for draw in range(count)]
     size = -(-count // most)
     return [
-        as_runs(cell.draws[start : start + size])
+        as_ranges(cell.draws[start : start + size])
         for cell in rows.cells
         for start in range(0, len(cell.draws), size)
     ]

@@ -13,7 +13,7 @@ from pyengine.replay.picture import shrunk, take_picture
 from pyengine.replay.snapshot import Snapshot
 from pyengine.replay.trial import Trial
 from pyengine.replay.variant import parsed
-from pyengine.replay.verify import Tally, extent, resource_name, tally
+from pyengine.replay.verify import DifferenceCount, count_differences, extent, resource_name
 from pyengine.shader.bindings import storage_buffers
 from pyengine.shader.memory_layout import RAW_WORDS, Layout, layout_of
 from pyengine.shader.tokens import WgslError
@@ -35,20 +35,23 @@ async def changes(
     }
     stored = [handle for index in edited for handle in frame.steps[index].storage]
     written = {handle: resources[handle] for handle in (*drawn_by, *stored)}
-    scripts = frame.scripts[: frame.place(max(edited)) + 1]
+    command_lists = frame.command_lists[: frame.place(max(edited)) + 1]
     swaps = {frame.place(index): trial for index, trial in edited.items()}
     with contextlib.closing(Snapshot(executor, written)) as before:
-        executor.seek([*scripts, before.saving])
-        executor.seek([swaps.get(place, script) for place, script in enumerate(scripts)])
-        tallies = await tally(frame, before.twins)
+        executor.seek([*command_lists, before.saving])
+        executor.seek([swaps.get(place, commands) for place, commands in enumerate(command_lists)])
+        counts_by_handle = await count_differences(frame, before.twins)
         buffers = {
             handle: twin
             for handle, twin in before.twins.items()
-            if tallies[handle].differing and not resources[handle].format
+            if counts_by_handle[handle].differing and not resources[handle].format
         }
         layouts = await _layouts(frame, edited, buffers) if buffers else {}
-        tallies |= await tally(frame, buffers, layouts)
-        outputs = {handle: _output(resources[handle], tallies[handle]) for handle in tallies}
+        counts_by_handle |= await count_differences(frame, buffers, layouts)
+        outputs = {
+            handle: _output(resources[handle], counts_by_handle[handle])
+            for handle in counts_by_handle
+        }
         # A new NaN matters most, and a changed colour says more than a changed depth.
         order = sorted(
             outputs,
@@ -63,7 +66,9 @@ async def changes(
             return tuple(outputs[handle] for handle in order), None
         first = order[0]
         size = _picture_size(resources[first], side)
-        cells = (await tally(frame, {first: before.twins[first]}, layouts, size))[first].cells
+        cells = (await count_differences(frame, {first: before.twins[first]}, layouts, size))[
+            first
+        ].cells
     backdrop = bytes(3 * math.prod(size))
     if first in drawn_by and (targets := frame.targets(drawn_by[first])):
         with frame.at(drawn_by[first]) as whole:
@@ -79,7 +84,7 @@ async def _layouts(
     """Returns, by buffer and offset, the types that these passes' shaders declare for it."""
     found: defaultdict[int, dict[int, Layout]] = defaultdict(dict)
     for index in indices:
-        bound = await frame.pipelines.bound_buffers(frame.scripts[frame.place(index)])
+        bound = await frame.pipelines.bound_buffers(frame.command_lists[frame.place(index)])
         for part in (each for each in bound if each.handle in buffers):
             original, parts = await frame.pipelines.read(part.pipeline), found[part.handle]
             for stage, shader in original.shaders.items():
@@ -94,7 +99,7 @@ async def _layouts(
     return found
 
 
-def _output(resource: Resource, found: Tally) -> Output:
+def _output(resource: Resource, found: DifferenceCount) -> Output:
     largest = found.largest if math.isfinite(found.largest) else None
     name = resource_name(resource)
     return Output(name, found.differing, *extent(resource), largest, found.not_finite)

@@ -19,7 +19,7 @@ from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.means import Mean, combine, trimmed_mean
 from pyengine.replay.sampler import MIN_ROUNDS, Means
-from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
+from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session, read_options
 from pyengine.replay.timer import now_ms
 from pyengine.replay.trial import Trial
 from pyengine.replay.variant import Original, Variant, VariantError
@@ -45,8 +45,8 @@ async def run(executor: Executor, options: Any, progress: Progress) -> TryResult
     if len(asked.code) > MAX_CODE_BYTES:
         raise OptionError(f"{asked.file} is over {MAX_CODE_BYTES // 2**20} MiB.")
     watch = _EditWatch(asked, progress)
-    async with open_study(executor, asked.seconds, watch.progress) as study:
-        frame, names = study.frame, study.choose_passes(None)
+    async with open_session(executor, asked.seconds, watch.progress) as session:
+        frame, names = session.frame, session.choose_passes(None)
         uses = (await Shaders.of(frame)).find(asked.shader)
         progress(0, "compiling", None)
         # The original is compiled again too, so that both are bound in the same way.
@@ -60,11 +60,11 @@ async def run(executor: Executor, options: Any, progress: Progress) -> TryResult
             raise OptionError(f"The frame sets '{asked.shader}', but never draws with it.")
         await _let_write(frame, uses, asked.code, variants)
         start_ms = now_ms()
-        await study.begin(scale=_TIME_SCALE, weight=len(edited))
+        await session.begin(scale=_TIME_SCALE, weight=len(edited))
         async with watch.running((now_ms() - start_ms) / 1000):
-            study.announce("running the edit")
-            pairs = [await _time(study, i, names[i], unedited[i], edited[i]) for i in edited]
-            study.announce("comparing the outputs")
+            session.announce("running the edit")
+            pairs = [await _time(session, i, names[i], unedited[i], edited[i]) for i in edited]
+            session.announce("comparing the outputs")
             outputs, picture = await changes(frame, edited, asked.picture_side)
         before, added = (combine((1, pair[side]) for pair in pairs) for side in (0, 1))
         after = combine((1, mean) for pair in pairs for mean in pair)
@@ -81,10 +81,10 @@ async def run(executor: Executor, options: Any, progress: Progress) -> TryResult
             after,
             change_pct,
             ci95_pct,
-            verdict(ci95_pct, added.samples if added else 0, software=study.quality.software),
+            verdict(ci95_pct, added.samples if added else 0, software=session.quality.software),
             outputs,
             picture,
-            study.quality,
+            session.quality,
             frame.recorded.stream,
             frame.recorded.frames,
         )
@@ -151,7 +151,7 @@ async def _trials(frame: FrozenFrame, variants: list[Variant]) -> dict[int, Tria
     """Of each pass that uses one of them."""
     handles = {variant.original.handle for variant in variants}
     return {
-        index: await frame.pipelines.swapped(frame.scripts[frame.place(index)], variants)
+        index: await frame.pipelines.swapped(frame.command_lists[frame.place(index)], variants)
         for index in range(len(frame.steps))
         if any(each.pipeline_key in handles for each in frame.facts(index))
     }
@@ -169,18 +169,20 @@ async def _let_write(
                 await frame.let_write(index, written)
 
 
-async def _time(study: Study, index: int, name: str, unedited: Trial, edited: Trial) -> Pair:
-    with study.frame.at(index) as whole:
+async def _time(
+    session: ReplaySession, index: int, name: str, unedited: Trial, edited: Trial
+) -> Pair:
+    with session.frame.at(index) as whole:
         trials = [replace(each, restoring=whole.restoring) for each in (unedited, edited)]
-        repeats = await study.repeats_for(trials, 1)
+        repeats = await session.repeats_for(trials, 1)
         before, after = (each.repeated(repeats) for each in trials)
 
         def precise(means: Means) -> bool:
-            own, added = means.of(before), _added(means, before, after, study.step_ns)
+            own, added = means.of(before), _added(means, before, after, session.step_ns)
             return is_narrow(combine([(1, added)]), _MARGIN_OF_PASS * own.mean_ms if own else 0)
 
-        means = await study.measure(name, 1, [before, after], precise)
-    return means[before], _added(means, before, after, study.step_ns)
+        means = await session.measure(name, 1, [before, after], precise)
+    return means[before], _added(means, before, after, session.step_ns)
 
 
 def _added(means: Means, before: Trial, after: Trial, step_ns: int) -> Mean | None:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pyengine.capture.estimate import Estimate
+from pyengine.measurements.kernels.playthroughs import FEWEST_FOR_PREFIXES, PrefixTrials
 from pyengine.measurements.kernels.saved import KernelsOptions, KernelsResult, KernelTime, Shape
-from pyengine.measurements.kernels.sweeps import FEWEST_FOR_PREFIXES, Sweeps
 from pyengine.replay.executor import Executor, OptionError, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER, Pipeline, RecordedFrame
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.program import MARKER
 from pyengine.replay.sampler import Means
-from pyengine.replay.study import Progress, is_narrow, open_study, read_options
+from pyengine.replay.session import Progress, is_narrow, open_session, read_options
 
 _MARGIN_OF_RUN = 0.005
 _TIME_SCALE = 2
@@ -38,8 +38,8 @@ Calls = list[tuple[int, range]]
 async def run(executor: Executor, options: Any, progress: Progress) -> KernelsResult:
     asked = read_options(KernelsOptions, options)
     executor.wanted = Wanted(asked.run, asked.dispatches)
-    async with open_study(executor, asked.seconds, progress) as study:
-        frame = study.frame
+    async with open_session(executor, asked.seconds, progress) as session:
+        frame = session.frame
         segments, kernels = divide(frame)
         if not kernels:
             raise OptionError(
@@ -47,32 +47,39 @@ async def run(executor: Executor, options: Any, progress: Progress) -> KernelsRe
                 "For render passes, use `gpulens draws`."
             )
         marker = frame.programs.dispatch(MARKER, [], 1)
-        sweeps = Sweeps(frame.scripts, segments, marker)
-        await study.begin(scale=_TIME_SCALE, weight=1)
-        first = [*sweeps.uncut[:1], *itertools.takewhile(lambda t: t.follows, sweeps.uncut[1:])]
-        sweep_ms = (await study.try_out(first)).wall_ms * len(sweeps.uncut)
-        affordable = 1000 * study.seconds_for(1) / sweep_ms
-        depth = choose_depth(affordable, coarse=study.clock_is_coarse)
+        playthroughs = PrefixTrials(frame.command_lists, segments, marker)
+        await session.begin(scale=_TIME_SCALE, weight=1)
+        first = [
+            *playthroughs.uncut[:1],
+            *itertools.takewhile(lambda t: t.follows, playthroughs.uncut[1:]),
+        ]
+        playthrough_ms = (await session.try_out(first)).wall_ms * len(playthroughs.uncut)
+        affordable = 1000 * session.seconds_for(1) / playthrough_ms
+        depth = choose_depth(affordable, coarse=session.clock_is_coarse)
         calls = {name: list(itertools.chain(*kinds.values())) for name, kinds in kernels.items()}
 
         def precise(means: Means) -> bool:
-            whole = sweeps.whole(means)
+            whole = playthroughs.whole(means)
             margin_ms = _MARGIN_OF_RUN * whole.mean_ms if whole else 0
-            return all(is_narrow(sweeps.time(means, own), margin_ms) for own in calls.values())
+            return all(
+                is_narrow(playthroughs.time(means, own), margin_ms) for own in calls.values()
+            )
 
-        means = await study.measure("kernels", 1, sweeps.plan(depth), precise)
+        means = await session.measure("kernels", 1, playthroughs.plan(depth), precise)
         times = [
-            KernelTime(name, sweeps.time(means, calls[name]), _shapes(kinds, sweeps, means))
+            KernelTime(
+                name, playthroughs.time(means, calls[name]), _shapes(kinds, playthroughs, means)
+            )
             for name, kinds in kernels.items()
         ]
         return KernelsResult(
             frame.recorded.number,
             tuple(sorted(times, key=lambda kernel: _rank(kernel.time))),
             len(segments),
-            sweeps.whole(means),
-            sweeps.fixed(means),
-            sweeps.time(means, itertools.chain(*calls.values()), with_fixed=True),
-            study.quality,
+            playthroughs.whole(means),
+            playthroughs.fixed(means),
+            playthroughs.time(means, itertools.chain(*calls.values()), with_fixed=True),
+            session.quality,
             frame.recorded.stream,
             frame.recorded.frames,
             asked.run,
@@ -82,7 +89,7 @@ async def run(executor: Executor, options: Any, progress: Progress) -> KernelsRe
 
 
 def choose_depth(affordable: float, *, coarse: bool) -> int:
-    """How many sweeps a round gets besides the uncut one, if there is time for so many in all."""
+    """Returns how many cut playthroughs a round gets, if there is time for so many in all."""
     depth = min(_DEEPEST, int(affordable / _ROUNDS[coarse]) - 1)
     # Prefixes matter more than the rounds that a floored clock would like.
     if affordable / _ROUNDS[False] >= FEWEST_FOR_PREFIXES + 1:
@@ -124,7 +131,7 @@ def _kinds(
     frame: FrozenFrame, place: int, names: dict[int, str], unnamed: dict[int, str]
 ) -> Iterator[Kind]:
     recorded = frame.recorded
-    step, outline = recorded.steps[place], frame.scripts[place].outline
+    step, outline = recorded.steps[place], frame.command_lists[place].outline
     assert outline
     dispatches = list(map(outline.dispatch, range(len(outline.draws))))
     # A pass's label is a kernel's only if the pass has no other.
@@ -140,7 +147,9 @@ def _kinds(
         yield Kind(name, handle, workgroups, None if None in sizes else sum(filter(None, sizes)))
 
 
-def _shapes(kinds: dict[Kind, Calls], sweeps: Sweeps, means: Means) -> tuple[Shape, ...]:
+def _shapes(
+    kinds: dict[Kind, Calls], playthroughs: PrefixTrials, means: Means
+) -> tuple[Shape, ...]:
     numbers: dict[int, int] = {}
     shapes = [
         Shape(
@@ -148,7 +157,7 @@ def _shapes(kinds: dict[Kind, Calls], sweeps: Sweeps, means: Means) -> tuple[Sha
             kind.workgroups,
             kind.bound_bytes,
             sum(len(segment) for _, segment in calls),
-            sweeps.time(means, calls),
+            playthroughs.time(means, calls),
         )
         for kind, calls in kinds.items()
     ]

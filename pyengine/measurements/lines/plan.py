@@ -19,10 +19,10 @@ from pyengine.measurements.lines.subject import Subject, choose_subject, subject
 from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frame import COMPUTE
 from pyengine.replay.means import combine
-from pyengine.replay.rows import as_runs
+from pyengine.replay.rows import as_ranges
 from pyengine.replay.sampler import Means
+from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session, read_options
 from pyengine.replay.snapshot import Snapshot
-from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
 from pyengine.replay.trial import NO_PIXELS, Trial
 from pyengine.replay.variant import Original
 from pyengine.shader.edits import Editor
@@ -40,12 +40,12 @@ _NOTABLE_STAGE = 0.02
 
 async def run(executor: Executor, options: Any, progress: Progress) -> LinesResult:
     asked = read_options(LinesOptions, options)
-    async with open_study(executor, asked.seconds, progress) as study:
-        frame, passes = study.frame, study.choose_passes(asked.pass_name)
-        await study.begin(scale=_TIME_SCALE, weight=_SPLITTING + _STATEMENTS)
-        study.announce("looking for the costliest shader")
-        seconds = study.seconds_for(_CHOOSING)
-        subject = await choose_subject(study, list(passes), asked.draw_name, seconds)
+    async with open_session(executor, asked.seconds, progress) as session:
+        frame, passes = session.frame, session.choose_passes(asked.pass_name)
+        await session.begin(scale=_TIME_SCALE, weight=_SPLITTING + _STATEMENTS)
+        session.announce("looking for the costliest shader")
+        seconds = session.seconds_for(_CHOOSING)
+        subject = await choose_subject(session, list(passes), asked.draw_name, seconds)
         original = await frame.pipelines.read(subject.pipeline)
         if asked.stage and asked.stage not in original.shaders:
             own = " and ".join(original.shaders)
@@ -53,12 +53,12 @@ async def run(executor: Executor, options: Any, progress: Progress) -> LinesResu
         with _readable():
             if _writes_memory(original):
                 subject = replace(subject, draws=subject.draws[:1])
-            async with _trials(study, subject) as (trial, without):
-                total, stages = await _split(study, original, trial, without)
+            async with _trials(session, subject) as (trial, without):
+                total, stages = await _split(session, original, trial, without)
                 listed = _stages_to_list(original, stages, asked.stage)
                 total_ms = total.mean_ms if total and total.above_noise else 0
                 yardstick = Yardstick(frozenset(subject.draws), trial, without, total_ms)
-                lines = await _lines(study, original, yardstick, listed)
+                lines = await _lines(session, original, yardstick, listed)
         stage, recorded = next(iter(listed)), frame.recorded
         return LinesResult(
             recorded.number,
@@ -69,7 +69,7 @@ async def run(executor: Executor, options: Any, progress: Progress) -> LinesResu
             total,
             stages,
             lines,
-            study.quality,
+            session.quality,
             recorded.stream,
             recorded.frames,
         )
@@ -105,14 +105,14 @@ def _writes_memory(original: Original) -> bool:
 
 
 @contextlib.asynccontextmanager
-async def _trials(study: Study, subject: Subject) -> AsyncIterator[tuple[Trial, Trial]]:
+async def _trials(session: ReplaySession, subject: Subject) -> AsyncIterator[tuple[Trial, Trial]]:
     """One that ends with the subject, and the same without it."""
-    frame, last = study.frame, subject.draws[-1]
+    frame, last = session.frame, subject.draws[-1]
     step = frame.steps[subject.index]
     with frame.at(subject.index) as whole:
         if step.on != COMPUTE:
             # The draws before it decide which of its pixels are hidden.
-            yield whole.prefix(last + 1), whole.only(as_runs({*range(last)} - {*subject.draws}))
+            yield whole.prefix(last + 1), whole.only(as_ranges({*range(last)} - {*subject.draws}))
         elif not last:
             yield whole.prefix(1), whole.prefix(0)
         else:
@@ -124,12 +124,12 @@ async def _trials(study: Study, subject: Subject) -> AsyncIterator[tuple[Trial, 
 
 
 async def _split(
-    study: Study, original: Original, trial: Trial, without: Trial
+    session: ReplaySession, original: Original, trial: Trial, without: Trial
 ) -> tuple[Estimate | None, dict[Stage, Estimate]]:
     """The subject's time, and each stage's part of it."""
     trials = [trial, without]
     trials += [each.scissored(NO_PIXELS) for each in trials if "fragment" in original.shaders]
-    repeats = await study.repeats_for(trials, _SPLITTING)
+    repeats = await session.repeats_for(trials, _SPLITTING)
     trials = [each.repeated(repeats) for each in trials]
 
     def weighed(means: Means, *weights: int) -> Estimate | None:
@@ -141,7 +141,7 @@ async def _split(
         total = weighed(means, 1, -1)
         return is_narrow(total, _MARGIN_OF_TOTAL * total.mean_ms if total else 0)
 
-    means = await study.measure("timing the stages", _SPLITTING, trials, precise)
+    means = await session.measure("timing the stages", _SPLITTING, trials, precise)
     total = weighed(means, 1, -1)
     found = {Stage(next(iter(original.shaders))): total}
     if trials[2:]:
@@ -167,12 +167,12 @@ def _stages_to_list(
 
 
 async def _lines(
-    study: Study, original: Original, yardstick: Yardstick, stages: dict[Stage, float]
+    session: ReplaySession, original: Original, yardstick: Yardstick, stages: dict[Stage, float]
 ) -> tuple[LineTime, ...]:
     rows: dict[int, LineTime] = {}
     for stage, share in stages.items():
         editor = _editor(original, stage)
-        search = StatementSearch(study, editor, original, stage, yardstick)
+        search = StatementSearch(session, editor, original, stage, yardstick)
         outcomes = await search.run(share * _STATEMENTS)
         for statement, row in _rows(editor, original.shaders[stage].code, stage, outcomes):
             # A function that both stages call is listed for the one in which it costs more.

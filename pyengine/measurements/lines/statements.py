@@ -13,9 +13,9 @@ from pyengine.capture.estimate import Estimate, is_impossible
 from pyengine.measurements.lines.saved import NOT_REACHED, Method, Stage
 from pyengine.replay.executor import ReplayError
 from pyengine.replay.means import combine
-from pyengine.replay.rows import split_runs
+from pyengine.replay.rows import split_ranges
 from pyengine.replay.sampler import MIN_ROUNDS, Means
-from pyengine.replay.study import Study, is_narrow
+from pyengine.replay.session import ReplaySession, is_narrow
 from pyengine.replay.timer import now_ms
 from pyengine.replay.trial import NO_PIXELS, Trial
 from pyengine.replay.variant import Bindings, Original, VariantError
@@ -68,9 +68,14 @@ class Yardstick(NamedTuple):
 
 class StatementSearch:
     def __init__(
-        self, study: Study, editor: Editor, original: Original, stage: Stage, yardstick: Yardstick
+        self,
+        session: ReplaySession,
+        editor: Editor,
+        original: Original,
+        stage: Stage,
+        yardstick: Yardstick,
     ) -> None:
-        self._study, self._editor, self._original = study, editor, original
+        self._session, self._editor, self._original = session, editor, original
         self._stage, self._yardstick, self._total_ms = stage, yardstick, yardstick.total_ms
         self._much_ms = _WORTH_BEING_LATE * yardstick.total_ms
         # An edit may move the vertices, which must not change how many pixels are drawn.
@@ -87,14 +92,14 @@ class StatementSearch:
         self._bindings: Bindings | None = None
 
     async def run(self, weight: float) -> dict[Statement, Outcome]:
-        study, total_ms = self._study, self._total_ms
+        session, total_ms = self._session, self._total_ms
         try:
             await self._build(())
         except VariantError as error:
             raise ReplayError(f"GPU Lens could not prepare this shader: {error.reason}") from None
         waiting, group_s, overdue = self._first_groups(), 0.0, 0
-        search_over, over = study.deadline(_SEARCH_SHARE * weight), study.deadline(weight)
-        too_late = study.deadline(weight, _LATEST)
+        search_over, over = session.deadline(_SEARCH_SHARE * weight), session.deadline(weight)
+        too_late = session.deadline(weight, _LATEST)
         while waiting:
             overdue += bool(group_s) and too_late()
             if overdue > (0 if self._has_answer() else _MOST_OVERDUE_WAVES):
@@ -105,7 +110,7 @@ class StatementSearch:
             # Down to the statements of the costliest group, and once more for those.
             waves = math.log(len(wave[0]), _WAYS) + 2
             if group_s and (
-                search_over() or waves * len(wave) * group_s > study.seconds_for(weight)
+                search_over() or waves * len(wave) * group_s > session.seconds_for(weight)
             ):
                 costly = nearest_to_the_end({g: expected(g) for g in waiting}, self._much_ms)
                 wave = costly if costly or search_over() else wave[:_LATE_WAVE]
@@ -157,7 +162,7 @@ class StatementSearch:
 
     async def _look_at(self, wave: list[Group], weight: float) -> list[Group]:
         """Returns the smaller groups that are worth a look in their turn."""
-        self._study.announce(f"compiling variants of the {self._stage} stage")
+        self._session.announce(f"compiling variants of the {self._stage} stage")
         further: list[Group] = []
         built = await asyncio.gather(*map(self._build, wave), return_exceptions=True)
         for group, error in zip(wave, built, strict=True):
@@ -181,7 +186,7 @@ class StatementSearch:
         return further
 
     async def _build(self, group: Group) -> None:
-        pipelines = self._study.frame.pipelines
+        pipelines = self._session.frame.pipelines
         code = self._editor.code(self._edits[statement] for statement in group)
         variant = await pipelines.vary(self._original, {self._stage: code}, None, self._bindings)
         self._bindings = variant.bindings
@@ -190,8 +195,8 @@ class StatementSearch:
     async def _measure(
         self, groups: Sequence[Group], weight: float, margin: float, slack: float = 0
     ) -> dict[Group, Estimate | None]:
-        study, trials = self._study, [self._trials[group] for group in ((), *groups)]
-        repeats = await study.repeats_for(trials, weight)
+        session, trials = self._session, [self._trials[group] for group in ((), *groups)]
+        repeats = await session.repeats_for(trials, weight)
         unedited, *edited = (trial.repeated(repeats) for trial in trials)
         without = self._yardstick.without.repeated(repeats)
         whole = self._yardstick.trial.repeated(repeats) if self._stage is Stage.VERTEX else unedited
@@ -215,7 +220,7 @@ class StatementSearch:
         every = [*[unedited] * (math.isqrt(len(edited)) - (whole is unedited)), whole, without]
         what = f"timing statements of the {self._stage} stage"
         rounds = _FEWEST_ROUNDS_OF_GROUPS if all(g[1:] for g in groups) else MIN_ROUNDS
-        found = times(await study.measure(what, weight, [*every, *edited], precise, rounds))
+        found = times(await session.measure(what, weight, [*every, *edited], precise, rounds))
         for group, time in found.items():
             self._seen_ms.update(dict.fromkeys(group, abs(time.mean_ms) if time else 0))
             if group[1:]:
@@ -269,5 +274,5 @@ def _at_first_speed(
 
 
 def _split(statements: Sequence[Statement], ways: int) -> list[Group]:
-    runs = split_runs([range(len(statements))], ways)
-    return [tuple(statements[run.start : run.stop]) for run in runs]
+    ranges = split_ranges([range(len(statements))], ways)
+    return [tuple(statements[indices.start : indices.stop]) for indices in ranges]

@@ -12,10 +12,10 @@ from pyengine.measurements.lines.shaders import choices
 from pyengine.replay.executor import OptionError
 from pyengine.replay.frame import COMPUTE, RENDER
 from pyengine.replay.outline import Facts
-from pyengine.replay.rows import as_runs
-from pyengine.replay.search import rough_times_ns, sweep_once
+from pyengine.replay.rows import as_ranges
+from pyengine.replay.search import play_through_once, rough_times_ns
+from pyengine.replay.session import ReplaySession
 from pyengine.replay.slices import Slicer
-from pyengine.replay.study import Study
 from pyengine.replay.timer import MAX_TRIALS
 from pyengine.replay.trial import Trial
 
@@ -30,12 +30,12 @@ class Subject:
 
 
 async def choose_subject(
-    study: Study, passes: Sequence[int], draw_name: str | None, seconds: float
+    session: ReplaySession, passes: Sequence[int], draw_name: str | None, seconds: float
 ) -> Subject:
     """The costliest that has the name. Of dispatches, the costliest of the costliest kernel."""
-    frame = study.frame
+    frame = session.frame
     facts = {index: frame.facts(index) for index in passes}
-    subjects = [each for i in passes for each in _subjects(study, i, facts[i], draw_name)]
+    subjects = [each for i in passes for each in _subjects(session, i, facts[i], draw_name)]
     if not subjects and draw_name is None:
         raise OptionError("There is no draw or dispatch there, so no shader runs.")
     if not subjects:
@@ -43,12 +43,14 @@ async def choose_subject(
         raise OptionError(f"No draw or dispatch is called '{draw_name}'. {choices(names)}")
     if not subjects[1:]:
         return subjects[0]
-    pieces = [_pieces(script) for script in frame.scripts]
+    pieces = [_pieces(commands) for commands in frame.command_lists]
     times = iter(
-        await rough_times_ns(study, functools.partial(sweep_once, study, pieces), seconds / 2)
+        await rough_times_ns(
+            session, functools.partial(play_through_once, session, pieces), seconds / 2
+        )
     )
-    by_script = [[next(times) for _ in each] for each in pieces]
-    by_pass = [ns for ns, step in zip(by_script, frame.recorded.steps, strict=True) if step.info]
+    by_step = [[next(times) for _ in each] for each in pieces]
+    by_pass = [ns for ns, step in zip(by_step, frame.recorded.steps, strict=True) if step.info]
     kernels: defaultdict[Hashable, float] = defaultdict(float)
     drawn: defaultdict[int, list[Subject]] = defaultdict(list)
     for each in subjects:
@@ -68,7 +70,7 @@ async def choose_subject(
         if len(own[0].draws) == len(facts[index]):
             ranked.append(((pass_ns, 0), own[0]))
         else:
-            costs = await _by_slices(study, own, seconds / 4)
+            costs = await _by_slices(session, own, seconds / 4)
             ranked += [((ns, 0), each) for ns, each in zip(costs, own, strict=True)]
     return max(ranked)[1]
 
@@ -78,8 +80,10 @@ def subject_name(facts: Sequence[Facts], subject: Subject) -> str:
     return f"{first} and {others:,} with its pipeline" if others else first
 
 
-def _subjects(study: Study, index: int, facts: list[Facts], name: str | None) -> list[Subject]:
-    word = "dispatch" if study.frame.steps[index].on == COMPUTE else "draw"
+def _subjects(
+    session: ReplaySession, index: int, facts: list[Facts], name: str | None
+) -> list[Subject]:
+    word = "dispatch" if session.frame.steps[index].on == COMPUTE else "draw"
     chosen = [
         draw
         for draw, each in enumerate(facts)
@@ -97,24 +101,26 @@ def _subjects(study: Study, index: int, facts: list[Facts], name: str | None) ->
     return [Subject(index, pipeline, draws) for (pipeline, _), draws in groups.items()]
 
 
-def _pieces(script: Trial) -> list[Trial]:
-    if script.on == COMPUTE and script.outline:
-        return [script.only([range(at, at + 1)]) for at in range(len(script.outline.draws))]
-    return [script] if script.on == RENDER else []
+def _pieces(commands: Trial) -> list[Trial]:
+    if commands.on == COMPUTE and commands.outline:
+        return [commands.only([range(at, at + 1)]) for at in range(len(commands.outline.draws))]
+    return [commands] if commands.on == RENDER else []
 
 
-async def _by_slices(study: Study, subjects: list[Subject], seconds: float) -> list[float]:
-    frame, index = study.frame, subjects[0].index
+async def _by_slices(
+    session: ReplaySession, subjects: list[Subject], seconds: float
+) -> list[float]:
+    frame, index = session.frame, subjects[0].index
     with (
         frame.at(index) as whole,
         contextlib.closing(Slicer(frame.executor, whole, frame.targets(index))) as slicer,
     ):
         # The slice with no draws tells what any slice costs.
-        trials = slicer.cut([[], *(as_runs(each.draws) for each in subjects)])
+        trials = slicer.cut([[], *(as_ranges(each.draws) for each in subjects)])
 
         async def once() -> list[int | LostReason]:
             batches = (trials[at : at + MAX_TRIALS] for at in range(0, len(trials), MAX_TRIALS))
-            return [ns for batch in batches for ns in (await study.run_once(batch)).trials]
+            return [ns for batch in batches for ns in (await session.run_once(batch)).trials]
 
-        _, empty_ns, *times = await rough_times_ns(study, once, seconds)
+        _, empty_ns, *times = await rough_times_ns(session, once, seconds)
     return [ns - empty_ns for ns in times]

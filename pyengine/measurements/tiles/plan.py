@@ -23,7 +23,7 @@ from pyengine.replay.executor import Executor, OptionError
 from pyengine.replay.means import combine
 from pyengine.replay.picture import take_picture
 from pyengine.replay.sampler import Means
-from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
+from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session, read_options
 from pyengine.replay.targets import Targets
 from pyengine.replay.trial import NO_PIXELS, Trial
 from pyengine.replay.variant import VariantError
@@ -40,12 +40,12 @@ _MARGIN_OF_COARSE_BIN = 0.1
 
 async def run(executor: Executor, options: Any, progress: Progress) -> TilesResult:
     asked = read_options(TilesOptions, options)
-    async with open_study(executor, asked.seconds, progress) as study:
-        return await _trace(study, asked)
+    async with open_session(executor, asked.seconds, progress) as session:
+        return await _trace(session, asked)
 
 
-async def _trace(study: Study, asked: TilesOptions) -> TilesResult:
-    chosen, infos = study.choose_passes(asked.pass_name), study.frame.passes
+async def _trace(session: ReplaySession, asked: TilesOptions) -> TilesResult:
+    chosen, infos = session.choose_passes(asked.pass_name), session.frame.passes
     to_split = {
         index: splits(target.width, target.height, asked.columns, asked.rows)
         for index in chosen
@@ -56,50 +56,50 @@ async def _trace(study: Study, asked: TilesOptions) -> TilesResult:
         raise OptionError(f"{what} render pass, so it has no tiles. Time its draws instead.")
     weight = len(chosen) + sum(len(grids) - 1 + _FINEST_WEIGHT for grids in to_split.values())
     scale = len(to_split) / _PASSES_IN_DEFAULT_TIME
-    await study.begin(scale=scale, weight=weight, coarse_scale=_LONGER_ON_A_COARSE_CLOCK)
+    await session.begin(scale=scale, weight=weight, coarse_scale=_LONGER_ON_A_COARSE_CLOCK)
     surfaces: dict[int, Surface] = {}
 
     def result() -> TilesResult:
-        frame = study.frame.recorded
-        return TilesResult(frame.number, tuple(surfaces.values()), study.quality, frame.stream)
+        frame = session.frame.recorded
+        return TilesResult(frame.number, tuple(surfaces.values()), session.quality, frame.stream)
 
     async def refine(index: int, finest_weight: float) -> None:
         split = to_split[index].pop(0)
         finest = not to_split[index]
         grid = await _grid(
-            study, surfaces[index], split, finest_weight if finest else 1, finest=finest
+            session, surfaces[index], split, finest_weight if finest else 1, finest=finest
         )
         surfaces[index] = replace(surfaces[index], grids=(*surfaces[index].grids, grid))
         if asked.previews and any(to_split.values()):
-            study.show(result())
+            session.show(result())
 
-    ids = _surface_ids(study, len(infos))
+    ids = _surface_ids(session, len(infos))
     for index, name in chosen.items():
         info = infos[index]
         bare = Surface(index, name, info.kind, None, (), ids[index])
         bare = replace(bare, first=index == ids.index(0), attachments=info.attachments)
-        if targets := study.frame.targets(index):
-            surfaces[index] = await _render_pass(study, bare, targets, asked)
+        if targets := session.frame.targets(index):
+            surfaces[index] = await _render_pass(session, bare, targets, asked)
             await refine(index, _FINEST_WEIGHT)
         else:
-            surfaces[index] = await _other_work(study, bare)
+            surfaces[index] = await _other_work(session, bare)
     weights = _finest_weights([surfaces[index] for index in to_split if to_split[index]])
     while any(to_split.values()):
         for index in filter(to_split.get, weights):
             await refine(index, weights[index])
     # Last, so that no compiling takes time from the tiles.
     for index in to_split if asked.overdraw else ():
-        study.announce(f"{chosen[index]}, counting layers")
-        surfaces[index] = replace(surfaces[index], overdraw=await _overdraw(study, index))
+        session.announce(f"{chosen[index]}, counting layers")
+        surfaces[index] = replace(surfaces[index], overdraw=await _overdraw(session, index))
     return result()
 
 
-async def _overdraw(study: Study, index: int) -> Overdraw:
-    if not (facts := study.frame.facts(index)):
+async def _overdraw(session: ReplaySession, index: int) -> Overdraw:
+    if not (facts := session.frame.facts(index)):
         return Overdraw(reason="It draws nothing.")
-    with study.frame.at(index) as whole:
+    with session.frame.at(index) as whole:
         try:
-            found = await count_layers(Bench(study.frame, index, whole, facts), range(len(facts)))
+            found = await count_layers(Bench(session.frame, index, whole, facts), range(len(facts)))
         except VariantError as error:
             return Overdraw(reason=error.reason)
     return Overdraw(found.coverage, found.map)
@@ -115,10 +115,10 @@ def _finest_weights(surfaces: list[Surface]) -> dict[int, float]:
     }
 
 
-def _surface_ids(study: Study, steps: int) -> list[int | None]:
+def _surface_ids(session: ReplaySession, steps: int) -> list[int | None]:
     known: dict[tuple[int, ...], int] = {}
     ids: list[int | None] = []
-    for targets in map(study.frame.targets, range(steps)):
+    for targets in map(session.frame.targets, range(steps)):
         textures = tuple(targets.textures(loaded_only=False)) if targets else ()
         ids.append(known.setdefault(textures, len(known)) if textures else None)
     return ids
@@ -129,21 +129,21 @@ def _all_within_a_share_of_the_pass(means: Means) -> bool:
     return all(is_narrow(means.of(trial), _MARGIN_OF_PASS * longest_ms) for trial in means)
 
 
-async def _other_work(study: Study, surface: Surface) -> Surface:
-    with study.frame.at(surface.index) as whole:
-        means = await study.measure(surface.name, 1, [whole], _all_within_a_share_of_the_pass)
+async def _other_work(session: ReplaySession, surface: Surface) -> Surface:
+    with session.frame.at(surface.index) as whole:
+        means = await session.measure(surface.name, 1, [whole], _all_within_a_share_of_the_pass)
     stage = StageType.COMPUTE if surface.kind is WorkKind.COMPUTE else StageType.BLIT
     return replace(surface, alone=means.of(whole), stages=(StageTime(stage, means.of(whole)),))
 
 
 async def _render_pass(
-    study: Study, surface: Surface, targets: Targets, asked: TilesOptions
+    session: ReplaySession, surface: Surface, targets: Targets, asked: TilesOptions
 ) -> Surface:
-    with study.frame.at(surface.index, every_target=True) as whole:
-        picture = await take_picture(study.frame, whole, targets, asked.picture_side)
+    with session.frame.at(surface.index, every_target=True) as whole:
+        picture = await take_picture(session.frame, whole, targets, asked.picture_side)
         empty = whole.scissored(NO_PIXELS)
         without = without_each_stage(empty, targets)
-        means = await study.measure(
+        means = await session.measure(
             f"{surface.name}, stages",
             1,
             [whole, empty, empty, *without.values()],
@@ -158,9 +158,9 @@ async def _render_pass(
     )
 
 
-def _without_dear_clears(study: Study, surface: Surface, whole: Trial) -> Trial:
+def _without_dear_clears(session: ReplaySession, surface: Surface, whole: Trial) -> Trial:
     """A clear can cost as much as 30 small tiles, and would leave no time to repeat them."""
-    targets = study.frame.targets(surface.index)
+    targets = session.frame.targets(surface.index)
     clear = next((stage.time for stage in surface.stages if stage.type is StageType.CLEAR), None)
     if not (targets and clear and clear.above_noise):
         return whole
@@ -169,16 +169,16 @@ def _without_dear_clears(study: Study, surface: Surface, whole: Trial) -> Trial:
 
 
 async def _grid(
-    study: Study, surface: Surface, split: Split, weight: float, *, finest: bool
+    session: ReplaySession, surface: Surface, split: Split, weight: float, *, finest: bool
 ) -> Grid:
-    with study.frame.at(surface.index) as whole:
+    with session.frame.at(surface.index) as whole:
         fixed = whole.scissored(NO_PIXELS)
-        lean = _without_dear_clears(study, surface, whole) if study.clock_is_coarse else whole
+        lean = _without_dear_clears(session, surface, whole) if session.clock_is_coarse else whole
         empty = fixed if lean is whole else lean.scissored(NO_PIXELS)
         tiles = [lean.scissored(rectangle) for rectangle, _ in split.bins]
         # The fixed cost is taken from every bin, so its error counts that many times in the sum.
         turns = 1 + len(tiles) // 4
-        repeats = await study.repeats_for([*[empty] * turns, *tiles], weight)
+        repeats = await session.repeats_for([*[empty] * turns, *tiles], weight)
         empty, *tiles = (trial.repeated(repeats) for trial in (empty, *tiles))
 
         def precise(means: Means) -> bool:
@@ -189,7 +189,9 @@ async def _grid(
 
         unrepeated = [whole, *[whole, fixed, fixed] * (0 if empty is fixed else 1 + repeats // 4)]
         what = f"{surface.name}, {split.columns}x{split.rows}"
-        means = await study.measure(what, weight, [*unrepeated, *[empty] * turns, *tiles], precise)
+        means = await session.measure(
+            what, weight, [*unrepeated, *[empty] * turns, *tiles], precise
+        )
     bins = tuple(
         Bin(*rectangle, base_tiles, means.of(tile, less=empty))
         for (rectangle, base_tiles), tile in zip(split.bins, tiles, strict=True)

@@ -11,7 +11,7 @@ from pyengine.measurements.draws.plan import group_name
 from pyengine.measurements.why.saved import Evidence, Kind
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.outline import Facts
-from pyengine.replay.rows import as_runs
+from pyengine.replay.rows import as_ranges
 from pyengine.replay.targets import Targets
 from pyengine.replay.trial import Trial
 from pyengine.replay.variant import Original, Variant, VariantError, parsed
@@ -67,7 +67,7 @@ class Bench:
         """Always the same object, so that experiments share its samples."""
         if len(draws) == len(self.facts):
             return self.whole
-        return self._alone.setdefault(tuple(draws), self.whole.only(as_runs(draws)))
+        return self._alone.setdefault(tuple(draws), self.whole.only(as_ranges(draws)))
 
     def after_earlier(self, draws: Sequence[int], trial: Trial) -> Trial:
         """A trial of those draws, after all that come before the first of them."""

@@ -15,7 +15,7 @@ from pyengine.gpu.flags import TextureUsage
 from pyengine.measurements.why.bench import Bench, entry_of
 from pyengine.measurements.why.saved import Coverage
 from pyengine.replay.program import covering, source_of, texture_type
-from pyengine.replay.rows import as_runs
+from pyengine.replay.rows import as_ranges
 from pyengine.replay.slices import Slicer
 from pyengine.replay.snapshot import create_like
 from pyengine.replay.targets import DEPTH
@@ -48,7 +48,7 @@ async def count_layers(bench: Bench, draws: Sequence[int]) -> Layers:
     variants = await bench.variants(draws, functools.partial(_counting, bench))
     with contextlib.closing(Slicer(executor, bench.whole, bench.targets)) as slicer:
         earlier = range(draws[0] if bench.targets.descriptor.get(DEPTH) else 0)
-        opening, before, own = slicer.cut([[earlier], as_runs(draws)])
+        opening, before, own = slicer.cut([[earlier], as_ranges(draws)])
         own = await frame.pipelines.swapped(own, variants)
         shape = replace(slicer.textures[0][1], format=_FORMAT)
         counts = create_like(executor, shape, _USAGE)

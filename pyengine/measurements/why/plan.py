@@ -17,12 +17,12 @@ from pyengine.replay.frame import COMPUTE, RENDER
 from pyengine.replay.means import combine
 from pyengine.replay.sampler import Means
 from pyengine.replay.search import survey
-from pyengine.replay.study import Progress, Study, is_narrow, open_study, read_options
+from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session, read_options
 from pyengine.replay.trial import Trial
 from pyengine.replay.variant import VariantError
 
 _TIME_SCALE = 1.5
-_SWEEP_SHARE = 0.1
+_PLAYTHROUGH_SHARE = 0.1
 _SEARCH_SHARE = 0.2
 # Of the least saving that matters: rough times may be that much too low, and intervals that wide.
 _ROUGHNESS = 0.7
@@ -40,8 +40,8 @@ class _Measured(NamedTuple):
 async def run(executor: Executor, options: Any, progress: Progress) -> WhyResult:
     asked = read_options(WhyOptions, options)
     executor.wanted = Wanted(dispatches=asked.dispatches)
-    async with open_study(executor, asked.seconds, progress) as study:
-        inquiry = _Inquiry(study)
+    async with open_session(executor, asked.seconds, progress) as session:
+        inquiry = _Inquiry(session)
         await inquiry.measure()
     # Only now does the source run again, and so get the chance to read what it has not yet.
     doubted = [m.outputs for m in inquiry.measured if m.outputs and inquiry.matters(m.finding)]
@@ -52,9 +52,9 @@ async def run(executor: Executor, options: Any, progress: Progress) -> WhyResult
 
 
 class _Inquiry:
-    def __init__(self, study: Study) -> None:
-        self._study, self._frame = study, study.frame
-        self._names = study.choose_passes(None)
+    def __init__(self, session: ReplaySession) -> None:
+        self._session, self._frame = session, session.frame
+        self._names = session.choose_passes(None)
         self._pass_ms: list[float] = []
         self._untold: list[str] = []
         self.measured: list[_Measured] = []
@@ -68,11 +68,11 @@ class _Inquiry:
         return finding.saving.above_noise and finding.saving_ms >= self._least_ms
 
     async def measure(self) -> None:
-        study, frame = self._study, self._frame
-        await study.begin(scale=_TIME_SCALE, weight=1)
-        study.announce("looking for costly passes")
+        session, frame = self._session, self._frame
+        await session.begin(scale=_TIME_SCALE, weight=1)
+        session.announce("looking for costly passes")
         self._pass_ms = [
-            ns / 1e6 for ns in await pass_times_ns(study, study.seconds_for(_SWEEP_SHARE))
+            ns / 1e6 for ns in await pass_times_ns(session, session.seconds_for(_PLAYTHROUGH_SHARE))
         ]
         uses = await frame.executor.uses(list(frame.recorded.resources))
         costly = {
@@ -84,7 +84,7 @@ class _Inquiry:
             weight = ms / sum(costly.values())
             with frame.at(index) as whole, contextlib.ExitStack() as cleanup:
                 bench = Bench(frame, index, whole, frame.facts(index))
-                study.announce(f"{self._names[index]}, preparing experiments")
+                session.announce(f"{self._names[index]}, preparing experiments")
                 groups = await self._suspects(bench, weight)
                 if whole.on == RENDER:
                     experiments = await self._of_render_pass(bench, groups, cleanup)
@@ -121,7 +121,7 @@ class _Inquiry:
             tuple(findings),
             tuple(each for each in savings if each not in findings),
             tuple(self._untold),
-            self._study.quality,
+            self._session.quality,
             recorded.stream,
             recorded.frames,
         )
@@ -129,8 +129,8 @@ class _Inquiry:
     async def _suspects(self, bench: Bench, weight: float) -> list[list[int]]:
         if len(bench.facts) < 2:
             return [[0]] if bench.facts else []
-        seconds = _SEARCH_SHARE * self._study.seconds_for(weight)
-        found = await survey(self._study, bench.whole, self._frame.targets(bench.index), seconds)
+        seconds = _SEARCH_SHARE * self._session.seconds_for(weight)
+        found = await survey(self._session, bench.whole, self._frame.targets(bench.index), seconds)
         assert bench.whole.outline
         least_ns = 1e6 * _ROUGHNESS * self._least_ms
         return suspects(bench.whole.outline, bench.facts, found.rough_ns, least_ns)
@@ -177,10 +177,10 @@ class _Inquiry:
         return found
 
     async def _time(self, bench: Bench, experiments: list[Experiment], weight: float) -> None:
-        study, name, least_ms = self._study, self._names[bench.index], self._least_ms
+        session, name, least_ms = self._session, self._names[bench.index], self._least_ms
         pairs = [pair for e in experiments for pair in (e.saving, e.also, e.rest) if pair]
         trials = list(dict.fromkeys([bench.whole, *(t for pair in pairs for t in pair if t)]))
-        repeats = await study.repeats_for(trials, weight)
+        repeats = await session.repeats_for(trials, weight)
         repeated: dict[Trial, Trial] = {trial: trial.repeated(repeats) for trial in trials}
 
         def time(means: Means, *parts: Pair | None) -> Estimate | None:
@@ -202,7 +202,7 @@ class _Inquiry:
             )
 
         listed = list(dict.fromkeys([bench.whole, *repeated.values()]))
-        means = await study.measure(name, weight, listed, precise)
+        means = await session.measure(name, weight, listed, precise)
         if alone := means.of(bench.whole):
             self._pass_ms[bench.index] = alone.mean_ms
         for kind, draw, pair, evidence, rest_pair, outputs, layers, also in experiments:

@@ -5,18 +5,20 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from pyengine.replay.outline import Facts, Outline
-from pyengine.replay.search import rough_times_ns, sweep_once
-from pyengine.replay.study import Study
+from pyengine.replay.search import play_through_once, rough_times_ns
+from pyengine.replay.session import ReplaySession
 
 # A draw leaves those with its pipeline if it costs this many times what is usual among them.
 _OUTLIER = 4
 _MOST_SUSPECTS = 8
 
 
-async def pass_times_ns(study: Study, seconds: float) -> list[float]:
-    steps = zip(study.frame.scripts, study.frame.recorded.steps, strict=True)
-    pieces = [[script] if step.info else [] for script, step in steps]
-    return await rough_times_ns(study, functools.partial(sweep_once, study, pieces), seconds)
+async def pass_times_ns(session: ReplaySession, seconds: float) -> list[float]:
+    steps = zip(session.frame.command_lists, session.frame.recorded.steps, strict=True)
+    pieces = [[commands] if step.info else [] for commands, step in steps]
+    return await rough_times_ns(
+        session, functools.partial(play_through_once, session, pieces), seconds
+    )
 
 
 def suspects(

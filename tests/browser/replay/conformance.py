@@ -6,7 +6,7 @@ It runs wherever the planner does, so it imports no engine and no pytest.
 import struct
 
 from pyengine.gpu.flags import BufferUsage
-from pyengine.replay.executor import ReplayError, Script, Timed
+from pyengine.replay.executor import CommandList, ReplayError, Timed
 from pyengine.replay.frame import COMPUTE, ENCODER, QUEUE, RENDER, Ref
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.variant import VariantError
@@ -43,13 +43,15 @@ def new_buffer(executor, size, usage=COPIED):
 async def read(executor, buffer, layout="<I"):
     size = struct.calcsize(layout)
     readback = new_buffer(executor, size, BufferUsage.MAP_READ | BufferUsage.COPY_DST)
-    executor.run([Script(ENCODER, [("copyBufferToBuffer", (buffer, 0, readback, 0, size))])])
+    executor.run([CommandList(ENCODER, [("copyBufferToBuffer", (buffer, 0, readback, 0, size))])])
     return struct.unpack(layout, (await executor.read(readback, size)).data)
 
 
 async def green_of_trail(executor, frame):
     pixel, source = new_buffer(executor, 4), {"texture": labelled(frame, "trail")}
-    executor.run([Script(ENCODER, [("copyTextureToBuffer", (source, {"buffer": pixel}, [1, 1]))])])
+    executor.run(
+        [CommandList(ENCODER, [("copyTextureToBuffer", (source, {"buffer": pixel}, [1, 1]))])]
+    )
     return (await read(executor, pixel, "4B"))[1]
 
 
@@ -69,9 +71,9 @@ async def seek_starts_again_from_what_the_frame_began_with(executor, frame):
     count = labelled(frame, "count")
     executor.seek([])
     (start,) = await read(executor, count)
-    executor.run(frame.scripts * 2)
+    executor.run(frame.command_lists * 2)
     assert await read(executor, count) == (start + 202,)
-    executor.seek(frame.scripts)
+    executor.seek(frame.command_lists)
     assert await read(executor, count) == (start + 101,)
 
 
@@ -81,7 +83,7 @@ async def script_runs_only_its_ranges_and_its_own_calls(executor, frame):
     with frame.at(index_of(frame, "simulate")) as whole:
         (start,) = await read(executor, count)
         parts = [*whole.prefix(1).pieces, ("dispatchWorkgroups", (1,))]
-        executor.run([Script(COMPUTE, whole.source, whole.descriptor, parts)])
+        executor.run([CommandList(COMPUTE, whole.source, whole.descriptor, parts)])
         assert await read(executor, count) == (start + 2,)
 
 
@@ -98,7 +100,7 @@ async def timestamps_go_to_the_queries_asked_for_and_to_no_others(executor, fram
     queries = executor.create("createQuerySet", {"type": "timestamp", "count": 6})
     resolved = new_buffer(executor, 48, BufferUsage.QUERY_RESOLVE | BufferUsage.COPY_SRC)
     with frame.at(index_of(frame, "simulate")) as whole:
-        resolve = Script(ENCODER, [("resolveQuerySet", (queries, 0, 6, resolved, 0))])
+        resolve = CommandList(ENCODER, [("resolveQuerySet", (queries, 0, 6, resolved, 0))])
         executor.run([Timed(whole, 0, 1), Timed(whole, 2), whole, Timed(whole, None, 5)], queries)
         executor.run([resolve])
         stamps = await read(executor, resolved, "<6Q")
@@ -113,8 +115,8 @@ async def reads_in_flight_each_see_the_work_before_them(executor, frame):
     replies = []
     for _ in range(executor.pace.in_flight):
         readback = new_buffer(executor, 4, usage)
-        copy = Script(ENCODER, [("copyBufferToBuffer", (count, 0, readback, 0, 4))])
-        executor.run([copy, *frame.scripts, Script(QUEUE, [])])
+        copy = CommandList(ENCODER, [("copyBufferToBuffer", (count, 0, readback, 0, 4))])
+        executor.run([copy, *frame.command_lists, CommandList(QUEUE, [])])
         replies.append(executor.read(readback, 4))
     counts = [struct.unpack("<I", (await reply).data)[0] for reply in replies]
     assert counts == [counts[0] + 101 * turn for turn in range(len(counts))]
@@ -123,7 +125,7 @@ async def reads_in_flight_each_see_the_work_before_them(executor, frame):
 @check
 async def refused_work_raises_with_the_cause_and_the_executor_goes_on(executor, frame):
     small = new_buffer(executor, 4)
-    executor.run([Script(ENCODER, [("clearBuffer", (small, 0, 64))])])
+    executor.run([CommandList(ENCODER, [("clearBuffer", (small, 0, 64))])])
     try:
         await executor.read()
     except ReplayError as error:

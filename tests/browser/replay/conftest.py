@@ -12,7 +12,7 @@ from pyengine.measurements.tiles.saved import TILES, TilesResult
 from pyengine.measurements.why import outliers
 from pyengine.measurements.why import plan as job
 from pyengine.protocol import JobDone, JobFailed, StartJob
-from pyengine.replay import study
+from pyengine.replay import session
 from tests.browser.probe.driver import PATIENCE_S, Watched
 
 INDEX = Path(__file__).with_name("pages") / "index.html"
@@ -27,7 +27,7 @@ def printed(process):
 
 def shorten_scene_jobs(lens):
     """As `short_jobs`, for the engine of a dashboard."""
-    lens.in_engine(f"pyodide.pyimport('pyengine.replay.study')._SOFTWARE_SECONDS = {QUICK}")
+    lens.in_engine(f"pyodide.pyimport('pyengine.replay.session')._SOFTWARE_SECONDS = {QUICK}")
 
 
 class Armed(Watched):
@@ -95,7 +95,7 @@ def arm(browser):
 @pytest.fixture
 def short_jobs(monkeypatch):
     """A page's jobs take their fewest rounds even when given no time limit, as by a dashboard."""
-    monkeypatch.setattr(study, "_SOFTWARE_SECONDS", QUICK)
+    monkeypatch.setattr(session, "_SOFTWARE_SECONDS", QUICK)
 
 
 @pytest.fixture

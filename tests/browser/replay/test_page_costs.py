@@ -11,7 +11,7 @@ import pytest
 
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.measurements.tiles.saved import TilesOptions
-from pyengine.replay import study, timer
+from pyengine.replay import session, timer
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX, QUICK
 
@@ -48,7 +48,7 @@ def test_tiles_that_repeat_inside_one_span_run_under_a_stock_clock(arm, monkeypa
         return 3
 
     monkeypatch.setattr(timer, "array", floored)
-    monkeypatch.setattr(study.Study, "repeats_for", three)
+    monkeypatch.setattr(session.ReplaySession, "repeats_for", three)
     result = arm("costs.known&rounds=1&loop=paced").tiles(TilesOptions("hot-corner", 2, 2, QUICK))
     assert (result.quality.clock_step_ns, timed_tiles(result)) == (STOCK_CHROME_STEP_NS, 4)
 

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from gpulens._sources.page import probe_code as script
+from gpulens._sources.page import probe_code as commands
 from pyengine.measurements.tiles.saved import TILES, TilesOptions
 from pyengine.protocol import (
     CancelJob,
@@ -54,13 +54,13 @@ def test_unchanged_variants_of_every_pipeline_write_the_same_bytes(arm):
         frame = FrozenFrame(executor, await executor.freeze())
         pipelines, found = frame.pipelines, []
         originals = [await pipelines.read(handle) for handle in frame.recorded.pipelines]
-        recorded = frame.scripts
+        recorded = frame.command_lists
         for old, new in (("", ""), ("vec4f(0.0, 1.0,", "vec4f(0.0, 0.5,")):
             edits = [{s: x.code.replace(old, new) for s, x in o.shaders.items()} for o in originals]
             variants = await asyncio.gather(*map(pipelines.vary, originals, edits))
-            frame.scripts = [
-                await pipelines.swapped(script, variants) if script.outline else script
-                for script in recorded
+            frame.command_lists = [
+                await pipelines.swapped(commands, variants) if commands.outline else commands
+                for commands in recorded
             ]
             found.append(await verify(frame))
         await executor.thaw()
@@ -97,7 +97,7 @@ def test_page_that_a_timer_drives_on_does_not_change_what_is_replayed(arm):
 
     async def count_twice(executor):
         frame = FrozenFrame(executor, await executor.freeze())
-        executor.seek(frame.scripts)
+        executor.seek(frame.command_lists)
         counts = [await read(executor, labelled(frame, "count"))]
         await asyncio.sleep(0.3)
         counts.append(await read(executor, labelled(frame, "count")))
@@ -147,7 +147,7 @@ def test_racing_atomics_differ_from_themselves(arm):
 
 
 def test_read_only_weights_are_not_copied_and_too_much_else_is_refused(arm, monkeypatch):
-    monkeypatch.setattr(script, "LIMIT_BYTES", 2**16)
+    monkeypatch.setattr(commands, "LIMIT_BYTES", 2**16)
     assert arm("features.frame&only=weights").draws().quality.verified
     page = arm("features.frame&only=plain&size=1024x1024&loop=paced")
     assert "writes to 4 MiB of buffers and textures or more" in page.refusal().message
@@ -175,7 +175,7 @@ def test_page_that_has_stopped_drawing_is_told_so(arm):
 
 
 def test_only_an_armed_page_gets_replay_code(arm):
-    for arming in (None, script.Arming()):
+    for arming in (None, commands.Arming()):
         page = arm("features.frame&only=plain", arming=arming)
         assert (Capability.REPLAY in page.all_of(Hello)[0].capabilities) == bool(arming)
         usage = page.page.evaluate("kit.count.usage")

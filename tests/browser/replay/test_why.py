@@ -13,7 +13,7 @@ from pyengine.compare.verdicts import Change
 from pyengine.measurements.why import suspects, unused
 from pyengine.measurements.why.saved import WHY, WhyOptions, WhyResult
 from pyengine.measurements.why.wording import advice
-from pyengine.replay import study
+from pyengine.replay import session
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX, QUICK
 
@@ -162,7 +162,7 @@ def test_busy_cpu_is_told_before_any_saving_on_the_gpu(choose_finding, capsys):
 def test_compare_names_the_draw_that_got_a_thousand_times_the_work(monkeypatch, capsys):
     # The live verdict takes many rounds on a busy machine, and has tests of its own.
     monkeypatch.setattr(Change, "leans_slower", True)
-    monkeypatch.setattr(study, "_SOFTWARE_SECONDS", 2)
+    monkeypatch.setattr(session, "_SOFTWARE_SECONDS", 2)
     sides = (f"{INDEX}?faults.fragment&size=160x96&loop=paced&rounds={n}" for n in (2, 2000))
     assert run(["compare", *sides, "--why", "--seconds=1", "--json"]) == 0
     (cause,) = json.loads(capsys.readouterr().out)["causes"]

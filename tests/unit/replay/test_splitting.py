@@ -21,7 +21,7 @@ from pyengine.measurements.tiles.layout import bits, lay_out
 from pyengine.measurements.tiles.saved import Bin, Grid, StageTime, StageType, Surface
 from pyengine.measurements.tiles.wording import doubt, heat_colour
 from pyengine.replay.outline import Outline
-from pyengine.replay.rows import every_draw, split_runs
+from pyengine.replay.rows import every_draw, split_ranges
 from pyengine.replay.trial import NO_PIXELS, Trial
 
 CALLS = [
@@ -69,7 +69,7 @@ def test_a_tile_is_cut_to_each_draws_own_scissor(tile, inside):
 @given(st.integers(0, 2000))
 def test_every_draw_is_in_exactly_one_row(count):
     facts = Outline([("draw", (3,))] * count).facts((), {})
-    rows = every_draw(facts).runs if count <= 100 else split_runs([range(count)], 32)
+    rows = every_draw(facts).ranges if count <= 100 else split_ranges([range(count)], 32)
     assert [index for members in rows for index in members] == list(range(count))
     assert len(rows) == (count if count <= 100 else 32)
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pyengine.capture.file import read_capture, save_capture
-from pyengine.replay import study
+from pyengine.replay import session
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.dashboard.endurance import census, page_cycle, visit_tabs
 
@@ -17,7 +17,7 @@ def test_collect_pick_trace_and_rough_use_then_pick_in_the_saved_capture(
     arm, browser, site_url, tmp_path, monkeypatch
 ):
     # The costly draw has hundreds of times the work of all the specks, so it comes first.
-    monkeypatch.setattr(study, "_SOFTWARE_SECONDS", 2)
+    monkeypatch.setattr(session, "_SOFTWARE_SECONDS", 2)
     page = arm(f"costs.crowd&draws=200&at={COSTLY}&size={SIDE}x{SIDE}&rounds=600&loop=paced")
     with dashboard(browser) as lens:
         lens.attach(page.source, site_url, tmp_path)

@@ -91,12 +91,12 @@ class SimulatedExecutor(Executor):
         self._objects[handle] = descriptor
         self._answers.append(None)
 
-    def _on_seek(self, scripts):
-        self._on_run([(script, None, None) for script in scripts], None)
+    def _on_seek(self, command_lists):
+        self._on_run([(commands, None, None) for commands in command_lists], None)
 
     def _on_run(self, items, query_set):
-        for script, begin, end in items:
-            on, descriptor, calls, work = self._objects[script]
+        for commands, begin, end in items:
+            on, descriptor, calls, work = self._objects[commands]
             self._stamp(begin)
             self._gpu_ns += round(work.ns * self._random.gauss(1, _JITTER))
             if self._random.random() < work.ns / _INTERRUPTED_EVERY_NS:

@@ -13,14 +13,14 @@ from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import AdapterInfo, LostReason, PassInfo
 from pyengine.measurements.kernels import wording as kernels
 from pyengine.measurements.kernels.plan import choose_depth, divide
+from pyengine.measurements.kernels.playthroughs import PrefixTrials
 from pyengine.measurements.kernels.saved import KernelsResult, KernelTime, Shape
-from pyengine.measurements.kernels.sweeps import Sweeps
 from pyengine.present.units import cell_text
-from pyengine.replay.executor import Script
+from pyengine.replay.executor import CommandList
 from pyengine.replay.frame import COMPUTE, QUEUE, Pipeline, RecordedFrame, Ref, Step
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.sampler import MIN_ROUNDS, Sampler
-from pyengine.replay.timer import MAX_SWEEP_TRIALS, MAX_TRIALS, BatchTimes
+from pyengine.replay.timer import MAX_PLAYTHROUGH_TRIALS, MAX_TRIALS, BatchTimes
 
 FIXED_NS, NS_A_WORKGROUP = 2000, 1000
 UPLOAD = Step(QUEUE, [("writeBuffer", (Ref(9), 0, b""))])
@@ -41,35 +41,37 @@ def frozen(steps, pipelines=PIPELINES, **more):
     return FrozenFrame(None, RecordedFrame(0, AdapterInfo(), steps, pipelines=pipelines, **more))
 
 
-def made(script):
-    return [call for part in script.pieces for call in script.source[part.start : part.stop]]
+def made(commands):
+    return [call for part in commands.pieces for call in commands.source[part.start : part.stop]]
 
 
-def work(scripts):
-    return [call for script in scripts for call in made(script) if call[0] != "setPipeline"]
+def work(command_lists):
+    return [
+        call for commands in command_lists for call in made(commands) if call[0] != "setPipeline"
+    ]
 
 
 class SimulatedGpu:
-    """Checks that every sweep does the frame's work, in its order."""
+    """Checks that every playthrough does the frame's work, in its order."""
 
     def __init__(self, frame, step_ns=1, times_empty=True, speed=lambda: 1):
-        self.clock_step_ns, self.now_ns, self.sweeps = step_ns, 0, 0
+        self.clock_step_ns, self.now_ns, self.playthroughs = step_ns, 0, 0
         self._frame, self._times_empty, self._speed = frame, times_empty, speed
         self._random = random.Random(1)
 
     def submit(self, trials, busy_ms):
         assert trials[0].rewinds
-        assert len(trials) <= MAX_TRIALS + MAX_SWEEP_TRIALS
-        costs, sweeps = [], []
+        assert len(trials) <= MAX_TRIALS + MAX_PLAYTHROUGH_TRIALS
+        costs, playthroughs = [], []
         for trial in trials:
             if trial.rewinds:
-                sweeps.append([])
+                playthroughs.append([])
                 speed = self._speed()
-            sweeps[-1] += work([*trial.leading, trial])
+            playthroughs[-1] += work([*trial.leading, trial])
             costs.append(self._cost(trial, speed))
-        whole = work(self._frame.scripts)
-        assert all(sweep == whole[: len(sweep)] for sweep in sweeps)
-        self.sweeps += len(sweeps)
+        whole = work(self._frame.command_lists)
+        assert all(playthrough == whole[: len(playthrough)] for playthrough in playthroughs)
+        self.playthroughs += len(playthroughs)
         done = asyncio.get_running_loop().create_future()
         done.set_result(BatchTimes(1_000_000, costs, 0))
         return done
@@ -84,15 +86,17 @@ class SimulatedGpu:
 
     def measure(self, depth, seconds=1e-9):
         segments, found = divide(self._frame)
-        sweeps = Sweeps(self._frame.scripts, segments, Script(COMPUTE, []))
+        playthroughs = PrefixTrials(self._frame.command_lists, segments, CommandList(COMPUTE, []))
         sampler = Sampler(
             self, software=False, clock_ms=lambda: self.now_ns / 1e6, order=random.Random(2)
         )
-        measuring = sampler.measure(sweeps.plan(depth), seconds, lambda _: False, lambda _: None)
+        measuring = sampler.measure(
+            playthroughs.plan(depth), seconds, lambda _: False, lambda _: None
+        )
         means = asyncio.run(measuring)
         calls = {name: [*itertools.chain(*kinds.values())] for name, kinds in found.items()}
-        times = {name: sweeps.time(means, own) for name, own in calls.items()}
-        return times, sweeps.fixed(means), sweeps.whole(means)
+        times = {name: playthroughs.time(means, own) for name, own in calls.items()}
+        return times, playthroughs.fixed(means), playthroughs.whole(means)
 
 
 DISPATCH = st.tuples(st.integers(1, 4), st.integers(1, 3))
@@ -112,10 +116,10 @@ def test_any_passes_at_any_depth_give_each_kernel_its_own_time(passes, depth):
 
 
 @pytest.mark.parametrize("depth", [1, 3, 10])
-def test_hundreds_of_dispatches_in_one_pass_take_only_so_many_sweeps(depth):
+def test_hundreds_of_dispatches_in_one_pass_take_only_so_many_playthroughs(depth):
     frame = frozen([compute(*[(1 + at % 3, 1) for at in range(300)])])
     segments, _ = divide(frame)
-    trials = Sweeps(frame.scripts, segments, Script(COMPUTE, [])).plan(depth)
+    trials = PrefixTrials(frame.command_lists, segments, CommandList(COMPUTE, [])).plan(depth)
     assert sum(trial.rewinds for trial in trials) == depth + 1
 
 
@@ -141,12 +145,12 @@ def test_kernels_far_below_a_floored_clocks_step_come_out_right():
         assert time.margin_ms < 0.025
 
 
-def test_sweeps_that_vary_as_a_whole_widen_the_interval():
+def test_playthroughs_that_vary_as_a_whole_widen_the_interval():
     noise = random.Random(3)
     frame = frozen([compute((1, 100))] * 100)
     gpu = SimulatedGpu(frame, speed=lambda: noise.uniform(0.9, 1.1))
     times, *_ = gpu.measure(3, seconds=1)
-    # The spread of one sweep's 10 ms is 0.58 ms. Taken pass by pass, it would seem a tenth of that.
+    # One playthrough's 10 ms spread by 0.58 ms. Taken pass by pass, it would seem a tenth of that.
     (time,) = times.values()
     assert time.margin_ms > 0.58 / time.samples**0.5
 

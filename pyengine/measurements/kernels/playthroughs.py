@@ -1,8 +1,8 @@
 """Times prefixes of all of a frame's compute passes at once.
 
-A sweep replays the frame from its start, with each compute pass cut into pieces. So every dispatch
-finds the data that it really has, and the caches as the frame leaves them: a pass repeated by
-itself would find its weights cached. One sweep times one prefix of every pass.
+A playthrough replays the frame from its start, with each compute pass cut into pieces. So every
+dispatch finds the data that it really has, and the caches as the frame leaves them: a pass repeated
+by itself would find its weights cached. One playthrough times one prefix of every pass.
 """
 
 import itertools
@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from pyengine.capture.estimate import Estimate
-from pyengine.replay.executor import Script
+from pyengine.replay.executor import CommandList
 from pyengine.replay.sampler import Means
-from pyengine.replay.timer import MAX_SWEEP_TRIALS
+from pyengine.replay.timer import MAX_PLAYTHROUGH_TRIALS
 from pyengine.replay.trial import Trial
 
-#: Fewer sweeps than this leave no room for a prefix.
+#: Fewer playthroughs than this leave no room for a prefix.
 FEWEST_FOR_PREFIXES = 3
 
 #: Dispatches that are timed as one, by their pass's place among the frame's steps.
@@ -27,8 +27,8 @@ _EMPTY = range(0)
 def links(segments: Sequence[range], depth: int) -> list[tuple[range, range]]:
     """For each segment two pieces, of which the second also has the segment.
 
-    All the pieces fit `depth` sweeps. For that a long pass is taken a window at a time, and each
-    window begins a dispatch early, so that its first segment has a neighbour to overlap.
+    All the pieces fit `depth` playthroughs. For that a long pass is taken a window at a time, and
+    each window begins a dispatch early, so that its first segment has a neighbour to overlap.
     """
     if depth < FEWEST_FOR_PREFIXES:
         return [(_EMPTY, segment) for segment in segments]
@@ -68,8 +68,10 @@ def _with_gaps(pieces: Sequence[range], count: int) -> Iterator[range]:
         yield range(done, count)
 
 
-class Sweeps:
-    def __init__(self, scripts: Sequence[Trial], segments: Segments, marker: Script) -> None:
+class PrefixTrials:
+    def __init__(
+        self, command_lists: Sequence[Trial], segments: Segments, marker: CommandList
+    ) -> None:
         """`marker` is a pass that takes next to no time."""
         self._segments = segments
         # Its end is where the rewinding has ended, which would else count as the first piece's.
@@ -77,19 +79,19 @@ class Sweeps:
         #: By place, each pass up to the last that matters, with the copies that lead to it.
         self._passes: dict[int, Trial] = {}
         between: list[Trial] = []
-        for place, script in enumerate(scripts[: max(segments) + 1]):
-            if script.outline is None:
-                between.append(script)
+        for place, commands in enumerate(command_lists[: max(segments) + 1]):
+            if commands.outline is None:
+                between.append(commands)
                 continue
-            self._passes[place] = replace(script, follows=True, leading=_merged(between))
+            self._passes[place] = replace(commands, follows=True, leading=_merged(between))
             between = []
         #: With no pass cut.
-        self.uncut = self._swept(list(self._passes.values()))
+        self.uncut = self._played(list(self._passes.values()))
         self._links: dict[tuple[int, range], tuple[Trial, Trial]] = {}
         self._empties: dict[int, Trial] = {}
 
     def plan(self, depth: int) -> list[Trial]:
-        """The trials of a round: the uncut sweep, and `depth` others at most."""
+        """The trials of a round: the uncut playthrough, and `depth` others at most."""
         ways = {place: self._cut(place, depth) for place in self._segments}
         trials = list(self.uncut)
         for turn in range(max(map(len, ways.values()))):
@@ -98,7 +100,7 @@ class Sweeps:
                 ways[place][turn % len(ways[place])] if place in ways else [whole]
                 for place, whole in self._passes.items()
             )
-            trials += self._swept(list(itertools.chain(*own)))
+            trials += self._played(list(itertools.chain(*own)))
         return trials
 
     def whole(self, means: Means) -> Estimate | None:
@@ -145,19 +147,19 @@ class Sweeps:
             self._links[place, segment] = before, after
         return [[found[piece, not at] for at, piece in enumerate(way)] for way in ways]
 
-    def _swept(self, trials: list[Trial]) -> list[Trial]:
-        """If a batch cannot time them all, several sweeps, and each runs the earlier first."""
-        swept: list[Trial] = []
-        for start in range(0, len(trials), MAX_SWEEP_TRIALS - 1):
-            earlier = [script for trial in trials[:start] for script in (*trial.leading, trial)]
+    def _played(self, trials: list[Trial]) -> list[Trial]:
+        """Splits what one batch cannot time into playthroughs that each run the earlier first."""
+        played: list[Trial] = []
+        for start in range(0, len(trials), MAX_PLAYTHROUGH_TRIALS - 1):
+            earlier = [commands for trial in trials[:start] for commands in (*trial.leading, trial)]
             opening = replace(self._opening, leading=earlier) if start else self._opening
-            swept += [opening, *trials[start : start + MAX_SWEEP_TRIALS - 1]]
-        return swept
+            played += [opening, *trials[start : start + MAX_PLAYTHROUGH_TRIALS - 1]]
+        return played
 
 
-def _merged(scripts: Sequence[Script]) -> list[Script]:
-    """A runtime may write a uniform for each dispatch, and each script is named in every batch."""
+def _merged(command_lists: Sequence[CommandList]) -> list[CommandList]:
+    """Joins neighbouring lists, since a runtime may write a uniform for each dispatch."""
     return [
-        Script(on, [call for script in alike for call in script.source])
-        for on, alike in itertools.groupby(scripts, lambda script: script.on)
+        CommandList(on, [call for commands in alike for call in commands.source])
+        for on, alike in itertools.groupby(command_lists, lambda commands: commands.on)
     ]

@@ -1,14 +1,14 @@
 // What the shaders that compare have in common. The prelude has `CELLS`, the size of a map.
 
 // Differences are the bits of floats, which sort as the floats do.
-struct Tally {
+struct DifferenceCount {
     count: atomic<u32>,
     largest: atomic<u32>,
     not_finite: atomic<u32>,
     cells: array<atomic<u32>>,
 }
 
-@group(0) @binding(2) var<storage, read_write> tally: Tally;
+@group(0) @binding(2) var<storage, read_write> counted: DifferenceCount;
 
 const INFINITE = 0x7f800000u;
 
@@ -23,11 +23,11 @@ fn note(cell: u32, changed: vec4<bool>, apart: vec4f, now: vec4<bool>, before: v
     let finite = min(bitcast<vec4u>(apart) & vec4u(0x7fffffffu), vec4u(INFINITE));
     let each = select(vec4u(), select(finite, vec4u(INFINITE), now | before), changed);
     let bits = max(max(each.x, each.y), max(each.z, each.w));
-    atomicAdd(&tally.count, 1u);
+    atomicAdd(&counted.count, 1u);
     if (any(now & !before)) {
-        atomicAdd(&tally.not_finite, 1u);
+        atomicAdd(&counted.not_finite, 1u);
     }
-    atomicMax(&tally.largest, bits);
+    atomicMax(&counted.largest, bits);
     // Never 0, though the bits of equal values may differ.
-    atomicMax(&tally.cells[cell], max(bits, 1u));
+    atomicMax(&counted.cells[cell], max(bits, 1u));
 }

@@ -61,7 +61,7 @@ def _a_few(trials: Sequence[Trial]) -> Sequence[Trial]:
     return trials[:: -(-len(trials) // _TRIED_OUT)]
 
 
-class Study:
+class ReplaySession:
     """Shares a job's time among its measurements by weight. What one leaves, the rest get."""
 
     def __init__(self, frame: FrozenFrame, seconds: float | None, progress: Progress) -> None:
@@ -124,7 +124,7 @@ class Study:
         return await self._timer.submit(trials, _QUICK_MS)
 
     async def try_out(self, trials: Sequence[Trial]) -> Tryout:
-        """What trials take, going by a few of them or by a sweep, beyond what any submit does."""
+        """Returns what a trial adds to a submit's time, from a few trials or a playthrough."""
         some = trials if trials[0].rewinds else _a_few(trials)
         walls_ms: list[float] = []
         for batch in ([], some, some):
@@ -187,9 +187,9 @@ class Study:
 
 
 @contextlib.asynccontextmanager
-async def open_study(
+async def open_session(
     executor: Executor, seconds: float | None, progress: Progress
-) -> AsyncIterator[Study]:
+) -> AsyncIterator[ReplaySession]:
     """However the block ends, the source's buffers and textures then hold what they held before."""
     if seconds is not None and not 0 < seconds <= _MAX_SECONDS:
         raise OptionError(f"A replay takes more than 0 and at most {_MAX_SECONDS} seconds.")
@@ -197,6 +197,6 @@ async def open_study(
         recorded = await executor.freeze()
         if not recorded.adapter.timestamps:
             raise ReplayError("This adapter has no timestamp queries. `gpulens doctor` says more.")
-        yield Study(FrozenFrame(executor, recorded), seconds, progress)
+        yield ReplaySession(FrozenFrame(executor, recorded), seconds, progress)
     finally:
         await executor.thaw()
