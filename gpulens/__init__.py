@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from pyengine import __version__ as __version__
 
 _MODULES = {
-    "_capture": ("Capture", "load_capture", "record"),
+    "_capture": ("Capture", "load_capture"),
+    "_record": ("record",),
     "_errors": ("CaptureError", "Error", "InputError"),
     "_compare": ("Comparison", "compare"),
     "_measure": ("measure",),
@@ -18,13 +19,13 @@ _MODULES = {
 if TYPE_CHECKING:
     from gpulens._capture import Capture as Capture
     from gpulens._capture import load_capture as load_capture
-    from gpulens._capture import record as record
     from gpulens._compare import Comparison as Comparison
     from gpulens._compare import compare as compare
     from gpulens._errors import CaptureError as CaptureError
     from gpulens._errors import Error as Error
     from gpulens._errors import InputError as InputError
     from gpulens._measure import measure as measure
+    from gpulens._record import record as record
     from gpulens._replayed import Draws as Draws
     from gpulens._replayed import Kernels as Kernels
     from gpulens._replayed import Tiles as Tiles

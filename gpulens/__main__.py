@@ -2,7 +2,7 @@
 
 import sys
 
-from gpulens._failures import ExitStatus
+from gpulens._cli.exit_status import ExitStatus
 
 
 def main() -> None:

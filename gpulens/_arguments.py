@@ -1,50 +1,21 @@
-"""Python's values, as the command line would hand them on. From there the checks are the same."""
+"""Checks on one argument's value, which are the same for the API and for the command line."""
 
-import difflib
+import math
 import numbers
 import os
+import re
 import typing
-from collections.abc import Iterable, Mapping, Sequence
-from enum import Enum
+from collections.abc import Mapping, Sequence
+from enum import EnumType
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypedDict, TypeVar
+from typing import Any, TypeVar
 
-from gpulens._cli.flags import OPTION_NAMES, BrowserFlags, PageFlags
 from gpulens._errors import InputError
-from pyengine.capture.file import StrPath
 
 T = TypeVar("T")
-#: As in (1280, 720) or "1280x720".
+#: As in (4, 4) or "4x4".
 Pair = tuple[int, int] | str
 
-
-class Options(TypedDict, total=False):
-    """The commands' options for the browser and the target, each under the name of its flag."""
-
-    size: Pair | None
-    browser: StrPath | None
-    gpu: Literal["fast", "low-power", "software"] | None
-    browser_flag: Sequence[str] | None
-    stock_clock: bool
-    root: StrPath | None
-    viewport: Pair | None
-    profile: StrPath | None
-    wait_for_selector: str | None
-    wait_for_expression: str | None
-    steps: StrPath | None
-    time_steps: bool
-    timeout: float | None
-    cdp: int | str | None
-    reload: bool
-
-
-class Flags(NamedTuple):
-    browser: BrowserFlags
-    size: str | None
-    page: PageFlags
-
-
-OPTIONS = ["size", *OPTION_NAMES]
 _WANTED: dict[Any, str] = {
     int: "a whole number",
     float: "a number",
@@ -55,40 +26,23 @@ _WANTED: dict[Any, str] = {
 }
 
 
-def flags(options: Mapping[str, object]) -> Flags:
-    for name in options:
-        if name not in OPTIONS:
-            close = difflib.get_close_matches(name, OPTIONS, n=1)
-            hint = f"Did you mean `{close[0]}`?" if close else f"They are: {', '.join(OPTIONS)}."
-            raise TypeError(f"There is no argument or option `{name}`. {hint}")
-    given = {**options, **{name: pair(name, options.get(name)) for name in ("size", "viewport")}}
-    if isinstance(given.get("cdp"), int):
-        given["cdp"] = str(given["cdp"])
-    size = optional("size", given["size"], str)
-    return Flags(_group(BrowserFlags, given), size, _group(PageFlags, given))
-
-
-def _group(group: type[T], given: Mapping[str, object]) -> T:
-    values = {}
-    for name, hint in typing.get_type_hints(group).items():
-        kind = (*typing.get_args(hint), hint)[0]
-        value = optional(name, given.get(name), typing.get_origin(kind) or kind)
-        # A switch that is off was not given.
-        if value is not None and value is not False:
-            values[name] = value
-    return group(**values)
+def required(name: str, value: Any, kind: type[T]) -> T:
+    """Returns the argument as a `kind`: a plain type, or a `Literal` or enum of words."""
+    if kind in _WANTED:
+        wanted, converted = _WANTED[kind], _converted(value, kind)
+    else:
+        choices = list(kind) if isinstance(kind, EnumType) else typing.get_args(kind)
+        word = value.lower() if isinstance(value, str) else None
+        wanted = f"one of: {', '.join(choices)}"
+        converted = next((choice for choice in choices if choice == word), None)
+    if converted is None:
+        raise InputError.about(name, f"is {value!r:.80}. Give {wanted}.")
+    return typing.cast(T, converted)
 
 
 def optional(name: str, value: object, kind: type[T]) -> T | None:
+    """Returns the argument as `required` does, or None if it was not given."""
     return None if value is None else required(name, value, kind)
-
-
-def required(name: str, value: Any, kind: type[T]) -> T:
-    converted = _converted(value, kind)
-    if converted is None:
-        wanted = _WANTED.get(kind) or f"one of: {', '.join(typing.cast(Iterable[str], kind))}"
-        raise InputError(f"`{name}` is {value!r:.80}. Give {wanted}.")
-    return typing.cast(T, converted)
 
 
 def _converted(value: Any, kind: Any) -> object:
@@ -96,7 +50,7 @@ def _converted(value: Any, kind: Any) -> object:
         return value if kind is bool else None
     if kind in (int, float):
         # NumPy's numbers are welcome, and so is 1e3 for a count.
-        fits = isinstance(value, numbers.Real) and (kind is float or float(value).is_integer())
+        fits = isinstance(value, numbers.Real) and (kind is float or value % 1 == 0)
         return kind(value) if fits else None
     if kind is Path:
         text = os.fspath(value) if isinstance(value, str | os.PathLike) else None
@@ -107,24 +61,52 @@ def _converted(value: Any, kind: Any) -> object:
         items = [value] if isinstance(value, str) else value
         fits = isinstance(items, Sequence) and all(isinstance(item, str) for item in items)
         return list(items) if fits else None
-    if not isinstance(value, str):
-        return None
-    if issubclass(kind, Enum):
-        return next((member for member in kind if member.value == value.lower()), None)
-    return value if kind is str else None
+    return value if kind is str and isinstance(value, str) else None
 
 
-def pair(name: str, value: object) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    if not (isinstance(value, Sequence) and len(value) == 2):
-        raise InputError(f"`{name}` is {value!r:.80}. Give two whole numbers, as a tuple.")
-    return "x".join(str(required(name, side, int)) for side in value)
+def count(name: str, value: object, *, least: int) -> int | None:
+    """Returns the argument as a whole number of at least `least`, or None if it was not given."""
+    number = optional(name, value, int)
+    if number is not None and number < least:
+        raise InputError.about(name, f"is {number}. Give {least} or more.")
+    return number
+
+
+def seconds(value: object) -> float | None:
+    """Returns the `seconds` argument as a number above 0, or None if it was not given."""
+    number = optional("seconds", value, float)
+    if number is not None and not 0 < number < math.inf:
+        raise InputError.about("seconds", f"is {number:g}. Give a number above 0.")
+    return number
+
+
+def pair(name: str, value: object, *, what: str, most: int, example: str) -> tuple[int, int]:
+    """Returns two whole numbers from 1 to `most`, given as a tuple or as text like `example`."""
+    if isinstance(value, str):
+        match = re.fullmatch(r"([0-9]{1,5})[xX]([0-9]{1,5})", value.strip())
+        sides = [int(side) for side in match.groups()] if match else []
+    elif isinstance(value, Sequence) and len(value) == 2:
+        sides = [required(name, side, int) for side in value]
+        value = "x".join(map(str, sides))
+    else:
+        raise InputError.about(name, f"is {value!r:.80}. Give two whole numbers, as a tuple.")
+    if not sides or not all(1 <= side <= most for side in sides):
+        raise InputError.about(
+            name, f"is '{value}'. Give {what} from 1 to {most}, as in {example}."
+        )
+    return sides[0], sides[1]
 
 
 def target_text(target: object, name: str = "target") -> str:
-    """No shell has expanded a `~` here."""
+    """Returns a target as text, with `~` expanded as a shell would have done."""
     if not isinstance(target, str | os.PathLike):
-        raise InputError(f"`{name}` is {target!r:.80}. Give a URL, a path or a scene's name.")
+        raise InputError.about(name, f"is {target!r:.80}. Give a URL, a path or a scene's name.")
     # A path stays text, since `Path` would fold a URL's two slashes into one.
     return os.path.expanduser(target)  # noqa: PTH111
+
+
+def refuse(options: Mapping[str, object], complaint: str) -> None:
+    """Raises for the first option whose value is not None. `complaint` follows its name."""
+    for name, value in options.items():
+        if value is not None:
+            raise InputError.about(name, f"{complaint}.", True if value is True else None)

@@ -1,18 +1,15 @@
-"""`record` and `load_capture`."""
+"""`Capture`, the result that is recorded frames, and `load_capture`."""
 
 import dataclasses
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
-from gpulens import _arguments
-from gpulens._arguments import Options, optional, required
-from gpulens._cli.flags import parse_setup
-from gpulens._cli.requests import parse_length
-from gpulens._errors import public_errors
+from gpulens._arguments import required
+from gpulens._errors import CaptureError
 from gpulens._output.destination import Destination
 from gpulens._output.files import write_recording
 from gpulens._output.formats import RECORDING_FORMATS, Format
@@ -21,7 +18,7 @@ from gpulens._output.page.results import capture_page
 from gpulens._output.report_json import report_json
 from gpulens._report import Figures
 from gpulens._results import Result, from_json
-from gpulens._sources.target import parse_target
+from gpulens._tasks.captures import failing_as
 from gpulens._tasks.report import StreamReport
 from pyengine.analysis.arrays import LoadedCapture, as_arrays
 from pyengine.analysis.opening import open_file
@@ -87,33 +84,5 @@ class Capture(Result, LoadedCapture, Figures):
 def load_capture(path: StrPath) -> Capture:
     """Open a `.gpulens` file. It needs no browser and no GPU."""
     file = required("path", path, Path)
-    with public_errors():
+    with failing_as(CaptureError):
         return Capture(open_file(file), name=str(file))
-
-
-def record(
-    target: StrPath,
-    frames: int | None = None,
-    *,
-    seconds: float | None = None,
-    runs: int | None = None,
-    run: str | None = None,
-    warmup: int | None = None,
-    **options: Unpack[Options],
-) -> Capture:
-    """Record a page or a scene, with no window: 300 frames, unless another length is given."""
-    from gpulens._running import run_task
-    from gpulens._tasks.record import record_target
-
-    with public_errors():
-        parsed = parse_target(_arguments.target_text(target))
-        length = parse_length(
-            parsed,
-            optional("frames", frames, int),
-            optional("seconds", seconds, float),
-            optional("runs", runs, int),
-            optional("run", run, str),
-            optional("warmup", warmup, int),
-        )
-        setup = parse_setup([parsed], *_arguments.flags(options))
-    return Capture(*run_task(lambda: record_target(parsed, setup, length).checked()))

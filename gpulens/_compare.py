@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from gpulens import _arguments
-from gpulens._arguments import Options, optional, required
 from gpulens._capture import Capture
-from gpulens._cli.requests import CompareRequest
+from gpulens._options import Options
 from gpulens._output.page.layout import Page
 from gpulens._output.page.results import comparison_page
 from gpulens._output.report_json import comparison_json
 from gpulens._results import Interval, OpenInterval, Result, columns, from_json
 from gpulens._running import run_task
 from gpulens._tasks.captures import Named
+from gpulens._tasks.comparing.request import CompareRequest
 from pyengine.capture.file import StrPath
 from pyengine.compare.verdicts import Outcome
 from pyengine.present import comparison
@@ -124,19 +124,14 @@ def compare(
 
     `fail_above` is a percentage, as in "5%". A regression raises nothing: see the result's `gate`.
     """
-    browser, size, page = _arguments.flags(options)
-    if not isinstance(fail_above, str | None):
-        fail_above = repr(required("fail_above", fail_above, float))
     request = CompareRequest(
         fail_above=fail_above,
-        gate=optional("gate", gate, list),
-        seconds=optional("seconds", seconds, float),
-        run=optional("run", run, str),
-        why=required("why", why, bool),
-        force=required("force", force, bool),
-        size=size,
-        browser=browser,
-        page=page,
+        gate=gate,
+        seconds=seconds,
+        run=run,
+        why=why,
+        force=force,
+        options=options,
     )
     sides = _side(a, "a"), _side(b, "b")
     outcome, notes = run_task(lambda: request.compare(*sides))

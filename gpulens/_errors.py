@@ -1,13 +1,10 @@
-"""What the API raises. The tasks speak of flags, and here those become arguments."""
+"""The errors of GPU Lens. The API raises them, and the command line prints them."""
 
-import contextlib
-import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
-from gpulens import _failures as errors
-from gpulens._cli.flags import OPTION_NAMES
-from pyengine.capture import file
+from gpulens._listener import option
+from pyengine.capture import unpack
 
 if TYPE_CHECKING:
     from gpulens._capture import Capture
@@ -21,40 +18,36 @@ class Error(Exception):
 
 
 class InputError(Error, ValueError):
-    """An argument cannot be used."""
+    """An argument, or a file that it names, cannot be used."""
+
+    #: The Python name of the option at fault, such as "pass_name", if it is one option.
+    option: str | None = None
+
+    @classmethod
+    def about(cls, name: str, complaint: str, value: object = None) -> Self:
+        """Returns the error for one option. Its message is the option's name, then `complaint`."""
+        error = cls(f"{option(name, value)} {complaint}")
+        error.option = name
+        return error
 
 
-class CaptureError(InputError, file.CaptureError):
+class CaptureError(InputError, unpack.CaptureError):
     """A file cannot be read or written."""
 
 
 for _public in (Error, InputError, CaptureError):
     _public.__module__ = "gpulens"
 
-_OWN = ("frames", "seconds", "runs", "run", "warmup", "size", "grid", "gate", "fail_above")
-_ARGUMENTS = {f"--{name.replace('_', '-')}": f"`{name}`" for name in (*_OWN, *OPTION_NAMES)} | {
-    "--pass": "`pass_name`",
-    "--force": "`force=True`",
-    "--reload": "`reload=True`",
-    "--time-steps": "`time_steps=True`",
-}
-_FLAG = re.compile(r"(?<![^ (])--[a-z-]+(?![\w=/-]|\.\w)")
+
+class WouldReplaceError(InputError):
+    """An output would take the place of what may be the user's own work."""
+
+    def __init__(self, path: Path, noun: str) -> None:
+        super().__init__(
+            f"{path} has been edited, or is not {noun} that this GPU Lens wrote. "
+            f"Choose another name, or give {option('force', True)} to replace it."
+        )
 
 
-def in_python_terms(message: str) -> str:
-    message = re.sub(r"--browser-flag=(\S+?)(?=\.?(?: |$))", r'`browser_flag=["\1"]`', message)
-    message = message.replace(" --gpu software", ' `gpu="software"`')
-    return _FLAG.sub(lambda flag: _ARGUMENTS.get(flag[0], flag[0]), message)
-
-
-@contextlib.contextmanager
-def public_errors() -> Iterator[None]:
-    try:
-        yield
-    except errors.HostError as error:
-        kind = InputError if isinstance(error, errors.InputError) else Error
-        raise kind(in_python_terms(str(error))) from None
-    except CaptureError:
-        raise
-    except file.CaptureError as error:
-        raise CaptureError(str(error)) from None
+class QuietError(Error):
+    """A page that has submitted work has stopped doing so. It may simply have finished."""

@@ -6,7 +6,7 @@ from playwright import async_api, sync_api
 
 from gpulens._browser.tunnel import finish
 from gpulens._capture import Capture
-from gpulens._errors import InputError, public_errors
+from gpulens._errors import InputError
 from gpulens._tasks.measure import Block
 
 
@@ -52,18 +52,16 @@ class Measured(Capture):
         if "_block" in vars(self):
             raise InputError("This one has been used. Call `measure(page)` again for each block.")
         vars(self).update(_block=Block(self._tab))
-        with public_errors():
-            await self._block.begin()
+        await self._block.begin()
         return self
 
     async def _end(self, error: BaseException | None) -> None:
-        with public_errors():
-            await self._block.end()
-            if self._block.recorder.streams:
-                Capture.__init__(self, self._block.recorder, self._block.notes)
-            # The block's own exception is likelier to be the cause.
-            if error is None:
-                self._block.check()
+        await self._block.end()
+        if self._block.recorder.streams:
+            Capture.__init__(self, self._block.recorder, self._block.notes)
+        # The block's own exception is likelier to be the cause.
+        if error is None:
+            self._block.check()
 
 
 def measure(page: sync_api.Page | async_api.Page) -> Measured:

@@ -3,20 +3,21 @@
 from typing import Literal, Unpack
 
 from gpulens import _arguments
-from gpulens._arguments import Options, Pair, optional
-from gpulens._cli.requests import ReplayFlags, parse_grid
-from gpulens._errors import InputError, public_errors
+from gpulens._arguments import Pair, optional
+from gpulens._errors import InputError
+from gpulens._options import Options
 from gpulens._replayed import Draws, Kernels, Tiles, Why
 from gpulens._running import run_task
 from gpulens._sources.opener import Setup
 from gpulens._sources.target import Target
 from gpulens._tasks.kernels import time_kernels
 from gpulens._tasks.replay import replay
+from gpulens._tasks.setup import prepare
 from gpulens._tasks.why import find_why
 from pyengine.capture.file import StrPath
 from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, DrawsResult
 from pyengine.measurements.kernels.saved import KernelsOptions
-from pyengine.measurements.tiles.saved import TILES, TilesOptions, TilesResult
+from pyengine.measurements.tiles.saved import MAX_GRID_SIDE, TILES, TilesOptions, TilesResult
 from pyengine.measurements.why.saved import WhyOptions
 
 
@@ -47,8 +48,9 @@ def tiles(
 ) -> Tiles:
     """Time the render passes by part of the screen. `grid` is columns and rows."""
     parsed, setup, seconds = _parse(target, seconds, options)
-    with public_errors():
-        columns, rows = parse_grid(_arguments.pair("grid", grid) or "")
+    columns, rows = _arguments.pair(
+        "grid", grid, what="columns and rows", most=MAX_GRID_SIDE, example="4x4"
+    )
     name = optional("pass_name", pass_name, str)
     asked = TilesOptions(name, columns, rows, seconds, previews=False)
     (recorder, result), notes = run_task(lambda: replay(parsed, setup, TILES, asked, TilesResult))
@@ -80,7 +82,4 @@ def why(target: StrPath, *, seconds: float | None = None, **options: Unpack[Opti
 def _parse(
     target: object, seconds: float | None, options: Options, run: str | None = None
 ) -> tuple[Target, Setup, float | None]:
-    browser, size, page = _arguments.flags(options)
-    flags = ReplayFlags(optional("seconds", seconds, float), size, browser, page)
-    with public_errors():
-        return *flags.parse(_arguments.target_text(target), run=run), flags.seconds
+    return *prepare(target, options, run), _arguments.seconds(seconds)

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gpulens._arguments import required
-from gpulens._errors import public_errors
+from gpulens._errors import CaptureError
 from gpulens._output.destination import Destination, choose_destination
 from gpulens._output.files import write_page
 from gpulens._output.formats import Format
 from gpulens._output.page.layout import Page, fragment
+from gpulens._tasks.captures import failing_as
 from pyengine.capture import codec
 from pyengine.capture.file import StrPath
 from pyengine.present.units import plain
@@ -49,7 +50,7 @@ class Result:
         format is replaced, unless `force` is true.
         """
         file, force = required("path", path, Path), required("force", force, bool)
-        with public_errors():
+        with failing_as(CaptureError):
             destination = choose_destination(file, self._formats(), force=force)
             if destination.format is Format.REPORT:
                 write_page(self._page(), destination)

@@ -10,7 +10,8 @@ from concurrent.futures import Future, wait
 from typing import TypeVar
 
 from gpulens._browser.interrupts import Forwarder
-from gpulens._errors import Error, in_python_terms, public_errors
+from gpulens._capture import Capture
+from gpulens._errors import Error
 from gpulens._listener import Listener, listening
 from pyengine.analysis.recorder import Recorder
 
@@ -23,20 +24,18 @@ _WAKE_S = 0.2
 
 
 def run_task(task: Callable[[], T]) -> tuple[T, list[str]]:
-    """Its result, and its notes. A failure or an interrupt carries the frames so far."""
+    """Returns the task's result and notes. A failure or an interrupt carries the frames so far."""
     notes: list[str] = []
     recorders: list[Recorder] = []
-    listener = Listener(lambda text: notes.append(in_python_terms(text)), recorded=recorders.append)
+    listener = Listener(notes.append, recorded=recorders.append)
 
     def heard() -> T:
-        with listening(listener), public_errors():
+        with listening(listener):
             return task()
 
     try:
         return _in_thread(heard), notes
     except (Error, KeyboardInterrupt) as error:
-        from gpulens._capture import Capture
-
         fullest = max(recorders, key=lambda recorder: recorder.frame_count, default=None)
         vars(error)["capture"] = (
             Capture(fullest, notes) if fullest and fullest.frame_count else None

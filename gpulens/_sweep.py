@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from gpulens import _arguments
-from gpulens._arguments import OPTIONS, optional
-from gpulens._cli.options import check_seconds, refuse
-from gpulens._cli.requests import DEFAULT_SECONDS, parse_turns, refuse_for_scene
+from gpulens._arguments import optional, refuse
 from gpulens._compare import Change
-from gpulens._errors import InputError, in_python_terms, public_errors
+from gpulens._errors import InputError
+from gpulens._options import DEFAULT_SECONDS, OPTIONS
 from gpulens._output.page.layout import Page
 from gpulens._output.page.results import sweep_page
 from gpulens._output.report_json import change_json
 from gpulens._results import Interval, Result, columns, from_json
 from gpulens._running import run_task
 from gpulens._sources.target import SceneTarget, parse_target
+from gpulens._tasks.setup import refuse_for_scene, setup_for_turns
 from gpulens._tasks.sweep import MAX_VALUES, sweep_target
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.file import StrPath
@@ -93,14 +93,11 @@ def sweep(
     options = {key: value for key, value in values_and_options.items() if key in OPTIONS}
     others = {key: value for key, value in values_and_options.items() if key not in OPTIONS}
     name, values = _one_parameter(parameter, others)
-    browser, size, page = _arguments.flags(options)
-    seconds, run = optional("seconds", seconds, float), optional("run", run, str)
-    with public_errors():
-        parsed = parse_target(_arguments.target_text(target))
-        check_seconds(seconds)
-        refuse({"--cdp": page.cdp}, "measures one tab, and a sweep needs one for each value")
-        refuse_for_scene(parsed, {"--run": run})
-        setup = parse_turns([parsed], browser, size, page)
+    seconds, run = _arguments.seconds(seconds), optional("run", run, str)
+    parsed = parse_target(_arguments.target_text(target))
+    refuse({"cdp": options.get("cdp")}, "measures one tab, and a sweep needs one for each value")
+    refuse_for_scene(parsed, {"run": run})
+    setup = setup_for_turns([parsed], options)
     texts = [_as_text(value, isinstance(parsed, SceneTarget)) for value in values]
     swept, notes = run_task(
         lambda: sweep_target(
@@ -114,7 +111,7 @@ def sweep(
         swept.rounds,
         swept.adapter.name,
         swept.adapter.software,
-        notes + swept.notes + list(map(in_python_terms, words.errors(swept))),
+        notes + swept.notes + list(words.errors(swept)),
         swept,
     )
 
@@ -167,5 +164,5 @@ def _point(value: Value, point: sweeps.Point) -> Point:
         wall.mean_ms if wall else None,
         point.passes,
         from_json(Change, change_json(point.change)) if point.change else None,
-        point.error and in_python_terms(point.error),
+        point.error,
     )

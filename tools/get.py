@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gpulens._browser.chromium import is_root
 from gpulens._browser.launch import find_browser
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
 from gpulens._output.terminal import note
 from gpulens._site.cache import cache_folder
 
@@ -26,7 +26,7 @@ def get_browser() -> int:
     except InputError as error:
         note(str(error))
         return error.status
-    except HostError:
+    except Error:
         note("No browser is installed, so the tests get Chromium.")
         if not install_with_apt("chromium", "fonts-dejavu-core"):
             return subprocess.call([sys.executable, "-m", "playwright", "install", "chromium"])

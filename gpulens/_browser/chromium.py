@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gpulens import _systems as systems
-from gpulens._failures import InputError
+from gpulens._errors import InputError
+from gpulens._listener import option
 
 _COMMANDS = (
     "google-chrome",
@@ -41,7 +42,10 @@ _FEATURES = "--enable-features="
 
 def find_installed(chosen: Path | None = None) -> Path | None:
     """Returns `chosen`, else `CHROME_PATH`, else an installed Chrome, Chromium or Edge, or None."""
-    for origin, name in (("--browser", chosen), ("CHROME_PATH", os.environ.get("CHROME_PATH"))):
+    for origin, name in (
+        (option("browser"), chosen),
+        ("CHROME_PATH", os.environ.get("CHROME_PATH")),
+    ):
         if name:
             found = shutil.which(Path(name).expanduser()) or shutil.which(Path(name).absolute())
             if found is None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from playwright.sync_api import Error as PlaywrightError
 
 from gpulens._browser.switchboard import Switchboard
-from gpulens._failures import HostError
+from gpulens._errors import Error
 
 
 @contextlib.contextmanager
@@ -18,11 +18,11 @@ def blaming_its_end(switchboard: Switchboard, explain: Callable[[], str]) -> Ite
     """
     try:
         yield
-    except (HostError, PlaywrightError) as error:
+    except (Error, PlaywrightError) as error:
         # Its pages can go a moment before its connection does.
         if switchboard.closing or switchboard.responds() or switchboard.connected:
             raise
-        raise HostError(explain()) from error
+        raise Error(explain()) from error
 
 
 def explain_exit(status: int | None) -> str:

@@ -8,7 +8,8 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
+from gpulens._listener import option
 
 _USUAL_PORT = 9222
 _HOW_TO_OPEN = (
@@ -35,9 +36,10 @@ def parse_endpoint(text: str) -> str:
             return parts.geturl()
     except ValueError:
         pass
-    raise InputError(
-        f"--cdp is '{text}'. Give the browser's debugging port or address, as in 9222, "
-        "localhost:9222, http://localhost:9222 or a ws:// URL."
+    raise InputError.about(
+        "cdp",
+        f"is '{text}'. Give the browser's debugging port or address, as in 9222, "
+        "localhost:9222, http://localhost:9222 or a ws:// URL.",
     )
 
 
@@ -69,7 +71,7 @@ def _socket_path(origin: str, timeout_s: float) -> str:
         if error.code == HTTPStatus.NOT_FOUND:
             # A port that was opened in chrome://inspect has this and nothing else.
             return "/devtools/browser"
-        raise HostError(
+        raise Error(
             f"{origin} answered HTTP {error.code}. A browser's debugging port takes only "
             "localhost or an IP address as its host."
         ) from error
@@ -80,16 +82,16 @@ def _socket_path(origin: str, timeout_s: float) -> str:
         raise not_a_browser(origin) from error
 
 
-def no_browser(address: str, reason: object) -> HostError:
+def no_browser(address: str, reason: object) -> Error:
     """Returns the error for an address where nothing answers, with how to open a debugging port."""
     advice = _HOW_TO_OPEN.format(port=urlsplit(address).port or _USUAL_PORT)
     reason = getattr(reason, "strerror", None) or reason
-    return HostError(f"No browser answers at {address} ({reason}). {advice}")
+    return Error(f"No browser answers at {address} ({reason}). {advice}")
 
 
 def not_a_browser(address: str) -> InputError:
     """Returns the error for an address where something other than a browser answers."""
     return InputError(
-        f"{address} is not a browser's debugging port. The page's own address is TARGET, and --cdp "
-        f"takes the browser's. {_HOW_TO_OPEN.format(port=_USUAL_PORT)}"
+        f"{address} is not a browser's debugging port. The page's own address is TARGET, and "
+        f"{option('cdp')} takes the browser's. {_HOW_TO_OPEN.format(port=_USUAL_PORT)}"
     )

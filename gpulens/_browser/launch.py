@@ -20,8 +20,8 @@ from gpulens._browser.profile import ADAPTER_PAGE, claim_profile
 from gpulens._browser.switchboard import Switchboard
 from gpulens._browser.tab import new_tab
 from gpulens._browser.watchdog import watchdog
-from gpulens._failures import HostError
-from gpulens._listener import note
+from gpulens._errors import Error
+from gpulens._listener import note, option
 from pyengine.capture import codec
 from pyengine.capture.model import AdapterInfo
 from pyengine.probe.addresses import without_secrets
@@ -84,11 +84,11 @@ class Browser:
     switchboard: Switchboard
     options: BrowserOptions
 
-    def failure(self) -> HostError | None:
+    def failure(self) -> Error | None:
         """Returns an error if the browser has died, or None if it runs or ended in good order."""
         if self.switchboard.connected or (status := self.process.exit_status()) == 0:
             return None
-        return HostError(explain_exit(status))
+        return Error(explain_exit(status))
 
     def new_page(self) -> Page:
         """Opens a tab in the browser's shared context."""
@@ -123,7 +123,7 @@ def open_browser(options: BrowserOptions | None = None) -> Iterator[Browser]:
             with contextlib.ExitStack() as stack:
                 try:
                     browser = stack.enter_context(_start(playwright, executable, options, False))
-                except HostError:
+                except Error:
                     pass  # A broken driver can take the browser down. SwiftShader does without it.
                 else:
                     if browser.adapter and not browser.adapter.software:
@@ -140,9 +140,9 @@ def find_browser(chosen: Path | None = None) -> Path:
     with shared_playwright() as playwright:
         own = Path(playwright.chromium.executable_path)
     if not own.is_file():
-        raise HostError(
-            "No browser found. Install Chrome, Chromium or Edge, name one with --browser, "
-            f"or run: {sys.executable} -m playwright install chromium"
+        raise Error(
+            "No browser found. Install Chrome, Chromium or Edge, name one with "
+            f"{option('browser')}, or run: {sys.executable} -m playwright install chromium"
         )
     return own
 
@@ -171,7 +171,7 @@ def _start(
                 context = _new_context(context, options)
             adapter, name = _inspect(context)
         except PlaywrightError as error:
-            raise HostError(_explain(first_line(error), "", executable, options)) from error
+            raise Error(_explain(first_line(error), "", executable, options)) from error
         stack.enter_context(
             blaming_its_end(switchboard, lambda: explain_exit(process.exit_status()))
         )
@@ -205,7 +205,7 @@ def _launch(
         try:
             process = stack.enter_context(run_browser(executable, all_flags, options.profile))
         except OSError as error:
-            raise HostError(_explain(str(error), "", executable, options)) from error
+            raise Error(_explain(str(error), "", executable, options)) from error
         switchboard = Switchboard(process.messages(), process.send)
         if switchboard.answers(_START_TIMEOUT_S):
             return process, switchboard, sandbox
@@ -215,9 +215,9 @@ def _launch(
         if not sandbox or "sandbox" not in log.lower():
             if last_words := log.strip().rpartition("\n")[2][:_MAX_REASON]:
                 reason += f": {last_words}"
-            raise HostError(_explain(reason, log, executable, options))
+            raise Error(_explain(reason, log, executable, options))
         if options.remote_pages:
-            raise HostError(_explain_sandbox(log))
+            raise Error(_explain_sandbox(log))
         note("The browser's sandbox does not work on this system, so it runs without it.")
         sandbox = False
 
@@ -257,7 +257,7 @@ def _explain_sandbox(log: str) -> str:
     return (
         f"The browser did not start with its sandbox on ({reason}). The sandbox protects this "
         "machine from a page that comes from another, so GPU Lens does not turn it off. If you "
-        f"trust the page, give --browser-flag={NO_SANDBOX}."
+        f"trust the page, give {option('browser_flag', [NO_SANDBOX])}."
     )
 
 
@@ -268,5 +268,5 @@ def _explain(reason: str, log: str, executable: Path, options: BrowserOptions) -
         return "There is no display to open a window on. `gpulens record` needs none."
     return (
         f"The browser {executable} did not start ({reason}). Check that it runs by "
-        "itself, or name another Chrome, Chromium or Edge with --browser."
+        f"itself, or name another Chrome, Chromium or Edge with {option('browser')}."
     )

@@ -8,7 +8,8 @@ import contextlib
 import sqlite3
 from pathlib import Path
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
+from gpulens._listener import option
 
 #: A file of this name says that GPU Lens made the profile.
 MARKER = "gpulens-profile"
@@ -27,8 +28,8 @@ def claim_profile(folder: Path) -> None:
         if reason := _why_not_ours(folder.resolve()):
             raise InputError(
                 f"{folder} {reason}, so it was left untouched: GPU Lens's browser would delete "
-                "another browser's cookies. To measure with that browser's logins, use --cdp. "
-                "Otherwise give --profile a new folder."
+                "another browser's cookies. To measure with that browser's logins, "
+                f"use {option('cdp')}. Otherwise give {option('profile')} a new folder."
             )
         folder.mkdir(parents=True, exist_ok=True)
         (folder / MARKER).touch()

@@ -20,7 +20,7 @@ from gpulens._browser.ending import blaming_its_end
 from gpulens._browser.endpoint import chosen_tab, no_browser, not_a_browser, socket_url
 from gpulens._browser.switchboard import SILENT, Switchboard
 from gpulens._browser.watchdog import watchdog
-from gpulens._failures import HostError
+from gpulens._errors import Error
 
 _CLOSE_TIMEOUT_S = 2
 _POLL_S = 0.02
@@ -40,9 +40,9 @@ class RunningBrowser:
     playwright: Playwright
     patience_s: float
 
-    def failure(self) -> HostError | None:
+    def failure(self) -> Error | None:
         """Returns an error if the connection to the browser has ended."""
-        return None if self.switchboard.connected else HostError(_DISCONNECTED)
+        return None if self.switchboard.connected else Error(_DISCONNECTED)
 
     def tabs(self) -> list[Params]:
         """Returns DevTools' `TargetInfo` for each tab, without waking any."""
@@ -114,8 +114,8 @@ class RunningBrowser:
         found = self.switchboard.ask("Target.getTargetInfo", timeout_s, targetId=tab)
         return dict(found.get("targetInfo", {}))
 
-    def _unanswered(self) -> HostError:
-        return HostError(
+    def _unanswered(self) -> Error:
+        return Error(
             "The tab does not answer. It may have crashed, be asleep, show a dialog, or be stopped "
             "in the debugger. Look at it, and try again."
         )
@@ -161,7 +161,7 @@ def _connect(stack: contextlib.ExitStack, endpoint: str, patience_s: float) -> C
             )
         )
     except TimeoutError as error:
-        raise HostError(
+        raise Error(
             f"{endpoint} did not answer in {patience_s:g} s. If the browser asks whether to allow "
             "remote debugging, allow it."
         ) from error
@@ -170,9 +170,9 @@ def _connect(stack: contextlib.ExitStack, endpoint: str, patience_s: float) -> C
     except WebSocketException as error:
         status = error.response.status_code if isinstance(error, InvalidStatus) else None
         if status == HTTPStatus.FORBIDDEN:
-            raise HostError(f"The browser at {endpoint} did not allow debugging.") from error
+            raise Error(f"The browser at {endpoint} did not allow debugging.") from error
         if status == HTTPStatus.NOT_FOUND and url == endpoint:
-            raise HostError(
+            raise Error(
                 f"No browser answers at {endpoint}. Such an address changes each time that the "
                 "browser starts, so give just its host and port."
             ) from error

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from playwright.sync_api import Error as PlaywrightError
 
 from gpulens._browser.switchboard import Switchboard
-from gpulens._failures import HostError
+from gpulens._errors import Error
+from gpulens._listener import option
 
 # On a busy machine a sound browser can be silent for a second or two.
 _LEAST_PATIENCE_S = 5
@@ -46,14 +47,14 @@ def watchdog(
     threading.Thread(target=watch, daemon=True).start()
     try:
         yield
-    except (HostError, PlaywrightError):
+    except (Error, PlaywrightError):
         if not killed.is_set():
             raise
     finally:
         over.set()
     if killed.is_set():
-        raise HostError(
+        raise Error(
             f"The browser did not answer for {patience_s:g} s, so {outcome}. It was stopped or "
             "hung, the machine is overloaded, or it waits for a GPU that is still compiling or "
-            "working. If it only needs longer, raise --timeout."
+            f"working. If it only needs longer, raise {option('timeout')}."
         )

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 
 from gpulens import _systems as systems
 from gpulens._browser.launch import BrowserOptions, open_browser
-from gpulens._failures import HostError
-from gpulens._listener import note
+from gpulens._errors import Error
+from gpulens._listener import note, option
 
 _EARLY_EXIT_S = 2
 
@@ -29,14 +29,15 @@ def has_display() -> bool:
 def open_window(url: str, options: BrowserOptions) -> Iterator[None]:
     """Shows `url` in a browser whose WebGPU has been tried, and closes it afterwards."""
     if not has_display():
-        raise HostError("There is no display to open a window on.")
+        raise Error("There is no display to open a window on.")
     with open_browser(options) as trial:
         if trial.adapter is None:
-            raise HostError(f"{trial.name} has no WebGPU here: see `gpulens doctor`.")
+            raise Error(f"{trial.name} has no WebGPU here: see `gpulens doctor`.")
     if trial.swiftshader and not options.software:
         note("The browser found no GPU, so it draws in software: see `gpulens doctor`.")
     if not trial.adapter.timestamps:
-        note("This GPU has no timestamps, so nothing can be timed. --gpu software does without it.")
+        remedy = f"{option('gpu', 'software')} does without it."
+        note(f"This GPU has no timestamps, so nothing can be timed. {remedy}")
     flags = dataclasses.replace(options, headless=False).webgpu_flags(software=trial.swiftshader)
     if not trial.sandboxed:
         flags.append("--no-sandbox")
@@ -52,7 +53,7 @@ def open_window(url: str, options: BrowserOptions) -> Iterator[None]:
         try:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 if status := process.wait(_EARLY_EXIT_S):
-                    raise HostError(f"{trial.name} could not open a window (status {status}).")
+                    raise Error(f"{trial.name} could not open a window (status {status}).")
             yield
         finally:
             process.terminate()

@@ -14,9 +14,10 @@ import typer
 import pyengine
 from gpulens import _systems as systems
 from gpulens._cli import commands
-from gpulens._cli.flags import with_groups_spread
+from gpulens._cli.exit_status import ExitStatus
+from gpulens._cli.flags import as_flag, with_groups_spread
 from gpulens._cli.signals import end_as_on_ctrl_c
-from gpulens._failures import ExitStatus, HostError
+from gpulens._errors import Error, InputError
 from gpulens._listener import listening
 from gpulens._output.streams import guarded_streams
 from gpulens._output.terminal import TERMINAL, note
@@ -45,15 +46,15 @@ def run(arguments: list[str]) -> int:
 
 def _run_command(arguments: list[str]) -> int:
     try:
-        with listening(TERMINAL):
+        with listening(TERMINAL._replace(spell=as_flag)):
             _command_line()(_with_default_command(arguments), prog_name="gpulens")
     except SystemExit as leaving:
         return int(leaving.code or 0)
     except KeyboardInterrupt:
         return ExitStatus.INTERRUPTED
-    except HostError as error:
+    except Error as error:
         note(f"gpulens: {error}")
-        return error.status
+        return ExitStatus.BAD_INPUT if isinstance(error, InputError) else ExitStatus.FAILED
     except Exception as error:
         # Python's own status for this is 1, which a CI gate would read as a regression.
         if os.environ.get(TRACEBACK_VARIABLE):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import overload
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._output.destination import Destination, choose_destination
 from gpulens._output.formats import Format
 from gpulens._tasks.captures import failing_as

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gpulens._failures import HostError, InputError, WouldReplaceError
+from gpulens._errors import Error, InputError, WouldReplaceError
 from gpulens._listener import note
 from gpulens._output.destination import Destination
 from gpulens._output.files import write_page, write_recording
@@ -113,7 +113,7 @@ def _save_then_print(
 
 def _save_measurement(save: Save, output: Destination) -> None:
     """If the user has changed the file since it was checked, the result goes beside it."""
-    with failing_as(HostError):
+    with failing_as(Error):
         try:
             save(output)
         except WouldReplaceError:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gpulens._failures import InputError, WouldReplaceError
+from gpulens._errors import InputError, WouldReplaceError
 from gpulens._listener import note
 from gpulens._output.checksums import is_unedited_output, with_checksum
 from gpulens._output.formats import Format, format_named_by

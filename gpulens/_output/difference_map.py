@@ -2,7 +2,7 @@
 
 from PIL import Image, ImageDraw
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._output import sheet
 from gpulens._output.destination import Destination
 from gpulens._output.sheet import FONT, MAP_SIDE, MARGIN, TEXT, lettered
@@ -15,9 +15,7 @@ _LINE = 24
 def save_difference_map(result: TryResult, destination: Destination) -> None:
     picture = result.picture
     if picture is None:
-        raise HostError(
-            f"The shader's passes keep no output, so {destination.path} was not written."
-        )
+        raise Error(f"The shader's passes keep no output, so {destination.path} was not written.")
     size = (picture.width, picture.height)
     scale = max(1, MAP_SIDE // max(size))
     image = Image.frombytes("RGB", size, picture.rgb())

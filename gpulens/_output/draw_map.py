@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._output import sheet
 from gpulens._output.destination import Destination
 from gpulens._output.sheet import BACKGROUND, FONT, MAP_SIDE, MARGIN, TEXT, lettered
@@ -36,7 +36,7 @@ def save_draw_map(result: DrawsResult, destination: Destination) -> None:
     """Of the costliest render pass."""
     item = next((item for item in costliest_first(result.passes) if item.owners), None)
     if item is None:
-        raise HostError(
+        raise Error(
             f"No pass that was replayed draws anything, so {destination.path} was not written."
         )
     sheet.save_png(

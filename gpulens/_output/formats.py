@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import Enum
 from pathlib import Path
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from pyengine.capture.file import SUFFIX
 
 # Besides those that Python has a media type for.

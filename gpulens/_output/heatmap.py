@@ -2,7 +2,7 @@
 
 from PIL import Image, ImageDraw
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._output import sheet
 from gpulens._output.destination import Destination
 from gpulens._output.sheet import FONT, MAP_SIDE, MARGIN, TEXT, lettered
@@ -21,7 +21,7 @@ def save_heatmap(result: TilesResult, destination: Destination) -> None:
     """Of the costliest render pass."""
     surface = result.costliest
     if surface is None:
-        raise HostError(f"The trace has no render pass, so {destination.path} was not written.")
+        raise Error(f"The trace has no render pass, so {destination.path} was not written.")
     image = draw_heatmap(surface, software=result.quality.software)
     sheet.save_png(image, destination, f"the map of '{surface.name}'")
 

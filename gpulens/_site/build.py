@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyengine
 import webapp
-from gpulens._failures import InputError, WouldReplaceError
+from gpulens._errors import InputError, WouldReplaceError
 from gpulens._site.cache import Files, open_cache, sha256, write_files
 from gpulens._site.pins import load_pins
 from gpulens._site.vendor import SCRIPTS, vendor_files

@@ -7,7 +7,7 @@ from pathlib import Path
 import playwright
 
 from gpulens import _systems as systems
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._listener import note
 from gpulens._site.archives import make_zip, read_zip
 from gpulens._site.cache import Cache, Files, sha256
@@ -28,8 +28,8 @@ def compile_sources(sources: Files, pyodide: Path, scratch: Path) -> Files:
     command: list[str | Path] = [_node(), _HERE / "compile.mjs", pyodide]
     try:
         run_tool("Node", [*command, _HERE / "compile_in_pyodide.py", given, made], scratch)
-    except HostError as error:
-        raise HostError(
+    except Error as error:
+        raise Error(
             f"Could not compile Python for the browser: {error}. Reinstall the playwright package, "
             "or set PLAYWRIGHT_NODEJS_PATH to a current Node."
         ) from error

@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 import platformdirs
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._listener import note
 
 #: The contents of an archive or a folder, by path with forward slashes.
@@ -100,7 +100,7 @@ def open_cache() -> Iterator[Cache]:
         cache.scratch.mkdir(exist_ok=True)
         yield cache
     except OSError as error:
-        raise HostError(
+        raise Error(
             f"Cannot use the cache in {cache.root}: {error.strerror or error}. "
             f"Set {CACHE_VARIABLE} to a writable folder with 200 MB free."
         ) from error

@@ -16,7 +16,7 @@ from pathlib import Path, PurePosixPath
 
 import truststore
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._listener import note
 from gpulens._site.cache import Cache, Files, has_hash, sha256, write_files
 from gpulens._site.pins import Pins, name_and_version
@@ -39,12 +39,12 @@ def fetch_pyodide(cache: Cache, pins: Pins) -> Path:
     for way in (*ways, _download_release):
         try:
             files = _read_pinned(way(cache.scratch, pins.pyodide_version), pins.pyodide_files)
-        except HostError as error:
+        except Error as error:
             failures.append(str(error))
         else:
             write_files(folder, files)
             return folder
-    raise HostError(
+    raise Error(
         f"Could not get Pyodide {pins.pyodide_version}: {'; '.join(failures)}. Check the network "
         f"and run again, or set {RELEASE_VARIABLE} to a copy of its pyodide-core archive."
     )
@@ -66,8 +66,8 @@ def fetch_wheels(cache: Cache, pins: Pins) -> list[Path]:
                 _download_with_pip(folder, released, pins, cache.scratch)
             for name in filter(_PRE_RELEASE.match, missing):
                 paths[name] = _download_pre_release(folder, name, pins, cache)
-        except HostError as error:
-            raise HostError(
+        except Error as error:
+            raise Error(
                 f"Could not get the browser's Python packages: {error}. "
                 "Check the network and pip's settings, then run again."
             ) from error
@@ -79,7 +79,7 @@ def _download_pre_release(folder: Path, wheel: str, pins: Pins, cache: Cache) ->
     try:
         _download_with_pip(folder, [wheel], pins, cache.scratch)
         return folder / wheel
-    except HostError as error:
+    except Error as error:
         if _NOT_FOUND not in str(error):
             raise
     project, version = name_and_version(wheel)
@@ -88,7 +88,7 @@ def _download_pre_release(folder: Path, wheel: str, pins: Pins, cache: Cache) ->
     command = [*_pip_download(pins, pins.platforms[:1]), "--dest", into, f"{project}!={version}"]
     try:
         run_tool("pip", command, cache.scratch)
-    except HostError:
+    except Error:
         run_tool("pip", [*command, "--pre"], cache.scratch)
     (found,) = into.glob("*.whl")
     note(f"{project} {version} is gone. Using {found.name}, whose hash is not pinned")
@@ -123,7 +123,7 @@ def _download_release(scratch: Path, version: str) -> Path:
         ):
             shutil.copyfileobj(response, file)
     except (OSError, ValueError, http.client.HTTPException) as error:
-        raise HostError(f"the download of {url} failed ({error})") from error
+        raise Error(f"the download of {url} failed ({error})") from error
     return archive
 
 
@@ -136,12 +136,12 @@ def _read_pinned(archive: Path, hashes: dict[str, str]) -> Files:
                 if name in hashes and member.isfile() and (file := tar.extractfile(member)):
                     files[name] = file.read()
     except (OSError, EOFError, tarfile.TarError) as error:
-        raise HostError(f"{archive.name} is damaged or incomplete") from error
+        raise Error(f"{archive.name} is damaged or incomplete") from error
     for name, expected in hashes.items():
         if name not in files:
-            raise HostError(f"{archive.name} has no {name}")
+            raise Error(f"{archive.name} has no {name}")
         if sha256(files[name]) != expected:
-            raise HostError(f"{name} in {archive.name} does not have its pinned hash")
+            raise Error(f"{name} in {archive.name} does not have its pinned hash")
     return files
 
 
@@ -161,5 +161,5 @@ def _download_with_pip(folder: Path, wheels: list[str], pins: Pins, scratch: Pat
     run_tool("pip", [*command, "--requirement", requirements, "--dest", scratch], scratch)
     for wheel in wheels:
         if not has_hash(scratch / wheel, pins.wheels[wheel]):
-            raise HostError(f"pip did not deliver {wheel} with its pinned hash")
+            raise Error(f"pip did not deliver {wheel} with its pinned hash")
         (scratch / wheel).replace(folder / wheel)

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from gpulens import _systems as systems
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._site.paths import is_public, requested
 
 _ADDRESS = "127.0.0.1"

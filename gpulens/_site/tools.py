@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 
 _TIMEOUT_S = 1800
 
@@ -23,9 +23,9 @@ def run_tool(name: str, command: list[str | Path], folder: Path) -> None:
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise HostError(f"{name} did not finish in {_TIMEOUT_S // 60} minutes") from None
+        raise Error(f"{name} did not finish in {_TIMEOUT_S // 60} minutes") from None
     except OSError as error:
-        raise HostError(f"{name} did not start ({error})") from error
+        raise Error(f"{name} did not start ({error})") from error
     if done.returncode:
         last_words = " ".join(done.stdout.split())[-400:]
-        raise HostError(f"{name} ended with status {done.returncode} ({last_words})")
+        raise Error(f"{name} ended with status {done.returncode} ({last_words})")

@@ -3,14 +3,18 @@
 import re
 from collections import Counter
 
-from gpulens._failures import HostError, InputError, QuietError
+from gpulens._errors import Error, InputError, QuietError
+from gpulens._listener import option
 from pyengine.capture.model import LostReason
 from pyengine.protocol import Problem, ProblemCause, SourceStatus, TimingState
 
-NO_TIMESTAMPS_REMEDY = (
-    "Update the browser and the GPU's driver, or time it on the CPU with --gpu software."
-)
 GPU_BUSY = "It is still compiling the shaders, or one frame takes that long."
+
+
+def no_timestamps_remedy() -> str:
+    """Returns what the user can do about a GPU that has no timestamps."""
+    software = option("gpu", "software")
+    return f"Update the browser and the GPU's driver, or time it on the CPU with {software}."
 
 
 def why_no_times(lost: Counter[LostReason]) -> str:
@@ -21,7 +25,8 @@ def why_no_times(lost: Counter[LostReason]) -> str:
     if reason in (LostReason.ABANDONED, LostReason.READBACK_BUSY):
         return (
             f"The GPU had finished none of those frames when the recording ended. {GPU_BUSY} "
-            "Record for longer, or wait until the page is ready with --wait-for-expression."
+            "Record for longer, or wait until the page is ready with "
+            f"{option('wait_for_expression')}."
         )
     blames_the_gpu = reason in (LostReason.UNWRITTEN, LostReason.REVERSED, LostReason.STALE)
     remedy = " Run `gpulens doctor`." if blames_the_gpu else ""
@@ -30,11 +35,11 @@ def why_no_times(lost: Counter[LostReason]) -> str:
 
 def why_untimed(status: SourceStatus) -> str:
     """Returns a message that says why timing is not on, with the remedy if there is one."""
-    remedy = NO_TIMESTAMPS_REMEDY if status.timing is TimingState.UNSUPPORTED else ""
+    remedy = no_timestamps_remedy() if status.timing is TimingState.UNSUPPORTED else ""
     return f"{status.timing_note} {remedy}".strip()
 
 
-def problem_error(problem: Problem) -> HostError:
+def problem_error(problem: Problem) -> Error:
     """Returns the error to raise for a problem that a source has reported."""
     if problem.cause is ProblemCause.BAD_INPUT:
         return InputError(problem.message)
@@ -45,9 +50,9 @@ def problem_error(problem: Problem) -> HostError:
         # The rest is the way on in the dashboard.
         message = message.partition("\n")[0]
         if re.search(r", line \d+", message):
-            return HostError(message)
+            return Error(message)
     cause = _cause_in(problem.detail)
-    return HostError(message if cause in problem.message else f"{message} ({cause})")
+    return Error(message if cause in problem.message else f"{message} ({cause})")
 
 
 def _cause_in(detail: str) -> str:

@@ -15,6 +15,6 @@ class Source(Protocol):
     def poll(self, wait_s: float) -> list[Report]:
         """Returns the reports that have arrived, waiting up to `wait_s` if there are none.
 
-        Raises `HostError` once the target or the browser is gone and nothing is left to deliver.
+        Raises `Error` once the target or the browser is gone and nothing is left to deliver.
         """
         ...

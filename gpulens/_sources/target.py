@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote_plus, urlencode
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from pyengine.protocol import SceneFiles
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")

@@ -9,7 +9,7 @@ from playwright.sync_api import Page
 
 from gpulens._browser.interrupts import deferred_interrupt
 from gpulens._browser.launch import open_browser
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._listener import note
 from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.page import PageSource
@@ -46,7 +46,7 @@ def attach_page(
             while relay.step() and not interrupt.requested:
                 pass
             relay.finish()
-        except HostError:
+        except Error:
             conditions = dataclasses.replace(conditions, notes=(CUT_SHORT,))
             save = save or rescue
             raise

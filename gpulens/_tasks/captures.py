@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
 from pyengine.analysis.opening import open_file
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import file
@@ -37,7 +37,7 @@ def unused_path(wanted: Path) -> Path:
 
 
 @contextlib.contextmanager
-def failing_as(kind: type[HostError]) -> Iterator[None]:
+def failing_as(kind: type[Error]) -> Iterator[None]:
     try:
         yield
     except file.CaptureError as error:

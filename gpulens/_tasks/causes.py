@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
 from gpulens._sources.opener import Setup
 from gpulens._sources.target import Target
 from gpulens._tasks.captures import Named
@@ -61,7 +61,7 @@ def _explained(outcome: Outcome, results: Results) -> Outcome:
                 if causes
                 else "No draw or kernel of the slower passes grew by more than the noise."
             )
-        except (HostError, codec.DecodeError) as error:
+        except (Error, codec.DecodeError) as error:
             note = f"The cause is not known. {error}"
     told = dataclasses.replace(comparison, causes=causes, notes=[*comparison.notes, note])
     return dataclasses.replace(outcome, comparison=told)

@@ -2,7 +2,8 @@
 
 import dataclasses
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
+from gpulens._listener import option
 from gpulens._sources.opener import Opener, Setup, start_opener
 from gpulens._sources.target import SceneTarget, Target
 from gpulens._tasks.captures import Named
@@ -27,8 +28,8 @@ def compare_captures(
             first, second, threshold_pct=threshold_pct, force=force, run=run, rules=rules
         )
     except Incomparable as error:
-        remedy = " Give --force to compare them all the same." if error.can_force else ""
-        raise InputError(f"{error}{remedy}") from None
+        remedy = f" Give {option('force', True)} to compare them all the same."
+        raise InputError(f"{error}{remedy if error.can_force else ''}") from None
     stream = first.main
     assert stream
     return Outcome(comparison, a.name, b.name, stream.info.adapter, stream.clock_step_ns)

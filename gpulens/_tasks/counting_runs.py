@@ -2,7 +2,8 @@
 
 import time
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
+from gpulens._listener import option
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import Run, find_runs, is_animated, measure_names
 from pyengine.present.units import shortened
@@ -19,7 +20,7 @@ class RunCounter:
         self._grew_at: float | None = None
 
     def update(self) -> None:
-        """Raises `HostError` if frames go on coming, and no run does."""
+        """Raises `Error` if frames go on coming, and no run does."""
         now = time.monotonic()
         if now < self._due_at or not self._recorder.frame_count:
             return
@@ -30,8 +31,8 @@ class RunCounter:
         self.runs = runs
         if now - self._grew_at > self._patience_s:
             cause = why_no_runs(self._recorder, self._name)
-            more = "If a run takes longer, raise --timeout." if runs else cause
-            raise HostError(f"No run ended in {self._patience_s:g} s. {more}")
+            more = f"If a run takes longer, raise {option('timeout')}." if runs else cause
+            raise Error(f"No run ended in {self._patience_s:g} s. {more}")
 
 
 def why_no_runs(recorder: Recorder, name: str) -> str:
@@ -44,5 +45,5 @@ def why_no_runs(recorder: Recorder, name: str) -> str:
         return f"The page has no performance.measure '{name}' around a whole run. {others}"
     return (
         "The page never stops to wait for a readback. "
-        "Put a performance.measure around each run, and give its name with --run."
+        f"Put a performance.measure around each run, and give its name with {option('run')}."
     )

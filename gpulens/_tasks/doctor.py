@@ -8,10 +8,10 @@ from gpulens import _systems as systems
 from gpulens._browser import chromium
 from gpulens._browser.interrupts import Interrupt
 from gpulens._browser.launch import Browser, BrowserOptions
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
 from gpulens._site.cache import cache_folder
 from gpulens._sources.opener import Setup, start_opener
-from gpulens._sources.problems import NO_TIMESTAMPS_REMEDY
+from gpulens._sources.problems import no_timestamps_remedy
 from gpulens._sources.target import SceneTarget
 from gpulens._tasks.recording import Length, Recording
 from pyengine.capture.model import AdapterInfo
@@ -58,7 +58,7 @@ def diagnose(options: BrowserOptions) -> Iterator[Finding]:
             yield clock_finding(stream.clock_step_ns if stream else None)
     except InputError:
         raise
-    except HostError as error:
+    except Error as error:
         yield Finding(subject, Verdict.FAILED, str(error))
 
 
@@ -75,7 +75,7 @@ def adapter_findings(adapter: AdapterInfo | None) -> Iterator[Finding]:
     if adapter.timestamps:
         yield Finding("Timestamps", Verdict.OK, "the adapter offers timestamp-query")
     else:
-        remedy = f"Scenes run, with CPU times only. {NO_TIMESTAMPS_REMEDY}"
+        remedy = f"Scenes run, with CPU times only. {no_timestamps_remedy()}"
         yield Finding("Timestamps", Verdict.FAILED, "the adapter has no timestamp-query", remedy)
 
 

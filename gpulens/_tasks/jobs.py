@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from gpulens._browser.interrupts import deferred_interrupt
-from gpulens._failures import HostError
-from gpulens._listener import progress
+from gpulens._errors import Error
+from gpulens._listener import option, progress
 from gpulens._sources.problems import problem_error
 from gpulens._sources.source import Source
 from pyengine.protocol import (
@@ -55,15 +55,16 @@ def run_job(
                     case JobFailed() if report.job == job:
                         raise problem_error(report.problem)
                     case Problem(cause=ProblemCause.DEVICE_LOST):
-                        raise HostError(
+                        raise Error(
                             f"The GPU device was lost at this step: {activity}. One cause is "
                             "work that runs for too long, such as a loop that never ends."
                         )
                     case Problem():
                         raise problem_error(report)
             if time.monotonic() - heard_at > SILENCE_LIMIT_S:
-                raise HostError(
-                    f"'{title}' made no progress in {SILENCE_LIMIT_S} s. Try a smaller --size."
+                raise Error(
+                    f"'{title}' made no progress in {SILENCE_LIMIT_S} s. "
+                    f"Try a smaller {option('size')}."
                 )
         _cancel(source, job)
     raise KeyboardInterrupt

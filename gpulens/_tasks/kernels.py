@@ -4,7 +4,7 @@ import dataclasses
 import time
 from typing import Any
 
-from gpulens._failures import InputError, QuietError
+from gpulens._errors import InputError, QuietError
 from gpulens._listener import progress
 from gpulens._sources.opener import Setup
 from gpulens._sources.page import Arming, PageSource

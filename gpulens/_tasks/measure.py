@@ -3,7 +3,7 @@
 import contextlib
 from typing import Any
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._listener import Listener, listening
 from gpulens._sources.page.hosted import HostedProbe
 from gpulens._sources.page.source import INSECURE
@@ -27,7 +27,7 @@ class Block:
         self.notes: list[str] = []
         self._page = page
         self._recording = Recording(Length(), foreign=True)
-        self._failure: HostError | None = None
+        self._failure: Error | None = None
         #: Frames that were submitted before the block, and at its end, the last of its own.
         self._earlier: set[FrameKey] = set()
         self._last: set[FrameKey] | None = None
@@ -59,7 +59,7 @@ class Block:
         if probe.was_late:
             self.notes.append(_LATE)
         if not self.recorder.streams:
-            self._failure = self._failure or HostError(_why_no_device(probe))
+            self._failure = self._failure or Error(_why_no_device(probe))
 
     def check(self) -> None:
         """Raises if nothing could be timed."""
@@ -84,7 +84,7 @@ class Block:
         try:
             with listening(Listener(self.notes.append)):
                 self._recording.take(report)
-        except HostError as error:
+        except Error as error:
             self._failure = self._failure or error
 
     def _owns(self, frame: FrameKey) -> bool:

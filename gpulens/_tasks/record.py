@@ -4,9 +4,11 @@ import dataclasses
 from collections import Counter
 from typing import NamedTuple
 
+from gpulens import _arguments
 from gpulens._browser.interrupts import deferred_interrupt
-from gpulens._failures import HostError
-from gpulens._listener import note, recorded
+from gpulens._errors import Error, InputError
+from gpulens._listener import note, option, recorded
+from gpulens._options import DEFAULT_FRAMES, SCENE_WARMUP_FRAMES
 from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.problems import why_no_times
 from gpulens._sources.source import Source
@@ -14,6 +16,7 @@ from gpulens._sources.target import PageTarget, Target
 from gpulens._tasks.captures import SaveRecording
 from gpulens._tasks.counting_runs import why_no_runs
 from gpulens._tasks.recording import Length, Recording
+from gpulens._tasks.setup import refuse_for_scene
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.model import Conditions, LostReason
@@ -29,8 +32,31 @@ class Recorded(NamedTuple):
             raise KeyboardInterrupt
         if not any(frame.has_time for stream in self.recorder.streams for frame in stream.frames):
             lost = sum((stream.lost for stream in self.recorder.streams), Counter[LostReason]())
-            raise HostError(why_no_times(lost))
+            raise Error(why_no_times(lost))
         return self.recorder
+
+
+def length_for(
+    target: Target, frames: object, seconds: object, runs: object, run: object, warmup: object
+) -> Length:
+    """Checks the arguments of `record` that say how long it lasts, and fills in their defaults."""
+    frames = _arguments.count("frames", frames, least=1)
+    runs = _arguments.count("runs", runs, least=1)
+    warmup = _arguments.count("warmup", warmup, least=0)
+    run = _arguments.optional("run", run, str)
+    if frames is not None and seconds is not None:
+        raise InputError(f"Give either {option('frames')} or {option('seconds')}, not both.")
+    if runs is not None:
+        complaint = f"cannot be given with {option('runs')}"
+        _arguments.refuse({"frames": frames, "seconds": seconds}, complaint)
+    seconds = _arguments.seconds(seconds)
+    refuse_for_scene(target, {"runs": runs, "run": run})
+    if warmup is None:
+        # A page may submit only once, and a warm-up would throw that away.
+        warmup = 0 if isinstance(target, PageTarget) else SCENE_WARMUP_FRAMES
+    open_ended = frames is None and seconds is None and runs is None
+    frames = DEFAULT_FRAMES if open_ended else frames
+    return Length(frames, seconds, warmup, open_ended, runs=runs, run_name=run or "")
 
 
 def record_target(

@@ -7,7 +7,7 @@ from collections import Counter, deque
 from dataclasses import dataclass
 
 from gpulens._browser.interrupts import Interrupt
-from gpulens._failures import HostError, QuietError
+from gpulens._errors import Error, QuietError
 from gpulens._listener import note, progress
 from gpulens._sources.problems import problem_error, why_untimed
 from gpulens._sources.source import Source
@@ -78,10 +78,10 @@ class Recording:
         self._counter = RunCounter(self.recorder, length.run_name, length.run_timeout_s)
 
     def run(self, source: Source, interrupt: Interrupt) -> None:
-        """Switch timing on and record. Raises `HostError` if the source fails."""
+        """Switch timing on and record. Raises `Error` if the source fails."""
         try:
             self._collect(source, interrupt)
-        except HostError as error:
+        except Error as error:
             # A page or browser that hangs is quiet too, but leaves frames unfinished.
             if self._unfinished or not isinstance(error, QuietError):
                 self.notes = (CUT_SHORT,)
@@ -105,7 +105,7 @@ class Recording:
                 for report in source.poll(_POLL_S):
                     self.take(report)
                 if time.monotonic() - self._heard_at > self._length.silence_s:
-                    raise HostError(f"No frame arrived for {self._length.silence_s:g} s.")
+                    raise Error(f"No frame arrived for {self._length.silence_s:g} s.")
                 if self._length.runs:
                     self._counter.update()
                 if count := len(self._counter.runs):
@@ -123,7 +123,7 @@ class Recording:
     def _collect_the_rest(self, source: Source) -> None:
         """What the browser still holds, when time or a Ctrl-C has ended the recording."""
         # What goes wrong after the last frame does not spoil the recording.
-        with contextlib.suppress(HostError):
+        with contextlib.suppress(Error):
             if self._can_flush:
                 source.send(Flush())
             for report in source.poll(0):
@@ -162,7 +162,7 @@ class Recording:
             case Problem():
                 raise problem_error(report)
             case SourceStatus(timing=TimingState.UNSUPPORTED | TimingState.FAILED):
-                raise HostError(f"GPU timing is not available. {why_untimed(report)}".strip())
+                raise Error(f"GPU timing is not available. {why_untimed(report)}".strip())
 
     def _take_frames(self, report: Frames) -> None:
         self._heard_at = time.monotonic()

@@ -7,7 +7,7 @@ from playwright.sync_api import Download, Page
 from playwright.sync_api import Error as PlaywrightError
 
 from gpulens._browser.launch import first_line
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._listener import note
 from gpulens._sources.page.source import PageClosedError, PageSource
 from gpulens._tasks.captures import unused_path
@@ -57,7 +57,7 @@ def open_dashboard(window: Page, site_url: str, downloads: Path) -> None:
         window.goto(f"{site_url}index.html?attach=1", timeout=_START_TIMEOUT_MS)
         window.wait_for_function("window.gpulens", timeout=_START_TIMEOUT_MS)
     except PlaywrightError as error:
-        raise HostError(f"The dashboard did not open ({first_line(error)}).") from error
+        raise Error(f"The dashboard did not open ({first_line(error)}).") from error
 
 
 class Relay:
@@ -77,7 +77,7 @@ class Relay:
         dashboard.on("domcontentloaded", self._on_load)
 
     def step(self) -> bool:
-        """False once the user has closed the dashboard. Raises `HostError` if the page fails."""
+        """False once the user has closed the dashboard. Raises `Error` if the page fails."""
         reports = self._poll()
         for report in reports:
             self.recorder.feed(report)
@@ -112,7 +112,7 @@ class Relay:
         """Take the frames that the page still holds."""
         if self._source:
             self._source.send(Flush())
-            with contextlib.suppress(HostError):
+            with contextlib.suppress(Error):
                 for report in self._source.poll(0):
                     self.recorder.feed(report)
 
@@ -152,7 +152,7 @@ class Relay:
         if "context was destroyed" in error.message or "gpulens is not defined" in error.message:
             self._reloaded = True
             return True
-        raise HostError(f"The dashboard stopped ({first_line(error)}).") from error
+        raise Error(f"The dashboard stopped ({first_line(error)}).") from error
 
     def _on_load(self, _page: Page) -> None:
         self._reloaded = True

@@ -3,8 +3,8 @@
 import dataclasses
 from typing import Any, TypeVar
 
-from gpulens._failures import QuietError
-from gpulens._listener import note
+from gpulens._errors import QuietError
+from gpulens._listener import note, option
 from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.page import Arming, PageSource
 from gpulens._sources.target import Target
@@ -65,7 +65,8 @@ def replay(
         arming, again.live = aim.arming(recorder), Length(frames=1)
         note(
             f"The page has finished its work, so it is loaded again for frame {arming.catch_frame}."
-            " If it goes on after a pause, wait for that with --wait-for-expression."
+            " If it goes on after a pause, wait for that with "
+            f"{option('wait_for_expression')}."
         )
         _, data = _run(target, setup.armed(arming), again, job, aim.options(options, recorder))
     recorder.measurements.append(Measurement(job, data["frame"], data))

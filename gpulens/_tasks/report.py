@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._tasks.captures import open_capture
 from gpulens._tasks.counting_runs import why_no_runs
 from pyengine.analysis.recorder import Recorder, StreamHistory

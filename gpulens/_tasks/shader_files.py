@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._sources.scene.collect import collect
 from gpulens._sources.scene.text import source_text
 from pyengine.measurements.lines.saved import MAX_CODE_BYTES

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
 from gpulens._sources.opener import Opener, Setup, start_opener
 from gpulens._sources.source import Source
 from gpulens._sources.target import Target
@@ -73,7 +73,7 @@ class _Values:
         self.sides: dict[str, Side] = {}
         self._opener, self._parameter = opener, parameter
         self._sources: dict[str, Source] = {}
-        self._failures: dict[str, HostError] = {}
+        self._failures: dict[str, Error] = {}
         #: Those of the failed values whose cause was a WebGPU error.
         self._rejected: dict[str, Side] = {}
 
@@ -84,7 +84,7 @@ class _Values:
                 self._sources[value] = self._opener.open(target)
             self.sides[value] = Side(name, self._sources[value], run or "")
             self.sides[value].start()
-        except HostError as error:
+        except Error as error:
             self._drop(value, error)
         if not (self.sides or self._rejected) and self._is_target_at_fault():
             raise next(iter(self._failures.values()))
@@ -96,7 +96,7 @@ class _Values:
             try:
                 # A last value has no neighbour, so it plays itself, until it is found the same.
                 played = take_turns(sides if sides[1:] else sides * 2, seconds, _new_pair)
-            except HostError as error:
+            except Error as error:
                 failed = [value for value, side in self.sides.items() if side.failure is error]
                 if not failed:
                     raise
@@ -145,16 +145,16 @@ class _Values:
         if len(faulty) == len(self.sides):
             return False
         for value, side in faulty.items():
-            self._drop(value, HostError(f"WebGPU rejected part of the work of {side.name}."))
+            self._drop(value, Error(f"WebGPU rejected part of the work of {side.name}."))
             self._rejected[value] = side
         return bool(faulty)
 
-    def _drop(self, value: str, error: HostError) -> None:
+    def _drop(self, value: str, error: Error) -> None:
         self._failures[value] = error
         if (side := self.sides.pop(value, None)) and side.was_rejected:
             self._rejected[value] = side
             cause = side.webgpu_errors[0].message.partition("\n")[0]
-            self._failures[value] = HostError(f"{side.name}: WebGPU rejected its work. {cause}")
+            self._failures[value] = Error(f"{side.name}: WebGPU rejected its work. {cause}")
         if source := self._sources.pop(value, None):
             self._opener.close(source)
 

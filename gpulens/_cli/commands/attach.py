@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from gpulens._cli.flags import BrowserFlags, PageFlags, parse_setup
 from gpulens._cli.options import ForceOption, output_file
-from gpulens._failures import InputError
+from gpulens._errors import InputError
+from gpulens._options import OptionsForBrowser, OptionsForPage
 
 
 def attach(
@@ -19,8 +19,8 @@ def attach(
     *,
     output: Annotated[Path | None, output_file("Save the latest frames at the end.")] = None,
     force: ForceOption = False,
-    browser: BrowserFlags,
-    page: PageFlags,
+    browser: OptionsForBrowser,
+    page: OptionsForPage,
     headless: Annotated[bool, typer.Option("--headless", hidden=True)] = False,
 ) -> None:
     """Open a web page and the live dashboard, side by side."""
@@ -29,14 +29,16 @@ def attach(
     from gpulens._output.formats import RECORDING_FORMATS
     from gpulens._sources.target import SceneTarget, parse_target
     from gpulens._tasks.attach import attach_page
+    from gpulens._tasks.setup import setup_for
 
     parsed = parse_target(target)
     if isinstance(parsed, SceneTarget):
         raise InputError(
             f"{parsed.name} is a scene, and attach is for web pages. Run `gpulens serve` for it."
         )
-    destination = parse_output(output, RECORDING_FORMATS, force, input_files([parsed], page.steps))
+    setup = setup_for([parsed], {**browser, **page})
+    inputs = input_files([parsed], setup.page.steps)
+    destination = parse_output(output, RECORDING_FORMATS, force, inputs)
     save = partial(save_recording, output=destination) if destination else None
-    setup = parse_setup([parsed], browser, page=page)
     launch = dataclasses.replace(setup.browser, headless=headless)
     attach_page(parsed, dataclasses.replace(setup, browser=launch), save, rescue_recording)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from gpulens._cli.flags import BrowserFlags
 from gpulens._cli.options import JsonOption
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
+from gpulens._options import OptionsForBrowser
 from gpulens._output.terminal import show, show_json
 from pyengine.capture import codec
 from pyengine.capture.bench import DEFAULT_SAMPLES, DEFAULT_WARMUPS, BenchOptions, parse_sweep
@@ -35,11 +35,12 @@ def bench(
     ] = None,
     as_json: JsonOption = False,
     *,
-    browser: BrowserFlags,
+    browser: OptionsForBrowser,
 ) -> None:
     """Time a kernel's compilation, upload, runs and readback, each on its own."""
     from gpulens._sources.scene.bench_files import gather_files
     from gpulens._tasks.bench import run_bench
+    from gpulens._tasks.setup import browser_options
     from pyengine.present.bench import sections
 
     main, files = (file.name, gather_files(file)) if file else ("", {})
@@ -48,10 +49,10 @@ def bench(
         options = BenchOptions(length, warmups, samples, lengths, main, files)
     except ValueError as error:
         raise InputError(str(error)) from None
-    result = run_bench(options, browser.parse())
+    result = run_bench(options, browser_options(browser))
     if as_json:
         show_json(codec.encode(result))
     elif result.verified:
         show(sections(result))
     if not result.verified:
-        raise HostError(f"Wrong output, so the benchmark failed. {result.mismatch}")
+        raise Error(f"Wrong output, so the benchmark failed. {result.mismatch}")

@@ -6,16 +6,14 @@ from typing import Annotated
 
 import typer
 
-from gpulens._cli.flags import BrowserFlags, PageFlags
 from gpulens._cli.options import (
     JsonOption,
     RunOption,
-    SizeOption,
     exit_unless_passed,
     output_file,
 )
-from gpulens._cli.requests import DEFAULT_SECONDS, CompareRequest
-from gpulens._failures import InputError
+from gpulens._errors import InputError
+from gpulens._options import DEFAULT_SECONDS, Options
 
 
 def compare(
@@ -57,22 +55,17 @@ def compare(
             "is not an earlier, unedited report. That file is kept as NAME-old.html.",
         ),
     ] = False,
-    size: SizeOption = None,
     *,
-    browser: BrowserFlags,
-    page: PageFlags,
+    options: Options,
 ) -> None:
     """Say whether B is slower than A, pass by pass."""
     from gpulens._cli.outputs import input_files, parse_output
     from gpulens._output.deliver import deliver_comparison
     from gpulens._output.formats import Format
+    from gpulens._tasks.comparing.request import CompareRequest
 
     if as_json and markdown:
         raise InputError("Give either --json or --markdown, not both.")
-    destination = parse_output(output, [Format.REPORT], force, input_files([a, b], page.steps))
-    if destination:
-        # Here --force may have been given for the captures' conditions alone.
-        destination = dataclasses.replace(destination, keep_replaced=True)
     request = CompareRequest(
         fail_above=fail_above,
         gate=gate,
@@ -80,10 +73,13 @@ def compare(
         run=run,
         why=why,
         force=force,
-        size=size,
-        browser=browser,
-        page=page,
+        options=options,
     )
+    inputs = input_files([a, b], request.options.get("steps"))
+    destination = parse_output(output, [Format.REPORT], force, inputs)
+    if destination:
+        # Here --force may have been given for the captures' conditions alone.
+        destination = dataclasses.replace(destination, keep_replaced=True)
     outcome, gating = request.compare(a, b), request.gating
     deliver_comparison(outcome, destination, gating=gating, as_json=as_json, markdown=markdown)
     if gating:

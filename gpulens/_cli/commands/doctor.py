@@ -2,9 +2,9 @@
 
 import typer
 
-from gpulens._cli.flags import BrowserFlags
+from gpulens._cli.exit_status import ExitStatus
 from gpulens._cli.options import JsonOption
-from gpulens._failures import ExitStatus
+from gpulens._options import OptionsForBrowser
 from gpulens._output.terminal import show, show_json
 from pyengine.capture import codec
 from pyengine.present.model import Row, Section, Table, Tone
@@ -12,11 +12,12 @@ from pyengine.present.model import Row, Section, Table, Tone
 _TONES = {"warning": Tone.DOUBT, "failed": Tone.BAD}
 
 
-def doctor(browser: BrowserFlags, as_json: JsonOption = False) -> None:
+def doctor(browser: OptionsForBrowser, as_json: JsonOption = False) -> None:
     """Check the browser, adapter, timestamps and clock step, and say how to fix each."""
     from gpulens._tasks.doctor import Verdict, diagnose
+    from gpulens._tasks.setup import browser_options
 
-    findings = list(diagnose(browser.parse()))
+    findings = list(diagnose(browser_options(browser)))
     if as_json:
         show_json({"checks": codec.encode(findings)})
     else:

@@ -49,7 +49,7 @@ def draws(
     from pyengine.measurements.draws.wording import sections
 
     parsed, setup = flags.parse(target)
-    inputs = input_files([parsed], flags.page.steps)
+    inputs = input_files([parsed], setup.page.steps)
     destination = parse_output(output, (*REPLAY_FORMATS, Format.PNG), force, inputs)
     asked = DrawsOptions(pass_name, flags.seconds)
     if destination is None or destination.format is Format.PNG:

@@ -35,7 +35,7 @@ def kernels(
     from pyengine.measurements.kernels.wording import sections
 
     parsed, setup = flags.parse(target, run)
-    inputs = input_files([parsed], flags.page.steps)
+    inputs = input_files([parsed], setup.page.steps)
     destination = parse_output(output, REPLAY_FORMATS, force, inputs)
     replayed = time_kernels(parsed, setup, KernelsOptions(run or None, flags.seconds))
     deliver(

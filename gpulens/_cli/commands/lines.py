@@ -43,7 +43,7 @@ def lines(
     from pyengine.measurements.lines.wording import sections
 
     parsed, setup = flags.parse(target)
-    inputs = input_files([parsed], flags.page.steps)
+    inputs = input_files([parsed], setup.page.steps)
     destination = parse_output(output, (*REPLAY_FORMATS, Format.WGSL), force, inputs)
     asked = LinesOptions(pass_name, draw, stage, flags.seconds)
     replayed = replay(parsed, setup, LINES, asked, LinesResult)

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from gpulens._cli.flags import BrowserFlags, PageFlags, parse_setup
-from gpulens._cli.options import ForceOption, RunOption, SizeOption, TargetArgument, output_file
-from gpulens._cli.requests import DEFAULT_FRAMES, SCENE_WARMUP_FRAMES, parse_length
+from gpulens._cli.options import ForceOption, RunOption, TargetArgument, output_file
+from gpulens._options import DEFAULT_FRAMES, SCENE_WARMUP_FRAMES, Options
 from gpulens._output.terminal import show
 
 
@@ -36,24 +35,22 @@ def record(
             help=f"Frames to leave out first. By default {SCENE_WARMUP_FRAMES}, or 0 for a page.",
         ),
     ] = None,
-    size: SizeOption = None,
     *,
     force: ForceOption = False,
-    browser: BrowserFlags,
-    page: PageFlags,
+    options: Options,
 ) -> None:
     """Record a scene or a web page into a capture, with no window."""
     from gpulens._cli.outputs import input_files, parse_output
     from gpulens._output.deliver import save_recording
     from gpulens._output.formats import RECORDING_FORMATS, Format
-    from gpulens._sources.target import parse_target
-    from gpulens._tasks.record import record_target
+    from gpulens._tasks.record import length_for, record_target
+    from gpulens._tasks.setup import prepare
     from pyengine.present.report import of_main_stream
 
-    parsed = parse_target(target)
-    length = parse_length(parsed, frames, seconds, runs, run, warmup)
-    setup = parse_setup([parsed], browser, size, page)
-    destination = parse_output(output, RECORDING_FORMATS, force, input_files([parsed], page.steps))
+    parsed, setup = prepare(target, options)
+    length = length_for(parsed, frames, seconds, runs, run, warmup)
+    inputs = input_files([parsed], setup.page.steps)
+    destination = parse_output(output, RECORDING_FORMATS, force, inputs)
     recorded = record_target(parsed, setup, length, partial(save_recording, output=destination))
     if recorded.recorder.frame_count:
         capture_name = str(output) if destination.format is Format.CAPTURE else "FILE"

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from gpulens._cli.options import CaptureArgument, JsonOption, RunOption, exit_unless_passed
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._output.terminal import show, show_json
 from pyengine.compare.gate import strictest
 

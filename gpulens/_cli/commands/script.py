@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from gpulens._cli.options import ForceOption, output_file
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._output.terminal import note
 
 

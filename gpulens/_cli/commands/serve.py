@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from gpulens._cli.flags import BrowserFlags
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
+from gpulens._options import OptionsForBrowser
 from gpulens._output.terminal import note
 
 DEFAULT_PORT = 8765
@@ -31,7 +31,7 @@ def serve(
     ] = None,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
     *,
-    browser: BrowserFlags,
+    browser: OptionsForBrowser,
 ) -> None:
     """Serve the scenes and the live dashboard on this machine, and open them."""
     from gpulens._browser.chromium import find_installed
@@ -40,8 +40,9 @@ def serve(
     from gpulens._site.server import PortInUseError, serve_folder
     from gpulens._sources.scene.publisher import Publisher
     from gpulens._sources.target import split_scene_file
+    from gpulens._tasks.setup import browser_options
 
-    options = browser.parse()
+    options = browser_options(browser)
     publisher = None
     if scene is not None:
         if not (scene_file := split_scene_file(scene)):
@@ -67,7 +68,7 @@ def serve(
         if not no_open:
             try:
                 stack.enter_context(open_window(url, options))
-            except HostError as error:
+            except Error as error:
                 note(f"{error} The address above works in any browser that has WebGPU.")
         note("Press Ctrl-C to stop.")
         while True:

@@ -34,7 +34,7 @@ def tiles(
     from pyengine.measurements.tiles.wording import sections
 
     parsed, setup = flags.parse(target)
-    inputs = input_files([parsed], flags.page.steps)
+    inputs = input_files([parsed], setup.page.steps)
     destination = parse_output(output, (*REPLAY_FORMATS, Format.PNG), force, inputs)
     columns, rows = parse_grid(grid)
     asked = TilesOptions(pass_name, columns, rows, flags.seconds, previews=False)

@@ -44,13 +44,13 @@ def try_(
     from pyengine.measurements.lines.wording import try_sections
 
     # The limit on an edit that hangs holds for a scene too, which takes no other page option.
-    given = flags.page.timeout
+    given = flags.options.get("timeout")
     timeout_s = (PageOptions() if given is None else PageOptions(timeout_s=given)).timeout_s
     if isinstance(parse_target(target), SceneTarget):
-        flags = replace(flags, page=replace(flags.page, timeout=None))
+        flags = replace(flags, options={**flags.options, "timeout": None})
     parsed, setup = flags.parse(target)
     name, file = name_and_file(shader)
-    inputs = input_files([parsed], flags.page.steps) | {file: "the shader"}
+    inputs = input_files([parsed], setup.page.steps) | {file: "the shader"}
     destination = parse_output(output, (*REPLAY_FORMATS, Format.PNG), force, inputs)
     side = None
     if destination:

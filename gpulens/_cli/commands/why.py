@@ -27,7 +27,7 @@ def why(
     from pyengine.measurements.why.wording import sections
 
     parsed, setup = flags.parse(target)
-    inputs = input_files([parsed], flags.page.steps)
+    inputs = input_files([parsed], setup.page.steps)
     destination = parse_output(output, REPLAY_FORMATS, force, inputs)
     replayed = find_why(parsed, setup, WhyOptions(flags.seconds))
     deliver(replayed, destination, why_json if as_json else None, sections)

@@ -9,8 +9,8 @@ from playwright.sync_api import Error as PlaywrightError
 
 from gpulens._browser.devtools import Params
 from gpulens._browser.running import RunningBrowser
-from gpulens._failures import HostError, InputError
-from gpulens._listener import note
+from gpulens._errors import Error, InputError
+from gpulens._listener import note, option
 from gpulens._sources.page.location import is_remote, local_page, page_url, split_local
 from gpulens._sources.page.options import PageOptions
 from gpulens._sources.page.probe_code import Visit
@@ -51,12 +51,12 @@ def borrow_tab(browser: RunningBrowser, target: str, options: PageOptions) -> It
             if tab is None and found:
                 raise InputError(
                     f"This browser opens no new tab for {shown}. To measure the tab itself, save "
-                    "any work in it and give --reload."
+                    f"any work in it and give {option('reload', True)}."
                 )
             if tab is None:
                 raise InputError(
-                    f"No tab shows {target}, and this browser opens no new one. Give --reload, and "
-                    f"name one of these: {listing(tabs, target)}"
+                    f"No tab shows {target}, and this browser opens no new one. "
+                    f"Give {option('reload', True)}, and name one of these: {listing(tabs, target)}"
                 )
             note(f"Opening {shown} in a new tab of {browser.name}, which is closed at the end.")
         page = stack.enter_context(browser.drive(tab))
@@ -92,10 +92,10 @@ def reload(page: Page, options: PageOptions) -> Response | None:
             page.context.new_cdp_session(page).send("Page.reload")
             while not navigation.is_done():
                 if refused:
-                    raise HostError(
+                    raise Error(
                         "The page warns of unsaved changes, so it was not reloaded. Leave out "
-                        "--reload to measure a new tab. Or save them, reload the page yourself, "
-                        "and try again before you click in it."
+                        f"{option('reload', True)} to measure a new tab. Or save them, "
+                        "reload the page yourself, and try again before you click in it."
                     )
                 page.wait_for_timeout(_POLL_MS)
         return navigation.value
@@ -106,7 +106,9 @@ def reload(page: Page, options: PageOptions) -> Response | None:
 def _find(tabs: list[Params], target: str, options: PageOptions) -> Params | None:
     if is_remote(target) or has_own_scheme(target):
         if options.root:
-            raise InputError("--root names the folder to serve for a local page, not for a URL.")
+            raise InputError.about(
+                "root", "names the folder to serve for a local page, not for a URL."
+            )
         if found := find_tab(tabs, target, any_copy=not options.reload):
             return found
         raise InputError(

@@ -11,7 +11,7 @@ from playwright.sync_api import Error as PlaywrightError
 from gpulens._browser.devtools import browser_name
 from gpulens._browser.launch import first_line
 from gpulens._browser.tunnel import Tunnel, settled
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
 from gpulens._sources.page.injector import Injector
 from gpulens._sources.page.probe_code import ProbeLimits, Visit
 from gpulens._sources.page.source import FLUSH_S
@@ -67,7 +67,7 @@ class HostedProbe:
         self._injector = Injector(tab, self._tunnel, self.inbox, ProbeLimits(), visit=_VISIT)
         try:
             if not await self._until(lambda: self._injector.ready, _PATIENCE_S):
-                raise HostError("The page did not take the probe. It may have hung or crashed.")
+                raise Error("The page did not take the probe. It may have hung or crashed.")
             # The workers that were there already are reached a few messages later.
             await self._until(lambda: self._injector.settled, FLUSH_S)
         except BaseException:

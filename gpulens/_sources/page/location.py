@@ -9,7 +9,8 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
+from gpulens._listener import option
 from gpulens._site.server import PortInUseError, serve_folder
 from gpulens._sources.target import PAGE_SUFFIXES
 
@@ -40,7 +41,9 @@ def page_url(target: str, root: Path | None, *, steady_port: bool = False) -> It
     """Yields the target's URL, serving its folder meanwhile if it is a local file."""
     if is_remote(target):
         if root:
-            raise InputError("--root names the folder to serve for a local page, not for a URL.")
+            raise InputError.about(
+                "root", "names the folder to serve for a local page, not for a URL."
+            )
         yield target
         return
     page, suffix = local_page(target)
@@ -49,11 +52,13 @@ def page_url(target: str, root: Path | None, *, steady_port: bool = False) -> It
     if page.suffix.lower() not in PAGE_SUFFIXES:
         raise InputError(f"{page} is not a web page. Name an .html file, a folder or a URL.")
     if root and not root.is_dir():
-        raise InputError(f"--root is {root}, which is not a folder.")
+        raise InputError.about("root", f"is {root}, which is not a folder.")
     page = page.resolve()
     folder = root.resolve() if root else page.parent
     if not page.is_relative_to(folder):
-        raise InputError(f"{page} is outside {folder}. Give --root a folder that holds the page.")
+        raise InputError(
+            f"{page} is outside {folder}. Give {option('root')} a folder that holds the page."
+        )
     with contextlib.ExitStack() as stack:
         port = _PROFILE_PORT if steady_port else 0
         try:

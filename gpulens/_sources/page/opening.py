@@ -10,7 +10,8 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from gpulens._browser.launch import Browser, first_line
 from gpulens._browser.running import RunningBrowser
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
+from gpulens._listener import option
 from gpulens._sources.page.borrowing import VISIT, Tab, borrow_tab, reload
 from gpulens._sources.page.location import is_remote, page_url
 from gpulens._sources.page.options import PageOptions
@@ -64,7 +65,7 @@ def open_page(
             )
             stack.callback(source.close)
         except PlaywrightError as error:
-            raise HostError(f"The browser crashed or was closed ({first_line(error)}).") from error
+            raise Error(f"The browser crashed or was closed ({first_line(error)}).") from error
         if timing and not prepares:
             source.send(SetTiming(True))
         try:
@@ -75,7 +76,7 @@ def open_page(
                     page.wait_for_load_state()
                 steps(page)
             _wait(source, options)
-        except HostError as error:
+        except Error as error:
             raise (source.failure() or error) from error.__cause__
         source.begin(keep_frames=not prepares)
         if timing and prepares:
@@ -103,18 +104,17 @@ def _load(page: Page, new_url: str | None, target: str, options: PageOptions) ->
         # A page that draws need never finish loading, so its first frame is what is waited for.
         response = page.goto(new_url, wait_until="commit") if new_url else reload(page, options)
     except PlaywrightTimeout as error:
-        raise HostError(
-            f"Cannot reach {url}: no answer in {timeout_s:g} s. Check it, or raise --timeout."
+        raise Error(
+            f"Cannot reach {url}: no answer in {timeout_s:g} s. "
+            f"Check it, or raise {option('timeout')}."
         ) from error
     except PlaywrightError as error:
         reason = first_line(error).removeprefix("Page.goto: ").partition(" at http")[0]
         if "invalid URL" in reason:
             raise InputError(f"{url} is not a valid URL.") from error
-        raise HostError(
-            f"Cannot reach {url}: {reason}. Check the address and its server."
-        ) from error
+        raise Error(f"Cannot reach {url}: {reason}. Check the address and its server.") from error
     if response and response.status >= 400:
-        raise HostError(f"Cannot load {url}: the server answered HTTP {response.status}.")
+        raise Error(f"Cannot load {url}: the server answered HTTP {response.status}.")
 
 
 def _wait(source: PageSource, options: PageOptions) -> None:
@@ -124,9 +124,9 @@ def _wait(source: PageSource, options: PageOptions) -> None:
         try:
             call()
         except PlaywrightTimeout as error:
-            raise HostError(
-                f"Waited {options.timeout_s:g} s for {condition}. Check it, or raise --timeout."
-                + source.clues()
+            raise Error(
+                f"Waited {options.timeout_s:g} s for {condition}. "
+                f"Check it, or raise {option('timeout')}." + source.clues()
             ) from error
         except PlaywrightError as error:
             raise InputError(f"Cannot wait for {condition}: {first_line(error)}") from error

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._sources.page.probe_code import Arming
 
 _LONGEST_TIMEOUT_S = 86_400
@@ -34,7 +34,8 @@ class PageOptions:
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout_s <= _LONGEST_TIMEOUT_S:
-            raise InputError(
-                f"--timeout is {self.timeout_s:g}. Give more than 0 and at most "
-                f"{_LONGEST_TIMEOUT_S} seconds."
+            raise InputError.about(
+                "timeout",
+                f"is {self.timeout_s:g}. Give more than 0 and at most "
+                f"{_LONGEST_TIMEOUT_S} seconds.",
             )

@@ -12,7 +12,8 @@ from playwright.sync_api import Page, Response
 from gpulens._browser.launch import Browser
 from gpulens._browser.running import RunningBrowser
 from gpulens._browser.tab import target_info
-from gpulens._failures import HostError, QuietError
+from gpulens._errors import Error, QuietError
+from gpulens._listener import option
 from gpulens._sources.page.idle import IdleDetector
 from gpulens._sources.page.injector import Injector
 from gpulens._sources.page.probe_code import STAY, Arming, ProbeLimits, Visit
@@ -43,12 +44,12 @@ INSECURE = "The page has no WebGPU, because its origin is not secure. Use https 
 _ASK_DOCTOR = " Run `gpulens doctor`."
 _HELD_CLUE = " If the tab shows a dialog or is stopped in the debugger, that is the cause instead."
 _VISIT_CLUE = (
-    " With --cdp, the browser must have WebGPU by itself (see chrome://gpu) and its screen must be "
+    "the browser must have WebGPU by itself (see chrome://gpu) and its screen must be "
     "on, and pop-ups, shared workers and service workers are not timed."
 )
 
 
-class PageClosedError(HostError):
+class PageClosedError(Error):
     """The tab or its window was closed, perhaps by the user."""
 
 
@@ -105,8 +106,8 @@ class PageSource:
         try:
             if not self._wait_until(lambda: self._injector.ready, _START_TIMEOUT_S):
                 if not switchboard.connected:
-                    raise HostError("The browser crashed or was closed.")
-                raise HostError("The browser did not take the probe. Try a newer Chrome.")
+                    raise Error("The browser crashed or was closed.")
+                raise Error("The browser did not take the probe. Try a newer Chrome.")
         except BaseException:
             self.close()
             raise
@@ -186,12 +187,12 @@ class PageSource:
             with self._switchboard.lock:
                 self._inbox.discard_frames()
 
-    def failure(self) -> HostError | None:
+    def failure(self) -> Error | None:
         """Returns an error if the page or its browser has crashed or was closed."""
         if failure := self._browser.failure():
             return failure
         if self._crashed:
-            return HostError("The page crashed. It may have run out of memory.")
+            return Error("The page crashed. It may have run out of memory.")
         if self.page.is_closed():
             return PageClosedError("The page was closed.")
         return None
@@ -204,7 +205,8 @@ class PageSource:
         if self._first_missing:
             clues += f" It could not load {self._first_missing}."
             if self._served:
-                clues += " If that is outside the page's folder, name a folder above with --root."
+                clues += " If that is outside the page's folder, name a folder above with "
+                clues += f"{option('root')}."
         return clues
 
     def _wait_until(self, condition: Callable[[], bool], limit_s: float) -> bool:
@@ -231,7 +233,7 @@ class PageSource:
         with lock:
             self._inbox.write_off(frames)
 
-    def _silence(self) -> HostError | None:
+    def _silence(self) -> Error | None:
         inbox = self._inbox
         if self.replays.deferred:
             self._waiting_since_s = time.monotonic()
@@ -254,14 +256,14 @@ class PageSource:
         owes_frames = any(map(inbox.owed.is_missing, inbox.owed.keys()))
         self._gpu_is_busy |= owes_frames and not self._is_stuck()
         if self._gpu_is_busy:
-            return HostError(
+            return Error(
                 f"The GPU has not finished the page's work in {self._timeout_s:g} s. {GPU_BUSY} "
-                "To wait longer, raise --timeout." + (_HELD_CLUE if self._visit else "")
+                f"To wait longer, raise {option('timeout')}." + (_HELD_CLUE if self._visit else "")
             )
         message = self._explain_silence() + self.clues()
         if self._visit and inbox.last_submit_s is None:
-            message = message.replace(_ASK_DOCTOR, "") + _VISIT_CLUE
-        return QuietError(message) if self.has_stopped() else HostError(message)
+            message = message.replace(_ASK_DOCTOR, "") + f" With {option('cdp')}, {_VISIT_CLUE}"
+        return QuietError(message) if self.has_stopped() else Error(message)
 
     @property
     def quiet_s(self) -> float:
@@ -275,10 +277,12 @@ class PageSource:
 
     def _explain_silence(self) -> str:
         inbox, limit = self._inbox, f"{self._timeout_s:g} s"
-        remedy = "If it needs longer, raise --timeout; if it " + (
-            "works during the steps or waits, which are not timed, give --time-steps."
+        remedy = f"If it needs longer, raise {option('timeout')}; if it " + (
+            "works during the steps or waits, which are not timed, "
+            f"give {option('time_steps', True)}."
             if self._began_untimed
-            else "needs a click, give --steps, and --time-steps to time what the click starts."
+            else f"needs a click, give {option('steps')}, and "
+            f"{option('time_steps', True)} to time what the click starts."
         )
         if self.has_stopped():
             return f"The page stopped submitting GPU work: no frame came for {limit}. {remedy}"

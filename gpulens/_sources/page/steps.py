@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page
 
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
 from gpulens._sources.scene.text import source_text
 from pyengine.probe.addresses import without_secrets
 
@@ -22,7 +22,7 @@ def load_steps(path: Path) -> Callable[[Page], None]:
     A step that the page does not follow is a failure to measure. Any other fault is bad input.
     """
     if not path.is_file():
-        raise InputError(f"--steps is {path}, which is not a file.")
+        raise InputError.about("steps", f"is {path}, which is not a file.")
     try:
         # Of a UTF-16 file, Python itself says only that it has null bytes.
         source_text(path, path.read_bytes())
@@ -40,7 +40,7 @@ def load_steps(path: Path) -> Callable[[Page], None]:
             with _importing_beside(path):
                 steps(page)
         except PlaywrightError as error:
-            raise HostError(_describe(path, error)) from error
+            raise Error(_describe(path, error)) from error
         except (Exception, SystemExit) as error:
             raise InputError(_describe(path, error)) from error
 

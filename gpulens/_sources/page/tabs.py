@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from gpulens._browser.devtools import Params
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from pyengine.present.units import shortened
 from pyengine.probe.addresses import without_secrets
 

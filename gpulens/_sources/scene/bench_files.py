@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._sources.scene.collect import collect
 from gpulens._sources.scene.text import source_text
 from pyengine.capture.bench import MAX_FILE_BYTES

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 
 
 def collect(

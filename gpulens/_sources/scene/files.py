@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._sources.scene.collect import collect
 from gpulens._sources.scene.packages import fetch_packages, read_requirements
 from gpulens._sources.scene.text import source_text

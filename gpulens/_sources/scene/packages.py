@@ -6,7 +6,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
 from gpulens._listener import note
 from gpulens._site.cache import Cache, Files, open_cache, sha256
 from gpulens._site.fetch import fetch_wheels
@@ -84,7 +84,7 @@ def _download(requirements: tuple[str, ...], numpy: Path, pins: Pins, cache: Cac
     command += ["--constraint", constraints, "--find-links", numpy.parent]
     try:
         run_tool("pip", [*command, *requirements], cache.scratch)
-    except HostError as error:
+    except Error as error:
         raise InputError(
             f"Could not get {names}: {error}. A package needs a pure Python wheel, or one for "
             f"{pins.platforms[0]}. Check its name, and the network."

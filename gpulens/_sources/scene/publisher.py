@@ -3,7 +3,7 @@
 import contextlib
 from pathlib import Path
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._listener import note
 from gpulens._site.build import add_to_manifest
 from gpulens._sources.scene.files import SceneReader
@@ -49,7 +49,7 @@ class Publisher:
         message: LoadScene | Problem
         try:
             message = self._read()
-        except HostError as error:
+        except Error as error:
             message = Problem(ProblemCause.BAD_INPUT, str(error))
         # Saving the scene unchanged runs it again, which is the way on after a stop.
         if message != self._message or saved:

@@ -9,7 +9,7 @@ from playwright.sync_api import Page
 
 from gpulens._browser.launch import Browser, first_line
 from gpulens._browser.tab import new_tab
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._sources.problems import problem_error
 from gpulens._sources.target import SceneTarget
 from pyengine.capture.model import LostReason, RawFrame, StreamInfo
@@ -72,7 +72,7 @@ class SceneSource:
         held, self._held = self._held, []
         try:
             return held or self._receive(wait_s)
-        except HostError:
+        except Error:
             # The next poll fails again, with nothing left to count.
             if lost := self._abandon():
                 return [Frames(self.stream.id, lost)]
@@ -88,7 +88,7 @@ class SceneSource:
                 cause = "Run `gpulens doctor` to check the browser."
                 if hasattr(self, "stream"):
                     cause = "It has its device, so the GPU is probably still compiling its shaders."
-                raise HostError(
+                raise Error(
                     f"The scene {target.name} did not start in {START_TIMEOUT_S} s. {cause}"
                 )
             for report in self._receive(0.5):
@@ -179,4 +179,4 @@ def _browser_failures() -> Iterator[None]:
     try:
         yield
     except PlaywrightError as error:
-        raise HostError(f"The browser crashed or was closed ({first_line(error)}).") from error
+        raise Error(f"The browser crashed or was closed ({first_line(error)}).") from error

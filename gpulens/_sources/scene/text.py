@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from pyengine.usercode.blame import UserCodeError
 from pyengine.usercode.text import decode_source
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from gpulens._failures import HostError
-from gpulens._listener import progress
+from gpulens._errors import Error
+from gpulens._listener import option, progress
 from gpulens._tasks.comparing.long_turns import LongStage, take_long_turns
 from gpulens._tasks.comparing.turns import Side
 from pyengine.compare.captures import ONE_SIDE_HAS_RUNS
@@ -76,10 +76,11 @@ def interleave(
     frames = min(len(side.counted) for side in (a, b))
     figures = (side.figures(frames, played.each == "run") for side in (a, b))
     comparison = rules.applied(comparison, *figures)
+    remedy = f"Give more {option('seconds')}."
     if needed and played.each != "run" and not comparison.time(FRAME):
-        comparison.notes.append("Too few frames came to compare their period. Give more --seconds.")
+        comparison.notes.append(f"Too few frames came to compare their period. {remedy}")
     elif long.hurried:
-        comparison.notes.append("Time was short, so freezes may go unseen. Give more --seconds.")
+        comparison.notes.append(f"Time was short, so freezes may go unseen. {remedy}")
     if played.mixed:
         comparison.notes.append(ONE_SIDE_HAS_RUNS)
     comparison.notes.append("GPU times leave out the frames and rounds that a stall interrupted.")
@@ -109,7 +110,7 @@ def _have_runs(sides: Sequence[Side]) -> list[bool]:
     has_runs = [side.has_runs() for side in sides]
     if (run := sides[0].runs.name) and not all(has_runs):
         side = sides[has_runs.index(False)]
-        raise HostError(f"{side.name} has no performance.measure '{run}' around its work.")
+        raise Error(f"{side.name} has no performance.measure '{run}' around its work.")
     return has_runs
 
 

@@ -6,7 +6,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterator
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._sources.problems import problem_error, why_untimed
 from gpulens._sources.source import Source
 from gpulens._tasks.comparing.turn_counts import TurnCounts
@@ -54,7 +54,7 @@ def blaming(side: str) -> Iterator[None]:
     """A source's own errors speak of "the page" or "the scene", and here are several."""
     try:
         yield
-    except HostError as error:
+    except Error as error:
         raise type(error)(f"{side}: {error}") from error
 
 
@@ -75,7 +75,7 @@ class Side:
         self.recorder = Recorder(max_frames=1)
         self.size = (0, 0)
         #: The error with which it could not go on.
-        self.failure: HostError | None = None
+        self.failure: Error | None = None
         #: When the first and the latest WebGPU error came, since a frame last had a time.
         self._errors_s: tuple[float, float] | None = None
         self._source = source
@@ -217,9 +217,9 @@ class Side:
             return
         if self.was_rejected:
             cause = self.webgpu_errors[0].message.partition("\n")[0]
-            self.failure = HostError(f"{self.name} {failure}. WebGPU's first error: {cause}")
+            self.failure = Error(f"{self.name} {failure}. WebGPU's first error: {cause}")
         else:
-            self.failure = HostError(
+            self.failure = Error(
                 f"{self.name} {failure} in {_TIMEOUT_S} s. "
                 "Record it with `gpulens record`, and compare captures instead."
             )
@@ -233,7 +233,7 @@ class Side:
     def _failing(self) -> Iterator[None]:
         try:
             yield
-        except HostError as error:
+        except Error as error:
             self.failure = error
             raise
 
@@ -261,7 +261,7 @@ class Side:
                     self._batches += 1
                     self._submitted_ms = start_ms[-1]
                 case SourceStatus(timing=TimingState.UNSUPPORTED | TimingState.FAILED):
-                    raise HostError(f"{self.name} cannot be timed. {why_untimed(report)}")
+                    raise Error(f"{self.name} cannot be timed. {why_untimed(report)}")
                 case SourceStatus():
                     self._paused, self._batches = report.paused, 0
                     self.size = (report.width, report.height)

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import pytest
 
 import pyengine
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._sources.scene.source import open_scene
 from gpulens._sources.target import SceneTarget
 from pyengine.capture.file import read_capture

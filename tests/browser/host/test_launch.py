@@ -13,7 +13,7 @@ from gpulens._browser.launch import BrowserOptions, open_browser
 from gpulens._browser.profile import MARKER, claim_profile
 from gpulens._browser.window import open_window
 from gpulens._cli.app import run
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from tests.browser.cdp.users_browser import start_users_browser
 from tests.browser.probe.driver import PAGES
 
@@ -46,7 +46,7 @@ def test_a_users_list_of_features_to_disable_adds_to_ours():
 def test_a_profile_in_use_is_named_and_a_killed_browser_leaves_no_folder(tmp_path):
     options = BrowserOptions(software=True, profile=tmp_path)
     with open_browser(options) as browser:
-        with pytest.raises(HostError, match="is in use"), open_browser(options):
+        with pytest.raises(Error, match="is in use"), open_browser(options):
             pass
         socket_folder = (tmp_path / "SingletonSocket").readlink().parent
         assert socket_folder.is_dir()
@@ -108,7 +108,7 @@ def test_a_browser_that_ends_at_once_is_quoted(tmp_path):
     )
     stand_in.chmod(0o755)
     options = BrowserOptions(stand_in, software=True)
-    with pytest.raises(HostError, match=r"did not start .*libnss3 is"), open_browser(options):
+    with pytest.raises(Error, match=r"did not start .*libnss3 is"), open_browser(options):
         pass
     flag, _, profile = (tmp_path / "first").read_text().strip().partition("=")
     assert flag == "--user-data-dir"

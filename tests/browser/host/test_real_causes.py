@@ -8,7 +8,7 @@ import pytest
 
 from gpulens._browser.launch import BrowserOptions, open_browser
 from gpulens._cli.app import run
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._sources.page import PageClosedError, open_page
 from tests.browser.probe.driver import PAGES, Watched
 
@@ -39,7 +39,7 @@ def poll_after_signal(number):
     """What the source raised, and what then came out of the browser's block."""
     raised = []
     with (
-        pytest.raises(HostError) as outcome,
+        pytest.raises(Error) as outcome,
         open_browser(BrowserOptions(software=True)) as browser,
         open_page(browser, f"{PAGES}?loops.animated", timing=True) as source,
     ):
@@ -48,7 +48,7 @@ def poll_after_signal(number):
         os.kill(browser.process.pid, number)
         try:
             page.until(lambda: False)
-        except HostError as error:
+        except Error as error:
             raised.append(error)
             raise
     return raised[0], outcome.value

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._sources.scene.source import open_scene
 from gpulens._sources.target import parse_target
 from pyengine.protocol import Frames, SetTiming
@@ -116,7 +116,7 @@ def test_a_scene_gets_an_optional_feature_and_more_than_a_default_limit(run):
     ],
 )
 def test_a_need_that_the_adapter_cannot_meet_is_named(run, features, limits, words):
-    with pytest.raises(HostError, match=words) as error:
+    with pytest.raises(Error, match=words) as error:
         run(NEEDY.format(features=features, limits=limits), "needy")
     assert "\n" not in str(error.value)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._sources.scene import source as scene_source
 from gpulens._sources.scene.source import open_scene
 from gpulens._sources.target import parse_target
@@ -100,5 +100,5 @@ def test_a_shader_that_a_control_brings_in_later_names_its_line(source, tmp_path
 
 def test_an_endless_loop_ends_the_command_with_a_clear_error(source, tmp_path):
     (tmp_path / "spin.py").write_text("while True: pass\n")
-    with pytest.raises(HostError, match="has not returned for 5 s"):
+    with pytest.raises(Error, match="has not returned for 5 s"):
         source.load(parse_target(str(tmp_path / "spin.py")))

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import Error as PlaywrightError
 
 from gpulens._browser.launch import open_browser
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._sources.page import open_page
 from pyengine.capture.model import LostReason
 from pyengine.protocol import Flush, ProblemCause
@@ -59,7 +59,7 @@ def test_a_tab_that_vanishes_leaves_every_frame_saved_or_counted(watch, end, job
     page.run("ends.submitted", {"job": job, "more": MORE})
     with contextlib.suppress(PlaywrightError):
         page.page.close() if end == "closed" else page.page.goto("chrome://crash")
-    with pytest.raises(HostError, match=end):
+    with pytest.raises(Error, match=end):
         page.until(lambda: False)
     assert_nothing_is_missing(page, MORE)
 
@@ -72,7 +72,7 @@ def test_a_burst_is_counted_whole_though_its_document_runs_no_task_after_beforeu
             "more => void import('./ends.js').then(all => all.leavesAfterBurst(more))", MORE
         )
     page.page.close()
-    with pytest.raises(HostError, match="closed"):
+    with pytest.raises(Error, match="closed"):
         page.until(lambda: False)
     assert_nothing_is_missing(page, MORE)
 

@@ -8,15 +8,15 @@ from playwright.sync_api import Error as PlaywrightError
 
 from gpulens._browser.tab import new_tab
 from gpulens._cli.app import run
-from gpulens._failures import HostError, InputError, QuietError
+from gpulens._errors import Error, InputError, QuietError
 from pyengine.capture.file import read_capture
 from tests.browser.probe.driver import PAGES, names
 
 
-def wait_for_failure(page, kind=HostError):
+def wait_for_failure(page, kind=Error):
     with pytest.raises(kind) as failure:
         page.until(lambda: False)
-    assert failure.value.status == 3
+    assert not isinstance(failure.value, InputError)
     return str(failure.value)
 
 
@@ -52,12 +52,12 @@ def test_a_profile_keeps_a_local_pages_storage_from_one_recording_to_the_next(tm
         ("def steps(:", InputError, "SyntaxError"),
         ("x = 1", InputError, "should define"),
         ("def steps(page):\n    1 / 0", InputError, "line 2: ZeroDivisionError"),
-        ("def steps(page):\n    page.click('#none', timeout=50)", HostError, "line 2: Timeout"),
+        ("def steps(page):\n    page.click('#none', timeout=50)", Error, "line 2: Timeout"),
     ],
 )
 def test_a_fault_in_the_steps_names_its_place(watch, tmp_path, code, kind, words):
     (tmp_path / "steps.py").write_text(code)
-    with pytest.raises(HostError, match=words) as failure:
+    with pytest.raises(Error, match=words) as failure:
         watch(steps=tmp_path / "steps.py")
     assert type(failure.value) is kind
 
@@ -65,14 +65,14 @@ def test_a_fault_in_the_steps_names_its_place(watch, tmp_path, code, kind, words
 @pytest.mark.parametrize(
     ("options", "kind", "words"),
     [
-        ({"wait_for_selector": "#none"}, HostError, "Waited 2 s for the selector '#none'"),
-        ({"wait_for_expression": "none.ready"}, HostError, "Waited 2 s for the expression"),
+        ({"wait_for_selector": "#none"}, Error, "Waited 2 s for the selector '#none'"),
+        ({"wait_for_expression": "none.ready"}, Error, "Waited 2 s for the expression"),
         ({"wait_for_expression": "1 +"}, InputError, "SyntaxError"),
         ({"root": PAGES / "nested"}, InputError, "is outside"),
     ],
 )
 def test_a_wait_or_a_root_that_cannot_work_says_so(watch, options, kind, words):
-    with pytest.raises(HostError, match=words) as failure:
+    with pytest.raises(Error, match=words) as failure:
         watch(PAGES, timeout_s=2, **options)
     assert type(failure.value) is kind
 
@@ -81,12 +81,12 @@ def test_a_server_that_refuses_is_silent_or_has_no_such_page_is_named(watch):
     with socket.socket() as own:
         own.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{own.getsockname()[1]}/"
-        with pytest.raises(HostError, match=r"Cannot reach .*ERR_CONNECTION_REFUSED"):
+        with pytest.raises(Error, match=r"Cannot reach .*ERR_CONNECTION_REFUSED"):
             watch(url)
         own.listen()
-        with pytest.raises(HostError, match="no answer in 1 s"):
+        with pytest.raises(Error, match="no answer in 1 s"):
             watch(url, timeout_s=1)
-    with pytest.raises(HostError, match="HTTP 404"):
+    with pytest.raises(Error, match="HTTP 404"):
         watch("missing.html")
 
 
@@ -105,7 +105,7 @@ def test_a_tab_closes_even_as_its_error_page_arrives(browser):
 def test_a_page_that_reaches_out_of_its_folder_is_told_about_root(watch, apps):
     message = wait_for_failure(watch(apps / "three", timeout_s=3))
     assert "did not use WebGPU" in message
-    assert "HTTP 404" in message and "--root" in message
+    assert "HTTP 404" in message and "`root`" in message
 
 
 @pytest.mark.parametrize(

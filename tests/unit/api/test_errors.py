@@ -5,7 +5,7 @@ import pytest
 import gpulens
 import pyengine
 from gpulens import _listener as listener
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._tasks import record
 from tests.unit.analysis.synthetic import DATA
 from tests.unit.commands.test_html_report import few_frames
@@ -67,9 +67,9 @@ def test_file_that_cannot_be_read_or_written_is_caught_by_either_packages_error(
 def test_failure_half_way_carries_the_frames_and_the_notes_so_far(monkeypatch, capsys):
     @contextlib.contextmanager
     def crashing(_setup):
-        listener.note("Try a longer --timeout.")
+        listener.note(f"Try a longer {listener.option('timeout')}.")
         listener.recorded(few_frames())
-        raise HostError("The page crashed.")
+        raise Error("The page crashed.")
         yield
 
     monkeypatch.setattr(record, "start_opener", crashing)

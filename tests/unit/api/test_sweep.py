@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import gpulens
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
 from gpulens._tasks import sweep
 from pyengine.capture.model import LostReason, RawFrame
 from pyengine.capture.usage import Fault
@@ -131,7 +131,7 @@ def after_the_warm_up(fault):
 
 
 def crashed(_drawn):
-    raise HostError("The page crashed.")
+    raise Error("The page crashed.")
 
 
 def lost_device(_drawn):

@@ -7,7 +7,7 @@ import pytest
 import pyengine
 from gpulens._browser.chromium import find_installed
 from gpulens._cli import app as cli
-from gpulens._failures import HostError, InputError
+from gpulens._errors import Error, InputError
 from gpulens._sources.target import PageTarget, SceneTarget, is_capture, parse_target
 from pyengine.present.units import plain
 
@@ -49,7 +49,7 @@ def test_help_and_version_load_neither_playwright_nor_numpy():
     ("error", "status", "line"),
     [
         (InputError("no [b]such[/b] \x1b[2Jfile"), 2, "gpulens: no [b]such[/b] \\x1b[2Jfile\n"),
-        (HostError("two\nlines"), 3, "gpulens: two\\nlines\n"),
+        (Error("two\nlines"), 3, "gpulens: two\\nlines\n"),
         (KeyError("x"), 3, "gpulens: unexpected KeyError: 'x' (set GPULENS_TRACEBACK=1 to see"),
         (KeyboardInterrupt(), 130, ""),
     ],

@@ -16,7 +16,7 @@ from PIL import Image
 
 import gpulens
 from gpulens._cli.app import run
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._output.checksums import with_checksum
 from gpulens._output.formats import Format
 from gpulens._site import build
@@ -62,7 +62,7 @@ def measuring(monkeypatch):
 
     def open_source(*_, **__):
         hooks.during()
-        return Script([opened(), frames(0, 3)], HostError("The page crashed."))
+        return Script([opened(), frames(0, 3)], Error("The page crashed."))
 
     def replay(*_):
         hooks.during()

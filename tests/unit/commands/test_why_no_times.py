@@ -2,7 +2,7 @@
 
 import pytest
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._tasks.record import Recorded
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.model import AdapterInfo, LostReason, PassInfo, RawFrame, StreamInfo
@@ -22,6 +22,6 @@ def test_only_bad_timestamps_send_the_user_to_doctor(frame, cause, needs_doctor)
     recorder = Recorder()
     recorder.feed(StreamOpened(StreamInfo("1", AdapterInfo())))
     recorder.feed(Frames("1", [frame]))
-    with pytest.raises(HostError, match=cause) as raised:
+    with pytest.raises(Error, match=cause) as raised:
         Recorded(recorder, interrupted=False).checked()
     assert ("gpulens doctor" in str(raised.value)) == needs_doctor

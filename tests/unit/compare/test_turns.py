@@ -1,6 +1,6 @@
 import pytest
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._tasks.comparing import turns
 from gpulens._tasks.comparing.turns import Side
 from pyengine.engine.service import HELLO
@@ -78,14 +78,14 @@ def test_freed_page_is_paused_on_time_and_runs_on_only_if_that_brought_nothing(s
 )
 def test_side_that_cannot_take_its_turn_says_why(monkeypatch, running, cause):
     monkeypatch.setattr(turns, "_TIMEOUT_S", 0.3)
-    with pytest.raises(HostError, match=cause):
+    with pytest.raises(Error, match=cause):
         Side("a", ScriptedSource(running)).start()
 
 
 def test_side_that_hangs_is_named():
     class Hung(ScriptedSource):
         def poll(self, wait_s):
-            raise HostError("The page stopped submitting GPU work.")
+            raise Error("The page stopped submitting GPU work.")
 
-    with pytest.raises(HostError, match=r"^B \(new.html\): The page stopped"):
+    with pytest.raises(Error, match=r"^B \(new.html\): The page stopped"):
         Side("B (new.html)", Hung([])).start()

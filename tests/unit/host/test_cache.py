@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._listener import Listener, listening
 from gpulens._site.cache import open_cache
 
@@ -66,5 +66,5 @@ def test_a_second_build_says_that_it_waits_and_then_uses_the_firsts_work(monkeyp
 
 def test_a_cache_that_cannot_be_made_names_the_variable(root):
     root.write_text("a file")
-    with pytest.raises(HostError, match="GPULENS_CACHE_DIR"), open_cache():
+    with pytest.raises(Error, match="GPULENS_CACHE_DIR"), open_cache():
         pass

@@ -7,7 +7,7 @@ import pytest
 import gpulens
 from gpulens._browser.endpoint import parse_endpoint
 from gpulens._cli.app import run
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._sources.page.tabs import find_tab
 
 PAGE = "http://localhost:5173/"
@@ -32,7 +32,7 @@ def test_an_endpoint_is_taken_as_people_type_it(typed, meant):
     "typed", ["", "0", "70000", "chrome", "ftp://a:1", "http://", "[::1", "a:b"]
 )
 def test_what_is_no_endpoint_is_refused(typed):
-    with pytest.raises(InputError, match="--cdp is"):
+    with pytest.raises(InputError, match="`cdp` is"):
         parse_endpoint(typed)
 
 

@@ -9,7 +9,7 @@ import urllib.request
 import pytest
 import truststore
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._listener import Listener, listening
 from gpulens._site.archives import make_zip
 from gpulens._site.cache import open_cache, sha256
@@ -103,7 +103,7 @@ def test_npm_is_used_where_it_exists(remote):
 
 def test_a_failing_npm_gives_way_to_the_release_and_both_failures_are_told(remote):
     install_npm(remote, "echo no network; exit 1")
-    with pytest.raises(HostError, match=r"no network.*404.*GPULENS_PYODIDE_URL"):
+    with pytest.raises(Error, match=r"no network.*404.*GPULENS_PYODIDE_URL"):
         fetch(fetch_pyodide)
     (remote / "core.tar.bz2").write_bytes(archive_of(RUNTIME))
     assert contents(fetch(fetch_pyodide)[0]) == RUNTIME
@@ -122,7 +122,7 @@ def test_a_failing_npm_gives_way_to_the_release_and_both_failures_are_told(remot
 )
 def test_a_bad_download_is_refused_and_the_next_run_mends_it(remote, served, cause):
     (remote / "core.tar.bz2").write_bytes(served)
-    with pytest.raises(HostError, match=cause):
+    with pytest.raises(Error, match=cause):
         fetch(fetch_pyodide)
     (remote / "core.tar.bz2").write_bytes(archive_of(RUNTIME))
     assert contents(fetch(fetch_pyodide)[0]) == RUNTIME
@@ -137,7 +137,7 @@ def test_a_cached_file_that_was_cut_short_is_downloaded_again(remote):
 
 def test_a_wheel_needs_its_pinned_hash_from_pip_and_in_the_cache(remote):
     (remote / WHEEL).write_bytes(wheel_holding(b"changed"))
-    with pytest.raises(HostError, match="Could not get the browser's Python packages"):
+    with pytest.raises(Error, match="Could not get the browser's Python packages"):
         fetch(fetch_wheels)
     (remote / WHEEL).write_bytes(wheel_holding(b"pinned"))
     (cached,), _ = fetch(fetch_wheels)
@@ -195,5 +195,5 @@ def test_a_withdrawn_release_candidate_gives_way_to_a_version_that_fits(remote, 
 
 
 def test_a_release_candidate_with_the_wrong_hash_is_refused_and_not_replaced(remote):
-    with pytest.raises(HostError, match="Could not get"):
+    with pytest.raises(Error, match="Could not get"):
         fetch_candidate(remote, {"2.0rc1": ANY, "2.0": ANY}, b"another")

@@ -10,7 +10,7 @@ from gpulens._browser import chromium, launch, window
 from gpulens._browser.interrupts import Interrupt
 from gpulens._browser.launch import BrowserOptions
 from gpulens._cli.app import run
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._sources.scene.publisher import Publisher
 from gpulens._systems import LINUX, MACOS, WINDOWS
 from gpulens._tasks.doctor import adapter_findings
@@ -78,7 +78,7 @@ def test_every_command_hands_the_choice_of_gpu_and_the_flags_to_the_browser(
     def refuse(*arguments):
         *_, options, software = arguments
         started.append((software, options.flags))
-        raise HostError("no browser in this test")
+        raise Error("no browser in this test")
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(launch, "_start", refuse)
@@ -111,10 +111,10 @@ def test_a_gpu_without_timestamps_gets_a_message_that_names_the_option():
         def poll(self, wait_s):
             return [SourceStatus(TimingState.UNSUPPORTED, "No timestamp-query.", False, 8, 8)]
 
-    with pytest.raises(HostError, match=r"No timestamp-query\. .*--gpu software"):
+    with pytest.raises(Error, match=r'No timestamp-query\. .*`gpu="software"`'):
         Recording(Length(frames=1)).run(Untimed(), Interrupt())
     *_, finding = adapter_findings(AdapterInfo(timestamps=False))
-    assert "--gpu software" in finding.remedy
+    assert '`gpu="software"`' in finding.remedy
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 
 from gpulens._browser.profile import ADAPTER_PAGE, MARKER, claim_profile
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 
 
 def write_rows(path, table, columns, rows):
@@ -32,7 +32,7 @@ def test_a_profile_of_an_ordinary_chrome_is_left_untouched(tmp_path, given):
     browse(tmp_path / "chrome", ["https://a.test/", ADAPTER_PAGE], b"v10cookie")
     (tmp_path / "link").symlink_to(tmp_path / "chrome" / "Default")
     before = contents(tmp_path)
-    with pytest.raises(InputError, match=r"left untouched.*use --cdp"):
+    with pytest.raises(InputError, match=r"left untouched.*use `cdp`"):
         claim_profile(tmp_path / given)
     assert contents(tmp_path) == before
 

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from gpulens._cli.app import run
-from gpulens._failures import HostError, InputError, QuietError
+from gpulens._errors import Error, InputError, QuietError
 from gpulens._listener import listening
 from gpulens._output.deliver import save_recording
 from gpulens._output.destination import Destination
@@ -153,11 +153,11 @@ def test_recording_goes_on_after_a_device_loss_and_warms_up_again(output):
 @pytest.mark.parametrize(
     ("ending", "raised", "cause"),
     [
-        (HostError("The browser crashed"), HostError, "crashed"),
+        (Error("The browser crashed"), Error, "crashed"),
         (QuietError("No frame"), QuietError, "No frame"),
         (RuntimeError("a bug"), RuntimeError, "a bug"),
-        ([Problem(ProblemCause.SCENE_ERROR, "Broke.", "trace\nKeyError: 1")], HostError, "KeyErr"),
-        ([SourceStatus(TimingState.FAILED, "No query set.")], HostError, "No query set"),
+        ([Problem(ProblemCause.SCENE_ERROR, "Broke.", "trace\nKeyError: 1")], Error, "KeyErr"),
+        ([SourceStatus(TimingState.FAILED, "No query set.")], Error, "No query set"),
     ],
 )
 def test_a_failure_keeps_the_frames_so_far(output, ending, raised, cause):
@@ -168,7 +168,7 @@ def test_a_failure_keeps_the_frames_so_far(output, ending, raised, cause):
 
 def test_a_silent_source_ends_and_leaves_an_older_capture_alone(output):
     output.write_text("older")
-    with pytest.raises(HostError, match="No frame arrived"):
+    with pytest.raises(Error, match="No frame arrived"):
         record(output, Length(9, silence_s=0.01), [opened()])
     assert output.read_text() == "older"
 
@@ -182,7 +182,7 @@ def test_ctrl_c_collects_what_the_browser_still_holds(output):
 def test_a_signal_that_also_ends_the_browser_is_an_interrupt_and_no_failure(output):
     def both(commands):
         ctrl_c(commands)
-        raise HostError("The browser crashed")
+        raise Error("The browser crashed")
 
     with pytest.raises(KeyboardInterrupt):
         record(output, Length(99), [opened(), frames(0, 1)], both)
@@ -198,7 +198,7 @@ def test_a_second_ctrl_c_gets_out_of_a_stuck_poll_and_still_saves(output):
 @pytest.mark.parametrize(
     ("last_lost", "ending", "notes"),
     [
-        (None, HostError("The browser crashed"), (CUT_SHORT,)),
+        (None, Error("The browser crashed"), (CUT_SHORT,)),
         (LostReason.ABANDONED, QuietError("No frame"), (CUT_SHORT,)),
         (None, QuietError("No frame"), ()),
     ],
@@ -208,7 +208,7 @@ def test_a_capture_says_when_its_last_frames_may_be_uncounted(output, last_lost,
     last = frames(2, 2)
     if last_lost:
         last.frames[0].stamps, last.frames[0].lost = [], last_lost
-    with contextlib.suppress(HostError):
+    with contextlib.suppress(Error):
         record(output, Length(99, may_end=True), [opened(), frames(0, 1), last], ending)
     assert read_capture(output).conditions.notes == notes
 
@@ -223,7 +223,7 @@ def test_a_page_that_finishes_during_its_warmup_keeps_its_only_frame(output):
 def test_a_recording_in_which_every_frame_was_lost_is_saved_but_fails(output):
     (frame,) = frames(0, 0).frames
     lost = dataclasses.replace(frame, stamps=[], lost=LostReason.READBACK_FAILED)
-    with pytest.raises(HostError, match="No pass"):
+    with pytest.raises(Error, match="No pass"):
         record(output, Length(1), [opened(), Frames("a", [lost])])
     assert saved(output) == [[0]]
 
@@ -291,7 +291,7 @@ def test_a_recording_of_runs_ends_with_the_last_one_asked_for(name):
 
 
 def test_asking_an_animation_for_runs_fails_with_the_cause():
-    with pytest.raises(HostError, match="Only a page with no animation has runs"):
+    with pytest.raises(Error, match="Only a page with no animation has runs"):
         record_source(
             Script([opened(), frames(0, 9)]), Length(runs=5, run_timeout_s=0), Conditions()
         )

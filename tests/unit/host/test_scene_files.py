@@ -5,7 +5,7 @@ import re
 import pytest
 
 from gpulens._cli.app import run
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._sources.page.steps import load_steps
 from gpulens._sources.scene.bench_files import gather_files
 from gpulens._sources.scene.files import SceneReader

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import Error as PlaywrightError
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._sources.scene import source as scene_source
 from pyengine.capture.model import AdapterInfo, LostReason, RawFrame, StreamInfo
 from pyengine.protocol import (
@@ -74,5 +74,5 @@ def test_frames_in_flight_when_the_browser_is_killed_are_counted_as_lost():
         (8, 116, LostReason.ABANDONED),
         (9, 133, LostReason.ABANDONED),
     ]
-    with pytest.raises(HostError, match="crashed or was closed"):
+    with pytest.raises(Error, match="crashed or was closed"):
         source.poll(0)

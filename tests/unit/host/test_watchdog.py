@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from gpulens._browser import watchdog as module
-from gpulens._failures import HostError
+from gpulens._errors import Error
 
 
 @pytest.mark.parametrize(("closing", "cause"), [(False, "did not answer"), (True, "its own")])
@@ -17,6 +17,6 @@ def test_a_browser_that_stalls_while_it_closes_leaves_the_works_own_error(
     monkeypatch.setattr(module, "_LEAST_PATIENCE_S", 0.01)
     silent = SimpleNamespace(catch_up=lambda _then: None, closing=closing)
     killed = threading.Event()
-    with pytest.raises(HostError, match=cause), module.watchdog(silent, killed.set, 0.01):
+    with pytest.raises(Error, match=cause), module.watchdog(silent, killed.set, 0.01):
         assert killed.wait(60)
-        raise HostError("The work failed for a reason of its own.")
+        raise Error("The work failed for a reason of its own.")

@@ -16,7 +16,7 @@ from rich.console import Console
 
 from gpulens._browser import chromium
 from gpulens._cli import app
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._output import terminal
 from gpulens._site import build
 from gpulens._site.server import serve_folder
@@ -79,7 +79,7 @@ def results_as_understood(sample):
 
 def browser_search_fails(*, interrupted=False):
     """Inside this block, no browser is found, or the user presses Ctrl-C during the search."""
-    failure = KeyboardInterrupt() if interrupted else HostError("No browser.")
+    failure = KeyboardInterrupt() if interrupted else Error("No browser.")
     return mock.patch.object(chromium, "find_installed", side_effect=failure)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
-from gpulens._failures import HostError
+from gpulens._errors import Error
 from gpulens._output.destination import Destination
 from gpulens._output.draw_map import COLOURS, legend_line, save_draw_map
 from gpulens._output.formats import Format
@@ -139,7 +139,7 @@ def test_legend_spells_out_what_its_font_cannot_draw():
 
 
 def test_png_of_a_frame_that_draws_nothing_is_refused(tmp_path):
-    with pytest.raises(HostError, match="was not written"):
+    with pytest.raises(Error, match="was not written"):
         save_draw_map(
             result_of(one_draw(0, "sum", 1)), Destination(tmp_path / "map.png", Format.PNG)
         )

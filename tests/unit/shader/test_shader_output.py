@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from gpulens._failures import InputError
+from gpulens._errors import InputError
 from gpulens._listener import Listener, listening
 from gpulens._output.destination import Destination
 from gpulens._output.formats import Format

@@ -1,0 +1,120 @@
+"""The options for the browser, the page and the scene, declared once for every client.
+
+A function takes them as keywords, and a command gets a flag for each. The first type of an option
+is the one that `checked` turns its value into. `_tasks/setup.py` checks them against each other.
+"""
+
+import difflib
+import typing
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict
+
+from gpulens import _arguments
+
+#: The largest texture side that every WebGPU device allows.
+MAX_SIDE = 8192
+DEFAULT_FRAMES = 300
+SCENE_WARMUP_FRAMES = 10
+#: The longest that the targets of `compare` and `sweep` take turns.
+DEFAULT_SECONDS = 60
+
+_Path = Path | str | PathLike[str] | None
+#: As in (1280, 720) or "1280x720".
+_Size = tuple[int, int] | str | None
+
+
+class Help(NamedTuple):
+    """What an option does, and the word that stands for its value."""
+
+    text: str
+    metavar: str | None = None
+
+
+class OptionsForBrowser(TypedDict, total=False):
+    """The options that say which browser to start, and how."""
+
+    browser: Annotated[_Path, Help("The Chrome, Chromium or Edge to use.", "PATH")]
+    gpu: Annotated[
+        Literal["fast", "low-power", "software"] | None,
+        Help("Which GPU to measure. By default the fast one."),
+    ]
+    browser_flag: Annotated[
+        Sequence[str] | None, Help("A flag for the browser. May be given several times.", "--FLAG")
+    ]
+    stock_clock: Annotated[bool, Help("Keep an ordinary Chrome's rounded timestamps (on a GPU).")]
+
+
+class OptionsForPage(TypedDict, total=False):
+    """The options that say how a web page is opened, and when it is ready."""
+
+    root: Annotated[
+        _Path, Help("The folder to serve, if a local page reaches out of its own.", "DIR")
+    ]
+    viewport: Annotated[_Size, Help("A page's window, in CSS pixels.", "WxH")]
+    profile: Annotated[_Path, Help("Keep a page's cookies and storage here.", "DIR")]
+    wait_for_selector: Annotated[str | None, Help("Start once the page has this.", "CSS")]
+    wait_for_expression: Annotated[str | None, Help("Start once this is true in the page.", "JS")]
+    steps: Annotated[_Path, Help("Playwright steps to run on the page first.", "FILE.py")]
+    time_steps: Annotated[bool, Help("Also time what is submitted during the steps and waits.")]
+    timeout: Annotated[
+        float | None, Help("How long to wait for a page to load, or for its next frame.", "S")
+    ]
+    cdp: Annotated[
+        str | int | None,
+        Help(
+            "Measure a copy of TARGET's tab, in the running browser with this debugging port.",
+            "URL",
+        ),
+    ]
+    reload: Annotated[
+        bool, Help("With --cdp, reload and measure the tab itself, as Electron needs.")
+    ]
+
+
+class OptionsForScene(TypedDict, total=False):
+    """The options that say how a Python scene is drawn."""
+
+    size: Annotated[_Size, Help("A scene's canvas, in pixels.", "WxH")]
+
+
+class Options(OptionsForScene, OptionsForBrowser, OptionsForPage, total=False):
+    """The options of every function and command that measures a target."""
+
+
+def declared(group: type) -> dict[str, tuple[Any, Help]]:
+    """Returns the first type and the help of each option in one of the classes above."""
+    options = {}
+    for name, annotated in group.__annotations__.items():
+        hint, about = typing.get_args(annotated)
+        options[name] = (*typing.get_args(hint), hint)[0], about
+    return options
+
+
+OPTIONS = declared(Options)
+
+
+def checked(options: Mapping[str, object]) -> dict[str, Any]:
+    """Returns the options that were given, each converted to its first type."""
+    given = {}
+    for name, value in options.items():
+        if name not in OPTIONS:
+            close = difflib.get_close_matches(name, OPTIONS, n=1)
+            hint = f"Did you mean `{close[0]}`?" if close else f"They are: {', '.join(OPTIONS)}."
+            raise TypeError(f"There is no argument or option `{name}`. {hint}")
+        converted = None if value is None else _converted(name, value)
+        # A switch that is off, or an empty list, was not given.
+        if converted is not False and converted not in (None, []):
+            given[name] = converted
+    return given
+
+
+def _converted(name: str, value: object) -> object:
+    kind, _ = OPTIONS[name]
+    if kind == tuple[int, int]:
+        what = "a width and a height"
+        return _arguments.pair(name, value, what=what, most=MAX_SIDE, example="1280x720")
+    if name == "cdp" and isinstance(value, int):
+        return str(value)
+    return _arguments.required(name, value, list if kind == Sequence[str] else kind)

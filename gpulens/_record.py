@@ -1,0 +1,26 @@
+"""The API's `record`."""
+
+from typing import Unpack
+
+from gpulens._capture import Capture
+from gpulens._options import Options
+from gpulens._running import run_task
+from gpulens._tasks.record import length_for, record_target
+from gpulens._tasks.setup import prepare
+from pyengine.capture.file import StrPath
+
+
+def record(
+    target: StrPath,
+    frames: int | None = None,
+    *,
+    seconds: float | None = None,
+    runs: int | None = None,
+    run: str | None = None,
+    warmup: int | None = None,
+    **options: Unpack[Options],
+) -> Capture:
+    """Record a page or a scene, with no window: 300 frames, unless another length is given."""
+    parsed, setup = prepare(target, options)
+    length = length_for(parsed, frames, seconds, runs, run, warmup)
+    return Capture(*run_task(lambda: record_target(parsed, setup, length).checked()))

@@ -1,0 +1,112 @@
+"""Checks the arguments of `compare`, and compares two captures or two targets."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from gpulens import _arguments
+from gpulens._arguments import optional, refuse, required
+from gpulens._errors import InputError
+from gpulens._options import DEFAULT_SECONDS, checked
+from gpulens._sources.target import is_capture, parse_target
+from gpulens._tasks.captures import Named, open_capture
+from gpulens._tasks.causes import explain_captures, explain_targets
+from gpulens._tasks.compare import compare_captures, compare_targets
+from gpulens._tasks.setup import setup_for_turns
+from pyengine.compare.figures import FIGURES
+from pyengine.compare.gate import DEFAULT_GATE, PAGE_TIMES
+from pyengine.compare.verdicts import DEFAULT_THRESHOLD_PCT, Outcome, Rules
+
+
+class CompareRequest:
+    """The checked arguments of `compare`, but for its two sides."""
+
+    def __init__(
+        self,
+        *,
+        fail_above: str | float | None,
+        gate: str | Sequence[str] | None,
+        seconds: float | None,
+        run: str | None,
+        why: bool,
+        force: bool,
+        options: Mapping[str, object],
+    ) -> None:
+        percent = None if fail_above is None else _percent(fail_above)
+        gates = optional("gate", gate, list)
+        #: Whether the caller asked for a verdict of pass or fail.
+        self.gating = percent is not None or bool(gates)
+        self.options = checked(options)
+        self._threshold_pct = DEFAULT_THRESHOLD_PCT if percent is None else percent
+        self._rules = Rules(_gate_names(gates), percent or 0)
+        self._seconds = _arguments.seconds(seconds)
+        self._run = optional("run", run, str)
+        self._why, self._force = required("why", why, bool), required("force", force, bool)
+
+    def compare(self, a: str | Named, b: str | Named) -> Outcome:
+        """Compares two sides. Each is a target, a capture's path, or a capture that is open."""
+        names = [side.name if isinstance(side, Named) else side for side in (a, b)]
+        saved = [isinstance(side, Named) or is_capture(side) for side in (a, b)]
+        if all(saved):
+            return self._of_captures(a, b)
+        if any(saved):
+            capture, other = names if saved[0] else reversed(names)
+            raise InputError(
+                f"{capture} is a capture, but there is no capture named {other}. "
+                "Give two captures, or two targets."
+            )
+        return self._of_targets(*names)
+
+    def _of_captures(self, *given: str | Named) -> Outcome:
+        for_targets = self.options | {"seconds": self._seconds, "browser": None}
+        refuse(for_targets, "does not apply, because these are captures")
+        sides = [
+            side if isinstance(side, Named) else Named(str(Path(side)), open_capture(Path(side)))
+            for side in given
+        ]
+        outcome = compare_captures(
+            *sides,
+            threshold_pct=self._threshold_pct,
+            force=self._force,
+            rules=self._rules,
+            run=self._run,
+        )
+        return explain_captures(outcome, sides) if self._why else outcome
+
+    def _of_targets(self, *names: str) -> Outcome:
+        a, b = map(parse_target, names)
+        setup = setup_for_turns([a, b], self.options)
+        outcome = compare_targets(
+            a,
+            b,
+            setup,
+            threshold_pct=self._threshold_pct,
+            gating=self.gating,
+            seconds=self._seconds or DEFAULT_SECONDS,
+            rules=self._rules,
+            run=self._run,
+        )
+        return explain_targets(outcome, [a, b], setup, self._run) if self._why else outcome
+
+
+def _gate_names(texts: list[str] | None) -> Sequence[str]:
+    known = [*DEFAULT_GATE, *PAGE_TIMES, *FIGURES]
+    names = ",".join(texts or DEFAULT_GATE).lower().replace("_", "-").replace(",", " ").split()
+    for name in names or [""]:
+        if name not in known:
+            raise InputError.about("gate", f"'{name}' should be one of: {', '.join(known)}.")
+    return names
+
+
+def _percent(given: object) -> float:
+    text = given if isinstance(given, str) else repr(required("fail_above", given, float))
+    try:
+        percent = float(text.strip().removesuffix("%"))
+    except ValueError:
+        percent = math.nan
+    if not 0 <= percent < math.inf:
+        raise InputError.about("fail_above", f"is '{text}'. Give a percentage, as in 5% or 2.5%.")
+    if 0 < percent < 1 and "%" not in text:
+        doubt = f"{text} could mean {percent:g}% or {percent:.0%}. Add the %."
+        raise InputError.about("fail_above", doubt)
+    return percent
