@@ -17,7 +17,7 @@ Array = NDArray[Any]
 
 
 class Case:
-    """In group 0, the shader binds `inputs` in order from binding 0, and then the output.
+    """A kernel to measure. In group 0 it binds `inputs` from binding 0, and then the output.
 
     `wgsl` is source text or a `.wgsl` file's path. `reference(*inputs)` returns the right output,
     and so gives its shape and type. `constants` sets the shader's `override` values. `flops` counts

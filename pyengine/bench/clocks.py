@@ -42,17 +42,18 @@ class GpuClock:
 
     @property
     def step_ns(self) -> int | None:
+        """The step of the GPU's clock, or None if it is not known."""
         return self._load.clock_step_ns
 
     async def keep_busy(self) -> None:
-        """Returns with the GPU idle again, so the load is in no interval."""
+        """Loads a real GPU for a moment, and returns once it is idle again."""
         if not self._software:
             times = await self._load.submit([], -_LOAD_MS)
             if times.reference_ns:
                 self.reference_ns.append(times.reference_ns)
 
     async def time_ms(self, kernel: Kernel, dispatches: int) -> float | None:
-        """The pass is alone in its submit, so nothing can overlap it."""
+        """Returns the GPU time of one pass of so many dispatches, alone in its submit."""
         timing, encoder = self._timing, self._device.createCommandEncoder()
         timing.begin_frame()
         kernel.encode(encoder, timing.timed(None, "kernel", PassType.COMPUTE), dispatches)
@@ -65,7 +66,7 @@ class GpuClock:
 
 @contextlib.asynccontextmanager
 async def open_gpu_clock(device: Js, adapter: AdapterInfo) -> AsyncIterator[GpuClock | None]:
-    """None on a device with no timestamps."""
+    """Gives a warmed-up clock for the block, or None on a device with no timestamps."""
     if not device.features.has(TIMESTAMP_FEATURE):
         yield None
         return

@@ -11,6 +11,8 @@ NUMPY = "numpy"
 
 
 class Meaning(NamedTuple):
+    """An interval's title, whether it is fresh or warmed, and what it includes and excludes."""
+
     title: str
     state: str
     includes: str
@@ -76,6 +78,7 @@ MEANINGS: dict[str, Meaning] = {
 
 
 def summarize(name: str, samples: Samples, workload: Workload) -> Interval:
+    """Returns an interval's median, range and rates, with the words that explain it."""
     times = samples.times_ms
     median_ms = statistics.median(times) if times else None
     computes = name in (Phase.WARM, Phase.WARM_GPU, NUMPY)

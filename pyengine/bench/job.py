@@ -11,6 +11,7 @@ from pyengine.engine.parameters import ParameterError
 
 
 async def run(context: JobContext, options: Any) -> BenchResult:
+    """Measures the built-in case or the user's file on the engine's device."""
     try:
         chosen = codec.decode(BenchOptions, {} if options is None else options, "options")
     except codec.DecodeError as error:

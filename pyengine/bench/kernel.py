@@ -14,7 +14,7 @@ _STAGING = BufferUsage.MAP_READ | BufferUsage.COPY_DST
 
 
 class Kernel:
-    """Constructing one makes no WebGPU call. Then: `compile`, `upload`, `run`, `read_back`."""
+    """A case on the GPU, with no WebGPU call until `compile`, `upload`, `run`, `read_back`."""
 
     def __init__(self, device: Js, cache: PipelineCache, workload: Workload) -> None:
         self.key = PipelineKey.of(workload.case)
@@ -27,9 +27,11 @@ class Kernel:
         self._buffers: list[Js] = []
 
     async def compile(self) -> None:
+        """Gets the pipeline from the cache, which compiles it if it is new."""
         self._pipeline = await self.cache.get(self.key, self.workload.case.source_name)
 
     async def upload(self) -> None:
+        """Creates the buffers, and copies the inputs to the GPU."""
         for array in self.workload.case.inputs:
             data = array.reshape(-1).view(np.uint8)
             if data.size % 4:
@@ -39,11 +41,13 @@ class Kernel:
         await self._finish()
 
     async def run(self) -> None:
+        """Submits one dispatch, and waits for it."""
         encoder = self._device.createCommandEncoder()
         self.encode(encoder, to_js({}), 1)
         await self._finish(encoder.finish())
 
     def encode(self, encoder: Js, descriptor: Js, dispatches: int) -> None:
+        """Records a compute pass that dispatches the kernel so many times."""
         if self._group is None:
             entries = [
                 {"binding": binding, "resource": {"buffer": buffer}}
@@ -61,6 +65,7 @@ class Kernel:
         compute.end()
 
     async def read_back(self) -> Array:
+        """Returns the output, copied through a new staging buffer."""
         size, expected = self._output.size, self.workload.expected
         staging = self._device.createBuffer(to_js({"size": size, "usage": _STAGING}))
         try:
@@ -74,11 +79,13 @@ class Kernel:
         return np.frombuffer(data, self.workload.dtype, expected.size).reshape(expected.shape)
 
     async def clear_output(self) -> None:
+        """Fills the output buffer with zeros."""
         encoder = self._device.createCommandEncoder()
         encoder.clearBuffer(self._output)
         await self._finish(encoder.finish())
 
     def close(self) -> None:
+        """Destroys the input and output buffers."""
         for buffer in self._buffers:
             buffer.destroy()
         self._buffers.clear()

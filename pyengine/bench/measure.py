@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 
 class WrongOutputError(Exception):
+    """The kernel's output differs from the reference. The message says where."""
+
     def __init__(self, mismatch: str, workload: Workload, output: Array) -> None:
         super().__init__(mismatch)
         self.workload = workload
@@ -28,12 +30,15 @@ class WrongOutputError(Exception):
 
 
 def verify(workload: Workload, output: Array, hint: str = "") -> None:
+    """Raises `WrongOutputError`, with `hint` added, if the output is not the expected one."""
     if mismatch := workload.mismatch(output):
         raise WrongOutputError(mismatch + hint, workload, output)
 
 
 @dataclass
 class Stopwatches:
+    """Times each phase of the benchmark, with the GPU idle at the start of every sample."""
+
     device: Js
     clock: GpuClock | None
     options: BenchOptions
@@ -42,10 +47,12 @@ class Stopwatches:
     wall_step_ms: float = field(default_factory=wall_step_ms)
 
     async def construct(self, workload: Workload) -> Samples:
+        """Times making the kernel's Python object."""
         cache = PipelineCache(self.device)
         return await self._on_cpu(lambda: Kernel(self.device, cache, workload))
 
     async def numpy(self, workload: Workload) -> Samples:
+        """Times the reference function, after its warm-ups."""
         reference, inputs = workload.case.reference, workload.case.inputs
         for _ in range(self.options.warmups):
             await self._breathe()
@@ -75,6 +82,7 @@ class Stopwatches:
         return times_ms
 
     async def end_to_end(self, workload: Workload) -> float:
+        """Returns the milliseconds from constructing a new kernel to having its output."""
         cache = PipelineCache(self.device)
         async with checked(self.device):
             await self._settle()
@@ -89,7 +97,7 @@ class Stopwatches:
         return elapsed_ms
 
     async def warm(self, kernel: Kernel) -> dict[Phase, Samples]:
-        """Of a kernel that has had its first run."""
+        """Times a kernel that has already run, by the wall clock and by the GPU's."""
         clock, count = self.clock, self.options.samples
 
         async def on_wall(runs: int) -> float:

@@ -17,6 +17,7 @@ _READINGS_PER_MEDIAN = 5
 
 
 def notes_on(result: BenchResult, reference_ns: Sequence[int]) -> Iterator[str]:
+    """Yields the caveats of a result: caches, batching, coarse clocks and changes of speed."""
     yield _SHADER_CACHE
     if batched := [f"{i.title} ({i.batch:,} runs)" for i in result.intervals if i.batch > 1]:
         yield (

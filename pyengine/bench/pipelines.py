@@ -17,6 +17,7 @@ class PipelineKey(NamedTuple):
 
     @classmethod
     def of(cls, case: Case) -> "PipelineKey":
+        """Returns the key of a case's pipeline."""
         return cls(case.source, case.entry_point, tuple(sorted(case.constants.items())))
 
     def difference(self, other: "PipelineKey") -> str:
@@ -30,6 +31,8 @@ class PipelineKey(NamedTuple):
 
 
 class PipelineCache:
+    """Pipelines by key. A new cache makes the browser compile each of them again."""
+
     def __init__(self, device: Js) -> None:
         self._device = device
         self._pipelines: dict[PipelineKey, Js] = {}
@@ -39,9 +42,11 @@ class PipelineCache:
 
     @property
     def count(self) -> int:
+        """How many pipelines have been compiled."""
         return len(self._pipelines)
 
     async def get(self, key: PipelineKey, source_name: str) -> Js:
+        """Returns the key's pipeline, and compiles it if it is new. Raises `CaseError`."""
         if key not in self._pipelines:
             self._pipelines[key] = await self._compile(key, source_name)
         return self._pipelines[key]

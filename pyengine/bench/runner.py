@@ -40,6 +40,7 @@ _NOT_REPEATABLE = " The first run was right, so the kernel changes its inputs or
 async def run_suite(
     suite: Suite, options: BenchOptions, device: Js, adapter: AdapterInfo, progress: Progress
 ) -> BenchResult:
+    """Measures a suite at its main length and at each length of its sweep."""
     length = options.length or suite.length
     if length is None:
         raise CaseError(f"{suite.name} has no length. Set LENGTH in it, or give a length.")

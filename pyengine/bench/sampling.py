@@ -13,6 +13,8 @@ _AIMED_STEPS = 25
 
 @dataclass(slots=True)
 class Samples:
+    """The readings of one interval, how many runs each timed together, and the losses."""
+
     #: Each for one run.
     times_ms: list[float] = field(default_factory=list)
     batch: int = 1
@@ -22,7 +24,7 @@ class Samples:
 async def take_samples(
     time_runs: Callable[[int], Awaitable[float | None]], count: int, step_ms: float
 ) -> Samples:
-    """`time_runs(n)` times n runs together. One sample that is too short restarts them all."""
+    """Returns `count` samples of `time_runs(n)`. One too short raises n and restarts them."""
     samples = Samples()
     while len(samples.times_ms) + samples.lost < count:
         elapsed_ms = await time_runs(samples.batch)

@@ -18,6 +18,8 @@ _MAX_WORKGROUPS = 65_535
 
 @dataclass(frozen=True, slots=True)
 class Suite:
+    """A function that makes a case for any length, and the lengths to use by default."""
+
     name: str
     make: Callable[[int], Case]
     length: int | None = None
@@ -27,7 +29,7 @@ class Suite:
 
 
 def plain_lengths(length: Any, sweep: Iterable[Any]) -> tuple[int | None, tuple[int, ...]]:
-    """Users' lengths often come from NumPy. Raises `TypeError` for any that is not whole."""
+    """Returns the lengths as Python's integers, not NumPy's. Raises `TypeError` for others."""
     return None if length is None else operator.index(length), tuple(map(operator.index, sweep))
 
 

@@ -20,7 +20,7 @@ _IMPORTS = "A benchmark can import NumPy, the standard library and the files bes
 
 @contextlib.contextmanager
 def open_suite(main: str, files: Mapping[str, str]) -> Iterator[Suite]:
-    """Until it closes, an error in the user's code becomes a `CaseError` with file and line."""
+    """Gives the file's suite. In the block, the user's errors become `CaseError`s."""
     if main not in files or not main.endswith(".py"):
         raise CaseError(f"The benchmark '{main}' is not a .py file among those given.")
     flat = {Path(name).name: base64.b64decode(contents) for name, contents in files.items()}

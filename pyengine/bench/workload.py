@@ -20,6 +20,8 @@ _MAX_BUFFER_BYTES = 128 * 2**20
 
 @dataclass(frozen=True, slots=True)
 class Workload:
+    """A case at one length, with the output that its reference gives."""
+
     length: int
     case: Case
     expected: Array
@@ -28,10 +30,12 @@ class Workload:
 
     @property
     def input_bytes(self) -> int:
+        """The size of all the input arrays."""
         return sum(array.nbytes for array in self.case.inputs)
 
     @property
     def output_bytes(self) -> int:
+        """The size of the output on the GPU."""
         return self.expected.size * self.dtype.itemsize
 
     def mismatch(self, output: Array) -> str:
@@ -58,6 +62,7 @@ class Workload:
         )
 
     def describe(self, output: Array) -> Output:
+        """Returns an output's first values, its checksum and its largest error."""
         wide = output.astype(np.float64).ravel()
         with np.errstate(all="ignore"):
             # Where both are NaN or the same infinity, the difference is NaN, and `fmax` skips it.
@@ -67,6 +72,7 @@ class Workload:
 
 
 def prepare(suite: Suite, length: int, limits: Js) -> Workload:
+    """Makes the case for a length, checks it against the limits, and runs its reference."""
     if suite.bytes_per_item:
         _check_buffer("the input", length * suite.bytes_per_item, length, limits)
     try:

@@ -7,6 +7,8 @@ from pyengine.gpu.texture import Screen
 
 
 class Canvas:
+    """Gives each frame a view to draw to: the canvas's own, or an off-screen texture's."""
+
     def __init__(self, element: Js) -> None:
         #: What scenes draw to. The canvas takes its size with the next frame.
         self.screen = Screen(
@@ -19,11 +21,13 @@ class Canvas:
         self._size = (self.screen.width, self.screen.height)
 
     def configure(self, device: Js) -> None:
+        """Connects the canvas to a new device."""
         self._device = device
         self._unseen: Js = None
         self._context.configure(to_js({"device": device, "format": self.screen.format}))
 
     def next_view(self) -> Js:
+        """Returns the view for the next frame, after applying any change of size."""
         # Setting the size clears the canvas, so it waits for a frame that draws it again.
         size = (self.screen.width, self.screen.height)
         if size != self._size:

@@ -32,6 +32,7 @@ class _Calls:
 
 
 def dispatch_calls(dispatches: Iterable[Dispatch]) -> list[Call]:
+    """Returns a compute pass's calls, without any that would set the same state again."""
     out = _Calls()
     for dispatch in dispatches:
         out.bind(dispatch)
@@ -46,7 +47,7 @@ def dispatch_calls(dispatches: Iterable[Dispatch]) -> list[Call]:
 
 
 def draw_calls(draws: Iterable[Draw], width: int, height: int) -> list[Call]:
-    """For a pass whose attachments are `width` by `height`."""
+    """Returns the calls of a render pass whose attachments are `width` by `height`."""
     out = _Calls()
     scissor = out.state["setScissorRect", 0] = (0, 0, width, height)
     viewport = out.state["setViewport", 0] = (0, 0, width, height, 0, 1)

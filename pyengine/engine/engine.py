@@ -36,7 +36,7 @@ _WAY_ON = "Change a control or choose a scene to go on."
 
 
 class Engine:
-    """Make one with `await Engine.create(canvas)`, then call `load_scene`."""
+    """Draws a scene on a canvas. Use `await Engine.create(canvas)`, then `load_scene`."""
 
     def __init__(self, canvas: Js, report: Callable[[Report], None], fetch: Fetch | None) -> None:
         self._canvas = Canvas(canvas)
@@ -63,26 +63,31 @@ class Engine:
         report: Callable[[Report], None] | None = None,
         fetch: Fetch | None = None,
     ) -> Self:
-        """`report` receives frames and problems. Without it, problems are printed."""
+        """Opens a device and returns an engine on it.
+
+        `report` receives frames and problems. Without it, problems are printed.
+        """
         engine = cls(canvas, report or _print_problems, fetch)
         await engine._open_device()
         return engine
 
     @property
     def adapter(self) -> AdapterInfo:
+        """The adapter that the engine's device is on."""
         return self._adapter
 
     @property
     def is_gpu_timing_supported(self) -> bool:
+        """Whether the adapter has timestamp queries."""
         return self._adapter.timestamps
 
     def set_gpu_timing_enabled(self, enabled: bool) -> None:
-        """The first enable takes effect once timing has loaded; later calls at once."""
+        """Turns timing on or off. The first enable takes effect once timing has loaded."""
         self._timing.set_enabled(bool(enabled))
 
     @property
     def gpu_frame_time_ms(self) -> float | None:
-        """From the opening marker to the closing one, markers included, a frame or two ago.
+        """The time from a recent frame's opening marker to its closing one, both included.
 
         It is GPU time, not CPU time. None while timing is off, or if the latest frame was lost.
         """
@@ -90,6 +95,7 @@ class Engine:
 
     @property
     def paused(self) -> bool:
+        """Whether the engine has stopped drawing frames. Set it to pause or to go on."""
         return self._loop.paused
 
     @paused.setter
@@ -121,10 +127,11 @@ class Engine:
         *,
         name: str = "",
     ) -> None:
-        """If the new scene raises, the one before it keeps running."""
+        """Sets a scene up and runs it. If it raises, the scene before it keeps running."""
         self._run(self._set_up(scene, parameters or {}), name or scene.__name__, StreamCause.START)
 
     def set_control(self, name: str, value: float) -> None:
+        """Changes one of the scene's controls. The scene is rebuilt before its next frame."""
         if self._running is None:
             raise RuntimeError("No scene is loaded. Call load_scene() first.")
         self._running.set_control(name, value)
@@ -134,6 +141,7 @@ class Engine:
             self._restart_scene(self._running)
 
     def close(self) -> None:
+        """Stops drawing, reports the last frames and destroys the device."""
         self._closed = True
         if self._recovery:
             self._recovery.cancel()

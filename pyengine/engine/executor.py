@@ -26,7 +26,7 @@ class _CommandList(NamedTuple):
 
 
 class DeviceExecutor(Executor):
-    """Has no frame of its own. A subclass gives it one, and the `rewinding` to go with it."""
+    """An executor with a device but no frame. A subclass adds one, and its `rewinding`."""
 
     def __init__(self, device: Js) -> None:
         super().__init__()
@@ -38,9 +38,11 @@ class DeviceExecutor(Executor):
         self._writes: dict[tuple[Ref | None, int | None, int | None], Js] = {}
 
     async def freeze(self) -> RecordedFrame:
+        """Raises `ReplayError`, since only a subclass has a frame."""
         raise ReplayError("This device has no frame to replay.")
 
     async def thaw(self) -> None:
+        """Puts back what the frame began with, and destroys what the requests created."""
         # Exchanges that were started before this have their turn first.
         await asyncio.sleep(0)
         self._seek([])
@@ -50,6 +52,7 @@ class DeviceExecutor(Executor):
     def exchange(
         self, requests: list[protocol.ReplayRequest], buffer: Ref | None, size: int
     ) -> Awaitable[Reply]:
+        """Carries out the requests in a task, which then reads `size` bytes of the buffer."""
         return asyncio.ensure_future(self._exchange(requests, buffer, size))
 
     async def _exchange(

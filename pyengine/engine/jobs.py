@@ -21,6 +21,8 @@ class JobError(RuntimeError):
 
 @dataclass(frozen=True, slots=True)
 class JobContext:
+    """What the engine gives a job to work with."""
+
     name: str
     #: The frozen scene. Its `plan` is its last frame.
     running: RunningScene | None
@@ -33,4 +35,5 @@ class JobContext:
 
 
 async def run_job(context: JobContext, options: Any) -> Any:
+    """Imports the job that `context` names, runs it and returns its result."""
     return await importlib.import_module(_MODULES.get(context.name, _REPLAY)).run(context, options)

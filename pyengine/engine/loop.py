@@ -11,7 +11,7 @@ MAX_FRAMES_IN_FLIGHT = 2
 
 
 class FrameLoop:
-    """`draw` submits a frame and returns the promise of its completion, or None if it did not."""
+    """Calls `draw` for each frame. That returns a promise of the GPU's work, or None."""
 
     def __init__(self, draw: Callable[[], Js]) -> None:
         self.paused = False
@@ -27,23 +27,26 @@ class FrameLoop:
         self._request: int | None = None
 
     def step(self) -> None:
+        """Asks for one more frame, even while paused."""
         self._step = True
         self.wake()
 
     def wake(self) -> None:
-        """Call after anything that may let frames run again."""
+        """Requests an animation frame if one is due. Call it after a pause or a hold ends."""
         if self._request is None and self._wanted:
             self._request = self._scope.requestAnimationFrame(self._callback)
 
     async def drained(self) -> None:
+        """Waits until the GPU has finished every frame in flight."""
         if self._in_flight:
             await asyncio.wait(self._in_flight)
 
     def forget_frames(self) -> None:
-        """A lost device's frames may never be reported as done."""
+        """Stops counting the frames in flight, which a lost device may never finish."""
         self._in_flight.clear()
 
     def close(self) -> None:
+        """Ends the loop for good, and frees its JavaScript callback."""
         self.held = True
         if self._request is not None:
             self._scope.cancelAnimationFrame(self._request)

@@ -6,6 +6,7 @@ from pyengine.usercode.blame import UserCodeError
 
 
 def check_needs(scene: type[Scene], device: Device) -> None:
+    """Raises `UserCodeError` if the device lacks a feature or limit that the scene needs."""
     features, adapter = scene.required_features, device.adapter.name
     for feature in [features] if isinstance(features, str) else features:
         if not device.features.has(feature):

@@ -14,6 +14,8 @@ _MAX_FRAMES_HELD = 60
 
 @dataclass(eq=False)
 class Outbox:
+    """Collects one stream's frames, and reports them ten times a second."""
+
     stream: str
     report: Callable[[Report], None]
     oldest_pending: Callable[[], int | None]
@@ -25,15 +27,18 @@ class Outbox:
         self._timer: asyncio.TimerHandle | None = None
 
     def add_cpu(self, start_ms: float, encode_ms: float) -> None:
+        """Queues the CPU times of a frame, whether or not it is timed."""
         self._start_ms.append(start_ms)
         self._encode_ms.append(encode_ms)
         self._schedule()
 
     def add(self, frame: RawFrame) -> None:
+        """Queues a frame that has been read back or lost."""
         self._frames.append(frame)
         self._schedule()
 
     def flush(self) -> None:
+        """Reports what is queued, except frames that follow one still being read back."""
         if self._timer:
             self._timer.cancel()
             self._timer = None

@@ -12,7 +12,7 @@ class ParameterError(ValueError):
 def control_values(
     controls: Sequence[Control], given: Mapping[str, str | float]
 ) -> dict[str, float]:
-    """Every control's value: the given one, or else its default."""
+    """Returns each control's given value, or else its default. Raises `ParameterError`."""
     names = [control.name for control in controls]
     for name in given:
         if name not in names:

@@ -42,7 +42,7 @@ class Step:
         self._callers = [methodcaller(method, *arguments) for method, arguments in self.calls]
 
     def encode(self, encoder: Js, descriptor: Js) -> None:
-        """`descriptor` replaces the step's own. For a copy it is a `Bracket`, or None."""
+        """Records the step, with `descriptor` for its own: for a copy, a `Bracket` or None."""
         if self.begin:
             if self.begin == "beginRenderPass":
                 target = encoder.beginRenderPass(descriptor)
@@ -61,6 +61,8 @@ class Step:
 
 
 class Plan:
+    """A frame's passes and copies as a flat list of steps, ready to encode."""
+
     def __init__(self, work: Iterable[Work], topology: Callable[[Js], str | None]) -> None:
         self._topology = topology
         self._screen_slots: list[tuple[Js, str]] = []
@@ -70,14 +72,16 @@ class Plan:
 
     @property
     def uses_screen(self) -> bool:
+        """Whether any pass draws or resolves to the canvas."""
         return bool(self._screen_slots)
 
     def set_screen(self, view: Js) -> None:
-        """Shallow copies of the descriptors share their attachments, so they follow too."""
+        """Puts this frame's canvas view in the descriptors, and so in their shallow copies."""
         for attachment, member in self._screen_slots:
             setattr(attachment, member, view)
 
     def encode(self, encoder: Js, descriptors: Sequence[Js]) -> None:
+        """Records every step into the encoder, each with the descriptor given for it."""
         for step, descriptor in zip(self.steps, descriptors, strict=True):
             step.encode(encoder, descriptor)
 

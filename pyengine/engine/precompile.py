@@ -32,7 +32,7 @@ class _BackgroundDevice(Device):
 
 
 async def precompile(scene_class: type[Scene], device: Device, screen: Screen) -> None:
-    """Runs `setup` an extra time, so it is not for users' scenes.
+    """Compiles a scene's pipelines by an extra `setup`, so it is not for users' scenes.
 
     Whatever fails here fails again in the load, which reports it.
     """

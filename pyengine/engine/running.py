@@ -19,6 +19,8 @@ _PLANS_KEPT = 8
 
 
 class RunningScene:
+    """A scene that has been set up and built on a device."""
+
     def __init__(
         self,
         scene_class: type[Scene],
@@ -54,11 +56,12 @@ class RunningScene:
 
     @property
     def changed_values(self) -> dict[str, float]:
-        """Those off their defaults. The others follow the file when a default in it is edited."""
+        """The values that differ from their defaults. The others follow edits of the file."""
         values = self.scene.values
         return {c.name: values[c.name] for c in self.controls if values[c.name] != c.default}
 
     def set_control(self, name: str, value: str | float) -> None:
+        """Checks and sets a control's value. The scene is rebuilt before its next frame."""
         self.scene.values = control_values(self.controls, {**self.scene.values, name: value})
         self.invalidate()
 
@@ -76,6 +79,7 @@ class RunningScene:
         return self.plan
 
     def destroy(self) -> None:
+        """Destroys every buffer and texture that the scene made."""
         _release(self.device.resources)
 
     def _build(self) -> None:

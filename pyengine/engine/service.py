@@ -27,8 +27,10 @@ HELLO = protocol.Hello(tuple(each for each in Capability if each is not Capabili
 
 
 class EngineService:
-    """`watch` tells the page whether silence would now mean that a user's scene hangs, and gives
-    it the command that would then bring the last good scene back, or empty text.
+    """Obeys commands that arrive as text, and posts the engine's reports as text.
+
+    `watch` tells the page whether silence would now mean that a user's scene hangs, and gives it
+    the command that would then bring the last good scene back, or empty text.
     """
 
     def __init__(
@@ -49,6 +51,7 @@ class EngineService:
         self.engine: ServiceEngine | None = None
 
     async def start(self, canvas: Js) -> None:
+        """Posts `Hello` and creates the engine, or posts why there is no device."""
         self._report(HELLO)
         try:
             self.engine = await ServiceEngine.create(canvas, report=self._relay, fetch=self._fetch)
@@ -59,6 +62,7 @@ class EngineService:
         self.engine.resize(*(_SOFTWARE_SIZE if self.engine.adapter.software else _HARDWARE_SIZE))
 
     def receive(self, text: str) -> None:
+        """Obeys one encoded command. During a job or a load, most commands wait."""
         self._handle(protocol.decode_command(text))
 
     def checkpoint(self) -> str:

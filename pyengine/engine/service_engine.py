@@ -18,8 +18,11 @@ Prepare = Callable[[Device, Screen, Mapping[str, float] | None], Awaitable[Runni
 
 
 class ServiceEngine(Engine):
+    """An `Engine` that can also be frozen, swap its scene and carry on from another."""
+
     @property
     def running(self) -> RunningScene | None:
+        """The scene that is loaded, if there is one."""
         return self._running
 
     @property
@@ -29,11 +32,12 @@ class ServiceEngine(Engine):
 
     @property
     def demo_command(self) -> LoadScene | None:
-        """What would load the running demo again, as it is now. None for a user's scene."""
+        """The command that would load the running demo as it is. None for a user's scene."""
         values = {name: str(value) for name, value in self.checkpoint().values.items()}
         return LoadScene(self._name, values) if self._name in SCENE_NAMES else None
 
     async def precompile(self, scene: type[Scene]) -> None:
+        """Compiles a demo scene's pipelines while the present scene goes on drawing."""
         await precompile(scene, self._new_device(), self._screen)
 
     @contextlib.asynccontextmanager
@@ -65,14 +69,17 @@ class ServiceEngine(Engine):
         self._run(running, name, None if name == self._name else StreamCause.START)
 
     def leave_display(self, *, paced: bool) -> None:
+        """Draws off screen from now on: at the display's pace, or as fast as the GPU can."""
         self._canvas.shown, self._loop.paced = False, paced
 
     def checkpoint(self) -> Resume:
+        """Returns the state that another engine needs to carry on from this one."""
         values = self._running.changed_values if self._running else self._resumed_values
         counts = (self._streams, self._frame_number, self._revision)
         return Resume(*counts, self._name, values, self._timing.wanted, self.paused)
 
     def resume(self, state: Resume) -> None:
+        """Carries on from another engine's `checkpoint`."""
         self._streams, self._frame_number = state.streams, state.frames
         self._revision, self._name, self._resumed_values = state.revision, state.scene, state.values
         self.paused = state.paused

@@ -22,7 +22,7 @@ _UNSUPPORTED = "This adapter has no timestamp-query feature, so only CPU figures
 
 @dataclass(eq=False)
 class TimingSwitch:
-    """Belongs to one device. The three hooks are None while timing is off."""
+    """Turns one device's timing on and off. Its three hooks are None while timing is off."""
 
     device: Js
     _: KW_ONLY
@@ -44,6 +44,7 @@ class TimingSwitch:
         self._closed = False
 
     def set_enabled(self, enabled: bool) -> None:
+        """Turns timing on or off. The first enable starts to load the timing package."""
         if self.state is TimingState.UNSUPPORTED:
             self.changed()
             return
@@ -62,6 +63,7 @@ class TimingSwitch:
         self._apply()
 
     def close(self, *, device_lost: bool) -> None:
+        """Removes the hooks for good, and frees the timer's GPU objects."""
         self._closed = True
         self.begin = self.end = self.resolve = None
         if self.timer:

@@ -19,6 +19,8 @@ _QUERIES = object()
 
 
 class Touches(NamedTuple):
+    """The buffers and textures that one step may read and write."""
+
     read: list[Js]
     written: list[Js]
     #: Those of `written` that shaders store to.
@@ -26,7 +28,7 @@ class Touches(NamedTuple):
 
 
 def touches_of(step: Step, device: Device) -> Touches | None:
-    """None if it uses something that was made out of the device's sight."""
+    """Returns what a step touches, or None if it uses an object not made through `device`."""
     work = step.work
     if isinstance(work, Copy):
         *sources, destination = (e for e in map(resource_of, work.arguments) if hasattr(e, "usage"))
@@ -50,7 +52,7 @@ def touches_of(step: Step, device: Device) -> Touches | None:
 
 
 def resource_of(given: Any) -> Js:
-    """What a view, a binding or one end of a copy is of."""
+    """Returns the buffer or texture behind a view, a binding or one end of a copy."""
     if isinstance(given, Mapping):
         return given.get("texture", given.get("buffer"))
     return given.texture if isinstance(given, View) else given

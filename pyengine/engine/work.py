@@ -36,6 +36,8 @@ class Draw:
 
 @dataclass(frozen=True, eq=False)
 class Dispatch:
+    """One dispatch of a compute pipeline. Its other fields are as in `Draw`."""
+
     pipeline: Js
     workgroups: int | tuple[int, ...] = 1
     _: KW_ONLY
@@ -46,7 +48,7 @@ class Dispatch:
 
 @dataclass(frozen=True, eq=False)
 class RenderPass:
-    """`descriptor` is a GPURenderPassDescriptor. The scene's `screen` may stand for a view."""
+    """A pass of draws. In `descriptor`, which is WebGPU's, `screen` may stand for a view."""
 
     name: str
     descriptor: Mapping[str, Any]
@@ -56,6 +58,8 @@ class RenderPass:
 
 @dataclass(frozen=True, eq=False)
 class ComputePass:
+    """A named pass of dispatches, which run in order."""
+
     name: str
     dispatches: Sequence[Dispatch]
     type: PassType = PassType.COMPUTE

@@ -9,6 +9,8 @@ Span = tuple[int, int]
 
 @dataclass(slots=True)
 class CheckedFrame:
+    """A raw frame, with which of its passes have valid timestamps."""
+
     raw: RawFrame
     #: Why a pass has no time, by its index. Empty when the whole frame is lost: see `raw.lost`.
     lost: dict[int, LostReason]
@@ -33,7 +35,7 @@ class CheckedFrame:
 
     @property
     def extent(self) -> Span | None:
-        """From the earliest begin of its passes to the latest end."""
+        """The span from the earliest begin of the frame's passes to the latest end."""
         stamps = self.raw.stamps
         if self.lost:
             stamps = [stamp for span in self.spans if span for stamp in span]
@@ -41,18 +43,19 @@ class CheckedFrame:
 
     @property
     def has_time(self) -> bool:
+        """Whether at least one pass has valid timestamps."""
         return self.raw.lost is None and 2 * len(self.lost) < len(self.raw.stamps)
 
     @property
     def complete(self) -> bool:
-        """Every pass that does any work has a time."""
+        """Whether every pass that does any work has a time."""
         if self.raw.lost or not self.lost:
             return not self.raw.lost
         return all(why is LostReason.EMPTY for why in self.lost.values())
 
     @property
     def interval_ns(self) -> int | None:
-        """Between the markers, without what earlier frames still took."""
+        """The time between the markers, without what earlier frames still took."""
         if self.markers is None:
             return None
         begin, end = self.markers

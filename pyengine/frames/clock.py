@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 STOCK_CHROME_STEP_NS = 65_536
 
-# Twelve distinct readings of a finer clock all land on a coarser grid once in 2,000 runs, and
+# Twelve distinct readings of a finer clock all land on a coarser grid once in 2,000 times, and
 # the next few readings correct that.
 _READINGS_NEEDED = 12
 # Well above what the two clocks may differ by, and well below a jump, which is of seconds.
@@ -51,6 +51,7 @@ class ClockStep:
         return self._divisor if len(self._seen) >= _READINGS_NEEDED else None
 
     def observe(self, stamps: Iterable[int | None]) -> None:
+        """Adds timestamps to those that the step is found from. None is skipped."""
         if self._divisor == 1 and len(self._seen) >= _READINGS_NEEDED:
             return
         valid = [stamp for stamp in stamps if stamp is not None]
@@ -62,5 +63,5 @@ class ClockStep:
             self._seen.update(valid)
 
     def restart(self) -> None:
-        """After a counter reset the grid has the same step, but may lie elsewhere."""
+        """Keeps the step after a counter reset, but lets the grid lie elsewhere."""
         self._anchor = None

@@ -16,6 +16,8 @@ Spans = Sequence[Span | None]
 # Not frozen: an export makes millions, and frozen ones take three times as long to build.
 @dataclass(slots=True)
 class PassTimes:
+    """The times of one pass or region within its frame."""
+
     begin_ns: int
     end_ns: int
     #: TOP to EOP: the end minus the pass's own begin.
@@ -31,6 +33,8 @@ class PassTimes:
 
 @dataclass(frozen=True, slots=True)
 class FrameTotals:
+    """A frame's passes together: their union, their sum, their span and the idle time."""
+
     begin_ns: int
     #: The length of the union of the passes, from where earlier frames ended.
     total_ns: int
@@ -40,6 +44,7 @@ class FrameTotals:
 
 
 def costs_ns(spans: Spans, after_ns: int = 0) -> list[int | None]:
+    """Returns each pass's duration without the time up to the latest end before it."""
     costs: list[int | None] = []
     latest = after_ns
     for span in spans:
@@ -62,6 +67,7 @@ def total_ns(spans: Spans, after_ns: int = 0) -> int | None:
 
 
 def frame_totals(spans: Spans, after_ns: int = 0) -> FrameTotals | None:
+    """Returns the totals of a frame's passes, or None if none has a time."""
     total = total_ns(spans, after_ns)
     if total is None:
         return None
@@ -72,6 +78,7 @@ def frame_totals(spans: Spans, after_ns: int = 0) -> FrameTotals | None:
 
 
 def pass_times(spans: Spans, after_ns: int = 0) -> list[PassTimes | None]:
+    """Returns the times of each pass, with None for one that has no span."""
     times: list[PassTimes | None] = []
     latest: int | None = None
     for span, cost in zip(spans, costs_ns(spans, after_ns), strict=True):

@@ -16,6 +16,8 @@ MAX_REGION_DEPTH = 32
 
 @dataclass(slots=True)
 class PassEvent:
+    """A pass in a frame's timeline, with its times or the reason that it has none."""
+
     #: Its place in the frame's passes.
     index: int
     name: str
@@ -26,6 +28,8 @@ class PassEvent:
 
 @dataclass(frozen=True, slots=True)
 class Region:
+    """A named group of consecutive passes in a frame's timeline."""
+
     name: str
     depth: int
     children: "list[Region | PassEvent]"
@@ -36,6 +40,7 @@ class Region:
 
 
 def pass_events(frame: CheckedFrame) -> list[PassEvent]:
+    """Returns the frame's passes in submit order, each under a name of its own."""
     raw = frame.raw
     all_times = pass_times(frame.spans, frame.earlier_end_ns)
     rows = zip(distinct_names(raw.passes), raw.passes, all_times, strict=True)
@@ -98,7 +103,7 @@ def assign_lanes(spans: Spans) -> list[int | None]:
 
 
 def lanes_in_order(spans: Iterable[tuple[float, float]]) -> Iterator[int]:
-    """The same, for spans that are sorted."""
+    """Yields the lowest free lane for each span. The spans must be sorted."""
     busy: list[tuple[float, int]] = []
     free: list[int] = []
     for begin, end in spans:
@@ -119,21 +124,22 @@ class Alignment:
     slack_ms: float | None
 
     def cpu_ms(self, gpu_ns: int) -> float:
+        """Returns where a GPU timestamp lies on the CPU's clock."""
         return self.cpu_anchor_ms + (gpu_ns - self.gpu_anchor_ns) / 1e6
 
 
 def split_at_jumps(frames: Sequence[CheckedFrame]) -> list[list[CheckedFrame]]:
-    """The frames in runs on an unbroken GPU clock. Each run needs an alignment of its own."""
-    runs: list[list[CheckedFrame]] = [[]]
+    """Splits frames wherever the GPU's clock jumped. Each part needs its own alignment."""
+    parts: list[list[CheckedFrame]] = [[]]
     before = None
     for frame in frames:
         if extent := frame.extent:
             when = Readings(*extent, frame.raw.cpu_start_ms, frame.raw.cpu_read_ms)
             if before and has_jumped(before, when):
-                runs.append([])
+                parts.append([])
             before = when
-        runs[-1].append(frame)
-    return runs
+        parts[-1].append(frame)
+    return parts
 
 
 def align(frames: Sequence[CheckedFrame]) -> Alignment | None:

@@ -39,9 +39,11 @@ class Validator:
 
     @property
     def clock_step_ns(self) -> int | None:
+        """The step of the GPU's clock. None until enough timestamps have been seen."""
         return self._clock.step_ns
 
     def check(self, frame: RawFrame) -> CheckedFrame:
+        """Returns the frame with its unwritten, reversed and stale timestamps marked as lost."""
         order = (frame.cpu_start_ms, frame.number)
         if frame.lost:
             self._lost_frames.append(order)

@@ -19,6 +19,8 @@ _INSIDE = ("pyengine.gpu.", "pyengine.engine.")
 
 
 class Accounts:
+    """Counts one scene's buffers, textures, pipelines and uploads."""
+
     def __init__(self) -> None:
         self.ledger = MemoryLedger()
         #: The device enters buffers and textures, by their proxy's id. `destroy()` takes them out.
@@ -27,6 +29,7 @@ class Accounts:
         self._canvas: tuple[int, int, int, str] | None = None
 
     def created(self, method: str, members: Mapping[str, Any], made: Js, *, trace: bool) -> None:
+        """Counts an object that the device has made. With `trace`, notes the scene's line."""
         ledger = self.ledger
         if "Pipeline" in method and "Layout" not in method:
             ledger.pipelines_created += 1
@@ -51,11 +54,12 @@ class Accounts:
         self.alive.pop(identity, None)
 
     def wrote_texels(self, texture: Js, size: Any) -> None:
+        """Counts the bytes of a `writeTexture` of this size."""
         if all(sides := _sides(size)):
             self.ledger.upload_bytes += Resource("", 0, *sides, texture.format).size_bytes
 
     def end_frame(self, screen: Screen | None) -> Usage:
-        """`screen` is None if the frame did not draw to it."""
+        """Returns the frame's usage. `screen` is None if the frame did not draw to it."""
         if screen and (shape := (screen.width, screen.height, 1, screen.format)) != self._canvas:
             self._canvas = shape
             self.ledger.add(CANVAS, CANVAS, CANVAS, Resource(CANVAS, 0, *shape).size_bytes)

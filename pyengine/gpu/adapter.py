@@ -15,12 +15,15 @@ _NO_GPU = {
 
 
 class NoGpuError(RuntimeError):
+    """The browser has no WebGPU, or no adapter. The message gives the remedy."""
+
     def __init__(self, cause: ProblemCause) -> None:
         super().__init__(f"{_NO_GPU[cause]} `gpulens doctor` checks your set-up.")
         self.cause = cause
 
 
 def navigator_gpu() -> Js:
+    """Returns `navigator.gpu`. Raises `NoGpuError` if the browser has none."""
     gpu = getattr(global_scope().navigator, "gpu", None)
     if is_missing(gpu):
         raise NoGpuError(ProblemCause.NO_WEBGPU)

@@ -18,17 +18,19 @@ class Wrapper:
 
 
 def now_ms() -> float:
+    """Returns a monotonic time in milliseconds."""
     return time.perf_counter() * 1000
 
 
 def global_scope() -> Js:
+    """Returns JavaScript's `globalThis`."""
     import js
 
     return js
 
 
 def is_missing(value: Js) -> bool:
-    """JavaScript's null arrives as `jsnull`, and only undefined as None."""
+    """Returns whether a value is JavaScript's null (`jsnull`) or undefined (None)."""
     from pyodide.ffi import jsnull
 
     return value is None or value is jsnull
@@ -101,6 +103,7 @@ def attach(proxy: Js, note: Any) -> None:
 
 
 def attached(proxy: Js) -> Any:
+    """Returns the note that `attach` gave this proxy, or None."""
     try:
         return object.__getattribute__(proxy, "_note")
     except AttributeError:

@@ -23,6 +23,7 @@ class CpuLog:
         self.events: list[CpuEvent] | None = None
 
     def add(self, kind: CpuEventKind, name: str, start_ms: float, size_bytes: int = 0) -> None:
+        """Logs an event that began at `start_ms` and ends now, if timing is on."""
         if self.events is not None and len(self.events) < _MAX_EVENTS_PER_FRAME:
             duration_ms = round(now_ms() - start_ms, 3)
             self.events.append(CpuEvent(kind, name, round(start_ms, 3), duration_ms, size_bytes))
@@ -37,6 +38,7 @@ class Queue:
         self._log = log
 
     def writeBuffer(self, buffer: Js, offset: int, data: Any) -> None:
+        """Uploads `data` to the buffer at a byte offset, and logs the upload."""
         start_ms = now_ms()
         raw = _as_bytes(data)
         self._raw.writeBuffer(buffer, plain(offset), to_js(raw))
@@ -45,6 +47,7 @@ class Queue:
             self._accounts.ledger.upload_bytes += len(raw)
 
     def writeTexture(self, destination: Any, data: Any, layout: Any, size: Any) -> None:
+        """Uploads `data` to a texture as WebGPU's method does, and logs the upload."""
         start_ms = now_ms()
         raw = _as_bytes(data)
         self._raw.writeTexture(*to_js(plain([destination, raw, layout, size])))
@@ -58,7 +61,7 @@ def _as_bytes(data: Any) -> bytes:
 
 
 class Device(Wrapper):
-    """Has GPUDevice's own methods. A descriptor is a dict, keyword arguments, or both."""
+    """A GPUDevice whose methods take a descriptor as a dict, keyword arguments, or both."""
 
     def __init__(self, raw: Js, adapter: AdapterInfo, log: CpuLog) -> None:
         self.raw = raw
@@ -78,6 +81,7 @@ class Device(Wrapper):
         return descriptor
 
     def createBuffer(self, descriptor: Descriptor = None, /, **members: Any) -> Js:
+        """Returns a new buffer. One that the GPU can write also gets the usages for copying."""
         members = plain({**(descriptor or {}), **members})
         # Replay saves and restores whatever the GPU can write.
         if members.get("usage", 0) & (BufferUsage.STORAGE | BufferUsage.COPY_DST) and not (
@@ -89,6 +93,7 @@ class Device(Wrapper):
         return buffer
 
     def createTexture(self, descriptor: Descriptor = None, /, **members: Any) -> Texture:
+        """Returns a new texture. One that the GPU can write also gets the usages for copying."""
         members = plain({**(descriptor or {}), **members})
         writable = (
             TextureUsage.RENDER_ATTACHMENT | TextureUsage.STORAGE_BINDING | TextureUsage.COPY_DST
@@ -102,7 +107,7 @@ class Device(Wrapper):
         return texture
 
     def topology(self, pipeline: Js) -> str | None:
-        """None if it was not made here."""
+        """Returns a pipeline's primitive topology, or None if it was not made here."""
         made = self.descriptor_of(pipeline)
         return (
             None

@@ -11,7 +11,7 @@ _KINDS = ("internal", "out-of-memory", "validation")
 
 
 class GpuError(RuntimeError):
-    """Its text is WebGPU's whole message, and `reason` the first line of that."""
+    """WebGPU refused a call. The text is its whole message, and `reason` the first line."""
 
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(message)

@@ -2,6 +2,8 @@
 
 
 class BufferUsage:
+    """The flags of `GPUBufferUsage`."""
+
     MAP_READ = 0x1
     MAP_WRITE = 0x2
     COPY_SRC = 0x4
@@ -15,6 +17,8 @@ class BufferUsage:
 
 
 class TextureUsage:
+    """The flags of `GPUTextureUsage`."""
+
     COPY_SRC = 0x1
     COPY_DST = 0x2
     TEXTURE_BINDING = 0x4
@@ -24,11 +28,15 @@ class TextureUsage:
 
 
 class ShaderStage:
+    """The flags of `GPUShaderStage`."""
+
     VERTEX = 0x1
     FRAGMENT = 0x2
     COMPUTE = 0x4
 
 
 class MapMode:
+    """The flags of `GPUMapMode`."""
+
     READ = 0x1
     WRITE = 0x2

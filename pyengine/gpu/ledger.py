@@ -47,7 +47,7 @@ class _Object:
 
 
 class MemoryLedger:
-    """It takes room for each live object, and for at most `MOST_HOLDINGS` labels."""
+    """Counts live GPU objects and their bytes, under at most `MOST_HOLDINGS` labels."""
 
     def __init__(self) -> None:
         self.upload_bytes = self.pipelines_created = self.bind_groups_created = 0
@@ -64,11 +64,13 @@ class MemoryLedger:
         return len(self._objects)
 
     def add(self, key: Hashable, kind: str, label: str, size_bytes: int, line: str = "") -> None:
+        """Counts a new object, in place of any with the same key. `line` is what made it."""
         self.remove(key)
         self._resources_created += kind != CANVAS
         self._enter(key, _Object(self._row(label, kind), size_bytes, line, self._frames))
 
     def remove(self, key: Hashable, *, collected: bool = False) -> None:
+        """Stops counting an object. `collected` says that the garbage collector freed it."""
         if gone := self._leave(key):
             row = gone.row
             if collected and row.type != CANVAS:
@@ -76,18 +78,19 @@ class MemoryLedger:
                 row.collected_bytes += gone.size_bytes
 
     def rename(self, key: Hashable, label: str) -> None:
+        """Moves a live object to the row of its new label."""
         if moved := self._leave(key):
             self._enter(key, replace(moved, row=self._row(label, moved.row.type)))
 
     def restart(self) -> None:
-        """What has happened since the last frame belongs to no frame."""
+        """Resets the counts and the peaks, so that what has happened is in no frame."""
         self.upload_bytes = self.pipelines_created = self.bind_groups_created = 0
         self._resources_created, self._peak_bytes = 0, self._live_bytes
         for row in self._changed:
             row.peak_bytes = row.bytes
 
     def end_frame(self) -> Usage:
-        """The same object as last time, if nothing differs."""
+        """Returns the frame's usage, as the same object if nothing differs from the last."""
         holdings = self._last.holdings
         if self._changed:
             rows = sorted(self._changed, key=attrgetter("name", "type"))

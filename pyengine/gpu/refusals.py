@@ -29,6 +29,7 @@ class Limits:
 
 
 def refuses(kind: str, resource: Resource, limits: Limits) -> bool:
+    """Returns whether WebGPU would refuse to create this buffer, texture or query set."""
     if kind == "query set":
         return resource.width > _MOST_QUERIES * QUERY_BYTES
     if kind == "buffer":

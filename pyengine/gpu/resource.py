@@ -24,15 +24,17 @@ class Resource:
 
     @property
     def block(self) -> Block:
+        """The format's block of texels. A buffer or an unknown format has one of 1 byte."""
         return FORMATS.get(self.format, Block(1, 1, 1))
 
     @property
     def size_bytes(self) -> int:
+        """The bytes of every mip level, layer and sample."""
         texels = sum(math.prod(self.size(level)) for level in range(self.levels)) * self.samples
         return texels * self.block.size_bytes // (self.block.width * self.block.height)
 
     def size(self, level: int) -> list[int]:
-        """In whole blocks, as a copy takes it."""
+        """Returns a mip level's width, height and layers, rounded up to whole blocks."""
         layers = self.layers >> (level if self.dimension == "3d" else 0)
         sides = (self.width >> level, self.height >> level, layers)
         steps = (self.block.width, self.block.height, 1)
@@ -40,5 +42,5 @@ class Resource:
 
 
 def triangles_in(topology: str, count: int) -> int:
-    """Of one instance. Points and lines make none."""
+    """Returns the triangles that `count` vertices make. Points and lines make none."""
     return {"triangle-list": count // 3, "triangle-strip": max(0, count - 2)}.get(topology, 0)

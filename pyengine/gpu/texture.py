@@ -15,6 +15,7 @@ class Texture(Wrapper):
         self.descriptor = descriptor
 
     def createView(self, descriptor: Mapping[str, Any] | None = None, /, **members: Any) -> "View":
+        """Returns a view that remembers this texture and its own descriptor."""
         members = plain({**(descriptor or {}), **members})
         return View(self.raw.createView(to_js(members)), self, members)
 

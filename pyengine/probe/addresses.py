@@ -26,7 +26,7 @@ _TRAILER = re.compile(r"(:\d{1,9}:\d{1,9})?[)\]',.;:]{0,3}$")
 
 
 def without_secrets(text: str, typed: str = "") -> str:
-    """`typed` is the address that the user gave. The parts of its query and its fragment stay."""
+    """Returns text without its addresses' secrets, but for those the user `typed`."""
     if not _MAY_HOLD_ONE.search(text):
         return text
     # A text that is only an address has no trailer: `?at=10:30:15` is no line and column.
@@ -36,7 +36,7 @@ def without_secrets(text: str, typed: str = "") -> str:
 
 
 def message_without_secrets(message: str, typed: str = "") -> str:
-    """The same for each string of a probe's JSON, except a shader's code, which must stay whole."""
+    """Cleans each string of a probe's JSON, except a shader's code, which must stay whole."""
 
     def cleaned(found: re.Match[str]) -> str:
         if found[1] or not _MAY_HOLD_ONE.search(found[0]):

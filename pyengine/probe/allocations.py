@@ -38,7 +38,7 @@ class PageMemory:
 
 
 class Allocations:
-    """Of one device."""
+    """Reads one device's log of GPU objects into the page's ledger."""
 
     def __init__(self, page: PageMemory | None = None, limits: Sequence[int] = ()) -> None:
         self._page = page or PageMemory()
@@ -51,6 +51,7 @@ class Allocations:
         self._begin_frame()
 
     def take(self, events: list[Any]) -> None:
+        """Applies the log's next events. Raises `DecodeError` for one of no known form."""
         page = self._page
         for event in events:
             if event == ["closed"]:
@@ -62,11 +63,12 @@ class Allocations:
             raise DecodeError(f"it holds over {_MOST_OBJECTS:,} objects, so memory is not counted")
 
     def attach(self, frames: list[RawFrame]) -> None:
+        """Gives each frame the usage that was logged for it, or None."""
         for frame in frames:
             frame.usage = self._waiting.pop(frame.number, None)
 
     def close(self) -> None:
-        """The device is gone, and has taken its objects along."""
+        """Takes the objects of a device that is gone out of the page's memory."""
         self._page.devices.discard(self)
         while self._objects:
             self._page.ledger.remove((self, self._objects.pop()))
@@ -166,7 +168,7 @@ def _size(resource: Resource) -> int:
 
 @functools.lru_cache(maxsize=256)
 def made_at(stack: str) -> str:
-    """The line, its caller, and the first caller in another file: an engine's lines say little."""
+    """Returns a stack's first two lines and its first in another file, as `file:line`."""
     places = []
     for line in stack.splitlines():
         # Whatever has no address is the probe's own, or the browser's.

@@ -58,6 +58,8 @@ class _Realm:
 
 
 class LiveStream(NamedTuple):
+    """A stream whose probe is still there, and the document or worker that it is in."""
+
     info: StreamInfo
     realm: Hashable
     #: What its own probe calls it.
@@ -65,6 +67,8 @@ class LiveStream(NamedTuple):
 
 
 class Inbox:
+    """Checks the messages of a tab's probes, and queues them as the reports of one source."""
+
     def __init__(self, *, armed: bool = False, typed_address: str = "") -> None:
         """Of the queries and fragments in the messages, only those of `typed_address` are kept."""
         self._typed_address = typed_address
@@ -97,6 +101,7 @@ class Inbox:
 
     @property
     def status(self) -> SourceStatus:
+        """The status of the whole tab, combined from those of its probes."""
         statuses = [realm.status for realm in self._realms.values() if realm.status]
         if not statuses:
             state = TimingState.LOADING if self.timing else TimingState.OFF
@@ -112,14 +117,15 @@ class Inbox:
         )
 
     def find_stream(self, wanted: str | None) -> LiveStream | None:
-        """The one with that id if it is still there, or else the last that submitted."""
+        """Returns the stream with that id if it is alive, or else the last that submitted."""
         return self._streams.get(wanted or "") or next(reversed(self._streams.values()), None)
 
     def add(self, report: Report) -> None:
-        """One of the host's own."""
+        """Queues a report that the host itself has made."""
         self._reports.append(report)
 
     def take(self, realm: Hashable, text: str) -> None:
+        """Reads one message from a probe. A malformed one becomes a `Problem`."""
         text = message_without_secrets(text, self._typed_address)
         if self.questions.take(realm, text):
             return
@@ -138,18 +144,20 @@ class Inbox:
             self._add_problem(Problem(ProblemCause.INTERNAL, message))
 
     def drain(self) -> list[Report]:
+        """Returns the queued reports, and empties the queue."""
         self.note_status()
         reports, self._reports = self._reports, []
         self._waiting_characters = 0
         return reports
 
     def discard_frames(self) -> None:
+        """Drops the queued frames and marks, and keeps the other reports."""
         self._reports = [
             each for each in self._reports if not isinstance(each, Frames | CpuFrames | Marks)
         ]
 
     def forget(self, realm: Hashable) -> None:
-        """The probe is gone, so the frames that it owes will not come."""
+        """Closes the streams of a probe that is gone, and reports the frames that it owed."""
         self.questions.forget(realm)
         for stream in self._realms.pop(realm, _Realm(realm)).stream_ids.values():
             self._streams.pop(stream, None)
@@ -158,20 +166,22 @@ class Inbox:
             self._allocations.pop(stream).close()
 
     def write_off(self, frames: list[FrameKey]) -> None:
-        """Wait no longer for these frames."""
+        """Stops waiting for these frames, and reports each as its draft or as lost."""
         for stream, left in self.owed.write_off(frames).items():
             self._add_frames(stream, left)
 
     def note_navigation(self) -> None:
+        """Notes that the tab has a new document, so that its next stream counts as a reload."""
         self._reloaded = self.streams_opened > 0
         self.obstacle = None
 
     def note_stopped(self, realm: Hashable) -> None:
-        """The debugger has stopped this probe's thread, so it cannot say so itself."""
+        """Marks a probe as paused when the debugger has stopped it, since it cannot say so."""
         if (known := self._realms.get(realm)) and known.status:
             known.status = dataclasses.replace(known.status, paused=True)
 
     def note_command(self, command: SetTiming | SetPaused) -> None:
+        """Remembers the timing or the pause that the host has asked for."""
         if isinstance(command, SetTiming):
             self.timing = command.enabled
             self.was_timed |= command.enabled
@@ -181,6 +191,7 @@ class Inbox:
             realm.status = realm.status and dataclasses.replace(realm.status, paused=False)
 
     def note_status(self) -> None:
+        """Queues the tab's status, if it has changed."""
         if (status := self.status) != self._last_status:
             self._last_status = status
             self._reports.append(status)

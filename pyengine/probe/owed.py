@@ -18,6 +18,8 @@ FrameKey = tuple[str, int]
 
 
 class OwedFrames:
+    """The best that is known of each announced frame, until the frame itself arrives."""
+
     def __init__(self) -> None:
         self._streams: defaultdict[str, dict[int, RawFrame]] = defaultdict(dict)
         #: Written off while their probe was alive, so that it may still send them.
@@ -25,21 +27,24 @@ class OwedFrames:
         self._size = 0
 
     def announce(self, stream: str, frames: Iterable[tuple[int, float]]) -> None:
+        """Notes frames that were submitted, each by its number and its CPU start."""
         for number, start_ms in frames:
             self._hold(stream, RawFrame(number, (), (), start_ms, lost=LostReason.ABANDONED))
 
     def draft(self, stream: str, frames: Iterable[RawFrame]) -> None:
+        """Keeps early versions of frames that are still owed."""
         for frame in frames:
             if frame.number in self._streams[stream]:
                 self._hold(stream, frame)
 
     def pay(self, stream: str, frames: list[RawFrame]) -> list[RawFrame]:
-        """Returns those that have not been counted already."""
+        """Marks frames as arrived, and returns those that were not written off already."""
         for frame in frames:
             self._release(stream, frame.number)
         return [frame for frame in frames if (stream, frame.number) not in self._written_off]
 
     def keys(self) -> list[FrameKey]:
+        """Returns the stream and the number of every frame that is still owed."""
         return [(stream, number) for stream, frames in self._streams.items() for number in frames]
 
     def is_missing(self, key: FrameKey) -> bool:
@@ -48,7 +53,7 @@ class OwedFrames:
         return frame is not None and frame.cpu_encode_ms is None
 
     def write_off(self, keys: Iterable[FrameKey]) -> dict[str, list[RawFrame]]:
-        """What is left of those that are still owed, by stream."""
+        """Stops waiting for these frames, and returns what is known of them, by stream."""
         left = defaultdict(list)
         for stream, number in sorted(keys):
             if frame := self._release(stream, number):
@@ -57,7 +62,7 @@ class OwedFrames:
         return left
 
     def close(self, stream: str) -> list[RawFrame]:
-        """Its probe is gone."""
+        """Forgets a stream whose probe is gone, and returns the frames that it still owed."""
         frames = [self._release(stream, number) for number in sorted(self._streams[stream])]
         del self._streams[stream]
         return [frame for frame in frames if frame]

@@ -23,6 +23,8 @@ _LONGEST_AGENT = 500
 
 @dataclass(frozen=True, slots=True)
 class SavedMessages:
+    """The contents of a file that the script saved: conditions, and the probe's messages."""
+
     #: Its `browser` is a user agent string.
     conditions: Conditions
     messages: list[str]
@@ -34,13 +36,14 @@ class SavedMessages:
             raise ValueError("dropped_frames is negative")
 
     def plain_conditions(self) -> Conditions:
+        """Returns the conditions with a short browser name, and no secrets in the address."""
         browser, target = self.conditions.browser, self.conditions.target
         return replace(
             self.conditions, browser=browser_name(browser), target=without_secrets(target)
         )
 
     def reports(self) -> Iterator[Report]:
-        """Just those that a host would have had from the same messages."""
+        """Yields the reports that a host would have had from the same messages."""
         inbox = Inbox()
         for text in self.messages:
             inbox.take(None, text)
@@ -50,6 +53,7 @@ class SavedMessages:
 
 
 def browser_name(user_agent: str) -> str:
+    """Returns a short name such as "Chrome 140 on Android", or else the user agent itself."""
     agent = user_agent[:_LONGEST_AGENT]
     system = next((f" on {name}" for name in _SYSTEMS if name in agent), "")
     for name, pattern in _BROWSERS.items():

@@ -16,6 +16,8 @@ _NARROWEST_ASPECT = 1.4
 
 
 class CameraScene(DemoScene):
+    """A demo scene with an orbiting camera, whose picture goes through post-processing."""
+
     distance: float
     look_at_y: float
     #: The focal length over half the picture's height.
@@ -26,11 +28,12 @@ class CameraScene(DemoScene):
     packed = True
 
     def setup(self) -> None:
+        """Makes the camera's uniform buffer and the post-processing pipelines."""
         self.frame = self.buffer("frame", BufferUsage.UNIFORM, _MOVING.size + _SETTINGS.size)
         self.post = PostProcess(self, packed=self.packed)
 
     def new_picture(self, *settings: float) -> View:
-        """The target to draw to. Give up to four numbers for the shaders' `frame.settings`."""
+        """Returns a new target to draw to, and uploads up to four `frame.settings`."""
         size = width, height = self.screen.width, self.screen.height
         if self.device.adapter.software:
             scale = min(1, math.sqrt(self.software_pixels / (width * height)))
@@ -43,7 +46,7 @@ class CameraScene(DemoScene):
         return self.target("picture", size, self.post.format)
 
     def orbit(self, time_s: float, yaw: float, pitch: float) -> None:
-        """Look at the vertical axis from these angles, in radians."""
+        """Points the camera at the vertical axis from these angles, in radians."""
         sin_yaw, cos_yaw = math.sin(yaw), math.cos(yaw)
         sin_pitch, cos_pitch = math.sin(pitch), math.cos(pitch)
         x, y, z = sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch

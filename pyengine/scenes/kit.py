@@ -13,6 +13,8 @@ ADDITIVE = {"color": _ADD, "alpha": _ADD}
 
 
 class DemoScene(Scene):
+    """A scene with short methods that make buffers, targets, pipelines and passes."""
+
     def shader(self, *files: str) -> Js:
         """A shader module from `files`, after the WGSL that every scene shares."""
         return super().shader("../wgsl/common.wgsl", "../wgsl/full_screen.wgsl", *files)
@@ -42,6 +44,7 @@ class DemoScene(Scene):
         return self.device.createBindGroup(layout=pipeline.getBindGroupLayout(0), entries=entries)
 
     def compute_pipeline(self, module: Js, entry: str) -> Js:
+        """Returns a pipeline with an automatic layout, labelled with its entry point."""
         return self.device.createComputePipeline(
             label=entry, layout="auto", compute={"module": module, "entryPoint": entry}
         )
@@ -69,14 +72,16 @@ class DemoScene(Scene):
         )
 
     def draw(self, name: str, pipeline: Js, *resources: Js, **members: Any) -> Draw:
+        """Returns a draw that binds `resources` as group 0. `members` go to `Draw`."""
         return Draw(pipeline, name=name, bind_groups=[self.bind(pipeline, *resources)], **members)
 
     def screen_pass(self, name: str, pipeline: Js, output: View, *resources: Js) -> RenderPass:
-        """One triangle that covers `output`."""
+        """Returns a pass that draws one triangle over the whole of `output`."""
         draw = self.draw(name, pipeline, *resources)
         return RenderPass(name, {"colorAttachments": [colour(output)]}, [draw])
 
     def compute_pass(self, name: str, pipeline: Js, workgroups: int, *resources: Js) -> ComputePass:
+        """Returns a pass with one dispatch, which binds `resources` as group 0."""
         groups = [self.bind(pipeline, *resources)]
         return ComputePass(name, [Dispatch(pipeline, workgroups, name=name, bind_groups=groups)])
 
@@ -93,8 +98,10 @@ def colour(view: View | Screen, *, keep: bool = False, **members: Any) -> dict[s
 
 
 def depth(view: View, store: str = "store") -> dict[str, Any]:
+    """Returns a depth attachment that is cleared to the far plane."""
     return {"view": view, "depthLoadOp": "clear", "depthClearValue": 1, "depthStoreOp": store}
 
 
 def depth_test(*, write: bool = True) -> dict[str, Any]:
+    """Returns a pipeline's `depthStencil` member for the usual less-or-equal test."""
     return {"format": DEPTH_FORMAT, "depthWriteEnabled": write, "depthCompare": "less-equal"}

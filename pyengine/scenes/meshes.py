@@ -30,7 +30,7 @@ _FLOATS_PER_VERTEX = 6
 
 @dataclass(frozen=True)
 class Lathe:
-    """A profile swept around the y axis."""
+    """A profile revolved around the y axis."""
 
     profile: Profile
     sides: int
@@ -41,12 +41,14 @@ class Lathe:
 
 
 def sphere(sides: int) -> Lathe:
+    """Returns a smooth sphere of radius 1."""
     rows = sides // 2
     angles = [math.pi * row / rows for row in range(rows + 1)]
     return Lathe([(round(math.sin(a), 6), -math.cos(a)) for a in angles], sides, curved=True)
 
 
 def torus(thickness: float, sides: int, rows: int) -> Lathe:
+    """Returns a smooth ring of radius 1, whose tube has the radius `thickness`."""
     angles = [math.tau * row / rows for row in range(rows + 1)]
     profile = [(1 - thickness * math.cos(a), -thickness * math.sin(a)) for a in angles]
     return Lathe(profile, sides, curved=True)
@@ -60,7 +62,7 @@ class Meshes:
         self._ranges = {}
         for name, shape in shapes.items():
             first = len(indices)
-            _sweep(shape, vertices, indices)
+            _revolve(shape, vertices, indices)
             self._ranges[name] = first, len(indices) - first
         self._vertices = scene.buffer("vertices", BufferUsage.VERTEX, vertices.tobytes())
         self._indices = scene.buffer("indices", BufferUsage.INDEX, indices.tobytes())
@@ -84,7 +86,7 @@ class Meshes:
         )
 
 
-def _sweep(shape: Lathe, vertices: "array[float]", indices: "array[int]") -> None:
+def _revolve(shape: Lathe, vertices: "array[float]", indices: "array[int]") -> None:
     columns = _columns(shape)
     stride = 2 if shape.faceted else 1
     for strip in [shape.profile] if shape.curved else pairwise(shape.profile):

@@ -10,6 +10,8 @@ _MIX = {"color": {"srcFactor": "src-alpha", "dstFactor": "one-minus-src-alpha"},
 
 
 class PostProcess:
+    """The pipelines for bloom, tone mapping and upscaling, and the passes that use them."""
+
     def __init__(self, scene: kit.DemoScene, *, packed: bool) -> None:
         self._scene = scene
         device, screen = scene.device, scene.screen

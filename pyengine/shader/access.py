@@ -25,6 +25,8 @@ class Scalar(NamedTuple):
 
 
 class Access(NamedTuple):
+    """A variable, a `let` or a parameter, or a part of one, as an expression names it."""
+
     #: Never a `let` that holds a pointer or a texture: that is followed to what it names.
     symbol: Symbol
     #: The members and elements on the way, as in `Scalar`, and the type that they lead to.
@@ -40,22 +42,25 @@ class Access(NamedTuple):
 
 
 class Accesses:
+    """Finds the `Access` of each expression, and the scalars that it covers."""
+
     def __init__(self, types: Types) -> None:
         self._types = types
         self._found: dict[Node, Access | None] = {}
         self._layouts: dict[Type, list[tuple[str, Type]]] = {}
 
     def of(self, node: Node) -> Access | None:
-        """Returns None if the node is not a part of a variable, a `let` or a parameter."""
+        """Returns what the node names. None unless that is in a variable, `let` or parameter."""
         if node not in self._found:
             self._found[node] = self._resolve(node)
         return self._found[node]
 
     def whole(self, symbol: Symbol) -> Access:
-        """Of a pointer that is a parameter, what it points to. Of a function, what it returns."""
+        """Returns all of a symbol: for a pointer its target, and for a function its result."""
         return Access(symbol, "", "", self._types.of_symbol(symbol))
 
     def scalars(self, access: Access) -> list[Scalar]:
+        """Returns each scalar that the access covers."""
         layout = self.layout(access.type)
         picked = layout if access.picked is None else [layout[at] for at in access.picked]
         return [Scalar(access.symbol, access.path + p, access.key + p, kind) for p, kind in picked]
@@ -69,18 +74,18 @@ class Accesses:
         return self._layouts[kind]
 
     def space(self, symbol: Symbol) -> str:
-        """Returns where it lives: "function" for a value too, and "handle" for a texture."""
+        """Returns a symbol's address space: "function" for a value, "handle" for a texture."""
         kind = self._types.of_symbol(symbol)
         if symbol.kind == "parameter" and kind.pointer:
             return kind.space
         return symbol.space or ("handle" if kind.texture else "function")
 
     def is_own(self, symbol: Symbol) -> bool:
-        """Returns whether it belongs to one invocation, unlike a resource or workgroup memory."""
+        """Returns whether each invocation has its own copy of the symbol."""
         return self.space(symbol) in ("function", "private")
 
     def is_alias(self, symbol: Symbol) -> bool:
-        """Returns whether it is a `let` that only names a variable or a texture."""
+        """Returns whether the symbol is a `let` that only names a variable or a texture."""
         kind = self._types.of_symbol(symbol)
         return symbol.kind == "let" and bool(kind.pointer or kind.texture)
 

@@ -11,14 +11,14 @@ from pyengine.shader.tree import Module, Node, Symbol, reached
 def used_bindings(
     module: Module, stage: str, entry_point: str | None
 ) -> dict[tuple[int, int], str]:
-    """Names, by group and binding."""
+    """Returns the names of the resources that an entry point uses, by group and binding."""
     entry = module.entry(stage, entry_point)
     found = _by_binding(module, reached(entry) if entry else ())
     return {place: symbol.name for place, symbol in found.items()}
 
 
 def written_bindings(module: Module, stage: str, entry_point: str | None) -> set[tuple[int, int]]:
-    """Those that it may store to. One that is only declared `read_write` is not among them."""
+    """Returns the bindings that an entry point may store to, not all that are `read_write`."""
     if not (entry := module.entry(stage, entry_point)):
         return set()
     effects = Effects(entry)
@@ -28,7 +28,7 @@ def written_bindings(module: Module, stage: str, entry_point: str | None) -> set
 def storage_buffers(
     module: Module, stage: str, entry_point: str | None
 ) -> dict[tuple[int, int], Symbol]:
-    """Returns the declarations of those that it uses, by group and binding."""
+    """Returns the storage buffers that an entry point uses, by group and binding."""
     entry = module.entry(stage, entry_point)
     return _by_binding(module, (s for s in reached(entry) if s.space == "storage") if entry else ())
 

@@ -47,12 +47,12 @@ _values: weakref.WeakKeyDictionary[Symbol, Any] = weakref.WeakKeyDictionary()
 
 
 def is_constant(node: Node) -> bool:
-    """Returns whether it is known before the shader runs."""
+    """Returns whether an expression's value is known before the shader runs."""
     return all(s.kind in ("const", "override", "struct", "alias") for s in symbols_in([node]))
 
 
 def whole_number(node: Node) -> int | None:
-    """Returns its value. None if it is not constant, or uses more of WGSL than is known here."""
+    """Returns a constant expression's value if it is a whole number from 0 up, or else None."""
     try:
         value = _evaluate(node)
     except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError):

@@ -46,10 +46,13 @@ class Edit:
 
     @functools.cached_property
     def text(self) -> str:
+        """The code that takes the place of the original."""
         return self.write()
 
 
 class Editor:
+    """Finds the edit for each statement of an entry point, and writes variants with them."""
+
     def __init__(self, module: Module, entry: Symbol, stage: str) -> None:
         self._source = source = Source(module)
         self.effects = effects = Effects(entry)

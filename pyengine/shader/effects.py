@@ -30,6 +30,7 @@ class Summary:
     discards: bool = False
 
     def add(self, other: "Summary") -> None:
+        """Adds the effects of other code to these."""
         self.uses |= other.uses
         self.writes |= other.writes
         self.waits |= other.waits
@@ -37,6 +38,8 @@ class Summary:
 
 
 class Effects:
+    """What each statement and function that an entry point reaches uses and writes."""
+
     def __init__(self, entry: Symbol) -> None:
         self.entry, self.types = entry, Types()
         self.accesses = Accesses(self.types)
@@ -69,13 +72,14 @@ class Effects:
             self.of_function[function] = self.of(function.statements)
 
     def variables(self, bits: int) -> Iterator[Symbol]:
+        """Yields the module's variables that these bits of a `Summary` stand for."""
         while bits:
             lowest = bits & -bits
             yield self._variables[lowest.bit_length() - 1]
             bits ^= lowest
 
     def callees(self, statement: Statement) -> list[Symbol]:
-        """Returns the module's functions that its own expressions call."""
+        """Returns the module's functions that a statement's own expressions call."""
         named = (call.parts[0].symbol for call in self.calls[statement])
         return list(dict.fromkeys(symbol for symbol in named if symbol and symbol.body))
 
@@ -88,6 +92,7 @@ class Effects:
         return _total(self.of_function[f] for each in statements for f in self.callees(each))
 
     def has_writing_call(self, statement: Statement) -> bool:
+        """Returns whether a call in the statement writes a variable or through a pointer."""
         through_arguments = any(self.written_by(call) for call in self.calls[statement])
         return through_arguments or bool(self.of_callees([statement]).writes)
 
@@ -125,11 +130,12 @@ class Effects:
         own.add(self.of_callees([statement]))
 
     def bits_of(self, symbols: Iterable[Symbol]) -> int:
+        """Returns the bits that stand for these symbols in a `Summary`."""
         return sum(self.bits.get(symbol, 0) for symbol in set(symbols))
 
 
 def leaves_early(statement: Statement, enclosing: tuple[str, ...] = ()) -> bool:
-    """Returns whether it can end other than at its end."""
+    """Returns whether a `return`, `break` or `continue` can jump out of the statement."""
     if statement.kind in ("break", "continue"):
         ended = (*LOOPS, "switch") if statement.kind == "break" else LOOPS
         return not set(enclosing) & set(ended)

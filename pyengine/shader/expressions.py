@@ -11,6 +11,8 @@ _WORDED_ATTRIBUTES = ("builtin", "interpolate", "diagnostic")
 
 
 class ExpressionReader:
+    """A recursive descent parser of WGSL's expressions, types and attributes."""
+
     def __init__(self, code: str) -> None:
         self.code = code
         self.scopes: list[dict[str, Symbol]] = []
@@ -24,35 +26,42 @@ class ExpressionReader:
 
     @property
     def next(self) -> Token:
+        """The token that will be read next."""
         return self._tokens[self._at]
 
     @property
     def end(self) -> int:
-        """Of what has been read."""
+        """The offset just after the last token that was read."""
         return self._tokens[self._at - 1].end
 
     def take(self) -> Token:
+        """Reads and returns the next token. Raises `WgslError` at the end of the code."""
         if self.next.kind == "end":
             raise self.error("more")
         self._at += 1
         return self._tokens[self._at - 1]
 
     def accept(self, text: str) -> bool:
+        """Reads the next token if it is `text`, and returns whether it was."""
         return self.next.text == text and bool(self.take())
 
     def expect(self, text: str) -> None:
+        """Reads the next token, and raises `WgslError` unless it is `text`."""
         if not self.accept(text):
             raise self.error(f"'{text}'")
 
     def name(self) -> Token:
+        """Reads and returns an identifier."""
         if self.next.kind != "name":
             raise self.error("a name")
         return self.take()
 
     def error(self, wanted: str) -> WgslError:
+        """Returns the error that says what was expected at the next token."""
         return WgslError(self.code, self.next.start, f"expected {wanted}")
 
     def attributes(self) -> Attributes:
+        """Reads any attributes, such as `@binding(0)`, and returns their arguments by name."""
         found = {}
         while self.accept("@"):
             name = self.name().text
@@ -60,6 +69,7 @@ class ExpressionReader:
         return found
 
     def attribute_arguments(self, name: str) -> list[Node]:
+        """Reads an attribute's arguments, from just after its opening bracket."""
         count = len(self.mentions)
         arguments = self.listed(")")
         if name in _WORDED_ATTRIBUTES:
@@ -69,6 +79,7 @@ class ExpressionReader:
         return arguments
 
     def listed(self, closing: str) -> list[Node]:
+        """Reads expressions with commas between them, and then the `closing` sign."""
         items = []
         while not self.accept(closing):
             items.append(self.expression(in_template=closing == ">"))
@@ -77,6 +88,7 @@ class ExpressionReader:
         return items
 
     def expression(self, *, in_template: bool = False) -> Node:
+        """Reads an expression. In a template, `>` ends it and is no comparison."""
         start, operands, signs = self.next.start, [self.unary()], []
         while sign := self._binary_sign(in_template):
             signs.append(sign)
@@ -84,6 +96,7 @@ class ExpressionReader:
         return Node("chain", " ".join(signs), operands, start, self.end) if signs else operands[0]
 
     def unary(self) -> Node:
+        """Reads one operand, with the signs before it and the members and indices after it."""
         start = self.next.start
         if self.next.text in ("-", "!", "~", "*", "&"):
             return Node("unary", self.take().text, [self.unary()], start, self.end)
@@ -98,6 +111,7 @@ class ExpressionReader:
         return node
 
     def type(self) -> Node:
+        """Reads a name with any template arguments, such as `array<f32, 4>`."""
         token = self.name()
         local = next((s[token.text] for s in reversed(self.scopes) if token.text in s), None)
         parts = self.listed(">") if self.next.start in self._templates and self.take() else []

@@ -20,7 +20,7 @@ class _Output(NamedTuple):
 
 
 def flat_fragment(module: Module, entry: Symbol, *, keep_alpha: bool = False) -> str:
-    """Constant colours on the same pixels. Only what chooses those, or their depth, stays."""
+    """Returns code that puts constant colours on the same pixels, at the same depth."""
     source, outputs = Source(module), list(_outputs(module, entry))
     if entry.type is None:
         return module.code if _discards(entry) else _with_body(source, entry, "")
@@ -41,7 +41,10 @@ def flat_fragment(module: Module, entry: Symbol, *, keep_alpha: bool = False) ->
 
 
 def counting_fragment(module: Module, entry: Symbol) -> str | None:
-    """Writes 1 to the first target, on the same pixels. None if any shader that does so will do."""
+    """Returns code that writes 1 to the first target, on the same pixels.
+
+    Returns None if the shader does not choose its pixels, so that any such code will do.
+    """
     if not _chooses_pixels(module, entry):
         return None
     assert entry.body
@@ -59,7 +62,7 @@ def counting_fragment(module: Module, entry: Symbol) -> str | None:
 
 
 def coarse_vertex(module: Module, entry: Symbol, cells: tuple[float, float]) -> str:
-    """Vertices snap to a grid of so many cells, so the triangles inside one cell vanish."""
+    """Returns code that snaps vertices to a grid, so the triangles inside one cell vanish."""
     assert entry.type
     source = Source(module)
     (at,) = (each.access for each in _outputs(module, entry) if each.builtin == "position")
@@ -73,13 +76,13 @@ def coarse_vertex(module: Module, entry: Symbol, cells: tuple[float, float]) -> 
 
 
 def empty_kernel(module: Module, entry: Symbol) -> str:
-    """It still names its resources, so that the same barriers stand between dispatches."""
+    """Returns code whose kernel only names its resources, which keeps the same barriers."""
     source = Source(module)
     return _with_body(source, entry, naming_resources(entry, source.name))
 
 
 def naming_resources(entry: Symbol, name: Callable[[Symbol], str]) -> str:
-    """Statements that do nothing, but count as a use of each resource that it uses."""
+    """Returns statements that do nothing, but use each resource that the entry point uses."""
     bound = [
         symbol
         for symbol in reached(entry)

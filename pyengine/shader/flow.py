@@ -17,6 +17,8 @@ from pyengine.shader.values import Join, Location, Role, Value, Variables, compu
 
 
 class Flow:
+    """Follows each statement's results through an entry point, to conditions and indices."""
+
     def __init__(self, effects: Effects, inputs: InputFinder) -> None:
         self._effects = effects
         graph = _Graph(effects, inputs)
@@ -32,12 +34,12 @@ class Flow:
         self._at_run_time = computed_from(unknown, itertools.chain(*self._outputs.values()))
 
     def needs_only_constants(self, statement: Statement) -> bool:
-        """Returns whether it writes only what a compiler could work out, as a loop's counter is."""
+        """Returns whether a compiler could work out all that the statement writes."""
         outputs = self._outputs[statement]
         return bool(outputs) and self._at_run_time.isdisjoint(outputs)
 
     def steers(self, statement: Statement) -> bool:
-        """Returns whether what it writes may steer anything but itself."""
+        """Returns whether what a statement writes may reach a condition or index outside it."""
         if self._effects.of_callees(statement.walk()).writes & self._steering:
             return True
         return any(

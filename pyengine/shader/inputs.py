@@ -24,7 +24,7 @@ _BY_COMPONENT = re.compile(
 
 
 def constructs(node: Node) -> bool:
-    """Returns whether it is a call that only puts values together, or converts them."""
+    """Returns whether the node is a call that only puts values together, or converts them."""
     if node.kind != "call":
         return False
     name = node.parts[0]
@@ -32,10 +32,13 @@ def constructs(node: Node) -> bool:
 
 
 def merged(inputs: Iterable[Iterable[Scalar]]) -> Inputs:
+    """Returns the scalars of all these inputs in order, each once."""
     return tuple(dict.fromkeys(itertools.chain.from_iterable(inputs)))
 
 
 class InputFinder:
+    """Finds the scalars that each part of an expression's value is computed from."""
+
     def __init__(self, types: Types, accesses: Accesses) -> None:
         self._types, self._accesses = types, accesses
         self._found: dict[Node, list[Inputs]] = {}

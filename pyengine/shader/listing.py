@@ -11,6 +11,8 @@ _LONGEST_TEXT = 400
 
 
 class Place(NamedTuple):
+    """A statement's line and column, both from 1, and the text to show for it."""
+
     line: int
     column: int
     #: Its line, or its own part of a line that it shares. Without the indentation.
@@ -18,6 +20,7 @@ class Place(NamedTuple):
 
 
 def places(code: str, statements: list[Statement]) -> dict[Statement, Place]:
+    """Returns where each of the statements stands in the code."""
     starts = [0, *(found.end() for found in LINE_BREAK.finditer(code)), len(code)]
     lines = {each: bisect.bisect(starts, each.start) for each in statements}
     sharing = Counter(lines.values())

@@ -8,6 +8,8 @@ from pyengine.shader.types import Type, Types
 
 
 class Layout(NamedTuple):
+    """A type's size and alignment in a buffer, and the type of number at each byte."""
+
     #: Of an array with no fixed length, that of one element.
     size: int
     align: int
@@ -16,6 +18,7 @@ class Layout(NamedTuple):
 
     @property
     def is_mixed(self) -> bool:
+        """Whether the type of number depends on the byte offset."""
         return "at" in self.lookup
 
 
@@ -24,6 +27,7 @@ RAW_WORDS = Layout(4, 4, "return U32;")
 
 
 def layout_of(variable: Symbol) -> Layout:
+    """Returns the layout of a variable's type, or `RAW_WORDS` if its size is not known."""
     types = Types()
     try:
         return _layout(types.of_symbol(variable), types, is_last=True)

@@ -28,6 +28,8 @@ def setting_up(zero: str) -> str:
 
 
 class Term(NamedTuple):
+    """A WGSL expression with a scalar value."""
+
     text: str
     #: Its type, such as "f32".
     scalar: str
@@ -41,6 +43,7 @@ class Mixer:
         self._number, self._count = number, 0
 
     def new_name(self) -> str:
+        """Returns a WGSL name that no other edit uses."""
         self._count += 1
         return f"gpulens_{self._number}_{self._count}"
 
@@ -87,7 +90,7 @@ def unknown(scalar: str, lane: int = 0) -> Term:
 
 
 def bits(term: Term) -> str:
-    """Returns a `u32` that needs all of it."""
+    """Returns a `u32` expression that depends on the whole of the term."""
     return _converted(term, "u32")
 
 

@@ -22,17 +22,20 @@ MEMORY = ("storage", "workgroup")
 
 
 class Remover:
+    """Writes cheap stand-ins for statements, with the same inputs and outputs."""
+
     def __init__(self, source: Source, effects: Effects, inputs: InputFinder) -> None:
         self._source, self._effects, self._inputs = source, effects, inputs
         self._types, self._accesses = effects.types, effects.accesses
 
     def has_work(self, statement: Statement) -> bool:
+        """Returns whether removing the statement would take any work away."""
         return self._goes_whole(statement) or bool(
             statement.value and self._is_work(statement.value)
         )
 
     def has_stand_in(self, statement: Statement) -> bool:
-        """Returns False if its value or one of its inputs has a type that cannot be written."""
+        """Returns whether the types of the statement's value and inputs can be written."""
         if (
             statement.value
             and not self._goes_whole(statement)
@@ -43,6 +46,7 @@ class Remover:
         return all(scalar.type.scalar or scalar.symbol.body for scalar in own)
 
     def stand_in(self, statement: Statement) -> str:
+        """Returns the code that takes the statement's place."""
         mixer, value = Mixer(statement.start), statement.value
         if self._goes_whole(statement):
             self._write_outputs(statement, mixer, self._source.text(statement))

@@ -15,6 +15,8 @@ UNIFORM_ZERO = "fn gpulens_zero(n: u32) -> u32 { let s = n * n; return s & (s >>
 
 
 class Repeater:
+    """Writes expressions that do their work twice, in a way that no compiler can merge."""
+
     def __init__(self, source: Source, effects: Effects) -> None:
         self._source, self._effects = source, effects
         self._types, self._accesses = effects.types, effects.accesses

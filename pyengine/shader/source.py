@@ -16,6 +16,8 @@ _UNIFORMITY_RULES = ("derivative_uniformity", "subgroup_uniformity")
 
 
 class Change(NamedTuple):
+    """Text that replaces the code between two offsets."""
+
     start: int
     end: int
     text: str
@@ -53,12 +55,15 @@ class Source:
         self._directives = "".join(f"diagnostic(off, {rule});" for rule in rules)
 
     def name(self, symbol: Symbol) -> str:
+        """Returns what a symbol is called in the changed code."""
         return self._names.get(symbol, symbol.name)
 
     def text(self, part: Node | Statement, changes: Iterable[Change] = ()) -> str:
+        """Returns the code of one expression or statement, with the changes made."""
         return self.between(part.start, part.end, changes)
 
     def module(self, changes: Iterable[Change]) -> str:
+        """Returns the code of the whole module, with the changes made."""
         return self._directives + self.between(0, len(self._code), changes)
 
     def between(self, start: int, end: int, changes: Iterable[Change] = ()) -> str:

@@ -11,6 +11,7 @@ _VALUES = ("let", "var", "const", "override")
 
 
 def parse(code: str) -> Module:
+    """Returns the module's declarations, with each name resolved. Raises `WgslError`."""
     reader = _Reader(code)
     try:
         symbols = {symbol.name: symbol for symbol in reader.declarations()}

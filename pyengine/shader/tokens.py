@@ -21,11 +21,15 @@ _COMMENT_EDGE = re.compile(r"/\*|\*/")
 
 
 class WgslError(ValueError):
+    """The code cannot be parsed. The message gives the line and the reason."""
+
     def __init__(self, code: str, offset: int, reason: str) -> None:
         super().__init__(f"line {len(LINE_BREAK.findall(code, 0, offset)) + 1}: {reason}")
 
 
 class Token(NamedTuple):
+    """A name, a number or a sign, with its offsets in the code."""
+
     #: "name", "number", "sign" or "end".
     kind: str
     text: str
@@ -34,6 +38,7 @@ class Token(NamedTuple):
 
 
 def tokens(code: str) -> list[Token]:
+    """Returns the code's tokens, without blanks and comments, and then an "end" token."""
     found, at = [], 0
     while match := _TOKEN.match(code, at):
         at = _comment_end(code, at) if match.lastgroup == "comment" else match.end()

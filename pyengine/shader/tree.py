@@ -31,6 +31,7 @@ class Node:
     symbol: "Symbol | None" = None
 
     def walk(self) -> Iterator["Node"]:
+        """Yields this node and every node inside it, in source order."""
         waiting = [self]
         while waiting:
             yield (node := waiting.pop())
@@ -39,6 +40,8 @@ class Node:
 
 @dataclass(eq=False, slots=True)
 class Statement:
+    """One statement of a function, with the statements inside it."""
+
     #: Its keyword, or "assign", "call" or "block".
     kind: str
     start: int
@@ -60,10 +63,11 @@ class Statement:
 
     @property
     def expressions(self) -> list[Node]:
-        """Its own, without those of the statements inside it."""
+        """The statement's own expressions, without those of the statements inside it."""
         return [*filter(None, (self.target, self.value)), *self.conditions]
 
     def walk(self) -> Iterator["Statement"]:
+        """Yields this statement and every statement inside it, in source order."""
         waiting = [self]
         while waiting:
             yield (statement := waiting.pop())
@@ -72,6 +76,8 @@ class Statement:
 
 @dataclass(eq=False, slots=True, weakref_slot=True)
 class Symbol:
+    """A declaration: a function, a variable, a constant, a type, a parameter or a member."""
+
     #: Its keyword, or "parameter" or "member".
     kind: str
     name: str
@@ -93,6 +99,7 @@ class Symbol:
 
     @property
     def statements(self) -> list[Statement]:
+        """Every statement of a function, at any depth. Empty for other symbols."""
         return list(self.body.walk())[1:] if self.body else []
 
 
@@ -105,6 +112,8 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Module:
+    """A WGSL module's code, its top-level declarations, and each use of a name."""
+
     code: str
     symbols: dict[str, Symbol]
     mentions: list[Mention]
@@ -112,18 +121,19 @@ class Module:
     diagnostics: list[list[Node]]
 
     def entry(self, stage: str, name: str | None) -> Symbol | None:
-        """With no name, the stage's only entry point."""
+        """Returns the stage's entry point of this name or, with no name, its only one."""
         found = [s for s in self.symbols.values() if stage in s.attributes]
         return next((each for each in found if name in (None, each.name)), None)
 
 
 def symbols_in(nodes: Iterable[Node]) -> list[Symbol]:
+    """Returns the declarations that these expressions mention, each once."""
     named = (each.symbol for node in nodes for each in node.walk())
     return list(dict.fromkeys(filter(None, named)))
 
 
 def reached(entry: Symbol) -> list[Symbol]:
-    """`entry`, and everything that it or a function that it calls mentions."""
+    """Returns `entry`, and every symbol that it or a function that it calls mentions."""
     found, seen = [entry], {entry}
     for function in found:
         nodes = (node for each in function.statements for node in each.expressions)

@@ -15,6 +15,8 @@ _COMPARING = {"==", "!=", "<", "<=", ">", ">="}
 
 
 class Type(NamedTuple):
+    """A WGSL type. With every field at its default, it is unknown."""
+
     #: Empty unless it is a scalar, a vector or a matrix.
     scalar: str = ""
     size: int = 1
@@ -32,17 +34,18 @@ class Type(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """A scalar or a vector."""
+        """Whether the type is a scalar or a vector."""
         return bool(self.scalar) and not self.columns and not self.pointer
 
     @property
     def concrete(self) -> "Type":
+        """The type with `i32` and `f32` in place of WGSL's abstract numbers."""
         element = self.element and self.element.concrete
         return self._replace(scalar=_ABSTRACT.get(self.scalar, self.scalar), element=element)
 
     @property
     def text(self) -> str:
-        """Empty unless it can be written down."""
+        """The type as WGSL writes it. Empty if it cannot be written down."""
         scalar = self.concrete.scalar
         if self.length and self.element and self.element.text and not self.pointer:
             return f"array<{self.element.text}, {self.length}>"
@@ -76,13 +79,14 @@ BUFFER_VIEWS = ("bufferView", "bufferArrayView")
 
 
 class Types:
-    """What it cannot tell is `UNKNOWN`."""
+    """Infers and caches the types of symbols and expressions. It falls back on `UNKNOWN`."""
 
     def __init__(self) -> None:
         self._symbols: dict[Symbol, Type] = {}
         self._nodes: dict[Node, Type] = {}
 
     def of_symbol(self, symbol: Symbol) -> Type:
+        """Returns a declaration's type or, for a function, the type of its result."""
         # What a value names comes first, so that a long chain of constants is no deep recursion.
         waiting, opened = [symbol], set()
         while waiting:
@@ -104,7 +108,7 @@ class Types:
         return self.of(symbol.value) if symbol.value else UNKNOWN
 
     def named(self, name: Node, given: Type = UNKNOWN) -> Type:
-        """`given` is the type of a constructor's arguments, for a name with no template."""
+        """Returns the type that a name stands for. With no template, its element is `given`."""
         if name.symbol:
             return self.of_symbol(name.symbol)
         inner = self.named(name.parts[name.text == "ptr"]) if name.parts else given
@@ -127,6 +131,7 @@ class Types:
         return Type(name.text) if name.text in _SCALARS else UNKNOWN
 
     def of(self, node: Node) -> Type:
+        """Returns the type of an expression's value."""
         if node not in self._nodes:
             self._nodes[node] = self._of(node)
         return self._nodes[node]

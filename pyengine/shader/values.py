@@ -12,6 +12,8 @@ Location = tuple[Symbol, str]
 
 
 class Role(Enum):
+    """Whether a value stays in one function, or how it passes between functions."""
+
     LOCAL = auto()
     #: Its sources are the arguments of every call.
     PARAMETER = auto()
@@ -23,6 +25,8 @@ class Role(Enum):
 
 @dataclass(eq=False, slots=True)
 class Value:
+    """A node of the data flow graph: what one scalar holds at one point of the shader."""
+
     #: The values that it may be computed from.
     sources: list["Value"] = field(default_factory=list)
     role: Role = Role.LOCAL
@@ -80,6 +84,7 @@ class Variables:
         self._values[location] = value
 
     def mark(self) -> int:
+        """Returns the present point in the log, for `changed_since` and `restore`."""
         return len(self._log)
 
     def changed_since(self, mark: int) -> dict[Location, Value]:
@@ -87,6 +92,7 @@ class Variables:
         return dict(reversed(self._log[mark:]))
 
     def restore(self, mark: int) -> None:
+        """Gives each location the value that it had at the mark."""
         for location, value in self.changed_since(mark).items():
             if self[location] is not value:
                 self[location] = value

@@ -12,6 +12,8 @@ class TimingError(RuntimeError):
 
 
 class TimingStatus(StrEnum):
+    """Whether a `TimingManager` is ready to time passes and, if it is not, why."""
+
     UNINITIALIZED = "uninitialized"
     READY = "ready"
     UNSUPPORTED = "unsupported"
@@ -22,6 +24,8 @@ class TimingStatus(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class TimingConfig:
+    """The settings of a `TimingManager`. A value out of range raises `ValueError`."""
+
     max_history_size: int = 120
     auto_readback: bool = True
     max_passes_per_frame: int = 16

@@ -9,7 +9,7 @@ from pyengine.timing.results import FrameTiming, frame_timing
 
 
 class History:
-    """Kept in the order of `RawFrame.number`, whatever order the readbacks finish in."""
+    """The latest results in frame order, whatever order the readbacks finish in."""
 
     def __init__(self, size: int) -> None:
         self.frames: list[FrameTiming] = []
@@ -19,6 +19,7 @@ class History:
         self._order: list[int] = []
 
     def add(self, raw: RawFrame, frame_number: int) -> FrameTiming | None:
+        """Checks a frame, and keeps and returns its result. None if it has no time."""
         checked = self.validator.check(raw)
         self.lost.update(checked.lost_reasons)
         timing = frame_timing(checked, frame_number, raw.cpu_read_ms or 0.0)

@@ -25,6 +25,8 @@ _MARKER_QUERIES = 2
 
 
 class Plan(Protocol):
+    """What the timer needs of the engine's plan."""
+
     #: One for each pass of a frame, and None for each copy.
     descriptors: list[Js]
 
@@ -38,6 +40,8 @@ class _Timed(NamedTuple):
 
 
 class FrameTimer:
+    """Times each pass of the engine's frames, and delivers each frame once it is read back."""
+
     def __init__(
         self, device: Js, ring: Ring, log: CpuLog, deliver: Callable[[RawFrame], None]
     ) -> None:
@@ -60,12 +64,13 @@ class FrameTimer:
     async def create(
         cls, device: Js, log: CpuLog, deliver: Callable[[RawFrame], None]
     ) -> "FrameTimer":
+        """Returns a timer with its queries and buffers. Raises `TimingError` if they fail."""
         ring = await Ring.create(device, _MARKER_QUERIES + 2 * _USUAL_PASSES)
         return cls(device, ring, log, deliver)
 
     @property
     def frame_interval_ms(self) -> float | None:
-        """Checked when asked for, so that frames nobody asks about cost nothing."""
+        """The latest frame's time between its markers, worked out only when asked for."""
         validator, interval_ns = Validator(), None
         for frame in sorted(self._recent, key=lambda frame: frame.number):
             interval_ns = validator.check(frame).interval_ns
@@ -73,10 +78,14 @@ class FrameTimer:
 
     @property
     def oldest_pending(self) -> int | None:
+        """The number of the oldest frame that is still being read back, if there is one."""
         return min(self._pending, default=None)
 
     def begin(self, encoder: Js, plan: Plan, frame: RawFrame) -> Sequence[Js]:
-        """The descriptors to encode. The engine fills in the frame's CPU times before `resolve`."""
+        """Writes the opening marker, and returns the descriptors to encode the passes with.
+
+        The engine fills in the frame's CPU times before `resolve`.
+        """
         self._frame = frame
         if len(frame.passes) > self._capacity and self._growth is None:
             self._growth = asyncio.ensure_future(self._grow())
@@ -92,11 +101,12 @@ class FrameTimer:
         return timed.descriptors
 
     def end(self, encoder: Js) -> None:
+        """Writes the closing marker, if this frame is being timed."""
         if self._slot:
             self._ring.marker.write(encoder, self._slot[2].closing)
 
     def resolve(self) -> None:
-        """Uses an encoder and a submit of its own, so that a fault here cannot drop the frame."""
+        """Starts the readback in a submit of its own, so that a fault cannot drop the frame."""
         frame, self._frame = self._frame, None
         if frame is None:
             return
@@ -119,12 +129,13 @@ class FrameTimer:
         self._ring.map(readback)
 
     def stop(self) -> None:
-        """The frames still being read back are handed over as lost, and no result follows."""
+        """Delivers the frames still being read back as lost. No result follows."""
         for ring in self._rings:
             ring.abandon(LostReason.ABANDONED)
         self._recent.clear()
 
     def dispose(self, *, device_lost: bool) -> None:
+        """Delivers the pending frames as lost, and destroys the queries and buffers."""
         while self._rings:
             self._rings.pop().dispose(
                 LostReason.DEVICE_LOST if device_lost else LostReason.ABANDONED

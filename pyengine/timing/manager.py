@@ -56,7 +56,7 @@ class TimingManager:
         self._watcher: asyncio.Task[None] | None = None
 
     async def initialize(self, device: Js) -> bool:
-        """False if the device cannot be timed; `status_detail` says why. Keeps the history."""
+        """Makes the queries, and keeps any history. If False, `status_detail` says why."""
         self.dispose()
         generation = self._generation
         if not device.features.has(TIMESTAMP_FEATURE):
@@ -80,14 +80,17 @@ class TimingManager:
 
     @property
     def is_enabled(self) -> bool:
+        """Whether passes are being timed."""
         return self._ring is not None
 
     @property
     def status(self) -> TimingStatus:
+        """Whether timing is ready and, if it is not, why."""
         return self._status
 
     @property
     def status_detail(self) -> str:
+        """A sentence that explains `status`. Empty while timing is ready or uninitialized."""
         return self._status_detail
 
     @property
@@ -97,6 +100,7 @@ class TimingManager:
 
     @property
     def clock_step_ns(self) -> int | None:
+        """The step of the GPU's clock. None until enough timestamps have been read."""
         return self._history.validator.clock_step_ns
 
     @property
@@ -107,6 +111,7 @@ class TimingManager:
         return self._ring.regions[0].query_set if self._ring else None
 
     def begin_frame(self, frame_number: int | None = None) -> None:
+        """Opens a frame, numbered from 0 by default. The frame before must be finished."""
         if not self._generation:
             raise TimingError("Timing is not initialized. Call `await initialize(device)` first.")
         if unfinished := self._frame:
@@ -130,7 +135,7 @@ class TimingManager:
     def get_pass_start_query_index(
         self, name: str, type: PassType | str = PassType.UNKNOWN
     ) -> int | None:
-        """None if the pass gets no queries: then leave out its `timestampWrites`."""
+        """Opens a pass and returns its first query. If None, leave out `timestampWrites`."""
         frame = self._add_pass(name, type)
         frame.open_pass = True
         if frame.region is None:
@@ -142,6 +147,7 @@ class TimingManager:
         return frame.region.first_query + frame.queries - 2
 
     def get_pass_end_query_index(self) -> int | None:
+        """Closes the open pass and returns its last query, or None if it is not timed."""
         frame = self._open_frame("get_pass_end_query_index()")
         if not frame.open_pass:
             raise TimingError("No pass is open. Call get_pass_start_query_index() first.")
@@ -220,10 +226,11 @@ class TimingManager:
         return frame.result if frame else None
 
     def get_latest_timing(self) -> FrameTiming | None:
+        """Returns the newest frame's result, or None if there is none yet."""
         return self._history.frames[-1] if self._history.frames else None
 
     def get_history(self) -> list[FrameTiming]:
-        """Oldest first."""
+        """Returns the results that are kept, oldest first."""
         return list(self._history.frames)
 
     def get_average_timing(self, frame_count: int | None = None) -> AverageTiming | None:

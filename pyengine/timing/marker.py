@@ -6,6 +6,8 @@ from pyengine.gpu.bridge import Js, to_js
 
 
 class Marker:
+    """Records a pass of one idle workgroup, which carries a timestamp."""
+
     def __init__(self, device: Js) -> None:
         code = (Path(__file__).parent / "../gpu/marker.wgsl").read_text(encoding="utf-8")
         module = device.createShaderModule(to_js({"label": "GPU Lens marker", "code": code}))
@@ -15,12 +17,13 @@ class Marker:
 
     @staticmethod
     def descriptor(query_set: Js, index: int, *, at_begin: bool = False) -> Js:
-        """By default the timestamp is taken at the marker's end, once earlier work is done."""
+        """Returns a marker's descriptor. By default it writes the query at the marker's end."""
         side = "beginningOfPassWriteIndex" if at_begin else "endOfPassWriteIndex"
         writes = {"querySet": query_set, side: index}
         return to_js({"label": "GPU Lens marker", "timestampWrites": writes})
 
     def write(self, encoder: Js, descriptor: Js) -> None:
+        """Records a marker pass with a descriptor from `descriptor`."""
         marker = encoder.beginComputePass(descriptor)
         marker.setPipeline(self._pipeline)
         marker.dispatchWorkgroups(1)

@@ -11,6 +11,8 @@ from pyengine.frames.validity import CheckedFrame
 
 @dataclass(frozen=True, slots=True)
 class PassTiming:
+    """One pass's timestamps and times in one frame, or the reason that it has none."""
+
     name: str
     type: PassType
     start_ns: int | None
@@ -32,6 +34,8 @@ class Breakdown:
 
 @dataclass(frozen=True, slots=True)
 class FrameTiming:
+    """One frame's GPU times: the total, and each pass's."""
+
     frame_number: int
     #: The length of the union of the timed passes, from where earlier frames ended.
     total_ms: float
@@ -45,7 +49,7 @@ class FrameTiming:
 
 @dataclass(frozen=True, slots=True)
 class AverageTiming:
-    """`by_name` is a pass's mean for each time it ran; the total and `by_type` are per frame."""
+    """Means over frames. `by_name` is per time that a pass ran, and the rest per frame."""
 
     frame_count: int
     total_ms: float
@@ -55,6 +59,7 @@ class AverageTiming:
 
 
 def frame_timing(checked: CheckedFrame, frame_number: int, read_ms: float) -> FrameTiming | None:
+    """Returns the result of a checked frame, or None if no pass has a time."""
     spans = checked.spans
     total = total_ns(spans, checked.earlier_end_ns)
     if total is None:
@@ -79,12 +84,13 @@ def frame_timing(checked: CheckedFrame, frame_number: int, read_ms: float) -> Fr
 
 
 def average_timing(frames: Sequence[FrameTiming]) -> AverageTiming | None:
+    """Returns the means of these results, or None if there are none."""
     if not frames:
         return None
-    runs: defaultdict[str, list[float]] = defaultdict(list)
+    samples: defaultdict[str, list[float]] = defaultdict(list)
     for frame in frames:
         for name, cost_ms in frame.breakdown.by_name.items():
-            runs[name].append(cost_ms)
+            samples[name].append(cost_ms)
     # A lost pass would count as 0 in its frame's total.
     whole = [frame for frame in frames if frame.complete] or frames
     by_type: defaultdict[PassType, float] = defaultdict(float)
@@ -95,7 +101,7 @@ def average_timing(frames: Sequence[FrameTiming]) -> AverageTiming | None:
         frame_count=len(frames),
         total_ms=sum(frame.total_ms for frame in whole) / len(whole),
         breakdown=Breakdown(
-            {name: sum(costs) / len(costs) for name, costs in runs.items()}, dict(by_type)
+            {name: sum(costs) / len(costs) for name, costs in samples.items()}, dict(by_type)
         ),
         complete=whole[0].complete,
     )

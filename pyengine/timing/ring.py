@@ -25,6 +25,8 @@ Settle = Callable[[Sequence[int] | LostReason], None]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class QueryRegion:
+    """The queries that one frame writes, and their place in the resolve buffer."""
+
     #: More than one only for a frame of more queries than a set can hold.
     query_sets: Sequence[Js]
     first_query: int
@@ -32,6 +34,7 @@ class QueryRegion:
 
     @property
     def query_set(self) -> Js:
+        """The set that holds the region's first query."""
         return self.query_sets[0]
 
     def place(self, query: int) -> tuple[Js, int]:
@@ -59,12 +62,15 @@ class Readback:
     mapping: asyncio.Future[Any] | None = None
 
     def finish(self, outcome: Sequence[int] | LostReason) -> None:
+        """Hands over the copy's timestamps, or why there are none, at most once."""
         settle, self.settle = self.settle, None
         if settle:
             settle(outcome)
 
 
 class Ring:
+    """The query regions and mappable buffers that frames take turns with."""
+
     def __init__(self, device: Js) -> None:
         self.regions: list[QueryRegion] = []
         self.readbacks: list[Readback] = []
@@ -76,6 +82,7 @@ class Ring:
 
     @classmethod
     async def create(cls, device: Js, queries_per_frame: int) -> "Ring":
+        """Returns a ring with its GPU objects. Raises `TimingError` if WebGPU refuses them."""
         ring = cls(device)
         try:
             async with raising_gpu_errors(device):
@@ -116,17 +123,19 @@ class Ring:
         return self._objects[-1]
 
     def free_readback(self) -> Readback | None:
+        """Returns a buffer that holds no copy, or None if all are in use."""
         for readback in self.readbacks:
             if not readback.size:
                 return readback
         return None
 
     def next_region(self) -> QueryRegion:
-        """Regions need no lock: the queue resolves one before a later frame writes to it."""
+        """Returns the next region. The queue resolves each before a later frame writes it."""
         self._turn += 1
         return self.regions[self._turn % DEPTH]
 
     def resolve(self, encoder: Js, region: QueryRegion, queries: int) -> None:
+        """Records the resolve of the region's first `queries` queries."""
         for first in range(0, queries, MAX_QUERIES):
             count, offset = min(MAX_QUERIES, queries - first), first * QUERY_BYTES
             encoder.resolveQuerySet(
@@ -136,12 +145,13 @@ class Ring:
     def copy(
         self, encoder: Js, region: QueryRegion, queries: int, readback: Readback, settle: Settle
     ) -> None:
+        """Records a copy of resolved queries into `readback`. `settle` gets the outcome."""
         size = queries * QUERY_BYTES
         encoder.copyBufferToBuffer(self._resolved, region.resolve_offset, readback.buffer, 0, size)
         readback.size, readback.settle = size, settle
 
     def map(self, readback: Readback) -> None:
-        """Only after the copy's submit: a pending map would make WebGPU drop that whole submit."""
+        """Maps a buffer. Submit its copy first, or WebGPU would drop that whole submit."""
         readback.mapping = asyncio.ensure_future(
             readback.buffer.mapAsync(MapMode.READ, 0, readback.size)
         )
@@ -163,7 +173,7 @@ class Ring:
         readback.finish(outcome)
 
     async def peek(self, region: QueryRegion, queries: int) -> Sequence[int]:
-        """What the region last resolved to, by a submit and a buffer that nobody else uses."""
+        """Returns what a region last resolved to, through a submit and buffer of its own."""
         size = queries * QUERY_BYTES
         buffer = self._device.createBuffer(to_js(_mappable(size)))
         try:
@@ -183,7 +193,7 @@ class Ring:
             readback.finish(reason)
 
     def dispose(self, reason: LostReason, *, in_use: bool = False) -> None:
-        """Destroying what an unsubmitted encoder uses would drop its frame, so then this waits."""
+        """Destroys the GPU objects: a second later if an unsubmitted encoder may use them."""
         self.abandon(reason)
         if in_use:
             asyncio.get_event_loop().call_later(_SUBMIT_GRACE_S, self.dispose, reason)

@@ -21,7 +21,7 @@ class UserCodeError(Exception):
 
 
 def own_place(places: Iterable[Place]) -> str:
-    """The first of them that is in a user's file, as `file, line n`. Empty if none is."""
+    """Returns the first place in a user's file, as `file, line n`. Empty if none is."""
     for file, line in places:
         if FOLDER_PREFIX in file:
             return f"{file.partition(FOLDER_PREFIX)[2].partition('/')[2]}, line {line or 1}"
@@ -29,13 +29,13 @@ def own_place(places: Iterable[Place]) -> str:
 
 
 def build_place(scene: type | None) -> str:
-    """Where the frame is listed, which stands in for a fault that has no line of its own."""
+    """Returns the place of the scene's `build`, for a fault with no line of its own."""
     code = getattr(getattr(scene, "build", None), "__code__", None)
     return own_place([(code.co_filename, code.co_firstlineno)]) if code else ""
 
 
 def locate(error: BaseException) -> tuple[str, str]:
-    """Its innermost place in a user's files, if it has one, and its reason."""
+    """Returns an error's innermost place in a user's files, if any, and its reason."""
     stack = traceback.extract_tb(error.__traceback__)
     places: list[Place] = [(frame.filename, frame.lineno) for frame in stack]
     if isinstance(error, SyntaxError):

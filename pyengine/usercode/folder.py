@@ -15,7 +15,7 @@ from pyengine.usercode.blame import FOLDER_PREFIX, UserCodeError
 
 
 class UserFolder:
-    """Two versions have modules of the same names, so leave one before entering the next."""
+    """A temporary folder of a user's files. Leave one version before entering the next."""
 
     def __init__(self, main: str, files: Mapping[str, bytes]) -> None:
         self._root = Path(tempfile.mkdtemp(prefix=FOLDER_PREFIX)).resolve()
@@ -37,6 +37,7 @@ class UserFolder:
         sys.modules.update(self._modules)
 
     def leave(self) -> None:
+        """Undoes `enter`, and takes the folder's modules out of `sys.modules`."""
         if self._outer_directory is None:
             return
         os.chdir(self._outer_directory)
@@ -49,12 +50,13 @@ class UserFolder:
         sys.path_importer_cache.pop(str(self._main.parent), None)
 
     def remove(self) -> None:
+        """Leaves the folder and deletes it."""
         self.leave()
         shutil.rmtree(self._root, ignore_errors=True)
         linecache.clearcache()
 
     def import_main(self, name: str) -> ModuleType:
-        """Not under the file's own name, which may be no identifier, or a standard module's."""
+        """Imports the main file as `name`. Its own name may be invalid, or already taken."""
         loader = importlib.machinery.SourceFileLoader(name, str(self._main))
         spec = importlib.util.spec_from_file_location(name, self._main, loader=loader)
         assert spec

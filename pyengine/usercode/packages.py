@@ -12,10 +12,13 @@ from pyengine.usercode.blame import UserCodeError
 
 
 class Packages:
+    """The wheels that are installed in this Pyodide, by project."""
+
     def __init__(self) -> None:
         self._installed: dict[str, tuple[str, str]] = {}
 
     async def install(self, wheels: Mapping[str, str]) -> None:
+        """Installs the new or changed wheels, which are given in base64 by file name."""
         new = {n: d for n, d in wheels.items() if self._installed.get(_project(n)) != (n, d)}
         if not new:
             return

@@ -89,7 +89,7 @@ async def try_scene(
     *,
     skip_unfit: bool = False,
 ) -> RunningScene:
-    """The scene after its first frame. If anything fails, all that it made is destroyed."""
+    """Returns the scene after its first frame. If that fails, all it made is destroyed."""
     device = _TracingDevice(plain)
     calls = device.begin_trial()
     given = parameters if kept is None else {}

@@ -23,6 +23,8 @@ _NOT_RUNNING = "Save a fix to go on."
 
 
 class Versions:
+    """The running version of a user's scene, and the version before it to fall back on."""
+
     def __init__(
         self, engine: ServiceEngine, fetch: Fetch, watch: Callable[[bool, str], object]
     ) -> None:
@@ -37,10 +39,11 @@ class Versions:
 
     @property
     def is_running(self) -> bool:
+        """Whether a user's scene, and not a demo, is loaded."""
         return self._running is not None
 
     async def load(self, command: LoadScene) -> Problem | None:
-        """Returns what went wrong, if anything did."""
+        """Tries a new version, and runs it if it works. Returns the problem, if any."""
         before = None if self._engine.halted else self._running
         takes_parameters = self._engine.checkpoint().scene != command.name
         if problem := await self._replace(command):
@@ -65,14 +68,15 @@ class Versions:
 
     @property
     def command(self) -> LoadScene | None:
-        """That loaded the running version."""
+        """The command that loaded the running version."""
         return self._running
 
     def watch_running(self) -> None:
+        """Tells the page whether to watch for a hang, and which version to go back to."""
         self._watch(self.is_running, _as_text(self._previous))
 
     def close(self) -> None:
-        """A demo scene has taken over."""
+        """Removes the user's files and modules, once a demo scene has taken over."""
         if self._folder:
             self._folder.remove()
         self._running = self._previous = self._folder = None

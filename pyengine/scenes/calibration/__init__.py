@@ -37,9 +37,11 @@ class Calibration(kit.DemoScene):
     """Passes with known ratios of work, to check the profiler on this GPU."""
 
     def controls(self) -> list[Control]:
+        """Returns the control that plants a known slowdown in `work-2`."""
         return [Control("extra", 0, 0, 100, label="Extra work in work-2 (%)")]
 
     def setup(self) -> None:
+        """Chooses the amounts of work for this adapter, and makes the pipelines and outputs."""
         self._sizes = sizes = _SOFTWARE if self.device.adapter.software else _HARDWARE
         module = self.shader("calibration.wgsl")
         self._work = self.compute_pipeline(module, "work")
@@ -53,6 +55,7 @@ class Calibration(kit.DemoScene):
         self._tiles = self.target("tiles", (sizes.corner_side,) * 2, "rgba8unorm")
 
     def build(self) -> list[Work]:
+        """Returns three compute passes, a pass with one costly corner, and four draws."""
         corner_rounds = self._rounds(self._sizes.corner_rounds)
         return [
             self._work_pass("work-1", 100),

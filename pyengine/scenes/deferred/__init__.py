@@ -25,6 +25,7 @@ class Deferred(CameraScene):
     software_pixels = 448 * 252
 
     def controls(self) -> list[Control]:
+        """Returns the controls for the lights: their number, their reach and their culling."""
         lights, most = (32, 256) if self.device.adapter.software else (160, 2048)
         return [
             Control("lights", lights, 1, most, label="Lights"),
@@ -33,6 +34,7 @@ class Deferred(CameraScene):
         ]
 
     def setup(self) -> None:
+        """Makes the meshes, and the pipelines for geometry, culling and shading."""
         super().setup()
         self._meshes = Meshes(self, _shapes(12 if self.device.adapter.software else 40))
         geometry, culling, shading = (
@@ -56,6 +58,7 @@ class Deferred(CameraScene):
         )
 
     def build(self) -> list[Work]:
+        """Returns the G-buffer, culling, lighting, glass and post-processing passes."""
         count = int(self.values["lights"])
         picture = self.new_picture(count, self.values["reach"], self.values["culling"])
         size = picture.width, picture.height
@@ -81,6 +84,7 @@ class Deferred(CameraScene):
         ]
 
     def update(self, time_s: float) -> None:
+        """Moves the camera around the courtyard."""
         self.orbit(time_s, yaw=0.4 - time_s * 0.06, pitch=0.42)
 
     def _geometry_pass(self, g_buffer: list[View], depth: View) -> RenderPass:

@@ -23,6 +23,7 @@ class Particles(CameraScene):
     packed = False
 
     def controls(self) -> list[Control]:
+        """Returns the controls for the particles' number, turbulence and size."""
         software = self.device.adapter.software
         count, most = (12, 100) if software else (200, 2000)
         return [
@@ -32,6 +33,7 @@ class Particles(CameraScene):
         ]
 
     def setup(self) -> None:
+        """Makes the simulation's pipeline, and those for sparks, stars and the core."""
         super().setup()
         module = self.shader("../wgsl/camera.wgsl", "simulate.wgsl", "sprites.wgsl")
         self._simulate = self.compute_pipeline(module, "simulate")
@@ -43,6 +45,7 @@ class Particles(CameraScene):
         )
 
     def build(self) -> list[Work]:
+        """Returns the simulation, sprite and post-processing passes."""
         count = int(self.values["thousands"]) * 1000
         picture = self.new_picture(count, self.values["turbulence"], self.values["size"])
         particles = self.buffer("particles", BufferUsage.STORAGE, count * _PARTICLE_BYTES)
@@ -52,6 +55,7 @@ class Particles(CameraScene):
         return [galaxy, self.post.region(picture, bloom_levels=3)]
 
     def update(self, time_s: float) -> None:
+        """Moves the camera around the galaxy."""
         self.orbit(time_s, yaw=time_s * 0.03, pitch=0.52 + 0.1 * math.sin(time_s * 0.2))
 
     def _sprite_pass(self, particles: Js, count: int, picture: View) -> RenderPass:

@@ -10,6 +10,7 @@ class Raymarch(CameraScene):
     distance, look_at_y, zoom = 7.5, 1.2, 3.1
 
     def controls(self) -> list[Control]:
+        """Returns the controls for steps, detail, reflections and rays a pixel."""
         software = self.device.adapter.software
         return [
             Control("steps", 32 if software else 64, 8, 256, 8, "Steps a ray"),
@@ -19,15 +20,18 @@ class Raymarch(CameraScene):
         ]
 
     def setup(self) -> None:
+        """Makes the ray marcher's pipeline."""
         super().setup()
         module = self.shader("../wgsl/camera.wgsl", "raymarch.wgsl")
         self._march = self.render_pipeline(module, "raymarch", self.post.format)
 
     def build(self) -> list[Work]:
+        """Returns one full-screen pass, and then post-processing."""
         names = ("steps", "detail", "reflections", "rays")
         picture = self.new_picture(*(self.values[name] for name in names))
         march = self.screen_pass("march", self._march, picture, self.frame)
         return [Region("scene", [march]), self.post.region(picture, bloom_levels=3)]
 
     def update(self, time_s: float) -> None:
+        """Moves the camera around the orb."""
         self.orbit(time_s, yaw=time_s * 0.12, pitch=0.13)

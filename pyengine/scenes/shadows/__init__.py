@@ -19,6 +19,7 @@ class Shadows(CameraScene):
     distance, look_at_y, zoom = 17, 2.5, 3.2
 
     def controls(self) -> list[Control]:
+        """Returns the controls for the pillars, the shadow's quality and the bloom."""
         software = self.device.adapter.software
         pillars, most_pillars = (100, 1000) if software else (900, 20_000)
         return [
@@ -29,6 +30,7 @@ class Shadows(CameraScene):
         ]
 
     def setup(self) -> None:
+        """Makes the meshes and models, and the pipelines that cast shadows and shade."""
         super().setup()
         device = self.device
         self._meshes = Meshes(self, shapes(32 if device.adapter.software else 96))
@@ -49,6 +51,7 @@ class Shadows(CameraScene):
         self._sky = self._lit(module, "sky", depthStencil=kit.depth_test(write=False))
 
     def build(self) -> list[Work]:
+        """Returns the shadow map's pass, the lit pass and post-processing."""
         values = self.values
         side = int(values["shadow_size"])
         picture = self.new_picture(values["pillars"], values["shadow_taps"], side)
@@ -59,6 +62,7 @@ class Shadows(CameraScene):
         ]
 
     def update(self, time_s: float) -> None:
+        """Moves the camera around the temple."""
         self.orbit(time_s, yaw=0.55 + time_s * 0.08, pitch=0.21)
 
     def _shadow_pass(self, shadow_map: View) -> RenderPass:

@@ -24,6 +24,8 @@ _ORRERY_Y = 4.1
 
 @dataclass(frozen=True)
 class Model:
+    """One object of the scene: its shape, its place, its material and its motion."""
+
     name: str
     shape: str
     position: Vector
@@ -38,13 +40,13 @@ class Model:
     orbit: float = 0
 
     def pack(self) -> bytes:
-        """As `Model` in shadows.wgsl."""
+        """Returns the bytes of the `Model` structure in shadows.wgsl."""
         finish = (self.roughness, self.metal, self.glow, self.tilt, self.orbit)
         return struct.pack("<12f", *self.position, self.scale, *self.colour, *finish)
 
 
 def shapes(sides: int) -> dict[str, Lathe]:
-    """`sides` is how many a large circle gets."""
+    """Returns the scene's shapes by name. A large circle gets `sides` sides."""
     shaft = [(0.44, 0), (0.44, 0.2), (0.29, 0.32), (0.23, 2.4)]
     capital = [(0.4, 2.62), (0.4, 2.8), (0, 2.8)]
     plinth = [(1, 0), (1, 0.2), (0.45, 0.4), (0.25, 0.9), (0.5, 1.1), (0, 1.1)]
@@ -60,7 +62,7 @@ def shapes(sides: int) -> dict[str, Lathe]:
 
 
 def models() -> list[Model]:
-    """Roughly from front to back, so that the depth test saves shading."""
+    """Returns the objects roughly from front to back, so the depth test saves shading."""
     centre = (0, _ORRERY_Y, 0)
     found = [Model("sun", "ball", centre, 0.75, (1.0, 0.42, 0.10), glow=6)]
     for n in range(3):
