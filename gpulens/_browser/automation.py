@@ -57,6 +57,9 @@ _FEATURES_OFF = (
     "LensOverlay",
     "AimEnabled",
     "msForceBrowserSignIn",
+    # The address bar would load two pages of its own in every window, beside the measured one.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
 )
 _HEADLESS = (
     "--headless",
