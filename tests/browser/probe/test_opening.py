@@ -33,7 +33,11 @@ def test_steps_and_waits_come_before_the_first_frame(watch, tmp_path):
     assert {name for frame in page.frames(3) for name in names(frame)} == {"game 400x300 visit 1"}
 
 
-def test_a_profile_keeps_a_local_pages_storage_from_one_recording_to_the_next(tmp_path):
+def test_a_profile_keeps_a_local_pages_storage_from_one_recording_to_the_next(
+    tmp_path, monkeypatch
+):
+    # A test in the other process may be using the usual port.
+    monkeypatch.setattr("gpulens._sources.page.location._PROFILE_PORT", 27_615)
     steps = tmp_path / "steps.py"
     steps.write_text("def steps(page):\n    page.click('button')\n")
     for visit in (1, 2):

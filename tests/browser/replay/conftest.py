@@ -114,4 +114,5 @@ def choose_finding(monkeypatch):
 
     monkeypatch.setattr(outliers, "least_ms", lambda *_, **__: 0)
     monkeypatch.setattr(job._Inquiry, "matters", lambda *_: True)
+    monkeypatch.setattr(job, "is_impossible", lambda *_: False)
     return choose

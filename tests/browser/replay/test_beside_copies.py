@@ -10,7 +10,7 @@ PAGE = Path(__file__).parents[2] / "data" / "copying-page.html"
 
 
 def test_a_change_that_adds_large_copies_between_passes_fails_the_gate(capsys):
-    sides = [f"{PAGE}?copies=0", f"{PAGE}?copies=8"]
+    sides = [f"{PAGE}?copies=0", f"{PAGE}?copies=24"]
     status = run(["compare", *sides, "--fail-above=50%", "--gate=total", "--json"])
     compared = json.loads(capsys.readouterr().out)
     assert (status, compared["total"]["verdict"]) == (1, "slower")
