@@ -1,4 +1,4 @@
-"""The order of the tests, their examples, and a way to run the command line as a user does."""
+"""The settings of property tests, and a way to run the command line as a user does."""
 
 import gc
 import os
@@ -17,11 +17,6 @@ settings.register_profile(
     "steady", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("steady")
-
-
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    # Once the shared browser is open its event loop is running, and `asyncio.run` refuses to start.
-    items.sort(key=lambda item: not item.path.resolve().is_relative_to(ROOT / "tests/unit"))
 
 
 def pytest_collection_finish() -> None:

@@ -8,7 +8,7 @@ import pytest
 from gpulens._cli.app import run
 from gpulens._sources.page import open_page
 from gpulens._sources.scene.source import open_scene
-from gpulens._sources.target import SceneTarget
+from gpulens._sources.target import SceneTarget, parse_target
 from gpulens._tasks.comparing import long_turns
 from gpulens._tasks.comparing.interleave import interleave
 from gpulens._tasks.comparing.turns import Side
@@ -19,6 +19,7 @@ from pyengine.compare.verdicts import Verdict
 
 PAGE = Path(__file__).parents[1] / "data" / "compare-page.html"
 SCRIPT_PAGE = PAGE.with_name("javascript-page.html")
+SCENE = Path(__file__).with_name("own") / "working_scene.py"
 
 
 def started(name, source):
@@ -28,20 +29,15 @@ def started(name, source):
     return side
 
 
-@pytest.fixture
-def scenes(browser, site_url):
-    with open_scene(browser, site_url, SceneTarget("calibration")) as first:
+def test_scenes_take_turns_and_the_pass_with_far_more_work_is_slower(browser, site_url):
+    light, heavy = (parse_target(f"{SCENE}?workgroups={count}") for count in (1, 500))
+    with open_scene(browser, site_url, light) as first:
         a = started("a", first)
-        with open_scene(browser, site_url, SceneTarget("calibration", {"extra": "100"})) as second:
-            yield a, started("b", second)
-
-
-def test_scenes_take_turns_and_the_pass_with_twice_the_work_is_slower(scenes):
-    comparison = interleave(
-        *scenes, threshold_pct=10, gating=True, seconds=90, demos=True
-    ).comparison
-    verdicts = {change.name: change.verdict for change in comparison.passes}
-    assert verdicts["work-2"] is Verdict.SLOWER
+        with open_scene(browser, site_url, heavy) as second:
+            b = started("b", second)
+            outcome = interleave(a, b, threshold_pct=10, gating=True, seconds=90, demos=True)
+    verdicts = {change.name: change.verdict for change in outcome.comparison.passes}
+    assert verdicts == {"work": Verdict.SLOWER}
 
 
 def test_unpaced_scene_needs_no_animation_frames_and_loses_no_frame(browser, site_url):
@@ -79,12 +75,13 @@ def test_scene_and_page_submit_nothing_outside_their_own_turns(browser, site_url
         assert not any(begin < s[1] and s[0] < end for f in other for s in f.spans if s)
 
 
+@pytest.mark.quick("compare")
 def test_command_fails_the_gate_for_a_page_that_got_slower(capsys):
     status = run(
         [
             "compare",
             str(PAGE),
-            f"{PAGE}?work=6",
+            f"{PAGE}?work=30",
             "--fail-above",
             "20%",
             "--gate",

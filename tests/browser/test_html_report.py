@@ -27,6 +27,7 @@ def capture(tmp_path):
     return str(tmp_path / "run.gpulens")
 
 
+@pytest.mark.quick("export", "report")
 def test_report_opens_offline_and_shows_the_figures_of_the_command(page, capture, tmp_path, capsys):
     file = tmp_path / "report.html"
     assert run(["export", capture, "-o", str(file)]) == run(["report", capture, "--json"]) == 0

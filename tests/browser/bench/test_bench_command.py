@@ -25,6 +25,7 @@ def finish(process):
     return process.returncode, out, err
 
 
+@pytest.mark.quick("bench")
 def test_the_guides_json_command_reports_every_sample(start_gpulens):
     status, out, err = finish(start_gpulens(*command_with("--json")))
     assert status == 0, err

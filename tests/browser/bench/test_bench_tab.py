@@ -32,6 +32,7 @@ def choose(app, *paths):
     expect(app.page.get_by_text("Run measures")).to_contain_text(paths[0].name)
 
 
+@pytest.mark.quick("Benchmark")
 def test_the_built_in_case_fills_three_charts_and_survives_a_save(app, tmp_path):
     run(app, Length="8192", Samples="4", Sweep="1024, 4096, 99999999999")
     verdict = app.page.get_by_text("first outputs 3, 4, 7, 12; checksum 53,248")

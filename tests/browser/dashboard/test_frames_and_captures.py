@@ -43,6 +43,7 @@ def viewer(lens, site_url):
     return lens
 
 
+@pytest.mark.quick("Live", "Frame")
 def test_click_on_the_chart_to_a_selected_draw_then_save_reload_and_open(lens, site_url, tmp_path):
     lens.open(f"{site_url}?scene=calibration&timing=on")
     lens.press("Record")
@@ -197,6 +198,7 @@ def test_bad_file_names_the_cause_and_leaves_what_was_open(viewer, tmp_path):
     expect(viewer.pass_names).to_have_text(["kept"])
 
 
+@pytest.mark.quick("Compare")
 def test_two_captures_compare_and_the_baseline_lasts_through_a_reload(viewer, site_url, tmp_path):
     def run(name, grown_ms):
         passes, frames = (PassInfo("steady"), PassInfo("grown")), []

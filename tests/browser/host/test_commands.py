@@ -1,4 +1,4 @@
-"""`serve`, `doctor` and `record`, run as a user runs them."""
+"""`serve`, `build`, `doctor` and `record`, run as a user runs them."""
 
 import json
 import os
@@ -15,9 +15,11 @@ import pytest
 
 import pyengine
 from gpulens._errors import InputError
+from gpulens._site.server import serve_folder
 from gpulens._sources.scene.source import open_scene
 from gpulens._sources.target import SceneTarget
 from pyengine.capture.file import read_capture
+from tests.browser.dashboard.driver import dashboard
 
 pytestmark = pytest.mark.usefixtures("site")  # A full cache, so that no command waits for a build.
 
@@ -47,6 +49,7 @@ def script(path, body):
     return path
 
 
+@pytest.mark.quick("record")
 def test_record_writes_the_frames_and_their_conditions_and_prints_the_passes(
     start_gpulens, tmp_path
 ):
@@ -126,6 +129,7 @@ def test_doctor_fails_on_a_browser_that_does_not_start(start_gpulens, tmp_path):
     assert "--browser" in out
 
 
+@pytest.mark.quick("serve")
 def test_serve_prints_its_address_refuses_a_used_port_and_cleans_up(start_gpulens, tmp_path):
     (tmp_path / "tmp").mkdir()
     server = start_gpulens("--port", 0, "--no-open", TMPDIR=str(tmp_path / "tmp"))
@@ -142,6 +146,17 @@ def test_serve_prints_its_address_refuses_a_used_port_and_cleans_up(start_gpulen
     assert list((tmp_path / "tmp").iterdir()) == []
 
 
+@pytest.mark.quick("build")
+def test_built_site_draws_and_charts_from_a_plain_file_server(start_gpulens, browser, tmp_path):
+    status, out, err = finish(start_gpulens("build", "built"))
+    assert (status, out.split(".")[0]) == (0, "Built built"), err
+    with serve_folder(tmp_path, isolated=False) as url, dashboard(browser) as lens:
+        lens.open(f"{url}built/?scene=calibration&timing=on")
+        lens.until(lambda: "work-1" in lens.pass_names.all_inner_texts())
+        assert lens.complaints == []
+
+
+@pytest.mark.quick("doctor")
 def test_installed_from_a_wheel_it_works_outside_the_checkout(installed, tmp_path):
     environment = {**os.environ, "PYTHONPATH": str(installed)}
 

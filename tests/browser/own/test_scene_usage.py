@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from gpulens._cli.app import run
@@ -11,6 +12,7 @@ from tests.browser.dashboard.driver import dashboard
 SCENE = Path(__file__).with_name("leaking_scene.py")
 
 
+@pytest.mark.quick("Memory")
 def test_a_scene_s_counts_and_leak_are_exact_in_the_report_and_the_dashboard(
     browser, site_url, tmp_path, capsys
 ):

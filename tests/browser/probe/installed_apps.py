@@ -1,5 +1,6 @@
 """The pages in apps/, beside the npm packages that they need, in the user's cache."""
 
+import filecmp
 import hashlib
 import shutil
 import subprocess
@@ -22,7 +23,7 @@ def install_apps(source: Path = APPS) -> Path:
     folder = cache_folder() / f"test-apps-{pins[:12]}"
     folder.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(folder / "install.lock"):
-        shutil.copytree(source, folder, ignore=LEFTOVERS, dirs_exist_ok=True)
+        shutil.copytree(source, folder, ignore=LEFTOVERS, copy_function=_update, dirs_exist_ok=True)
         finished = folder / "node_modules" / ".finished"
         if not finished.exists():
             npm = shutil.which("npm")
@@ -31,6 +32,12 @@ def install_apps(source: Path = APPS) -> Path:
             subprocess.run([npm, "install", *options], cwd=folder, check=True)
             finished.touch()
     return folder
+
+
+def _update(source: str, copy: str) -> None:
+    """Leaves an equal file alone, since another process of the test run may be serving it."""
+    if not (Path(copy).exists() and filecmp.cmp(source, copy, shallow=False)):
+        shutil.copyfile(source, copy)
 
 
 def install_minilm(apps: Path) -> Path:

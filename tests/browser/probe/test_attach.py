@@ -66,6 +66,7 @@ def test_labels_stay_text_in_the_terminal_and_in_csv(tmp_path, capsys):
     assert {"<b>x</b>", "影", LABELS[3][:199] + "…"} <= {cell.lstrip("'") for cell in cells}
 
 
+@pytest.mark.quick("attach")
 def test_attach_ends_with_status_3_and_saves_its_frames_when_the_page_crashes(
     tmp_path, monkeypatch, capsys
 ):

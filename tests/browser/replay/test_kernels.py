@@ -11,6 +11,7 @@ from pyengine.analysis.runs import find_runs
 from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
 from pyengine.measurements.kernels.usual_run import find_usual, live_times
 from tests.browser.probe.installed_apps import install_apps, install_minilm
+from tests.browser.probe.test_runs import assert_agrees
 from tests.browser.replay.conftest import INDEX, QUICK, printed
 
 CALLS = {"matmul": 6, "softmax": 3, "work": 12, "add": 3}
@@ -90,11 +91,12 @@ def test_real_runtime_is_verified_and_timed_as_by_its_own_stopwatch(arm, app, ke
     before = [
         run for run in runs if run.submits[-1].frame.raw.number < result.frame - result.frames + 1
     ]
-    stopwatch = page.page.evaluate("stopwatch")[1 : len(before)]
+    assert_agrees(before, page.page.evaluate("stopwatch"))
     wall_ms = live_times(page.recorder, result).wall_ms
-    assert wall_ms == pytest.approx(statistics.mean(stopwatch), rel=0.05)
+    assert wall_ms == pytest.approx(statistics.mean(run.wall_ms for run in before[1:]))
 
 
+@pytest.mark.quick("kernels")
 def test_page_that_decodes_a_few_tokens_and_stops_gives_a_token_and_a_capture(
     start_gpulens, tmp_path
 ):

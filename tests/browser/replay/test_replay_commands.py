@@ -19,6 +19,7 @@ def timed(start_gpulens, *arguments):
     return printed_json(start_gpulens(*arguments, "--json", "--seconds", QUICK))
 
 
+@pytest.mark.quick("draws")
 def test_draws_names_each_draw_and_saves_the_frozen_frame_with_the_result(start_gpulens, tmp_path):
     output = tmp_path / "draws.gpulens"
     options = ["--pass", "draws", "--size", "64x36", "-o", output]
@@ -32,6 +33,7 @@ def test_draws_names_each_draw_and_saves_the_frozen_frame_with_the_result(start_
     assert measurement.data["passes"][0]["fixed"]["mean_ms"] == result["fixed_ms"]
 
 
+@pytest.mark.quick("tiles")
 def test_tiles_lists_each_tile_and_writes_a_map(start_gpulens, tmp_path):
     output = tmp_path / "map.png"
     options = ["--pass", "hot-corner", "--size", "64x64", "-o", output]
@@ -42,6 +44,7 @@ def test_tiles_lists_each_tile_and_writes_a_map(start_gpulens, tmp_path):
         assert (image.format, image.width) == ("PNG", 1280)
 
 
+@pytest.mark.quick("lines", "try")
 def test_lines_saves_a_shader_that_try_takes_back_as_notepad_saves_it(start_gpulens, tmp_path):
     page, file = f"{INDEX}?shaders.known&loop=paced", tmp_path / "a=b.wgsl"
     listed = printed_json(start_gpulens("lines", page, "--seconds", 0.5, "--json", "-o", file))

@@ -130,6 +130,7 @@ def test_material_and_mesh_of_a_three_js_game_get_their_experiments(
     page.goes_on()
 
 
+@pytest.mark.quick("why")
 def test_command_prints_the_findings_and_the_report_shows_them_again(
     choose_finding, capsys, tmp_path
 ):

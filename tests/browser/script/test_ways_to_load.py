@@ -155,6 +155,7 @@ def test_a_full_recording_keeps_no_more_and_counts_every_frame(page, console, st
     assert "is full" in note and console.count(f"GPU Lens: {note}") == 1
 
 
+@pytest.mark.quick("script")
 def test_the_button_saves_a_file_that_the_dashboard_opens(
     browser, page, console, strict_url, site_url, tmp_path
 ):

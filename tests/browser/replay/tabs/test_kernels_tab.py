@@ -2,6 +2,7 @@
 
 import dataclasses
 
+import pytest
 from playwright.sync_api import expect
 
 from gpulens._tasks.relay import Relay, open_dashboard
@@ -13,6 +14,7 @@ from pyengine.protocol import Hello
 from tests.browser.dashboard.driver import dashboard
 
 
+@pytest.mark.quick("Kernels")
 def test_time_a_named_run_and_open_a_kernel(arm, short_jobs, browser, site_url, tmp_path):
     page = arm("kernels.known&loop=runs&rounds=2&steps=1&pause=100")
     with dashboard(browser) as lens:

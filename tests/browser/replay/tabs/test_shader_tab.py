@@ -1,5 +1,6 @@
 """The Shader tab, on a scene."""
 
+import pytest
 from playwright.sync_api import expect
 
 from pyengine.capture import codec
@@ -10,6 +11,7 @@ from tests.browser.dashboard.driver import dashboard
 from tests.browser.replay.conftest import shorten_scene_jobs
 
 
+@pytest.mark.quick("Shader")
 def test_time_lines_then_try_a_broken_edit_and_a_good_one_and_save(browser, site_url, tmp_path):
     with dashboard(browser) as lens:
         page = lens.page

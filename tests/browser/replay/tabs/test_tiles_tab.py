@@ -25,6 +25,7 @@ def click_in_timeline(lens, row_name, nth=0):
     lens.page.mouse.click(*lens.point("tile-timeline-chart", *middles[nth]))
 
 
+@pytest.mark.quick("Tiles")
 def test_trace_then_click_through_both_views_save_and_open(browser, site_url, tmp_path):
     with dashboard(browser) as lens:
         page = lens.page
@@ -84,7 +85,7 @@ def test_trace_then_click_through_both_views_save_and_open(browser, site_url, tm
         lens.until(lambda: lens.columns("tile-map") == heat)
         assert lens.model("tile-picture", "get_length()") == 1
 
-        damaged = [Measurement("tiles", 1, {"frame": "<b>"})]
+        damaged = [Measurement("tiles", 1, {"surfaces": [{"kind": "<b>"}]})]
         save_capture(dataclasses.replace(read_capture(saved), measurements=damaged), saved)
         lens.open_file(saved.rename(tmp_path / "damaged.gpulens"))
         expect(page.get_by_text("cannot be read")).to_contain_text("'<b>'")

@@ -1,11 +1,13 @@
 """The Why tab and the Tile Browser's overdraw, in the dashboard of `attach`."""
 
+import pytest
 from playwright.sync_api import expect
 
 from gpulens._tasks.relay import Relay, open_dashboard
 from tests.browser.dashboard.driver import dashboard
 
 
+@pytest.mark.quick("Why")
 def test_find_overdraw_and_see_its_layers(
     arm, short_jobs, choose_finding, browser, site_url, tmp_path
 ):
