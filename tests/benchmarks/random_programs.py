@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 
+from gpulens import Error
 from gpulens._browser.launch import open_browser
 from gpulens._site.server import serve_folder
 from gpulens._sources.page import Arming, PageOptions, open_page
@@ -47,7 +48,7 @@ def main():
                 plain.goto(url)
                 try:
                     outcomes = check_programs(programs, plain, Watched(source), play)
-                except AssertionError as error:
+                except (AssertionError, Error) as error:
                     totals["failed pages"] += 1
                     print(f"{seeds}, animated={animated}, frame={frame}: {error}")
                     continue

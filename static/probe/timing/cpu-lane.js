@@ -69,7 +69,7 @@ const UPLOADS = {
       return args[4] === undefined ? args[2].byteLength - (args[3] ?? 0) * unit : args[4] * unit;
     },
   ],
-  writeTexture: [(args) => args[0].texture, (args) => args[1].byteLength - (args[2].offset ?? 0)],
+  writeTexture: [(args) => args[0].texture, (args) => args[1].byteLength - (args[2]?.offset ?? 0)],
   copyExternalImageToTexture: [(args) => args[1].texture, () => 0],
 };
 

@@ -50,6 +50,13 @@ def test_error_of_a_pass_that_begins_inside_another_quotes_the_pages_call(watch,
     assert "is locked while" in str(check_programs(programs, page, watch()))
 
 
+def test_upload_with_null_for_its_layout_leaves_timing_on(watch, page, pages_url):
+    program = random_program(20003, animated=False)
+    assert any(step[1] == "writeTexture" and step[2][2] is None for step in program["steps"])
+    page.goto(pages_url)
+    check_programs([program], page, watch())
+
+
 def play_all(probed, programs):
     return probed.run("player.playAll", programs)
 
