@@ -17,6 +17,8 @@ from gpulens._site.server import serve_folder
 from gpulens._sources.opener import Setup
 from gpulens._sources.target import PageTarget
 from gpulens._tasks.compare import compare_targets
+from pyengine.compare.gate import GPU_TIME
+from pyengine.compare.verdicts import DEFAULT_RULES, Rules
 from tests.browser.probe.installed_apps import install_apps
 
 PAGE = Path(__file__).with_name("gate_page")
@@ -26,13 +28,14 @@ TRIAL_ROUNDS = (1500, 3000)
 #: What each adds to B's address.
 SCRIPT_CASES = {"script": "&script=45", "freeze": "&freeze=100", "unchanged": ""}
 CASES = ("light", "slower", "same", *SCRIPT_CASES)
+GPU_TIME_ALONE = Rules(GPU_TIME)
 
 
-def compare(a, b, threshold_pct, seconds, stock_clock=False):
+def compare(a, b, threshold_pct, seconds, stock_clock=False, rules=GPU_TIME_ALONE):
     setup = Setup(browser=BrowserOptions(stock_clock=stock_clock))
     targets = PageTarget(a), PageTarget(b)
     return compare_targets(
-        *targets, setup, threshold_pct=threshold_pct, gating=True, seconds=seconds
+        *targets, setup, threshold_pct=threshold_pct, gating=True, seconds=seconds, rules=rules
     )
 
 
@@ -52,8 +55,9 @@ def main_pass(comparison):
 
 def measure(case, a, b, threshold_pct, options):
     gates, seconds = Counter(), []
+    rules = DEFAULT_RULES if case in SCRIPT_CASES else GPU_TIME_ALONE
     for run in range(1, options.runs + 1):
-        outcome = compare(a, b, threshold_pct, options.seconds, options.stock_clock)
+        outcome = compare(a, b, threshold_pct, options.seconds, options.stock_clock, rules)
         result, main = outcome.comparison, main_pass(outcome.comparison)
         gates[result.gate.value] += 1
         seconds.append(outcome.seconds)
