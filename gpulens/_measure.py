@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Self
 
 from playwright import async_api, sync_api
 
-from gpulens._browser.tunnel import finish
+from gpulens._browser.tunnel import run_sync
 from gpulens._capture import Capture
 from gpulens._errors import InputError
 from gpulens._tasks.measure import Block
@@ -22,10 +22,10 @@ class Measured(Capture):
     def __enter__(self) -> Self:
         if isinstance(self._tab, async_api.Page):
             raise InputError("This page is of Playwright's async API. Write `async with`.")
-        return finish(self._begin())
+        return run_sync(self._begin())
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
-        finish(self._end(error))
+        run_sync(self._end(error))
 
     async def __aenter__(self) -> Self:
         if isinstance(self._tab, sync_api.Page):

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 
 from playwright.sync_api import Error as PlaywrightError
 
-from gpulens._browser.switchboard import Switchboard
+from gpulens._browser.router import Router
 from gpulens._errors import Error
 
 
 @contextlib.contextmanager
-def blaming_its_end(switchboard: Switchboard, explain: Callable[[], str]) -> Iterator[None]:
+def blaming_its_end(router: Router, explain: Callable[[], str]) -> Iterator[None]:
     """Replaces an error in the block with `explain()`, if the browser has ended.
 
     A browser that ends shows first as a closed page, a failed step or a failed replay.
@@ -20,7 +20,7 @@ def blaming_its_end(switchboard: Switchboard, explain: Callable[[], str]) -> Ite
         yield
     except (Error, PlaywrightError) as error:
         # Its pages can go a moment before its connection does.
-        if switchboard.closing or switchboard.responds() or switchboard.connected:
+        if router.closing or router.responds() or router.connected:
             raise
         raise Error(explain()) from error
 

@@ -17,7 +17,7 @@ from gpulens._browser.driver import shared_playwright
 from gpulens._browser.ending import blaming_its_end, explain_exit
 from gpulens._browser.process import BrowserProcess, run_browser
 from gpulens._browser.profile import ADAPTER_PAGE, claim_profile
-from gpulens._browser.switchboard import Switchboard
+from gpulens._browser.router import Router
 from gpulens._browser.tab import new_tab
 from gpulens._browser.watchdog import watchdog
 from gpulens._errors import Error
@@ -81,12 +81,12 @@ class Browser:
     sandboxed: bool
     playwright: Playwright
     process: BrowserProcess
-    switchboard: Switchboard
+    router: Router
     options: BrowserOptions
 
     def failure(self) -> Error | None:
         """Returns an error if the browser has died, or None if it runs or ended in good order."""
-        if self.switchboard.connected or (status := self.process.exit_status()) == 0:
+        if self.router.connected or (status := self.process.exit_status()) == 0:
             return None
         return Error(explain_exit(status))
 
@@ -157,11 +157,11 @@ def _start(
     playwright: Playwright, executable: Path, options: BrowserOptions, software: bool
 ) -> Iterator[Browser]:
     with contextlib.ExitStack() as stack:
-        process, switchboard, sandboxed = _launch(stack, executable, options, software)
-        stack.enter_context(watchdog(switchboard, process.kill, options.patience_s))
+        process, router, sandboxed = _launch(stack, executable, options, software)
+        stack.enter_context(watchdog(router, process.kill, options.patience_s))
         try:
             connected = playwright.chromium.connect_over_cdp(
-                stack.enter_context(switchboard.endpoint()),
+                stack.enter_context(router.endpoint()),
                 is_local=True,
                 timeout=_START_TIMEOUT_S * 1000,
             )
@@ -172,9 +172,7 @@ def _start(
             adapter, name = _inspect(context)
         except PlaywrightError as error:
             raise Error(_explain(first_line(error), "", executable, options)) from error
-        stack.enter_context(
-            blaming_its_end(switchboard, lambda: explain_exit(process.exit_status()))
-        )
+        stack.enter_context(blaming_its_end(router, lambda: explain_exit(process.exit_status())))
         yield Browser(
             context=context,
             adapter=adapter,
@@ -184,14 +182,14 @@ def _start(
             sandboxed=sandboxed,
             playwright=playwright,
             process=process,
-            switchboard=switchboard,
+            router=router,
             options=options,
         )
 
 
 def _launch(
     stack: contextlib.ExitStack, executable: Path, options: BrowserOptions, software: bool
-) -> tuple[BrowserProcess, Switchboard, bool]:
+) -> tuple[BrowserProcess, Router, bool]:
     """Returns a browser's process and connection, and whether its sandbox is on.
 
     The browser has answered by then, and it ends with `stack`.
@@ -206,10 +204,10 @@ def _launch(
             process = stack.enter_context(run_browser(executable, all_flags, options.profile))
         except OSError as error:
             raise Error(_explain(str(error), "", executable, options)) from error
-        switchboard = Switchboard(process.messages(), process.send)
-        if switchboard.answers(_START_TIMEOUT_S):
-            return process, switchboard, sandbox
-        reason = f"no answer in {_START_TIMEOUT_S} s" if switchboard.connected else "it ended"
+        router = Router(process.messages(), process.send)
+        if router.answers(_START_TIMEOUT_S):
+            return process, router, sandbox
+        reason = f"no answer in {_START_TIMEOUT_S} s" if router.connected else "it ended"
         process.stop()
         log = process.log()
         if not sandbox or "sandbox" not in log.lower():

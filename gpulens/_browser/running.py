@@ -18,7 +18,7 @@ from gpulens._browser.devtools import Params, browser_name
 from gpulens._browser.driver import shared_playwright
 from gpulens._browser.ending import blaming_its_end
 from gpulens._browser.endpoint import chosen_tab, no_browser, not_a_browser, socket_url
-from gpulens._browser.switchboard import SILENT, Switchboard
+from gpulens._browser.router import SILENT, Router
 from gpulens._browser.watchdog import watchdog
 from gpulens._errors import Error
 
@@ -36,17 +36,17 @@ class RunningBrowser:
     #: Product and version.
     name: str
     endpoint: str
-    switchboard: Switchboard
+    router: Router
     playwright: Playwright
     patience_s: float
 
     def failure(self) -> Error | None:
         """Returns an error if the connection to the browser has ended."""
-        return None if self.switchboard.connected else Error(_DISCONNECTED)
+        return None if self.router.connected else Error(_DISCONNECTED)
 
     def tabs(self) -> list[Params]:
         """Returns DevTools' `TargetInfo` for each tab, without waking any."""
-        targets = self.switchboard.ask("Target.getTargets", self.patience_s).get("targetInfos", [])
+        targets = self.router.ask("Target.getTargets", self.patience_s).get("targetInfos", [])
         return [
             target
             for target in targets
@@ -79,7 +79,7 @@ class RunningBrowser:
 
         Whatever Playwright sets in the tab ends with the block.
         """
-        with self.switchboard.endpoint(only_tab=tab) as url:
+        with self.router.endpoint(only_tab=tab) as url:
             try:
                 connected = self.playwright.chromium.connect_over_cdp(
                     url, no_defaults=True, timeout=self.patience_s * 1000
@@ -96,14 +96,14 @@ class RunningBrowser:
                     connected.close()
 
     def _create_tab(self, **where: str) -> str | None:
-        ask = self.switchboard.ask
+        ask = self.router.ask
         return ask("Target.createTarget", self.patience_s, url="about:blank", **where).get(
             "targetId"
         )
 
     def _close_tab(self, tab: str) -> None:
         """Closes the tab and waits, or a replay's second load could take it for the user's."""
-        self.switchboard.ask("Target.closeTarget", _CLOSE_TIMEOUT_S, targetId=tab)
+        self.router.ask("Target.closeTarget", _CLOSE_TIMEOUT_S, targetId=tab)
         deadline = time.monotonic() + _CLOSE_TIMEOUT_S
         while self._info(tab, _CLOSE_TIMEOUT_S) and time.monotonic() < deadline:
             time.sleep(_POLL_S)
@@ -111,7 +111,7 @@ class RunningBrowser:
     def _info(self, tab: str, timeout_s: float | None = None) -> Params:
         """Returns the tab's `TargetInfo`, which is empty if the tab is gone."""
         timeout_s = timeout_s or self.patience_s
-        found = self.switchboard.ask("Target.getTargetInfo", timeout_s, targetId=tab)
+        found = self.router.ask("Target.getTargetInfo", timeout_s, targetId=tab)
         return dict(found.get("targetInfo", {}))
 
     def _unanswered(self) -> Error:
@@ -131,18 +131,16 @@ def connect_browser(endpoint: str, patience_s: float) -> Iterator[RunningBrowser
         writer.start()
         stack.callback(writer.join, _CLOSE_TIMEOUT_S)
         stack.callback(outgoing.put, None)
-        switchboard = Switchboard(_messages(socket), outgoing.put)
-        version = switchboard.ask("Browser.getVersion", patience_s)
+        router = Router(_messages(socket), outgoing.put)
+        version = router.ask("Browser.getVersion", patience_s)
         if "product" not in version:
             raise not_a_browser(endpoint)
         playwright = stack.enter_context(shared_playwright())
         with (
-            watchdog(switchboard, socket.close, patience_s, "GPU Lens has left it"),
-            blaming_its_end(switchboard, lambda: _DISCONNECTED),
+            watchdog(router, socket.close, patience_s, "GPU Lens has left it"),
+            blaming_its_end(router, lambda: _DISCONNECTED),
         ):
-            yield RunningBrowser(
-                browser_name(version), endpoint, switchboard, playwright, patience_s
-            )
+            yield RunningBrowser(browser_name(version), endpoint, router, playwright, patience_s)
 
 
 def _connect(stack: contextlib.ExitStack, endpoint: str, patience_s: float) -> ClientConnection:

@@ -24,12 +24,12 @@ _CARRIED = "Target.receivedMessageFromTarget"
 _EVENTS = ("Target.attachedToTarget", "Target.detachedFromTarget", _CARRIED)
 
 
-async def settled(call: Any) -> Any:
+async def result_of(call: Any) -> Any:
     """Returns the result of a sync or an async call, so that one coroutine serves both APIs."""
     return await call if inspect.isawaitable(call) else call
 
 
-def finish(work: Coroutine[Any, Any, T]) -> T:
+def run_sync(work: Coroutine[Any, Any, T]) -> T:
     """Runs a coroutine whose calls are all to the sync API, and which therefore never yields."""
     try:
         work.send(None)
@@ -84,7 +84,7 @@ class Tunnel:
                 call = self._outgoing.popleft()
                 # The page may be gone, which its own events report.
                 with contextlib.suppress(PlaywrightError):
-                    await settled(self._carrier.send(call["method"], call["params"]))
+                    await result_of(self._carrier.send(call["method"], call["params"]))
         finally:
             self._sending = False
 
@@ -109,7 +109,7 @@ class Tunnel:
             except Exception as error:
                 self.fault = self.fault or error
             if self._outgoing and isinstance(self._carrier, CDPSession):
-                finish(self.send_all())
+                run_sync(self.send_all())
             elif self._outgoing:
                 task = asyncio.create_task(self.send_all())
                 self._tasks.add(task)

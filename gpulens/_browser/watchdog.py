@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from playwright.sync_api import Error as PlaywrightError
 
-from gpulens._browser.switchboard import Switchboard
+from gpulens._browser.router import Router
 from gpulens._errors import Error
 from gpulens._listener import option
 
@@ -18,7 +18,7 @@ _TICK_S = 1
 
 @contextlib.contextmanager
 def watchdog(
-    switchboard: Switchboard,
+    router: Router,
     kill: Callable[[], None],
     patience_s: float,
     outcome: str = "it was ended",
@@ -34,12 +34,12 @@ def watchdog(
     def watch() -> None:
         while not over.wait(_TICK_S):
             answered = threading.Event()
-            switchboard.catch_up(answered.set)
+            router.catch_up(answered.set)
             # In ticks, so that time for which this process too was suspended counts as one.
-            limit_s = _LEAST_PATIENCE_S if switchboard.closing else patience_s
+            limit_s = _LEAST_PATIENCE_S if router.closing else patience_s
             ticks = range(math.ceil(limit_s / _TICK_S))
             if not any(answered.wait(_TICK_S) or over.is_set() for _ in ticks):
-                if not switchboard.closing:
+                if not router.closing:
                     killed.set()
                 kill()
                 return

@@ -93,4 +93,4 @@ def start_opener(setup: Setup) -> Iterator[Opener]:
         try:
             yield Opener(browser, setup, stack)
         finally:
-            browser.switchboard.begin_closing()
+            browser.router.begin_closing()

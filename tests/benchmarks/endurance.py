@@ -35,12 +35,12 @@ SCENARIO = "costs.crowd&draws=200&at=150&size=100x100&rounds=600&loop=paced"
 class JsHeaps:
     """The JavaScript heaps of the page and of its workers."""
 
-    def __init__(self, lens, switchboard):
+    def __init__(self, lens, router):
         self._lens = lens
-        self._lock = switchboard.lock
+        self._lock = router.lock
         self._sessions = {}
         tab = target_info(lens.page)["targetId"]
-        switchboard.open_channel(
+        router.open_channel(
             self._on_event,
             lambda browser: browser.send("Target.attachToTarget", targetId=tab, flatten=True),
         )
@@ -104,7 +104,7 @@ def main():
         else:
             lens.open(f"{url}?timing=on")
         lens.charted(1)
-        heaps, start = JsHeaps(lens, browser.switchboard), time.monotonic()
+        heaps, start = JsHeaps(lens, browser.router), time.monotonic()
         for number in range(1, given.cycles + 1):
             if source:
                 on_page(lens, source.page, number)

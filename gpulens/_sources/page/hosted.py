@@ -10,7 +10,7 @@ from playwright.sync_api import Error as PlaywrightError
 
 from gpulens._browser.devtools import browser_name
 from gpulens._browser.launch import first_line
-from gpulens._browser.tunnel import Tunnel, settled
+from gpulens._browser.tunnel import Tunnel, result_of
 from gpulens._errors import Error, InputError
 from gpulens._sources.page.injector import Injector
 from gpulens._sources.page.probe_code import ProbeLimits, Visit
@@ -30,7 +30,7 @@ _carriers: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
 class HostedProbe:
     """Puts the probe into a user's Playwright page, and passes its reports to listeners.
 
-    `page` is of either API. With the sync one, run these coroutines with `finish`.
+    `page` is of either API. With the sync one, run these coroutines with `run_sync`.
     """
 
     def __init__(self, page: Any) -> None:
@@ -53,10 +53,10 @@ class HostedProbe:
         page = self._page
         try:
             if page not in _carriers:
-                _carriers[page] = await settled(page.context.new_cdp_session(page))
+                _carriers[page] = await result_of(page.context.new_cdp_session(page))
             carrier = _carriers[page]
-            tab = (await settled(carrier.send("Target.getTargetInfo")))["targetInfo"]
-            self.browser = browser_name(await settled(carrier.send("Browser.getVersion")))
+            tab = (await result_of(carrier.send("Target.getTargetInfo")))["targetInfo"]
+            self.browser = browser_name(await result_of(carrier.send("Browser.getVersion")))
         except PlaywrightError as error:
             raise InputError(
                 f"measure takes an open page of Chromium, Chrome or Edge ({first_line(error)}). "
@@ -106,7 +106,7 @@ class HostedProbe:
         with contextlib.suppress(PlaywrightError):
             await self._tunnel.send_all()
             while not condition() and time.monotonic() < deadline:
-                await settled(self._page.wait_for_timeout(_POLL_MS))
+                await result_of(self._page.wait_for_timeout(_POLL_MS))
         return condition()
 
     def _hand_out(self) -> None:

@@ -178,7 +178,7 @@ class Injector:
         while self._debugged:
             self._debugged.pop().send("Debugger.disable")
 
-    def _script(self) -> str:
+    def _current_code(self) -> str:
         if self._leaving:
             return ""
         inbox = self._inbox
@@ -208,7 +208,7 @@ class Injector:
             self._register_script(channel, at_once=True)
             channel.send(START)
         else:
-            stop_at_first_line(channel, self._script)
+            stop_at_first_line(channel, self._current_code)
 
     def _register_script(self, channel: TargetChannel, *, at_once: bool = False) -> None:
         def replace_older(result: Params) -> None:
@@ -221,7 +221,7 @@ class Injector:
         channel.send(
             "Page.addScriptToEvaluateOnNewDocument",
             replace_older,
-            source=self._script(),
+            source=self._current_code(),
             runImmediately=at_once,
         )
 
@@ -242,7 +242,7 @@ class Injector:
                 self._forget_contexts(channel)
             case "Inspector.targetReloadedAfterCrash" if channel.kind not in _DOCUMENTS:
                 self._debugged.discard(channel)
-                stop_at_first_line(channel, self._script)
+                stop_at_first_line(channel, self._current_code)
             case "Page.frameStartedNavigating":
                 self._owner.note_visit(params["url"])
             case "Page.frameNavigated":
@@ -260,7 +260,7 @@ class Injector:
                     self._on_attached(channel, child, target)
             case "Debugger.paused" if params["reason"] == FIRST_LINE:
                 self.unheld.discard(channel)
-                probe_at_stop(channel, self._script)
+                probe_at_stop(channel, self._current_code)
             case "Debugger.paused":
                 channel.send("Runtime.getIsolateId", self._note_stopped)
             case _ if method == ENDED:

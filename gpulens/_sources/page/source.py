@@ -83,9 +83,9 @@ class PageSource:
         self._visit = visit
         self._closed = threading.Event()
         self._browser = browser
-        self._switchboard = switchboard = browser.switchboard
+        self._router = router = browser.router
         self._target = target
-        #: Filled in the switchboard's thread, so it is used only with the switchboard's lock held.
+        #: Filled in the router's thread, so it is used only with the router's lock held.
         self._inbox = Inbox(armed=arming is not None, typed_address=target)
         self._crashed = False
         self._began_untimed = False
@@ -99,13 +99,11 @@ class PageSource:
         page.on("crash", self._on_crash)
         page.on("pageerror", self._on_error)
         page.on("response", self._on_response)
-        self._injector = Injector(
-            target_info(page), switchboard, self._inbox, limits, arming, visit
-        )
-        self.replays = Replays(self._inbox, self._injector, switchboard.lock, timeout_s)
+        self._injector = Injector(target_info(page), router, self._inbox, limits, arming, visit)
+        self.replays = Replays(self._inbox, self._injector, router.lock, timeout_s)
         try:
             if not self._wait_until(lambda: self._injector.ready, _START_TIMEOUT_S):
-                if not switchboard.connected:
+                if not router.connected:
                     raise Error("The browser crashed or was closed.")
                 raise Error("The browser did not take the probe. Try a newer Chrome.")
         except BaseException:
@@ -142,7 +140,7 @@ class PageSource:
         if isinstance(command, Flush):
             self._flush()
             return
-        with self._switchboard.lock:
+        with self._router.lock:
             match command:
                 case SetTiming() | SetPaused() if self.replays.deferred:
                     self.replays.deferred[type(command)] = command
@@ -168,9 +166,9 @@ class PageSource:
                 self.page.wait_for_timeout(min(_POLL_MS, max(0, deadline - time.monotonic()) * 1e3))
             detector = self._idle_detector if self.may_finish else None
             idle = detector is not None and detector.is_idle(self._inbox.last_submit_s)
-            with self._switchboard.lock:
+            with self._router.lock:
                 self._is_idle = idle and not self._inbox.owed.keys()
-                if failure := self._switchboard.fault or self.failure() or self._silence():
+                if failure := self._router.fault or self.failure() or self._silence():
                     self._inbox.write_off(self._inbox.owed.keys())
                 if reports := self._inbox.drain():
                     return reports
@@ -184,7 +182,7 @@ class PageSource:
         self._waiting_since_s = time.monotonic()
         self._began_untimed = not keep_frames
         if not keep_frames:
-            with self._switchboard.lock:
+            with self._router.lock:
                 self._inbox.discard_frames()
 
     def failure(self) -> Error | None:
@@ -211,7 +209,7 @@ class PageSource:
 
     def _wait_until(self, condition: Callable[[], bool], limit_s: float) -> bool:
         deadline = time.monotonic() + limit_s
-        while not condition() and self._switchboard.connected and time.monotonic() < deadline:
+        while not condition() and self._router.connected and time.monotonic() < deadline:
             time.sleep(0.005)
         return condition()
 
@@ -220,7 +218,7 @@ class PageSource:
             self._injector.tell_all(STAY)
 
     def _flush(self) -> None:
-        owed, lock = self._inbox.owed, self._switchboard.lock
+        owed, lock = self._inbox.owed, self._router.lock
         deadline = time.monotonic() + FLUSH_S
         with lock:
             frames = owed.keys()

@@ -16,11 +16,11 @@ _HAS_INTERFACES = "!navigator.gpu || typeof GPUAdapter === 'function'"
 # Each step waits for the answer to the last: in a worker, other calls overtake an evaluation.
 
 
-def stop_at_first_line(worker: TargetChannel, script: Callable[[], str]) -> None:
+def stop_at_first_line(worker: TargetChannel, code: Callable[[], str]) -> None:
     """Starts a worker with a breakpoint on its first line. A running one gets the probe at once."""
 
     def armed(_result: Params) -> None:
-        _try_probe(worker, script, otherwise=START)
+        _try_probe(worker, code, otherwise=START)
 
     worker.send("Debugger.enable")
     worker.send(
@@ -28,18 +28,18 @@ def stop_at_first_line(worker: TargetChannel, script: Callable[[], str]) -> None
     )
 
 
-def probe_at_stop(worker: TargetChannel, script: Callable[[], str]) -> None:
+def probe_at_stop(worker: TargetChannel, code: Callable[[], str]) -> None:
     """Injects the probe into a stopped worker, or resumes it if it has no WebGPU interfaces yet.
 
     The stop may be in another DevTools client's script, ahead of the worker's own.
     """
-    _try_probe(worker, script, otherwise="Debugger.resume")
+    _try_probe(worker, code, otherwise="Debugger.resume")
 
 
-def _try_probe(worker: TargetChannel, script: Callable[[], str], *, otherwise: str) -> None:
+def _try_probe(worker: TargetChannel, code: Callable[[], str], *, otherwise: str) -> None:
     def checked(result: Params) -> None:
         if result.get("result", {}).get("value"):
-            worker.send("Runtime.evaluate", probed, expression=script(), disableBreaks=True)
+            worker.send("Runtime.evaluate", probed, expression=code(), disableBreaks=True)
         else:
             worker.send(otherwise)
 

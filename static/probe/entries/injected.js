@@ -1,4 +1,4 @@
-// What the host puts into a page, inside a function that takes the settings: see `script.py`.
+// What the host puts into a page, inside a function that takes the settings: see `probe_code.py`.
 
 import { startInjected } from "../removable/removable.js";
 

@@ -1,4 +1,4 @@
-// What `gpulens script` writes, inside a function that takes the version: see `output/script.py`.
+// What `gpulens script` writes, inside a function that takes the version: see `_output/script.py`.
 
 import { showButton } from "../script/button.js";
 import { OWN_KEY, Session } from "../script/session.js";

@@ -8,7 +8,7 @@ import { unhookAll } from "./unhook.js";
 
 /** @import { Extend, Settings } from "../core/main.js" */
 
-/** @typedef {{lease_s: number | null, returns: boolean}} Visit As in `script.py`. */
+/** @typedef {{lease_s: number | null, returns: boolean}} Visit As in `probe_code.py`. */
 
 const COME_BACK = JSON.stringify({ kind: "ComeBack" });
 

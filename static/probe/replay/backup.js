@@ -7,7 +7,7 @@ import { asked, isBuffer, TRANSIENT } from "./usages.js";
 /** @import { Resource } from "./usages.js" */
 
 /**
- * @typedef {object} Rules Python's: see `script.py`.
+ * @typedef {object} Rules Python's: see `probe_code.py`.
  * @property {number | null} catch_frame
  * @property {import("./replay.js").Wanted} wanted
  * @property {number} limit_bytes

@@ -8,7 +8,7 @@ import { Messages } from "./messages.js";
 import { ScriptProbe } from "./probe.js";
 
 export const OWN_KEY = Symbol.for("gpulens.script");
-/** As `_INLET` in `script.py`. */
+/** As `_INLET` in `probe_code.py`. */
 const HOST_KEY = Symbol.for("gpulens.probe");
 
 /** Quoted, the messages can take twice as much, and a file may hold 256 MiB. */

@@ -10,7 +10,7 @@ from websockets.sync.client import connect
 from gpulens._browser import chromium
 from gpulens._browser.launch import find_browser
 from gpulens._browser.process import run_browser
-from gpulens._browser.switchboard import Switchboard
+from gpulens._browser.router import Router
 
 PATIENCE_S = 60
 HOOKS = Path(__file__).with_name("hooks.js").read_text(encoding="utf-8")
@@ -27,12 +27,12 @@ def until(condition):
 class UsersBrowser:
     """The test drives it through a pipe, and looks into a tab only for as long as it asks."""
 
-    def __init__(self, switchboard, port):
+    def __init__(self, router, port):
         self.port = port
-        self._switchboard = switchboard
+        self._router = router
 
     def ask(self, method, **params):
-        return self._switchboard.ask(method, PATIENCE_S, **params)
+        return self._router.ask(method, PATIENCE_S, **params)
 
     def targets(self, kind="page"):
         found = self.ask("Target.getTargets")["targetInfos"]
@@ -64,8 +64,8 @@ def start_users_browser(profile):
     flags += ["--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=900,700"]
     flags += ["--remote-debugging-port=0", "about:blank"]
     with run_browser(find_browser(), flags, profile) as process:
-        switchboard = Switchboard(process.messages(), process.send)
-        assert switchboard.answers(PATIENCE_S)
+        router = Router(process.messages(), process.send)
+        assert router.answers(PATIENCE_S)
         told = profile / "DevToolsActivePort"
         port = until(lambda: told.exists() and told.read_text().rpartition("\n")[0])
-        yield UsersBrowser(switchboard, int(port))
+        yield UsersBrowser(router, int(port))

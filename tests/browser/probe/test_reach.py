@@ -18,7 +18,7 @@ def slow_host(browser, monkeypatch):
 
     def late(function):
         def locked(*arguments):
-            with browser.switchboard.lock:
+            with browser.router.lock:
                 function(*arguments)
 
         return lambda *arguments: threading.Timer(0.15, locked, arguments).start()

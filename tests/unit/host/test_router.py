@@ -1,4 +1,4 @@
-"""The switchboard between a scripted browser and a client that stands in for Playwright."""
+"""The router between a scripted browser and a client that stands in for Playwright."""
 
 import json
 import queue
@@ -8,8 +8,8 @@ from websockets import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from gpulens._browser.devtools import ENDED
+from gpulens._browser.router import Router
 from gpulens._browser.starts import START, StartGate
-from gpulens._browser.switchboard import Switchboard
 
 WAIT_S = 10
 
@@ -75,7 +75,7 @@ def test_a_target_starts_when_the_session_above_the_one_that_holds_it_leaves():
 class ScriptedBrowser:
     def __init__(self):
         self._says, self._hears = queue.SimpleQueue(), queue.SimpleQueue()
-        self.switchboard = Switchboard(iter(self._says.get, None), self._hears.put)
+        self.router = Router(iter(self._says.get, None), self._hears.put)
         self.answer()
 
     def hear(self):
@@ -93,13 +93,13 @@ class ScriptedBrowser:
 
 def test_each_side_hears_only_its_own_messages_and_both_hear_of_the_browsers_end():
     browser, events = ScriptedBrowser(), queue.SimpleQueue()
-    browser.switchboard.open_channel(
+    browser.router.open_channel(
         lambda _channel, method, _params: events.put(method),
         lambda channel: channel.send("Never.answered", events.put),
     )
     browser.answer(sessionId="own")
     assert browser.hear()["sessionId"] == "own"
-    with browser.switchboard.endpoint() as url, connect(url, proxy=None) as playwright:
+    with browser.router.endpoint() as url, connect(url, proxy=None) as playwright:
         playwright.send('{"id": 1, "method": "Browser.getVersion"}')
         call = browser.hear()
         browser.say(method="For.probe", sessionId="own")
@@ -113,7 +113,7 @@ def test_each_side_hears_only_its_own_messages_and_both_hear_of_the_browsers_end
 
 def test_the_endpoint_takes_one_client_and_only_by_its_secret_path():
     browser = ScriptedBrowser()
-    with browser.switchboard.endpoint() as url:
+    with browser.router.endpoint() as url:
         assert url.startswith("ws://127.0.0.1:")
         with pytest.raises(InvalidStatus):
             connect(url[:-1], proxy=None)

@@ -26,7 +26,7 @@ _CLOSE_TIMEOUT_S = 1
 _ROLL_CALL_S = 2
 
 
-class Switchboard:
+class Router:
     """Routes each DevTools message from the browser to Playwright or to a `TargetChannel`."""
 
     def __init__(self, incoming: Iterable[str], send: Callable[[str], None]) -> None:
