@@ -6,7 +6,7 @@ import statistics
 import pytest
 
 from gpulens._site import STATIC
-from gpulens._sources.page import probe_code as commands
+from gpulens._sources.page import probe_code
 from pyengine.analysis.runs import find_runs
 from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
 from pyengine.measurements.kernels.usual_run import find_usual, live_times
@@ -49,7 +49,7 @@ def test_named_run_spans_its_readbacks_and_leaves_out_what_lies_between_runs(arm
 def test_decoder_gives_the_same_tokens_after_replays_and_its_weights_are_not_copied(
     arm, monkeypatch
 ):
-    monkeypatch.setattr(commands, "LIMIT_BYTES", 2**23)
+    monkeypatch.setattr(probe_code, "LIMIT_BYTES", 2**23)
     target = f"kernels.decode&loop=runs&pause=20&weightBytes={2**24}"
     page = arm(target)
     for _ in range(2):
@@ -111,9 +111,9 @@ def test_page_that_decodes_a_few_tokens_and_stops_gives_a_token_and_a_capture(
 
 
 def test_page_that_loads_its_weights_and_runs_once_has_none_of_them_copied(arm, monkeypatch):
-    monkeypatch.setattr(commands, "LIMIT_BYTES", 2**17)
+    monkeypatch.setattr(probe_code, "LIMIT_BYTES", 2**17)
     target = "kernels.decode&loop=runs&runs=1&tokens=1"
-    page = arm(target, arming=commands.Arming(catch_frame=0))
+    page = arm(target, arming=probe_code.Arming(catch_frame=0))
     result = page.result(KernelsResult, KERNELS, KernelsOptions(None, QUICK))
     assert (result.dispatches, result.quality.verified) == (64, True)
 

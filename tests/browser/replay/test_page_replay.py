@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from gpulens._sources.page import probe_code as commands
+from gpulens._sources.page import probe_code
 from pyengine.measurements.tiles.saved import TILES, TilesOptions
 from pyengine.protocol import (
     CancelJob,
@@ -147,7 +147,7 @@ def test_racing_atomics_differ_from_themselves(arm):
 
 
 def test_read_only_weights_are_not_copied_and_too_much_else_is_refused(arm, monkeypatch):
-    monkeypatch.setattr(commands, "LIMIT_BYTES", 2**16)
+    monkeypatch.setattr(probe_code, "LIMIT_BYTES", 2**16)
     assert arm("features.frame&only=weights").draws().quality.verified
     page = arm("features.frame&only=plain&size=1024x1024&loop=paced")
     assert "writes to 4 MiB of buffers and textures or more" in page.refusal().message
@@ -175,7 +175,7 @@ def test_page_that_has_stopped_drawing_is_told_so(arm):
 
 
 def test_only_an_armed_page_gets_replay_code(arm):
-    for arming in (None, commands.Arming()):
+    for arming in (None, probe_code.Arming()):
         page = arm("features.frame&only=plain", arming=arming)
         assert (Capability.REPLAY in page.all_of(Hello)[0].capabilities) == bool(arming)
         usage = page.page.evaluate("kit.count.usage")

@@ -3,7 +3,7 @@
 import pytest
 
 from gpulens._site import STATIC
-from gpulens._sources.page import probe_code as commands
+from gpulens._sources.page import probe_code
 from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
 from pyengine.measurements.tiles.saved import TilesOptions
 from tests.browser.replay.conftest import QUICK
@@ -39,7 +39,7 @@ def test_write_that_the_probe_cannot_foresee_fails_verification_and_is_undone(ar
 
 @pytest.mark.parametrize("large", [f"bytes={2**25 + 4}", "texture=1"])
 def test_unforeseen_write_to_storage_too_large_to_copy_stops_the_replay(arm, monkeypatch, large):
-    monkeypatch.setattr(commands, "LIMIT_BYTES", 2**16)
+    monkeypatch.setattr(probe_code, "LIMIT_BYTES", 2**16)
     assert "writes to 'large', which" in arm(f"state.hiddenWrite&{large}").refusal().message
 
 
@@ -52,12 +52,12 @@ def test_no_comment_hides_an_assignment(browser):
 
 
 def test_staging_ring_is_verified_and_only_the_uploaded_bytes_are_copied(arm, monkeypatch):
-    monkeypatch.setattr(commands, "LIMIT_BYTES", 2**15)
+    monkeypatch.setattr(probe_code, "LIMIT_BYTES", 2**15)
     assert arm("state.stagingRing&uploads=4").draws().quality.verified
 
 
 def test_small_images_in_a_large_atlas_keep_and_copy_only_their_regions(arm, browser, monkeypatch):
-    monkeypatch.setattr(commands, "LIMIT_BYTES", 2**14)
+    monkeypatch.setattr(probe_code, "LIMIT_BYTES", 2**14)
     page = arm("state.atlas&loop=runs&pause=50")
     assert page.draws("hash").quality.verified
     assert_same_hashes_as_with_no_probe(page, browser)
