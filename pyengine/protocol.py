@@ -49,6 +49,8 @@ class Capability(StrEnum):
 
 
 class TimingState(StrEnum):
+    """Whether a source is timing its frames."""
+
     OFF = "off"
     LOADING = "loading"
     ON = "on"
@@ -57,6 +59,8 @@ class TimingState(StrEnum):
 
 
 class ProblemCause(StrEnum):
+    """The kind of a `Problem`, by which a watcher chooses what to do about it."""
+
     NO_WEBGPU = "no_webgpu"
     NO_ADAPTER = "no_adapter"
     DEVICE_LOST = "device_lost"
@@ -136,7 +140,7 @@ def members_of(message: Any) -> dict[str, Any]:
 
 
 class Report(_Message):
-    """From a source."""
+    """A message from a source to whoever watches it."""
 
 
 class Hello(Report):
@@ -151,7 +155,7 @@ class Hello(Report):
 
 
 class StreamOpened(Report):
-    """Comes before any of the stream's frames."""
+    """A source has begun a stream. This comes before any of the stream's frames."""
 
     stream: StreamInfo
     #: From a probe to its host: the device's limits on sizes, as `gpu/refusals.py` lists them.
@@ -204,6 +208,8 @@ class Faults(Report):
 
 
 class SourceStatus(Report):
+    """Whether a source is timing and is paused, and the size at which it draws."""
+
     timing: TimingState
     #: Why timing is unsupported or has failed.
     timing_note: str = ""
@@ -234,6 +240,8 @@ class SceneOffered(Report):
 
 
 class Problem(Report):
+    """Something went wrong in a source, in words for the user."""
+
     cause: ProblemCause
     #: Plain words: what happened, and the way on.
     message: str
@@ -244,6 +252,8 @@ class Problem(Report):
 
 
 class JobProgress(Report):
+    """How far a running job has got, and what it is doing."""
+
     job: int
     fraction: float
     activity: str
@@ -252,26 +262,32 @@ class JobProgress(Report):
 
 
 class JobDone(Report):
-    """`result` is the job's result dataclass, encoded. It is None after a cancel."""
+    """A job has ended. `result` is its result dataclass, encoded, or None after a cancel."""
 
     job: int
     result: Any
 
 
 class JobFailed(Report):
+    """A job has ended with no result, for the reason in `problem`."""
+
     job: int
     problem: Problem
 
 
 class Command(_Message):
-    """To a source."""
+    """A message to a source from whoever watches it."""
 
 
 class SetTiming(Command):
+    """Turn GPU timing on or off."""
+
     enabled: bool
 
 
 class SetPaused(Command):
+    """Hold the source's frames, or let them go on."""
+
     paused: bool
 
 
@@ -290,7 +306,7 @@ class StepFrame(Command):
 
 
 class LoadScene(Command):
-    """With `files` and the running scene's name it is a reload: the stream and the values stay."""
+    """Run a scene. With `files` and the running one's name, the stream and values stay."""
 
     name: str
     #: Control values, as text from a URL or a command line.
@@ -318,12 +334,14 @@ class Resume(Command):
 
 
 class SetControl(Command):
+    """Give one of the scene's controls a new value."""
+
     name: str
     value: float
 
 
 class Resize(Command):
-    """The canvas size in device pixels."""
+    """Set the canvas size, in device pixels."""
 
     width: int
     height: int
@@ -340,6 +358,8 @@ class StartJob(Command):
 
 
 class CancelJob(Command):
+    """Stop the job with this number. It then ends with a `JobDone` that has no result."""
+
     job: int
 
 
@@ -348,6 +368,7 @@ _COMMANDS = {cls.__name__: cls for cls in Command.__subclasses__()}
 
 
 def encode_message(message: Report | Command) -> str:
+    """Returns a report or a command as JSON text."""
     if isinstance(message, Frames | DraftFrames):
         body = {"stream": message.stream, "frames": encode_block(message.frames)}
     else:
@@ -356,11 +377,12 @@ def encode_message(message: Report | Command) -> str:
 
 
 def decode_report(text: str) -> Report:
-    """Raises `DecodeError`, and nothing else, whatever the text holds."""
+    """Returns the report in JSON text. Raises `DecodeError`, and nothing else, if none is."""
     return typing.cast(Report, _decode(text, _REPORTS))
 
 
 def decode_command(text: str) -> Command:
+    """Returns the command in JSON text. Raises `DecodeError` if there is none."""
     return typing.cast(Command, _decode(text, _COMMANDS))
 
 
@@ -408,6 +430,8 @@ class CreateObject(ReplayRequest):
 
 
 class DestroyObject(ReplayRequest):
+    """Destroy a buffer, a texture or a query set that a `CreateObject` made."""
+
     operation = "destroy"
     handle: int
 
@@ -451,7 +475,7 @@ class Question(ReplayRequest, Generic[Answer]):
 
 
 class ShaderError(_Message):
-    """`line` and `column` count from 1, and are 0 for an error that has no one place."""
+    """Why a shader or pipeline is invalid. `line` and `column` count from 1, or are 0."""
 
     reason: str
     line: int = 0
@@ -459,6 +483,8 @@ class ShaderError(_Message):
 
 
 class KeptResource(_Message):
+    """A buffer or texture that a `Seek` now puts back, with its handle."""
+
     handle: int
     resource: "Resource"
 
@@ -538,6 +564,8 @@ class Exchange(ReplayAction):
 
 
 class ListUses(ReplayAction):
+    """Asks how each of these buffers and textures has been used. See `Executor.uses`."""
+
     action = "uses"
     resources: Sequence[int]
 
@@ -549,4 +577,6 @@ class HoldPage(ReplayAction):
 
 
 class ThawPage(ReplayAction):
+    """Give the page its state back, and let it go on."""
+
     action = "thaw"

@@ -1,4 +1,4 @@
-"""A capture as NumPy arrays, for scripts and notebooks."""
+"""A capture as NumPy arrays, for programs and notebooks."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,7 +40,7 @@ class StreamArrays:
         self.cpu_encode_ms = table.cpu_encode_ms
 
     def cost_of(self, name: str) -> Floats:
-        """One column of `cost_ms`, without building the rest."""
+        """Returns one pass's column of `cost_ms`, without building the rest."""
         if name not in self.names:
             raise KeyError(f"There is no pass {name!r}. See `names` for those that there are.")
         runs = self._table.runs
@@ -51,20 +51,23 @@ class StreamArrays:
 
     @cached_property
     def cost_ms(self) -> Floats:
+        """Each pass's duration without the time that it shares with earlier passes."""
         self._check_size()
         return self._table.matrix()
 
     @cached_property
     def duration_ms(self) -> Floats:
-        """TOP to EOP."""
+        """Each pass's end minus its own begin (TOP to EOP)."""
         return np.where(self.end_ns.mask, np.nan, (self.end_ns.data - self.begin_ns.data) / 1e6)
 
     @cached_property
     def begin_ns(self) -> Stamps:
+        """The GPU's timestamp at each pass's begin."""
         return self._stamps(0)
 
     @cached_property
     def end_ns(self) -> Stamps:
+        """The GPU's timestamp at each pass's end."""
         return self._stamps(1)
 
     def _check_size(self) -> None:
@@ -89,6 +92,8 @@ class StreamArrays:
 
 @dataclass(frozen=True, slots=True)
 class LoadedCapture:
+    """A capture's conditions, its streams as arrays, and its saved measurements."""
+
     conditions: Conditions
     streams: list[StreamArrays]
     #: The stream with the most timed frames.
@@ -102,6 +107,7 @@ def load_capture(path: StrPath) -> LoadedCapture:
 
 
 def as_arrays(recorder: Recorder, name: str) -> LoadedCapture:
+    """Returns a recorder's streams as arrays. Raises `CaptureError` if it has none."""
     main = recorder.main
     if main is None:
         raise CaptureError(f"{name} is empty: no GPU device was opened while it was recorded.")

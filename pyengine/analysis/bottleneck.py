@@ -9,6 +9,8 @@ FASTEST_DISPLAY_MS = 1.9
 
 
 class Bound(StrEnum):
+    """What limits the frame rate, or the time of a run."""
+
     CPU = "CPU-bound"
     GPU = "GPU-bound"
     DISPLAY = "display-bound"
@@ -23,7 +25,7 @@ def bottleneck(
     gpu_total_ms: float | None,
     wait_ms: float | None = None,
 ) -> Bound:
-    """Takes typical times of a frame. `period_ms` runs from one frame's start to the next's."""
+    """Returns what limits a frame with these typical times. `period_ms` is start to start."""
     if not period_ms:
         return Bound.UNKNOWN
     cpu, gpu = cpu_ms or 0, gpu_total_ms or 0

@@ -1,4 +1,4 @@
-"""The cost of every pass in a run of frames, as NumPy arrays."""
+"""The cost of every pass in a sequence of frames, as NumPy arrays."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -34,10 +34,11 @@ class Runs:
     empty: NDArray[np.bool_]
 
     def between(self, start: int, stop: int) -> "Runs":
+        """Returns the entries of the frames from row `start` up to row `stop`."""
         return self._part(slice(*np.searchsorted(self.row, (start, stop))))
 
     def among(self, rows: Indices) -> "Runs":
-        """`rows` are in order."""
+        """Returns the entries of the frames in `rows`, which must be in order."""
         near = self.between(rows[0], rows[-1] + 1)
         return near._part(np.isin(near.row, rows))
 
@@ -46,7 +47,7 @@ class Runs:
 
 
 class CostTable:
-    """Rows are frames, and columns are passes in GPU order. A missing time is NaN."""
+    """The times of many frames: a row for each, and a column for each pass in GPU order."""
 
     def __init__(self, frames: Sequence[CheckedFrame]) -> None:
         self.frames = frames

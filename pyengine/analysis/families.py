@@ -19,21 +19,25 @@ _STEM = re.compile(r"[^\W\d_]+")
 
 @dataclass(frozen=True)
 class Family:
+    """Passes whose names begin alike, and which a table shows as one row."""
+
     name: str
     members: list[PassSummary]
     level: Level
 
     @cached_property
     def stats(self) -> Stats | None:
-        """Of their costs in a frame, added up."""
+        """Statistics of the members' costs in a frame, added up."""
         return self.level.together([member.name for member in self.members])
 
     @property
     def per_frame_ms(self) -> float:
+        """The members' mean cost in a frame, added up."""
         return sum(member.per_frame_ms or 0 for member in self.members)
 
     @property
     def share(self) -> float | None:
+        """The members' share of all the passes' cost. None if they have no time."""
         return sum(member.share or 0 for member in self.members) if self.stats else None
 
 
@@ -44,7 +48,7 @@ def _shared(names: list[str]) -> str:
 
 
 def folded(level: Level) -> Sequence[PassSummary | Family]:
-    """In GPU order, with each family in the place of its first member."""
+    """Returns the passes in GPU order, with each family in the place of its first member."""
     by_stem = defaultdict(list)
     for item in level.passes:
         if word := _STEM.match(_ENGINE_PREFIX.sub("", item.name)):

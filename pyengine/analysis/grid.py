@@ -15,7 +15,7 @@ _CELLS_AT_ONCE = 8192
 
 
 class PassGrid:
-    """Rows are frames, and columns are places in them. A cell with no time holds zeros."""
+    """Timestamps with a row for each frame and a column for each place in it. 0 is no time."""
 
     def __init__(self, frames: Sequence[CheckedFrame]) -> None:
         self.frames = frames
@@ -41,17 +41,19 @@ class PassGrid:
 
     @cached_property
     def cost_ns(self) -> Nanoseconds:
+        """Each pass's end minus the later of its own begin and the latest end before it."""
         return _uncovered_ns(self._own_begin, self.end_ns)
 
     @cached_property
     def eop_to_eop_ns(self) -> Nanoseconds:
+        """Each pass's end minus the latest end before it."""
         # Only a frame's first pass with a time has no end before it to count from.
         is_first = self.timed.cumsum(axis=1) == 1
         return _uncovered_ns(np.where(is_first, self._own_begin, self._earlier_ends), self.end_ns)
 
     @cached_property
     def total_ns(self) -> Nanoseconds:
-        """One for each frame."""
+        """The length of the union of each frame's passes."""
         begin, end = self._own_begin, self.end_ns
         totals: Nanoseconds = self.cost_ns.sum(axis=1)
         shuffled = np.flatnonzero((begin[:, 1:] < begin[:, :-1]).any(axis=1))

@@ -77,7 +77,7 @@ class _SlowRun:
         return self._with_frames(max(freezes, key=_excess_ms)) if freezes else None
 
     def is_continued_by(self, times: _Times) -> bool:
-        """The norm creeps up during a run of slow frames, so judge by the one it began with."""
+        """Returns whether a frame is slow too, by the norm from before these slow frames."""
         for quantity, hitch in self.found:
             if quantity is HitchQuantity.GPU_TOTAL:
                 slow_ms = max(1.5 * hitch.norm_ms, _MIN_GPU_EXCESS_MS)
@@ -92,7 +92,7 @@ class _SlowRun:
 
 
 class HitchDetector:
-    """Slow frames in a row make one hitch, which is listed once a far faster frame has followed."""
+    """Watches one stream. Slow frames in a row make one hitch, once a faster one follows."""
 
     def __init__(self) -> None:
         #: Oldest first. A change makes a new list, of new `Hitch` objects where they changed.
@@ -108,12 +108,12 @@ class HitchDetector:
         self._measuring = self._held = False
 
     def note_measurement(self, *, running: bool) -> None:
-        """The frames that it records are slowed by GPU Lens, as is the next long wait."""
+        """Notes that a replay is running or has ended. The delays it causes are no hitches."""
         self._measuring = running
         self._held |= running
 
     def add(self, frame: CheckedFrame, clock_step_ns: int | None) -> bool:
-        """Returns whether `hitches` changed."""
+        """Examines the next frame, and returns whether `hitches` changed."""
         self._extend_neighbours(frame.raw)
         if self._recent and self._recent[-1].raw.work_revision != frame.raw.work_revision:
             self._end_run(self._run.freeze() if self._run else None)

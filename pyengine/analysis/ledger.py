@@ -26,7 +26,7 @@ def _text_bytes(*texts: str) -> int:
 
 
 class Ledger:
-    """Histories tell it what they keep and drop. The recorder only asks."""
+    """Estimates the size of a recorder's capture, as its histories keep and drop frames."""
 
     def __init__(self) -> None:
         self._size_bytes = 0
@@ -40,6 +40,7 @@ class Ledger:
         self._charged: dict[int, list[int]] = {}
 
     def shared(self, layout: Layout) -> Layout:
+        """Returns the kept tuple that equals this layout, or the layout itself if none does."""
         return layout if id(layout) in self._uses else self._layouts.get(layout, layout)
 
     def size_with(self, frame: RawFrame) -> int:
@@ -47,6 +48,7 @@ class Ledger:
         return self._size_bytes + self._cost(frame) + self._holdings_bytes(frame)
 
     def hold(self, frame: RawFrame) -> None:
+        """Counts the room of a frame that is now kept."""
         self._size_bytes += self._cost(frame)
         layout = self.shared(frame.passes)
         if id(layout) not in self._uses:
@@ -59,6 +61,7 @@ class Ledger:
             self._last_holdings = frame.usage.holdings
 
     def release(self, frame: RawFrame) -> None:
+        """Stops counting a frame that `hold` counted."""
         layout = self.shared(frame.passes)
         self._uses[id(layout)] -= 1
         if not self._uses[id(layout)]:
@@ -78,12 +81,15 @@ class Ledger:
         return sum(_HOLDING_BYTES + _text_bytes(h.name, h.type, h.made_at) for _, h in changed)
 
     def size_with_mark(self, mark: Mark) -> int:
+        """Returns the bytes that all that is kept would take, with this mark."""
         return self._size_bytes + _RECORD_BYTES + _text_bytes(mark.name)
 
     def hold_mark(self, mark: Mark) -> None:
+        """Counts the room of a mark that is now kept."""
         self._size_bytes = self.size_with_mark(mark)
 
     def release_mark(self, mark: Mark) -> None:
+        """Stops counting a mark that `hold_mark` counted."""
         self._size_bytes -= self.size_with_mark(mark) - self._size_bytes
 
     def _cost(self, frame: RawFrame) -> int:

@@ -12,11 +12,12 @@ from pyengine.protocol import Problem
 
 
 def open_file(path: StrPath) -> Recorder:
-    """Raises `CaptureError`, and nothing else."""
+    """Returns a recorder that holds the file. Raises `CaptureError`, and nothing else."""
     return Recorder.from_capture(read_capture(path, _from_messages))
 
 
 def open_bytes(data: bytes, name: str = "the file") -> Recorder:
+    """Returns a recorder that holds a file's contents. Errors call the file `name`."""
     return Recorder.from_capture(from_bytes(data, name, _from_messages))
 
 

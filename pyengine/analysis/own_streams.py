@@ -9,14 +9,14 @@ from pyengine.capture.model import StreamCause
 
 
 def source_id(stream: StreamHistory) -> str:
-    """After a clock reset the recorder adds a number, and the source keeps the old id."""
+    """Returns the source's id for a stream, without the number that a clock reset added."""
     info = stream.info
     renamed = info.cause is StreamCause.CLOCK_RESET and "." in info.id
     return info.id.rpartition(".")[0] if renamed else info.id
 
 
 def stream_id_of(measurement: Measurement) -> str:
-    """Empty for a benchmark and for a scene's result, which name no stream."""
+    """Returns the stream that a result names. Empty for a benchmark or a scene's result."""
     found = measurement.data.get("stream") if isinstance(measurement.data, dict) else None
     return found if isinstance(found, str) else ""
 
@@ -53,7 +53,7 @@ def narrowed_to(recorder: Recorder, stream_id: str) -> Recorder:
 
 
 def results_of_main_load(recorder: Recorder, kind: str) -> list[Measurement]:
-    """Returns those of this kind, oldest first, without any from another load of the page."""
+    """Returns the results of this kind, oldest first, but none from another page load."""
     own = same_load(recorder, main) if (main := recorder.main) else recorder.streams
     others = {source_id(each) for each in recorder.streams if each not in own}
     return [m for m in recorder.measurements if m.kind == kind and stream_id_of(m) not in others]

@@ -23,10 +23,12 @@ class Patch(NamedTuple):
 
     @property
     def share(self) -> float:
+        """The part of the picture that the pixels cover, from 0 to 1."""
         return float(self.mask.mean())
 
     @property
     def tiny(self) -> bool:
+        """Whether the patch has pixels, but too few to find without a mark."""
         return 0 < self.share < _TINY_SHARE
 
     @property
@@ -40,7 +42,7 @@ class Patch(NamedTuple):
 
 
 class OwnerMap:
-    """Raises `DecodeError` if the owners are damaged."""
+    """Looks up which draws own which pixels. Raises `DecodeError` for damaged owners."""
 
     def __init__(self, owners: Owners) -> None:
         self.size = (owners.width, owners.height)
@@ -50,17 +52,19 @@ class OwnerMap:
             raise DecodeError("a picture has pixels of draws that it does not list")
 
     def draws_at(self, x: int, y: int) -> Spans:
-        """Those that the pixel may belong to. Empty where nothing was drawn."""
+        """Returns the draws that a pixel may belong to. Empty where nothing was drawn."""
         inside = 0 <= x < self.size[0] and 0 <= y < self.size[1]
         return self._slices[int(self._numbers[y, x])] if inside else ()
 
     def patch(self, draws: Spans) -> Patch:
+        """Returns the pixels that may belong to these draws."""
         shared = [overlap(spans, draws) for spans in self._slices]
         others = sum(count(s) - own for s, own in zip(self._slices, shared, strict=True) if own)
         return Patch(np.array(shared, bool)[self._numbers], others)
 
 
 def count(draws: Spans) -> int:
+    """Returns how many draws the spans hold."""
     return sum(stop - start for start, stop in draws)
 
 

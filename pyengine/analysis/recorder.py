@@ -68,6 +68,7 @@ class StreamHistory:
         return None
 
     def add(self, checked: CheckedFrame, max_frames: int | None) -> None:
+        """Puts a frame in its place in time, and drops the oldest beyond `max_frames`."""
         self._ledger.hold(checked.raw)
         if self.frames and _order(checked) < _order(self.frames[-1]):
             bisect.insort(self.frames, checked, key=_order)
@@ -78,6 +79,7 @@ class StreamHistory:
             self.drop_oldest()
 
     def drop_oldest(self, count: int = 1) -> None:
+        """Drops the oldest frames, and the marks that come before those that are left."""
         for checked in self.frames[:count]:
             self._ledger.release(checked.raw)
         del self.frames[:count]
@@ -86,12 +88,14 @@ class StreamHistory:
             self._ledger.release_mark(self.marks.popleft())
 
     def add_mark(self, mark: Mark) -> None:
+        """Keeps a wait or a measure. Hitches among lone submits go, since runs are judged."""
         self._ledger.hold_mark(mark)
         self.marks.append(mark)
         if self.hitches and all(raw.submit for hitch in self.hitches for raw in hitch.frames):
             self.set_hitches([])
 
     def set_hitches(self, hitches: list[Hitch]) -> None:
+        """Replaces the hitches, and counts the room that their frames take."""
         for change, listed in ((self._ledger.hold, hitches), (self._ledger.release, self.hitches)):
             for raw in (raw for hitch in listed for raw in hitch.frames):
                 change(raw)
@@ -111,7 +115,10 @@ class _OpenStream:
 
 
 class Recorder:
-    """With `max_frames`, each stream keeps only its latest frames, and old streams make room."""
+    """The streams, errors and measurements of one recording, live or from a file.
+
+    With `max_frames`, each stream keeps only its latest frames, and old streams make room.
+    """
 
     def __init__(self, max_frames: int | None = None) -> None:
         if max_frames is not None and max_frames < 1:
@@ -133,6 +140,7 @@ class Recorder:
 
     @classmethod
     def from_capture(cls, capture: Capture) -> Self:
+        """Returns a recorder that holds a capture, with its frames checked."""
         recorder = cls()
         recorder.conditions = capture.conditions
         recorder.measurements = list(capture.measurements)
@@ -154,7 +162,7 @@ class Recorder:
         )
 
     def feed(self, report: Report) -> list[CheckedFrame]:
-        """Take any report. Returns the frames that it added."""
+        """Takes in any report, and returns the frames that it added."""
         if isinstance(report, StreamOpened):
             if history := self._open(report.stream):
                 self._open_streams[report.stream.id] = _OpenStream(report.stream.id, history)
@@ -193,7 +201,7 @@ class Recorder:
                 history.marks = deque(mark for mark in history.marks if mark.by_end <= first)
 
     def capture(self, conditions: Conditions | None = None) -> Capture:
-        """A snapshot: frames that arrive later do not change it."""
+        """Returns a snapshot to save. Frames that arrive later do not change it."""
         streams = [
             RecordedStream(
                 history.info,

@@ -32,10 +32,12 @@ _COUNTS = (
 
 
 def commands(run: Run) -> int:
+    """Returns how many draws and dispatches the run has."""
     return sum(p.draws + p.dispatches for submit in run.submits for p in submit.frame.raw.passes)
 
 
 def workgroups(run: Run) -> int:
+    """Returns how many workgroups the run's direct dispatches have."""
     return sum(lone.workgroups for submit in run.submits if (lone := submit.frame.raw.submit))
 
 
@@ -94,7 +96,7 @@ def _added(infos: list[PassInfo]) -> PassInfo:
 
 
 def waits_ms(runs: Sequence[Run], table: CostTable) -> Floats:
-    """What is left of each. Where the GPU works while the page encodes, the true wait is longer."""
+    """Returns each run's wall time less its CPU and GPU times. Overlap makes it too short."""
     left = np.array([run.wall_ms - run.cpu_ms for run in runs]) - table.total_ms
     return np.where(table.complete, np.maximum(0, left), np.nan)
 
@@ -112,37 +114,45 @@ class Shape:
 
     @cached_property
     def summary(self) -> Summary:
+        """Statistics of the runs, with each run taken as one frame."""
         return summarize(as_frames(self.runs), self.clock_step_ns, longest=self._longest)
 
     @property
     def counted(self) -> list[Run]:
+        """The runs that the figures cover: those of the headline level."""
         return self.runs[self.summary.headline.rows]
 
     @cached_property
     def wall(self) -> Stats:
+        """Statistics of the time from a run's start to its end."""
         stats = describe(np.array([run.wall_ms for run in self.counted]), CPU_STEP_NS)
         assert stats
         return stats
 
     @property
     def gpu(self) -> Stats | None:
+        """Statistics of a run's GPU time."""
         return self.summary.headline.total
 
     @property
     def cpu(self) -> Stats | None:
+        """Statistics of the time that the page's thread works for a run."""
         return self.summary.headline.cpu_encode
 
     @cached_property
     def wait(self) -> Stats | None:
+        """Statistics of what is left of a run after its CPU and GPU times."""
         waits = waits_ms(self.runs, self.summary.table)
         return describe(waits[self.summary.headline.rows], CPU_STEP_NS)
 
     @property
     def parts(self) -> tuple[Stats | None, Stats | None, Stats | None]:
+        """The `gpu`, `cpu` and `wait` statistics, in that order."""
         return self.gpu, self.cpu, self.wait
 
     @property
     def bound(self) -> Bound:
+        """Which of the three parts is the largest. Unknown if one was not measured."""
         if not (self.gpu and self.cpu and self.wait):
             return Bound.UNKNOWN
         parts = {Bound.GPU: self.gpu, Bound.CPU: self.cpu, Bound.WAIT: self.wait}
@@ -150,6 +160,7 @@ class Shape:
 
     @cached_property
     def hitches(self) -> list[Hitch]:
+        """The runs that took far longer than those before them."""
         detector = HitchDetector()
         for frame in self.summary.table.frames:
             detector.add(frame, self.clock_step_ns)
@@ -158,6 +169,8 @@ class Shape:
 
 @dataclass(frozen=True, slots=True)
 class RunSummary:
+    """A page's runs: the first by itself, and the others grouped by their shape."""
+
     #: Every run, the first included.
     count: int
     #: Of the first run alone. It is also the only shape, if there is no other run.
@@ -171,11 +184,12 @@ class RunSummary:
 
     @property
     def main(self) -> Shape:
+        """The commonest shape, whose figures stand for the page."""
         return self.shapes[0]
 
     @property
     def all(self) -> list[Run]:
-        """Oldest first."""
+        """Every run of every shape, oldest first."""
         runs = {run.number: run for shape in (self.first, *self.shapes) for run in shape.runs}
         return [runs[number] for number in sorted(runs)]
 
@@ -187,7 +201,7 @@ def summarize_runs(
     stream: StreamHistory | None = None,
     longest: bool = True,
 ) -> RunSummary | None:
-    """Over every device, or one `stream`. None if the page animates, or has no whole run."""
+    """Sums up the runs of every device, or of `stream`. None if it animates or has none."""
     name = recorder.conditions.run_name if name is None else name
     main = stream or recorder.main
     if main is None or is_animated(main.frames):
@@ -202,7 +216,7 @@ def summarize_runs(
 
 
 def by_shape(runs: Sequence[Run]) -> list[list[Run]]:
-    """The commonest first, and each oldest first."""
+    """Groups runs that do the same work: the commonest group first, and each oldest first."""
     by_names = defaultdict(list)
     for run in runs:
         names = frozenset(p.name for submit in run.submits for p in submit.frame.raw.passes)

@@ -22,29 +22,36 @@ _NEARLY_ALL = 0.9
 
 @dataclass(slots=True)
 class Submit:
+    """A frame that is one submit outside any animation, with its stream."""
+
     frame: CheckedFrame
     stream: StreamHistory
 
     @property
     def start_ms(self) -> float:
+        """When the page began to encode the submit."""
         return self.stream.info.cpu_origin_ms + self.frame.raw.cpu_start_ms
 
     @property
     def end_ms(self) -> float:
+        """When the call of `submit` returned."""
         return self.start_ms + (self.frame.raw.cpu_encode_ms or 0)
 
     @property
     def unbroken(self) -> bool:
+        """Whether the page's thread had not been idle since the submit or the wait before."""
         return bool(self.frame.raw.submit and self.frame.raw.submit.unbroken)
 
     @property
     def does_work(self) -> bool:
-        """The others only copy: weights on their way in, or results on their way out."""
+        """Whether the submit draws or computes, or was lost, and does not only copy."""
         return bool(self.frame.raw.draws_or_computes or self.frame.raw.lost)
 
 
 @dataclass(slots=True)
 class Run:
+    """One inference or one token: its submits, and when it began and ended."""
+
     submits: list[Submit]
     start_ms: float
     end_ms: float
@@ -55,27 +62,30 @@ class Run:
 
     @property
     def wall_ms(self) -> float:
+        """The time from the run's start to its end."""
         return self.end_ms - self.start_ms
 
     @property
     def frames(self) -> list[RawFrame]:
+        """The raw frame of each submit."""
         return [submit.frame.raw for submit in self.submits]
 
 
 def is_animated(frames: Sequence[CheckedFrame]) -> bool:
-    """A page may well make many lone submits while it loads, but those mostly upload."""
+    """Returns whether at least half of the frames that do work are animation frames."""
     raws = [frame.raw for frame in frames]
     working = [raw for raw in raws if raw.draws_or_computes] or raws
     return 2 * sum(raw.submit is not None for raw in working) <= len(working)
 
 
 def measure_names(streams: Sequence[StreamHistory]) -> list[str]:
+    """Returns the names of the page's `performance.measure` entries, sorted."""
     marks = (mark for stream in streams for mark in stream.marks)
     return sorted({mark.name for mark in marks if mark.kind is MarkKind.MEASURE})
 
 
 def find_runs(streams: Sequence[StreamHistory], name: str = "") -> list[Run]:
-    """Oldest first, and only whole ones. With `name`, those are the measures of that name."""
+    """Returns the whole runs, oldest first. With `name`, they are the measures so named."""
     threads = defaultdict(list)
     for stream in streams:
         if stream.marks and not is_animated(stream.frames):

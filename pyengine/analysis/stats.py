@@ -16,6 +16,8 @@ _Z = 1.96
 
 @dataclass(frozen=True, slots=True)
 class Stats:
+    """The mean of a series of times, with its 95% interval, and its percentiles."""
+
     samples: int
     mean_ms: float
     #: None for a single sample.
@@ -29,15 +31,17 @@ class Stats:
 
     @property
     def margin_ms(self) -> float | None:
+        """Half the width of the mean's interval. None for a single sample."""
         return self.ci95_ms and (self.ci95_ms[1] - self.ci95_ms[0]) / 2
 
 
 def mean_ms(stats: Stats | None) -> float | None:
+    """Returns the mean, or None if there are no statistics."""
     return stats.mean_ms if stats else None
 
 
 def step_ms(clock_step_ns: int | None) -> float:
-    """Until the step is known, assume the coarsest one that browsers use."""
+    """Returns the clock's step or, until that is known, the coarsest that browsers use."""
     return (clock_step_ns or STOCK_CHROME_STEP_NS) / 1e6
 
 
@@ -76,7 +80,7 @@ def describe_each(series: Indices, times_ms: Floats, clock_step_ns: int | None) 
 
 
 def batch_counts(samples: Indices) -> Indices:
-    """Batches grow faster in length than in number, so that slow wander also counts as error."""
+    """Returns how many batches to cut each series into. Long ones show slow wander as error."""
     return np.minimum(samples, np.maximum(_MIN_BATCHES, np.cbrt(samples / 2).astype(np.intp)))
 
 

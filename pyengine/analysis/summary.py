@@ -1,4 +1,4 @@
-"""Statistics of a run of frames. docs/numbers.md says what each number means."""
+"""Statistics of a sequence of frames. docs/numbers.md says what each number means."""
 
 import itertools
 from collections import Counter, defaultdict
@@ -21,6 +21,8 @@ from pyengine.frames.validity import CheckedFrame
 
 @dataclass(frozen=True, slots=True)
 class PassSummary:
+    """One pass's cost over the frames of a level."""
+
     #: Unlike `info.name`, no other pass has it.
     name: str
     info: PassInfo
@@ -34,11 +36,14 @@ class PassSummary:
 
     @property
     def type(self) -> PassType:
+        """What the pass is for, such as shadows or post-processing."""
         return self.info.type
 
 
 @dataclass(frozen=True, slots=True)
 class Share:
+    """What one type of pass costs in a frame, and its share of all the passes' cost."""
+
     per_frame_ms: float
     #: None if every pass read 0.
     share: float | None
@@ -61,7 +66,7 @@ class Level:
 
     @cached_property
     def passes(self) -> list[PassSummary]:
-        """In GPU order."""
+        """The summary of each pass that ran, in GPU order."""
         table = self._table
         runs = table.runs.between(self.rows.start, self.rows.stop)
         stats = describe_each(runs.column, runs.cost_ms, self._step_ns)
@@ -85,12 +90,13 @@ class Level:
 
     @cached_property
     def total_is_partial(self) -> bool:
-        """No frame had a time for every pass, so `total` leaves some passes out."""
+        """Whether no frame had a time for every pass, so that `total` leaves some out."""
         timed = ~np.isnan(self._table.total_ms[self.rows])
         return bool(timed.any() and not (timed & self._table.complete[self.rows]).any())
 
     @cached_property
     def total(self) -> Stats | None:
+        """Statistics of a frame's GPU time, over the complete frames if there are any."""
         totals = self._table.total_ms[self.rows]
         if not self.total_is_partial:
             totals = totals[self._table.complete[self.rows]]
@@ -98,14 +104,17 @@ class Level:
 
     @cached_property
     def frame_interval(self) -> Stats | None:
+        """Statistics of the GPU time between a frame's markers, if the source writes them."""
         return describe(self._table.interval_ms[self.rows], self._step_ns)
 
     @cached_property
     def cpu_encode(self) -> Stats | None:
+        """Statistics of the CPU's work for a frame, up to its last submit."""
         return describe(self._table.cpu_encode_ms[self.rows], CPU_STEP_NS)
 
     @cached_property
     def cpu(self) -> Stats | None:
+        """Statistics of the CPU's work for a frame, before and after its last submit."""
         return describe(self._table.cpu_ms[self.rows], CPU_STEP_NS)
 
     @cached_property
@@ -116,7 +125,7 @@ class Level:
 
     @cached_property
     def lone(self) -> bool:
-        """Its frames are single submits, outside any animation."""
+        """Whether the frames are single submits, outside any animation."""
         raws = [frame.raw for frame in self._table.frames[self.rows]]
         if any(raw.submit or raw.usage for raw in raws):
             return 2 * sum(raw.submit is not None for raw in raws) > len(raws)
@@ -126,21 +135,23 @@ class Level:
 
     @cached_property
     def period(self) -> Stats | None:
-        """From one frame to the next, without the pauses that a recording may hold."""
+        """Statistics of the time from one frame to the next, without pauses."""
         return describe(periods_ms(self._table, self.rows), CPU_STEP_NS)
 
     @property
     def fps(self) -> float | None:
+        """The frames a second. None for lone submits, or if there is no period."""
         period_ms = mean_ms(self.period)
         return 1000 / period_ms if period_ms and not self.lone else None
 
     @property
     def bound(self) -> Bound:
+        """What limits the frame rate."""
         bound = bottleneck(*map(mean_ms, (self.cpu, self.period, self.total, self.wait)))
         return Bound.UNKNOWN if self.lone and bound is Bound.DISPLAY else bound
 
     def together(self, names: Collection[str]) -> Stats | None:
-        """Of these passes' costs added up, in each frame that has a time for all that ran."""
+        """Returns statistics of these passes' summed cost, in frames that timed all that ran."""
         runs, wanted = self._table.runs.between(self.rows.start, self.rows.stop), set(names)
         chosen = np.array([name in wanted for name in self._table.names])[runs.column] & ~runs.empty
         _, rows = np.unique(runs.row[chosen], return_inverse=True)
@@ -148,6 +159,7 @@ class Level:
 
     @cached_property
     def by_type(self) -> dict[PassType, Share]:
+        """The cost in a frame of each type of pass."""
         times: defaultdict[PassType, float] = defaultdict(float)
         for summary in self.passes:
             if summary.per_frame_ms is not None:
@@ -158,6 +170,8 @@ class Level:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
+    """A stream's frames cut into levels, one of which stands for the whole."""
+
     frames: int
     #: Among these frames alone.
     lost: dict[LostReason, int]
@@ -172,7 +186,7 @@ class Summary:
 
     @property
     def drifts(self) -> dict[int, SpeedChange]:
-        """By the row at which each began."""
+        """The slow changes of speed, by the row at which each began."""
         return {c.since_row: c for c in self.speed_changes if c.since_row is not None}
 
     @property
@@ -198,7 +212,7 @@ class Summary:
 def summarize(
     frames: Sequence[CheckedFrame], clock_step_ns: int | None, *, longest: bool = False
 ) -> Summary:
-    """The headline is the latest steady level that has a time or, with `longest`, the longest."""
+    """Cuts frames into levels. The headline is the latest steady one, or the `longest`."""
     table = CostTable(frames)
     first = startup_rows(table, clock_step_ns)
     changes = [change for change in find_speed_changes(table, clock_step_ns) if change.row > first]

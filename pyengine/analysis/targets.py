@@ -6,13 +6,15 @@ from pyengine.analysis.summary import Level
 
 
 class TargetSize(NamedTuple):
+    """A size in pixels at which passes draw, and whether it is a canvas's."""
+
     width: int
     height: int
     canvas: bool
 
 
 def target_sizes(level: Level) -> list[TargetSize]:
-    """First the canvas's or, if none is known as such, the last pass's; then the largest."""
+    """Returns each size drawn at: the canvas's (or the last pass's), then the largest."""
     drawn = [each for item in level.passes for each in item.info.attachments if each.width]
     canvases = {(each.width, each.height) for each in drawn if each.canvas}
     leading = canvases or {(each.width, each.height) for each in drawn[-1:]}

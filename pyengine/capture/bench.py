@@ -25,7 +25,7 @@ _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3}){1,5}")
 
 @dataclass(frozen=True, slots=True)
 class BenchOptions:
-    """Without `length` or `sweep`, the case's own are used."""
+    """What to benchmark. Without `length` or `sweep`, the case's own are used."""
 
     length: int | None = None
     warmups: int = DEFAULT_WARMUPS
@@ -98,6 +98,8 @@ def _is_series(typed: str, lengths: Sequence[int]) -> bool:
 
 
 class Phase(StrEnum):
+    """A step of a kernel's life that the benchmark times."""
+
     CONSTRUCT = "construct"
     COMPILE = "compile"
     UPLOAD = "upload"
@@ -134,6 +136,8 @@ class Interval:
 
 @dataclass(frozen=True, slots=True)
 class BenchConditions:
+    """What was benchmarked, on which browser and adapter, and with which clocks."""
+
     case: str
     version: str
     browser: str
@@ -167,12 +171,16 @@ class Output:
 
 @dataclass(frozen=True, slots=True)
 class CacheStep:
+    """How many pipelines the cache held after one step of the benchmark."""
+
     after: str
     count: int
 
 
 @dataclass(frozen=True, slots=True)
 class SweepPoint:
+    """The warm times and NumPy's at one length of the sweep."""
+
     length: int
     #: Why this length was not run, or empty.
     refusal: str = ""
@@ -187,7 +195,7 @@ class SweepPoint:
 
 @dataclass(frozen=True, slots=True)
 class BenchResult:
-    """A result that is not `verified` has a `mismatch` and no times."""
+    """All that a benchmark measured. If not `verified`, it has a `mismatch` and no times."""
 
     conditions: BenchConditions
     verified: bool

@@ -44,6 +44,7 @@ _encode_pass = functools.lru_cache(maxsize=1024)(encode)
 
 
 def encode_block(frames: Sequence[RawFrame]) -> dict[str, Any]:
+    """Returns the frames as the JSON value of a block."""
     origin = next((stamp for frame in frames for stamp in frame.stamps if stamp), 0)
     passes: dict[PassInfo, int] = {}
     layouts: dict[tuple[int, ...], int] = {}
@@ -94,6 +95,7 @@ def _encode_frame(frame: RawFrame, layout: int, origin: int) -> dict[str, Any]:
 
 
 def decode_block(data: Any, where: str) -> list[RawFrame]:
+    """Returns a block's frames. Raises `DecodeError`, with a place that starts at `where`."""
     if not isinstance(data, dict):
         raise mismatch(where, "an object", data)
     text = decode(str, data.get("origin"), f"{where}.origin")

@@ -9,6 +9,7 @@ from pyengine.capture.model import Conditions
 def conditions_now(
     target: str, browser: str, size: tuple[int, int], parameters: dict[str, float] | None = None
 ) -> Conditions:
+    """Returns these conditions, with this GPU Lens's version and the present time."""
     return Conditions(
         target=target,
         parameters=dict(parameters or {}),

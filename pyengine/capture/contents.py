@@ -19,6 +19,8 @@ from pyengine.capture.usage import Fault
 
 
 class HitchSide(StrEnum):
+    """Whether the GPU or the CPU was slow in a hitch."""
+
     GPU = "gpu"
     CPU = "cpu"
 
@@ -50,6 +52,7 @@ class Hitch:
 
     @property
     def quantity(self) -> HitchQuantity:
+        """Which time was far above its norm: the GPU's, the CPU's, or the gap between frames."""
         if self.side is HitchSide.GPU:
             return HitchQuantity.GPU_TOTAL
         is_gap = any(
@@ -61,6 +64,7 @@ class Hitch:
 
     @property
     def cause(self) -> str:
+        """Words for the pass that grew and the CPU event that coincided, or for their lack."""
         causes = [] if self.pass_name is None else [f"pass '{self.pass_name}' grew"]
         if event := self.event:
             what = "pipeline creation" if event.kind is CpuEventKind.PIPELINE else event.kind.value
@@ -71,6 +75,8 @@ class Hitch:
 
 @dataclass(slots=True)
 class RecordedStream:
+    """One stream as a capture keeps it: raw frames, losses, hitches and marks."""
+
     info: StreamInfo
     frames: list[RawFrame] = field(default_factory=list)
     #: None until enough timestamps have been seen.
@@ -92,6 +98,8 @@ class Measurement:
 
 @dataclass(slots=True)
 class Capture:
+    """The contents of a `.gpulens` file."""
+
     conditions: Conditions = field(default_factory=Conditions)
     streams: list[RecordedStream] = field(default_factory=list)
     measurements: list[Measurement] = field(default_factory=list)

@@ -54,6 +54,7 @@ def bulk_allocation() -> Iterator[None]:
 
 
 def to_bytes(capture: Capture) -> bytes:
+    """Returns the contents of a capture's file. Raises `CaptureError` if it cannot be saved."""
     with bulk_allocation():
         document = {
             "format": FORMAT,
@@ -97,7 +98,7 @@ def is_as_saved(file: BinaryIO) -> bool:
 def from_bytes(
     data: bytes, name: str = "the file", read_messages: MessagesReader | None = None
 ) -> Capture:
-    """Raises `CaptureError`, and nothing else, whatever `data` holds."""
+    """Returns the capture in `data`. Raises `CaptureError`, and nothing else, if it cannot."""
     try:
         with bulk_allocation():
             return _decode_capture(_parse(unpack(data)), read_messages)
@@ -110,6 +111,7 @@ def from_bytes(
 
 
 def read_capture(path: StrPath, read_messages: MessagesReader | None = None) -> Capture:
+    """Returns a file's capture. `read_messages` makes one of a file that the script saved."""
     try:
         with Path(path).open("rb") as file:
             data = read_to_limit(file)
@@ -119,6 +121,7 @@ def read_capture(path: StrPath, read_messages: MessagesReader | None = None) -> 
 
 
 def save_capture(capture: Capture, path: StrPath) -> None:
+    """Writes a capture's file, whole or not at all. Raises `CaptureError`."""
     write_atomically(path, to_bytes(capture))
 
 
@@ -129,7 +132,7 @@ def check_writable(path: StrPath) -> None:
 
 
 def write_atomically(path: StrPath, data: bytes | Iterable[bytes]) -> None:
-    """Afterwards `path` holds either all of `data` or what it held before."""
+    """Writes a file so that afterwards it holds either all of `data` or what it held before."""
     with _temporary_beside(path) as (temporary, target):
         with temporary.open("xb") as file:
             if target.exists():

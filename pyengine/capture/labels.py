@@ -7,5 +7,5 @@ _STEERING = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 
 
 def spelled_out(text: str, keep: str = "") -> str:
-    """Each such character, but those in `keep`, as Python would write it."""
+    """Returns the text with each control code that is not in `keep` as a Python escape."""
     return _STEERING.sub(lambda code: code[0] if code[0] in keep else ascii(code[0])[1:-1], text)

@@ -48,6 +48,7 @@ class LostReason(StrEnum):
 
     @property
     def explanation(self) -> str:
+        """The reason in plain words, to follow "has no time:"."""
         return _EXPLANATIONS[self]
 
 
@@ -68,6 +69,8 @@ _EXPLANATIONS = {
 
 
 class CpuEventKind(StrEnum):
+    """What the CPU was doing in a `CpuEvent`."""
+
     PIPELINE = "pipeline"
     UPLOAD = "upload"
     READBACK = "readback"
@@ -116,7 +119,7 @@ class PassInfo:
 
 @dataclass(frozen=True, slots=True)
 class CpuEvent:
-    """CPU work that can explain a hitch. A run of uploads may come as one event, with a count."""
+    """CPU work that can explain a hitch. Many uploads may come as one event, with a count."""
 
     kind: CpuEventKind
     name: str
@@ -137,6 +140,8 @@ class LoneSubmit:
 
 
 class MarkKind(StrEnum):
+    """What the page was waiting for or measuring during a `Mark`."""
+
     #: Waits: `mapAsync` for reading, and `onSubmittedWorkDone`.
     READBACK = "readback"
     QUEUE = "queue"
@@ -219,12 +224,14 @@ class RawFrame:
 
     @property
     def draws_or_computes(self) -> bool:
-        """False if it has no pass, and at most copies."""
+        """Whether the frame has a render or compute pass, and not only copies."""
         return any(info.kind is not WorkKind.COPY for info in self.passes)
 
 
 @dataclass(frozen=True, slots=True)
 class AdapterInfo:
+    """The adapter's `GPUAdapterInfo`, and whether it is software and has timestamps."""
+
     vendor: str = ""
     architecture: str = ""
     device: str = ""
@@ -234,15 +241,18 @@ class AdapterInfo:
 
     @property
     def name(self) -> str:
+        """The adapter's description, or else its vendor and architecture."""
         return self.description or f"{self.vendor} {self.architecture}".strip() or "unnamed adapter"
 
     def classified(self) -> "AdapterInfo":
-        """A browser gives its fallback flag as `software`, but sets it for few such adapters."""
+        """Returns a copy with `software` also set by name, since browsers flag few of those."""
         names = f"{self.vendor} {self.architecture} {self.device} {self.description}"
         return replace(self, software=self.software or bool(_SOFTWARE.search(names)))
 
 
 class StreamCause(StrEnum):
+    """Why a stream began."""
+
     START = "start"
     RELOAD = "reload"
     DEVICE_LOSS = "device_loss"
@@ -251,7 +261,7 @@ class StreamCause(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class StreamInfo:
-    """A run of frames from one device on one unbroken GPU clock."""
+    """Describes a stream: the frames of one device on one unbroken GPU clock."""
 
     id: str
     adapter: AdapterInfo

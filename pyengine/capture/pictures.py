@@ -14,6 +14,7 @@ Spans = tuple[tuple[int, int], ...]
 
 
 def check_sides(*sides: int) -> None:
+    """Raises `ValueError` unless each side is from 1 to `MAX_PICTURE_SIDE` pixels."""
     if not all(1 <= side <= MAX_PICTURE_SIDE for side in sides):
         raise ValueError(f"a picture has from 1 to {MAX_PICTURE_SIDE} pixels a side")
 
@@ -41,11 +42,15 @@ class _Pixels:
 
 @dataclass(frozen=True, slots=True)
 class Picture(_Pixels):
+    """A small colour image of a pass's target."""
+
     @classmethod
     def of(cls, width: int, height: int, rgb: bytes) -> Self:
+        """Returns a picture of these pixels, which take three bytes each."""
         return cls(width, height, _deflated(rgb))
 
     def rgb(self) -> bytes:
+        """Returns three bytes a pixel, from the top left. Raises `DecodeError` if damaged."""
         return self._inflated(3)
 
 
@@ -58,10 +63,11 @@ class Owners(_Pixels):
 
     @classmethod
     def of(cls, width: int, height: int, numbers: bytes, slices: tuple[Spans, ...]) -> Self:
+        """Returns the owners for these slice numbers, in the form that `numbers` gives back."""
         return cls(width, height, _deflated(numbers), slices)
 
     def numbers(self) -> bytes:
-        """Of each pixel's slice, from 1, in 16 little-endian bits. 0 is none."""
+        """Returns each pixel's slice, from 1, in 16 little-endian bits. 0 is none."""
         return self._inflated(2)
 
 
@@ -71,10 +77,11 @@ class LayerMap(_Pixels):
 
     @classmethod
     def of(cls, width: int, height: int, counts: bytes) -> Self:
+        """Returns the map for these counts, in the form that `counts` gives back."""
         return cls(width, height, _deflated(counts))
 
     def counts(self) -> bytes:
-        """In 16 little-endian bits each."""
+        """Returns each pixel's count of fragments, in 16 little-endian bits."""
         return self._inflated(2)
 
 

@@ -11,6 +11,8 @@ _KEY = "measured_with"
 
 @dataclass(frozen=True, slots=True)
 class Setting:
+    """The controls' values, the canvas size and the version of the scene at one moment."""
+
     parameters: dict[str, float] = field(default_factory=dict)
     #: Of the canvas. 0 if it is not known.
     width: int = 0
@@ -20,11 +22,12 @@ class Setting:
 
 
 def with_setting(measurement: Measurement, setting: Setting) -> Measurement:
+    """Returns the measurement with a note of what it was measured with."""
     return replace(measurement, data={**measurement.data, _KEY: codec.encode(setting)})
 
 
 def setting_of(measurement: Measurement) -> Setting | None:
-    """None if the capture's own conditions are all that is known."""
+    """Returns what a result was measured with. None if only the conditions are known."""
     if isinstance(measurement.data, dict):
         with contextlib.suppress(codec.DecodeError):
             return codec.decode(Setting, measurement.data.get(_KEY), _KEY)

@@ -47,7 +47,7 @@ def _decompress(data: bytes) -> bytes:
 
 
 def read_to_limit(file: io.BufferedIOBase | IO[bytes]) -> bytes:
-    """Stops soon after `MAX_BYTES`: no pipe or archive can be trusted to state its size."""
+    """Reads a file, but little past `MAX_BYTES`: a pipe or an archive may be of any size."""
     data = io.BytesIO()
     while data.tell() <= MAX_BYTES and (chunk := file.read(2**20)):
         data.write(chunk)

@@ -45,7 +45,7 @@ class Holding:
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """Of one frame, from the end of the frame before."""
+    """What was uploaded and created since the frame before, and the memory that is held."""
 
     upload_bytes: int = 0
     pipelines_created: int = 0
@@ -87,7 +87,7 @@ _LONGEST_MESSAGE = 1000
 
 
 def with_faults(known: list[Fault], new: list[Fault]) -> list[Fault]:
-    """All are counted, but only the first messages are kept: later errors follow from those."""
+    """Returns both lists merged. All are counted, but only the first messages are kept."""
     counts: Counter[tuple[str, str, bool]] = Counter()
     for fault in (*known, *new):
         key = fault.kind, fault.message[:_LONGEST_MESSAGE], fault.caught

@@ -18,6 +18,7 @@ _MOST_ROWS = MOST_HOLDINGS + 16
 
 
 def changed_rows(holdings: Holdings, before: Holdings) -> list[tuple[int, Holding]]:
+    """Returns each holding that is new or differs from `before`, with its index."""
     if holdings is before:
         return []
     # Most rows are the same objects, which this finds without running Python code for each.
@@ -27,6 +28,7 @@ def changed_rows(holdings: Holdings, before: Holdings) -> list[tuple[int, Holdin
 
 
 def encode_usage(usage: Usage, before: Holdings) -> dict[str, Any]:
+    """Returns a usage's JSON value, with only the holdings that differ from `before`."""
     made = usage.pipelines_created, usage.bind_groups_created, usage.resources_created
     row: dict[str, Any] = {
         "counts": [usage.upload_bytes, *made, usage.live_bytes, usage.peak_bytes]
@@ -38,6 +40,7 @@ def encode_usage(usage: Usage, before: Holdings) -> dict[str, Any]:
 
 
 def decode_usage(row: Any, before: Usage, where: str) -> Usage:
+    """Returns the usage in a JSON value, with the unchanged holdings taken from `before`."""
     if not isinstance(row, dict):
         raise mismatch(where, "an object", row)
     if row == encode_usage(before, before.holdings):

@@ -1,1 +1,1 @@
-"""Whether one run is slower than another: rounds, verdicts and the gate."""
+"""Whether one target or capture is slower than another: rounds, verdicts and the gate."""

@@ -54,11 +54,12 @@ class Subject:
         summary: Summary,
         runs: RunSummary | None,
     ) -> "Subject":
+        """Returns the subject for one of a recorder's streams, from its summaries."""
         return cls(summary, recorder.faults, runs, stream, recorder.streams)
 
     @property
     def leading(self) -> Summary:
-        """Of the usual runs, if there are runs; or else of the frames."""
+        """The summary of the usual runs if there are runs, or else that of the frames."""
         return self.runs.main.summary if self.runs else self.summary
 
     @property
@@ -80,28 +81,35 @@ class Subject:
 
     @cached_property
     def other_devices(self) -> list[list[Stretch]]:
+        """The page's other devices that worked during the counted frames or runs."""
         return page_usage.other_devices([f for unit in self._units for f in unit], self.streams)
 
     @cached_property
     def counts(self) -> Counts:
+        """The counts of a usual frame or run, with those of the other devices added."""
         return page_usage.with_other_devices(typical(self._units), self.other_devices)
 
     @cached_property
     def pass_counts(self) -> dict[str, Counts]:
+        """The usual counts of each pass, on any of the devices."""
         return by_pass(self.counted) | page_usage.passes_of_other_devices(self.other_devices)
 
     @cached_property
     def memory(self) -> Memory | None:
+        """The GPU memory of the whole page. None if it was not recorded."""
         if self.stream is None:
             return memory_of(checked.raw for checked in self.summary.table.frames)
         return page_usage.page_memory(self.stream, self.streams, self.runs.all if self.runs else ())
 
     @cached_property
     def figures(self) -> Figures:
+        """The counts, the memory and the errors, by the names that budgets give them."""
         return read_figures(self.counts, self.memory, self.faults)
 
 
 class Named(NamedTuple):
+    """A figure that a budget can name: its unit, and the function that checks it."""
+
     unit: Unit
     check: Callable[[Subject, float], Checked]
 
@@ -121,7 +129,7 @@ NAMED[RUN] = Named(
 def check_budgets(
     subject: Subject, budgets: Sequence[tuple[str, str | float]], called: str = "The capture"
 ) -> list[Checked]:
-    """Each budget is a name, and an amount as the user typed it."""
+    """Judges each budget: a name, and an amount as the user typed it. Raises `BudgetError`."""
     names = [TOTAL, *subject.summary.table.names]
     renamed = new_names((name for name, _ in budgets), names)
     results: list[Checked] = []

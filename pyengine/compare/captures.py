@@ -1,4 +1,4 @@
-"""Compares two runs that were recorded apart. `rounds` compares two that take turns."""
+"""Compares two captures that were recorded apart. `rounds` compares targets that take turns."""
 
 from dataclasses import replace
 
@@ -37,7 +37,7 @@ _CPU_SPREAD = 0.2
 
 
 class Incomparable(Exception):
-    """Two runs cannot be compared. The message says why."""
+    """Two captures or targets cannot be compared. The message says why."""
 
     def __init__(self, reason: str, *, can_force: bool = False) -> None:
         super().__init__(reason)

@@ -25,13 +25,14 @@ _IDENTITIES: Sequence[Callable[[DrawTime], Hashable]] = (
 
 
 def draw_causes(a: PassDraws, b: PassDraws) -> list[Cause]:
+    """Returns the few draw groups of a pass that grew most from A to B, beyond the noise."""
     pairs = _matched(a.groups or a.draws, b.groups or b.draws)
     rows = [(new.name, old.time if old else None, new.time) for old, new in pairs]
     return _largest(b.name, [*rows, ("load, clear and store", a.fixed, b.fixed)])
 
 
 def kernel_causes(a: KernelsResult, b: KernelsResult) -> list[Cause]:
-    """Wherever they run, since a runtime may give each dispatch a pass of its own."""
+    """Returns the few kernels that grew most from A to B, whichever passes they run in."""
     before = {kernel.name: kernel.time for kernel in a.kernels}
     return _largest(None, [(each.name, before.get(each.name), each.time) for each in b.kernels])
 

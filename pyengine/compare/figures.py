@@ -13,12 +13,16 @@ from pyengine.compare.gate import Gate
 
 
 class Unit(StrEnum):
+    """What a budget's amount is measured in."""
+
     MS = "ms"
     COUNT = "count"
     BYTES = "bytes"
 
 
 class Figure(NamedTuple):
+    """A counted figure's JSON key and unit."""
+
     #: Its key in `report --json`.
     key: str
     unit: Unit
@@ -42,6 +46,7 @@ Figures = dict[str, Count]
 
 
 def read_figures(counts: Counts, memory: Memory | None, faults: list[Fault] | None) -> Figures:
+    """Returns each of `FIGURES` by name. One that was not recorded is an empty `Count`."""
     values = dict(counts)
     values["peak_bytes"] = Count(memory.peak_bytes if memory else None)
     growth = memory.growth if memory else None
@@ -67,6 +72,7 @@ class LimitResult:
 
 
 def check_limit(name: str, count: Count, budget: float) -> LimitResult:
+    """Judges a figure against its budget. Undecided if the budget is between its bounds."""
     if count.least is None:
         gate, reason = Gate.UNDECIDED, "the capture is too old or too short. Record it again"
     elif count.least > budget:
@@ -90,6 +96,8 @@ def _why_open(name: str, count: Count) -> str:
 
 @dataclass(frozen=True, slots=True)
 class FigureChange:
+    """One counted figure on both sides of a comparison."""
+
     name: str
     a: Count
     b: Count
@@ -98,11 +106,12 @@ class FigureChange:
 
     @property
     def unit(self) -> Unit:
+        """Whether the figure is a count or a size."""
         return FIGURES[self.name].unit
 
     @property
     def by_direct_calls(self) -> bool:
-        """Both sides leave the same kind of thing to the GPU, so their direct calls decide."""
+        """Whether direct calls decide, as both sides leave the same unknowns to the GPU."""
         a, b = self.a, self.b
         if self.name == GROWTH or a.exact or b.exact or a.least is None or b.least is None:
             return False
@@ -110,12 +119,14 @@ class FigureChange:
 
     @property
     def difference(self) -> float | None:
+        """B's figure minus A's. None if that is not known."""
         if self.by_direct_calls:
             return self.b.direct - self.a.direct
         a, b = self.a.value, self.b.value
         return None if a is None or b is None else b - a
 
     def judged(self, threshold_pct: float) -> Gate:
+        """Returns whether B's figure stays within the threshold above A's."""
         a, b = self.a, self.b
         if a.least is None or b.least is None:
             return Gate.UNDECIDED
@@ -131,5 +142,6 @@ class FigureChange:
 def compare_figures(
     a: Figures, b: Figures, gate_on: Sequence[str], threshold_pct: float
 ) -> list[FigureChange]:
+    """Returns the change of every figure, with a gate on those named in `gate_on`."""
     changes = (FigureChange(name, a[name], b[name]) for name in FIGURES)
     return [replace(c, gate=c.judged(threshold_pct)) if c.name in gate_on else c for c in changes]

@@ -29,6 +29,8 @@ _STRETCH_MS = 1000
 
 @dataclass(frozen=True, slots=True)
 class Freezes:
+    """The long frames or runs that B has and A does not."""
+
     #: The time that shows them: one of `OTHER_TIMES`.
     name: str
     count: int
@@ -46,7 +48,7 @@ def in_stretches(start_ms: Floats, times_ms: Floats) -> list[Floats]:
 
 
 def find_freezes(name: str, a: Sequence[Floats], b: Sequence[Floats]) -> Freezes | None:
-    """Each side is its times in milliseconds, turn by turn. NaN is left out."""
+    """Returns B's freezes, if they are beyond chance. Each side is times in ms, by turn."""
     a, b = ([known for turn in side if len(known := turn[~np.isnan(turn)])] for side in (a, b))
     if not (a and b):
         return None

@@ -28,18 +28,23 @@ _MIN_LEVEL_FRAMES = 8
 
 
 class Gate(StrEnum):
+    """The outcome of a budget or a comparison, which decides the exit status."""
+
     PASS = "pass"
     FAIL = "fail"
     UNDECIDED = "undecided"
 
 
 def strictest(gates: Iterable[Gate]) -> Gate:
+    """Returns a failure if there is one, or else undecided if any is, or else a pass."""
     seen = set(gates)
     return next((gate for gate in (Gate.FAIL, Gate.UNDECIDED) if gate in seen), Gate.PASS)
 
 
 @dataclass(frozen=True, slots=True)
 class BudgetResult:
+    """A mean time, held against its budget."""
+
     name: str
     budget_ms: float
     gate: Gate
@@ -54,6 +59,8 @@ def check_budget(summary: Summary, name: str, budget_ms: float) -> BudgetResult:
 
 
 def check_cpu_budget(summary: Summary, budget_ms: float) -> BudgetResult:
+    """Judges the mean CPU time of a frame."""
+
     def judge(level: Level, _name: str, budget_ms: float) -> tuple[Gate, str]:
         return _judge_mean(level.cpu, budget_ms)
 
@@ -61,6 +68,7 @@ def check_cpu_budget(summary: Summary, budget_ms: float) -> BudgetResult:
 
 
 def check_run_budget(wall: Stats | None, budget_ms: float) -> BudgetResult:
+    """Judges the mean wall time of a run. Undecided if there are no runs."""
     if wall is None:
         return BudgetResult(RUN, budget_ms, Gate.UNDECIDED, "the capture has no runs", None, None)
     return BudgetResult(RUN, budget_ms, *_judge_mean(wall, budget_ms), wall.mean_ms, wall.ci95_ms)

@@ -14,7 +14,7 @@ from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
 
 
 def compare_kernels(a: Recorder, b: Recorder, threshold_pct: float) -> list[Change]:
-    """Empty unless both hold some. A time in the noise is not given, and neither is its change."""
+    """Returns each kernel's change, if both sides hold kernels. Times in the noise are None."""
     before, after = _times(a), _times(b)
     if not (before and after):
         return []

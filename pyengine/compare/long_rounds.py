@@ -42,12 +42,13 @@ LongTurn = dict[str, Floats]
 
 
 def long_turn_of_frames(streams: Sequence[Sequence[CheckedFrame]]) -> LongTurn:
-    """The busiest stream stands for the page. Its frames may not span a pause."""
+    """Returns the busiest stream's CPU times and frame gaps. It may not span a pause."""
     table = CostTable(max(streams, key=len, default=[]))
     return {CPU: table.cpu_ms, FRAME: frame_gaps(table)[1]}
 
 
 def long_turn_of_runs(runs: Sequence[Run]) -> LongTurn:
+    """Returns the wall, CPU and waiting time of each run."""
     table = CostTable(as_frames(runs))
     walls = np.array([run.wall_ms for run in runs])
     return {RUN: walls, CPU: table.cpu_ms, WAIT: waits_ms(runs, table)}
@@ -61,7 +62,7 @@ def frame_gaps(table: CostTable, rows: slice = slice(None)) -> tuple[Floats, Flo
 
 @dataclass(slots=True)
 class LongRounds:
-    """Nothing is trimmed or set aside here: a slow frame is what these rounds look for."""
+    """The long turns of two sides. Nothing is trimmed, since slow frames are what they seek."""
 
     threshold_pct: float
     gate_on: Sequence[str] = DEFAULT_GATE
@@ -69,7 +70,7 @@ class LongRounds:
     _looks: Looks = field(default_factory=lambda: Looks(MIN_ROUNDS))
 
     def add(self, a: LongTurn, b: LongTurn) -> bool:
-        """Returns whether there have been enough rounds. If so, add no more."""
+        """Adds a round, and returns whether there have been enough. If so, add no more."""
         self.turns.append((a, b))
         if len(self.turns) < self._looks.next_round:
             return False
@@ -80,12 +81,12 @@ class LongRounds:
         return enough
 
     def result(self) -> Comparison:
-        """It has no GPU times: only `times` and `freezes`, and the gate on those."""
+        """Returns a comparison with no GPU times: only `times`, `freezes` and their gate."""
         return self._judge(TAIL_95)
 
     @property
     def near_failing(self) -> bool:
-        """A time that may gate looks slower by more than it may, but that is not yet clear."""
+        """Whether a time that may gate looks slower than allowed, clearly or not."""
         result = self.result()
         return SLOWDOWN in self.gate_on and any(
             change.leans_slower and (change.change_pct or 0) > result.slowdown_limit_pct(change)

@@ -23,7 +23,7 @@ _EXAMPLES = {
 
 
 def parse_amount(amount: str | float, unit: Unit) -> float:
-    """Raises `ValueError`, whose text completes "should be"."""
+    """Returns an amount such as "512MB". A `ValueError`'s text completes "should be"."""
     text = " ".join(str(amount).lower().split())
     if unit is Unit.MS:
         try:

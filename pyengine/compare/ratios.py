@@ -71,7 +71,7 @@ Ratio = _LogRatio | _RatioOfMeans
 def paired_ratios(
     means_ms: Floats, calm_ms: Floats, step_ms: float, samples: Floats
 ) -> list[Ratio | None]:
-    """For many series at once, from each round's mean time with and without its interrupted frames.
+    """Returns B over A for many series, from each round's mean with and without stalls.
 
     The means go by side, series and round. `samples` readings a side went into each series.
     """
@@ -94,7 +94,7 @@ def paired_ratios(
 
 
 def ratio_of_paired_means(means_ms: Floats, step_ms: float, samples: int) -> Ratio:
-    """For a few rounds, so far apart that they are independent. The means go by side and round."""
+    """Returns B over A for a few independent rounds. The means go by side and round."""
     count, (a, b) = means_ms.shape[1], means_ms.mean(axis=1).tolist()
     (variance_a, both), (_, variance_b) = (np.cov(means_ms) / count).tolist()
     rounding = (step_ms / samples) ** 2
@@ -140,7 +140,7 @@ def _persistence(rows: Floats) -> Floats:
 
 
 def replayed_ratio(a: Estimate | None, b: Estimate | None) -> Ratio | None:
-    """From two separate replays."""
+    """Returns B over A for times from two separate replays. None if one is missing."""
     if not (a and b):
         return None
     degrees = [max(1, side.samples - 1) for side in (a, b)]
@@ -152,7 +152,7 @@ def replayed_ratio(a: Estimate | None, b: Estimate | None) -> Ratio | None:
 
 
 def unpaired_ratio(a: Stats | None, b: Stats | None) -> Ratio | None:
-    """From two separate runs, whose batches of frames stand in for rounds."""
+    """Returns B over A for two separate captures, whose batches stand in for rounds."""
     if not (a and b and a.ci95_ms and b.ci95_ms):
         return None
     degrees_a, degrees_b = (batch_counts(np.array([a.samples, b.samples])) - 1).tolist()

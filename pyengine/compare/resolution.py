@@ -15,7 +15,7 @@ _FINEST_STEPS = 0.1
 
 
 def left_to_the_total(comparison: Comparison, step_ms: float) -> Comparison:
-    """For when time is up. The total holds the time of these passes, so it has to have passed."""
+    """Takes passes too short for the clock out of the gate, if the total has passed it."""
     total, threshold = comparison.total, comparison.threshold_pct
     if PASSES not in comparison.gate_on or total.gate is not Gate.PASS or not total.a_ms:
         return comparison

@@ -50,6 +50,7 @@ class Turn:
 
     @classmethod
     def of_runs(cls, runs: Sequence[Run], clock_step_ns: int | None = None) -> "Turn":
+        """Returns the turn for these runs, with their wall, CPU and waiting times."""
         frames = as_frames(runs)
         turn = cls.of([frames], clock_step_ns)
         walls, waits = np.array([run.wall_ms for run in runs]), waits_ms(runs, CostTable(frames))
@@ -59,7 +60,7 @@ class Turn:
     def of(
         cls, streams: Iterable[Sequence[CheckedFrame]], clock_step_ns: int | None = None
     ) -> "Turn":
-        """From the frames of each stream. The total is a frame of each, added up."""
+        """Returns the turn for each stream's frames. Its total adds up a frame of each."""
         passes: dict[str, TimeSum] = {}
         totals, on_cpu, partial = [], [], False
         empty: set[str] = set()
@@ -86,6 +87,7 @@ class Turn:
         return cls(passes, _a_frame_of_each(totals), partial, frozenset(empty), times)
 
     def renamed(self, names: dict[str, str]) -> "Turn":
+        """Returns the turn with its passes renamed from the keys of `names` to the values."""
         passes = {names.get(name, name): time_sum for name, time_sum in self.passes.items()}
         return replace(self, passes=passes, empty=frozenset(names.get(n, n) for n in self.empty))
 
@@ -111,10 +113,11 @@ class Looks:
 
     @property
     def share(self) -> float:
-        """These add up to 1 over endless looks, so the time budget need not be known."""
+        """This look's share of an error rate. The shares of endless looks add up to 1."""
         return 6 / ((self.taken + 6) * (self.taken + 7))
 
     def advance(self) -> None:
+        """Counts a look, and sets the round of the next one."""
         self.taken += 1
         self.next_round = round(self.next_round * _LOOK_GROWTH)
 
@@ -132,7 +135,7 @@ class Rounds:
     _looks: Looks = field(default_factory=Looks)
 
     def add(self, a: Turn, b: Turn) -> bool:
-        """Returns whether there have been enough rounds. If so, add no more."""
+        """Adds a round, and returns whether there have been enough. If so, add no more."""
         self.turns.append((a, b))
         if len(self.turns) < self._looks.next_round:
             return False
@@ -150,7 +153,7 @@ class Rounds:
         return decided
 
     def result(self) -> Comparison:
-        """Ask once: when `add` says so, or when time is up."""
+        """Returns the comparison. Call it once: when `add` says so, or when time is up."""
         comparison = self._judge(TAIL_95).gated(self.gate_on)
         return left_to_the_total(comparison, step_ms(self.clock_step_ns))
 

@@ -17,7 +17,7 @@ from pyengine.compare.verdicts import Change
 
 @dataclass(frozen=True, slots=True)
 class Point:
-    """One value. A time is None if fewer than two rounds have it."""
+    """The times at one value of the parameter. A time is None if under two rounds have it."""
 
     value: str
     total: Estimate | None = None
@@ -34,6 +34,8 @@ class Point:
 
 @dataclass(frozen=True, slots=True)
 class Swept:
+    """The result of a sweep: a point for each value, and how they were measured."""
+
     target: str
     parameter: str
     points: list[Point]
@@ -52,7 +54,7 @@ def points(
     pairs: Sequence[Rounds],
     clock_step_ns: int | None,
 ) -> list[Point]:
-    """A round has a turn for each value, and `pairs` compare the neighbours."""
+    """Returns a point for each value. A round has a turn of each; `pairs` are neighbours."""
     changes = [result.time(RUN) or result.total for result in map(Rounds.result, pairs)]
     return [
         _point(value, [turns[at] for turns in rounds], change, clock_step_ns)

@@ -11,6 +11,8 @@ _FEWEST_TO_JUDGE = 5
 
 
 class TimeSum(NamedTuple):
+    """The sum of some times, and how many there were."""
+
     time_ms: float
     samples: int
     #: How much less `time_ms` would be if every sample were like the uninterrupted ones.

@@ -35,6 +35,8 @@ _LOAD_TO_LOAD_SHARE = 0.1
 
 
 class Verdict(StrEnum):
+    """What a comparison says of one pass or time in B, against A."""
+
     SLOWER = "slower"
     FASTER = "faster"
     SAME = "same"
@@ -55,6 +57,8 @@ class Seen:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """What was measured of one pass or time on both sides, before it is judged."""
+
     name: str
     #: None on a side that does not have this pass.
     a: Seen | None
@@ -66,7 +70,7 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """From A to B. An upper bound is infinite when A's time cannot be told from 0."""
+    """How one time changed from A to B. An upper bound is infinite if A's is close to 0."""
 
     name: str
     verdict: Verdict
@@ -84,14 +88,14 @@ class Change:
 
     @property
     def leans_slower(self) -> bool:
-        """It is slower, or it is unclear with a 95% interval above 0."""
+        """Whether the verdict is slower, or is unclear with a 95% interval above 0."""
         if self.verdict is Verdict.UNCLEAR and self.ci95_pct:
             return self.ci95_pct[0] > 0
         return self.verdict is Verdict.SLOWER
 
     @property
     def looks_clearer_than_it_is(self) -> bool:
-        """It is unclear, although its 95% interval leaves out 0."""
+        """Whether the verdict is unclear although the 95% interval leaves out 0."""
         low, high = self.ci95_pct or (0, 0)
         return self.verdict is Verdict.UNCLEAR and not low <= 0 <= high
 
@@ -125,6 +129,8 @@ class Cause:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
+    """The changes from A to B in every pass, time and figure, and the gate on them."""
+
     #: In GPU order.
     passes: list[Change]
     total: Change
@@ -148,10 +154,11 @@ class Comparison:
     cpu_spread: float = _LOAD_TO_LOAD_SHARE
 
     def time(self, name: str) -> Change | None:
+        """Returns the change in one of `OTHER_TIMES`, or None if a side lacks it."""
         return next((change for change in self.times if change.name == name), None)
 
     def gated(self, gate_on: Sequence[str]) -> "Comparison":
-        """With the gate on these names. A time that is named itself keeps the GPU's strict rule."""
+        """Returns it gated on these names. A time named itself keeps the GPU's strict rule."""
         watched = PAGE_TIMES if SLOWDOWN in gate_on else ()
         times = [
             replace(c, gate=self._slowdown_gate(c))
@@ -192,6 +199,7 @@ class Comparison:
 
     @property
     def gate(self) -> Gate:
+        """The strictest outcome of all that gates. A gating time that is missing is undecided."""
         gates = [change.gate for change in self.gating] + [each.gate for each in self.figures]
         gates += [each.gate for each in self.freezes]
         return strictest(filter(None, gates + [Gate.UNDECIDED for _ in self.unmeasured]))
@@ -230,6 +238,7 @@ class Rules:
     figures_pct: float = 0.0
 
     def applied(self, comparison: Comparison, a: Figures, b: Figures) -> Comparison:
+        """Returns the comparison with both sides' figures, and gated by these rules."""
         figures = compare_figures(a, b, self.gate_on, self.figures_pct)
         return replace(comparison.gated(self.gate_on), figures=figures)
 
@@ -261,7 +270,10 @@ def judge(
     alarm_rate: float = FALSE_ALARM_RATE,
     tail: float = TAIL_95,
 ) -> Comparison:
-    """Only an alarm needs a correction for many passes: to pass, each has to clear by itself."""
+    """Returns the verdict and the gate of each pass, the total and the other times.
+
+    Only an alarm needs a correction for many passes: to pass, each has to clear by itself.
+    """
     tests = 1 + sum(evidence.ratio is not None for evidence in passes)
     *changes, overall = (
         _change(evidence, threshold_pct, alarm_rate / 2 / tests, tail)

@@ -1,6 +1,6 @@
-"""Times draws and screen tiles, which WebGPU cannot, by replaying parts of a recorded frame.
+"""Times what WebGPU cannot, such as single draws, by replaying parts of a recorded frame.
 
 An `executor` freezes a `frame`; `frozen` gives a pass its real inputs, `trial` makes variants of
-it, `sampler` repeats them, and `draws` and `tiles` take differences between them. Nothing here
-touches WebGPU, so it runs in CPython as it does in Pyodide.
+it, and `sampler` repeats them. The jobs in `pyengine.measurements` take differences between those.
+Nothing here touches WebGPU, so it runs in CPython as it does in Pyodide.
 """

@@ -17,7 +17,7 @@ DEVICE, QUEUE_OBJECT = Ref(0), Ref(1)
 
 
 class ReplayError(RuntimeError):
-    """The message gives the cause and the remedy."""
+    """A replay cannot go on. The message gives the cause and the remedy."""
 
 
 class NoFrameError(ReplayError):
@@ -41,10 +41,13 @@ class CommandList:
 
     @property
     def pieces(self) -> Sequence[range | Call]:
+        """The ranges of `source` and the other calls to make, in order."""
         return [range(len(self.source))] if self.parts is None else self.parts
 
 
 class Timed(NamedTuple):
+    """A pass, and the queries that take its begin and its end timestamps."""
+
     commands: CommandList
     begin: int | None = None
     end: int | None = None
@@ -68,6 +71,8 @@ class Wanted:
 
 
 class Executor(ABC):
+    """Queues replay's requests for whoever holds the device: the engine, or a page's probe."""
+
     pace = Pace()
     wanted = Wanted()
 
@@ -89,35 +94,40 @@ class Executor(ABC):
     def exchange(
         self, requests: list[protocol.ReplayRequest], buffer: Ref | None, size: int
     ) -> Awaitable[Reply]:
-        """Starts at once, or in the order of the calls. A WebGPU error raises `ReplayError`."""
+        """Carries out requests in the order of the calls. A WebGPU error is a `ReplayError`."""
 
     async def uses(self, resources: Sequence[int]) -> dict[int, Uses]:
-        """Without those that the source cannot tell of.
+        """Returns how each resource is used, leaving out any that the source does not track.
 
         Ask for all while frozen, for some of them after `thaw`, and for none to end the watch.
         """
         return {}
 
     def stored_by(self, place: int, step: Step) -> Sequence[int]:
-        """Those of `step.storage` that it does write, as far as the source can tell."""
+        """Returns the resources in `step.storage` that the step writes, as far as is known."""
         return step.storage
 
     def new_ref(self) -> Ref:
+        """Returns a handle that no object has yet."""
         return Ref(next(self._handles))
 
     def create(self, method: str, *arguments: Any, owner: Ref = DEVICE) -> Ref:
+        """Queues a call of the owner's method, and returns a handle for its result."""
         made = self.new_ref()
         self._requests.append(protocol.CreateObject(made.handle, owner, method, arguments))
         return made
 
     async def ask(self, questions: Sequence[protocol.Question[Answer]]) -> Sequence[Answer]:
+        """Sends the questions after what is waiting, and returns their answers in order."""
         self._requests += questions
         return (await self.read()).answers
 
     def destroy(self, made: Ref) -> None:
+        """Queues the destruction of an object that `create` made."""
         self._requests.append(protocol.DestroyObject(made.handle))
 
     def define(self, commands: CommandList) -> int:
+        """Returns a command list's handle, and queues its definition the first time."""
         if id(commands.source) not in self._defined:
             self._requests.append(
                 protocol.StoreCalls(self._remember(commands.source), commands.source)
@@ -131,11 +141,13 @@ class Executor(ABC):
         return self._defined[id(commands)][1]
 
     def run(self, items: Sequence[CommandList | Timed], query_set: Ref | None = None) -> None:
+        """Queues a submit of these command lists. Their timestamps go to `query_set`."""
         timed = (item if isinstance(item, Timed) else Timed(item) for item in items)
         listed = [(self.define(commands), begin, end) for commands, begin, end in timed]
         self._requests.append(protocol.RunCommandLists(listed, query_set))
 
     def seek(self, command_lists: Sequence[CommandList]) -> None:
+        """Queues putting back what the frame began with, and then these command lists."""
         self._requests.append(protocol.Seek([self.define(commands) for commands in command_lists]))
 
     def read(self, buffer: Ref | None = None, size: int = 0) -> Awaitable[Reply]:

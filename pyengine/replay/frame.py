@@ -14,6 +14,8 @@ RENDER, COMPUTE, ENCODER, QUEUE = "beginRenderPass", "beginComputePass", "encode
 
 @dataclass(frozen=True, slots=True)
 class View:
+    """An attachment's view: its texture's handle, its format, its mip level and its layer."""
+
     texture: int
     format: str
     level: int = 0
@@ -22,6 +24,8 @@ class View:
 
 @dataclass(frozen=True, slots=True)
 class Pipeline:
+    """What replay knows of a pipeline, to name its draws and to count their triangles."""
+
     label: str = ""
     topology: str = "triangle-list"
     #: How many slots it reads.
@@ -49,6 +53,8 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class RecordedFrame:
+    """One frame's steps, and what is known of the objects that their handles stand for."""
+
     number: int
     adapter: AdapterInfo
     #: In the order of the queue.

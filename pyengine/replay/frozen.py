@@ -16,7 +16,7 @@ from pyengine.replay.variant import Pipelines
 
 
 class FrozenFrame:
-    """An index counts the steps that have a time of their own, as a frame's passes do."""
+    """A frozen frame as trials. An index counts its timed steps, as a frame's passes do."""
 
     def __init__(self, executor: Executor, recorded: RecordedFrame) -> None:
         self.executor = executor
@@ -30,20 +30,21 @@ class FrozenFrame:
         self.passes = [step.info for step in self.steps if step.info]
 
     def place(self, index: int) -> int:
-        """In `command lists`."""
+        """Returns where the pass with this index is in `command_lists`."""
         return self._places[index]
 
     def facts(self, index: int) -> list[Facts]:
+        """Returns the facts of each draw or dispatch of a pass. Empty for a copy."""
         outline = self.command_lists[self._places[index]].outline
         return outline.facts(self.steps[index].names, self.recorded.pipelines) if outline else []
 
     def targets(self, index: int) -> Targets | None:
-        """None unless the step is a render pass."""
+        """Returns a step's attachments, or None unless it is a render pass."""
         step = self.steps[index]
         return Targets(step.descriptor or {}, self.recorded) if step.on == RENDER else None
 
     async def let_write(self, index: int, bound: Iterable[Ref]) -> None:
-        """Call before a variant of a step writes to buffers or views that it may only have read."""
+        """Keeps copies of bound resources, before a variant writes what a step only read."""
         answers = await self.executor.ask([KeepResource(each.handle) for each in bound])
         kept = {each.handle: each.resource for each in answers if each}
         self.recorded.resources.update(kept)

@@ -16,6 +16,8 @@ _SPEED_TOLERANCE = 0.2
 
 @dataclass(frozen=True, slots=True)
 class Mean:
+    """The mean of one trial's samples."""
+
     value_ns: float
     #: Of the mean, not of one sample.
     variance: float
@@ -25,7 +27,7 @@ class Mean:
 
 
 def mean_of(samples_ns: Sequence[int], step_ns: int, repeats: int = 1) -> Mean | None:
-    """Of one of each sample's `repeats`, without the samples that something interrupted."""
+    """Returns the mean time of one repeat, without samples that something interrupted."""
     if len(samples_ns) < 2:
         return None
     middle = median(samples_ns)
@@ -41,7 +43,7 @@ def mean_of(samples_ns: Sequence[int], step_ns: int, repeats: int = 1) -> Mean |
 
 
 def trimmed_mean(values_ns: Sequence[float]) -> Mean:
-    """Without the highest and the lowest fifth of at least five values, with Yuen's variance."""
+    """Returns the mean of the middle three fifths of 5 or more values, with Yuen's variance."""
     count, cut = len(values_ns), len(values_ns) // 5
     kept = sorted(values_ns)[cut : count - cut]
     clipped = [*[kept[0]] * cut, *kept, *[kept[-1]] * cut]
@@ -83,5 +85,5 @@ def steady_rounds(reference_ns: Sequence[float], step_ns: int) -> list[bool]:
 
 
 def median(values: Sequence[float]) -> float:
-    """The upper one of an even count, so that it is always a value that occurred."""
+    """Returns the median: the upper one of an even count, so that it is a measured value."""
     return sorted(values)[len(values) // 2]

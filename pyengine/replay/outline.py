@@ -38,6 +38,8 @@ class Facts(NamedTuple):
 
 
 class Dispatch(NamedTuple):
+    """One dispatch of a pass: its pipeline, its size, its bind groups and its debug group."""
+
     pipeline: int
     #: None if only the GPU knows them.
     workgroups: tuple[int, int, int] | None
@@ -47,6 +49,8 @@ class Dispatch(NamedTuple):
 
 
 class Outline:
+    """Indexes a pass's calls, so that any of its draws can be made without the others."""
+
     def __init__(self, recorded: Sequence[Call]) -> None:
         #: Without the debug groups, which a part of the pass could leave open.
         self.calls: list[Call] = []
@@ -93,7 +97,7 @@ class Outline:
             yield _END_QUERY
 
     def facts(self, names: Sequence[str], pipelines: Mapping[int, Pipeline]) -> list[Facts]:
-        """`names` are the source's own. With none, a draw goes by its debug group or pipeline."""
+        """Returns each draw's facts. Without `names`, it is named for its group or pipeline."""
         found = [self._facts(index, pipelines) for index in range(len(self.draws))]
         counts = Counter(facts.name for facts in found)
         for index, facts in enumerate(found):
@@ -105,6 +109,7 @@ class Outline:
         return found
 
     def dispatch(self, index: int) -> Dispatch:
+        """Returns the dispatch with this index, with the state that it finds."""
         state = [self.calls[place] for place in self._states[index]]
         handle = next((given[0].handle for method, given in state if method == "setPipeline"), 0)
         groups = {int(a[0]): a[1].handle for m, a in state if m == "setBindGroup" and a[1]}
@@ -115,7 +120,7 @@ class Outline:
         return Dispatch(handle, (x, y, z), groups, self._groups[index])
 
     def command(self, index: int) -> Hashable:
-        """Equal for draws that repeat one call in one state."""
+        """Returns a key that is equal for draws that repeat one call in one state."""
         places = (*self._states[index], self.draws[index])
         return frozenset(repr(self.calls[place]) for place in places)
 

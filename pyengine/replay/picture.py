@@ -20,7 +20,7 @@ _SLICES_PER_SUBMIT = 64
 
 
 async def take_picture(frame: FrozenFrame, whole: Trial, targets: Targets, side: int) -> Picture:
-    """Of the first colour target, or of the depth if there is none."""
+    """Returns a picture of a pass's first colour target, or of its depth if it has none."""
     assert whole.outline
     with contextlib.closing(Slicer(frame.executor, whole, targets)) as slicer:
         texture, shape = slicer.textures[0]
@@ -48,7 +48,7 @@ async def take_picture(frame: FrozenFrame, whole: Trial, targets: Targets, side:
 async def find_owners(
     frame: FrozenFrame, whole: Trial, targets: Targets, side: int, slices: Sequence[Sequence[range]]
 ) -> Owners:
-    """A pixel belongs to the last slice that changed its first or its last target."""
+    """Returns, for each pixel, the last slice that changed the first or the last target."""
     programs = frame.programs
     with contextlib.closing(Slicer(frame.executor, whole, targets)) as slicer:
         ends = [(t, s, aspects(s.format)[0]) for t, s in (slicer.textures[0], slicer.textures[-1])]
@@ -77,6 +77,7 @@ async def find_owners(
 
 
 def shrunk(texture: Resource, side: int) -> tuple[int, int]:
+    """Returns a texture's width and height, scaled down so that neither exceeds `side`."""
     scale = min(1, side / max(texture.width, texture.height))
     return max(1, round(texture.width * scale)), max(1, round(texture.height * scale))
 

@@ -16,7 +16,7 @@ _WORKGROUP_SIDE = 8
 
 
 class Programs:
-    """Compiles each shader once."""
+    """Runs replay's own compute shaders through an executor, and compiles each once."""
 
     def __init__(self, executor: Executor) -> None:
         self._executor = executor
@@ -41,9 +41,11 @@ class Programs:
         return CommandList(COMPUTE, [*calls, ("dispatchWorkgroups", workgroups)], {"label": label})
 
     def storage(self, size: int) -> Ref:
+        """Returns a new storage buffer of `size` bytes, which can be copied to and from."""
         return create_like(self._executor, Resource("", 0, size), BufferUsage.STORAGE)
 
     def view(self, texture: Ref, aspect: str) -> Ref:
+        """Returns a new view of one aspect of a texture."""
         return self._executor.create("createView", {"aspect": aspect}, owner=texture)
 
     async def fetch(self, buffer: Ref, size: int, offset: int = 0) -> bytes:
@@ -70,11 +72,12 @@ def covering(width: int, height: int) -> tuple[int, int]:
 
 
 def aspects(format: str) -> list[str]:
+    """Returns the aspects through which a shader reads a texture of this format."""
     return [f"{part}-only" for part in ("depth", "stencil") if part in format] or ["all"]
 
 
 def texture_type(texture: Resource, aspect: str) -> str:
-    """In WGSL."""
+    """Returns the WGSL type that binds this aspect of a texture."""
     unsigned = texture.format.endswith("uint") or aspect == "stencil-only"
     scalar = "u32" if unsigned else "i32" if texture.format.endswith("sint") else "f32"
     return f"texture_{'multisampled_' * (texture.samples > 1)}2d<{scalar}>"

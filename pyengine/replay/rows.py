@@ -30,6 +30,8 @@ class Cell(NamedTuple):
 
 
 class Rows(NamedTuple):
+    """The parts of a pass that get a time: ranges of draws, and groups of them."""
+
     #: Neighbours, in order. Each is timed as what it adds to the draws before it.
     ranges: list[range]
     #: Empty if the draws are not grouped.
@@ -37,13 +39,16 @@ class Rows(NamedTuple):
 
 
 def every_draw(facts: Sequence[Facts]) -> Rows:
+    """Returns rows that time each draw by itself."""
     cells = [Cell(each.geometry_key, [index]) for index, each in enumerate(facts)]
     return Rows([range(index, index + 1) for index in range(len(facts))], cells)
 
 
 def choose_rows(facts: Sequence[Facts], survey: Survey, trials: float, *, regroup: bool) -> Rows:
-    """Costly draws come first, then groups, then ranges. Only `regroup` allows leaving draws out of
-    the middle of a trial, which a dispatch that feeds the next does not bear.
+    """Returns the rows that fit so many trials: costly draws, then groups, then ranges.
+
+    Only `regroup` allows leaving draws out of the middle of a trial, which a dispatch that feeds
+    the next does not bear.
     """
     singled = survey.costly[: int(min(_MOST_SINGLED, max(_FEWEST_SINGLED, trials / 4)))]
     edges = sorted({0, len(facts), *singled, *(draw + 1 for draw in singled)})
@@ -70,6 +75,7 @@ def split_ranges(stretches: Sequence[range], wanted: int) -> list[range]:
 
 
 def as_ranges(draws: Iterable[int]) -> Ranges:
+    """Returns the indices as the fewest ranges, in order: 1, 2, 5 give 1 to 2, and 5."""
     ranges: list[range] = []
     for _, pairs in itertools.groupby(enumerate(sorted(draws)), lambda pair: pair[1] - pair[0]):
         neighbours = [draw for _, draw in pairs]

@@ -32,13 +32,19 @@ _MAX_AHEAD_MS = 250
 
 
 class Timer(Protocol):
+    """What the sampler needs of a `BatchTimer`."""
+        """The step of the GPU's clock, or None until it is known."""
+
     @property
     def clock_step_ns(self) -> int | None: ...
 
-    def submit(self, trials: Sequence[Trial], busy_ms: float) -> asyncio.Future[BatchTimes]: ...
+    def submit(self, trials: Sequence[Trial], busy_ms: float) -> asyncio.Future[BatchTimes]:
+        """Starts a batch of trials, and returns the future of their times."""
 
 
 class Means(dict[Trial, Mean | None]):
+    """The mean time of each trial, or None for one with too few samples."""
+
     #: What they were taken from: by trial, each sample's round and its nanoseconds.
     samples: Mapping[Trial, Sequence[tuple[int, int]]] = {}
 
@@ -57,6 +63,7 @@ class Means(dict[Trial, Mean | None]):
         return combine(((w, self[trial]) for trial, w in terms.items()), margin_ns)
 
     def of(self, trial: Trial, less: Trial | None = None) -> Estimate | None:
+        """Returns a trial's time or, with `less`, what it takes beyond that other trial."""
         return combine([(1, self[trial]), *([(-1, self[less])] if less else [])])
 
 
@@ -81,6 +88,8 @@ def _in_playthroughs(trials: Sequence[Trial]) -> list[Sequence[Trial]]:
 
 
 class Sampler:
+    """Sends rounds of trials to a timer in batches, and keeps count of how they went."""
+
     def __init__(
         self,
         timer: Timer,
@@ -104,7 +113,7 @@ class Sampler:
 
     @property
     def quality(self) -> ReplayQuality:
-        """Of everything measured so far."""
+        """How far all that has been measured so far can be trusted."""
         speeds = list(filter(None, self._speeds_ns))
         return ReplayQuality(
             software=self._software,
@@ -124,7 +133,10 @@ class Sampler:
         progress: Callable[[float], None],
         fewest_rounds: int = MIN_ROUNDS,
     ) -> Means:
-        """The first trial must be the longest. One that is listed twice gets twice the samples."""
+        """Samples the trials until their means are `precise` or time is up, and returns them.
+
+        The first trial must be the longest. One that is listed twice gets twice the samples.
+        """
         start_ms = self._clock_ms()
         rounds: list[_Round] = []
         playthroughs, issued = _in_playthroughs(trials), 0

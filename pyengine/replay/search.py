@@ -26,7 +26,7 @@ _MOST_TRIES = 64
 
 
 class Survey(NamedTuple):
-    """Good for choosing what to time, and for nothing else."""
+    """Rough times of a pass's draws, good only for choosing what to time properly."""
 
     #: For each draw, its part of the time of the finest slice that held it.
     rough_ns: list[float]
@@ -37,6 +37,7 @@ class Survey(NamedTuple):
 async def survey(
     session: ReplaySession, whole: Trial, targets: Targets | None, seconds: float
 ) -> Survey:
+    """Times ever finer slices of a pass, and returns the draws that stand out."""
     assert whole.outline
     count = len(whole.outline.draws)
     rough_ns, costly, total_ns = [0.0] * count, [], 0.0
@@ -89,7 +90,7 @@ async def _once(session: ReplaySession, slices: list[Trial]) -> Sequence[int | L
 async def play_through_once(
     session: ReplaySession, pieces: list[list[Trial]]
 ) -> list[int | LostReason]:
-    """The frame once, in order, with a time for each piece."""
+    """Replays the frame once, in order, and returns a time for each of its steps' pieces."""
 
     async def run(untimed: list[Trial], timed: list[Trial]) -> Sequence[int | LostReason]:
         session.frame.executor.run(untimed)
@@ -112,7 +113,7 @@ async def rough_times_ns(
     once: Callable[[], Awaitable[Sequence[int | LostReason]]],
     seconds: float,
 ) -> list[float]:
-    """Of each of the things that `once` times."""
+    """Calls `once` a few times, and returns a rough time for each thing that it times."""
     until_ms = now_ms() + 1000 * seconds
     samples: list[list[int]] = []
     for done in range(_MOST_TRIES if session.clock_is_coarse else _ENOUGH_EXACT_TRIES):

@@ -38,7 +38,7 @@ _QUICK_MS = 100
 
 
 class Tryout(NamedTuple):
-    """Means for one trial."""
+    """What one trial takes on average, by the wall clock and on the GPU."""
 
     wall_ms: float
     #: None if a trial got no time.
@@ -46,6 +46,7 @@ class Tryout(NamedTuple):
 
 
 def read_options(kind: type[T], options: Any) -> T:
+    """Returns a job's options from their JSON value. Raises `OptionError`."""
     try:
         return codec.decode(kind, {} if options is None else options, "options")
     except codec.DecodeError as error:
@@ -53,7 +54,7 @@ def read_options(kind: type[T], options: Any) -> T:
 
 
 def is_narrow(estimate: Estimate | None, margin_ms: float) -> bool:
-    """True also for a missing time, which no number of repeats would bring."""
+    """Returns whether a time is within the margin, or is missing and so cannot improve."""
     return estimate is None or estimate.margin_ms <= max(margin_ms, _FINEST_MS)
 
 
@@ -78,19 +79,22 @@ class ReplaySession:
 
     @property
     def quality(self) -> ReplayQuality:
+        """How far the times so far can be trusted, and whether the replay was verified."""
         found = self._differences
         return replace(self._sampler.quality, verified=not found, differences=found)
 
     @property
     def step_ns(self) -> int:
+        """The step of the GPU's clock or, until that is known, a stock Chrome's."""
         return self._timer.clock_step_ns or STOCK_CHROME_STEP_NS
 
     @property
     def clock_is_coarse(self) -> bool:
+        """Whether the clock's step is so long that short trials have to be repeated."""
         return self.step_ns >= _COARSE_STEP_NS
 
     def choose_passes(self, name: str | None) -> dict[int, str]:
-        """Names by place in the frame: of the pass called `name`, or of all."""
+        """Returns the pass called `name`, or all passes, as names by index."""
         names = distinct_names(self.frame.passes)
         if not names:
             raise OptionError("The frame has no passes, so there is nothing to replay.")
@@ -99,7 +103,10 @@ class ReplaySession:
         return {index: found for index, found in enumerate(names) if name in (None, found)}
 
     async def begin(self, *, scale: float, weight: float, coarse_scale: float = 1) -> None:
-        """The scales lengthen the default time. `weight` is that of all measurements to come."""
+        """Verifies the replay, warms the GPU up, and starts the job's time.
+
+        The scales lengthen the default time. `weight` is that of all measurements to come.
+        """
         self._progress(0, "verifying", None)
         self._differences = await verify(self.frame)
         self._progress(0, "warming up", None)
@@ -110,17 +117,17 @@ class ReplaySession:
         self._weight = weight
 
     def seconds_for(self, weight: float) -> float:
-        """For the next measurement."""
+        """Returns the share of the remaining time that a measurement of this weight gets."""
         seconds_left = max(0.001, (self._end_ms - now_ms()) / 1000)
         return seconds_left * weight / max(weight, self._weight - self._done)
 
     def deadline(self, weight: float, times: float = 1) -> Callable[[], bool]:
-        """Tells whether so many times the time for that weight, from now, are over."""
+        """Returns a test of whether `times` the time for that weight has passed since now."""
         end_ms = now_ms() + 1000 * times * self.seconds_for(weight)
         return lambda: now_ms() > end_ms
 
     async def run_once(self, trials: Sequence[Trial]) -> BatchTimes:
-        """In order, in one submit, with no ballast."""
+        """Times the trials once, in order, in one submit with no ballast."""
         return await self._timer.submit(trials, _QUICK_MS)
 
     async def try_out(self, trials: Sequence[Trial]) -> Tryout:
@@ -163,6 +170,8 @@ class ReplaySession:
         precise: Callable[[Means], bool],
         fewest_rounds: int = MIN_ROUNDS,
     ) -> Means:
+        """Returns the trials' means, sampled until they are `precise` or their time is up."""
+
         def progress(fraction: float) -> None:
             if now_ms() - self._reported_ms >= _PROGRESS_EVERY_MS:
                 self._report(self._done + fraction * weight, None)
@@ -174,6 +183,7 @@ class ReplaySession:
         return means
 
     def announce(self, activity: str) -> None:
+        """Reports what the job is doing now."""
         self._activity = activity
         self._report(self._done, None)
 
@@ -190,7 +200,7 @@ class ReplaySession:
 async def open_session(
     executor: Executor, seconds: float | None, progress: Progress
 ) -> AsyncIterator[ReplaySession]:
-    """However the block ends, the source's buffers and textures then hold what they held before."""
+    """Freezes a frame for the block. However that ends, the source gets its state back."""
     if seconds is not None and not 0 < seconds <= _MAX_SECONDS:
         raise OptionError(f"A replay takes more than 0 and at most {_MAX_SECONDS} seconds.")
     try:

@@ -18,7 +18,7 @@ _USAGE = TextureUsage.RENDER_ATTACHMENT | TextureUsage.TEXTURE_BINDING
 
 
 class Slicer:
-    """Draws to stand-ins, since the real targets may be transient, or closed to shaders."""
+    """Cuts a pass into slices. They draw to stand-ins, since shaders may not read the real."""
 
     def __init__(self, executor: Executor, whole: Trial, targets: Targets | None) -> None:
         self._executor = executor
@@ -36,10 +36,11 @@ class Slicer:
         self._later = replace(whole, descriptor=later, restoring=None)
 
     def cut(self, slices: Sequence[Sequence[range]]) -> list[Trial]:
-        """One that clears or loads the targets, and then one for each list of draws."""
+        """Returns a trial that clears or loads the targets, and then one for each slice."""
         return [self._first.only([]), *map(self._later.only, slices)]
 
     def close(self) -> None:
+        """Destroys the stand-in targets."""
         for texture, _ in self.textures:
             self._executor.destroy(texture)
 

@@ -11,6 +11,8 @@ LIMIT_BYTES = 2**30
 
 
 class Snapshot:
+    """A twin of each resource, and the command lists that copy to the twins and back."""
+
     def __init__(self, executor: Executor, resources: Mapping[int, Resource]) -> None:
         """A transient attachment keeps nothing, and is left out."""
         self._executor = executor
@@ -23,11 +25,13 @@ class Snapshot:
         )
 
     def close(self) -> None:
+        """Destroys the twins."""
         for twin in self.twins.values():
             self._executor.destroy(twin)
 
 
 def too_large(size_bytes: int) -> ReplayError:
+    """Returns the error for a frame that writes more bytes than replay can copy."""
     return ReplayError(
         f"The frame writes to {size_bytes / 2**20:,.0f} MiB of buffers and textures or more, and "
         f"replay copies {LIMIT_BYTES // 2**20:,} MiB at most. Try a smaller canvas or less data."
@@ -35,11 +39,12 @@ def too_large(size_bytes: int) -> ReplayError:
 
 
 def is_transient(resource: Resource) -> bool:
+    """Returns whether a resource is a transient attachment, which holds nothing to copy."""
     return bool(resource.format and resource.usage & TextureUsage.TRANSIENT_ATTACHMENT)
 
 
 def create_like(executor: Executor, resource: Resource, usage: int = 0) -> Ref:
-    """One that can be copied to and from `resource`, and has `usage` too."""
+    """Returns a new resource that can be copied to and from `resource`, with `usage` too."""
     if not resource.format:
         usage |= BufferUsage.COPY_SRC | BufferUsage.COPY_DST
         return executor.create("createBuffer", {"size": resource.width, "usage": usage})
@@ -58,6 +63,7 @@ def create_like(executor: Executor, resource: Resource, usage: int = 0) -> Ref:
 
 
 def copying(resource: Resource, source: Ref, destination: Ref) -> Iterator[Call]:
+    """Yields the encoder's calls that copy the whole of a resource of this shape."""
     if not resource.format:
         # WebGPU copies, and shaders write, whole words only.
         yield "copyBufferToBuffer", (source, 0, destination, 0, resource.width // 4 * 4)

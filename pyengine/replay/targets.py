@@ -18,6 +18,8 @@ DEPTH = "depthStencilAttachment"
 
 @dataclass(frozen=True, slots=True)
 class Targets:
+    """The attachments of a render pass's descriptor. Each change returns a copy."""
+
     descriptor: Members
     frame: RecordedFrame
 
@@ -26,21 +28,23 @@ class Targets:
         return filter(None, (*self.descriptor["colorAttachments"], self.descriptor.get(DEPTH)))
 
     def view(self, attachment: Members) -> View:
-        """With a 3D texture's slice as its layer."""
+        """Returns an attachment's view, with a 3D texture's slice as its layer."""
         view = self.frame.views[attachment["view"].handle]
         return replace(view, layer=view.layer + attachment.get("depthSlice", 0))
 
     def is_transient(self, attachment: Members) -> bool:
+        """Returns whether an attachment's texture is transient."""
         view = self.frame.views.get(attachment["view"].handle)
         return view is not None and is_transient(self.frame.resources[view.texture])
 
     def changed(self, change: Callable[[Members], Members]) -> Self:
+        """Returns the targets with `change` applied to each attachment."""
         colours = [colour and change(colour) for colour in self.descriptor["colorAttachments"]]
         depth = {DEPTH: change(self.descriptor[DEPTH])} if self.descriptor.get(DEPTH) else {}
         return replace(self, descriptor={**self.descriptor, "colorAttachments": colours, **depth})
 
     def swapped(self, members: tuple[str, ...], old: str, new: str) -> Self:
-        """With the operation `new` wherever one of `members` has `old`, and may have another."""
+        """Returns the targets with operation `new` for `old` in `members`, unless transient."""
 
         def swap(attachment: Members) -> Members:
             if self.is_transient(attachment):
@@ -53,9 +57,11 @@ class Targets:
         return self.changed(swap)
 
     def unresolved(self) -> Self:
+        """Returns the targets without their resolve targets."""
         return self.changed(lambda a: {m: v for m, v in a.items() if m != "resolveTarget"})
 
     def textures(self, *, loaded_only: bool) -> list[int]:
+        """Returns the handles of the attachments' textures, or only of those that are loaded."""
         return [
             self.view(attachment).texture
             for attachment in self

@@ -39,11 +39,14 @@ _TELLING_CALLS = 64
 
 
 def now_ms() -> float:
+    """Returns a monotonic time in milliseconds."""
     return time.perf_counter() * 1000
 
 
 @dataclass(frozen=True, slots=True)
 class BatchTimes:
+    """The GPU times of one batch: its reference dispatch's, and each trial's."""
+
     reference_ns: int | None
     #: Each trial's cost, or why it has none.
     trials: Sequence[int | LostReason]
@@ -52,7 +55,7 @@ class BatchTimes:
 
 
 class BatchTimer:
-    """Each batch opens with a fixed reference dispatch, whose time shows the GPU's speed."""
+    """Times batches of trials. Each opens with a fixed dispatch that shows the GPU's speed."""
 
     def __init__(self, executor: Executor, *, keep_loaded: bool) -> None:
         self._executor = executor
@@ -72,6 +75,7 @@ class BatchTimer:
 
     @property
     def clock_step_ns(self) -> int | None:
+        """The step of the GPU's clock, or None until it is known."""
         return self._validator.clock_step_ns
 
     async def warm_up(self) -> None:
@@ -88,7 +92,7 @@ class BatchTimer:
                 return
 
     def submit(self, trials: Sequence[Trial], busy_ms: float) -> asyncio.Future[BatchTimes]:
-        """`busy_ms` is how long the trials are expected to occupy the GPU."""
+        """Starts a batch that should occupy the GPU for `busy_ms`, and returns its future."""
         items: list[CommandList | Timed] = [Timed(self._reference, 0, 1)]
         for slot, trial in enumerate(trials, 1):
             if trial.rewinds:

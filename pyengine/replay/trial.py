@@ -17,6 +17,8 @@ NO_PIXELS: Rectangle = (0, 0, 0, 0)
 
 @dataclass(frozen=True, eq=False)
 class Trial(CommandList):
+    """A command list to time, with what must run before it so that its inputs are right."""
+
     #: Of `source`. None for a copy, which has no parts to time.
     outline: Outline | None = None
     #: Untimed copies that come first, and undo what earlier trials wrote to the pass's inputs.
@@ -39,18 +41,20 @@ class Trial(CommandList):
         return self.repeats * (own + 3 + (len(self.restoring.source) if self.restoring else 0))
 
     def only(self, ranges: Sequence[range]) -> Self:
-        """Only these draws or dispatches, which are in order."""
+        """Returns the trial with only these draws or dispatches, which must be in order."""
         assert self.outline
         return replace(self, parts=list(self.outline.parts(ranges)))
 
     def prefix(self, count: int) -> Self:
+        """Returns the trial with only its first `count` draws or dispatches."""
         return self.only([range(count)])
 
     def repeated(self, repeats: int) -> Self:
+        """Returns the trial, set to run so many times inside one timed span."""
         return self if repeats == self.repeats else replace(self, repeats=repeats)
 
     def scissored(self, rectangle: Rectangle) -> Self:
-        """Each of its draws, held to the part of `rectangle` that lies inside its own scissor."""
+        """Returns the trial with each draw held to `rectangle`, within its own scissor."""
 
         def parts() -> Iterator[range | Call]:
             yield "setScissorRect", rectangle

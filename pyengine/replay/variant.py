@@ -35,12 +35,16 @@ class VariantError(ReplayError):
 
 
 class Shader(NamedTuple):
+    """A shader module of the frame, with its label and its WGSL."""
+
     module: Ref
     label: str
     code: str
 
 
 class BoundBuffer(NamedTuple):
+    """A part of a buffer, and where a draw or dispatch has it bound."""
+
     handle: int
     offset: int
     #: Whether its bind group has dynamic offsets, one of which may add to `offset`.
@@ -52,6 +56,8 @@ class BoundBuffer(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Original:
+    """A pipeline as the source made it, with the code of its shaders."""
+
     handle: int
     #: As the source gave it, with a `Ref` for each module and for a layout other than "auto".
     descriptor: dict[str, Any]
@@ -59,12 +65,15 @@ class Original:
     shaders: dict[str, Shader]
 
     def entry_point(self, stage: str) -> str | None:
+        """Returns the entry point that the descriptor names for a stage, if it names one."""
         name: str | None = self.descriptor[stage].get("entryPoint")
         return name
 
 
 @dataclass(frozen=True, eq=False)
 class Variant:
+    """A pipeline that was built to take an original's place in a trial."""
+
     original: Original
     pipeline: Ref
     #: None if it shares the original's layout, and so takes the same bind groups.
@@ -74,6 +83,8 @@ class Variant:
 
 
 class Pipelines:
+    """Reads a frame's pipelines, builds variants of them, and puts those into trials."""
+
     def __init__(self, executor: Executor) -> None:
         self._executor = executor
         self._descriptors: dict[Ref, dict[str, Any]] = {}
@@ -88,6 +99,7 @@ class Pipelines:
         return [self._descriptors[ref] for ref in objects]
 
     async def read(self, handle: int) -> Original:
+        """Returns one of the frame's pipelines, with its descriptor and its shaders' code."""
         (descriptor,) = await self.describe([Ref(handle)])
         refs = {stage: descriptor[stage]["module"] for stage in STAGES if descriptor.get(stage)}
         modules = await self.describe(list(refs.values()))
@@ -104,7 +116,7 @@ class Pipelines:
         members: Mapping[str, Any] | None = None,
         bindings: Bindings | None = None,
     ) -> Variant:
-        """`code` is by stage, and `members` replace the descriptor's own. Raises `VariantError`.
+        """Builds a variant with other `code` by stage, or `members`. Raises `VariantError`.
 
         Variants that are awaited together compile side by side. With `bindings`, the code need not
         be parsed for them.
@@ -129,7 +141,7 @@ class Pipelines:
     async def swapped(
         self, trial: Trial, variants: Sequence[Variant], draws: Container[int] | None = None
     ) -> Trial:
-        """With each variant for its original, in these draws or in all. Raises `VariantError`.
+        """Returns the trial with the variants in these draws or all. Raises `VariantError`.
 
         Cut the trial first: that starts again from the recorded calls.
         """

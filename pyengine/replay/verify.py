@@ -86,12 +86,14 @@ async def _check_storage_without_copy(frame: FrozenFrame) -> None:
 
 
 def resource_name(resource: Resource) -> str:
+    """Returns a resource's label, or else words for its kind and size."""
     if not resource.format:
         return resource.label or f"a buffer of {resource.width:,} bytes"
     return resource.label or f"a {resource.format} texture of {resource.width}x{resource.height}"
 
 
 def extent(resource: Resource) -> tuple[int, str]:
+    """Returns how many units of a resource are compared, and their name: words or texels."""
     if not resource.format:
         return resource.width // 4, "words"
     texels = sum(w * h * layers for w, h, layers in map(resource.size, range(resource.levels)))
@@ -110,7 +112,10 @@ async def count_differences(
     layouts: Mapping[int, dict[int, Layout]] | None = None,
     cells: tuple[int, int] = (1, 1),
 ) -> dict[int, DifferenceCount]:
-    """By resource. `layouts` has the parts of buffers by offset, and `cells` is the map's size."""
+    """Returns how each resource differs from its copy, by handle.
+
+    `layouts` has the parts of buffers by offset, and `cells` is the size of the map.
+    """
     count = math.prod(cells)
     size = _HEADER.size + 4 * count
     step = -(-size // _COUNTER_BYTES) * _COUNTER_BYTES

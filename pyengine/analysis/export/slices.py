@@ -26,6 +26,8 @@ _NEVER = np.iinfo(np.uint64).max
 
 
 class Slice(NamedTuple):
+    """One event of a trace's track."""
+
     begin_ns: int
     duration_ns: int
     #: Both as JSON text: building millions of events as dictionaries takes several times as long.
@@ -34,7 +36,7 @@ class Slice(NamedTuple):
 
 
 class Slices(NamedTuple):
-    """Columns. A float holds whole nanoseconds exactly for 104 days."""
+    """Many slices as columns. A float holds whole nanoseconds exactly for 104 days."""
 
     begin_ns: Floats
     duration_ns: Floats
@@ -46,6 +48,7 @@ class Slices(NamedTuple):
 
 
 def batched(slices: Iterable[Slice]) -> Iterator[Slices]:
+    """Yields the slices as columns, a few thousand at a time."""
     rest = iter(slices)
     while batch := list(itertools.islice(rest, _SLICES_AT_ONCE)):
         begins, durations, names, args = zip(*batch, strict=True)
@@ -53,7 +56,7 @@ def batched(slices: Iterable[Slice]) -> Iterator[Slices]:
 
 
 def run_slices(recorder: Recorder, zero_ms: float) -> dict[StreamHistory, list[Slice]]:
-    """By the stream in which each run begins."""
+    """Returns a slice for each run, listed under the stream in which the run begins."""
     slices = defaultdict(list)
     shapes: list[tuple[str, Shape]] = []
     if summary := summarize_runs(recorder):
@@ -75,7 +78,7 @@ def run_slices(recorder: Recorder, zero_ms: float) -> dict[StreamHistory, list[S
 
 
 class StreamSlices:
-    """Each method is a track, and makes its slices anew, so that none has to be kept."""
+    """The tracks of one stream. Each method makes its slices anew, so that none is kept."""
 
     def __init__(
         self, history: StreamHistory, frames: list[CheckedFrame], cpu_offset_ms: float
@@ -94,6 +97,7 @@ class StreamSlices:
         ]
 
     def cpu_frames(self) -> Iterator[Slices]:
+        """Returns a slice for the encoding of each frame."""
         causes = {hitch.frame: hitch.cause for hitch in self._history.hitches}
 
         def encoding(frame: CheckedFrame, duration_ms: float) -> Slice:
@@ -113,6 +117,7 @@ class StreamSlices:
         )
 
     def cpu_events(self) -> Iterator[Slices]:
+        """Returns a slice for each pipeline creation, upload and readback."""
         return batched(
             self._on_cpu(
                 f"{event.kind}: {event.name}",
@@ -125,6 +130,7 @@ class StreamSlices:
         )
 
     def cpu_waits(self) -> Iterator[Slices]:
+        """Returns a slice for each of the page's waits and measures."""
         return batched(
             self._on_cpu(
                 f"{mark.kind}: {mark.name}" if mark.name else str(mark.kind),
@@ -135,6 +141,7 @@ class StreamSlices:
         )
 
     def gpu_frames(self) -> Iterator[Slices]:
+        """Yields a slice for each frame, from its earliest begin to its latest end."""
         for grid, placed in self._grids():
             timed = np.asarray(grid.timed.any(axis=1))
             frames = list(itertools.compress(grid.frames, timed.tolist()))
@@ -149,6 +156,7 @@ class StreamSlices:
             )
 
     def gpu_regions(self) -> Iterator[Slices]:
+        """Yields a slice for each region that has a timed pass."""
         if not any(self._regions(frame)[0] for frame in self._frames):
             return
         for grid, placed in self._grids():
@@ -167,6 +175,7 @@ class StreamSlices:
             )
 
     def gpu_passes(self) -> Iterator[Slices]:
+        """Yields a slice for each pass that has a time."""
         for grid, placed in self._grids():
             timed = grid.timed
             names: list[str] = []

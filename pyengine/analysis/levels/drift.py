@@ -24,7 +24,7 @@ _CLEAR_OF_NOISE = 10
 def find_drifts(
     table: CostTable, start: int, stop: int, clock_step_ns: int | None
 ) -> list[SpeedChange]:
-    """Among these rows, which hold no sudden change."""
+    """Returns the slow changes of speed between two rows, which hold no sudden change."""
     rows, step = usable_rows(table, start, stop), step_ms(clock_step_ns)
     if len(rows) < (_FEWEST_BLOCKS + _END_BLOCKS) * _BLOCK:
         return []

@@ -22,6 +22,8 @@ _PASS_MIN_RATIO = 1.2
 
 @dataclass(frozen=True, slots=True)
 class SpeedChange:
+    """A point from which every pass took more time, or less, for the same work."""
+
     #: The first frame at the new speed: its index among the frames given, and its number.
     row: int
     frame: int
@@ -39,14 +41,14 @@ def work_boundaries(frames: Sequence[CheckedFrame]) -> list[int]:
 
 
 def usable_rows(table: CostTable, start: int, stop: int) -> Indices:
-    """Those with a time for every pass or, if they are the fewer, for any."""
+    """Returns the rows with a time for every pass or, if those are the fewer, for any."""
     timed = ~np.isnan(table.total_ms[start:stop])
     whole = timed & table.complete[start:stop]
     return start + np.flatnonzero(whole if 2 * whole.sum() >= timed.sum() else timed)
 
 
 def find_speed_changes(table: CostTable, clock_step_ns: int | None) -> list[SpeedChange]:
-    """The sudden ones."""
+    """Returns the sudden changes of the GPU's speed, oldest first."""
     step = step_ms(clock_step_ns)
     changes = []
     for start, stop in itertools.pairwise(work_boundaries(table.frames)):

@@ -14,6 +14,8 @@ IN_USAGE = ("upload_bytes", "pipelines_created", "bind_groups_created", "resourc
 
 
 class Count(NamedTuple):
+    """A count that may be exact, known only between bounds, or not recorded."""
+
     #: None if it was not recorded.
     least: float | None = None
     #: False if it may be more than `least`, as when indirect calls add what only the GPU knows.
@@ -25,16 +27,19 @@ class Count(NamedTuple):
 
     @classmethod
     def between(cls, least: float, most: float, direct: float | None = None) -> "Count":
+        """Returns the count with these bounds, which is exact if they are equal."""
         if least == most:
             return cls(least)
         return cls(least, False, most - least, 0 if direct is None else direct - least)
 
     @property
     def value(self) -> float | None:
+        """The count if it is exact, or else None."""
         return self.least if self.exact else None
 
     @property
     def most(self) -> float:
+        """The upper bound, which is infinite if nothing bounds the count."""
         return (
             math.inf if self.least is None else self.least + (0 if self.exact else self.most_extra)
         )
@@ -49,6 +54,7 @@ Counts = dict[str, Count]
 
 
 def of_pass(info: PassInfo) -> Counts:
+    """Returns a pass's draws, triangles and dispatches."""
     return {
         "draws": _draws(info),
         "triangles": _triangles(info),
@@ -75,7 +81,7 @@ def _triangles(info: PassInfo) -> Count:
 
 
 def added(parts: Sequence[Counts]) -> Counts:
-    """Each figure of the first, with those of the others that were recorded."""
+    """Returns each count of the first part, plus those of the others that were recorded."""
     return {
         key: _sum([first, *(part[key] for part in parts[1:] if part[key].least is not None)])
         for key, first in parts[0].items()
@@ -83,7 +89,7 @@ def added(parts: Sequence[Counts]) -> Counts:
 
 
 def typical(runs: Iterable[Sequence[RawFrame]]) -> Counts:
-    """The medians of what each run of frames adds up to. One with a lost frame is left out."""
+    """Returns the medians of each group of frames' sums. Groups with a loss are left out."""
     by_layout: dict[int, Counts] = {}
     samples: dict[str, list[Count]] = {key: [] for key in (*IN_PASSES, *IN_USAGE)}
     for run in runs:
@@ -101,7 +107,7 @@ def typical(runs: Iterable[Sequence[RawFrame]]) -> Counts:
 
 
 def by_pass(frames: Iterable[RawFrame]) -> dict[str, Counts]:
-    """The medians for one run of each pass, under the names that a summary gives them."""
+    """Returns each pass's median counts for one time that it ran, by its summary's name."""
     layouts = [frame.passes for frame in frames if not frame.lost]
     uses = Counter(map(id, layouts))
     samples: defaultdict[str, dict[str, Counter[Count]]] = defaultdict(lambda: defaultdict(Counter))

@@ -15,12 +15,13 @@ _FEWEST_FRAMES = 3
 
 
 class Span(NamedTuple):
-    """In milliseconds since 1970, so that a page and its workers share a clock."""
+    """An interval in milliseconds since 1970, so that a page and its workers share a clock."""
 
     first_ms: float
     last_ms: float
 
     def overlaps(self, other: "Span") -> bool:
+        """Returns whether the two intervals have a moment in common."""
         return self.first_ms <= other.last_ms and other.first_ms <= self.last_ms
 
 
@@ -31,19 +32,22 @@ class Stretch(NamedTuple):
     frames: list[RawFrame]
 
     def time_ms(self, frame: RawFrame) -> float:
+        """Returns when one of the frames began, in milliseconds since 1970."""
         return self.stream.info.cpu_origin_ms + frame.cpu_start_ms
 
     @property
     def span(self) -> Span:
+        """The interval from the first frame's start to the last frame's start."""
         return Span(self.time_ms(self.frames[0]), self.time_ms(self.frames[-1]))
 
 
 def stretches_of(streams: Iterable[StreamHistory]) -> list[Stretch]:
+    """Returns a stretch of all the frames of each stream that has any."""
     return [Stretch(each, [f.raw for f in each.frames]) for each in streams if each.frames]
 
 
 def sessions(stretches: Sequence[Stretch]) -> list[list[Stretch]]:
-    """Covers the recording's time once, in order, and prefers the earlier of `stretches`.
+    """Groups stretches so that they cover the recording once, preferring those listed first.
 
     A reload begins a new session, and so does another animation. Devices that each do a job and
     make way for the next share one.

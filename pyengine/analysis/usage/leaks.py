@@ -23,14 +23,14 @@ _LEAST_CENTRE = 0.45
 
 
 class Growth(NamedTuple):
-    """In bytes a frame. If the two differ, it may be a leak or loading that has yet to end."""
+    """Bounds on growth in bytes a frame. If they differ, it may be a leak or long loading."""
 
     least: float = 0
     most: float = 0
 
 
 def growth_of(numbers: Floats, live: Floats, *, long_enough: bool = True) -> Growth:
-    """`numbers` has each sample's frame. If it is not `long_enough`, nothing is called a leak."""
+    """Returns how fast `live` bytes grow over frame `numbers`. A leak needs `long_enough`."""
     # What came after a late fall may yet be given back.
     settled = int(np.flatnonzero(np.diff(live) < 0).max(initial=0)) + 2
     if settled > len(live) * 3 // 4:

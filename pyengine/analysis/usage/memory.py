@@ -1,4 +1,4 @@
-"""GPU memory over a run of frames, and which of it leaks. docs/memory.md gives the rule."""
+"""GPU memory over a sequence of frames, and which of it leaks. docs/memory.md gives the rule."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ Key = tuple[str, str]
 
 @dataclass(frozen=True, slots=True)
 class Objects:
-    """Those of one label and type."""
+    """The GPU objects of one label and type, over a recording."""
 
     name: str
     type: str
@@ -37,7 +37,7 @@ class Objects:
 
 
 class Memory:
-    """Of the frames whose usage was recorded. `page_usage.page_memory` makes that of a page."""
+    """GPU memory over the frames whose usage was recorded. See `page_memory` for a page's."""
 
     def __init__(
         self, numbers: list[int], usages: list[Usage], run_ends: list[int] | None = None
@@ -76,7 +76,7 @@ class Memory:
 
     @property
     def objects(self) -> list[Objects]:
-        """Leaks first, and then the largest."""
+        """The objects by label and type: leaks first, and then the largest."""
         return sorted(
             (each for each in self._objects.values() if each.peak_bytes or each.collected),
             key=lambda each: (-(each.growth_bytes_per_frame or 0), -each.bytes, -each.peak_bytes),
@@ -84,17 +84,18 @@ class Memory:
 
     @property
     def leaks(self) -> list[Objects]:
+        """The objects whose memory keeps growing, fastest first."""
         return [each for each in self.objects if each.growth_bytes_per_frame]
 
     @property
     def still_growing(self) -> list[Objects]:
-        """Each may leak, or may be loading that outlasts the recording."""
+        """The objects that may leak, or may be loading that outlasts the recording."""
         unclear = {key for key, growth in self._growths.items() if growth.most > growth.least}
         return [each for each in self.objects if (each.name, each.type) in unclear]
 
     @property
     def growth(self) -> Growth | None:
-        """Of all labels together. None if it is `too_short`."""
+        """The growth of all labels together. None if the recording is too short to look."""
         growths = self._growths.values()
         total = Growth(sum(each.least for each in growths), sum(each.most for each in growths))
         return None if self.too_short and not total.least else total
@@ -107,15 +108,17 @@ class Memory:
 
     @property
     def collected(self) -> int:
+        """How many objects the garbage collector freed, because they were not destroyed."""
         return sum(each.collected for each in self._objects.values())
 
     @property
     def collected_bytes(self) -> int:
+        """The bytes of the objects that the garbage collector freed."""
         return sum(each.collected_bytes for each in self._objects.values())
 
     @property
     def by_type(self) -> dict[str, int]:
-        """Live bytes, largest first."""
+        """The live bytes of each type of object, largest first."""
         sums: defaultdict[str, int] = defaultdict(int)
         for each in self.objects:
             sums[each.type] += each.bytes
@@ -145,7 +148,7 @@ class Memory:
 
 
 def memory_of(frames: Iterable[RawFrame]) -> Memory | None:
-    """None if it was not recorded."""
+    """Returns the memory over these frames, or None if it was not recorded."""
     known = [(frame.number, frame.usage) for frame in frames if frame.usage]
     return Memory([n for n, _ in known], [usage for _, usage in known]) if known else None
 

@@ -18,7 +18,7 @@ from pyengine.capture.usage import Usage
 def other_devices(
     counted: Sequence[RawFrame], streams: Sequence[StreamHistory]
 ) -> list[list[Stretch]]:
-    """Those that worked beside these frames, as `devices.beside` groups them."""
+    """Returns the devices that worked beside these frames, as `devices.beside` groups them."""
     if len(streams) < 2:
         return []
     wanted = set(map(id, counted))
@@ -31,7 +31,7 @@ def other_devices(
 
 
 def with_other_devices(own: Counts, others: Sequence[Sequence[Stretch]]) -> Counts:
-    """Adds a usual frame of each, or a usual run. Their rates depend on the GPU, and play no part.
+    """Returns `own` plus a usual frame or run of each other device, whatever their rates.
 
     Devices that follow one another count as one device.
     """
@@ -45,7 +45,7 @@ def _units(lane: Sequence[Stretch]) -> list[list[RawFrame]]:
 
 
 def passes_of_other_devices(others: Sequence[Sequence[Stretch]]) -> dict[str, Counts]:
-    """Each name is followed by its stream, as in `blur (worker-2)`."""
+    """Returns the counts of other devices' passes, named as in `blur (worker-2)`."""
     return {
         f"{name} ({lane[0].stream.info.id})": own
         for lane in others
@@ -60,7 +60,7 @@ def page_memory(
     *,
     other_sessions: bool = True,
 ) -> Memory | None:
-    """Over the session that `main` is in, with the peaks and the leaks of the other sessions."""
+    """Returns the memory over `main`'s session, with the peaks and leaks of the others."""
     by_length = sorted(streams, key=lambda each: (each is not main, -len(each.frames)))
     stretches = stretches_of(by_length)
     own, elsewhere = None, []
