@@ -59,12 +59,12 @@ class Capture(Result, LoadedCapture, Figures):
 
     def _columns(self) -> dict[str, Any]:
         table = self.main.summary.table
-        rows, passes = table.runs.row, table.runs.column
+        rows, passes = table.samples.row, table.samples.column
         return {
             "frame": self.main.frame_numbers[rows],
             "name": np.array(table.names, object)[passes],
             "type": np.array([info.type.value for info in table.infos], object)[passes],
-            "cost_ms": table.runs.cost_ms,
+            "cost_ms": table.samples.cost_ms,
         }
 
     def _headline(self) -> str:

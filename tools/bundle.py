@@ -16,7 +16,7 @@ SCRIPT = "script.js"
 
 #: What reads the script's objects from outside it.
 _READERS = (
-    "pyengine/protocol.py",
+    "pyengine/protocol/*.py",
     "pyengine/capture/block.py",
     "pyengine/capture/model.py",
     "pyengine/capture/usage.py",

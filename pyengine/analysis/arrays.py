@@ -43,10 +43,10 @@ class StreamArrays:
         """Returns one pass's column of `cost_ms`, without building the rest."""
         if name not in self.names:
             raise KeyError(f"There is no pass {name!r}. See `names` for those that there are.")
-        runs = self._table.runs
-        chosen = runs.column == self.names.index(name)
+        samples = self._table.samples
+        chosen = samples.column == self.names.index(name)
         costs = np.full(len(self.frame_numbers), np.nan)
-        costs[runs.row[chosen]] = runs.cost_ms[chosen]
+        costs[samples.row[chosen]] = samples.cost_ms[chosen]
         return costs
 
     @cached_property
@@ -71,7 +71,8 @@ class StreamArrays:
         return self._stamps(1)
 
     def _check_size(self) -> None:
-        rows, columns, samples = len(self.frame_numbers), len(self.names), len(self._table.runs.row)
+        rows, columns = len(self.frame_numbers), len(self.names)
+        samples = len(self._table.samples.row)
         if rows * columns > max(_CELLS_ALWAYS_ALLOWED, _CELLS_A_SAMPLE * samples):
             raise CaptureError(
                 f"A table of {rows:,} frames by {columns:,} names would be almost all gaps, and is "
@@ -84,7 +85,7 @@ class StreamArrays:
         table = self._table
         spans = (span for frame in table.frames if not frame.raw.lost for span in frame.spans)
         stamps = np.zeros((len(table.frames), len(table.names)), np.uint64)
-        stamps[table.runs.row, table.runs.column] = np.fromiter(
+        stamps[table.samples.row, table.samples.column] = np.fromiter(
             (span[side] if span else 0 for span in spans), np.uint64
         )
         return np.ma.MaskedArray(stamps, mask=stamps == 0, shrink=False)

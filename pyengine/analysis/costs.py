@@ -20,7 +20,7 @@ _FRAMES_AT_ONCE = 1024
 
 
 @dataclass(frozen=True, slots=True)
-class Runs:
+class PassSamples:
     """One entry each time a pass ran, in frame order. A wholly lost frame has none.
 
     A page may give every frame new labels, so a full frames x passes matrix may not fit in memory.
@@ -33,17 +33,17 @@ class Runs:
     #: Where that is because the pass had nothing in it.
     empty: NDArray[np.bool_]
 
-    def between(self, start: int, stop: int) -> "Runs":
+    def between(self, start: int, stop: int) -> "PassSamples":
         """Returns the entries of the frames from row `start` up to row `stop`."""
         return self._part(slice(*np.searchsorted(self.row, (start, stop))))
 
-    def among(self, rows: Indices) -> "Runs":
+    def among(self, rows: Indices) -> "PassSamples":
         """Returns the entries of the frames in `rows`, which must be in order."""
         near = self.between(rows[0], rows[-1] + 1)
         return near._part(np.isin(near.row, rows))
 
-    def _part(self, part: slice | NDArray[np.bool_]) -> "Runs":
-        return Runs(self.row[part], self.column[part], self.cost_ms[part], self.empty[part])
+    def _part(self, part: slice | NDArray[np.bool_]) -> "PassSamples":
+        return PassSamples(self.row[part], self.column[part], self.cost_ms[part], self.empty[part])
 
 
 class CostTable:
@@ -72,10 +72,12 @@ class CostTable:
         widths = [0 if raw.lost else len(raw.passes) for raw in raws]
         starts = np.cumsum([0, *widths], dtype=np.intp)
         row = np.repeat(np.arange(len(frames)), np.array(widths, dtype=np.intp))
-        self.runs = Runs(row, np.empty_like(row), np.empty(len(row)), np.zeros(len(row), np.bool_))
+        self.samples = PassSamples(
+            row, np.empty_like(row), np.empty(len(row)), np.zeros(len(row), np.bool_)
+        )
         for start, frame in zip(starts.tolist(), frames, strict=False):
             for index, why in frame.lost.items():
-                self.runs.empty[start + index] = why is LostReason.EMPTY
+                self.samples.empty[start + index] = why is LostReason.EMPTY
         rows_by_width = defaultdict(list)
         for index, width in enumerate(widths):
             if width:
@@ -84,13 +86,13 @@ class CostTable:
             for first in range(0, len(alike), _FRAMES_AT_ONCE):
                 rows = alike[first : first + _FRAMES_AT_ONCE]
                 cells = starts[rows, None] + np.arange(width)
-                self.runs.column[cells] = [columns[id(raws[index].passes)] for index in rows]
-                self.runs.cost_ms[cells], self.total_ms[rows] = _costs([frames[i] for i in rows])
+                self.samples.column[cells] = [columns[id(raws[index].passes)] for index in rows]
+                self.samples.cost_ms[cells], self.total_ms[rows] = _costs([frames[i] for i in rows])
 
     def matrix(self) -> Floats:
         """Costs in ms, frames x passes. NaN where a pass did not run or has no time."""
         matrix = np.full((len(self.frames), len(self.names)), np.nan)
-        matrix[self.runs.row, self.runs.column] = self.runs.cost_ms
+        matrix[self.samples.row, self.samples.column] = self.samples.cost_ms
         return matrix
 
 

@@ -50,7 +50,7 @@ class _Norm:
 
 
 @dataclass(slots=True)
-class _SlowRun:
+class _SlowStreak:
     """Slow frames in a row. They are one hitch, unless they turn out to be the new norm."""
 
     before: list[RawFrame]
@@ -97,13 +97,13 @@ class HitchDetector:
     def __init__(self) -> None:
         #: Oldest first. A change makes a new list, of new `Hitch` objects where they changed.
         self.hitches: list[Hitch] = []
-        #: Without the freeze of a run that is still going on.
+        #: Without the freeze of a streak that is still going on.
         self._settled: list[Hitch] = []
         self._recent: deque[CheckedFrame] = deque(maxlen=2 * _FRAMES_NEEDED)
         #: How far the CPU or the GPU was above its norm in each of the last few frames.
         self._recent_excess_ms: deque[float] = deque(maxlen=_EVENT_REACH_FRAMES + 1)
         self._norms: defaultdict[HitchQuantity, _Norm] = defaultdict(_Norm)
-        self._run: _SlowRun | None = None
+        self._streak: _SlowStreak | None = None
         self._neighbours_wanted: dict[int, int] = {}
         self._measuring = self._held = False
 
@@ -116,32 +116,34 @@ class HitchDetector:
         """Examines the next frame, and returns whether `hitches` changed."""
         self._extend_neighbours(frame.raw)
         if self._recent and self._recent[-1].raw.work_revision != frame.raw.work_revision:
-            self._end_run(self._run.freeze() if self._run else None)
+            self._end_streak(self._streak.freeze() if self._streak else None)
             self._norms.clear()
         if not self._measuring:
             self._follow(frame, (clock_step_ns or STOCK_CHROME_STEP_NS) / 1e6)
         self._recent.append(frame)
-        freeze = self._run.freeze() if self._run else None
+        freeze = self._streak.freeze() if self._streak else None
         before, self.hitches = self.hitches, _with(self._settled, freeze)
         return self.hitches is not before
 
     def _follow(self, frame: CheckedFrame, step_ms: float) -> None:
-        raw, times, run = frame.raw, self._times(frame), self._run
+        raw, times, streak = frame.raw, self._times(frame), self._streak
         found = self._examine(frame, times, step_ms)
-        if found or (run and run.is_continued_by(times)):
-            run = self._run = run or _SlowRun([each.raw for each in self._recent][-NEIGHBOURS:])
-            run.frames.append(raw)
-            run.times[raw.number] = times
-            run.found += found
-            if len(run.times) >= _SUSTAINED_FRAMES:
-                self._end_run(run.freeze())
-                self._norms.update({each: _Norm(run.values(each)) for each in HitchQuantity})
-        elif run and (frame.complete or run.worst().side is HitchSide.CPU):
-            run.frames.append(raw)
-            self._end_run(run.worst())
-        elif run and len(run.frames) < _SUSTAINED_FRAMES:
+        if found or (streak and streak.is_continued_by(times)):
+            streak = self._streak = streak or _SlowStreak(
+                [each.raw for each in self._recent][-NEIGHBOURS:]
+            )
+            streak.frames.append(raw)
+            streak.times[raw.number] = times
+            streak.found += found
+            if len(streak.times) >= _SUSTAINED_FRAMES:
+                self._end_streak(streak.freeze())
+                self._norms.update({each: _Norm(streak.values(each)) for each in HitchQuantity})
+        elif streak and (frame.complete or streak.worst().side is HitchSide.CPU):
+            streak.frames.append(raw)
+            self._end_streak(streak.worst())
+        elif streak and len(streak.frames) < _SUSTAINED_FRAMES:
             # A slow frame often makes the next ones lose their readback, which tells nothing.
-            run.frames.append(raw)
+            streak.frames.append(raw)
 
     def _times(self, frame: CheckedFrame) -> _Times:
         raw, last = frame.raw, self._recent[-1].raw if self._recent else None
@@ -188,8 +190,8 @@ class HitchDetector:
         # With nothing to explain it, the page may be hidden, or draw on demand.
         return bool(event) or 2 * (raw.overdue_ms + last.cpu_wait_ms) > excess_ms
 
-    def _end_run(self, hitch: Hitch | None) -> None:
-        self._run = None
+    def _end_streak(self, hitch: Hitch | None) -> None:
+        self._streak = None
         self._settled = _with(self._settled, hitch)
         if hitch:
             self._neighbours_wanted[hitch.frame] = NEIGHBOURS - 1

@@ -26,9 +26,9 @@ class PassSummary:
     #: Unlike `info.name`, no other pass has it.
     name: str
     info: PassInfo
-    #: Of the cost of one run. None, like the two below, if the pass never got a time.
+    #: Of the cost each time that the pass ran. None, like the next two, if it got no time.
     stats: Stats | None
-    #: The mean cost times the runs per frame.
+    #: The mean cost times how often the pass runs in a frame.
     per_frame_ms: float | None
     share: float | None
     #: It never had anything in it, and the GPU gives such a pass no time.
@@ -68,13 +68,13 @@ class Level:
     def passes(self) -> list[PassSummary]:
         """The summary of each pass that ran, in GPU order."""
         table = self._table
-        runs = table.runs.between(self.rows.start, self.rows.stop)
-        stats = describe_each(runs.column, runs.cost_ms, self._step_ns)
-        columns = np.unique(runs.column)
-        counts = np.bincount(runs.column, ~runs.empty)[columns]
-        run_counts = dict(zip(columns.tolist(), counts.tolist(), strict=True))
+        samples = table.samples.between(self.rows.start, self.rows.stop)
+        stats = describe_each(samples.column, samples.cost_ms, self._step_ns)
+        columns = np.unique(samples.column)
+        counts = np.bincount(samples.column, ~samples.empty)[columns]
+        sample_counts = dict(zip(columns.tolist(), counts.tolist(), strict=True))
         frames = sum(not frame.raw.lost for frame in table.frames[self.rows])
-        per_frame = {key: stats[key].mean_ms * run_counts[key] / frames for key in stats}
+        per_frame = {key: stats[key].mean_ms * sample_counts[key] / frames for key in stats}
         whole = sum(per_frame.values())
         return [
             PassSummary(
@@ -83,9 +83,9 @@ class Level:
                 stats.get(key),
                 per_frame.get(key),
                 per_frame[key] / whole if whole and key in stats else None,
-                empty=not run_counts[key],
+                empty=not sample_counts[key],
             )
-            for key in run_counts
+            for key in sample_counts
         ]
 
     @cached_property
@@ -152,10 +152,13 @@ class Level:
 
     def together(self, names: Collection[str]) -> Stats | None:
         """Returns statistics of these passes' summed cost, in frames that timed all that ran."""
-        runs, wanted = self._table.runs.between(self.rows.start, self.rows.stop), set(names)
-        chosen = np.array([name in wanted for name in self._table.names])[runs.column] & ~runs.empty
-        _, rows = np.unique(runs.row[chosen], return_inverse=True)
-        return describe(np.bincount(rows, runs.cost_ms[chosen]).astype(float), self._step_ns)
+        samples, wanted = self._table.samples.between(self.rows.start, self.rows.stop), set(names)
+        chosen = (
+            np.array([name in wanted for name in self._table.names])[samples.column]
+            & ~samples.empty
+        )
+        _, rows = np.unique(samples.row[chosen], return_inverse=True)
+        return describe(np.bincount(rows, samples.cost_ms[chosen]).astype(float), self._step_ns)
 
     @cached_property
     def by_type(self) -> dict[PassType, Share]:

@@ -9,7 +9,7 @@ from pyengine.capture.codec import DecodeError
 
 MAX_PICTURE_SIDE = 2048
 
-#: Draws, as the start and the stop of each run of neighbours.
+#: Draws, as the start and the stop of each range of neighbours.
 Spans = tuple[tuple[int, int], ...]
 
 

@@ -66,12 +66,12 @@ class Turn:
         empty: set[str] = set()
         step = step_ms(clock_step_ns)
         for table in map(CostTable, streams):
-            runs, width = table.runs, len(table.names)
-            timed = ~np.isnan(runs.cost_ms)
-            time_sums = sum_each_series(runs.column[timed], runs.cost_ms[timed], width, step)
+            samples, width = table.samples, len(table.names)
+            timed = ~np.isnan(samples.cost_ms)
+            time_sums = sum_each_series(samples.column[timed], samples.cost_ms[timed], width, step)
             for name, time_sum in zip(table.names, time_sums, strict=True):
                 passes[name] = _added([passes.get(name, _NOTHING), time_sum])
-            only_empty = np.setdiff1d(runs.column[runs.empty], runs.column[~runs.empty])
+            only_empty = np.setdiff1d(samples.column[samples.empty], samples.column[~samples.empty])
             empty.update(table.names[column] for column in only_empty)
             on_cpu.append(_on_cpu(table.cpu_ms))
             usable = ~np.isnan(table.total_ms)

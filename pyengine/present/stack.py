@@ -10,14 +10,14 @@ _MAX_BANDS = 24
 _MAX_COLUMNS = 480
 
 
-def slowest_of_each_run(rows: Indices, total_ms: Floats) -> tuple[Indices, int]:
+def slowest_of_each_column(rows: Indices, total_ms: Floats) -> tuple[Indices, int]:
     """Thin a long capture to real frames, so that a click opens one and no hitch is hidden."""
-    run = -(-rows.size // _MAX_COLUMNS)
-    if run <= 1:
+    width = -(-rows.size // _MAX_COLUMNS)
+    if width <= 1:
         return rows, 1
-    totals = np.full(-(-rows.size // run) * run, -2.0)
+    totals = np.full(-(-rows.size // width) * width, -2.0)
     totals[: rows.size] = np.nan_to_num(total_ms[rows], nan=-1.0)
-    return rows[totals.reshape(-1, run).argmax(axis=1) + np.arange(0, totals.size, run)], run
+    return rows[totals.reshape(-1, width).argmax(axis=1) + np.arange(0, totals.size, width)], width
 
 
 def bands(table: CostTable, rows: Indices, labels: Sequence[str]) -> tuple[list[str], Floats, bool]:
@@ -25,13 +25,17 @@ def bands(table: CostTable, rows: Indices, labels: Sequence[str]) -> tuple[list[
 
     There is a label for each of the table's passes, and those with the same one share a band.
     """
-    runs = table.runs
+    samples = table.samples
     places = {label: at for at, label in enumerate(dict.fromkeys(labels))}
     names, of_pass = list(places), np.array([places[label] for label in labels], np.intp)
     place = np.full(len(table.numbers), -1)
     place[rows] = np.arange(rows.size)
-    shown = (place[runs.row] >= 0) & ~np.isnan(runs.cost_ms)
-    row, band, cost_ms = place[runs.row[shown]], of_pass[runs.column[shown]], runs.cost_ms[shown]
+    shown = (place[samples.row] >= 0) & ~np.isnan(samples.cost_ms)
+    row, band, cost_ms = (
+        place[samples.row[shown]],
+        of_pass[samples.column[shown]],
+        samples.cost_ms[shown],
+    )
     folded = len(names) > _MAX_BANDS
     if folded:
         weights = np.bincount(band, cost_ms, len(names))

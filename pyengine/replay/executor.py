@@ -1,6 +1,6 @@
 """What replay asks of whoever holds the device. An executor obeys, and decides nothing.
 
-Requests wait in a list, and travel together with the next `read`. `protocol.py` declares them.
+Requests wait in a list, and travel together with the next `read`. `protocol` declares them.
 """
 
 import itertools

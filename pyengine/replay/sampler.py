@@ -33,10 +33,10 @@ _MAX_AHEAD_MS = 250
 
 class Timer(Protocol):
     """What the sampler needs of a `BatchTimer`."""
-        """The step of the GPU's clock, or None until it is known."""
 
     @property
-    def clock_step_ns(self) -> int | None: ...
+    def clock_step_ns(self) -> int | None:
+        """The step of the GPU's clock, or None until it is known."""
 
     def submit(self, trials: Sequence[Trial], busy_ms: float) -> asyncio.Future[BatchTimes]:
         """Starts a batch of trials, and returns the future of their times."""

@@ -34,7 +34,7 @@ def gpu_time(subject: Subject, color_of: ColorOf) -> Iterator[Figure]:
     table = summary.table
     if np.isnan(table.total_ms).all():
         return
-    rows, run = stack.slowest_of_each_run(np.arange(len(table.numbers)), table.total_ms)
+    rows, run = stack.slowest_of_each_column(np.arange(len(table.numbers)), table.total_ms)
     in_rows = passes.row_names(summary.headline)
     names, costs, folded = stack.bands(table, rows, [in_rows.get(n, n) for n in table.names])
     colours = [*map(color_of, names[: len(names) - folded]), *[OTHER] * folded]
@@ -69,7 +69,7 @@ def _series(
     title: str, each: str, numbers: Sequence[int], values: Floats, unit: Callable[[float], str]
 ) -> Iterator[Figure]:
     if np.nansum(values):
-        rows, run = stack.slowest_of_each_run(np.arange(values.size), values)
+        rows, run = stack.slowest_of_each_column(np.arange(values.size), values)
         labels = [f"{each} {numbers[row]:,}" for row in rows]
         columns = Columns(labels, ["#8893a6"], values[rows, None], unit)
         yield Figure(title, _chart(columns, _thinned(run, f"highest of {run:,} {each}s")))

@@ -27,6 +27,7 @@ class PerLayout(Generic[T]):
         self._passes = 0
 
     def __call__(self, frame: CheckedFrame) -> T:
+        """Returns the value for the frame's passes, and makes it the first time."""
         key = id(frame.raw.passes)
         if key not in self._made:
             # A page may give every frame new labels.

@@ -89,11 +89,11 @@ class StreamSlices:
         self._quoted = functools.lru_cache(maxsize=4096)(json.dumps)
         self._pass_names = PerLayout(self._name_passes)
         self._regions = PerLayout(self._find_regions)
-        #: Each run of frames on an unbroken clock, with one moment by that clock and the trace's.
+        #: Each group of frames on an unbroken clock, with one moment by that clock and the trace's.
         self._aligned = [
-            (run, found.gpu_anchor_ns, round((found.cpu_anchor_ms + cpu_offset_ms) * 1e6))
-            for run in split_at_jumps(frames)
-            if (found := align(run))
+            (part, found.gpu_anchor_ns, round((found.cpu_anchor_ms + cpu_offset_ms) * 1e6))
+            for part in split_at_jumps(frames)
+            if (found := align(part))
         ]
 
     def cpu_frames(self) -> Iterator[Slices]:
@@ -198,8 +198,8 @@ class StreamSlices:
         return Slice(begin, max(0, round(duration_ms * 1e6)), self._quoted(name), f"{{{args}}}")
 
     def _grids(self) -> Iterator[tuple[PassGrid, "functools.partial[tuple[Floats, Floats]]"]]:
-        for run, gpu_ns, trace_ns in self._aligned:
-            for grid in grids(run):
+        for part, gpu_ns, trace_ns in self._aligned:
+            for grid in grids(part):
                 yield grid, functools.partial(_placed, gpu_ns, trace_ns)
 
     def _name_passes(self, frame: CheckedFrame) -> list[str]:

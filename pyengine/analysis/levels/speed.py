@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from pyengine.analysis.costs import CostTable, Floats, Indices, Runs
+from pyengine.analysis.costs import CostTable, Floats, Indices, PassSamples
 from pyengine.analysis.stats import step_ms
 from pyengine.frames.validity import CheckedFrame
 
@@ -106,7 +106,7 @@ def moved_together(
     """Whether these rows did the same work, and nearly every pass took `ratio` times as long."""
     if not _same_work([table.frames[row] for row in fast], [table.frames[row] for row in slow]):
         return False
-    return _all_passes_slowed(table.runs.among(fast), table.runs.among(slow), step, ratio)
+    return _all_passes_slowed(table.samples.among(fast), table.samples.among(slow), step, ratio)
 
 
 def _same_work(first: Sequence[CheckedFrame], second: Sequence[CheckedFrame]) -> bool:
@@ -123,8 +123,8 @@ def _same_work(first: Sequence[CheckedFrame], second: Sequence[CheckedFrame]) ->
     return shapes[0] == shapes[1] and math.isclose(*commands, rel_tol=0.1)
 
 
-def _all_passes_slowed(fast: Runs, slow: Runs, step: float, ratio: float) -> bool:
-    timed = [runs.column[~np.isnan(runs.cost_ms)] for runs in (fast, slow)]
+def _all_passes_slowed(fast: PassSamples, slow: PassSamples, step: float, ratio: float) -> bool:
+    timed = [samples.column[~np.isnan(samples.cost_ms)] for samples in (fast, slow)]
     columns = np.intersect1d(timed[0], timed[1])
     if len(columns) < 2:
         return False
@@ -139,10 +139,10 @@ def _all_passes_slowed(fast: Runs, slow: Runs, step: float, ratio: float) -> boo
     return bool(others_grew and stayed.mean() < 0.2)
 
 
-def _means(runs: Runs, columns: Indices, step: float) -> tuple[Floats, Floats]:
+def _means(samples: PassSamples, columns: Indices, step: float) -> tuple[Floats, Floats]:
     """Each column's mean cost, and the variance of that mean."""
-    keep = np.isin(runs.column, columns) & ~np.isnan(runs.cost_ms)
-    index, costs = np.searchsorted(columns, runs.column[keep]), runs.cost_ms[keep]
+    keep = np.isin(samples.column, columns) & ~np.isnan(samples.cost_ms)
+    index, costs = np.searchsorted(columns, samples.column[keep]), samples.cost_ms[keep]
     counts = np.bincount(index)
     means = np.bincount(index, costs) / counts
     return means, (np.bincount(index, (costs - means[index]) ** 2) + step**2) / counts**2

@@ -88,21 +88,21 @@ def added(parts: Sequence[Counts]) -> Counts:
     }
 
 
-def typical(runs: Iterable[Sequence[RawFrame]]) -> Counts:
+def typical(groups: Iterable[Sequence[RawFrame]]) -> Counts:
     """Returns the medians of each group of frames' sums. Groups with a loss are left out."""
     by_layout: dict[int, Counts] = {}
     samples: dict[str, list[Count]] = {key: [] for key in (*IN_PASSES, *IN_USAGE)}
-    for run in runs:
-        if any(frame.lost for frame in run):
+    for group in groups:
+        if any(frame.lost for frame in group):
             continue
-        for frame in run:
+        for frame in group:
             if id(frame.passes) not in by_layout:
                 each = list(map(of_pass, frame.passes))
                 by_layout[id(frame.passes)] = {k: _sum(c[k] for c in each) for k in IN_PASSES}
         for key in IN_PASSES:
-            samples[key].append(_sum(by_layout[id(frame.passes)][key] for frame in run))
+            samples[key].append(_sum(by_layout[id(frame.passes)][key] for frame in group))
         for key in IN_USAGE:
-            samples[key].append(_sum(Count(getattr(f.usage, key, None)) for f in run))
+            samples[key].append(_sum(Count(getattr(f.usage, key, None)) for f in group))
     return {key: _median(Counter(counts)) for key, counts in samples.items()}
 
 

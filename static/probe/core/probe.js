@@ -1,5 +1,5 @@
 // What the probe does wherever it runs: it hooks WebGPU, keeps a stream for each device, and posts
-// the messages of `pyengine/protocol.py`. A subclass says where they go.
+// the messages of `pyengine/protocol`. A subclass says where they go.
 
 import { watchAnimation, watchXrSessions } from "./animation.js";
 import { watchCopies } from "../timing/copies.js";

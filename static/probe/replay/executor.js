@@ -1,4 +1,4 @@
-// Carries out the requests that `pyengine/protocol.py` declares, on the page's own device.
+// Carries out the requests that `pyengine/protocol/replay.py` declares, on the page's device.
 
 import { now } from "../core/state.js";
 import { descriptorOf } from "./catalog.js";

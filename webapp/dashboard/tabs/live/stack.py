@@ -88,7 +88,7 @@ class StackChart:
         rows = np.arange(numbers.size)
         if live and rows.size:
             rows = rows[numbers > numbers[-1] - LIVE_FRAMES]
-        rows, width = stack.slowest_of_each_run(rows, table.total_ms)
+        rows, width = stack.slowest_of_each_column(rows, table.total_ms)
         names, costs, folded = stack.bands(table, rows, [in_rows.get(n, n) for n in table.names])
         self._numbers = numbers[rows]
         tops = np.nancumsum(costs, axis=1)
