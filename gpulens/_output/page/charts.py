@@ -34,13 +34,13 @@ def gpu_time(subject: Subject, color_of: ColorOf) -> Iterator[Figure]:
     table = summary.table
     if np.isnan(table.total_ms).all():
         return
-    rows, run = stack.slowest_of_each_column(np.arange(len(table.numbers)), table.total_ms)
+    rows, width = stack.slowest_of_each_column(np.arange(len(table.numbers)), table.total_ms)
     in_rows = passes.row_names(summary.headline)
     names, costs, folded = stack.bands(table, rows, [in_rows.get(n, n) for n in table.names])
     colours = [*map(color_of, names[: len(names) - folded]), *[OTHER] * folded]
     labels = [f"{each} {table.numbers[row]:,}" for row in rows]
-    starts = [level.rows.start / run for level in summary.levels if level.rows.start]
-    notes = _thinned(run, f"slowest of {run:,} {each}s")
+    starts = [level.rows.start / width for level in summary.levels if level.rows.start]
+    notes = _thinned(width, f"slowest of {width:,} {each}s")
     notes += ["A dashed line ends the start-up, or begins another level."] * bool(starts)
     if not table.complete[rows].all():
         notes.append("A pass that got no time is missing from its column.")
@@ -69,14 +69,14 @@ def _series(
     title: str, each: str, numbers: Sequence[int], values: Floats, unit: Callable[[float], str]
 ) -> Iterator[Figure]:
     if np.nansum(values):
-        rows, run = stack.slowest_of_each_column(np.arange(values.size), values)
+        rows, width = stack.slowest_of_each_column(np.arange(values.size), values)
         labels = [f"{each} {numbers[row]:,}" for row in rows]
         columns = Columns(labels, ["#8893a6"], values[rows, None], unit)
-        yield Figure(title, _chart(columns, _thinned(run, f"highest of {run:,} {each}s")))
+        yield Figure(title, _chart(columns, _thinned(width, f"highest of {width:,} {each}s")))
 
 
-def _thinned(run: int, words: str) -> list[str]:
-    return [f"Each column is the {words}."] * (run > 1)
+def _thinned(width: int, words: str) -> list[str]:
+    return [f"Each column is the {words}."] * (width > 1)
 
 
 def _chart(
