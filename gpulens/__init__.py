@@ -11,8 +11,8 @@ _MODULES = {
     "_errors": ("CaptureError", "Error", "InputError"),
     "_compare": ("Comparison", "compare"),
     "_measure": ("measure",),
-    "_replayed": ("Draws", "Kernels", "Tiles", "Why"),
-    "_replays": ("draws", "kernels", "tiles", "why"),
+    "_measurements.functions": ("draws", "kernels", "lines", "tiles", "try_shader", "why"),
+    "_measurements.results": ("Draws", "Kernels", "Lines", "Tiles", "Try", "Why"),
     "_sweep": ("Sweep", "sweep"),
 }
 
@@ -25,15 +25,19 @@ if TYPE_CHECKING:
     from gpulens._errors import Error as Error
     from gpulens._errors import InputError as InputError
     from gpulens._measure import measure as measure
+    from gpulens._measurements.functions import draws as draws
+    from gpulens._measurements.functions import kernels as kernels
+    from gpulens._measurements.functions import lines as lines
+    from gpulens._measurements.functions import tiles as tiles
+    from gpulens._measurements.functions import try_shader as try_shader
+    from gpulens._measurements.functions import why as why
+    from gpulens._measurements.results import Draws as Draws
+    from gpulens._measurements.results import Kernels as Kernels
+    from gpulens._measurements.results import Lines as Lines
+    from gpulens._measurements.results import Tiles as Tiles
+    from gpulens._measurements.results import Try as Try
+    from gpulens._measurements.results import Why as Why
     from gpulens._record import record as record
-    from gpulens._replayed import Draws as Draws
-    from gpulens._replayed import Kernels as Kernels
-    from gpulens._replayed import Tiles as Tiles
-    from gpulens._replayed import Why as Why
-    from gpulens._replays import draws as draws
-    from gpulens._replays import kernels as kernels
-    from gpulens._replays import tiles as tiles
-    from gpulens._replays import why as why
     from gpulens._sweep import Sweep as Sweep
     from gpulens._sweep import sweep as sweep
 else:
@@ -41,10 +45,23 @@ else:
     __all__ = sorted(name for names in _MODULES.values() for name in names)
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+        return sorted({*__all__, *_registered(), "__version__"})
 
     def __getattr__(name: str) -> object:
         for module, names in _MODULES.items():
             if name in names:
                 return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+        if not name.startswith("_") and (entry := _registered().get(name)):
+            from gpulens._measurements import functions, results
+
+            return functions.function_for(name) if name.islower() else results.result_type(entry)
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+
+    def _registered() -> dict[str, object]:
+        """Returns each measurement under the names of its function and of its result's class."""
+        from keyword import iskeyword
+
+        from pyengine.measurements.registry import MEASUREMENTS
+
+        usable = (entry for entry in MEASUREMENTS if not iskeyword(entry.name))
+        return {name: each for each in usable for name in (each.name, each.name.capitalize())}

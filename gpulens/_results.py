@@ -96,8 +96,14 @@ def _named(item: dict[str, Any]) -> dict[str, Any]:
 
 def columns(kind: Any, rows: Sequence[Any], without: Iterable[str] = ()) -> dict[str, list[Any]]:
     """One for each field of the dataclass `kind`, even if there are no rows."""
+    names = (field.name for field in dataclasses.fields(kind))
+    return named_columns([name for name in names if name not in without], rows)
+
+
+def named_columns(names: Iterable[str], rows: Sequence[Any]) -> dict[str, list[Any]]:
+    """Returns a column for each of these attributes of the rows, and two for an interval."""
     table = {}
-    for name in (field.name for field in dataclasses.fields(kind) if field.name not in without):
+    for name in names:
         values = [getattr(row, name) for row in rows]
         if name.startswith("ci95_"):
             for at, end in enumerate(("low", "high")):
@@ -105,11 +111,3 @@ def columns(kind: Any, rows: Sequence[Any], without: Iterable[str] = ()) -> dict
         else:
             table[name] = values
     return table
-
-
-def nested_columns(
-    heading: str, kind: Any, groups: Sequence[tuple[str, Sequence[Any]]]
-) -> dict[str, list[Any]]:
-    """Of the rows of every group, after a column of their groups' names."""
-    rows = [row for _, own in groups for row in own]
-    return {heading: [name for name, own in groups for _ in own], **columns(kind, rows)}

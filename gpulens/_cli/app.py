@@ -16,11 +16,13 @@ from gpulens import _systems as systems
 from gpulens._cli import commands
 from gpulens._cli.exit_status import ExitStatus
 from gpulens._cli.flags import as_flag, with_groups_spread
+from gpulens._cli.measurements import command_for
 from gpulens._cli.signals import end_as_on_ctrl_c
 from gpulens._errors import Error, InputError
 from gpulens._listener import listening
 from gpulens._output.streams import guarded_streams
 from gpulens._output.terminal import TERMINAL, note
+from pyengine.measurements.registry import MEASUREMENTS
 from pyengine.probe.addresses import without_secrets
 
 TRACEBACK_VARIABLE = "GPULENS_TRACEBACK"
@@ -47,7 +49,8 @@ def run(arguments: list[str]) -> int:
 def _run_command(arguments: list[str]) -> int:
     try:
         with listening(TERMINAL._replace(spell=as_flag)):
-            _command_line()(_with_default_command(arguments), prog_name="gpulens")
+            arguments = _with_default_command(arguments)
+            _command_line(arguments[0] if arguments else "")(arguments, prog_name="gpulens")
     except SystemExit as leaving:
         return int(leaving.code or 0)
     except KeyboardInterrupt:
@@ -69,11 +72,13 @@ def _run_command(arguments: list[str]) -> int:
 
 
 @functools.cache
-def _command_line() -> Callable[..., object]:
-    return typer.main.get_command(_make_app())
+def _command_line(first_argument: str) -> Callable[..., object]:
+    # After `--`, the command's name is not the first argument.
+    return typer.main.get_command(_make_app(None if first_argument == "--" else first_argument))
 
 
-def _make_app() -> typer.Typer:
+def _make_app(wanted: str | None = None) -> typer.Typer:
+    """With `wanted`, any other measurement is only listed, so that its folder is not imported."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -81,12 +86,16 @@ def _make_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_gpulens)
+    found: dict[str, tuple[Callable[..., None], str]] = {}
     for name in _NAMES:
         command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
+        found[name] = with_groups_spread(command), (command.__doc__ or "").partition("\n")[0]
+    for entry in MEASUREMENTS:
+        is_wanted = wanted in (None, entry.name)
+        found[entry.name] = command_for(entry) if is_wanted else lambda: None, entry.summary
+    for name, (command, summary) in sorted(found.items()):
         # Left to itself, the list of commands would cut each summary short.
-        summary = (command.__doc__ or "").partition("\n")[0]
-        # A command's name may be a keyword of Python.
-        app.command(name.removesuffix("_"), short_help=summary)(with_groups_spread(command))
+        app.command(name, short_help=summary)(command)
     return app
 
 

@@ -25,13 +25,6 @@ ForceOption = Annotated[
     bool,
     typer.Option("--force", help="Replace a file that is not an earlier, unedited output."),
 ]
-PassOption = Annotated[
-    str | None, typer.Option("--pass", metavar="NAME", help="One pass. By default, all.")
-]
-ReplaySecondsOption = Annotated[
-    float | None,
-    typer.Option(metavar="S", help="Stop repeating after this long, however wide the intervals."),
-]
 
 
 def output_file(help: str) -> Any:

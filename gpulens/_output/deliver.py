@@ -1,9 +1,8 @@
 """How a measurement ends: it is saved and printed, and a failure of one never costs the other."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
 
 from gpulens._errors import Error, InputError, WouldReplaceError
 from gpulens._listener import note
@@ -15,15 +14,12 @@ from gpulens._output.report_json import comparison_json
 from gpulens._output.terminal import show, show_json
 from gpulens._tasks.captures import failing_as, unused_path
 from pyengine.analysis.recorder import Recorder
-from pyengine.capture.estimate import Replayed
 from pyengine.capture.file import SUFFIX
 from pyengine.compare.verdicts import Outcome
 from pyengine.present import comparison
-from pyengine.present.model import Section
 from pyengine.present.report import of_main_stream
 from pyengine.present.units import counted
 
-Result = TypeVar("Result", bound=Replayed)
 Save = Callable[[Destination], None]
 
 
@@ -49,37 +45,6 @@ def rescue_recording(recorder: Recorder) -> None:
     save_recording(recorder, Destination(unused_path(Path(f"attach{SUFFIX}")), Format.CAPTURE))
 
 
-def deliver(
-    replayed: tuple[Recorder, Result],
-    output: Destination | None,
-    to_json: Callable[[Recorder, Result], Any] | None,
-    sections: Callable[[Recorder, Result], Iterable[Section]],
-    savers: Mapping[Format, Callable[[Result, Destination], object]] | None = None,
-) -> None:
-    """`savers` are for formats besides a report and a capture. `to_json` prints JSON."""
-    recorder, result = replayed
-
-    def save(destination: Destination) -> None:
-        if saver := (savers or {}).get(destination.format):
-            saver(result, destination)
-            return
-        if destination.format is Format.REPORT:
-            from gpulens._output.page.results import replay_page
-
-            write_page(replay_page(recorder, result, sections(recorder, result)), destination)
-        else:
-            write_recording(recorder, destination)
-        note(f"Saved {destination.format.noun} to {destination.path}")
-
-    def print_result() -> None:
-        if to_json:
-            show_json(to_json(recorder, result))
-        else:
-            show(sections(recorder, result))
-
-    _save_then_print(output, save, print_result)
-
-
 def deliver_comparison(
     outcome: Outcome, output: Destination | None, *, gating: bool, as_json: bool, markdown: bool
 ) -> None:
@@ -97,13 +62,13 @@ def deliver_comparison(
         else:
             show(comparison.sections(outcome, gating=gating))
 
-    _save_then_print(output, save, print_result)
+    save_then_print(output, save, print_result)
 
 
-def _save_then_print(
+def save_then_print(
     output: Destination | None, save: Save, print_result: Callable[[], None]
 ) -> None:
-    """Saved first, since a pager may hold the printing up; printed even if the saving fails."""
+    """Saves first, since a pager may hold the printing up, and prints even if the saving fails."""
     try:
         if output:
             _save_measurement(save, output)

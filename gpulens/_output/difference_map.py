@@ -6,8 +6,8 @@ from gpulens._errors import Error
 from gpulens._output import sheet
 from gpulens._output.destination import Destination
 from gpulens._output.sheet import FONT, MAP_SIDE, MARGIN, TEXT, lettered
-from pyengine.measurements.lines.saved import TryResult
-from pyengine.measurements.lines.wording import changes, picture_key
+from pyengine.measurements.edit.saved import TryResult
+from pyengine.measurements.edit.wording import changes, picture_key
 
 _LINE = 24
 

@@ -17,6 +17,17 @@ TIMING_ARCHIVE = "timing.zip"
 #: The wheel's `pyengine` again, in a form that does not hold up the first frame.
 ENGINE_ARCHIVE = "engine.pack"
 
+#: The modules in `pyengine/measurements` that only show results.
+_SHOWING_RESULTS = {
+    "wording",
+    "public",
+    "sections",
+    "origin",
+    "listing",
+    "facts",
+    "layout",
+    "usual_run",
+}
 _SUFFIXES = {".py", ".wgsl", ".css", ".html", ".js", ".svg", ".json"}
 
 
@@ -34,16 +45,19 @@ def own_archives(cache: Cache, pins: Pins, pyodide: Path) -> Files:
         files[f"{path.parent}/__pycache__/{path.stem}.{pins.bytecode_tag}.pyc"] = code
 
     timing = {path: files.pop(path) for path in list(files) if path.startswith("pyengine/timing/")}
-    engine = {
-        path: data
-        for path, data in files.items()
-        if path.startswith("pyengine/") and not path.startswith("pyengine/present/")
-    }
+    engine = {path: data for path, data in files.items() if engine_needs(path)}
     return {
         WHEEL: make_zip(files | _metadata(files)),
         ENGINE_ARCHIVE: make_pack(engine),
         TIMING_ARCHIVE: make_zip(timing),
     }
+
+
+def engine_needs(path: str) -> bool:
+    """Returns whether a source or bytecode file goes to the engine, which shows no results."""
+    if path.startswith("pyengine/measurements/"):
+        return PurePosixPath(path).name.partition(".")[0] not in _SHOWING_RESULTS
+    return path.startswith("pyengine/") and not path.startswith("pyengine/present/")
 
 
 def _read_package(name: str, folder: Path) -> Files:

@@ -8,7 +8,6 @@ from gpulens._errors import Error, InputError
 from gpulens._sources.opener import Setup
 from gpulens._sources.target import Target
 from gpulens._tasks.captures import Named
-from gpulens._tasks.kernels import time_kernels
 from gpulens._tasks.replay import replay
 from pyengine.analysis.own_streams import results_of_main_load
 from pyengine.analysis.recorder import Recorder
@@ -17,8 +16,10 @@ from pyengine.capture.model import WorkKind
 from pyengine.compare.causes import draw_causes, kernel_causes
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.verdicts import Cause, Comparison, Outcome
-from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, DrawsResult
-from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
+from pyengine.measurements.draws.options import DrawsOptions
+from pyengine.measurements.draws.saved import DRAWS, DrawsResult
+from pyengine.measurements.kernels.options import KernelsOptions
+from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
 
 #: Takes a job's name, and gives its result on each side.
 Results = Callable[[str], Sequence[Any]]
@@ -28,9 +29,8 @@ def explain_targets(
     outcome: Outcome, targets: Sequence[Target], setup: Setup, run: str | None
 ) -> Outcome:
     def result(target: Target, job: str) -> Any:
-        if job == KERNELS:
-            return time_kernels(target, setup, KernelsOptions(run))[1]
-        return replay(target, setup, DRAWS, DrawsOptions(picture_side=None), DrawsResult)[1]
+        options = KernelsOptions(run) if job == KERNELS else DrawsOptions(picture_side=None)
+        return replay(target, setup, job, options)[1]
 
     return _explained(outcome, lambda job: [result(target, job) for target in targets])
 

@@ -1,23 +1,22 @@
 """Runs a target, freezes a frame, and replays it."""
 
 import dataclasses
-from typing import Any, TypeVar
+from typing import Any
 
 from gpulens._errors import QuietError
 from gpulens._listener import note, option
 from gpulens._sources.opener import Setup, start_opener
-from gpulens._sources.page import Arming, PageSource
+from gpulens._sources.page import PageSource
 from gpulens._sources.target import Target
+from gpulens._tasks.frame_choosers import FrameChooser, chooser_for
 from gpulens._tasks.jobs import run_job
 from gpulens._tasks.record import record_source
 from gpulens._tasks.recording import Length
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
-from pyengine.frames.durations import total_ns
+from pyengine.measurements import registry
 from pyengine.protocol import SetPaused
-
-Result = TypeVar("Result")
 
 #: A page that has submitted nothing for this long may have finished, and would give no frame.
 _PAUSE_S = 0.5
@@ -31,56 +30,39 @@ class _FinishedError(QuietError):
         self.recorder = recorder
 
 
-class Aim:
-    """Chooses what to freeze: the next frame, or the costliest of a page that has finished."""
-
-    live = Length(seconds=1, warmup_frames=3)
-
-    def watch(self, page: PageSource, recorder: Recorder) -> None:
-        """After `live`, until it can choose. Raises `QuietError` if that needs another load."""
-
-    def options(self, asked: Any, recorder: Recorder) -> Any:
-        return asked
-
-    def arming(self, recorder: Recorder) -> Arming:
-        frames = recorder.main.frames if recorder.main else []
-        return Arming(max(frames, key=lambda frame: total_ns(frame.spans) or 0).raw.number)
-
-
-def replay(
-    target: Target,
-    setup: Setup,
-    job: str,
-    options: Any,
-    result_type: type[Result],
-    aim: Aim | None = None,
-) -> tuple[Recorder, Result]:
-    """A second of live frames, and the job's result, which they also hold as a measurement."""
-    aim = aim or Aim()
+def replay(target: Target, setup: Setup, job: str, options: Any) -> tuple[Recorder, Any]:
+    """Returns a second of live frames, and the saved result, which they also hold."""
+    chooser = chooser_for(target, setup, options)
     try:
-        recorder, data = _run(target, setup.armed(), aim, job, options, finishes=True)
+        recorder, data = _run(target, setup.armed(), chooser, job, options, finishes=True)
     except _FinishedError as finished:
         # These frames were not slowed by being recorded for replay, and none is missing.
-        recorder, again = finished.recorder, Aim()
-        arming, again.live = aim.arming(recorder), Length(frames=1)
+        recorder, again = finished.recorder, FrameChooser()
+        arming, again.live = chooser.arming(recorder), Length(frames=1)
         note(
             f"The page has finished its work, so it is loaded again for frame {arming.catch_frame}."
             " If it goes on after a pause, wait for that with "
             f"{option('wait_for_expression')}."
         )
-        _, data = _run(target, setup.armed(arming), again, job, aim.options(options, recorder))
+        _, data = _run(target, setup.armed(arming), again, job, chooser.options(options, recorder))
     recorder.measurements.append(Measurement(job, data["frame"], data))
-    return recorder, codec.decode(result_type, data, job)
+    return recorder, codec.decode(registry.named(job).saved_type, data, job)
 
 
 def _run(
-    target: Target, setup: Setup, aim: Aim, job: str, options: Any, *, finishes: bool = False
+    target: Target,
+    setup: Setup,
+    chooser: FrameChooser,
+    job: str,
+    options: Any,
+    *,
+    finishes: bool = False,
 ) -> tuple[Recorder, Any]:
     """With `finishes`, a page that comes to rest raises `_FinishedError` at once."""
     with start_opener(setup) as opener:
         source = opener.open(target, timing=True)
         page = source if isinstance(source, PageSource) else None
-        live = aim.live
+        live = chooser.live
         if page:
             page.may_finish = finishes
             live = dataclasses.replace(live, silence_s=live.silence_s + setup.page.timeout_s)
@@ -93,12 +75,12 @@ def _run(
         stream = recorder.main.info.id if recorder.main else None
         try:
             if page:
-                aim.watch(page, recorder)
+                chooser.watch(page, recorder)
                 while finishes and page.quiet_s > _PAUSE_S:
                     for report in page.poll(_PAUSE_S):
                         recorder.feed(report)
                 page.may_finish = False
-            options = aim.options(options, recorder)
+            options = chooser.options(options, recorder)
             # The frozen frame is among those that arrive once the job has begun.
             data = run_job(source, job, codec.encode(options), "Replaying", recorder.feed, stream)
         except QuietError:

@@ -1,6 +1,7 @@
 """A time found by replay, and how the replay that found it went."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Protocol
 
 from pyengine.capture.model import LostReason
@@ -26,6 +27,15 @@ class Estimate:
     @property
     def above_noise(self) -> bool:
         return self.ci95_ms[0] > 0
+
+
+class Method(StrEnum):
+    """How the time of a shader's statement was found."""
+
+    #: The time that is saved without the statement.
+    REMOVED = "removed"
+    #: The time that is added when it runs twice, for a value that must not change.
+    REPEATED = "repeated"
 
 
 def is_impossible(time: Estimate, total_ms: float, most_ms: float | None = None) -> bool:

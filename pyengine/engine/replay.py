@@ -15,7 +15,7 @@ from pyengine.gpu.bridge import Js, Wrapper, now_ms, to_js
 from pyengine.gpu.flags import BufferUsage, TextureUsage
 from pyengine.gpu.texture import Screen, Texture
 from pyengine.gpu.texture import View as TextureView
-from pyengine.measurements.registry import JOBS
+from pyengine.measurements.job import run_measurement
 from pyengine.protocol import DescribeObject, KeepResource, KeptResource, ReplayRequest, Uses
 from pyengine.replay.executor import OptionError, ReplayError
 from pyengine.replay.frame import (
@@ -40,7 +40,7 @@ async def run(context: JobContext, options: Any) -> Any:
         raise ParameterError("No scene is running, so there is no frame to replay.")
     executor = SceneExecutor(context.running, context.frame_number)
     try:
-        return await JOBS[context.name](executor, options, context.progress)
+        return await run_measurement(context.name, executor, options, context.progress)
     except OptionError as error:
         raise ParameterError(str(error)) from None
     except ReplayError as error:

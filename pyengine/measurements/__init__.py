@@ -1,1 +1,1 @@
-"""One folder for each measurement that replays a frame. `registry.py` lists them."""
+"""One folder for each measurement that replays a frame. `registry.py` says what a folder holds."""

@@ -20,6 +20,8 @@ _KEY = "origin"
 
 @dataclass(frozen=True, slots=True)
 class Origin:
+    """What a saved result keeps of the live frames that came before it."""
+
     #: The scene's name or the page's address. Empty if it is not known.
     target: str = ""
     #: Of a `why` result. None, like the next, if no live frame of its work was timed.
@@ -27,16 +29,20 @@ class Origin:
     #: Of a `kernels` result.
     times: LiveTimes | None = None
 
+    def live_figures(self, kind: str) -> why.Limit | LiveTimes | None:
+        """Returns the figures that a result of this kind is shown with, if it has any."""
+        return self.limit if kind == WHY else self.times if kind == KERNELS else None
+
 
 def with_origin(measurement: Measurement, recorder: Recorder, *, timed: bool = True) -> Measurement:
-    """For a result that has just come. Without `timed`, the latest frames are of other work."""
+    """Returns a new result with its origin. Without `timed`, the last frames are of other work."""
     origin = _from_frames(measurement, recorder)
     kept = origin if timed else Origin(origin.target)
     return replace(measurement, data={**measurement.data, _KEY: codec.encode(kept)})
 
 
 def origin_of(measurement: Measurement, recorder: Recorder) -> Origin:
-    """A command's capture ends with its result, so there the frames themselves tell."""
+    """Returns the saved origin. A command's capture has none, but ends with the result's frames."""
     if isinstance(measurement.data, dict):
         with contextlib.suppress(codec.DecodeError):
             return codec.decode(Origin, measurement.data.get(_KEY), _KEY)

@@ -1,22 +1,84 @@
-"""The measurements that replay offers. Each takes an executor, its options and a `Progress`."""
+"""Lists the measurements. Commands, API functions, reports and the dashboard all read this list.
 
-from pyengine.measurements.draws import plan as draws
-from pyengine.measurements.draws.saved import DRAWS
-from pyengine.measurements.edit import plan as edit
-from pyengine.measurements.kernels import plan as kernels
-from pyengine.measurements.kernels.saved import KERNELS
-from pyengine.measurements.lines import plan as lines
-from pyengine.measurements.lines.saved import LINES, TRY
-from pyengine.measurements.tiles import plan as tiles
-from pyengine.measurements.tiles.saved import TILES
-from pyengine.measurements.why import plan as why
-from pyengine.measurements.why.saved import WHY
+The folder of a measurement named `draws` has these modules, each imported on first use:
 
-JOBS = {
-    DRAWS: draws.run,
-    KERNELS: kernels.run,
-    LINES: lines.run,
-    TRY: edit.run,
-    TILES: tiles.run,
-    WHY: why.run,
-}
+    options.py  `DrawsOptions`, a `ReplayOptions`
+    plan.py     `async def run(executor, options, progress)`, which returns the saved result
+    saved.py    `DrawsResult`, the form that a capture keeps
+    public.py   `Draws`, the form that the API returns and `--json` prints: a `Replay`
+    wording.py  `sections` for the command, `saved` for a report, and `one_line` for a `repr`
+
+The first three also run in the engine's worker, which has neither NumPy nor `pyengine.present`.
+"""
+
+import importlib
+from types import ModuleType
+from typing import Any, NamedTuple
+
+
+class Entry(NamedTuple):
+    """One measurement. Its name is that of its command, its job and its kind in a capture."""
+
+    name: str
+    #: The package that holds it.
+    folder: str
+    #: What it does, in one sentence.
+    summary: str
+
+    def module(self, name: str) -> ModuleType:
+        """Imports one module of the folder."""
+        return importlib.import_module(f"{self.folder}.{name}")
+
+    @property
+    def options_type(self) -> Any:
+        """The class of its options."""
+        return getattr(self.module("options"), f"{self.name.capitalize()}Options")
+
+    @property
+    def saved_type(self) -> Any:
+        """The class of its result as a capture keeps it."""
+        return getattr(self.module("saved"), f"{self.name.capitalize()}Result")
+
+    @property
+    def public_type(self) -> Any:
+        """The class of its result as users get it."""
+        return getattr(self.module("public"), self.name.capitalize())
+
+
+_HERE = "pyengine.measurements"
+MEASUREMENTS = [
+    Entry(
+        "draws",
+        f"{_HERE}.draws",
+        "Time every draw and dispatch of a scene or a page, by replaying a frozen frame.",
+    ),
+    Entry(
+        "kernels",
+        f"{_HERE}.kernels",
+        "Time each compute kernel of one run or frame, such as a model's operators.",
+    ),
+    Entry(
+        "lines",
+        f"{_HERE}.lines",
+        "Time each statement of the costliest shader, or of a chosen one.",
+    ),
+    Entry(
+        "tiles",
+        f"{_HERE}.tiles",
+        "Time a scene's or a page's render passes by screen region, by replaying a frozen frame.",
+    ),
+    Entry("try", f"{_HERE}.edit", "Run an edited shader against the original, on the same frame."),
+    Entry(
+        "why", f"{_HERE}.why", "Say why a scene or a page is slow, and what each fix would save."
+    ),
+]
+
+
+def find(name: str) -> Entry | None:
+    """Returns the measurement of that name, if there is one."""
+    return next((entry for entry in MEASUREMENTS if entry.name == name), None)
+
+
+def named(name: str) -> Entry:
+    """Returns a measurement that is known to be in the list."""
+    return {entry.name: entry for entry in MEASUREMENTS}[name]

@@ -1,4 +1,4 @@
-"""The results that a capture holds besides its frames."""
+"""Shows any result that a capture holds, under a title that says what it was measured on."""
 
 from collections.abc import Callable, Iterable
 
@@ -8,35 +8,19 @@ from pyengine.capture.bench import BENCH, BenchResult
 from pyengine.capture.codec import DecodeError, decode
 from pyengine.capture.contents import Measurement
 from pyengine.capture.setting import setting_of
-from pyengine.measurements.draws import wording as draws
-from pyengine.measurements.draws.saved import DRAWS, DrawsResult
-from pyengine.measurements.kernels import wording as kernels
-from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
-from pyengine.measurements.lines import wording as lines
-from pyengine.measurements.lines.saved import LINES, TRY, LinesResult, TryResult
+from pyengine.measurements import registry
 from pyengine.measurements.origin import Origin, origin_of
-from pyengine.measurements.tiles import wording as tiles
-from pyengine.measurements.tiles.saved import TILES, TilesResult
-from pyengine.measurements.why import wording as why
-from pyengine.measurements.why.saved import WHY, WhyResult
 from pyengine.present import bench, conditions
 from pyengine.present.model import NAME_LIMIT, Line, Section, Tone
-
-_KINDS: dict[str, tuple[type, Callable[..., Iterable[Section]]]] = {
-    DRAWS: (DrawsResult, draws.saved),
-    KERNELS: (KernelsResult, kernels.saved),
-    TILES: (TilesResult, tiles.saved),
-    WHY: (WhyResult, why.saved),
-    LINES: (LinesResult, lines.saved),
-    TRY: (TryResult, lines.try_saved),
-    BENCH: (BenchResult, bench.sections),
-}
 
 
 def sections(
     measurement: Measurement, recorder: Recorder | None = None, shown: StreamHistory | None = None
 ) -> list[Section]:
-    """`recorder` holds the result, and `shown` is the stream that the report around it is on."""
+    """Returns a saved result in words, or says that it is unknown or damaged.
+
+    `recorder` holds the result, and `shown` is the stream that the report around it is on.
+    """
     recorder = recorder or Recorder()
     origin = origin_of(measurement, recorder)
     doubts = []
@@ -53,7 +37,7 @@ def sections(
         title += f", with {words}"
     if setting and recorder.conditions.scene_version not in (0, setting.version):
         doubts.append("This result is of another version of the scene's files than the report.")
-    if kind not in _KINDS:
+    if kind != BENCH and not registry.find(kind):
         return [Section(title, ["This release does not know that kind. --json has its data."])]
     try:
         first, *others = _presented(measurement, origin)
@@ -63,12 +47,18 @@ def sections(
 
 
 def _presented(measurement: Measurement, origin: Origin) -> Iterable[Section]:
-    result, (_, present) = result_of(measurement), _KINDS[measurement.kind]
-    live = {WHY: origin.limit, KERNELS: origin.times}.get(measurement.kind)
+    result = result_of(measurement)
+    if isinstance(result, BenchResult):
+        return bench.sections(result)
+    present: Callable[..., Iterable[Section]]
+    present = registry.named(measurement.kind).module("wording").saved
+    live = origin.live_figures(measurement.kind)
     return present(result, live) if live else present(result)
 
 
 def result_of(measurement: Measurement) -> object:
-    """None if its kind is not known. Raises `DecodeError`."""
+    """Returns the typed result, or None if its kind is not known. Raises `DecodeError`."""
     kind = measurement.kind
-    return decode(_KINDS[kind][0], measurement.data, kind) if kind in _KINDS else None
+    if entry := registry.find(kind):
+        return decode(entry.saved_type, measurement.data, kind)
+    return decode(BenchResult, measurement.data, kind) if kind == BENCH else None

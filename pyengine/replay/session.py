@@ -3,9 +3,8 @@
 import contextlib
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from pyengine.capture import codec
 from pyengine.capture.estimate import Difference, Estimate, ReplayQuality
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.frames.durations import distinct_names
@@ -16,7 +15,6 @@ from pyengine.replay.timer import BatchTimer, BatchTimes, now_ms
 from pyengine.replay.trial import Trial
 from pyengine.replay.verify import verify
 
-T = TypeVar("T")
 #: Takes the fraction done, what is being done, and a result so far or None.
 Progress = Callable[[float, str, Any], None]
 
@@ -43,14 +41,6 @@ class Tryout(NamedTuple):
     wall_ms: float
     #: None if a trial got no time.
     gpu_ns: float | None
-
-
-def read_options(kind: type[T], options: Any) -> T:
-    """Returns a job's options from their JSON value. Raises `OptionError`."""
-    try:
-        return codec.decode(kind, {} if options is None else options, "options")
-    except codec.DecodeError as error:
-        raise OptionError(f"The replay's {error}.") from None
 
 
 def is_narrow(estimate: Estimate | None, margin_ms: float) -> bool:

@@ -8,7 +8,7 @@ import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from pyengine.measurements.lines.saved import Method
+from pyengine.capture.estimate import Method
 from pyengine.shader import mixing
 from pyengine.shader.effects import Effects, leaves_early
 from pyengine.shader.flat import naming_resources

@@ -20,7 +20,8 @@ from gpulens._output.terminal import show
 from gpulens._sources.page import Arming, PageOptions, open_page
 from pyengine.analysis.runs import find_runs
 from pyengine.measurements.kernels import wording as kernels
-from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
+from pyengine.measurements.kernels.options import KernelsOptions
+from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
 from pyengine.measurements.kernels.usual_run import find_usual, live_times
 from pyengine.present.model import Section
 from tests.benchmarks.replay_accuracy import check

@@ -14,14 +14,10 @@ from pathlib import Path
 from gpulens._browser.launch import BrowserOptions
 from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.target import PageTarget
-from pyengine.measurements.lines.saved import (
-    LINES,
-    TRY,
-    LinesOptions,
-    LinesResult,
-    TryOptions,
-    TryResult,
-)
+from pyengine.measurements.edit.options import TryOptions
+from pyengine.measurements.edit.saved import TRY, TryResult
+from pyengine.measurements.lines.options import LinesOptions
+from pyengine.measurements.lines.saved import LINES, LinesResult
 from pyengine.protocol import StreamOpened
 from tests.benchmarks.replay_accuracy import PAGE, check, timed_job
 

@@ -16,14 +16,10 @@ from gpulens._sources.page import PageOptions
 from gpulens._sources.target import PageTarget, SceneTarget
 from gpulens._tasks.jobs import run_job
 from pyengine.capture import codec
-from pyengine.measurements.lines.saved import (
-    LINES,
-    TRY,
-    LinesOptions,
-    LinesResult,
-    TryOptions,
-    TryResult,
-)
+from pyengine.measurements.edit.options import TryOptions
+from pyengine.measurements.edit.saved import TRY, TryResult
+from pyengine.measurements.lines.options import LinesOptions
+from pyengine.measurements.lines.saved import LINES, LinesResult
 from pyengine.measurements.lines.wording import headline, share_text
 from tests.benchmarks.replay_accuracy import run_live
 from tests.browser.probe.installed_apps import install_apps

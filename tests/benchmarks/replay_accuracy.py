@@ -20,9 +20,11 @@ from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.target import PageTarget, SceneTarget
 from gpulens._tasks.jobs import run_job
 from pyengine.capture import codec
-from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, DrawsResult
+from pyengine.measurements.draws.options import DrawsOptions
+from pyengine.measurements.draws.saved import DRAWS, DrawsResult
 from pyengine.measurements.tiles.layout import sum_over_unsplit
-from pyengine.measurements.tiles.saved import TILES, TilesOptions, TilesResult
+from pyengine.measurements.tiles.options import TilesOptions
+from pyengine.measurements.tiles.saved import TILES, TilesResult
 from pyengine.protocol import CpuFrames, Frames
 
 PAGE = Path(__file__).parents[1] / "browser/replay/pages/index.html"
@@ -88,7 +90,7 @@ def check_hot_corner(source, software, maps):
 
 
 def check_raymarch(source, software, maps):
-    options = TilesOptions(None, 16, 16, picture_side=MAP_SIDE, previews=False)
+    options = TilesOptions(None, (16, 16), picture_side=MAP_SIDE, previews=False)
     result, seconds = timed_job(source, TilesResult, TILES, options)
     grid = result.costliest.grids[-1]
     check("seconds for 16x16", seconds)

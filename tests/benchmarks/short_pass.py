@@ -12,7 +12,8 @@ import sys
 from gpulens._browser.launch import BrowserOptions
 from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.target import PageTarget
-from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, DrawsResult
+from pyengine.measurements.draws.options import DrawsOptions
+from pyengine.measurements.draws.saved import DRAWS, DrawsResult
 from tests.benchmarks.replay_accuracy import PAGE, check, timed_job
 
 

@@ -20,8 +20,9 @@ from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.page import PageOptions
 from gpulens._sources.target import PageTarget, SceneTarget
 from gpulens._tasks.compare import compare_targets
-from gpulens._tasks.why import find_why
-from pyengine.measurements.why.saved import Kind, WhyOptions
+from gpulens._tasks.replay import replay
+from pyengine.measurements.why.options import WhyOptions
+from pyengine.measurements.why.saved import Kind
 from pyengine.measurements.why.wording import sections
 from tests.benchmarks.replay_accuracy import check
 from tests.browser.probe.installed_apps import install_apps
@@ -37,7 +38,7 @@ def game(query):
 
 def why(setup, query):
     start = time.monotonic()
-    recorder, result = find_why(game(query), setup, WhyOptions())
+    recorder, result = replay(game(query), setup, "why", WhyOptions())
     seconds = time.monotonic() - start
     print(f"\n== {urlencode(query)}")
     show(sections(recorder, result))

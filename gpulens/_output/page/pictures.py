@@ -15,8 +15,8 @@ from pyengine.capture.codec import DecodeError
 from pyengine.capture.pictures import LayerMap, Picture
 from pyengine.measurements.draws import wording as draws
 from pyengine.measurements.draws.saved import DrawsResult, PassDraws
-from pyengine.measurements.lines import wording as lines
-from pyengine.measurements.lines.saved import TryResult
+from pyengine.measurements.edit import wording as edit
+from pyengine.measurements.edit.saved import TryResult
 from pyengine.measurements.tiles import facts as surface
 from pyengine.measurements.tiles import wording as tiles
 from pyengine.measurements.tiles.layout import hottest_ms, layer_counts
@@ -76,7 +76,7 @@ def _pictures(result: object) -> Iterator[Drawn]:
                     title = named("Layers", finding.draw or finding.pass_name)
                     yield title, partial(_layers, finding.layers, "")
         case TryResult(picture=Picture() as picture):
-            yield "What changed", partial(_difference, picture, lines.picture_key(result))
+            yield "What changed", partial(_difference, picture, edit.picture_key(result))
 
 
 def _draws(item: PassDraws) -> str:

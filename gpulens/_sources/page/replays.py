@@ -10,7 +10,8 @@ from typing import Any
 from gpulens._sources.page.executor import PageExecutor, as_text
 from gpulens._sources.page.injector import Injector, Realm
 from gpulens._sources.page.job import PlannerThread
-from pyengine.measurements.registry import JOBS
+from pyengine.measurements import registry
+from pyengine.measurements.job import run_measurement
 from pyengine.probe.inbox import Inbox
 from pyengine.protocol import (
     HoldPage,
@@ -48,11 +49,11 @@ class Replays:
         """Runs the job in a thread of its own. Its progress and result arrive as reports."""
 
         async def plan(progress: Progress) -> Any:
-            if command.name not in JOBS:
+            if not registry.find(command.name):
                 raise OptionError(f"A page cannot run '{command.name}'.")
             progress(0, WAITING, None)
             async with self.executor(command.stream) as executor:
-                return await JOBS[command.name](executor, command.options, progress)
+                return await run_measurement(command.name, executor, command.options, progress)
 
         self._planner = PlannerThread(command.job, plan, self._report)
 

@@ -1,1 +1,1 @@
-"""The `draws` measurement."""
+"""The `draws` measurement: the time of each draw and dispatch in a frame."""

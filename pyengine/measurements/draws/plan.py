@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from pyengine.capture.estimate import Estimate
 from pyengine.measurements.draws.chain import Chain
-from pyengine.measurements.draws.saved import DrawsOptions, DrawsResult, DrawTime, PassDraws
+from pyengine.measurements.draws.options import DrawsOptions
+from pyengine.measurements.draws.saved import DrawsResult, DrawTime, PassDraws
 from pyengine.replay.executor import Executor
 from pyengine.replay.outline import Facts
 from pyengine.replay.picture import find_owners, take_picture
@@ -22,7 +22,7 @@ from pyengine.replay.rows import (
 )
 from pyengine.replay.sampler import MIN_ROUNDS, Means
 from pyengine.replay.search import survey
-from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session, read_options
+from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
 from pyengine.replay.trial import Trial
 
 _MARGIN_OF_PASS = 0.01
@@ -37,8 +37,8 @@ _MOST_LISTED = 100
 _MOST_SLICES = {False: 2048, True: 128}
 
 
-async def run(executor: Executor, options: Any, progress: Progress) -> DrawsResult:
-    asked = read_options(DrawsOptions, options)
+async def run(executor: Executor, asked: DrawsOptions, progress: Progress) -> DrawsResult:
+    """Freezes a frame, and times its draws and dispatches."""
     async with open_session(executor, asked.seconds, progress) as session:
         chosen = session.choose_passes(asked.pass_name)
         facts = {index: session.frame.facts(index) for index in chosen}

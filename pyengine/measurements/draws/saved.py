@@ -1,10 +1,10 @@
-"""The options and the result of the `draws` job. A capture keeps the result as a measurement."""
+"""The result of `draws`, as its job returns it and a capture keeps it."""
 
 from dataclasses import dataclass
 
 from pyengine.capture.estimate import Estimate, ReplayQuality, is_impossible
 from pyengine.capture.model import WorkKind
-from pyengine.capture.pictures import Owners, Picture, Spans, check_sides
+from pyengine.capture.pictures import Owners, Picture, Spans
 
 #: The job's name, and the measurement's kind.
 DRAWS = "draws"
@@ -13,19 +13,6 @@ WHY_ALONE_DIFFERS = (
     "Alone, a pass overlaps no other, finds its data in the caches, and runs on a GPU kept at "
     "full speed. In the live frame it has neighbours, and a lightly loaded GPU may slow down."
 )
-
-
-@dataclass(frozen=True, slots=True)
-class DrawsOptions:
-    #: A name from `distinct_names`. None is every pass.
-    pass_name: str | None = None
-    #: When to stop repeating, for the whole job. None suits the adapter and the number of passes.
-    seconds: float | None = None
-    #: The most pixels along a picture's longer side. None takes no pictures.
-    picture_side: int | None = 640
-
-    def __post_init__(self) -> None:
-        check_sides(1 if self.picture_side is None else self.picture_side)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The time of each draw."""
+"""Words for the result of `draws`: the time of each draw."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,6 +15,7 @@ from pyengine.present.units import (
     MISSING,
     cell_text,
     counted,
+    duration,
     elided,
     milliseconds,
     percent,
@@ -41,6 +42,13 @@ def sections(recorder: Recorder, result: DrawsResult, by: str | None = None) -> 
 def saved(result: DrawsResult) -> Iterator[Section]:
     yield Section("", conditions.replay_notes(result.quality))
     yield from _passes(result, None, None)
+
+
+def one_line(recorder: Recorder, result: DrawsResult) -> str:
+    """Returns a sentence that names the costliest pass."""
+    top = costliest_first(result.passes)[0]
+    cost = duration(top.alone.mean_ms if top.alone else None)
+    return f"The costliest pass is {top.name}, at {cost}."
 
 
 def live_ms(recorder: Recorder, result: DrawsResult) -> dict[str, float]:

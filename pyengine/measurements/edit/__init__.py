@@ -1,1 +1,1 @@
-"""The `edit` measurement."""
+"""The `try` measurement: what an edit of a shader changes, in time and in output."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 
 from pyengine.capture.pictures import Picture
-from pyengine.measurements.lines.saved import Output
+from pyengine.measurements.edit.saved import Output
 from pyengine.replay.frame import Resource
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.picture import shrunk, take_picture

@@ -8,18 +8,15 @@ from dataclasses import replace
 from typing import Any
 
 from pyengine.measurements.edit.changes import changes
-from pyengine.measurements.lines.saved import (
-    MAX_CODE_BYTES,
-    SOFTWARE_SPREAD_PCT,
-    TryOptions,
-    TryResult,
-)
+from pyengine.measurements.edit.options import TryOptions
+from pyengine.measurements.edit.saved import SOFTWARE_SPREAD_PCT, TryResult
+from pyengine.measurements.lines.saved import MAX_CODE_BYTES
 from pyengine.measurements.lines.shaders import Shaders, Use
 from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.means import Mean, combine, trimmed_mean
 from pyengine.replay.sampler import MIN_ROUNDS, Means
-from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session, read_options
+from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
 from pyengine.replay.timer import now_ms
 from pyengine.replay.trial import Trial
 from pyengine.replay.variant import Original, Variant, VariantError
@@ -40,8 +37,8 @@ _RESOLVED_STEPS = 1000
 Pair = tuple[Mean | None, Mean | None]
 
 
-async def run(executor: Executor, options: Any, progress: Progress) -> TryResult:
-    asked = read_options(TryOptions, options)
+async def run(executor: Executor, asked: TryOptions, progress: Progress) -> TryResult:
+    """Freezes a frame, and runs it with the edited shader and with the original."""
     if len(asked.code) > MAX_CODE_BYTES:
         raise OptionError(f"{asked.file} is over {MAX_CODE_BYTES // 2**20} MiB.")
     watch = _EditWatch(asked, progress)

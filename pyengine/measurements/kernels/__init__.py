@@ -1,1 +1,1 @@
-"""The `kernels` measurement."""
+"""The `kernels` measurement: the time of each compute kernel in one run or frame."""

@@ -3,17 +3,18 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pyengine.capture.estimate import Estimate
+from pyengine.measurements.kernels.options import KernelsOptions
 from pyengine.measurements.kernels.playthroughs import FEWEST_FOR_PREFIXES, PrefixTrials
-from pyengine.measurements.kernels.saved import KernelsOptions, KernelsResult, KernelTime, Shape
+from pyengine.measurements.kernels.saved import KernelsResult, KernelTime, Shape
 from pyengine.replay.executor import Executor, OptionError, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER, Pipeline, RecordedFrame
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.program import MARKER
 from pyengine.replay.sampler import Means
-from pyengine.replay.session import Progress, is_narrow, open_session, read_options
+from pyengine.replay.session import Progress, is_narrow, open_session
 
 _MARGIN_OF_RUN = 0.005
 _TIME_SCALE = 2
@@ -35,8 +36,8 @@ class Kind(NamedTuple):
 Calls = list[tuple[int, range]]
 
 
-async def run(executor: Executor, options: Any, progress: Progress) -> KernelsResult:
-    asked = read_options(KernelsOptions, options)
+async def run(executor: Executor, asked: KernelsOptions, progress: Progress) -> KernelsResult:
+    """Freezes a frame, and times its kernels."""
     executor.wanted = Wanted(asked.run, asked.dispatches)
     async with open_session(executor, asked.seconds, progress) as session:
         frame = session.frame

@@ -1,4 +1,4 @@
-"""The options and the result of the `kernels` job. A capture keeps the result as a measurement."""
+"""The result of `kernels`, as its job returns it and a capture keeps it."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,6 @@ from pyengine.capture.estimate import Estimate, ReplayQuality
 
 #: The job's name, and the measurement's kind.
 KERNELS = "kernels"
-
-
-@dataclass(frozen=True, slots=True)
-class KernelsOptions:
-    #: The name of the page's own `performance.measure`. None goes by its waits or its frames.
-    run: str | None = None
-    #: When to stop repeating. None suits the adapter and its clock.
-    seconds: float | None = None
-    #: Where runs differ in shape, as a prompt and its tokens do: how many the wanted one has.
-    dispatches: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The time of each kernel in one run or frame."""
+"""Words for the result of `kernels`: the time of each kernel in one run or frame."""
 
 from collections.abc import Iterator
 
@@ -47,6 +47,11 @@ def saved(result: KernelsResult, live: LiveTimes | None = None) -> Iterator[Sect
     yield Section(
         headline(result), [extent(result, live), table(result, live), *remarks(result, live)]
     )
+
+
+def one_line(recorder: Recorder, result: KernelsResult) -> str:
+    """Returns the headline."""
+    return headline(result)
 
 
 def headline(result: KernelsResult) -> str:

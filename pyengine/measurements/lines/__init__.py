@@ -1,1 +1,1 @@
-"""The `lines` measurement."""
+"""The `lines` measurement: the time of each statement of one shader."""

@@ -3,16 +3,10 @@
 import contextlib
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
-from typing import Any
 
 from pyengine.capture.estimate import Estimate
-from pyengine.measurements.lines.saved import (
-    MAX_CODE_BYTES,
-    LinesOptions,
-    LinesResult,
-    LineTime,
-    Stage,
-)
+from pyengine.measurements.lines.options import LinesOptions
+from pyengine.measurements.lines.saved import MAX_CODE_BYTES, LinesResult, LineTime, Stage
 from pyengine.measurements.lines.shaders import Shaders
 from pyengine.measurements.lines.statements import Outcome, StatementSearch, Yardstick
 from pyengine.measurements.lines.subject import Subject, choose_subject, subject_name
@@ -21,7 +15,7 @@ from pyengine.replay.frame import COMPUTE
 from pyengine.replay.means import combine
 from pyengine.replay.rows import as_ranges
 from pyengine.replay.sampler import Means
-from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session, read_options
+from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
 from pyengine.replay.snapshot import Snapshot
 from pyengine.replay.trial import NO_PIXELS, Trial
 from pyengine.replay.variant import Original
@@ -38,14 +32,14 @@ _MARGIN_OF_TOTAL = 0.005
 _NOTABLE_STAGE = 0.02
 
 
-async def run(executor: Executor, options: Any, progress: Progress) -> LinesResult:
-    asked = read_options(LinesOptions, options)
+async def run(executor: Executor, asked: LinesOptions, progress: Progress) -> LinesResult:
+    """Freezes a frame, and times the statements of one of its shaders."""
     async with open_session(executor, asked.seconds, progress) as session:
         frame, passes = session.frame, session.choose_passes(asked.pass_name)
         await session.begin(scale=_TIME_SCALE, weight=_SPLITTING + _STATEMENTS)
         session.announce("looking for the costliest shader")
         seconds = session.seconds_for(_CHOOSING)
-        subject = await choose_subject(session, list(passes), asked.draw_name, seconds)
+        subject = await choose_subject(session, list(passes), asked.draw, seconds)
         original = await frame.pipelines.read(subject.pipeline)
         if asked.stage and asked.stage not in original.shaders:
             own = " and ".join(original.shaders)

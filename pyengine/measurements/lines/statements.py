@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import NamedTuple
 
-from pyengine.capture.estimate import Estimate, is_impossible
-from pyengine.measurements.lines.saved import NOT_REACHED, Method, Stage
+from pyengine.capture.estimate import Estimate, Method, is_impossible
+from pyengine.measurements.lines.saved import NOT_REACHED, Stage
 from pyengine.replay.executor import ReplayError
 from pyengine.replay.means import combine
 from pyengine.replay.rows import split_ranges

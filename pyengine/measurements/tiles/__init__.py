@@ -1,1 +1,1 @@
-"""The `tiles` measurement."""
+"""The `tiles` measurement: the time of each render pass, by part of the screen."""

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import Any
 
 from pyengine.capture.model import WorkKind
 from pyengine.measurements.tiles.grid import Split, splits
+from pyengine.measurements.tiles.options import TilesOptions
 from pyengine.measurements.tiles.saved import (
     Bin,
     Grid,
@@ -13,7 +13,6 @@ from pyengine.measurements.tiles.saved import (
     StageTime,
     StageType,
     Surface,
-    TilesOptions,
     TilesResult,
 )
 from pyengine.measurements.tiles.stages import without_each_stage
@@ -23,7 +22,7 @@ from pyengine.replay.executor import Executor, OptionError
 from pyengine.replay.means import combine
 from pyengine.replay.picture import take_picture
 from pyengine.replay.sampler import Means
-from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session, read_options
+from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
 from pyengine.replay.targets import Targets
 from pyengine.replay.trial import NO_PIXELS, Trial
 from pyengine.replay.variant import VariantError
@@ -38,8 +37,8 @@ _MARGIN_OF_BIN = 0.03
 _MARGIN_OF_COARSE_BIN = 0.1
 
 
-async def run(executor: Executor, options: Any, progress: Progress) -> TilesResult:
-    asked = read_options(TilesOptions, options)
+async def run(executor: Executor, asked: TilesOptions, progress: Progress) -> TilesResult:
+    """Freezes a frame, and times the tiles of its render passes."""
     async with open_session(executor, asked.seconds, progress) as session:
         return await _trace(session, asked)
 
@@ -47,7 +46,7 @@ async def run(executor: Executor, options: Any, progress: Progress) -> TilesResu
 async def _trace(session: ReplaySession, asked: TilesOptions) -> TilesResult:
     chosen, infos = session.choose_passes(asked.pass_name), session.frame.passes
     to_split = {
-        index: splits(target.width, target.height, asked.columns, asked.rows)
+        index: splits(target.width, target.height, *asked.grid)
         for index in chosen
         for target in infos[index].attachments[:1]
     }

@@ -1,11 +1,11 @@
-"""The options and the result of the `tiles` job. A capture keeps the result as a measurement."""
+"""The result of `tiles`, as its job returns it and a capture keeps it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import Attachment, WorkKind
-from pyengine.capture.pictures import LayerMap, Picture, check_sides
+from pyengine.capture.pictures import LayerMap, Picture
 from pyengine.measurements.why.saved import Coverage
 
 #: The job's name, and the measurement's kind.
@@ -24,27 +24,6 @@ class StageType(StrEnum):
     STORE_DS = "StoreDS"
     BLIT = "Blit"
     COMPUTE = "Compute"
-
-
-@dataclass(frozen=True, slots=True)
-class TilesOptions:
-    #: A name from `distinct_names`. None is the whole frame.
-    pass_name: str | None = None
-    columns: int = 4
-    rows: int = 4
-    #: When to stop repeating, for the whole job. None suits the adapter and the number of passes.
-    seconds: float | None = None
-    #: The most pixels along a picture's longer side.
-    picture_side: int = 640
-    #: Whether progress carries the result so far, pictures and all.
-    previews: bool = True
-    #: Whether to count each pixel's fragments too, which compiles a variant of every pipeline.
-    overdraw: bool = False
-
-    def __post_init__(self) -> None:
-        if not (1 <= self.columns <= MAX_GRID_SIDE and 1 <= self.rows <= MAX_GRID_SIDE):
-            raise ValueError(f"a grid has from 1 to {MAX_GRID_SIDE} columns and rows")
-        check_sides(self.picture_side)
 
 
 @dataclass(frozen=True, slots=True)

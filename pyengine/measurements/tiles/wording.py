@@ -1,4 +1,4 @@
-"""The time of each tile, and of each stage of a pass."""
+"""Words for the result of `tiles`: the time of each tile, and of each stage of a pass."""
 
 from collections.abc import Iterator
 
@@ -38,6 +38,15 @@ def saved(result: TilesResult) -> Iterator[Section]:
     yield Section("", conditions.replay_notes(result.quality))
     for surface in result.surfaces:
         yield Section(_title(surface), [_totals(surface)] if surface.grids else [])
+
+
+def one_line(recorder: Recorder, result: TilesResult) -> str:
+    """Returns a sentence that names the costliest render pass."""
+    if (surface := result.costliest) is None:
+        return "No render pass."
+    unsplit = surface.grids[-1].unsplit
+    cost = duration(unsplit.mean_ms if unsplit else None)
+    return f"The costliest render pass is {surface.name}, at {cost}."
 
 
 def headline(result: TilesResult) -> str:

@@ -1,1 +1,1 @@
-"""The `why` job: experiments on the costly parts of a frozen frame, and what each one saves."""
+"""The `why` measurement: experiments on a frame that show what each fix would save."""

@@ -4,20 +4,21 @@ import contextlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pyengine.capture.estimate import Estimate, is_impossible
 from pyengine.measurements.why import outliers, settings, shading, unused
 from pyengine.measurements.why.bench import MOST_PIPELINES, Bench, Experiment, Pair
 from pyengine.measurements.why.layers import Layers, count_layers
-from pyengine.measurements.why.saved import Finding, WhyOptions, WhyResult
+from pyengine.measurements.why.options import WhyOptions
+from pyengine.measurements.why.saved import Finding, WhyResult
 from pyengine.measurements.why.suspects import pass_times_ns, suspects
 from pyengine.replay.executor import Executor, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER
 from pyengine.replay.means import combine
 from pyengine.replay.sampler import Means
 from pyengine.replay.search import survey
-from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session, read_options
+from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
 from pyengine.replay.trial import Trial
 from pyengine.replay.variant import VariantError
 
@@ -37,8 +38,8 @@ class _Measured(NamedTuple):
     outputs: tuple[int, ...]
 
 
-async def run(executor: Executor, options: Any, progress: Progress) -> WhyResult:
-    asked = read_options(WhyOptions, options)
+async def run(executor: Executor, asked: WhyOptions, progress: Progress) -> WhyResult:
+    """Freezes a frame, and finds what each experiment on it saves."""
     executor.wanted = Wanted(dispatches=asked.dispatches)
     async with open_session(executor, asked.seconds, progress) as session:
         inquiry = _Inquiry(session)

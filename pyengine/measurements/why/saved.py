@@ -1,4 +1,4 @@
-"""The options and the result of the `why` job. A capture keeps the result as a measurement."""
+"""The result of `why`, as its job returns it and a capture keeps it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -19,14 +19,6 @@ class Kind(StrEnum):
     MSAA = "msaa"
     KERNEL = "kernel"
     DISPATCHES = "dispatches"
-
-
-@dataclass(frozen=True, slots=True)
-class WhyOptions:
-    #: When to stop repeating. None suits the adapter.
-    seconds: float | None = None
-    #: As in `KernelsOptions`.
-    dispatches: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

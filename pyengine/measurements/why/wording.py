@@ -1,4 +1,4 @@
-"""What limits a frame, and what each experiment on it saved."""
+"""Words for the result of `why`: what limits a frame, and what each experiment on it saved."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -90,6 +90,11 @@ def saved(result: WhyResult, live: Limit | None = None) -> Iterator[Section]:
     if live:
         yield first(live, result)
     yield from savings(result)
+
+
+def one_line(recorder: Recorder, result: WhyResult) -> str:
+    """Returns what limits the frame, and how many findings there are."""
+    return f"{limit(recorder, result).headline} {counted(len(result.findings), 'finding')}."
 
 
 def first(live: Limit, result: WhyResult) -> Section:

@@ -4,7 +4,8 @@ from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.file import read_capture, save_capture
-from pyengine.measurements.lines.saved import LINES, TRY, LinesResult, LineTime, Stage, TryResult
+from pyengine.measurements.edit.saved import TRY, TryResult
+from pyengine.measurements.lines.saved import LINES, LinesResult, LineTime, Stage
 
 COSTLIEST_LINE = 200
 

@@ -7,7 +7,8 @@ import pytest
 
 from gpulens._sources.page import Arming, PageOptions, open_page
 from pyengine.capture import codec
-from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, DrawsResult
+from pyengine.measurements.draws.options import DrawsOptions
+from pyengine.measurements.draws.saved import DRAWS, DrawsResult
 from pyengine.measurements.tiles.saved import TILES, TilesResult
 from pyengine.measurements.why import outliers
 from pyengine.measurements.why import plan as job

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from pyengine.measurements.lines.saved import TRY, TryOptions, TryResult
-from pyengine.measurements.lines.wording import changes
+from pyengine.measurements.edit.options import TryOptions
+from pyengine.measurements.edit.saved import TRY, TryResult
+from pyengine.measurements.edit.wording import changes
 from tests.browser.replay.conftest import INDEX, QUICK, printed
 
 PAGE = INDEX.with_name("floats") / "index.html"

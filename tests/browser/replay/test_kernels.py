@@ -8,7 +8,8 @@ import pytest
 from gpulens._site import STATIC
 from gpulens._sources.page import probe_code
 from pyengine.analysis.runs import find_runs
-from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
+from pyengine.measurements.kernels.options import KernelsOptions
+from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
 from pyengine.measurements.kernels.usual_run import find_usual, live_times
 from tests.browser.probe.installed_apps import install_apps, install_minilm
 from tests.browser.probe.test_runs import assert_agrees

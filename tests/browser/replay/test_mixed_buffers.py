@@ -1,6 +1,7 @@
 """`try` reads each word of a buffer as the type that the shader declares there."""
 
-from pyengine.measurements.lines.saved import TRY, TryOptions, TryResult
+from pyengine.measurements.edit.options import TryOptions
+from pyengine.measurements.edit.saved import TRY, TryResult
 from tests.browser.replay.conftest import INDEX, QUICK
 
 PAGE = INDEX.with_name("mixed") / "index.html"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
-from pyengine.measurements.tiles.saved import TilesOptions
+from pyengine.measurements.tiles.options import TilesOptions
 from pyengine.replay import session, timer
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX, QUICK
@@ -37,7 +37,7 @@ def test_each_bundled_draw_and_each_tile_gets_a_time(arm):
     page = arm("costs.known&bundled=1&rounds=1&loop=paced")
     (item,) = page.draws("draws").passes
     assert [bool(draw.time) for draw in item.draws] == [True] * 4
-    assert timed_tiles(page.tiles(TilesOptions("hot-corner", 4, 4, QUICK))) == 16
+    assert timed_tiles(page.tiles(TilesOptions("hot-corner", (4, 4), QUICK))) == 16
 
 
 def test_tiles_that_repeat_inside_one_span_run_under_a_stock_clock(arm, monkeypatch):
@@ -49,7 +49,7 @@ def test_tiles_that_repeat_inside_one_span_run_under_a_stock_clock(arm, monkeypa
 
     monkeypatch.setattr(timer, "array", floored)
     monkeypatch.setattr(session.ReplaySession, "repeats_for", three)
-    result = arm("costs.known&rounds=1&loop=paced").tiles(TilesOptions("hot-corner", 2, 2, QUICK))
+    result = arm("costs.known&rounds=1&loop=paced").tiles(TilesOptions("hot-corner", (2, 2), QUICK))
     assert (result.quality.clock_step_ns, timed_tiles(result)) == (STOCK_CHROME_STEP_NS, 4)
 
 

@@ -5,7 +5,8 @@ import asyncio
 import pytest
 
 from gpulens._sources.page import probe_code
-from pyengine.measurements.tiles.saved import TILES, TilesOptions
+from pyengine.measurements.tiles.options import TilesOptions
+from pyengine.measurements.tiles.saved import TILES
 from pyengine.protocol import (
     CancelJob,
     Capability,
@@ -73,7 +74,7 @@ def test_unchanged_variants_of_every_pipeline_write_the_same_bytes(arm):
 
 def test_tiles_of_a_transient_attachment_have_no_load_or_store(arm):
     page = arm("features.frame&only=transient")
-    result = page.tiles(TilesOptions("transient", 2, 2, 0.01))
+    result = page.tiles(TilesOptions("transient", (2, 2), 0.01))
     (surface,) = result.surfaces
     assert result.quality.verified
     assert [stage.type for stage in surface.stages] == ["Binning", "Blit"]
@@ -112,7 +113,7 @@ def test_page_that_a_timer_drives_on_does_not_change_what_is_replayed(arm):
 
 def test_cancel_gives_the_page_its_state_and_its_animation_back(arm):
     page = arm("features.frame&only=shortLived")
-    page.start(TILES, TilesOptions(None, 32, 32, 600))
+    page.start(TILES, TilesOptions(None, (32, 32), 600))
     page.until(lambda: any(report.fraction > 0 for report in page.all_of(JobProgress)))
     assert page.all_of(JobProgress)[0].activity == "waiting for a whole frame"
     held_at = page.page.evaluate("kit.frames")
@@ -162,7 +163,7 @@ def test_frame_that_webgpu_rejects_is_refused_in_its_words(arm):
 
 def test_reload_in_mid_replay_ends_the_job_and_the_new_page_runs(arm):
     page = arm("features.frame&only=plain")
-    page.start(TILES, TilesOptions(None, 32, 32, 600))
+    page.start(TILES, TilesOptions(None, (32, 32), 600))
     page.until(lambda: any(report.fraction > 0 for report in page.all_of(JobProgress)))
     page.page.reload()
     assert "reloaded" in page.end().problem.message

@@ -4,8 +4,9 @@ import pytest
 
 from gpulens._site import STATIC
 from gpulens._sources.page import probe_code
-from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
-from pyengine.measurements.tiles.saved import TilesOptions
+from pyengine.measurements.kernels.options import KernelsOptions
+from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
+from pyengine.measurements.tiles.options import TilesOptions
 from tests.browser.replay.conftest import QUICK
 
 COMPATIBILITY = "featureLevel=compatibility"
@@ -75,7 +76,7 @@ def test_every_sample_of_colour_depth_and_stencil_is_replayed_in_compatibility_m
     result = page.draws(picture_side=8)
     assert result.quality.verified
     assert any(next(each for each in result.passes if each.name == "samples").picture.rgb())
-    assert page.tiles(TilesOptions("samples", 2, 2, QUICK)).quality.verified
+    assert page.tiles(TilesOptions("samples", (2, 2), QUICK)).quality.verified
     assert_same_hashes_as_with_no_probe(page, browser)
 
 

@@ -8,10 +8,13 @@ import pytest
 from gpulens._sources.scene.source import open_scene
 from gpulens._sources.target import SceneTarget
 from pyengine.capture import codec
-from pyengine.measurements.draws.saved import DrawsOptions, DrawsResult
+from pyengine.measurements.draws.options import DrawsOptions
+from pyengine.measurements.draws.saved import DrawsResult
 from pyengine.measurements.tiles.layout import bits
-from pyengine.measurements.tiles.saved import TilesOptions, TilesResult
-from pyengine.measurements.why.saved import WhyOptions, WhyResult
+from pyengine.measurements.tiles.options import TilesOptions
+from pyengine.measurements.tiles.saved import TilesResult
+from pyengine.measurements.why.options import WhyOptions
+from pyengine.measurements.why.saved import WhyResult
 from pyengine.protocol import (
     CancelJob,
     CpuFrames,
@@ -99,7 +102,7 @@ def rig(browser, site_url):
 def traced(rig):
     rig.load("awkward")
     before = rig.ask("state"), rig.ask("take_seen")
-    end, progress = rig.job("tiles", TilesOptions(None, 3, 4, QUICK))
+    end, progress = rig.job("tiles", TilesOptions(None, (3, 4), QUICK))
     assert isinstance(end, JobDone), end
     result = codec.decode(TilesResult, end.result, "tiles")
     return {
@@ -215,7 +218,7 @@ def test_scenes_passes_are_unused_unless_a_later_frame_reads_them(rig):
 
 def test_tiles_of_a_transient_attachment(rig):
     rig.load("transient")
-    result = rig.result(TilesResult, "tiles", TilesOptions(None, 2, 2, QUICK))
+    result = rig.result(TilesResult, "tiles", TilesOptions(None, (2, 2), QUICK))
     assert result.quality.verified
     assert [bool(tile.time) for tile in result.surfaces[0].grids[-1].bins] == [True] * 4
 
@@ -235,7 +238,7 @@ def test_a_gpu_gets_ballast_while_python_encodes_and_a_software_adapter_none(rig
 def test_a_cancel_restores_the_state_and_the_scene_goes_on(rig):
     rig.load("awkward")
     before = rig.ask("state")
-    rig.source.send(StartJob(1, "tiles", codec.encode(TilesOptions("trail", 32, 23, 600))))
+    rig.source.send(StartJob(1, "tiles", codec.encode(TilesOptions("trail", (32, 23), 600))))
     rig.until(JobProgress, lambda report: report.fraction > 0)
     rig.source.send(CancelJob(1))
     assert JobDone(1, None) in rig.until(JobDone)
@@ -259,7 +262,7 @@ def test_particles_are_where_they_were_after_a_replay(rig):
         ("draws", {"pass_name": "nope"}, "Choose from: simulate, backup"),
         ("draws", {"seconds": -1}, "more than 0"),
         ("tiles", {"pass_name": "simulate"}, "not a render pass"),
-        ("tiles", {"columns": 0}, "from 1 to 32"),
+        ("tiles", {"grid": [0, 4]}, "from 1 to 32"),
     ],
 )
 def test_bad_options_are_refused_with_the_remedy(rig, name, options, words):

@@ -5,7 +5,9 @@ these tests fail only on a share that is clearly wrong. tests/benchmarks/shader_
 means to the same figures.
 """
 
-from pyengine.measurements.lines.saved import LINES, LinesOptions, LinesResult, Method
+from pyengine.capture.estimate import Method
+from pyengine.measurements.lines.options import LinesOptions
+from pyengine.measurements.lines.saved import LINES, LinesResult
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX
 from tests.browser.replay.test_shader_lines import line_with

@@ -7,16 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from pyengine.measurements.lines.saved import (
-    LINES,
-    TRY,
-    LinesOptions,
-    LinesResult,
-    Method,
-    Stage,
-    TryOptions,
-    TryResult,
-)
+from pyengine.capture.estimate import Method
+from pyengine.measurements.edit.options import TryOptions
+from pyengine.measurements.edit.saved import TRY, TryResult
+from pyengine.measurements.lines.options import LinesOptions
+from pyengine.measurements.lines.saved import LINES, LinesResult, Stage
 from pyengine.protocol import CompileShader, ProblemCause
 from pyengine.replay.variant import STAGES
 from pyengine.shader.edits import Edit, Editor
@@ -60,11 +55,11 @@ def test_lines_of_each_stage_are_timed_and_the_page_goes_on(arm):
     result = lines(page, pass_name="vertex", stage=Stage.VERTEX)
     assert line_with(result, "25%").time and line_with(result, "75%").time
 
-    result = lines(page, draw_name="march")
+    result = lines(page, draw="march")
     step, colour = line_with(result, "60%"), line_with(result, "40%")
     assert step.time and colour.time
     assert (step.method, colour.method) == (Method.REPEATED, Method.REMOVED)
-    assert "march, red, paint" in refusal(page, LINES, LinesOptions(draw_name="nothing"))
+    assert "march, red, paint" in refusal(page, LINES, LinesOptions(draw="nothing"))
     page.assert_unharmed(adds=0)
 
 

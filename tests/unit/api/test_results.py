@@ -15,7 +15,7 @@ from pyengine.capture.file import save_capture
 from tests.unit.analysis.synthetic import DATA, frames_costing, layout, record
 from tests.unit.analysis.synthetic_runs import Page
 from tests.unit.commands.test_html_report import few_frames, overdrawn
-from tests.unit.replay.results import crowd, one_draw, result_of
+from tests.unit.replay.results import api_result, crowd, one_draw, result_of
 
 
 @pytest.fixture
@@ -109,7 +109,7 @@ def test_comparison_of_a_file_with_an_open_capture_gives_verdicts_and_a_gate(sav
 
 def test_draws_give_rows_or_groups_for_every_pass():
     replayed = few_frames(), result_of(one_draw(0, "sky", 1), crowd())
-    by_draw, by_group = (gpulens.Draws._from(*replayed, [], by) for by in ("draw", "group"))
+    by_draw, by_group = (api_result("draws", *replayed, by=by) for by in ("draw", "group"))
     assert (by_draw.pass_name, by_draw.pass_ms, by_draw.verified) == ("main", 10, True)
     table = by_draw.to_dataframe()
     assert table.pass_name.tolist() == ["sky", "main", "main", "main"]
@@ -118,14 +118,14 @@ def test_draws_give_rows_or_groups_for_every_pass():
 
 
 def test_only_a_result_with_a_picture_is_saved_as_a_png(tmp_path):
-    gpulens.Draws._from(few_frames(), result_of(crowd()), [], "draw").save(tmp_path / "map.png")
+    api_result("draws", few_frames(), result_of(crowd())).save(tmp_path / "map.png")
     with pytest.raises(gpulens.InputError, match=r"cannot be saved as .*map\.png"):
-        gpulens.Why._from(few_frames(), overdrawn(), []).save(tmp_path / "map.png")
+        api_result("why", few_frames(), overdrawn()).save(tmp_path / "map.png")
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_findings_read_as_in_the_manual_and_are_saved_with_their_frames(tmp_path):
-    result = gpulens.Why._from(few_frames(), overdrawn(), ["A note."])
+    result = api_result("why", few_frames(), overdrawn(), ["A note."])
     assert [(f.draw, f.kind, f.saving_ms) for f in result.findings] == [("smoke", "overdraw", 3)]
     assert result.notes == ["A note."] and result.capture.frames == 12
     assert repr(result).endswith("1 finding.>") and "<img" in result._repr_html_()

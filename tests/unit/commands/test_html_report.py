@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gpulens._cli.app import run
-from gpulens._output.deliver import deliver
+from gpulens._cli.measurements import deliver
 from gpulens._output.destination import Destination
 from gpulens._output.formats import Format
 from gpulens._tasks.captures import open_capture
@@ -18,12 +18,10 @@ from pyengine.capture.file import save_capture
 from pyengine.capture.model import Conditions, LostReason
 from pyengine.capture.pictures import LayerMap, Picture
 from pyengine.measurements import sections as measurements
-from pyengine.measurements.tiles import wording as tiles
-from pyengine.measurements.why import wording as why
 from pyengine.measurements.why.saved import Evidence, Finding, Kind, WhyResult
 from tests.unit.analysis.synthetic import DATA, frame, frames_costing, layout, record
 from tests.unit.analysis.synthetic_runs import Page as ModelPage
-from tests.unit.replay.results import crowd, ms, result_of
+from tests.unit.replay.results import api_result, crowd, ms, result_of
 
 MARKUP = '"></title></style></svg><script>alert(1)</script><img src=//x> $title & 影'
 
@@ -194,10 +192,9 @@ def test_pass_with_no_tiles_is_a_line_and_no_panel_is_left_empty(exported):
 
 def test_replay_writes_its_page_with_the_answer_first_and_still_prints(tmp_path, capsys):
     deliver(
-        (few_frames(), overdrawn()),
+        api_result("why", few_frames(), overdrawn()),
         Destination(tmp_path / "why.html", Format.REPORT),
-        None,
-        why.sections,
+        as_json=False,
     )
     text = Report(tmp_path / "why.html").text
     order = (
@@ -215,10 +212,9 @@ def test_page_of_tiles_leads_with_the_costliest_render_pass_and_not_the_first_pa
     recorder = open_capture(DATA / "released/tiles.gpulens")
     result = measurements.result_of(recorder.measurements[0])
     deliver(
-        (recorder, result),
+        api_result("tiles", recorder, result),
         Destination(tmp_path / "tiles.html", Format.REPORT),
-        None,
-        tiles.sections,
+        as_json=False,
     )
     text = Report(tmp_path / "tiles.html").text
     assert "render pass: hot-corner, 17.5 ms. Its costliest tile, at 0,0, takes 5.35 ms." in text

@@ -25,6 +25,7 @@ from pyengine.capture.file import read_capture
 from pyengine.capture.model import Conditions
 from tests.unit.commands.test_html_report import few_frames
 from tests.unit.host.test_recording import Script, frames, opened
+from tests.unit.replay.results import api_result
 from tests.unit.replay.test_draw_rows import crowd, result_of
 from tests.unit.shader.test_shader_output import RESULT
 
@@ -169,7 +170,7 @@ def test_a_saved_shader_keeps_the_modules_lines_and_adds_only_a_comment(measurin
 
 
 def test_a_picture_stays_a_valid_png_and_is_kept_once_it_is_drawn_on():
-    draws = gpulens.Draws._from(few_frames(), result_of(crowd()), [], "draw")
+    draws = api_result("draws", few_frames(), result_of(crowd()))
     draws.save("map.png")
     draws.save("map.png")
     with Image.open("map.png") as image:
@@ -213,7 +214,7 @@ def test_force_given_to_compare_for_the_conditions_loses_no_file(capsys):
 
 @pytest.mark.parametrize("name", ["k.csv", "k.json"])
 def test_a_replays_result_is_not_saved_in_a_format_that_would_leave_it_out(name):
-    draws = gpulens.Draws._from(few_frames(), result_of(crowd()), [], "draw")
+    draws = api_result("draws", few_frames(), result_of(crowd()))
     with pytest.raises(gpulens.InputError, match="cannot be saved as"):
         draws.save(name)
     draws.capture.save(name)

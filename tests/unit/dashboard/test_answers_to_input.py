@@ -7,10 +7,12 @@ from pyengine.capture.bench import BENCH, parse_sweep, parse_whole
 from pyengine.capture.file import to_bytes
 from pyengine.capture.model import PassInfo, WorkKind
 from pyengine.compare.captures import compare_recordings
+from pyengine.measurements.edit.saved import TRY
 from pyengine.measurements.kernels.saved import KERNELS
-from pyengine.measurements.lines.saved import LINES, TRY
+from pyengine.measurements.lines.saved import LINES
 from pyengine.measurements.tiles.saved import TILES
-from pyengine.measurements.why.saved import WHY, WhyOptions, WhyResult
+from pyengine.measurements.why.options import WhyOptions
+from pyengine.measurements.why.saved import WHY, WhyResult
 from pyengine.present import html
 from pyengine.present.comparison import pictured
 from pyengine.present.model import Name, Row, Section, Table

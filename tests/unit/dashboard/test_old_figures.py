@@ -8,7 +8,7 @@ import pytest
 from pyengine.analysis.hitches import MAX_HITCHES
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.model import LostReason, PassInfo, StreamCause
-from pyengine.measurements.lines.saved import TryResult
+from pyengine.measurements.edit.saved import TryResult
 from pyengine.measurements.sections import sections
 from pyengine.probe.inbox import HELLO as PAGE_HELLO
 from pyengine.protocol import Problem, ProblemCause, SetControl

@@ -12,8 +12,9 @@ from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.model import PassInfo, StreamCause, WorkKind
 from pyengine.compare.kernels import compare_kernels
 from pyengine.measurements.draws.saved import DRAWS, DrawsResult
+from pyengine.measurements.edit.saved import TRY, TryResult
 from pyengine.measurements.kernels.saved import KERNELS, KernelsResult, KernelTime, Shape
-from pyengine.measurements.lines.saved import LINES, TRY, LinesResult, TryResult
+from pyengine.measurements.lines.saved import LINES, LinesResult
 from pyengine.measurements.origin import origin_of
 from pyengine.measurements.tiles.saved import TILES, TilesResult
 from pyengine.measurements.why.saved import WHY, WhyResult

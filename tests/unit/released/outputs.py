@@ -31,7 +31,10 @@ MEASUREMENTS = {
 }
 _OTHER_VIEWS = {"draws": ["--by", "group"], "kernels": ["--shapes"]}
 _NOT_TEXT = re.compile(r"<(style|svg)\b.*?</\1>", re.DOTALL)
-_API_CALLS = ("draws", "tiles", "kernels", "why")
+_API_CALLS = {
+    **{kind: (kind,) for kind in ("draws", "tiles", "kernels", "why", "lines")},
+    "try": ("try_shader", "water", SAVED / "water.wgsl"),
+}
 #: The attributes of a capture that hold every frame. The samples pin those.
 _FRAMES = {"capture", "main", "streams", "measurements"}
 
@@ -77,8 +80,10 @@ def exported(kind, *flags):
 def api_result(kind):
     sample = SAVED / f"{kind}.gpulens"
     with measuring(sample):
-        call = getattr(gpulens, kind) if kind in _API_CALLS else None
-        result = call(TARGET) if call else gpulens.load_capture(sample)
+        name, *arguments = _API_CALLS.get(kind, [None])
+        result = (
+            getattr(gpulens, name)(TARGET, *arguments) if name else gpulens.load_capture(sample)
+        )
     columns = list(result.to_dataframe().columns)
     return _json_text({"repr": repr(result), "columns": columns, "attributes": _plain(result)})
 

@@ -1,16 +1,30 @@
-"""A result of `draws` whose rows and pixels are known."""
+"""A result of `draws` whose rows and pixels are known, and any result as users get it."""
+
+import json
 
 import numpy as np
 
+from gpulens._measurements.results import measured
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.model import WorkKind
 from pyengine.capture.pictures import Owners, Picture
+from pyengine.measurements import registry
 from pyengine.measurements.draws.saved import DrawsResult, DrawTime, PassDraws
+from pyengine.measurements.public import as_json
 
 LABEL = "renderPipeline_MeshStandardNodeMaterial_17"
 WIDTH, HEIGHT = 80, 40
 #: Where the pixels of draw 120, of draw 7, and of draws 200 to 299 are. The rest are no draw's.
 STATUE, PEBBLE, GRASS = (60, 10), (5, 5), (10, 30)
+
+
+def api_result(name, recorder, saved, notes=(), **options):
+    entry = registry.named(name)
+    return measured(entry, recorder, saved, entry.options_type(**options), notes)
+
+
+def json_of(name, recorder, saved, **options):
+    return json.loads(json.dumps(as_json(api_result(name, recorder, saved, **options))))
 
 
 def ms(mean):

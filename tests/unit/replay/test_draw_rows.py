@@ -10,7 +10,6 @@ from gpulens._errors import Error
 from gpulens._output.destination import Destination
 from gpulens._output.draw_map import COLOURS, legend_line, save_draw_map
 from gpulens._output.formats import Format
-from gpulens._output.replay_json import draws_json
 from gpulens._output.terminal import show
 from pyengine.analysis.owners import OwnerMap
 from pyengine.analysis.recorder import Recorder
@@ -19,7 +18,16 @@ from pyengine.capture.estimate import Difference, ReplayQuality
 from pyengine.capture.model import AdapterInfo, PassInfo, RawFrame, StreamInfo
 from pyengine.measurements.draws import wording as draws
 from pyengine.protocol import Frames, StreamOpened
-from tests.unit.replay.results import GRASS, LABEL, PEBBLE, STATUE, crowd, one_draw, result_of
+from tests.unit.replay.results import (
+    GRASS,
+    LABEL,
+    PEBBLE,
+    STATUE,
+    crowd,
+    json_of,
+    one_draw,
+    result_of,
+)
 
 
 @pytest.fixture
@@ -77,12 +85,12 @@ def test_one_line_says_verified_or_what_differed(recorder, printed):
             (line,) = (line for line in printed(sections) if "erified" in line)
             assert line.startswith(start)
     assert "3 of 9 words of 'sim'" in line
-    data = draws_json(recorder, result)
+    data = json_of("draws", recorder, result)
     assert (data["verified"], data["differences"][0]["resource"]) == (False, "sim")
 
 
 def test_json_keeps_draw_order_and_gains_groups(recorder):
-    data = draws_json(recorder, result_of(crowd()))
+    data = json_of("draws", recorder, result_of(crowd()))
     assert [(row["first"], row["count"]) for row in data["draws"]] == [
         (0, 120),
         (120, 1),
@@ -96,12 +104,12 @@ def test_json_keeps_draw_order_and_gains_groups(recorder):
         f"{LABEL} (draw 3)",
         None,
     )
-    assert draws_json(recorder, result_of(crowd()), "group")["draws"] == data["groups"]
+    assert json_of("draws", recorder, result_of(crowd()), by="group")["draws"] == data["groups"]
 
 
 def test_live_time_is_of_the_replayed_stream_and_unknown_for_a_run(recorder):
     def live(**fields):
-        return draws_json(recorder, result_of(crowd(), **fields))["live_ms"]
+        return json_of("draws", recorder, result_of(crowd(), **fields))["live_ms"]
 
     assert (live(stream="game"), live(stream="menu"), live(stream="game", frames=3)) == (2, 5, None)
 

@@ -3,7 +3,6 @@
 import pytest
 
 from gpulens._cli.app import run
-from gpulens._output.replay_json import draws_json
 from gpulens._output.terminal import show
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.estimate import Estimate, ReplayQuality
@@ -13,6 +12,7 @@ from pyengine.measurements.draws.wording import sections as draws_sections
 from pyengine.measurements.tiles import wording as tiles
 from pyengine.measurements.tiles.saved import Bin, Grid, StageTime, StageType, Surface, TilesResult
 from pyengine.protocol import StreamOpened
+from tests.unit.replay.results import json_of
 
 CLEAR, FAINT = Estimate(2, (1.9, 2.1), 9), Estimate(0.01, (-0.02, 0.04), 9)
 HOSTILE = "[red]x\x1b[2J"
@@ -49,7 +49,7 @@ def test_draws_print_names_as_text_and_a_missing_time_as_missing(recorder, capsy
     shown = capsys.readouterr().out
     assert "[red]x\\x1b[2J" in shown
     assert all(words in shown for words in ("in noise", "inside the first row", "software"))
-    data = draws_json(recorder, result)
+    data = json_of("draws", recorder, result)
     assert (data["fixed_ms"], data["live_ms"], data["draws"][2]["mean_ms"]) == (None, None, None)
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from gpulens._output.replay_json import why_json
 from gpulens._output.terminal import show
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.measurements.why import wording as why
@@ -11,7 +10,7 @@ from pyengine.measurements.why.saved import Evidence, Finding, Kind, WhyResult
 from pyengine.measurements.why.unused import is_unread
 from pyengine.protocol import Uses
 from tests.unit.analysis.synthetic import frames_costing, record
-from tests.unit.replay.results import ms
+from tests.unit.replay.results import json_of, ms
 
 
 @pytest.mark.parametrize(("live_ms", "doubted"), [(10.5, False), (20, True)])
@@ -20,7 +19,7 @@ def test_live_frames_at_another_speed_are_told_of_and_the_share_stays(live_ms, d
     finding = Finding("main", None, Kind.RESOLUTION, ms(3), Evidence(size=(4, 2)))
     result = WhyResult(4, 10, 0, (finding,), (), (), ReplayQuality(verified=True))
     show(why.sections(recorder, result))
-    shown, data = " ".join(capsys.readouterr().out.split()), why_json(recorder, result)
+    shown, data = " ".join(capsys.readouterr().out.split()), json_of("why", recorder, result)
     assert "Saves 30% (3.00 ms)" in shown
     assert ("go by the share" in shown) == doubted
     assert data["live_gpu_ms"] == pytest.approx(live_ms)

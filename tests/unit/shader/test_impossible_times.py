@@ -2,12 +2,12 @@
 
 import pytest
 
-from gpulens._output.replay_json import lines_json
-from pyengine.capture.estimate import Estimate, ReplayQuality
+from pyengine.capture.estimate import Estimate, Method, ReplayQuality
 from pyengine.measurements.lines.listing import listing
-from pyengine.measurements.lines.saved import OTHER_WORK, LinesResult, LineTime, Method, Stage
+from pyengine.measurements.lines.saved import OTHER_WORK, LinesResult, LineTime, Stage
 from pyengine.measurements.lines.wording import headline, remarks, share_text
 from tests.unit.analysis.synthetic import frame, record
+from tests.unit.replay.results import json_of
 
 
 def estimate(mean_ms, margin_ms=0.005):
@@ -32,7 +32,7 @@ def test_impossible_time_is_marked_and_is_never_the_headline(mean_ms):
     assert share_text(result, result.lines[0]) == OTHER_WORK
     assert OTHER_WORK in listing(result)
     assert any(line.text.startswith("Line 1: the compiler") for line in remarks(result))
-    first, second = lines_json(record([frame([(0, 1)])]), result)["lines"]
+    first, second = json_of("lines", record([frame([(0, 1)])]), result)["lines"]
     assert (first["mean_ms"], first["note"], second["mean_ms"]) == (None, OTHER_WORK, 0.4)
     assert headline(result_of(estimate(mean_ms))) == "No statement has a clear time of its own."
 

@@ -12,20 +12,12 @@ from gpulens._output.terminal import show
 from gpulens._tasks.shader_files import name_and_file, read_shader
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
-from pyengine.capture.estimate import Estimate, ReplayQuality
+from pyengine.capture.estimate import Estimate, Method, ReplayQuality
 from pyengine.measurements import sections as measurements
 from pyengine.measurements.edit.plan import verdict
+from pyengine.measurements.edit.saved import TRY, TryResult
 from pyengine.measurements.lines.listing import listing
-from pyengine.measurements.lines.saved import (
-    LINES,
-    NOT_REACHED,
-    TRY,
-    LinesResult,
-    LineTime,
-    Method,
-    Stage,
-    TryResult,
-)
+from pyengine.measurements.lines.saved import LINES, NOT_REACHED, LinesResult, LineTime, Stage
 
 CODE = "fn f() {\r\n  let a = b<c; // </code>\x1b[2J\r\n  a++; b++;\r\n}"
 ROWS = (

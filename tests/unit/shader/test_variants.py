@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 
-from pyengine.measurements.lines.saved import Method
+from pyengine.capture.estimate import Method
 from pyengine.shader.edits import Edit
 from pyengine.shader.syntax import parse
 from tests.unit.shader.machine import Machine

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pyengine.measurements.lines.saved import Method
+from pyengine.capture.estimate import Method
 from pyengine.shader.bindings import used_bindings, written_bindings
 from pyengine.shader.edits import Edit, Editor
 from pyengine.shader.listing import places

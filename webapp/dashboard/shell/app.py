@@ -101,6 +101,9 @@ class Dashboard:
                 # One slow redraw, such as a scene's first, says nothing about the next.
                 due = now + max(_REDRAW_S, min(took_s, last_s) / _REDRAW_SHARE)
                 last_s = took_s
+                if not state.past_first_chart and (state.shown.kinds or not state.source.timing_on):
+                    state.past_first_chart = True
+                    state.changed(urgent=False)
 
     def _refresh(self) -> None:
         state = self.state

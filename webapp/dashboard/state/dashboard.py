@@ -32,6 +32,8 @@ class DashboardState:
         #: Goes up with every change; `urgent` marks one that should not wait for the next redraw.
         self.version = 0
         self.urgent = False
+        #: Whether there is time now for imports that the first chart does not need.
+        self.past_first_chart = False
         #: How long a replay may measure. None suits the adapter.
         self.replay_seconds: float | None = None
         self.page = Page(post)

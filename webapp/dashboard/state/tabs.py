@@ -33,16 +33,29 @@ TABS = {
     "Memory": Tab("memory", "MemoryTab", "What holds memory, and does it leak?"),
     "Compare": Tab("compare", "CompareTab", "Did my change help?"),
     "Benchmark": Tab("bench", "BenchTab", "How fast is one kernel?", Capability.BENCH, ("bench",)),
+    "More": Tab("more", "MoreTab", "What else can be measured?", _REPLAY),
 }
+_IN_OWN_TABS = {"draws", *(kind for tab in TABS.values() for kind in tab.results)}
+
+
+def without_own_tab() -> list[str]:
+    """Returns the names of the registered measurements that only the More tab runs and shows."""
+    # Here, so that the first chart need not wait for it.
+    from pyengine.measurements.registry import MEASUREMENTS
+
+    return [entry.name for entry in MEASUREMENTS if entry.name not in _IN_OWN_TABS]
 
 
 def offered(state: DashboardState) -> list[str]:
     """Returns the titles of the tabs that have a result to show, or can measure one."""
     held = {measurement.kind for measurement in state.shown.recorder.measurements}
+    more = without_own_tab() if state.past_first_chart else []
+    tabs = TABS | {"More": TABS["More"]._replace(results=tuple(more))}
     return [
         title
-        for title, tab in TABS.items()
-        if held.intersection(tab.results) or _can_serve(state, title, tab.needs)
+        for title, tab in tabs.items()
+        if (more or title != "More")
+        and (held.intersection(tab.results) or _can_serve(state, title, tab.needs))
     ]
 
 

@@ -12,7 +12,8 @@ import pytest
 from gpulens._sources.page import Arming
 from gpulens._sources.page.replays import WAITING
 from pyengine.capture import codec
-from pyengine.measurements.draws.saved import DRAWS, DrawsOptions
+from pyengine.measurements.draws.options import DrawsOptions
+from pyengine.measurements.draws.saved import DRAWS
 from pyengine.protocol import CancelJob, JobDone, JobFailed, JobProgress, StartJob
 from tests.browser.probe.driver import run_scenario
 from tests.browser.probe.random_programs.programs import random_program

@@ -5,8 +5,10 @@ from playwright.sync_api import expect
 
 from pyengine.capture import codec
 from pyengine.capture.file import read_capture
-from pyengine.measurements.lines.saved import LinesResult, TryResult
-from pyengine.measurements.lines.wording import headline, share_text, verdict
+from pyengine.measurements.edit.saved import TryResult
+from pyengine.measurements.edit.wording import verdict
+from pyengine.measurements.lines.saved import LinesResult
+from pyengine.measurements.lines.wording import headline, share_text
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.replay.conftest import shorten_scene_jobs
 

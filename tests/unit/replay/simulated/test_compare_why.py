@@ -9,7 +9,8 @@ from gpulens._cli.app import run
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.file import save_capture
-from pyengine.measurements.draws.saved import DRAWS, DrawsOptions
+from pyengine.measurements.draws.options import DrawsOptions
+from pyengine.measurements.draws.saved import DRAWS
 from tests.unit.analysis.synthetic import frames_costing, layout, record
 from tests.unit.replay.simulated.frames import PIXELS, Draw, Frame
 

@@ -3,7 +3,8 @@
 import pytest
 from pytest import approx
 
-from pyengine.measurements.draws.saved import DRAWS, DrawsOptions
+from pyengine.measurements.draws.options import DrawsOptions
+from pyengine.measurements.draws.saved import DRAWS
 from tests.unit.replay.simulated.costs import DRAW_NS, LAUNCH_NS, OPERATION_NS, PASS_NS
 from tests.unit.replay.simulated.frames import HEIGHT, PIXELS, WIDTH, Draw, Frame
 

@@ -1,7 +1,8 @@
 """`why` ranks no saving that is larger than the frame."""
 
 from pyengine.measurements.why import shading
-from pyengine.measurements.why.saved import WHY, WhyOptions
+from pyengine.measurements.why.options import WhyOptions
+from pyengine.measurements.why.saved import WHY
 from tests.unit.replay.simulated.frames import Draw, Frame
 
 

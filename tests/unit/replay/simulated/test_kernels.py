@@ -2,7 +2,8 @@
 
 from pytest import approx
 
-from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions
+from pyengine.measurements.kernels.options import KernelsOptions
+from pyengine.measurements.kernels.saved import KERNELS
 from tests.unit.replay.simulated.costs import LAUNCH_NS, PASS_NS, WORKGROUP_SIZE
 from tests.unit.replay.simulated.frames import Frame
 

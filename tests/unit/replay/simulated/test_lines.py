@@ -2,7 +2,9 @@
 
 from pytest import approx
 
-from pyengine.measurements.lines.saved import LINES, LinesOptions, Method
+from pyengine.capture.estimate import Method
+from pyengine.measurements.lines.options import LinesOptions
+from pyengine.measurements.lines.saved import LINES
 from tests.unit.replay.simulated.costs import WORKGROUP_SIZE
 from tests.unit.replay.simulated.frames import PIXELS, Draw, Frame
 
@@ -57,7 +59,7 @@ def test_statements_of_a_vertex_stage_get_their_shares(replay):
 
 
 def test_statement_that_steers_a_loop_gets_its_share_by_being_repeated(replay):
-    result = replay(LINES, one_pass_for_each_stage(), LinesOptions(draw_name="march"))
+    result = replay(LINES, one_pass_for_each_stage(), LinesOptions(draw="march"))
     methods = [line_with(result, text).method for text in ("let step", "let colour")]
     assert methods == [Method.REPEATED, Method.REMOVED]
     assert_costs(result, WORKGROUPS * WORKGROUP_SIZE, step=60, colour=40)

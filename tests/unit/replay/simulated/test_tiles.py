@@ -2,7 +2,8 @@
 
 from pytest import approx
 
-from pyengine.measurements.tiles.saved import TILES, TilesOptions
+from pyengine.measurements.tiles.options import TilesOptions
+from pyengine.measurements.tiles.saved import TILES
 from pyengine.replay import timer
 from tests.unit.replay.simulated.costs import OPERATION_NS, PASS_NS
 from tests.unit.replay.simulated.frames import HEIGHT, PIXELS, WIDTH, Draw, Frame

@@ -3,7 +3,8 @@
 import pytest
 from pytest import approx
 
-from pyengine.measurements.lines.saved import TRY, TryOptions
+from pyengine.measurements.edit.options import TryOptions
+from pyengine.measurements.edit.saved import TRY
 from tests.unit.replay.simulated.costs import DRAW_NS, OPERATION_NS, PASS_NS
 from tests.unit.replay.simulated.frames import PIXELS, Draw, Frame, module_code
 

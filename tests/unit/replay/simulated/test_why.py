@@ -5,7 +5,8 @@ import math
 import pytest
 from pytest import approx
 
-from pyengine.measurements.why.saved import WHY, WhyOptions
+from pyengine.measurements.why.options import WhyOptions
+from pyengine.measurements.why.saved import WHY
 from pyengine.measurements.why.unused import FEWEST_FRAMES
 from tests.unit.replay.simulated.costs import LAUNCH_NS, OPERATION_NS, QUAD, RESOLVE_NS
 from tests.unit.replay.simulated.frames import PIXELS, SIZE, Draw, Frame

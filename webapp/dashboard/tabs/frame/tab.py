@@ -11,7 +11,8 @@ from pyengine.capture.pictures import Spans
 from pyengine.frames.durations import frame_totals
 from pyengine.frames.timeline import Alignment, align, split_at_jumps
 from pyengine.frames.validity import CheckedFrame
-from pyengine.measurements.draws.saved import DRAWS, DrawsOptions, PassDraws
+from pyengine.measurements.draws.options import DrawsOptions
+from pyengine.measurements.draws.saved import DRAWS, PassDraws
 from pyengine.measurements.draws.wording import mean_ms
 from pyengine.present import units
 from webapp.dashboard.shell import theme

@@ -6,7 +6,8 @@ import panel as pn
 
 from pyengine.analysis.runs import measure_names
 from pyengine.measurements.kernels import wording as kernels
-from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
+from pyengine.measurements.kernels.options import KernelsOptions
+from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
 from pyengine.measurements.kernels.usual_run import find_usual
 from pyengine.measurements.origin import origin_of
 from pyengine.present import units

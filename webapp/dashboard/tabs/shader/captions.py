@@ -1,8 +1,10 @@
 """The Shader tab's lines of text, as markup."""
 
 from pyengine.capture.pictures import Picture
+from pyengine.measurements.edit import wording as edit
+from pyengine.measurements.edit.saved import TryResult
 from pyengine.measurements.lines import wording as lines
-from pyengine.measurements.lines.saved import LinesResult, TryResult
+from pyengine.measurements.lines.saved import LinesResult
 from pyengine.present.conditions import replay_notes
 from pyengine.present.html import remarks
 from pyengine.present.model import Line, Tone
@@ -32,7 +34,7 @@ def outcome(tried: TryResult | None, *, edited_since: bool) -> str:
     """Returns the HTML of a trial's verdict, or a hint before the first trial."""
     if tried is None:
         return _NOT_TRIED
-    key = Line(lines.picture_key(tried) if difference(tried) else "")
+    key = Line(edit.picture_key(tried) if difference(tried) else "")
     return remarks([Line(_EDITED_SINCE * edited_since, Tone.DOUBT), *_verdict(tried), key])
 
 
@@ -42,4 +44,4 @@ def difference(tried: TryResult) -> Picture | None:
 
 
 def _verdict(tried: TryResult) -> list[Line]:
-    return [Line(lines.verdict(tried).text, Tone.STRONG), lines.changes(tried)]
+    return [Line(edit.verdict(tried).text, Tone.STRONG), edit.changes(tried)]

@@ -4,17 +4,11 @@ from typing import Any
 
 import panel as pn
 
+from pyengine.measurements.edit.options import TryOptions
+from pyengine.measurements.edit.saved import TRY, TryResult
 from pyengine.measurements.lines.listing import listing
-from pyengine.measurements.lines.saved import (
-    LINES,
-    MAX_CODE_BYTES,
-    TRY,
-    LinesOptions,
-    LinesResult,
-    Stage,
-    TryOptions,
-    TryResult,
-)
+from pyengine.measurements.lines.options import LinesOptions
+from pyengine.measurements.lines.saved import LINES, MAX_CODE_BYTES, LinesResult, Stage
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.picture import PictureChart
 from webapp.dashboard.shell.view import button, on_enter, update

@@ -6,7 +6,8 @@ import panel as pn
 
 from pyengine.measurements.tiles.facts import facts, layers, sum_of_tiles
 from pyengine.measurements.tiles.layout import PlacedSurface, lay_out
-from pyengine.measurements.tiles.saved import TILES, TilesOptions, TilesResult
+from pyengine.measurements.tiles.options import TilesOptions
+from pyengine.measurements.tiles.saved import TILES, TilesResult
 from pyengine.present import units
 from pyengine.present.conditions import replay_notes
 from pyengine.present.html import markup, remarks
@@ -188,7 +189,7 @@ class TilesTab:
         return " ".join(parts)
 
     def _start(self) -> None:
-        self._state.replay(TILES, TilesOptions(None, self._side, self._side, overdraw=True))
+        self._state.replay(TILES, TilesOptions(None, (self._side, self._side), overdraw=True))
 
     def _set_side(self, side: int) -> None:
         self._side = side

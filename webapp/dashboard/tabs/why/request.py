@@ -1,7 +1,7 @@
 """Which run the Why tab asks about."""
 
 from pyengine.measurements.kernels.usual_run import find_usual
-from pyengine.measurements.why.saved import WhyOptions
+from pyengine.measurements.why.options import WhyOptions
 from webapp.dashboard.state.shown import Shown
 
 

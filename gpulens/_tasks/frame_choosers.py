@@ -1,4 +1,4 @@
-"""Finds a target's usual run, and times its kernels."""
+"""Chooses which frame or run of a target a measurement freezes."""
 
 import dataclasses
 import time
@@ -11,10 +11,9 @@ from gpulens._sources.page import Arming, PageSource
 from gpulens._sources.target import PageTarget, Target
 from gpulens._tasks.counting_runs import RunCounter, why_no_runs
 from gpulens._tasks.recording import Length
-from gpulens._tasks.replay import Aim, replay
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs, is_animated
-from pyengine.measurements.kernels.saved import KERNELS, KernelsOptions, KernelsResult
+from pyengine.frames.durations import total_ns
 from pyengine.measurements.kernels.usual_run import find_usual
 from pyengine.replay.executor import Wanted
 
@@ -27,22 +26,34 @@ _QUIET_S = 2
 _POLL_S = 0.2
 
 
-def time_kernels(
-    target: Target, setup: Setup, options: KernelsOptions
-) -> tuple[Recorder, KernelsResult]:
-    aim = AtUsualRun(options.run, setup.page.timeout_s)
-    if isinstance(target, PageTarget):
-        # A warm-up would cut into the first run, which may be the only one.
-        aim.live = Length(seconds=1)
-    return replay(target, setup, KERNELS, options, KernelsResult, aim)
+class FrameChooser:
+    """Chooses what to freeze: the next frame, or the costliest of a page that has finished."""
+
+    #: How much to record before it chooses.
+    live = Length(seconds=1, warmup_frames=3)
+
+    def watch(self, page: PageSource, recorder: Recorder) -> None:
+        """Watches the page until it can choose. Raises `QuietError` if that needs another load."""
+
+    def options(self, asked: Any, recorder: Recorder) -> Any:
+        """Returns the job's options, with whatever they need to say about the choice."""
+        return asked
+
+    def arming(self, recorder: Recorder) -> Arming:
+        """Returns what to catch in a second load of a page that has finished."""
+        frames = recorder.main.frames if recorder.main else []
+        return Arming(max(frames, key=lambda frame: total_ns(frame.spans) or 0).raw.number)
 
 
-class AtUsualRun(Aim):
+class UsualRunChooser(FrameChooser):
+    """Chooses a run or frame of the commonest kind that computes."""
+
     def __init__(self, name: str | None, patience_s: float) -> None:
         self._name = name
         self._patience_s = patience_s
 
     def watch(self, page: PageSource, recorder: Recorder) -> None:
+        """Watches the page until it has made a few whole runs, or turns out to be animated."""
         # The page's own limit on silence comes first, since that leads to another load.
         counter = RunCounter(recorder, self._name or "", self._patience_s + _QUIET_S)
         heard_at, goes_on = time.monotonic(), False
@@ -61,9 +72,11 @@ class AtUsualRun(Aim):
             raise QuietError("Each run has a device of its own, which does not last.")
 
     def options(self, asked: Any, recorder: Recorder) -> Any:
+        """Returns the options with the number of dispatches that the usual run has."""
         return dataclasses.replace(asked, dispatches=self._wanted(recorder).dispatches)
 
     def arming(self, recorder: Recorder) -> Arming:
+        """Returns the last frame of the usual run, to be caught in a second load."""
         wanted, usual = self._wanted(recorder), find_usual(recorder, self._name)
         if usual is None:
             return super().arming(recorder)
@@ -74,6 +87,16 @@ class AtUsualRun(Aim):
             raise InputError(why_no_runs(recorder, self._name))
         usual = find_usual(recorder, self._name)
         return Wanted(self._name, usual.dispatches if usual else None)
+
+
+def chooser_for(target: Target, setup: Setup, options: Any) -> FrameChooser:
+    """Returns the chooser that a measurement's options ask for."""
+    chooser = FrameChooser()
+    if options.FREEZES_USUAL_RUN:
+        chooser = UsualRunChooser(getattr(options, "run", None), setup.page.timeout_s)
+    if isinstance(target, PageTarget) and not options.WARMS_UP:
+        chooser.live = Length(seconds=1)
+    return chooser
 
 
 def _never_waits(recorder: Recorder) -> bool:

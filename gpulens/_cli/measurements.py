@@ -1,0 +1,92 @@
+"""Makes the command of each measurement in the registry. The command is a client of the API."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gpulens._cli import options
+from gpulens._cli.flags import as_flag, with_groups_spread
+from gpulens._listener import note
+from gpulens._options import Options
+from pyengine.measurements.registry import Entry
+
+if TYPE_CHECKING:
+    from gpulens._measurements.results import Measured
+    from gpulens._output.destination import Destination
+
+
+def command_for(entry: Entry) -> Callable[..., None]:
+    """Returns the measurement's command, with the signature from which Typer makes its flags."""
+
+    def command(
+        target: str, output: Path | None, force: bool, shared: Options, as_json: bool, **own: object
+    ) -> None:
+        from gpulens._cli.outputs import input_files, parse_output
+        from gpulens._measurements.request import Request
+        from gpulens._measurements.results import formats_of
+        from gpulens._output.formats import Format
+        from gpulens._output.sheet import MAP_SIDE
+        from pyengine.measurements.options import PICTURE_SIDE
+
+        request = Request(entry, target, own | shared)
+        inputs = input_files([request.target], request.setup.page.steps) | request.inputs
+        destination = parse_output(output, formats_of(entry), force, inputs)
+        side = None
+        if destination:
+            side = MAP_SIDE if destination.format is Format.PNG else PICTURE_SIDE
+        deliver(request.run(side), destination, as_json=as_json)
+
+    command.__doc__ = entry.summary
+    command.__signature__ = inspect.Signature(list(_parameters(entry)))  # type: ignore[attr-defined]
+    return with_groups_spread(command)
+
+
+def _parameters(entry: Entry) -> Iterator[inspect.Parameter]:
+    def parameter(name: str, kind: Any, default: Any = dataclasses.MISSING) -> inspect.Parameter:
+        default = inspect.Parameter.empty if default is dataclasses.MISSING else default
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        return inspect.Parameter(name, keyword, default=default, annotation=kind)
+
+    yield parameter("target", options.TargetArgument)
+    for name, (flag, kind, default) in entry.options_type.offered().items():
+        if flag.pair:
+            kind, default = str, "x".join(map(str, default))
+        told = typer.Option(
+            as_flag(name), metavar=flag.metavar, help=flag.help, case_sensitive=False
+        )
+        yield parameter(name, Annotated[kind, told], default)
+    output = options.output_file(entry.options_type.OUTPUT_HELP)
+    yield parameter("output", Annotated[Path | None, output], None)
+    yield parameter("force", options.ForceOption, False)
+    yield parameter("shared", Options)
+    yield parameter("as_json", options.JsonOption, False)
+
+
+def deliver(result: "Measured", output: "Destination | None", *, as_json: bool) -> None:
+    """Saves the result and prints it. A failure of one never costs the other."""
+    from gpulens._output.deliver import save_then_print
+    from gpulens._output.files import write_page
+    from gpulens._output.formats import REPLAY_FORMATS, Format
+    from gpulens._output.terminal import show, show_json
+    from pyengine.measurements import public
+
+    def save(destination: "Destination") -> None:
+        if destination.format is Format.REPORT:
+            write_page(result._page(), destination)
+        else:
+            result._save_otherwise(destination)
+        # The writers of pictures and shaders say what they have saved.
+        if destination.format in REPLAY_FORMATS:
+            note(f"Saved {destination.format.noun} to {destination.path}")
+
+    def print_result() -> None:
+        if as_json:
+            show_json(public.as_json(result))
+        else:
+            show(result._sections())
+
+    save_then_print(output, save, print_result)

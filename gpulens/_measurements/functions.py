@@ -1,0 +1,112 @@
+"""The API's function for each measurement.
+
+`function_for` makes it from the registry. The functions below it only give those calls the
+signatures that type checkers and editors need, so a new measurement works without one.
+"""
+
+from collections.abc import Callable
+from typing import Any, Literal, Unpack
+
+from gpulens._arguments import Pair
+from gpulens._measurements.request import Request
+from gpulens._measurements.results import Draws, Kernels, Lines, Measured, Tiles, Try, Why
+from gpulens._options import Options
+from gpulens._running import run_task
+from pyengine.capture.file import StrPath
+from pyengine.measurements import registry
+
+
+def function_for(name: str) -> Callable[..., Any]:
+    """Returns the function that runs a registered measurement, with its options as keywords."""
+    entry = registry.named(name)
+
+    def function(target: StrPath, **arguments: object) -> Measured:
+        result, notes = run_task(Request(entry, target, arguments).run)
+        result._events.extend(notes)
+        return result
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = entry.summary
+    return function
+
+
+def draws(
+    target: StrPath,
+    pass_name: str | None = None,
+    *,
+    by: Literal["draw", "group"] = "draw",
+    seconds: float | None = None,
+    **options: Unpack[Options],
+) -> Draws:
+    """Times every draw and dispatch of a page or a scene, in one pass or in all."""
+    # As in the command by default, the report still groups a pass with too many draws to read.
+    rows = None if by == "draw" else by
+    measure: Callable[..., Draws] = function_for("draws")
+    return measure(target, pass_name=pass_name, by=rows, seconds=seconds, **options)
+
+
+def tiles(
+    target: StrPath,
+    pass_name: str | None = None,
+    *,
+    grid: Pair = (4, 4),
+    seconds: float | None = None,
+    **options: Unpack[Options],
+) -> Tiles:
+    """Times the render passes by part of the screen. `grid` is columns and rows."""
+    measure: Callable[..., Tiles] = function_for("tiles")
+    return measure(target, pass_name=pass_name, grid=grid, seconds=seconds, **options)
+
+
+def kernels(
+    target: StrPath,
+    run: str | None = None,
+    *,
+    shapes: bool = False,
+    seconds: float | None = None,
+    **options: Unpack[Options],
+) -> Kernels:
+    """Times each compute kernel of one frame, or of the run that this `performance.measure` is.
+
+    With `shapes`, the result's report also lists each kernel's pipelines, workgroups and bytes.
+    """
+    measure: Callable[..., Kernels] = function_for("kernels")
+    return measure(target, run=run, shapes=shapes, seconds=seconds, **options)
+
+
+def why(target: StrPath, *, seconds: float | None = None, **options: Unpack[Options]) -> Why:
+    """Finds out why a page or a scene is slow, and what each fix would save."""
+    measure: Callable[..., Why] = function_for("why")
+    return measure(target, seconds=seconds, **options)
+
+
+def lines(
+    target: StrPath,
+    pass_name: str | None = None,
+    *,
+    draw: str | None = None,
+    stage: Literal["vertex", "fragment", "compute"] | None = None,
+    seconds: float | None = None,
+    **options: Unpack[Options],
+) -> Lines:
+    """Times each statement of a shader: the costliest one, or that of a pass, a draw or a stage."""
+    measure: Callable[..., Lines] = function_for("lines")
+    return measure(target, pass_name=pass_name, draw=draw, stage=stage, seconds=seconds, **options)
+
+
+def try_shader(
+    target: StrPath,
+    shader: str,
+    file: StrPath | None = None,
+    *,
+    code: str | None = None,
+    seconds: float | None = None,
+    **options: Unpack[Options],
+) -> Try:
+    """Runs an edited shader against the original, on the same frame.
+
+    `shader` is a name from `lines`, and the edit is either a `file` or its `code`. With neither,
+    `shader` is "NAME=FILE.wgsl", as on the command line.
+    """
+    measure: Callable[..., Try] = function_for("try")
+    return measure(target, shader=shader, file=file, code=code, seconds=seconds, **options)

@@ -1,0 +1,54 @@
+"""Checks the arguments of a measurement, and runs it."""
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from gpulens import _arguments
+from gpulens._measurements.results import Measured, measured
+from gpulens._tasks import replay
+from gpulens._tasks.setup import prepare
+from gpulens._tasks.shader_files import take_edit
+from pyengine.measurements.edit.saved import TRY
+from pyengine.measurements.options import PICTURE_SIDE, Offered
+from pyengine.measurements.registry import Entry
+
+
+class Request:
+    """A measurement that is ready to run. Making one checks everything, and starts no browser."""
+
+    def __init__(self, entry: Entry, target: object, arguments: Mapping[str, object]) -> None:
+        """`arguments` are the measurement's own options, and those of the browser and the page."""
+        self._entry = entry
+        shared = dict(arguments)
+        values: dict[str, Any] = {}
+        for name, option in entry.options_type.offered().items():
+            value = shared.pop(name, None)
+            if value is not None or option.default is dataclasses.MISSING:
+                values[name] = _checked(name, value, option)
+        if values.get("run") == "":
+            del values["run"]
+        #: The files that were read besides the target's, and what a message calls each.
+        self.inputs: dict[Path, str] = {}
+        if entry.name == TRY:
+            edit, self.inputs = take_edit(target, values["shader"], shared)
+            values |= edit
+        self.target, self.setup = prepare(target, shared, values.get("run"))
+        self._options = entry.options_type(**values)
+
+    def run(self, picture_side: int | None = PICTURE_SIDE) -> Measured:
+        """Returns the result, with pictures of that size if the measurement takes any."""
+        options = self._options.for_output(picture_side)
+        recorder, result = replay.replay(self.target, self.setup, self._entry.name, options)
+        return measured(self._entry, recorder, result, options)
+
+
+def _checked(name: str, value: object, option: Offered) -> object:
+    if name == "seconds":
+        return _arguments.seconds(value)
+    if option.flag.pair:
+        what, most = option.flag.pair
+        example = "x".join(map(str, option.default))
+        return _arguments.pair(name, value, what=what, most=most, example=example)
+    return _arguments.required(name, value, option.kind)

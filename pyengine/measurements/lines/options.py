@@ -1,0 +1,25 @@
+"""The options of `lines`."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pyengine.measurements.lines.saved import Stage
+from pyengine.measurements.options import Flag, PassName, ReplayOptions, Seconds
+
+
+@dataclass(frozen=True, slots=True)
+class LinesOptions(ReplayOptions):
+    """Whose shader to time. Where one of the first three is None, the costliest is taken."""
+
+    OUTPUT_HELP = "A .wgsl of the shader, to edit, an .html report, or a capture."
+
+    pass_name: PassName = None
+    draw: Annotated[
+        str | None,
+        Flag(
+            "A draw, dispatch, group or pipeline, as `draws` names it. By default, the costliest.",
+            "NAME",
+        ),
+    ] = None
+    stage: Annotated[Stage | None, Flag("By default, the costlier.")] = None
+    seconds: Seconds = None

@@ -1,0 +1,87 @@
+"""The result of `lines`, as the API returns it and `--json` prints it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.estimate import Estimate
+from pyengine.measurements.lines.saved import OTHER_WORK, LinesResult, LineTime
+from pyengine.measurements.public import (
+    Interval,
+    Replay,
+    Timed,
+    copied,
+    timed,
+    totals,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statement(Timed):
+    """One statement. The time of a loop, a branch or a call includes the statements inside it."""
+
+    #: From 1, in the module's code.
+    line: int
+    column: int
+    text: str
+    function: str
+    stage: str
+    #: "removed" or "repeated": how it was timed.
+    method: str | None
+    #: Why it has no time.
+    note: str
+    #: Whether that is because its variant did not compile.
+    invalid: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lines(Replay):
+    """The statements of one shader."""
+
+    #: The module's name, which `try` takes.
+    shader: str
+    pass_name: str
+    draw: str
+    #: What the draws or the dispatch add to their pass.
+    total_ms: float | None
+    total_ci95_ms: Interval | None
+    #: How that splits into "vertex", "fragment" and "compute".
+    stages: dict[str, Estimate]
+    #: In source order.
+    lines: list[Statement]
+
+    _COLUMNS = (
+        "line",
+        "column",
+        "text",
+        "function",
+        "stage",
+        "mean_ms",
+        "ci95_ms",
+        "method",
+        "note",
+    )
+
+    @classmethod
+    def _figures(cls, recorder: Recorder, result: LinesResult, _: Any) -> Mapping[str, Any]:
+        return {
+            **copied(result, "shader pass_name draw"),
+            **totals({"total": result.total}),
+            "stages": {stage.value: time for stage, time in result.stages.items()},
+            "lines": [_statement(result, line) for line in result.lines],
+        }
+
+    def _rows(self) -> Iterable[Mapping[str, Any]]:
+        return map(vars, self.lines)
+
+
+def _statement(result: LinesResult, line: LineTime) -> Statement:
+    if result.changed_other_work(line):
+        line = replace(line, time=None, method=None, note=OTHER_WORK)
+    return Statement(
+        **copied(line, "line column text function note invalid"),
+        **timed(line.time),
+        stage=line.stage.value,
+        method=line.method.value if line.method else None,
+    )

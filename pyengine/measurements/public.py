@@ -1,0 +1,113 @@
+"""What the public results of all measurements share, and their JSON form.
+
+A public result is a frozen dataclass of plain figures, in which None is "not measured".
+"""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture import codec
+from pyengine.capture.estimate import Estimate, Replayed, ReplayQuality
+from pyengine.capture.model import Conditions
+from pyengine.present.conditions import replayed_stream
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replay(ReplayQuality):
+    """The base of every public result: what was replayed, on what, and how well that went."""
+
+    conditions: Conditions
+    adapter: str
+    #: The frame that was frozen.
+    frame: int
+
+    #: The keys of `_rows` that make the columns of a data frame.
+    _COLUMNS: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def of(cls, recorder: Recorder, result: Any, options: Any) -> Self:
+        """Returns the public form of a saved result. `recorder` has the live frames before it."""
+        replayed: Replayed = result
+        return cls(
+            conditions=recorder.conditions,
+            adapter=replayed_stream(recorder, replayed).info.adapter.name,
+            frame=replayed.frame,
+            **dict(_items(replayed.quality)),
+            **cls._figures(recorder, result, options),
+        )
+
+    @classmethod
+    def _figures(cls, recorder: Recorder, result: Any, options: Any) -> Mapping[str, Any]:
+        """Returns the values of the subclass's own fields."""
+        raise NotImplementedError
+
+    def _rows(self) -> Iterable[Mapping[str, Any]]:
+        """Returns the rows of a data frame."""
+        return ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timed:
+    """The base of a row that has a time."""
+
+    mean_ms: float | None
+    ci95_ms: Interval | None
+    samples: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimedPass:
+    """The base of a pass that was timed both whole and in parts."""
+
+    pass_name: str
+    #: The whole pass, replayed alone.
+    pass_ms: float | None
+    pass_ci95_ms: Interval | None
+    #: What it costs with none of its parts.
+    fixed_ms: float | None
+    fixed_ci95_ms: Interval | None
+    #: Its parts plus the fixed cost.
+    sum_ms: float | None
+    sum_ci95_ms: Interval | None
+
+
+def timed(time: Estimate | None) -> dict[str, Any]:
+    """Returns the fields of `Timed`."""
+    return dict(_items(time)) if time else {"mean_ms": None, "ci95_ms": None, "samples": 0}
+
+
+def totals(times: Mapping[str, Estimate | None]) -> dict[str, Any]:
+    """Returns two fields for each named time, such as `sum_ms` and `sum_ci95_ms`."""
+    return {
+        f"{name}_{suffix}": timed(time)[key]
+        for name, time in times.items()
+        for suffix, key in (("ms", "mean_ms"), ("ci95_ms", "ci95_ms"))
+    }
+
+
+def copied(source: object, names: str) -> dict[str, Any]:
+    """Returns the attributes that a public form takes as they are. Spaces separate `names`."""
+    return {name: getattr(source, name) for name in names.split()}
+
+
+def share_pct(share: float | None) -> float | None:
+    """Returns a share from 0 to 1 as a percentage."""
+    return None if share is None else round(100.0 * share, 3)
+
+
+def as_json(value: Any) -> Any:
+    """Returns a public result as `--json` prints it: `pass_name` becomes `pass`, a keyword here."""
+    if dataclasses.is_dataclass(value):
+        return {"pass" if key == "pass_name" else key: as_json(item) for key, item in _items(value)}
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
+    return codec.encode(value)
+
+
+def _items(value: Any) -> list[tuple[str, Any]]:
+    return [(field.name, getattr(value, field.name)) for field in dataclasses.fields(value)]

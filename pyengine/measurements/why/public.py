@@ -1,0 +1,73 @@
+"""The result of `why`, as the API returns it and `--json` prints it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.measurements.public import (
+    Interval,
+    Replay,
+    copied,
+    share_pct,
+)
+from pyengine.measurements.why import saved, wording
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """An experiment on the frozen frame, and the time that it saved."""
+
+    pass_name: str
+    #: None for the whole pass.
+    draw: str | None
+    kind: str
+    saving_ms: float
+    ci95_ms: Interval
+    #: Of the frame. Unlike a time, it holds when the GPU changes its speed.
+    share_pct: float | None
+    advice: str
+    evidence: saved.Evidence
+
+
+@dataclass(frozen=True, kw_only=True)
+class Why(Replay):
+    """What limits the frame, and what each fix would save."""
+
+    #: "gpu", "cpu", "display", "wait" or "unknown".
+    bound: str
+    gpu_ms: float
+    live_gpu_ms: float | None
+    #: What stands out, largest saving first.
+    findings: list[Finding]
+    #: Savings as large, which are the ordinary price of what the frame shows.
+    trade_offs: list[Finding]
+    #: The experiments that could not be made or told from noise.
+    untold: list[str]
+
+    _COLUMNS = ("pass_name", "draw", "kind", "saving_ms", "ci95_ms", "share_pct", "advice")
+
+    @classmethod
+    def _figures(cls, recorder: Recorder, result: saved.WhyResult, _: Any) -> Mapping[str, Any]:
+        live = wording.limit(recorder, result)
+        return {
+            "bound": live.bound.name.lower(),
+            "gpu_ms": result.gpu_ms,
+            "live_gpu_ms": live.gpu_ms,
+            "findings": [_finding(result, each) for each in result.findings],
+            "trade_offs": [_finding(result, each) for each in result.trade_offs],
+            "untold": list(result.untold),
+        }
+
+    def _rows(self) -> Iterable[Mapping[str, Any]]:
+        return map(vars, self.findings)
+
+
+def _finding(result: saved.WhyResult, finding: saved.Finding) -> Finding:
+    return Finding(
+        **copied(finding, "pass_name draw saving_ms evidence"),
+        kind=finding.kind.value,
+        ci95_ms=finding.saving.ci95_ms,
+        share_pct=share_pct(result.share(finding)),
+        advice=wording.advice(finding),
+    )
