@@ -21,7 +21,7 @@ _FRAMES_AT_ONCE = 1024
 
 @dataclass(frozen=True, slots=True)
 class PassSamples:
-    """One entry each time a pass ran, in frame order. A wholly lost frame has none.
+    """The passes' costs, with an entry each time one ran. A wholly lost frame has none.
 
     A page may give every frame new labels, so a full frames x passes matrix may not fit in memory.
     """

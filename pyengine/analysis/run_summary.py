@@ -42,7 +42,7 @@ def workgroups(run: Run) -> int:
 
 
 def as_frames(runs: Sequence[Run]) -> list[CheckedFrame]:
-    """Each run as one frame, so that whatever sums frames up can do so for runs.
+    """Returns each run as one frame, so that whatever sums frames up can do so for runs.
 
     It has one pass for each name, with the cost of all the run's passes of that name.
     Its timestamps only carry those costs, end to end.

@@ -60,7 +60,7 @@ class Stopwatches:
         return await self._on_cpu(lambda: reference(*inputs))
 
     async def boundaries(self, workload: Workload) -> dict[Phase, float]:
-        """One sample of each boundary that a new kernel crosses."""
+        """Times a new kernel's compile, upload, first run and readback, once each."""
         times_ms: dict[Phase, float] = {}
 
         async def timed(phase: Phase, work: Callable[[], Awaitable[T]]) -> T:

@@ -21,7 +21,7 @@ class PipelineKey(NamedTuple):
         return cls(case.source, case.entry_point, tuple(sorted(case.constants.items())))
 
     def difference(self, other: "PipelineKey") -> str:
-        """What this key has that `other` does not."""
+        """Returns words for what this key has that `other` does not."""
         if self.source != other.source:
             return "another WGSL source"
         if self.entry_point != other.entry_point:

@@ -39,7 +39,7 @@ class Workload:
         return self.expected.size * self.dtype.itemsize
 
     def mismatch(self, output: Array) -> str:
-        """Where `output` is wrong, or empty text."""
+        """Returns a message that says where `output` is wrong, or empty text if it is right."""
         case, expected = self.case, self.expected
         if np.array_equal(output, expected):
             return ""

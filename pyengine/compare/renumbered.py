@@ -14,7 +14,7 @@ _ID = re.compile(
 
 
 def new_names(old: Iterable[str], new: Iterable[str]) -> dict[str, str]:
-    """For each old name with an id, the new one for the same pass, where that is certain.
+    """Returns the new name of each old one that has an id, where the match is certain.
 
     Ids keep their order, so names that differ in nothing else pair up if there are as many of each.
     """

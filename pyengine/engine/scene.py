@@ -30,7 +30,7 @@ class Scene:
         self.values: dict[str, float] = {}
 
     def controls(self) -> Sequence[Control]:
-        """What the user can change. `self.device.adapter.software` may choose the ranges."""
+        """Returns what the user can change. `self.device.adapter.software` may set the ranges."""
         return ()
 
     def setup(self) -> None:

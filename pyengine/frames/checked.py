@@ -63,5 +63,5 @@ class CheckedFrame:
 
     @property
     def lost_reasons(self) -> list[LostReason]:
-        """One entry for a lost frame, or else one for each lost pass."""
+        """The reason that the frame was lost, or else that of each lost pass."""
         return [self.raw.lost] if self.raw.lost else list(self.lost.values())

@@ -47,7 +47,7 @@ class ClockStep:
 
     @property
     def step_ns(self) -> int | None:
-        """None until there are enough distinct timestamps to tell."""
+        """The clock's step. None until there are enough distinct timestamps to tell."""
         return self._divisor if len(self._seen) >= _READINGS_NEEDED else None
 
     def observe(self, stamps: Iterable[int | None]) -> None:

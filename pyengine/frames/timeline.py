@@ -94,7 +94,7 @@ def _combine(times: list[PassTimes]) -> PassTimes | None:
 
 
 def assign_lanes(spans: Spans) -> list[int | None]:
-    """For each span the lowest lane that is free at its begin, so that no lane has an overlap."""
+    """Returns the lowest lane that is free at each span's begin, so that none overlap."""
     lanes: list[int | None] = [None] * len(spans)
     ordered = sorted((span, index) for index, span in enumerate(spans) if span)
     for (_, index), lane in zip(ordered, lanes_in_order(span for span, _ in ordered), strict=True):

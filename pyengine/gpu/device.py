@@ -76,7 +76,7 @@ class Device(Wrapper):
         return list(self.accounts.alive.values())
 
     def descriptor_of(self, made: Js) -> dict[str, Any] | None:
-        """What a module, a pipeline or a bind group was made from. Replay needs that."""
+        """Returns the descriptor of a module, a pipeline or a bind group that was made here."""
         descriptor: dict[str, Any] | None = attached(made)
         return descriptor
 

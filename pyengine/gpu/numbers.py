@@ -4,7 +4,7 @@ from typing import Any
 
 
 def plain(value: Any) -> Any:
-    """`value`, with NumPy's scalars and arrays replaced at any depth. NumPy is not imported."""
+    """Returns `value` with NumPy's scalars and arrays made plain, without importing NumPy."""
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

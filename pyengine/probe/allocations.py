@@ -27,7 +27,7 @@ _PLACE = re.compile(r"([^\s(@]*):(\d+):\d+\)?$")
 
 
 class PageMemory:
-    """What the devices of one tab share."""
+    """The memory ledger that all the devices of one tab share."""
 
     def __init__(self) -> None:
         self.ledger = MemoryLedger()

@@ -7,7 +7,7 @@ from typing import Any
 
 @typing.dataclass_transform(frozen_default=True, field_specifiers=(field,))
 class Message:
-    """Each subclass is a dataclass, which the type checker treats as frozen.
+    """A message. Each subclass is a dataclass, which the type checker treats as frozen.
 
     The engine imports this module before its first frame, and `dataclass` compiles every method
     that it adds. So it adds only `__init__`, and all messages share the others.

@@ -27,7 +27,7 @@ Call = tuple[str, tuple[Any, ...]]
 
 
 class ReplayRequest(Message):
-    """From the planner to an executor. Requests wait, and travel together in an `Exchange`."""
+    """A request to an executor. Requests wait, and travel together in an `Exchange`."""
 
     #: The method of the probe's executor that takes the request's fields, in their order.
     operation: ClassVar[str]
@@ -155,7 +155,7 @@ class Uses(NamedTuple):
 
 
 class ReplayAction(Message):
-    """From the host to the probe that holds a device. A scene's executor is called directly."""
+    """A message to the probe that holds a device. A scene's executor is called directly."""
 
     action: ClassVar[str]
 

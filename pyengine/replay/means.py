@@ -73,7 +73,7 @@ def combine(
 
 
 def steady_rounds(reference_ns: Sequence[float], step_ns: int) -> list[bool]:
-    """Which rounds ran at the prevailing speed, going by the reference dispatch's time in each."""
+    """Returns whether each round ran at the usual speed, going by its reference dispatch."""
     reach = _SPEED_WINDOW // 2
     # One slow reading is an interruption of the reference. A change of speed lasts.
     medians = [

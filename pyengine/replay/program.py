@@ -49,7 +49,7 @@ class Programs:
         return self._executor.create("createView", {"aspect": aspect}, owner=texture)
 
     async def fetch(self, buffer: Ref, size: int, offset: int = 0) -> bytes:
-        """What a buffer holds once the work so far is done. The buffer is then destroyed."""
+        """Returns a buffer's bytes once the work so far is done, and then destroys it."""
         executor, usage = self._executor, BufferUsage.MAP_READ | BufferUsage.COPY_DST
         readback = executor.create("createBuffer", {"size": size, "usage": usage})
         executor.run(

@@ -90,7 +90,7 @@ class Pipelines:
         self._descriptors: dict[Ref, dict[str, Any]] = {}
 
     async def describe(self, objects: Sequence[Ref]) -> list[dict[str, Any]]:
-        """What each pipeline, shader module or bind group of the frame was made from."""
+        """Returns the descriptor of each pipeline, shader module or bind group of the frame."""
         if unknown := [ref for ref in dict.fromkeys(objects) if ref not in self._descriptors]:
             answers = await self._executor.ask([DescribeObject(ref.handle) for ref in unknown])
             if not all(answers):

@@ -37,10 +37,11 @@ class _Frame:
 
 
 class TimingManager:
-    """Each frame: `begin_frame`, the passes, `end_frame`, `copy_for_readback`, then your submit.
+    """Times the passes of any Pyodide program.
 
-    Submit a frame before you begin the next. Whenever `is_enabled` is false after `initialize`,
-    every call still works and the passes run untimed.
+    In each frame call `begin_frame`, encode the passes, call `end_frame` and `copy_for_readback`,
+    and submit before you begin the next. Whenever `is_enabled` is false after `initialize`, every
+    call still works and the passes run untimed.
     """
 
     def __init__(self, config: TimingConfig | None = None) -> None:
@@ -218,7 +219,7 @@ class TimingManager:
                 self._watcher = asyncio.ensure_future(self._read_when_idle())
 
     async def read_results(self) -> FrameTiming | None:
-        """Call it after your submit. Returns the last copied frame's result, if it has one."""
+        """Waits for the last copied frame's result, if it has one. Call it after your submit."""
         frame = self._last
         self._start_maps()
         if self._ring and (maps := [r.mapping for r in self._ring.readbacks if r.mapping]):

@@ -43,7 +43,7 @@ class QueryRegion:
         return self.query_sets[which], index
 
     def pass_writes(self, query: int) -> dict[str, Any]:
-        """`timestampWrites` for the even query number `query` and the one after it."""
+        """Returns `timestampWrites` for the even query number `query` and the one after it."""
         query_set, index = self.place(query)
         return {
             "querySet": query_set,

@@ -11,7 +11,7 @@ _MOST_PASSES_KEPT = 2**15
 
 
 def formatted(template: str, *columns: Sequence[Any]) -> str:
-    """`template % row` for each row of the columns, joined."""
+    """Returns `template % row` for each row of the columns, joined."""
     cells: list[Any] = [None] * (len(columns) * len(columns[0]))
     for index, column in enumerate(columns):
         cells[index :: len(columns)] = column
