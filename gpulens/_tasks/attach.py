@@ -41,7 +41,7 @@ def attach_page(
         if not (setup.browser.headless or setup.cdp):
             _place_side_by_side(source.page, dashboard, keep_size=setup.page.viewport is not None)
         note(f"Attached to {target}. Close the dashboard, or press Ctrl-C, to end.")
-        relay = Relay(source, dashboard)
+        relay = Relay(source, dashboard, keep_all=save is not None)
         try:
             while relay.step() and not interrupt.requested:
                 pass

@@ -31,7 +31,7 @@ from pyengine.protocol import (
     encode_message,
 )
 
-#: How many of each stream's latest frames outlive the dashboard.
+#: How many of each stream's latest frames are kept against a failure, if no file was asked for.
 KEPT_FRAMES = 10_000
 
 _POLL_S = 0.1
@@ -61,8 +61,8 @@ def open_dashboard(window: Page, site_url: str, downloads: Path) -> None:
 
 
 class Relay:
-    def __init__(self, source: PageSource, dashboard: Page) -> None:
-        self.recorder = Recorder(max_frames=KEPT_FRAMES)
+    def __init__(self, source: PageSource, dashboard: Page, *, keep_all: bool = False) -> None:
+        self.recorder = Recorder(max_frames=None if keep_all else KEPT_FRAMES)
         #: Of the page's canvas, when it last had one.
         self.size = (0, 0)
         self._source: PageSource | None = source
@@ -80,7 +80,10 @@ class Relay:
         """False once the user has closed the dashboard. Raises `Error` if the page fails."""
         reports = self._poll()
         for report in reports:
+            was_full = self.recorder.full
             self.recorder.feed(report)
+            if self.recorder.full and not was_full:
+                note("The capture has reached its size limit. Later frames are shown, not saved.")
             if isinstance(report, Problem):
                 note(report.message)
                 if report.cause is ProblemCause.CLOSED:

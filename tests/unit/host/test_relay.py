@@ -1,0 +1,34 @@
+"""What `attach` keeps of a page's frames."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from gpulens._listener import Listener, listening
+from gpulens._tasks.relay import KEPT_FRAMES, Relay
+from pyengine.protocol import Frames, StreamOpened
+from tests.unit.analysis.synthetic import STREAM, frames_costing
+
+
+def relayed(count, **options):
+    frames = frames_costing([[1]] * count)
+    reports = [StreamOpened(STREAM), Frames("s", frames[:-1]), Frames("s", frames[-1:])]
+    window = SimpleNamespace(on=lambda *_: None, evaluate=lambda *_: [])
+    relay = Relay(SimpleNamespace(poll=lambda _: reports), window, **options)
+    relay.step()
+    return relay.recorder.main.frames
+
+
+@pytest.mark.parametrize(("keep_all", "kept_first"), [(True, True), (False, False)])
+def test_a_long_attach_with_an_output_keeps_its_first_frames(keep_all, kept_first):
+    frames = relayed(KEPT_FRAMES * 3 // 2, keep_all=keep_all)
+    assert (frames[0].raw.number == 0) is kept_first
+    assert frames[-1].raw.number == KEPT_FRAMES * 3 // 2 - 1
+
+
+def test_a_capture_that_fills_up_says_so_once(monkeypatch):
+    monkeypatch.setattr("pyengine.analysis.recorder._MAX_FRAME_BYTES", 10_000)
+    notes = []
+    with listening(Listener(notes.append)):
+        assert len(relayed(1000, keep_all=True)) < 1000
+    assert notes == ["The capture has reached its size limit. Later frames are shown, not saved."]
