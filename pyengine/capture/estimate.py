@@ -22,10 +22,12 @@ class Estimate:
 
     @property
     def margin_ms(self) -> float:
+        """Half the width of the 95% interval."""
         return (self.ci95_ms[1] - self.ci95_ms[0]) / 2
 
     @property
     def above_noise(self) -> bool:
+        """Whether the whole 95% interval lies above 0."""
         return self.ci95_ms[0] > 0
 
 
@@ -69,6 +71,8 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class ReplayQuality:
+    """How far a replay's times can be trusted: its samples, losses and verification."""
+
     software: bool = False
     clock_step_ns: int | None = None
     #: Timed replays that the results rest on.
@@ -113,10 +117,13 @@ class Replayed(Protocol):
     """What the result of every replay job has."""
 
     @property
-    def frame(self) -> int: ...
+    def frame(self) -> int:
+        """The number of the frame that was replayed."""
 
     @property
-    def stream(self) -> str: ...
+    def stream(self) -> str:
+        """The id of that frame's stream. Empty for a scene."""
 
     @property
-    def quality(self) -> ReplayQuality: ...
+    def quality(self) -> ReplayQuality:
+        """How far the result's times can be trusted."""
