@@ -27,6 +27,7 @@ _NOTABLE_SHARE = 0.1
 
 
 def headline(level: Level) -> str:
+    """Returns the first sentence of a report: the limit, the times of a frame, and the rate."""
     each = "submit" if level.lone else "frame"
     parts = [f"{mean(level.total)} a {each} on the GPU"] if level.total else []
     if level.cpu:
@@ -42,12 +43,13 @@ def headline(level: Level) -> str:
 
 
 def notable_wait(level: Level) -> Stats | None:
-    """The page's awaits, unless they are too small a part of the frame to mention."""
+    """Returns the time of the page's awaits, unless it is too small a part to mention."""
     least_ms = _NOTABLE_SHARE * (mean_ms(level.period) or 0)
     return level.wait if level.wait and level.wait.mean_ms > least_ms else None
 
 
 def rate(level: Level) -> str:
+    """Returns the frame rate, with a decimal only where that is meaningful."""
     assert level.fps and level.period
     margin = level.fps * (level.period.margin_ms or level.period.mean_ms) / level.period.mean_ms
     return f"{level.fps:,.{1 if margin < 2 or level.fps < 10 else 0}f} fps"
@@ -56,12 +58,14 @@ def rate(level: Level) -> str:
 def blocks(
     summary: Summary, runs: RunSummary | None, conditions: Conditions, file: str
 ) -> Iterator[Block]:
+    """Yields the headline, and the next step if there is one."""
     yield Line(run_words.headline(runs) if runs else headline(summary.headline), Tone.STRONG)
     if step := next_step(summary, runs, conditions, file):
         yield step
 
 
 def next_step(summary: Summary, runs: RunSummary | None, conditions: Conditions, file: str) -> str:
+    """Returns the command that would look further into the limit, as advice, or an empty text."""
     level = runs.main.summary.headline if runs else summary.headline
     bound = runs.main.bound if runs else level.bound
     passes = [item for item in level.passes if item.info.kind is not WorkKind.COPY]
@@ -84,13 +88,14 @@ def _command(*words: str) -> str:
 
 
 def targets(level: Level) -> str:
-    """As in "1920x1080 (canvas), 2048x2048 and 5 other sizes"."""
+    """Returns the sizes drawn to, as in "1920x1080 (canvas), 2048x2048 and 5 other sizes"."""
     sizes = target_sizes(level)
     named = [f"{each.width}x{each.height}{' (canvas)' * each.canvas}" for each in sizes[:3]]
     return ", ".join(named) + (f" and {counted(len(sizes) - 3, 'other size')}" * (len(sizes) > 3))
 
 
 def startup(summary: Summary) -> str:
+    """Returns a phrase on the first frames that are kept out of the figures, or an empty text."""
     if (level := summary.startup) is None:
         return ""
     worst = [
@@ -103,7 +108,7 @@ def startup(summary: Summary) -> str:
 
 
 def speed_words(change: SpeedChange) -> tuple[str, str]:
-    """What happened, and by how much."""
+    """Returns two phrases on a change of the GPU's speed: what happened, and by how much."""
     size, way = (change.ratio, "slower") if change.ratio > 1 else (1 / change.ratio, "faster")
     if change.since_row is None:
         return "a likely change of GPU speed", f"{size:.1f} times {way}"

@@ -9,10 +9,12 @@ from pyengine.present.units import MISSING
 
 
 def sections(result: BenchResult) -> list[Section]:
+    """Returns what `bench` prints: conditions, verdict and figures."""
     return [Section("", [conditions(result), verdict(result)]), *figures(result)]
 
 
 def verdict(result: BenchResult) -> str:
+    """Returns a sentence on whether the output matched the reference."""
     if not result.verified:
         return f"Wrong output, so no times are given. {result.mismatch}"
     output = result.output
@@ -23,6 +25,7 @@ def verdict(result: BenchResult) -> str:
 
 
 def conditions(result: BenchResult) -> Terms:
+    """Returns what was benchmarked, and on what."""
     given = result.conditions
     inputs = ", ".join(map(_array, given.input_shapes, given.input_dtypes)) or "none"
     steps = exact_step(given.cpu_clock_step_ns), exact_step(given.gpu_clock_step_ns)
@@ -41,6 +44,7 @@ def conditions(result: BenchResult) -> Terms:
 
 
 def figures(result: BenchResult) -> Iterator[Section]:
+    """Yields the table of times and what each includes, or nothing if the output was wrong."""
     if not result.verified:
         return
     headings = ("median ms", "min ms", "max ms", "batch", "GB/s", "GFLOP/s")

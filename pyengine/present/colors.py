@@ -17,6 +17,6 @@ _NAMES_KEPT = 8192
 
 
 def new_colors() -> ColorOf:
-    """Each name that it has not seen lately gets the palette's next colour."""
+    """Returns a function that gives each name it has not seen lately the next colour."""
     palette = itertools.cycle(_PALETTE)
     return functools.lru_cache(_NAMES_KEPT)(lambda _name: next(palette))

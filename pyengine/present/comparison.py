@@ -36,6 +36,7 @@ _ALARM_LEVEL = f"at {1 - FALSE_ALARM_RATE:.0%}+"
 
 
 def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
+    """Returns what `compare` prints."""
     comparison = outcome.comparison
     return [
         Section("", [headline(comparison)]),
@@ -47,7 +48,7 @@ def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
 
 
 def pictured(comparison: Comparison) -> Section:
-    """For a renderer that draws the table's marks."""
+    """Returns the comparison for a renderer that draws the table's marks."""
     scale = f"The bars span {_scale_pct(comparison):.0f}% either way. The shaded band is 'same'."
     changes = (*comparison.passes, *_totals(comparison))
     if any(change.verdict is Verdict.UNCLEAR for change in changes):
@@ -60,7 +61,7 @@ def pictured(comparison: Comparison) -> Section:
 
 
 def headline(comparison: Comparison) -> Line:
-    """The result, before any doubt about single passes."""
+    """Returns the overall result, before any doubt about single passes."""
     lead, *others = _totals(comparison)
     told = [lead, *(c for c in others if c is comparison.total or c.verdict in _MOVED)]
     told = [change for change in told if change.name != WAIT]
@@ -105,6 +106,7 @@ def _sentence(change: Change, comparison: Comparison) -> str:
 
 
 def conditions(outcome: Outcome) -> str:
+    """Returns the adapter, its clock's step, and how many rounds were played."""
     parts = [adapter(outcome.adapter.name, outcome.adapter.software)]
     if outcome.clock_step_ns:
         parts.append(f"clock step {exact_step(outcome.clock_step_ns)}")
@@ -114,7 +116,7 @@ def conditions(outcome: Outcome) -> str:
 
 
 def table(comparison: Comparison) -> Table:
-    """In GPU order. Of too many passes, those that fail the gate and then the costliest."""
+    """Returns the passes in GPU order. Of too many, it keeps the failing and the costliest."""
     urgent = sorted(comparison.passes, key=lambda c: (c.gate is not Gate.FAIL, -(c.b_ms or 0)))
     names = {change.name for change in urgent[:MAX_ROWS]}
     scale, band = _scale_pct(comparison), comparison.threshold_pct
@@ -125,7 +127,7 @@ def table(comparison: Comparison) -> Table:
 
 
 def more_tables(comparison: Comparison) -> list[Table]:
-    """Those of causes, of kernels, and of counts and memory, where there are any."""
+    """Returns the tables of causes, of kernels, and of counts and memory, if there are any."""
     scale, band = _scale_pct(comparison), comparison.threshold_pct
     rows = [_row(Name(c.name), c, scale, band) for c in comparison.kernels[:MAX_ROWS]]
     words = ("kernel, replayed", "verdict")
@@ -158,6 +160,7 @@ def _scale_pct(comparison: Comparison) -> float:
 
 
 def notes(comparison: Comparison) -> list[str]:
+    """Returns the sentences that say how to read the table."""
     lines = [f"Same means within {comparison.threshold_pct:g}% either way.", *comparison.notes]
     if comparison.each == "run":
         lines.append("Times are for one run, with the passes of each name added up.")
@@ -170,7 +173,7 @@ def notes(comparison: Comparison) -> list[str]:
 
 
 def gate(comparison: Comparison) -> Line:
-    """A pass is not shown as good news while something else got slower."""
+    """Returns the gate's verdict. A pass is not shown as good while something else got slower."""
     ungated = ungated_words(comparison)
     doubtful = ungated and comparison.gate is Gate.PASS
     tone = Tone.DOUBT if doubtful else GATE_TONES[comparison.gate]
@@ -178,7 +181,7 @@ def gate(comparison: Comparison) -> Line:
 
 
 def ungated_words(comparison: Comparison) -> str:
-    """What got slower and did not gate, or nothing."""
+    """Returns sentences on what got slower and did not gate, or an empty text."""
     items = [
         f"{_called(change, comparison)} "
         + ("from 0" if change.change_pct is None else _signed(change.change_pct))
@@ -214,7 +217,7 @@ def _row(name: Cell, change: Change, scale: float, band: float) -> Row:
 
 
 def in_words(change: Change) -> str:
-    """As in "slower: +12.0% (+9.1% to +15.2%)"."""
+    """Returns a change as in "slower: +12.0% (+9.1% to +15.2%)"."""
     if change.change_pct is None:
         return change.verdict.value
     return f"{change.verdict}: {_signed(change.change_pct)} ({_interval(change)})"

@@ -14,36 +14,42 @@ VERIFIED = "Verified: the replay wrote the same bytes as the real frame."
 
 
 def adapter(name: str, software: bool) -> str:
+    """Returns an adapter's name, with a caveat if it is software."""
     caveat = " (software: these times say little about a real GPU)" if software else ""
     return name[:200] + caveat
 
 
 def exact_step(step_ns: int | None) -> str:
+    """Returns a clock's step in whole nanoseconds."""
     return f"{step_ns:,} ns" if step_ns else "not known"
 
 
 def what_ran(conditions: Conditions, target: str = "") -> str:
+    """Returns the target and the values of its parameters."""
     values = (f"{name}={value:g}" for name, value in conditions.parameters.items())
     return ", ".join(filter(None, [(target or conditions.target)[:200], *values]))
 
 
 def title(conditions: Conditions, frames: str, target: str = "") -> str:
+    """Returns a report's title: target, size, frames and browser."""
     size = f"{conditions.width}x{conditions.height}" if conditions.width else ""
     parts = (what_ran(conditions, target), size, frames, conditions.browser[:200])
     return ", ".join(filter(None, parts))
 
 
 def setting(used: Setting) -> str:
+    """Returns the parameters and the size that a result was measured with."""
     conditions = Conditions("", used.parameters, used.width, used.height)
     return title(conditions, "")
 
 
 def notes(conditions: Conditions) -> list[str]:
+    """Returns the first few notes that were saved with a recording."""
     return [note[:300] for note in conditions.notes[:5]]
 
 
 def as_drawn(conditions: Conditions, history: StreamHistory, level: Level) -> Conditions:
-    """A page's conditions hold its window's size, which says nothing of what it draws."""
+    """Returns the conditions with the size that a page draws at, in place of its window's."""
     if history.info.context == "engine":
         return conditions
     width, height, _ = next(iter(target_sizes(level)), (0, 0, False))
@@ -51,17 +57,19 @@ def as_drawn(conditions: Conditions, history: StreamHistory, level: Level) -> Co
 
 
 def replayed_stream(recorder: Recorder, result: Replayed) -> StreamHistory:
+    """Returns the stream that a result's frame is of, or else the last one."""
     named = (stream for stream in recorder.streams if stream.info.id == result.stream)
     return next(named, recorder.streams[-1])
 
 
 def replay_notes(quality: ReplayQuality) -> list[Line]:
-    """Whether it is verified comes first."""
+    """Returns whether the replay was verified, and then any doubts about it."""
     notes = [Line(note, Tone.DOUBT) for note in quality.notes]
     return [Line(VERIFIED, Tone.GOOD), *notes] if quality.verified else notes
 
 
 def of_replay(recorder: Recorder, result: Replayed) -> Section:
+    """Returns the section that says what was replayed, on what, and how well that went."""
     history = replayed_stream(recorder, result)
     info, quality = history.info.adapter, result.quality
     terms = {

@@ -13,6 +13,7 @@ _MARKED = {Tone.DOUBT: "<em>{}</em>", Tone.STRONG: "<b>{}</b>"}
 
 
 def markup(sections: Iterable[Section], color_of: ColorOf | None = None) -> str:
+    """Returns the sections as HTML. `color_of` gives each pass's name its colour."""
     return "".join(
         (f"<h2>{escaped(title.removesuffix(', in ms'))}</h2>" if title else "")
         + "".join(_block(block, color_of) for block in blocks)
@@ -21,14 +22,14 @@ def markup(sections: Iterable[Section], color_of: ColorOf | None = None) -> str:
 
 
 def remarks(lines: Iterable[Line]) -> str:
-    """In one paragraph, with those in doubt marked."""
+    """Returns the lines as one paragraph of HTML, with those in doubt marked."""
     return " ".join(
         _MARKED.get(tone, "{}").format(prose(text, _LONG)) for text, tone in lines if text
     )
 
 
 def cards(figures: Iterable[tuple[str, str, str]]) -> str:
-    """Each is a name, a value and a note."""
+    """Returns the HTML of a row of cards. Each figure is a name, a value and a note."""
     card = "<div><span>{}</span><b>{}</b><small>{}</small></div>"
     each = (card.format(*map(escaped, figure)) for figure in figures)
     return f'<div class="cards">{"".join(each)}</div>'

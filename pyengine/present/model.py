@@ -18,6 +18,8 @@ NAME_LIMIT = 60
 
 
 class Tone(StrEnum):
+    """How text should stand out. Each renderer chooses the colour."""
+
     PLAIN = ""
     STRONG = "strong"
     GOOD = "good"
@@ -29,13 +31,13 @@ GATE_TONES = {Gate.PASS: Tone.GOOD, Gate.FAIL: Tone.BAD, Gate.UNDECIDED: Tone.DO
 
 
 class Name(NamedTuple):
-    """Of a pass or a draw: the user's own text, of any length."""
+    """A cell with the name of a pass or a draw: the user's own text, of any length."""
 
     text: str
 
 
 class Times(NamedTuple):
-    """Text shows bare milliseconds, under a heading such as "mean ms". HTML gives each a unit."""
+    """A cell of times. Text shows bare milliseconds under a heading, and HTML adds units."""
 
     #: Empty or None if it was not measured.
     ms: Sequence[float] | None
@@ -49,18 +51,19 @@ Cell = str | Name | Times
 
 
 def time(ms: float | None, after: str = "") -> Times:
+    """Returns the cell for one time, with a mark to put after it."""
     return Times(None if ms is None else [ms], after)
 
 
 def estimate(value: Estimate | None) -> tuple[Times, Times]:
-    """The cells under `ESTIMATE`."""
+    """Returns the two cells that go under the `ESTIMATE` headings."""
     if value is None:
         return time(None), time(None)
     return time(value.mean_ms), Times(value.ci95_ms, is_interval=True)
 
 
 def estimate_of(stats: "Stats") -> tuple[Times, Times]:
-    """The same cells, with the digits that the interval supports."""
+    """Returns the same two cells for statistics, with the digits that the interval supports."""
     margin = stats.margin_ms
     return Times([stats.mean_ms], margin_ms=margin), Times(stats.ci95_ms, "", True, margin)
 
@@ -77,6 +80,8 @@ class Cover(NamedTuple):
 
 
 class Row(NamedTuple):
+    """One row of a table."""
+
     #: It may end early.
     cells: Sequence[Cell]
     tone: Tone = Tone.PLAIN
@@ -86,6 +91,8 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
+    """Rows under headings: columns of words first, and then columns of figures."""
+
     #: The headings of the columns of words, and of the columns of figures that follow them.
     words: Sequence[str]
     figures: Sequence[str]
@@ -99,6 +106,7 @@ class Table(NamedTuple):
     picture: str = ""
 
     def without(self, heading: str) -> "Table":
+        """Returns the table without the column of that heading."""
         at = (*self.words, *self.figures).index(heading)
         rows, totals = (
             [row._replace(cells=[*row.cells[:at], *row.cells[at + 1 :]]) for row in part]
@@ -108,16 +116,20 @@ class Table(NamedTuple):
         return self._replace(words=words, figures=figures, rows=rows, totals=totals)
 
     def cells(self, row: Row) -> Iterator[tuple[str, Cell]]:
-        """Each with its heading."""
+        """Returns each cell of a row with its heading."""
         return itertools.zip_longest((*self.words, *self.figures), row.cells, fillvalue="")
 
 
 class Line(NamedTuple):
+    """A sentence or a few, in one tone."""
+
     text: str
     tone: Tone = Tone.PLAIN
 
 
 class Terms(NamedTuple):
+    """A list of names, each with its value."""
+
     pairs: Collection[tuple[str, Cell]]
     #: The values are series of figures, which text starts in one column.
     aligned: bool = False
@@ -127,5 +139,7 @@ Block = str | Line | Table | Terms
 
 
 class Section(NamedTuple):
+    """Blocks of text and tables, under a title that may be empty."""
+
     title: str
     blocks: Sequence[Block]

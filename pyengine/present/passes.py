@@ -30,7 +30,7 @@ _BELOW_STEP = Cover(
 
 
 def table(level: Level, *, by_cost: bool = False, unfold: bool = False) -> Table:
-    """In GPU order, unless `by_cost`. Of too many passes, the costliest."""
+    """Returns the passes in GPU order, unless `by_cost`. Of too many, it keeps the costliest."""
     items = level.passes if unfold else folded(level)
     costliest = sorted(items, key=lambda item: -(item.per_frame_ms or 0))[:MAX_ROWS]
     kept = {id(item) for item in costliest}
@@ -58,15 +58,18 @@ def _works_after_submit(level: Level) -> bool:
 
 
 def has_families(level: Level) -> bool:
+    """Returns whether any passes are folded into one row."""
     return len(folded(level)) < len(level.passes)
 
 
 def left_out(level: Level, *, unfold: bool = False) -> list[str]:
+    """Returns a note if the table has no room for all the passes."""
     count = len(level.passes if unfold else folded(level))
     return [f"These are the {MAX_ROWS} costliest of {count:,} passes."] if count > MAX_ROWS else []
 
 
 def figures(stats: Stats | None) -> list[Cell]:
+    """Returns the cells of a pass's statistics: count, mean, interval and percentiles."""
     if stats is None:
         return ["0", *[MISSING] * 6]
     mark = "*" if stats.below_step else ""
@@ -78,7 +81,7 @@ def figures(stats: Stats | None) -> list[Cell]:
 
 
 def row_names(level: Level) -> dict[str, str]:
-    """Of the row that each pass is in."""
+    """Returns, for each pass, the name of the row that it is in."""
     return {
         member.name: _row_name(item)
         for item in folded(level)

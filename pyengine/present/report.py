@@ -39,6 +39,7 @@ _SCOPES = {
 
 
 def of_main_stream(recorder: Recorder, file: str = "FILE") -> list[Section]:
+    """Returns the report on a recorder's main stream, with no budgets."""
     history = recorder.main
     if history is None:
         return [Section("", ["No frames were recorded."])]
@@ -56,6 +57,7 @@ def sections(
     file: str = "FILE",
     unfold: bool = False,
 ) -> Iterator[Section]:
+    """Yields what `report` prints for one stream."""
     subject = Subject.of(recorder, history, summary, runs)
     yield Section("", list(answer.blocks(summary, runs, recorder.conditions, file)))
     yield about(recorder, history, subject)
@@ -70,7 +72,7 @@ def sections(
 
 
 def cards(subject: Subject) -> list[tuple[str, str, str]]:
-    """The leading figures that were measured: each a name, a value and a note."""
+    """Returns the leading figures that were measured, each as a name, a value and a note."""
     level, shape, each = subject.leading.headline, subject.runs and subject.runs.main, subject.each
     timed = {"GPU": level.total, "CPU": level.cpu, "Waiting": answer.notable_wait(level)}
     if shape:
@@ -95,7 +97,7 @@ def cards(subject: Subject) -> list[tuple[str, str, str]]:
 
 
 def times(subject: Subject, *, unfold: bool = False) -> Iterator[Section]:
-    """Of the runs, if there are any, and then of the passes."""
+    """Yields the times of the runs, if there are any, and then those of the passes."""
     if subject.runs:
         yield Section("", list(run_words.blocks(subject.runs)))
     yield Section(
@@ -104,6 +106,7 @@ def times(subject: Subject, *, unfold: bool = False) -> Iterator[Section]:
 
 
 def changes(history: StreamHistory, subject: Subject) -> Iterator[Section]:
+    """Yields the levels and the hitches, if there are any."""
     summary, runs = subject.summary, subject.runs
     if len(summary.levels) > 1 and not runs:
         yield Section("Levels (--json has every pass of each)", list(_levels(summary)))
@@ -114,6 +117,7 @@ def changes(history: StreamHistory, subject: Subject) -> Iterator[Section]:
 def other_streams(
     recorder: Recorder, history: StreamHistory, runs: RunSummary | None
 ) -> Iterator[Section]:
+    """Yields a list of the streams that the report does not cover, if there are any."""
     covered = runs.streams if runs else [history]
     if others := [s for s in recorder.streams if s not in covered and s.frames]:
         yield Section(
@@ -122,6 +126,7 @@ def other_streams(
 
 
 def about(recorder: Recorder, history: StreamHistory, subject: Subject) -> Section:
+    """Returns the section that says what was recorded, and on what."""
     info, summary, runs = history.info, subject.leading, subject.runs
     streams = runs.streams if runs else [history]
     missed = sum((stream.lost for stream in streams), Counter[LostReason]())

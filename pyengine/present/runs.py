@@ -19,6 +19,7 @@ _MOST_SHAPES = 10
 
 
 def headline(runs: RunSummary) -> str:
+    """Returns the first sentence of a report on runs: the limit, and the times of one run."""
     shape = runs.main
     parts = {"on the GPU": shape.gpu, "encoding": shape.cpu, "waiting": shape.wait}
     split = ", ".join(f"{mean(stats)} {words}" for words, stats in parts.items() if stats)
@@ -29,13 +30,14 @@ def headline(runs: RunSummary) -> str:
 
 
 def title(runs: RunSummary) -> str:
+    """Returns how many runs there were, of what, and on how many devices."""
     named = f" of '{runs.name}'" if runs.name else ""
     devices = f" on {len(runs.streams):,} devices" if len(runs.streams) > 1 else ""
     return counted(runs.count, "run") + named + devices
 
 
 def scope(runs: RunSummary, with_first: bool) -> str:
-    """Which runs the figures cover, and what stands apart."""
+    """Returns sentences on which runs the figures cover, and which stand apart."""
     text = f"Figures are for one run, from {counted(runs.main.wall.samples, 'run')} of one shape."
     apart = [f"{counted(len(s.runs), 'run')} of {mean(s.wall)}" for s in runs.shapes[1:4]]
     if with_first and runs.count > 1:
@@ -44,6 +46,7 @@ def scope(runs: RunSummary, with_first: bool) -> str:
 
 
 def blocks(runs: RunSummary) -> Iterator[Block]:
+    """Yields the table with a row for each shape of run, and for the first run."""
     shapes = runs.shapes[:_MOST_SHAPES] if runs.count > 1 else []
     rows = [_row("other shape" if at else "usual", shape) for at, shape in enumerate(shapes)]
     compiled = any(

@@ -11,7 +11,7 @@ _MAX_COLUMNS = 480
 
 
 def slowest_of_each_column(rows: Indices, total_ms: Floats) -> tuple[Indices, int]:
-    """Thin a long capture to real frames, so that a click opens one and no hitch is hidden."""
+    """Returns one real frame for each column, and a column's width in frames. No hitch is lost."""
     width = -(-rows.size // _MAX_COLUMNS)
     if width <= 1:
         return rows, 1
@@ -21,7 +21,7 @@ def slowest_of_each_column(rows: Indices, total_ms: Floats) -> tuple[Indices, in
 
 
 def bands(table: CostTable, rows: Indices, labels: Sequence[str]) -> tuple[list[str], Floats, bool]:
-    """The costliest passes in GPU order, and whether a last band adds up all the others.
+    """Returns the costliest passes in GPU order, and whether a last band sums all the others.
 
     There is a label for each of the table's passes, and those with the same one share a band.
     """

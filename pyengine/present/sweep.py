@@ -27,6 +27,7 @@ _AGREEING = 0.02
 
 
 def headline(swept: Swept) -> str:
+    """Returns a sentence with the times at the first and the last value."""
     timed = [(point, lead) for point in swept.points if (lead := _lead(swept, point))]
     if not timed:
         return "Too few rounds were played to give times. Allow more seconds."
@@ -41,10 +42,12 @@ def headline(swept: Swept) -> str:
 
 
 def errors(swept: Swept) -> list[str]:
+    """Returns a sentence for each value that failed."""
     return [_error(swept, point) for point in swept.points if point.error]
 
 
 def about(swept: Swept) -> Section:
+    """Returns the section that says what was swept, and on what."""
     terms = {
         "Adapter": adapter(swept.adapter.name, swept.adapter.software),
         "Measured": f"{counted(swept.rounds, 'round')} of shuffled turns in {swept.seconds:.0f} s",
@@ -54,6 +57,7 @@ def about(swept: Swept) -> Section:
 
 
 def sections(swept: Swept) -> list[Section]:
+    """Returns the table of values and the table of passes."""
     note = "A change is from the value before, round by round, so that drift cancels."
     return [
         Section(f"For one {swept.each}", [_values(swept), note]),

@@ -30,7 +30,7 @@ class _Bar(NamedTuple):
 
 
 def sections(subject: Subject) -> Iterator[Section]:
-    """Of the median among those that the figures cover, and of a slowest that stands out."""
+    """Yields the timeline of the median frame or run, and of a slowest that stands out."""
     table, level, runs = subject.leading.table, subject.leading.headline, subject.runs
     times = np.array([run.wall_ms for run in runs.main.runs]) if runs else table.total_ms
     rows = np.arange(len(times))[level.rows]

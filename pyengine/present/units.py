@@ -18,33 +18,34 @@ TIMES = "\N{MULTIPLICATION SIGN}"
 
 
 def shortened(text: str, limit: int = 80) -> str:
+    """Returns the text with its end cut off, if it is over the limit."""
     return text if len(text) <= limit else text[: limit - 1] + "\N{HORIZONTAL ELLIPSIS}"
 
 
 def elided(text: str, limit: int) -> str:
-    """Without its middle: engines' labels tend to differ only at their ends."""
+    """Returns long text without its middle, since engines' labels often differ at the end."""
     head = (limit - 1) // 3
     tail = len(text) - (limit - 1 - head)
     return text if len(text) <= limit else f"{text[:head]}\N{HORIZONTAL ELLIPSIS}{text[tail:]}"
 
 
 def escaped(text: str, limit: int = 300) -> str:
-    """For HTML. Control codes are spelled out: one would show the figures after it backwards."""
+    """Returns text for HTML. Control codes are spelled out: one can reverse what follows."""
     return html.escape(shortened(spelled_out(text[: limit + 1], keep="\t\n\r"), limit))
 
 
 def prose(text: str, limit: int = 300) -> str:
-    """For HTML, with our own commands as code. Other backticks stay: a label may have them."""
+    """Returns text for HTML, with our own commands as code. A label's backticks stay."""
     return re.sub(r"`(gpulens [^`\n]+)`", r"<code>\1</code>", escaped(text, limit))
 
 
 def plain(text: str, limit: int | None = None) -> str:
-    """One line that cannot steer a terminal: control codes are spelled out, as in Python."""
+    """Returns one line that cannot steer a terminal: control codes are spelled out."""
     return spelled_out(text) if limit is None else shortened(spelled_out(text[: limit + 1]), limit)
 
 
 def cell_text(cell: Cell) -> str:
-    """For a terminal or Markdown, where what is missing is an ASCII dash."""
+    """Returns a cell for a terminal or Markdown, where a missing value is an ASCII dash."""
     if isinstance(cell, Name):
         return plain(cell.text, NAME_LIMIT)
     if isinstance(cell, str):
@@ -62,7 +63,7 @@ def _supported(value: float, decimals: int, margin: float | None, commas: str = 
 
 
 def milliseconds(value: float | None, margin: float | None = None) -> str:
-    """With no unit: three significant digits or more, down to the nanosecond."""
+    """Returns a time with no unit, to three significant digits or more, down to 1 ns."""
     if value is None:
         return "-"
     decimals = 2 - math.floor(math.log10(abs(value))) if value else 0
@@ -71,7 +72,7 @@ def milliseconds(value: float | None, margin: float | None = None) -> str:
 
 
 def duration(ms: float | None, margin_ms: float | None = None) -> str:
-    """Three significant figures, in the unit that suits."""
+    """Returns a time to three significant figures, in the unit that suits it."""
     if ms is None:
         return MISSING
     value, unit = (ms, "ms") if abs(ms) >= 0.9995 else (ms * 1000, MICROSECONDS)
@@ -84,14 +85,17 @@ def duration(ms: float | None, margin_ms: float | None = None) -> str:
 
 
 def mean(stats: "Stats | None") -> str:
+    """Returns a mean time, with the digits that its interval supports."""
     return duration(stats.mean_ms, stats.margin_ms) if stats else MISSING
 
 
 def duration_ns(ns: int | None) -> str:
+    """Returns a time in nanoseconds as `duration` words it."""
     return duration(None if ns is None else ns / 1e6)
 
 
 def interval(ci95_ms: Sequence[float] | None, margin_ms: float | None = None) -> str:
+    """Returns an interval, as in "1.90 to 2.10 ms"."""
     if ci95_ms is None:
         return MISSING
     low, high = (duration(bound, margin_ms) for bound in ci95_ms)
@@ -100,21 +104,24 @@ def interval(ci95_ms: Sequence[float] | None, margin_ms: float | None = None) ->
 
 
 def clock_step(step_ns: int | None) -> str:
+    """Returns a clock's step, in the unit that suits it."""
     if step_ns is None:
         return "not seen yet"
     return f"{step_ns} ns" if step_ns < 1000 else duration_ns(step_ns)
 
 
 def percent(share: float | None) -> str:
+    """Returns a share from 0 to 1 as a percentage."""
     return MISSING if share is None else f"{share:.1%}"
 
 
 def whole(count: int | None) -> str:
+    """Returns a count with commas between its thousands."""
     return MISSING if count is None else f"{count:,}"
 
 
 def size(size_bytes: float) -> str:
-    """Three significant figures, in powers of 1,000."""
+    """Returns a number of bytes to three significant figures, in powers of 1,000."""
     value, unit = float(f"{size_bytes:.3g}"), "B"
     for larger in ("kB", "MB", "GB", "TB"):
         if value >= 1000:
@@ -123,4 +130,5 @@ def size(size_bytes: float) -> str:
 
 
 def counted(count: int, noun: str, ending: str = "s") -> str:
+    """Returns a count with its noun, as in "1 pass" or "2 passes"."""
     return f"{count:,} {noun}{'' if count == 1 else ending}"

@@ -40,6 +40,7 @@ _MOST_NAMED = 5
 
 
 def sections(subject: Subject) -> Iterator[Section]:
+    """Yields a report's sections on errors, counts and memory."""
     if subject.faults:
         yield Section("WebGPU errors", list(fault_lines(subject.faults)))
     yield counts_section(subject)
@@ -47,10 +48,12 @@ def sections(subject: Subject) -> Iterator[Section]:
 
 
 def amount(value: float, unit: Unit) -> str:
+    """Returns a value as bytes or as a count, by its unit."""
     return size(value) if unit is Unit.BYTES else f"{value:,}"
 
 
 def count_text(count: Count, unit: Unit = Unit.COUNT) -> str:
+    """Returns a count, or what is known of it, as in "12 + unknown"."""
     if count.least is None:
         return NOT_RECORDED
     if count.exact:
@@ -62,15 +65,18 @@ def count_text(count: Count, unit: Unit = Unit.COUNT) -> str:
 
 
 def count_terms(counted: Counts) -> list[tuple[str, str]]:
+    """Returns the name and the text of each count."""
     return [(WORDS[key], count_text(count, _UNITS[key])) for key, count in counted.items()]
 
 
 def counts_title(subject: Subject) -> str:
+    """Returns the heading over the counts."""
     devices = len(subject.other_devices) + 1
     return f"Counts, the median for a {subject.each}" + f", over {devices} devices" * (devices > 1)
 
 
 def counts_lines(typical: Counts) -> list[Block]:
+    """Returns the counts as sentences, and says why any is not exact."""
     terms = [f"{words} {text}" for words, text in count_terms(typical)]
     split = len(counts.IN_PASSES)
     lines: list[Block] = [_sentence(", ".join(part)) for part in (terms[:split], terms[split:])]
@@ -82,6 +88,7 @@ def counts_lines(typical: Counts) -> list[Block]:
 
 
 def counts_section(subject: Subject) -> Section:
+    """Returns the section with a frame's or run's counts, and those of its busiest passes."""
     blocks = counts_lines(subject.counts)
     busiest = _busiest(subject.pass_counts)
     passes = [each for each in busiest if any(map(_says_something, each[1].values()))]
@@ -112,6 +119,7 @@ def _busiest(by_pass: Mapping[str, Counts]) -> list[tuple[str, Counts]]:
 
 
 def pass_counts(by_pass: Mapping[str, Counts], most: int) -> Table:
+    """Returns the table of counts for the `most` busiest passes."""
     passes = _busiest(by_pass)
     rows = [Row([Name(name), *map(count_text, own.values())]) for name, own in passes[:most]]
     if passes[most:]:
@@ -120,6 +128,7 @@ def pass_counts(by_pass: Mapping[str, Counts], most: int) -> Table:
 
 
 def memory_section(memory: Memory | None) -> Section:
+    """Returns the section with the GPU memory in use, its leaks and its largest objects."""
     if memory is None:
         return Section("GPU memory", [f"{_sentence(NOT_RECORDED)}."])
     kinds = ", ".join(f"{kind} {size(live)}" for kind, live in memory.by_type.items() if live)
@@ -131,6 +140,7 @@ def memory_section(memory: Memory | None) -> Section:
 
 
 def findings(memory: Memory) -> Iterator[Line]:
+    """Yields a line for each leak, and for what else is notable in the memory."""
     for leak in memory.leaks[:_MOST_NAMED]:
         where = f" Made at {leak.made_at}." if leak.made_at else ""
         growth = exact_size(leak.growth_bytes_per_frame or 0)
@@ -161,12 +171,16 @@ def _label(objects: Objects) -> str:
 
 
 def exact_size(size_bytes: float) -> str:
+    """Returns a size in its short form, and from 1,000 bytes up also in bytes."""
     short = size(size_bytes)
     return short if size_bytes < 1000 else f"{short} ({size_bytes:,.0f} bytes)"
 
 
 def objects_table(memory: Memory, most: int, *, in_full: bool = False) -> Table:
-    """In a terminal the type comes first, so that no row can be taken for that of a pass."""
+    """Returns the table of the `most` largest labels.
+
+    In a terminal the type comes first, so that no row can be taken for that of a pass.
+    """
 
     def row(label: Cell, kind: str, line: str, figures: Sequence[str]) -> list[Cell]:
         return [label, kind, line, *figures] if in_full else [kind, label, *figures]
@@ -186,6 +200,7 @@ def objects_table(memory: Memory, most: int, *, in_full: bool = False) -> Table:
 
 
 def faults_summary(faults: Sequence[Fault] | None) -> str:
+    """Returns how many errors of each type WebGPU raised."""
     if faults is None:
         return NOT_RECORDED
     totals: dict[str, int] = {}
@@ -199,6 +214,7 @@ def _noun(fault: Fault) -> str:
 
 
 def fault_lines(faults: Sequence[Fault] | None) -> Iterator[Line]:
+    """Yields a warning that WebGPU raised errors, and the first few messages."""
     if not faults:
         return
     yield Line(
@@ -211,6 +227,7 @@ def fault_lines(faults: Sequence[Fault] | None) -> Iterator[Line]:
 
 
 def limit_line(result: LimitResult) -> Line:
+    """Returns a line on whether a count or a size keeps its budget."""
     most = math.inf if result.at_most is None else result.at_most
     count = Count() if result.at_least is None else Count.between(result.at_least, most)
     value, budget = count_text(count, result.unit), amount(result.budget, result.unit)
@@ -221,7 +238,7 @@ def limit_line(result: LimitResult) -> Line:
 
 
 def change_words(change: FigureChange) -> str:
-    """As in "draws 412 to 530" and "memory +80.0 MB"."""
+    """Returns a change as in "draws 412 to 530" or "memory +80.0 MB"."""
     if change.unit is Unit.BYTES and change.difference is not None:
         return f"{change.name} {_signed(change)}"
     if change.by_direct_calls:
@@ -237,7 +254,7 @@ def _signed(change: FigureChange) -> str:
 
 
 def changes_table(changes: Sequence[FigureChange]) -> Table:
-    """Without the figures that are 0 or not recorded on both sides, unless they gate."""
+    """Returns the figures from A to B, without those that are 0 or unknown and do not gate."""
 
     def row(change: FigureChange) -> Row:
         more = change.difference

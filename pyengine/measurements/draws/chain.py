@@ -14,7 +14,7 @@ Link = tuple[Ranges, Ranges]
 
 
 class Chain:
-    """Each trial makes the draws of the one before it and some more, in the pass's own order."""
+    """Trials in which each makes the draws of the one before it and some more, in draw order."""
 
     def __init__(self, whole: Trial, rows: Rows) -> None:
         self.ranges: list[Link] = [
@@ -34,11 +34,13 @@ class Chain:
         self.empty = self.trials[()]
 
     def repeat(self, repeats: int) -> None:
+        """Makes every trial run this many times inside one timed span."""
         self.trials = {ranges: trial.repeated(repeats) for ranges, trial in self.trials.items()}
 
     def time(
         self, means: Means, links: Iterable[Link], *, with_fixed: bool = False
     ) -> Estimate | None:
+        """Returns what the links add, each from its earlier trial to its later one."""
         weights = Counter({self.empty: int(with_fixed)})
         for before, after in links:
             weights[self.trials[after]] += 1

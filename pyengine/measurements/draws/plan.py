@@ -152,6 +152,7 @@ def _groups(
 
 
 def group_name(facts: list[Facts], draws: Sequence[int]) -> str:
+    """Returns a name for these draws together, such as "pebble and 198 like it"."""
     first = facts[draws[0]].name
     if len(draws) == 1:
         return first

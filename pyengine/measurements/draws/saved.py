@@ -17,7 +17,7 @@ WHY_ALONE_DIFFERS = (
 
 @dataclass(frozen=True, slots=True)
 class DrawTime:
-    """What a draw or dispatch, or a run or a group of `count` of them, adds to those before it."""
+    """What a draw or dispatch, or a range or group of `count` of them, adds to those before it."""
 
     name: str
     first: int
@@ -34,11 +34,14 @@ class DrawTime:
 
     @property
     def spans(self) -> Spans:
+        """The start and stop of each range of draws in this row."""
         return self.members or ((self.first, self.first + self.count),)
 
 
 @dataclass(frozen=True, slots=True)
 class PassDraws:
+    """The times of one pass, and of its draws or dispatches."""
+
     #: The pass's place in the frame.
     index: int
     name: str
@@ -57,7 +60,7 @@ class PassDraws:
     owners: Owners | None = None
 
     def share(self, draw: DrawTime) -> float | None:
-        """Of all the pass's draws, from 0 to 1. None if it is noise, or not the draw's own."""
+        """Returns a draw's share of all the draws, or None if it is noise or not the draw's own."""
         if not (draw.time and self.total and draw.time.above_noise):
             return None
         all_ms = self.total.mean_ms - (self.fixed.mean_ms if self.fixed else 0)
@@ -66,7 +69,7 @@ class PassDraws:
         return min(1, draw.time.mean_ms / all_ms)
 
     def changed_other_work(self, draw: DrawTime) -> bool:
-        """Whether its time is below 0, or over that of all the draws, by more than noise.
+        """Returns whether a draw's time is clearly below 0, or over that of all the draws.
 
         A GPU that removes hidden surfaces does less for earlier draws once a later one covers them.
         """
@@ -78,6 +81,8 @@ class PassDraws:
 
 @dataclass(frozen=True, slots=True)
 class DrawsResult:
+    """The draws of every pass that was timed in one frozen frame."""
+
     #: The frame that was frozen.
     frame: int
     #: In frame order.

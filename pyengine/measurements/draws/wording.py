@@ -33,13 +33,14 @@ _FIGURES = ("triangles", "instances", *_ESTIMATE, "share")
 
 
 def sections(recorder: Recorder, result: DrawsResult, by: str | None = None) -> Iterator[Section]:
-    """`by` is "draw" or "group". None suits each pass's length."""
+    """Yields what the command prints. `by` is "draw", "group", or None to suit each pass."""
     yield conditions.of_replay(recorder, result)
     yield from _passes(result, by, live_ms(recorder, result))
     yield Section("", [WHY_ALONE_DIFFERS])
 
 
 def saved(result: DrawsResult) -> Iterator[Section]:
+    """Yields the result as a capture's report shows it."""
     yield Section("", conditions.replay_notes(result.quality))
     yield from _passes(result, None, None)
 
@@ -52,7 +53,7 @@ def one_line(recorder: Recorder, result: DrawsResult) -> str:
 
 
 def live_ms(recorder: Recorder, result: DrawsResult) -> dict[str, float]:
-    """Each pass's mean in the frames before the frozen one."""
+    """Returns each pass's mean time in the frames before the frozen one."""
     if result.frames > 1:
         # A pass's name in a run of submits is only its position, which no live frame shares.
         return {}
@@ -62,29 +63,33 @@ def live_ms(recorder: Recorder, result: DrawsResult) -> dict[str, float]:
 
 
 def draw_count(item: PassDraws) -> int:
+    """Returns how many draws or dispatches the pass has."""
     return sum(row.count for row in item.draws)
 
 
 def is_grouped(item: PassDraws, by: str | None = None) -> bool:
-    """Results saved by 0.1.0 have no groups."""
+    """Returns whether the pass is listed as groups. A result saved by 0.1.0 has none."""
     return bool(item.groups) and (by == "group" if by else draw_count(item) > MOST_IN_ORDER)
 
 
 def listed(item: PassDraws, by: str | None = None) -> Sequence[DrawTime]:
+    """Returns the pass's rows: its groups, or its draws in order."""
     return item.groups if is_grouped(item, by) else item.draws
 
 
 def costliest_first(passes: Sequence[PassDraws]) -> list[PassDraws]:
+    """Returns the passes in order of their time when replayed alone."""
     return sorted(passes, key=lambda item: -mean_ms(item.alone))
 
 
 def costliest_rows(item: PassDraws, by: str | None = None) -> list[DrawTime]:
-    """Those that can be told from noise, costliest first."""
+    """Returns the rows that can be told from noise, costliest first."""
     clear = [row for row in listed(item, by) if row.time and row.time.above_noise]
     return sorted(clear, key=lambda row: -mean_ms(row.time))
 
 
 def share_text(item: PassDraws, draw: DrawTime) -> str:
+    """Returns a draw's share of its pass as a percentage, or why it has none."""
     if item.changed_other_work(draw):
         return OTHER_WORK
     share = item.share(draw)
@@ -92,11 +97,12 @@ def share_text(item: PassDraws, draw: DrawTime) -> str:
 
 
 def noun(item: PassDraws) -> str:
+    """Returns "dispatch" for a compute pass, and "draw" for any other."""
     return "dispatch" if item.kind is WorkKind.COMPUTE else "draw"
 
 
 def short_name(item: PassDraws, draw: DrawTime) -> str:
-    """For where its pipeline stands beside it: a draw with no label is named for its pipeline."""
+    """Returns a draw's name without its pipeline's, for a table that has a column for that."""
     if draw.name == draw.pipeline:
         return f"{noun(item)} {draw.first}"
     named = rf"(?:^|(?<= to )){re.escape(draw.pipeline)} \((\w+ \d+)\)"
@@ -104,6 +110,7 @@ def short_name(item: PassDraws, draw: DrawTime) -> str:
 
 
 def mean_ms(value: Estimate | None) -> float:
+    """Returns the mean, or 0 for a missing time, for sorting."""
     return value.mean_ms if value else 0
 
 

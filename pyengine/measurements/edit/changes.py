@@ -24,7 +24,7 @@ _DIMMED = bytes(value // 3 for value in range(256))
 async def changes(
     frame: FrozenFrame, edited: Mapping[int, Trial], side: int | None
 ) -> tuple[tuple[Output, ...], Picture | None]:
-    """As they are after the last of the edited passes. The picture is of the first."""
+    """Returns how each output differs after the last edited pass, and a picture of the first."""
     executor, resources = frame.executor, frame.recorded.resources
     drawn_by = {
         frame.recorded.views[attachment[member].handle].texture: index

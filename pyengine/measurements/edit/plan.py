@@ -127,6 +127,7 @@ def _complaint(asked: TryOptions, error: VariantError) -> str:
 
 
 def verdict(ci95_pct: tuple[float, float] | None, samples: int, *, software: bool = False) -> str:
+    """Returns "faster", "slower", "same" or "unclear" for the interval of a change."""
     if ci95_pct is None:
         return "unclear"
     low, high = ci95_pct

@@ -27,11 +27,14 @@ class Output:
 
     @property
     def changed_pct(self) -> float:
+        """The percentage of its texels or words that the edit changed."""
         return 100 * self.changed / max(1, self.total)
 
 
 @dataclass(frozen=True, slots=True)
 class TryResult:
+    """The time and the outputs of an edited shader, against those of the original."""
+
     frame: int
     shader: str
     #: Those that use the shader. The times are of all of them together.

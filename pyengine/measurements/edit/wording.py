@@ -18,11 +18,13 @@ _VERDICTS = {
 
 
 def sections(recorder: Recorder, result: TryResult) -> Iterator[Section]:
+    """Yields what the command prints."""
     yield conditions.of_replay(recorder, result)
     yield Section("", outcome(result))
 
 
 def saved(result: TryResult) -> Iterator[Section]:
+    """Yields the result as a capture's report shows it."""
     yield Section("", [*conditions.replay_notes(result.quality), *outcome(result)])
 
 
@@ -32,6 +34,7 @@ def one_line(recorder: Recorder, result: TryResult) -> str:
 
 
 def verdict(result: TryResult) -> Line:
+    """Returns a line that says whether the edit is faster, and by how much."""
     word, tone = _VERDICTS.get(result.verdict, _VERDICTS["unclear"])
     change = "the passes took no time that could be measured"
     if result.change_pct is not None and result.ci95_pct:
@@ -46,6 +49,7 @@ def verdict(result: TryResult) -> Line:
 
 
 def outcome(result: TryResult) -> list[Block]:
+    """Returns the verdict, what the edit changed, and both times."""
     terms = {"Shader": result.shader, "Passes": shortened(", ".join(result.passes), 200)}
     for name, own in (("Original", result.original), ("Edited", result.edited)):
         terms[name] = f"{duration(own.mean_ms)} ({interval(own.ci95_ms)})" if own else "no time"
@@ -61,6 +65,7 @@ def outcome(result: TryResult) -> list[Block]:
 
 
 def changes(result: TryResult) -> Line:
+    """Returns a line on the output that the edit changed most."""
     if not result.outputs:
         return Line("Its passes keep no output that could be compared.", Tone.DOUBT)
     first = result.outputs[0]
@@ -75,6 +80,7 @@ def changes(result: TryResult) -> Line:
 
 
 def picture_key(result: TryResult) -> str:
+    """Returns the legend for the picture of the difference."""
     key = "Red is the smallest difference and yellow the largest. What is dark did not change."
     words = result.outputs and result.outputs[0].unit == "words"
     return f"The buffer's values run in rows. {key}" if words else key

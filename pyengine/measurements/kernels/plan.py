@@ -99,7 +99,7 @@ def choose_depth(affordable: float, *, coarse: bool) -> int:
 
 
 def divide(frame: FrozenFrame) -> tuple[dict[int, list[range]], dict[str, dict[Kind, Calls]]]:
-    """Each compute pass as stretches of like dispatches, and those stretches by kernel and kind."""
+    """Returns each compute pass as stretches of like dispatches, and those by kernel and kind."""
     segments: dict[int, list[range]] = {}
     kernels: dict[str, dict[Kind, Calls]] = {}
     names = _names(frame.recorded)

@@ -25,7 +25,7 @@ _EMPTY = range(0)
 
 
 def links(segments: Sequence[range], depth: int) -> list[tuple[range, range]]:
-    """For each segment two pieces, of which the second also has the segment.
+    """Returns two pieces for each segment, of which the second also has that segment.
 
     All the pieces fit `depth` playthroughs. For that a long pass is taken a window at a time, and
     each window begins a dispatch early, so that its first segment has a neighbour to overlap.
@@ -41,7 +41,7 @@ def links(segments: Sequence[range], depth: int) -> list[tuple[range, range]]:
 
 
 def cuts(pieces: Iterable[range], count: int, *, empty_apart: bool) -> list[list[range]]:
-    """As few ways to cut a pass of `count` dispatches as have every piece among them.
+    """Returns as few ways to cut a pass of `count` dispatches as have every piece among them.
 
     A pass's first piece waits for the copies before it. With `empty_apart` the empty piece, which
     would take that wait off it, is not put before a wanted one.
@@ -69,6 +69,8 @@ def _with_gaps(pieces: Sequence[range], count: int) -> Iterator[range]:
 
 
 class PrefixTrials:
+    """Plans playthroughs of a frame with its compute passes cut, and sums their times."""
+
     def __init__(
         self, command_lists: Sequence[Trial], segments: Segments, marker: CommandList
     ) -> None:
@@ -91,7 +93,7 @@ class PrefixTrials:
         self._empties: dict[int, Trial] = {}
 
     def plan(self, depth: int) -> list[Trial]:
-        """The trials of a round: the uncut playthrough, and `depth` others at most."""
+        """Returns the trials of a round: the uncut playthrough, and at most `depth` others."""
         ways = {place: self._cut(place, depth) for place in self._segments}
         trials = list(self.uncut)
         for turn in range(max(map(len, ways.values()))):
@@ -104,15 +106,17 @@ class PrefixTrials:
         return trials
 
     def whole(self, means: Means) -> Estimate | None:
+        """Returns the time of the compute passes, uncut."""
         return self._sum(means, Counter(self._passes[place] for place in self._segments))
 
     def fixed(self, means: Means) -> Estimate | None:
+        """Returns the time of the compute passes with no dispatches."""
         return self._sum(means, Counter(self._empties.values()))
 
     def time(
         self, means: Means, segments: Iterable[tuple[int, range]], *, with_fixed: bool = False
     ) -> Estimate | None:
-        """`segments` are each with its pass's place."""
+        """Returns what the segments add to their passes. Each comes with its pass's place."""
         weights = Counter(self._empties.values() if with_fixed else ())
         for segment in segments:
             before, after = self._links[segment]

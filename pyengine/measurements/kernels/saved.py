@@ -24,6 +24,8 @@ class Shape:
 
 @dataclass(frozen=True, slots=True)
 class KernelTime:
+    """The calls of all the pipelines that have one name, and their time."""
+
     name: str
     #: What its calls together add to the dispatches before them.
     time: Estimate | None
@@ -32,15 +34,19 @@ class KernelTime:
 
     @property
     def calls(self) -> int:
+        """How many times the kernel is dispatched."""
         return sum(shape.calls for shape in self.shapes)
 
     @property
     def pipelines(self) -> int:
+        """How many pipelines have the kernel's name."""
         return len({shape.pipeline for shape in self.shapes})
 
 
 @dataclass(frozen=True, slots=True)
 class KernelsResult:
+    """The kernels of one frozen run or frame."""
+
     #: The last frame that was frozen.
     frame: int
     #: Costliest first.
@@ -66,10 +72,11 @@ class KernelsResult:
 
     @property
     def dispatches(self) -> int:
+        """How many dispatches the run or frame has."""
         return sum(kernel.calls for kernel in self.kernels)
 
     def share(self, time: Estimate | None) -> float | None:
-        """Of all the kernels, from 0 to 1. It means little unless `time` is above the noise."""
+        """Returns a time's share of all the kernels'. It means little within the noise."""
         if not (time and self.total):
             return None
         all_ms = self.total.mean_ms - (self.fixed.mean_ms if self.fixed else 0)

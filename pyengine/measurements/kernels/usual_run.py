@@ -23,11 +23,14 @@ class Usual(NamedTuple):
 
     @property
     def dispatches(self) -> int:
+        """How many dispatches it has."""
         return _dispatches(self.frames)
 
 
 @dataclass(frozen=True, slots=True)
 class LiveTimes:
+    """How long the replayed run or frame takes when the page runs by itself."""
+
     #: "run" or "frame".
     noun: str
     #: A frame's is from its start to the next one's.
@@ -41,7 +44,7 @@ class LiveTimes:
 def find_usual(
     recorder: Recorder, name: str | None, stream: StreamHistory | None = None
 ) -> Usual | None:
-    """None if nothing was seen to compute, or if the page has neither an animation nor runs."""
+    """Returns the usual run or frame. There is none without compute, or animation or runs."""
     stream = stream or recorder.main
     if stream and is_animated(stream.frames):
         found = [Usual([frame]) for frame in stream.frames]
@@ -53,6 +56,7 @@ def find_usual(
 
 
 def live_times(recorder: Recorder, result: KernelsResult) -> LiveTimes:
+    """Returns the times of the live runs or frames that are like the replayed one."""
     recorder = narrowed_to(recorder, result.stream)
     stream = next((each for each in recorder.streams if each.info.id == result.stream), None)
     stream = stream or recorder.streams[-1]

@@ -33,7 +33,7 @@ _APART = (
 def sections(
     recorder: Recorder, result: KernelsResult, *, opened: bool = False
 ) -> Iterator[Section]:
-    """`opened` adds each kernel's shapes."""
+    """Yields what the command prints. `opened` adds each kernel's shapes."""
     live = live_times(recorder, result)
     yield conditions.of_replay(recorder, result)
     yield Section(headline(result), [extent(result, live)])
@@ -43,6 +43,7 @@ def sections(
 
 
 def saved(result: KernelsResult, live: LiveTimes | None = None) -> Iterator[Section]:
+    """Yields the result as a capture's report shows it."""
     yield Section("", conditions.replay_notes(result.quality))
     yield Section(
         headline(result), [extent(result, live), table(result, live), *remarks(result, live)]
@@ -55,6 +56,7 @@ def one_line(recorder: Recorder, result: KernelsResult) -> str:
 
 
 def headline(result: KernelsResult) -> str:
+    """Returns a sentence that names the costliest kernel."""
     clear = [kernel for kernel in result.kernels if kernel.time and kernel.time.above_noise]
     if not (clear and clear[0].time):
         return "No kernel's time can be told from noise. Allow more seconds."
@@ -66,7 +68,7 @@ def headline(result: KernelsResult) -> str:
 
 
 def extent(result: KernelsResult, live: LiveTimes | None = None) -> str:
-    """What was replayed, and how long it takes."""
+    """Returns a sentence on what was replayed, and how long that takes."""
     noun = live.noun if live else "run" if result.run or result.frames > 1 else "frame or run"
     named = f" of '{elided(result.run, 40)}'" if result.run else ""
     text = (
@@ -79,6 +81,7 @@ def extent(result: KernelsResult, live: LiveTimes | None = None) -> str:
 
 
 def table(result: KernelsResult, live: LiveTimes | None = None) -> Table:
+    """Returns the table of kernels, with the fixed cost and the totals."""
     rows = [
         _row(result, [Name(k.name), whole(k.pipelines), whole(k.calls)], k.time)
         for k in result.kernels[:MAX_ROWS]
@@ -96,11 +99,13 @@ def table(result: KernelsResult, live: LiveTimes | None = None) -> Table:
 
 
 def kernel_title(kernel: KernelTime) -> str:
+    """Returns the heading over one kernel's shapes."""
     calls, pipelines = counted(kernel.calls, "call"), counted(kernel.pipelines, "pipeline")
     return f"{elided(kernel.name, 60)}: {calls} of {pipelines}"
 
 
 def shapes(result: KernelsResult, kernel: KernelTime) -> Table:
+    """Returns the table of one kernel's shapes."""
     rows = [
         _row(result, [*_facts(shape), whole(shape.calls)], shape.time)
         for shape in kernel.shapes[:MAX_ROWS]
@@ -110,6 +115,7 @@ def shapes(result: KernelsResult, kernel: KernelTime) -> Table:
 
 
 def remarks(result: KernelsResult, live: LiveTimes | None = None) -> list[Block]:
+    """Returns what the table leaves out, and any doubt about its figures."""
     said: list[Block] = [Line(_APART, Tone.DOUBT)] if result.timed_apart else []
     if len(result.kernels) > MAX_ROWS:
         said.append(f"These are the {MAX_ROWS} costliest of {len(result.kernels):,} kernels.")

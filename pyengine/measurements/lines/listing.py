@@ -14,6 +14,7 @@ _CONTEXT = 2
 
 
 def listing(result: LinesResult) -> str:
+    """Returns the HTML of the timed statements, with a few lines around each."""
     source = LINE_BREAK.split(result.code)
     statements = defaultdict(list)
     for each in result.lines:

@@ -19,6 +19,8 @@ _STAGE_SLACK = 0.1
 
 
 class Stage(StrEnum):
+    """A programmable stage of a pipeline."""
+
     VERTEX = "vertex"
     FRAGMENT = "fragment"
     COMPUTE = "compute"
@@ -46,6 +48,8 @@ class LineTime:
 
 @dataclass(frozen=True, slots=True)
 class LinesResult:
+    """The statements of one shader, timed on one frozen frame."""
+
     frame: int
     pass_name: str
     draw: str
@@ -63,7 +67,7 @@ class LinesResult:
     frames: int = 1
 
     def share(self, line: LineTime) -> float | None:
-        """A statement's part of the total, 1 at most. None if it is noise, or not its own."""
+        """Returns a statement's share of the total, or None if it is noise or not its own."""
         if not (line.time and line.time.above_noise and self.total and self.total.above_noise):
             return None
         if self.changed_other_work(line):
@@ -71,7 +75,7 @@ class LinesResult:
         return min(1, line.time.mean_ms / self.total.mean_ms)
 
     def changed_other_work(self, line: LineTime) -> bool:
-        """Whether the time is one that no statement can have: below 0, or over its whole stage.
+        """Returns whether a time is one that no statement can have: below 0, or over its stage.
 
         The compiler then made more of the variant than the one edit, so the time is not the line's.
         """

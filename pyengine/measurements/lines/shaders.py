@@ -14,6 +14,8 @@ _MOST_LISTED = 40
 
 
 class Use(NamedTuple):
+    """One stage of one pipeline, which runs a shader module."""
+
     original: Original
     stage: str
     #: The module's label, or else this pipeline's. So one module may have several names.
@@ -21,21 +23,24 @@ class Use(NamedTuple):
 
     @property
     def module(self) -> tuple[str, str]:
-        """Copies of a module count as one."""
+        """The module's label and code, so that copies of a module count as one."""
         return self.original.shaders[self.stage].label, self.code
 
     @property
     def code(self) -> str:
+        """The module's WGSL."""
         return self.original.shaders[self.stage].code
 
     @property
     def full_name(self) -> str:
-        """The same at every load, in whatever order the page makes its modules."""
+        """A name with a checksum of the code, which is the same at every load of the page."""
         digest = zlib.crc32(self.code.encode(errors="replace")) % 2**24
         return f"{self.label or 'shader'}-{digest:06x}"
 
 
 class Shaders:
+    """Names the frame's shader modules, and finds one by its name."""
+
     def __init__(self, uses: list[Use]) -> None:
         self._uses = uses
         labels, codes = defaultdict(set), defaultdict(set)
@@ -51,6 +56,7 @@ class Shaders:
 
     @classmethod
     async def of(cls, frame: FrozenFrame) -> "Shaders":
+        """Returns the modules of all the frame's pipelines."""
         pipelines = frame.recorded.pipelines
         described = await frame.pipelines.describe([*map(Ref, pipelines)])
         stages = (stage for each in described for stage in each.values() if isinstance(stage, dict))
@@ -64,12 +70,13 @@ class Shaders:
         return cls(uses)
 
     def name(self, handle: int, stage: str) -> str:
+        """Returns the name of the module that a pipeline runs in this stage."""
         return self._name(
             next(use for use in self._uses if (use.original.handle, use.stage) == (handle, stage))
         )
 
     def find(self, name: str) -> list[Use]:
-        """Every stage that runs this module."""
+        """Returns every stage that runs the named module. Raises `OptionError` if none does."""
         if modules := {
             use.module for use in self._uses if name in (self._name(use), use.full_name)
         }:
@@ -84,6 +91,7 @@ class Shaders:
 
 
 def choices(names: list[str]) -> str:
+    """Returns a sentence that lists the names to choose from, for an error."""
     names = list(dict.fromkeys(names))
     more = f" and {len(names) - _MOST_LISTED:,} more" if names[_MOST_LISTED:] else ""
     return f"Choose from: {', '.join(names[:_MOST_LISTED])}{more}." if names else "There are none."

@@ -47,7 +47,7 @@ _ROUGH_SLACK = 0.25
 
 
 class Outcome(NamedTuple):
-    """As in `LineTime`."""
+    """What was found for one statement. Its fields are as in `LineTime`."""
 
     time: Estimate | None = None
     method: Method | None = None
@@ -67,6 +67,8 @@ class Yardstick(NamedTuple):
 
 
 class StatementSearch:
+    """Narrows down from groups of statements to the single ones that take the time."""
+
     def __init__(
         self,
         session: ReplaySession,
@@ -92,6 +94,7 @@ class StatementSearch:
         self._bindings: Bindings | None = None
 
     async def run(self, weight: float) -> dict[Statement, Outcome]:
+        """Returns each statement's outcome, within the time that `weight` stands for."""
         session, total_ms = self._session, self._total_ms
         try:
             await self._build(())
@@ -249,7 +252,7 @@ def worth_timing_again(times: Mapping[Group, Estimate], total_ms: float, most: i
 
 
 def nearest_to_the_end(expected_ms: Mapping[Group, float], least_ms: float) -> list[Group]:
-    """The smallest of the costliest, so that one trail reaches a statement before time is up."""
+    """Returns the smallest of the costliest groups, so that a late search reaches a statement."""
     least_ms = max(least_ms, max(expected_ms.values()) / 2)
     costly = sorted((group for group, ms in expected_ms.items() if ms > least_ms), key=len)
     return [group for group in costly[:_LATE_WAVE] if len(group) <= 2 * len(costly[0])]

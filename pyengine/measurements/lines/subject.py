@@ -32,7 +32,7 @@ class Subject:
 async def choose_subject(
     session: ReplaySession, passes: Sequence[int], draw_name: str | None, seconds: float
 ) -> Subject:
-    """The costliest that has the name. Of dispatches, the costliest of the costliest kernel."""
+    """Returns the costliest draws of that name, or the costliest kernel's costliest dispatch."""
     frame = session.frame
     facts = {index: frame.facts(index) for index in passes}
     subjects = [each for i in passes for each in _subjects(session, i, facts[i], draw_name)]
@@ -76,6 +76,7 @@ async def choose_subject(
 
 
 def subject_name(facts: Sequence[Facts], subject: Subject) -> str:
+    """Returns the name of the first draw, and how many others share its pipeline."""
     first, others = facts[subject.draws[0]].name, len(subject.draws) - 1
     return f"{first} and {others:,} with its pipeline" if others else first
 

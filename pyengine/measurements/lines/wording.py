@@ -26,11 +26,13 @@ _COSTLY = 0.1
 
 
 def sections(recorder: Recorder, result: LinesResult) -> Iterator[Section]:
+    """Yields what the command prints."""
     yield conditions.of_replay(recorder, result)
     yield from _listing(result)
 
 
 def saved(result: LinesResult) -> Iterator[Section]:
+    """Yields the result as a capture's report shows it."""
     yield Section("", conditions.replay_notes(result.quality))
     yield from _listing(result)
 
@@ -41,6 +43,7 @@ def one_line(recorder: Recorder, result: LinesResult) -> str:
 
 
 def headline(result: LinesResult) -> str:
+    """Returns a sentence that names the costliest line, or says why there is none."""
     clear = [line for line in result.lines if result.share(line)]
     if not clear:
         if any(line.group_ms for line in result.lines):
@@ -61,6 +64,7 @@ def _part(share: float | None) -> str:
 
 
 def subject(result: LinesResult) -> Terms:
+    """Returns which shader was timed, where it runs, and how long it takes."""
     total = _difference(result.total)
     stages = ", ".join(f"{stage} {_difference(time)}" for stage, time in result.stages.items())
     terms = {
@@ -79,6 +83,7 @@ def _difference(own: Estimate | None) -> str:
 
 
 def share_text(result: LinesResult, line: LineTime) -> str:
+    """Returns a statement's share as a percentage, or why it has none."""
     if line.time is None:
         return "invalid variant" if line.invalid else line.note
     if result.changed_other_work(line):
@@ -89,6 +94,7 @@ def share_text(result: LinesResult, line: LineTime) -> str:
 
 
 def remarks(result: LinesResult) -> list[Line]:
+    """Returns how to read the listing, and which statements have no time."""
     found = [Line(HOW_TO_READ)]
     if any(line.method is Method.REPEATED for line in result.lines):
         found.append(Line(HOW_REPEATED))

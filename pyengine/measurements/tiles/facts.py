@@ -12,16 +12,17 @@ _Rows = list[tuple[str, object]]
 
 
 def microseconds(ms: float) -> str:
+    """Returns a time in microseconds, with its unit."""
     return f"{ms * 1000:,.{0 if abs(ms) >= 1 else 1 if abs(ms) >= 0.01 else 2}f} {MICROSECONDS}"
 
 
 def reading(time: Estimate | None) -> str:
-    """A time, or why there is none to show."""
+    """Returns a time as text, or why there is none to show."""
     return microseconds(time.mean_ms) if time and time.above_noise else doubt(time) or MISSING
 
 
 def describe(placed: PlacedSurface) -> str:
-    """One line that tells a surface from the others."""
+    """Returns one line that tells a surface from the others."""
     surface = placed.surface
     if not surface.attachments:
         return f"{surface.name} ({surface.kind})"
@@ -39,7 +40,7 @@ def describe(placed: PlacedSurface) -> str:
 
 
 def facts(placed: PlacedSurface, part: PlacedStage | None, *, as_stage: bool) -> Section:
-    """A Render stage is also a bin, and `as_stage` says which is meant."""
+    """Returns the facts of a selection. A Render stage is also a bin: `as_stage` says which."""
     if part and as_stage:
         title, rows = "Stage", _stage_rows(placed.surface, part)
     elif part and placed.grid and part.bin is not None:
@@ -51,6 +52,7 @@ def facts(placed: PlacedSurface, part: PlacedStage | None, *, as_stage: bool) ->
 
 
 def sum_of_tiles(grid: Grid | None) -> str:
+    """Returns a sentence that sets the sum of the tiles against the unsplit pass."""
     if grid is None or grid.total is None or grid.unsplit is None:
         return ""
     ratio = sum_over_unsplit(grid)
@@ -62,6 +64,7 @@ def sum_of_tiles(grid: Grid | None) -> str:
 
 
 def layers(surface: Surface) -> str:
+    """Returns a sentence on a surface's overdraw, or on why it was not counted."""
     found = surface.overdraw
     if found and found.coverage:
         pixels = counted(found.coverage.pixels, "covered pixel")

@@ -11,6 +11,8 @@ _BLOCKS = (4, 2, 1)
 
 @dataclass(frozen=True, slots=True)
 class Split:
+    """One way to divide a surface into bins."""
+
     columns: int
     rows: int
     #: Row by row: each bin, and how many base tiles it covers.
@@ -18,7 +20,7 @@ class Split:
 
 
 def splits(width: int, height: int, columns: int, rows: int) -> list[Split]:
-    """Base tiles differ by a pixel at most, and none is empty."""
+    """Returns ever finer splits. Base tiles differ by a pixel at most, and none is empty."""
     columns, rows = min(columns, width), min(rows, height)
     found = []
     for block in _BLOCKS:

@@ -18,6 +18,8 @@ _LEAST_SCALE_MARGINS = 4
 
 @dataclass(frozen=True, slots=True)
 class PlacedStage:
+    """A stage or a bin, with its place on the timeline."""
+
     type: StageType
     time: Estimate | None
     start_ms: float
@@ -28,6 +30,8 @@ class PlacedStage:
 
 @dataclass(frozen=True, slots=True)
 class PlacedSurface:
+    """A surface and its stages, with their place on the timeline."""
+
     surface: Surface
     grid: Grid | None
     #: The unsplit pass, from the same rounds as the grid if there is one.
@@ -38,7 +42,7 @@ class PlacedSurface:
 
 
 def lay_out(surfaces: Sequence[Surface], max_side: int = MAX_GRID_SIDE) -> list[PlacedSurface]:
-    """Replayed times, end to end. Each surface uses its finest grid within `max_side`.
+    """Places the replayed times end to end, with each surface's finest grid within `max_side`.
 
     The positions are not timestamps: a GPU overlaps stages, and chooses its own order of bins.
     """
@@ -66,7 +70,7 @@ def lay_out(surfaces: Sequence[Surface], max_side: int = MAX_GRID_SIDE) -> list[
 
 
 def bits(surface: Surface) -> tuple[int, int, int]:
-    """Of colour, depth and stencil: for one sample, over all of a surface's targets."""
+    """Returns the bits of colour, depth and stencil in one sample, over all the targets."""
     formats = [attachment.format for attachment in surface.attachments]
     # "rg11b10ufloat" is two channels of 11 bits and one of 10.
     channels = [found for f in formats for found in re.findall(r"([rgba]+)(\d{1,2})", f)]
@@ -78,23 +82,23 @@ def bits(surface: Surface) -> tuple[int, int, int]:
 
 
 def layer_counts(layers: LayerMap) -> NDArray[np.uint16]:
-    """By row from the top, then by column. Raises `DecodeError`."""
+    """Returns each pixel's layers, by row from the top. Raises `DecodeError`."""
     return np.frombuffer(layers.counts(), "<u2").reshape(layers.height, layers.width)
 
 
 def heat_ms(bin: Bin) -> float:
-    """What a bin is painted as. One that cannot be told from noise is cold."""
+    """Returns the time that a bin is painted as: 0 if it cannot be told from noise."""
     return bin.time.mean_ms if bin.time and bin.time.above_noise else 0
 
 
 def hottest_ms(grid: Grid) -> float:
-    """The top of the heat scale, whose bottom is 0. Noise alone does not reach it."""
+    """Returns the top of the heat scale, which starts at 0. Noise alone does not reach it."""
     margins = [bin.time.margin_ms for bin in grid.bins if bin.time]
     return max(_LEAST_SCALE_MARGINS * statistics.median(margins or [0]), *map(heat_ms, grid.bins))
 
 
 def sum_over_unsplit(grid: Grid) -> float | None:
-    """The bins plus the fixed cost, as a multiple of the unsplit pass. 1 is a perfect match."""
+    """Returns the bins plus the fixed cost, over the unsplit pass. 1 is a perfect match."""
     if not (grid.total and grid.unsplit and grid.unsplit.above_noise):
         return None
     return grid.total.mean_ms / grid.unsplit.mean_ms

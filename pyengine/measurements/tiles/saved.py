@@ -15,6 +15,8 @@ MAX_GRID_SIDE = 32
 
 
 class StageType(StrEnum):
+    """An operation of a pass that has a time of its own."""
+
     LOAD_COLOR = "LoadColor"
     LOAD_DS = "LoadDS"
     CLEAR = "Clear"
@@ -58,7 +60,7 @@ class Grid:
             raise ValueError("a grid needs one bin for each column of each row")
 
     def share(self, bin: Bin) -> float | None:
-        """Of all the bins, from 0 to 1. None if noise hides it."""
+        """Returns a bin's share of all the bins, or None if noise hides it."""
         if not (bin.time and bin.time.above_noise and self.total and self.fixed):
             return None
         all_ms = self.total.mean_ms - self.fixed.mean_ms
@@ -67,6 +69,8 @@ class Grid:
 
 @dataclass(frozen=True, slots=True)
 class StageTime:
+    """The time of one stage of a pass."""
+
     type: StageType
     time: Estimate | None
 
@@ -109,12 +113,15 @@ class Surface:
 
     @property
     def size(self) -> tuple[int, int]:
+        """The width and height of its first target, or zeros if it has none."""
         first = self.attachments[0] if self.attachments else Attachment()
         return first.width, first.height
 
 
 @dataclass(frozen=True, slots=True)
 class TilesResult:
+    """The stages and tiles of every pass that was timed in one frozen frame."""
+
     #: The frame that was frozen.
     frame: int
     #: In frame order.

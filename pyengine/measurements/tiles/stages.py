@@ -17,7 +17,7 @@ _SWAPS = {
 
 
 def without_each_stage(empty: Trial, targets: Targets) -> dict[StageType, Trial]:
-    """For each stage that the pass has, `empty` without it.
+    """Returns a trial for each stage that the pass has: `empty` without that stage.
 
     `empty` has an empty scissor: with pixels, a cleared depth would change the drawing too.
     """

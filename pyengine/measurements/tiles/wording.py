@@ -26,6 +26,7 @@ _METHODS = {
 
 
 def sections(recorder: Recorder, result: TilesResult) -> Iterator[Section]:
+    """Yields what the command prints."""
     yield conditions.of_replay(recorder, result)
     for surface in result.surfaces:
         yield Section(_title(surface), list(_map(surface.grids[-1])) if surface.grids else [])
@@ -34,7 +35,7 @@ def sections(recorder: Recorder, result: TilesResult) -> Iterator[Section]:
 
 
 def saved(result: TilesResult) -> Iterator[Section]:
-    """Without the maps, which would bury the rest of a report."""
+    """Yields the result as a capture's report shows it: without the maps, which are long."""
     yield Section("", conditions.replay_notes(result.quality))
     for surface in result.surfaces:
         yield Section(_title(surface), [_totals(surface)] if surface.grids else [])
@@ -50,6 +51,7 @@ def one_line(recorder: Recorder, result: TilesResult) -> str:
 
 
 def headline(result: TilesResult) -> str:
+    """Returns the sentences that name the costliest render pass and its costliest tile."""
     if (surface := result.costliest) is None:
         return "No render pass was replayed."
     grid = surface.grids[-1]
@@ -110,7 +112,7 @@ def _totals(surface: Surface) -> Table:
 
 
 def method(stage: StageType, kind: WorkKind) -> str:
-    """How a stage's time was measured."""
+    """Returns a sentence on how a stage's time was measured."""
     if kind is WorkKind.COMPUTE:
         return "The pass, replayed on its own."
     if kind is WorkKind.COPY:
@@ -121,7 +123,7 @@ def method(stage: StageType, kind: WorkKind) -> str:
 
 
 def doubt(time: Estimate | None) -> str | None:
-    """Why a difference of replays is not a duration, or None if it is one."""
+    """Returns why a difference of replays is not a duration, or None if it is one."""
     if time is None:
         return "no valid timestamps"
     if time.above_noise:
@@ -130,10 +132,12 @@ def doubt(time: Estimate | None) -> str | None:
 
 
 def heat_palette(shades: int = 64) -> list[str]:
+    """Returns the colours of the heat scale, from cold to hot."""
     return [heat_colour(shade / (shades - 1)) for shade in range(shades)]
 
 
 def heat_colour(fraction: float) -> str:
+    """Returns the CSS colour at a place on the heat scale, from 0 to 1."""
     position = min(1, max(0, fraction)) * (len(_HEAT_STOPS) - 1)
     index = min(int(position), len(_HEAT_STOPS) - 2)
     channels = zip(_HEAT_STOPS[index], _HEAT_STOPS[index + 1], strict=True)

@@ -26,6 +26,8 @@ Pair = tuple[Trial, Trial | None]
 
 
 class Experiment(NamedTuple):
+    """A change to a pass, as two trials whose difference is the saving."""
+
     kind: Kind
     draw: str | None
     saving: Pair
@@ -41,6 +43,8 @@ class Experiment(NamedTuple):
 
 @dataclass(frozen=True)
 class Bench:
+    """One pass of the frozen frame, with the means to make trials of its draws."""
+
     frame: FrozenFrame
     index: int
     whole: Trial
@@ -49,53 +53,59 @@ class Bench:
 
     @functools.cached_property
     def targets(self) -> Targets:
+        """The render pass's attachments."""
         targets = self.frame.targets(self.index)
         assert targets
         return targets
 
     @functools.cached_property
     def size(self) -> tuple[int, int]:
+        """The width and height of its targets."""
         view = self.targets.view(next(iter(self.targets)))
         width, height, _ = self.frame.recorded.resources[view.texture].size(view.level)
         return width, height
 
     @property
     def empty(self) -> Trial:
+        """The trial of the pass with no draws."""
         return self.alone([])
 
     def alone(self, draws: Sequence[int]) -> Trial:
-        """Always the same object, so that experiments share its samples."""
+        """Returns the trial of only these draws: the same one each time, to share its samples."""
         if len(draws) == len(self.facts):
             return self.whole
         return self._alone.setdefault(tuple(draws), self.whole.only(as_ranges(draws)))
 
     def after_earlier(self, draws: Sequence[int], trial: Trial) -> Trial:
-        """A trial of those draws, after all that come before the first of them."""
+        """Returns a trial of these draws, after all that come before the first of them."""
         return replace(trial, parts=[*self.whole.prefix(draws[0]).pieces, *trial.pieces])
 
     def name(self, draws: Sequence[int]) -> str:
+        """Returns a name for these draws together."""
         if len({self.facts[draw].pipeline_key for draw in draws}) > 1:
             return f"{len(draws):,} draws"
         return group_name(self.facts, draws)
 
     def evidence(self, draws: Sequence[int]) -> Evidence:
+        """Returns where these draws start, how many they are, and their triangles."""
         counts = [self.facts[draw].triangles for draw in draws]
         return Evidence(draws[0], len(draws), None if None in counts else sum(filter(None, counts)))
 
     def edited(self, **changes: Callable[[Sequence[Any]], tuple[Any, ...]]) -> Trial:
-        """The whole pass, with other arguments in each call of those methods."""
+        """Returns the whole pass, with other arguments in each call of the named methods."""
         calls = [
             (m, changes[m](given) if m in changes else given) for m, given in self.whole.source
         ]
         return replace(self.whole, source=calls)
 
     async def original(self, draw: int) -> Original:
+        """Returns a draw's pipeline as the page made it."""
         return await self.frame.pipelines.read(cast(int, self.facts[draw].pipeline_key))
 
     async def variants(
         self, draws: Sequence[int], vary: Callable[[Original], Awaitable[Variant]]
     ) -> list[Variant]:
-        """Of each pipeline of those draws."""
+        """Returns a variant of each pipeline that these draws use. Raises `VariantError`."""
         users = {self.facts[draw].pipeline_key: draw for draw in draws}.values()
         if len(users) > MOST_PIPELINES:
             raise VariantError(f"It would take {len(users):,} pipelines.")
@@ -104,6 +114,7 @@ class Bench:
 
 
 def entry_of(original: Original, stage: str) -> tuple[Module, Symbol]:
+    """Returns a stage's parsed module and its entry point. Raises `VariantError`."""
     try:
         module = parsed(original.shaders[stage].code)
     except WgslError as error:

@@ -31,6 +31,8 @@ _USAGE = TextureUsage.RENDER_ATTACHMENT | TextureUsage.TEXTURE_BINDING
 
 
 class Layers(NamedTuple):
+    """How many fragments some draws put on their target, in all and on each pixel."""
+
     coverage: Coverage
     #: The top rows of the target, on which the draws make as many fragments as in one layer.
     strip: Rectangle
@@ -38,7 +40,7 @@ class Layers(NamedTuple):
 
 
 async def count_layers(bench: Bench, draws: Sequence[int]) -> Layers:
-    """Against the depth that the draws before the first of them leave."""
+    """Counts the draws' fragments, against the depth that the draws before them leave."""
     frame, (width, height) = bench.frame, bench.size
     executor, programs = frame.executor, frame.programs
     stride = -(-max(width, height) // _MAP_SIDE)

@@ -25,24 +25,26 @@ _LEAST_SHARES = {Kind.MSAA: 0.5, Kind.KERNEL: 0.5}
 
 
 def least_ms(frame_ms: float, *, software: bool) -> float:
-    """A smaller saving does not matter."""
+    """Returns the smallest saving that matters in a frame of this length."""
     return max(_LEAST_SHARE[software] * frame_ms, _LEAST_MS[software])
 
 
 def is_dense(facts: Evidence) -> bool:
+    """Returns whether the draws have too many triangles for the pixels that they cover."""
     if not (facts.triangles and facts.count and facts.coverage):
         return False
     return facts.triangles >= max(_DENSE * facts.coverage.pixels, _DENSE_MESH * facts.count)
 
 
 def is_flood(finding: Finding) -> bool:
+    """Returns whether a finding is of so many draws that their number is the cost."""
     return (finding.evidence.count or 0) >= _FLOOD_OF_DRAWS
 
 
 def select_outliers(
     savings: Sequence[Finding], measured: Sequence[Finding], frame_ms: float, canvas_pixels: int
 ) -> list[Finding]:
-    """Of `savings`, in their order. `measured` also has those that are too small or too noisy."""
+    """Returns the savings that stand out. `measured` also has the small and the noisy ones."""
     odd: list[Finding] = []
     for each in savings:
         major = each.saving_ms >= _MAJOR_SHARE * frame_ms

@@ -11,6 +11,8 @@ WHY = "why"
 
 
 class Kind(StrEnum):
+    """What an experiment changes, and so what its saving is the cost of."""
+
     FRAGMENT = "fragment"
     VERTEX = "vertex"
     OVERDRAW = "overdraw"
@@ -30,12 +32,13 @@ class Coverage:
 
     @property
     def layers(self) -> float:
+        """The mean number of fragments on a covered pixel."""
         return self.fragments / max(1, self.pixels)
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """None for what does not apply, or is not known."""
+    """The facts behind a finding. A field is None if it does not apply, or is not known."""
 
     #: The place of the first of its draws or dispatches, and how many they are.
     first: int | None = None
@@ -70,11 +73,14 @@ class Finding:
 
     @property
     def saving_ms(self) -> float:
+        """The mean time that the experiment saved."""
         return self.saving.mean_ms
 
 
 @dataclass(frozen=True, slots=True)
 class WhyResult:
+    """The findings of all the experiments on one frozen frame."""
+
     #: The frame that was frozen.
     frame: int
     #: The sum of its replayed passes, and of the compute passes among them.
@@ -92,5 +98,5 @@ class WhyResult:
     frames: int = 1
 
     def share(self, finding: Finding) -> float | None:
-        """Of the frame, from 0 to 1. Unlike a time, it holds when the GPU changes its speed."""
+        """Returns a saving's share of the frame, which holds when the GPU changes its speed."""
         return min(1, finding.saving_ms / self.gpu_ms) if self.gpu_ms else None

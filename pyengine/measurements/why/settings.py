@@ -15,6 +15,7 @@ from pyengine.replay.variant import Original, Variant
 
 
 def resolution(bench: Bench, cleanup: contextlib.ExitStack) -> list[Experiment]:
+    """Returns the experiment that draws the pass at half its width and height, if it can."""
     if _needs_earlier_depth(bench) or min(bench.size) < 2:
         return []
     width, height = (side // 2 for side in bench.size)
@@ -34,6 +35,7 @@ def resolution(bench: Bench, cleanup: contextlib.ExitStack) -> list[Experiment]:
 
 
 async def msaa(bench: Bench, cleanup: contextlib.ExitStack) -> list[Experiment]:
+    """Returns the experiment that draws a multisampled pass with one sample, if it can."""
     if _needs_earlier_depth(bench) or _samples(bench) == 1:
         return []
     pipelines = bench.frame.pipelines

@@ -20,11 +20,12 @@ _COARSE_PIXELS = 8
 
 
 def evidence_of(bench: Bench, draws: Sequence[int], layers: Layers | None) -> Evidence:
+    """Returns the draws' evidence, with the target's size and the pixels that they cover."""
     return replace(bench.evidence(draws), size=bench.size, coverage=layers and layers.coverage)
 
 
 async def fragment(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[Experiment]:
-    """In its place in the pass, since the draws around it hide some of its pixels."""
+    """Returns the experiment with a trivial fragment shader, in place among the other draws."""
     pipelines = bench.frame.pipelines
 
     async def flattened(original: Original) -> Variant:
@@ -43,6 +44,7 @@ async def fragment(bench: Bench, draws: Sequence[int], layers: Layers | None) ->
 
 
 def vertex(bench: Bench, draws: Sequence[int], layers: Layers | None) -> Experiment:
+    """Returns the experiment that times the draws' vertex work, under an empty scissor."""
     alone = bench.alone(draws)
     unseen, evidence = alone.scissored(NO_PIXELS), evidence_of(bench, draws, layers)
     saving = (unseen, bench.empty)
@@ -50,7 +52,7 @@ def vertex(bench: Bench, draws: Sequence[int], layers: Layers | None) -> Experim
 
 
 async def coarsened(bench: Bench, draws: Sequence[int], experiment: Experiment) -> Experiment:
-    """Tiny triangles cost more to fill than large ones on the same pixels. A scissor hides that."""
+    """Returns a dense mesh's experiment with the cost of filling tiny triangles added."""
     if not is_dense(experiment.evidence):
         return experiment
     pipelines, (width, height) = bench.frame.pipelines, bench.size
@@ -65,7 +67,10 @@ async def coarsened(bench: Bench, draws: Sequence[int], experiment: Experiment) 
 
 
 def overdraw(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[Experiment]:
-    """A scissor leaves as many fragments as one layer has. A stencil test may come too late."""
+    """Returns the experiment that leaves the draws one layer's fragments, if they have many.
+
+    A scissor does that, since a stencil test may come after the shader.
+    """
     if not layers or layers.coverage.layers < FEWEST_LAYERS:
         return []
     alone = bench.alone(draws)
@@ -75,14 +80,17 @@ def overdraw(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[
 
 
 async def kernel(bench: Bench, draws: Sequence[int]) -> list[Experiment]:
-    """The pass ends with the last of them, so that no later work runs on what they left undone."""
+    """Returns the experiment that runs these dispatches with an empty kernel.
+
+    The pass ends with the last of them, so that no later work runs on what they left undone.
+    """
     prefix = bench.alone(range(draws[-1] + 1))
     saving = (prefix, await _emptied(bench, prefix, draws))
     return [Experiment(Kind.KERNEL, bench.name(draws), saving, bench.evidence(draws))]
 
 
 async def dispatches(bench: Bench) -> list[Experiment]:
-    """What it costs to launch them: each with an empty kernel and one workgroup, against one."""
+    """Returns the experiment that times the launches alone, if the pass has many dispatches."""
     every = range(len(bench.facts))
     if len(every) < FEWEST_DISPATCHES:
         return []

@@ -14,6 +14,7 @@ _MOST_SUSPECTS = 8
 
 
 async def pass_times_ns(session: ReplaySession, seconds: float) -> list[float]:
+    """Returns a rough time for each step of the frame."""
     steps = zip(session.frame.command_lists, session.frame.recorded.steps, strict=True)
     pieces = [[commands] if step.info else [] for commands, step in steps]
     return await rough_times_ns(
@@ -24,7 +25,7 @@ async def pass_times_ns(session: ReplaySession, seconds: float) -> list[float]:
 def suspects(
     outline: Outline, facts: Sequence[Facts], rough_ns: Sequence[float], least_ns: float
 ) -> list[list[int]]:
-    """Draws with one pipeline, costliest first. Those of a geometry that stands out go apart."""
+    """Returns costly draws by pipeline, costliest first. A costly geometry's draws go apart."""
 
     def cost(draws: list[int]) -> float:
         return sum(rough_ns[draw] for draw in draws)

@@ -26,12 +26,13 @@ Outputs = tuple[int, ...]
 
 
 def is_unread(outputs: Outputs, uses: Mapping[int, Uses]) -> bool:
-    """They may feed each other, as the state of a simulation that nothing shows does."""
+    """Returns whether nothing reads the outputs. They may feed each other, as a simulation's do."""
     own = [uses.get(output) for output in outputs]
     return bool(own) and all(u and not u.read and set(u.feeds) <= set(outputs) for u in own)
 
 
 def unused(bench: Bench, uses: Mapping[int, Uses]) -> list[Experiment]:
+    """Returns the experiments that leave out the pass, or a store, whose output is unread."""
     frame, recorded = bench.frame, bench.frame.recorded
     outputs = tuple(frame.executor.stored_by(frame.place(bench.index), frame.steps[bench.index]))
     size = bench.size if bench.whole.on == RENDER else None
@@ -63,7 +64,7 @@ def unused(bench: Bench, uses: Mapping[int, Uses]) -> list[Experiment]:
 async def watch(
     executor: Executor, doubted: Iterable[Outputs], progress: Callable[[float], None]
 ) -> dict[Outputs, int]:
-    """While the source runs again. For those that nothing has read, the frames that wrote them."""
+    """Lets the source run. Returns how many frames wrote each output that is still unread."""
     start_ms = moved_ms = now_ms()
     frames = dict.fromkeys(doubted, 0)
     while frames:

@@ -53,6 +53,8 @@ _NAME_LIMIT = 70
 
 @dataclass(frozen=True, slots=True)
 class Limit:
+    """What limits the live frames or runs, and their time on the GPU."""
+
     bound: Bound
     headline: str
     #: Of a live frame or run.
@@ -62,7 +64,7 @@ class Limit:
 
 
 def limit(recorder: Recorder, result: WhyResult) -> Limit:
-    """Of the live frames or runs, as `report` gives it."""
+    """Returns what limits the live frames or runs, as `report` gives it."""
     recorder = narrowed_to(recorder, result.stream)
     if summary := summarize_runs(recorder):
         level, bound, headline = (
@@ -80,12 +82,14 @@ def limit(recorder: Recorder, result: WhyResult) -> Limit:
 
 
 def sections(recorder: Recorder, result: WhyResult) -> Iterator[Section]:
+    """Yields what the command prints."""
     yield first(limit(recorder, result), result)
     yield from savings(result)
     yield conditions.of_replay(recorder, result)
 
 
 def saved(result: WhyResult, live: Limit | None = None) -> Iterator[Section]:
+    """Yields the result as a capture's report shows it."""
     yield Section("", conditions.replay_notes(result.quality))
     if live:
         yield first(live, result)
@@ -98,6 +102,7 @@ def one_line(recorder: Recorder, result: WhyResult) -> str:
 
 
 def first(live: Limit, result: WhyResult) -> Section:
+    """Returns the opening section: the limit, and what it means for the savings."""
     bound, live_ms = live.bound, live.gpu_ms and live.gpu_ms - live.copies_ms
     tone = Tone.PLAIN if bound is Bound.DISPLAY else Tone.DOUBT
     lines = [Line(_FIRST[bound], tone)] if bound in _FIRST else []
@@ -117,6 +122,7 @@ def first(live: Limit, result: WhyResult) -> Section:
 
 
 def savings(result: WhyResult) -> Iterator[Section]:
+    """Yields a section for each finding, then the trade-offs and the notes."""
     for finding in result.findings:
         saves = f"{_share(result, finding)} ({duration(finding.saving_ms)})"
         yield Section(
@@ -145,6 +151,7 @@ def savings(result: WhyResult) -> Iterator[Section]:
 
 
 def advice(finding: Finding) -> str:
+    """Returns what to change to get a finding's saving."""
     if finding.kind is Kind.VERTEX and is_dense(finding.evidence):
         return "Use a coarser mesh, or levels of detail."
     if finding.kind is Kind.VERTEX and is_flood(finding):
@@ -155,6 +162,7 @@ def advice(finding: Finding) -> str:
 
 
 def evidence(finding: Finding) -> str:
+    """Returns a sentence on what a finding's experiment compared."""
     facts, covered = finding.evidence, finding.evidence.coverage
     width, height = facts.size or (0, 0)
     pixels = counted(covered.pixels, "pixel") if covered else "the same pixels"
@@ -221,7 +229,7 @@ def _table(result: WhyResult, findings: Sequence[Finding]) -> Table:
 
 
 def pictured(result: WhyResult) -> Iterator[Section]:
-    """The findings side by side, for a renderer that draws a table's marks."""
+    """Yields the findings side by side, for a renderer that draws a table's marks."""
     rows = [
         Row(
             [f"{each.kind}, {_where(each)}", *estimate(each.saving), _share(result, each)],
