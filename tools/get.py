@@ -25,7 +25,7 @@ def get_browser() -> int:
         find_browser()
     except InputError as error:
         note(str(error))
-        return error.status
+        return 2
     except Error:
         note("No browser is installed, so the tests get Chromium.")
         if not install_with_apt("chromium", "fonts-dejavu-core"):

@@ -52,7 +52,8 @@ def _spread(taker: Any) -> Iterator[inspect.Parameter]:
 
 def _flag(name: str, kind: Any, about: Help) -> inspect.Parameter:
     if typing.get_origin(kind) is typing.Literal:
-        kind = StrEnum(name, {word: word for word in typing.get_args(kind)})  # type: ignore[misc]
+        choices: Any = StrEnum
+        kind = choices(name, {word: word for word in typing.get_args(kind)})
     typed = {tuple[int, int]: str, Sequence[str]: list[str]}.get(kind, kind)
     flag = typer.Option(as_flag(name), metavar=about.metavar, help=about.text, case_sensitive=False)
     hint = Annotated[typed | None, flag]  # type: ignore[valid-type]
