@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from gpulens._arguments import required
@@ -15,9 +16,8 @@ from gpulens._output.files import write_recording
 from gpulens._output.formats import RECORDING_FORMATS, Format
 from gpulens._output.page.layout import Page
 from gpulens._output.page.results import capture_page
-from gpulens._output.report_json import report_json
-from gpulens._report import Figures
-from gpulens._results import Result, from_json
+from gpulens._report import Figures, figures_of
+from gpulens._results import Result
 from gpulens._tasks.captures import failing_as
 from gpulens._tasks.report import StreamReport
 from pyengine.analysis.arrays import LoadedCapture, as_arrays
@@ -44,7 +44,7 @@ class Capture(Result, LoadedCapture, Figures):
         LoadedCapture.__init__(self, *(getattr(arrays, f.name) for f in dataclasses.fields(arrays)))
         notes = list(dict.fromkeys((*recorder.conditions.notes, *notes)))
         vars(self).update(notes=notes, _recorder=recorder, _name=name)
-        vars(self).update(vars(from_json(Figures, report_json(*self._report))))
+        vars(self).update(vars(_with_float_counts(figures_of(self._report))))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The base class would pickle and copy only its own fields.
@@ -79,6 +79,24 @@ class Capture(Result, LoadedCapture, Figures):
 
     def _save_otherwise(self, destination: Destination) -> None:
         write_recording(self._recorder, destination)
+
+
+def _with_float_counts(figures: Figures) -> Figures:
+    """A median of counts may be a half, so Python gets a float even where JSON gets a whole one."""
+    counts, memory = figures.counts, figures.memory
+    floats = {k: float(v) for k, v in msgspec.structs.asdict(counts).items() if isinstance(v, int)}
+    if memory:
+        objects = [_with_float_growth(each) for each in memory.objects]
+        memory = dataclasses.replace(_with_float_growth(memory), objects=objects)
+    counts = msgspec.structs.replace(counts, **floats)
+    return dataclasses.replace(figures, counts=counts, memory=memory)
+
+
+def _with_float_growth(held: Any) -> Any:
+    growth = held.growth_bytes_per_frame
+    return (
+        held if growth is None else dataclasses.replace(held, growth_bytes_per_frame=1.0 * growth)
+    )
 
 
 def load_capture(path: StrPath) -> Capture:

@@ -1,27 +1,32 @@
-"""`compare`."""
+"""The API's `compare`, and its result, which is also what `compare --json` prints."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
+
+import msgspec
 
 from gpulens import _arguments
 from gpulens._capture import Capture
 from gpulens._options import Options
 from gpulens._output.page.layout import Page
 from gpulens._output.page.results import comparison_page
-from gpulens._output.report_json import comparison_json
-from gpulens._results import Interval, OpenInterval, Result, columns, from_json
+from gpulens._results import Interval, OpenInterval, Result, columns
 from gpulens._running import run_task
 from gpulens._tasks.captures import Named
 from gpulens._tasks.comparing.request import CompareRequest
 from pyengine.capture.file import StrPath
-from pyengine.compare.verdicts import Outcome
+from pyengine.compare import verdicts
+from pyengine.compare.figures import FigureChange
+from pyengine.compare.freezes import Freezes
+from pyengine.compare.gate import OTHER_TIMES, Gate
 from pyengine.present import comparison
 
 
 @dataclass(frozen=True)
 class Change:
-    """Of a time, from A to B."""
+    """How one time changed from A to B."""
 
     name: str
     #: "slower", "faster", "same", "unclear", "added" or "removed".
@@ -31,21 +36,29 @@ class Change:
     change_pct: float | None
     ci95_pct: OpenInterval | None
     #: Wider, to allow for chance among all the passes. "slower" and "faster" rest on this one.
-    alarm_pct: OpenInterval | None = None
+    alarm_pct: OpenInterval | None
+    #: "pass", "fail" or "undecided". None if this time does not gate.
+    gate: str | None
+    #: The smallest measured change at which the gate would have failed, given this much noise.
+    detectable_pct: float | None
 
 
-@dataclass(frozen=True)
-class CountChange:
+class CountChange(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How a count, or an amount of memory, changed from A to B."""
+
     name: str
     #: "count" or "bytes".
     unit: str
     a: float | None
     b: float | None
     change: float | None
+    gate: str | None
+    #: What the direct calls come to, where only the GPU knows the rest on both sides.
+    a_direct: float | None = None
+    b_direct: float | None = None
 
 
-@dataclass(frozen=True)
-class Cause:
+class Cause(msgspec.Struct, frozen=True, rename={"pass_name": "pass"}):
     """A draw group or a kernel that takes longer in B."""
 
     pass_name: str | None
@@ -56,25 +69,13 @@ class Cause:
     ci95_ms: Interval
 
 
-@dataclass(frozen=True)
-class Freezes:
-    """Long frames or runs that B has and A does not."""
-
-    #: The time that shows them: "frame", "run" or "cpu".
-    name: str
-    count: int
-    typical_ms: float
-    #: What they add to that time's mean.
-    cost_pct: float
-
-
 class _Kept(Result):
-    _outcome: Outcome
+    _outcome: verdicts.Outcome
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison(_Kept):
-    """The figures of `gpulens compare --json`. None was not measured."""
+    """Whether B is slower than A, in all and pass by pass. What was not measured is None."""
 
     a: str
     b: str
@@ -86,6 +87,7 @@ class Comparison(_Kept):
     passes: list[Change]
     cpu: Change | None
     run: Change | None
+    wait: Change | None
     #: From one frame's start to the next's.
     frame: Change | None
     freezes: list[Freezes]
@@ -96,10 +98,15 @@ class Comparison(_Kept):
     figures: list[CountChange]
     adapter: str
     software: bool
+    clock_step_ns: int | None
+    #: How many turns each target took, and in how long. Both are None for two captures.
+    rounds: int | None
+    seconds: float | None
+    threshold_pct: float
     notes: list[str]
 
     def _columns(self) -> dict[str, list[Any]]:
-        return columns(Change, self.passes)
+        return columns(Change, self.passes, without=["gate", "detectable_pct"])
 
     def _headline(self) -> str:
         return comparison.headline(self._outcome.comparison).text
@@ -120,7 +127,7 @@ def compare(
     force: bool = False,
     **options: Unpack[Options],
 ) -> Comparison:
-    """Whether B is slower than A: two pages or scenes, which take turns, or two captures.
+    """Say whether B is slower than A: two pages or scenes, which take turns, or two captures.
 
     `fail_above` is a percentage, as in "5%". A regression raises nothing: see the result's `gate`.
     """
@@ -135,8 +142,70 @@ def compare(
     )
     sides = _side(a, "a"), _side(b, "b")
     outcome, notes = run_task(lambda: request.compare(*sides))
-    data = comparison_json(outcome, gating=request.gating)
-    return from_json(Comparison, data | {"notes": notes + data["notes"]}, _outcome=outcome)
+    return comparison_of(outcome, gating=request.gating, notes=notes)
+
+
+def comparison_of(
+    outcome: verdicts.Outcome, *, gating: bool, notes: Sequence[str] = ()
+) -> Comparison:
+    """Returns the public form of an outcome. `notes` are those that were heard on the way."""
+    found = outcome.comparison
+    times = {name: change_of(c) if (c := found.time(name)) else None for name in OTHER_TIMES}
+    result = Comparison(
+        a=outcome.a,
+        b=outcome.b,
+        gate=found.gate.value if gating else None,
+        each=found.each,
+        total=change_of(found.total),
+        passes=[change_of(change) for change in found.passes],
+        **times,
+        freezes=list(found.freezes),
+        slower_ungated=[change.name for change in found.slower_ungated],
+        kernels=[change_of(change) for change in found.kernels],
+        causes=[
+            Cause(c.pass_name, c.name, c.a_ms, c.b_ms, c.growth.mean_ms, c.growth.ci95_ms)
+            for c in found.causes
+        ],
+        figures=[_count_change(change) for change in found.figures],
+        adapter=outcome.adapter.name,
+        software=outcome.adapter.software,
+        clock_step_ns=outcome.clock_step_ns,
+        rounds=outcome.rounds,
+        seconds=outcome.seconds,
+        threshold_pct=found.threshold_pct,
+        notes=[*notes, *found.notes],
+    )
+    vars(result).update(_outcome=outcome)
+    return result
+
+
+def change_of(change: verdicts.Change) -> Change:
+    """Returns the public form of a change."""
+    return Change(
+        change.name,
+        change.verdict.value,
+        change.a_ms,
+        change.b_ms,
+        change.change_pct,
+        _open(change.ci95_pct),
+        _open(change.alarm_pct),
+        _word(change.gate),
+        change.detectable_pct,
+    )
+
+
+def _count_change(change: FigureChange) -> CountChange:
+    sides = change.a.value, change.b.value, change.difference
+    direct = (change.a.direct, change.b.direct) if change.by_direct_calls else ()
+    return CountChange(change.name, change.unit.value, *sides, _word(change.gate), *direct)
+
+
+def _open(interval: Interval | None) -> OpenInterval | None:
+    return (interval[0], None) if interval and math.isinf(interval[1]) else interval
+
+
+def _word(gate: Gate | None) -> str | None:
+    return None if gate is None else gate.value
 
 
 def _side(given: object, name: str) -> str | Named:

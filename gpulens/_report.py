@@ -1,77 +1,79 @@
-"""The figures of `gpulens report --json`. What was not measured is None."""
+"""The figures of a recording: a `Capture`'s attributes, and what `report --json` prints.
 
+What was not measured is None.
+"""
+
+import dataclasses
+import math
 from dataclasses import dataclass
+from typing import Any
 
-from gpulens._results import Interval
-from pyengine.analysis.usage.memory import Objects
+import msgspec
+
+from gpulens._tasks.report import StreamReport
+from pyengine.analysis import run_summary, summary
+from pyengine.analysis.recorder import StreamHistory
+from pyengine.analysis.stats import Stats
+from pyengine.analysis.targets import target_sizes
+from pyengine.analysis.usage import counts, memory
+from pyengine.capture import contents
+from pyengine.capture.model import Conditions, CpuEvent
+from pyengine.capture.usage import DEVICE_LOST, Fault
+from pyengine.compare.budgets import Checked, Subject
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Statistic:
-    samples: int
-    mean_ms: float | None
-    ci95_ms: Interval | None
-    p50_ms: float | None
-    p95_ms: float | None
-    p99_ms: float | None
-    max_ms: float | None
-    below_step: bool | None
+    """The mean and the percentiles of one time."""
+
+    samples: int = 0
+    mean_ms: float | None = None
+    ci95_ms: tuple[float, float] | None = None
+    p50_ms: float | None = None
+    p95_ms: float | None = None
+    p99_ms: float | None = None
+    max_ms: float | None = None
+    below_step: bool | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Total(Statistic):
+    """The GPU time of a whole frame."""
+
+    #: Some of the frame's passes have no time, and are left out.
     partial: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Pass(Statistic):
+    """The GPU time of one pass."""
+
     name: str
     type: str
     per_frame_ms: float | None
     share: float | None
 
 
-@dataclass(frozen=True)
-class Runs:
-    count: int
-    name: str | None
-    wall: Statistic
-    gpu: Statistic
+@dataclass(frozen=True, kw_only=True)
+class Level:
+    """The times of consecutive frames that did the same work at one GPU speed."""
+
+    frames: int
+    first_frame: int | None
+    last_frame: int | None
+    total: Total
+    frame_interval: Statistic
+    cpu_encode: Statistic
     cpu: Statistic
     wait: Statistic
     passes: list[Pass]
+    by_type: dict[str, summary.Share]
 
 
-@dataclass(frozen=True)
-class Counts:
-    draws: float | None
-    triangles: float | None
-    dispatches: float | None
-    upload_bytes: float | None
-    pipelines_created: float | None
-    bind_groups_created: float | None
-    resources_created: float | None
-
-
-@dataclass(frozen=True)
-class Memory:
-    live_bytes: int
-    peak_bytes: int
-    growth_bytes_per_frame: float | None
-    by_type: dict[str, int]
-    objects: list[Objects]
-
-
-@dataclass(frozen=True)
-class Errors:
-    validation: int
-    out_of_memory: int
-    internal: int
-    devices_lost: int
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Hitch:
+    """A frame or a run that took far longer than those before it."""
+
     frame: int
     side: str
     #: What `time_ms` is: "gpu_total", "cpu_time", or "frame_gap", the time since the frame before.
@@ -79,24 +81,297 @@ class Hitch:
     time_ms: float
     norm_ms: float
     cause: str
+    pass_name: str | None
+    event: CpuEvent | None
+    #: The numbers of the frames that were kept around it.
+    frames: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shape:
+    """The times of runs that did the same work."""
+
+    count: int
+    wall: Statistic
+    gpu: Statistic
+    cpu: Statistic
+    wait: Statistic
+    bound: str
+    submits: int
+    workgroups: int | None
+    passes: list[Pass]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runs(Shape):
+    """The runs of a page with no animation. The times are those of the commonest shape."""
+
+    name: str | None
+    devices: int
+    first: Shape
+    shapes: list[Shape]
+    hitches: list[Hitch]
+
+
+class Work(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Counts of GPU work. One that only the GPU knows is None, and has bounds instead."""
+
+    draws: float | None
+    triangles: float | None
+    dispatches: float | None
+    draws_at_least: float | None = None
+    draws_at_most: float | None = None
+    triangles_at_least: float | None = None
+    triangles_at_most: float | None = None
+
+
+class PassCounts(Work, frozen=True, kw_only=True):
+    """What one pass asks of the GPU."""
+
+    name: str
+
+
+class Counts(Work, frozen=True, kw_only=True):
+    """What a typical frame or run asks of WebGPU."""
+
+    upload_bytes: float | None
+    pipelines_created: float | None
+    bind_groups_created: float | None
+    resources_created: float | None
+    passes: list[PassCounts]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    """The bytes that the page's buffers, textures and canvases hold."""
+
+    live_bytes: int
+    peak_bytes: int
+    growth_bytes_per_frame: float | None
+    collected: int
+    collected_bytes: int
+    by_type: dict[str, int]
+    objects: list[memory.Objects]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Errors:
+    """How many WebGPU errors of each kind the page had."""
+
+    validation: int
+    out_of_memory: int
+    internal: int
+    devices_lost: int
+    messages: list[Fault]
 
 
 @dataclass(frozen=True)
-class Figures:
-    #: "gpu", "cpu", "display", "wait" or "unknown".
-    bound: str
-    fps: float | None
-    frames: int
-    #: "frame", or "submit" on a page with no animation: what `frames` and `total` are of.
-    frame_is: str
-    total: Total
-    cpu: Statistic
-    passes: list[Pass]
-    runs: Runs | None
-    counts: Counts
-    memory: Memory | None
-    errors: Errors | None
-    hitches: list[Hitch]
+class TargetSize:
+    """The size of a canvas or a texture that was drawn to."""
+
+    width: int
+    height: int
+    canvas: bool
+
+
+@dataclass(frozen=True)
+class SpeedChange:
+    """A frame from which every pass ran faster or slower by one ratio."""
+
+    frame: int
+    ratio: float
+    since_frame: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stream:
+    """What one GPU device submitted."""
+
+    stream: str
+    target: str
+    context: str
+    cause: str
     adapter: str
     software: bool
     clock_step_ns: int | None
+    frames: int
+    #: How many frames have no time, by reason.
+    lost: dict[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figures(Level, Stream):
+    """One stream, with the times of its longest level and the counts and memory of its page."""
+
+    #: "gpu", "cpu", "display", "wait" or "unknown".
+    bound: str
+    fps: float | None
+    #: "frame", or "submit" on a page with no animation: what `frames` and `total` are of.
+    frame_is: str
+    runs: Runs | None
+    targets: list[TargetSize]
+    counts: Counts
+    memory: Memory | None
+    errors: Errors | None
+    #: Which frames the times are of, if not of all.
+    note: str
+    startup: Level | None
+    levels: list[Level]
+    speed_changes: list[SpeedChange]
+    hitches: list[Hitch]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Figures):
+    """What `report --json` prints. A `Capture` has arrays for `streams`, and no `budgets`."""
+
+    budgets: list[Checked]
+    measurements: list[contents.Measurement]
+    conditions: Conditions
+    streams: list[Stream]
+
+
+def report_of(found: StreamReport) -> Report:
+    """Returns the figures of one stream, with what else its capture holds."""
+    return Report(
+        **vars(figures_of(found)),
+        budgets=found.budgets,
+        measurements=found.recorder.measurements,
+        conditions=found.recorder.conditions,
+        streams=[_stream(stream) for stream in found.recorder.streams],
+    )
+
+
+def figures_of(found: StreamReport) -> Figures:
+    """Returns the public figures of one stream."""
+    recorder, history, summarized, _, runs = found
+    headline, numbers = summarized.headline, summarized.table.numbers
+    subject = Subject.of(recorder, history, summarized, runs)
+    by_pass = [PassCounts(name=name, **_counts(own)) for name, own in subject.pass_counts.items()]
+    return Figures(
+        **vars(_level(headline)) | vars(_stream(history)),
+        bound=(runs.main if runs else headline).bound.name.lower(),
+        fps=None if runs else headline.fps,
+        frame_is="submit" if headline.lone else "frame",
+        runs=_runs(runs) if runs else None,
+        targets=[TargetSize(*size) for size in target_sizes(headline)],
+        counts=Counts(**_counts(subject.counts), passes=by_pass),
+        memory=None if subject.memory is None else _memory(subject.memory),
+        errors=None if subject.faults is None else _errors(subject.faults),
+        note=summarized.headline_note,
+        startup=_level(summarized.startup) if summarized.startup else None,
+        levels=[_level(level) for level in summarized.levels],
+        speed_changes=[
+            SpeedChange(c.frame, c.ratio, None if c.since_row is None else numbers[c.since_row])
+            for c in summarized.speed_changes
+        ],
+        hitches=[_hitch(hitch) for hitch in history.hitches],
+    )
+
+
+def _stream(history: StreamHistory) -> Stream:
+    info = history.info
+    return Stream(
+        stream=info.id,
+        target=info.target,
+        context=info.context,
+        cause=info.cause.value,
+        adapter=info.adapter.name,
+        software=info.adapter.software,
+        clock_step_ns=history.clock_step_ns,
+        frames=len(history.frames),
+        lost={reason.value: count for reason, count in history.lost.items()},
+    )
+
+
+def _level(level: summary.Level) -> Level:
+    return Level(
+        frames=level.frames,
+        first_frame=level.first_frame,
+        last_frame=level.last_frame,
+        total=Total(**_stats(level.total), partial=level.total_is_partial),
+        frame_interval=Statistic(**_stats(level.frame_interval)),
+        cpu_encode=Statistic(**_stats(level.cpu_encode)),
+        cpu=Statistic(**_stats(level.cpu)),
+        wait=Statistic(**_stats(level.wait)),
+        passes=[_pass(each) for each in level.passes],
+        by_type={kind.value: share for kind, share in level.by_type.items()},
+    )
+
+
+def _pass(each: summary.PassSummary) -> Pass:
+    return Pass(
+        **_stats(each.stats),
+        name=each.name,
+        type=each.type.value,
+        per_frame_ms=each.per_frame_ms,
+        share=each.share,
+    )
+
+
+def _runs(runs: run_summary.RunSummary) -> Runs:
+    return Runs(
+        **vars(dataclasses.replace(_shape(runs.main), count=runs.count)),
+        name=runs.name or None,
+        devices=len(runs.streams),
+        first=_shape(runs.first),
+        shapes=[_shape(shape) for shape in runs.shapes],
+        hitches=[_hitch(hitch) for hitch in runs.main.hitches],
+    )
+
+
+def _shape(shape: run_summary.Shape) -> Shape:
+    wall, gpu, cpu, wait = (Statistic(**_stats(each)) for each in (shape.wall, *shape.parts))
+    return Shape(
+        count=len(shape.runs),
+        wall=wall,
+        gpu=gpu,
+        cpu=cpu,
+        wait=wait,
+        bound=shape.bound.name.lower(),
+        submits=shape.submits,
+        workgroups=shape.workgroups,
+        passes=[_pass(each) for each in shape.summary.headline.passes],
+    )
+
+
+def _stats(stats: Stats | None) -> dict[str, Any]:
+    return dataclasses.asdict(stats) if stats else {}
+
+
+def _hitch(hitch: contents.Hitch) -> Hitch:
+    return Hitch(
+        frame=hitch.frame,
+        side=hitch.side.value,
+        quantity=hitch.quantity.value,
+        time_ms=hitch.time_ms,
+        norm_ms=hitch.norm_ms,
+        cause=hitch.cause,
+        pass_name=hitch.pass_name,
+        event=hitch.event,
+        frames=[raw.number for raw in hitch.frames],
+    )
+
+
+def _counts(counted: counts.Counts) -> dict[str, Any]:
+    inexact = {key: count for key, count in counted.items() if not count.exact}
+    bounds = {f"{key}_at_least": count.least for key, count in inexact.items()}
+    bounds |= {f"{key}_at_most": c.most for key, c in inexact.items() if math.isfinite(c.most)}
+    return {key: count.value for key, count in counted.items()} | bounds
+
+
+def _memory(held: memory.Memory) -> Memory:
+    return Memory(**{field.name: getattr(held, field.name) for field in dataclasses.fields(Memory)})
+
+
+def _errors(faults: list[Fault]) -> Errors:
+    def total(kind: str) -> int:
+        return sum(fault.count for fault in faults if fault.kind == kind)
+
+    return Errors(
+        validation=total("validation"),
+        out_of_memory=total("out-of-memory"),
+        internal=total("internal"),
+        devices_lost=total(DEVICE_LOST),
+        messages=faults,
+    )

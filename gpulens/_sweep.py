@@ -1,4 +1,4 @@
-"""`sweep`."""
+"""The API's `sweep`, and its result."""
 
 import itertools
 import math
@@ -10,13 +10,12 @@ import numpy as np
 
 from gpulens import _arguments
 from gpulens._arguments import optional, refuse
-from gpulens._compare import Change
+from gpulens._compare import Change, change_of
 from gpulens._errors import InputError
 from gpulens._options import DEFAULT_SECONDS, OPTIONS
 from gpulens._output.page.layout import Page
 from gpulens._output.page.results import sweep_page
-from gpulens._output.report_json import change_json
-from gpulens._results import Interval, Result, columns, from_json
+from gpulens._results import Interval, Result, columns
 from gpulens._running import run_task
 from gpulens._sources.target import SceneTarget, parse_target
 from gpulens._tasks.setup import refuse_for_scene, setup_for_turns
@@ -50,6 +49,8 @@ class Point:
 
 @dataclass(frozen=True, repr=False)
 class Sweep(Result):
+    """A target's times at each value of one parameter."""
+
     parameter: str
     #: In the order that the values were given.
     points: list[Point]
@@ -163,6 +164,6 @@ def _point(value: Value, point: sweeps.Point) -> Point:
         cpu.mean_ms if cpu else None,
         wall.mean_ms if wall else None,
         point.passes,
-        from_json(Change, change_json(point.change)) if point.change else None,
+        change_of(point.change) if point.change else None,
         point.error,
     )

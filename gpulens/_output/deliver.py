@@ -10,7 +10,6 @@ from gpulens._output.destination import Destination
 from gpulens._output.files import write_page, write_recording
 from gpulens._output.formats import Format
 from gpulens._output.markdown import comparison_markdown
-from gpulens._output.report_json import comparison_json
 from gpulens._output.terminal import show, show_json
 from gpulens._tasks.captures import failing_as, unused_path
 from pyengine.analysis.recorder import Recorder
@@ -46,8 +45,10 @@ def rescue_recording(recorder: Recorder) -> None:
 
 
 def deliver_comparison(
-    outcome: Outcome, output: Destination | None, *, gating: bool, as_json: bool, markdown: bool
+    outcome: Outcome, output: Destination | None, *, gating: bool, as_json: object, markdown: bool
 ) -> None:
+    """Saves and prints a comparison. `as_json` is the JSON value to print, or None."""
+
     def save(destination: Destination) -> None:
         from gpulens._output.page.results import comparison_page
 
@@ -56,7 +57,7 @@ def deliver_comparison(
 
     def print_result() -> None:
         if as_json:
-            show_json(comparison_json(outcome, gating=gating))
+            show_json(as_json)
         elif markdown:
             print(comparison_markdown(outcome, gating=gating))
         else:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gpulens._errors import Error, InputError
+from gpulens._errors import CaptureError, Error
 from pyengine.analysis.opening import open_file
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import file
@@ -23,7 +23,7 @@ class Named(NamedTuple):
 
 
 def open_capture(path: Path) -> Recorder:
-    with failing_as(InputError):
+    with failing_as(CaptureError):
         return open_file(path)
 
 

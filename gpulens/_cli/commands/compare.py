@@ -60,9 +60,11 @@ def compare(
 ) -> None:
     """Say whether B is slower than A, pass by pass."""
     from gpulens._cli.outputs import input_files, parse_output
+    from gpulens._compare import comparison_of
     from gpulens._output.deliver import deliver_comparison
     from gpulens._output.formats import Format
     from gpulens._tasks.comparing.request import CompareRequest
+    from pyengine.capture import codec
 
     if as_json and markdown:
         raise InputError("Give either --json or --markdown, not both.")
@@ -81,6 +83,7 @@ def compare(
         # Here --force may have been given for the captures' conditions alone.
         destination = dataclasses.replace(destination, keep_replaced=True)
     outcome, gating = request.compare(a, b), request.gating
-    deliver_comparison(outcome, destination, gating=gating, as_json=as_json, markdown=markdown)
+    encoded = codec.encode(comparison_of(outcome, gating=gating)) if as_json else None
+    deliver_comparison(outcome, destination, gating=gating, as_json=encoded, markdown=markdown)
     if gating:
         exit_unless_passed(outcome.comparison.gate)

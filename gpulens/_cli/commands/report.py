@@ -32,13 +32,14 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Say what limits a capture's frames or runs, and what each pass costs."""
-    from gpulens._output.report_json import report_json
+    from gpulens._report import report_of
     from gpulens._tasks.report import report_on
+    from pyengine.capture import codec
     from pyengine.present.report import sections
 
     result = report_on(file, stream, [_parse_budget(text) for text in budget or ()], run)
     if as_json:
-        show_json(report_json(*result))
+        show_json(codec.encode(report_of(result)))
     else:
         show(sections(*result, file=str(file), unfold=unfold))
     exit_unless_passed(strictest(checked.gate for checked in result.budgets))

@@ -1,10 +1,12 @@
 import contextlib
+import pickle
 
 import pytest
 
 import gpulens
 import pyengine
 from gpulens import _listener as listener
+from gpulens._cli.app import run
 from gpulens._errors import Error
 from gpulens._tasks import record
 from tests.unit.analysis.synthetic import DATA
@@ -78,3 +80,23 @@ def test_failure_half_way_carries_the_frames_and_the_notes_so_far(monkeypatch, c
     error = raised.value
     assert not isinstance(error, gpulens.InputError) and error.capture.frames == 12
     assert error.__notes__ == ["Try a longer `timeout`."] and capsys.readouterr() == ("", "")
+
+
+def test_one_error_carries_its_option_and_each_client_spells_it(capsys):
+    with pytest.raises(gpulens.InputError, match=r"^`fail_above` is 'much'") as raised:
+        gpulens.compare(CAPTURE, CAPTURE, fail_above="much")
+    assert raised.value.option == "fail_above"
+    assert run(["compare", str(CAPTURE), str(CAPTURE), "--fail-above", "much"]) == 2
+    assert capsys.readouterr().err.startswith("gpulens: --fail-above is 'much'")
+
+
+def test_users_text_that_looks_like_a_flag_is_left_as_it_is():
+    with pytest.raises(gpulens.InputError, match=r"^'use --force now' is not a scene"):
+        gpulens.record("use --force now")
+
+
+def test_error_keeps_its_option_in_another_process():
+    with pytest.raises(gpulens.InputError) as raised:
+        gpulens.record("shadows", frames=0)
+    copied = pickle.loads(pickle.dumps(raised.value))
+    assert (str(copied), copied.option) == (str(raised.value), "frames")

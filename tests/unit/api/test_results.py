@@ -11,6 +11,7 @@ import pytest
 import gpulens
 import pyengine
 from gpulens._cli.app import run
+from pyengine.capture import codec
 from pyengine.capture.file import save_capture
 from tests.unit.analysis.synthetic import DATA, frames_costing, layout, record
 from tests.unit.analysis.synthetic_runs import Page
@@ -150,3 +151,19 @@ def test_notes_that_a_page_saved_with_its_recording_are_the_captures_notes(tmp_p
     save_capture(recorder.capture(conditions), tmp_path / "full.gpulens")
     capture = gpulens.load_capture(tmp_path / "full.gpulens")
     assert capture.notes == copy.copy(capture).notes == ["The recording is full."]
+
+
+def test_json_of_compare_is_the_encoded_result(saved, capsys):
+    a, b = saved("a.gpulens", [1, 2]), saved("b.gpulens", [1, 3])
+    assert run(["compare", str(a), str(b), "--fail-above", "5%", "--json"]) == 1
+    encoded = codec.dump_json(codec.encode(gpulens.compare(a, b, fail_above=5)))
+    assert json.loads(capsys.readouterr().out) == json.loads(encoded)
+
+
+def test_capture_has_an_attribute_for_each_key_of_the_reports_json(capsys):
+    path = DATA / "version-1.gpulens"
+    run(["report", str(path), "--json"])
+    report, capture = json.loads(capsys.readouterr().out), gpulens.load_capture(path)
+    keys = report.keys() - {"budgets", "streams"}
+    encoded = codec.dump_json(codec.encode({key: getattr(capture, key) for key in keys}))
+    assert json.loads(encoded) == {key: report[key] for key in keys}
