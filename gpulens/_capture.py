@@ -82,7 +82,7 @@ class Capture(Result, LoadedCapture, Figures):
 
 
 def _with_float_counts(figures: Figures) -> Figures:
-    """A median of counts may be a half, so Python gets a float even where JSON gets a whole one."""
+    """Makes counts and growth floats, as they are declared. JSON prints whole ones with no `.0`."""
     counts, memory = figures.counts, figures.memory
     floats = {k: float(v) for k, v in msgspec.structs.asdict(counts).items() if isinstance(v, int)}
     if memory:
@@ -94,9 +94,8 @@ def _with_float_counts(figures: Figures) -> Figures:
 
 def _with_float_growth(held: Any) -> Any:
     growth = held.growth_bytes_per_frame
-    return (
-        held if growth is None else dataclasses.replace(held, growth_bytes_per_frame=1.0 * growth)
-    )
+    growth = None if growth is None else float(growth)
+    return dataclasses.replace(held, growth_bytes_per_frame=growth)
 
 
 def load_capture(path: StrPath) -> Capture:

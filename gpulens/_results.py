@@ -1,10 +1,9 @@
 """What every result can do. Its figures are read from its command's JSON, so the two agree."""
 
 import dataclasses
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from gpulens._arguments import required
 from gpulens._errors import CaptureError
@@ -13,14 +12,12 @@ from gpulens._output.files import write_page
 from gpulens._output.formats import Format
 from gpulens._output.page.layout import Page, fragment
 from gpulens._tasks.captures import failing_as
-from pyengine.capture import codec
 from pyengine.capture.file import StrPath
 from pyengine.present.units import plain
 
 if TYPE_CHECKING:
     import pandas
 
-T = TypeVar("T")
 Interval = tuple[float, float]
 #: The upper end is None if it has no limit.
 OpenInterval = tuple[float, float | None]
@@ -78,20 +75,6 @@ class Result:
     def _save_otherwise(self, destination: Destination) -> None:
         """In any of `_formats` but a report."""
         raise NotImplementedError
-
-
-def from_json(kind: type[T], data: Mapping[str, Any], **hidden: object) -> T:
-    """`hidden` are attributes that are none of its fields."""
-    result = codec.decode(kind, json.loads(json.dumps(data), object_hook=_named), kind.__name__)
-    vars(result).update(hidden)
-    return result
-
-
-def _named(item: dict[str, Any]) -> dict[str, Any]:
-    """`pass` is a keyword of Python."""
-    return (
-        item | {"pass_name": item["pass"]} if isinstance(item.get("pass", 0), str | None) else item
-    )
 
 
 def columns(kind: Any, rows: Sequence[Any], without: Iterable[str] = ()) -> dict[str, list[Any]]:

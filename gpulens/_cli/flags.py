@@ -1,11 +1,9 @@
 """Turns options into flags. A command declares a whole group as one parameter of its type."""
 
-import dataclasses
 import functools
 import inspect
 import typing
-from collections.abc import Callable, Iterator, Sequence
-from enum import StrEnum
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -24,49 +22,28 @@ def as_flag(name: str, value: object = None) -> str:
 def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
     """Returns the command as Typer needs it, with a parameter for each option of each group.
 
-    A group is a class of `gpulens._options`, or a dataclass of Typer's options and other groups.
+    A group is a parameter whose type is a class of `gpulens._options`. It is given a dict.
     """
-    spread = list(_spread(command))
+    groups, spread = {}, []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if typing.is_typeddict(parameter.annotation):
+            groups[name] = declared(parameter.annotation)
+            spread += [_flag(option, *each) for option, each in groups[name].items()]
+        else:
+            spread.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
 
     @functools.wraps(command)
     def gathering(**values: Any) -> None:
-        _gather(command, values)
+        given = {name: {each: values.pop(each) for each in group} for name, group in groups.items()}
+        command(**values, **given)
 
-    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in spread])
-    gathering.__signature__ = signature  # type: ignore[attr-defined]
+    gathering.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
     gathering.__annotations__ = {p.name: p.annotation for p in spread}
     return gathering
 
 
-def _is_group(kind: Any) -> bool:
-    return typing.is_typeddict(kind) or dataclasses.is_dataclass(kind)
-
-
-def _spread(taker: Any) -> Iterator[inspect.Parameter]:
-    if typing.is_typeddict(taker):
-        yield from (_flag(name, *each) for name, each in declared(taker).items())
-        return
-    for parameter in inspect.signature(taker).parameters.values():
-        yield from _spread(parameter.annotation) if _is_group(parameter.annotation) else [parameter]
-
-
 def _flag(name: str, kind: Any, about: Help) -> inspect.Parameter:
-    if typing.get_origin(kind) is typing.Literal:
-        choices: Any = StrEnum
-        kind = choices(name, {word: word for word in typing.get_args(kind)})
     typed = {tuple[int, int]: str, Sequence[str]: list[str]}.get(kind, kind)
     flag = typer.Option(as_flag(name), metavar=about.metavar, help=about.text, case_sensitive=False)
     hint = Annotated[typed | None, flag]  # type: ignore[valid-type]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
-
-
-def _gather(taker: Any, values: dict[str, Any]) -> Any:
-    if typing.is_typeddict(taker):
-        return {name: values[name] for name in declared(taker)}
-    kinds = {name: each.annotation for name, each in inspect.signature(taker).parameters.items()}
-    return taker(
-        **{
-            name: _gather(kind, values) if _is_group(kind) else values[name]
-            for name, kind in kinds.items()
-        }
-    )

@@ -41,11 +41,13 @@ def why_untimed(status: SourceStatus) -> str:
 
 def problem_error(problem: Problem) -> Error:
     """Returns the error to raise for a problem that a source has reported."""
-    if problem.cause is ProblemCause.BAD_INPUT:
-        return InputError(problem.message)
-    if problem.cause is ProblemCause.IDLE:
-        return QuietError(problem.message)
     message = problem.message
+    if remedy := problem.remedy:
+        message += f" {remedy.words} {' or '.join(map(option, remedy.options))}."
+    if problem.cause is ProblemCause.BAD_INPUT:
+        return InputError(message)
+    if problem.cause is ProblemCause.IDLE:
+        return QuietError(message)
     if problem.cause is ProblemCause.SCENE_ERROR:
         # The rest is the way on in the dashboard.
         message = message.partition("\n")[0]

@@ -8,6 +8,7 @@ from typing import Any
 from pyengine.engine.running import RunningScene
 from pyengine.engine.switch import Fetch
 from pyengine.gpu.device import Device
+from pyengine.protocol import RemediableError
 
 #: Each module has `async def run(context: JobContext, options: Any)`, and is imported on first
 #: use. It returns a dataclass, raises `ParameterError` for bad options, and may be cancelled.
@@ -15,7 +16,7 @@ _MODULES = {"bench": "pyengine.bench.job"}
 _REPLAY = "pyengine.engine.replay"
 
 
-class JobError(RuntimeError):
+class JobError(RemediableError, RuntimeError):
     """A job failed for a reason that its message gives in full, so no traceback is shown."""
 
 

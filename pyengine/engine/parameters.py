@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from pyengine.protocol import Control
+from pyengine.protocol import Control, RemediableError
 
 
-class ParameterError(ValueError):
+class ParameterError(RemediableError, ValueError):
     """The user asked for a scene, a parameter or a value that does not exist."""
 
 

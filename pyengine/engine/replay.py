@@ -42,9 +42,9 @@ async def run(context: JobContext, options: Any) -> Any:
     try:
         return await run_measurement(context.name, executor, options, context.progress)
     except OptionError as error:
-        raise ParameterError(str(error)) from None
+        raise ParameterError(str(error), error.remedy) from None
     except ReplayError as error:
-        raise JobError(str(error)) from None
+        raise JobError(str(error), error.remedy) from None
 
 
 class SceneExecutor(DeviceExecutor):

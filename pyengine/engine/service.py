@@ -191,7 +191,7 @@ def _problem(error: Exception, what: str) -> Problem:
     if isinstance(error, NoGpuError):
         return Problem(error.cause, str(error))
     if isinstance(error, ParameterError):
-        return Problem(ProblemCause.BAD_INPUT, str(error))
+        return Problem(ProblemCause.BAD_INPUT, str(error), remedy=error.remedy)
     if isinstance(error, JobError):
-        return Problem(ProblemCause.SCENE_ERROR, str(error))
+        return Problem(ProblemCause.SCENE_ERROR, str(error), remedy=error.remedy)
     return Problem(ProblemCause.SCENE_ERROR, *describe(error, f"{what}: "))

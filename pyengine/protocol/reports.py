@@ -180,6 +180,24 @@ class SceneOffered(Report):
     name: str
 
 
+@dataclass(frozen=True, slots=True)
+class Remedy:
+    """A way on that is one of the caller's options. Each client spells those in its own way."""
+
+    #: A sentence that the options end, such as "Choose another with".
+    words: str
+    #: The Python names of the options, any one of which would do.
+    options: tuple[str, ...]
+
+
+class RemediableError(Exception):
+    """The base of the errors that become a `Problem` with no traceback."""
+
+    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy
+
+
 class Problem(Report):
     """Something went wrong in a source, in words for the user."""
 
@@ -190,6 +208,7 @@ class Problem(Report):
     detail: str = ""
     #: It is about a version of a scene's file that does not run, so no control can cure it.
     of_file: bool = False
+    remedy: Remedy | None = None
 
 
 class JobProgress(Report):

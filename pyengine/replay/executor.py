@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pyengine import protocol
-from pyengine.protocol import Answer, Reply, Uses
+from pyengine.protocol import Answer, RemediableError, Reply, Uses
 from pyengine.replay.frame import Call, RecordedFrame, Ref, Step
 
 DEVICE, QUEUE_OBJECT = Ref(0), Ref(1)
 
 
-class ReplayError(RuntimeError):
+class ReplayError(RemediableError, RuntimeError):
     """A replay cannot go on. The message gives the cause and the remedy."""
 
 
@@ -24,7 +24,7 @@ class NoFrameError(ReplayError):
     """The source has stopped working, so no frame came to be frozen."""
 
 
-class OptionError(ValueError):
+class OptionError(RemediableError, ValueError):
     """The user asked for a pass or a value that the frame does not have."""
 
 

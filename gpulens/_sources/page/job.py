@@ -57,9 +57,9 @@ class PlannerThread:
 
 def _problem(error: Exception) -> Problem:
     if isinstance(error, OptionError):
-        return Problem(ProblemCause.BAD_INPUT, str(error))
+        return Problem(ProblemCause.BAD_INPUT, str(error), remedy=error.remedy)
     if isinstance(error, NoFrameError):
         return Problem(ProblemCause.IDLE, str(error))
     if isinstance(error, ReplayError):
-        return Problem(ProblemCause.SCENE_ERROR, str(error))
+        return Problem(ProblemCause.SCENE_ERROR, str(error), remedy=error.remedy)
     return Problem(ProblemCause.INTERNAL, f"The replay failed: {type(error).__name__}: {error}")

@@ -12,6 +12,7 @@ from pyengine.measurements.edit.options import TryOptions
 from pyengine.measurements.edit.saved import SOFTWARE_SPREAD_PCT, TryResult
 from pyengine.measurements.lines.saved import MAX_CODE_BYTES
 from pyengine.measurements.lines.shaders import Shaders, Use
+from pyengine.protocol import Remedy
 from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.means import Mean, combine, trimmed_mean
@@ -111,7 +112,8 @@ class _EditWatch:
         except TimeoutError:
             raise ReplayError(
                 f"{file} did not finish on the GPU in {self._asked.timeout_s:g} s. Look in it for "
-                "a loop that never ends. If it is only slow, raise --timeout."
+                "a loop that never ends.",
+                Remedy("If it is only slow, raise", ("timeout",)),
             ) from None
         except ReplayError as error:
             raise ReplayError(f"{file} failed on the GPU. {error}") from None

@@ -10,6 +10,7 @@ from pyengine.measurements.lines.saved import MAX_CODE_BYTES, LinesResult, LineT
 from pyengine.measurements.lines.shaders import Shaders
 from pyengine.measurements.lines.statements import Outcome, StatementSearch, Yardstick
 from pyengine.measurements.lines.subject import Subject, choose_subject, subject_name
+from pyengine.protocol import Remedy
 from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frame import COMPUTE
 from pyengine.replay.means import combine
@@ -89,7 +90,8 @@ def _writes_memory(original: Original) -> bool:
     for stage, shader in original.shaders.items():
         if len(shader.code) > MAX_CODE_BYTES:
             limit = f"{MAX_CODE_BYTES // 2**20} MiB"
-            raise OptionError(f"The shader is over {limit}. Choose another with --pass or --draw.")
+            remedy = Remedy("Choose another with", ("pass_name", "draw"))
+            raise OptionError(f"The shader is over {limit}.", remedy)
         entry = parse(shader.code).entry(stage, original.entry_point(stage))
         for symbol in reached(entry) if entry else ():
             hidden = symbol.type and (symbol.type.symbol or "storage" in symbol.type.text)

@@ -7,8 +7,13 @@ import gpulens
 import pyengine
 from gpulens import _listener as listener
 from gpulens._cli.app import run
+from gpulens._cli.flags import as_flag
 from gpulens._errors import Error
+from gpulens._sources.problems import problem_error
 from gpulens._tasks import record
+from pyengine import protocol
+from pyengine.engine import service
+from pyengine.engine.parameters import ParameterError
 from tests.unit.analysis.synthetic import DATA
 from tests.unit.commands.test_html_report import few_frames
 
@@ -100,3 +105,16 @@ def test_error_keeps_its_option_in_another_process():
         gpulens.record("shadows", frames=0)
     copied = pickle.loads(pickle.dumps(raised.value))
     assert (str(copied), copied.option) == (str(raised.value), "frames")
+
+
+@pytest.mark.parametrize(
+    ("spell", "ending"),
+    [(listener.as_keyword, "`pass_name` or `draw`."), (as_flag, "--pass or --draw.")],
+)
+def test_remedy_from_a_replay_is_spelled_by_the_client_that_hears_it(spell, ending):
+    remedy = protocol.Remedy("Choose another with", ("pass_name", "draw"))
+    sent = service._problem(ParameterError("It is too long.", remedy), "")
+    with listener.listening(listener.Listener(spell=spell)):
+        error = problem_error(protocol.decode_report(protocol.encode_message(sent)))
+    assert isinstance(error, gpulens.InputError)
+    assert str(error) == f"It is too long. Choose another with {ending}"
