@@ -68,7 +68,12 @@ def test_a_slow_model(follow, tmp_path):
     assert "MatMul" in (tmp_path / "kernels.html").read_text(encoding="utf-8")
 
 
-def test_a_gate_in_ci(follow):
+def test_a_gate_in_ci(follow, tmp_path):
+    # A busy machine can hide twice the lights, so the page starts from far fewer.
+    script = tmp_path / "examples/game/main.js"
+    source = script.read_text()
+    assert source.count("?? 64") == 1
+    script.write_text(source.replace("?? 64", "?? 2"))
     by_time, by_counts, _, kept, broken = follow("A gate in CI")
     assert re.search(r"FAIL: more than 5% slower: .*main", by_time)
     assert "PASS" in by_counts and "PASS" in kept

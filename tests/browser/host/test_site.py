@@ -131,7 +131,9 @@ def test_the_site_carries_every_licence_and_no_host_code(site):
 def test_a_damaged_cache_mends_itself_and_gives_the_same_site(site, tmp_path, monkeypatch):
     cache = tmp_path / "cache"
     with open_cache():
-        shutil.copytree(cache_folder(), cache, ignore=shutil.ignore_patterns("types-*"))
+        shutil.copytree(
+            cache_folder(), cache, ignore=shutil.ignore_patterns("types-*", "test-apps-*")
+        )
     monkeypatch.setenv("GPULENS_CACHE_DIR", str(cache))
     activities = []
     with listening(Listener(activities.append)):

@@ -20,6 +20,19 @@ def wait_for_failure(page, kind=Error):
     return str(failure.value)
 
 
+@pytest.fixture
+def hurry(monkeypatch):
+    """Gives the function that starts a timeout of 2 s, once a page has loaded at its own pace."""
+
+    def start_timeout(page):
+        page.page.wait_for_load_state()
+        monkeypatch.setattr(page.source, "_timeout_s", 2)
+        monkeypatch.setattr(page.source, "_waiting_since_s", time.monotonic())
+        return page
+
+    return start_timeout
+
+
 def test_steps_and_waits_come_before_the_first_frame(watch, tmp_path):
     steps = tmp_path / "steps.py"
     steps.write_text("def steps(page):\n    page.get_by_text('Start').click()\n")
@@ -106,8 +119,8 @@ def test_a_tab_closes_even_as_its_error_page_arrives(browser):
     assert len(browser.context.pages) == tabs
 
 
-def test_a_page_that_reaches_out_of_its_folder_is_told_about_root(watch, apps):
-    message = wait_for_failure(watch(apps / "three", timeout_s=3))
+def test_a_page_that_reaches_out_of_its_folder_is_told_about_root(watch, hurry, apps):
+    message = wait_for_failure(hurry(watch(apps / "three")))
     assert "did not use WebGPU" in message
     assert "HTTP 404" in message and "`root`" in message
 
@@ -117,21 +130,23 @@ def test_a_page_that_reaches_out_of_its_folder_is_told_about_root(watch, apps):
     [
         ("delete Navigator.prototype.gpu", "navigator.gpu is missing"),
         ("GPU.prototype.requestAdapter = async () => null", "no WebGPU adapter"),
-        ("", "made a WebGPU device, but submitted nothing in 3 s"),
+        ("", "made a WebGPU device, but submitted nothing in 2 s"),
     ],
 )
-def test_a_page_that_never_submits_ends_with_the_cause(watch, script, words):
-    page = watch(timeout_s=3)
+def test_a_page_that_never_submits_ends_with_the_cause(watch, hurry, script, words):
+    page = watch()
     page.page.add_init_script(script)
     page.page.goto(f"{page.page.url}?loops.idle")
-    assert words in wait_for_failure(page)
+    if not script:
+        page.page.wait_for_function("window.kit")
+    assert words in wait_for_failure(hurry(page))
 
 
-def test_a_page_that_hangs_ends_and_its_frames_are_kept(watch):
-    page = watch("?loops.animated", timeout_s=3)
+def test_a_page_that_hangs_ends_and_its_frames_are_kept(watch, hurry):
+    page = watch("?loops.animated")
     page.frames(3)
     page.page.evaluate("setTimeout(() => { for (;;); }, 50)")
-    assert "stopped submitting" in wait_for_failure(page, QuietError)
+    assert "stopped submitting" in wait_for_failure(hurry(page), QuietError)
 
 
 def test_a_crash_ends_record_with_status_3_and_the_frames_so_far(tmp_path, capsys):

@@ -170,9 +170,11 @@ def test_reload_in_mid_replay_ends_the_job_and_the_new_page_runs(arm):
     page.assert_unharmed()
 
 
-def test_page_that_has_stopped_drawing_is_told_so(arm):
-    problem = arm("features.frame&only=plain&loop=once", frames=1, timeout_s=1.5).refusal()
-    assert problem.cause is ProblemCause.IDLE
+def test_page_that_has_stopped_drawing_is_told_so(arm, monkeypatch):
+    page = arm("features.frame&only=plain&loop=once", frames=1)
+    # Only now, so that the page may take as long to load as the machine needs.
+    monkeypatch.setattr(page.source.replays, "_patience_s", 1.5)
+    assert page.refusal().cause is ProblemCause.IDLE
 
 
 def test_only_an_armed_page_gets_replay_code(arm):

@@ -12,7 +12,7 @@ def test_find_overdraw_and_see_its_layers(
     arm, short_jobs, choose_finding, browser, site_url, tmp_path
 ):
     choose_finding("overdraw", "one", 2)
-    page = arm("faults.overdraw&size=320x192&loop=paced&layers=30")
+    page = arm("faults.overdraw&size=160x96&loop=paced&layers=30")
     with dashboard(browser) as lens:
         open_dashboard(lens.page, site_url, tmp_path)
         relay = Relay(page.source, lens.page)
@@ -38,9 +38,9 @@ def test_find_overdraw_and_see_its_layers(
         lens.page.get_by_label("Heatmap").select_option("Overdraw")
         trace.click()
         # Three quarters have one layer, and the fourth has 30.
-        until(lens.page.get_by_text("of one. 8.2 layers on 61,440 covered pixels.").is_visible)
+        until(lens.page.get_by_text("of one. 8.2 layers on 15,360 covered pixels.").is_visible)
         expect(lens.page.get_by_text("layers, after the depth test")).to_contain_text("030layers")
-        top_left = "data.image[0][191 * 320]"
+        top_left = "data.image[0][95 * 160]"
         assert [lens.model("tile-layers", at) for at in (top_left, "data.image[0][0]")] == [30, 1]
         lens.page.get_by_label("Heatmap").select_option("Time")
         until(lens.page.get_by_text("a bin, net of fixed cost").is_visible)
