@@ -50,8 +50,8 @@ def _presented(measurement: Measurement, origin: Origin) -> Iterable[Section]:
     result = result_of(measurement)
     if isinstance(result, BenchResult):
         return bench.sections(result)
-    present: Callable[..., Iterable[Section]]
-    present = registry.named(measurement.kind).module("wording").saved
+    wording = registry.named(measurement.kind).module("wording")
+    present: Callable[..., Iterable[Section]] = wording.saved
     live = origin.live_figures(measurement.kind)
     return present(result, live) if live else present(result)
 
