@@ -110,6 +110,17 @@ def checked(options: Mapping[str, object]) -> dict[str, Any]:
     return given
 
 
+def as_words(options: Mapping[str, object]) -> list[str]:
+    """Returns the options that were given as a command's words, such as `--viewport=800x600`."""
+    words = []
+    for name, value in checked(options).items():
+        flag = f"--{name.replace('_', '-')}"
+        for each in value if isinstance(value, list) else [value]:
+            text = "x".join(map(str, each)) if isinstance(each, tuple) else each
+            words.append(flag if each is True else f"{flag}={text}")
+    return words
+
+
 def _converted(name: str, value: object) -> object:
     kind, _ = OPTIONS[name]
     if kind == tuple[int, int]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from gpulens import _arguments
 from gpulens._measurements.results import Measured, measured
+from gpulens._options import as_words
 from gpulens._tasks import replay
 from gpulens._tasks.setup import prepare
 from gpulens._tasks.shader_files import take_edit
@@ -35,12 +36,14 @@ class Request:
             edit, self.inputs = take_edit(target, values["shader"], shared)
             values |= edit
         self.target, self.setup = prepare(target, shared, values.get("run"))
+        self._typed = (str(self.target), *as_words(shared))
         self._options = entry.options_type(**values)
 
     def run(self, picture_side: int | None = PICTURE_SIDE) -> Measured:
         """Returns the result, with pictures of that size if the measurement takes any."""
         options = self._options.for_output(picture_side)
         recorder, result = replay.replay(self.target, self.setup, self._entry.name, options)
+        recorder.typed = self._typed
         return measured(self._entry, recorder, result, options)
 
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from gpulens._listener import Listener, OnProgress
-from pyengine.present.model import Line, Section, Table, Terms, Tone
+from pyengine.present.model import Item, Line, Numbered, Section, Table, Terms, Tone
 from pyengine.present.units import cell_text, plain
 
 # Markup and emoji codes are off because pass names and paths are the user's own text.
@@ -71,6 +71,16 @@ def show(sections: Iterable[Section]) -> None:
                         show_line(f"{label} {cell_text(value)}")
                 case Table():
                     _show_table(block)
+                case Numbered(items):
+                    for number, item in enumerate(items, 1):
+                        _show_item(f"{number}. ", item)
+
+
+def _show_item(number: str, item: Item) -> None:
+    """The place and the command get whole lines, which a terminal can link and a user copy."""
+    show_line(number + item.text, Tone.STRONG)
+    for line in filter(None, (item.place, item.advice, item.command)):
+        show_line(" " * len(number) + line)
 
 
 def show_line(text: str, tone: Tone = Tone.PLAIN) -> None:

@@ -124,6 +124,8 @@ class Recorder:
         if max_frames is not None and max_frames < 1:
             raise ValueError(f"max_frames is {max_frames}. Give 1 or more, or None for no limit.")
         self.conditions = Conditions()
+        #: The target and its options as words of a command. No file keeps them: they may be secret.
+        self.typed: tuple[str, ...] = ()
         self.measurements: list[Measurement] = []
         #: Of every stream, the warm-up included. None for a capture that did not record them.
         self.faults: list[Fault] | None = []

@@ -1,8 +1,6 @@
 """What a report says first: what limits the frame or the run, and what to try next."""
 
-import shlex
 from collections.abc import Iterator
-from urllib.parse import urlencode
 
 from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.levels.speed import SpeedChange
@@ -12,6 +10,7 @@ from pyengine.analysis.summary import Level, Summary
 from pyengine.analysis.targets import target_sizes
 from pyengine.capture.model import Conditions, WorkKind
 from pyengine.present import runs as run_words
+from pyengine.present.commands import command, recorded_target
 from pyengine.present.model import Block, Line, Tone
 from pyengine.present.units import counted, duration, mean
 
@@ -22,7 +21,6 @@ LIMITS = {
     Bound.WAIT: ("Wait-bound", "the page awaits something for most of the frame"),
     Bound.DISPLAY: ("Display-bound", "CPU and GPU have time to spare"),
 }
-_LONGEST_WORD = 300
 _NOTABLE_SHARE = 0.1
 
 
@@ -71,20 +69,15 @@ def next_step(summary: Summary, runs: RunSummary | None, conditions: Conditions,
     passes = [item for item in level.passes if item.info.kind is not WorkKind.COPY]
     costliest = max(passes, key=lambda item: item.per_frame_ms or 0, default=None)
     if bound in (Bound.CPU, Bound.WAIT):
-        command = _command("export", file, "-o", "trace.json")
-        return f"Next, to see the uploads, compilation and waits in Perfetto: {command}"
+        export = command("export", file, "-o", "trace.json")
+        return f"Next, to see the uploads, compilation and waits in Perfetto: {export}"
     if costliest is None or costliest.stats is None or not conditions.target:
         return ""
-    values = urlencode({name: f"{value:g}" for name, value in conditions.parameters.items()})
-    target = conditions.target + (f"?{values}" if values else "")
+    target = recorded_target(conditions)
     if costliest.info.kind is WorkKind.COMPUTE:
-        return f"Next, for the time of each kernel: {_command('kernels', target)}"
-    command = _command("draws", target, f"--pass={costliest.name}")
-    return f"Next, for the draws of the costliest pass: {command}"
-
-
-def _command(*words: str) -> str:
-    return shlex.join(["gpulens", *(word[:_LONGEST_WORD] for word in words)])
+        return f"Next, for the time of each kernel: {command('kernels', *target)}"
+    draws = command("draws", *target, f"--pass={costliest.name}")
+    return f"Next, for the draws of the costliest pass: {draws}"
 
 
 def targets(level: Level) -> str:

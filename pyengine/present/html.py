@@ -2,7 +2,19 @@
 
 from collections.abc import Callable, Iterable
 
-from pyengine.present.model import Block, Cell, Line, Name, Row, Section, Table, Terms, Tone
+from pyengine.present.model import (
+    Block,
+    Cell,
+    Item,
+    Line,
+    Name,
+    Numbered,
+    Row,
+    Section,
+    Table,
+    Terms,
+    Tone,
+)
 from pyengine.present.units import MISSING, duration, elided, escaped, interval, prose
 
 #: The colour of a pass, or of anything else that has a `Name`.
@@ -44,6 +56,15 @@ def _block(block: Block, color_of: ColorOf | None) -> str:
             return f"<dl>{''.join(terms)}</dl>"
         case Table():
             return _table(block, color_of)
+        case Numbered(items):
+            return f"<ol>{''.join(map(_item, items))}</ol>"
+
+
+def _item(item: Item) -> str:
+    place = f" <code>{escaped(item.place)}</code>" if item.place else ""
+    command = f"<br><code>{escaped(item.command, 10 * _LONG)}</code>" if item.command else ""
+    text, advice = escaped(item.text, _LONG), escaped(item.advice, _LONG)
+    return f"<li><p><b>{text}</b>{place}<br>{advice}{command}</p></li>"
 
 
 def _table(table: Table, color_of: ColorOf | None) -> str:

@@ -135,7 +135,23 @@ class Terms(NamedTuple):
     aligned: bool = False
 
 
-Block = str | Line | Table | Terms
+class Item(NamedTuple):
+    """One entry of a numbered list. All but its text may be empty."""
+
+    text: str
+    #: A file and a line.
+    place: str = ""
+    advice: str = ""
+    command: str = ""
+
+
+class Numbered(NamedTuple):
+    """A numbered list."""
+
+    items: Sequence[Item]
+
+
+Block = str | Line | Table | Terms | Numbered
 
 
 class Section(NamedTuple):

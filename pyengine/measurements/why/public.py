@@ -11,7 +11,9 @@ from pyengine.measurements.public import (
     copied,
     share_pct,
 )
-from pyengine.measurements.why import saved, wording
+from pyengine.measurements.why import gpu_problems, saved, wording
+from pyengine.measurements.why.problems import problems
+from pyengine.present.problems.problem import Problem
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,9 +38,11 @@ class Why(Replay):
 
     #: "gpu", "cpu", "display", "wait" or "unknown".
     bound: str
+    #: Everything that was found, what matters most first.
+    problems: list[Problem]
     gpu_ms: float
     live_gpu_ms: float | None
-    #: What stands out, largest saving first.
+    #: What stands out on the GPU, largest saving first.
     findings: list[Finding]
     #: Savings as large, which are the ordinary price of what the frame shows.
     trade_offs: list[Finding]
@@ -52,6 +56,7 @@ class Why(Replay):
         live = wording.limit(recorder, result)
         return {
             "bound": live.bound.name.lower(),
+            "problems": problems(result, live.bound, recorder),
             "gpu_ms": result.gpu_ms,
             "live_gpu_ms": live.gpu_ms,
             "findings": [_finding(result, each) for each in result.findings],
@@ -69,5 +74,5 @@ def _finding(result: saved.WhyResult, finding: saved.Finding) -> Finding:
         kind=finding.kind.value,
         ci95_ms=finding.saving.ci95_ms,
         share_pct=share_pct(result.share(finding)),
-        advice=wording.advice(finding),
+        advice=gpu_problems.advice(finding),
     )

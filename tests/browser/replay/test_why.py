@@ -11,9 +11,9 @@ import pytest
 from gpulens._cli.app import run
 from pyengine.compare.verdicts import Change
 from pyengine.measurements.why import suspects, unused
+from pyengine.measurements.why.gpu_problems import advice
 from pyengine.measurements.why.options import WhyOptions
 from pyengine.measurements.why.saved import WHY, WhyResult
-from pyengine.measurements.why.wording import advice
 from pyengine.replay import session
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX, QUICK

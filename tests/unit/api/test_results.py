@@ -129,7 +129,7 @@ def test_findings_read_as_in_the_manual_and_are_saved_with_their_frames(tmp_path
     result = api_result("why", few_frames(), overdrawn(), ["A note."])
     assert [(f.draw, f.kind, f.saving_ms) for f in result.findings] == [("smoke", "overdraw", 3)]
     assert result.notes == ["A note."] and result.capture.frames == 12
-    assert repr(result).endswith("1 finding.>") and "<img" in result._repr_html_()
+    assert repr(result).endswith("1 problem.>") and "<img" in result._repr_html_()
     result.save(tmp_path / "why.gpulens")
     assert gpulens.load_capture(tmp_path / "why.gpulens").frames == 12
 

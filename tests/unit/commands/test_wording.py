@@ -1,7 +1,7 @@
 """Figures at the edges of their words."""
 
 from pyengine.capture.estimate import Estimate
-from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.gpu_problems import explained
 from pyengine.measurements.why.saved import Coverage, Evidence, Finding, Kind
 from pyengine.present.units import interval
 
@@ -11,10 +11,10 @@ def test_microseconds_that_round_to_a_thousand_are_a_millisecond():
     assert interval((0.93, 1.7), 0.37) == "900 µs to 1.7 ms"
 
 
-def test_a_vertex_finding_gives_no_negative_time_for_the_empty_scissor():
+def test_a_vertex_finding_gives_no_negative_time_for_its_vertices():
     def words(filling_ms):
         facts = Evidence(triangles=2000, coverage=Coverage(100, 100), filling_ms=filling_ms)
-        return why.evidence(Finding("main", None, Kind.VERTEX, Estimate(2, (1, 3), 9), facts))
+        return explained(Finding("main", None, Kind.VERTEX, Estimate(2, (1, 3), 9), facts), "")
 
-    assert "500 µs stays under an empty scissor" in words(1.5)
-    assert "stays" not in words(2.1)
+    assert "The vertices take 500 µs" in words(1.5)
+    assert "The vertices" not in words(2.1)

@@ -20,7 +20,7 @@ def test_live_frames_at_another_speed_are_told_of_and_the_share_stays(live_ms, d
     result = WhyResult(4, 10, 0, (finding,), (), (), ReplayQuality(verified=True))
     show(why.sections(recorder, result))
     shown, data = " ".join(capsys.readouterr().out.split()), json_of("why", recorder, result)
-    assert "Saves 30% (3.00 ms)" in shown
+    assert "it saves 3.00 ms (30% of the GPU's time)" in shown
     assert ("go by the share" in shown) == doubted
     assert data["live_gpu_ms"] == pytest.approx(live_ms)
     assert data["findings"][0]["share_pct"] == 30

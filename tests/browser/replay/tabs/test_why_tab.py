@@ -28,7 +28,7 @@ def test_find_overdraw_and_see_its_layers(
         until(lambda: start.is_visible() and start.is_enabled())
         start.click()
         until(lens.page.get_by_text("overdraw, one / c (draw 2) and 29 like it").count)
-        expect(lens.page.get_by_text("30.0 layers, against one")).to_be_visible()
+        expect(lens.page.get_by_text("30.0 layers take")).to_be_visible()
         until(lens.page.get_by_text("from 0 to 30.").is_visible)
 
         lens.tab("Tiles")

@@ -1,7 +1,9 @@
 """Lays the Why tab out: what limits the frame, and then the findings."""
 
+from pyengine.analysis.bottleneck import Bound
 from pyengine.measurements.origin import origin_of
 from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.problems import problems
 from pyengine.measurements.why.saved import WHY, WhyResult
 from pyengine.present import units
 from pyengine.present.conditions import replay_notes
@@ -45,7 +47,7 @@ class WhyTab:
             recorder = self._state.shown.recorder
             live = origin_of(latest(recorder.measurements, [WHY])[0], recorder).limit
             sections += [why.first(live, result)] if live else []
-            sections += why.savings(result)
+            sections += why.savings(result, problems(result, live.bound if live else Bound.UNKNOWN))
             self._about = remarks(replay_notes(result.quality))
         update(self._findings, object=markup(sections))
         self._overdraw.show(

@@ -1,0 +1,96 @@
+"""Words each finding of the GPU's experiments as a problem."""
+
+from collections.abc import Iterator, Sequence
+
+from pyengine.measurements.why.outliers import is_dense, is_flood
+from pyengine.measurements.why.saved import Finding, Kind, WhyResult
+from pyengine.present.commands import command_on
+from pyengine.present.problems.problem import Area, Problem
+from pyengine.present.units import counted, duration, elided
+
+_ADVICE = {
+    Kind.FRAGMENT: "Make the shader cheaper.",
+    Kind.VERTEX: "Make its vertex shader cheaper, or give it fewer vertices.",
+    Kind.OVERDRAW: "Draw fewer or smaller layers, and opaque ones front to back with a depth test.",
+    Kind.UNUSED: "Skip the pass until something needs it.",
+    Kind.RESOLUTION: "Draw it smaller, and scale it up.",
+    Kind.MSAA: "Turn MSAA off, or smooth the edges in a later pass.",
+    Kind.KERNEL: "Make the kernel cheaper.",
+    Kind.DISPATCHES: "Merge them into fewer, larger dispatches.",
+}
+_IN_A_SHADER = (Kind.FRAGMENT, Kind.KERNEL)
+_NAME_LIMIT = 70
+
+
+def problems(result: WhyResult, target: Sequence[str]) -> Iterator[Problem]:
+    """Yields a problem for each finding. `target` is from `target_words`."""
+    for finding in result.findings:
+        share = result.share(finding)
+        saves = duration(finding.saving_ms) + (f" ({share:.0%} of the GPU's time)" if share else "")
+        yield Problem(
+            area=Area.GPU,
+            kind=finding.kind.value,
+            text=f"{where(finding)}: {explained(finding, saves)}",
+            object=finding.draw or finding.pass_name,
+            saving_ms=finding.saving_ms,
+            ci95_ms=finding.saving.ci95_ms,
+            advice=advice(finding),
+            command=_command(finding, target),
+        )
+
+
+def where(finding: Finding) -> str:
+    """Returns the names of a finding's pass and draw."""
+    names = filter(None, dict.fromkeys((finding.pass_name, finding.draw)))
+    return " / ".join(elided(name, _NAME_LIMIT) for name in names)
+
+
+def advice(finding: Finding) -> str:
+    """Returns what to change to get a finding's saving."""
+    if finding.kind is Kind.VERTEX and is_dense(finding.evidence):
+        return "Use a coarser mesh, or levels of detail."
+    if finding.kind is Kind.VERTEX and is_flood(finding):
+        return "Merge the draws, or draw them as instances."
+    if finding.evidence.store_only:
+        return 'Set its store operation to "discard".'
+    return _ADVICE[finding.kind]
+
+
+def explained(finding: Finding, saves: str) -> str:
+    """Returns what a finding's experiment compared, with the saving in the words `saves`."""
+    facts, covered = finding.evidence, finding.evidence.coverage
+    width, height = facts.size or (0, 0)
+    over = f", over {counted(covered.pixels, 'pixel')}" if covered else ""
+    over += f" ({covered.pixels / (width * height):.1%} of the target)" if covered and width else ""
+    dispatches = counted(facts.count or 0, "dispatch", "es")
+    match finding.kind:
+        case Kind.FRAGMENT:
+            return f"its fragment shader takes {saves} more than a constant colour would{over}."
+        case Kind.VERTEX if facts.triangles and covered:
+            text = f"drawing {counted(facts.triangles, 'triangle')} takes {saves}{over}."
+            if facts.filling_ms is None or finding.saving_ms <= facts.filling_ms:
+                return text
+            vertices = duration(finding.saving_ms - facts.filling_ms)
+            return f"{text} The vertices take {vertices} of that, and tiny triangles the rest."
+        case Kind.VERTEX:
+            return f"its vertices take {saves}."
+        case Kind.OVERDRAW:
+            layers = f"{covered.layers:,.1f} layers" if covered else "its layers"
+            return f"{layers} take {saves} more than one would{over}."
+        case Kind.UNUSED:
+            names = " or ".join(f"'{elided(name, _NAME_LIMIT)}'" for name in facts.unread[:3])
+            return f"writing {names} takes {saves}, and nothing read it in {facts.frames} frames."
+        case Kind.RESOLUTION:
+            return f"at {width // 2}x{height // 2} in place of {width}x{height}, it saves {saves}."
+        case Kind.MSAA:
+            return f"MSAA takes {saves} more than one sample for each pixel would."
+        case Kind.KERNEL:
+            return f"the kernel takes {saves} more than an empty one would, in {dispatches}."
+    return f"launching {dispatches} takes {saves}."
+
+
+def _command(finding: Finding, target: Sequence[str]) -> str | None:
+    if finding.kind not in _IN_A_SHADER:
+        return None
+    draw = [f"--draw={finding.draw}"] if finding.draw else []
+    return command_on(target, "lines", f"--pass={finding.pass_name}", *draw)

@@ -1,0 +1,23 @@
+"""Gathers the problems of one `why`: those that were observed, and those of its experiments."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from pyengine.analysis.bottleneck import Bound
+from pyengine.analysis.recorder import Recorder
+from pyengine.measurements.why import gpu_problems
+from pyengine.measurements.why.saved import WhyResult
+from pyengine.present.commands import target_words
+from pyengine.present.problems.observed import observed
+from pyengine.present.problems.problem import Problem
+from pyengine.present.problems.ranking import ranked
+
+_FINDERS: list[Callable[[WhyResult, Sequence[str]], Iterable[Problem]]] = [
+    gpu_problems.problems,
+]
+
+
+def problems(result: WhyResult, bound: Bound, recorder: Recorder | None = None) -> list[Problem]:
+    """Returns the ranked problems. Without the live frames, it has only the experiments'."""
+    target = target_words(recorder) if recorder else ()
+    found = [problem for find in _FINDERS for problem in find(result, target)]
+    return ranked([*found, *(observed(recorder) if recorder else ())], bound)
