@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pyengine import protocol
+from pyengine.capture.location import CodeLocation
 from pyengine.protocol import Answer, RemediableError, Reply, Uses
 from pyengine.replay.frame import Call, RecordedFrame, Ref, Step
 
@@ -102,6 +103,10 @@ class Executor(ABC):
         Ask for all while frozen, for some of them after `thaw`, and for none to end the watch.
         """
         return {}
+
+    async def sources_of(self, stacks: Sequence[str]) -> list[CodeLocation | None]:
+        """Returns the user's innermost line in each text of an `Error.stack`, or None."""
+        return [None] * len(stacks)
 
     def stored_by(self, place: int, step: Step) -> Sequence[int]:
         """Returns the resources in `step.storage` that the step writes, as far as is known."""

@@ -8,9 +8,11 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
+from gpulens._sources.page.code.locator import Locator
 from pyengine import protocol
 from pyengine.capture import codec
 from pyengine.capture.block import decode_block
+from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import StreamInfo, WorkKind
 from pyengine.protocol import ReplayRequest, Reply, Uses
 from pyengine.replay.executor import Executor, NoFrameError, Pace, ReplayError
@@ -28,7 +30,12 @@ class PageExecutor(Executor):
     pace = Pace(in_flight=12, calls_per_submit=20_000)
 
     def __init__(
-        self, stream: StreamInfo, ask: Ask, hold_all: Callable[[bool], None], patience_s: float
+        self,
+        stream: StreamInfo,
+        ask: Ask,
+        hold_all: Callable[[bool], None],
+        patience_s: float,
+        code: Locator,
     ) -> None:
         """`hold_all` keeps back the next frame of every context in the tab, or lets them go on."""
         super().__init__()
@@ -36,6 +43,7 @@ class PageExecutor(Executor):
         self._ask = ask
         self._hold_all = hold_all
         self._patience_s = patience_s
+        self._code = code
 
     async def freeze(self) -> RecordedFrame:
         """Records the page's next whole frame or run, and holds the page until `thaw`."""
@@ -71,6 +79,10 @@ class PageExecutor(Executor):
         rows = list[tuple[int, bool, int, list[int]]]
         listed = codec.decode(rows, answer.get("uses", []), "the uses")
         return {handle: Uses(read, frames, feeds) for handle, read, frames, feeds in listed}
+
+    async def sources_of(self, stacks: Sequence[str]) -> list[CodeLocation | None]:
+        """Returns the user's innermost line in each stack, after source maps."""
+        return await asyncio.to_thread(self._code.sources_of, stacks)
 
     def exchange(
         self, requests: list[ReplayRequest], buffer: Ref | None, size: int

@@ -78,6 +78,8 @@ class Injector:
         self._tab_info = tab_info
         self._owner = Owner(tab_info, lambda: inbox.held)
         self._leaving = False
+        #: For each channel whose scripts are being listed, those that it has told of.
+        self._listed: dict[TargetChannel, list[Params]] = {}
         #: New workers that have not stopped at their first line. Another client may start them.
         self.unheld: set[TargetChannel] = set()
         link.open_channel(self._on_event, self._enter_browser)
@@ -155,6 +157,29 @@ class Injector:
         with self._link.lock:
             self._tab.send("Runtime.evaluate", answered, expression=_SIZE, returnByValue=True)
         return size
+
+    def threads(self) -> list[TargetChannel]:
+        """Returns the channels that run JavaScript, the tab's own first."""
+        with self._link.lock:
+            running = [each for each in self._entered - self.unheld if self._contexts[each]]
+            return sorted(running, key=lambda channel: channel is not self._tab)
+
+    def list_scripts(self, channel: TargetChannel) -> Future[list[Params]]:
+        """Returns a future of a `Debugger.scriptParsed` event for each of the channel's scripts.
+
+        The debugger is on meanwhile, which makes WebAssembly slow until it is optimised again.
+        """
+        scripts: Future[list[Params]] = Future()
+
+        def listed(_result: Params) -> None:
+            if channel not in self._debugged:
+                channel.send("Debugger.disable")
+            scripts.set_result(self._listed.pop(channel, []))
+
+        with self._link.lock:
+            self._listed[channel] = []
+            channel.send("Debugger.enable", listed, maxScriptsCacheSize=0)
+        return scripts
 
     def broadcast(self, command: SetTiming | SetPaused) -> None:
         """Tells every probe, and has those that start later begin in the same state."""
@@ -258,6 +283,8 @@ class Injector:
                     _stop_waiting(channel, child, target)
                 else:
                     self._on_attached(channel, child, target)
+            case "Debugger.scriptParsed" if channel in self._listed:
+                self._listed[channel].append(params)
             case "Debugger.paused" if params["reason"] == FIRST_LINE:
                 self.unheld.discard(channel)
                 probe_at_stop(channel, self._current_code)

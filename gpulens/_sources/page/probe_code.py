@@ -16,6 +16,8 @@ BINDING = "__gpulensSend"
 STOP_REQUEST = "stop"
 #: Sent to a probe that is on a `Visit`.
 STAY, LEAVE = "stay", "leave"
+#: The address that the probe's frames have in a stack.
+PROBE_URL = "gpulens-probe.js"
 _INLET = "gpulens.probe"
 
 
@@ -75,7 +77,7 @@ def probe_code(
         settings["replay"] = {"limit_bytes": LIMIT_BYTES, "formats": FORMATS, **asdict(arming)}
     bundle = _bundle("armed" if arming else "injected")
     call = f"((gpulensSettings) => {{\n{bundle}}})({json.dumps(settings)});"
-    return f"{call}\n//# sourceURL=gpulens-probe.js"
+    return f"{call}\n//# sourceURL={PROBE_URL}"
 
 
 def command_code(command: Command | str) -> str:

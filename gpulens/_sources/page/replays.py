@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from typing import Any
 
+from gpulens._sources.page.code.locator import Locator
 from gpulens._sources.page.executor import PageExecutor, as_text
 from gpulens._sources.page.injector import Injector, Realm
 from gpulens._sources.page.job import PlannerThread
@@ -35,8 +36,14 @@ class Replays:
     """Starts and cancels the replay jobs of one tab."""
 
     def __init__(
-        self, inbox: Inbox, injector: Injector, lock: AbstractContextManager[Any], patience_s: float
+        self,
+        inbox: Inbox,
+        injector: Injector,
+        lock: AbstractContextManager[Any],
+        patience_s: float,
+        code: Locator,
     ) -> None:
+        self._code = code
         self._inbox = inbox
         self._injector = injector
         self._lock = lock
@@ -103,7 +110,7 @@ class Replays:
 
         try:
             await self._until_timed()
-            yield PageExecutor(info, ask, hold_all, self._patience_s)
+            yield PageExecutor(info, ask, hold_all, self._patience_s, self._code)
         finally:
             with self._lock:
                 commands, self.deferred = self.deferred, {}

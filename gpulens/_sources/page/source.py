@@ -13,7 +13,9 @@ from gpulens._browser.launch import Browser
 from gpulens._browser.running import RunningBrowser
 from gpulens._browser.tab import target_info
 from gpulens._errors import Error, QuietError
-from gpulens._listener import option
+from gpulens._listener import note, option
+from gpulens._sources.page.code.locator import Locator
+from gpulens._sources.page.code.tab_scripts import TabScripts
 from gpulens._sources.page.idle import IdleDetector
 from gpulens._sources.page.injector import Injector
 from gpulens._sources.page.probe_code import STAY, Arming, ProbeLimits, Visit
@@ -100,7 +102,9 @@ class PageSource:
         page.on("pageerror", self._on_error)
         page.on("response", self._on_response)
         self._injector = Injector(target_info(page), router, self._inbox, limits, arming, visit)
-        self.replays = Replays(self._inbox, self._injector, router.lock, timeout_s)
+        #: Turns the frames of the page's stacks into the user's own lines.
+        self.code = Locator(TabScripts(self._injector, router))
+        self.replays = Replays(self._inbox, self._injector, router.lock, timeout_s, self.code)
         try:
             if not self._wait_until(lambda: self._injector.ready, _START_TIMEOUT_S):
                 if not router.connected:
@@ -116,6 +120,8 @@ class PageSource:
         """Ends any replay and stops listening. In the user's browser, it also removes the probe."""
         try:
             self.replays.close()
+            for text in self.code.notes:
+                note(text)
             if self._visit:
                 self._injector.leave()
                 # A page that is too busy to hear of it leaves when its lease runs out.
@@ -307,5 +313,5 @@ class PageSource:
     def _on_response(self, response: Response) -> None:
         if response.status >= 400 and not self._first_missing:
             path = urlsplit(response.url).path[:_MAX_CLUE]
-            if path != "/favicon.ico":
+            if path != "/favicon.ico" and not path.endswith(".map"):
                 self._first_missing = f"{path} (HTTP {response.status})"
