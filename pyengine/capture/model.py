@@ -8,6 +8,7 @@ from enum import StrEnum
 from pyengine.capture.usage import Usage
 
 # Without its developer flags, Chrome calls Mesa's llvmpipe and lavapipe only "mesa software".
+_TILE_BASED = ("apple", "arm", "qualcomm", "img-tec", "imagination", "broadcom")
 _SOFTWARE = re.compile(r"(?i)swiftshader|llvmpipe|lavapipe|basic render|\b(warp|software)\b")
 
 
@@ -243,6 +244,11 @@ class AdapterInfo:
     def name(self) -> str:
         """The adapter's description, or else its vendor and architecture."""
         return self.description or f"{self.vendor} {self.architecture}".strip() or "unnamed adapter"
+
+    @property
+    def tile_based(self) -> bool:
+        """Whether it draws in tiles, as Apple's and phones' GPUs do, going by its vendor."""
+        return self.vendor.lower() in _TILE_BASED
 
     def classified(self) -> "AdapterInfo":
         """Returns a copy with `software` also set by name, since browsers flag few of those."""

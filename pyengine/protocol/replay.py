@@ -104,7 +104,11 @@ class KeptResource(Message):
 
 
 class DescribeObject(Question[dict[str, Any] | None]):
-    """Asks for the descriptor of a pipeline, a shader module or a bind group."""
+    """Asks for the descriptor of a pipeline, a shader module or a bind group.
+
+    Of a page's view, it gives the `texture`, its `resource`, the view's `descriptor` and, for a
+    canvas, the size in the display's pixels at which it is `shown`.
+    """
 
     operation = "describe"
     handle: int

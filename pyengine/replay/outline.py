@@ -1,5 +1,6 @@
 """What a pass's calls amount to: its draws or dispatches, and the state that each one finds."""
 
+import functools
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -107,6 +108,11 @@ class Outline:
                 name = f"{name} ({word} {index})"
             found[index] = facts._replace(name=name or f"{word} {index}")
         return found
+
+    @functools.cached_property
+    def dispatches(self) -> list[Dispatch]:
+        """Every dispatch of a compute pass."""
+        return list(map(self.dispatch, range(len(self.draws))))
 
     def dispatch(self, index: int) -> Dispatch:
         """Returns the dispatch with this index, with the state that it finds."""

@@ -5,6 +5,7 @@ variant = await frame.pipelines.vary(original, code={"fragment": edited})
 trial = await frame.pipelines.swapped(whole.prefix(10), [variant])
 """
 
+import contextlib
 import functools
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from pyengine.replay.trial import Trial
 from pyengine.shader.bindings import used_bindings, written_bindings
 from pyengine.shader.syntax import parse
 from pyengine.shader.tokens import WgslError
+from pyengine.shader.tree import Module, Symbol
 
 STAGES = ("vertex", "fragment", "compute")
 #: By group and then binding, the names of the resources that a pipeline's code uses.
@@ -226,13 +228,29 @@ class Pipelines:
         return own
 
 
+@contextlib.contextmanager
+def readable() -> Iterator[None]:
+    """Turns a `WgslError` of the block into a `VariantError`."""
+    try:
+        yield
+    except WgslError as error:
+        raise VariantError(f"GPU Lens cannot read this WGSL, at {error}.") from None
+
+
+def entry_of(original: Original, stage: str) -> tuple[Module, Symbol]:
+    """Returns a stage's parsed module and its entry point. Raises `VariantError`."""
+    with readable():
+        module = parsed(original.shaders[stage].code)
+    if entry := module.entry(stage, original.entry_point(stage)):
+        return module, entry
+    raise VariantError(f"GPU Lens cannot find its {stage} entry point.")
+
+
 def _bindings(descriptor: Mapping[str, Any], code: Mapping[str, str]) -> Bindings:
     found: Bindings = {}
     for stage in filter(descriptor.get, STAGES):
-        try:
+        with readable():
             used = used_bindings(parsed(code[stage]), stage, descriptor[stage].get("entryPoint"))
-        except WgslError as error:
-            raise VariantError(f"GPU Lens cannot read this WGSL, at {error}.") from None
         for (group, binding), name in used.items():
             found.setdefault(group, {})[binding] = name
     return found

@@ -11,22 +11,19 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pyengine.capture.estimate import Difference
-from pyengine.gpu.flags import TextureUsage
 from pyengine.protocol import KeepResource
-from pyengine.replay.checksum import changed_by_replay
-from pyengine.replay.executor import CommandList, ReplayError
-from pyengine.replay.frame import ENCODER, Call, Ref, Resource
+from pyengine.replay.checksum import changed_by_replay, scan_buffer, scan_texture
+from pyengine.replay.executor import ReplayError
+from pyengine.replay.frame import Ref, Resource
 from pyengine.replay.frozen import FrozenFrame
-from pyengine.replay.program import aspects, covering, source_of, texture_type
-from pyengine.replay.snapshot import Snapshot, create_like
+from pyengine.replay.program import aspects, source_of
+from pyengine.replay.snapshot import Snapshot
 from pyengine.shader.memory_layout import Layout, lookup_by_offset
 
 # A storage binding starts at a multiple of this.
 _COUNTER_BYTES = 256
 #: The members of `DifferenceCount` in difference_count.wgsl, before its cells.
 _HEADER = struct.Struct("<IfI")
-_CHUNK_BYTES = 2**25
-_MOST_WORKGROUPS = 1024
 # A race can come out the same way twice.
 _SECOND_LOOKS = 3
 
@@ -125,15 +122,16 @@ async def count_differences(
         resource, pair = frame.recorded.resources[handle], (Ref(handle), copy)
         counter = {"buffer": counters, "offset": slot * step, "size": size}
         if resource.format:
-            _compare_textures(frame, resource, pair, counter, prelude)
+            scan_texture(frame, resource, pair, "differing_texels.wgsl", counter, prelude)
             continue
         # With no map and no layout, all buffers share one program.
         each = -(-resource.width // 4 // count) if count > 1 else 2**32 - 1
         parts = (layouts or {}).get(handle, {})
         words = f"fn type_at(byte: u32) -> i32 {{ var at = byte; {lookup_by_offset(parts)} }}\n"
         words += f"const WORDS_PER_CELL = {each}u;\n"
-        _compare_buffers(
-            frame, resource, pair, counter, prelude + words, placed=count > 1 or bool(parts)
+        placed = count > 1 or bool(parts)
+        scan_buffer(
+            frame, resource, pair, "differing_words.wgsl", counter, prelude + words, placed=placed
         )
     data = await frame.programs.fetch(counters, step * max(1, len(copies)))
     found = {}
@@ -142,61 +140,3 @@ async def count_differences(
         own = array("f", data[at + _HEADER.size : at + size])
         found[handle] = DifferenceCount(differing, largest, not_finite, own)
     return found
-
-
-def _compare_buffers(
-    frame: FrozenFrame,
-    resource: Resource,
-    pair: tuple[Ref, Ref],
-    counter: object,
-    prelude: str,
-    *,
-    placed: bool,
-) -> None:
-    """Through copies, as for textures, since a shader may not be allowed to read the originals."""
-    whole = resource.width // 4 * 4
-    for start in range(0, whole, _CHUNK_BYTES):
-        size = min(_CHUNK_BYTES, whole - start)
-        scratch = [frame.programs.storage(size) for _ in pair]
-        copies = [
-            ("copyBufferToBuffer", (a, start, b, 0, size))
-            for a, b in zip(pair, scratch, strict=True)
-        ]
-        bound = [*({"buffer": buffer} for buffer in scratch), counter]
-        workgroups = min(_MOST_WORKGROUPS, -(-size // 256))
-        own = f"{prelude}const FIRST = {start // 4 if placed else 0}u;\n"
-        count = frame.programs.dispatch("differing_words.wgsl", bound, workgroups, prelude=own)
-        frame.executor.run([CommandList(ENCODER, copies), count])
-        for buffer in scratch:
-            frame.executor.destroy(buffer)
-
-
-def _compare_textures(
-    frame: FrozenFrame, resource: Resource, pair: tuple[Ref, Ref], counter: object, prelude: str
-) -> None:
-    executor, programs = frame.executor, frame.programs
-    for level in range(resource.levels):
-        width, height, layers = resource.size(level)
-        flat = Resource("", 0, width, height, format=resource.format, samples=resource.samples)
-        scratch = [create_like(executor, flat, TextureUsage.TEXTURE_BINDING) for _ in pair]
-        counts = [
-            programs.dispatch(
-                "differing_texels.wgsl",
-                [*(programs.view(texture, aspect) for texture in scratch), counter],
-                *covering(width, height),
-                prelude=f"{prelude}alias Source = {texture_type(flat, aspect)};\n"
-                f"const SAMPLES = {flat.samples};\n",
-            )
-            for aspect in aspects(flat.format)
-        ]
-        command_lists = []
-        for layer in range(layers):
-            place = {"mipLevel": level, "origin": [0, 0, layer]}
-            copies: list[Call] = [
-                ("copyTextureToTexture", ({"texture": a, **place}, {"texture": b}, [width, height]))
-                for a, b in zip(pair, scratch, strict=True)
-            ]
-            command_lists += [CommandList(ENCODER, copies), *counts]
-        executor.run(command_lists)
-        for texture in scratch:
-            executor.destroy(texture)

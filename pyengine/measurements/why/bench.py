@@ -14,9 +14,7 @@ from pyengine.replay.outline import Facts
 from pyengine.replay.rows import as_ranges
 from pyengine.replay.targets import Targets
 from pyengine.replay.trial import Trial
-from pyengine.replay.variant import Original, Variant, VariantError, parsed
-from pyengine.shader.tokens import WgslError
-from pyengine.shader.tree import Module, Symbol
+from pyengine.replay.variant import Original, Variant, VariantError
 
 #: Each variant has to be compiled.
 MOST_PIPELINES = 48
@@ -111,14 +109,3 @@ class Bench:
             raise VariantError(f"It would take {len(users):,} pipelines.")
         originals = [await self.original(draw) for draw in users]
         return await asyncio.gather(*map(vary, originals))
-
-
-def entry_of(original: Original, stage: str) -> tuple[Module, Symbol]:
-    """Returns a stage's parsed module and its entry point. Raises `VariantError`."""
-    try:
-        module = parsed(original.shaders[stage].code)
-    except WgslError as error:
-        raise VariantError(f"GPU Lens cannot read this WGSL, at {error}.") from None
-    if entry := module.entry(stage, original.entry_point(stage)):
-        return module, entry
-    raise VariantError(f"GPU Lens cannot find its {stage} entry point.")

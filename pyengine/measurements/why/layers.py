@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from pyengine.capture.pictures import LayerMap
 from pyengine.gpu.flags import TextureUsage
-from pyengine.measurements.why.bench import Bench, entry_of
+from pyengine.measurements.why.bench import Bench
 from pyengine.measurements.why.saved import Coverage
 from pyengine.replay.program import covering, source_of, texture_type
 from pyengine.replay.rows import as_ranges
@@ -20,7 +20,7 @@ from pyengine.replay.slices import Slicer
 from pyengine.replay.snapshot import create_like
 from pyengine.replay.targets import DEPTH
 from pyengine.replay.trial import Rectangle
-from pyengine.replay.variant import Original, Variant
+from pyengine.replay.variant import Original, Variant, entry_of
 from pyengine.shader.flat import counting_fragment
 
 # The widest format that every adapter can blend and multisample. It counts up to 2,048.

@@ -4,13 +4,14 @@ import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pyengine.measurements.why.bench import Bench, Experiment, entry_of
+from pyengine.measurements.why.bench import Bench, Experiment
 from pyengine.measurements.why.layers import Layers
 from pyengine.measurements.why.outliers import is_dense
 from pyengine.measurements.why.saved import Evidence, Kind
+from pyengine.replay.rewrites.trivial import emptied, flattened
 from pyengine.replay.trial import NO_PIXELS, Trial
-from pyengine.replay.variant import Original, Variant
-from pyengine.shader.flat import coarse_vertex, empty_kernel, flat_fragment
+from pyengine.replay.variant import Original, Variant, entry_of
+from pyengine.shader.flat import coarse_vertex
 
 #: A sky, a surface and something transparent before it make three.
 FEWEST_LAYERS = 3.9
@@ -27,15 +28,9 @@ def evidence_of(bench: Bench, draws: Sequence[int], layers: Layers | None) -> Ev
 async def fragment(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[Experiment]:
     """Returns the experiment with a trivial fragment shader, in place among the other draws."""
     pipelines = bench.frame.pipelines
-
-    async def flattened(original: Original) -> Variant:
-        alpha = bool((original.descriptor.get("multisample") or {}).get("alphaToCoverageEnabled"))
-        code = flat_fragment(*entry_of(original, "fragment"), keep_alpha=alpha)
-        return await pipelines.vary(original, {"fragment": code})
-
     if "fragment" not in (await bench.original(draws[0])).shaders:
         return []
-    variants = await bench.variants(draws, flattened)
+    variants = await bench.variants(draws, functools.partial(flattened, pipelines))
     flat = alone = await pipelines.swapped(bench.whole, variants, set(draws))
     if len(draws) < len(bench.facts):
         alone = await pipelines.swapped(bench.alone(draws), variants)
@@ -101,10 +96,5 @@ async def dispatches(bench: Bench) -> list[Experiment]:
 
 
 async def _emptied(bench: Bench, trial: Trial, draws: Sequence[int]) -> Trial:
-    variants = await bench.variants(draws, functools.partial(_empty_variant, bench))
+    variants = await bench.variants(draws, functools.partial(emptied, bench.frame.pipelines))
     return await bench.frame.pipelines.swapped(trial, variants, set(draws))
-
-
-async def _empty_variant(bench: Bench, original: Original) -> Variant:
-    code = empty_kernel(*entry_of(original, "compute"))
-    return await bench.frame.pipelines.vary(original, {"compute": code})

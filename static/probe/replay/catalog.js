@@ -68,7 +68,7 @@ export function pickedDeeply(value, members, depth = 0) {
 export function descriptorOf(object) {
   const [module, group] = [moduleNotes.get(object), groupNotes.get(object)];
   if (module) return { label: object.label, code: module.code };
-  return group ? { entries: group.entries } : pipelineNotes.get(object);
+  return group ?? pipelineNotes.get(object);
 }
 
 /**

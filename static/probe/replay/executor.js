@@ -2,7 +2,7 @@
 
 import { now } from "../core/state.js";
 import { descriptorOf } from "./catalog.js";
-import { describeResource } from "./handles.js";
+import { describeResource, describeView } from "./handles.js";
 import { attempt, raw, rawMethods } from "./raw.js";
 import { resourceOf, Touches } from "./touches.js";
 
@@ -105,7 +105,8 @@ export class Executor {
 
   /** @param {number} handle */
   describe(handle) {
-    return this.handles.plain(descriptorOf(this.handles.originals[handle]) ?? null);
+    const object = this.handles.originals[handle];
+    return this.handles.plain(descriptorOf(object) ?? describeView(object) ?? null);
   }
 
   /** @param {number} handle */

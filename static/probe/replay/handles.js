@@ -137,3 +137,15 @@ export function describeResource(resource) {
   const { depthOrArrayLayers: layers, mipLevelCount: levels, sampleCount: samples } = resource;
   return { label, usage, width, height, layers, format, levels, samples, dimension };
 }
+
+/**
+ * @param {any} view Or a texture that stands for its own view.
+ * @returns {object | undefined} As in `DescribeObject`.
+ */
+export function describeView(view) {
+  const { texture, descriptor } = viewNotes.get(view) ?? { texture: view, descriptor: {} };
+  if (typeOf(texture) !== "GPUTexture") return undefined;
+  const box = asked.get(texture)?.element?.getBoundingClientRect?.();
+  const shown = box && [box.width, box.height].map((side) => Math.round(side * devicePixelRatio));
+  return { texture, descriptor, resource: describeResource(texture), shown };
+}

@@ -14,6 +14,7 @@ import { attempt, raw, typeOf } from "./raw.js";
  * @property {number} usage
  * @property {string[]} viewFormats
  * @property {boolean} canvas
+ * @property {any} [element] The canvas that it belongs to.
  * @property {number} added The usages that the page did not ask for.
  */
 
@@ -151,7 +152,7 @@ export function addCopyUsages() {
     context,
     "configure",
     () => TEXTURE.SOURCE,
-    (self, _result, record, { device }) => configured.set(self, { ...record, device }),
+    (self, _result, record, { device }) => configured.set(self, { ...record, device, element: self.canvas }),
     TEXTURE.ATTACHMENT,
   );
   hook(
