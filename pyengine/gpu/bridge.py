@@ -58,6 +58,13 @@ def extended(descriptor: Js, **members: Any) -> Js:
     return scope.Object.assign(scope.Object.new(), descriptor, to_js(members))
 
 
+def evaluate(source: str) -> Js:
+    """Returns the value of a JavaScript expression."""
+    from pyodide.code import run_js
+
+    return run_js(source)
+
+
 def callback(function: Callable[..., object]) -> Js:
     """A function that JavaScript may keep. Its owner calls `destroy()` on it."""
     from pyodide.ffi import create_proxy

@@ -35,8 +35,9 @@ class _Timed(NamedTuple):
     """A plan's descriptors for one query region. The plan's own are never changed."""
 
     descriptors: list[Js]
-    opening: Js
-    closing: Js
+    #: Each records its marker into an encoder.
+    opening: Callable[[Js], None]
+    closing: Callable[[Js], None]
 
 
 class FrameTimer:
@@ -46,14 +47,12 @@ class FrameTimer:
         self, device: Js, ring: Ring, log: CpuLog, deliver: Callable[[RawFrame], None]
     ) -> None:
         self._device = device
-        self._queue = device.queue
         self._ring, self._capacity = ring, _USUAL_PASSES
         #: The smaller ring too, once there is a larger: it may still be reading frames back.
         self._rings = [ring]
         self._growth: asyncio.Task[None] | None = None
         self._log = log
         self._deliver = deliver
-        self._command_buffers = bridge.to_js([None])
         self._timed: WeakKeyDictionary[Plan, dict[QueryRegion, _Timed]] = WeakKeyDictionary()
         self._frame: RawFrame | None = None
         self._slot: tuple[QueryRegion, Readback, _Timed] | None = None
@@ -97,13 +96,13 @@ class FrameTimer:
         by_region = self._timed.get(plan) or self._timed.setdefault(plan, {})
         timed = by_region.get(region) or by_region.setdefault(region, self._prepare(plan, region))
         self._slot = (region, readback, timed)
-        self._ring.marker.write(encoder, timed.opening)
+        timed.opening(encoder)
         return timed.descriptors
 
     def end(self, encoder: Js) -> None:
         """Writes the closing marker, if this frame is being timed."""
         if self._slot:
-            self._ring.marker.write(encoder, self._slot[2].closing)
+            self._slot[2].closing(encoder)
 
     def resolve(self) -> None:
         """Starts the readback in a submit of its own, so that a fault cannot drop the frame."""
@@ -118,15 +117,8 @@ class FrameTimer:
             return
         region, readback, _ = self._slot
         queries = _MARKER_QUERIES + 2 * min(len(frame.passes), self._capacity)
-        encoder = self._device.createCommandEncoder()
-        self._ring.resolve(encoder, region, queries)
-        self._ring.copy(
-            encoder, region, queries, readback, partial(self._settle, self._ring, frame)
-        )
+        self._ring.read_back(region, queries, readback, partial(self._settle, self._ring, frame))
         self._pending.add(frame.number)
-        self._command_buffers[0] = encoder.finish()
-        self._queue.submit(self._command_buffers)
-        self._ring.map(readback)
 
     def stop(self) -> None:
         """Delivers the frames still being read back as lost. No result follows."""
@@ -160,8 +152,8 @@ class FrameTimer:
         marker = self._ring.marker
         return _Timed(
             descriptors + plan.descriptors[self._capacity :],
-            opening=marker.descriptor(*region.place(0), at_begin=True),
-            closing=marker.descriptor(*region.place(1)),
+            opening=marker.prepare(marker.descriptor(*region.place(0), at_begin=True)),
+            closing=marker.prepare(marker.descriptor(*region.place(1))),
         )
 
     def _timed_descriptor(self, own: Js, region: QueryRegion, query: int) -> Js:
@@ -169,8 +161,7 @@ class FrameTimer:
             return bridge.extended(own, timestampWrites=region.pass_writes(query))
         marker = self._ring.marker
         return tuple(
-            partial(marker.write, descriptor=marker.descriptor(*region.place(index)))
-            for index in (query, query + 1)
+            marker.prepare(marker.descriptor(*region.place(index))) for index in (query, query + 1)
         )
 
     def _settle(self, ring: Ring, frame: RawFrame, outcome: Sequence[int] | LostReason) -> None:

@@ -1,8 +1,10 @@
 """A pass that only writes a timestamp. It stands in for `writeTimestamp`, which WebGPU removed."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from pyengine.gpu.bridge import Js, to_js
+from pyengine.timing import prepared
 
 
 class Marker:
@@ -25,6 +27,15 @@ class Marker:
     def write(self, encoder: Js, descriptor: Js) -> None:
         """Records a marker pass with a descriptor from `descriptor`."""
         marker = encoder.beginComputePass(descriptor)
+        self._fill(marker)
+        marker.end()
+
+    def prepare(self, descriptor: Js) -> Callable[[Js], None]:
+        """Returns a function that records this marker into an encoder, faster than `write`."""
+        self._fill(listed := prepared.CallList())
+        write: Callable[[Js], None] = prepared.compute_pass(descriptor, listed)
+        return write
+
+    def _fill(self, marker: Js) -> None:
         marker.setPipeline(self._pipeline)
         marker.dispatchWorkgroups(1)
-        marker.end()

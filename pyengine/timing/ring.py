@@ -1,6 +1,7 @@
 """Three query regions and three mappable buffers, so that no frame waits for a readback."""
 
 import asyncio
+import functools
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,12 +13,15 @@ from pyengine.gpu.bridge import Js, to_js
 from pyengine.gpu.errors import raising_gpu_errors
 from pyengine.gpu.flags import BufferUsage, MapMode
 from pyengine.gpu.resource import QUERY_BYTES as QUERY_BYTES
+from pyengine.timing import prepared
 from pyengine.timing.config import MAX_QUERIES, TimingError
 from pyengine.timing.marker import Marker
 
 DEPTH = 3
 _RESOLVE_ALIGNMENT = 256
 _SUBMIT_GRACE_S = 1.0
+# Every region with every buffer, for frames of several lengths.
+_READBACKS_PREPARED = 8 * DEPTH**2
 
 #: Called exactly once for each copy: with its timestamps, or with why there are none.
 Settle = Callable[[Sequence[int] | LostReason], None]
@@ -60,6 +64,8 @@ class Readback:
     size: int = 0
     settle: Settle | None = None
     mapping: asyncio.Future[Any] | None = None
+    #: Instead of `mapping`, after `Ring.read_back`: the JavaScript bytes that are being filled.
+    filling: Js = None
 
     def finish(self, outcome: Sequence[int] | LostReason) -> None:
         """Hands over the copy's timestamps, or why there are none, at most once."""
@@ -79,6 +85,8 @@ class Ring:
         self._device = device
         self._objects: list[Js] = []
         self._turn = 0
+        self._prepared = functools.lru_cache(_READBACKS_PREPARED)(self._prepare_readback)
+        self._callbacks: dict[Readback, Js] = {}
 
     @classmethod
     async def create(cls, device: Js, queries_per_frame: int) -> "Ring":
@@ -143,7 +151,12 @@ class Ring:
             )
 
     def copy(
-        self, encoder: Js, region: QueryRegion, queries: int, readback: Readback, settle: Settle
+        self,
+        encoder: Js,
+        region: QueryRegion,
+        queries: int,
+        readback: Readback,
+        settle: Settle | None,
     ) -> None:
         """Records a copy of resolved queries into `readback`. `settle` gets the outcome."""
         size = queries * QUERY_BYTES
@@ -166,11 +179,40 @@ class Ring:
         except asyncio.CancelledError:
             outcome = LostReason.ABANDONED
         except Exception as error:
-            # The rejection may come before `device.lost` settles.
-            aborted = getattr(error, "name", "") == "AbortError"
-            outcome = LostReason.DEVICE_LOST if aborted else LostReason.READBACK_FAILED
+            outcome = _reason(getattr(error, "name", ""))
         readback.size, readback.mapping = 0, None
         readback.finish(outcome)
+
+    def read_back(
+        self, region: QueryRegion, queries: int, readback: Readback, settle: Settle
+    ) -> None:
+        """Does `resolve`, `copy` and `map` with a submit of its own, in one call to JavaScript."""
+        start, filling = self._prepared(region, queries, readback)
+        start()
+        readback.size, readback.settle, readback.filling = queries * QUERY_BYTES, settle, filling
+
+    def _prepare_readback(
+        self, region: QueryRegion, queries: int, readback: Readback
+    ) -> tuple[Js, Js]:
+        listed, copied = prepared.CallList(), Readback(readback.buffer)
+        self.resolve(listed, region, queries)
+        self.copy(listed, region, queries, copied, None)
+        if readback not in self._callbacks:
+            self._callbacks[readback] = bridge.callback(functools.partial(self._filled, readback))
+        done = self._callbacks[readback]
+        return prepared.readback(self._device, listed, readback.buffer, copied.size, done)
+
+    def _filled(self, readback: Readback, error_name: str | None = None) -> None:
+        self.read_at_ms = bridge.now_ms()
+        filled, readback.filling, readback.size = readback.filling, None, 0
+        if not self._objects:
+            self._free_callbacks()
+        readback.finish(_reason(error_name) if error_name else array("Q", filled.to_bytes()))
+
+    def _free_callbacks(self) -> None:
+        """A map that is under way still calls back, when its buffer's destruction rejects it."""
+        for readback in [each for each in self._callbacks if each.filling is None]:
+            self._callbacks.pop(readback).destroy()
 
     async def peek(self, region: QueryRegion, queries: int) -> Sequence[int]:
         """Returns what a region last resolved to, through a submit and buffer of its own."""
@@ -188,7 +230,7 @@ class Ring:
     def abandon(self, reason: LostReason) -> None:
         """Settle every copy as lost. A buffer being mapped comes free when its map ends."""
         for readback in self.readbacks:
-            if readback.mapping is None:
+            if readback.mapping is None and readback.filling is None:
                 readback.size = 0
             readback.finish(reason)
 
@@ -200,6 +242,12 @@ class Ring:
             return
         while self._objects:
             self._objects.pop().destroy()
+        self._free_callbacks()
+
+
+def _reason(error_name: str) -> LostReason:
+    # The rejection may come before `device.lost` settles.
+    return LostReason.DEVICE_LOST if error_name == "AbortError" else LostReason.READBACK_FAILED
 
 
 def _mappable(size: int) -> dict[str, int]:

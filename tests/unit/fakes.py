@@ -262,6 +262,37 @@ class Proxy:
         self.function = None
 
 
+class PreparedCalls:
+    """Stands in for `pyengine/timing/prepared.js`, which the browser tests run."""
+
+    @staticmethod
+    def computePass(descriptor, calls):
+        return lambda encoder: encoder.beginComputePass(descriptor)
+
+    @staticmethod
+    def readback(device, calls, buffer, size, done):
+        data = bytearray(size)
+
+        def mapped(mapping):
+            try:
+                mapping.result()
+                data[:] = buffer.getMappedRange(0, size).to_bytes()
+                buffer.unmap()
+            except Exception as error:
+                done(type(error).__name__)
+            else:
+                done(None)
+
+        def start():
+            encoder = device.createCommandEncoder()
+            for method, given in calls:
+                getattr(encoder, method)(*given)
+            device.queue.submit([encoder.finish()])
+            buffer.mapAsync(MAP_READ, 0, size).add_done_callback(mapped)
+
+        return SimpleNamespace(start=start, bytes=SimpleNamespace(to_bytes=lambda: bytes(data)))
+
+
 class Worker(types.ModuleType):
     """The `js` module. Each `requestDevice` makes a `Device` with `device_options`."""
 
@@ -281,6 +312,7 @@ class Worker(types.ModuleType):
         ffi = types.ModuleType("pyodide.ffi")
         vars(ffi).update(to_js=to_js, jsnull=JS_NULL, create_proxy=Proxy)
         modules = {"js": self, "pyodide": types.ModuleType("pyodide"), "pyodide.ffi": ffi}
+        modules["pyodide.code"] = SimpleNamespace(run_js=lambda source: PreparedCalls)
         for name, module in modules.items():
             monkeypatch.setitem(sys.modules, name, module)
         return self
