@@ -10,9 +10,9 @@ import pyengine
 import webapp
 from gpulens._errors import InputError, WouldReplaceError
 from gpulens._site.cache import Files, open_cache, sha256, write_files
+from gpulens._site.own_code import ENGINE_ARCHIVE, TIMING_ARCHIVE, VIEWS_ARCHIVE, own_archives
 from gpulens._site.pins import load_pins
 from gpulens._site.vendor import SCRIPTS, vendor_files
-from gpulens._site.wheel import ENGINE_ARCHIVE, TIMING_ARCHIVE, WHEEL, own_archives
 
 _PACKAGE = Path(webapp.__file__).resolve().parent
 #: Inside the package once installed, and beside it in a checkout.
@@ -131,8 +131,8 @@ def _manifest(files: Files) -> bytes:
         "gpulens": pyengine.__version__,
         "scripts": [url(f"vendor/{script}") for script in SCRIPTS],
         "archives": {
-            "wheel": url(f"python/{WHEEL}"),
             "engine": url(f"python/{ENGINE_ARCHIVE}"),
+            "views": url(f"python/{VIEWS_ARCHIVE}"),
             "timing": url(f"python/{TIMING_ARCHIVE}"),
             "msgspec": url("vendor/msgspec.pack"),
             "numpy": url("vendor/numpy.pack"),

@@ -1,7 +1,5 @@
 """GPU Lens's own code for the browser, taken from wherever it is installed."""
 
-import base64
-import hashlib
 from pathlib import Path, PurePosixPath
 
 import pyengine
@@ -11,11 +9,12 @@ from gpulens._site.bytecode import compile_changed
 from gpulens._site.cache import Cache, Files
 from gpulens._site.pins import Pins
 
-WHEEL = f"gpulens-{pyengine.__version__}-py3-none-any.whl"
-#: Apart from the wheel, so that nothing of it is downloaded until timing is first switched on.
+#: Apart, so that nothing of it is downloaded until timing is first switched on.
 TIMING_ARCHIVE = "timing.zip"
-#: The wheel's `pyengine` again, in a form that does not hold up the first frame.
+#: What the engine needs of `pyengine`.
 ENGINE_ARCHIVE = "engine.pack"
+#: The rest of it, and the dashboard, which loads both.
+VIEWS_ARCHIVE = "views.pack"
 
 #: The modules in `pyengine/measurements` that only show results.
 _SHOWING_RESULTS = {
@@ -47,8 +46,8 @@ def own_archives(cache: Cache, pins: Pins, pyodide: Path) -> Files:
     timing = {path: files.pop(path) for path in list(files) if path.startswith("pyengine/timing/")}
     engine = {path: data for path, data in files.items() if engine_needs(path)}
     return {
-        WHEEL: make_zip(files | _metadata(files)),
         ENGINE_ARCHIVE: make_pack(engine),
+        VIEWS_ARCHIVE: make_pack({path: files[path] for path in files.keys() - engine.keys()}),
         TIMING_ARCHIVE: make_zip(timing),
     }
 
@@ -66,20 +65,3 @@ def _read_package(name: str, folder: Path) -> Files:
         for path in folder.rglob("*")
         if path.suffix in _SUFFIXES and path.is_file()
     }
-
-
-def _metadata(files: Files) -> Files:
-    version = pyengine.__version__
-    folder = f"gpulens-{version}.dist-info"
-    description = f"Metadata-Version: 2.1\nName: gpulens\nVersion: {version}\n"
-    metadata = {
-        f"{folder}/METADATA": description.encode(),
-        f"{folder}/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-    }
-    record = [_record_line(path, data) for path, data in sorted((files | metadata).items())]
-    return metadata | {f"{folder}/RECORD": "".join([*record, f"{folder}/RECORD,,\n"]).encode()}
-
-
-def _record_line(path: str, data: bytes) -> str:
-    digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
-    return f"{path},sha256={digest},{len(data)}\n"

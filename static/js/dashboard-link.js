@@ -1,6 +1,7 @@
 // The page's end of the dashboard worker: keeps BokehJS's document in step with Python's.
 import { hearActions } from "./actions.js";
 import { rememberFocus } from "./focus.js";
+import { removePreview, showPreview } from "./preview.js";
 import { requests, storedBaseline } from "./requests.js";
 import { mendWidgets, shareStyles } from "./widgets.js";
 
@@ -24,8 +25,10 @@ export function startDashboard({ onCommand, onActivity }) {
   /** @param {string} kind */
   const post = (kind, text = "") => worker.postMessage({ kind, text });
   /** @param {unknown} error */
-  const fail = (error) =>
+  function fail(error) {
+    removePreview();
     onActivity(`The dashboard failed. Reload the page to try again.\n\n${error}`, true);
+  }
 
   /** @type {any} */
   let bokehDocument;
@@ -37,9 +40,17 @@ export function startDashboard({ onCommand, onActivity }) {
   const setIn = new Map();
   /** @param {any} event As a patch holds it. */
   const property = (event) => event.kind === "ModelChanged" && `${event.model.id} ${event.attr}`;
-  // Patches may arrive while BokehJS is still loading or embedding.
-  /** @type {Promise<unknown>} */
-  let turn = Promise.all([loadScripts(), shareStyles()]);
+  const styled = shareStyles();
+  /**
+   * Patches may arrive while BokehJS is still loading or embedding. It loads when the worker starts
+   * on its own libraries, so as not to hold up the first chart.
+   * @type {Promise<unknown> | undefined}
+   */
+  let turn;
+  hearActions((text, files) => {
+    const buffers = files?.map(([, buffer]) => buffer) ?? [];
+    worker.postMessage({ kind: "action", text, files }, buffers);
+  });
 
   /** @param {any} event */
   function sendChange(event) {
@@ -91,10 +102,7 @@ export function startDashboard({ onCommand, onActivity }) {
         await Bokeh.embed.embed_items(body.documents, [placed]);
         bokehDocument = Bokeh.documents.at(-1);
         bokehDocument.on_change(sendChange, false);
-        hearActions((text, files) => {
-          const buffers = files?.map(([, buffer]) => buffer) ?? [];
-          worker.postMessage({ kind: "action", text, files }, buffers);
-        });
+        removePreview();
         onActivity(null);
       } else {
         apply(body);
@@ -109,11 +117,13 @@ export function startDashboard({ onCommand, onActivity }) {
   }
 
   worker.onmessage = ({ data }) => {
-    if (data.kind === "command") onCommand(data.text);
+    if (data.kind === "libraries") turn = Promise.all([loadScripts(), styled]);
+    else if (data.kind === "command") onCommand(data.text);
+    else if (data.kind === "preview") styled.then(() => showPreview(JSON.parse(data.text)));
     else if (data.kind in requests) requests[data.kind](data.text);
     else if (data.kind) {
       turn = turn
-        .then(() => show(data))
+        ?.then(() => show(data))
         .catch((error) => (bokehDocument ? console.error(error) : fail(error)));
     } else if (data.failure) fail(data.failure);
     else if (data.activity) onActivity(data.activity);

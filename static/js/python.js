@@ -9,7 +9,7 @@ import { inflate, writePack } from "./pack.js";
  * @property {(data: ArrayBuffer, format: string, options: {extractDir: string}) => void} unpackArchive
  * @property {any} FS
  */
-/** @typedef {"wheel" | "engine" | "timing" | "msgspec" | "numpy" | "dashboard"} ArchiveName */
+/** @typedef {"engine" | "views" | "timing" | "msgspec" | "numpy" | "dashboard"} ArchiveName */
 /** @typedef {(activity: string) => void} OnActivity */
 
 const SITE = new URL("../", import.meta.url);
@@ -36,41 +36,33 @@ export async function startEnginePython(onActivity = () => {}) {
 }
 
 /**
- * Python with NumPy, Bokeh, Panel and GPU Lens installed, none of them imported yet.
+ * Python with NumPy and GPU Lens importable. Bokeh and Panel are in the archive "dashboard".
  * The caller turns the garbage collector on again once it has imported them.
  * @param {OnActivity} [onActivity]
  * @returns {Promise<Pyodide>}
  */
 export async function startDashboardPython(onActivity = () => {}) {
   onActivity("Starting Python");
-  const [pyodide, wheel, msgspec, numpy, dashboard] = await Promise.all([
+  // It downloads from the start, but is inflated only once the preview is up.
+  download("dashboard").catch(() => {});
+  const [pyodide, ...archives] = await Promise.all([
     boot({ PANEL_CDN_ROOT: new URL("vendor/panel/", SITE).href }),
-    fetchArchive("wheel"),
+    fetchArchive("engine"),
+    fetchArchive("views"),
     fetchArchive("msgspec"),
     fetchArchive("numpy"),
-    fetchArchive("dashboard"),
   ]);
   // What the imports make lives for good, so looking for garbage in it only costs time.
   pyodide.runPython("import gc; gc.disable()");
-  onActivity("Unpacking NumPy, Bokeh and Panel");
-  unpack(pyodide, msgspec);
-  unpack(pyodide, numpy);
-  unpack(pyodide, dashboard);
-  onActivity("Installing GPU Lens");
-  // micropip reads a wheel's name and version from its file name.
-  const path = `/tmp/${(await archiveUrl("wheel")).pathname.split("/").pop()}`;
-  pyodide.FS.writeFile(path, new Uint8Array(wheel));
-  const micropip = pyodide.pyimport("micropip");
-  await micropip.install.callKwargs(`emfs:${path}`, { deps: false });
-  micropip.destroy();
-  pyodide.FS.unlink(path);
+  onActivity("Loading NumPy and GPU Lens");
+  for (const archive of archives) unpack(pyodide, archive);
   return pyodide;
 }
 
 /**
  * Make a package importable. It is fetched once; a call after a failure tries again.
  * @param {Pyodide} pyodide
- * @param {"timing" | "numpy"} name
+ * @param {"timing" | "numpy" | "dashboard"} name
  * @returns {Promise<void>}
  */
 export function loadArchive(pyodide, name) {
@@ -121,10 +113,15 @@ async function archiveUrl(name) {
 }
 
 /** @param {ArchiveName} name */
+function download(name) {
+  return once(`${name} download`, async () => (await get(await archiveUrl(name))).arrayBuffer());
+}
+
+/** @param {ArchiveName} name */
 async function fetchArchive(name) {
-  const url = await archiveUrl(name);
-  const response = await get(url);
-  return url.pathname.endsWith(".pack") ? inflate(response) : response.arrayBuffer();
+  const data = await download(name);
+  loads.delete(`${name} download`);
+  return (await archiveUrl(name)).pathname.endsWith(".pack") ? inflate(new Response(data)) : data;
 }
 
 /** @param {URL} url */

@@ -29,6 +29,10 @@ export function runScene(query, onReport, onActivity) {
   let unheard = "";
   /** Shown once the last good scene is back, since a load clears the banner. */
   let afterLoad = "";
+  /** With timing on from the start, the scene waits for it, so that no frame goes untimed. */
+  let onTimingSettled = () => {};
+  let settling = timing === "on";
+  const timingSettled = settling && new Promise((resolve) => (onTimingSettled = () => resolve(0)));
   let { engine, stopFollowing } = start();
 
   /** The running benchmark of a user's files, whose code may never return. */
@@ -42,6 +46,10 @@ export function runScene(query, onReport, onActivity) {
     const engine = startEngine(canvas, {
       onReport(report) {
         onReport(report);
+        if (settling && /^(on|failed|unsupported)$/.test(JSON.parse(report).timing)) {
+          settling = false;
+          onTimingSettled();
+        }
         if (benchmark && /^Job(Done|Failed)$/.test(JSON.parse(report).kind)) benchmark = 0;
         if (afterLoad && JSON.parse(report).kind === "SceneLoaded") {
           complain("scene_error", afterLoad, true);
@@ -101,7 +109,10 @@ export function runScene(query, onReport, onActivity) {
 
   followSceneFile(load, () => complain("bad_input", UNFOLLOWED, true))
     .catch(() => null)
-    .then((first) => {
+    .then(async (first) => {
+      await timingSettled;
+      // A save has overtaken it.
+      if (own) return;
       if (first && !asksForDemo) return load(first);
       if (first?.kind === "LoadScene") offer(first);
       const demo = scene ? { name: scene, parameters } : { name: DEFAULT_SCENE };

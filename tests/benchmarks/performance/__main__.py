@@ -10,13 +10,16 @@ import argparse
 from gpulens._browser.launch import BrowserOptions, open_browser
 from gpulens._site import temporary_site
 from gpulens._site.server import serve_folder
-from tests.benchmarks.performance import accuracy, captures, cpu, live, startup
+from tests.benchmarks.performance import accuracy, actions, captures, cpu, live, startup
 from tests.benchmarks.performance.rig import Rig
 
 GROUPS = {
     "cpu": cpu.run,
+    "timing": cpu.run_timing,
     "startup": startup.run,
+    "chart": startup.run_chart,
     "captures": captures.run,
+    "actions": actions.run,
     "accuracy": accuracy.run,
     "short-pass": accuracy.run_short_pass,
     "live": live.run,
@@ -27,6 +30,7 @@ NEED_HARDWARE = ("accuracy", "short-pass", "live")
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
+    parser.add_argument("--rounds", type=int, help="for cpu, timing, startup and chart")
     parser.add_argument("--stock-clock", action="store_true")
     parser.add_argument("--any-adapter", action="store_true", help="try the script in software")
     arguments = parser.parse_args()
@@ -37,7 +41,7 @@ def main():
             if group in NEED_HARDWARE and browser.adapter.software and not arguments.any_adapter:
                 print(f"{group}: not measured, because it needs a hardware GPU")
             else:
-                GROUPS[group](Rig(browser, site, url))
+                GROUPS[group](Rig(browser, site, url, arguments.rounds))
 
 
 if __name__ == "__main__":

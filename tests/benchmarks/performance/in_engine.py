@@ -118,9 +118,10 @@ async def timing_steps_us(seconds):
     """Wall time for a frame in each step that timing adds."""
     timer, totals = engine._timing.timer, Counter()
     steps = {
-        "markers": (timer._ring.marker, "write"),
+        "opening marker": (engine._timing, "begin"),
+        "closing marker": (engine._timing, "end"),
         "resolve, copy, submit and mapAsync": (engine._timing, "resolve"),
-        "reading the buffer": (timer._ring, "_mapped"),
+        "taking in the timestamps": (timer, "_settle"),
         "counts and memory": (engine._running.device.accounts, "end_frame"),
         "hand-off": (engine._outbox, "flush"),
     }

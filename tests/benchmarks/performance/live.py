@@ -3,8 +3,11 @@
 import statistics
 
 from tests.benchmarks.performance.rig import print_ratio, take_turns
-from tests.benchmarks.performance.startup import CHARTED
 
+CHARTED = """() => {
+  const data = window.Bokeh?.documents[0]?.get_model_by_name("stack")?.data;
+  return (data?.get?.("frame") ?? data?.frame)?.length > 0;
+}"""
 #: The page starts on the last.
 SCENES = ("particles", "deferred", "raymarch", "calibration", "shadows")
 # Clicks or picks inside the page. Gives that time, and the wait until the page shows the effect.

@@ -48,6 +48,8 @@ class Rig:
     browser: Browser
     site: Path
     url: str
+    #: In place of each benchmark's own number.
+    rounds: int | None = None
 
     @contextlib.contextmanager
     def page(self):

@@ -10,9 +10,18 @@ from gpulens._site.pins import load_pins
 from tests.benchmarks.performance.rig import print_ratio, seconds_until, take_turns
 
 ROUNDS = 15
-CHARTED = """() => {
-  const data = window.Bokeh?.documents[0]?.get_model_by_name("stack")?.data;
-  return (data?.get?.("frame") ?? data?.frame)?.length > 0;
+# The page's own clock, when the preview first has a bar, and when Bokeh's chart has.
+CHARTS_S = """async () => {
+  const sketch = () => document.querySelector("#preview .sketch")?.shadowRoot;
+  const data = () => window.Bokeh?.documents[0]?.get_model_by_name("stack")?.data;
+  for (let first; ; ) {
+    await new Promise((resolve) => setTimeout(resolve, 25));
+    const full = (data()?.get?.("frame") ?? data()?.frame)?.length > 0 && !sketch();
+    if (!full && (first || !sketch()?.querySelector("path"))) continue;
+    await new Promise(requestAnimationFrame);
+    first ??= performance.now() / 1000;
+    if (full) return [first, performance.now() / 1000];
+  }
 }"""
 SHOWN = "document.getElementById('dashboard-loading').hidden"
 # The engine reports frames in batches, but each carries the time at which it was submitted.
@@ -36,35 +45,45 @@ STOCK_S = """(wheels) => new Promise((resolve, reject) => {
 def add_stock_packages(folder):
     """Pyodide and the wheels as they are published. Returns the wheels' names."""
     with open_cache() as cache:
-        shutil.copytree(fetch_pyodide(cache, load_pins()), folder)
+        shutil.copytree(fetch_pyodide(cache, load_pins()), folder, dirs_exist_ok=True)
         wheels = [shutil.copy(wheel, folder) for wheel in fetch_wheels(cache, load_pins())]
     shutil.copy(Path(__file__).with_name("stock_worker.js"), folder / "worker.js")
     (folder.parent / "blank.html").write_text("<!doctype html><link rel=icon href=data:,>")
     return [Path(wheel).name for wheel in wheels]
 
 
+def evaluate(rig, address, script, argument=None):
+    with rig.page() as page:
+        page.goto(rig.url + address, wait_until="domcontentloaded")
+        return page.evaluate(script, argument)
+
+
 def run(rig):
+    add_stock_packages(rig.site / "stock")
+    sides = {
+        "frame": partial(evaluate, rig, "headless.html", FIRST_FRAME_S),
+        "pyodide": partial(evaluate, rig, "blank.html", STOCK_S, []),
+    }
+    times = take_turns(sides, rig.rounds or ROUNDS)
+    print_ratio("First frame, beside loadPyodide()", times["frame"], times["pyodide"], "s", "1.0x")
+
+
+def run_chart(rig):
     wheels = add_stock_packages(rig.site / "stock")
 
-    def evaluate(address, script, argument=None):
-        with rig.page() as page:
-            page.goto(rig.url + address, wait_until="domcontentloaded")
-            return page.evaluate(script, argument)
-
-    def until(query, condition):
+    def empty_dashboard():
         with rig.page() as page:
             return seconds_until(
-                lambda: (page.goto(rig.url + query), page.wait_for_function(condition, polling=100))
+                lambda: (page.goto(rig.url + "?attach"), page.wait_for_function(SHOWN, polling=100))
             )
 
     sides = {
-        "frame": partial(evaluate, "headless.html", FIRST_FRAME_S),
-        "pyodide": partial(evaluate, "blank.html", STOCK_S, []),
-        "chart": partial(until, "?timing=on", CHARTED),
-        "empty": partial(until, "?attach", SHOWN),
-        "panel": partial(evaluate, "blank.html", STOCK_S, wheels),
+        "charts": partial(evaluate, rig, "?timing=on", CHARTS_S),
+        "empty": empty_dashboard,
+        "panel": partial(evaluate, rig, "blank.html", STOCK_S, wheels),
     }
-    times = take_turns(sides, ROUNDS)
-    print_ratio("First frame, beside loadPyodide()", times["frame"], times["pyodide"], "s", "1.0x")
-    print_ratio("First chart, beside Panel alone", times["chart"], times["panel"], "s", "0.45x")
+    times = take_turns(sides, rig.rounds or ROUNDS)
+    first, full = zip(*times["charts"], strict=True)
+    print_ratio("First chart, beside Panel alone", first, times["panel"], "s", "0.4x")
+    print_ratio("The full dashboard's chart, beside the same", full, times["panel"], "s", "none")
     print_ratio("With no engine, beside the same", times["empty"], times["panel"], "s", "none")

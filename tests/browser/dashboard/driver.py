@@ -111,6 +111,7 @@ class Driver:
     def attach(self, source, site_url, folder):
         open_dashboard(self.page, site_url, folder)
         self.relay = Relay(source, self.page)
+        self.until(self.page.locator("#dashboard-loading").is_hidden)
 
     def frame_number(self):
         return self.ask("engine", "frame_number")

@@ -1,6 +1,7 @@
 """The built site: what it holds, that it mends itself, and that it runs from anywhere."""
 
 import functools
+import gzip
 import http.server
 import json
 import shutil
@@ -90,22 +91,25 @@ def test_engine_python_fetches_timing_only_when_asked_and_again_after_a_failure(
     assert page.evaluate(ASK_WORKER, from_bytecode) == {"value": "SetTiming"}
 
 
-def test_dashboard_python_has_our_wheel_from_micropip_and_styles_from_the_site(host, page):
+def test_dashboard_python_has_its_libraries_and_styles_from_the_site(host, page):
     page.goto(f"{host.url}blank.html")
     answer = page.evaluate(
         ASK_WORKER,
-        """async m => (await m.startDashboardPython()).runPython(`
-            import importlib.metadata, json, numpy, panel, panel.io.pyodide
+        """async m => {
+          const pyodide = await m.startDashboardPython();
+          await m.loadArchive(pyodide, "dashboard");
+          return pyodide.runPython(`
+            import json, numpy, panel, panel.io.pyodide
             root = panel.Column(panel.widgets.Button(), panel.pane.Markdown("a")).get_root()
             json.dumps({
-                "installer": importlib.metadata.distribution("gpulens").read_text("INSTALLER"),
                 "median": float(numpy.median([1, 2, 9])),
                 "styles": [m.url for m in root.references() if hasattr(m, "url")],
-            })`)""",
+            })`);
+        }""",
     )
     assert "error" not in answer
     found = json.loads(answer["value"])
-    assert (found["installer"].strip(), found["median"]) == ("micropip", 2)
+    assert found["median"] == 2
     scripts = page.request.get(f"{host.url}manifest.json").json()["scripts"]
     assert len(found["styles"]) > 3
     assert len(scripts) == 4
@@ -122,8 +126,8 @@ def test_the_site_carries_every_licence_and_no_host_code(site):
         ("python", "Python Software Foundation License"),
     ):
         assert title.lower() in (site / f"vendor/licenses/{part}/LICENSE").read_text().lower()
-    with zipfile.ZipFile(next(site.glob("python/*.whl"))) as wheel:
-        names = wheel.namelist()
+    packs = (gzip.decompress(path.read_bytes()) for path in site.glob("python/*.pack"))
+    names = [name for pack in packs for name, _ in json.loads(pack.partition(b"\n")[0])]
     assert any(name.endswith(".wgsl") for name in names)
     assert not [name for name in names if name.startswith(("gpulens/", "pyengine/timing/"))]
 
@@ -148,7 +152,7 @@ def test_a_damaged_cache_mends_itself_and_gives_the_same_site(site, tmp_path, mo
     assert [activity.split()[0] for activity in activities] == ["Compiling", "Compiling"]
     mended = files_of(tmp_path / "site")
     assert mended.keys() == sound.keys()
-    for archive in [name for name in mended if name.suffix in (".zip", ".whl")]:
+    for archive in [name for name in mended if name.suffix == ".zip"]:
         with (
             zipfile.ZipFile(tmp_path / "site" / archive) as new,
             zipfile.ZipFile(site / archive) as old,

@@ -338,7 +338,7 @@ def test_a_traces_checksum_is_the_same_however_it_was_split(cuts):
 def vendor(monkeypatch):
     """What a build takes from the cache, with nothing to download or compile."""
     files = dict.fromkeys([*build.SCRIPTS, "msgspec.pack", "numpy.pack", "dashboard.pack"], b"1")
-    own = dict.fromkeys((build.WHEEL, build.ENGINE_ARCHIVE, build.TIMING_ARCHIVE), b"")
+    own = dict.fromkeys((build.ENGINE_ARCHIVE, build.VIEWS_ARCHIVE, build.TIMING_ARCHIVE), b"")
     monkeypatch.setattr(build, "vendor_files", lambda *_: (Path(), files))
     monkeypatch.setattr(build, "own_archives", lambda *_: own)
     return files

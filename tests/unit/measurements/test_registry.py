@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import gpulens
-from gpulens._site.wheel import engine_needs
+from gpulens._site.own_code import engine_needs
 from gpulens._tasks import replay
 from pyengine.analysis.opening import open_file
 from pyengine.measurements.public import as_json

@@ -87,7 +87,7 @@ def browser_search_fails(*, interrupted=False):
 def served_site(folder):
     """Builds a site whose downloads and archives are empty files, and yields its address."""
     vendor = dict.fromkeys([*build.SCRIPTS, "msgspec.pack", "numpy.pack", "dashboard.pack"], b"")
-    own = (build.WHEEL, build.ENGINE_ARCHIVE, build.TIMING_ARCHIVE)
+    own = (build.ENGINE_ARCHIVE, build.VIEWS_ARCHIVE, build.TIMING_ARCHIVE)
     with mock.patch.multiple(
         build,
         open_cache=contextlib.nullcontext,

@@ -3,14 +3,13 @@
 import asyncio
 import importlib
 import time
-import traceback
 from collections.abc import Callable
 
 import panel as pn
 from panel.viewable import Viewable
 
 from pyengine.present.units import escaped
-from pyengine.protocol import Problem, ProblemCause, decode_report
+from pyengine.protocol import decode_report
 from webapp.dashboard.bars import words
 from webapp.dashboard.bars.capture_bar import CaptureBar
 from webapp.dashboard.bars.notice import Notice
@@ -19,7 +18,7 @@ from webapp.dashboard.bars.text import TextBar
 from webapp.dashboard.bars.toolbar import Toolbar
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import View, update
-from webapp.dashboard.state import actions, age
+from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.tabs import TABS, address, offered
 
@@ -38,7 +37,6 @@ class Dashboard:
     def __init__(self, state: DashboardState, page_is_ready: Callable[[], bool]) -> None:
         self.state = state
         self._page_is_ready = page_is_ready
-        actions.install(state)
         self._views: dict[str, View] = {
             "toolbar": Toolbar(state),
             "captures": CaptureBar(state),
@@ -68,15 +66,7 @@ class Dashboard:
 
     def guarded(self, action: Callable[[], object]) -> None:
         """Runs the action, and shows any exception in the banner so that the dashboard goes on."""
-        try:
-            action()
-        except Exception as error:
-            message = (
-                f"The dashboard raised {type(error).__name__}: {error}\n"
-                "Measuring goes on. Save the capture and reload the page if a view stays wrong."
-            )
-            problem = Problem(ProblemCause.INTERNAL, message, traceback.format_exc())
-            self.state.source.problems.add(problem)
+        if not self.state.guarded(action):
             self._views["notice"].refresh()
 
     def _open_tab(self, index: int) -> None:

@@ -25,8 +25,7 @@ _FROM_PAGE: Any = "page"
 class Link:
     """Makes the dashboard, and keeps its Bokeh document in step with the page's copy."""
 
-    def __init__(self, post: Callable[[str, str], object], **options: Any) -> None:
-        """`options` are those of `DashboardState`."""
+    def __init__(self, post: Callable[[str, str], object], state: DashboardState) -> None:
         self._post = post
         self._events: list[DocumentPatchedEvent] = []
         self._sent = self._painted = self._heard = 0
@@ -35,9 +34,7 @@ class Link:
         document = pn.state.curdoc
         assert document is not None
         self._document: Document = document
-        self.dashboard = Dashboard(
-            DashboardState(post, **options), page_is_ready=self._page_is_ready
-        )
+        self.dashboard = Dashboard(state, page_is_ready=self._page_is_ready)
         self._embed()
 
     def receive(self, kind: str, text: str, files: Any = None) -> None:

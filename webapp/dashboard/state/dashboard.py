@@ -1,6 +1,7 @@
 """All that the dashboard knows. Views read this, and never each other."""
 
 import dataclasses
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -48,6 +49,20 @@ class DashboardState:
         """Asks for a redraw: at once if `urgent`, or else at the usual pace."""
         self.version += 1
         self.urgent |= urgent
+
+    def guarded(self, action: Callable[[], object]) -> bool:
+        """Runs the action, and returns whether it worked. An exception goes to the banner."""
+        try:
+            action()
+        except Exception as error:
+            message = (
+                f"The dashboard raised {type(error).__name__}: {error}\n"
+                "Measuring goes on. Save the capture and reload the page if a view stays wrong."
+            )
+            cause = protocol.ProblemCause.INTERNAL
+            self.source.problems.add(protocol.Problem(cause, message, traceback.format_exc()))
+            return False
+        return True
 
     def act(self, action: str, value: Any = "") -> None:
         """Runs the handler of a button or a file input in the dashboard's HTML."""

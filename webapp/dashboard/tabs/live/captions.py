@@ -42,7 +42,7 @@ def welcome(state: DashboardState) -> str:
     )
 
 
-def caption(state: DashboardState, summary: Summary) -> str:
+def caption(state: DashboardState, summary: Summary, *, clickable: bool = True) -> str:
     """Returns the HTML above the chart: which frames the statistics cover, or why none do."""
     if not summary.frames:
         return _waiting(state)
@@ -50,7 +50,7 @@ def caption(state: DashboardState, summary: Summary) -> str:
     lead = (
         "Click a run to open its first submit." if state.shown.runs else "Click a frame to open it."
     )
-    lead = f"<em>{escaped(older)}</em>" if older else lead
+    lead = f"<em>{escaped(older)}</em>" if older else lead * clickable
     return f"{lead} {escaped(_scope(state, summary), 400)}{_next_step(state)}"
 
 

@@ -9,16 +9,15 @@ from bokeh.models.annotations import Span
 
 from pyengine.analysis.costs import Floats
 from pyengine.analysis.summary import Summary
-from pyengine.present import stack, units
+from pyengine.present import units
 from pyengine.present.answer import speed_words
-from pyengine.present.colors import OTHER
 from pyengine.present.html import ColorOf
 from webapp.dashboard.shell import theme
-from webapp.dashboard.state.shown import LIVE_FRAMES
+from webapp.dashboard.tabs.live.columns import COST_AXIS, columns_of
 
-_MIN_COLUMNS = 60
 _MARK = ("x", "y", "label", "anchor")
-_NICE_TOPS = np.array([1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
+#: In pixels, as for the preview's chart in `panes.css`. Only very long labels need more.
+_BORDERS = {"min_border_left": 60, "min_border_bottom": 24}
 
 
 class StackChart:
@@ -33,7 +32,9 @@ class StackChart:
         self._changes = ColumnDataSource({key: [] for key in _MARK}, name="work-changes")
         self._drifts = ColumnDataSource({"x0": [], "x1": []}, name="speed-drifts")
         self._lost = ColumnDataSource({"x": []})
-        plot = self.plot = theme.chart("live-chart", y_axis_label="GPU cost (ms)", min_height=120)
+        plot = self.plot = theme.chart(
+            "live-chart", y_axis_label=COST_AXIS, min_height=120, **_BORDERS
+        )
         plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
         plot.xgrid.visible = False
         theme.on_click(plot, self._tapped)
@@ -84,31 +85,27 @@ class StackChart:
         `changes` has the frame and the words of each mark.
         """
         table = summary.table
-        numbers = np.array(table.numbers, dtype=float)
-        rows = np.arange(numbers.size)
-        if live and rows.size:
-            rows = rows[numbers > numbers[-1] - LIVE_FRAMES]
-        rows, width = stack.slowest_of_each_column(rows, table.total_ms)
-        names, costs, folded = stack.bands(table, rows, [in_rows.get(n, n) for n in table.names])
-        self._numbers = numbers[rows]
-        tops = np.nancumsum(costs, axis=1)
+        columns = columns_of(table, in_rows, colors, budget_ms, live=live)
+        rows, names, top_ms = columns.rows, columns.names, columns.top_ms
+        self._numbers = columns.numbers
         data = {"frame": self._numbers, "total": table.total_ms[rows]}
         while len(self._bands) < len(names):
             self._add_band()
         for index in range(len(self._bands)):
             cost, top = np.full((2, rows.size), np.nan)
             if index < len(names):
-                cost, top = costs[:, index], tops[:, index]
+                cost, top = columns.costs[:, index], columns.tops[:, index]
             # Single precision is for the pixels alone: the hover reads `cost`.
             data[f"cost{index}"] = cost
             data[f"bottom{index}"] = (top - cost).astype(np.float32)
             data[f"top{index}"] = np.where(np.isnan(cost), np.nan, top).astype(np.float32)
         self._source.data = data
-        for index, (band, name) in enumerate(zip(self._bands, names, strict=False)):
-            other = folded and index == len(names) - 1
+        for band, name, color in zip(self._bands, names, columns.colors, strict=False):
             band.name = units.elided(name, 80)
-            band.glyph.update(fill_color=OTHER if other else colors(name), width=width * 1.1)
-        top_ms = self._set_ranges(tops[:, -1] if names else np.zeros(0), budget_ms, width, live)
+            band.glyph.update(fill_color=color, width=columns.width * 1.1)
+        self.plot.x_range.update(start=columns.start, end=columns.end)
+        self.plot.y_range.end = top_ms
+        self._budget.update(location=min(budget_ms, top_ms), visible=budget_ms <= top_ms)
         theme.fill(self._lost, self._numbers[~table.complete[rows], None].tolist())
         drifts = [(table.numbers[row], drift.frame) for row, drift in summary.drifts.items()]
         theme.fill(self._drifts, drifts)
@@ -143,24 +140,6 @@ class StackChart:
         hover = HoverTool(renderers=[band], tooltips=tooltips, formatters=formatters, limit=1)
         self.plot.add_tools(hover)
         self._bands.append(band)
-
-    def _set_ranges(self, totals: Floats, budget_ms: float, width: int, live: bool) -> float:
-        first, last = self._numbers[[0, -1]].tolist() if self._numbers.size else (0, 0)
-        end = max(last, first + _MIN_COLUMNS) if live else last
-        self.plot.x_range.update(start=first - width / 2, end=end + width / 2)
-        peak = float(totals.max()) if totals.size else 0.0
-        # One hitch must not flatten every other frame; its column runs off the top instead.
-        if peak:
-            peak = min(peak, 3 * float(np.percentile(totals, 90)) or peak)
-        # A budget far above the work would leave the bands too thin to read.
-        in_view = not peak or budget_ms <= 3 * peak
-        wanted = 1.12 * (max(peak, budget_ms) if in_view else peak)
-        decade = 10 ** np.floor(np.log10(wanted))
-        top_ms = float(decade * _NICE_TOPS[np.searchsorted(_NICE_TOPS, wanted / decade)])
-        self.plot.y_range.end = top_ms
-        self._budget.location = min(budget_ms, top_ms)
-        self._budget.visible = budget_ms <= top_ms
-        return top_ms
 
     def _tapped(self, event: Any) -> None:
         if self._numbers.size and event.x is not None:

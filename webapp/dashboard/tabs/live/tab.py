@@ -9,6 +9,7 @@ from webapp.dashboard.shell.view import update
 from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.live import captions
+from webapp.dashboard.tabs.live.columns import DEFAULT_FPS
 from webapp.dashboard.tabs.live.figures import figures_markup
 from webapp.dashboard.tabs.live.stack import StackChart
 from webapp.dashboard.tabs.live.table import legend_markup, table_markup
@@ -27,7 +28,7 @@ class LiveTab:
         self._budget = pn.widgets.Select(
             label="Budget",
             options=_BUDGETS_MS,
-            value=_BUDGETS_MS["60 fps"],
+            value=1000 / DEFAULT_FPS,
             width=140,
             margin=(2, 0),
             css_classes=["inline"],
