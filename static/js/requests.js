@@ -26,7 +26,10 @@ export const requests = {
   },
   download(text) {
     const { name, data } = JSON.parse(text);
-    const bytes = Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
+    const binary = atob(data);
+    // `Uint8Array.from` would first make a list of the characters, and stall the page.
+    const bytes = new Uint8Array(binary.length);
+    for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
     const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
     Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);

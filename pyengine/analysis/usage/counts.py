@@ -90,20 +90,27 @@ def added(parts: Sequence[Counts]) -> Counts:
 
 def typical(groups: Iterable[Sequence[RawFrame]]) -> Counts:
     """Returns the medians of each group of frames' sums. Groups with a loss are left out."""
-    by_layout: dict[int, Counts] = {}
-    samples: dict[str, list[Count]] = {key: [] for key in (*IN_PASSES, *IN_USAGE)}
-    for group in groups:
-        if any(frame.lost for frame in group):
-            continue
-        for frame in group:
-            if id(frame.passes) not in by_layout:
-                each = list(map(of_pass, frame.passes))
-                by_layout[id(frame.passes)] = {k: _sum(c[k] for c in each) for k in IN_PASSES}
+    whole = [group for group in groups if not any(frame.lost for frame in group)]
+    layouts = {id(frame.passes): frame.passes for group in whole for frame in group}
+    by_layout = {}
+    for identity, layout in layouts.items():
+        each = list(map(of_pass, layout))
+        by_layout[identity] = {key: _sum(counts[key] for counts in each) for key in IN_PASSES}
+    samples: dict[str, Counter[Count]] = {key: Counter() for key in (*IN_PASSES, *IN_USAGE)}
+    for group, times in _alike(whole, "passes"):
         for key in IN_PASSES:
-            samples[key].append(_sum(by_layout[id(frame.passes)][key] for frame in group))
+            samples[key][_sum(by_layout[id(frame.passes)][key] for frame in group)] += times
+    for group, times in _alike(whole, "usage"):
         for key in IN_USAGE:
-            samples[key].append(_sum(Count(getattr(f.usage, key, None)) for f in group))
-    return {key: _median(Counter(counts)) for key, counts in samples.items()}
+            samples[key][_sum(Count(getattr(f.usage, key, None)) for f in group)] += times
+    return {key: _median(counts) for key, counts in samples.items()}
+
+
+def _alike(groups: list[Sequence[RawFrame]], field: str) -> list[tuple[Sequence[RawFrame], int]]:
+    """One of each set of groups whose frames share this field's objects, and the set's size."""
+    keys = [tuple([id(getattr(frame, field)) for frame in group]) for group in groups]
+    examples = dict(zip(keys, groups, strict=True))
+    return [(examples[key], times) for key, times in Counter(keys).items()]
 
 
 def by_pass(frames: Iterable[RawFrame]) -> dict[str, Counts]:
@@ -129,10 +136,13 @@ def _sum(counts: Iterable[Count]) -> Count:
 
 def _median(counts: Counter[Count]) -> Count:
     """Exact if no value of the unknown counts could move it."""
-    known = [count for count in counts.elements() if count.least is not None]
+    known: list[tuple[float, float, float]] = []
+    for count, times in counts.items():
+        if count.least is not None:
+            known += [(count.least, count.most, count.direct)] * times
     if not known:
         return Count()
-    columns = zip(*((count.least, count.most, count.direct) for count in known), strict=True)
+    columns = zip(*known, strict=True)
     return Count.between(*(_plain(statistics.median(column)) for column in columns))
 
 

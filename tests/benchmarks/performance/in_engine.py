@@ -4,11 +4,12 @@ import ast
 import asyncio
 import inspect
 import json
+import statistics
 import sys
 import textwrap
 import time
 from array import array
-from collections import Counter
+from collections import defaultdict
 from functools import partial
 
 import js
@@ -115,8 +116,8 @@ def use_hook_slots(wanted):
 
 
 async def timing_steps_us(seconds):
-    """Wall time for a frame in each step that timing adds."""
-    timer, totals = engine._timing.timer, Counter()
+    """Wall time for a frame in each step, without the slowest tenth of its calls."""
+    timer, took = engine._timing.timer, defaultdict(list)
     steps = {
         "opening marker": (engine._timing, "begin"),
         "closing marker": (engine._timing, "end"),
@@ -131,7 +132,7 @@ async def timing_steps_us(seconds):
         try:
             return function(*arguments)
         finally:
-            totals[step] += time.perf_counter() - start
+            took[step].append(time.perf_counter() - start)
 
     originals = {step: getattr(*place) for step, place in steps.items()}
     for step, place in steps.items():
@@ -140,7 +141,9 @@ async def timing_steps_us(seconds):
     await asyncio.sleep(seconds)
     for step, place in steps.items():
         setattr(*place, originals[step])
-    return {step: round(1e6 * s / (engine._frame_number - first)) for step, s in totals.items()}
+    frames = engine._frame_number - first
+    usual = {step: statistics.fmean(sorted(s)[: len(s) * 9 // 10]) for step, s in took.items()}
+    return {step: round(1e6 * s * len(took[step]) / frames) for step, s in usual.items()}
 
 
 def webgpu_calls_in_a_frame():
