@@ -11,6 +11,8 @@ from typing import Any, ClassVar, Self
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.estimate import Estimate, Replayed, ReplayQuality
+from pyengine.capture.identity import Identity
+from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import Conditions
 from pyengine.present.conditions import replayed_stream
 
@@ -61,6 +63,19 @@ class Timed:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Identified:
+    """The base of whatever is about some draws. A field is None where the page does not tell."""
+
+    #: What `draw=` takes. A rebuild keeps it.
+    id: str | None
+    #: The user's name for the object, or else its kind, parent and line.
+    object: str | None
+    material: str | None
+    #: The line that added the object to its scene, or else the line of the draw.
+    source: CodeLocation | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class TimedPass:
     """The base of a pass that was timed both whole and in parts."""
 
@@ -79,6 +94,11 @@ class TimedPass:
 def timed(time: Estimate | None) -> dict[str, Any]:
     """Returns the fields of `Timed`."""
     return dict(_items(time)) if time else {"mean_ms": None, "ci95_ms": None, "samples": 0}
+
+
+def identity_fields(identity: Identity) -> dict[str, Any]:
+    """Returns the fields of `Identified`."""
+    return copied(identity, "id object material source")
 
 
 def totals(times: Mapping[str, Estimate | None]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A frame as an executor recorded it. WebGPU's objects stay with the executor, under handles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,6 +8,7 @@ from pyengine.capture.model import AdapterInfo, PassInfo
 from pyengine.gpu.resource import Resource as Resource
 from pyengine.protocol import Call as Call
 from pyengine.protocol import Ref as Ref
+from pyengine.replay.naming.owners import Owner
 
 #: What takes a list of calls. The first two are the encoder's methods that begin a pass.
 RENDER, COMPUTE, ENCODER, QUEUE = "beginRenderPass", "beginComputePass", "encoder", "queue"
@@ -49,6 +51,8 @@ class Step:
     storage: tuple[int, ...] = ()
     #: Of each draw or dispatch, if the source names them. Any may be empty.
     names: tuple[str, ...] = ()
+    #: Of each draw or dispatch on a page, as an index into the frame's.
+    owners: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,3 +78,6 @@ class RecordedFrame:
     #: Those of `resources` that a shader could write, going by their usage, though the frame seems
     #: only to read them. `seek` does not put them back, and a large one has no copy in `outputs`.
     watched: tuple[int, ...] = ()
+    owners: Sequence[Owner] = ()
+    #: Of the bind groups that have one.
+    labels: dict[int, str] = field(default_factory=dict)

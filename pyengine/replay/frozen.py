@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from pyengine.frames.durations import distinct_names
 from pyengine.protocol import KeepResource
 from pyengine.replay.executor import Executor
 from pyengine.replay.frame import COMPUTE, RENDER, RecordedFrame, Ref, Step
@@ -28,6 +29,8 @@ class FrozenFrame:
         self._places = [place for place, step in enumerate(recorded.steps) if step.info]
         self.steps = [recorded.steps[place] for place in self._places]
         self.passes = [step.info for step in self.steps if step.info]
+        self._pass_names = distinct_names(self.passes)
+        self._facts: dict[int, list[Facts]] = {}
 
     def place(self, index: int) -> int:
         """Returns where the pass with this index is in `command_lists`."""
@@ -35,8 +38,12 @@ class FrozenFrame:
 
     def facts(self, index: int) -> list[Facts]:
         """Returns the facts of each draw or dispatch of a pass. Empty for a copy."""
-        outline = self.command_lists[self._places[index]].outline
-        return outline.facts(self.steps[index].names, self.recorded.pipelines) if outline else []
+        if index not in self._facts:
+            step, outline = self.steps[index], self.command_lists[self._places[index]].outline
+            owners = [self.recorded.owners[at] for at in step.owners]
+            known = (step.names, self.recorded.pipelines, owners, self._pass_names[index])
+            self._facts[index] = outline.facts(*known) if outline else []
+        return self._facts[index]
 
     def targets(self, index: int) -> Targets | None:
         """Returns a step's attachments, or None unless it is a render pass."""

@@ -1,13 +1,15 @@
 """What a pass's calls amount to: its draws or dispatches, and the state that each one finds."""
 
 import functools
-from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pyengine.gpu.resource import triangles_in
 from pyengine.replay.executor import ReplayError
 from pyengine.replay.frame import Call, Pipeline
+from pyengine.replay.naming.draws import named
+from pyengine.replay.naming.facts import Facts as Facts
+from pyengine.replay.naming.owners import Owner
 
 _DRAWING = ("draw", "multiDraw", "dispatch")
 #: The calls that set state, each with the arguments that say which part of it.
@@ -24,18 +26,6 @@ _SETTING = {
     "beginOcclusionQuery": (),
 }
 _END_QUERY: Call = ("endOcclusionQuery", ())
-
-
-class Facts(NamedTuple):
-    """What tells one draw from another. A count that only the GPU knows is None."""
-
-    name: str
-    pipeline: str
-    triangles: int | None
-    instances: int | None
-    #: Equal for draws with the same pipeline, and for those that also have the same geometry.
-    pipeline_key: Hashable
-    geometry_key: Hashable
 
 
 class Dispatch(NamedTuple):
@@ -97,17 +87,16 @@ class Outline:
         if self._query(current) is not None:
             yield _END_QUERY
 
-    def facts(self, names: Sequence[str], pipelines: Mapping[int, Pipeline]) -> list[Facts]:
-        """Returns each draw's facts. Without `names`, it is named for its group or pipeline."""
-        found = [self._facts(index, pipelines) for index in range(len(self.draws))]
-        counts = Counter(facts.name for facts in found)
-        for index, facts in enumerate(found):
-            word = "dispatch" if self.calls[self.draws[index]][0].startswith("disp") else "draw"
-            name = names[index] if names else facts.name
-            if name and not names and counts[name] > 1:
-                name = f"{name} ({word} {index})"
-            found[index] = facts._replace(name=name or f"{word} {index}")
-        return found
+    def facts(
+        self,
+        names: Sequence[str],
+        pipelines: Mapping[int, Pipeline],
+        owners: Sequence[Owner] = (),
+        pass_name: str = "",
+    ) -> list[Facts]:
+        """Returns each draw's facts. It is named for its owner, its debug group or its pipeline."""
+        bare = [self._facts(index, pipelines) for index in range(len(self.draws))]
+        return named(bare, names, owners, pass_name)
 
     @functools.cached_property
     def dispatches(self) -> list[Dispatch]:
@@ -153,4 +142,5 @@ class Outline:
         )
         geometry = (handle, method, buffers, () if "Indirect" in method else tuple(arguments))
         name = self._groups[index] or pipeline.label
-        return Facts(name, pipeline.label, triangles, instances, handle, geometry)
+        word = "dispatch" if method.startswith("dispatch") else "draw"
+        return Facts(name, pipeline.label, triangles, instances, handle, geometry, word)

@@ -40,7 +40,7 @@ class Rows(NamedTuple):
 
 def every_draw(facts: Sequence[Facts]) -> Rows:
     """Returns rows that time each draw by itself."""
-    cells = [Cell(each.geometry_key, [index]) for index, each in enumerate(facts)]
+    cells = [Cell(each.group_key, [index]) for index, each in enumerate(facts)]
     return Rows([range(index, index + 1) for index in range(len(facts))], cells)
 
 
@@ -92,9 +92,9 @@ def _cells(
     left = [len(stretch) for stretch in stretches]
     for stretch in stretches:
         if len(stretch) == 1:
-            groups[stretch.start] = facts[stretch.start].geometry_key
+            groups[stretch.start] = facts[stretch.start].group_key
     notable_ns = _NOTABLE_SHARE * sum(survey.rough_ns)
-    for field, most in (("geometry_key", _MOST_GEOMETRIES), ("pipeline_key", _MOST_PIPELINES)):
+    for field, most in (("group_key", _MOST_GEOMETRIES), ("pipeline_key", _MOST_PIPELINES)):
         families = defaultdict(list)
         for draw, each in enumerate(facts):
             if groups[draw] is None:

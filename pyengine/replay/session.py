@@ -103,7 +103,9 @@ class ReplaySession:
         await self._timer.warm_up()
         usual = _SOFTWARE_SECONDS if self._software else _HARDWARE_SECONDS
         scale = max(1, scale, coarse_scale if self.clock_is_coarse else 1)
-        self._end_ms = now_ms() + 1000 * (self._seconds or usual * scale)
+        #: All the time that the job was given.
+        self.seconds = self._seconds or usual * scale
+        self._end_ms = now_ms() + 1000 * self.seconds
         self._weight = weight
 
     def seconds_for(self, weight: float) -> float:

@@ -17,10 +17,12 @@ from pyengine.capture.model import StreamInfo, WorkKind
 from pyengine.protocol import ReplayRequest, Reply, Uses
 from pyengine.replay.executor import Executor, NoFrameError, Pace, ReplayError
 from pyengine.replay.frame import Pipeline, RecordedFrame, Ref, Resource, Step, View
+from pyengine.replay.naming.owners import Owner, located
 from pyengine.replay.snapshot import too_large
 
 #: The answer is JSON text.
 Ask = Callable[[protocol.ReplayAction], Future[str]]
+_Reasons = list[tuple[str, str]]
 
 
 class PageExecutor(Executor):
@@ -44,6 +46,8 @@ class PageExecutor(Executor):
         self._hold_all = hold_all
         self._patience_s = patience_s
         self._code = code
+        #: What the user should know of how the frame's draws were named.
+        self.notes: list[str] = []
 
     async def freeze(self) -> RecordedFrame:
         """Records the page's next whole frame or run, and holds the page until `thaw`."""
@@ -67,7 +71,14 @@ class PageExecutor(Executor):
         if "error" in answer:
             raise ReplayError(f"The page's frame cannot be replayed: {_reason(answer)}.")
         self._hold_all(True)
-        return self._recorded(answer)
+        self.notes += [
+            f"{engine}'s objects are not named, since {reason[:200]}. Draws have their labels."
+            for engine, reason in codec.decode(_Reasons, answer["frame"]["unnamed"], "the engines")
+        ]
+        owners = codec.decode(list[Owner], answer["frame"]["owners"], "the draws' owners")
+        stacks = codec.decode(list[str], answer["frame"]["stacks"], "the draws' stacks")
+        sources = await self.sources_of(stacks)
+        return replace(self._recorded(answer), owners=located(owners, sources))
 
     async def thaw(self) -> None:
         """Lets the page go on."""
@@ -129,6 +140,7 @@ class PageExecutor(Executor):
             len(frames),
             by_handle(int, "bound_bytes"),
             tuple(codec.decode(list[int], frame["watched"], "the watched resources")),
+            labels=by_handle(str, "labels"),
         )
 
 

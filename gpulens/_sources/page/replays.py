@@ -48,6 +48,8 @@ class Replays:
         self._injector = injector
         self._lock = lock
         self._patience_s = patience_s
+        #: Of the last replay, as in `PageExecutor`.
+        self.notes: list[str] = []
         self._planner: PlannerThread | None = None
         #: While a replay runs, the state to leave the page in afterwards, by kind of command.
         self.deferred: dict[type, SetTiming | SetPaused] = {}
@@ -108,10 +110,12 @@ class Replays:
         def hold_all(held: bool) -> None:
             self._injector.tell_all(as_text(HoldPage() if held else ThawPage()))
 
+        executor = PageExecutor(info, ask, hold_all, self._patience_s, self._code)
         try:
             await self._until_timed()
-            yield PageExecutor(info, ask, hold_all, self._patience_s, self._code)
+            yield executor
         finally:
+            self.notes = executor.notes
             with self._lock:
                 commands, self.deferred = self.deferred, {}
                 for command in commands.values():

@@ -9,6 +9,7 @@ from pyengine.measurements.draws.chain import Chain
 from pyengine.measurements.draws.options import DrawsOptions
 from pyengine.measurements.draws.saved import DrawsResult, DrawTime, PassDraws
 from pyengine.replay.executor import Executor
+from pyengine.replay.naming.groups import group_name, identity_of
 from pyengine.replay.outline import Facts
 from pyengine.replay.picture import find_owners, take_picture
 from pyengine.replay.rows import (
@@ -143,7 +144,7 @@ def _groups(
         listed = sorted(draws, key=lambda draw: draw not in alone)[:_MOST_LISTED]
         groups.append(
             replace(
-                _row(facts, draws, time, group_name(facts, draws)),
+                _row(facts, draws, time, _group_name(facts, draws)),
                 members=tuple((indices.start, indices.stop) for indices in as_ranges(draws)),
                 draws=tuple(_row(facts, [d], alone.get(d)) for d in sorted(listed) if draws[1:]),
             )
@@ -151,15 +152,11 @@ def _groups(
     return tuple(sorted(groups, key=lambda group: -group.time.mean_ms if group.time else 0))
 
 
-def group_name(facts: list[Facts], draws: Sequence[int]) -> str:
-    """Returns a name for these draws together, such as "pebble and 198 like it"."""
-    first = facts[draws[0]].name
-    if len(draws) == 1:
-        return first
-    if len({facts[draw].pipeline_key for draw in draws}) > 1:
+def _group_name(facts: list[Facts], draws: Sequence[int]) -> str:
+    own = [facts[draw] for draw in draws]
+    if len({each.pipeline_key for each in own}) > 1 and len({each.stem for each in own}) > 1:
         return f"{len(draws):,} other draws"
-    alike = len({facts[draw].geometry_key for draw in draws}) == 1
-    return f"{first} and {len(draws) - 1:,} {'like it' if alike else 'with its pipeline'}"
+    return group_name(facts, draws)
 
 
 def _row(
@@ -173,7 +170,8 @@ def _row(
         for counts in ([each.triangles for each in own], [each.instances for each in own])
     )
     pipeline = own[0].pipeline if pipelines == 1 else f"{pipelines} pipelines"
-    return DrawTime(name, draws[0], len(own), time, pipeline, triangles, instances)
+    row = DrawTime(name, draws[0], len(own), time, pipeline, triangles, instances)
+    return replace(row, identity=identity_of(facts, draws))
 
 
 def _slices(rows: Rows, most: int) -> list[Ranges]:

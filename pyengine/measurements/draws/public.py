@@ -9,17 +9,19 @@ from pyengine.measurements.draws.options import By, DrawsOptions
 from pyengine.measurements.draws.saved import DrawsResult, DrawTime
 from pyengine.measurements.draws.wording import listed, live_ms
 from pyengine.measurements.public import (
+    Identified,
     Replay,
     Timed,
     TimedPass,
     copied,
+    identity_fields,
     timed,
     totals,
 )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Draw(Timed):
+class Draw(Identified, Timed):
     """A draw or a dispatch, or `count` of them together."""
 
     name: str
@@ -93,6 +95,7 @@ class Draws(PassDraws, Replay):
 
 def _draw(row: DrawTime) -> Draw:
     facts = copied(row, "name first count pipeline triangles instances") | timed(row.time)
+    facts |= identity_fields(row.identity)
     if not row.members:
         return Draw(**facts)
     members = [Span(first=start, count=stop - start) for start, stop in row.members]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pyengine.capture.estimate import Estimate, ReplayQuality, is_impossible
+from pyengine.capture.identity import UNKNOWN, Identity
 from pyengine.capture.model import WorkKind
 from pyengine.capture.pictures import Owners, Picture, Spans
 
@@ -31,6 +32,7 @@ class DrawTime:
     members: Spans = ()
     #: What a group opens into: its first draws, with the times of those that were timed alone.
     draws: tuple["DrawTime", ...] = ()
+    identity: Identity = UNKNOWN
 
     @property
     def spans(self) -> Spans:

@@ -17,7 +17,8 @@ class LinesOptions(ReplayOptions):
     draw: Annotated[
         str | None,
         Flag(
-            "A draw, dispatch, group or pipeline, as `draws` names it. By default, the costliest.",
+            "An object's name or a part of it, or a name or id from `draws`. "
+            "By default, the costliest.",
             "NAME",
         ),
     ] = None

@@ -9,11 +9,12 @@ from pyengine.measurements.lines.options import LinesOptions
 from pyengine.measurements.lines.saved import MAX_CODE_BYTES, LinesResult, LineTime, Stage
 from pyengine.measurements.lines.shaders import Shaders
 from pyengine.measurements.lines.statements import Outcome, StatementSearch, Yardstick
-from pyengine.measurements.lines.subject import Subject, choose_subject, subject_name
+from pyengine.measurements.lines.subject import Subject, choose_subject
 from pyengine.protocol import Remedy
 from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frame import COMPUTE
 from pyengine.replay.means import combine
+from pyengine.replay.naming.groups import group_name
 from pyengine.replay.rows import as_ranges
 from pyengine.replay.sampler import Means
 from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
@@ -58,7 +59,7 @@ async def run(executor: Executor, asked: LinesOptions, progress: Progress) -> Li
         return LinesResult(
             recorded.number,
             passes[subject.index],
-            subject_name(frame.facts(subject.index), subject),
+            group_name(frame.facts(subject.index), subject.draws),
             (await Shaders.of(frame)).name(subject.pipeline, stage),
             original.shaders[stage].code,
             total,

@@ -3,14 +3,14 @@
 import contextlib
 import functools
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
 from pyengine.capture.model import LostReason
-from pyengine.measurements.lines.shaders import choices
 from pyengine.replay.executor import OptionError
 from pyengine.replay.frame import COMPUTE, RENDER
+from pyengine.replay.naming.choosing import choose_draws
 from pyengine.replay.outline import Facts
 from pyengine.replay.rows import as_ranges
 from pyengine.replay.search import play_through_once, rough_times_ns
@@ -35,12 +35,8 @@ async def choose_subject(
     """Returns the costliest draws of that name, or the costliest kernel's costliest dispatch."""
     frame = session.frame
     facts = {index: frame.facts(index) for index in passes}
-    subjects = [each for i in passes for each in _subjects(session, i, facts[i], draw_name)]
-    if not subjects and draw_name is None:
+    if not (subjects := _subjects(facts, draw_name)):
         raise OptionError("There is no draw or dispatch there, so no shader runs.")
-    if not subjects:
-        names = [each.name for index in passes for each in facts[index]]
-        raise OptionError(f"No draw or dispatch is called '{draw_name}'. {choices(names)}")
     if not subjects[1:]:
         return subjects[0]
     pieces = [_pieces(commands) for commands in frame.command_lists]
@@ -75,31 +71,13 @@ async def choose_subject(
     return max(ranked)[1]
 
 
-def subject_name(facts: Sequence[Facts], subject: Subject) -> str:
-    """Returns the name of the first draw, and how many others share its pipeline."""
-    first, others = facts[subject.draws[0]].name, len(subject.draws) - 1
-    return f"{first} and {others:,} with its pipeline" if others else first
-
-
-def _subjects(
-    session: ReplaySession, index: int, facts: list[Facts], name: str | None
-) -> list[Subject]:
-    word = "dispatch" if session.frame.steps[index].on == COMPUTE else "draw"
-    chosen = [
-        draw
-        for draw, each in enumerate(facts)
-        if name in (None, each.name, each.pipeline, f"{word} {draw}")
-    ]
-    if not chosen and name:
-        # A group, as `draws` names it.
-        first, _, rest = name.rpartition(" and ")
-        key = "geometry_key" if rest.endswith("like it") else "pipeline_key"
-        keys = {getattr(each, key) for each in facts if each.name == first}
-        chosen = [draw for draw, each in enumerate(facts) if getattr(each, key) in keys]
+def _subjects(facts: Mapping[int, list[Facts]], name: str | None) -> list[Subject]:
+    every = [(index, draw) for index, own in facts.items() for draw in range(len(own))]
     groups = defaultdict(list)
-    for draw in chosen:
-        groups[cast(int, facts[draw].pipeline_key), word == "dispatch" and draw].append(draw)
-    return [Subject(index, pipeline, draws) for (pipeline, _), draws in groups.items()]
+    for index, draw in choose_draws(facts, name) if every and name is not None else every:
+        each = facts[index][draw]
+        groups[index, cast(int, each.pipeline_key), each.word == "dispatch" and draw].append(draw)
+    return [Subject(index, pipeline, draws) for (index, pipeline, _), draws in groups.items()]
 
 
 def _pieces(commands: Trial) -> list[Trial]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, cast
 
 from pyengine.capture.pictures import LayerMap
-from pyengine.measurements.draws.plan import group_name
 from pyengine.measurements.why.saved import Evidence, Kind
 from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.naming.groups import group_name
 from pyengine.replay.outline import Facts
 from pyengine.replay.rows import as_ranges
 from pyengine.replay.targets import Targets
@@ -37,6 +37,8 @@ class Experiment(NamedTuple):
     layers: LayerMap | None = None
     #: A second part of the saving.
     also: Pair | None = None
+    #: The draws that it is about. Empty for the whole pass.
+    draws: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,13 @@ class Bench:
 
     def name(self, draws: Sequence[int]) -> str:
         """Returns a name for these draws together."""
-        if len({self.facts[draw].pipeline_key for draw in draws}) > 1:
-            return f"{len(draws):,} draws"
         return group_name(self.facts, draws)
+
+    def experiment(
+        self, kind: Kind, draws: Sequence[int], saving: Pair, evidence: Evidence, **more: Any
+    ) -> Experiment:
+        """Returns an experiment on these draws, under their name."""
+        return Experiment(kind, self.name(draws), saving, evidence, draws=draws, **more)
 
     def evidence(self, draws: Sequence[int]) -> Evidence:
         """Returns where these draws start, how many they are, and their triangles."""

@@ -31,7 +31,8 @@ def problems(result: WhyResult, target: Sequence[str]) -> Iterator[Problem]:
             area=Area.GPU,
             kind=finding.kind.value,
             text=f"{where(finding)}: {explained(finding, saves)}",
-            object=finding.draw or finding.pass_name,
+            object=finding.identity.object or finding.draw or finding.pass_name,
+            source=finding.identity.source,
             saving_ms=finding.saving_ms,
             ci95_ms=finding.saving.ci95_ms,
             advice=advice(finding),
@@ -90,7 +91,14 @@ def explained(finding: Finding, saves: str) -> str:
 
 
 def _command(finding: Finding, target: Sequence[str]) -> str | None:
-    if finding.kind not in _IN_A_SHADER:
-        return None
-    draw = [f"--draw={finding.draw}"] if finding.draw else []
-    return command_on(target, "lines", f"--pass={finding.pass_name}", *draw)
+    """Returns the command that looks closer: at the shader's lines, or else at the pass."""
+    where = f"--pass={finding.pass_name}"
+    draw = finding.identity.choice or finding.draw
+    chosen = [f"--draw={draw}"] if draw else []
+    if finding.kind in _IN_A_SHADER:
+        return command_on(target, "lines", where, *chosen)
+    if finding.kind is Kind.VERTEX and advice(finding) == _ADVICE[Kind.VERTEX]:
+        return command_on(target, "lines", where, *chosen, "--stage=vertex")
+    if finding.kind is Kind.DISPATCHES:
+        return command_on(target, "kernels")
+    return command_on(target, "tiles" if finding.kind is Kind.OVERDRAW else "draws", where)

@@ -16,6 +16,7 @@ from pyengine.measurements.why.suspects import pass_times_ns, suspects
 from pyengine.replay.executor import Executor, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER
 from pyengine.replay.means import combine
+from pyengine.replay.naming.groups import identity_of
 from pyengine.replay.sampler import Means
 from pyengine.replay.search import survey
 from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
@@ -206,13 +207,13 @@ class _Inquiry:
         means = await session.measure(name, weight, listed, precise)
         if alone := means.of(bench.whole):
             self._pass_ms[bench.index] = alone.mean_ms
-        for kind, draw, pair, evidence, rest_pair, outputs, layers, also in experiments:
+        for kind, draw, pair, evidence, rest_pair, outputs, layers, also, draws in experiments:
             if (saving := time(means, pair, also)) is None:
                 self._untold.append(f"{kind} of {draw or name}: The GPU gave no time for it.")
                 continue
             rest, filling = time(means, rest_pair), time(means, also)
             shown = replace(evidence, rest_ms=rest.mean_ms if rest else None)
             shown = replace(shown, filling_ms=filling.mean_ms if filling else None)
-            self.measured.append(
-                _Measured(Finding(name, draw, kind, saving, shown, layers), outputs)
-            )
+            identity = identity_of(bench.facts, draws)
+            finding = Finding(name, draw, kind, saving, shown, layers, identity)
+            self.measured.append(_Measured(finding, outputs))

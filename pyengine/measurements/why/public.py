@@ -6,9 +6,11 @@ from typing import Any
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.measurements.public import (
+    Identified,
     Interval,
     Replay,
     copied,
+    identity_fields,
     share_pct,
 )
 from pyengine.measurements.why import gpu_problems, saved, wording
@@ -17,7 +19,7 @@ from pyengine.present.problems.problem import Problem
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
+class Finding(Identified):
     """An experiment on the frozen frame, and the time that it saved."""
 
     pass_name: str
@@ -71,6 +73,7 @@ class Why(Replay):
 def _finding(result: saved.WhyResult, finding: saved.Finding) -> Finding:
     return Finding(
         **copied(finding, "pass_name draw saving_ms evidence"),
+        **identity_fields(finding.identity),
         kind=finding.kind.value,
         ci95_ms=finding.saving.ci95_ms,
         share_pct=share_pct(result.share(finding)),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from pyengine.capture.estimate import Estimate, ReplayQuality
+from pyengine.capture.identity import UNKNOWN, Identity
 from pyengine.capture.pictures import LayerMap
 
 #: The job's name, and the measurement's kind.
@@ -70,6 +71,7 @@ class Finding:
     evidence: Evidence
     #: Of overdraw.
     layers: LayerMap | None = None
+    identity: Identity = UNKNOWN
 
     @property
     def saving_ms(self) -> float:

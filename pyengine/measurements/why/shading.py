@@ -34,8 +34,8 @@ async def fragment(bench: Bench, draws: Sequence[int], layers: Layers | None) ->
     flat = alone = await pipelines.swapped(bench.whole, variants, set(draws))
     if len(draws) < len(bench.facts):
         alone = await pipelines.swapped(bench.alone(draws), variants)
-    evidence, name = evidence_of(bench, draws, layers), bench.name(draws)
-    return [Experiment(Kind.FRAGMENT, name, (bench.whole, flat), evidence, (alone, bench.empty))]
+    evidence, rest = evidence_of(bench, draws, layers), (alone, bench.empty)
+    return [bench.experiment(Kind.FRAGMENT, draws, (bench.whole, flat), evidence, rest=rest)]
 
 
 def vertex(bench: Bench, draws: Sequence[int], layers: Layers | None) -> Experiment:
@@ -43,7 +43,7 @@ def vertex(bench: Bench, draws: Sequence[int], layers: Layers | None) -> Experim
     alone = bench.alone(draws)
     unseen, evidence = alone.scissored(NO_PIXELS), evidence_of(bench, draws, layers)
     saving = (unseen, bench.empty)
-    return Experiment(Kind.VERTEX, bench.name(draws), saving, evidence, (alone, unseen))
+    return bench.experiment(Kind.VERTEX, draws, saving, evidence, rest=(alone, unseen))
 
 
 async def coarsened(bench: Bench, draws: Sequence[int], experiment: Experiment) -> Experiment:
@@ -71,7 +71,7 @@ def overdraw(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[
     alone = bench.alone(draws)
     every, one = (bench.after_earlier(draws, t) for t in (alone, alone.scissored(layers.strip)))
     evidence = evidence_of(bench, draws, layers)
-    return [Experiment(Kind.OVERDRAW, bench.name(draws), (every, one), evidence, layers=layers.map)]
+    return [bench.experiment(Kind.OVERDRAW, draws, (every, one), evidence, layers=layers.map)]
 
 
 async def kernel(bench: Bench, draws: Sequence[int]) -> list[Experiment]:
@@ -81,7 +81,7 @@ async def kernel(bench: Bench, draws: Sequence[int]) -> list[Experiment]:
     """
     prefix = bench.alone(range(draws[-1] + 1))
     saving = (prefix, await _emptied(bench, prefix, draws))
-    return [Experiment(Kind.KERNEL, bench.name(draws), saving, bench.evidence(draws))]
+    return [bench.experiment(Kind.KERNEL, draws, saving, bench.evidence(draws))]
 
 
 async def dispatches(bench: Bench) -> list[Experiment]:

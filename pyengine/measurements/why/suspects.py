@@ -45,7 +45,7 @@ def suspects(
 
     found = []
     for draws in grouped(range(len(facts)), lambda draw: facts[draw].pipeline_key):
-        meshes = grouped(heavy(draws), lambda draw: facts[draw].geometry_key)
+        meshes = grouped(heavy(draws), lambda draw: facts[draw].group_key)
         apart = [group for group in meshes if cost(group) >= least_ns]
         found += [*apart, sorted(set(draws).difference(*apart))]
     costly = (draws for draws in found if draws and cost(draws) >= least_ns)

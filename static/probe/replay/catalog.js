@@ -2,6 +2,7 @@
 
 import { after, before, guarded, hook, isSequence, overlaid } from "../core/hooks.js";
 import { makeTag } from "../core/tags.js";
+import { lineOrigins } from "../engines/tsl.js";
 import { PLAIN_ENTRY_POINT } from "../naming/names.js";
 import { raw, typeOf } from "./raw.js";
 import { asked, decoyOf, devicesWithAddedBindings, TEXTURE } from "./usages.js";
@@ -67,7 +68,7 @@ export function pickedDeeply(value, members, depth = 0) {
 /** @type {(object: any) => object | undefined} Of a pipeline, a bind group or a shader module. */
 export function descriptorOf(object) {
   const [module, group] = [moduleNotes.get(object), groupNotes.get(object)];
-  if (module) return { label: object.label, code: module.code };
+  if (module) return { label: object.label, code: module.code, origins: lineOrigins.get(object) };
   return group ?? pipelineNotes.get(object);
 }
 

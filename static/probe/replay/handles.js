@@ -1,5 +1,8 @@
 // Turns a recording into the `RecordedFrame` of `pyengine/replay/frame.py`, and keeps its objects.
 
+import { unnamedEngines } from "../engines/engines.js";
+import { Owners } from "../engines/owners.js";
+import { shortened } from "../naming/labels.js";
 import { pipelineName } from "../naming/names.js";
 import { computeEntryPoint, declaredGroups, groupNotes, pipelineNotes, viewNotes } from "./catalog.js";
 import { raw, typeOf } from "./raw.js";
@@ -19,6 +22,8 @@ export class Handles {
   pipelines = {};
   /** @type {Record<number, number>} */
   boundBytes = {};
+  /** @type {Record<number, string>} Of bind groups. */
+  labels = {};
 
   /** @param {FrameRecording} recording */
   constructor(recording) {
@@ -46,6 +51,7 @@ export class Handles {
     }
     const sizes = groupNotes.get(object)?.entries.map(({ resource }) => this.sizeBound(resource));
     const bytes = sizes?.reduce((sum, size) => sum + size, 0) ?? NaN;
+    if (sizes && object.label) this.labels[handle] = shortened(object.label);
     if (bytes >= 0) this.boundBytes[handle] = Math.ceil(bytes);
     return handle;
   }
@@ -118,12 +124,15 @@ export class Handles {
       const place = { level: Math.trunc(baseMipLevel), layer: Math.trunc(baseArrayLayer) };
       views[this.of(view)] = { texture: this.of(texture), format, ...place };
     }
-    const plainSteps = steps.map(({ storage, timeMs: _, ...step }) => ({
-      ...this.plain(step),
+    const owners = new Owners();
+    const plainSteps = steps.map(({ storage, timeMs: _, calls, ...step }) => ({
+      ...this.plain({ ...step, calls: calls.map((call) => call.slice(0, 2)) }),
+      owners: calls.flatMap((/** @type {any[]} */ [, , cause]) => (cause ? owners.indexOf(cause) : [])),
       storage: [...storage].map((resource) => this.of(resource)),
     }));
-    const { pipelines, boundBytes: bound_bytes } = this;
+    const { pipelines, boundBytes: bound_bytes, labels } = this;
     const frame = { steps: plainSteps, resources, views, outputs, pipelines, bound_bytes };
+    Object.assign(frame, owners.toMessage(), { labels, unnamed: unnamedEngines() });
     return { ...frame, watched: watched.map((resource) => this.of(resource)) };
   }
 }

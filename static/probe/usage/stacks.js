@@ -45,7 +45,7 @@ export class StackSampler {
 }
 
 /** @param {Function} called */
-function stackOfCallerOf(called) {
+export function stackOfCallerOf(called) {
   const { stackTraceLimit, prepareStackTrace } = PageError;
   const holder = { stack: "" };
   // `Reflect.set`, because the page may have frozen `Error`. Its own formatter must not run.

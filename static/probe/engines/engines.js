@@ -1,0 +1,25 @@
+// Puts in the adapter of every engine, and says which of them could not do their work.
+
+import { babylon, watchBabylon } from "./babylon.js";
+import { pixi, watchPixi } from "./pixi.js";
+import { playcanvas, watchPlayCanvas } from "./playcanvas.js";
+import { met } from "./subject.js";
+import { three, watchThree } from "./three.js";
+
+/** Call before the page's own scripts. */
+export function watchEngines() {
+  watchThree();
+  watchBabylon();
+  watchPlayCanvas();
+  watchPixi();
+}
+
+/** @returns {[engine: string, reason: string][]} The engines whose objects cannot be named. */
+export function unnamedEngines() {
+  const canvases = [...(globalThis.document?.querySelectorAll("canvas[data-engine]") ?? [])];
+  return [three, babylon, playcanvas, pixi].flatMap((adapter) => {
+    const there = canvases.some((each) => each.getAttribute("data-engine")?.startsWith(adapter.engine));
+    const reason = met.get(adapter) ?? (there ? "it did not show itself to GPU Lens" : "");
+    return reason ? [[adapter.engine, reason]] : [];
+  });
+}
