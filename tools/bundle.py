@@ -24,6 +24,13 @@ _READERS = (
     "static/probe/script/gpulens.d.ts",
     "node_modules/@webgpu/types/dist/index.d.ts",
 )
+#: Terser's list of the names that the language and browsers use.
+_BUILT_IN = ROOT / "node_modules/terser/tools/domprops.js"
+#: Names on that list that the script uses only on its own objects.
+_OWN = frozenset(
+    """added animation check collect family finished framesSeen install listeners note opened probe
+    resume sample save send take told underWay wake watch wrap""".split()  # noqa: SIM905
+)
 _STRING = re.compile(r'"(\w+)"')
 _DECLARED = re.compile(r"^ +(?:readonly |var )?(\w+)\??[:(]", re.MULTILINE)
 #: As in `a.name`, unless it is assigned to.
@@ -31,7 +38,7 @@ _READ = re.compile(r"\.([a-z][a-zA-Z]+)\b(?!=[^=])")
 #: The inside of `{name:a}=`, `({name:a})=>` or `f({name:a}){`, which read their keys.
 _TAKEN_APART = re.compile(r"\{([\w$:,]+)\}(?:=|\)=>|\)\{|\]?of )")
 #: A key, a class's field or method.
-_SET = re.compile(r"(?:[{},;]|\bget |\basync )([a-z][a-zA-Z]+)(?:[:(;]|=[^=])")
+_SET = re.compile(r"(?:[{},;]|\bget |\basync )([a-z][a-zA-Z]+)(?=[:(;]|=[^=])")
 _ASSIGNED = re.compile(r"\.([a-z][a-zA-Z]+)=[^=]")
 
 
@@ -58,11 +65,12 @@ def shrink(script: Path) -> bool:
     names = private_names(
         *(path.read_text(encoding="utf-8") for path in (script, script.with_name("injected.js")))
     )
+    names -= set(_STRING.findall(_BUILT_IN.read_text(encoding="utf-8"))) - _OWN
     with tempfile.TemporaryDirectory() as scratch:
-        # Terser also keeps every name that a browser's own interfaces have.
         options = Path(scratch) / "terser.json"
         regex = f"^({'|'.join(sorted(names))})$"
-        options.write_text(json.dumps({"mangle": {"properties": {"regex": regex}}}))
+        properties = {"regex": regex, "builtins": True}
+        options.write_text(json.dumps({"mangle": {"properties": properties}}))
         files = ("--config-file", str(options), "--output", str(script), "--", str(script))
         return npm("run", "--silent", "shrink", "--", *files)
 

@@ -15,8 +15,8 @@ from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.page import PageSource
 from gpulens._sources.target import PageTarget
 from gpulens._tasks.captures import SaveRecording
-from gpulens._tasks.recording import CUT_SHORT
 from gpulens._tasks.relay import Relay, open_dashboard
+from pyengine.analysis.recorder import CUT_SHORT
 
 _DASHBOARD_WIDTH = 1280
 _NARROWEST_WINDOW = 500

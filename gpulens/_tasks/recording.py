@@ -12,7 +12,7 @@ from gpulens._listener import note, progress
 from gpulens._sources.problems import problem_error, why_untimed
 from gpulens._sources.source import Source
 from gpulens._tasks.counting_runs import RunCounter
-from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.recorder import CUT_SHORT, Recorder
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.model import LostReason
 from pyengine.protocol import (
@@ -33,8 +33,6 @@ from pyengine.protocol import (
 
 _POLL_S = 0.2
 _MAX_WARMUP_FRAMES_HELD = 10_000
-#: A source that fails takes along whatever it had yet to tell.
-CUT_SHORT = "This recording was cut short, so its very last frames may be missing from Lost."
 
 
 @dataclass(frozen=True, slots=True)

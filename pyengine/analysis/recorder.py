@@ -23,9 +23,15 @@ from pyengine.protocol import (
     JobProgress,
     Marks,
     Report,
+    StreamCut,
     StreamOpened,
 )
 
+#: A source that fails or is killed takes along whatever it had yet to tell.
+CUT_SHORT = (
+    "A page, worker or scene ended with no warning, so the frames of its last moments may be "
+    "missing, and not counted in Lost."
+)
 # The rest of a file's room is for conditions, stream headers and measurements.
 _MAX_FRAME_BYTES = MAX_BYTES * 7 // 8
 _MAX_STREAMS = 512
@@ -123,7 +129,7 @@ class Recorder:
     def __init__(self, max_frames: int | None = None) -> None:
         if max_frames is not None and max_frames < 1:
             raise ValueError(f"max_frames is {max_frames}. Give 1 or more, or None for no limit.")
-        self.conditions = Conditions()
+        self._conditions = Conditions()
         #: The target and its options as words of a command. No file keeps them: they may be secret.
         self.typed: tuple[str, ...] = ()
         self.measurements: list[Measurement] = []
@@ -136,6 +142,7 @@ class Recorder:
         self.frame_count = 0
         #: Something was turned away, because a capture could hold no more.
         self.full = False
+        self._cut = False
         self._max_frames = max_frames
         self._open_streams: dict[str, _OpenStream] = {}
         self._ledger = Ledger()
@@ -153,6 +160,20 @@ class Recorder:
         used = [history for history in recorder.streams if history.frames] or recorder.streams
         recorder.latest = used[-1] if used else None
         return recorder
+
+    @property
+    def conditions(self) -> Conditions:
+        """How the frames were recorded, with a note if a stream ended with no warning."""
+        return self._noted(self._conditions)
+
+    @conditions.setter
+    def conditions(self, conditions: Conditions) -> None:
+        self._conditions = conditions
+
+    def _noted(self, conditions: Conditions) -> Conditions:
+        if not self._cut or CUT_SHORT in conditions.notes:
+            return conditions
+        return dataclasses.replace(conditions, notes=(*conditions.notes, CUT_SHORT))
 
     @property
     def main(self) -> StreamHistory | None:
@@ -179,6 +200,8 @@ class Recorder:
             for mark in report.marks:
                 if self._ledger.size_with_mark(mark) <= _MAX_FRAME_BYTES:
                     self._open_streams[report.stream].history.add_mark(mark)
+        elif isinstance(report, StreamCut):
+            self._cut |= report.stream in self._open_streams
         elif isinstance(report, Faults):
             self.faults = with_faults(self.faults or [], report.faults)
         return []
@@ -215,7 +238,8 @@ class Recorder:
             )
             for history in self.streams
         ]
-        return Capture(conditions or self.conditions, streams, list(self.measurements), self.faults)
+        conditions = self._noted(conditions or self._conditions)
+        return Capture(conditions, streams, list(self.measurements), self.faults)
 
     def _open(self, info: StreamInfo, clock_step_ns: int | None = None) -> StreamHistory | None:
         # A data: address can be as long as the page.

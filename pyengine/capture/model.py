@@ -128,6 +128,8 @@ class CpuEvent:
     duration_ms: float
     size_bytes: int = 0
     count: int = 1
+    #: False for small writes, which are counted without a clock. Their `duration_ms` is then 0.
+    timed: bool = True
 
 
 @dataclass(frozen=True, slots=True)

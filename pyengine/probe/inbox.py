@@ -16,7 +16,9 @@ from pyengine.protocol import (
     Capability,
     CpuFrames,
     DraftFrames,
+    Ending,
     Faults,
+    Flushed,
     Frames,
     Hello,
     Marks,
@@ -26,6 +28,7 @@ from pyengine.protocol import (
     SetPaused,
     SetTiming,
     SourceStatus,
+    StreamCut,
     StreamOpened,
     Submitted,
     TimingState,
@@ -43,6 +46,8 @@ _MAX_NAME = 256
 _MAX_ITEMS = 16
 _MAX_CPU_EVENTS = 128
 _MAX_CPU_MS = 1e14
+#: The usage of the message that tells of a device's end.
+_CLOSED = [["closed"]]
 #: A tab's state is the first of these that any of its probes is in.
 _PRECEDENCE = (TimingState.FAILED, TimingState.ON, TimingState.LOADING, TimingState.OFF)
 
@@ -55,6 +60,10 @@ class _Realm:
     #: From the probe's own stream ids to ones that are unique in the tab.
     stream_ids: dict[str, str] = field(default_factory=dict)
     status: SourceStatus | None = None
+    #: The streams that have announced frames, and whose devices are alive.
+    working: set[str] = field(default_factory=set)
+    #: It has given warning of its end.
+    ending: bool = False
 
 
 class LiveStream(NamedTuple):
@@ -83,6 +92,9 @@ class Inbox:
         #: Why the page may have no device. It is no failure yet: the page can retry, or move on.
         self.obstacle: Problem | None = None
         self.owed = OwedFrames()
+        #: The probes that have yet to answer the last flush, and what it found to be owed.
+        self.unflushed: set[Hashable] = set()
+        self.flushed_frames: set[FrameKey] = set()
         self._memory = PageMemory()
         self._allocations: dict[str, Allocations] = {}
         self.questions = Questions()
@@ -159,11 +171,20 @@ class Inbox:
     def forget(self, realm: Hashable) -> None:
         """Closes the streams of a probe that is gone, and reports the frames that it owed."""
         self.questions.forget(realm)
-        for stream in self._realms.pop(realm, _Realm(realm)).stream_ids.values():
+        self.unflushed.discard(realm)
+        known = self._realms.pop(realm, _Realm(realm))
+        if not known.ending:
+            self._reports += map(StreamCut, sorted(known.working))
+        for stream in known.stream_ids.values():
             self._streams.pop(stream, None)
             self._gone.add(realm)
             self._add_frames(stream, self.owed.close(stream))
             self._allocations.pop(stream).close()
+
+    def note_flush(self) -> None:
+        """Notes that the probes are being sent `Flush`, at which they announce their frames."""
+        self.unflushed = {stream.realm for stream in self._streams.values()}
+        self.flushed_frames = set(self.owed.keys())
 
     def write_off(self, frames: list[FrameKey]) -> None:
         """Stops waiting for these frames, and reports each as its draft or as lost."""
@@ -219,9 +240,18 @@ class Inbox:
                 stream = realm.stream_ids[report.stream]
                 if report.frames:
                     self.last_submit_s = time.monotonic()
+                    realm.working.add(stream)
                     self.owed.announce(stream, report.frames)
+                if report.usage == _CLOSED:
+                    realm.working.discard(stream)
                 if isinstance(report.usage, list):
                     self._allocations[stream].take(report.usage)
+            case Flushed():
+                self.unflushed.discard(realm.address)
+                own = set(realm.stream_ids.values())
+                self.flushed_frames.update(key for key in self.owed.keys() if key[0] in own)  # noqa: SIM118
+            case Ending():
+                realm.ending = True
             case Faults():
                 self._reports.append(report)
             case CpuFrames() if len(report.start_ms) == len(report.encode_ms):

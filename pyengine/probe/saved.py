@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pyengine.capture.model import Conditions
 from pyengine.probe.addresses import without_secrets
 from pyengine.probe.inbox import Inbox
-from pyengine.protocol import Report
+from pyengine.protocol import Ending, Report, encode_message
 
 #: Each browser names those that it descends from too, so the first that is found counts.
 _BROWSERS = {
@@ -48,6 +48,8 @@ class SavedMessages:
         for text in self.messages:
             inbox.take(None, text)
             yield from inbox.drain()
+        # The script has told of every frame by the time that it makes its file.
+        inbox.take(None, encode_message(Ending()))
         inbox.forget(None)
         yield from inbox.drain()
 

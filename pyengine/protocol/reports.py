@@ -120,6 +120,20 @@ class Submitted(Report):
     usage: Any = None
 
 
+class Flushed(Report):
+    """From a probe to its host: it has announced every frame that came before a `Flush`."""
+
+
+class Ending(Report):
+    """From a probe to its host: its page is about to end, so each frame is announced at once."""
+
+
+class StreamCut(Report):
+    """A stream's probe vanished with no warning, so its last frames may never have been counted."""
+
+    stream: str
+
+
 class DraftFrames(Report):
     """From a probe to its host: frames that may yet grow or be renamed, to use if it vanishes."""
 

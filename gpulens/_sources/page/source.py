@@ -224,18 +224,18 @@ class PageSource:
             self._injector.tell_all(STAY)
 
     def _flush(self) -> None:
-        owed, lock = self._inbox.owed, self._router.lock
+        inbox, lock = self._inbox, self._router.lock
         deadline = time.monotonic() + FLUSH_S
         with lock:
-            frames = owed.keys()
+            inbox.note_flush()
             self._injector.tell_all(Flush())
         while not self.failure() and time.monotonic() < deadline:
             with lock:
-                if not any(map(owed.is_missing, frames)):
+                if not (inbox.unflushed or any(map(inbox.owed.is_missing, inbox.flushed_frames))):
                     break
             time.sleep(_POLL_MS / 1000)
         with lock:
-            self._inbox.write_off(frames)
+            inbox.write_off(list(inbox.flushed_frames))
 
     def _silence(self) -> Error | None:
         inbox = self._inbox

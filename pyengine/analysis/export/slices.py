@@ -120,7 +120,7 @@ class StreamSlices:
         """Returns a slice for each pipeline creation, upload and readback."""
         return batched(
             self._on_cpu(
-                f"{event.kind}: {event.name}",
+                f"{event.kind}: {event.name}" + ("" if event.timed else " (not timed)"),
                 event.start_ms,
                 event.duration_ms,
                 f'"frame":{frame.raw.number},"size_bytes":{event.size_bytes},"count":{event.count}',

@@ -60,7 +60,7 @@ export function overlaid(original, members) {
 
 /** Hooks that are taken out again, so that the calls cost nothing more meanwhile. */
 class HookSet {
-  /** @type {{owner: any, name: string, wrap: Wrap, original?: Method, wrapper?: Method}[]} */
+  /** @type {{owner: any, name: string, wrap: Wrap, original?: Method, wrapper?: Method, on?: boolean}[]} */
   entries = [];
 
   /** @type {(owner: any, name: string, wrap: Wrap) => void} */
@@ -72,14 +72,19 @@ class HookSet {
   switch(on) {
     for (const entry of this.entries) {
       const { owner, name } = entry;
-      if (on && !entry.wrapper) {
-        entry.original = owner[name];
-        hook(owner, name, entry.wrap);
-        entry.wrapper = owner[name];
+      if (on && !entry.on) {
+        // The same wrapper as last time, if it fits, since V8 has compiled that one.
+        if (entry.wrapper && owner[name] === entry.original) owner[name] = entry.wrapper;
+        else {
+          entry.original = owner[name];
+          hook(owner, name, entry.wrap);
+          entry.wrapper = owner[name];
+        }
+        entry.on = true;
       } else if (!on && entry.wrapper && owner[name] === entry.wrapper) {
         // If the page has wrapped our wrapper, it stays: taking it out would take theirs too.
         owner[name] = entry.original;
-        entry.wrapper = undefined;
+        entry.on = false;
       }
     }
   }
@@ -104,6 +109,40 @@ export function after(observe, records) {
       try {
         const subject = records ? records.get(this) : this;
         if (subject || !records) observe(subject, args, result);
+      } catch (error) {
+        state.fail(error);
+      }
+      return result;
+    };
+}
+
+/**
+ * Pass a call on with exactly `count` of these arguments, or all five if it had more. No method that
+ * this is used for takes more. V8 can compile a `call` to a direct one, and not an `apply`.
+ * @type {(original: Method, self: any, count: number, a: any, b: any, c: any, d: any, e: any) => any}
+ */
+export function forward(original, self, count, a, b, c, d, e) {
+  if (count === 1) return original.call(self, a);
+  if (count === 2) return original.call(self, a, b);
+  if (count === 3) return original.call(self, a, b, c);
+  if (count === 4) return original.call(self, a, b, c, d);
+  return count ? original.call(self, a, b, c, d, e) : original.call(self);
+}
+
+/**
+ * As `after`, for a method that a frame may call thousands of times. It makes no list.
+ * @template T
+ * @param {(record: T, a: any, b: any, c: any) => void} observe Gets the first three arguments.
+ * @param {{get(object: object): T | undefined}} records
+ * @returns {Wrap}
+ */
+export function counting(observe, records) {
+  return (original) =>
+    function (a, b, c, d, e) {
+      const result = forward(original, this, arguments.length, a, b, c, d, e);
+      try {
+        const record = records.get(this);
+        if (record) observe(record, a, b, c);
       } catch (error) {
         state.fail(error);
       }

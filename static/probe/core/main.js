@@ -29,6 +29,8 @@ const QUIET_MS = 30;
 /** A page that binds WebGPU's methods does so as it starts, and must then get the probe's. */
 const AWAKE_AFTER_OPENING_MS = 1000;
 const FRAMES_BEFORE_SLEEP = 30;
+/** A page that is still there this long after `beforeunload` has probably stayed. */
+const LONGEST_UNLOAD_MS = 10000;
 
 const toJson = JSON.stringify;
 const fromJson = JSON.parse;
@@ -59,7 +61,7 @@ class HostedProbe extends Probe {
   install() {
     super.install();
     addEventListener("pagehide", () => guarded(() => this.end()));
-    addEventListener("pageshow", () => (state.ending = false));
+    addEventListener("pageshow", () => (state.endingUntilMs = 0));
     // In a window, `close` may be refused, and `pagehide` follows if it is not.
     if (typeof window === "undefined")
       hook(
@@ -70,17 +72,24 @@ class HostedProbe extends Probe {
   }
 
   end() {
-    state.ending = true;
+    state.endingUntilMs = Infinity;
     this.faults.send();
     this.streams.forEach((stream) => stream.stop("abandoned"));
+    if (this.streamsSeen) this.post("Ending", {});
   }
 
   hurry = () => void guarded(() => this.streams.forEach((stream) => stream.hurry()));
 
+  expectEnd = () => {
+    state.endingUntilMs = now() + LONGEST_UNLOAD_MS;
+    this.hurry();
+    this.post("Ending", {});
+  };
+
   /** @param {Stream} stream */
   opened(stream) {
     // By `pagehide`, the host may be listening to the next document.
-    addEventListener("beforeunload", this.hurry);
+    addEventListener("beforeunload", this.expectEnd);
     this.lastOpenedMs = now();
     this.wake();
     this.extension?.opened(stream);
@@ -175,8 +184,11 @@ class HostedProbe extends Probe {
       const queues = () => this.streams.map((stream) => stream.timer.queue);
       animation.freePace = command.paced ? undefined : new FreePace(queues);
     }
-    if (command.kind === "Flush") this.faults.send();
-    if (command.kind === "Flush") this.hurry();
+    if (command.kind === "Flush") {
+      this.faults.send();
+      this.hurry();
+      this.post("Flushed", {});
+    }
     this.extension?.receive(command);
   }
 }

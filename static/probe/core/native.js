@@ -2,38 +2,16 @@
 // these, so neither its own hooks nor a tool in the page ever sees it.
 
 /**
- * @param {string} type
- * @param {string} name
- * @returns {(self: object, ...args: any[]) => any}
+ * By name, each taking its object first. Of two types with one name, such as `destroy`, the later has it.
+ * @type {Record<string, (self: object, ...args: any[]) => any>}
  */
-function unbound(type, name) {
-  const method = /** @type {any} */ (globalThis)[type]?.prototype[name];
-  return method && Function.prototype.call.bind(method);
+export const native = {};
+for (const type of ["GPUDevice", "GPUCommandEncoder", "GPUComputePassEncoder", "GPUQueue", "GPUBuffer"]) {
+  const prototype = /** @type {any} */ (globalThis)[type]?.prototype ?? {};
+  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+    if (typeof value === "function") native[name] = Function.prototype.call.bind(value);
+  }
 }
-
-export const native = {
-  createBuffer: unbound("GPUDevice", "createBuffer"),
-  createCommandEncoder: unbound("GPUDevice", "createCommandEncoder"),
-  createShaderModule: unbound("GPUDevice", "createShaderModule"),
-  createComputePipeline: unbound("GPUDevice", "createComputePipeline"),
-  createQuerySet: unbound("GPUDevice", "createQuerySet"),
-  pushErrorScope: unbound("GPUDevice", "pushErrorScope"),
-  popErrorScope: unbound("GPUDevice", "popErrorScope"),
-  beginComputePass: unbound("GPUCommandEncoder", "beginComputePass"),
-  beginRenderPass: unbound("GPUCommandEncoder", "beginRenderPass"),
-  resolveQuerySet: unbound("GPUCommandEncoder", "resolveQuerySet"),
-  copyBufferToBuffer: unbound("GPUCommandEncoder", "copyBufferToBuffer"),
-  clearBuffer: unbound("GPUCommandEncoder", "clearBuffer"),
-  finish: unbound("GPUCommandEncoder", "finish"),
-  setPipeline: unbound("GPUComputePassEncoder", "setPipeline"),
-  dispatchWorkgroups: unbound("GPUComputePassEncoder", "dispatchWorkgroups"),
-  end: unbound("GPUComputePassEncoder", "end"),
-  submit: unbound("GPUQueue", "submit"),
-  onSubmittedWorkDone: unbound("GPUQueue", "onSubmittedWorkDone"),
-  mapAsync: unbound("GPUBuffer", "mapAsync"),
-  getMappedRange: unbound("GPUBuffer", "getMappedRange"),
-  unmap: unbound("GPUBuffer", "unmap"),
-};
 
 /**
  * Do GPU work whose errors reach neither the page's error scopes nor its error handler.

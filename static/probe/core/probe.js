@@ -60,11 +60,11 @@ export class Probe {
       for (const stream of busyStreams) stream.endFrame();
     });
     // Devices share the thread, so a slow call for one can explain a hitch of any.
-    /** @type {Parameters<typeof watchCpuWork>[0]} */
+    /** @type {Parameters<typeof watchCpuWork>[1]} */
     const note = (kind, name, startMs, ms, bytes) => {
       for (const lane of this.streamRefs.values()) lane.add(kind, name, startMs, ms, bytes);
     };
-    watchCpuWork(note);
+    watchCpuWork(streamsByOwner, note);
     watchWaits(streamsByOwner, note);
     watchMeasures(this.post);
     watchDevices({

@@ -10,8 +10,8 @@ export const state = {
   held: false,
   /** A replay is under way in this tab, so the page's next frame is kept back. */
   frozen: false,
-  /** The document or worker is ending, so no later task can be counted on. */
-  ending: false,
+  /** Until then the document or worker may end at any moment, so no later task can be counted on. */
+  endingUntilMs: 0,
   /** Timed passes in one frame, and readbacks under way, for each device. */
   limits: { passes: 8192, readbacks: 1024 },
   /** Takes every exception of the probe's own, so that none reaches the page. */

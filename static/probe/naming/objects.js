@@ -3,7 +3,7 @@
 
 import { animation } from "../core/animation.js";
 import { after, guarded, hook, whileAwake } from "../core/hooks.js";
-import { Calls, countDraw } from "../usage/calls.js";
+import { Calls, countingDraws } from "../usage/calls.js";
 import { makeTag } from "../core/tags.js";
 
 /**
@@ -22,7 +22,6 @@ import { makeTag } from "../core/tags.js";
 /** @typedef {{module?: GPUShaderModule, entryPoint: string, ordinal: number, topology: string}} PipelineRecord */
 /** @typedef {{counts: Calls, pipelines: Pipeline[]}} BundleRecord */
 
-export const DRAW_METHODS = ["draw", "drawIndexed", "drawIndirect", "drawIndexedIndirect"];
 const MOST_TARGET_SHAPES = 4096;
 
 /** @type {ReturnType<typeof makeTag<{texture: GPUTexture, mip: number, target?: Target}>>} */
@@ -124,11 +123,8 @@ function watchBundles() {
     if (!record) bundleRecords.set(encoder, (record = { counts: new Calls(), pipelines: [] }));
     return record;
   };
-  const indirect = after((encoder) => recordOf(encoder).counts.drawIndirect(1));
-  for (const name of DRAW_METHODS) {
-    const indexed = name === "drawIndexed";
-    const direct = after((encoder, args) => countDraw(recordOf(encoder).counts, args, indexed));
-    hook(prototype, name, name.endsWith("Indirect") ? indirect : direct);
+  for (const [name, wrap] of countingDraws({ get: (encoder) => recordOf(encoder).counts })) {
+    hook(prototype, name, wrap);
   }
   hook(
     prototype,

@@ -2,7 +2,7 @@
 
 import { animation } from "../core/animation.js";
 import { streamsByOwner } from "../core/devices.js";
-import { after, guarded, hook } from "../core/hooks.js";
+import { after, forward, guarded, hook } from "../core/hooks.js";
 import { later, now, state } from "../core/state.js";
 import { beginWait } from "../timing/marks.js";
 import { keepCatalog, picked } from "./catalog.js";
@@ -23,6 +23,7 @@ import {
 import { usesOf, watchUses } from "./uses.js";
 import { watchLayers } from "./webxr.js";
 
+/** @import { Wrap } from "../core/hooks.js" */
 /** @import { Stream } from "../timing/stream.js" */
 /** @import { Step } from "./commands.js" */
 /** @import { Rules } from "./backup.js" */
@@ -42,8 +43,8 @@ let unanswered = 0;
 
 /** @param {Stream} stream */
 function habitsOf(stream) {
-  const known = habits.get(stream) ?? { waits: false, betweenRuns: true, lastSubmitMs: 0 };
-  habits.set(stream, known);
+  let known = habits.get(stream);
+  if (!known) habits.set(stream, (known = { waits: false, betweenRuns: true, lastSubmitMs: 0 }));
   return known;
 }
 
@@ -106,36 +107,57 @@ function beforeQueueWork(own, name, args) {
   return recording.addUpload(uploadedRegion(name, args, place, recording.copier));
 }
 
+/** @type {(name: string) => Wrap} For a method of a queue. */
+const followingQueueWork = (name) => (original) =>
+  function (...args) {
+    const own = replayOf(this);
+    let afterwards;
+    try {
+      afterwards = own && beforeQueueWork(own, name, args);
+    } catch {
+      // The arguments are wrong, which the browser is about to say in its own words.
+      own?.beforeWork(undefined);
+    }
+    const stream = name === "submit" && streamsByOwner.get(this);
+    if (stream) {
+      const habit = habitsOf(stream);
+      habit.betweenRuns = false;
+      habit.lastSubmitMs = now();
+    }
+    try {
+      return original.apply(this, args);
+    } catch (error) {
+      own?.beforeWork(undefined);
+      throw error;
+    } finally {
+      afterwards?.();
+    }
+  };
+
 function watchQueues() {
+  /** @type {(name: string) => Wrap} */
+  const upload = (name) => (original) =>
+    refusingUnaskedCopies(name)(followingQueueWork(name)(original));
   for (const name of Object.keys(rawMethods.GPUQueue)) {
-    if (name === "onSubmittedWorkDone") continue;
-    hook(
-      GPUQueue.prototype,
-      name,
-      (original) =>
-        function (...args) {
-          const own = replayOf(this);
-          let afterwards;
-          try {
-            afterwards = own && beforeQueueWork(own, name, args);
-          } catch {
-            // The arguments are wrong, which the browser is about to say in its own words.
-            own?.beforeWork(undefined);
-          }
-          const stream = name === "submit" && streamsByOwner.get(this);
-          if (stream) Object.assign(habitsOf(stream), { betweenRuns: false, lastSubmitMs: now() });
-          try {
-            return original.apply(this, args);
-          } catch (error) {
-            own?.beforeWork(undefined);
-            throw error;
-          } finally {
-            afterwards?.();
-          }
-        },
-    );
-    if (name !== "submit") hook(GPUQueue.prototype, name, refusingUnaskedCopies(name));
+    if (name === "onSubmittedWorkDone" || name === "writeBuffer") continue;
+    hook(GPUQueue.prototype, name, name === "submit" ? followingQueueWork(name) : upload(name));
   }
+  /** Buffers that were given COPY_DST unasked, so that a write to one has to be refused. */
+  const unaskedDestinations = new WeakSet();
+  const noteUnasked = after((_device, _args, buffer) => {
+    if ((asked.get(buffer)?.added ?? 0) & BUFFER.DESTINATION) unaskedDestinations.add(buffer);
+  });
+  hook(GPUDevice.prototype, "createBuffer", noteUnasked);
+  // A frame makes thousands of these, so between replays each goes straight to the browser.
+  hook(GPUQueue.prototype, "writeBuffer", (original) => {
+    const followed = upload("writeBuffer")(original);
+    return function (buffer, offset, data, start, count) {
+      if (replay || unaskedDestinations.has(buffer)) {
+        return followed.apply(this, /** @type {any} */ (arguments));
+      }
+      return forward(original, this, arguments.length, buffer, offset, data, start, count);
+    };
+  });
 }
 
 /** @type {(owner: any, name: string, streamOf: (self: any, args: any[]) => unknown) => void} */

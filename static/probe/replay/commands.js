@@ -1,10 +1,12 @@
 // Writes down what the page encodes: in bundles always, and in encoders while a frame is wanted.
 
-import { after, before, hook, isSequence } from "../core/hooks.js";
+import { after, before, forward, hook, isSequence } from "../core/hooks.js";
 import { makeTag } from "../core/tags.js";
 import { pickedDeeply } from "./catalog.js";
 import { rawMethods } from "./raw.js";
 import { refusingUnaskedCopies } from "./usages.js";
+
+/** @import { Wrap } from "../core/hooks.js" */
 
 /** @typedef {[string, any[]]} Call */
 /** @typedef {{on: string, calls: Call[], descriptor?: any}} Step As in `replay/frame.py`. */
@@ -74,10 +76,31 @@ const listLast = before((_self, args) => {
   if (isSequence(last) && !("length" in last)) args[args.length - 1] = Array.from(last);
 });
 
+/** Encoders whose calls are being written down. While there is none, no pass has a record. */
+let unfinished = 0;
+
+/**
+ * A frame makes thousands of these calls, so between replays each goes straight to the browser.
+ * The hook stays in, since a page may keep the method or wrap it.
+ * @type {(wrap: Wrap) => Wrap}
+ */
+const whileRecording = (wrap) => (original) => {
+  const recorded = wrap(original);
+  return function (a, b, c, d, e) {
+    const count = arguments.length;
+    if (unfinished || count > 5) return recorded.apply(this, /** @type {any} */ (arguments));
+    return forward(original, this, count, a, b, c, d, e);
+  };
+};
+
 export function watchCommands() {
   const device = GPUDevice.prototype;
   const encoder = GPUCommandEncoder.prototype;
-  const begin = after((_device, _args, made) => listeners.count && stepsByEncoder.set(made, []));
+  const begin = after((_device, _args, made) => {
+    if (!listeners.count) return;
+    stepsByEncoder.set(made, []);
+    unfinished++;
+  });
   hook(device, "createCommandEncoder", begin);
   for (const name of Object.keys(rawMethods.GPUCommandEncoder)) {
     if (LEFT_OUT.includes(name) || name.endsWith("DebugGroup")) continue;
@@ -89,14 +112,17 @@ export function watchCommands() {
       steps.push({ on: name, descriptor: copied(args[0] ?? {}), calls: [] });
       callsOf.set(result, steps[steps.length - 1].calls);
     };
-    hook(encoder, name, after(note, stepsByEncoder));
+    hook(encoder, name, whileRecording(after(note, stepsByEncoder)));
     if (/^(copy|clear)/.test(name)) hook(encoder, name, refusingUnaskedCopies(name));
   }
-  hook(
-    encoder,
-    "finish",
-    after((self, _args, buffer) => stepsByBuffer.set(buffer, stepsByEncoder.get(self) ?? null)),
-  );
+  const finished = after((self, _args, buffer) => {
+    const steps = unfinished ? stepsByEncoder.get(self) : undefined;
+    stepsByBuffer.set(buffer, steps ?? null);
+    if (!steps) return;
+    stepsByEncoder.set(self, undefined);
+    unfinished--;
+  });
+  hook(encoder, "finish", finished);
 
   hook(
     device,
@@ -110,7 +136,9 @@ export function watchCommands() {
   );
   for (const type of [GPURenderPassEncoder, GPUComputePassEncoder, GPURenderBundleEncoder]) {
     for (const name of Object.keys(rawMethods[type.name])) {
-      if (!LEFT_OUT.includes(name)) hook(type.prototype, name, after(noteOf(name), callsOf));
+      if (LEFT_OUT.includes(name)) continue;
+      const record = after(noteOf(name), callsOf);
+      hook(type.prototype, name, type === GPURenderBundleEncoder ? record : whileRecording(record));
     }
   }
   hook(GPURenderPassEncoder.prototype, "executeBundles", listLast);

@@ -1,9 +1,10 @@
 // What a stream tells the host, and when.
 //
-// A worker or a process can end with no warning, and takes along whatever it has not sent. So the
-// host hears of each frame as it is submitted, and counts as lost those that never follow.
+// The host hears of submitted frames with each batch, and counts as lost those that never follow.
+// A message for each frame would cost more than all the rest of the probe, so there is one only
+// once the page has given warning of its end.
 
-import { later, now, state } from "../core/state.js";
+import { now, state } from "../core/state.js";
 import { encodeBlock, splitAtJumps } from "./block.js";
 
 /** @import { Label } from "../naming/labels.js" */
@@ -13,19 +14,9 @@ import { encodeBlock, splitAtJumps } from "./block.js";
 
 /** @typedef {(kind: string, body: object) => void} Post */
 
-/** Submits that come closer together than this share a notice, at the end of their task. */
-const NOTICE_EVERY_MS = 2;
+/** After so long with no notice, a frame gets its own: the GPU may hold the thread up from then on. */
+const QUIET_MS = 1000;
 const MOST_PASSES_IN_A_MESSAGE = 20000;
-
-/**
- * A terminated worker ends its task, microtasks and all, and runs no other. A window's loop may
- * await something after each submit, and is spared a notice for each.
- * @type {(work: () => void) => void}
- */
-const soon =
-  typeof window === "undefined"
-    ? (work) => void Promise.resolve().then(work).catch(state.fail)
-    : (work) => later(0, work);
 
 export class Outbox {
   /** @type {Frame[]} Read or lost, and not yet sent. */
@@ -55,10 +46,9 @@ export class Outbox {
 
   /** @param {Frame} frame Its first submit has just returned. */
   announce(frame) {
-    const waiting = this.unannounced.push([frame.number, frame.startMs]);
-    HOSTED: {
-      if (state.ending || frame.endMs - this.lastNoticeMs >= NOTICE_EVERY_MS) this.sendNotice();
-      else if (waiting === 1) soon(() => this.sendNotice());
+    this.unannounced.push([frame.number, frame.startMs]);
+    HOSTED: if (frame.endMs < state.endingUntilMs || frame.endMs - this.lastNoticeMs >= QUIET_MS) {
+      this.sendNotice();
     }
   }
 

@@ -1,9 +1,9 @@
 // Follows the page's command encoders: which passes each holds, and what is in them.
 
-import { after, before, hook, isSequence, whileTiming } from "../core/hooks.js";
+import { after, before, counting, hook, isSequence, whileTiming } from "../core/hooks.js";
 import { native, scoped } from "../core/native.js";
-import { Calls, countDraw } from "../usage/calls.js";
-import { bundleRecords, DRAW_METHODS, notePipeline, targetOf, topologyOf } from "../naming/objects.js";
+import { Calls, countingDraws } from "../usage/calls.js";
+import { bundleRecords, notePipeline, targetOf, topologyOf } from "../naming/objects.js";
 import { writeMarker } from "./marker.js";
 import { borrowQueries, pageQuerySets } from "./page-queries.js";
 import { Unsaved } from "./queries.js";
@@ -42,8 +42,6 @@ export class Pass extends Calls {
   pipelines = [];
   /** Of its direct dispatches. */
   workgroups = 0;
-  /** Vertices times instances of the last direct draw. */
-  vertices = Infinity;
   /** The outermost debug groups inside the pass: how many, and the last one's label. */
   innerGroups = 0;
   innerGroup = "";
@@ -314,16 +312,8 @@ function watchCommandEncoders() {
 function watchPassEncoders() {
   const render = GPURenderPassEncoder.prototype;
   const compute = GPUComputePassEncoder.prototype;
-  const countCall = inPass((pass) => pass.calls++);
-  const indirect = inPass((pass) => pass.drawIndirect(1));
-  for (const name of DRAW_METHODS) {
-    const indexed = name === "drawIndexed";
-    const direct = inPass((pass, args) => {
-      countDraw(pass, args, indexed);
-      pass.vertices = Number(args[0]) * Number(args[1] ?? 1);
-    });
-    whileTiming.add(render, name, name.endsWith("Indirect") ? indirect : direct);
-  }
+  const countCall = counting((pass) => pass.calls++, passesByEncoder);
+  for (const [name, wrap] of countingDraws(passesByEncoder)) whileTiming.add(render, name, wrap);
   // With a buffer for the count, only the GPU knows how many it draws, so the call counts once.
   const countDraws = inPass((pass, args) => {
     pass.drawIndirect(args[3] ? 1 : args[2] >>> 0);
@@ -333,10 +323,10 @@ function watchPassEncoders() {
   });
   whileTiming.add(render, "multiDrawIndirect", countDraws);
   whileTiming.add(render, "multiDrawIndexedIndirect", countDraws);
-  const countDispatch = inPass((pass, args) => {
+  const countDispatch = counting((pass, x, y, z) => {
     pass.calls++;
-    pass.workgroups += Number(args[0]) * Number(args[1] ?? 1) * Number(args[2] ?? 1) || 0;
-  });
+    pass.workgroups += Number(x) * Number(y ?? 1) * Number(z ?? 1) || 0;
+  }, passesByEncoder);
   whileTiming.add(compute, "dispatchWorkgroups", countDispatch);
   whileTiming.add(compute, "dispatchWorkgroupsIndirect", countCall);
   const countBundles = inPass((pass, args) => {
@@ -353,10 +343,10 @@ function watchPassEncoders() {
       return counted.apply(this, args);
     };
   });
-  const setPipeline = inPass((pass, args) => {
-    notePipeline(pass.pipelines, args[0]);
-    if (!pass.compute) pass.topology = topologyOf(args[0]);
-  });
+  const setPipeline = counting((pass, pipeline) => {
+    notePipeline(pass.pipelines, pipeline);
+    if (!pass.compute) pass.topology = topologyOf(pipeline);
+  }, passesByEncoder);
   const pushGroup = inPass((pass, args) => {
     if (pass.innerDepth++) return;
     pass.innerGroups++;
@@ -375,7 +365,7 @@ function watchPassEncoders() {
       if (overwritten && !other.saved) other.untimed = "own_queries";
     }
   });
-  const end = inPass((pass) => (pass.open = false));
+  const end = counting((pass) => (pass.open = false), passesByEncoder);
   for (const prototype of [render, compute]) {
     whileTiming.add(prototype, "end", end);
     whileTiming.add(prototype, "writeTimestamp", writeInside);

@@ -1,4 +1,4 @@
-"""However a page ends, each submitted frame is saved or counted, and awaited work is saved."""
+"""An orderly end saves or counts every frame, and a kill is noted. Awaited work is always saved."""
 
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +9,7 @@ from playwright.sync_api import Error as PlaywrightError
 from gpulens._browser.launch import open_browser
 from gpulens._errors import Error
 from gpulens._sources.page import open_page
+from pyengine.analysis.recorder import CUT_SHORT
 from pyengine.capture.model import LostReason
 from pyengine.protocol import Flush, ProblemCause
 from tests.browser.probe.driver import PAGES, Watched, names
@@ -33,6 +34,12 @@ def assert_nothing_is_missing(page, more):
     assert all(frame.complete or frame.raw.lost for frame in frames)
 
 
+def assert_awaited_work_is_kept_and_the_kill_is_noted(page):
+    page.until(lambda: CUT_SHORT in page.recorder.capture().conditions.notes)
+    assert_nothing_is_missing(page, page.recorder.frame_count - AWAITED)
+    assert page.recorder.frame_count >= AWAITED
+
+
 @pytest.mark.parametrize(("job", "more"), [*((job, 0) for job in JOBS), ("eachAwaited", MORE)])
 @pytest.mark.parametrize("end", ENDS)
 def test_work_just_before_an_end_is_kept(watch, end, job, more):
@@ -42,26 +49,32 @@ def test_work_just_before_an_end_is_kept(watch, end, job, more):
         "([end, task]) => void import('./ends.js').then(all => all[end](task))",
         [end, {"job": job, "more": more}],
     )
-    assert_nothing_is_missing(page, more)
+    if end == "terminated" and more:
+        assert_awaited_work_is_kept_and_the_kill_is_noted(page)
+    else:
+        assert_nothing_is_missing(page, more)
+    if end in ("destroyed", "navigated", "reloaded"):
+        assert page.recorder.conditions.notes == ()
     assert page.problems == page.errors == []
 
 
-def test_a_burst_is_counted_whole_though_its_worker_never_runs_another_task(watch):
+def test_a_worker_that_is_killed_in_mid_task_is_noted(watch):
     page = watch()
     page.run("ends.terminatedAfterBurst", MORE)
-    assert_nothing_is_missing(page, MORE)
+    assert_awaited_work_is_kept_and_the_kill_is_noted(page)
 
 
 @pytest.mark.parametrize("job", ["lastMapped", "animated"])
 @pytest.mark.parametrize("end", ["closed", "crashed"])
-def test_a_tab_that_vanishes_leaves_every_frame_saved_or_counted(watch, end, job):
+def test_a_tab_that_vanishes_leaves_its_awaited_work(watch, end, job):
     page = watch()
     page.run("ends.submitted", {"job": job, "more": MORE})
     with contextlib.suppress(PlaywrightError):
         page.page.close() if end == "closed" else page.page.goto("chrome://crash")
     with pytest.raises(Error, match=end):
         page.until(lambda: False)
-    assert_nothing_is_missing(page, MORE)
+    frames = page.frames(AWAITED)
+    assert all(frame.complete for frame in frames[:AWAITED])
 
 
 def test_a_burst_is_counted_whole_though_its_document_runs_no_task_after_beforeunload(watch):

@@ -88,7 +88,7 @@ def test_pipelines_uploads_and_readbacks_go_to_the_cpu_lane_of_their_frame(watch
     assert (uploads[0].name, uploads[0].size_bytes) == ("writeBuffer terrain", 2**20)
     assert sum(event.count for event in uploads[1:]) == 200
     assert sum(event.size_bytes for event in uploads[1:]) == 200 * 16
-    assert events["uploads"].count > 100
+    assert uploads[0].timed and not events["small writes"].timed
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from pyengine.analysis.recorder import CUT_SHORT, Recorder
 from pyengine.capture.model import AdapterInfo, LostReason, PassInfo, RawFrame, StreamInfo
 from pyengine.probe import inbox as inbox_module
 from pyengine.probe import owed
@@ -9,6 +10,8 @@ from pyengine.probe.inbox import Inbox
 from pyengine.protocol import (
     CpuFrames,
     DraftFrames,
+    Ending,
+    Flushed,
     Frames,
     JobDone,
     Problem,
@@ -119,6 +122,36 @@ def test_a_probe_that_vanishes_leaves_its_drafts_and_a_lost_frame_for_each_other
     assert outcomes(inbox) == [(1, "draft"), (2, LostReason.ABANDONED)]
     inbox.take("worker", timed(Frames, 2, "too late"))
     assert drained(inbox, Frames | Problem) == []
+
+
+@pytest.mark.parametrize(
+    ("last_words", "cut"),
+    [
+        (announced(1), True),
+        (encode_message(Ending()), False),
+        (encode_message(Submitted("1", [], [["closed"]])), False),
+    ],
+)
+def test_a_probe_that_vanishes_with_no_warning_cuts_its_stream(last_words, cut):
+    inbox, recorder = Inbox(), Recorder()
+    for text in (OPENED, announced(0), last_words):
+        inbox.take("worker", text)
+    inbox.forget("worker")
+    for report in inbox.drain():
+        recorder.feed(report)
+    assert recorder.capture().conditions.notes == ((CUT_SHORT,) if cut else ())
+
+
+def test_a_flush_waits_for_the_frames_before_its_answer_and_for_no_later_one():
+    inbox = Inbox()
+    inbox.take("page", OPENED)
+    inbox.note_flush()
+    inbox.take("page", announced(0, 1))
+    assert inbox.unflushed == {"page"}
+    for text in (encode_message(Flushed()), announced(2)):
+        inbox.take("page", text)
+    assert not inbox.unflushed
+    assert sorted(number for _, number in inbox.flushed_frames) == [0, 1]
 
 
 def test_a_frame_that_was_written_off_is_not_counted_again_when_it_comes():

@@ -16,7 +16,8 @@ from gpulens._output.terminal import TERMINAL, show
 from gpulens._tasks.doctor import Verdict, adapter_findings, clock_finding
 from gpulens._tasks.jobs import run_job
 from gpulens._tasks.record import record_source
-from gpulens._tasks.recording import CUT_SHORT, Length
+from gpulens._tasks.recording import Length
+from pyengine.analysis.recorder import CUT_SHORT
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.file import read_capture
 from pyengine.capture.model import (

@@ -105,7 +105,7 @@ def _add_cpu_lane(lanes: Lanes, raw: RawFrame, origin_ms: float) -> None:
         lanes.bars.append(Bar("encode", left, left + raw.cpu_encode_ms, lane, theme.MUTED, detail))
     for event in raw.cpu_events:
         left = event.start_ms - origin_ms
-        detail = f"CPU {units.duration(event.duration_ms)}"
+        detail = f"CPU {units.duration(event.duration_ms)}" if event.timed else "not timed"
         detail += f", {event.count:,} calls" if event.count > 1 else ""
         detail += f", {event.size_bytes:,} bytes" if event.size_bytes else ""
         name, color = f"{event.kind}: {event.name}", _CPU_COLORS[event.kind]

@@ -1,0 +1,1 @@
+"""What the probe costs a page's thread. Run it as a module, with `--help`."""
