@@ -1,13 +1,14 @@
 """From two targets, or two captures, to the outcome of their comparison."""
 
 import dataclasses
+import time
 
 from gpulens._errors import InputError
 from gpulens._listener import option
 from gpulens._sources.opener import Opener, Setup, start_opener
 from gpulens._sources.target import SceneTarget, Target
 from gpulens._tasks.captures import Named
-from gpulens._tasks.comparing.interleave import interleave
+from gpulens._tasks.comparing.interleave import Reloading, interleave
 from gpulens._tasks.comparing.turns import Side, blaming
 from pyengine.compare.captures import Incomparable, compare_recordings
 from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
@@ -48,19 +49,37 @@ def compare_targets(
 ) -> Outcome:
     """Both run in one browser. A is paused, and off the GPU, before B begins to load."""
     with start_opener(setup) as opener:
-        sides = [
-            open_side(opener, f"{letter} ({target})", target, run)
-            for letter, target in (("A", a), ("B", b))
-        ]
+        loads, began = _Loads(opener, {f"A ({a})": a, f"B ({b})": b}, run), time.monotonic()
+        first, second = loads.load()
         outcome = interleave(
-            *sides,
+            first,
+            second,
             threshold_pct=threshold_pct,
             gating=gating,
             seconds=seconds,
             rules=rules,
             demos=all(isinstance(each, SceneTarget) and not each.files for each in (a, b)),
+            reloading=Reloading(loads.load, time.monotonic() - began),
         )
     return dataclasses.replace(outcome, a=str(a), b=str(b))
+
+
+class _Loads:
+    """Opens the sides, again and again. Only one load of each is open, since a model is large."""
+
+    def __init__(self, opener: Opener, targets: dict[str, Target], run: str | None) -> None:
+        self._opener, self._targets, self._run = opener, targets, run
+        self._open: dict[str, Side] = {}
+
+    def load(self) -> list[Side]:
+        for side in self._open.values():
+            self._opener.close(side.source)
+        # Whatever comes of loading first then falls on each side in turn.
+        order = list(reversed(self._open) if self._open else self._targets)
+        self._open = {
+            name: open_side(self._opener, name, self._targets[name], self._run) for name in order
+        }
+        return [self._open[name] for name in self._targets]
 
 
 def open_side(opener: Opener, name: str, target: Target, run: str | None) -> Side:

@@ -36,3 +36,9 @@ def _central_probability(angle: float, degrees: int) -> float:
         term *= cosine * cosine * (power + 1) / (power + 2)
     total *= math.sin(angle)
     return 2 / math.pi * (angle + total) if odd else total
+
+
+def degrees_of_sum(*parts: tuple[float, int]) -> int:
+    """Returns Satterthwaite's degrees of freedom for a sum of variances, each with its own."""
+    total = sum(variance for variance, _ in parts)
+    return max(1, round(total**2 / sum(variance**2 / degrees for variance, degrees in parts)))

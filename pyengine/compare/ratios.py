@@ -1,7 +1,7 @@
 """Estimates of B's time over A's. Each gives an interval for any error rate."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,13 @@ class _LogRatio:
     def value(self) -> float:
         return self.b / self.a
 
+    @property
+    def variance(self) -> float:
+        return (self.b * self.error) ** 2
+
+    def widened(self, own: float, added: float, degrees: int) -> "_LogRatio":
+        return replace(self, error=math.sqrt(own + added) / self.b, degrees=degrees)
+
     def interval(self, tail: float) -> tuple[float, float]:
         half = t_quantile(tail, self.degrees) * self.error
         return self.value * math.exp(-half), self.value * math.exp(half) if half < 100 else math.inf
@@ -52,6 +59,16 @@ class _RatioOfMeans:
     def value(self) -> float | None:
         return self.b / self.a if self.a else None
 
+    @property
+    def variance(self) -> float:
+        value = self.value or 1
+        return max(0, self.variance_b - 2 * value * self.covariance + value**2 * self.variance_a)
+
+    def widened(self, own: float, added: float, degrees: int) -> "_RatioOfMeans":
+        scale = own / self.variance if self.variance else 1
+        variances = scale * self.variance_a, scale * self.variance_b + added
+        return _RatioOfMeans(self.a, self.b, *variances, scale * self.covariance, degrees)
+
     def interval(self, tail: float) -> tuple[float, float]:
         # The ratios r for which b - r * a is within t standard errors of 0.
         t2 = t_quantile(tail, self.degrees) ** 2
@@ -65,6 +82,7 @@ class _RatioOfMeans:
 
 #: The truth lies beyond each bound of `interval(tail)` with that probability. One may be infinite.
 #: `value` is always `b` over `a`, the two times in milliseconds that it rests on.
+#: `variance` is that of `b` less `value` times `a`. `widened` makes it `own` plus `added`.
 Ratio = _LogRatio | _RatioOfMeans
 
 

@@ -1,47 +1,49 @@
-"""Keeps passes that a coarse clock cannot judge from holding up the gate for ever.
+"""Keeps a pass from holding up the gate when its doubt does not matter to the frame.
 
-A 15 µs pass on a 65 µs clock needs some 150,000 frames a side to be known within 2%.
+Two loads of a page differ by 3% in a 30 µs pass, and a 15 µs pass on a 65 µs clock needs some
+150,000 frames a side to be known within 2%. Neither can slow a frame of 1 ms by 2%.
 """
 
+import math
 from dataclasses import replace
 
 from pyengine.compare.gate import PASSES, Gate
 from pyengine.compare.verdicts import Change, Comparison, Verdict
 
-#: Of what the threshold lets the total grow by, the part that one such pass may hide.
-_HIDDEN_SHARE = 0.5
-#: A pass is too short if the threshold lets it grow by less than this part of a clock step.
-_FINEST_STEPS = 0.1
 
+def left_to_the_total(
+    comparison: Comparison, share: float = 1, finest_ms: float = math.inf
+) -> Comparison:
+    """Takes undecided passes that cannot have grown by much out of the gate, if the total passed.
 
-def left_to_the_total(comparison: Comparison, step_ms: float) -> Comparison:
-    """Takes passes too short for the clock out of the gate, if the total has passed it."""
+    One pass may hide `share` of what the threshold lets the total grow by. With `finest_ms`,
+    only those passes count which the threshold lets grow by less than that.
+    """
     total, threshold = comparison.total, comparison.threshold_pct
     if PASSES not in comparison.gate_on or total.gate is not Gate.PASS or not total.a_ms:
         return comparison
-    allowed_ms = _HIDDEN_SHARE * total.a_ms * threshold / 100
+    allowed_ms = share * total.a_ms * threshold / 100
     excused = {
         change.name: growth_ms
         for change in comparison.passes
-        if (growth_ms := _most_growth_ms(change, step_ms, threshold)) is not None
-        if growth_ms <= allowed_ms
+        if (growth_ms := _most_growth_ms(change, threshold)) is not None
+        if growth_ms <= allowed_ms and (change.a_ms or 0) * threshold / 100 < finest_ms
     }
     if not excused:
         return comparison
     which = "1 pass is" if len(excused) == 1 else f"{len(excused)} passes are"
     note = (
-        f"{which} too short for this clock to judge at {threshold:g}%, and left to the total. "
-        f"None grew by more than {1000 * max(excused.values()):.2g} µs, at 95%."
+        f"{which} in doubt at {threshold:g}%, by too little to matter to the total. "
+        f"None grew by more than {1000 * max(excused.values()):,.1f} µs, at 95%."
     )
     passes = [replace(c, gate=None) if c.name in excused else c for c in comparison.passes]
     return replace(comparison, passes=passes, notes=[*comparison.notes, note])
 
 
-def _most_growth_ms(change: Change, step_ms: float, threshold_pct: float) -> float | None:
-    """None unless it is too short, undecided, and not known to be slower."""
-    if change.gate is not Gate.UNDECIDED or change.verdict is Verdict.SLOWER:
+def _most_growth_ms(change: Change, threshold_pct: float) -> float | None:
+    """None unless it is undecided, and not clearly slower by what may be over the threshold."""
+    if change.gate is not Gate.UNDECIDED or not (change.a_ms and change.ci95_pct):
         return None
-    if not (change.a_ms and change.ci95_pct):
+    if change.verdict is Verdict.SLOWER and (change.change_pct or 0) > threshold_pct:
         return None
-    short = change.a_ms * threshold_pct / 100 < _FINEST_STEPS * step_ms
-    return change.a_ms * change.ci95_pct[1] / 100 if short else None
+    return change.a_ms * change.ci95_pct[1] / 100

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pyengine.analysis.run_summary import as_frames, waits_ms
 from pyengine.analysis.runs import Run
 from pyengine.analysis.stats import CPU_STEP_NS, step_ms
 from pyengine.compare.gate import CPU, DEFAULT_GATE, RUN, TOTAL, WAIT, Gate
+from pyengine.compare.loads import AcrossLoads, across_loads, allowances
 from pyengine.compare.ratios import Ratio, paired_ratios
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.resolution import left_to_the_total
@@ -19,6 +20,7 @@ from pyengine.compare.time_sums import TimeSum, sum_each_series
 from pyengine.compare.verdicts import (
     FALSE_ALARM_RATE,
     TAIL_95,
+    Change,
     Comparison,
     Evidence,
     Seen,
@@ -29,6 +31,16 @@ from pyengine.frames.validity import CheckedFrame
 
 _FIRST_LOOK_ROUNDS = 12
 _LOOK_GROWTH = 4 / 3
+_ROUNDS_OF_A_NEW_LOAD = 8
+# Two loads of a random scene agree by chance too often.
+_CONFIRMING_LOADS = 3
+# While time is left, a pass's doubt must be smaller than this share of what the frame may grow by.
+_EARLY_HIDDEN_SHARE = 0.5
+# And more rounds must be of little use: the pass may grow by less than this part of a clock step,
+# or than so many load-to-load differences.
+_FINEST_STEPS, _FINEST_OFFSETS = 0.1, 5
+# A change within this share of a pass, plus these milliseconds, may be one load's own.
+_SMALL_SHARE, _SMALL_MS = 0.1, 0.005
 _NOTHING = TimeSum(0.0, 0)
 
 _ByRound = dict[int, TimeSum]
@@ -116,6 +128,11 @@ class Looks:
         """This look's share of an error rate. The shares of endless looks add up to 1."""
         return 6 / ((self.taken + 6) * (self.taken + 7))
 
+    @property
+    def rest(self) -> float:
+        """The shares of this look and of all later ones, which the last look may spend."""
+        return 6 / (self.taken + 6)
+
     def advance(self) -> None:
         """Counts a look, and sets the round of the next one."""
         self.taken += 1
@@ -132,32 +149,101 @@ class Rounds:
     clock_step_ns: int | None = None
     turns: list[tuple[Turn, Turn]] = field(default_factory=list)
     gate_on: Sequence[str] = DEFAULT_GATE
+    #: The standard deviation to allow for, between a pass's times in two loads.
+    load_to_load_ms: float = 0
+    #: Whether the caller could load both sides again after the coming round.
+    can_reload: bool = False
+    #: Set by `add`, when new loads would tell more than further rounds of these.
+    wants_reload: bool = False
+    #: The first round of each pair of loads.
+    load_starts: list[int] = field(default_factory=lambda: [0])
     _looks: Looks = field(default_factory=Looks)
+    _stopped: bool = False
 
     def add(self, a: Turn, b: Turn) -> bool:
         """Adds a round, and returns whether there have been enough. If so, add no more."""
         self.turns.append((a, b))
         if len(self.turns) < self._looks.next_round:
             return False
-        early = self._judge(TAIL_95 * self._looks.share).gated(self.gate_on)
-        if self.gating:
-            decided = early.gate is not Gate.UNDECIDED
+        share = self._looks.share
+        early, need_loads = self._judge(TAIL_95 * share, share)
+        step = step_ms(self.clock_step_ns)
+        finest_ms = max(_FINEST_STEPS * step, _FINEST_OFFSETS * self.load_to_load_ms)
+        early = left_to_the_total(early, _EARLY_HIDDEN_SHARE, finest_ms)
+        if self._is_decided(early):
+            self.wants_reload = self.can_reload and self._needs_confirming(early)
+            self._stopped = not self.wants_reload
         else:
-            decided = all(change.verdict is not Verdict.UNCLEAR for change in early.gating)
-            # A model has dozens of small passes, and one that does more work need not wait for all.
-            if run := early.time(RUN):
-                moved = early.total.verdict in (Verdict.SLOWER, Verdict.FASTER)
-                decided = (decided or moved) and run.verdict is not Verdict.UNCLEAR
-        if not decided:
+            in_doubt = {change.name for change in early.gating if self._is_open(change)}
+            self.wants_reload = self.can_reload and bool(in_doubt & need_loads)
+        if not self._stopped:
             self._looks.advance()
-        return decided
+        return self._stopped
+
+    def reloaded(self) -> None:
+        """Notes that the coming rounds are of new loads of both sides."""
+        self.wants_reload = False
+        self.load_starts.append(len(self.turns))
+        soonest = len(self.turns) + _ROUNDS_OF_A_NEW_LOAD
+        self._looks.next_round = max(self._looks.next_round, soonest)
 
     def result(self) -> Comparison:
         """Returns the comparison. Call it once: when `add` says so, or when time is up."""
-        comparison = self._judge(TAIL_95).gated(self.gate_on)
-        return left_to_the_total(comparison, step_ms(self.clock_step_ns))
+        share = self._looks.share if self._stopped else self._looks.rest
+        return left_to_the_total(self._judge(TAIL_95, share)[0])
 
-    def _judge(self, tail: float) -> Comparison:
+    def _is_open(self, change: Change) -> bool:
+        return change.gate is Gate.UNDECIDED if self.gating else change.verdict is Verdict.UNCLEAR
+
+    def _is_decided(self, early: Comparison) -> bool:
+        if early.gate is Gate.FAIL and self.gating:
+            return True
+        settled = not any(map(self._is_open, early.gating))
+        if self.gating:
+            return settled and early.gate is Gate.PASS and not self._may_yet_fail()
+        # A model has dozens of small passes, and one that does more work need not wait for all.
+        if run := early.time(RUN):
+            moved = early.total.verdict in (Verdict.SLOWER, Verdict.FASTER)
+            return (settled or moved) and run.verdict is not Verdict.UNCLEAR
+        return settled
+
+    def _may_yet_fail(self) -> bool:
+        """Whether a pass that could be left to the total looks slower than the threshold allows."""
+        changes = self._judge(TAIL_95, self._looks.share)[0].gating
+        return any(c.ci95_pct and c.ci95_pct[0] > self.threshold_pct for c in changes)
+
+    def _needs_confirming(self, early: Comparison) -> bool:
+        """Whether the decision rests on small changes that too few loads have shown."""
+        if self.gating:
+            moved = [change for change in early.gating if change.gate is Gate.FAIL]
+        else:
+            moved = [c for c in early.gating if c.verdict in (Verdict.SLOWER, Verdict.FASTER)]
+        sizes = [(c.a_ms or 0, abs((c.b_ms or 0) - (c.a_ms or 0))) for c in moved]
+        share = _SMALL_SHARE + self.threshold_pct / 100
+        small = all(change_ms < share * a_ms + _SMALL_MS for a_ms, change_ms in sizes)
+        return len(self.load_starts) < _CONFIRMING_LOADS and bool(moved) and small
+
+    def _across_loads(
+        self, series: Sequence[tuple[_ByRound, _ByRound]], step: float
+    ) -> list[AcrossLoads | None]:
+        """Returns the ratio of each series. The first is the total, and the others its passes."""
+        pooled, count = _ratios(series, step), len(self.turns)
+        loads = [range(*ends) for ends in pairwise([*self.load_starts, count])]
+        weight = sum(len(load) ** 2 for load in loads) / max(1, count) ** 2
+        by_load = [
+            _ratios([(_during(a, load), _during(b, load)) for a, b in series], step)
+            for load in (loads if loads[1:] else ())
+        ]
+        least = weight * self.load_to_load_ms**2
+        of_total, of_one = allowances(list(filter(None, pooled[1:])), least)
+        allowed = [of_total, *[of_one] * len(pooled[1:])]
+        return [
+            across_loads(ratio, list(filter(None, own)), weight, allowance) if ratio else None
+            for ratio, allowance, *own in zip(pooled, allowed, *by_load, strict=True)
+        ]
+
+    def _judge(self, tail: float, alarm_share: float) -> tuple[Comparison, set[str]]:
+        """Returns the gated comparison, and the names of the times that need more loads."""
         step = step_ms(self.clock_step_ns)
         sides = [[pair[side] for pair in self.turns] for side in (0, 1)]
         renamed = new_names(*({name for turn in side for name in turn.passes} for side in sides))
@@ -177,7 +263,10 @@ class Rounds:
         )
         shared = [name for name in in_a if name in in_b]
         series = [(total_a, total_b), *((in_a[name], in_b[name]) for name in shared)]
-        of_total, *of_passes = _ratios(series, step)
+        found = self._across_loads(series, step)
+        named = zip([TOTAL, *shared], found, strict=True)
+        need_loads = {name for name, each in named if each and each.needs_loads}
+        of_total, *of_passes = (each.ratio if each else None for each in found)
         ratios = dict(zip(shared, of_passes, strict=True))
         orders = dict.fromkeys(tuple(turn.passes) for turn in sides[1] + sides[0])
         passes = [
@@ -191,7 +280,7 @@ class Rounds:
         ]
         total = Evidence(TOTAL, _seen(total_a, None), _seen(total_b, None), of_total, whole)
         notes = [] if whole else ["Some passes never got a time, so the total leaves them out."]
-        alarm_rate = FALSE_ALARM_RATE * self._looks.share
+        alarm_rate = FALSE_ALARM_RATE * alarm_share
         before, after = (_by_name([turn.times for turn in side]) for side in sides)
         cpu_step = step_ms(CPU_STEP_NS)
         times = [
@@ -199,9 +288,14 @@ class Rounds:
             for name, was in before.items()
             if (now := after.get(name)) and _added(was.values()).samples
         ]
-        return judge(
+        comparison = judge(
             passes, total, self.threshold_pct, notes, times=times, alarm_rate=alarm_rate, tail=tail
         )
+        return comparison.gated(self.gate_on), need_loads
+
+
+def _during(time_sums: _ByRound, rounds: range) -> _ByRound:
+    return {index: time_sums[index] for index in rounds if index in time_sums}
 
 
 def _added(time_sums: Iterable[TimeSum]) -> TimeSum:

@@ -275,9 +275,13 @@ def judge(
     Only an alarm needs a correction for many passes: to pass, each has to clear by itself.
     """
     tests = 1 + sum(evidence.ratio is not None for evidence in passes)
+    # Half of the alarms are shared out equally, and half by time, since long passes matter most.
+    times_ms = [evidence.ratio.a if evidence.ratio else 0 for evidence in (*passes, total)]
+    all_ms = sum(times_ms)
+    shares = [(1 / tests + (ms / all_ms if all_ms else 1 / tests)) / 2 for ms in times_ms]
     *changes, overall = (
-        _change(evidence, threshold_pct, alarm_rate / 2 / tests, tail)
-        for evidence in (*passes, total)
+        _change(evidence, threshold_pct, alarm_rate / 2 * share, tail)
+        for evidence, share in zip((*passes, total), shares, strict=True)
     )
     if empty := [e.name for e in passes if any(side and side.empty for side in (e.a, e.b))]:
         names = ", ".join(empty[:_MOST_NAMED]) + (" and others" if empty[_MOST_NAMED:] else "")
@@ -308,12 +312,13 @@ def _change(evidence: Evidence, threshold: float, alarm_tail: float, tail: float
             verdict = Verdict.SLOWER
         elif alarm_high < 0:
             verdict = Verdict.FASTER
-        if alarm_low > threshold:
+        if alarm_low > 0 and low > threshold:
             gate = Gate.FAIL
         elif high <= threshold:
             gate = Gate.PASS
         if ratio.value and alarm_low > -100:
-            detectable = _percent(ratio.value * (100 + threshold) / (100 + alarm_low))
+            needed = max(100 / (100 + alarm_low), (100 + threshold) / (100 + max(low, alarm_low)))
+            detectable = _percent(ratio.value * needed)
     figures = ratio.a, ratio.b, None if ratio.value is None else _percent(ratio.value)
     intervals = (low, high), (alarm_low, alarm_high)
     return Change(name, verdict, *figures, *intervals, gate if gates else None, detectable)

@@ -2,7 +2,10 @@
 
 python -m tests.benchmarks.page_gate [--stock-clock] [--runs N] [--case NAME]
 
-The cases script, freeze and unchanged hold the default gate, at 5%, against more JavaScript.
+The case light is a page against itself at 2%. In small-slower, a frame of 0.5 ms has its last pass
+1.2% slower, at 0.5%, and small-same is that page against itself. slower and same do likewise with
+2.6 ms, 1.5% and 1%. The cases script, freeze and unchanged hold the default gate, at 5%,
+against more JavaScript.
 """
 
 import argparse
@@ -22,12 +25,12 @@ from pyengine.compare.verdicts import DEFAULT_RULES, Rules
 from tests.browser.probe.installed_apps import install_apps
 
 PAGE = Path(__file__).with_name("gate_page")
-FRAME_MS = 2.6
-SLOWER_PCT = 1.5
-TRIAL_ROUNDS = (1500, 3000)
+#: By the prefix of their cases: the frame's time, how much slower B's pass is, and the threshold.
+SIZES = {"": (2.6, 1.5, 1), "small-": (0.5, 1.2, 0.5)}
+TRIAL_ROUNDS = (300, 3000)
 #: What each adds to B's address.
 SCRIPT_CASES = {"script": "&script=45", "freeze": "&freeze=100", "unchanged": ""}
-CASES = ("light", "slower", "same", *SCRIPT_CASES)
+CASES = ("light", "small-slower", "small-same", "slower", "same", *SCRIPT_CASES)
 GPU_TIME_ALONE = Rules(GPU_TIME)
 
 
@@ -39,14 +42,14 @@ def compare(a, b, threshold_pct, seconds, stock_clock=False, rules=GPU_TIME_ALON
     )
 
 
-def calibrate(url):
-    """The rounds that make a frame take FRAME_MS, and those that slow its main pass down."""
+def calibrate(url, frame_ms, slower_pct):
+    """The rounds that make a frame take so long, and those that slow its main pass down."""
     few, many = TRIAL_ROUNDS
     trial = compare(f"{url}{few}", f"{url}{many}", 1, 3).comparison
     round_ms = (trial.total.b_ms - trial.total.a_ms) / (many - few)
-    rounds = round(few + (FRAME_MS - trial.total.a_ms) / round_ms)
+    rounds = max(1, round(few + (frame_ms - trial.total.a_ms) / round_ms))
     pass_ms = main_pass(trial).a_ms + (rounds - few) * round_ms
-    return rounds, rounds + round(pass_ms * SLOWER_PCT / 100 / round_ms)
+    return rounds, rounds + max(1, round(pass_ms * slower_pct / 100 / round_ms))
 
 
 def main_pass(comparison):
@@ -66,8 +69,10 @@ def measure(case, a, b, threshold_pct, options):
         times = "".join(f" {c.name} {c.a_ms:.2f} to {c.b_ms:.2f} ms," for c in result.times)
         print(
             f"  {run:2}: {result.gate:9} {outcome.rounds:3} rounds {outcome.seconds:3.0f} s,"
-            f" GPU {result.total.a_ms:.2f} ms, main pass {main.change_pct or math.nan:+.2f}%,"
+            f" GPU {result.total.a_ms:.2f} ms, main pass {main.a_ms:.3f} ms"
+            f" {main.change_pct or math.nan:+.2f}%,"
             f"{times} not passed: {', '.join(held) or 'none'}",
+            *(note for note in result.notes if "loads" in note or "in doubt" in note),
             flush=True,
         )
     print(
@@ -91,14 +96,17 @@ def main():
     with serve_folder(apps) as url:
         if "light" in cases:
             measure("light", f"{url}three/", f"{url}three/", 2, options)
-        if set(cases) - {"light"}:
-            page = f"{url}gate/?rounds="
-            usual, more = options.rounds or calibrate(page)
+        page = f"{url}gate/?rounds="
+        for prefix, (frame_ms, slower_pct, threshold_pct) in SIZES.items():
+            scripts = {} if prefix else SCRIPT_CASES
+            if not {f"{prefix}slower", f"{prefix}same", *scripts} & set(cases):
+                continue
+            usual, more = options.rounds or calibrate(page, frame_ms, slower_pct)
             print(f"--rounds {usual} {more}", flush=True)
-            for case, rounds in (("slower", more), ("same", usual)):
+            for case, rounds in ((f"{prefix}slower", more), (f"{prefix}same", usual)):
                 if case in cases:
-                    measure(case, f"{page}{usual}", f"{page}{rounds}", 1, options)
-            for case, query in SCRIPT_CASES.items():
+                    measure(case, f"{page}{usual}", f"{page}{rounds}", threshold_pct, options)
+            for case, query in scripts.items():
                 if case in cases:
                     measure(case, f"{page}{usual}", f"{page}{usual}{query}", 5, options)
 

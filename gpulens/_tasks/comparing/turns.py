@@ -78,7 +78,7 @@ class Side:
         self.failure: Error | None = None
         #: When the first and the latest WebGPU error came, since a frame last had a time.
         self._errors_s: tuple[float, float] | None = None
-        self._source = source
+        self.source = source
         self._paused = self._unpaced = False
         self._batches = 0
         #: The start of a scene's latest frame that was submitted, and that came back.
@@ -203,7 +203,7 @@ class Side:
 
     def _send(self, command: Command) -> None:
         with self._failing(), blaming(self.name):
-            self._source.send(command)
+            self.source.send(command)
 
     def _receive_for(self, seconds: float, enough: Callable[[], bool]) -> None:
         end = time.monotonic() + seconds
@@ -239,7 +239,7 @@ class Side:
 
     def _receive(self, wait_s: float) -> None:
         with blaming(self.name):
-            reports = self._source.poll(wait_s)
+            reports = self.source.poll(wait_s)
         for report in reports:
             taken = self.recorder.feed(report)
             self.runs.feed(report, taken)

@@ -102,10 +102,10 @@ def test_false_alarms_stay_under_1_in_100_over_many_passes_and_looks():
     assert alarms <= 3
 
 
-def test_change_at_the_threshold_passes_at_most_5_times_in_100():
+def test_change_at_the_threshold_passes_or_fails_at_most_5_times_in_100():
     rng = np.random.default_rng(2)
-    gates = [run(simulate(rng, "none", factors=[1, 1.05, 1, 1]))[0].gate for _ in range(200)]
-    assert gates.count(Gate.PASS) <= 10 and gates.count(Gate.FAIL) <= 2
+    gates = [run(simulate(rng, "none", COSTS[1:2], 1.05))[0].gate for _ in range(200)]
+    assert gates.count(Gate.PASS) <= 10 and gates.count(Gate.FAIL) <= 10
 
 
 @pytest.mark.parametrize("trouble", ["none", "speed step", "outliers"])

@@ -34,8 +34,8 @@ def test_an_unchanged_page_of_short_passes_passes_and_says_what_it_could_not_jud
     assert all(change.a_ms < 0.02 for change in left)
     most_us = max(change.a_ms * change.ci95_pct[1] * 10 for change in left)
     assert passed.notes == [
-        f"{len(left)} passes are too short for this clock to judge at 2%, and left to the total. "
-        f"None grew by more than {most_us:.2g} µs, at 95%."
+        f"{len(left)} passes are in doubt at 2%, by too little to matter to the total. "
+        f"None grew by more than {most_us:.1f} µs, at 95%."
     ]
 
 
@@ -50,10 +50,12 @@ def test_a_short_pass_that_looks_slower_keeps_the_gate_from_passing(seed):
 
 
 def test_too_few_frames_to_bound_the_short_passes_leave_it_undecided():
-    assert compared(0, frames=5).gate is Gate.UNDECIDED
+    assert compared(0, frames=1).gate is Gate.UNDECIDED
 
 
-def test_a_pass_that_the_clock_resolves_is_never_left_to_the_total():
-    result = compared(0, step_ns=1000)
-    assert result.gate is Gate.UNDECIDED
-    assert all(change.gate for change in result.passes)
+def test_a_long_pass_whose_doubt_matters_to_the_frame_holds_up_the_gate():
+    rng = np.random.default_rng(0)
+    # The two passes trade time, so the total is certain and neither of them is.
+    traded = rng.normal(0, 0.1, (40, 2, 1, 1)) * [1, -1]
+    result = run(turns_of(np.tile(1 + traded, (1, 1, 6, 1)), 1), 0.5)[0]
+    assert (result.total.gate, result.gate) == (Gate.PASS, Gate.UNDECIDED)
