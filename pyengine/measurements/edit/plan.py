@@ -2,14 +2,14 @@
 
 import asyncio
 import contextlib
-from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from pyengine.measurements.edit.changes import changes
+from pyengine.measurements.edit.copies import across_copies, compile_copies
 from pyengine.measurements.edit.options import TryOptions
-from pyengine.measurements.edit.saved import SOFTWARE_SPREAD_PCT, TryResult
+from pyengine.measurements.edit.saved import TryResult
 from pyengine.measurements.lines.saved import MAX_CODE_BYTES
 from pyengine.measurements.lines.shaders import Shaders, Use
 from pyengine.protocol import Remedy
@@ -20,7 +20,7 @@ from pyengine.replay.sampler import MIN_ROUNDS, Means
 from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
 from pyengine.replay.timer import now_ms
 from pyengine.replay.trial import Trial
-from pyengine.replay.variant import Original, Variant, VariantError
+from pyengine.replay.variant import Variant, VariantError
 
 _TIME_SCALE = 2
 _MARGIN_OF_PASS = 0.002
@@ -48,20 +48,25 @@ async def run(executor: Executor, asked: TryOptions, progress: Progress) -> TryR
         uses = (await Shaders.of(frame)).find(asked.shader)
         progress(0, "compiling", None)
         # The original is compiled again too, so that both are bound in the same way.
-        unedited = await _trials(frame, await _variants(frame, uses, uses[0].code))
+        unedited = [
+            await _trials(frame, c) for c in await compile_copies(frame, uses, uses[0].code)
+        ]
         try:
-            variants = await _variants(frame, uses, asked.code)
-            edited = await _trials(frame, variants)
+            copies = await compile_copies(frame, uses, asked.code)
+            every_edited = [await _trials(frame, copy) for copy in copies]
         except VariantError as error:
             raise OptionError(_complaint(asked, error)) from None
-        if not edited:
+        if not (edited := every_edited[0]):
             raise OptionError(f"The frame sets '{asked.shader}', but never draws with it.")
-        await _let_write(frame, uses, asked.code, variants)
+        await _let_write(frame, uses, asked.code, copies[0])
         start_ms = now_ms()
         await session.begin(scale=_TIME_SCALE, weight=len(edited))
         async with watch.running((now_ms() - start_ms) / 1000):
             session.announce("running the edit")
-            pairs = [await _time(session, i, names[i], unedited[i], edited[i]) for i in edited]
+            sides = list(zip(unedited, every_edited, strict=True))
+            pairs = [
+                await _time(session, i, names[i], [(a[i], b[i]) for a, b in sides]) for i in edited
+            ]
             session.announce("comparing the outputs")
             outputs, picture = await changes(frame, edited, asked.picture_side)
         before, added = (combine((1, pair[side]) for pair in pairs) for side in (0, 1))
@@ -79,7 +84,7 @@ async def run(executor: Executor, asked: TryOptions, progress: Progress) -> TryR
             after,
             change_pct,
             ci95_pct,
-            verdict(ci95_pct, added.samples if added else 0, software=session.quality.software),
+            verdict(ci95_pct, added.samples if added else 0),
             outputs,
             picture,
             session.quality,
@@ -128,23 +133,15 @@ def _complaint(asked: TryOptions, error: VariantError) -> str:
     return f"{asked.file}, {error}, in `{text[max(0, error.column - 61) :][:120].strip()}`"
 
 
-def verdict(ci95_pct: tuple[float, float] | None, samples: int, *, software: bool = False) -> str:
+def verdict(ci95_pct: tuple[float, float] | None, samples: int) -> str:
     """Returns "faster", "slower", "same" or "unclear" for the interval of a change."""
     if ci95_pct is None:
         return "unclear"
     low, high = ci95_pct
     change, margin = (low + high) / 2, (high - low) / 2
-    least = SOFTWARE_SPREAD_PCT if software else _LEAST_CHANGE_PCT
-    if abs(change) >= max(least, (_WIDER if samples >= _FEW else 2 * _WIDER) * margin):
+    if abs(change) >= max(_LEAST_CHANGE_PCT, (_WIDER if samples >= _FEW else 2 * _WIDER) * margin):
         return "slower" if change > 0 else "faster"
     return "same" if max(-low, high) <= _SAME_WITHIN_PCT else "unclear"
-
-
-async def _variants(frame: FrozenFrame, uses: Sequence[Use], code: str) -> list[Variant]:
-    stages: defaultdict[Original, dict[str, str]] = defaultdict(dict)
-    for use in uses:
-        stages[use.original][use.stage] = code
-    return await asyncio.gather(*map(frame.pipelines.vary, stages, stages.values()))
 
 
 async def _trials(frame: FrozenFrame, variants: list[Variant]) -> dict[int, Trial]:
@@ -170,19 +167,25 @@ async def _let_write(
 
 
 async def _time(
-    session: ReplaySession, index: int, name: str, unedited: Trial, edited: Trial
+    session: ReplaySession, index: int, name: str, copies: Sequence[tuple[Trial, Trial]]
 ) -> Pair:
+    """`copies` has the pass with each copy of the original, and with one of the edit."""
     with session.frame.at(index) as whole:
-        trials = [replace(each, restoring=whole.restoring) for each in (unedited, edited)]
+        trials = [replace(each, restoring=whole.restoring) for pair in copies for each in pair]
         repeats = await session.repeats_for(trials, 1)
-        before, after = (each.repeated(repeats) for each in trials)
+        trials = [each.repeated(repeats) for each in trials]
+        pairs = list(zip(trials[::2], trials[1::2], strict=True))
+
+        def pair_of(means: Means) -> Pair:
+            added = [_added(means, *pair, session.step_ns) for pair in pairs]
+            before, after = ([means[each] for each in trials[side::2]] for side in (0, 1))
+            return across_copies(before), across_copies(added, before, after)
 
         def precise(means: Means) -> bool:
-            own, added = means.of(before), _added(means, before, after, session.step_ns)
-            return is_narrow(combine([(1, added)]), _MARGIN_OF_PASS * own.mean_ms if own else 0)
+            own, added = (combine([(1, mean)]) for mean in pair_of(means))
+            return is_narrow(added, _MARGIN_OF_PASS * own.mean_ms if own else 0)
 
-        means = await session.measure(name, 1, [before, after], precise)
-    return means[before], _added(means, before, after, session.step_ns)
+        return pair_of(await session.measure(name, 1, trials, precise))
 
 
 def _added(means: Means, before: Trial, after: Trial, step_ns: int) -> Mean | None:

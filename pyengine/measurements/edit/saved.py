@@ -7,8 +7,6 @@ from pyengine.capture.pictures import Picture
 
 #: The job's name, and the measurement's kind.
 TRY = "try"
-#: On a software adapter, two copies of one shader can differ by this much for a whole run.
-SOFTWARE_SPREAD_PCT = 10
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pyengine.analysis.recorder import Recorder
-from pyengine.measurements.edit.saved import SOFTWARE_SPREAD_PCT, Output, TryResult
+from pyengine.measurements.edit.saved import Output, TryResult
 from pyengine.present import conditions
 from pyengine.present.model import Block, Line, Name, Row, Section, Table, Terms, Tone
 from pyengine.present.units import counted, duration, elided, interval, shortened
@@ -40,11 +40,6 @@ def verdict(result: TryResult) -> Line:
     if result.change_pct is not None and result.ci95_pct:
         low, high = result.ci95_pct
         change = f"{result.change_pct:+.1f}% (95% interval {low:+.1f}% to {high:+.1f}%)"
-        if result.quality.software and low * high > 0 and result.verdict in ("same", "unclear"):
-            change += (
-                ". On a software adapter, two copies of one shader can differ by "
-                f"{SOFTWARE_SPREAD_PCT}%"
-            )
     return Line(f"{word}: {change}.", tone)
 
 

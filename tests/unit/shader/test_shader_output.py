@@ -15,7 +15,6 @@ from pyengine.capture.contents import Measurement
 from pyengine.capture.estimate import Estimate, Method, ReplayQuality
 from pyengine.measurements import sections as measurements
 from pyengine.measurements.edit.plan import verdict
-from pyengine.measurements.edit.saved import TRY, TryResult
 from pyengine.measurements.lines.listing import listing
 from pyengine.measurements.lines.saved import LINES, NOT_REACHED, LinesResult, LineTime, Stage
 
@@ -86,30 +85,6 @@ def test_verdict_needs_a_change_that_is_both_clear_and_notable(interval, wanted)
 
 def test_handful_of_samples_needs_a_far_clearer_change():
     assert (verdict((-15, -5), 5), verdict((-55, -45), 5)) == ("unclear", "faster")
-
-
-@pytest.mark.parametrize(
-    ("change", "wanted"),
-    [(-3.5, "same"), (-9.8, "unclear"), (6.9, "unclear"), (-12, "faster"), (12, "slower")],
-)
-def test_software_adapter_needs_more_than_two_copies_of_one_shader_differ_by(change, wanted):
-    assert verdict((change - 1, change + 1), 50, software=True) == wanted
-
-
-@pytest.mark.parametrize(
-    ("software", "interval", "word", "explained"),
-    [
-        (True, (-8, -6), "unclear", True),
-        (True, (-15, 1), "unclear", False),
-        (True, (-41, -39), "faster", False),
-        (False, (-13, -1), "unclear", False),
-    ],
-)
-def test_change_that_only_looks_clear_says_why(capsys, software, interval, word, explained):
-    change, quality = sum(interval) / 2, ReplayQuality(software=software)
-    result = TryResult(1, "s", ("p",), None, None, change, interval, word, (), None, quality)
-    show(measurements.sections(Measurement(TRY, 1, codec.encode(result))))
-    assert ("two copies of one shader" in " ".join(capsys.readouterr().out.split())) == explained
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])

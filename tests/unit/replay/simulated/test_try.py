@@ -1,10 +1,13 @@
 """`try` tells how much an edit changes the time, and calls no noise a change."""
 
+import random
+
 import pytest
 from pytest import approx
 
 from pyengine.measurements.edit.options import TryOptions
 from pyengine.measurements.edit.saved import TRY
+from tests.unit.replay.simulated import costs
 from tests.unit.replay.simulated.costs import DRAW_NS, OPERATION_NS, PASS_NS
 from tests.unit.replay.simulated.frames import PIXELS, Draw, Frame, module_code
 
@@ -32,3 +35,26 @@ def test_edit_gets_its_verdict_and_its_true_change(replay, edited_ns, verdict):
 
 def test_edit_that_changes_no_work_is_the_same_whatever_the_noise(replay):
     assert [tried(replay, 20, seed=seed).verdict for seed in range(5)] == ["same"] * 5
+
+
+@pytest.fixture
+def unlike_copies(monkeypatch):
+    """Gives each compiled module a speed of its own, as SwiftShader sometimes does."""
+    stage_ns, draws, speeds = costs._stage_ns, random.Random(0), {}
+
+    def own_ns(stage, objects):
+        module = objects[stage["module"].handle]
+        _, speed = speeds.setdefault(id(module), (module, draws.gauss(1, 0.04)))
+        return speed * stage_ns(stage, objects)
+
+    monkeypatch.setattr(costs, "_stage_ns", own_ns)
+
+
+def test_copies_that_differ_by_themselves_are_no_change(replay, unlike_copies):
+    results = [tried(replay, 20, seed=seed) for seed in range(10)]
+    assert not {result.verdict for result in results} & {"faster", "slower"}
+    assert sum(result.ci95_pct[0] < 0 < result.ci95_pct[1] for result in results) >= 8
+
+
+def test_large_saving_is_found_among_copies_that_differ(replay, unlike_copies):
+    assert tried(replay, 8).verdict == "faster"
