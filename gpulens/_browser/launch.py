@@ -1,8 +1,9 @@
 """Starts a browser in which WebGPU works: on the GPU if it can, else on SwiftShader."""
 
 import contextlib
+import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -90,6 +91,14 @@ class Browser:
             return None
         return Error(explain_exit(status))
 
+    def discard(self) -> None:
+        """Kills the browser once its work is done, unless it has a profile to save.
+
+        Closing its tabs and then itself in good order would keep the answer waiting.
+        """
+        if not self.options.profile:
+            self.process.kill()
+
     def new_page(self) -> Page:
         """Opens a tab in the browser's shared context."""
         return self.context.new_page()
@@ -115,22 +124,21 @@ class Browser:
 def open_browser(options: BrowserOptions | None = None) -> Iterator[Browser]:
     """Starts a browser, yields it, and closes it. Several may be open at once."""
     options = options or BrowserOptions()
-    with shared_playwright() as playwright:
-        executable = find_browser(options.path)
-        if options.profile:
-            claim_profile(options.profile)
-        if not options.software and chromium.may_have_gpu():
-            with contextlib.ExitStack() as stack:
-                try:
-                    browser = stack.enter_context(_start(playwright, executable, options, False))
-                except Error:
-                    pass  # A broken driver can take the browser down. SwiftShader does without it.
-                else:
-                    if browser.adapter and not browser.adapter.software:
-                        yield browser
-                        return
-        with _start(playwright, executable, options, True) as browser:
-            yield browser
+    executable = find_browser(options.path)
+    if options.profile:
+        claim_profile(options.profile)
+    if not options.software and chromium.may_have_gpu():
+        with contextlib.ExitStack() as stack:
+            try:
+                browser = stack.enter_context(_start(executable, options, False))
+            except Error:
+                pass  # A broken driver can take the browser down. SwiftShader does without it.
+            else:
+                if browser.adapter and not browser.adapter.software:
+                    yield browser
+                    return
+    with _start(executable, options, True) as browser:
+        yield browser
 
 
 def find_browser(chosen: Path | None = None) -> Path:
@@ -153,11 +161,12 @@ def first_line(error: PlaywrightError) -> str:
 
 
 @contextlib.contextmanager
-def _start(
-    playwright: Playwright, executable: Path, options: BrowserOptions, software: bool
-) -> Iterator[Browser]:
-    with contextlib.ExitStack() as stack:
-        process, router, sandboxed = _launch(stack, executable, options, software)
+def _start(executable: Path, options: BrowserOptions, software: bool) -> Iterator[Browser]:
+    with contextlib.ExitStack() as driver, contextlib.ExitStack() as stack:
+        # Playwright's driver takes as long to start as the browser, so they start side by side.
+        start_driver = functools.cache(lambda: driver.enter_context(shared_playwright()))
+        process, router, sandboxed = _launch(stack, executable, options, software, start_driver)
+        playwright = start_driver()
         stack.enter_context(watchdog(router, process.kill, options.patience_s))
         try:
             connected = playwright.chromium.connect_over_cdp(
@@ -169,14 +178,14 @@ def _start(
             context = connected.contexts[0]
             if not options.profile:
                 context = _new_context(context, options)
-            adapter, name = _inspect(context)
+            adapter = _find_adapter(context)
         except PlaywrightError as error:
             raise Error(_explain(first_line(error), "", executable, options)) from error
         stack.enter_context(blaming_its_end(router, lambda: explain_exit(process.exit_status())))
         yield Browser(
             context=context,
             adapter=adapter,
-            name=name,
+            name=browser_name(router.ask("Browser.getVersion", _START_TIMEOUT_S)),
             executable=executable,
             swiftshader=software,
             sandboxed=sandboxed,
@@ -188,11 +197,15 @@ def _start(
 
 
 def _launch(
-    stack: contextlib.ExitStack, executable: Path, options: BrowserOptions, software: bool
+    stack: contextlib.ExitStack,
+    executable: Path,
+    options: BrowserOptions,
+    software: bool,
+    meanwhile: Callable[[], object],
 ) -> tuple[BrowserProcess, Router, bool]:
     """Returns a browser's process and connection, and whether its sandbox is on.
 
-    The browser has answered by then, and it ends with `stack`.
+    The browser has answered by then, and it ends with `stack`. `meanwhile` runs as it starts.
     """
     flags = options.webgpu_flags(software=software)
     # A profile's tabs need a window, which also keeps the profile open between them.
@@ -205,6 +218,7 @@ def _launch(
         except OSError as error:
             raise Error(_explain(str(error), "", executable, options)) from error
         router = Router(process.messages(), process.send)
+        meanwhile()
         if router.answers(_START_TIMEOUT_S):
             return process, router, sandbox
         reason = f"no answer in {_START_TIMEOUT_S} s" if router.connected else "it ended"
@@ -231,15 +245,13 @@ def _new_context(beside: BrowserContext, options: BrowserOptions) -> BrowserCont
     return beside.browser.new_context(viewport=viewport, no_viewport=not viewport)
 
 
-def _inspect(context: BrowserContext) -> tuple[AdapterInfo | None, str]:
+def _find_adapter(context: BrowserContext) -> AdapterInfo | None:
     page = context.new_page()
     page.route("**/*", lambda route: route.fulfill(content_type="text/html", body=""))
     page.goto(ADAPTER_PAGE)
     found = page.evaluate(Path(__file__).with_name("adapter.js").read_text(encoding="utf-8"))
-    version = context.new_cdp_session(page).send("Browser.getVersion")
     page.close()
-    adapter = codec.decode(AdapterInfo, found, "the adapter").classified() if found else None
-    return adapter, browser_name(version)
+    return codec.decode(AdapterInfo, found, "the adapter").classified() if found else None
 
 
 def _close(opened: BrowserContext | PlaywrightBrowser) -> None:

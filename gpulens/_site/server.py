@@ -69,7 +69,7 @@ def serve_folder(
             raise PortInUseError(f"Port {port} is already in use. {remedy}") from error
         raise InputError(f"Cannot listen on port {port}: {error.strerror}. {remedy}") from error
     with server:
-        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"http://{_ADDRESS}:{server.server_address[1]}/"
         finally:

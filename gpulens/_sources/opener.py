@@ -94,3 +94,5 @@ def start_opener(setup: Setup) -> Iterator[Opener]:
             yield Opener(browser, setup, stack)
         finally:
             browser.router.begin_closing()
+        if isinstance(browser, Browser):
+            browser.discard()
