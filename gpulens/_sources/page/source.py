@@ -120,7 +120,7 @@ class PageSource:
         """Ends any replay and stops listening. In the user's browser, it also removes the probe."""
         try:
             self.replays.close()
-            for text in self.code.notes:
+            for text in (*self.replays.notes, *self.code.notes):
                 note(text)
             if self._visit:
                 self._injector.leave()

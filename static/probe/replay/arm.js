@@ -4,6 +4,7 @@ import { animation } from "../core/animation.js";
 import { streamsByOwner } from "../core/devices.js";
 import { after, forward, guarded, hook } from "../core/hooks.js";
 import { later, now, state } from "../core/state.js";
+import { watchEngines } from "../engines/engines.js";
 import { beginWait } from "../timing/marks.js";
 import { keepCatalog, picked } from "./catalog.js";
 import { copiedBytes, stepsByBuffer, watchCommands } from "./commands.js";
@@ -252,6 +253,7 @@ async function answer({ action, stream: id, ...body }, streams, rules) {
 export function arm(probe) {
   addCopyUsages();
   keepCatalog();
+  watchEngines();
   watchUses();
   watchCommands();
   watchQueues();

@@ -2,13 +2,14 @@
 
 import { after, before, forward, hook, isSequence } from "../core/hooks.js";
 import { makeTag } from "../core/tags.js";
+import { currentCause } from "../engines/owners.js";
 import { pickedDeeply } from "./catalog.js";
 import { rawMethods } from "./raw.js";
 import { refusingUnaskedCopies } from "./usages.js";
 
 /** @import { Wrap } from "../core/hooks.js" */
 
-/** @typedef {[string, any[]]} Call */
+/** @typedef {[string, any[], import("../engines/owners.js").Cause?]} Call A draw has a cause. */
 /** @typedef {{on: string, calls: Call[], descriptor?: any}} Step As in `replay/frame.py`. */
 
 /** Of every dictionary that an encoder or a queue takes. Reading them by name finds getters too. */
@@ -60,6 +61,12 @@ function noteOf(name) {
     return (calls, [offset, data, start, count]) => {
       const bytes = copiedBytes(data, start, count);
       calls.push([name, [offset, bytes, 0, bytes.length]]);
+    };
+  }
+  if (/^(draw|multiDraw|dispatch)/.test(name)) {
+    return (calls, args) => {
+      const cause = currentCause(`${name} ${args[0]}`, listeners.count > 0);
+      calls.push([name, args.map((value) => copied(value)), cause]);
     };
   }
   return (calls, args) => {

@@ -127,7 +127,7 @@ export class Handles {
     const owners = new Owners();
     const plainSteps = steps.map(({ storage, timeMs: _, calls, ...step }) => ({
       ...this.plain({ ...step, calls: calls.map((call) => call.slice(0, 2)) }),
-      owners: calls.flatMap((/** @type {any[]} */ [, , cause]) => (cause ? owners.indexOf(cause) : [])),
+      owners: calls.flatMap(([, , cause]) => (cause ? owners.indexOf(cause) : [])),
       storage: [...storage].map((resource) => this.of(resource)),
     }));
     const { pipelines, boundBytes: bound_bytes, labels } = this;
