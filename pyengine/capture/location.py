@@ -15,6 +15,11 @@ class CodeLocation:
     #: Counted from 1. It is given only where the line alone says too little, as in minified code.
     column: int | None = None
 
+    @property
+    def short(self) -> str:
+        """The place without its folders, such as `flock.ts:31`."""
+        return str(self).rpartition("/")[2]
+
     def __str__(self) -> str:
         """Returns the place as editors and terminals link it, such as `src/flock.ts:31`."""
         return f"{self.file}:{self.line}" + (f":{self.column}" if self.column else "")

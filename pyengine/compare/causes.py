@@ -15,6 +15,9 @@ _NOTABLE = 0.2
 
 #: What may tell that two groups are one, surest first. A change can alter any of these.
 _IDENTITIES: Sequence[Callable[[DrawTime], Hashable]] = (
+    lambda row: _object(row) and (row.identity.id, row.triangles),
+    lambda row: _object(row) and row.identity.id,
+    lambda row: _object(row),
     lambda row: (row.pipeline, row.triangles, row.first),
     lambda row: (row.pipeline, row.triangles and row.triangles // row.count),
     lambda row: row.name,
@@ -37,12 +40,17 @@ def kernel_causes(a: KernelsResult, b: KernelsResult) -> list[Cause]:
     return _largest(None, [(each.name, before.get(each.name), each.time) for each in b.kernels])
 
 
+def _object(row: DrawTime) -> str | None:
+    return row.identity.object
+
+
 def _matched(
     a: Sequence[DrawTime], b: Sequence[DrawTime]
 ) -> Iterator[tuple[DrawTime | None, DrawTime]]:
     for identity in _IDENTITIES:
         in_a, in_b = (Counter(map(identity, side)) for side in (a, b))
         old = {key: row for row in a if in_a[key := identity(row)] == in_b[key] == 1}
+        old.pop(None, None)
         yield from ((old[identity(row)], row) for row in b if identity(row) in old)
         a, b = ([row for row in side if identity(row) not in old] for side in (a, b))
     yield from ((None, row) for row in b)

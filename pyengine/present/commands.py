@@ -8,6 +8,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.capture.model import Conditions
 
 _LONGEST_WORD = 300
+_FEWEST_SECONDS, _MOST_SECONDS = 20, 600
 
 
 def command(*words: str) -> str:
@@ -22,6 +23,16 @@ def command_on(target: Sequence[str], name: str, *words: str) -> str | None:
     # What the user typed is never cut, and a page's own text is.
     own = (word[:_LONGEST_WORD] for word in words)
     return shlex.join(["gpulens", name, target[0], *own, *target[1:]])
+
+
+def advising(text: str, target: Sequence[str], name: str, *words: str) -> str:
+    """Returns a sentence of advice, ending in its command if the target is known."""
+    return f"{text} Run: {pasted}" if (pasted := command_on(target, name, *words)) else text
+
+
+def more_seconds(given: float) -> str:
+    """Returns the option that allows a replay several times the seconds that it was given."""
+    return f"--seconds={min(_MOST_SECONDS, max(_FEWEST_SECONDS, round(3 * given)))}"
 
 
 def target_words(recorder: Recorder) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from pyengine.capture.model import WorkKind
 from pyengine.measurements.draws.saved import WHY_ALONE_DIFFERS, DrawsResult, DrawTime, PassDraws
 from pyengine.measurements.lines.saved import OTHER_WORK
 from pyengine.present import conditions
+from pyengine.present.commands import advising, target_words
 from pyengine.present.model import NAME_LIMIT, Cell, Name, Row, Section, Table, Tone, time
 from pyengine.present.units import (
     MISSING,
@@ -36,7 +37,7 @@ def sections(recorder: Recorder, result: DrawsResult, by: str | None = None) -> 
     """Yields what the command prints. `by` is "draw", "group", or None to suit each pass."""
     yield conditions.of_replay(recorder, result)
     yield from _passes(result, by, live_ms(recorder, result))
-    yield Section("", [WHY_ALONE_DIFFERS])
+    yield Section("", [WHY_ALONE_DIFFERS, *_next_step(result, by, target_words(recorder))])
 
 
 def saved(result: DrawsResult) -> Iterator[Section]:
@@ -114,16 +115,29 @@ def mean_ms(value: Estimate | None) -> float:
     return value.mean_ms if value else 0
 
 
+def _costliest(result: DrawsResult, by: str | None) -> tuple[DrawTime, PassDraws] | None:
+    tops = [(rows[0], item) for item in result.passes if (rows := costliest_rows(item, by))]
+    return max(tops, key=lambda top: mean_ms(top[0].time), default=None)
+
+
+def _next_step(result: DrawsResult, by: str | None, target: Sequence[str]) -> list[str]:
+    if not (target and (top := _costliest(result, by)) and top[0].identity.choice):
+        return []
+    words = f"--pass={top[1].name}", f"--draw={top[0].identity.choice}"
+    return [advising("Next, time the costliest one's shader.", target, "lines", *words)]
+
+
 def _passes(
     result: DrawsResult, by: str | None, live: Mapping[str, float] | None
 ) -> Iterator[Section]:
     passes = costliest_first(result.passes)
-    if tops := [(rows[0], item) for item in passes if (rows := costliest_rows(item, by))]:
-        row, item = max(tops, key=lambda top: mean_ms(top[0].time))
+    if top := _costliest(result, by):
+        row, item = top
         name, where = elided(row.name, 44), elided(item.name, 24)
         cost = f"in {where}"
         if share := item.share(row):
             cost = f"{milliseconds(mean_ms(row.time))} ms, {percent(share)} of {where}"
+        name += f" ({elided(str(row.identity.source), 60)})" if row.identity.source else ""
         yield Section(f"Costliest: {name}, {cost}.", [])
     if passes[1:]:
         yield Section("", [_overview(passes, live)])
@@ -151,25 +165,37 @@ def _overview(passes: Sequence[PassDraws], live: Mapping[str, float] | None) -> 
 
 def _table(item: PassDraws, by: str | None, live: Mapping[str, float] | None) -> Table:
     def summing(name: str, value: Estimate | None, note: str = "", tone: Tone = Tone.STRONG) -> Row:
-        return Row([name, note, "", "", *_estimate(value)], tone)
+        return Row([name, note, "", "", "", *_estimate(value)], tone)
 
     draws = listed(item, by)
     crowded = any(len(draw.name + draw.pipeline) > _COLUMNS * 0.4 for draw in draws)
+    placed = any(draw.identity.source for draw in draws)
     rows, totals = [], []
     for draw in draws:
         name = short_name(item, draw) if crowded else draw.name
-        words = (Name(name), Name(draw.pipeline or MISSING))
+        place = elided(draw.identity.source.short, 22) if draw.identity.source else ""
+        words = (Name(name), Name(draw.identity.material or draw.pipeline or MISSING), place)
         counts = (whole(draw.triangles), whole(draw.instances))
         rows.append(Row([*words, *counts, *_estimate(draw.time), share_text(item, draw)]))
     if item.kind is not WorkKind.COPY:
         what = "load, clear, store" if item.kind is WorkKind.GRAPHICS else "an empty pass"
-        what = what if item.fixed else "inside the first row"
-        rows.append(summing("fixed cost", item.fixed, f"({what})", Tone.PLAIN))
+        what = f"({what if item.fixed else 'inside the first row'})"
+        # Sources need the room.
+        rows.append(
+            summing("fixed cost", item.fixed, "" if placed and item.fixed else what, Tone.PLAIN)
+        )
         totals.append(summing("sum", item.total))
     totals.append(summing("replayed alone", item.alone))
     if live is not None:
-        totals.append(Row(["in live frames", "", "", "", time(live.get(item.name))]))
-    return _fitted(Table([plain(item.name, 24), "pipeline"], _FIGURES, rows, totals))
+        totals.append(Row(["in live frames", "", "", "", "", time(live.get(item.name))]))
+    paint = "material" if any(draw.identity.material for draw in draws) else "pipeline"
+    # The pass's own name goes in last, since it may be that of a column.
+    table = Table(["", paint, "source"], _FIGURES, rows, totals)
+    if not placed:
+        table = table.without("source")
+    elif all(draw.instances in (None, draw.count) for draw in draws):
+        table = table.without("instances")
+    return _fitted(table._replace(words=[plain(item.name, 24), *table.words[1:]]))
 
 
 def _estimate(value: Estimate | None) -> tuple[Cell, Cell]:

@@ -1,20 +1,26 @@
 """The `kernels` job: a kernel's time is what its dispatches add to those before them."""
 
+import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from pyengine.capture.estimate import Estimate
+from pyengine.capture.location import CodeLocation
+from pyengine.measurements.kernels.labels import node_label, nodes_in, tensors_in
 from pyengine.measurements.kernels.options import KernelsOptions
 from pyengine.measurements.kernels.playthroughs import FEWEST_FOR_PREFIXES, PrefixTrials
 from pyengine.measurements.kernels.saved import KernelsResult, KernelTime, Shape
-from pyengine.replay.executor import Executor, OptionError, Wanted
+from pyengine.replay.executor import Executor, OptionError, ReplayError, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER, Pipeline, RecordedFrame
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.program import MARKER
 from pyengine.replay.sampler import Means
 from pyengine.replay.session import Progress, is_narrow, open_session
+from pyengine.replay.variant import entry_of
+from pyengine.shader.compute.workgroup import Size, declared_size
+from pyengine.shader.tokens import WgslError
 
 _MARGIN_OF_RUN = 0.005
 _TIME_SCALE = 2
@@ -67,9 +73,13 @@ async def run(executor: Executor, asked: KernelsOptions, progress: Progress) -> 
             )
 
         means = await session.measure("kernels", 1, playthroughs.plan(depth), precise)
+        handles = {kind.pipeline for kinds in kernels.values() for kind in kinds}
+        sizes = {handle: await _workgroup_size(frame, handle) for handle in handles}
         times = [
             KernelTime(
-                name, playthroughs.time(means, calls[name]), _shapes(kinds, playthroughs, means)
+                name,
+                playthroughs.time(means, calls[name]),
+                _shapes(frame, kinds, sizes, functools.partial(playthroughs.time, means)),
             )
             for name, kinds in kernels.items()
         ]
@@ -86,6 +96,7 @@ async def run(executor: Executor, asked: KernelsOptions, progress: Progress) -> 
             asked.run,
             sum(step.on == RENDER for step in frame.steps),
             depth < FEWEST_FOR_PREFIXES and any(own[1:] for own in segments.values()),
+            session.seconds,
         )
 
 
@@ -134,10 +145,7 @@ def _kinds(
     recorded = frame.recorded
     step, outline = recorded.steps[place], frame.command_lists[place].outline
     assert outline
-    dispatches = list(map(outline.dispatch, range(len(outline.draws))))
-    # A pass's label is a kernel's only if the pass has no other.
-    alone = len({dispatch.pipeline for dispatch in dispatches}) == 1
-    label = str((step.descriptor or {}).get("label") or "") if alone else ""
+    dispatches, label = outline.dispatches, _pass_label(frame, place)
     for index, (handle, workgroups, bind_groups, debug_group) in enumerate(dispatches):
         name = names.get(handle) or (step.names and step.names[index]) or debug_group or label
         name = name or unnamed.setdefault(handle, f"unnamed pipeline {len(unnamed) + 1}")
@@ -148,20 +156,54 @@ def _kinds(
         yield Kind(name, handle, workgroups, None if None in sizes else sum(filter(None, sizes)))
 
 
+def _pass_label(frame: FrozenFrame, place: int) -> str:
+    """A pass's label is a kernel's only if the pass has no other."""
+    descriptor, outline = frame.recorded.steps[place].descriptor, frame.command_lists[place].outline
+    alone = outline and len({dispatch.pipeline for dispatch in outline.dispatches}) == 1
+    return str((descriptor or {}).get("label") or "") if alone else ""
+
+
+async def _workgroup_size(frame: FrozenFrame, handle: int) -> Size | None:
+    try:
+        original = await frame.pipelines.read(handle)
+        constants = original.descriptor["compute"].get("constants") or {}
+        return declared_size(*entry_of(original, "compute"), constants)
+    except (ReplayError, WgslError):
+        return None
+
+
 def _shapes(
-    kinds: dict[Kind, Calls], playthroughs: PrefixTrials, means: Means
+    frame: FrozenFrame,
+    kinds: dict[Kind, Calls],
+    sizes: Mapping[int, Size | None],
+    time_of: Callable[[Calls], Estimate | None],
 ) -> tuple[Shape, ...]:
+    recorded, pass_label = frame.recorded, functools.cache(functools.partial(_pass_label, frame))
     numbers: dict[int, int] = {}
-    shapes = [
-        Shape(
-            numbers.setdefault(kind.pipeline, len(numbers) + 1),
-            kind.workgroups,
-            kind.bound_bytes,
-            sum(len(segment) for _, segment in calls),
-            playthroughs.time(means, calls),
+    shapes = []
+    for kind, calls in kinds.items():
+        labels: list[str] = []
+        sources: set[CodeLocation | None] = set()
+        for place, segment in calls:
+            outline, owners = frame.command_lists[place].outline, recorded.steps[place].owners
+            assert outline
+            part = slice(segment.start, segment.stop)
+            own = outline.dispatches[part]
+            labels += (node_label(recorded, each, pass_label(place), kind.name) for each in own)
+            sources.update(recorded.owners[at].source for at in owners[part])
+        shapes.append(
+            Shape(
+                numbers.setdefault(kind.pipeline, len(numbers) + 1),
+                kind.workgroups,
+                kind.bound_bytes,
+                len(labels),
+                time_of(calls),
+                sizes[kind.pipeline],
+                nodes_in(labels),
+                tensors_in(kind.name, labels),
+                sources.pop() if len(sources) == 1 else None,
+            )
         )
-        for kind, calls in kinds.items()
-    ]
     return tuple(sorted(shapes, key=lambda shape: _rank(shape.time)))
 
 

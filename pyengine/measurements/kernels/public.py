@@ -6,6 +6,7 @@ from typing import Any
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.estimate import Estimate
+from pyengine.capture.location import CodeLocation
 from pyengine.measurements.kernels.saved import KernelsResult
 from pyengine.measurements.kernels.usual_run import live_times
 from pyengine.measurements.public import (
@@ -36,6 +37,11 @@ class Shape(Calls):
     pipeline: int
     workgroups: tuple[int, int, int] | None
     bound_bytes: int | None
+    workgroup_size: tuple[int, int, int] | None
+    #: The model's nodes and their tensors' shapes, where the runtime's labels have them.
+    nodes: tuple[str, ...]
+    tensors: tuple[tuple[int, ...], ...]
+    source: CodeLocation | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +50,8 @@ class Kernel(Calls):
 
     name: str
     pipelines: int
+    #: Of its costliest shape.
+    workgroup_size: tuple[int, int, int] | None
     #: Costliest first.
     shapes: list[Shape]
 
@@ -82,11 +90,13 @@ class Kernels(Replay):
 
         kernels = [
             Kernel(
-                **copied(kernel, "name calls pipelines"),
+                **copied(kernel, "name calls pipelines workgroup_size"),
                 **cost(kernel.time),
                 shapes=[
                     Shape(
-                        **copied(each, "pipeline workgroups bound_bytes calls"), **cost(each.time)
+                        **copied(each, "pipeline workgroups bound_bytes calls"),
+                        **copied(each, "workgroup_size nodes tensors source"),
+                        **cost(each.time),
                     )
                     for each in kernel.shapes
                 ],

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pyengine.capture.estimate import Estimate, ReplayQuality
+from pyengine.capture.location import CodeLocation
 
 #: The job's name, and the measurement's kind.
 KERNELS = "kernels"
@@ -20,6 +21,14 @@ class Shape:
     bound_bytes: int | None
     calls: int
     time: Estimate | None
+    #: The threads of one workgroup. None if GPU Lens cannot read it from the shader.
+    workgroup_size: tuple[int, int, int] | None = None
+    #: The labels around its calls, which in many runtimes are the names of the model's nodes.
+    nodes: tuple[str, ...] = ()
+    #: The shapes of tensors that those labels give.
+    tensors: tuple[tuple[int, ...], ...] = ()
+    #: The line that dispatches it, if its calls all have the same.
+    source: CodeLocation | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +50,11 @@ class KernelTime:
     def pipelines(self) -> int:
         """How many pipelines have the kernel's name."""
         return len({shape.pipeline for shape in self.shapes})
+
+    @property
+    def workgroup_size(self) -> tuple[int, int, int] | None:
+        """That of its costliest shape."""
+        return self.shapes[0].workgroup_size if self.shapes else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +83,8 @@ class KernelsResult:
     render_passes: int = 0
     #: Time was too short for prefixes, so neighbours in a pass were timed apart.
     timed_apart: bool = False
+    #: As in `LinesResult`.
+    seconds: float = 0
 
     @property
     def dispatches(self) -> int:

@@ -1,12 +1,13 @@
 """Words for the result of `kernels`: the time of each kernel in one run or frame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.estimate import Estimate
 from pyengine.measurements.kernels.saved import KernelsResult, KernelTime, Shape
 from pyengine.measurements.kernels.usual_run import LiveTimes, live_times
 from pyengine.present import conditions
+from pyengine.present.commands import advising, more_seconds, target_words
 from pyengine.present.model import (
     ESTIMATE,
     MAX_ROWS,
@@ -24,8 +25,9 @@ from pyengine.present.model import (
 from pyengine.present.units import counted, duration, elided, percent, size, whole
 
 IN_NOISE = "in noise"
+_SIZE = "workgroup size"
 _APART = (
-    "There was no time for prefixes, so a pass's dispatches were timed apart and could not "
+    "Time was short, so a pass's dispatches were timed apart and could not "
     "overlap. If the sum is well above the whole, allow more seconds."
 )
 
@@ -37,7 +39,7 @@ def sections(
     live = live_times(recorder, result)
     yield conditions.of_replay(recorder, result)
     yield Section(headline(result), [extent(result, live)])
-    yield Section("", [table(result, live), *remarks(result, live)])
+    yield Section("", [table(result, live), *remarks(result, live, target_words(recorder))])
     for kernel in result.kernels[:MAX_ROWS] if opened else ():
         yield Section(kernel_title(kernel), [shapes(result, kernel)])
 
@@ -83,19 +85,20 @@ def extent(result: KernelsResult, live: LiveTimes | None = None) -> str:
 def table(result: KernelsResult, live: LiveTimes | None = None) -> Table:
     """Returns the table of kernels, with the fixed cost and the totals."""
     rows = [
-        _row(result, [Name(k.name), whole(k.pipelines), whole(k.calls)], k.time)
+        _row(result, [Name(k.name), _sizes(k), whole(k.pipelines), whole(k.calls)], k.time)
         for k in result.kernels[:MAX_ROWS]
     ]
     fixed = "fixed cost (empty passes)" if result.fixed else "fixed cost (in the kernels)"
-    rows.append(Row([fixed, "", "", *_figures(result.fixed)]))
+    rows.append(Row([fixed, "", "", "", *_figures(result.fixed)]))
     totals = [
-        Row(["sum", "", whole(result.dispatches), *estimate(result.total)], Tone.STRONG),
-        Row(["replayed whole", "", "", *estimate(result.whole)], Tone.STRONG),
+        Row(["sum", "", "", whole(result.dispatches), *estimate(result.total)], Tone.STRONG),
+        Row(["replayed whole", "", "", "", *estimate(result.whole)], Tone.STRONG),
     ]
     if live and live.gpu_ms:
-        totals.append(Row([f"in live {live.noun}s", "", "", time(live.gpu_ms)]))
+        totals.append(Row([f"in live {live.noun}s", "", "", "", time(live.gpu_ms)]))
     headings = ("pipelines", "calls", *ESTIMATE, "share")
-    return Table(["kernel"], headings, rows, totals, ESTIMATE[0], "pipelines", " ")
+    found = Table(["kernel", _SIZE], headings, rows, totals, ESTIMATE[0], "pipelines", " ")
+    return found if any(map(_sizes, result.kernels)) else found.without(_SIZE)
 
 
 def kernel_title(kernel: KernelTime) -> str:
@@ -111,12 +114,18 @@ def shapes(result: KernelsResult, kernel: KernelTime) -> Table:
         for shape in kernel.shapes[:MAX_ROWS]
     ]
     headings = ("bound", "calls", *ESTIMATE, "share")
-    return Table(["pipeline", "workgroups"], headings, rows, lead=ESTIMATE[0])
+    found = Table(["pipeline", "workgroups", _SIZE, "node"], headings, rows, lead=ESTIMATE[0])
+    found = found if _sizes(kernel) else found.without(_SIZE)
+    return found if any(map(_node, kernel.shapes)) else found.without("node")
 
 
-def remarks(result: KernelsResult, live: LiveTimes | None = None) -> list[Block]:
-    """Returns what the table leaves out, and any doubt about its figures."""
-    said: list[Block] = [Line(_APART, Tone.DOUBT)] if result.timed_apart else []
+def remarks(
+    result: KernelsResult, live: LiveTimes | None = None, target: Sequence[str] = ()
+) -> list[Block]:
+    """Returns what the table leaves out, and any doubt. With a `target`, advice has a command."""
+    run = [f"--run={result.run}"] if result.run else []
+    apart = advising(_APART, target, "kernels", *run, more_seconds(result.seconds))
+    said: list[Block] = [Line(apart, Tone.DOUBT)] if result.timed_apart else []
     if len(result.kernels) > MAX_ROWS:
         said.append(f"These are the {MAX_ROWS} costliest of {len(result.kernels):,} kernels.")
     if result.render_passes:
@@ -140,7 +149,23 @@ def _figures(value: Estimate | None) -> tuple[Cell, Cell]:
     return IN_NOISE if value and not value.above_noise else mean, interval
 
 
-def _facts(shape: Shape) -> tuple[str, str, str]:
+def _facts(shape: Shape) -> tuple[Cell, ...]:
     counts = " x ".join(map(whole, shape.workgroups)) if shape.workgroups else "unknown (indirect)"
     bound = "unknown" if shape.bound_bytes is None else size(shape.bound_bytes)
-    return str(shape.pipeline), counts, bound
+    return str(shape.pipeline), counts, _sides(shape.workgroup_size), Name(_node(shape)), bound
+
+
+def _sides(sides: Sequence[int] | None) -> str:
+    return "x".join(map(str, sides or ()))
+
+
+def _sizes(kernel: KernelTime) -> str:
+    """The costliest shape's, with a mark if the kernel has others."""
+    others = len({shape.workgroup_size for shape in kernel.shapes}) > 1
+    return _sides(kernel.workgroup_size) + " and others" * (others and bool(kernel.workgroup_size))
+
+
+def _node(shape: Shape) -> str:
+    """A label has its tensors' shapes in it, so they are not shown again."""
+    more = f" and {len(shape.nodes) - 1} more" if shape.nodes[1:] else ""
+    return elided(shape.nodes[0], 48) + more if shape.nodes else ""

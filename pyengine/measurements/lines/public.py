@@ -6,12 +6,15 @@ from typing import Any
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.estimate import Estimate
+from pyengine.capture.location import CodeLocation
 from pyengine.measurements.lines.saved import OTHER_WORK, LinesResult, LineTime
 from pyengine.measurements.public import (
+    Identified,
     Interval,
     Replay,
     Timed,
     copied,
+    identity_fields,
     timed,
     totals,
 )
@@ -33,10 +36,12 @@ class Statement(Timed):
     note: str
     #: Whether that is because its variant did not compile.
     invalid: bool
+    #: The user's line of TSL that it was generated from.
+    source: CodeLocation | None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lines(Replay):
+class Lines(Identified, Replay):
     """The statements of one shader."""
 
     #: The module's name, which `try` takes.
@@ -67,6 +72,7 @@ class Lines(Replay):
     def _figures(cls, recorder: Recorder, result: LinesResult, _: Any) -> Mapping[str, Any]:
         return {
             **copied(result, "shader pass_name draw"),
+            **identity_fields(result.identity),
             **totals({"total": result.total}),
             "stages": {stage.value: time for stage, time in result.stages.items()},
             "lines": [_statement(result, line) for line in result.lines],
@@ -80,7 +86,7 @@ def _statement(result: LinesResult, line: LineTime) -> Statement:
     if result.changed_other_work(line):
         line = replace(line, time=None, method=None, note=OTHER_WORK)
     return Statement(
-        **copied(line, "line column text function note invalid"),
+        **copied(line, "line column text function note invalid source"),
         **timed(line.time),
         stage=line.stage.value,
         method=line.method.value if line.method else None,

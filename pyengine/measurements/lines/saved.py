@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from pyengine.capture.estimate import Estimate, Method, ReplayQuality, is_impossible
+from pyengine.capture.identity import UNKNOWN, Identity
+from pyengine.capture.location import CodeLocation
 
 #: The job's name, and the measurement's kind.
 LINES = "lines"
@@ -44,6 +46,10 @@ class LineTime:
     invalid: bool = False
     #: If time ran out on the way to it: what the last group that held it costs, where that is much.
     group_ms: float | None = None
+    #: How many calls lie between the entry point and its function, by the shortest way.
+    depth: int = 0
+    #: The user's line that an engine generated it from.
+    source: CodeLocation | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +71,9 @@ class LinesResult:
     quality: ReplayQuality
     stream: str = ""
     frames: int = 1
+    identity: Identity = UNKNOWN
+    #: The time that the job was given. 0 in a result that version 0.1.0 saved.
+    seconds: float = 0
 
     def share(self, line: LineTime) -> float | None:
         """Returns a statement's share of the total, or None if it is noise or not its own."""

@@ -1,5 +1,8 @@
 """Times a stage's statements: in groups first, and one by one where the time turns out to be.
 
+The search goes down from the entry point, so a search cut short has the caller's line, and not
+just some line of a library's function.
+
 Each variant has to be compiled, so a long shader cannot have one for every statement.
 """
 
@@ -92,6 +95,14 @@ class StatementSearch:
         self._seen_ms: dict[Statement, float] = {}
         self._trials: dict[Group, Trial] = {}
         self._bindings: Bindings | None = None
+        self._depths: dict[Symbol, int] = {}
+        for function in reversed(editor.effects.functions):
+            callers = editor.effects.callers[function]
+            self._depths[function] = min(map(self.depth_of, callers), default=-1) + 1
+
+    def depth_of(self, statement: Statement) -> int:
+        """Returns how many calls lie between the entry point and a statement, at the least."""
+        return self._depths[self._editor.effects.function_of[statement]]
 
     async def run(self, weight: float) -> dict[Statement, Outcome]:
         """Returns each statement's outcome, within the time that `weight` stands for."""
@@ -108,14 +119,17 @@ class StatementSearch:
             if overdue > (0 if self._has_answer() else _MOST_OVERDUE_WAVES):
                 break
             expected = self._expectation()
-            waiting.sort(key=expected, reverse=True)
+            # The costly groups go by depth, and before all others.
+            depths = {g: self.depth_of(g[0]) for g in waiting if expected(g) > self._much_ms}
+            waiting.sort(key=lambda group: (depths.get(group, math.inf), -expected(group)))
             wave = waiting[: _WAVE if len(self._edits) > _FEW_ENOUGH else None]
             # Down to the statements of the costliest group, and once more for those.
             waves = math.log(len(wave[0]), _WAYS) + 2
             if group_s and (
                 search_over() or waves * len(wave) * group_s > session.seconds_for(weight)
             ):
-                costly = nearest_to_the_end({g: expected(g) for g in waiting}, self._much_ms)
+                highest = [g for g in waiting if depths.get(g) == depths.get(waiting[0])]
+                costly = nearest_to_the_end({g: expected(g) for g in highest}, self._much_ms)
                 wave = costly if costly or search_over() else wave[:_LATE_WAVE]
             if not wave:
                 break
@@ -142,7 +156,8 @@ class StatementSearch:
         for statement, edit in self._edits.items():
             # Repeats in a function and in its callers would multiply.
             repeated = edit.method is Method.REPEATED
-            families[repeated and self._editor.effects.function_of[statement]].append(statement)
+            function = repeated and self._editor.effects.function_of[statement]
+            families[self.depth_of(statement), function].append(statement)
         return [
             group
             for family in families.values()

@@ -1,12 +1,13 @@
 """Words for the result of `lines`: the time of each statement of a shader."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.estimate import Estimate, Method
 from pyengine.measurements.lines.saved import NOT_REACHED, OTHER_WORK, LinesResult, LineTime
 from pyengine.present import conditions
+from pyengine.present.commands import advising, command_on, more_seconds, target_words
 from pyengine.present.model import Line, Row, Section, Table, Terms, Tone, time
 from pyengine.present.units import counted, duration, elided, percent, shortened
 
@@ -23,12 +24,14 @@ _MOST_REMARKS = 10
 _TEXT_COLUMNS = 56
 _DEEPEST_INDENT = 24
 _COSTLY = 0.1
+_MOST_DEEPER = 2
+_EDITED = "edited.wgsl"
 
 
 def sections(recorder: Recorder, result: LinesResult) -> Iterator[Section]:
     """Yields what the command prints."""
     yield conditions.of_replay(recorder, result)
-    yield from _listing(result)
+    yield from _listing(result, target_words(recorder))
 
 
 def saved(result: LinesResult) -> Iterator[Section]:
@@ -44,18 +47,35 @@ def one_line(recorder: Recorder, result: LinesResult) -> str:
 
 def headline(result: LinesResult) -> str:
     """Returns a sentence that names the costliest line, or says why there is none."""
-    clear = [line for line in result.lines if result.share(line)]
-    if not clear:
+    if not (path := costly_path(result)):
         if any(line.group_ms for line in result.lines):
             return "Time ran out first."
         if any(map(result.changed_other_work, result.lines)):
             return "No statement has a clear time of its own."
         return "No statement stands out from the noise."
-    top = max(clear, key=lambda line: result.share(line) or 0)
+    top = path[0]
     cost = _part(share := result.share(top))
     if top.time and share != 1:
         cost = f"{duration(top.time.mean_ms)}, {cost}"
-    return f"Costliest: line {top.line}, {cost} of {elided(result.draw, 44)}."
+    return f"Costliest: {_place(top)}, {cost} of {elided(result.draw, 44)}."
+
+
+def costly_path(result: LinesResult) -> list[LineTime]:
+    """Returns the costliest statement at each depth of calls, from the entry point down.
+
+    A depth is left out if its costliest has under half the time of the costliest of all.
+    """
+    shares = {line: share for line in result.lines if (share := result.share(line))}
+    tops = {line.depth: line for line in sorted(shares, key=lambda x: (shares[x], -x.line))}
+    most = max(shares.values(), default=0)
+    return [line for _, line in sorted(tops.items()) if shares[line] >= most / 2]
+
+
+def _place(line: LineTime) -> str:
+    if not line.source:
+        return f"line {line.line}"
+    function = f" in {elided(line.source.function, 30)}" if line.source.function else ""
+    return f"{elided(str(line.source), 60)}{function} (line {line.line} of the WGSL)"
 
 
 def _part(share: float | None) -> str:
@@ -72,6 +92,13 @@ def subject(result: LinesResult) -> Terms:
         "Where": f"{elided(result.pass_name, 60)} / {elided(result.draw, 80)}",
         "Time": f"{total} ({stages})" if stages else total,
     }
+    if own := ", ".join(map(str, filter(None, (result.identity.source, result.identity.material)))):
+        terms["Where"] += f" ({elided(own, 80)})"
+    if deeper := costly_path(result)[1:]:
+        terms["Below"] = "; ".join(
+            f"{_place(line)} in {elided(line.function, 30)}, {_part(result.share(line))}"
+            for line in deeper[:_MOST_DEEPER]
+        )
     return Terms(terms.items())
 
 
@@ -93,28 +120,43 @@ def share_text(result: LinesResult, line: LineTime) -> str:
     return mark + ("in noise" if share is None else _part(share))
 
 
-def remarks(result: LinesResult) -> list[Line]:
-    """Returns how to read the listing, and which statements have no time."""
+def remarks(result: LinesResult, target: Sequence[str] = ()) -> list[Line]:
+    """Returns how to read the listing, and which statements have no time.
+
+    With a `target`, as from `target_words`, advice ends in a command.
+    """
+    draw = result.identity.choice or result.draw
+    again = (f"--pass={result.pass_name}", f"--draw={draw}")
     found = [Line(HOW_TO_READ)]
     if any(line.method is Method.REPEATED for line in result.lines):
         found.append(Line(HOW_REPEATED))
     listed = {line.stage for line in result.lines}
     found += [
-        Line(f"The {stage} stage is not listed. `gpulens lines --stage {stage}` lists it.")
+        Line(
+            advising(
+                f"The {stage} stage is not listed.", target, "lines", *again, f"--stage={stage}"
+            )
+        )
         for stage, own in result.stages.items()
         if stage not in listed and own.above_noise
     ]
     if late := sum(line.note == NOT_REACHED for line in result.lines):
         text = f"Time ran out before {counted(late, 'statement')}. Allow more seconds."
-        found.append(Line(text, Tone.DOUBT))
+        more = more_seconds(result.seconds)
+        found.append(Line(advising(text, target, "lines", *again, more), Tone.DOUBT))
     found += map(Line, _costly_groups(result))
     if astray := [line.line for line in result.lines if result.changed_other_work(line)]:
         numbers = shortened(", ".join(map(str, astray)), _TEXT_COLUMNS)
         text = (
             f"{'Lines' if astray[1:] else 'Line'} {numbers}: the compiler {OTHER_WORK} in the "
-            "variant, so that time is not the statement's own. Edit it, and use `gpulens try`."
+            "variant, so that time is not the statement's own. Time an edit of it instead."
         )
         found.append(Line(text, Tone.DOUBT))
+    if target and (astray or costly_path(result)):
+        save = command_on(target, "lines", *again, f"--output={_EDITED}")
+        try_it = command_on(target, "try", f"--shader={result.shader}={_EDITED}")
+        found.append(Line(f"To time an edit, save the shader: {save}"))
+        found.append(Line(f"Then edit it, and run: {try_it}"))
     invalid = [line for line in result.lines if line.invalid]
     found += [
         Line(f"Line {line.line} has no time: {line.note}", Tone.DOUBT)
@@ -134,8 +176,8 @@ def _costly_groups(result: LinesResult) -> Iterator[str]:
         yield f"Those of lines {own[0]} to {own[-1]} are in a group that takes {_part(share)}."
 
 
-def _listing(result: LinesResult) -> Iterator[Section]:
-    shown, left_out = list(result.lines), []
+def _listing(result: LinesResult, target: Sequence[str] = ()) -> Iterator[Section]:
+    shown, left_out = sorted(result.lines, key=lambda line: line.depth), []
     if shown[_MOST_ROWS:]:
         clear = sorted(filter(result.share, shown), key=lambda line: -(result.share(line) or 0))
         kept = set(clear[:_MOST_ROWS])
@@ -150,14 +192,16 @@ def _listing(result: LinesResult) -> Iterator[Section]:
         counts = "; ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
         left_out = [Line(f"Not shown: {counts}. --json has every statement.")]
     table = Table(
-        ["line", "statement"],
+        ["line", "statement", "source"],
         ["mean ms", "+/- 95%", "share"],
         [*_rows(result, shown)],
         lead="share",
     )
+    if not any(line.source for line in shown):
+        table = table.without("source")
     yield Section(headline(result), [subject(result)])
     yield Section("", [table] if shown else [])
-    yield Section("", [*left_out, *remarks(result)])
+    yield Section("", [*left_out, *remarks(result, target)])
 
 
 def _rows(result: LinesResult, lines: list[LineTime]) -> Iterator[Row]:
@@ -170,4 +214,7 @@ def _rows(result: LinesResult, lines: list[LineTime]) -> Iterator[Row]:
         text = shortened(indent + " ".join(line.text.split()), _TEXT_COLUMNS)
         figures = map(time, (own.mean_ms, own.margin_ms) if own else (None, None))
         tone = Tone.STRONG if (result.share(line) or 0) >= _COSTLY else Tone.PLAIN
-        yield Row([str(line.line), text, *figures, share_text(result, line)], tone)
+        source = line.source.short if line.source else ""
+        yield Row(
+            [str(line.line), text, elided(source, 24), *figures, share_text(result, line)], tone
+        )

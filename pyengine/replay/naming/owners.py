@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
 
 from pyengine.capture.location import CodeLocation
 
@@ -33,7 +32,7 @@ class Owner:
         if self.kind and not self.name:
             text += f" in {self.parents[0]}" if self.parents else ""
             if self.source:
-                text += f" at {PurePosixPath(self.source.file).name}:{self.source.line}"
+                text += f" at {self.source.short}"
         return text + (f" and {self.others:,} more in one batch" if self.others else "")
 
 

@@ -1,0 +1,42 @@
+"""Finds the user's line behind each line of a shader that an engine generated."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from pyengine.capture import codec
+from pyengine.capture.location import CodeLocation
+from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.variant import Shader
+from pyengine.shader.tokens import LINE_BREAK
+
+#: What an engine wrote, in order: a line's text, and the stacks of its nodes, innermost first.
+Origins = list[tuple[str, list[str]]]
+
+
+async def line_sources(frame: FrozenFrame, shader: Shader) -> dict[int, CodeLocation]:
+    """Returns the source of each line by its number: see `static/probe/engines/tsl.js`."""
+    (module,) = await frame.pipelines.describe([shader.module])
+    origins = codec.decode(Origins, module.get("origins") or [], "the shader's origins")
+    stacks = list({stack: None for _, own in origins for stack in own})
+    sources = dict(zip(stacks, await frame.executor.sources_of(stacks), strict=True))
+    written = [(text, next(filter(None, map(sources.get, own)), None)) for text, own in origins]
+    return matched(shader.code, written)
+
+
+def matched(
+    code: str, written: Sequence[tuple[str, CodeLocation | None]]
+) -> dict[int, CodeLocation]:
+    """Finds the written lines in the code. Like lines pair up in order, if none is missing."""
+    sources = defaultdict(list)
+    for text, source in written:
+        sources[text].append(source)
+    texts = [line.strip().removesuffix(";") for line in LINE_BREAK.split(code)]
+    counts, found = Counter(texts), {}
+    for text, own in sources.items():
+        if len(own) != counts[text]:
+            sources[text] = [own[0] if len(set(own)) == 1 else None] * counts[text]
+    turns = {text: iter(own) for text, own in sources.items()}
+    for number, text in enumerate(texts, 1):
+        if text in turns and (source := next(turns[text])):
+            found[number] = source
+    return found
