@@ -10,7 +10,6 @@ from js import imposed
 from pyengine.bench import BenchError, Case, api, benchmark
 from pyengine.bench.pipelines import PipelineKey
 from pyengine.bench.workload import Workload
-from pyengine.capture import codec
 
 DOUBLE = """
 @group(0) @binding(0) var<storage, read_write> x: array<f32>;
@@ -70,14 +69,14 @@ async def with_delay(place):
         mock.patch.object(PipelineKey, "of", delayed("construct", PipelineKey.of)),
         mock.patch.object(Workload, "mismatch", delayed("check", Workload.mismatch)),
     ):
-        return codec.encode(await benchmark(doubling(), length=64, warmups=1, samples=2))
+        return dataclasses.asdict(await benchmark(doubling(), length=64, warmups=1, samples=2))
 
 
 async def built_in(conditions, options):
     imposed.sources.length = 0
     imposed.liveBuffers.clear()
     with imposing(**conditions):
-        result = codec.encode(await benchmark(**options))
+        result = dataclasses.asdict(await benchmark(**options))
     return result | {"sources": list(imposed.sources), "live_buffers": imposed.liveBuffers.size}
 
 
@@ -93,7 +92,7 @@ async def as_on_hardware(place):
 
 
 async def shape_free_sweep():
-    return codec.encode(await benchmark(doubling(), length=64, samples=1, sweep=[128, 2**22]))
+    return dataclasses.asdict(await benchmark(doubling(), length=64, samples=1, sweep=[128, 2**22]))
 
 
 async def scaled_sum():
@@ -106,7 +105,7 @@ async def scaled_sum():
             workgroups=length,
         )
 
-    return codec.encode(await benchmark(case, length=7, samples=2))
+    return dataclasses.asdict(await benchmark(case, length=7, samples=2))
 
 
 async def failure(body, changes):
