@@ -32,6 +32,8 @@ from pyengine.protocol import (
 )
 
 _POLL_S = 0.2
+# A source sends its frames in batches, this far apart at most.
+_BATCH_S = 0.25
 _MAX_WARMUP_FRAMES_HELD = 10_000
 
 
@@ -40,7 +42,7 @@ class Length:
     """How much to record. Frames are counted over all streams, lost ones included."""
 
     frames: int | None = None
-    #: From the arrival of the first frame after the warm-up.
+    #: From the first frame after the warm-up.
     seconds: float | None = None
     #: Left out at the start of each stream, since a new device compiles its pipelines afresh.
     warmup_frames: int = 0
@@ -100,7 +102,7 @@ class Recording:
         self._heard_at = time.monotonic()
         with progress("Waiting for the first frame") as advance:
             while not (self._is_complete() or interrupt.requested):
-                for report in source.poll(_POLL_S):
+                for report in source.poll(self._wait_s()):
                     self.take(report)
                 if time.monotonic() - self._heard_at > self._length.silence_s:
                     raise Error(f"No frame arrived for {self._length.silence_s:g} s.")
@@ -126,6 +128,11 @@ class Recording:
                 source.send(Flush())
             for report in source.poll(0):
                 self.take(report)
+
+    def _wait_s(self) -> float:
+        if self._length.seconds is None:
+            return _POLL_S
+        return max(0, min(_POLL_S, self._length.seconds * (1 - self._fraction())))
 
     def _fraction(self) -> float:
         if self._length.runs is not None:
@@ -176,7 +183,8 @@ class Recording:
                 self._warmup.append(Frames(report.stream, [frame]))
                 self.skipped += 1
         if warm:
-            self._started_at = self._started_at or self._heard_at
+            span_s = (warm[-1].cpu_start_ms - warm[0].cpu_start_ms) / 1000
+            self._started_at = self._started_at or self._heard_at - min(_BATCH_S, max(0, span_s))
             self._warmup.clear()
             self._keep(Frames(report.stream, warm))
 

@@ -13,6 +13,7 @@ from gpulens._tasks.comparing import long_turns
 from gpulens._tasks.comparing.interleave import interleave
 from gpulens._tasks.comparing.turns import Side
 from pyengine.analysis.recorder import Recorder
+from pyengine.compare import rounds
 from pyengine.compare.gate import Gate
 from pyengine.compare.long_rounds import LongRounds
 from pyengine.compare.verdicts import Verdict
@@ -92,6 +93,15 @@ def test_command_fails_the_gate_for_a_page_that_got_slower(capsys):
     result = json.loads(capsys.readouterr().out)
     assert status == 1
     assert {row["name"]: row["verdict"] for row in result["passes"]}["varied"] == "slower"
+
+
+def test_slowing_is_confirmed_on_new_loads_of_both_sides(capsys, monkeypatch):
+    # Even this one then counts as small.
+    monkeypatch.setattr(rounds, "_SMALL_SHARE", 1000)
+    monkeypatch.setattr(rounds, "_CONFIRMING_LOADS", 2)
+    options = ["--gate", "total", "--seconds", "300", "--json"]
+    assert run(["compare", str(PAGE), f"{PAGE}?work=30", *options]) == 1
+    assert any("loads of each side" in n for n in json.loads(capsys.readouterr().out)["notes"])
 
 
 @pytest.mark.parametrize(

@@ -296,3 +296,8 @@ def test_asking_an_animation_for_runs_fails_with_the_cause():
         record_source(
             Script([opened(), frames(0, 9)]), Length(runs=5, run_timeout_s=0), Conditions()
         )
+
+
+def test_frames_of_the_first_batch_count_towards_the_seconds(output):
+    record(output, Length(seconds=0.2), [opened()], [frames(0, 24)], [], [frames(25, 30)])
+    assert saved(output)[0] == list(range(25))
