@@ -12,7 +12,7 @@ from pyengine.analysis.run_summary import as_frames, waits_ms
 from pyengine.analysis.runs import Run
 from pyengine.analysis.stats import CPU_STEP_NS, step_ms
 from pyengine.compare.gate import CPU, DEFAULT_GATE, RUN, TOTAL, WAIT, Gate
-from pyengine.compare.loads import AcrossLoads, across_loads, allowances
+from pyengine.compare.loads import AcrossLoads, across_loads, allowances, spread_of
 from pyengine.compare.ratios import Ratio, paired_ratios
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.resolution import left_to_the_total
@@ -234,13 +234,13 @@ class Rounds:
             _ratios([(_during(a, load), _during(b, load)) for a, b in series], step)
             for load in (loads if loads[1:] else ())
         ]
-        least = weight * self.load_to_load_ms**2
-        of_total, of_one = allowances(list(filter(None, pooled[1:])), least)
-        allowed = [of_total, *[of_one] * len(pooled[1:])]
-        return [
-            across_loads(ratio, list(filter(None, own)), weight, allowance) if ratio else None
-            for ratio, allowance, *own in zip(pooled, allowed, *by_load, strict=True)
-        ]
+        total, *passes = (
+            spread_of(ratio, list(filter(None, own)), weight) if ratio else None
+            for ratio, *own in zip(pooled, *by_load, strict=True)
+        )
+        of_total, of_one = allowances(list(filter(None, passes)), weight * self.load_to_load_ms**2)
+        allowed = [(total, of_total), *((each, of_one) for each in passes)]
+        return [across_loads(each, allowance) if each else None for each, allowance in allowed]
 
     def _judge(self, tail: float, alarm_share: float) -> tuple[Comparison, set[str]]:
         """Returns the gated comparison, and the names of the times that need more loads."""
