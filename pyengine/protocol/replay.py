@@ -84,6 +84,36 @@ class Seek(ReplayRequest):
     command_lists: list[int]
 
 
+class CreateFiller(ReplayRequest):
+    """Keep an array of so many bytes, for a write whose data does not matter."""
+
+    operation = "filler"
+    handle: int
+    size: int
+
+
+class CreateBundle(ReplayRequest):
+    """Keep a render bundle of these calls."""
+
+    operation = "bundle"
+    handle: int
+    descriptor: dict[str, Any]
+    calls: Sequence[Call]
+
+
+#: The parts of a frame: the start and the stop of a range of its `CallLog`, or the command lists
+#: of one submit.
+LOGGED, RUN = "logged", "run"
+
+
+class DefineFrame(ReplayRequest):
+    """Keep a way to make the frozen frame's calls again. What it makes lasts for that one frame."""
+
+    operation = "frame"
+    handle: int
+    parts: Sequence[tuple[str, Sequence[int]]]
+
+
 class Question(ReplayRequest, Generic[Answer]):
     """A request that has a place in `Reply.answers`."""
 
@@ -138,6 +168,24 @@ class BuildPipeline(Question[ShaderError | None]):
     descriptor: dict[str, Any]
 
 
+class FrameTimes(NamedTuple):
+    """How long some frames in a row took by the wall clock, and their first WebGPU error."""
+
+    #: Of each frame, the time that its calls took on the page's thread.
+    script_ms: list[float]
+    #: From the first call until the GPU had done everything.
+    total_ms: float
+    error: str = ""
+
+
+class TimeFrames(Question[FrameTimes]):
+    """Make a `DefineFrame` so many times in a row. With none, only wait for the GPU."""
+
+    operation = "time"
+    handle: int
+    frames: int
+
+
 class Reply(NamedTuple):
     """What an exchange gives back: the mapped bytes, and an answer for each `Question`."""
 
@@ -170,6 +218,8 @@ class FreezeFrame(ReplayAction):
     action = "freeze"
     run: str | None
     dispatches: int | None
+    #: Whether to keep a `CallLog` too.
+    calls: bool = False
 
 
 class Exchange(ReplayAction):

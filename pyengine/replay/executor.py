@@ -69,6 +69,8 @@ class Wanted:
     run: str | None = None
     #: How many it has. If none such comes for a while, another will do.
     dispatches: int | None = None
+    #: Whether the frame is to come with its `CallLog`. A scene's never does.
+    calls: bool = False
 
 
 class Executor(ABC):
@@ -121,6 +123,24 @@ class Executor(ABC):
         made = self.new_ref()
         self._requests.append(protocol.CreateObject(made.handle, owner, method, arguments))
         return made
+
+    def filler(self, size: int) -> Ref:
+        """Returns a handle for an array of `size` bytes, which a write can take as its data."""
+        made = self.new_ref()
+        self._requests.append(protocol.CreateFiller(made.handle, size))
+        return made
+
+    def bundle(self, descriptor: dict[str, Any], calls: Sequence[Call]) -> Ref:
+        """Returns a handle for a new render bundle of these calls."""
+        made = self.new_ref()
+        self._requests.append(protocol.CreateBundle(made.handle, descriptor, calls))
+        return made
+
+    def define_frame(self, parts: Sequence[tuple[str, Sequence[int]]]) -> int:
+        """Returns the handle with which `TimeFrames` makes these parts as one frame."""
+        handle = self.new_ref().handle
+        self._requests.append(protocol.DefineFrame(handle, parts))
+        return handle
 
     async def ask(self, questions: Sequence[protocol.Question[Answer]]) -> Sequence[Answer]:
         """Sends the questions after what is waiting, and returns their answers in order."""

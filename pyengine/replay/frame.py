@@ -8,6 +8,7 @@ from pyengine.capture.model import AdapterInfo, PassInfo
 from pyengine.gpu.resource import Resource as Resource
 from pyengine.protocol import Call as Call
 from pyengine.protocol import Ref as Ref
+from pyengine.replay.call_log import CallLog
 from pyengine.replay.naming.owners import Owner
 
 #: What takes a list of calls. The first two are the encoder's methods that begin a pass.
@@ -78,6 +79,8 @@ class RecordedFrame:
     #: Those of `resources` that a shader could write, going by their usage, though the frame seems
     #: only to read them. `seek` does not put them back, and a large one has no copy in `outputs`.
     watched: tuple[int, ...] = ()
+    #: Only of a page, and only if it was wanted.
+    calls: CallLog | None = None
     owners: Sequence[Owner] = ()
     #: Of the bind groups that have one.
     labels: dict[int, str] = field(default_factory=dict)

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterable
 
 from pyengine.analysis.recorder import Recorder
+from pyengine.present.problems import readback
 from pyengine.present.problems.problem import Problem
 
 #: Each is the function `problems` of a module in this folder.
-_FINDERS: list[Callable[[Recorder], Iterable[Problem]]] = []
+_FINDERS: list[Callable[[Recorder], Iterable[Problem]]] = [
+    readback.problems,
+]
 
 
 def observed(recorder: Recorder) -> list[Problem]:

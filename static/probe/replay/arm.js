@@ -6,6 +6,7 @@ import { after, forward, guarded, hook } from "../core/hooks.js";
 import { later, now, state } from "../core/state.js";
 import { watchEngines } from "../engines/engines.js";
 import { beginWait } from "../timing/marks.js";
+import { watchCreations } from "./calls/creations.js";
 import { keepCatalog, picked } from "./catalog.js";
 import { copiedBytes, stepsByBuffer, watchCommands } from "./commands.js";
 import { rawMethods } from "./raw.js";
@@ -88,7 +89,10 @@ function beforeQueueWork(own, name, args) {
     /** @type {(Step[] | null | undefined)[]} */
     const lists = Array.isArray(args[0]) ? args[0].map(stepsByBuffer.get) : [];
     const steps = lists.includes(null) ? undefined : lists.flatMap((list) => list ?? []);
-    return own.beforeWork(steps, own.stream.frame);
+    const start = own.recording?.steps.length ?? 0;
+    const afterwards = own.beforeWork(steps, own.stream.frame);
+    own.log?.noteSubmit(steps ?? [], start, own.recording?.steps.length ?? 0);
+    return afterwards;
   }
   const place = copyEnds(name, args)[1] ?? -1;
   const destination = resourceOf(args[place]);
@@ -126,7 +130,9 @@ const followingQueueWork = (name) => (original) =>
       habit.lastSubmitMs = now();
     }
     try {
-      return original.apply(this, args);
+      const result = original.apply(this, args);
+      if (own?.log) guarded(() => own.log?.noteUpload(name, this, args));
+      return result;
     } catch (error) {
       own?.beforeWork(undefined);
       throw error;
@@ -170,6 +176,8 @@ function watchWait(owner, name, streamOf) {
       function (...args) {
         const promise = original.apply(this, args);
         const stream = /** @type {Stream | undefined} */ (streamOf(this, args));
+        const log = stream && stream === replay?.stream ? replay.log : undefined;
+        const endWait = log && guarded(() => log.noteWait(name, this));
         if (stream) {
           Object.assign(habitsOf(stream), { waits: true, betweenRuns: true });
           if (stream === replay?.stream) guarded(() => replay?.onWait());
@@ -177,6 +185,7 @@ function watchWait(owner, name, streamOf) {
         if (!replay && !state.frozen) return promise;
         const submits = stream?.framesSeen;
         return promise.then(() => {
+          endWait?.();
           const stopped = name === "mapAsync" && stream?.framesSeen === submits;
           if (stopped && stream === replay?.stream) guarded(() => replay?.onWait(true));
           if (state.frozen) return new Promise((go) => heldWaits.push(() => go(undefined)));
@@ -254,6 +263,7 @@ export function arm(probe) {
   addCopyUsages();
   keepCatalog();
   watchEngines();
+  watchCreations((device) => (device ? replayOf(device) : replay)?.log);
   watchUses();
   watchCommands();
   watchQueues();

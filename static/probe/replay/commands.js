@@ -3,6 +3,7 @@
 import { after, before, forward, hook, isSequence } from "../core/hooks.js";
 import { makeTag } from "../core/tags.js";
 import { currentCause } from "../engines/owners.js";
+import { noteBundled } from "./calls/bundles.js";
 import { pickedDeeply } from "./catalog.js";
 import { rawMethods } from "./raw.js";
 import { refusingUnaskedCopies } from "./usages.js";
@@ -54,7 +55,9 @@ function noteOf(name) {
   if (name === "executeBundles") {
     // Inlined, so that their draws can be timed one by one.
     return (calls, [bundles]) => {
+      const start = calls.length;
       for (const bundle of bundles) for (const call of callsOf.get(bundle) ?? []) calls.push(call);
+      noteBundled(calls, start);
     };
   }
   if (name === "setImmediates") {

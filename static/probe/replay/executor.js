@@ -1,6 +1,7 @@
 // Carries out the requests that `pyengine/protocol/replay.py` declares, on the page's device.
 
 import { now } from "../core/state.js";
+import { Reissuer } from "./calls/reissue.js";
 import { descriptorOf } from "./catalog.js";
 import { describeResource, describeView } from "./handles.js";
 import { attempt, raw, rawMethods } from "./raw.js";
@@ -34,6 +35,7 @@ export class Executor {
     this.handles = handles;
     this.objects = handles.objects;
     this.recording = handles.recording;
+    this.reissuer = new Reissuer(this.recording);
   }
 
   /**
@@ -92,7 +94,12 @@ export class Executor {
   }
 
   giveBack() {
-    if (this.borrowed) attempt(this.recording.device, () => this.recording.backup.giveBack());
+    if (this.borrowed) {
+      attempt(this.recording.device, () => {
+        this.reissuer.settle();
+        this.recording.backup.giveBack();
+      });
+    }
     this.borrowed = false;
   }
 
@@ -201,6 +208,30 @@ export class Executor {
       methods.end?.call(target);
     }
     submit();
+  }
+
+  /** @type {(handle: number, size: number) => void} */
+  filler(handle, size) {
+    this.objects.set(handle, new Uint8Array(size).fill(1));
+  }
+
+  /** @type {(handle: number, descriptor: object, calls: Call[]) => void} */
+  bundle(handle, descriptor, calls) {
+    const { handles, recording } = this;
+    const encoder = raw(recording.device, "createRenderBundleEncoder", handles.real(descriptor));
+    for (const [method, args] of handles.real(calls)) raw(encoder, method, ...args);
+    this.objects.set(handle, raw(encoder, "finish"));
+  }
+
+  /** @type {(handle: number, parts: [string, number[]][]) => void} */
+  frame(handle, parts) {
+    this.objects.set(handle, this.reissuer.prepare(parts, this));
+  }
+
+  /** @type {(handle: number, frames: number) => Promise<unknown>} */
+  time(handle, frames) {
+    this.borrow();
+    return this.reissuer.time(this.objects.get(handle), frames);
   }
 
   /** @returns {boolean} Whether the page had worked since the last request. */

@@ -46,6 +46,8 @@ export class FrameRecording {
   /** How much it would have had to copy, if that is too much. */
   excessBytes = 0;
   dispatches = 0;
+  /** @type {import("./calls/log.js").CallLog | undefined} Only if Python has asked for one. */
+  calls = undefined;
 
   /**
    * @param {GPUDevice} device
@@ -60,6 +62,10 @@ export class FrameRecording {
 
   get passes() {
     return this.steps.filter((step) => step.descriptor).length;
+  }
+
+  get animated() {
+    return [...this.frames].some((frame) => frame.animation);
   }
 
   /** @param {() => void} work It neither throws nor shows in the page's error scopes. */

@@ -2,6 +2,7 @@
 
 import { later, now } from "../core/state.js";
 import { encodeBlock } from "../timing/block.js";
+import { CallLog } from "./calls/log.js";
 import { listeners } from "./commands.js";
 import { Executor } from "./executor.js";
 import { Handles } from "./handles.js";
@@ -23,6 +24,7 @@ import { isDispatch, FrameRecording } from "./recording.js";
  * @typedef {object} Wanted As in `replay/executor.py`.
  * @property {string | null} [run]
  * @property {number | null} [dispatches]
+ * @property {boolean} [calls]
  * @property {number} [firstFrame] The frames before this one are let by.
  */
 
@@ -52,8 +54,8 @@ export class Replay {
    * @param {() => void} hold Keeps the page's next frame back.
    * @param {Wanted} wanted
    */
-  constructor(stream, rules, habits, hold, { firstFrame, run = null, dispatches = null }) {
-    this.wanted = { firstFrame, run, dispatches };
+  constructor(stream, rules, habits, hold, { firstFrame, run = null, dispatches = null, calls }) {
+    this.wanted = { firstFrame, run, dispatches, calls };
     this.stream = stream;
     this.rules = rules;
     this.habits = habits;
@@ -66,6 +68,12 @@ export class Replay {
     stream.onFrameEnd = (frame) => frame.animation && run === null && this.atBoundary();
     const between = habits.betweenRuns || !habits.waits || run !== null;
     if (!stream.frame && between) this.atBoundary();
+  }
+
+  /** The log that the page's calls go to now, if any. */
+  get log() {
+    const log = this.executor ? undefined : this.recording?.calls;
+    return log?.full ? undefined : log;
   }
 
   /**
@@ -148,7 +156,11 @@ export class Replay {
     const { recording, stream } = this;
     if (this.executor || this.over) return;
     const early = stream.framesSeen <= (this.wanted.firstFrame ?? 0);
+    let earlier = recording?.calls?.earlier;
     if (recording && (early || this.isUnlike(recording, outside))) {
+      recording.free();
+    } else if (recording?.passes && !recording.spoiled && recording.calls?.needsAnother(recording)) {
+      earlier = recording.calls.rows();
       recording.free();
     } else if (recording) {
       const frames = [...recording.frames];
@@ -167,6 +179,7 @@ export class Replay {
       recording.free();
     }
     this.recording = new FrameRecording(stream.timer.device, this.rules);
+    if (this.wanted.calls) this.recording.calls = new CallLog(earlier);
     this.missedMs = this.habits.lastSubmitMs;
   }
 
@@ -176,12 +189,13 @@ export class Replay {
     let frame = {};
     recording.finish();
     recording.quietly(() => (frame = handles.frame()));
+    const calls = recording.calls?.plain(recording);
     this.executor = new Executor(handles);
     this.hold();
     // Nothing is put back until the copies are known to exist.
     recording.spoiled ||= (await Promise.all(recording.outcomes)).find(Boolean) ?? "";
     if (recording.spoiled) this.refuse(recording);
-    else this.answer({ frame, outside, block: encodeBlock(frames, this.stream.namer) });
+    else this.answer({ frame, outside, calls, block: encodeBlock(frames, this.stream.namer) });
   }
 
   /** @param {FrameRecording} recording */

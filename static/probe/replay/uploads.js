@@ -82,7 +82,7 @@ export function uploadedRegion(name, args, place, copier) {
 }
 
 /** @type {(size: any) => number[]} Either form of a size, as width, height and layers. */
-function extent(size) {
+export function extent(size) {
   const [width, height = 1, layers = 1] = isSequence(size)
     ? size
     : [size.width, size.height, size.depthOrArrayLayers];

@@ -1,0 +1,1 @@
+"""Prices fixes to a page's WebGPU calls, by making the frozen frame's calls again, changed."""

@@ -1,0 +1,49 @@
+"""One way to make a frame's calls: some left out, some added, and some passes encoded otherwise."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from pyengine.measurements.why.calls.saved import Fix, Subject
+from pyengine.replay.executor import Executor
+from pyengine.replay.frame import Call
+
+T = TypeVar("T")
+#: Returns calls, after making any objects that they need.
+Encode = Callable[[Executor], Sequence[Call]]
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """A fix as an experiment. It costs nothing until its functions are called."""
+
+    fix: Fix
+    subject: Subject
+    #: By a stack's place in the log, how much of the subject it accounts for.
+    stacks: Mapping[int, float] = field(default_factory=dict)
+    #: Places in the log.
+    dropped: frozenset[int] = frozenset()
+    #: Calls on the queue, with which the frame begins.
+    added: Encode | None = None
+    #: By the place of a step, the calls that it has in place of its own.
+    passes: Mapping[int, Encode] = field(default_factory=dict)
+
+
+def heaviest(weighted: Sequence[tuple[T, float]]) -> T | None:
+    """Returns the value with the largest sum of weights, or None if there is no value."""
+    sums = summed(weighted)
+    return max(sums, key=sums.__getitem__, default=None)
+
+
+def summed(weighted: Sequence[tuple[T, float]]) -> dict[T, float]:
+    """Returns the sum of each value's weights."""
+    sums: dict[T, float] = {}
+    for value, weight in weighted:
+        sums[value] = sums.get(value, 0) + weight
+    return sums
+
+
+def tally(methods: Sequence[str]) -> dict[str, int]:
+    """Returns how often each method is named, the most often first."""
+    return dict(Counter(methods).most_common())

@@ -1,0 +1,103 @@
+"""Chooses the fixes that are worth trying on a frame's calls, and prices them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from pyengine.capture.estimate import Estimate
+from pyengine.measurements.why.calls import encoding, transfers
+from pyengine.measurements.why.calls.change import heaviest, summed, tally
+from pyengine.measurements.why.calls.encoding import EncodedPass
+from pyengine.measurements.why.calls.saved import CallPrices, PricedFix, Subject
+from pyengine.measurements.why.calls.timing import CallTimer
+from pyengine.replay.call_log import CallLog
+from pyengine.replay.executor import Executor, ReplayError
+from pyengine.replay.frame import COMPUTE, RENDER
+from pyengine.replay.session import ReplaySession
+
+_SECONDS = 2.5
+# A saving matters if it is this much, and these shares of the calls' time and of the GPU's.
+_LEAST_MS = 2.0
+_LEAST_OF_CALLS = 0.1
+_LEAST_OF_GPU = 0.05
+# Far more than a call or a byte takes. They only decide what is not worth trying.
+_MOST_CALL_MS = 0.03
+_MOST_DEAR_CALL_MS = 2.0
+_DEAR = ("createTexture", "createShaderModule", "createRenderPipeline", "createComputePipeline")
+_FEWEST_BYTES_IN_A_MS = 250_000
+
+
+class Priced(NamedTuple):
+    """The prices, and the experiments that could not be made or told from noise."""
+
+    prices: CallPrices | None
+    untold: list[str]
+
+
+async def price_calls(session: ReplaySession, gpu_ms: float, seconds: float | None) -> Priced:
+    """Returns what fixes to the frozen frame's calls save. A scene's calls are not logged."""
+    frame, log = session.frame, session.frame.recorded.calls
+    if log is None:
+        return Priced(None, [])
+    if not log.complete:
+        return Priced(None, ["fixes to the calls: The frame makes or uploads too much to keep."])
+    prices = CallPrices(waits=await _waits(frame.executor, log))
+    least_ms = max(_LEAST_MS, _LEAST_OF_GPU * gpu_ms)
+    passes = {
+        frame.place(index): EncodedPass(frame, index, log.bundled[frame.place(index)])
+        for index, step in enumerate(frame.steps)
+        if step.on in (RENDER, COMPUTE)
+    }
+    new_groups = sum(call.method == "createBindGroup" for call in log.calls)
+    possible = [*transfers.changes(log), *encoding.changes(passes, new_groups=new_groups)]
+    changes = [each for each in possible if _most_ms(each.subject) >= least_ms]
+    if not changes:
+        return Priced(prices, [])
+    session.announce("pricing fixes to the calls")
+    try:
+        timer = CallTimer(frame, log, {place: each.calls for place, each in passes.items()})
+        if (rough_ms := await timer.try_out(least_ms)) < least_ms:
+            return Priced(prices, [])
+        least_ms = max(least_ms, _LEAST_OF_CALLS * rough_ms)
+        savings = await timer.savings(changes, least_ms, min(_SECONDS, seconds or _SECONDS))
+    except ReplayError as error:
+        return Priced(prices, [f"fixes to the calls: {error}"])
+    untold = [f"calls ({change.fix}): {reason}" for change, reason in timer.refused.items()]
+    fixes = []
+    for change, (time, in_script) in savings.items():
+        if _is_notable(time, least_ms):
+            subject = await _with_source(frame.executor, log, change.subject, change.stacks)
+            fixes.append(PricedFix(change.fix, subject, time, in_script))
+        elif time.mean_ms >= least_ms:
+            untold.append(f"calls ({change.fix}): The saving is within noise.")
+    fixes.sort(key=lambda each: -each.saving.mean_ms)
+    return Priced(replace(prices, frame_ms=timer.frame_ms, fixes=tuple(fixes)), untold)
+
+
+def _is_notable(saving: Estimate, least_ms: float) -> bool:
+    return saving.mean_ms >= least_ms and saving.above_noise
+
+
+def _most_ms(subject: Subject) -> float:
+    return subject.size_bytes / _FEWEST_BYTES_IN_A_MS + sum(
+        count * (_MOST_DEAR_CALL_MS if method in _DEAR else _MOST_CALL_MS)
+        for method, count in subject.counts.items()
+    )
+
+
+async def _waits(executor: Executor, log: CallLog) -> Subject | None:
+    if not log.waits:
+        return None
+    name = heaviest([(wait.label, wait.ms) for wait in log.waits])
+    subject = Subject(tally([wait.method for wait in log.waits]), name=name or None)
+    return await _with_source(executor, log, subject, summed([(w.stack, w.ms) for w in log.waits]))
+
+
+async def _with_source(
+    executor: Executor, log: CallLog, subject: Subject, weights: Mapping[int, float]
+) -> Subject:
+    """Returns the subject with the line of the user's that accounts for most of it."""
+    stacks = [at for at in weights if 0 <= at < len(log.stacks)]
+    sources = await executor.sources_of([log.stacks[at] for at in stacks]) if stacks else []
+    found = [(source, weights[at]) for at, source in zip(stacks, sources, strict=True) if source]
+    return replace(subject, source=heaviest(found) or subject.source)

@@ -1,0 +1,216 @@
+// One frame's calls outside its encoders, in order: what it makes, uploads, submits and waits for.
+// Python reads them as the `CallLog` of `pyengine/replay/call_log.py`.
+
+import { isSequence } from "../../core/hooks.js";
+import { now } from "../../core/state.js";
+import { stackOfCallerOf } from "../../usage/stacks.js";
+import { picked, viewNotes } from "../catalog.js";
+import { copied, copiedBytes } from "../commands.js";
+import { typeOf } from "../raw.js";
+import { attachedViews, resourceOf, Touches } from "../touches.js";
+import { extent } from "../uploads.js";
+import { asked } from "../usages.js";
+import { bundledRanges } from "./bundles.js";
+import { digestOf, digestOfImage, digestOfJson, numberOf } from "./digest.js";
+
+/** @import { Step } from "../commands.js" */
+/** @import { FrameRecording } from "../recording.js" */
+
+/**
+ * @typedef {object} Entry
+ * @property {string} method
+ * @property {any} owner
+ * @property {any[]} args Copies, with which the call can be made again.
+ * @property {any} target What it made, or what it wrote to.
+ * @property {number} place
+ * @property {number} size
+ * @property {number} digest
+ * @property {number} stack
+ * @property {number} standsFor
+ */
+
+const MOST_CALLS = 250_000;
+const MOST_BYTES = 2 ** 29;
+/** Stacks are dear. After this many calls of a kind, they are taken ever more rarely. */
+const STACKS_AT_FIRST = 16;
+/** A frame with less than these has nothing that is worth comparing with the frame before. */
+const MANY_CALLS = 32;
+const MANY_BYTES = 2 ** 19;
+const DEAR = /^create.*(Texture|Module|Pipeline)$/;
+const LARGEST_TEXEL_BYTES = 16;
+const DEEPEST = 8;
+const LONGEST_LABEL = 80;
+
+export class CallLog {
+  /** @type {Entry[]} */
+  entries = [];
+  bytes = 0;
+  /** @type {Set<object>} What the frame's commands may write, so that an upload can be a reset. */
+  overwritten = new Set();
+  /** @type {[string, string, number, number][]} Those in which the page submitted nothing. */
+  waits = [];
+  /** @type {Map<string, number>} Each stack's place in the list of them. */
+  stacks = new Map();
+  /** @type {Map<string, {count: number, last: number}>} */
+  kinds = new Map();
+  /** @type {Map<object, {entry: Entry, ranges: ArrayBuffer[]}>} Made mapped, and mapped still. */
+  mapped = new Map();
+  submits = 0;
+
+  /** @param {unknown[][]} [earlier] The rows of the frame before. */
+  constructor(earlier) {
+    this.earlier = earlier;
+  }
+
+  get full() {
+    return this.entries.length >= MOST_CALLS || this.bytes > MOST_BYTES;
+  }
+
+  /**
+   * @param {FrameRecording} recording
+   * @returns {boolean} Whether to log one frame more, which tells what this one merely repeats.
+   */
+  needsAnother({ animated }) {
+    const { entries, bytes } = this;
+    const busy = entries.length >= MANY_CALLS || entries.some(({ method }) => DEAR.test(method));
+    return !this.earlier && !this.full && ((animated && busy) || bytes >= MANY_BYTES);
+  }
+
+  /** @type {(method: string, owner: any, args: any[], made: any) => void} */
+  noteCreation(method, owner, args, made) {
+    let expires = false;
+    const visit = (/** @type {object} */ object) => {
+      expires ||= typeOf(object) === "GPUExternalTexture" || !!asked.get(resourceOf(object))?.canvas;
+      return object;
+    };
+    const [, ...own] = mapped([owner, ...args], visit);
+    // No page can keep what it makes from a canvas's or a video's texture.
+    if (expires) return;
+    const entry = this.add(method, owner, own, made, 0, method === "createBuffer" ? made.size : 0, 0);
+    if (own[0]?.mappedAtCreation) this.mapped.set(made, { entry, ranges: [] });
+  }
+
+  /** @param {GPUBuffer} buffer Call before it is unmapped. */
+  noteUnmap(buffer) {
+    const { entry, ranges = [] } = this.mapped.get(buffer) ?? {};
+    for (const range of ranges) {
+      if (entry) entry.digest = digestOf(new Uint8Array(range), entry.digest || 1);
+    }
+    this.mapped.delete(buffer);
+  }
+
+  /** @type {(method: string, queue: GPUQueue, args: any[]) => void} */
+  noteUpload(method, queue, args) {
+    if (method === "writeBuffer") {
+      const [buffer, offset, bytes] = [args[0], Math.trunc(args[1]), copiedBytes(args[2], args[3], args[4])];
+      this.add(method, queue, [buffer, offset, bytes], buffer, offset, bytes.length, digestOf(bytes));
+    } else if (method === "writeTexture") {
+      const [to, { offset = 0, ...layout }, size] = [args[0], args[2], args[3]].map((each) => copied(each));
+      const [width, height, layers] = extent(size);
+      const { bytesPerRow = width * LARGEST_TEXEL_BYTES, rowsPerImage = height } = layout;
+      const all = new Uint8Array(args[1].buffer ?? args[1], args[1].byteOffset ?? 0, args[1].byteLength);
+      const bytes = copiedBytes(all, offset, bytesPerRow * rowsPerImage * layers);
+      const place = digestOfJson([to, size]);
+      this.add(method, queue, [to, bytes, layout, size], to.texture, place, bytes.length, digestOf(bytes));
+    } else if (method === "copyExternalImageToTexture") {
+      const from = { ...picked(args[0], ["source", "flipY"]), origin: copied(args[0].origin) };
+      const to = { ...copied(args[1]), ...picked(args[1], ["colorSpace", "premultipliedAlpha"]) };
+      const size = copied(args[2]);
+      const [width, height] = extent(size);
+      const digest = digestOfJson([digestOfImage(from.source), from.origin, from.flipY]);
+      this.add(method, queue, [from, to, size], to.texture, digestOfJson([to, size]), 4 * width * height, digest);
+    }
+  }
+
+  /**
+   * @param {Step[]} steps All that was submitted.
+   * @param {number} start The place in the recording of the first step that it took of them.
+   * @param {number} stop
+   */
+  noteSubmit(steps, start, stop) {
+    this.submits++;
+    for (const step of steps) {
+      // Making an upload's smaller mip levels leaves the upload as it is.
+      const notes = attachedViews(step.descriptor).map(viewNotes.get);
+      const spared = notes.map((note) => note?.descriptor.baseMipLevel && note.texture);
+      for (const resource of new Touches(step).written) {
+        if (!spared.includes(resource)) this.overwritten.add(resource);
+      }
+    }
+    this.add("submit", undefined, [], undefined, start, stop - start, 0);
+  }
+
+  /** @type {(method: string, owner: any) => () => void} Call the result when the wait is over. */
+  noteWait(method, owner) {
+    const [{ submits }, [stack], startMs] = [this, this.stackFor(method), now()];
+    return () => {
+      if (submits === this.submits) this.waits.push([method, labelOf(owner), now() - startMs, stack]);
+    };
+  }
+
+  /** @type {(method: string, owner: any, args: any[], target: any, place: number, size: number, digest: number) => Entry} */
+  add(method, owner, args, target, place, size, digest) {
+    const [stack, standsFor] = target ? this.stackFor(method + Math.clz32(size)) : [-1, 0];
+    const entry = { method, owner, args, target, place, size, digest, stack, standsFor };
+    if (target) this.bytes += size;
+    this.entries.push(entry);
+    return entry;
+  }
+
+  /** @type {(kind: string) => number[]} A stack or -1, and how many calls it stands for. */
+  stackFor(kind) {
+    const seen = this.kinds.get(kind) ?? { count: 0, last: 0 };
+    if (!seen.count++) this.kinds.set(kind, seen);
+    const standsFor = seen.count - seen.last;
+    if (standsFor * STACKS_AT_FIRST < seen.count) return [-1, 0];
+    seen.last = seen.count;
+    const stack = stackOfCallerOf(this.stackFor);
+    if (!this.stacks.has(stack)) this.stacks.set(stack, this.stacks.size);
+    return [this.stacks.get(stack) ?? -1, standsFor];
+  }
+
+  /** @returns {unknown[][]} Each is a `LoggedCall`. */
+  rows() {
+    return this.entries.map(({ method, target, place, size, digest, stack, standsFor }) => {
+      return [method, target ? numberOf(target) : 0, place, size, digest, stack, standsFor];
+    });
+  }
+
+  /** @param {FrameRecording} recording */
+  plain({ steps, animated }) {
+    const labelled = this.entries.filter(({ target }) => target?.label);
+    return {
+      calls: this.full ? [] : this.rows(),
+      earlier: this.earlier ?? null,
+      animated,
+      complete: !this.full,
+      labels: [...new Map(labelled.map(({ target }) => [numberOf(target), labelOf(target)]))],
+      overwritten: [...this.overwritten].map(numberOf),
+      bundled: steps.map(({ calls }) => bundledRanges.get(calls) ?? []),
+      waits: this.waits,
+      stacks: [...this.stacks.keys()],
+    };
+  }
+}
+
+/** @type {(object: any) => string} */
+const labelOf = (object) => String(object.label).slice(0, LONGEST_LABEL);
+
+/**
+ * A copy of a call's arguments, in which `visit` has replaced each of WebGPU's objects.
+ * @type {(value: any, visit: (object: any, holder: any, key: any) => any, depth?: number) => any}
+ */
+export function mapped(value, visit, depth = 0) {
+  const list = isSequence(value);
+  /** @type {any} */
+  const copy = list ? Array.from(value) : {};
+  if (!list) for (const key in value) copy[key] = value[key];
+  for (const key of Object.keys(copy)) {
+    const [item, type] = [copy[key], typeOf(copy[key])];
+    if (type.startsWith("GPU")) copy[key] = visit(item, copy, key);
+    else if (item && typeof item === "object" && !type && depth < DEEPEST) {
+      copy[key] = mapped(item, visit, depth + 1);
+    }
+  }
+  return copy;
+}
