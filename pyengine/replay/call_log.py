@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pyengine.replay.naming.owners import Owner
+
 SUBMIT, WRITE_BUFFER, WRITE_TEXTURE = "submit", "writeBuffer", "writeTexture"
 UPLOADS = (WRITE_BUFFER, WRITE_TEXTURE, "copyExternalImageToTexture")
 
@@ -19,9 +21,9 @@ class LoggedCall(NamedTuple):
     size: int = 0
     #: A fingerprint of what it uploaded, or of what a buffer was made with. 0 if there is nothing.
     digest: int = 0
-    #: Its place in `CallLog.stacks`. Few calls have one, and the others have -1.
-    stack: int = -1
-    #: How many calls of its kind that stack was sampled from.
+    #: Its place in `CallLog.causes`. Few calls have one, and the others have -1.
+    cause: int = -1
+    #: How many calls of its kind that cause was sampled from.
     stands_for: int = 0
 
     @property
@@ -36,7 +38,7 @@ class LoggedWait(NamedTuple):
     method: str
     label: str
     ms: float
-    stack: int
+    cause: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,4 +59,7 @@ class CallLog:
     #: For each of the frame's steps, the ranges of its calls that came from render bundles.
     bundled: list[list[tuple[int, int]]] = field(default_factory=list)
     waits: list[LoggedWait] = field(default_factory=list)
+    #: Of the calls that were sampled, each one's place in `owners`. Those have no sources yet.
+    causes: list[int] = field(default_factory=list)
+    owners: list[Owner] = field(default_factory=list)
     stacks: list[str] = field(default_factory=list)

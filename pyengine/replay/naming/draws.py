@@ -29,9 +29,9 @@ def named(
     stems, families, places = [], [], []
     for each, owner, text in zip(bare, owners, objects, strict=True):
         turn = turns.setdefault(each.pipeline_key, len(turns))
-        stems.append(text if owner.kind and not owner.name else _stem(text))
-        own = _stem(owner.name) or owner.kind or stems[-1] or f"{pass_name}/{turn}"
-        families.append("/".join([own, *map(_stem, owner.parents)]))
+        stems.append(text if owner.kind and not owner.name else stem_of(text))
+        own = stem_of(owner.name) or owner.kind or stems[-1] or f"{pass_name}/{turn}"
+        families.append("/".join([own, *map(stem_of, owner.parents)]))
         places.append(owner.place or families[-1])
     pipelines: dict[Hashable, str] = {}
     for each, place in zip(bare, places, strict=True):
@@ -69,7 +69,8 @@ def _ids(kind: str, keys: Sequence[str]) -> list[str]:
 
 
 @functools.lru_cache(4096)
-def _stem(name: str) -> str:
+def stem_of(name: str) -> str:
+    """Returns a name without the number that tells one copy from the next."""
     return _COPY_NUMBER.sub("", name)
 
 
@@ -86,7 +87,7 @@ def _distinct(bare: Sequence[Facts], texts: Sequence[str], *, keep: bool) -> lis
 def _with_sources_of_copies(bare: Sequence[Facts], owners: Sequence[Owner]) -> list[Owner]:
     """The probe takes no stack for the last of very many copies. They get the others' one line."""
     keys = [
-        (each.geometry_key, _stem(owner.name), owner.kind, owner.parents)
+        (each.geometry_key, stem_of(owner.name), owner.kind, owner.parents)
         for each, owner in zip(bare, owners, strict=True)
     ]
     lines: defaultdict[Hashable, set[CodeLocation | None]] = defaultdict(set)

@@ -8,8 +8,10 @@ from typing import TypeVar
 from pyengine.measurements.why.calls.saved import Fix, Subject
 from pyengine.replay.executor import Executor
 from pyengine.replay.frame import Call
+from pyengine.replay.naming.draws import stem_of
 
 T = TypeVar("T")
+_USUAL_SHARE = 0.4
 #: Returns calls, after making any objects that they need.
 Encode = Callable[[Executor], Sequence[Call]]
 
@@ -20,8 +22,8 @@ class Change:
 
     fix: Fix
     subject: Subject
-    #: By a stack's place in the log, how much of the subject it accounts for.
-    stacks: Mapping[int, float] = field(default_factory=dict)
+    #: By a cause's place in the log, how much of the subject it accounts for.
+    causes: Mapping[int, float] = field(default_factory=dict)
     #: Places in the log.
     dropped: frozenset[int] = frozenset()
     #: Calls on the queue, with which the frame begins.
@@ -34,6 +36,17 @@ def heaviest(weighted: Sequence[tuple[T, float]]) -> T | None:
     """Returns the value with the largest sum of weights, or None if there is no value."""
     sums = summed(weighted)
     return max(sums, key=sums.__getitem__, default=None)
+
+
+def usual_name(weighted: Sequence[tuple[str, float]]) -> str | None:
+    """Returns the name that stands for most of the weight, or "Pine" for "Pine_1", "Pine_2"..."""
+    names = summed(weighted)
+    stems = summed([(stem_of(name), weight) for name, weight in names.items()])
+    least = _USUAL_SHARE * sum(names.values())
+    usual = (
+        [each for each in sums.items() if each[0] and each[1] > least] for sums in (names, stems)
+    )
+    return next(filter(None, map(heaviest, usual)), None)
 
 
 def summed(weighted: Sequence[tuple[T, float]]) -> dict[T, float]:

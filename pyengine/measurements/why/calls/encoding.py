@@ -10,7 +10,7 @@ from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pyengine.measurements.why.calls.change import Change, heaviest, tally
+from pyengine.measurements.why.calls.change import Change, heaviest, tally, usual_name
 from pyengine.measurements.why.calls.saved import Fix, Subject
 from pyengine.replay.executor import Executor
 from pyengine.replay.frame import RENDER, Call
@@ -151,10 +151,9 @@ def _given(calls: list[Call]) -> Callable[[Executor], list[Call]]:
 def _subject(draws: Sequence[tuple[EncodedPass, int]]) -> Subject:
     facts = [each.facts[at] for each, at in draws]
     source = heaviest([(each.owner.source, 1) for each in facts])
-    names = [each.stem or each.object or each.pipeline for each in facts]
-    name = heaviest([(name, 1) for name in names])
+    name = usual_name([(each.object or each.pipeline, 1) for each in facts])
     return Subject(
         tally([each.calls[at][0] for each, at in draws]),
-        name=name if name and 2 * names.count(name) >= len(names) else None,
+        name=name,
         source=source,
     )

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from pyengine.capture.estimate import Estimate
 from pyengine.measurements.why.calls import encoding, transfers
-from pyengine.measurements.why.calls.change import heaviest, summed, tally
+from pyengine.measurements.why.calls.change import heaviest, summed, tally, usual_name
 from pyengine.measurements.why.calls.encoding import EncodedPass
 from pyengine.measurements.why.calls.saved import CallPrices, PricedFix, Subject
 from pyengine.measurements.why.calls.timing import CallTimer
 from pyengine.replay.call_log import CallLog
 from pyengine.replay.executor import Executor, ReplayError
 from pyengine.replay.frame import COMPUTE, RENDER
+from pyengine.replay.naming.owners import located
 from pyengine.replay.session import ReplaySession
 
 _SECONDS = 2.5
@@ -66,7 +67,7 @@ async def price_calls(session: ReplaySession, gpu_ms: float, seconds: float | No
     fixes = []
     for change, (time, in_script) in savings.items():
         if _is_notable(time, least_ms):
-            subject = await _with_source(frame.executor, log, change.subject, change.stacks)
+            subject = await _with_source(frame.executor, log, change.subject, change.causes)
             fixes.append(PricedFix(change.fix, subject, time, in_script))
         elif time.mean_ms >= least_ms:
             untold.append(f"calls ({change.fix}): The saving is within noise.")
@@ -90,14 +91,18 @@ async def _waits(executor: Executor, log: CallLog) -> Subject | None:
         return None
     name = heaviest([(wait.label, wait.ms) for wait in log.waits])
     subject = Subject(tally([wait.method for wait in log.waits]), name=name or None)
-    return await _with_source(executor, log, subject, summed([(w.stack, w.ms) for w in log.waits]))
+    return await _with_source(executor, log, subject, summed([(w.cause, w.ms) for w in log.waits]))
 
 
 async def _with_source(
     executor: Executor, log: CallLog, subject: Subject, weights: Mapping[int, float]
 ) -> Subject:
-    """Returns the subject with the line of the user's that accounts for most of it."""
-    stacks = [at for at in weights if 0 <= at < len(log.stacks)]
-    sources = await executor.sources_of([log.stacks[at] for at in stacks]) if stacks else []
-    found = [(source, weights[at]) for at, source in zip(stacks, sources, strict=True) if source]
-    return replace(subject, source=heaviest(found) or subject.source)
+    """Returns the subject with the object and the user's line that account for most of it."""
+    sampled = {at: weight for at, weight in weights.items() if at >= 0}
+    if not sampled:
+        return subject
+    owners = located(log.owners, await executor.sources_of(log.stacks))
+    found = [(owners[log.causes[at]], weight) for at, weight in sampled.items()]
+    name = usual_name([(owner.description, weight) for owner, weight in found])
+    source = heaviest([(owner.source, weight) for owner, weight in found if owner.source])
+    return replace(subject, name=name or subject.name, source=source)

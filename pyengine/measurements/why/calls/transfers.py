@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pyengine.gpu.flags import BufferUsage, TextureUsage
-from pyengine.measurements.why.calls.change import Change, heaviest, summed, tally
+from pyengine.measurements.why.calls.change import Change, summed, tally, usual_name
 from pyengine.measurements.why.calls.saved import Fix, Subject
 from pyengine.replay.call_log import UPLOADS, WRITE_BUFFER, WRITE_TEXTURE, CallLog, LoggedCall
 from pyengine.replay.executor import Executor
@@ -124,16 +124,15 @@ def _without(
     calls, labels = [log.calls[at] for at in counted], dict(log.labels)
     weights = [_SMALL_BYTES + call.size if by_bytes else 1 for call in calls]
     weighted = list(zip(calls, weights, strict=True))
-    names = summed([(labels.get(call.target), weight) for call, weight in weighted])
-    name = heaviest([each for each in names.items() if each[0] and 4 * each[1] >= sum(weights)])
+    name = usual_name([(labels.get(call.target, ""), weight) for call, weight in weighted])
     subject = Subject(
         tally([call.method for call in calls]),
         sum(log.calls[at].size for at in dropped),
         name,
         len({call.target for call in calls}),
     )
-    stacks = summed([(call.stack, call.stands_for * weight) for call, weight in weighted])
-    return Change(fix, subject, stacks, frozenset(dropped))
+    causes = summed([(call.cause, call.stands_for * weight) for call, weight in weighted])
+    return Change(fix, subject, causes, frozenset(dropped))
 
 
 def _by_target(calls: Iterable[LoggedCall]) -> dict[int, list[LoggedCall]]:

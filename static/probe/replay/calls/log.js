@@ -3,7 +3,7 @@
 
 import { isSequence } from "../../core/hooks.js";
 import { now } from "../../core/state.js";
-import { stackOfCallerOf } from "../../usage/stacks.js";
+import { currentCause, Owners } from "../../engines/owners.js";
 import { picked, viewNotes } from "../catalog.js";
 import { copied, copiedBytes } from "../commands.js";
 import { typeOf } from "../raw.js";
@@ -25,14 +25,14 @@ import { digestOf, digestOfImage, digestOfJson, numberOf } from "./digest.js";
  * @property {number} place
  * @property {number} size
  * @property {number} digest
- * @property {number} stack
+ * @property {number} cause
  * @property {number} standsFor
  */
 
 const MOST_CALLS = 250_000;
 const MOST_BYTES = 2 ** 29;
-/** Stacks are dear. After this many calls of a kind, they are taken ever more rarely. */
-const STACKS_AT_FIRST = 16;
+/** A cause's stack is dear. After this many calls of a kind, they are taken ever more rarely. */
+const CAUSES_AT_FIRST = 16;
 /** A frame with less than these has nothing that is worth comparing with the frame before. */
 const MANY_CALLS = 32;
 const MANY_BYTES = 2 ** 19;
@@ -49,8 +49,8 @@ export class CallLog {
   overwritten = new Set();
   /** @type {[string, string, number, number][]} Those in which the page submitted nothing. */
   waits = [];
-  /** @type {Map<string, number>} Each stack's place in the list of them. */
-  stacks = new Map();
+  /** @type {import("../../engines/owners.js").Cause[]} */
+  causes = [];
   /** @type {Map<string, {count: number, last: number}>} */
   kinds = new Map();
   /** @type {Map<object, {entry: Entry, ranges: ArrayBuffer[]}>} Made mapped, and mapped still. */
@@ -142,42 +142,41 @@ export class CallLog {
 
   /** @type {(method: string, owner: any) => () => void} Call the result when the wait is over. */
   noteWait(method, owner) {
-    const [{ submits }, [stack], startMs] = [this, this.stackFor(method), now()];
+    const [{ submits }, [cause], startMs] = [this, this.causeFor(method), now()];
     return () => {
-      if (submits === this.submits) this.waits.push([method, labelOf(owner), now() - startMs, stack]);
+      if (submits === this.submits) this.waits.push([method, labelOf(owner), now() - startMs, cause]);
     };
   }
 
   /** @type {(method: string, owner: any, args: any[], target: any, place: number, size: number, digest: number) => Entry} */
   add(method, owner, args, target, place, size, digest) {
-    const [stack, standsFor] = target ? this.stackFor(method + Math.clz32(size)) : [-1, 0];
-    const entry = { method, owner, args, target, place, size, digest, stack, standsFor };
+    const [cause, standsFor] = target ? this.causeFor(method + Math.clz32(size)) : [-1, 0];
+    const entry = { method, owner, args, target, place, size, digest, cause, standsFor };
     if (target) this.bytes += size;
     this.entries.push(entry);
     return entry;
   }
 
-  /** @type {(kind: string) => number[]} A stack or -1, and how many calls it stands for. */
-  stackFor(kind) {
+  /** @type {(kind: string) => number[]} A place in `causes` or -1, and how many calls it stands for. */
+  causeFor(kind) {
     const seen = this.kinds.get(kind) ?? { count: 0, last: 0 };
     if (!seen.count++) this.kinds.set(kind, seen);
     const standsFor = seen.count - seen.last;
-    if (standsFor * STACKS_AT_FIRST < seen.count) return [-1, 0];
+    if (standsFor * CAUSES_AT_FIRST < seen.count) return [-1, 0];
     seen.last = seen.count;
-    const stack = stackOfCallerOf(this.stackFor);
-    if (!this.stacks.has(stack)) this.stacks.set(stack, this.stacks.size);
-    return [this.stacks.get(stack) ?? -1, standsFor];
+    return [this.causes.push(currentCause(kind, true)) - 1, standsFor];
   }
 
   /** @returns {unknown[][]} Each is a `LoggedCall`. */
   rows() {
-    return this.entries.map(({ method, target, place, size, digest, stack, standsFor }) => {
-      return [method, target ? numberOf(target) : 0, place, size, digest, stack, standsFor];
+    return this.entries.map(({ method, target, place, size, digest, cause, standsFor }) => {
+      return [method, target ? numberOf(target) : 0, place, size, digest, cause, standsFor];
     });
   }
 
   /** @param {FrameRecording} recording */
   plain({ steps, animated }) {
+    const owners = new Owners();
     const labelled = this.entries.filter(({ target }) => target?.label);
     return {
       calls: this.full ? [] : this.rows(),
@@ -188,7 +187,8 @@ export class CallLog {
       overwritten: [...this.overwritten].map(numberOf),
       bundled: steps.map(({ calls }) => bundledRanges.get(calls) ?? []),
       waits: this.waits,
-      stacks: [...this.stacks.keys()],
+      causes: this.causes.map((cause) => owners.indexOf(cause)),
+      ...owners.toMessage(),
     };
   }
 }
