@@ -13,7 +13,7 @@ from tests.browser.probe.driver import Watched
 from tests.browser.probe.installed_apps import APPS, install_apps
 
 PAGES = Path(__file__).with_name("pages")
-PROFILE_ROWS = 25
+PROFILE_ROWS = 40
 
 
 def install_pages():

@@ -12,8 +12,8 @@ from tests.benchmarks.probe_overhead.figures import estimate, ratio_of_medians, 
 
 #: Two of the probe's batches at 60 Hz.
 FRAMES_A_TURN = 30
-#: After a switch, until the page's code is compiled again and batches leave at their usual rate.
-SETTLING_FRAMES = 20
+#: After a switch, until code is compiled again and the probe has learned how the page animates.
+SETTLING_FRAMES = 32
 #: They compile shaders and JavaScript, and use up the extra readbacks that a waiting page gets.
 WARMING_FRAMES = {"probe": 240, "three.js": 90}
 CONDITIONS = ("without", "probe", "three.js")
