@@ -137,7 +137,11 @@ class Inbox:
         self._reports.append(report)
 
     def take(self, realm: Hashable, text: str) -> None:
-        """Reads one message from a probe. A malformed one becomes a `Problem`."""
+        """Reads a probe's messages, one to a line. A malformed one becomes a `Problem`."""
+        for line in text.split("\n"):
+            self._take_line(realm, line)
+
+    def _take_line(self, realm: Hashable, text: str) -> None:
         text = message_without_secrets(text, self._typed_address)
         if self.questions.take(realm, text):
             return

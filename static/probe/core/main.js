@@ -55,7 +55,9 @@ class HostedProbe extends Probe {
 
   /** @type {Probe["send"]} */
   send(kind, body) {
-    this.sendText(toJson({ kind, ...body }));
+    const text = toJson({ kind, ...body });
+    if (state.batch) state.batch.push(text);
+    else this.sendText(text);
   }
 
   install() {
@@ -96,8 +98,22 @@ class HostedProbe extends Probe {
   }
 
   afterBatch() {
+    this.sendBatch();
     this.report();
     this.sleepIfIdle();
+  }
+
+  /** Each call to the host costs far more than the text that it carries. */
+  sendBatch() {
+    const { batch } = state;
+    state.batch = undefined;
+    if (batch?.length) this.sendText(batch.join("\n"));
+  }
+
+  /** @param {unknown} error */
+  fail(error) {
+    this.sendBatch();
+    super.fail(error);
   }
 
   sleepIfIdle() {

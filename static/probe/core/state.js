@@ -12,6 +12,8 @@ export const state = {
   frozen: false,
   /** Until then the document or worker may end at any moment, so no later task can be counted on. */
   endingUntilMs: 0,
+  /** @type {string[] | undefined} While a batch is made: its messages, which leave as one text. */
+  batch: undefined,
   /** Timed passes in one frame, and readbacks under way, for each device. */
   limits: { passes: 8192, readbacks: 1024 },
   /** Takes every exception of the probe's own, so that none reaches the page. */

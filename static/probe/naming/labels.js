@@ -118,6 +118,29 @@ export class Label {
   }
 }
 
+/** @type {WeakMap<Label, RegExp>} */
+const counterPatterns = new WeakMap();
+
+/**
+ * Whether a text is a label's own but for its counters, once those have been learned. Babylon.js
+ * puts the frame's number into every label, and reading each afresh would double the probe's cost.
+ * @type {(label: Label, text: string, timeMs: number) => boolean}
+ */
+export function differsInCounters(label, text, timeMs) {
+  const { family } = label;
+  if (!family || timeMs <= family.learnedMs) return false;
+  let pattern = counterPatterns.get(label);
+  if (!pattern) {
+    let at = 0;
+    const source = label.text
+      .replace(NUMBER, (number) => (family.fields[at++].counts(family.repeated) ? GAP : number))
+      .replace(/[^\w\0]/g, "\\$&")
+      .replaceAll(GAP, `(?:${NUMBER.source})`);
+    counterPatterns.set(label, (pattern = new RegExp(`^${source}$`)));
+  }
+  return pattern.test(text);
+}
+
 /** The labels of one device. */
 export class Labels {
   /** @type {Map<string, Label>} */

@@ -1,6 +1,6 @@
 // Gives each pass a name and a type, from whatever the page has told WebGPU about it.
 
-import { Label, Labels, shortened } from "./labels.js";
+import { differsInCounters, Label, Labels, shortened } from "./labels.js";
 import { pipelineRecords } from "./objects.js";
 
 /** @import { Attachment, Pass } from "../timing/passes.js" */
@@ -58,13 +58,12 @@ function shapeName({ compute, pipelines, attachments }) {
 const sameTarget = (a, b) => a === b || Boolean(a?.canvas && b?.canvas && a.id === b.id);
 
 /**
- * Whether a pass has the labels of an earlier one, and uses the same objects.
+ * Whether a pass has the other labels of an earlier one, and uses the same objects.
  * @type {(pass: Pass, earlier: Pass) => boolean}
  */
 function repeats(pass, earlier) {
   const { attachments, regions, pipelines } = pass;
   const alike =
-    pass.label === earlier.label &&
     pipelines[0] === earlier.pipelines[0] &&
     pipelines.length === earlier.pipelines.length &&
     pass.innerGroups === earlier.innerGroups &&
@@ -108,14 +107,24 @@ export class Namer {
     const recent = last && steady && frame.number - last.number < REREAD_FRAMES;
     let repeated = recent && last.passes.length === passes.length;
     for (let at = 0; at < passes.length; at++) {
-      passes[at].label = passes[at].encoder?.label ?? "";
-      repeated &&= last && repeats(passes[at], last.passes[at]);
+      const label = (passes[at].label = passes[at].encoder?.label ?? "");
+      if (!repeated || !last) continue;
+      repeated = label === last.passes[at].label;
+      HOSTED: if (!repeated && last.passes[at].label) {
+        repeated = differsInCounters(last.clues[at].name, label, frame.startMs);
+      }
+      repeated &&= repeats(passes[at], last.passes[at]);
     }
     if (last && repeated) return last.clues;
     /** @type {Label[]} */
     const labels = [];
     const clues = this.read(frame, labels);
-    const same = labels.length === before.length && labels.every((one, at) => one === before[at]);
+    /** @type {(one: Label, at: number) => boolean} */
+    const asBefore = (one, at) => {
+      HOSTED: if (one !== before[at]) return differsInCounters(before[at], one.text, frame.startMs);
+      return one === before[at];
+    };
+    const same = labels.length === before.length && labels.every(asBefore);
     this.lastRead = { frame, labels, steady: same };
     return clues;
   }

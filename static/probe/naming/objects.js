@@ -26,6 +26,8 @@ const MOST_TARGET_SHAPES = 4096;
 
 /** @type {ReturnType<typeof makeTag<{texture: GPUTexture, mip: number, target?: Target}>>} */
 const views = makeTag();
+/** @type {ReturnType<typeof makeTag<Target[]>>} By texture, and then by mip level. */
+const levels = makeTag();
 /** @type {ReturnType<typeof makeTag<boolean>>} */
 const canvasTextures = makeTag();
 /** @type {WeakMap<object, PipelineRecord>} */
@@ -50,8 +52,14 @@ export function targetOf(view) {
     if (!(view instanceof GPUTexture)) return undefined;
     views.set(view, (record = { texture: view, mip: 0 }));
   }
-  if (record.target) return record.target;
-  const { texture, mip } = record;
+  return (record.target ??= levelOf(record.texture, record.mip));
+}
+
+/** @type {(texture: GPUTexture, mip: number) => Target} One for all views, which may be new each frame. */
+function levelOf(texture, mip) {
+  const known = levels.get(texture) ?? [];
+  if (known[mip]) return known[mip];
+  levels.set(texture, known);
   const { format, sampleCount: samples } = texture;
   const width = Math.max(1, texture.width >> mip);
   const height = Math.max(1, texture.height >> mip);
@@ -60,7 +68,7 @@ export function targetOf(view) {
   const id = targetShapes.get(shape) ?? ++targetShapesSeen;
   targetShapes.set(shape, id);
   const canvas = canvasTextures.get(texture) ?? false;
-  return (record.target = { texture, id, format, width, height, samples, canvas });
+  return (known[mip] = { texture, id, format, width, height, samples, canvas });
 }
 
 export function watchObjects() {

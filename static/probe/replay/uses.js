@@ -4,6 +4,7 @@
 import { streamsByOwner } from "../core/devices.js";
 import { after, hook } from "../core/hooks.js";
 import { later, now } from "../core/state.js";
+import { viewNotes } from "./catalog.js";
 import { listeners, stepsByBuffer } from "./commands.js";
 import { isStorage, resourceOf, Touches } from "./touches.js";
 import { asked, isBuffer, TEXTURE } from "./usages.js";
@@ -15,6 +16,7 @@ import { asked, isBuffer, TEXTURE } from "./usages.js";
  * @typedef {object} Uses As in `replay/executor.py`.
  * @property {boolean} read
  * @property {number} frames
+ * @property {WeakRef<GPUDevice>} [device]
  * @property {number} [latest] The last frame that was counted.
  * @property {number} [handle] In the last frozen frame.
  * @property {Set<number>} [feeds] Only for what shaders may store to.
@@ -36,10 +38,13 @@ let askedMs;
 
 /** @param {any} value A buffer or a texture, or a view, a binding or one end of a copy. */
 function noteOf(value) {
-  const resource = resourceOf(value);
+  const resource = viewNotes.get(value)?.texture ?? resourceOf(value);
+  const known = notes.get(resource);
+  if (known) return known;
   const target = resource && !isBuffer(resource) && resource.usage & TEXTURE.ATTACHMENT;
   if (!target && !isStorage(resource)) return undefined;
-  const note = notes.get(resource) ?? { read: false, frames: 0 };
+  const device = asked.get(resource)?.device;
+  const note = { read: false, frames: 0, device: device && new WeakRef(device) };
   notes.set(resource, note);
   return note;
 }
@@ -50,24 +55,30 @@ function read(value) {
   if (note) note.read = true;
 }
 
-/** @param {any} value */
-function written(value) {
-  const note = noteOf(value);
+/** @param {Uses | undefined} note */
+function written(note) {
   if (!note) return;
-  const frame = streamsByOwner.get(asked.get(resourceOf(value))?.device ?? {})?.framesSeen;
+  const frame = streamsByOwner.get(note.device?.deref() ?? {})?.framesSeen;
   if (frame !== note.latest) note.frames++;
   note.latest = frame;
+}
+
+/** @param {any} attachment It is called for every pass of every frame, so it makes nothing. */
+function noteAttachment(attachment) {
+  if (!attachment) return;
+  const { view, resolveTarget, loadOp, depthLoadOp, stencilLoadOp } = attachment;
+  const note = noteOf(view);
+  const loads = loadOp === "load" || depthLoadOp === "load" || stencilLoadOp === "load";
+  if (note && (loads || attachment.depthReadOnly || attachment.stencilReadOnly)) note.read = true;
+  written(note);
+  if (resolveTarget) written(noteOf(resolveTarget));
 }
 
 /** @param {any} descriptor */
 function notePass({ colorAttachments, depthStencilAttachment }) {
   blind ||= !Array.isArray(colorAttachments);
-  for (const each of [...colorAttachments, depthStencilAttachment].filter(Boolean)) {
-    const loads = [each.loadOp, each.depthLoadOp, each.stencilLoadOp].includes("load");
-    if (loads || each.depthReadOnly || each.stencilReadOnly) read(each.view);
-    written(each.view);
-    written(each.resolveTarget);
-  }
+  for (const each of colorAttachments) noteAttachment(each);
+  noteAttachment(depthStencilAttachment);
 }
 
 /** @param {Step} step A storage binding does not tell whether it is read, so each counts as if. */
@@ -78,7 +89,7 @@ function noteStep(step) {
   for (const resource of touches.used) {
     for (const output of outputs) notes.get(resource)?.feeds?.add(output);
   }
-  for (const resource of touches.storage) written(resource);
+  for (const resource of touches.storage) written(noteOf(resource));
 }
 
 /** @param {boolean} on */
@@ -94,7 +105,7 @@ export function watchUses() {
     hook(
       owner.prototype,
       name,
-      after((_self, [first]) => note(first)),
+      after((_self, args) => note(args[0])),
     );
   watch(GPUCommandEncoder, "beginRenderPass", notePass);
   for (const kinds of [

@@ -1,6 +1,6 @@
 // Follows the page's command encoders: which passes each holds, and what is in them.
 
-import { after, before, counting, hook, isSequence, whileTiming } from "../core/hooks.js";
+import { after, before, counting, guarded, hook, isSequence, whileTiming } from "../core/hooks.js";
 import { native, scoped } from "../core/native.js";
 import { Calls, countingDraws } from "../usage/calls.js";
 import { bundleRecords, notePipeline, targetOf, topologyOf } from "../naming/objects.js";
@@ -294,13 +294,22 @@ function watchCommandEncoders() {
     encoding.endCopies();
     encoding.regions = encoding.regions.slice(0, -1);
   });
-  const beforeFinish = before((encoder) => encodings.get(encoder)?.endCopies());
-  const afterFinish = after((encoding, _args, buffer) => {
-    encoding.forgetEndedPass();
-    encodings.delete(encoding.encoder);
-    encodings.set((encoding.buffer = buffer), encoding);
-  }, encodings);
-  whileTiming.add(prototype, "finish", (original) => beforeFinish(afterFinish(original)));
+  whileTiming.add(
+    prototype,
+    "finish",
+    (original) =>
+      function (...args) {
+        const encoding = encodings.get(this);
+        if (encoding?.copying) guarded(() => encoding.endCopies());
+        const buffer = original.apply(this, args);
+        if (encoding) {
+          encoding.forgetEndedPass();
+          encodings.delete(this);
+          encodings.set((encoding.buffer = buffer), encoding);
+        }
+        return buffer;
+      },
+  );
   // WebGPU removed this call, but a browser flag brings it back.
   const beforeWrite = before((encoder, [set, index]) => {
     const queries = pageQuerySets.get(set);

@@ -296,6 +296,7 @@ export class Stream {
       const timeMs = now();
       this.catchUp();
       this.noteSize();
+      HOSTED: state.batch = [];
       this.outbox.send(timeMs);
       this.outbox.secure();
       this.onChange();

@@ -57,6 +57,14 @@ def test_a_frame_that_differs_from_a_long_run_of_equal_ones_gets_its_own_names(w
     assert [names(frame) for frame in page.frames(40)] == expected
 
 
+def test_a_label_with_a_counter_that_changes_in_another_way_gets_its_own_name(watch):
+    page = watch()
+    page.run("names.countedThenChanged")
+    found = [names(frame)[0] for frame in page.frames(100)]
+    assert set(found[:90] + found[91:]) == {"blur (thin) +2"}
+    assert "blur (wide) +2" in found[90]
+
+
 def test_a_pass_has_its_type_attachments_counts_and_regions(watch):
     page = watch()
     page.run("names.details")

@@ -140,6 +140,14 @@ export async function steadyThenChanged() {
   });
 }
 
+/** Labels with the frame's number, for longer than it takes to learn that. One frame differs. */
+export async function countedThenChanged() {
+  const kit = await makeKit();
+  await animate(100, (number) => {
+    kit.submit(kit.work(`[${number}] blur (${number === 90 ? "wide" : "thin"}) +2`));
+  });
+}
+
 /** A model with no animation. `label` has `$` for the layer and `@` for the token. */
 export async function layers({ label, count, inASubmit, tokens, pauseMs = 0 }) {
   const kit = await makeKit();
