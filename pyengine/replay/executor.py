@@ -78,6 +78,8 @@ class Executor(ABC):
 
     pace = Pace()
     wanted = Wanted()
+    #: Whether `freeze` can be called again after `thaw`, for a later frame.
+    freezes_again = False
 
     def __init__(self) -> None:
         # Below 0, so that they never meet the handles of a frame.
@@ -179,6 +181,10 @@ class Executor(ABC):
         """Send what is waiting, and then map the buffer, if one is given."""
         requests, self._requests = self._requests, []
         return self.exchange(requests, buffer, size)
+
+    def drop_waiting(self) -> None:
+        """Forgets the requests that have not been sent, since `thaw` frees what they name."""
+        self._requests = []
 
     def _remember(self, thing: object) -> int:
         """Returns a new handle for it. The thing is kept, so that its id is not used again."""

@@ -1,5 +1,6 @@
 """What the replay jobs share: set-up, the choice of passes, time and progress."""
 
+import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
@@ -59,19 +60,26 @@ class ReplaySession:
         self.frame = frame
         self._software = frame.recorded.adapter.software
         # A software adapter has no clocks to keep up, and shares its cores with Python.
-        self._timer = BatchTimer(frame.executor, keep_loaded=not self._software)
+        self._timer = BatchTimer(
+            frame.executor, keep_loaded=not self._software, apart=frame.recorded.adapter.tile_based
+        )
         self._sampler = Sampler(self._timer, software=self._software, pace=frame.executor.pace)
         self._seconds = seconds
         self._progress = progress
         self._done = self._reported_ms = 0.0
         self._activity = ""
         self._differences: tuple[Difference, ...] = ()
+        self._left_out: dict[str, None] = {}
 
     @property
     def quality(self) -> ReplayQuality:
         """How far the times so far can be trusted, and whether the replay was verified."""
         found = self._differences
-        return replace(self._sampler.quality, verified=not found, differences=found)
+        return replace(
+            self._sampler.quality,
+            verified=not found,
+            differences=found,
+        )
 
     @property
     def step_ns(self) -> int:
@@ -82,6 +90,10 @@ class ReplaySession:
     def clock_is_coarse(self) -> bool:
         """Whether the clock's step is so long that short trials have to be repeated."""
         return self.step_ns >= _COARSE_STEP_NS
+
+    def leave_out(self, what: str) -> None:
+        """Notes something that cannot be measured on a tile-based GPU, for the result to name."""
+        self._left_out[what] = None
 
     def choose_passes(self, name: str | None) -> dict[int, str]:
         """Returns the pass called `name`, or all passes, as names by index."""
@@ -112,6 +124,12 @@ class ReplaySession:
         """Returns the share of the remaining time that a measurement of this weight gets."""
         seconds_left = max(0.001, (self._end_ms - now_ms()) / 1000)
         return seconds_left * weight / max(weight, self._weight - self._done)
+
+    def extend(self, share: float) -> float:
+        """Returns the weight of a last measurement, which gets at least this share of the time."""
+        self._end_ms = max(self._end_ms, now_ms() + 1000 * share * self.seconds)
+        self._done = (1 - share) * self._weight
+        return share * self._weight
 
     def deadline(self, weight: float, times: float = 1) -> Callable[[], bool]:
         """Returns a test of whether `times` the time for that weight has passed since now."""
@@ -195,10 +213,19 @@ async def open_session(
     """Freezes a frame for the block. However that ends, the source gets its state back."""
     if seconds is not None and not 0 < seconds <= _MAX_SECONDS:
         raise OptionError(f"A replay takes more than 0 and at most {_MAX_SECONDS} seconds.")
-    try:
-        recorded = await executor.freeze()
-        if not recorded.adapter.timestamps:
+    async with hold_frame(executor) as frame:
+        if not frame.recorded.adapter.timestamps:
             raise ReplayError("This adapter has no timestamp queries. `gpulens doctor` says more.")
-        yield ReplaySession(FrozenFrame(executor, recorded), seconds, progress)
+        yield ReplaySession(frame, seconds, progress)
+
+
+@contextlib.asynccontextmanager
+async def hold_frame(
+    executor: Executor, patience_s: float | None = None
+) -> AsyncIterator[FrozenFrame]:
+    """Freezes a frame for the block. Raises `TimeoutError` if none comes within `patience_s`."""
+    try:
+        yield FrozenFrame(executor, await asyncio.wait_for(executor.freeze(), patience_s))
     finally:
+        executor.drop_waiting()
         await executor.thaw()

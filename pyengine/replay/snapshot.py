@@ -1,6 +1,6 @@
 """Copies of buffers and textures, kept on the GPU so that they can be put back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from pyengine.gpu.flags import BufferUsage, TextureUsage
 from pyengine.replay.executor import CommandList, Executor, ReplayError
@@ -43,7 +43,9 @@ def is_transient(resource: Resource) -> bool:
     return bool(resource.format and resource.usage & TextureUsage.TRANSIENT_ATTACHMENT)
 
 
-def create_like(executor: Executor, resource: Resource, usage: int = 0) -> Ref:
+def create_like(
+    executor: Executor, resource: Resource, usage: int = 0, view_formats: Sequence[str] = ()
+) -> Ref:
     """Returns a new resource that can be copied to and from `resource`, with `usage` too."""
     if not resource.format:
         usage |= BufferUsage.COPY_SRC | BufferUsage.COPY_DST
@@ -57,6 +59,7 @@ def create_like(executor: Executor, resource: Resource, usage: int = 0) -> Ref:
         "mipLevelCount": resource.levels,
         "sampleCount": resource.samples,
         "dimension": resource.dimension,
+        "viewFormats": list(view_formats),
         "usage": usage | TextureUsage.COPY_SRC | TextureUsage.COPY_DST,
     }
     return executor.create("createTexture", descriptor)

@@ -13,7 +13,7 @@ from pyengine.frames.validity import Validator
 from pyengine.gpu.flags import BufferUsage
 from pyengine.protocol import Reply
 from pyengine.replay.executor import CommandList, Executor, Timed
-from pyengine.replay.frame import ENCODER, Ref
+from pyengine.replay.frame import ENCODER, RENDER, Ref
 from pyengine.replay.program import MARKER, Programs
 from pyengine.replay.trial import Trial
 
@@ -57,9 +57,10 @@ class BatchTimes:
 class BatchTimer:
     """Times batches of trials. Each opens with a fixed dispatch that shows the GPU's speed."""
 
-    def __init__(self, executor: Executor, *, keep_loaded: bool) -> None:
+    def __init__(self, executor: Executor, *, keep_loaded: bool, apart: bool = False) -> None:
+        """With `apart`, a marker goes before each render trial, which else overlaps the last."""
         self._executor = executor
-        self._keep_loaded = keep_loaded
+        self._keep_loaded, self._apart = keep_loaded, apart
         self._validator = Validator()
         self._batches = 0
         self._reference_ms = self._call_ms = 0.0
@@ -125,6 +126,8 @@ class BatchTimer:
 
     def _timed(self, trial: Trial, query: int) -> list[CommandList | Timed]:
         restoring = [trial.restoring] if trial.restoring else []
+        # In a playthrough, passes overlap as they do in the frame.
+        restoring += [self._marker] * (self._apart and trial.on == RENDER and not trial.follows)
         if trial.on == ENCODER:
             return [Timed(self._marker, None, query), trial, Timed(self._marker, None, query + 1)]
         items: list[CommandList | Timed] = []

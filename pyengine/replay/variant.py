@@ -167,11 +167,15 @@ class Pipelines:
             parts += [call for slot, call in wanted.items() if actual.get(slot) != call]
             actual.update(wanted)
             _append(parts, pieces[-1][0])
+        await self.check_fit()
+        return replace(trial, parts=parts)
+
+    async def check_fit(self) -> None:
+        """Sends what is waiting, such as new bind groups. Raises `VariantError` if invalid."""
         try:
             await self._executor.read()
         except ReplayError as error:
             raise VariantError(f"The frame's resources do not fit it. {error}") from None
-        return replace(trial, parts=parts)
 
     def written_by(self, variant: Variant, code: Mapping[str, str]) -> set[Ref]:
         """The buffers and views that `code` may write, wherever `swapped` has put the variant.

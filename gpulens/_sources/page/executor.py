@@ -30,6 +30,7 @@ class PageExecutor(Executor):
 
     # About 250 ms of trials are on their way at a time. JavaScript makes calls far faster.
     pace = Pace(in_flight=12, calls_per_submit=20_000)
+    freezes_again = True
 
     def __init__(
         self,

@@ -25,6 +25,7 @@ from pyengine.replay.sampler import MIN_ROUNDS, Means
 from pyengine.replay.search import survey
 from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
 from pyengine.replay.trial import Trial
+from pyengine.replay.variant import VariantError
 
 _MARGIN_OF_PASS = 0.01
 _PASSES_IN_DEFAULT_TIME = 3
@@ -82,18 +83,24 @@ async def _measure(
         means = await session.measure(item.name, weight, [whole], precise)
         return replace(item, alone=means.of(whole))
     rows, targets = every_draw(facts), session.frame.targets(item.index)
+    hides = bool(targets and facts[1:]) and session.frame.recorded.adapter.tile_based
     if len(facts) > MAX_SINGLE_DRAWS:
         session.announce(f"{item.name}, looking for costly draws")
         found = await survey(session, whole, targets, _SEARCH_SHARE * session.seconds_for(weight))
         round_s = _USUAL_TRIAL * (await session.try_out([whole])).wall_ms / 1000
-        trials = session.seconds_for(weight) / (MIN_ROUNDS + 1) / round_s
+        trials = session.seconds_for(weight) / (MIN_ROUNDS + 1) / round_s / (1 + hides)
         rows = choose_rows(facts, found, trials, regroup=targets is not None)
     chain = Chain(whole, rows)
-    repeats = await session.repeats_for(list(chain.trials.values()), weight) if facts else 1
+    if hides:
+        try:
+            await chain.keep_later_draws(session.frame.pipelines, facts)
+        except VariantError as error:
+            session.leave_out(f"what later draws hide in {item.name} ({error.reason.rstrip('.')})")
+    repeats = await session.repeats_for(chain.every, weight) if facts else 1
     chain.repeat(repeats)
     # The last prefix does the same as `whole`. Sampled apart, each is a check on the other.
     unrepeated = [whole, chain.empty] * repeats if repeats > 1 else [whole]
-    means = await session.measure(item.name, weight, [*unrepeated, *chain.trials.values()], precise)
+    means = await session.measure(item.name, weight, [*unrepeated, *chain.every], precise)
     draws = tuple(
         _row(facts, indices, chain.time(means, [link]))
         for indices, link in zip(rows.ranges, chain.ranges, strict=True)

@@ -15,6 +15,7 @@ from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frame import COMPUTE
 from pyengine.replay.means import combine
 from pyengine.replay.naming.groups import group_name
+from pyengine.replay.rewrites.trivial import flattened
 from pyengine.replay.rows import as_ranges
 from pyengine.replay.sampler import Means
 from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
@@ -49,7 +50,7 @@ async def run(executor: Executor, asked: LinesOptions, progress: Progress) -> Li
         with _readable():
             if _writes_memory(original):
                 subject = replace(subject, draws=subject.draws[:1])
-            async with _trials(session, subject) as (trial, without):
+            async with _trials(session, subject, original, asked.stage) as (trial, without):
                 total, stages = await _split(session, original, trial, without)
                 listed = _stages_to_list(original, stages, asked.stage)
                 total_ms = total.mean_ms if total and total.above_noise else 0
@@ -102,12 +103,19 @@ def _writes_memory(original: Original) -> bool:
 
 
 @contextlib.asynccontextmanager
-async def _trials(session: ReplaySession, subject: Subject) -> AsyncIterator[tuple[Trial, Trial]]:
+async def _trials(
+    session: ReplaySession, subject: Subject, original: Original, stage: Stage | None
+) -> AsyncIterator[tuple[Trial, Trial]]:
     """One that ends with the subject, and the same without it."""
     frame, last = session.frame, subject.draws[-1]
     step = frame.steps[subject.index]
     with frame.at(subject.index) as whole:
-        if step.on != COMPUTE:
+        tile_based = frame.recorded.adapter.tile_based and "fragment" in original.shaders
+        if tile_based and stage is not Stage.VERTEX and not _writes_memory(original):
+            # Later draws hide its pixels too, and without it the draws behind it would be shaded.
+            plain = [await flattened(frame.pipelines, original)]
+            yield whole, await frame.pipelines.swapped(whole, plain, set(subject.draws))
+        elif step.on != COMPUTE:
             # The draws before it decide which of its pixels are hidden.
             yield whole.prefix(last + 1), whole.only(as_ranges({*range(last)} - {*subject.draws}))
         elif not last:
@@ -125,7 +133,10 @@ async def _split(
 ) -> tuple[Estimate | None, dict[Stage, Estimate]]:
     """The subject's time, and each stage's part of it."""
     trials = [trial, without]
-    trials += [each.scissored(NO_PIXELS) for each in trials if "fragment" in original.shaders]
+    if "fragment" in original.shaders and session.frame.recorded.adapter.tile_based:
+        session.leave_out("how a draw's time divides between its stages")
+    elif "fragment" in original.shaders:
+        trials += [each.scissored(NO_PIXELS) for each in trials]
     repeats = await session.repeats_for(trials, _SPLITTING)
     trials = [each.repeated(repeats) for each in trials]
 
@@ -140,7 +151,7 @@ async def _split(
 
     means = await session.measure("timing the stages", _SPLITTING, trials, precise)
     total = weighed(means, 1, -1)
-    found = {Stage(next(iter(original.shaders))): total}
+    found = {Stage(next(iter(original.shaders))): total} if len(original.shaders) == 1 else {}
     if trials[2:]:
         found = {
             Stage.VERTEX: weighed(means, 0, 0, 1, -1),

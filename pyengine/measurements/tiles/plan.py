@@ -142,6 +142,10 @@ async def _render_pass(
         picture = await take_picture(session.frame, whole, targets, asked.picture_side)
         empty = whole.scissored(NO_PIXELS)
         without = without_each_stage(empty, targets)
+        if session.frame.recorded.adapter.tile_based:
+            # They are timed under an empty scissor, where such a GPU may skip tiles and varyings.
+            session.leave_out("a pass's binning, loads, clears, stores and resolves")
+            without = {}
         means = await session.measure(
             f"{surface.name}, stages",
             1,

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from pyengine.measurements.why.outliers import is_dense, is_flood
-from pyengine.measurements.why.saved import Finding, Kind, WhyResult
+from pyengine.measurements.why.saved import Finding, Fix, Kind, WhyResult
+from pyengine.measurements.why.waste import wording as waste
 from pyengine.present.commands import command_on
 from pyengine.present.problems.problem import Area, Problem
 from pyengine.present.units import counted, duration, elided
@@ -17,6 +18,7 @@ _ADVICE = {
     Kind.MSAA: "Turn MSAA off, or smooth the edges in a later pass.",
     Kind.KERNEL: "Make the kernel cheaper.",
     Kind.DISPATCHES: "Merge them into fewer, larger dispatches.",
+    **waste.ADVICE,
 }
 _IN_A_SHADER = (Kind.FRAGMENT, Kind.KERNEL)
 _NAME_LIMIT = 70
@@ -54,11 +56,14 @@ def advice(finding: Finding) -> str:
         return "Merge the draws, or draw them as instances."
     if finding.evidence.store_only:
         return 'Set its store operation to "discard".'
-    return _ADVICE[finding.kind]
+    fix = finding.evidence.fix
+    return waste.ADVICE_BY_FIX[fix] if fix else _ADVICE[finding.kind]
 
 
 def explained(finding: Finding, saves: str) -> str:
     """Returns what a finding's experiment compared, with the saving in the words `saves`."""
+    if finding.kind in waste.ADVICE:
+        return waste.explained(finding, saves)
     facts, covered = finding.evidence, finding.evidence.coverage
     width, height = facts.size or (0, 0)
     over = f", over {counted(covered.pixels, 'pixel')}" if covered else ""
@@ -77,7 +82,8 @@ def explained(finding: Finding, saves: str) -> str:
             return f"its vertices take {saves}."
         case Kind.OVERDRAW:
             layers = f"{covered.layers:,.1f} layers" if covered else "its layers"
-            return f"{layers} take {saves} more than one would{over}."
+            other = "they do in the opposite order" if facts.fix else "one would"
+            return f"{layers} take {saves} more than {other}{over}."
         case Kind.UNUSED:
             names = " or ".join(f"'{elided(name, _NAME_LIMIT)}'" for name in facts.unread[:3])
             return f"writing {names} takes {saves}, and nothing read it in {facts.frames} frames."
@@ -99,6 +105,8 @@ def _command(finding: Finding, target: Sequence[str]) -> str | None:
         return command_on(target, "lines", where, *chosen)
     if finding.kind is Kind.VERTEX and advice(finding) == _ADVICE[Kind.VERTEX]:
         return command_on(target, "lines", where, *chosen, "--stage=vertex")
-    if finding.kind is Kind.DISPATCHES:
+    if finding.kind is Kind.DISPATCHES or finding.evidence.fix is Fix.EMPTY:
         return command_on(target, "kernels")
+    if finding.kind in waste.ADVICE:
+        return None
     return command_on(target, "tiles" if finding.kind is Kind.OVERDRAW else "draws", where)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from pyengine.measurements.why.saved import Evidence, Finding, Kind
+from pyengine.measurements.why.saved import Evidence, Finding, Fix, Kind
 
 # By whether the adapter is software, whose times follow whatever else the processor does.
 _LEAST_SHARE = {False: 0.03, True: 0.05}
@@ -18,10 +18,10 @@ _HEAVY, _HEAVY_IN_A_CROWD = 3, 8
 _VERY_HEAVY, _LARGE_SHARE = 20, 0.4
 # Triangles for each covered pixel, and in each draw.
 _DENSE, _DENSE_MESH = 0.5, 1000
-_FLOOD_OF_DRAWS = 1000
+FLOOD_OF_DRAWS = 1000
 # Times the canvas's pixels.
 _OVERSIZED = 3
-_LEAST_SHARES = {Kind.MSAA: 0.5, Kind.KERNEL: 0.5}
+_LEAST_SHARES = {Kind.MSAA: 0.5, Kind.KERNEL: 0.5, Kind.MIPMAPS: 0.1, Kind.PASSES: 0.2}
 
 
 def least_ms(frame_ms: float, *, software: bool) -> float:
@@ -38,7 +38,7 @@ def is_dense(facts: Evidence) -> bool:
 
 def is_flood(finding: Finding) -> bool:
     """Returns whether a finding is of so many draws that their number is the cost."""
-    return (finding.evidence.count or 0) >= _FLOOD_OF_DRAWS
+    return (finding.evidence.count or 0) >= FLOOD_OF_DRAWS
 
 
 def select_outliers(
@@ -81,6 +81,13 @@ def _is_out_of_proportion(
             return lopsided or is_dense(facts)
         case Kind.DISPATCHES:
             return saving_ms >= rest_ms
+        case Kind.PASSES if facts.fix is Fix.EMPTY:
+            return saving_ms >= _LEAST_SHARES[Kind.KERNEL] * frame_ms
+        case Kind.UNCHANGED if facts.still:
+            # In a picture that stands still, all is unchanged. But a square target is a shadow
+            # map, a cube's face or a table, which does not follow the camera.
+            square = facts.size is not None and facts.size[0] == facts.size[1]
+            return square and canvas_pixels not in (0, target_pixels)
         case Kind.RESOLUTION:
             return 0 < _OVERSIZED * canvas_pixels <= target_pixels
     return saving_ms >= _LEAST_SHARES.get(finding.kind, 0) * frame_ms
@@ -88,17 +95,43 @@ def _is_out_of_proportion(
 
 def _explains(cause: Finding, effect: Finding) -> bool:
     """Whether removing `cause` would take most of `effect` with it."""
-    if cause.pass_name != effect.pass_name or cause.kind is effect.kind:
+    most = cause.saving_ms > effect.saving_ms / 2
+    if cause.kind is Kind.CANVAS:
+        halved = (
+            effect.evidence.fix in (Fix.HALVED, Fix.FEWER) and cause.saving_ms > effect.saving_ms
+        )
+        return halved or (most and effect.kind in (Kind.RESOLUTION, Kind.MSAA))
+    if cause.kind is effect.kind is Kind.UNCHANGED:
+        within = set(effect.evidence.resources) <= set(cause.evidence.resources)
+        part = (cause.evidence.passes and not effect.evidence.passes) or (
+            effect.draw and not cause.draw
+        )
+        return within and bool(part)
+    if cause.pass_name != effect.pass_name or cause is effect:
         return False
+    same_work = cause.evidence.first == effect.evidence.first
+    if cause.kind is effect.kind:
+        return same_work and _worth(cause) > _worth(effect)
+    if cause.kind is Kind.UNCHANGED:
+        return most and effect.kind is not Kind.UNUSED and (same_work or not cause.draw)
+    if cause.kind is Kind.WORKGROUP:
+        return most and same_work and effect.kind in (Kind.KERNEL, Kind.PASSES)
     if cause.kind is Kind.UNUSED:
         # A page that only measures a kernel has no use for its output.
         return not cause.evidence.store_only and effect.kind not in (Kind.KERNEL, Kind.DISPATCHES)
     if effect.kind in (Kind.RESOLUTION, Kind.MSAA):
         smaller_target = cause.kind is Kind.RESOLUTION
-        return (smaller_target or cause.draw is not None) and cause.saving_ms > effect.saving_ms / 2
+        return (smaller_target or cause.draw is not None) and most
+    if cause.kind is Kind.MIPMAPS:
+        return most and same_work and effect.kind is Kind.FRAGMENT
     if cause.kind is Kind.OVERDRAW:
         return effect.kind is Kind.FRAGMENT and cause.draw == effect.draw
     return (cause.kind, effect.kind) == (Kind.DISPATCHES, Kind.KERNEL)
+
+
+def _worth(finding: Finding) -> float:
+    """Of two ways to mend one thing, one that keeps the picture wins with half the saving."""
+    return finding.saving_ms * (2 if finding.evidence.fix in (Fix.MERGED, Fix.REVERSED) else 1)
 
 
 def _is_even(finding: Finding, savings: Sequence[Finding]) -> bool:

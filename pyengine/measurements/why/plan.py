@@ -11,8 +11,9 @@ from pyengine.measurements.why import outliers, settings, shading, unused
 from pyengine.measurements.why.bench import MOST_PIPELINES, Bench, Experiment, Pair
 from pyengine.measurements.why.layers import Layers, count_layers
 from pyengine.measurements.why.options import WhyOptions
-from pyengine.measurements.why.saved import Finding, WhyResult
+from pyengine.measurements.why.saved import Finding, Kind, WhyResult
 from pyengine.measurements.why.suspects import pass_times_ns, suspects
+from pyengine.measurements.why.waste import frame_wide, mipmaps, unchanged
 from pyengine.replay.executor import Executor, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER
 from pyengine.replay.means import combine
@@ -31,6 +32,7 @@ _ROUGHNESS = 0.7
 _MARGIN = 0.2
 # Of the frame, whose own time has noise too. A larger saving is not that of one change.
 _MOST_SAVED = 1.25
+_NO_TIME = "The GPU gave no time for it."
 
 
 class _Measured(NamedTuple):
@@ -45,12 +47,18 @@ async def run(executor: Executor, asked: WhyOptions, progress: Progress) -> WhyR
     async with open_session(executor, asked.seconds, progress) as session:
         inquiry = _Inquiry(session)
         await inquiry.measure()
+        watch = unchanged.Watch(session.frame)
+        await watch.begin(inquiry.doubted(Kind.UNCHANGED))
     # Only now does the source run again, and so get the chance to read what it has not yet.
-    doubted = [m.outputs for m in inquiry.measured if m.outputs and inquiry.matters(m.finding)]
     frames = await unused.watch(
-        executor, doubted, lambda done: progress(done, "watching what is read", None)
+        executor,
+        inquiry.doubted(Kind.UNUSED),
+        lambda done: progress(done, "watching what is read", None),
     )
-    return inquiry.result(frames)
+    sameness = await watch.finish(
+        inquiry.gpu_ms, lambda done: progress(done, "watching what changes", None)
+    )
+    return inquiry.result(frames, sameness)
 
 
 class _Inquiry:
@@ -62,12 +70,21 @@ class _Inquiry:
         self.measured: list[_Measured] = []
 
     @property
+    def gpu_ms(self) -> float:
+        return sum(self._pass_ms)
+
+    @property
     def _least_ms(self) -> float:
         software = self._frame.recorded.adapter.software
-        return outliers.least_ms(sum(self._pass_ms), software=software)
+        return outliers.least_ms(self.gpu_ms, software=software)
 
     def matters(self, finding: Finding) -> bool:
         return finding.saving.above_noise and finding.saving_ms >= self._least_ms
+
+    def doubted(self, kind: Kind) -> list[unused.Outputs]:
+        """Returns the outputs that have to be watched, before savings of this kind can be told."""
+        own = (each for each in self.measured if each.finding.kind is kind)
+        return [outputs for finding, outputs in own if self.matters(finding)]
 
     async def measure(self) -> None:
         session, frame = self._session, self._frame
@@ -82,21 +99,46 @@ class _Inquiry:
             for index, ms in enumerate(self._pass_ms)
             if ms >= _ROUGHNESS * self._least_ms and frame.steps[index].on in (RENDER, COMPUTE)
         }
+        wide = frame_wide.FrameWide(frame, self._pass_ms, _ROUGHNESS * self._least_ms)
         for index, ms in costly.items():
             weight = ms / sum(costly.values())
             with frame.at(index) as whole, contextlib.ExitStack() as cleanup:
                 bench = Bench(frame, index, whole, frame.facts(index))
                 session.announce(f"{self._names[index]}, preparing experiments")
-                groups = await self._suspects(bench, weight)
+                groups = await self._suspects(bench, weight, wide)
                 if whole.on == RENDER:
                     experiments = await self._of_render_pass(bench, groups, cleanup)
                 else:
                     experiments = await self._of_compute_pass(bench, groups)
-                await self._time(bench, [*experiments, *unused.unused(bench, uses)], weight)
+                experiments += [*unused.unused(bench, uses), *unchanged.of_pass(bench)]
+                await self._time(bench, experiments, weight)
+        with contextlib.ExitStack() as cleanup:
+            changes = await wide.changes(cleanup, self._noting)
+            timed = await frame_wide.time_changes(session, changes, self._is_precise, self._noting)
+        self._keep_frame_wide(timed)
 
-    def result(self, unread_frames: dict[unused.Outputs, int]) -> WhyResult:
-        savings, gpu_ms = [], sum(self._pass_ms)
+    def _keep_frame_wide(self, timed: frame_wide.Times) -> None:
+        for index, ms in timed.pass_ms.items():
+            self._pass_ms[index] = ms
+        for change, saving in timed.savings:
+            kind, name = change.kind, self._names[change.pass_index]
+            if saving is None:
+                self._untold.append(f"{kind} of {change.draw or name}: {_NO_TIME}")
+                continue
+            identity = identity_of(self._frame.facts(change.pass_index), change.draws)
+            finding = Finding(name, change.draw, kind, saving, change.evidence, None, identity)
+            self.measured.append(_Measured(finding, change.outputs))
+
+    def result(
+        self, unread_frames: dict[unused.Outputs, int], sameness: unchanged.Sameness
+    ) -> WhyResult:
+        savings, gpu_ms = [], self.gpu_ms
         for finding, outputs in self.measured:
+            if finding.kind is Kind.UNCHANGED:
+                if outputs in sameness.steady and self.matters(finding):
+                    seen = replace(finding.evidence, frames=sameness.frames, still=sameness.still)
+                    savings.append(replace(finding, evidence=seen))
+                continue
             where = f"{finding.kind} of {finding.draw or finding.pass_name}"
             frames = unread_frames.get(outputs, -1) if outputs else None
             if not self.matters(finding):
@@ -128,22 +170,50 @@ class _Inquiry:
             recorded.frames,
         )
 
-    async def _suspects(self, bench: Bench, weight: float) -> list[list[int]]:
+    async def _suspects(
+        self, bench: Bench, weight: float, wide: frame_wide.FrameWide
+    ) -> list[list[int]]:
         if len(bench.facts) < 2:
             return [[0]] if bench.facts else []
         seconds = _SEARCH_SHARE * self._session.seconds_for(weight)
         found = await survey(self._session, bench.whole, self._frame.targets(bench.index), seconds)
         assert bench.whole.outline
+        if bench.whole.on == COMPUTE:
+            # Each slice has a pass's overhead, which the frame does not pay.
+            scale = self._pass_ms[bench.index] / (sum(found.rough_ns) or 1)
+            wide.dispatch_ms[bench.index] = [ns * scale for ns in found.rough_ns]
         least_ns = 1e6 * _ROUGHNESS * self._least_ms
         return suspects(bench.whole.outline, bench.facts, found.rough_ns, least_ns)
 
     @contextlib.contextmanager
-    def _trying(self, what: str, bench: Bench, draws: Sequence[int] = ()) -> Iterator[None]:
+    def _noting(self, what: str, where: str) -> Iterator[None]:
         try:
             yield
         except VariantError as error:
-            where = bench.name(draws) if draws else self._names[bench.index]
             self._untold.append(f"{what} of {where}: {error.reason}")
+
+    def _trying(
+        self, what: str, bench: Bench, draws: Sequence[int] = ()
+    ) -> contextlib.AbstractContextManager[None]:
+        return self._noting(what, bench.name(draws) if draws else self._names[bench.index])
+
+    def _is_precise(self, saving: Estimate) -> bool:
+        least_ms = self._least_ms
+        margin_ms = _MARGIN * max(least_ms, saving.mean_ms / 4)
+        return saving.ci95_ms[1] < least_ms or is_narrow(saving, margin_ms)
+
+    async def _vertex(
+        self, bench: Bench, draws: Sequence[int], layers: Layers | None
+    ) -> list[Experiment]:
+        if self._frame.recorded.adapter.tile_based:
+            self._session.leave_out("vertex shaders, except in dense meshes and floods of draws")
+            with self._trying("vertex", bench, draws):
+                return await shading.geometry(bench, draws, layers)
+            return []
+        found = shading.vertex(bench, draws, layers)
+        with self._trying("tiny triangles", bench, draws):
+            found = await shading.coarsened(bench, draws, found)
+        return [found]
 
     async def _layers(self, bench: Bench, draws: Sequence[int]) -> Layers | None:
         with self._trying("layers", bench, draws):
@@ -156,15 +226,15 @@ class _Inquiry:
         found, layered = [], []
         for draws in groups:
             layers = await self._layers(bench, draws)
-            found.append(shading.vertex(bench, draws, layers))
-            with self._trying("tiny triangles", bench, draws):
-                found[-1] = await shading.coarsened(bench, draws, found[-1])
-            layered += shading.overdraw(bench, draws, layers)
+            found += await self._vertex(bench, draws, layers)
+            layered += await shading.overdraw(bench, draws, layers)
+            with self._trying("mipmaps", bench, draws):
+                found += await mipmaps.mipmaps(bench, draws, cleanup)
             with self._trying("fragment", bench, draws):
                 found += await shading.fragment(bench, draws, layers)
         if not layered and 1 < len({each.pipeline_key for each in bench.facts}) <= MOST_PIPELINES:
             every = range(len(bench.facts))
-            layered = shading.overdraw(bench, every, await self._layers(bench, every))
+            layered = await shading.overdraw(bench, every, await self._layers(bench, every))
         with self._trying("msaa", bench):
             found += await settings.msaa(bench, cleanup)
         return [*found, *layered, *settings.resolution(bench, cleanup)]
@@ -173,13 +243,14 @@ class _Inquiry:
         found = []
         for draws in groups:
             with self._trying("kernel", bench, draws):
-                found += await shading.kernel(bench, draws)
+                found.append(emptied := await shading.kernel(bench, draws))
+                found += await unchanged.of_kernel(bench, draws, emptied)
         with self._trying("dispatches", bench):
             found += await shading.dispatches(bench)
         return found
 
     async def _time(self, bench: Bench, experiments: list[Experiment], weight: float) -> None:
-        session, name, least_ms = self._session, self._names[bench.index], self._least_ms
+        session, name = self._session, self._names[bench.index]
         pairs = [pair for e in experiments for pair in (e.saving, e.also, e.rest) if pair]
         trials = list(dict.fromkeys([bench.whole, *(t for pair in pairs for t in pair if t)]))
         repeats = await session.repeats_for(trials, weight)
@@ -197,11 +268,7 @@ class _Inquiry:
 
         def precise(means: Means) -> bool:
             savings = filter(None, (time(means, each.saving, each.also) for each in experiments))
-            return all(
-                each.ci95_ms[1] < least_ms
-                or is_narrow(each, _MARGIN * max(least_ms, each.mean_ms / 4))
-                for each in savings
-            )
+            return all(map(self._is_precise, savings))
 
         listed = list(dict.fromkeys([bench.whole, *repeated.values()]))
         means = await session.measure(name, weight, listed, precise)
@@ -209,7 +276,7 @@ class _Inquiry:
             self._pass_ms[bench.index] = alone.mean_ms
         for kind, draw, pair, evidence, rest_pair, outputs, layers, also, draws in experiments:
             if (saving := time(means, pair, also)) is None:
-                self._untold.append(f"{kind} of {draw or name}: The GPU gave no time for it.")
+                self._untold.append(f"{kind} of {draw or name}: {_NO_TIME}")
                 continue
             rest, filling = time(means, rest_pair), time(means, also)
             shown = replace(evidence, rest_ms=rest.mean_ms if rest else None)

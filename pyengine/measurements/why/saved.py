@@ -22,6 +22,23 @@ class Kind(StrEnum):
     MSAA = "msaa"
     KERNEL = "kernel"
     DISPATCHES = "dispatches"
+    UNCHANGED = "unchanged"
+    PASSES = "passes"
+    WORKGROUP = "workgroup"
+    MIPMAPS = "mipmaps"
+    CANVAS = "canvas"
+
+
+class Fix(StrEnum):
+    """Which change was timed, where a kind has several."""
+
+    #: Of `passes`: at half the size, that and a quarter as many, as one, or with empty kernels.
+    HALVED = "halved"
+    FEWER = "fewer"
+    MERGED = "merged"
+    EMPTY = "empty"
+    #: Of `overdraw`: the draws in the opposite order.
+    REVERSED = "reversed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,11 +69,23 @@ class Evidence:
     rest_ms: float | None = None
     #: The part of a dense mesh's saving that is in filling its tiny triangles.
     filling_ms: float | None = None
-    #: The outputs that nothing read, and in how many frames.
+    #: The outputs that nothing read, and in how many frames that held, or an output was the same.
     unread: tuple[str, ...] = ()
     frames: int | None = None
     #: The pass is needed, and only its store of those attachments is not.
     store_only: bool = False
+    fix: Fix | None = None
+    #: The outputs that stayed the same, or the textures with no mipmaps.
+    resources: tuple[str, ...] = ()
+    #: All that the page shows stayed the same too.
+    still: bool = False
+    #: How many passes the experiment is of, and how many its change leaves.
+    passes: int | None = None
+    passes_after: int | None = None
+    #: The kernel's, and the one that was tried.
+    workgroup_sizes: tuple[tuple[int, int, int], tuple[int, int, int]] | None = None
+    #: The display's pixels that the canvas takes up.
+    shown: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, slots=True)

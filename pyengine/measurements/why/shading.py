@@ -1,13 +1,14 @@
 """Experiments on some of a pass's draws or dispatches."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from pyengine.measurements.why.bench import Bench, Experiment
 from pyengine.measurements.why.layers import Layers
-from pyengine.measurements.why.outliers import is_dense
-from pyengine.measurements.why.saved import Evidence, Kind
+from pyengine.measurements.why.outliers import FLOOD_OF_DRAWS, is_dense
+from pyengine.measurements.why.saved import Evidence, Fix, Kind
 from pyengine.replay.rewrites.trivial import emptied, flattened
 from pyengine.replay.trial import NO_PIXELS, Trial
 from pyengine.replay.variant import Original, Variant, entry_of
@@ -61,27 +62,68 @@ async def coarsened(bench: Bench, draws: Sequence[int], experiment: Experiment) 
     return experiment._replace(also=(bench.whole, coarse))
 
 
-def overdraw(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[Experiment]:
-    """Returns the experiment that leaves the draws one layer's fragments, if they have many.
+async def geometry(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[Experiment]:
+    """Returns what stands for `vertex` on a tile-based GPU: the draws with constant colours.
 
-    A scissor does that, since a stencil test may come after the shader.
+    That has the filling too, so it only tells of dense meshes and floods of draws.
+    """
+    evidence, pipelines = evidence_of(bench, draws, layers), bench.frame.pipelines
+    plain = alone = bench.alone(draws)
+    if "fragment" in (await bench.original(draws[0])).shaders:
+        if not (is_dense(evidence) or len(draws) >= FLOOD_OF_DRAWS):
+            return []
+        variants = await bench.variants(draws, functools.partial(flattened, pipelines))
+        plain = await pipelines.swapped(alone, variants)
+    elif not is_dense(evidence):
+        return []
+    saving = (plain, bench.empty)
+    return [bench.experiment(Kind.VERTEX, draws, saving, evidence, rest=(alone, plain))]
+
+
+async def overdraw(bench: Bench, draws: Sequence[int], layers: Layers | None) -> list[Experiment]:
+    """Returns the experiments on draws that put many layers on their pixels.
+
+    One leaves them a single layer's fragments, by a scissor, since a stencil test may come after
+    the shader. That is wrong for opaque draws on a tile-based GPU, which shades one layer as it is.
+    The other reverses the order of opaque draws, which is right on any GPU.
     """
     if not layers or layers.coverage.layers < FEWEST_LAYERS:
         return []
-    alone = bench.alone(draws)
-    every, one = (bench.after_earlier(draws, t) for t in (alone, alone.scissored(layers.strip)))
-    evidence = evidence_of(bench, draws, layers)
-    return [bench.experiment(Kind.OVERDRAW, draws, (every, one), evidence, layers=layers.map)]
+    users = {bench.facts[draw].pipeline_key: draw for draw in draws}.values()
+    made = [(await bench.original(draw)).descriptor for draw in users]
+    evidence, found = evidence_of(bench, draws, layers), []
+    if not (bench.frame.recorded.adapter.tile_based and any(map(_is_opaque, made))):
+        alone = bench.alone(draws)
+        every, one = (bench.after_earlier(draws, t) for t in (alone, alone.scissored(layers.strip)))
+        found.append(((every, one), evidence))
+    counted = "occlusionQuerySet" in bench.targets.descriptor
+    if draws[1:] and not counted and all(_is_opaque(m) and _keeps_nearest(m) for m in made):
+        swaps = dict(zip(draws, reversed(draws), strict=True))
+        order = (swaps.get(draw, draw) for draw in range(len(bench.facts)))
+        backwards = bench.whole.only([range(draw, draw + 1) for draw in order])
+        found.append(((bench.whole, backwards), replace(evidence, fix=Fix.REVERSED)))
+    return [bench.experiment(Kind.OVERDRAW, draws, *each, layers=layers.map) for each in found]
 
 
-async def kernel(bench: Bench, draws: Sequence[int]) -> list[Experiment]:
+def _is_opaque(pipeline: Mapping[str, Any]) -> bool:
+    targets = (pipeline.get("fragment") or {}).get("targets", ())
+    return all(target.get("blend") is None for target in filter(None, targets))
+
+
+def _keeps_nearest(pipeline: Mapping[str, Any]) -> bool:
+    depth = pipeline.get("depthStencil") or {}
+    compares = str(depth.get("depthCompare")).startswith(("less", "greater"))
+    return compares and bool(depth.get("depthWriteEnabled"))
+
+
+async def kernel(bench: Bench, draws: Sequence[int]) -> Experiment:
     """Returns the experiment that runs these dispatches with an empty kernel.
 
     The pass ends with the last of them, so that no later work runs on what they left undone.
     """
     prefix = bench.alone(range(draws[-1] + 1))
     saving = (prefix, await _emptied(bench, prefix, draws))
-    return [bench.experiment(Kind.KERNEL, draws, saving, bench.evidence(draws))]
+    return bench.experiment(Kind.KERNEL, draws, saving, bench.evidence(draws))
 
 
 async def dispatches(bench: Bench) -> list[Experiment]:

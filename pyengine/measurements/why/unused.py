@@ -9,7 +9,8 @@ from pyengine.measurements.why.saved import Evidence, Kind
 from pyengine.protocol import Uses
 from pyengine.replay.executor import Executor
 from pyengine.replay.frame import RENDER
-from pyengine.replay.targets import STORES, Members
+from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.targets import STORES, Members, Targets
 from pyengine.replay.timer import now_ms
 from pyengine.replay.verify import resource_name
 
@@ -31,10 +32,24 @@ def is_unread(outputs: Outputs, uses: Mapping[int, Uses]) -> bool:
     return bool(own) and all(u and not u.read and set(u.feeds) <= set(outputs) for u in own)
 
 
+def outputs_of(frame: FrozenFrame, index: int) -> Outputs:
+    """Returns what a pass leaves behind: its storage, and its stored or resolved targets."""
+    stored = frame.executor.stored_by(frame.place(index), frame.steps[index])
+    if not (targets := frame.targets(index)):
+        return tuple(stored)
+    resolves = filter(None, (each.get("resolveTarget") for each in targets))
+    resolved = (frame.recorded.views[view.handle].texture for view in resolves)
+    return (*stored, *_stored(targets), *resolved)
+
+
+def _stored(targets: Targets) -> list[int]:
+    return [targets.view(each).texture for each in targets if "store" in map(each.get, STORES)]
+
+
 def unused(bench: Bench, uses: Mapping[int, Uses]) -> list[Experiment]:
     """Returns the experiments that leave out the pass, or a store, whose output is unread."""
     frame, recorded = bench.frame, bench.frame.recorded
-    outputs = tuple(frame.executor.stored_by(frame.place(bench.index), frame.steps[bench.index]))
+    outputs = outputs_of(frame, bench.index)
     size = bench.size if bench.whole.on == RENDER else None
 
     def experiment(unread: Outputs, without: Members | None = None) -> list[Experiment]:
@@ -47,12 +62,9 @@ def unused(bench: Bench, uses: Mapping[int, Uses]) -> list[Experiment]:
     if size is None:
         return experiment(outputs)
     targets = bench.targets
-    stored = [targets.view(each).texture for each in targets if "store" in map(each.get, STORES)]
-    resolves = filter(None, (each.get("resolveTarget") for each in targets))
-    outputs += (*stored, *(recorded.views[view.handle].texture for view in resolves))
     if "occlusionQuerySet" not in targets.descriptor and (whole := experiment(outputs)):
         return whole
-    wasted = tuple(t for t in stored if is_unread((t,), uses) and not uses[t].feeds)
+    wasted = tuple(t for t in _stored(targets) if is_unread((t,), uses) and not uses[t].feeds)
 
     def discarded(attachment: Members) -> Members:
         members = STORES if targets.view(attachment).texture in wasted else ()

@@ -13,6 +13,7 @@ from pyengine.capture.model import PassType
 from pyengine.measurements.why.gpu_problems import where
 from pyengine.measurements.why.problems import problems
 from pyengine.measurements.why.saved import Finding, Kind, WhyResult
+from pyengine.measurements.why.waste import wording as waste
 from pyengine.present import answer, conditions, runs
 from pyengine.present.model import Block, Line, Name, Row, Section, Table, Tone, estimate, time
 from pyengine.present.problems.problem import Problem
@@ -35,6 +36,7 @@ _CHANGES = {
     Kind.MSAA: "no MSAA",
     Kind.KERNEL: "an empty kernel",
     Kind.DISPATCHES: "one dispatch",
+    **waste.CHANGES,
 }
 _MOST_LISTED = 8
 # Of the replayed frame's time. Beyond it, the live frame ran at another speed.
@@ -145,7 +147,7 @@ def _table(result: WhyResult, findings: Sequence[Finding]) -> Table:
     rows = [
         Row(
             [
-                _CHANGES[each.kind],
+                waste.CHANGES_BY_FIX[fix] if (fix := each.evidence.fix) else _CHANGES[each.kind],
                 Name(elided(each.pass_name, 30)),
                 Name(elided(each.draw or "", 40)),
                 time(each.saving_ms),

@@ -10,6 +10,7 @@ from pyengine.capture import codec
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.measurements.job import run_measurement
 from pyengine.measurements.why import unused
+from pyengine.measurements.why.waste import unchanged
 from pyengine.replay import sampler, timer
 from tests.unit.replay.simulated.executor import SimulatedExecutor
 
@@ -30,6 +31,7 @@ def replay(monkeypatch, step_ns):
         monkeypatch.setattr(timer, "time", clock)
         monkeypatch.setattr(sampler, "random", SimpleNamespace(Random=lambda: random.Random(seed)))
         monkeypatch.setattr(unused, "_POLL_S", 0)
+        monkeypatch.setattr(unchanged, "_PAUSES_S", (0,) * 5)
         asked = codec.encode(options)
         result = asyncio.run(run_measurement(job, executor, asked, lambda *progress: None))
         assert (result.quality.clock_step_ns, result.quality.lost) == (step_ns, {})

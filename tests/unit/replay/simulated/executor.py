@@ -1,7 +1,7 @@
 """An executor with no GPU. Its timestamps come from the cost model, with seeded noise.
 
-It has no pixels: what a job reads back is zeros, except for timestamps and the counts of layers in
-each row. So every replay is verified here, and only the browser's tests can judge that.
+It has no pixels: what a job reads back is zeros, except for timestamps, checksums and the counts of
+layers in each row. So every replay is verified here, and only the browser's tests can judge that.
 """
 
 import random
@@ -23,6 +23,8 @@ _FRAME_NS, _FRAMES_PER_LOOK = 16_666_667, 3
 
 
 class SimulatedExecutor(Executor):
+    freezes_again = True
+
     def __init__(self, frame, step_ns, seed):
         """Timestamps are floored to multiples of `step_ns`."""
         super().__init__()
@@ -33,12 +35,16 @@ class SimulatedExecutor(Executor):
         self._objects = dict(frame.objects)
         self._gpu_ns = self._frames_watched = 0
         self._stamps = array("Q", bytes(8 * 4096))
-        self._last_drawn = None
+        self._last_drawn = self._last_copy = None
+        # Of the latest pass, the time in which the next one's vertex work can run.
+        self._filling_ns = 0
+        self.freezes = 0
         # Of the exchange that is under way.
         self._readback, self._answers = b"", []
 
     async def freeze(self):
         self.frozen = True
+        self.freezes += 1
         return self._frame.recorded
 
     async def thaw(self):
@@ -77,7 +83,8 @@ class SimulatedExecutor(Executor):
         calls = []
         for part in parts:
             calls += self._objects[source][slice(*part)] if isinstance(part[0], int) else [part]
-        work = work_of(on, descriptor, calls, self._objects)
+        tile_based = self._frame.recorded.adapter.tile_based
+        work = work_of(on, descriptor, calls, self._objects, tile_based=tile_based)
         self._objects[handle] = on, descriptor or {}, calls, work
 
     def _on_describe(self, handle):
@@ -97,6 +104,8 @@ class SimulatedExecutor(Executor):
     def _on_run(self, items, query_set):
         for commands, begin, end in items:
             on, descriptor, calls, work = self._objects[commands]
+            self._gpu_ns -= round(min(work.early_ns, self._filling_ns))
+            self._filling_ns = (work.ns - work.early_ns) * (on == RENDER)
             self._stamp(begin)
             self._gpu_ns += round(work.ns * self._random.gauss(1, _JITTER))
             if self._random.random() < work.ns / _INTERRUPTED_EVERY_NS:
@@ -108,6 +117,17 @@ class SimulatedExecutor(Executor):
                 self._readback = self._layers_by_row()
             elif calls and calls[0][0] == "resolveQuerySet":
                 self._readback = self._stamps.tobytes()
+            elif calls and calls[0][0].startswith("copy"):
+                self._last_copy = calls[0][1][0]
+            elif descriptor.get("label", "").endswith("checksum"):
+                self._add_checksum(self._objects[calls[1][1][1].handle]["entries"][-1]["resource"])
+
+    def _add_checksum(self, place):
+        """It is of what was copied last, and differs in each frozen frame unless that is steady."""
+        copy = self._last_copy["texture"] if isinstance(self._last_copy, dict) else self._last_copy
+        label = self._frame.recorded.resources[copy.handle].label
+        value = 0 if label in self._frame.steady else self.freezes
+        self._readback = self._readback.ljust(place["offset"], b"\0") + value.to_bytes(4, "little")
 
     def _stamp(self, query):
         if query is not None:

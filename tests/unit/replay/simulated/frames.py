@@ -47,24 +47,42 @@ class Draw(NamedTuple):
     pipeline: Ref
     area: tuple[int, int, int, int] = WHOLE
     triangles: int = 2
+    depth: float = 0
 
 
 class Frame:
-    def __init__(self, *, software=False):
-        self.recorded = RecordedFrame(1, AdapterInfo(software=software), [])
+    def __init__(self, *, software=False, tile_based=False):
+        adapter = AdapterInfo("apple" if tile_based else "", software=software)
+        self.recorded = RecordedFrame(1, adapter, [])
+        #: The labels of the resources that hold the same in every frame.
+        self.steady = set()
         #: By handle, the descriptor that it was made from. A view has its texture's.
         self.objects = {}
         #: By the label of a resource, the frame in which something first reads it. By default, 0.
         self.first_read = {}
         self._handles = itertools.count(2)
 
-    def painter(self, label, fragment=0, vertex=0):
+    def painter(self, label, fragment=0, vertex=0, *, blended=False, depth_tested=False):
         """Returns a render pipeline. With `fragment=None` it has no fragment stage."""
         stages = {"vertex": vertex} | ({} if fragment is None else {"fragment": fragment})
-        return self._pipeline(label, stages)
+        made = self._pipeline(label, stages)
+        if blended:
+            self.objects[made.handle]["fragment"]["targets"] = [{"blend": {}}]
+        if depth_tested:
+            test = {"depthWriteEnabled": True, "depthCompare": "less"}
+            self.objects[made.handle]["depthStencil"] = test
+        return made
 
-    def kernel(self, label, compute=0):
-        return self._pipeline(label, {"compute": compute})
+    def kernel(self, label, compute=0, threads=64):
+        made = self._pipeline(label, {"compute": compute})
+        module = self.objects[self.objects[made.handle]["compute"]["module"].handle]
+        module["code"] = module["code"].replace("size(64)", f"size({threads})")
+        return made
+
+    def keep_steady(self, *labels):
+        """Lets a job take checksums of the outputs so far, of which these never change."""
+        self.steady.update(labels)
+        self.recorded.outputs.update({handle: handle for handle in self.recorded.resources})
 
     def render(self, name, draws, *, size=SIZE, canvas=True, samples=1, colour=True, depth=None):
         """Adds a pass whose target has its name. `depth` is a depth attachment's `storeOp`."""
@@ -80,8 +98,8 @@ class Frame:
             operations = {"depthLoadOp": "clear", "depthStoreOp": depth}
             descriptor["depthStencilAttachment"] = {"view": view, **operations}
         calls = []
-        for pipeline, area, triangles in draws:
-            calls += [("setPipeline", (pipeline,)), ("setViewport", (*area, 0, 1))]
+        for pipeline, area, triangles, z in draws:
+            calls += [("setPipeline", (pipeline,)), ("setViewport", (*area, z, 1))]
             calls.append(("draw", (3 * triangles,)))
         target = Attachment("rgba8unorm", *size, samples, canvas=canvas)
         info = PassInfo(name, attachments=(target,), draws=len(draws))
