@@ -41,6 +41,13 @@ class TargetChannel:
 
         `then` gets the result, which is empty if the call failed or the target ended.
         """
+        self._call(method, params, then and (lambda answer: then(answer.get("result", {}))))
+
+    def attempt(self, method: str, then: Callable[[bool], None], /, **params: Any) -> None:
+        """Calls a method that has no result, and tells `then` whether it succeeded."""
+        self._call(method, params, lambda answer: then("result" in answer))
+
+    def _call(self, method: str, params: Params, then: Callable[[Params], None] | None) -> None:
         if self._ended:
             if then:
                 then({})
@@ -67,7 +74,7 @@ class TargetChannel:
         method, params = message.get("method"), message.get("params", {})
         if method is None:
             if then := self._waiting.pop(message["id"], None):
-                then(message.get("result", {}))
+                then(message)
             return
         if method == "Target.attachedToTarget":
             session, kind = params["sessionId"], params["targetInfo"]["type"]

@@ -13,6 +13,8 @@ class Bound(StrEnum):
 
     CPU = "CPU-bound"
     GPU = "GPU-bound"
+    #: The browser's GPU process, which checks and translates the page's WebGPU calls.
+    BROWSER = "browser-bound"
     DISPLAY = "display-bound"
     #: The page awaits something, and neither it nor the GPU works meanwhile.
     WAIT = "wait-bound"
@@ -24,13 +26,14 @@ def bottleneck(
     period_ms: float | None,
     gpu_total_ms: float | None,
     wait_ms: float | None = None,
+    browser_ms: float | None = None,
 ) -> Bound:
     """Returns what limits a frame with these typical times. `period_ms` is start to start."""
     if not period_ms:
         return Bound.UNKNOWN
-    cpu, gpu = cpu_ms or 0, gpu_total_ms or 0
-    busiest = Bound.GPU if gpu >= cpu else Bound.CPU
-    if max(cpu, gpu) >= _BUSY_FRACTION * period_ms:
+    cpu, gpu, browser = cpu_ms or 0, gpu_total_ms or 0, browser_ms or 0
+    busiest, most_ms = _fullest({Bound.GPU: gpu, Bound.CPU: cpu, Bound.BROWSER: browser})
+    if most_ms >= _BUSY_FRACTION * period_ms:
         return busiest
     if cpu_ms is None or gpu_total_ms is None or period_ms < FASTEST_DISPLAY_MS:
         return Bound.UNKNOWN
@@ -38,8 +41,32 @@ def bottleneck(
     # Work that just misses one refresh waits for the next, and so fills only half of its period.
     filling_ms = period_ms * (_BUSY_FRACTION if keeps_up else 0.5)
     if wait_ms and cpu + wait_ms >= filling_ms:
-        # Work and waits take turns, and a wait for the GPU holds the GPU's own time.
-        return Bound.WAIT if wait_ms - gpu > max(cpu, gpu) else busiest
-    if max(cpu, gpu) >= filling_ms:
+        # Work and waits take turns, and a wait holds the GPU's and the browser's own time.
+        return Bound.WAIT if wait_ms - gpu - browser > most_ms else busiest
+    if most_ms >= filling_ms:
         return busiest
     return Bound.DISPLAY if keeps_up else Bound.UNKNOWN
+
+
+def without_probe_ms(period_ms: float, cpu_ms: float, probe_ms: float) -> float:
+    """Returns the period to judge by. The probe lengthens it only if the thread is full."""
+    is_full = cpu_ms + probe_ms >= _BUSY_FRACTION * period_ms
+    return period_ms - probe_ms if is_full else period_ms
+
+
+def run_bottleneck(
+    cpu_ms: float | None,
+    gpu_total_ms: float | None,
+    wait_ms: float | None,
+    browser_ms: float | None = None,
+) -> Bound:
+    """Returns what takes the most of a run. `wait_ms` is what its CPU and GPU times leave."""
+    if cpu_ms is None or gpu_total_ms is None or wait_ms is None:
+        return Bound.UNKNOWN
+    browser = browser_ms or 0
+    lanes = {Bound.GPU: gpu_total_ms, Bound.CPU: cpu_ms, Bound.BROWSER: browser}
+    return _fullest(lanes | {Bound.WAIT: wait_ms - browser})[0]
+
+
+def _fullest(lanes: dict[Bound, float]) -> tuple[Bound, float]:
+    return max(lanes.items(), key=lambda lane: lane[1])

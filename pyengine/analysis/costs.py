@@ -61,6 +61,7 @@ class CostTable:
         self.cpu_ms: Floats = self.cpu_encode_ms + [raw.cpu_after_ms for raw in raws]
         waits_ms = [raw.cpu_wait_ms for raw in raws]
         self.cpu_wait_ms: Floats = np.where(np.isnan(self.cpu_ms), np.nan, waits_ms)
+        self.browser_ms = np.array([frame.browser_ms for frame in frames], dtype=np.float64)
         intervals = [frame.interval_ns for frame in frames]
         self.interval_ms = np.array(intervals, dtype=np.float64) / 1e6
         #: Of the passes that have a time: `complete` says whether that is all of them.

@@ -4,14 +4,18 @@ import bisect
 import dataclasses
 import math
 from collections import Counter, deque
+from collections.abc import Iterable
 from typing import Self
 
 from pyengine.analysis.hitches import HitchDetector
+from pyengine.analysis.lanes.spans import note_browser_times
+from pyengine.analysis.lanes.timeline import Lanes
 from pyengine.analysis.ledger import Ledger
 from pyengine.capture import codec
 from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStream
 from pyengine.capture.file import bulk_allocation
 from pyengine.capture.model import Conditions, LostReason, Mark, RawFrame, StreamCause, StreamInfo
+from pyengine.capture.tracks import Track
 from pyengine.capture.unpack import MAX_BYTES
 from pyengine.capture.usage import Fault, with_faults
 from pyengine.frames.validity import CheckedFrame, Validator
@@ -136,6 +140,8 @@ class Recorder:
         #: Of every stream, the warm-up included. None for a capture that did not record them.
         self.faults: list[Fault] | None = []
         self.streams: list[StreamHistory] = []
+        #: The tracks, and what they say of any stretch of time.
+        self.lanes = Lanes()
         #: The stream that last got a frame, or the first to open if none has.
         self.latest: StreamHistory | None = None
         #: Every frame taken so far, lost and rolled-off ones included.
@@ -159,6 +165,7 @@ class Recorder:
         recorder.frame_count = sum(len(history.frames) for history in recorder.streams)
         used = [history for history in recorder.streams if history.frames] or recorder.streams
         recorder.latest = used[-1] if used else None
+        recorder.add_tracks(capture.tracks)
         return recorder
 
     @property
@@ -206,6 +213,13 @@ class Recorder:
             self.faults = with_faults(self.faults or [], report.faults)
         return []
 
+    def add_tracks(self, tracks: Iterable[Track]) -> None:
+        """Keeps tracks, and gives the frames so far their time in the browser's lane."""
+        self.lanes = Lanes([*self.lanes.tracks, *tracks])
+        if self.lanes.traces:
+            for history in self.streams:
+                note_browser_times(history.frames, history.info, self.lanes.webgpu)
+
     def skip(self, stream: str, frame: RawFrame) -> None:
         """Take note of a frame that is not kept, as in a warm-up: the next may overlap it."""
         if stream in self._open_streams:
@@ -239,7 +253,8 @@ class Recorder:
             for history in self.streams
         ]
         conditions = self._noted(conditions or self._conditions)
-        return Capture(conditions, streams, list(self.measurements), self.faults)
+        tracks = list(self.lanes.tracks)
+        return Capture(conditions, streams, list(self.measurements), self.faults, tracks)
 
     def _open(self, info: StreamInfo, clock_step_ns: int | None = None) -> StreamHistory | None:
         # A data: address can be as long as the page.

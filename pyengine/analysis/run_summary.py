@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.analysis.bottleneck import Bound
+from pyengine.analysis.bottleneck import Bound, run_bottleneck
 from pyengine.analysis.costs import CostTable, Floats
 from pyengine.analysis.hitches import HitchDetector
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.runs import Run, find_runs, is_animated
-from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe
+from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe, mean_ms
 from pyengine.analysis.summary import Summary, summarize
 from pyengine.capture.block import Layout
 from pyengine.capture.contents import Hitch
@@ -83,7 +83,8 @@ def _as_frame(run: Run, layouts: dict[Layout, Layout]) -> CheckedFrame:
         for index, name in enumerate(alike)
         if not whole and (name in untimed or name not in costs)
     }
-    return CheckedFrame(raw, lost)
+    traced = [frame.browser_ms for frame in frames if frame.browser_ms is not None]
+    return CheckedFrame(raw, lost, browser_ms=sum(traced) if len(traced) == len(frames) else None)
 
 
 def _added(infos: list[PassInfo]) -> PassInfo:
@@ -139,6 +140,11 @@ class Shape:
         """Statistics of the time that the page's thread works for a run."""
         return self.summary.headline.cpu_encode
 
+    @property
+    def browser(self) -> Stats | None:
+        """Statistics of the GPU process's work for a run. Some of it lies within `wait`."""
+        return self.summary.headline.browser
+
     @cached_property
     def wait(self) -> Stats | None:
         """Statistics of what is left of a run after its CPU and GPU times."""
@@ -152,11 +158,8 @@ class Shape:
 
     @property
     def bound(self) -> Bound:
-        """Which of the three parts is the largest. Unknown if one was not measured."""
-        if not (self.gpu and self.cpu and self.wait):
-            return Bound.UNKNOWN
-        parts = {Bound.GPU: self.gpu, Bound.CPU: self.cpu, Bound.WAIT: self.wait}
-        return max(parts, key=lambda bound: parts[bound].mean_ms)
+        """What takes the most of a run."""
+        return run_bottleneck(*map(mean_ms, (self.cpu, self.gpu, self.wait, self.browser)))
 
     @cached_property
     def hitches(self) -> list[Hitch]:

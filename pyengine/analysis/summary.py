@@ -18,6 +18,8 @@ from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe, describe_each,
 from pyengine.capture.model import LostReason, PassInfo, PassType
 from pyengine.frames.validity import CheckedFrame
 
+_TRACE_STEP_NS = 1000
+
 
 @dataclass(frozen=True, slots=True)
 class PassSummary:
@@ -118,6 +120,11 @@ class Level:
         return describe(self._table.cpu_ms[self.rows], CPU_STEP_NS)
 
     @cached_property
+    def browser(self) -> Stats | None:
+        """Statistics of the GPU process's work for a frame. None if no trace covers them."""
+        return describe(self._table.browser_ms[self.rows], _TRACE_STEP_NS)
+
+    @cached_property
     def wait(self) -> Stats | None:
         """How long a frame was held up by what the page awaited. None if it awaits nothing."""
         waits_ms = self._table.cpu_wait_ms[self.rows]
@@ -147,7 +154,8 @@ class Level:
     @property
     def bound(self) -> Bound:
         """What limits the frame rate."""
-        bound = bottleneck(*map(mean_ms, (self.cpu, self.period, self.total, self.wait)))
+        lanes = self.cpu, self.period, self.total, self.wait, self.browser
+        bound = bottleneck(*map(mean_ms, lanes))
         return Bound.UNKNOWN if self.lone and bound is Bound.DISPLAY else bound
 
     def together(self, names: Collection[str]) -> Stats | None:

@@ -15,6 +15,7 @@ from pyengine.capture.model import (
     RawFrame,
     StreamInfo,
 )
+from pyengine.capture.tracks import Track
 from pyengine.capture.usage import Fault
 
 
@@ -105,3 +106,4 @@ class Capture:
     measurements: list[Measurement] = field(default_factory=list)
     #: None if they were not recorded.
     faults: list[Fault] | None = None
+    tracks: list[Track] = field(default_factory=list)

@@ -17,6 +17,7 @@ from pyengine.capture.block import decode_block, encode_block
 from pyengine.capture.codec import DecodeError, decode, encode, mismatch
 from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStream
 from pyengine.capture.model import Conditions, LostReason, Mark, StreamInfo
+from pyengine.capture.tracks import Track
 from pyengine.capture.unpack import CUT_SHORT, MAX_BYTES, OVER_LIMIT, read_to_limit, unpack
 from pyengine.capture.unpack import CaptureError as CaptureError
 from pyengine.capture.usage import Fault
@@ -65,6 +66,8 @@ def to_bytes(capture: Capture) -> bytes:
         }
         if capture.faults is not None:
             document["faults"] = encode(capture.faults)
+        if capture.tracks:
+            document["tracks"] = encode(capture.tracks)
         try:
             data = codec.dump_json(document).encode()
         except ValueError:
@@ -227,11 +230,14 @@ def _decode_capture(document: Any, read_messages: MessagesReader | None) -> Capt
     measurements = decode(list[Measurement], document.get("measurements", []), "measurements")
     for index, measurement in enumerate(measurements):
         _check_savable(measurement.data, f"measurements[{index}].data")
+    tracks = decode(list[Track], document.get("tracks", []), "tracks")
+    for index, track in enumerate(tracks):
+        _check_savable(track.data, f"tracks[{index}].data")
     conditions = decode(Conditions, document.get("conditions", {}), "conditions")
     faults = document.get("faults")
     if faults is not None:
         faults = decode(list[Fault], faults, "faults")
-    return Capture(conditions, streams, measurements, faults)
+    return Capture(conditions, streams, measurements, faults, tracks)
 
 
 def _objects(data: Any, where: str) -> list[dict[str, Any]]:

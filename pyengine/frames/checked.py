@@ -21,6 +21,8 @@ class CheckedFrame:
     #: The latest end of the frames before, or 0. Time until then is theirs: on a GPU that renders
     #: in tiles, a frame's first pass begins while the frame before still runs.
     earlier_end_ns: int = 0
+    #: The GPU process's work until the next frame began. None if no trace covers that.
+    browser_ms: float | None = None
 
     @property
     def spans(self) -> list[Span | None]:

@@ -18,6 +18,7 @@ from pyengine.present.units import counted, duration, mean
 LIMITS = {
     Bound.CPU: ("CPU-bound", "the page's own work fills the frame"),
     Bound.GPU: ("GPU-bound", "GPU work fills the frame"),
+    Bound.BROWSER: ("Browser-bound", "the browser's work on the page's calls fills the frame"),
     Bound.WAIT: ("Wait-bound", "the page awaits something for most of the frame"),
     Bound.DISPLAY: ("Display-bound", "CPU and GPU have time to spare"),
 }
@@ -30,6 +31,8 @@ def headline(level: Level) -> str:
     parts = [f"{mean(level.total)} a {each} on the GPU"] if level.total else []
     if level.cpu:
         parts.append(f"{mean(level.cpu)}{'' if parts else f' a {each}'} on the CPU")
+    if level.browser:
+        parts.append(f"{mean(level.browser)} in the browser")
     if wait := notable_wait(level):
         parts.append(f"{mean(wait)} waiting")
     if level.fps:

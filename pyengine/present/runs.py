@@ -13,6 +13,7 @@ from pyengine.present.units import counted, mean
 LIMITS = {
     Bound.GPU: ("GPU-bound", "GPU work takes most of a run"),
     Bound.CPU: ("CPU-bound", "encoding takes most of a run"),
+    Bound.BROWSER: ("Browser-bound", "the browser's work on the calls takes most of a run"),
     Bound.WAIT: ("Wait-bound", "most of a run is spent waiting"),
 }
 _MOST_SHAPES = 10
@@ -25,6 +26,8 @@ def headline(runs: RunSummary) -> str:
     split = ", ".join(f"{mean(stats)} {words}" for words, stats in parts.items() if stats)
     which = "a run" if runs.count > 1 else "the only run"
     text = f"{which} takes {mean(shape.wall)}: {split}."
+    if shape.browser:
+        text += f" Meanwhile the browser works {mean(shape.browser)} on its calls."
     limit = LIMITS.get(shape.bound)
     return f"{limit[0]}: {text}" if limit else text[0].upper() + text[1:]
 

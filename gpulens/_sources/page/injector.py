@@ -10,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from gpulens._browser.devtools import ENDED, Link, Params, TargetChannel
+from gpulens._browser.devtools import ENDED, Link, OnEvent, Params, TargetChannel
 from gpulens._browser.starts import START
 from gpulens._sources.page.owners import Owner
 from gpulens._sources.page.probe_code import (
@@ -27,6 +27,8 @@ from gpulens._sources.page.workers import FIRST_LINE, probe_at_stop, stop_at_fir
 from pyengine.probe.inbox import Inbox
 from pyengine.protocol import Command, SetPaused, SetTiming
 
+#: Not DevTools' own: observers hear it of each target of the tab, before that one starts.
+ENTERED = "entered"
 _SIZE = "[innerWidth, innerHeight]"
 _DOCUMENTS = ("page", "iframe")
 _BELOW_THE_BROWSER = ("page", "shared_worker", "service_worker")
@@ -82,7 +84,23 @@ class Injector:
         self._listed: dict[TargetChannel, list[Params]] = {}
         #: New workers that have not stopped at their first line. Another client may start them.
         self.unheld: set[TargetChannel] = set()
+        #: Each hears the events of the tab's targets.
+        self.observers: list[OnEvent] = []
         link.open_channel(self._on_event, self._enter_browser)
+
+    @property
+    def tab(self) -> TargetChannel:
+        """The tab's own channel, once it is `ready`."""
+        assert self._tab
+        return self._tab
+
+    def targets(self) -> list[TargetChannel]:
+        """Returns the channels of the tab's targets. Hold the link's lock."""
+        return list(self._entered)
+
+    def realms(self) -> list[Realm]:
+        """Returns the contexts that have a probe. Hold the link's lock."""
+        return [Realm(each, context) for each in self._entered for context in self._contexts[each]]
 
     @property
     def ready(self) -> bool:
@@ -195,9 +213,8 @@ class Injector:
     def tell_all(self, command: Command | str) -> None:
         """Sends a command to the probes that are running now."""
         with self._link.lock:
-            for channel in self._entered:
-                for context in self._contexts[channel]:
-                    Realm(channel, context).tell(command)
+            for realm in self.realms():
+                realm.tell(command)
 
     def _resume(self) -> None:
         while self._debugged:
@@ -227,6 +244,8 @@ class Injector:
         channel.send("Runtime.enable")
         channel.send("Runtime.addBinding", name=BINDING)
         _attach_to_new(channel, _BELOW_A_TARGET)
+        for observer in self.observers:
+            observer(channel, ENTERED, target)
         if channel.kind in _DOCUMENTS:
             channel.send("Page.enable")
             # A pop-up's opener can draw in its first, empty document, which is already there.
@@ -253,6 +272,8 @@ class Injector:
     def _on_event(self, channel: TargetChannel, method: str, params: Params) -> None:
         if channel not in self._entered and channel is not self._browser:
             return
+        for observer in self.observers:
+            observer(channel, method, params)
         match method:
             case "Runtime.bindingCalled" if params["name"] == BINDING:
                 self._on_text(Realm(channel, params["executionContextId"]), params["payload"])

@@ -18,6 +18,7 @@ from gpulens._sources.page.options import PageOptions
 from gpulens._sources.page.probe_code import ProbeLimits
 from gpulens._sources.page.source import PageSource
 from gpulens._sources.page.steps import load_steps
+from pyengine.capture.tracks import Collector
 from pyengine.probe.addresses import without_secrets
 from pyengine.protocol import SetTiming
 
@@ -66,6 +67,10 @@ def open_page(
             stack.callback(source.close)
         except PlaywrightError as error:
             raise Error(f"The browser crashed or was closed ({first_line(error)}).") from error
+        if not prepares:
+            source.start_collecting(options.collect)
+        elif Collector.SAMPLES in options.collect:
+            source.collectors.prime()
         if timing and not prepares:
             source.send(SetTiming(True))
         try:
@@ -78,6 +83,7 @@ def open_page(
             _wait(source, options)
         except Error as error:
             raise (source.failure() or error) from error.__cause__
+        source.start_collecting(options.collect)
         source.begin(keep_frames=not prepares)
         if timing and prepares:
             source.send(SetTiming(True))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gpulens._errors import InputError
 from gpulens._sources.page.probe_code import Arming
+from pyengine.capture.tracks import Collector
 
 _LONGEST_TIMEOUT_S = 86_400
 
@@ -31,6 +32,8 @@ class PageOptions:
     reload: bool = False
     #: Set by the tasks that replay. Without it, the page gets no replay code.
     arming: Arming | None = None
+    #: What runs from when timing does: from before the page loads, or after its steps and waits.
+    collect: tuple[Collector, ...] = ()
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout_s <= _LONGEST_TIMEOUT_S:

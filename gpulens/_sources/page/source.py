@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Error as PlaywrightError
@@ -16,11 +16,13 @@ from gpulens._errors import Error, QuietError
 from gpulens._listener import note, option
 from gpulens._sources.page.code.locator import Locator
 from gpulens._sources.page.code.tab_scripts import TabScripts
+from gpulens._sources.page.collectors import Collectors
 from gpulens._sources.page.idle import IdleDetector
 from gpulens._sources.page.injector import Injector
 from gpulens._sources.page.probe_code import STAY, Arming, ProbeLimits, Visit
 from gpulens._sources.page.replays import Replays
 from gpulens._sources.problems import GPU_BUSY
+from pyengine.capture.tracks import Collector, Track
 from pyengine.probe.addresses import without_secrets
 from pyengine.probe.inbox import Inbox
 from pyengine.protocol import (
@@ -40,6 +42,7 @@ _POLL_MS = 20
 #: How long the last frames of a recording have to come back.
 FLUSH_S = 2
 _START_TIMEOUT_S = 30
+_COLLECTORS_S = 10
 _STAY_EVERY_S = 1
 _MAX_CLUE = 300
 INSECURE = "The page has no WebGPU, because its origin is not secure. Use https or localhost."
@@ -104,6 +107,7 @@ class PageSource:
         self._injector = Injector(target_info(page), router, self._inbox, limits, arming, visit)
         #: Turns the frames of the page's stacks into the user's own lines.
         self.code = Locator(TabScripts(self._injector, router))
+        self.collectors = Collectors(self._injector, router)
         self.replays = Replays(self._inbox, self._injector, router.lock, timeout_s, self.code)
         try:
             if not self._wait_until(lambda: self._injector.ready, _START_TIMEOUT_S):
@@ -120,7 +124,7 @@ class PageSource:
         """Ends any replay and stops listening. In the user's browser, it also removes the probe."""
         try:
             self.replays.close()
-            for text in (*self.replays.notes, *self.code.notes):
+            for text in (*self.collectors.notes, *self.replays.notes, *self.code.notes):
                 note(text)
             if self._visit:
                 self._injector.leave()
@@ -129,6 +133,17 @@ class PageSource:
         finally:
             self._closed.set()
             self._injector.close()
+
+    def start_collecting(self, collectors: Iterable[Collector]) -> None:
+        """Starts collectors, beside any that run already, and waits until they have begun."""
+        self.collectors.start(collectors)
+        self._wait_until(lambda: self.collectors.idle, _COLLECTORS_S)
+
+    def stop_collecting(self) -> list[Track]:
+        """Stops every collector, and returns the tracks. Their code is in the user's own lines."""
+        self.collectors.stop()
+        self._wait_until(lambda: self.collectors.idle, max(_COLLECTORS_S, self._timeout_s))
+        return self.collectors.tracks(self.code)
 
     def size(self) -> tuple[int, int]:
         """Returns the size of the page's window in CSS pixels, or zeros if that is not known."""

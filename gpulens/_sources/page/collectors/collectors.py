@@ -1,0 +1,267 @@
+"""Starts and stops the collectors in each thread of a tab, those that come later included.
+
+No method waits for the browser, so a tab of the user's own Playwright can be served too.
+"""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from gpulens._browser.devtools import ENDED, Link, Params, TargetChannel
+from gpulens._sources.page.code.locator import Locator
+from gpulens._sources.page.collectors.calls import CallCounter
+from gpulens._sources.page.collectors.trace import TraceReader
+from gpulens._sources.page.collectors.v8 import allocations_of, samples_of
+from gpulens._sources.page.injector import ENTERED, Injector, Realm
+from pyengine.capture.tracks import Collector, Thread, Track, TrackData
+
+_SAMPLE_EVERY_US = 1000
+_PRIMED_EVERY_US = 1_000_000
+_SAMPLE_EVERY_BYTES = 65_536
+_TRACES = {Collector.TRACE, Collector.BROWSER_LANE}
+_NO_TRACE = (
+    "The browser's lane is unknown, because the browser would not start a trace. "
+    "It runs one at a time: stop any other, such as a recording in DevTools."
+)
+_ENDED = "A worker or an iframe ended while it was sampled, and its samples went with it."
+
+
+@dataclass(slots=True)
+class _Harvest:
+    """What one thread has answered."""
+
+    kind: str
+    isolate: str = ""
+    origins_ms: list[float] = field(default_factory=list)
+    samples: Params | None = None
+    allocations: Params | None = None
+    #: On the host's steady clock.
+    allocations_since_s: float = 0.0
+    allocations_until_s: float = 0.0
+
+
+class Collectors:
+    """The collectors of one tab. Call `start`, `stop`, wait for `idle`, and take the `tracks`."""
+
+    def __init__(self, injector: Injector, link: Link) -> None:
+        #: What could not be collected, and why.
+        self.notes: list[str] = []
+        self.running: set[Collector] = set()
+        self._injector, self._link = injector, link
+        self._primed = False
+        self._threads: dict[TargetChannel, _Harvest] = {}
+        self._harvested: list[_Harvest] = []
+        self._trace: TraceReader | None = None
+        self._trace_is_owed = False
+        self._calls = CallCounter(self._ask)
+        self._unanswered = 0
+        #: When the browser's steady clock read 0, and when the host's did, in ms from 1970.
+        self._zero_ms: float | None = None
+        self._host_zero_ms = 0.0
+        injector.observers.append(self._on_event)
+
+    @property
+    def idle(self) -> bool:
+        """Whether the browser has done all that `start` and `stop` asked of it."""
+        return not (self._unanswered or self._trace_is_owed)
+
+    def prime(self) -> None:
+        """Prepares a page that is yet to load for sampling that starts later.
+
+        V8 notes which function it has inlined where only while a profiler is running.
+        """
+        with self._link.lock:
+            self._primed = True
+            for channel in self._injector.targets():
+                self._sample(channel, _PRIMED_EVERY_US)
+
+    def start(self, collectors: Iterable[Collector]) -> None:
+        """Starts those of the collectors that are not running yet."""
+        with self._link.lock:
+            new = set(collectors) - self.running
+            if new & _TRACES and not self.running & _TRACES:
+                self._start_trace(whole=Collector.TRACE in new)
+            if Collector.CALLS in new:
+                for realm in self._injector.realms():
+                    self._calls.start(realm)
+            self.running |= new
+            for channel in self._injector.targets():
+                self._start_in(channel, new)
+
+    def stop(self) -> None:
+        """Stops them all, and asks for what they have."""
+        with self._link.lock:
+            for channel, harvest in self._threads.items():
+                self._stop_in(channel, harvest)
+            if self._trace and self.running & _TRACES:
+                self._trace_is_owed = True
+                self._injector.tab.send("Tracing.end")
+            self._calls.stop()
+            if self.running:
+                self._read_clock()
+            self._harvested += self._threads.values()
+            self._threads, self.running, self._primed = {}, set(), False
+
+    def tracks(self, code: Locator) -> list[Track]:
+        """Returns what has come since the last call. Do not hold the link's lock."""
+        with self._link.lock:
+            harvested, self._harvested = self._harvested, []
+            trace, self._trace, self._trace_is_owed = self._trace, None, False
+        if self._zero_ms is None:
+            return []
+        locate = code.locate
+        found: list[TrackData | None] = [trace.track(self._zero_ms)] if trace else []
+        found += self._calls.logs(code)
+        for harvest in _one_for_each_thread(harvested):
+            thread = Thread(harvest.isolate, harvest.kind, tuple(harvest.origins_ms))
+            if harvest.samples:
+                found.append(samples_of(harvest.samples, thread, self._zero_ms, locate))
+            if harvest.allocations:
+                ends_s = harvest.allocations_since_s, harvest.allocations_until_s
+                start_ms, end_ms = (self._host_zero_ms + 1000 * at_s for at_s in ends_s)
+                found.append(allocations_of(harvest.allocations, thread, start_ms, end_ms, locate))
+        return [each.as_track() for each in found if each]
+
+    def _ask(
+        self,
+        channel: TargetChannel,
+        method: str,
+        then: Callable[[Params], object] = lambda _result: None,
+        /,
+        **params: Any,
+    ) -> None:
+        def answered(result: Params) -> None:
+            try:
+                then(result)
+            finally:
+                self._unanswered -= 1
+
+        self._unanswered += 1
+        channel.send(method, answered, **params)
+
+    def _on_event(self, channel: TargetChannel, method: str, params: Params) -> None:
+        if method == ENTERED:
+            if self._primed and Collector.SAMPLES not in self.running:
+                self._sample(channel, _PRIMED_EVERY_US)
+            self._start_in(channel, self.running)
+        elif method == ENDED:
+            if self._threads.pop(channel, None) and channel.kind != "page":
+                self._note(_ENDED)
+            self._trace_is_owed &= channel is not self._injector.tab
+        elif method == "Runtime.bindingCalled" and Collector.CALLS in self.running:
+            # A new context has WebGPU's interfaces, and the probe, by its first message.
+            self._calls.start(Realm(channel, params["executionContextId"]))
+        elif method == "Tracing.dataCollected" and self._trace:
+            self._trace.take(params["value"])
+        elif method == "Tracing.tracingComplete":
+            self._trace_is_owed = False
+
+    def _note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def _start_trace(self, *, whole: bool) -> None:
+        def checked(started: bool) -> None:
+            self._unanswered -= 1
+            if not started:
+                self._trace, self._trace_is_owed = None, False
+                self._note(_NO_TRACE)
+
+        self._trace = TraceReader(whole=whole)
+        self._unanswered += 1
+        self._injector.tab.attempt("Tracing.start", checked, **self._trace.config)
+
+    def _sample(self, channel: TargetChannel, every_us: int) -> None:
+        # This ends any profile that is running, with no result to send.
+        channel.send("Profiler.disable")
+        channel.send("Profiler.enable")
+        channel.send("Profiler.setSamplingInterval", interval=every_us)
+        self._ask(channel, "Profiler.start")
+
+    def _start_in(self, channel: TargetChannel, collectors: set[Collector]) -> None:
+        if not collectors & {Collector.SAMPLES, Collector.ALLOCATIONS}:
+            return
+        harvest = self._threads.setdefault(channel, _Harvest(channel.kind))
+        if Collector.SAMPLES in collectors:
+            self._sample(channel, _SAMPLE_EVERY_US)
+        if Collector.ALLOCATIONS in collectors:
+
+            def began(_result: Params) -> None:
+                harvest.allocations_since_s = time.monotonic()
+
+            self._ask(
+                channel,
+                "HeapProfiler.startSampling",
+                began,
+                samplingInterval=_SAMPLE_EVERY_BYTES,
+                includeObjectsCollectedByMajorGC=True,
+                includeObjectsCollectedByMinorGC=True,
+            )
+
+    def _stop_in(self, channel: TargetChannel, harvest: _Harvest) -> None:
+        def take_isolate(result: Params) -> None:
+            harvest.isolate = result.get("id", "")
+            harvest.allocations_until_s = time.monotonic()
+
+        def take_origin(result: Params) -> None:
+            if (origin_ms := _number(result)) is not None:
+                harvest.origins_ms.append(origin_ms)
+
+        def take_samples(result: Params) -> None:
+            harvest.samples = result.get("profile")
+
+        def take_allocations(result: Params) -> None:
+            harvest.allocations = result.get("profile")
+
+        self._ask(channel, "Runtime.getIsolateId", take_isolate)
+        if Collector.SAMPLES in self.running:
+            self._ask(channel, "Profiler.stop", take_samples)
+        channel.send("Profiler.disable")
+        if Collector.ALLOCATIONS in self.running:
+            self._ask(channel, "HeapProfiler.stopSampling", take_allocations)
+        for realm in self._injector.realms():
+            if realm.channel is channel:
+                self._ask_origin(channel, take_origin, contextId=realm.context)
+
+    def _ask_origin(
+        self, channel: TargetChannel, then: Callable[[Params], None], **where: int
+    ) -> None:
+        code = "performance.timeOrigin"
+        self._ask(channel, "Runtime.evaluate", then, expression=code, disableBreaks=True, **where)
+
+    def _read_clock(self) -> None:
+        """Reads the start of the tab's document on both clocks: the browser's, and the frames'."""
+        tab = self._injector.tab
+
+        def take_origin(result: Params) -> None:
+            origin_ms = _number(result)
+
+            def take_metrics(result: Params) -> None:
+                tab.send("Performance.disable")
+                metrics = {each["name"]: each["value"] for each in result.get("metrics", ())}
+                if origin_ms and metrics.get("NavigationStart"):
+                    self._zero_ms = origin_ms - 1000 * metrics["NavigationStart"]
+                    behind_s = metrics["Timestamp"] - time.monotonic()
+                    self._host_zero_ms = self._zero_ms + 1000 * behind_s
+
+            # This call overtakes any that are waiting, so it is sent only now.
+            self._ask(tab, "Performance.getMetrics", take_metrics)
+
+        tab.send("Performance.enable")
+        self._ask_origin(tab, take_origin)
+
+
+def _number(result: Params) -> float | None:
+    value = result.get("result", {}).get("value")
+    return float(value) if type(value) in (int, float) else None
+
+
+def _one_for_each_thread(harvested: list[_Harvest]) -> Iterable[_Harvest]:
+    """A pop-up, or an iframe of a site that another has, shares that one's thread."""
+    by_isolate: dict[str, _Harvest] = {}
+    for harvest in harvested:
+        first = by_isolate.setdefault(harvest.isolate, harvest)
+        if first is not harvest:
+            first.origins_ms += harvest.origins_ms
+    return by_isolate.values()

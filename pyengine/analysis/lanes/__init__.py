@@ -1,0 +1,1 @@
+"""What the page's threads and the browser did at any time, from a recording's tracks."""

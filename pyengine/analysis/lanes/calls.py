@@ -1,0 +1,146 @@
+"""A page's WebGPU calls in one frame or run: counted by call site, and timed by the sampler."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyengine.analysis.costs import Floats
+from pyengine.analysis.lanes.account import Account
+from pyengine.analysis.lanes.amounts import Amount
+from pyengine.analysis.lanes.functions import MethodCost
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.run_summary import summarize_runs
+from pyengine.capture.location import CodeLocation
+from pyengine.capture.model import RawFrame
+from pyengine.capture.tracks import CallLog, CallSite, tracks_of
+
+#: Sums of a frame's times differ from the clock's readings by far less.
+_ROUNDING_MS = 0.001
+
+
+@dataclass(frozen=True, slots=True)
+class CountedCalls:
+    """The calls of one site in a frame or run."""
+
+    site: CallSite
+    count: float
+    size_bytes: float
+    #: While they were being counted, which slows them. It serves only to compare sites.
+    counted_ms: float
+
+
+@dataclass(frozen=True, slots=True)
+class CallCost:
+    """The calls of one method from one line, in a frame or run. None is unknown."""
+
+    name: str
+    source: CodeLocation | None
+    count: float | None
+    size_bytes: float | None
+    time: Amount | None
+
+
+def whole_units(recorder: Recorder, since_ms: float) -> list[tuple[float, float]]:
+    """Returns the frames or usual runs that come wholly after a moment of the main stream.
+
+    Each reaches from the end of the submit before it to the end of its own last one.
+    """
+    frames = [frame.raw for frame in recorder.main.frames] if recorder.main else []
+    units = [[raw] for raw in frames]
+    if runs := summarize_runs(recorder):
+        origin_ms = runs.main.runs[-1].submits[0].stream.info.cpu_origin_ms
+        frames = [
+            frame.raw
+            for stream in runs.streams
+            if stream.info.cpu_origin_ms == origin_ms
+            for frame in stream.frames
+        ]
+        units = [run.frames for run in runs.main.runs]
+    ends_ms = np.sort([_end_ms(raw) for raw in frames])
+    found = []
+    for unit in units:
+        before = int(np.searchsorted(ends_ms, _end_ms(unit[0])))
+        # With only one run, the page's setting up is left out as well as it can be.
+        start_ms = ends_ms[before - 1] if before else unit[0].cpu_start_ms - 2 * _ROUNDING_MS
+        if start_ms > since_ms and (before or (runs and runs.count == 1)):
+            found.append((float(start_ms), _end_ms(unit[-1])))
+    return found
+
+
+def _end_ms(raw: RawFrame) -> float:
+    return raw.cpu_start_ms + (raw.cpu_encode_ms or 0) + _ROUNDING_MS
+
+
+def counted_calls(recorder: Recorder) -> list[CountedCalls] | None:
+    """Returns the mean counts of a recording that has a `CallLog`. None if it has no whole unit."""
+    origin_ms = recorder.main.info.cpu_origin_ms if recorder.main else None
+    logs = (log for log in tracks_of(recorder.lanes.tracks, CallLog) if log.origin_ms == origin_ms)
+    log = next(logs, None)
+    if log is None or not log.submits:
+        return None
+    times_ms = np.array([at_ms for at_ms, _ in log.submits])
+    # The first frames that count may lack calls that the page makes after a submit.
+    units = whole_units(recorder, max(log.start_ms, times_ms[0] - _ROUNDING_MS))
+    units = units or whole_units(recorder, log.start_ms)
+    # A frame that ended after the counting did is short of calls.
+    ends = [np.searchsorted(times_ms, unit, side="right") for unit in units]
+    spans = [(first, stop) for first, stop in ends if first < stop]
+    spans = spans[:-1] if spans[1:] and spans[-1][1] == len(times_ms) else spans
+    sums: dict[CallSite, Floats] = defaultdict(lambda: np.zeros(3))
+    for first, stop in spans:
+        for _, rows in log.submits[first:stop]:
+            for site, *amounts in rows:
+                sums[log.sites[site]] += amounts
+    return [CountedCalls(site, *(row / len(spans)).tolist()) for site, row in sums.items()] or None
+
+
+def call_costs(account: Account, counted: Sequence[CountedCalls] | None) -> list[CallCost]:
+    """Returns the calls, costliest first.
+
+    The sampler knows the function that a call comes from, and not the line. So a function's time
+    in a method is divided among its lines as their times were while they were counted.
+    """
+    by_method: defaultdict[str, list[MethodCost]] = defaultdict(list)
+    for method in account.methods:
+        by_method[method.name].append(method)
+    groups: defaultdict[tuple[str, MethodCost | None], list[CountedCalls]] = defaultdict(list)
+    for calls in counted or ():
+        groups[calls.site.name, _holder(calls.site, by_method[calls.site.name])].append(calls)
+    costs = []
+    for name, methods in by_method.items():
+        # A stack has the line that awaited a library's call, and a sample has not.
+        others = [method for method in methods if (name, method) not in groups]
+        if others and (name, None) in groups:
+            groups[name, _together(others)] = groups.pop((name, None))
+        else:
+            costs += [CallCost(name, each.owner, None, None, each.time) for each in others]
+    unseen = Amount(0.0, (0.0, account.unseen_ms) if account.unseen_ms else None)
+    for (name, holder), group in groups.items():
+        is_timed = any(calls.counted_ms for calls in group)
+        weights = np.array([calls.counted_ms if is_timed else calls.count for calls in group])
+        for calls, share in zip(group, (weights / weights.sum()).tolist(), strict=True):
+            time = holder.time.scaled(share) if holder and share else unseen
+            known = time if account.submitting else None
+            costs.append(CallCost(name, calls.site.source, calls.count, calls.size_bytes, known))
+    return sorted(costs, key=lambda each: (-(each.time or unseen).mean_ms, -(each.count or 0)))
+
+
+def _holder(site: CallSite, methods: Sequence[MethodCost]) -> MethodCost | None:
+    """Returns the method's cost below the function that holds the site's line."""
+    source = site.source
+    above = [
+        (method.owner.line, at)
+        for at, method in enumerate(methods)
+        if source and method.owner and method.owner.line <= source.line
+        if (method.owner.file, method.owner.function) == (source.file, source.function)
+    ]
+    return methods[max(above)[1]] if above else None
+
+
+def _together(methods: Sequence[MethodCost]) -> MethodCost:
+    mean_ms = sum(method.time.mean_ms for method in methods)
+    margin_ms = float(np.hypot.reduce([0, *(method.time.margin_ms or 0 for method in methods)]))
+    interval = (max(0.0, mean_ms - margin_ms), mean_ms + margin_ms) if margin_ms else None
+    return MethodCost(methods[0].name, None, Amount(mean_ms, interval))
