@@ -88,6 +88,8 @@ class ReplayQuality:
     #: Whether the replayed frame wrote the same bytes as the source's own. None if not checked.
     verified: bool | None = None
     differences: tuple[Difference, ...] = ()
+    #: What the job would have measured, if the GPU were not tile-based.
+    left_out: tuple[str, ...] = ()
 
     @property
     def notes(self) -> list[str]:
@@ -99,6 +101,8 @@ class ReplayQuality:
                 notes[0] += f" {len(self.differences):,} resources differ in all."
         if self.software:
             notes.append("Software adapter: these are CPU times, and a GPU's will differ.")
+        if self.left_out:
+            notes.append(f"Not measured on this tile-based GPU: {'; '.join(self.left_out)}.")
         if not self.converged:
             notes.append("Time ran out before every interval was narrow. Mind the intervals.")
         if self.speed_ratio and self.speed_ratio > _NOTABLE_SPEED_RATIO:

@@ -79,6 +79,7 @@ class ReplaySession:
             self._sampler.quality,
             verified=not found,
             differences=found,
+            left_out=tuple(self._left_out),
         )
 
     @property

@@ -89,14 +89,16 @@ def test_dense_mesh_has_all_its_vertex_work_and_other_meshes_are_left_out_by_nam
     result = replay(WHY, frame, WhyOptions())
     assert named(result) == [("vertex", "one", 2)]
     assert result.findings[0].saving_ms == approx((60 + 4) * 80_000 / 1e6, rel=0.05)
+    assert "tile-based GPU: vertex shaders" in " ".join(result.quality.notes)
 
 
 def test_lines_times_a_shader_on_the_pixels_that_stay_visible(replay):
     result = replay(LINES, with_wall(area=HALF), LinesOptions(draw="floor"))
     assert result.total.mean_ms == approx(100 * PIXELS / 2e6, rel=0.04)
-    assert result.stages == {}
+    assert (result.stages, len(result.quality.left_out)) == ({}, 1)
 
 
 def test_tiles_leaves_out_the_stages_that_an_empty_scissor_would_time(replay):
     result = replay(TILES, with_wall(), TilesOptions())
     assert result.surfaces[0].stages == ()
+    assert "binning" in result.quality.left_out[0]
