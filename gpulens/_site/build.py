@@ -12,6 +12,7 @@ from gpulens._errors import InputError, WouldReplaceError
 from gpulens._site.cache import Files, open_cache, sha256, write_files
 from gpulens._site.own_code import ENGINE_ARCHIVE, TIMING_ARCHIVE, VIEWS_ARCHIVE, own_archives
 from gpulens._site.pins import load_pins
+from gpulens._site.snapshot import SNAPSHOT, python_snapshot
 from gpulens._site.vendor import SCRIPTS, vendor_files
 
 _PACKAGE = Path(webapp.__file__).resolve().parent
@@ -35,6 +36,7 @@ def build_site(folder: Path, *, force: bool = False) -> None:
     pins = load_pins()
     with open_cache() as cache:
         cached, vendor = vendor_files(cache, pins)
+        vendor |= {SNAPSHOT: python_snapshot(cache, cached)}
         own = own_archives(cache, pins, cached / "pyodide")
     files = _static_files()
     files |= {f"vendor/{name}": data for name, data in vendor.items()}
@@ -134,6 +136,7 @@ def _manifest(files: Files) -> bytes:
             "engine": url(f"python/{ENGINE_ARCHIVE}"),
             "views": url(f"python/{VIEWS_ARCHIVE}"),
             "timing": url(f"python/{TIMING_ARCHIVE}"),
+            "snapshot": url(f"vendor/{SNAPSHOT}"),
             "msgspec": url("vendor/msgspec.pack"),
             "numpy": url("vendor/numpy.pack"),
             "dashboard": url("vendor/dashboard.pack"),

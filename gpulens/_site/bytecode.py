@@ -25,15 +25,21 @@ def compile_sources(sources: Files, pyodide: Path, scratch: Path) -> Files:
     """
     given, made = scratch / "sources.zip", scratch / "bytecode.zip"
     given.write_bytes(make_zip({p.lstrip("/"): s for p, s in sources.items()}, compress=False))
-    command: list[str | Path] = [_node(), _HERE / "compile.mjs", pyodide]
+    run_node(
+        [_HERE / "compile.mjs", pyodide, _HERE / "compile_in_pyodide.py", given, made], scratch
+    )
+    return {f"/{path}": code for path, code in read_zip(made).items()}
+
+
+def run_node(arguments: list[str | Path], folder: Path) -> None:
+    """Runs a script that prepares Python for the browser, in Playwright's Node."""
     try:
-        run_tool("Node", [*command, _HERE / "compile_in_pyodide.py", given, made], scratch)
+        run_tool("Node", [_node(), *arguments], folder)
     except Error as error:
         raise Error(
             f"Could not compile Python for the browser: {error}. Reinstall the playwright package, "
             "or set PLAYWRIGHT_NODEJS_PATH to a current Node."
         ) from error
-    return {f"/{path}": code for path, code in read_zip(made).items()}
 
 
 def compile_changed(sources: Files, pyodide: Path, version: str, cache: Cache) -> Files:

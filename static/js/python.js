@@ -9,7 +9,7 @@ import { inflate, writePack } from "./pack.js";
  * @property {(data: ArrayBuffer, format: string, options: {extractDir: string}) => void} unpackArchive
  * @property {any} FS
  */
-/** @typedef {"engine" | "views" | "timing" | "msgspec" | "numpy" | "dashboard"} ArchiveName */
+/** @typedef {"snapshot" | "engine" | "views" | "timing" | "msgspec" | "numpy" | "dashboard"} ArchiveName */
 /** @typedef {(activity: string) => void} OnActivity */
 
 const SITE = new URL("../", import.meta.url);
@@ -91,8 +91,18 @@ function once(key, load) {
  */
 async function boot(env) {
   const indexURL = new URL("vendor/pyodide/", SITE).href;
-  const { loadPyodide } = await import(`${indexURL}pyodide.mjs`);
-  return loadPyodide({ indexURL, env });
+  const [{ loadPyodide }, url] = await Promise.all([
+    import(`${indexURL}pyodide.mjs`),
+    archiveUrl("snapshot"),
+  ]);
+  const snapshot = get(url).then(inflate);
+  const pyodide = await loadPyodide({ indexURL, _loadSnapshot: snapshot });
+  // Pyodide would keep its copy for good.
+  structuredClone(null, { transfer: [(await snapshot).buffer] });
+  pyodide.runPython(`__import__("os").environ.update(${JSON.stringify(env)})`);
+  // Otherwise every visit would draw the same numbers.
+  pyodide.runPython(`__import__("random").seed()`);
+  return pyodide;
 }
 
 /**

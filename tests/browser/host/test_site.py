@@ -118,6 +118,18 @@ def test_dashboard_python_has_its_libraries_and_styles_from_the_site(host, page)
         assert page.request.get(url).ok, url
 
 
+def test_the_snapshot_holds_no_path_of_the_build_and_no_fixed_seed(site, host, page):
+    memory = gzip.decompress((site / "vendor/python.snapshot").read_bytes())
+    for folder in (cache_folder(), Path(__file__).parents[3]):
+        assert not [code for code in ("utf-8", "utf-32-le") if str(folder).encode(code) in memory]
+    draw = "async m => (await m.startEnginePython()).runPython('import random; random.random()')"
+    drawn = set()
+    for _ in range(2):
+        page.goto(f"{host.url}blank.html")
+        drawn.add(page.evaluate(ASK_WORKER, draw)["value"])
+    assert len(drawn) == 2
+
+
 def test_the_site_carries_every_licence_and_no_host_code(site):
     for wheel in load_pins().wheels:
         assert any((site / "vendor/licenses" / "-".join(name_and_version(wheel))).iterdir())

@@ -340,6 +340,7 @@ def vendor(monkeypatch):
     files = dict.fromkeys([*build.SCRIPTS, "msgspec.pack", "numpy.pack", "dashboard.pack"], b"1")
     own = dict.fromkeys((build.ENGINE_ARCHIVE, build.VIEWS_ARCHIVE, build.TIMING_ARCHIVE), b"")
     monkeypatch.setattr(build, "vendor_files", lambda *_: (Path(), files))
+    monkeypatch.setattr(build, "python_snapshot", lambda *_: b"")
     monkeypatch.setattr(build, "own_archives", lambda *_: own)
     return files
 

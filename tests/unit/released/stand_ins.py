@@ -92,6 +92,7 @@ def served_site(folder):
         build,
         open_cache=contextlib.nullcontext,
         vendor_files=lambda *_: (Path(), vendor),
+        python_snapshot=lambda *_: b"",
         own_archives=lambda *_: dict.fromkeys(own, b""),
     ):
         build.build_site(folder)
