@@ -15,6 +15,7 @@ from pyengine.capture.block import decode_block
 from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import StreamInfo, WorkKind
 from pyengine.protocol import ReplayRequest, Reply, Uses
+from pyengine.replay.call_log import CallLog
 from pyengine.replay.executor import Executor, NoFrameError, Pace, ReplayError
 from pyengine.replay.frame import Pipeline, RecordedFrame, Ref, Resource, Step, View
 from pyengine.replay.naming.owners import Owner, located
@@ -53,7 +54,9 @@ class PageExecutor(Executor):
     async def freeze(self) -> RecordedFrame:
         """Records the page's next whole frame or run, and holds the page until `thaw`."""
         asking = self._answer(
-            self._ask(protocol.FreezeFrame(self.wanted.run, self.wanted.dispatches))
+            self._ask(
+                protocol.FreezeFrame(self.wanted.run, self.wanted.dispatches, self.wanted.calls)
+            )
         )
         try:
             answer = await asyncio.wait_for(asking, self._patience_s)
@@ -141,6 +144,7 @@ class PageExecutor(Executor):
             len(frames),
             by_handle(int, "bound_bytes"),
             tuple(codec.decode(list[int], frame["watched"], "the watched resources")),
+            codec.decode(CallLog, answer["calls"], "the calls") if "calls" in answer else None,
             labels=by_handle(str, "labels"),
         )
 
@@ -163,6 +167,8 @@ def _typed(question: protocol.Question[Any], answer: Any) -> object:
         return answer
     if isinstance(question, protocol.KeepResource):
         return protocol.KeptResource(*codec.decode(tuple[int, Resource], answer, "a kept resource"))
+    if isinstance(question, protocol.TimeFrames):
+        return codec.decode(protocol.FrameTimes, answer, "the frames' times")
     if isinstance(question, protocol.CompileShader):
         return protocol.ShaderError(*codec.decode(tuple[str, int, int], answer, "a shader's error"))
     return protocol.ShaderError(codec.decode(tuple[str], answer, "a pipeline's error")[0])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pyengine.capture.estimate import Estimate, is_impossible
 from pyengine.measurements.why import outliers, settings, shading, unused
 from pyengine.measurements.why.bench import MOST_PIPELINES, Bench, Experiment, Pair
+from pyengine.measurements.why.calls.pricing import price_calls
 from pyengine.measurements.why.layers import Layers, count_layers
 from pyengine.measurements.why.options import WhyOptions
 from pyengine.measurements.why.saved import Finding, Kind, WhyResult
@@ -43,12 +44,14 @@ class _Measured(NamedTuple):
 
 async def run(executor: Executor, asked: WhyOptions, progress: Progress) -> WhyResult:
     """Freezes a frame, and finds what each experiment on it saves."""
-    executor.wanted = Wanted(dispatches=asked.dispatches)
+    executor.wanted = Wanted(dispatches=asked.dispatches, calls=True)
     async with open_session(executor, asked.seconds, progress) as session:
         inquiry = _Inquiry(session)
         await inquiry.measure()
         watch = unchanged.Watch(session.frame)
         await watch.begin(inquiry.doubted(Kind.UNCHANGED))
+        calls, untold = await price_calls(session, inquiry.gpu_ms, asked.seconds)
+    executor.wanted = replace(executor.wanted, calls=False)
     # Only now does the source run again, and so get the chance to read what it has not yet.
     frames = await unused.watch(
         executor,
@@ -58,7 +61,8 @@ async def run(executor: Executor, asked: WhyOptions, progress: Progress) -> WhyR
     sameness = await watch.finish(
         inquiry.gpu_ms, lambda done: progress(done, "watching what changes", None)
     )
-    return inquiry.result(frames, sameness)
+    result = inquiry.result(frames, sameness)
+    return replace(result, calls=calls, untold=(*result.untold, *untold))
 
 
 class _Inquiry:

@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.recorder import Recorder
 from pyengine.measurements.why import gpu_problems
+from pyengine.measurements.why.calls import problems as call_problems
 from pyengine.measurements.why.saved import WhyResult
 from pyengine.present.commands import target_words
+from pyengine.present.problems import readback
 from pyengine.present.problems.observed import observed
 from pyengine.present.problems.problem import Problem
 from pyengine.present.problems.ranking import ranked
 
 _FINDERS: list[Callable[[WhyResult, Sequence[str]], Iterable[Problem]]] = [
     gpu_problems.problems,
+    call_problems.problems,
 ]
 
 
@@ -20,4 +23,13 @@ def problems(result: WhyResult, bound: Bound, recorder: Recorder | None = None) 
     """Returns the ranked problems. Without the live frames, it has only the experiments'."""
     target = target_words(recorder) if recorder else ()
     found = [problem for find in _FINDERS for problem in find(result, target)]
-    return ranked([*found, *(observed(recorder) if recorder else ())], bound)
+    return ranked([*found, *(_observed(recorder, result) if recorder else ())], bound)
+
+
+def _observed(recorder: Recorder, result: WhyResult) -> list[Problem]:
+    found = observed(recorder)
+    if waits := result.calls and result.calls.waits:
+        # The frozen frame knows more of the waits than live frames do, such as their line.
+        found = [each for each in found if each.kind != readback.KIND]
+        found += readback.waiting(recorder, waits.counts, waits.name, waits.source)
+    return found

@@ -6,6 +6,7 @@ from enum import StrEnum
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.identity import UNKNOWN, Identity
 from pyengine.capture.pictures import LayerMap
+from pyengine.measurements.why.calls.saved import CallPrices
 
 #: The job's name, and the measurement's kind.
 WHY = "why"
@@ -127,6 +128,8 @@ class WhyResult:
     #: As in `DrawsResult`.
     stream: str = ""
     frames: int = 1
+    #: None for a scene, and in what an earlier release saved.
+    calls: CallPrices | None = None
 
     def share(self, finding: Finding) -> float | None:
         """Returns a saving's share of the frame, which holds when the GPU changes its speed."""
