@@ -21,6 +21,8 @@ export class Frame {
   laterWorkMs = 0;
   /** How long the page went on working for it after that. */
   afterMs = 0;
+  /** The probe's own readbacks in the callback since the last submit, which are no part of that. */
+  ownMs = 0;
   /** How long the page had been waiting for its animation frame. */
   overdueMs = 0;
   /** Its calls were written down for a replay, which slowed them. */

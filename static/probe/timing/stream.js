@@ -151,6 +151,7 @@ export class Stream {
       frame.laterWorkMs = thread.laterWorkMs;
     }
     frame.endMs = now();
+    HOSTED: frame.ownMs = 0;
     if (isFirst && frame.timed) this.outbox.announce(frame);
     // The host's draft must not pass for the whole frame.
     HOSTED: if (frame.drafted && (frame.lost || frame.readback === this.timer.next)) {
@@ -207,7 +208,7 @@ export class Stream {
     else if (state.timing) this.usage.restart();
     if (!frame.timed) return timer.read();
     if (frame.animation === animation) {
-      frame.afterMs = Math.max(0, animation.lastCallbackEndMs - frame.endMs);
+      frame.afterMs = Math.max(0, animation.lastCallbackEndMs - frame.endMs - frame.ownMs);
     }
     if (frame.animation) {
       const { laterWorkMs, blockedMs } = frame.animation.thread;
@@ -244,7 +245,11 @@ export class Stream {
       if (this.extraReadsLeft < 1) return undefined;
       if (timer.next.passes.length) this.extraReadsLeft--;
     }
-    return { stream: this, readback: timer.readAhead() };
+    let startMs = 0;
+    HOSTED: startMs = now();
+    const readback = timer.readAhead();
+    HOSTED: if (frame && animation.inCallback) frame.ownMs += now() - startMs;
+    return { stream: this, readback };
   }
 
   /** Get all that has come back to the host now. */

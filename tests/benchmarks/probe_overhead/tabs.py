@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -10,16 +9,16 @@ from gpulens._browser.launch import open_browser
 from gpulens._site.server import serve_folder
 from gpulens._sources.page import PageOptions, open_page
 from tests.browser.probe.driver import Watched
-from tests.browser.probe.installed_apps import APPS, install_apps
+from tests.browser.probe.installed_apps import APPS, install_apps, update
 
 PAGES = Path(__file__).with_name("pages")
-PROFILE_ROWS = 40
+PROFILE_ROWS = 20
 
 
 def install_pages():
     """Returns the folder to serve, with the pages and their engines in it."""
     folder = install_apps(PAGES)
-    shutil.copy(APPS / "shared" / "three-scene.js", folder)
+    update(APPS / "shared" / "three-scene.js", folder / "three-scene.js")
     return folder
 
 

@@ -23,7 +23,7 @@ def install_apps(source: Path = APPS) -> Path:
     folder = cache_folder() / f"test-apps-{pins[:12]}"
     folder.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(folder / "install.lock"):
-        shutil.copytree(source, folder, ignore=LEFTOVERS, copy_function=_update, dirs_exist_ok=True)
+        shutil.copytree(source, folder, ignore=LEFTOVERS, copy_function=update, dirs_exist_ok=True)
         finished = folder / "node_modules" / ".finished"
         if not finished.exists():
             npm = shutil.which("npm")
@@ -34,7 +34,7 @@ def install_apps(source: Path = APPS) -> Path:
     return folder
 
 
-def _update(source: str, copy: str) -> None:
+def update(source: str | Path, copy: str | Path) -> None:
     """Leaves an equal file alone, since another process of the test run may be serving it."""
     if not (Path(copy).exists() and filecmp.cmp(source, copy, shallow=False)):
         shutil.copyfile(source, copy)
