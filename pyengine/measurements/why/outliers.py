@@ -83,11 +83,6 @@ def _is_out_of_proportion(
             return saving_ms >= rest_ms
         case Kind.PASSES if facts.fix is Fix.EMPTY:
             return saving_ms >= _LEAST_SHARES[Kind.KERNEL] * frame_ms
-        case Kind.UNCHANGED if facts.still:
-            # In a picture that stands still, all is unchanged. But a square target is a shadow
-            # map, a cube's face or a table, which does not follow the camera.
-            square = facts.size is not None and facts.size[0] == facts.size[1]
-            return square and canvas_pixels not in (0, target_pixels)
         case Kind.RESOLUTION:
             return 0 < _OVERSIZED * canvas_pixels <= target_pixels
     return saving_ms >= _LEAST_SHARES.get(finding.kind, 0) * frame_ms

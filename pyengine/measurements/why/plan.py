@@ -140,7 +140,7 @@ class _Inquiry:
         for finding, outputs in self.measured:
             if finding.kind is Kind.UNCHANGED:
                 if outputs in sameness.steady and self.matters(finding):
-                    seen = replace(finding.evidence, frames=sameness.frames, still=sameness.still)
+                    seen = replace(finding.evidence, frames=sameness.frames)
                     savings.append(replace(finding, evidence=seen))
                 continue
             where = f"{finding.kind} of {finding.draw or finding.pass_name}"

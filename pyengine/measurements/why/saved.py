@@ -78,8 +78,6 @@ class Evidence:
     fix: Fix | None = None
     #: The outputs that stayed the same, or the textures with no mipmaps.
     resources: tuple[str, ...] = ()
-    #: All that the page shows stayed the same too.
-    still: bool = False
     #: How many passes the experiment is of, and how many its change leaves.
     passes: int | None = None
     passes_after: int | None = None

@@ -39,7 +39,7 @@ def tried(arm, choose_finding, monkeypatch):
 def test_depth_map_is_unchanged_unless_its_sun_moves(tried):
     (finding,) = tried("fault=shadow", "unchanged")
     assert (finding.pass_name, finding.evidence.resources) == ("shadow", ("sun map",))
-    assert (finding.evidence.frames > 3, finding.evidence.still) == (True, False)
+    assert finding.evidence.frames > 3
     assert tried("fault=shadow&moving", "unchanged") == []
 
 
@@ -48,7 +48,7 @@ def test_shadow_map_of_three_js_is_unchanged(tried):
     (finding,) = tried(
         "map=64&segments=3", "unchanged", apps / "three-shadow/index.html", root=apps
     )
-    assert (finding.evidence.size, finding.evidence.still) == ((64, 64), False)
+    assert finding.evidence.size == (64, 64)
 
 
 def test_one_dispatch_of_a_pass_is_unchanged(tried):

@@ -51,22 +51,20 @@ async def bindings(frame: FrozenFrame, outline: Outline, draws: Sequence[int]) -
     """Returns what these draws have bound. A group counts once for each pipeline that finds it."""
     users: dict[tuple[int, int, Ref], int] = {}
     for draw in draws:
-        found = outline.dispatch(draw)
-        for number, handle in found.bind_groups.items():
-            users.setdefault((found.pipeline, number, Ref(handle)), draw)
+        state = outline.dispatch(draw)
+        for number, handle in state.bind_groups.items():
+            users.setdefault((state.pipeline, number, Ref(handle)), draw)
     groups = await frame.pipelines.describe([group for _, _, group in users])
     entries = [
-        (draw, group, (number, int(entry["binding"])), _object_of(entry["resource"]))
+        (draw, group, (number, int(entry["binding"])), entry["resource"])
         for ((_, number, group), draw), described in zip(users.items(), groups, strict=True)
         for entry in described["entries"]
     ]
-    views = await views_of(frame, (bound for *_, bound in entries))
-    return [
-        Binding(draw, group, place, (view.texture if view else bound).handle, view)
-        for draw, group, place, bound in entries
-        for view in [views.get(bound)]
-    ]
-
-
-def _object_of(resource: Ref | dict[str, Ref]) -> Ref:
-    return resource if isinstance(resource, Ref) else resource["buffer"]
+    views = await views_of(frame, (bound for *_, bound in entries if isinstance(bound, Ref)))
+    found = []
+    for draw, group, place, bound in entries:
+        given = bound if isinstance(bound, Ref) else bound["buffer"]
+        view = views.get(given)
+        resource = view.texture if view else given
+        found.append(Binding(draw, group, place, resource.handle, view))
+    return found

@@ -76,7 +76,7 @@ async def time_changes(
     planned: list[tuple[Change, Counter[Trial]]] = []
     for change in changes:
         with trying(change.kind, change.draw or session.frame.passes[change.pass_index].name):
-            planned.append((change, played.add(change)))
+            planned.append((change, await played.add(change)))
     if not planned:
         return Times([], {})
 

@@ -13,7 +13,7 @@ from pyengine.replay.frame import COMPUTE, RENDER, Call
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.outline import Outline
 from pyengine.replay.rewrites.outputs import targets_drawn
-from pyengine.replay.targets import LOADS
+from pyengine.replay.targets import LOADS, STORES, Members
 from pyengine.replay.trial import Trial
 
 FEWEST_ALIKE = 8
@@ -95,9 +95,9 @@ def merged(frame: FrozenFrame, family: Sequence[int]) -> list[Change]:
         return []
     trials: dict[int, Trial | None] = dict.fromkeys(family)
     for stretch in stretches:
-        first = frame.command_lists[frame.place(stretch[0])]
         outline = Outline([call for index in stretch for call in _from_fresh_state(frame, index)])
-        trials[stretch[0]] = Trial(first.on, outline.calls, first.descriptor, None, outline)
+        on, descriptor = frame.steps[stretch[0]].on, _spanning(frame, stretch[0], stretch[-1])
+        trials[stretch[0]] = Trial(on, outline.calls, descriptor, None, outline)
     evidence = Evidence(passes=len(family), passes_after=len(stretches), fix=Fix.MERGED)
     return [Change(Kind.PASSES, family[0], None, evidence, family, replacing(trials))]
 
@@ -145,6 +145,20 @@ def _goes_on(frame: FrozenFrame, earlier: int, index: int) -> bool:
         return [(after.view(each), *(bool(each.get(f)) for f in flags)) for each in attachments]
 
     return loads and not apart and layout(before) == layout(after)
+
+
+def _spanning(frame: FrozenFrame, first: int, last: int) -> Members | None:
+    """The descriptor of a pass that begins as one does and ends as another does."""
+    opening, closing = frame.targets(first), frame.targets(last)
+    if not (opening and closing):
+        return frame.steps[first].descriptor
+    begun = {opening.view(attachment): attachment for attachment in opening}
+
+    def joined(ended: Members) -> Members:
+        endings = {m: ended[m] for m in (*STORES, "resolveTarget") if m in ended}
+        return begun[closing.view(ended)] | endings
+
+    return closing.changed(joined).descriptor
 
 
 def _from_fresh_state(frame: FrozenFrame, index: int) -> list[Call]:

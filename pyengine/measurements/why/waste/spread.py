@@ -49,8 +49,11 @@ class Playthroughs:
         #: By index, each pass of the unchanged frame.
         self.unchanged: dict[int, Trial] = {}
 
-    def add(self, change: Change) -> Counter[Trial]:
+    async def add(self, change: Change) -> Counter[Trial]:
         """Plans a change, and returns each trial's weight in its saving. Raises `VariantError`."""
+        # An invalid pass would else end the whole job.
+        self._frame.executor.seek([trial for _, trial, _ in self._rows(change.pieces)])
+        await self._frame.pipelines.check_fit()
         if not self.trials:
             self.unchanged = {index: trial for index, trial, _ in self._play({})}
         weights = Counter(self.unchanged[index] for index in change.passes)
@@ -58,13 +61,17 @@ class Playthroughs:
             weights[trial] += weight
         return weights
 
-    def _play(self, pieces: Mapping[int, Sequence[Piece]]) -> list[tuple[int, Trial, int]]:
-        rows = [
+    def _rows(self, pieces: Mapping[int, Sequence[Piece]]) -> list[tuple[int, Trial, int]]:
+        """Returns the frame's work with these pieces, each with its pass's index and its weight."""
+        return [
             (index, trial, weight)
             for place, whole in enumerate(self._frame.command_lists)
             for index in [self._indices.get(place, -1)]
             for trial, weight in pieces.get(index, [(whole, 0)])
         ]
+
+    def _play(self, pieces: Mapping[int, Sequence[Piece]]) -> list[tuple[int, Trial, int]]:
+        rows = self._rows(pieces)
         passes = [at for at, row in enumerate(rows) if row[1].outline]
         if len(passes) >= MAX_PLAYTHROUGH_TRIALS:
             raise VariantError(f"It would take {len(passes):,} passes.")

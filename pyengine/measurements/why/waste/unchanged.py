@@ -5,7 +5,7 @@ The page is frozen again a few times, and checksums of the outputs are compared.
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from pyengine.measurements.why.unused import Outputs, outputs_of
 from pyengine.measurements.why.waste.bound import Binding, bindings
 from pyengine.measurements.why.waste.spread import Change
 from pyengine.replay.checksum import output_checksums
-from pyengine.replay.executor import Executor, ReplayError
+from pyengine.replay.executor import ReplayError
 from pyengine.replay.frame import Call, RecordedFrame, Ref, Resource, View
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.rewrites.outputs import targets_drawn
@@ -26,6 +26,8 @@ from pyengine.shader.bindings import written_bindings
 
 # Before each further look. They are uneven, so that they do not keep step with a looping scene.
 _PAUSES_S = (0.02, 0.13, 0.41, 0.67, 0.79)
+# After so many, a picture that has not changed is taken to stand still.
+_LOOKS_AT_A_STILL = 2
 # For a page that has finished its work, and gives no further frame.
 _PATIENCE_S, _PATIENCE_FRAMES = 1.5, 20
 
@@ -40,8 +42,6 @@ class Sameness(NamedTuple):
     steady: Collection[Outputs] = ()
     #: From the frozen frame to the last that was looked at.
     frames: int = 0
-    #: Nothing that the user sees changed either.
-    still: bool = False
 
 
 def of_pass(bench: Bench) -> list[Experiment]:
@@ -66,11 +66,14 @@ async def of_kernel(bench: Bench, draws: Sequence[int], kernel: Experiment) -> l
     if not (frame.executor.freezes_again and outline) or len(draws) == len(bench.facts):
         return []
 
+    written: dict[Hashable, set[tuple[int, int]]] = {}
+
     async def writes(bound: Binding) -> bool:
-        original = await bench.original(bound.draw)
-        module, entry = entry_of(original, "compute")
-        with readable():
-            return bound.place in written_bindings(module, "compute", entry.name)
+        if (key := bench.facts[bound.draw].pipeline_key) not in written:
+            module, entry = entry_of(await bench.original(bound.draw), "compute")
+            with readable():
+                written[key] = written_bindings(module, "compute", entry.name)
+        return bound.place in written[key]
 
     stored = frame.steps[bench.index].storage
     own = [each for each in await bindings(frame, outline, draws) if each.resource in stored]
@@ -90,8 +93,12 @@ class Watch:
     """Keeps checksums of the frozen frame's outputs, to compare later frames with."""
 
     def __init__(self, frame: FrozenFrame) -> None:
-        self._frame = frame
-        self._keys = _keys(frame.recorded)
+        self._frame, self._keys = frame, _keys(frame.recorded)
+        to_canvas = [i for i in range(len(frame.steps)) if _draws_to_canvas(frame, i)]
+        self._canvases = {self._keys[h] for h in targets_drawn(frame, to_canvas) if h in self._keys}
+        #: What the user sees. With no canvas, anything that the frame writes may be its result.
+        self._results = self._canvases or set(self._keys.values())
+        self._moves = False
         self._doubted: set[Outputs] = set()
         self._first: dict[_Key, bytes] = {}
 
@@ -103,37 +110,38 @@ class Watch:
 
     async def finish(self, gpu_ms: float, progress: Callable[[float], None]) -> Sameness:
         """Looks at later frames, until all has changed or the looks are used up."""
-        executor, number = self._frame.executor, self._frame.recorded.number
-        patience_s, seen = _PATIENCE_S + _PATIENCE_FRAMES * gpu_ms / 1000, []
+        first = last = self._frame.recorded.number
+        patience_s = _PATIENCE_S + _PATIENCE_FRAMES * gpu_ms / 1000
         for done, pause_s in enumerate(_PAUSES_S):
+            if done >= _LOOKS_AT_A_STILL and not self._moves:
+                self._doubted = set(filter(self._is_map, self._doubted))
             if not self._doubted:
-                return Sameness()
+                break
             progress(done / len(_PAUSES_S))
             await asyncio.sleep(pause_s)
             try:
-                number, now, shown = await self._look_again(executor, patience_s, bool(done))
+                async with hold_frame(self._frame.executor, patience_s) as frame:
+                    last, now = frame.recorded.number, await _look(frame, self._wanted())
             except (TimeoutError, ReplayError):
                 return Sameness()
             same = {key for key, checksum in now.items() if checksum == self._first[key]}
             self._doubted = {o for o in self._doubted if same.issuperset(map(self._keys.get, o))}
-            seen += [shown] if done else []
-        still = all(each == seen[0] for each in seen)
-        return Sameness(self._doubted, number - self._frame.recorded.number + 1, still)
+            self._moves = self._moves or not same >= self._results
+        return Sameness(self._doubted, last - first + 1)
 
     def _wanted(self) -> set[_Key]:
-        return {self._keys[handle] for outputs in self._doubted for handle in outputs}
+        doubted = {self._keys[handle] for outputs in self._doubted for handle in outputs}
+        return doubted if self._moves else doubted | self._results
 
-    async def _look_again(
-        self, executor: Executor, patience_s: float, with_shown: bool
-    ) -> tuple[int, dict[_Key, bytes], dict[_Key, bytes]]:
-        async with hold_frame(executor, patience_s) as frame:
-            keys = _keys(frame.recorded)
-            to_canvas = [i for i in range(len(frame.steps)) if _draws_to_canvas(frame, i)]
-            shown = [keys[h] for h in targets_drawn(frame, to_canvas) if h in keys]
-            # With no canvas, anything that the frame writes may be its result.
-            results = set(shown or keys.values()) if with_shown else set()
-            now = await _look(frame, self._wanted())
-            return frame.recorded.number, now, await _look(frame, results)
+    def _is_map(self, outputs: Outputs) -> bool:
+        """Whether they are square targets, such as shadow maps, which do not follow the camera.
+
+        In a picture that stands still, or a model that is run on one input, all is unchanged. Only
+        such a target would stay so.
+        """
+        canvases = {(shape.width, shape.height) for shape, _ in self._canvases}
+        sizes = {(shape.width, shape.height) for shape, _ in map(self._keys.__getitem__, outputs)}
+        return bool(canvases) and all(w == h and (w, h) not in canvases for w, h in sizes)
 
 
 async def _look(frame: FrozenFrame, wanted: Collection[_Key]) -> dict[_Key, bytes]:

@@ -47,8 +47,7 @@ def test_target_that_changes_is_not_unchanged(why):
 @pytest.mark.parametrize(("size", "found"), [((1024, 1024), 1), ((640, 384), 0)])
 def test_in_a_still_picture_only_a_square_target_stands_out(why, size, found):
     result = why(with_shadow("map", "main", size=size))
-    assert [each.pass_name for each in savings(result, "unchanged")] == ["map"]
-    assert len(result.findings) == found
+    assert [each.pass_name for each in savings(result, "unchanged")] == ["map"] * found
 
 
 def with_filters(count, size):

@@ -18,7 +18,8 @@ struct Corner { @builtin(position) at: vec4f, @location(0) uv: vec2f }
 
 @vertex fn city(@builtin(vertex_index) index: u32, @builtin(instance_index) house: u32)
     -> @builtin(position) vec4f {
-    let cell = vec2f(f32(house % 60), f32(house / 60 % 60)) + 2 * vec2f(f32(index / 2), f32(index % 2));
+    let plot = vec2f(f32(house % 60), f32((7 * house + house / 60) % 60));
+    let cell = plot + 2 * vec2f(f32(index / 2), f32(index % 2));
     return vec4f(cell / 30 - 1, fract(f32(house) * 0.618 + time * 0.01), 1);
 }
 
