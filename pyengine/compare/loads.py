@@ -5,6 +5,7 @@ number of rounds shows that. So each interval allows for it, and more loads aver
 that differ by more than the allowance, as those of a random scene do, widen the interval further.
 """
 
+import math
 import statistics
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -81,10 +82,12 @@ def allowances(passes: Sequence[Spread], least: float) -> tuple[float, float]:
 
     squares = [(each.pooled.b - each.pooled.a) ** 2 for each in passes]
     noises = [each.within for each in passes]
-    between = added_up(each.between for each in passes)
+    # On a floored clock this is mostly chance, of about the size that is taken off.
+    between = added_up(each.between for each in passes) - 2 * math.hypot(*noises)
     if len(passes) >= _FEWEST_PASSES:
         # Most passes are unchanged, so even one pair of loads tells something.
         usual = MAD_TO_SIGMA**2 * statistics.median(squares) - 2 * statistics.median(noises)
-        of_one = max(least, min(most, usual), between / len(passes))
+        several = any(each.loads > 1 for each in passes)
+        of_one = max(least, between / len(passes) if several else min(most, usual))
     seen = added_up(square - noise for square, noise in zip(squares, noises, strict=True))
     return max(of_one, between, min(seen, len(passes) * of_one)), of_one
