@@ -11,8 +11,8 @@ _MODULES = {
     "_errors": ("CaptureError", "Error", "InputError"),
     "_compare": ("Comparison", "compare"),
     "_measure": ("measure",),
-    "_measurements.functions": ("draws", "kernels", "lines", "tiles", "try_shader", "why"),
-    "_measurements.results": ("Draws", "Kernels", "Lines", "Tiles", "Try", "Why"),
+    "_measurements.functions": ("cpu", "draws", "kernels", "lines", "tiles", "try_shader", "why"),
+    "_measurements.results": ("Cpu", "Draws", "Kernels", "Lines", "Tiles", "Try", "Why"),
     "_sweep": ("Sweep", "sweep"),
 }
 
@@ -25,12 +25,14 @@ if TYPE_CHECKING:
     from gpulens._errors import Error as Error
     from gpulens._errors import InputError as InputError
     from gpulens._measure import measure as measure
+    from gpulens._measurements.functions import cpu as cpu
     from gpulens._measurements.functions import draws as draws
     from gpulens._measurements.functions import kernels as kernels
     from gpulens._measurements.functions import lines as lines
     from gpulens._measurements.functions import tiles as tiles
     from gpulens._measurements.functions import try_shader as try_shader
     from gpulens._measurements.functions import why as why
+    from gpulens._measurements.results import Cpu as Cpu
     from gpulens._measurements.results import Draws as Draws
     from gpulens._measurements.results import Kernels as Kernels
     from gpulens._measurements.results import Lines as Lines

@@ -33,7 +33,8 @@ def command_for(entry: Entry) -> Callable[..., None]:
         from pyengine.measurements.options import PICTURE_SIDE
 
         request = Request(entry, target, own | shared)
-        inputs = input_files([request.target], request.setup.page.steps) | request.inputs
+        opened = [] if isinstance(request.target, Path) else [request.target]
+        inputs = input_files(opened, request.setup.page.steps) | request.inputs
         destination = parse_output(output, formats_of(entry), force, inputs)
         side = None
         if destination:

@@ -9,7 +9,7 @@ from typing import Any, Literal, Unpack
 
 from gpulens._arguments import Pair
 from gpulens._measurements.request import Request
-from gpulens._measurements.results import Draws, Kernels, Lines, Measured, Tiles, Try, Why
+from gpulens._measurements.results import Cpu, Draws, Kernels, Lines, Measured, Tiles, Try, Why
 from gpulens._options import Options
 from gpulens._running import run_task
 from pyengine.capture.file import StrPath
@@ -28,6 +28,19 @@ def function_for(name: str) -> Callable[..., Any]:
     function.__name__ = function.__qualname__ = name
     function.__doc__ = entry.summary
     return function
+
+
+def cpu(
+    target: StrPath,
+    frames: int | None = None,
+    *,
+    seconds: float | None = None,
+    run: str | None = None,
+    **options: Unpack[Options],
+) -> Cpu:
+    """Accounts for a frame or run of a page, a scene or a capture: lanes, functions and calls."""
+    measure: Callable[..., Cpu] = function_for("cpu")
+    return measure(target, frames=frames, seconds=seconds, run=run, **options)
 
 
 def draws(

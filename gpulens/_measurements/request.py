@@ -6,11 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from gpulens import _arguments
+from gpulens._listener import option
 from gpulens._measurements.results import Measured, measured
-from gpulens._options import as_words
+from gpulens._options import as_words, checked
+from gpulens._sources.opener import Setup
+from gpulens._sources.target import Target, is_capture
 from gpulens._tasks import replay
 from gpulens._tasks.setup import prepare
 from gpulens._tasks.shader_files import take_edit
+from gpulens._tasks.watching import targets
 from pyengine.measurements.edit.saved import TRY
 from pyengine.measurements.options import PICTURE_SIDE, Offered
 from pyengine.measurements.registry import Entry
@@ -24,10 +28,10 @@ class Request:
         self._entry = entry
         shared = dict(arguments)
         values: dict[str, Any] = {}
-        for name, option in entry.options_type.offered().items():
+        for name, offered in entry.options_type.offered().items():
             value = shared.pop(name, None)
-            if value is not None or option.default is dataclasses.MISSING:
-                values[name] = _checked(name, value, option)
+            if value is not None or offered.default is dataclasses.MISSING:
+                values[name] = _checked(name, value, offered)
         if values.get("run") == "":
             del values["run"]
         #: The files that were read besides the target's, and what a message calls each.
@@ -35,14 +39,29 @@ class Request:
         if entry.name == TRY:
             edit, self.inputs = take_edit(target, values["shader"], shared)
             values |= edit
-        self.target, self.setup = prepare(target, shared, values.get("run"))
-        self._typed = (str(self.target), *as_words(shared))
+        if not entry.replays and values.get("frames"):
+            complaint = f"cannot be given with {option('frames')}"
+            _arguments.refuse({"seconds": values.get("seconds")}, complaint)
+        #: A path is a capture, which a measurement that only watches can read too.
+        self.target: Target | Path
+        if not entry.replays and is_capture(text := _arguments.target_text(target)):
+            live = {name: values.get(name) for name in ("frames", "seconds")}
+            _arguments.refuse(live | checked(shared), f"does not apply, as {text} is a capture")
+            self.target, self.setup = Path(text), Setup()
+            self.inputs[self.target] = "the capture"
+            self._typed: tuple[str, ...] = ()
+        else:
+            self.target, self.setup = prepare(target, shared, values.get("run"))
+            self._typed = (str(self.target), *as_words(shared))
         self._options = entry.options_type(**values)
 
     def run(self, picture_side: int | None = PICTURE_SIDE) -> Measured:
         """Returns the result, with pictures of that size if the measurement takes any."""
         options = self._options.for_output(picture_side)
-        recorder, result = replay.replay(self.target, self.setup, self._entry.name, options)
+        if self._entry.replays and not isinstance(self.target, Path):
+            recorder, result = replay.replay(self.target, self.setup, self._entry.name, options)
+        else:
+            recorder, result = targets.watch(self.target, self.setup, self._entry, options)
         recorder.typed = self._typed
         return measured(self._entry, recorder, result, options)
 
@@ -50,6 +69,8 @@ class Request:
 def _checked(name: str, value: object, option: Offered) -> object:
     if name == "seconds":
         return _arguments.seconds(value)
+    if name == "frames":
+        return _arguments.count(name, value, least=2)
     if option.flag.pair:
         what, most = option.flag.pair
         example = "x".join(map(str, option.default))

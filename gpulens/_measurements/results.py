@@ -13,17 +13,17 @@ from gpulens._output.files import write_recording
 from gpulens._output.formats import REPLAY_FORMATS, Format
 from gpulens._output.heatmap import save_heatmap
 from gpulens._output.page.layout import Page, fragment
-from gpulens._output.page.results import replay_page
+from gpulens._output.page.results import replay_page, watched_page
 from gpulens._output.shader import save_shader
 from gpulens._results import Result, named_columns
 from pyengine.analysis.recorder import Recorder
-from pyengine.capture.estimate import Replayed
+from pyengine.measurements.cpu import public as cpu
 from pyengine.measurements.draws import public as draws
 from pyengine.measurements.edit import public as edit
 from pyengine.measurements.kernels import public as kernels
 from pyengine.measurements.lines import public as lines
 from pyengine.measurements.options import ReplayOptions
-from pyengine.measurements.public import Replay
+from pyengine.measurements.public import Public
 from pyengine.measurements.registry import Entry
 from pyengine.measurements.tiles import public as tiles
 from pyengine.measurements.why import public as why
@@ -38,12 +38,12 @@ _WRITERS: dict[str, dict[Format, Callable[[Any, Destination], None]]] = {
 }
 
 
-class Measured(Result, Replay):
+class Measured(Result, Public):
     """What the result of any measurement has and does, besides its figures."""
 
     _entry: Entry
     _recorder: Recorder
-    _saved: Replayed
+    _saved: Any
     _options: ReplayOptions
     #: What happened on the way, such as a second load of the page.
     _events: list[str]
@@ -55,7 +55,7 @@ class Measured(Result, Replay):
 
     @functools.cached_property
     def capture(self) -> Capture:
-        """The live frames before the frozen one, with this result among its `measurements`."""
+        """The live frames, with this result among its `measurements`."""
         return Capture(self._recorder)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -72,12 +72,14 @@ class Measured(Result, Replay):
     def _columns(self) -> dict[str, list[Any]]:
         return named_columns(self._COLUMNS, [SimpleNamespace(**row) for row in self._rows()])
 
-    def _page(self) -> Page:
-        return replay_page(self._recorder, self._saved, self._sections())
+    def _page(self, *, live: bool = True) -> Page:
+        if not self._entry.replays:
+            return watched_page(self._recorder, self._sections(), live=live)
+        return replay_page(self._recorder, self._saved, self._sections(), live=live)
 
     def _repr_html_(self) -> str:
         # In a notebook, `capture` shows the live frames.
-        return fragment(replay_page(self._recorder, self._saved, self._sections(), live=False))
+        return fragment(self._page(live=False))
 
     def _formats(self) -> Sequence[Format]:
         return formats_of(self._entry)
@@ -87,6 +89,10 @@ class Measured(Result, Replay):
             write_recording(self._recorder, destination)
         else:
             _WRITERS[self._entry.name][destination.format](self._saved, destination)
+
+
+class Cpu(Measured, cpu.Cpu):
+    """The result of `cpu`: the lanes of a frame or run, its functions and its WebGPU calls."""
 
 
 class Draws(Measured, draws.Draws):
@@ -129,7 +135,7 @@ def result_type(entry: Entry) -> type[Measured]:
 def measured(
     entry: Entry,
     recorder: Recorder,
-    saved: Replayed,
+    saved: Any,
     options: ReplayOptions,
     events: Sequence[str] = (),
 ) -> Measured:

@@ -16,6 +16,7 @@ from gpulens._sources.source import Source
 from gpulens._sources.target import PageTarget, SceneTarget, Target
 from pyengine.capture.conditions import conditions_now
 from pyengine.capture.model import Conditions
+from pyengine.capture.tracks import Collector
 
 Opened = TypeVar("Opened", bound=Source)
 
@@ -34,6 +35,10 @@ class Setup:
     def armed(self, arming: Arming | None = None) -> "Setup":
         """Returns a copy whose pages get the probe that can replay."""
         return replace(self, page=replace(self.page, arming=arming or Arming()))
+
+    def collecting(self, *collectors: Collector) -> "Setup":
+        """Returns a copy whose pages have these collectors running from when they are timed."""
+        return replace(self, page=replace(self.page, collect=collectors))
 
 
 class Opener:
@@ -64,6 +69,10 @@ class Opener:
         assert isinstance(self.browser, Browser)
         scene = open_scene(self.browser, self.site_url, target, self._setup.size)
         return self._enter(scene)
+
+    def collect(self, *collectors: Collector) -> None:
+        """Has the pages that are opened from now on begin with these collectors, and no others."""
+        self._setup = self._setup.collecting(*collectors)
 
     def close(self, source: Source) -> None:
         """Ends one target early, while the others go on."""

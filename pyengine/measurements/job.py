@@ -11,7 +11,7 @@ from pyengine.replay.session import Progress
 async def run_measurement(name: str, executor: Executor, options: Any, progress: Progress) -> Any:
     """Returns the saved result. `options` is a JSON value, or None for the defaults."""
     entry = registry.find(name)
-    if entry is None:
+    if entry is None or not entry.replays:
         raise OptionError(f"There is no measurement named '{name}'.")
     try:
         asked = codec.decode(entry.options_type, {} if options is None else options, "options")

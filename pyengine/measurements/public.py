@@ -20,28 +20,34 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Replay(ReplayQuality):
-    """The base of every public result: what was replayed, on what, and how well that went."""
+class Public:
+    """The base of every public result: what was measured, and on what."""
 
     conditions: Conditions
     adapter: str
-    #: The frame that was frozen.
-    frame: int
 
     #: The keys of `_rows` that make the columns of a data frame.
     _COLUMNS: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def of(cls, recorder: Recorder, result: Any, options: Any) -> Self:
-        """Returns the public form of a saved result. `recorder` has the live frames before it."""
-        replayed: Replayed = result
+        """Returns the public form of a saved result. `recorder` has the live frames."""
         return cls(
             conditions=recorder.conditions,
-            adapter=replayed_stream(recorder, replayed).info.adapter.name,
-            frame=replayed.frame,
-            **dict(_items(replayed.quality)),
+            adapter=replayed_stream(recorder, result).info.adapter.name,
+            **cls._shared(result),
             **cls._figures(recorder, result, options),
         )
+
+    @property
+    def notes(self) -> list[str]:
+        """What to know before trusting the figures."""
+        return []
+
+    @classmethod
+    def _shared(cls, result: Any) -> Mapping[str, Any]:
+        """Returns the values of the fields that a family of results adds."""
+        return {}
 
     @classmethod
     def _figures(cls, recorder: Recorder, result: Any, options: Any) -> Mapping[str, Any]:
@@ -51,6 +57,22 @@ class Replay(ReplayQuality):
     def _rows(self) -> Iterable[Mapping[str, Any]]:
         """Returns the rows of a data frame."""
         return ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replay(Public, ReplayQuality):
+    """The base of a replay's public result: which frame was frozen, and how well that went."""
+
+    frame: int
+
+    @property
+    def notes(self) -> list[str]:
+        """What to know before trusting the figures."""
+        return super(Public, self).notes
+
+    @classmethod
+    def _shared(cls, result: Replayed) -> Mapping[str, Any]:
+        return {"frame": result.frame, **dict(_items(result.quality))}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,10 @@ The folder of a measurement named `draws` has these modules, each imported on fi
     wording.py  `sections` for the command, `saved` for a report, and `one_line` for a `repr`
 
 The first three also run in the engine's worker, which has neither NumPy nor `pyengine.present`.
+
+One that only watches, and replays nothing, has `watch.py` in place of `plan.py`: its
+`run(target, options)` gets a `LiveTarget`, and returns the frames and the saved result. Its public
+result is a `Public`, and the last of its `sections` says what was watched.
 """
 
 import importlib
@@ -24,6 +28,8 @@ class Entry(NamedTuple):
     folder: str
     #: What it does, in one sentence.
     summary: str
+    #: Whether it has a plan for a frozen frame. Otherwise it watches, which only the host can.
+    replays: bool = True
 
     def module(self, name: str) -> ModuleType:
         """Imports one module of the folder."""
@@ -47,6 +53,12 @@ class Entry(NamedTuple):
 
 _HERE = "pyengine.measurements"
 MEASUREMENTS = [
+    Entry(
+        "cpu",
+        f"{_HERE}.cpu",
+        "Account for a frame or run: JavaScript, the browser and the GPU, by function and call.",
+        replays=False,
+    ),
     Entry(
         "draws",
         f"{_HERE}.draws",

@@ -104,6 +104,15 @@ def replay_page(
     return Page(about, [Line(title), *words] if title else words, parts)
 
 
+def watched_page(recorder: Recorder, sections: Sequence[Section], *, live: bool = True) -> Page:
+    """Returns the page of a measurement that replays nothing. `live` adds the frames' charts."""
+    (headline, first), *rest, about = sections
+    parts: list[Part] = [Section("", first), *rest]
+    if live and (history := recorder.main) and history.frames:
+        parts += _times(_subject(recorder, history))
+    return Page(about, [Line(headline)], parts)
+
+
 def comparison_page(outcome: Outcome, *, gating: bool) -> Page:
     headline, *evidence = comparison.pictured(outcome.comparison).blocks
     gate = [comparison.gate(outcome.comparison)] if gating else []

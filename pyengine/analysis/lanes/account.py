@@ -1,5 +1,6 @@
 """The account of one frame or run: its lanes, the one that limits it, and the functions in it."""
 
+import weakref
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from pyengine.analysis.lanes.functions import (
     function_costs,
 )
 from pyengine.analysis.lanes.stacks import Activity
+from pyengine.analysis.lanes.timeline import Lanes
 from pyengine.analysis.lanes.units import Units, steady_units
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.stats import CPU_STEP_NS, describe
@@ -70,8 +72,21 @@ class Account:
         return next((thread for thread in self.threads if thread.submits), None)
 
 
+#: The latest account of each set of tracks, and the frames that it was of.
+_latest: weakref.WeakKeyDictionary[Lanes, tuple[object, Account | None]]
+_latest = weakref.WeakKeyDictionary()
+
+
 def account_of(recorder: Recorder) -> Account | None:
     """Returns the account of a recording's steady frames or usual runs, if it has any."""
+    streams = [each.info.id for each in recorder.streams]
+    frames = recorder.frame_count, streams, recorder.conditions.run_name
+    if _latest.get(recorder.lanes, (None, None))[0] != frames:
+        _latest[recorder.lanes] = frames, _account_of(recorder)
+    return _latest[recorder.lanes][1]
+
+
+def _account_of(recorder: Recorder) -> Account | None:
     units = steady_units(recorder)
     if units is None:
         return None

@@ -21,7 +21,8 @@ from tests.unit.released.stand_ins import SAVED, TARGET, measuring
 
 ROOT = Path(__file__).parents[3]
 WATER = SAVED / "water.wgsl"
-each_measurement = pytest.mark.parametrize("entry", MEASUREMENTS, ids=lambda entry: entry.name)
+REPLAYS = [entry for entry in MEASUREMENTS if entry.replays]
+each_measurement = pytest.mark.parametrize("entry", REPLAYS, ids=lambda entry: entry.name)
 
 
 def function_of(entry):
@@ -48,7 +49,7 @@ def test_json_is_the_apis_result_encoded(entry):
     assert json.loads(measured(entry.name, "--json")) == json.loads(json.dumps(as_json(result)))
 
 
-@each_measurement
+@pytest.mark.parametrize("entry", MEASUREMENTS, ids=lambda entry: entry.name)
 def test_typed_function_takes_each_declared_option(entry):
     taken = set(inspect.signature(function_of(entry)).parameters)
     only_in_python = {"file", "code"} if entry.name == "try" else set()
@@ -66,7 +67,7 @@ def test_engine_is_sent_every_module_that_replay_imports_and_none_needs_numpy():
     modules = files_imported_by(
         "import pyengine.measurements.job\n"
         "for entry in pyengine.measurements.registry.MEASUREMENTS:\n"
-        "    entry.options_type, entry.module('plan')"
+        "    entry.replays and (entry.options_type, entry.module('plan'))"
     )
     ours = [Path(file) for name, file in modules.items() if name.startswith("pyengine")]
     assert "pyengine.measurements.why.plan" in modules and "numpy" not in modules

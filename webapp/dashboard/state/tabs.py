@@ -43,7 +43,7 @@ def without_own_tab() -> list[str]:
     # Here, so that the first chart need not wait for it.
     from pyengine.measurements.registry import MEASUREMENTS
 
-    return [entry.name for entry in MEASUREMENTS if entry.name not in _IN_OWN_TABS]
+    return [each.name for each in MEASUREMENTS if each.replays and each.name not in _IN_OWN_TABS]
 
 
 def offered(state: DashboardState) -> list[str]:

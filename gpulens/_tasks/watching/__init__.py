@@ -1,0 +1,1 @@
+"""Watches a live page with the collectors running."""

@@ -1,0 +1,76 @@
+"""Samples a page's steady frames, for `cpu` and for the live part of `why`."""
+
+import contextlib
+import dataclasses
+import math
+import time
+from collections.abc import Callable, Iterator
+
+from gpulens._errors import QuietError
+from gpulens._listener import progress
+from gpulens._sources.opener import Setup
+from gpulens._sources.page import PageSource
+from gpulens._sources.source import Source
+from gpulens._tasks.recording import Length
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.tracks import Collector
+
+_POLL_S = 0.1
+_MOST_WARM_UP_FRAMES = 30
+#: A slow page is watched for up to so many times as long, to get this many frames.
+_MOST_EXTENSION, _FEWEST_FRAMES = 3, 10
+
+
+def sampled(setup: Setup) -> Setup:
+    """Returns a copy whose pages are sampled and traced."""
+    return setup.collecting(Collector.SAMPLES, Collector.TRACE)
+
+
+def warm_up(length: Length, frames: int | None) -> Length:
+    """Returns the first part of a recording that is to have `frames`, if that is given."""
+    if frames is None:
+        return length
+    first = max(1, min(_MOST_WARM_UP_FRAMES, frames // 3))
+    return dataclasses.replace(length, frames=first, seconds=None, may_end=True)
+
+
+@contextlib.contextmanager
+def keeping_tracks(source: Source, recorder: Recorder) -> Iterator[None]:
+    """Gives the recorder a page's tracks after the block, also if the page has finished in it."""
+    try:
+        yield
+    except QuietError:
+        _keep_tracks(source, recorder)
+        raise
+    _keep_tracks(source, recorder)
+
+
+def _keep_tracks(source: Source, recorder: Recorder) -> None:
+    if isinstance(source, PageSource) and source.collectors.running:
+        recorder.add_tracks(source.stop_collecting())
+
+
+def watch_on(source: Source, recorder: Recorder, frames: int | None, seconds: float) -> None:
+    """Goes on for `seconds`, or until the recorder has `frames`. A page may finish meanwhile."""
+    if isinstance(source, PageSource) and source.collectors.running:
+        source.start_collecting([Collector.ALLOCATIONS])
+    began_at = time.monotonic()
+
+    def fraction() -> float:
+        if frames:
+            return recorder.frame_count / frames
+        passed = (time.monotonic() - began_at) / seconds if seconds else math.inf
+        return max(passed / _MOST_EXTENSION, min(passed, recorder.frame_count / _FEWEST_FRAMES))
+
+    feed_until(source, recorder, fraction, "Watching")
+
+
+def feed_until(
+    source: Source, recorder: Recorder, fraction: Callable[[], float], title: str
+) -> None:
+    """Feeds the recorder until `fraction` reaches 1. Raises `QuietError` if the page finishes."""
+    with progress(title) as advance:
+        while not recorder.full and (done := fraction()) < 1:
+            advance(title, done)
+            for report in source.poll(_POLL_S):
+                recorder.feed(report)

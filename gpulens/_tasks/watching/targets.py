@@ -1,0 +1,154 @@
+"""Runs a measurement that does not replay, on a page, a scene or a capture."""
+
+import contextlib
+import dataclasses
+import time
+from pathlib import Path
+from typing import Any
+
+from gpulens._errors import Error, InputError, QuietError
+from gpulens._listener import note
+from gpulens._sources.opener import Opener, Setup, start_opener
+from gpulens._sources.page import PageSource
+from gpulens._sources.source import Source
+from gpulens._sources.target import PageTarget, Target
+from gpulens._tasks.captures import open_capture
+from gpulens._tasks.counting_runs import why_no_runs
+from gpulens._tasks.frame_choosers import UsualRunChooser
+from gpulens._tasks.record import record_source
+from gpulens._tasks.recording import Length
+from gpulens._tasks.watching import sampling
+from pyengine.analysis.lanes.calls import whole_units
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.runs import find_runs, is_animated
+from pyengine.capture import codec
+from pyengine.capture.contents import Measurement
+from pyengine.capture.tracks import Collector
+from pyengine.measurements.live import LiveTarget
+from pyengine.measurements.registry import Entry
+from pyengine.measurements.sections import result_of
+from pyengine.protocol import Flush, StreamOpened
+from pyengine.protocol.reports import RemediableError
+
+_WARM_UP_S = 1.0
+#: Calls are counted until there are this many whole frames or runs, or with one, for this long.
+_COUNTED_UNITS, _COUNTING_S = 5, 1.0
+
+
+def watch(target: Target | Path, setup: Setup, entry: Entry, options: Any) -> tuple[Recorder, Any]:
+    """Returns the frames that were watched, and the saved result, which they also hold."""
+    if isinstance(target, Path):
+        recorder = open_capture(target)
+        earlier = [each for each in recorder.measurements if each.kind == entry.name]
+        with contextlib.suppress(codec.DecodeError):
+            if earlier:
+                return recorder, result_of(earlier[-1])
+        return _run(entry, _Capture(recorder), options)
+    with start_opener(sampling.sampled(setup)) as opener:
+        return _run(entry, _Running(opener, target, setup), options)
+
+
+def _run(entry: Entry, target: LiveTarget, options: Any) -> tuple[Recorder, Any]:
+    try:
+        recorder, result = entry.module("watch").run(target, options)
+    except RemediableError as error:
+        raise Error(str(error)) from None
+    recorder.measurements.append(Measurement(entry.name, None, codec.encode(result)))
+    return recorder, result
+
+
+def _named_runs(recorder: Recorder, run: str | None) -> Recorder:
+    if run:
+        if not find_runs(recorder.streams, run):
+            raise InputError(why_no_runs(recorder, run))
+        recorder.conditions = dataclasses.replace(recorder.conditions, run_name=run)
+    return recorder
+
+
+class _Capture:
+    """A file as a `LiveTarget`. It has what was collected when it was recorded."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+
+    def watch(self, frames: int | None, seconds: float | None, run: str | None) -> Recorder:
+        return _named_runs(self._recorder, run)
+
+    def count_calls(self) -> None:
+        return None
+
+
+class _Running:
+    """A page or a scene as a `LiveTarget`."""
+
+    _source: Source
+    _watched: Recorder
+
+    def __init__(self, opener: Opener, target: Target, setup: Setup) -> None:
+        self._opener, self._target, self._setup = opener, target, setup
+        self._has_finished = False
+
+    def watch(self, frames: int | None, seconds: float | None, run: str | None) -> Recorder:
+        first_s = min(_WARM_UP_S, (seconds or _WARM_UP_S) / 3)
+        recorder = self._open(sampling.warm_up(Length(seconds=first_s), frames))
+        self._watched = recorder
+        try:
+            with sampling.keeping_tracks(self._source, recorder):
+                sampling.watch_on(self._source, recorder, frames, (seconds or 0) - first_s)
+                page, main = self._source, recorder.main
+                if (
+                    isinstance(page, PageSource)
+                    and main
+                    and not (frames and is_animated(main.frames))
+                ):
+                    UsualRunChooser(run, self._setup.page.timeout_s).watch(page, recorder)
+        except QuietError:
+            self._has_finished = True
+        return _named_runs(recorder, run)
+
+    def count_calls(self) -> Recorder | None:
+        if not isinstance(self._source, PageSource):
+            return None
+        if not self._has_finished and (counted := self._count_from_now(self._source)):
+            return counted
+        if self._setup.page.reload:
+            return None
+        note("The page has finished its work, so it is loaded again to count its calls.")
+        self._opener.close(self._source)
+        self._opener.collect(Collector.CALLS)
+        return self._count(self._open(Length(frames=1)), 0)
+
+    def _open(self, first: Length) -> Recorder:
+        source = self._source = self._opener.open(self._target, timing=True)
+        foreign = isinstance(self._target, PageTarget)
+        if isinstance(source, PageSource):
+            source.may_finish = True
+        first = dataclasses.replace(first, silence_s=first.silence_s + self._setup.page.timeout_s)
+        conditions = self._opener.conditions(self._target, source)
+        return record_source(source, first, conditions, foreign=foreign).checked()
+
+    def _count_from_now(self, page: PageSource) -> Recorder | None:
+        recorder = Recorder()
+        for stream in self._watched.streams:
+            recorder.feed(StreamOpened(stream.info))
+        page.start_collecting([Collector.CALLS])
+        # What has come by now was not counted.
+        page.send(Flush())
+        with contextlib.suppress(QuietError):
+            for report in page.poll(0):
+                recorder.feed(report)
+        frames = recorder.main.frames if recorder.main else []
+        return self._count(recorder, frames[-1].raw.cpu_start_ms if frames else 0)
+
+    def _count(self, recorder: Recorder, since_ms: float) -> Recorder | None:
+        recorder.conditions = self._watched.conditions
+        began_at = time.monotonic()
+
+        def fraction() -> float:
+            units, passed_s = len(whole_units(recorder, since_ms)), time.monotonic() - began_at
+            patience_s = _COUNTING_S if units else self._setup.page.timeout_s
+            return max(units / _COUNTED_UNITS, passed_s / patience_s)
+
+        with contextlib.suppress(QuietError), sampling.keeping_tracks(self._source, recorder):
+            sampling.feed_until(self._source, recorder, fraction, "Counting calls")
+        return recorder if whole_units(recorder, since_ms) else None

@@ -1,0 +1,106 @@
+"""Words for the result of `cpu`."""
+
+from collections.abc import Iterator, Sequence
+
+from pyengine.analysis.bottleneck import Bound
+from pyengine.analysis.lanes.account import Account
+from pyengine.analysis.lanes.amounts import Amount
+from pyengine.analysis.lanes.calls import CallCost
+from pyengine.analysis.lanes.functions import FunctionCost
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.location import CodeLocation
+from pyengine.measurements.cpu.saved import CpuResult
+from pyengine.present import conditions, lanes
+from pyengine.present.commands import command_on, target_words
+from pyengine.present.model import Block, Cell, Line, Name, Row, Section, Table, Terms, Times, Tone
+from pyengine.present.units import counted, elided, size
+
+_MOST_ROWS = 10
+#: A function with less than this share of the script's time is left to `--json`.
+_LEAST_SHARE = 0.005
+_LONGEST_NAME, _LONGEST_PLACE = 40, 44
+
+
+def sections(recorder: Recorder, result: CpuResult) -> Iterator[Section]:
+    """Yields what the command prints. The last section says what was watched."""
+    yield from saved(result)
+    account = result.account
+    command = command_on(target_words(recorder), "why")
+    if command and account.submitting and account.bound is not Bound.DISPLAY:
+        yield Section("", [f"Next, for what each fix would save: {command}"])
+    info = recorder.streams[-1].info.adapter
+    terms = {"Adapter": conditions.adapter(info.name, info.software)}
+    title = conditions.title(recorder.conditions, counted(account.count, account.unit))
+    yield Section(title, [Terms(terms.items())])
+
+
+def saved(result: CpuResult) -> Iterator[Section]:
+    """Yields the result as a capture's report shows it."""
+    account = result.account
+    doubts = [Line(text[:300], Tone.DOUBT) for text in result.untold[:_MOST_ROWS]]
+    yield Section(lanes.headline(account), [lanes.table(account), *doubts])
+    least_ms = _LEAST_SHARE * sum(thread.script.mean_ms for thread in account.threads)
+    notable = [each for each in account.functions if each.charged.mean_ms >= least_ms]
+    if own := sorted((each for each in notable if each.own), key=lambda f: -f.charged.mean_ms):
+        yield Section("Your functions", _functions(account, own))
+    if theirs := [each for each in notable if not each.own]:
+        yield Section("Functions in libraries", _functions(account, theirs))
+    if result.calls:
+        yield Section(f"WebGPU calls in a {account.unit}", _calls(result.calls))
+
+
+def one_line(recorder: Recorder, result: CpuResult) -> str:
+    """Returns what limits the frame, and its lanes."""
+    return lanes.headline(result.account)
+
+
+def _functions(account: Account, functions: Sequence[FunctionCost]) -> list[Block]:
+    listed, several = functions[:_MOST_ROWS], len({f.thread for f in account.functions}) > 1
+    rows = [
+        Row(
+            [
+                Name(elided(lanes.function_name(each.location), _LONGEST_NAME)),
+                _place(each.location),
+                each.thread,
+                lanes.mean_cell(each.charged),
+                _margin(each.charged),
+                lanes.mean_cell(each.self_time),
+                lanes.mean_cell(each.total),
+            ]
+        )
+        for each in listed
+    ]
+    calls_libraries = any(each.charged != each.self_time for each in listed)
+    lead = "with libraries ms" if calls_libraries else "self ms"
+    figures = (lead, "+/- 95%", "alone ms", "total ms")
+    table = Table(("function", "where", "thread"), figures, rows, lead=lead, minor="total ms")
+    table = table if several else table.without("thread")
+    return [table if calls_libraries else table.without("alone ms")]
+
+
+def _calls(calls: Sequence[CallCost]) -> list[Block]:
+    rows = [
+        Row(
+            [
+                Name(each.name),
+                _place(each.source),
+                "-" if each.count is None else f"{each.count:,.1f}".removesuffix(".0"),
+                size(each.size_bytes) if each.size_bytes else "",
+                lanes.mean_cell(each.time),
+                _margin(each.time),
+            ]
+        )
+        for each in calls[:_MOST_ROWS]
+    ]
+    table = Table(("method", "from"), ("calls", "bytes", "ms", "+/- 95%"), rows, lead="ms")
+    others = len(calls) - len(rows)
+    return [table, f"--json also has {counted(others, 'cheaper one')}."] if others else [table]
+
+
+def _place(location: CodeLocation | None) -> Cell:
+    return Name(elided(str(location), _LONGEST_PLACE)) if location else "(a library)"
+
+
+def _margin(amount: Amount | None) -> Times:
+    margin_ms = amount.margin_ms if amount else None
+    return Times(None if margin_ms is None else [margin_ms], margin_ms=margin_ms)

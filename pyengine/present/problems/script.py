@@ -1,0 +1,103 @@
+"""The problems that V8's samplers show: costly functions, and those that make the garbage."""
+
+from collections.abc import Iterator
+
+from pyengine.analysis.lanes.account import Account, account_of
+from pyengine.analysis.lanes.functions import FunctionCost
+from pyengine.analysis.lanes.garbage import garbage_of
+from pyengine.analysis.recorder import Recorder
+from pyengine.present.commands import command_on, target_words
+from pyengine.present.lanes import function_name, mean
+from pyengine.present.problems.problem import Area, Problem
+from pyengine.present.units import duration, elided, size
+
+#: A function is costly from this share of the frame or run, and this much time.
+_COSTLY_SHARE, _COSTLY_MS = 0.1, 1.0
+_MOST_FUNCTIONS = 3
+#: Garbage matters if collecting it takes this share and time, or if there is this much of it.
+_GC_SHARE, _GC_MS, _GARBAGE_BYTES = 0.03, 0.5, 1_000_000
+_LONGEST_NAME = 60
+
+
+def problems(recorder: Recorder) -> Iterator[Problem]:
+    """Yields the problems of the kinds `function` and `garbage`, if the page was sampled."""
+    account = account_of(recorder) if recorder.lanes.threads else None
+    if account and account.period:
+        command = command_on(target_words(recorder), "cpu")
+        least_ms = max(_COSTLY_MS, _COSTLY_SHARE * account.period.mean_ms)
+        own = sorted((f for f in account.functions if f.own), key=lambda f: -f.charged.mean_ms)
+        costly = [each for each in own if each.charged.mean_ms >= least_ms]
+        yield from (_function(account, each, command) for each in costly[:_MOST_FUNCTIONS])
+        yield from _libraries_alone(account, least_ms, command)
+        yield from _garbage(recorder, account, account.period.mean_ms)
+
+
+def _named(cost: FunctionCost) -> str:
+    return elided(cost.location.function, _LONGEST_NAME) or "A function with no name"
+
+
+def _function(account: Account, cost: FunctionCost, command: str | None) -> Problem:
+    beside = "" if cost.submits else f", in a thread beside the one that submits ({cost.thread})"
+    text = f"{_named(cost)} takes {mean(cost.charged)} a {account.unit}{beside}"
+    advice = "Do less in it, do it less often, or move it off this thread."
+    if cost.library and cost.self_time.mean_ms < cost.charged.mean_ms / 2:
+        callee = elided(function_name(cost.library), _LONGEST_NAME)
+        text += f", most of it in a library's {callee} ({elided(cost.library.file, _LONGEST_NAME)})"
+        advice = "Give the library less to do each time, such as fewer objects, or call it less."
+    return Problem(
+        area=Area.SCRIPT,
+        kind="function",
+        text=f"{text}.",
+        object=function_name(cost.location),
+        source=cost.location,
+        cost_ms=cost.charged.mean_ms,
+        ci95_ms=cost.charged.ci95_ms,
+        advice=advice,
+        command=command if cost.library else None,
+    )
+
+
+def _libraries_alone(account: Account, least_ms: float, command: str | None) -> Iterator[Problem]:
+    """An engine's own loop, and what follows an `await` in one, has no user's function above it."""
+    here = [each for each in account.functions if each.submits]
+    theirs = next((each for each in here if not each.own), None)
+    if account.submitting and theirs:
+        alone = account.submitting.functions.less(sum(f.charged.mean_ms for f in here if f.own))
+        if alone.mean_ms >= least_ms:
+            where = elided(theirs.location.file, _LONGEST_NAME)
+            yield Problem(
+                area=Area.SCRIPT,
+                kind="function",
+                text=f"Libraries take {mean(alone)} a {account.unit} with no function of yours on "
+                f"the stack. Their costliest is {function_name(theirs.location)} ({where}).",
+                object=function_name(theirs.location),
+                cost_ms=alone.mean_ms,
+                ci95_ms=alone.ci95_ms,
+                advice="Give the library less to do, such as fewer objects or operators.",
+                command=command,
+            )
+
+
+def _garbage(recorder: Recorder, account: Account, period_ms: float) -> Iterator[Problem]:
+    garbage, main = garbage_of(recorder), account.submitting
+    if not (garbage and garbage.makers and main) or garbage.probe_bytes > garbage.page_bytes:
+        return
+    is_slow = main.gc.mean_ms >= max(_GC_MS, _GC_SHARE * period_ms)
+    if not (is_slow or garbage.page_bytes >= _GARBAGE_BYTES):
+        return
+    (first, first_bytes), *others = garbage.makers
+    name = elided(first.location.function, _LONGEST_NAME) or "A function with no name"
+    text = f"{name} allocates {size(first_bytes)} a {account.unit}"
+    for other, other_bytes in others[:1]:
+        if other_bytes > first_bytes / 2:
+            text += f", and {function_name(other.location)} {size(other_bytes)}"
+    yield Problem(
+        area=Area.SCRIPT,
+        kind="garbage",
+        text=f"Garbage: {text}. Collecting takes {duration(main.gc.mean_ms)}.",
+        object=function_name(first.location),
+        source=first.location if first.own else None,
+        cost_ms=main.gc.mean_ms,
+        ci95_ms=main.gc.ci95_ms,
+        advice="Make its objects and arrays once, and use them again.",
+    )
