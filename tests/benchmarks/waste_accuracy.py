@@ -27,11 +27,11 @@ from tests.benchmarks.replay_accuracy import check
 PAGE = Path(__file__).parents[1] / "browser/replay/pages/waste/index.html"
 #: By fault, the finding's kind, and the page's query on a software adapter and on a fast GPU.
 FAULTS = {
-    "shadow": ("unchanged", "size=256x192&load=10", "size=2048x1024&load=4000"),
-    "blur": ("passes", "size=320x240", "size=3840x2160"),
+    "shadow": ("unchanged", "size=256x192&load=10", "size=1024x576&load=400"),
+    "blur": ("passes", "size=320x240", "size=1920x1080"),
     "workgroup": ("workgroup", "load=16", "load=1024&rounds=64"),
-    "canvas": ("canvas", "size=160x120", "size=1280x720&rounds=1500"),
-    "mipmaps": ("mipmaps", "size=320x240&load=2", "size=3840x2160&load=4"),
+    "canvas": ("canvas", "size=160x120", "size=640x360&rounds=400"),
+    "mipmaps": ("mipmaps", "size=320x240&load=2", "size=1920x1080&load=2"),
 }
 
 
