@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pyengine.capture.estimate import Estimate
 from pyengine.measurements.lines.options import LinesOptions
+from pyengine.measurements.lines.origins import line_sources
 from pyengine.measurements.lines.saved import MAX_CODE_BYTES, LinesResult, LineTime, Stage
 from pyengine.measurements.lines.shaders import Shaders
 from pyengine.measurements.lines.statements import Outcome, StatementSearch, Yardstick
@@ -14,7 +15,7 @@ from pyengine.protocol import Remedy
 from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frame import COMPUTE
 from pyengine.replay.means import combine
-from pyengine.replay.naming.groups import group_name
+from pyengine.replay.naming.groups import group_name, identity_of
 from pyengine.replay.rewrites.trivial import flattened
 from pyengine.replay.rows import as_ranges
 from pyengine.replay.sampler import Means
@@ -69,6 +70,8 @@ async def run(executor: Executor, asked: LinesOptions, progress: Progress) -> Li
             session.quality,
             recorded.stream,
             recorded.frames,
+            identity_of(frame.facts(subject.index), subject.draws),
+            session.seconds,
         )
 
 
@@ -182,7 +185,9 @@ async def _lines(
         editor = _editor(original, stage)
         search = StatementSearch(session, editor, original, stage, yardstick)
         outcomes = await search.run(share * _STATEMENTS)
+        sources = await line_sources(session.frame, original.shaders[stage])
         for statement, row in _rows(editor, original.shaders[stage].code, stage, outcomes):
+            row = replace(row, depth=search.depth_of(statement), source=sources.get(row.line))
             # A function that both stages call is listed for the one in which it costs more.
             both = filter(None, (rows.get(statement.start), row))
             rows[statement.start] = max(both, key=lambda r: r.time.mean_ms if r.time else 0)

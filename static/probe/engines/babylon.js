@@ -3,7 +3,7 @@
 import { after, hook } from "../core/hooks.js";
 import { later } from "../core/state.js";
 import { noteAdded } from "./sites.js";
-import { carefully, during, hookClass, meet, observing } from "./subject.js";
+import { carefully, during, hookClass, meet, met, observing, UNSEEN } from "./subject.js";
 
 /** The engine first sets this just after it gets its device. */
 const TELLTALE = "_deviceEnabledExtensions";
@@ -57,15 +57,16 @@ function trapEngine() {
       meet(babylon, this.constructor.Version, () => watchScenes(this));
     },
   });
-  later(0, remove);
+  later(0, () => {
+    remove();
+    if (!met.has(babylon)) met.set(babylon, UNSEEN);
+  });
 }
 
 export function watchBabylon() {
-  hook(
-    GPUAdapter.prototype,
-    "requestDevice",
-    after((_adapter, [descriptor], promise) => {
-      if (/^BabylonWebGPUDevice/.test(descriptor?.label)) promise.then(trapEngine, () => {});
-    }),
-  );
+  const awaitDevice = after((_adapter, [descriptor], promise) => {
+    if (/^BabylonWebGPUDevice/.test(descriptor?.label)) promise.then(trapEngine, () => {});
+  });
+  // Outside the probe's own hook, which keeps the device from the page for some tasks.
+  queueMicrotask(() => hook(GPUAdapter.prototype, "requestDevice", awaitDevice));
 }

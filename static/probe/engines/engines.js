@@ -3,7 +3,7 @@
 import { babylon, watchBabylon } from "./babylon.js";
 import { pixi, watchPixi } from "./pixi.js";
 import { playcanvas, watchPlayCanvas } from "./playcanvas.js";
-import { met } from "./subject.js";
+import { met, UNSEEN } from "./subject.js";
 import { three, watchThree } from "./three.js";
 
 /** Call before the page's own scripts. */
@@ -19,7 +19,7 @@ export function unnamedEngines() {
   const canvases = [...(globalThis.document?.querySelectorAll("canvas[data-engine]") ?? [])];
   return [three, babylon, playcanvas, pixi].flatMap((adapter) => {
     const there = canvases.some((each) => each.getAttribute("data-engine")?.startsWith(adapter.engine));
-    const reason = met.get(adapter) ?? (there ? "it did not show itself to GPU Lens" : "");
+    const reason = met.get(adapter) ?? (there ? UNSEEN : "");
     return reason ? [[adapter.engine, reason]] : [];
   });
 }

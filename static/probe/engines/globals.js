@@ -31,6 +31,7 @@ export function shareGlobal(key, join) {
     if (value !== joined) joined = join((theirs = value));
   }
 
+  // This fails if an extension has fixed its hook there. One that takes listeners has ours by now.
   Reflect.defineProperty(scope, key, { get, set, configurable: true, enumerable: Boolean(theirs) });
 }
 

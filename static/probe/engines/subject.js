@@ -27,6 +27,7 @@ import { hook } from "../core/hooks.js";
 
 /** @type {Map<Adapter, string>} Each adapter that met its engine: why it stepped aside, or "". */
 export const met = new Map();
+export const UNSEEN = "it did not show itself to GPU Lens";
 /** @type {{adapter: Adapter, read: Read, self: any, args: any[]} | undefined} */
 let active;
 

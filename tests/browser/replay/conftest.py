@@ -84,7 +84,8 @@ def arm(browser):
     with contextlib.ExitStack() as stack:
 
         def open_armed(target, *, frames=2, timing=True, **options):
-            location = f"{INDEX}?{target}" if isinstance(target, str) else str(target)
+            is_name = isinstance(target, str) and "://" not in target
+            location = f"{INDEX}?{target}" if is_name else str(target)
             options = PageOptions(**{"timeout_s": PATIENCE_S, "arming": Arming(), **options})
             page = Armed(stack.enter_context(open_page(browser, location, options, timing=timing)))
             page.frames(frames)
