@@ -15,7 +15,7 @@ from pyengine.analysis import run_summary, summary
 from pyengine.analysis.recorder import StreamHistory
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.targets import target_sizes
-from pyengine.analysis.usage import counts, memory
+from pyengine.analysis.usage import counts, memory, piles
 from pyengine.capture import contents
 from pyengine.capture.model import Conditions, CpuEvent
 from pyengine.capture.usage import DEVICE_LOST, Fault
@@ -152,6 +152,8 @@ class Memory:
     collected_bytes: int
     by_type: dict[str, int]
     objects: list[memory.Objects]
+    #: Of every kind, the JavaScript heap included.
+    leaks: list[piles.Leak]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -361,7 +363,8 @@ def _counts(counted: counts.Counts) -> dict[str, Any]:
 
 
 def _memory(held: memory.Memory) -> Memory:
-    return Memory(**{field.name: getattr(held, field.name) for field in dataclasses.fields(Memory)})
+    figures = {field.name: getattr(held, field.name) for field in dataclasses.fields(Memory)}
+    return dataclasses.replace(Memory(**figures), leaks=held.all_leaks)
 
 
 def _errors(faults: list[Fault]) -> Errors:

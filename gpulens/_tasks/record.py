@@ -10,16 +10,21 @@ from gpulens._errors import Error, InputError
 from gpulens._listener import note, option, recorded
 from gpulens._options import DEFAULT_FRAMES, SCENE_WARMUP_FRAMES
 from gpulens._sources.opener import Setup, start_opener
+from gpulens._sources.page import PageSource
 from gpulens._sources.problems import why_no_times
 from gpulens._sources.source import Source
 from gpulens._sources.target import PageTarget, Target
 from gpulens._tasks.captures import SaveRecording
 from gpulens._tasks.counting_runs import why_no_runs
+from gpulens._tasks.leaks import examine_memory
 from gpulens._tasks.recording import Length, Recording
 from gpulens._tasks.setup import refuse_for_scene
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.model import Conditions, LostReason
+
+#: A recording of fewer frames is a quick look, and does not wait for a watch for leaks.
+_FRAMES_FOR_A_WATCH = 20
 
 
 class Recorded(NamedTuple):
@@ -71,7 +76,7 @@ def record_target(
     with start_opener(setup) as opener:
         source = opener.open(target, timing=True)
         conditions = opener.conditions(target, source)
-        return record_source(source, length, conditions, save, foreign=foreign)
+        return record_source(source, length, conditions, save, foreign=foreign, leaks=True)
 
 
 def record_source(
@@ -81,13 +86,17 @@ def record_source(
     save: SaveRecording | None = None,
     *,
     foreign: bool = False,
+    leaks: bool = False,
 ) -> Recorded:
-    """A failure is raised after the saving."""
+    """A failure is raised after the saving. With `leaks`, a page's memory is examined before."""
     recording = Recording(length, foreign=foreign)
     recorder = recording.recorder
     with deferred_interrupt() as interrupt:
         try:
             recording.run(source, interrupt)
+            if leaks and isinstance(source, PageSource):
+                watch = recorder.frame_count >= _FRAMES_FOR_A_WATCH and not source.has_stopped()
+                examine_memory(source, recorder, interrupt, watch=watch)
         finally:
             recorder.conditions = dataclasses.replace(
                 conditions,

@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Any
 
+from gpulens._browser.interrupts import deferred_interrupt
 from gpulens._errors import QuietError
 from gpulens._listener import note, option
 from gpulens._sources.opener import Setup, start_opener
@@ -10,6 +11,7 @@ from gpulens._sources.page import PageSource
 from gpulens._sources.target import Target
 from gpulens._tasks.frame_choosers import FrameChooser, chooser_for
 from gpulens._tasks.jobs import run_job
+from gpulens._tasks.leaks import examine_memory
 from gpulens._tasks.record import record_source
 from gpulens._tasks.recording import Length
 from pyengine.analysis.recorder import Recorder
@@ -85,4 +87,7 @@ def _run(
             data = run_job(source, job, codec.encode(options), "Replaying", recorder.feed, stream)
         except QuietError:
             raise _FinishedError(recorder) from None
+        if page and finishes and options.WATCHES_FOR_LEAKS:
+            with deferred_interrupt() as interrupt:
+                examine_memory(page, recorder, interrupt)
     return recorder, data

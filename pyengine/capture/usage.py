@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 #: So many labels get a row of their own in one stream. The rest share `OTHERS`.
 MOST_HOLDINGS = 1024
 OTHERS = "(other labels)"
+UNLABELLED = "(no label)"
 
 _SERIAL = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){2,}|\d+")
 

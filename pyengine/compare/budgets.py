@@ -14,6 +14,7 @@ from pyengine.analysis.usage.counts import Counts, by_pass, typical
 from pyengine.analysis.usage.devices import Stretch
 from pyengine.analysis.usage.memory import Memory, memory_of
 from pyengine.capture.model import RawFrame
+from pyengine.capture.tracks import Track
 from pyengine.capture.usage import Fault
 from pyengine.compare.figures import FIGURES, Figures, LimitResult, Unit, check_limit, read_figures
 from pyengine.compare.gate import (
@@ -45,6 +46,7 @@ class Subject:
     #: The stream that `summary` is of, and all those of its recording.
     stream: StreamHistory | None = None
     streams: Sequence[StreamHistory] = ()
+    tracks: Sequence[Track] = ()
 
     @classmethod
     def of(
@@ -55,7 +57,7 @@ class Subject:
         runs: RunSummary | None,
     ) -> "Subject":
         """Returns the subject for one of a recorder's streams, from its summaries."""
-        return cls(summary, recorder.faults, runs, stream, recorder.streams)
+        return cls(summary, recorder.faults, runs, stream, recorder.streams, recorder.lanes.tracks)
 
     @property
     def leading(self) -> Summary:
@@ -99,7 +101,8 @@ class Subject:
         """The GPU memory of the whole page. None if it was not recorded."""
         if self.stream is None:
             return memory_of(checked.raw for checked in self.summary.table.frames)
-        return page_usage.page_memory(self.stream, self.streams, self.runs.all if self.runs else ())
+        runs = self.runs.all if self.runs else ()
+        return page_usage.page_memory(self.stream, self.streams, runs, self.tracks)
 
     @cached_property
     def figures(self) -> Figures:

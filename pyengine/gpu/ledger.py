@@ -5,11 +5,10 @@ from collections.abc import Hashable
 from dataclasses import astuple, dataclass, field, replace
 from operator import attrgetter
 
-from pyengine.capture.usage import MOST_HOLDINGS, OTHERS, Holding, Usage, family
+from pyengine.capture.usage import MOST_HOLDINGS, OTHERS, UNLABELLED, Holding, Usage, family
 
 CANVAS = "canvas"
 TYPES = ("buffer", "texture", CANVAS, "query set")
-_UNLABELLED = "(no label)"
 #: With more labels than this that differ only in their numbers, they share one row.
 _LARGEST_FAMILY = 16
 _MOST_LINES = 16
@@ -27,15 +26,20 @@ class _Row:
     #: By line, how many of its sampled objects are alive in each frame that made some.
     lines: dict[str, Counter[int]] = field(default_factory=dict)
     last_line: str = ""
+    #: By line, the latest whole stack that had it.
+    stacks: dict[str, str] = field(default_factory=dict)
     #: The family that took this row over.
     heir: "_Row | None" = None
 
-    def holding(self) -> Holding:
+    @property
+    def line(self) -> str:
         # A leak's objects come from many frames, and those of a loader from few.
         lasting = [line for line, frames in self.lines.items() if len(frames) > 1]
-        line = max(lasting, key=lambda each: len(self.lines[each]), default=self.last_line)
-        live = self.count, self.bytes, self.peak_bytes
-        return Holding(self.name, self.type, *live, self.collected, self.collected_bytes, line)
+        return max(lasting, key=lambda each: len(self.lines[each]), default=self.last_line)
+
+    def holding(self) -> Holding:
+        live, freed = (self.count, self.bytes, self.peak_bytes), self.collected_bytes
+        return Holding(self.name, self.type, *live, self.collected, freed, self.line)
 
 
 @dataclass(slots=True)
@@ -44,6 +48,7 @@ class _Object:
     size_bytes: int
     line: str
     frame: int
+    stack: str = ""
 
 
 class MemoryLedger:
@@ -63,11 +68,16 @@ class MemoryLedger:
     def __len__(self) -> int:
         return len(self._objects)
 
-    def add(self, key: Hashable, kind: str, label: str, size_bytes: int, line: str = "") -> None:
-        """Counts a new object, in place of any with the same key. `line` is what made it."""
+    def add(
+        self, key: Hashable, kind: str, label: str, size_bytes: int, line: str = "", stack: str = ""
+    ) -> None:
+        """Counts a new object, in place of any with the same key.
+
+        `line` is what made it, and `stack` is a page's whole stack there.
+        """
         self.remove(key)
         self._resources_created += kind != CANVAS
-        self._enter(key, _Object(self._row(label, kind), size_bytes, line, self._frames))
+        self._enter(key, _Object(self._row(label, kind), size_bytes, line, self._frames, stack))
 
     def remove(self, key: Hashable, *, collected: bool = False) -> None:
         """Stops counting an object. `collected` says that the garbage collector freed it."""
@@ -81,6 +91,15 @@ class MemoryLedger:
         """Moves a live object to the row of its new label."""
         if moved := self._leave(key):
             self._enter(key, replace(moved, row=self._row(label, moved.row.type)))
+
+    def stacks(self) -> dict[tuple[str, str], str]:
+        """Returns, by label and type, the stack of each row's line, if it is known."""
+        return {key: s for key, row in self._rows.items() if (s := row.stacks.get(row.line))}
+
+    def bytes_by_type(self) -> dict[str, int]:
+        """Returns the live bytes of each type."""
+        rows = self._rows.values()
+        return {kind: sum(row.bytes for row in rows if row.type == kind) for kind in TYPES}
 
     def restart(self) -> None:
         """Resets the counts and the peaks, so that what has happened is in no frame."""
@@ -113,6 +132,8 @@ class MemoryLedger:
         if new.line and (new.line in row.lines or len(row.lines) < _MOST_LINES):
             row.lines.setdefault(new.line, Counter())[new.frame] += 1
             row.last_line = new.line
+            row.stacks = {line: s for line, s in row.stacks.items() if line in row.lines}
+            row.stacks[new.line] = new.stack
 
     def _leave(self, key: Hashable) -> _Object | None:
         if gone := self._objects.pop(key, None):
@@ -137,7 +158,7 @@ class MemoryLedger:
         return row
 
     def _row(self, label: str, kind: str) -> _Row:
-        own = label or _UNLABELLED, kind
+        own = label or UNLABELLED, kind
         if row := self._rows.get(own):
             return row
         shared = family(own[0]), kind
@@ -162,5 +183,6 @@ class MemoryLedger:
             heir.bytes += row.bytes
             heir.collected += row.collected
             heir.collected_bytes += row.collected_bytes
+            heir.stacks |= row.stacks
             heir.last_line = row.last_line or heir.last_line
         return heir

@@ -51,6 +51,8 @@ class ReplayOptions:
     FREEZES_USUAL_RUN: ClassVar[bool] = False
     #: Whether a page's first few frames are left out of the live figures.
     WARMS_UP: ClassVar[bool] = True
+    #: Whether a page is watched for leaks afterwards.
+    WATCHES_FOR_LEAKS: ClassVar[bool] = False
 
     @classmethod
     def offered(cls) -> dict[str, Offered]:

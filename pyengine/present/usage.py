@@ -6,9 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pyengine.analysis.usage import counts
 from pyengine.analysis.usage.counts import Count, Counts
 from pyengine.analysis.usage.memory import Memory, Objects
+from pyengine.analysis.usage.piles import Leak
 from pyengine.capture.usage import DEVICE_LOST, Fault
 from pyengine.compare.budgets import Subject
 from pyengine.compare.figures import FIGURES, FigureChange, LimitResult, Unit
+from pyengine.present.leaks import leak_text
 from pyengine.present.model import (
     GATE_TONES,
     NAME_LIMIT,
@@ -141,11 +143,12 @@ def memory_section(memory: Memory | None) -> Section:
 
 def findings(memory: Memory) -> Iterator[Line]:
     """Yields a line for each leak, and for what else is notable in the memory."""
-    for leak in memory.leaks[:_MOST_NAMED]:
-        where = f" Made at {leak.made_at}." if leak.made_at else ""
-        growth = exact_size(leak.growth_bytes_per_frame or 0)
-        yield Line(f"Leak: {leak.type} {_label(leak)} grows by {growth} a frame.{where}", Tone.BAD)
-    if growing := memory.still_growing:
+    told = [memory.watched(each) for each in memory.leaks[:_MOST_NAMED]]
+    for leak, watched in zip(memory.leaks, told, strict=False):
+        yield _leak_line(memory, leak, watched)
+    for each in [each for each in memory.watched_leaks if each not in told][:_MOST_NAMED]:
+        yield Line(leak_text(each) + (f" Made at {each.source}." * bool(each.source)), Tone.BAD)
+    if growing := [each for each in memory.still_growing if not memory.watched(each)]:
         others = f" and {counted(len(growing) - 1, 'other label')}" if growing[1:] else ""
         yield Line(
             f"Still growing: {growing[0].type} {_label(growing[0])}{others}. The recording is too "
@@ -154,7 +157,7 @@ def findings(memory: Memory) -> Iterator[Line]:
         )
     elif memory.growth is None:
         yield Line("The recording is too short to look for a leak.")
-    elif not memory.leaks:
+    elif not (memory.leaks or memory.watched_leaks):
         yield Line("No leak: nothing grows steadily.")
     if memory.collected:
         most = max(memory.objects, key=lambda each: each.collected_bytes)
@@ -164,6 +167,23 @@ def findings(memory: Memory) -> Iterator[Line]:
             "Each held its memory until the garbage collector ran.",
             Tone.DOUBT,
         )
+
+
+def _leak_line(memory: Memory, leak: Objects, watched: Leak | None) -> Line:
+    growth = exact_size(leak.growth_bytes_per_frame or 0)
+    text = f"{leak.type} {_label(leak)} grows by {growth} a frame."
+    if watched and watched.shape:
+        user = f" of {shortened(watched.object, NAME_LIMIT)}" if watched.object else ""
+        text += f" They are {watched.shape} {leak.type}s{user}."
+    text += f" Made at {place}." if (place := _made_at(leak)) else ""
+    if not watched and memory.has_settled(leak):
+        after = "After the recording that stopped, or the garbage collector freed them."
+        return Line(f"Growth: {text} {after}", Tone.DOUBT)
+    return Line(f"Leak: {text}", Tone.BAD)
+
+
+def _made_at(objects: Objects) -> str | None:
+    return str(objects.source) if objects.source else objects.made_at
 
 
 def _label(objects: Objects) -> str:
@@ -190,7 +210,7 @@ def objects_table(memory: Memory, most: int, *, in_full: bool = False) -> Table:
         growth = each.growth_bytes_per_frame
         rate = f"+{size(growth)}" if growth else MISSING
         figures = whole(each.count), size(each.bytes), size(each.peak_bytes), rate
-        cells = row(Name(each.name), each.type, each.made_at or MISSING, figures)
+        cells = row(Name(each.name), each.type, _made_at(each) or MISSING, figures)
         rows.append(Row(cells, Tone.BAD if growth else Tone.PLAIN))
     if rest := memory.objects[most:]:
         count, live = sum(each.count for each in rest), sum(each.bytes for each in rest)

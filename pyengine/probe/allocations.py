@@ -12,6 +12,7 @@ from typing import Any
 
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.model import RawFrame
+from pyengine.capture.stack import parse_stack
 from pyengine.capture.usage import Holding, Usage
 from pyengine.gpu.ledger import CANVAS, TYPES, MemoryLedger
 from pyengine.gpu.refusals import Limits, refuses
@@ -21,9 +22,9 @@ _MOST_OBJECTS = 2_000_000
 _MOST_FRAMES_WAITING = 20_000
 _MOST_LEVELS = 32
 _LONGEST_NAME = 256
+_LONGEST_STACK = 8000
 # No device makes an object this large. It keeps every sum within what a capture holds.
 _LARGEST_BYTES = 2**40
-_PLACE = re.compile(r"([^\s(@]*):(\d+):\d+\)?$")
 
 
 class PageMemory:
@@ -46,6 +47,8 @@ class Allocations:
         self._page.devices.add(self)
         self._limits = Limits(*limits[: len(fields(Limits))])
         self._objects: set[int] = set()
+        #: How many the log has told of.
+        self.frames = 0
         self._waiting: dict[int, Usage] = {}
         self._last = Usage()
         self._begin_frame()
@@ -79,8 +82,8 @@ class Allocations:
             case ["made", int(key), str(kind), str(label), str(stack), *shape] if kind in TYPES:
                 resource, has_usage = _resource(shape)
                 if not (has_usage and refuses(kind, resource, self._limits)):
-                    line = made_at(stack[:4000])
-                    ledger.add((self, key), kind, _text(label), _size(resource), line)
+                    stack, size = stack[:_LONGEST_STACK], _size(resource)
+                    ledger.add((self, key), kind, _text(label), size, made_at(stack), stack)
                     self._objects.add(key)
                     self._resources_created += kind != CANVAS
             case ["destroyed" | "collected" as how, int(key)]:
@@ -96,6 +99,7 @@ class Allocations:
             case ["frame", int(number), int(uploaded), int(pipelines), int(groups)] if all(
                 0 <= count < 2**53 for count in (uploaded, pipelines, groups)
             ):
+                self.frames += 1
                 self._waiting[number] = self._end_frame(uploaded, pipelines, groups)
                 if len(self._waiting) > _MOST_FRAMES_WAITING:
                     del self._waiting[next(iter(self._waiting))]
@@ -140,6 +144,15 @@ class Allocations:
         )
 
 
+def shape_and_size(shape: list[Any]) -> tuple[str, int]:
+    """Returns an object's shape in words, as in "256x256 rgba8unorm", and its bytes."""
+    resource = _resource(shape)[0]
+    if len(shape) < 3:
+        return f"{resource.width:,}-byte", _size(resource)
+    layers = f"x{resource.layers}" * (resource.layers > 1)
+    return _text(f"{resource.width}x{resource.height}{layers} {resource.format}"), _size(resource)
+
+
 def _text(label: str) -> str:
     return label[:_LONGEST_NAME].encode(errors="replace").decode()
 
@@ -169,12 +182,9 @@ def _size(resource: Resource) -> int:
 @functools.lru_cache(maxsize=256)
 def made_at(stack: str) -> str:
     """Returns a stack's first two lines and its first in another file, as `file:line`."""
-    places = []
-    for line in stack.splitlines():
-        # Whatever has no address is the probe's own, or the browser's.
-        if (found := _PLACE.search(line[-500:])) and "/" in found[1]:
-            address = re.split("[?#]", found[1])[0]
-            places.append((address, found[2]))
+    # Whatever has no address is the probe's own, or the browser's.
+    frames = (frame for frame in parse_stack(stack) if "/" in frame.url)
+    places = [(re.split("[?#]", frame.url)[0], frame.line) for frame in frames]
     other = next((place for place in places if place[0] != places[0][0]), None)
     shown = dict.fromkeys(filter(None, (*places[:2], other)))
     named = (f"{address.rpartition('/')[2] or 'index.html'}:{line}" for address, line in shown)

@@ -95,7 +95,7 @@ class Inbox:
         #: The probes that have yet to answer the last flush, and what it found to be owed.
         self.unflushed: set[Hashable] = set()
         self.flushed_frames: set[FrameKey] = set()
-        self._memory = PageMemory()
+        self.memory = PageMemory()
         self._allocations: dict[str, Allocations] = {}
         self.questions = Questions()
         #: Of the probes that are still there, by id. The last to have submitted comes last.
@@ -285,7 +285,7 @@ class Inbox:
         self.streams_opened += 1
         unique = realm.stream_ids[info.id] = f"{info.context}-{self.streams_opened}"
         # An older script gives no limits, and does not tell when a device is gone.
-        self._allocations[unique] = Allocations(self._memory if limits else None, limits)
+        self._allocations[unique] = Allocations(self.memory if limits else None, limits)
         info = dataclasses.replace(info, has_page_memory=bool(limits))
         cause = StreamCause.RELOAD if self._reloaded else info.cause
         self._reloaded = False

@@ -80,6 +80,12 @@ def probe_code(
     return f"{call}\n//# sourceURL={PROBE_URL}"
 
 
+def leak_watch_code() -> str:
+    """Returns the JavaScript that starts to watch what survives. Its value is the watch."""
+    body = f"if (!navigator.gpu) return;\n{_bundle('leaks')}return gpulensExports.watch;"
+    return f"((gpulensExports) => {{\n{body}}})({{}});\n//# sourceURL={PROBE_URL}"
+
+
 def command_code(command: Command | str) -> str:
     """Returns the JavaScript that passes a command to the probe of the context that runs it."""
     text = command if isinstance(command, str) else encode_message(command)

@@ -19,6 +19,7 @@ from gpulens._sources.page.code.tab_scripts import TabScripts
 from gpulens._sources.page.collectors import Collectors
 from gpulens._sources.page.idle import IdleDetector
 from gpulens._sources.page.injector import Injector
+from gpulens._sources.page.leaks.memory import LiveMemory
 from gpulens._sources.page.probe_code import STAY, Arming, ProbeLimits, Visit
 from gpulens._sources.page.replays import Replays
 from gpulens._sources.problems import GPU_BUSY
@@ -108,6 +109,7 @@ class PageSource:
         #: Turns the frames of the page's stacks into the user's own lines.
         self.code = Locator(TabScripts(self._injector, router))
         self.collectors = Collectors(self._injector, router)
+        self.memory = LiveMemory(self._inbox.memory, self._injector, router)
         self.replays = Replays(self._inbox, self._injector, router.lock, timeout_s, self.code)
         try:
             if not self._wait_until(lambda: self._injector.ready, _START_TIMEOUT_S):

@@ -1,15 +1,20 @@
 """GPU memory over a sequence of frames, and which of it leaks. docs/memory.md gives the rule."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from math import isclose
 
 import numpy as np
 
 from pyengine.analysis.costs import Floats
 from pyengine.analysis.usage.leaks import Growth, growth_of
+from pyengine.analysis.usage.piles import Leak, leaks_in, quiet_frames
+from pyengine.analysis.usage.retention import ObjectSources, Retention
+from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import RawFrame
-from pyengine.capture.usage import Holding, Usage, family
+from pyengine.capture.tracks import Track, tracks_of
+from pyengine.capture.usage import UNLABELLED, Holding, Usage, family
 from pyengine.capture.usage_rows import Holdings, changed_rows
 
 #: It takes so many to look for a leak, and so many to tell one from loading.
@@ -34,6 +39,8 @@ class Objects:
     collected: int
     collected_bytes: int
     made_at: str | None
+    #: The user's own line that made them, after source maps.
+    source: CodeLocation | None = None
 
 
 class Memory:
@@ -58,6 +65,58 @@ class Memory:
         self._changes = _changes(usages)
         self._growths = {key: self._growth(key) for key in self._changes}
         self._objects = {key: self._objects_of(key) for key in self._changes}
+        #: What the page kept after the frames. None if it was not watched.
+        self.watch: Retention | None = None
+        #: The leaks that were seen then. They have the user's lines, and are of any type.
+        self.watched_leaks: list[Leak] = []
+
+    def take_tracks(self, tracks: Sequence[Track]) -> None:
+        """Takes in what was found out after the frames: the user's lines, and further leaks."""
+        self.watch = next(iter(tracks_of(tracks, Retention)), None)
+        self.watched_leaks = leaks_in(self.watch) if self.watch else []
+        rows = (row for track in tracks_of(tracks, ObjectSources) for row in track.rows)
+        sources = {(name, kind): source for name, kind, source in rows}
+        for key, each in self._objects.items():
+            leak = self.watched(each) if self._growths.get(key, Growth()).most else None
+            # A source may have folded the row into its family since the last frame.
+            source = sources.get(key) or sources.get((family(each.name), each.type))
+            self._objects[key] = replace(each, source=(leak and leak.source) or source)
+
+    def watched(self, objects: Objects) -> Leak | None:
+        """Returns the watched leak that has these objects' label and type, if there is one."""
+        key = family(objects.name), objects.type
+        leaks = self.watched_leaks
+        return next((e for e in leaks if (family(e.name or UNLABELLED), e.type) == key), None)
+
+    def has_settled(self, objects: Objects) -> bool:
+        """Returns whether the watch shows that their growth was loading, or garbage."""
+        # A leak rises at least four times in a recording.
+        longest_wait = (self.numbers[-1] - self.numbers[0]) / 4
+        return bool(self.watch and quiet_frames(self.watch, objects.type) > longest_wait)
+
+    @property
+    def all_leaks(self) -> list[Leak]:
+        """The leaks that were watched, after those that only the frames show."""
+        types = {leak.type for leak in self.watched_leaks}
+        others = [
+            Leak(
+                type=each.type,
+                name="" if each.name == UNLABELLED else each.name,
+                source=each.source,
+                bytes_per_frame=each.growth_bytes_per_frame,
+            )
+            for each in self.leaks
+            if each.type not in types and not self.has_settled(each)
+        ]
+        # The frames give a rate to the byte, and the watch only to within a frame or two.
+        exact = {id(self.watched(each)): each.growth_bytes_per_frame or 0 for each in self.leaks}
+        return others + [
+            replace(leak, bytes_per_frame=rate)
+            if (rate := exact.get(id(leak)))
+            and isclose(rate, leak.bytes_per_frame or 0, rel_tol=0.1)
+            else leak
+            for leak in self.watched_leaks
+        ]
 
     def include(self, other: "Memory") -> None:
         """Take in the peak and the leaks of another part of the recording, as before a reload."""

@@ -12,6 +12,7 @@ from pyengine.analysis.usage.counts import Counts
 from pyengine.analysis.usage.devices import Stretch, beside, sessions, stretches_of
 from pyengine.analysis.usage.memory import Memory, memory_of
 from pyengine.capture.model import RawFrame
+from pyengine.capture.tracks import Track
 from pyengine.capture.usage import Usage
 
 
@@ -57,6 +58,7 @@ def page_memory(
     main: StreamHistory,
     streams: Sequence[StreamHistory],
     runs: Sequence[Run] = (),
+    tracks: Sequence[Track] = (),
     *,
     other_sessions: bool = True,
 ) -> Memory | None:
@@ -76,6 +78,7 @@ def page_memory(
         elsewhere += [memory_of(e.frames) for e in lane if not e.stream.info.has_page_memory]
     for other in filter(None, elsewhere):
         own.include(other)
+    own.take_tracks(tracks)
     return own
 
 

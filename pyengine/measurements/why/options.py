@@ -11,6 +11,7 @@ class WhyOptions(ReplayOptions):
 
     OUTPUT_HELP = "An .html report, or a capture with the findings."
     FREEZES_USUAL_RUN = True
+    WATCHES_FOR_LEAKS = True
 
     seconds: Seconds = None
     #: As in `KernelsOptions`.

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 
 from pyengine.analysis.recorder import Recorder
-from pyengine.present.problems import readback
+from pyengine.present.problems import leaks, readback
 from pyengine.present.problems.problem import Problem
 
 #: Each is the function `problems` of a module in this folder.
 _FINDERS: list[Callable[[Recorder], Iterable[Problem]]] = [
+    leaks.problems,
     readback.problems,
 ]
 

@@ -3,6 +3,7 @@
 
 import { after, hook, whileAwake, whileTiming } from "../core/hooks.js";
 import { usageLogs } from "./log.js";
+import { textureShape } from "./shapes.js";
 import { state } from "../core/state.js";
 import { makeTag } from "../core/tags.js";
 
@@ -16,12 +17,6 @@ const SIDES = ["width", "height", "depthOrArrayLayers"];
 const allocations = makeTag();
 /** @type {ReturnType<typeof makeTag<{log: UsageLog, shown?: Allocation, width: number, height: number}>>} */
 const canvases = makeTag();
-
-/** @param {GPUTexture} t */
-function textureShape(t) {
-  const { width, height, depthOrArrayLayers, format, mipLevelCount, sampleCount, dimension } = t;
-  return [width, height, depthOrArrayLayers, format, mipLevelCount, sampleCount, dimension];
-}
 
 /**
  * @param {string} method

@@ -171,6 +171,10 @@ def test_the_function_around_a_place_has_its_original_name(code, name):
     assert Functions(code, "a.ts").around(0, column) == name
 
 
+def test_a_function_may_begin_at_its_export():
+    assert Functions("export function a() {}", "a.ts").around(0, 0) == "a"
+
+
 def test_scripts_in_markup_are_read_and_other_languages_are_not():
     vue = "<template>it's {</template>\n<script setup>\nfunction a() { b() }\n</script>"
     assert Functions(vue, "App.vue").around(2, 15) == "a"

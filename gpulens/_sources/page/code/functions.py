@@ -61,7 +61,9 @@ class Functions:
         if self._root is None:
             return None
         node = self._root.descendant_for_point_range((line, 2 * column), (line, 2 * column + 2))
-        # A map may give a function's start as the name that it is bound to.
+        # A map may give a function's start as its `export`, or as the name that it is bound to.
+        if node and node.parent and node.parent.type == "export_statement":
+            node = node.parent.child_by_field_name("declaration") or node
         if node and (binding := node.parent) and binding.type in _BINDINGS:
             value = binding.child_by_field_name(_BINDINGS[binding.type][1])
             node = value if value and value.type in _FUNCTIONS else node

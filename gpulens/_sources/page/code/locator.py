@@ -10,7 +10,7 @@ from gpulens._sources.page.code.scripts import PageScripts, Script, read_map
 from gpulens._sources.page.code.source_map import Original, SourceMap
 from gpulens._sources.page.probe_code import PROBE_URL
 from pyengine.capture.location import CodeLocation
-from pyengine.capture.stack import LocatedFrame, Origin, StackFrame, innermost_own, parse_stack
+from pyengine.capture.stack import LocatedFrame, Origin, StackFrame, parse_stack
 
 #: Nobody writes a line this long: the script is minified.
 _MINIFIED_COLUMN = 400
@@ -33,6 +33,7 @@ class Locator:
         self._scripts: dict[str, list[Script]] = {}
         self._maps: dict[Script, SourceMap | None] = {}
         self._located: dict[StackFrame, LocatedFrame] = {}
+        self._theirs: set[StackFrame] = set()
         self._minified: set[str] = set()
         #: Why a file's map could not be used.
         self._faults: dict[str, str] = {}
@@ -57,15 +58,26 @@ class Locator:
     def sources_of(self, stacks: Iterable[str]) -> list[CodeLocation | None]:
         """Returns the innermost place in the user's own code, for each text of an `Error.stack`."""
         stacks = list(stacks)
-        parsed = {stack: parse_stack(stack) for stack in set(stacks)}
-        # A library's own file never maps to the user's code, so its map need not be read.
-        frames = {f for stack in parsed.values() for f in stack if not is_library(f.url)}
-        located = dict(zip(frames, self.locate(frames), strict=True))
-        found = {
-            text: innermost_own(located[frame] for frame in stack if frame in located)
-            for text, stack in parsed.items()
-        }
+        found = {stack: self.source_of(parse_stack(stack)) for stack in set(stacks)}
         return [found[stack] for stack in stacks]
+
+    def source_of(self, stack: Iterable[StackFrame]) -> CodeLocation | None:
+        """Returns the first of these frames, innermost first, that is in the user's own code.
+
+        This reads neither a library's own map, nor the names of a library's functions.
+        """
+        with self._lock:
+            for frame in stack:
+                if frame in self._theirs or is_library(frame.url):
+                    self._theirs.add(frame)
+                    continue
+                self._find_scripts({without_query(frame.url)} - {"", PROBE_URL})
+                located = self._located.get(frame) or self._locate(frame, library_names=False)
+                if located.own:
+                    self._located[frame] = located
+                    return located.location
+                self._theirs.add(frame)
+        return None
 
     def _find_scripts(self, urls: set[str]) -> None:
         if missing := urls - self._scripts.keys():
@@ -74,7 +86,7 @@ class Locator:
                 listed[without_query(script.url)].append(script)
             self._scripts |= {url: [] for url in missing} | listed
 
-    def _locate(self, frame: StackFrame) -> LocatedFrame:
+    def _locate(self, frame: StackFrame, *, library_names: bool = True) -> LocatedFrame:
         if frame.url == PROBE_URL:
             return LocatedFrame(CodeLocation(PROBE_URL, frame.line, frame.function), Origin.PROBE)
         if frame.line < 1 or (not frame.url and frame.script == "0"):
@@ -84,8 +96,9 @@ class Locator:
             return LocatedFrame(CodeLocation("(eval)", frame.line, frame.function), Origin.LIBRARY)
         script = self._script_of(frame)
         if script and (original := self._original(script, frame)):
-            function = frame.function if original.function is None else original.function
             theirs = original.ignored or is_library(original.url) or is_library(frame.url)
+            name = original.function() if library_names or not theirs else None
+            function = frame.function if name is None else name
             location = CodeLocation(file_name(original.url), original.line, function)
             return LocatedFrame(location, Origin.LIBRARY if theirs else Origin.OWN)
         is_wasm = frame.url.startswith("wasm:") or without_query(frame.url).endswith(".wasm")
@@ -122,5 +135,5 @@ class Locator:
                 self._faults[file_name(script.url)] = str(error)
             return None
         if original and at_entry and not frame.function and (line, column) == (0, 0):
-            return original._replace(function="")  # The script's top level.
+            return original._replace(function=lambda: "")  # The script's top level.
         return original

@@ -4,13 +4,14 @@ import bisect
 import functools
 import json
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import msgspec
 
 from gpulens._sources.page.code.files import resolve
 from gpulens._sources.page.code.functions import Functions
-from gpulens._sources.page.code.mappings import MapError, Mappings
+from gpulens._sources.page.code.mappings import MapError, Mapping, Mappings
 
 #: The largest map that is read. three.js with its sources is under 10 MB.
 LIMIT_MB = 64
@@ -26,8 +27,8 @@ class Original(NamedTuple):
     url: str
     #: Counted from 1.
     line: int
-    #: The function around that place. None if the map does not say.
-    function: str | None
+    #: Finds the name of the function around that place, or None if the map does not say.
+    function: Callable[[], str | None]
     #: Whether the map lists the file as third-party code.
     ignored: bool
 
@@ -97,14 +98,16 @@ class _Part:
             return None
         root = data.source_root.removesuffix("/") + "/" if data.source_root else ""
         url = resolve(self._url, source if "://" in source else root + source)
-        if text := _item(data.sources_content, found.source):
-            if found.source not in self._functions:
-                self._functions[found.source] = Functions(text, url)
-            function = self._functions[found.source].around(found.line, found.column)
-        else:
-            # Anywhere else, the name is that of a variable or of the function that is called.
-            function = _item(data.names, found.name) if at_entry else None
+        function = functools.partial(self._function, found, url, at_entry)
         return Original(url, found.line + 1, function, found.source in self._ignored)
+
+    def _function(self, place: Mapping, url: str, at_entry: bool) -> str | None:
+        if text := _item(self._data.sources_content, place.source):
+            if place.source not in self._functions:
+                self._functions[place.source] = Functions(text, url)
+            return self._functions[place.source].around(place.line, place.column)
+        # Anywhere else, the name is that of a variable or of the function that is called.
+        return _item(self._data.names, place.name) if at_entry else None
 
 
 def _parts(data: _Map, url: str, line: int, column: int) -> list[_Part]:

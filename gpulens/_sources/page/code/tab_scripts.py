@@ -5,11 +5,11 @@ The browser downloads a map, since with `--cdp` it may be on another machine, an
 
 import json
 from collections.abc import Collection
-from concurrent.futures import Future
 from importlib import resources
 from typing import Any
 
 from gpulens._browser.devtools import Link, Params, TargetChannel
+from gpulens._sources.page.calls import call_each
 from gpulens._sources.page.code.files import without_query
 from gpulens._sources.page.code.mappings import MapError
 from gpulens._sources.page.code.scripts import Script
@@ -86,13 +86,7 @@ class TabScripts:
         self, channel: TargetChannel, method: str, limit_s: float = _ANSWER_S, **params: Any
     ) -> Params:
         """Returns the result, which is empty if the call failed or took too long."""
-        answer: Future[Params] = Future()
-        with self._link.lock:
-            channel.send(method, answer.set_result, **params)
-        try:
-            return answer.result(limit_s)
-        except TimeoutError:
-            return {}
+        return call_each(self._link, [(channel, method, params)], limit_s)[0]
 
 
 def _frames(tree: Params | None) -> list[Params]:

@@ -1,0 +1,1 @@
+"""Watches what a running page keeps through forced garbage collections."""

@@ -1,0 +1,99 @@
+"""What a watch with forced collections calls a leak."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from pyengine.analysis.usage.piles import growing_types, leaks_in, quiet_frames
+from pyengine.analysis.usage.retention import ARRAY_BUFFERS, HEAP, Retention, Site
+from pyengine.capture.location import CodeLocation
+from pyengine.present.leaks import leak_text
+
+FRAMES = np.array([0, 27, 55, 80, 110, 139, 165, 194, 220, 251, 278, 305])
+LINE = CodeLocation("src/radar.ts", 20, "sweep")
+
+
+def watch(*sites: Site, **totals) -> Retention:
+    """Unless given, a type's total is that of its sites, and 1,000 older ones."""
+    own = {s.type: 1000 + sum(np.array(e.kept) for e in sites if e.type == s.type) for s in sites}
+    listed = {kind.replace("_", " "): list(map(int, n)) for kind, n in (own | totals).items()}
+    return Retention(FRAMES.tolist(), (FRAMES / 60).tolist(), listed, list(sites))
+
+
+def site(kind: str, counts, size: int = 1, **facts) -> Site:
+    counts = [int(each) for each in counts]
+    return Site(kind, [size * n for n in counts], None if kind == HEAP else counts, **facts)
+
+
+def test_a_texture_takes_its_views_and_bind_groups_along():
+    texture = site(
+        "texture", FRAMES, 262_144, shape="256x256 r32float", object="Radar", source=LINE
+    )
+    others = site("view", FRAMES, source=LINE), site("bind group", FRAMES, object="Radar")
+    (leak,) = leaks_in(watch(*others, texture))
+    assert (leak.source, leak.bytes_per_frame, leak.objects_per_frame) == (LINE, 262_144, 1)
+    assert leak_text(leak) == (
+        "Leak: 262 kB a frame, in 256x256 r32float textures of Radar, "
+        "along with views and bind groups."
+    )
+
+
+def test_objects_with_no_size_are_counted():
+    (leak,) = leaks_in(watch(site("render pipeline", FRAMES // 10, name="glow")))
+    assert leak.bytes_per_frame is None
+    assert leak_text(leak) == "Leak: render pipelines 'glow' pile up, one in 10 frames."
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        np.minimum(FRAMES, 150),
+        np.minimum(FRAMES, 225),
+        np.full(len(FRAMES), 3),
+        200 * (1 - np.exp(-FRAMES / 100)),
+        FRAMES % 100,
+    ],
+    ids=["loading", "longer loading", "garbage", "a cache that fills", "a pool that is emptied"],
+)
+@pytest.mark.parametrize("kind", ["view", "texture", HEAP])
+def test_growth_that_does_not_go_on_is_no_leak(kind, counts):
+    assert leaks_in(watch(site(kind, counts, 4096))) == []
+
+
+@pytest.mark.parametrize("kind", ["view", "texture", HEAP])
+def test_a_full_history_keeps_new_objects_and_is_no_leak(kind):
+    kept = site(kind, FRAMES, 4096)
+    assert [leak.type for leak in leaks_in(watch(kept))] == [kind]
+    assert leaks_in(watch(kept, **{kind: np.full(len(FRAMES), 10**7)})) == []
+
+
+def test_the_bytes_of_typed_arrays_go_to_the_function_that_makes_them():
+    arrays = site(HEAP, FRAMES, 200, name="remember", shape="Float32Array", source=LINE)
+    log = site(HEAP, FRAMES, 400, name="log", source=replace(LINE, line=3))
+    (leak,) = leaks_in(watch(log, arrays, array_buffers=100_000 * FRAMES))
+    assert (leak.name, leak.source, leak.bytes_per_frame) == ("remember", LINE, 100_200)
+
+
+def test_loading_and_one_odd_look_do_not_make_a_full_history_a_leak():
+    total = 10**7 + 400_000 * (FRAMES > 0) + 300_000 * (FRAMES[-1] == FRAMES)
+    assert leaks_in(watch(site(HEAP, FRAMES, 1300), heap=total)) == []
+
+
+def test_the_records_of_leaked_objects_are_no_leak_of_their_own():
+    views = site("view", FRAMES, source=LINE)
+    for size, types in ((1200, ["view"]), (50_000, ["view", HEAP])):
+        heap = site(HEAP, FRAMES, size, source=replace(LINE, line=18))
+        assert [leak.type for leak in leaks_in(watch(views, heap))] == types
+
+
+def test_a_trickle_of_heap_is_not_reported_or_watched_for_longer():
+    trickle = watch(site(HEAP, FRAMES, 40), **{ARRAY_BUFFERS: 8 * FRAMES})
+    assert (leaks_in(trickle), growing_types(trickle, 2)) == ([], set())
+    assert growing_types(watch(site(HEAP, FRAMES, 4000)), 2) == {HEAP}
+
+
+def test_quiet_frames_count_from_the_last_rise():
+    assert quiet_frames(watch(site("texture", np.minimum(FRAMES, 150))), "texture") == 305 - 165
+    assert quiet_frames(watch(site("texture", FRAMES)), "texture") == 0
+    assert quiet_frames(watch(), "texture") == 0
