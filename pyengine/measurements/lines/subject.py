@@ -12,12 +12,17 @@ from pyengine.replay.executor import OptionError
 from pyengine.replay.frame import COMPUTE, RENDER
 from pyengine.replay.naming.choosing import choose_draws
 from pyengine.replay.outline import Facts
+from pyengine.replay.rewrites.trivial import flattened
 from pyengine.replay.rows import as_ranges
 from pyengine.replay.search import play_through_once, rough_times_ns
 from pyengine.replay.session import ReplaySession
 from pyengine.replay.slices import Slicer
 from pyengine.replay.timer import MAX_TRIALS
 from pyengine.replay.trial import Trial
+from pyengine.replay.variant import VariantError
+
+# Each takes a compile, and a replay of the whole pass.
+_MOST_LOOKED_AT_AGAIN = 12
 
 
 @dataclass(frozen=True, order=True)
@@ -67,6 +72,8 @@ async def choose_subject(
             ranked.append(((pass_ns, 0), own[0]))
         else:
             costs = await _by_slices(session, own, seconds / 4)
+            if frame.recorded.adapter.tile_based:
+                costs = await _where_visible(session, own, costs, seconds / 4)
             ranked += [((ns, 0), each) for ns, each in zip(costs, own, strict=True)]
     return max(ranked)[1]
 
@@ -103,3 +110,27 @@ async def _by_slices(
 
         _, empty_ns, *times = await rough_times_ns(session, once, seconds)
     return [ns - empty_ns for ns in times]
+
+
+async def _where_visible(
+    session: ReplaySession, subjects: list[Subject], by_slice_ns: list[float], seconds: float
+) -> list[float]:
+    """Times the costliest again in the whole pass, since a slice shades what later draws hide."""
+    pipelines, costs = session.frame.pipelines, list(by_slice_ns)
+    with session.frame.at(subjects[0].index) as whole:
+        plain: dict[int, Trial] = {}
+        for at in sorted(range(len(costs)), key=lambda at: -costs[at])[:_MOST_LOOKED_AT_AGAIN]:
+            original = await pipelines.read(subjects[at].pipeline)
+            # A shader that cannot be varied keeps its slice's time.
+            with contextlib.suppress(VariantError):
+                if "fragment" in original.shaders:
+                    variants = [await flattened(pipelines, original)]
+                    plain[at] = await pipelines.swapped(whole, variants, set(subjects[at].draws))
+
+        async def once() -> Sequence[int | LostReason]:
+            return (await session.run_once([whole, *plain.values()])).trials
+
+        whole_ns, *times = await rough_times_ns(session, once, seconds)
+    for at, ns in zip(plain, times, strict=True):
+        costs[at] = whole_ns - ns
+    return costs

@@ -92,6 +92,10 @@ def test_dense_mesh_has_all_its_vertex_work_and_other_meshes_are_left_out_by_nam
     assert "tile-based GPU: vertex shaders" in " ".join(result.quality.notes)
 
 
+def test_lines_does_not_choose_a_hidden_shader(replay):
+    assert replay(LINES, with_wall(), LinesOptions()).draw == "wall"
+
+
 def test_lines_times_a_shader_on_the_pixels_that_stay_visible(replay):
     result = replay(LINES, with_wall(area=HALF), LinesOptions(draw="floor"))
     assert result.total.mean_ms == approx(100 * PIXELS / 2e6, rel=0.04)
