@@ -20,6 +20,7 @@ from pyengine.measurements.draws.options import DrawsOptions
 from pyengine.measurements.draws.saved import DRAWS, DrawsResult
 from pyengine.measurements.kernels.options import KernelsOptions
 from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
+from pyengine.probe.pass_names import plain_name
 
 #: Takes a job's name, and gives its result on each side.
 Results = Callable[[str], Sequence[Any]]
@@ -72,7 +73,7 @@ def _causes(comparison: Comparison, slower: list[str], results: Results) -> Iter
         yield from kernel_causes(*results(KERNELS))
         return
     a, b = ({item.name: item for item in result.passes} for result in results(DRAWS))
-    renamed = new_names(list(a), list(b))
+    renamed = {name: plain_name(name) for name in a if name not in b} | new_names(list(a), list(b))
     pairs = [
         (item, b[now])
         for name, item in a.items()

@@ -116,6 +116,8 @@ class PassInfo:
     most_uncounted_draws: int = 0
     #: Those of `triangles` that are in indexed strips, where a primitive restart leaves fewer.
     indexed_strip_triangles: int = 0
+    #: What its engine calls it, if `name` is a plainer name. Budgets and `--pass` take either.
+    label: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ from pyengine.compare.gate import (
     check_run_budget,
 )
 from pyengine.compare.quantities import parse_amount
-from pyengine.compare.renumbered import new_names
+from pyengine.compare.renumbered import names_for_labels, new_names
 
 Checked = BudgetResult | LimitResult
 
@@ -134,7 +134,10 @@ def check_budgets(
 ) -> list[Checked]:
     """Judges each budget: a name, and an amount as the user typed it. Raises `BudgetError`."""
     names = [TOTAL, *subject.summary.table.names]
+    unknown = [name for name, _ in budgets if name not in names]
+    layouts = (checked.raw.passes for checked in subject.summary.table.frames)
     renamed = new_names((name for name, _ in budgets), names)
+    renamed |= names_for_labels(unknown, layouts) if unknown else {}
     results: list[Checked] = []
     for given, amount in budgets:
         name, keyword = renamed.get(given, given), given.strip().lower().replace("_", "-")

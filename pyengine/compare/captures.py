@@ -15,7 +15,7 @@ from pyengine.compare.gate import CPU, FRAME, RUN, TOTAL, WAIT
 from pyengine.compare.kernels import compare_kernels
 from pyengine.compare.long_rounds import frame_gaps
 from pyengine.compare.ratios import unpaired_ratio
-from pyengine.compare.renumbered import new_names
+from pyengine.compare.renumbered import names_for_labels, new_names
 from pyengine.compare.verdicts import (
     DEFAULT_RULES,
     DEFAULT_THRESHOLD_PCT,
@@ -151,7 +151,10 @@ def _compare(
         notes.append("Some passes never got a time, so the total leaves them out.")
 
     in_a, in_b = ({item.name: item for item in side.headline.passes} for side in (a, b))
-    renamed = new_names(in_a, in_b)
+    # One side may be of a release that had no plain names.
+    layouts_a, layouts_b = ([each.raw.passes for each in side.table.frames] for side in (a, b))
+    renamed = new_names(in_a, in_b) | names_for_labels(in_a.keys() - in_b, layouts_b)
+    renamed |= {was: now for now, was in names_for_labels(in_b.keys() - in_a, layouts_a).items()}
     in_a = {renamed.get(name, name): item for name, item in in_a.items()}
     passes = [
         _pass_evidence(name, in_a.get(name), in_b.get(name), steady)

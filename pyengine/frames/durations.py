@@ -102,6 +102,14 @@ def pass_times(spans: Spans, after_ns: int = 0) -> list[PassTimes | None]:
     return times
 
 
+def names_by_label(passes: Sequence[PassInfo]) -> dict[str, str]:
+    """Returns the names of the passes that have plain ones, by what their engine calls them."""
+    if not any(info.label for info in passes):
+        return {}
+    labels = distinct_names([PassInfo(info.label or info.name) for info in passes])
+    return {old: new for old, new in zip(labels, distinct_names(passes), strict=True) if old != new}
+
+
 def distinct_names(passes: Sequence[PassInfo]) -> tuple[str, ...]:
     """A name for each pass that no other in the frame has: `blur`, `blur #2`, and so on."""
     labels = tuple(info.name for info in passes)

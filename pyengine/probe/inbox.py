@@ -11,6 +11,7 @@ from pyengine.capture.model import PassInfo, RawFrame, StreamCause, StreamInfo
 from pyengine.probe.addresses import message_without_secrets
 from pyengine.probe.allocations import Allocations, PageMemory
 from pyengine.probe.owed import FrameKey, OwedFrames
+from pyengine.probe.pass_names import plainly_named
 from pyengine.probe.questions import Questions
 from pyengine.protocol import (
     Capability,
@@ -337,4 +338,4 @@ def _bounded_pass(info: PassInfo) -> PassInfo:
     info = dataclasses.replace(
         info, regions=regions, attachments=attachments, uncounted_draws=uncounted
     )
-    return _clipped(info, _MAX_NAME)
+    return plainly_named(_clipped(info, _MAX_NAME))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pyengine.capture.estimate import Difference, Estimate, ReplayQuality
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
-from pyengine.frames.durations import distinct_names
+from pyengine.frames.durations import distinct_names, names_by_label
 from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.sampler import MIN_ROUNDS, Means, Sampler
@@ -101,6 +101,8 @@ class ReplaySession:
         names = distinct_names(self.frame.passes)
         if not names:
             raise OptionError("The frame has no passes, so there is nothing to replay.")
+        if name is not None and name not in names:
+            name = names_by_label(self.frame.passes).get(name, name)
         if name is not None and name not in names:
             raise OptionError(f"The frame has no pass '{name}'. Choose from: {', '.join(names)}.")
         return {index: found for index, found in enumerate(names) if name in (None, found)}

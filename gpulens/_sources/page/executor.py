@@ -14,6 +14,7 @@ from pyengine.capture import codec
 from pyengine.capture.block import decode_block
 from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import StreamInfo, WorkKind
+from pyengine.probe.pass_names import plainly_named
 from pyengine.protocol import ReplayRequest, Reply, Uses
 from pyengine.replay.call_log import CallLog
 from pyengine.replay.executor import Executor, NoFrameError, Pace, ReplayError
@@ -120,7 +121,8 @@ class PageExecutor(Executor):
 
     def _recorded(self, answer: dict[str, Any]) -> RecordedFrame:
         frame, frames = answer["frame"], decode_block(answer["block"], "the frame's passes")
-        infos = (info for raw in frames for info in raw.passes if info.kind is not WorkKind.COPY)
+        passes = (info for raw in frames for info in raw.passes if info.kind is not WorkKind.COPY)
+        infos = map(plainly_named, passes)
         steps = [
             replace(step, info=next(infos)) if step.descriptor is not None else step
             for step in codec.decode(list[Step], frame["steps"], "the frame's steps")
