@@ -53,7 +53,7 @@ def test_the_manual_has_no_walk_through_that_is_not_followed_here():
 
 def test_a_slow_game(follow, tmp_path):
     why, lines, tried, _ = follow("A slow game")
-    assert "fragment, main / ground" in why
+    assert "main / ground: its fragment shader" in why
     assert "Costliest: line 31," in lines
     assert "Verified" in tried
     assert 0 < float(re.search(r"The largest difference is (0\.\d+)", tried)[1]) < 0.02

@@ -11,9 +11,9 @@ import { withoutComments, writtenNames } from "./writes.js";
 /** @typedef {{layout: GPUBindGroupLayout, entries: {binding: number, resource: any}[]}} GroupNote */
 /** @typedef {(binding: number) => boolean} IsReadOnly */
 
-const VIEW_MEMBERS = `format dimension usage aspect baseMipLevel mipLevelCount baseArrayLayer
+export const VIEW_MEMBERS = `format dimension usage aspect baseMipLevel mipLevelCount baseArrayLayer
   arrayLayerCount swizzle`.split(/\s+/);
-const PIPELINE_MEMBERS = `label layout compute vertex fragment module entryPoint constants buffers
+export const PIPELINE_MEMBERS = `label layout compute vertex fragment module entryPoint constants buffers
   arrayStride stepMode attributes format offset shaderLocation targets blend color alpha operation
   srcFactor dstFactor writeMask primitive topology stripIndexFormat frontFace cullMode
   unclippedDepth depthStencil depthWriteEnabled depthCompare stencilFront stencilBack compare failOp

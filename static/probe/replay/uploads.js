@@ -7,7 +7,7 @@ import { BUFFER, copyEnds, isBuffer } from "./usages.js";
 /** @import { Call, Step } from "./commands.js" */
 /** @import { Copier, Region } from "./copier.js" */
 
-const LARGEST_TEXEL_BYTES = 16;
+export const LARGEST_TEXEL_BYTES = 16;
 /** A multiple of every texel's and block's size. */
 const OFFSET_ALIGNMENT = 256;
 /** @type {Record<string, number>} The place of the size among each method's arguments. */

@@ -12,6 +12,11 @@ from pyengine.replay.naming.draws import stem_of
 
 T = TypeVar("T")
 _USUAL_SHARE = 0.4
+# Far more than a call or a byte takes.
+_MOST_CALL_MS = 0.03
+_MOST_DEAR_CALL_MS = 2.0
+_DEAR = ("createTexture", "createShaderModule", "createRenderPipeline", "createComputePipeline")
+_FEWEST_BYTES_IN_A_MS = 250_000
 #: Returns calls, after making any objects that they need.
 Encode = Callable[[Executor], Sequence[Call]]
 
@@ -30,6 +35,17 @@ class Change:
     added: Encode | None = None
     #: By the place of a step, the calls that it has in place of its own.
     passes: Mapping[int, Encode] = field(default_factory=dict)
+
+    def may_save(self, ms: float) -> bool:
+        """Returns whether it could save that much, by a generous guess."""
+        calls_ms = sum(most_ms(method, count) for method, count in self.subject.counts.items())
+        return calls_ms + most_ms("", 0, self.subject.size_bytes) >= ms
+
+
+def most_ms(method: str, count: int = 1, size_bytes: int = 0) -> float:
+    """Returns a generous guess at what calls take. It only says what to try and whom to name."""
+    call_ms = _MOST_DEAR_CALL_MS if method in _DEAR else _MOST_CALL_MS
+    return count * call_ms + size_bytes / _FEWEST_BYTES_IN_A_MS
 
 
 def heaviest(weighted: Sequence[tuple[T, float]]) -> T | None:

@@ -21,11 +21,6 @@ _SECONDS = 2.5
 _LEAST_MS = 2.0
 _LEAST_OF_CALLS = 0.1
 _LEAST_OF_GPU = 0.05
-# Far more than a call or a byte takes. They only decide what is not worth trying.
-_MOST_CALL_MS = 0.03
-_MOST_DEAR_CALL_MS = 2.0
-_DEAR = ("createTexture", "createShaderModule", "createRenderPipeline", "createComputePipeline")
-_FEWEST_BYTES_IN_A_MS = 250_000
 
 
 class Priced(NamedTuple):
@@ -51,7 +46,7 @@ async def price_calls(session: ReplaySession, gpu_ms: float, seconds: float | No
     }
     new_groups = sum(call.method == "createBindGroup" for call in log.calls)
     possible = [*transfers.changes(log), *encoding.changes(passes, new_groups=new_groups)]
-    changes = [each for each in possible if _most_ms(each.subject) >= least_ms]
+    changes = [each for each in possible if each.may_save(least_ms)]
     if not changes:
         return Priced(prices, [])
     session.announce("pricing fixes to the calls")
@@ -60,6 +55,7 @@ async def price_calls(session: ReplaySession, gpu_ms: float, seconds: float | No
         if (rough_ms := await timer.try_out(least_ms)) < least_ms:
             return Priced(prices, [])
         least_ms = max(least_ms, _LEAST_OF_CALLS * rough_ms)
+        changes = [each for each in changes if each.may_save(least_ms)]
         savings = await timer.savings(changes, least_ms, min(_SECONDS, seconds or _SECONDS))
     except ReplayError as error:
         return Priced(prices, [f"fixes to the calls: {error}"])
@@ -77,13 +73,6 @@ async def price_calls(session: ReplaySession, gpu_ms: float, seconds: float | No
 
 def _is_notable(saving: Estimate, least_ms: float) -> bool:
     return saving.mean_ms >= least_ms and saving.above_noise
-
-
-def _most_ms(subject: Subject) -> float:
-    return subject.size_bytes / _FEWEST_BYTES_IN_A_MS + sum(
-        count * (_MOST_DEAR_CALL_MS if method in _DEAR else _MOST_CALL_MS)
-        for method, count in subject.counts.items()
-    )
 
 
 async def _waits(executor: Executor, log: CallLog) -> Subject | None:

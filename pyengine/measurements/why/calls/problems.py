@@ -47,26 +47,31 @@ _NOUNS = {
 }
 # Of a saving. If the GPU leaves less of it than this, the calls are not what limits the frame.
 _LEAST_LEFT = 0.2
+_NOTABLY_LESS = 0.85
 _NAME_LIMIT = 70
 
 
 def problems(result: WhyResult, target: Sequence[str]) -> Iterator[Problem]:
     """Yields a problem for each kind of fix, with the fix of that kind which saves the most."""
-    fixes = result.calls.fixes if result.calls else ()
+    if not result.calls or not (calls_ms := result.calls.frame_ms):
+        return
+    # The calls and the GPU work side by side, so no frame gets shorter than the GPU's time.
+    fixes, room_ms = result.calls.fixes, calls_ms - result.gpu_ms
     for kind in dict.fromkeys(_KINDS[each.fix] for each in fixes):
         best, *others = (each for each in fixes if _KINDS[each.fix] == kind)
         subject, cost = best.subject, best.saving
         name = f"{elided(subject.name, _NAME_LIMIT)}: " if subject.name else ""
-        saving_ms = _in_frame_time(result, best)
+        saving_ms = _in_frame_time(best, room_ms)
         saves = f"{_REMEDIES[best.fix]} saves {duration(saving_ms or cost.mean_ms)}"
+        saves += f" of the {duration(calls_ms)} that a frame's calls take"
         if saving_ms is None:
-            saves += " on the CPU, which shows only once the GPU is faster"
-        elif saving_ms < cost.mean_ms:
+            saves += ", which shows only once the GPU is faster"
+        elif _NOTABLY_LESS * cost.mean_ms > saving_ms:
             saves += ", and then the GPU is the limit"
         instead = "".join(
             f" {_REMEDIES[each.fix]} saves {duration(ms)}."
             for each in others
-            if (ms := _in_frame_time(result, each))
+            if (ms := _in_frame_time(each, room_ms))
         )
         share = (saving_ms or cost.mean_ms) / cost.mean_ms
         yield Problem(
@@ -83,10 +88,7 @@ def problems(result: WhyResult, target: Sequence[str]) -> Iterator[Problem]:
         )
 
 
-def _in_frame_time(result: WhyResult, fix: PricedFix) -> float | None:
-    """The calls and the GPU work side by side, so no frame gets shorter than the GPU's time."""
-    calls_ms = result.calls and result.calls.frame_ms
-    room_ms = (calls_ms or 0) - result.gpu_ms
+def _in_frame_time(fix: PricedFix, room_ms: float) -> float | None:
     return min(room_ms, fix.saving.mean_ms) if room_ms >= _LEAST_LEFT * fix.saving.mean_ms else None
 
 

@@ -22,7 +22,7 @@ class Fix(StrEnum):
 class Subject:
     """The calls that a fix is about."""
 
-    #: How many there are of each method in a frame, the most first.
+    #: How many there are of each method in a frame, the likeliest to be costly first.
     counts: dict[str, int]
     size_bytes: int = 0
     #: The label or the object that most of them have.

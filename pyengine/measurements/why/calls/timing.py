@@ -88,6 +88,8 @@ class CallTimer:
                 self.refused[change] = str(error)
         end_ms, going = now_ms() + 1000 * seconds, list(tried.values())
         for done in range(1, _MOST_ROUNDS + 1):
+            if not going:
+                break
             # Each takes every place in turn, since one may leave garbage for the next to collect.
             order = [self._unchanged, *going]
             for samples in order[done % len(order) :] + order[: done % len(order)]:
@@ -97,8 +99,6 @@ class CallTimer:
             if done >= _FEWEST_ROUNDS:
                 late = now_ms() > end_ms
                 going = [s for s in going if _needs_more(self._saving(s), least_ms, done, late)]
-            if not going:
-                break
         return {change: self._saving(samples) for change, samples in tried.items()}
 
     def _saving(self, changed: _Samples) -> Saving:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pyengine.gpu.flags import BufferUsage, TextureUsage
-from pyengine.measurements.why.calls.change import Change, summed, tally, usual_name
+from pyengine.measurements.why.calls.change import Change, most_ms, summed, tally, usual_name
 from pyengine.measurements.why.calls.saved import Fix, Subject
 from pyengine.replay.call_log import UPLOADS, WRITE_BUFFER, WRITE_TEXTURE, CallLog, LoggedCall
 from pyengine.replay.executor import Executor
@@ -72,7 +72,7 @@ def _uploaded_once(log: CallLog) -> Iterator[Change]:
         if _content(call) in repeated and call.target not in log.overwritten
     ]
     if same:
-        yield _without(log, Fix.UPLOADED_ONCE, same, same, by_bytes=True)
+        yield _without(log, Fix.UPLOADED_ONCE, same, same)
 
 
 def _content(call: LoggedCall) -> LoggedCall:
@@ -117,16 +117,15 @@ def _kept(log: CallLog) -> Iterator[Change]:
     )
 
 
-def _without(
-    log: CallLog, fix: Fix, dropped: list[int], counted: list[int], *, by_bytes: bool = False
-) -> Change:
+def _without(log: CallLog, fix: Fix, dropped: list[int], counted: list[int]) -> Change:
     """Returns the change that leaves out `dropped`, and whose subject is `counted`."""
     calls, labels = [log.calls[at] for at in counted], dict(log.labels)
-    weights = [_SMALL_BYTES + call.size if by_bytes else 1 for call in calls]
+    weights = [most_ms(call.method, 1, call.size) for call in calls]
     weighted = list(zip(calls, weights, strict=True))
     name = usual_name([(labels.get(call.target, ""), weight) for call, weight in weighted])
+    counts = tally([call.method for call in calls])
     subject = Subject(
-        tally([call.method for call in calls]),
+        dict(sorted(counts.items(), key=lambda each: -most_ms(*each))),
         sum(log.calls[at].size for at in dropped),
         name,
         len({call.target for call in calls}),

@@ -1,17 +1,15 @@
 // One frame's calls outside its encoders, in order: what it makes, uploads, submits and waits for.
 // Python reads them as the `CallLog` of `pyengine/replay/call_log.py`.
 
-import { isSequence } from "../../core/hooks.js";
 import { now } from "../../core/state.js";
 import { currentCause, Owners } from "../../engines/owners.js";
-import { picked, viewNotes } from "../catalog.js";
-import { copied, copiedBytes } from "../commands.js";
+import { viewNotes } from "../catalog.js";
 import { typeOf } from "../raw.js";
 import { attachedViews, resourceOf, Touches } from "../touches.js";
-import { extent } from "../uploads.js";
 import { asked } from "../usages.js";
 import { bundledRanges } from "./bundles.js";
-import { digestOf, digestOfImage, digestOfJson, numberOf } from "./digest.js";
+import { digestOf, numberOf } from "./digest.js";
+import { UPLOADS } from "./upload-copies.js";
 
 /** @import { Step } from "../commands.js" */
 /** @import { FrameRecording } from "../recording.js" */
@@ -37,8 +35,6 @@ const CAUSES_AT_FIRST = 16;
 const MANY_CALLS = 32;
 const MANY_BYTES = 2 ** 19;
 const DEAR = /^create.*(Texture|Module|Pipeline)$/;
-const LARGEST_TEXEL_BYTES = 16;
-const DEEPEST = 8;
 const LONGEST_LABEL = 80;
 
 export class CallLog {
@@ -76,18 +72,13 @@ export class CallLog {
     return !this.earlier && !this.full && ((animated && busy) || bytes >= MANY_BYTES);
   }
 
-  /** @type {(method: string, owner: any, args: any[], made: any) => void} */
+  /** @type {(method: string, owner: any, args: any[], made: any) => void} `args` are copies. */
   noteCreation(method, owner, args, made) {
-    let expires = false;
-    const visit = (/** @type {object} */ object) => {
-      expires ||= typeOf(object) === "GPUExternalTexture" || !!asked.get(resourceOf(object))?.canvas;
-      return object;
-    };
-    const [, ...own] = mapped([owner, ...args], visit);
-    // No page can keep what it makes from a canvas's or a video's texture.
-    if (expires) return;
-    const entry = this.add(method, owner, own, made, 0, method === "createBuffer" ? made.size : 0, 0);
-    if (own[0]?.mappedAtCreation) this.mapped.set(made, { entry, ranges: [] });
+    const bound = args[0]?.entries?.map((/** @type {any} */ entry) => entry.resource) ?? [];
+    if ([owner, ...bound].some(expires)) return;
+    const size = method === "createBuffer" ? made.size : 0;
+    const entry = this.add(method, owner, { args, target: made, size });
+    if (args[0]?.mappedAtCreation) this.mapped.set(made, { entry, ranges: [] });
   }
 
   /** @param {GPUBuffer} buffer Call before it is unmapped. */
@@ -101,25 +92,7 @@ export class CallLog {
 
   /** @type {(method: string, queue: GPUQueue, args: any[]) => void} */
   noteUpload(method, queue, args) {
-    if (method === "writeBuffer") {
-      const [buffer, offset, bytes] = [args[0], Math.trunc(args[1]), copiedBytes(args[2], args[3], args[4])];
-      this.add(method, queue, [buffer, offset, bytes], buffer, offset, bytes.length, digestOf(bytes));
-    } else if (method === "writeTexture") {
-      const [to, { offset = 0, ...layout }, size] = [args[0], args[2], args[3]].map((each) => copied(each));
-      const [width, height, layers] = extent(size);
-      const { bytesPerRow = width * LARGEST_TEXEL_BYTES, rowsPerImage = height } = layout;
-      const all = new Uint8Array(args[1].buffer ?? args[1], args[1].byteOffset ?? 0, args[1].byteLength);
-      const bytes = copiedBytes(all, offset, bytesPerRow * rowsPerImage * layers);
-      const place = digestOfJson([to, size]);
-      this.add(method, queue, [to, bytes, layout, size], to.texture, place, bytes.length, digestOf(bytes));
-    } else if (method === "copyExternalImageToTexture") {
-      const from = { ...picked(args[0], ["source", "flipY"]), origin: copied(args[0].origin) };
-      const to = { ...copied(args[1]), ...picked(args[1], ["colorSpace", "premultipliedAlpha"]) };
-      const size = copied(args[2]);
-      const [width, height] = extent(size);
-      const digest = digestOfJson([digestOfImage(from.source), from.origin, from.flipY]);
-      this.add(method, queue, [from, to, size], to.texture, digestOfJson([to, size]), 4 * width * height, digest);
-    }
+    if (method in UPLOADS) this.add(method, queue, UPLOADS[method](args));
   }
 
   /**
@@ -137,19 +110,20 @@ export class CallLog {
         if (!spared.includes(resource)) this.overwritten.add(resource);
       }
     }
-    this.add("submit", undefined, [], undefined, start, stop - start, 0);
+    this.add("submit", undefined, { place: start, size: stop - start });
   }
 
   /** @type {(method: string, owner: any) => () => void} Call the result when the wait is over. */
   noteWait(method, owner) {
     const [{ submits }, [cause], startMs] = [this, this.causeFor(method), now()];
     return () => {
-      if (submits === this.submits) this.waits.push([method, labelOf(owner), now() - startMs, cause]);
+      if (submits !== this.submits) return;
+      this.waits.push([method, labelOf(owner), now() - startMs, cause]);
     };
   }
 
-  /** @type {(method: string, owner: any, args: any[], target: any, place: number, size: number, digest: number) => Entry} */
-  add(method, owner, args, target, place, size, digest) {
+  /** @type {(method: string, owner: any, facts: Partial<Entry>) => Entry} */
+  add(method, owner, { args = [], target, place = 0, size = 0, digest = 0 }) {
     const [cause, standsFor] = target ? this.causeFor(method + Math.clz32(size)) : [-1, 0];
     const entry = { method, owner, args, target, place, size, digest, cause, standsFor };
     if (target) this.bytes += size;
@@ -157,7 +131,7 @@ export class CallLog {
     return entry;
   }
 
-  /** @type {(kind: string) => number[]} A place in `causes` or -1, and how many calls it stands for. */
+  /** @type {(kind: string) => number[]} A place in `causes` or -1, and the calls it stands for. */
   causeFor(kind) {
     const seen = this.kinds.get(kind) ?? { count: 0, last: 0 };
     if (!seen.count++) this.kinds.set(kind, seen);
@@ -196,21 +170,6 @@ export class CallLog {
 /** @type {(object: any) => string} */
 const labelOf = (object) => String(object.label).slice(0, LONGEST_LABEL);
 
-/**
- * A copy of a call's arguments, in which `visit` has replaced each of WebGPU's objects.
- * @type {(value: any, visit: (object: any, holder: any, key: any) => any, depth?: number) => any}
- */
-export function mapped(value, visit, depth = 0) {
-  const list = isSequence(value);
-  /** @type {any} */
-  const copy = list ? Array.from(value) : {};
-  if (!list) for (const key in value) copy[key] = value[key];
-  for (const key of Object.keys(copy)) {
-    const [item, type] = [copy[key], typeOf(copy[key])];
-    if (type.startsWith("GPU")) copy[key] = visit(item, copy, key);
-    else if (item && typeof item === "object" && !type && depth < DEEPEST) {
-      copy[key] = mapped(item, visit, depth + 1);
-    }
-  }
-  return copy;
-}
+/** @type {(object: any) => boolean} No page can keep what it makes from a canvas or a video. */
+const expires = (object) =>
+  typeOf(object) === "GPUExternalTexture" || Boolean(asked.get(resourceOf(object))?.canvas);

@@ -4,7 +4,6 @@ import { now } from "../../core/state.js";
 import { attempt, raw, rawMethods, typeOf } from "../raw.js";
 import { isMappable } from "../uploads.js";
 import { isBuffer } from "../usages.js";
-import { mapped } from "./log.js";
 
 /** @import { Method } from "../../core/hooks.js" */
 /** @import { Executor } from "../executor.js" */
@@ -45,7 +44,8 @@ export class Reissuer {
         const items = numbers.map((commandList) => [commandList, null, null]);
         return [{ method: executor.run, owner: executor, args: [items] }];
       }
-      return this.log.entries.slice(numbers[0], numbers[1]).flatMap((entry) => this.again(entry, remade));
+      const entries = this.log.entries.slice(numbers[0], numbers[1]);
+      return entries.flatMap((entry) => this.again(entry, remade));
     });
   }
 
@@ -55,8 +55,9 @@ export class Reissuer {
     // A closed bitmap or video frame has no size, and cannot be copied.
     const image = uploads ? args[0].source : undefined;
     if (image && (image.codedWidth ?? image.videoWidth ?? image.width) === 0) return [];
+    const call = { method: rawMethods[typeOf(owner)][method], owner, args };
     /** @type {Action} */
-    const action = mapped({ method: rawMethods[typeOf(owner)][method], owner, args }, (object, holder, key) => {
+    const action = withObjects(call, (object, holder, key) => {
       if (remade.get(object)?.push([holder, key])) return object;
       return uploads && object === target ? this.destination(target) : object;
     });
@@ -69,7 +70,8 @@ export class Reissuer {
    * @param {any} resource
    */
   isWrittenInPlace(resource) {
-    return isBuffer(resource) && this.recording.used.has(resource) && !this.log.overwritten.has(resource);
+    const { recording, log } = this;
+    return isBuffer(resource) && recording.used.has(resource) && !log.overwritten.has(resource);
   }
 
   /** @param {any} resource */
@@ -113,6 +115,20 @@ export class Reissuer {
     }
     this.unsettled = false;
   }
+}
+
+/**
+ * A copy of plain data, in which `visit` has replaced each of WebGPU's objects.
+ * @type {(value: any, visit: (object: any, holder: any, key: string) => any) => any}
+ */
+function withObjects(value, visit) {
+  const copy = Array.isArray(value) ? [...value] : { ...value };
+  for (const [key, item] of Object.entries(copy)) {
+    const type = typeOf(item);
+    if (type.startsWith("GPU")) copy[key] = visit(item, copy, key);
+    else if (item && typeof item === "object" && !type) copy[key] = withObjects(item, visit);
+  }
+  return copy;
 }
 
 /** @param {Action[]} actions */

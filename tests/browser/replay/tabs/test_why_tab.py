@@ -27,7 +27,7 @@ def test_find_overdraw_and_see_its_layers(
         start = lens.page.get_by_role("button", name="Find out why")
         until(lambda: start.is_visible() and start.is_enabled())
         start.click()
-        until(lens.page.get_by_text("overdraw, one / c (30 draws)").count)
+        until(lens.page.get_by_text("one / c (30 draws): ").count)
         expect(lens.page.get_by_text("30.0 layers take")).to_be_visible()
         until(lens.page.get_by_text("from 0 to 30.").is_visible)
 
