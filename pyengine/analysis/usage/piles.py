@@ -62,7 +62,7 @@ def growing_types(watch: Retention, looks: int) -> set[str]:
     types = {s.type for s in watch.sites if s.type != HEAP and s.kept[-1] > s.kept[since]}
     # Compiling lifts one function after another for a moment. A leak lifts the same ones.
     heap = [s.kept[since:] for s in watch.sites if s.type == HEAP]
-    if sum(kept[-1] - kept[0] for kept in heap if (np.diff(kept) > 0).all()) >= least:
+    if any((np.diff(kept) > 0).all() and kept[-1] - kept[0] >= least for kept in heap):
         types.add(HEAP)
     for kind in (*TYPES, HEAP, ARRAY_BUFFERS):
         if (rise := _rise(watch.totals.get(kind, [])[since:])) is None:

@@ -218,7 +218,11 @@ def _located(series: _Series, code: Locator) -> Site:
     site = replace(series.site, source=code.source_of(series.stack))
     if site.type != HEAP:
         return site
-    return replace(site, name=(site.source or code.locate(series.stack[:1])[0].location).function)
+    if not site.source:
+        return replace(site, name=code.locate(series.stack[:1])[0].location.function)
+    # A callback with no name goes by the function that called it.
+    callers = filter(None, (code.source_of([frame]) for frame in series.stack))
+    return replace(site, name=next((each.function for each in callers if each.function), ""))
 
 
 def _handle(answer: Params) -> str:
