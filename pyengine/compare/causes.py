@@ -31,13 +31,15 @@ def draw_causes(a: PassDraws, b: PassDraws) -> list[Cause]:
     """Returns the few draw groups of a pass that grew most from A to B, beyond the noise."""
     pairs = _matched(a.groups or a.draws, b.groups or b.draws)
     rows = [(new.name, old.time if old else None, new.time) for old, new in pairs]
-    return _largest(b.name, [*rows, ("load, clear and store", a.fixed, b.fixed)])
+    return largest_growths(b.name, [*rows, ("load, clear and store", a.fixed, b.fixed)])
 
 
 def kernel_causes(a: KernelsResult, b: KernelsResult) -> list[Cause]:
     """Returns the few kernels that grew most from A to B, whichever passes they run in."""
     before = {kernel.name: kernel.time for kernel in a.kernels}
-    return _largest(None, [(each.name, before.get(each.name), each.time) for each in b.kernels])
+    return largest_growths(
+        None, [(each.name, before.get(each.name), each.time) for each in b.kernels]
+    )
 
 
 def _object(row: DrawTime) -> str | None:
@@ -56,9 +58,10 @@ def _matched(
     yield from ((None, row) for row in b)
 
 
-def _largest(
+def largest_growths(
     pass_name: str | None, rows: Iterable[tuple[str, Estimate | None, Estimate | None]]
 ) -> list[Cause]:
+    """Returns the few rows that grew most beyond the noise. Each has a name and both times."""
     grown = []
     for name, old, new in rows:
         if new:

@@ -1,5 +1,7 @@
 """Times in a frame or run, with intervals that come from how batches of frames differ."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -41,6 +43,15 @@ class Amount:
         """Returns what is left without `ms`, which is never below 0."""
         interval = self.ci95_ms and (max(0, self.ci95_ms[0] - ms), max(0, self.ci95_ms[1] - ms))
         return Amount(max(0.0, self.mean_ms - ms), interval)
+
+
+def added(amounts: Sequence[Amount]) -> Amount:
+    """Returns the sum of amounts whose errors are independent."""
+    mean_ms = sum(each.mean_ms for each in amounts)
+    margin_ms = math.hypot(*(each.ci95_ms[1] - each.mean_ms for each in amounts if each.ci95_ms))
+    return Amount(
+        mean_ms, (max(0, mean_ms - margin_ms), mean_ms + margin_ms) if margin_ms else None
+    )
 
 
 class Batches:

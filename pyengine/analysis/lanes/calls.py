@@ -8,7 +8,7 @@ import numpy as np
 
 from pyengine.analysis.costs import Floats
 from pyengine.analysis.lanes.account import Account
-from pyengine.analysis.lanes.amounts import Amount
+from pyengine.analysis.lanes.amounts import Amount, added
 from pyengine.analysis.lanes.functions import MethodCost
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import summarize_runs
@@ -113,7 +113,8 @@ def call_costs(account: Account, counted: Sequence[CountedCalls] | None) -> list
         # A stack has the line that awaited a library's call, and a sample has not.
         others = [method for method in methods if (name, method) not in groups]
         if others and (name, None) in groups:
-            groups[name, _together(others)] = groups.pop((name, None))
+            together = MethodCost(name, None, added([each.time for each in others]))
+            groups[name, together] = groups.pop((name, None))
         else:
             costs += [CallCost(name, each.owner, None, None, each.time) for each in others]
     unseen = Amount(0.0, (0.0, account.unseen_ms) if account.unseen_ms else None)
@@ -137,10 +138,3 @@ def _holder(site: CallSite, methods: Sequence[MethodCost]) -> MethodCost | None:
         if (method.owner.file, method.owner.function) == (source.file, source.function)
     ]
     return methods[max(above)[1]] if above else None
-
-
-def _together(methods: Sequence[MethodCost]) -> MethodCost:
-    mean_ms = sum(method.time.mean_ms for method in methods)
-    margin_ms = float(np.hypot.reduce([0, *(method.time.margin_ms or 0 for method in methods)]))
-    interval = (max(0.0, mean_ms - margin_ms), mean_ms + margin_ms) if margin_ms else None
-    return MethodCost(methods[0].name, None, Amount(mean_ms, interval))
