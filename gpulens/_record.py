@@ -2,11 +2,12 @@
 
 from typing import Unpack
 
+from gpulens._arguments import required
 from gpulens._capture import Capture
 from gpulens._options import Options
 from gpulens._running import run_task
 from gpulens._tasks.record import length_for, record_target
-from gpulens._tasks.setup import prepare
+from gpulens._tasks.setup import prepare, refuse_for_scene
 from pyengine.capture.file import StrPath
 
 
@@ -18,9 +19,15 @@ def record(
     runs: int | None = None,
     run: str | None = None,
     warmup: int | None = None,
+    sample: bool = False,
     **options: Unpack[Options],
 ) -> Capture:
-    """Record a page or a scene, with no window: 300 frames, unless another length is given."""
+    """Record a page or a scene, with no window: 300 frames, unless another length is given.
+
+    With `sample`, a page's JavaScript is sampled too, for `cpu` to read from the saved capture.
+    """
     parsed, setup = prepare(target, options)
     length = length_for(parsed, frames, seconds, runs, run, warmup)
-    return Capture(*run_task(lambda: record_target(parsed, setup, length).checked()))
+    sample = required("sample", sample, bool)
+    refuse_for_scene(parsed, {"sample": sample or None})
+    return Capture(*run_task(lambda: record_target(parsed, setup, length, sample=sample).checked()))

@@ -87,10 +87,19 @@ def kernels(
     return measure(target, run=run, shapes=shapes, seconds=seconds, **options)
 
 
-def why(target: StrPath, *, seconds: float | None = None, **options: Unpack[Options]) -> Why:
-    """Finds out why a page or a scene is slow, and what each fix would save."""
+def why(
+    target: StrPath,
+    frames: int | None = None,
+    *,
+    seconds: float | None = None,
+    **options: Unpack[Options],
+) -> Why:
+    """Finds out why a page or a scene is slow, and what each fix would save.
+
+    It watches `frames` live frames first. `seconds` limits the experiments.
+    """
     measure: Callable[..., Why] = function_for("why")
-    return measure(target, seconds=seconds, **options)
+    return measure(target, frames=frames, seconds=seconds, **options)
 
 
 def lines(

@@ -19,9 +19,11 @@ from gpulens._tasks.counting_runs import why_no_runs
 from gpulens._tasks.leaks import examine_memory
 from gpulens._tasks.recording import Length, Recording
 from gpulens._tasks.setup import refuse_for_scene
+from gpulens._tasks.watching import sampling
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.model import Conditions, LostReason
+from pyengine.capture.tracks import Collector
 
 #: A recording of fewer frames is a quick look, and does not wait for a watch for leaks.
 _FRAMES_FOR_A_WATCH = 20
@@ -65,8 +67,15 @@ def length_for(
 
 
 def record_target(
-    target: Target, setup: Setup, length: Length, save: SaveRecording | None = None
+    target: Target,
+    setup: Setup,
+    length: Length,
+    save: SaveRecording | None = None,
+    *,
+    sample: bool = False,
 ) -> Recorded:
+    """A page gets the browser's lane, and with `sample` its functions too."""
+    setup = sampling.sampled(setup) if sample else setup.collecting(Collector.BROWSER_LANE)
     foreign = isinstance(target, PageTarget)
     if foreign:
         # A page's source has its own limit on silence, and knows the cause better.
@@ -88,13 +97,15 @@ def record_source(
     foreign: bool = False,
     leaks: bool = False,
 ) -> Recorded:
-    """A failure is raised after the saving. With `leaks`, a page's memory is examined before."""
+    """A failure is raised after the saving. With `leaks`, a page's tracks and memory are kept."""
     recording = Recording(length, foreign=foreign)
     recorder = recording.recorder
     with deferred_interrupt() as interrupt:
         try:
             recording.run(source, interrupt)
             if leaks and isinstance(source, PageSource):
+                if not interrupt.requested:
+                    sampling.keep_tracks(source, recorder)
                 watch = recorder.frame_count >= _FRAMES_FOR_A_WATCH and not source.has_stopped()
                 examine_memory(source, recorder, interrupt, watch=watch)
         finally:

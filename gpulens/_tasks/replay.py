@@ -14,6 +14,7 @@ from gpulens._tasks.jobs import run_job
 from gpulens._tasks.leaks import examine_memory
 from gpulens._tasks.record import record_source
 from gpulens._tasks.recording import Length
+from gpulens._tasks.watching import sampling
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
@@ -22,6 +23,8 @@ from pyengine.protocol import SetPaused
 
 #: A page that has submitted nothing for this long may have finished, and would give no frame.
 _PAUSE_S = 0.5
+#: How long a page is sampled after its first second.
+_SAMPLING_S = 1.5
 
 
 class _FinishedError(QuietError):
@@ -35,8 +38,14 @@ class _FinishedError(QuietError):
 def replay(target: Target, setup: Setup, job: str, options: Any) -> tuple[Recorder, Any]:
     """Returns a second of live frames, and the saved result, which they also hold."""
     chooser = chooser_for(target, setup, options)
+    first = setup.armed()
+    if options.SAMPLES:
+        first, chooser.live = (
+            sampling.sampled(first),
+            sampling.warm_up(chooser.live, options.frames),
+        )
     try:
-        recorder, data = _run(target, setup.armed(), chooser, job, options, finishes=True)
+        recorder, data = _run(target, first, chooser, job, options, finishes=True)
     except _FinishedError as finished:
         # These frames were not slowed by being recorded for replay, and none is missing.
         recorder, again = finished.recorder, FrameChooser()
@@ -70,14 +79,21 @@ def _run(
             live = dataclasses.replace(live, silence_s=live.silence_s + setup.page.timeout_s)
         conditions = opener.conditions(target, source)
         recorder = record_source(source, live, conditions, foreign=bool(page)).checked()
-        if page is None:
-            source.send(SetPaused(True))
-        elif page.has_stopped():
-            raise _FinishedError(recorder)
         stream = recorder.main.info.id if recorder.main else None
         try:
-            if page:
-                chooser.watch(page, recorder)
+            with sampling.keeping_tracks(source, recorder):
+                if page and page.has_stopped():
+                    raise _FinishedError(recorder)
+                if finishes and options.SAMPLES:
+                    sampling.watch_on(source, recorder, options.frames, _SAMPLING_S if page else 0)
+                if page:
+                    chooser.watch(page, recorder)
+            if page is None:
+                source.send(SetPaused(True))
+            else:
+                # Its frames have been waiting while the tracks were fetched.
+                for report in page.poll(0):
+                    recorder.feed(report)
                 while finishes and page.quiet_s > _PAUSE_S:
                     for report in page.poll(_PAUSE_S):
                         recorder.feed(report)

@@ -53,6 +53,8 @@ class ReplayOptions:
     WARMS_UP: ClassVar[bool] = True
     #: Whether a page is watched for leaks afterwards.
     WATCHES_FOR_LEAKS: ClassVar[bool] = False
+    #: Whether its live frames are sampled and traced. The options then have a field `frames`.
+    SAMPLES: ClassVar[bool] = False
 
     @classmethod
     def offered(cls) -> dict[str, Offered]:

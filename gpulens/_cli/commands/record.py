@@ -36,6 +36,9 @@ def record(
         ),
     ] = None,
     *,
+    sample: Annotated[
+        bool, typer.Option("--sample", help="Sample a page's JavaScript, for `gpulens cpu FILE`.")
+    ] = False,
     force: ForceOption = False,
     options: Options,
 ) -> None:
@@ -44,14 +47,16 @@ def record(
     from gpulens._output.deliver import save_recording
     from gpulens._output.formats import RECORDING_FORMATS, Format
     from gpulens._tasks.record import length_for, record_target
-    from gpulens._tasks.setup import prepare
+    from gpulens._tasks.setup import prepare, refuse_for_scene
     from pyengine.present.report import of_main_stream
 
     parsed, setup = prepare(target, options)
     length = length_for(parsed, frames, seconds, runs, run, warmup)
+    refuse_for_scene(parsed, {"sample": sample or None})
     inputs = input_files([parsed], setup.page.steps)
     destination = parse_output(output, RECORDING_FORMATS, force, inputs)
-    recorded = record_target(parsed, setup, length, partial(save_recording, output=destination))
+    save = partial(save_recording, output=destination)
+    recorded = record_target(parsed, setup, length, save, sample=sample)
     if recorded.recorder.frame_count:
         capture_name = str(output) if destination.format is Format.CAPTURE else "FILE"
         show(of_main_stream(recorded.recorder, capture_name))

@@ -80,7 +80,7 @@ class PageSource:
         self.page = page
         #: Whether the page may go quiet after its first frame, as one that draws on demand does.
         self.may_rest = False
-        #: Whether an armed page that is idle has stopped, with no wait for the timeout.
+        #: Whether an armed or sampled page that is idle has stopped, with no wait for the timeout.
         self.may_finish = False
         self._idle_detector = IdleDetector(page) if arming else None
         self._is_idle = False
@@ -139,6 +139,8 @@ class PageSource:
     def start_collecting(self, collectors: Iterable[Collector]) -> None:
         """Starts collectors, beside any that run already, and waits until they have begun."""
         self.collectors.start(collectors)
+        if self.collectors.running & {Collector.SAMPLES, Collector.CALLS}:
+            self._idle_detector = self._idle_detector or IdleDetector(self.page)
         self._wait_until(lambda: self.collectors.idle, _COLLECTORS_S)
 
     def stop_collecting(self) -> list[Track]:

@@ -40,12 +40,13 @@ def keeping_tracks(source: Source, recorder: Recorder) -> Iterator[None]:
     try:
         yield
     except QuietError:
-        _keep_tracks(source, recorder)
+        keep_tracks(source, recorder)
         raise
-    _keep_tracks(source, recorder)
+    keep_tracks(source, recorder)
 
 
-def _keep_tracks(source: Source, recorder: Recorder) -> None:
+def keep_tracks(source: Source, recorder: Recorder) -> None:
+    """Stops a page's collectors, if any are running, and gives the recorder their tracks."""
     if isinstance(source, PageSource) and source.collectors.running:
         recorder.add_tracks(source.stop_collecting())
 

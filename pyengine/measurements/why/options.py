@@ -1,8 +1,9 @@
 """The options of `why`."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from pyengine.measurements.options import ReplayOptions, Seconds
+from pyengine.measurements.options import Flag, ReplayOptions, Seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,7 +13,11 @@ class WhyOptions(ReplayOptions):
     OUTPUT_HELP = "An .html report, or a capture with the findings."
     FREEZES_USUAL_RUN = True
     WATCHES_FOR_LEAKS = True
+    SAMPLES = True
 
     seconds: Seconds = None
     #: As in `KernelsOptions`.
     dispatches: int | None = None
+    frames: Annotated[
+        int | None, Flag("Watch this many frames before the experiments. By default, 2.5 s.", "N")
+    ] = None

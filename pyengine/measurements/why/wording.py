@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pyengine.analysis.bottleneck import Bound
+from pyengine.analysis.lanes.account import account_of
 from pyengine.analysis.own_streams import narrowed_to
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import summarize_runs
@@ -14,19 +15,21 @@ from pyengine.measurements.why.gpu_problems import where
 from pyengine.measurements.why.problems import problems
 from pyengine.measurements.why.saved import Finding, Kind, WhyResult
 from pyengine.measurements.why.waste import wording as waste
-from pyengine.present import answer, conditions, runs
+from pyengine.present import answer, conditions, lanes, runs
 from pyengine.present.model import Block, Line, Name, Row, Section, Table, Tone, estimate, time
-from pyengine.present.problems.problem import Problem
+from pyengine.present.problems.problem import Area, Problem
 from pyengine.present.problems.wording import listed
 from pyengine.present.units import counted, duration, elided
 
 _FIRST = {
     Bound.CPU: "The CPU is the limit, so no saving on the GPU will help yet. Make fewer draws, "
-    "uploads and objects, and profile the page's JavaScript.",
+    "uploads and objects. `gpulens cpu` lists a page's functions and calls.",
+    Bound.BROWSER: "The browser is the limit, so make fewer calls. `gpulens cpu` counts them.",
     Bound.WAIT: "Waiting is the limit, so a saving on the GPU will help little. Read back less "
     "often, or submit the next work before you await anything.",
     Bound.DISPLAY: "The display is the limit, so a saving gives headroom, and no more frames.",
 }
+_OFF_GPU = Area.SCRIPT, Area.BROWSER, Area.WAIT
 _CHANGES = {
     Kind.FRAGMENT: "a trivial shader",
     Kind.VERTEX: "no vertex work",
@@ -57,7 +60,7 @@ class Limit:
 
 
 def limit(recorder: Recorder, result: WhyResult) -> Limit:
-    """Returns what limits the live frames or runs, as `report` gives it."""
+    """Returns what limits the live frames or runs: by their samples, if they have any."""
     recorder = narrowed_to(recorder, result.stream)
     if summary := summarize_runs(recorder):
         level, bound, headline = (
@@ -69,6 +72,8 @@ def limit(recorder: Recorder, result: WhyResult) -> Limit:
         history = conditions.replayed_stream(recorder, result)
         level = summarize(history.frames, history.clock_step_ns).headline
         bound, headline = level.bound, answer.headline(level)
+    if recorder.lanes.threads and (account := account_of(recorder)) and account.submitting:
+        bound, headline = account.bound, lanes.headline(account)
     on_page = conditions.replayed_stream(recorder, result).info.context != "engine"
     copies = level.by_type.get(PassType.COPY) if on_page else None
     return Limit(bound, headline, mean_ms(level.total), copies.per_frame_ms if copies else 0.0)
@@ -77,8 +82,9 @@ def limit(recorder: Recorder, result: WhyResult) -> Limit:
 def sections(recorder: Recorder, result: WhyResult) -> Iterator[Section]:
     """Yields what the command prints."""
     live = limit(recorder, result)
-    yield first(live, result)
-    yield from savings(result, problems(result, live.bound, recorder))
+    found = problems(result, live.bound, recorder)
+    yield first(live, result, found)
+    yield from savings(result, found)
     yield conditions.of_replay(recorder, result)
 
 
@@ -96,18 +102,24 @@ def one_line(recorder: Recorder, result: WhyResult) -> str:
     return f"{live.headline} {counted(len(problems(result, live.bound, recorder)), 'problem')}."
 
 
-def first(live: Limit, result: WhyResult) -> Section:
+def first(live: Limit, result: WhyResult, found: Sequence[Problem] = ()) -> Section:
     """Returns the opening section: the limit, and what it means for the savings."""
     bound, live_ms = live.bound, live.gpu_ms and live.gpu_ms - live.copies_ms
     tone = Tone.PLAIN if bound is Bound.DISPLAY else Tone.DOUBT
-    lines = [Line(_FIRST[bound], tone)] if bound in _FIRST else []
+    is_explained = bound is not Bound.DISPLAY and any(each.area in _OFF_GPU for each in found)
+    lines = [Line(_FIRST[bound], tone)] if bound in _FIRST and not is_explained else []
     if live.gpu_ms and live.copies_ms > _NOTABLE_COPIES * live.gpu_ms:
         copies = (
             f"Copies and clears outside passes take {duration(live.copies_ms)} of the GPU's time. "
             "Copy less, or less often: `gpulens record` names them."
         )
         lines.append(Line(copies, Tone.DOUBT))
-    if live_ms and abs(live_ms - result.gpu_ms) > _SAME_SPEED_WITHIN * result.gpu_ms > 0:
+    has_shares = result.findings or result.trade_offs
+    if (
+        has_shares
+        and live_ms
+        and abs(live_ms - result.gpu_ms) > _SAME_SPEED_WITHIN * result.gpu_ms > 0
+    ):
         other_speed = (
             f"Live, this work took {duration(live_ms)}, and replayed {duration(result.gpu_ms)}. "
             "A GPU's speed follows its load, so go by the share that a fix saves, not by its time."

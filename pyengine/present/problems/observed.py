@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable
 
 from pyengine.analysis.recorder import Recorder
-from pyengine.present.problems import leaks, readback
+from pyengine.present.problems import leaks, readback, script
 from pyengine.present.problems.problem import Problem
 
 #: Each is the function `problems` of a module in this folder.
 _FINDERS: list[Callable[[Recorder], Iterable[Problem]]] = [
     leaks.problems,
     readback.problems,
+    script.problems,
 ]
 
 

@@ -43,6 +43,15 @@ def test_page_has_its_lanes_functions_and_exact_calls(tmp_path):
     assert gpulens.cpu(file).calls == result.calls
 
 
+def test_page_that_is_all_calls_has_their_time_and_its_garbage_in_why():
+    page = f"{SHARES}?steps=0&writes=20000&litter=200000"
+    writes = gpulens.cpu(page, 15, gpu="software").calls[0]
+    assert (writes.name, writes.source.line, writes.count) == ("writeBuffer", 14, 20000)
+    assert writes.ms > 0
+    found = gpulens.why(f"{SHARES}?steps=0&litter=200000", 30, seconds=0.5, gpu="software").problems
+    assert [p.source.line for p in found if p.kind == "garbage"] in ([9], [10])
+
+
 def test_worker_of_a_minified_build_has_the_original_names_and_lines():
     result = gpulens.cpu(f"{vite_build(SHARES)}?worker&steps=3e6", seconds=2, gpu="software")
     expected = {(name, "src/work.js", line, True) for name, line in LINES.items()}

@@ -23,9 +23,9 @@ WORK = {
     "v@probe tick flock": 30,
     "v@probe tick flock sqrt@": 10,
     "v@probe tick render@lib walk@lib walk@lib": 20,
-    "v@probe tick render@lib @probe writeBuffer@": 12,
+    "v@probe tick render@lib @probe forward@probe writeBuffer@": 12,
     "v@probe tick render@lib @probe": 5,
-    "v@probe tick render@lib @probe readBack@probe submit@": 3,
+    "v@probe tick render@lib @probe readBack@probe copy@probe submit@": 3,
     "(garbage_collector)@": 6,
 }
 LIGHT = [("WebGPU", 0, 2, 2)]
