@@ -5,10 +5,14 @@ Which of them stand out, and what they save, is tested in tests/unit/replay/simu
 
 import pytest
 
+from pyengine.capture.model import AdapterInfo
 from pyengine.measurements.why import unused
 from pyengine.measurements.why.options import WhyOptions
 from pyengine.measurements.why.saved import WHY, WhyResult
 from pyengine.measurements.why.waste import passes, unchanged
+from pyengine.replay.rewrites.outputs import same_output
+from pyengine.replay.rewrites.workgroups import Kernel
+from pyengine.replay.session import hold_frame
 from tests.browser.probe.installed_apps import install_apps
 from tests.browser.replay.conftest import INDEX, QUICK
 
@@ -79,3 +83,31 @@ def test_large_texture_is_given_mipmaps(tried):
 def test_canvas_is_drawn_as_it_is_shown(tried):
     (finding,) = tried("fault=canvas", "canvas")
     assert (finding.evidence.size, finding.evidence.shown) == ((192, 144), (64, 48))
+
+
+def test_other_size_is_the_same_only_where_the_kernel_does_not_rely_on_its_own(arm):
+    async def verdicts(executor):
+        async with hold_frame(executor) as frame:
+            kernel, size = await Kernel.read(frame, frame.facts(0)[0].pipeline_key), (32, 1, 1)
+            # As it is written, the kernel's index has a stride of one for each workgroup.
+            regrouped, resized = [
+                await kernel.passes_with(await vary(size), size)
+                for vary in (kernel.regrouped, kernel.resized)
+            ]
+            return [
+                await same_output(frame, regrouped),
+                await same_output(frame, resized),
+                # Its values are from 0 to 1.
+                await same_output(frame, resized, tolerance=1),
+            ]
+
+    page = arm(PAGE.with_name("index.html?fault=workgroup"))
+    assert page.with_executor(verdicts) == [True, False, True]
+
+
+def test_trials_for_a_tile_based_gpu_are_valid(arm, monkeypatch):
+    monkeypatch.setattr(AdapterInfo, "tile_based", True)
+    page = arm("faults.fragment&size=64x32&loop=paced&rounds=4")
+    result = page.draws()
+    assert [row.time is not None for row in result.passes[0].draws] == [True] * 4
+    assert (result.quality.left_out, result.quality.verified, page.errors) == ((), True, [])
