@@ -149,7 +149,7 @@ def test_command_prints_the_findings_and_the_report_shows_them_again(
     assert finding["ci95_ms"][0] < finding["saving_ms"] < finding["ci95_ms"][1]
     assert run(["report", capture]) == 0
     report = capsys.readouterr().out
-    assert "fragment, one / c" in report
+    assert "one / c: its fragment shader" in report
     assert finding["advice"] in report
 
 
@@ -158,7 +158,7 @@ def test_busy_cpu_is_told_before_any_saving_on_the_gpu(choose_finding, capsys):
     assert run(["why", f"{INDEX}?faults.busy&size=16x16", f"--seconds={QUICK}"]) == 0
     out = capsys.readouterr().out
     assert out.startswith("CPU-bound")
-    assert out.index("The CPU is the limit") < out.index("fragment, one / c")
+    assert out.index("The CPU is the limit") < out.index("one / c: its fragment shader")
 
 
 def test_compare_names_the_draw_that_got_a_thousand_times_the_work(monkeypatch, capsys):
