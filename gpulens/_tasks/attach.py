@@ -16,7 +16,9 @@ from gpulens._sources.page import PageSource
 from gpulens._sources.target import PageTarget
 from gpulens._tasks.captures import SaveRecording
 from gpulens._tasks.relay import Relay, open_dashboard
+from gpulens._tasks.watching.sampling import keep_tracks
 from pyengine.analysis.recorder import CUT_SHORT
+from pyengine.capture.tracks import Collector
 
 _DASHBOARD_WIDTH = 1280
 _NARROWEST_WINDOW = 500
@@ -26,8 +28,10 @@ def attach_page(
     target: PageTarget, setup: Setup, save: SaveRecording | None, rescue: SaveRecording
 ) -> None:
     """If the page fails, the dashboard closes too. Without `save`, `rescue` gets the frames."""
+    # A trace gives its events only when it ends, so the browser's lane is for the capture alone.
+    collectors = [Collector.BROWSER_LANE] if save else []
     with contextlib.ExitStack() as stack:
-        opener = stack.enter_context(start_opener(setup.armed()))
+        opener = stack.enter_context(start_opener(setup.armed().collecting(*collectors)))
         site_url = opener.site_url
         source = opener.open(target, timing=True)
         assert isinstance(source, PageSource)
@@ -46,6 +50,7 @@ def attach_page(
             while relay.step() and not interrupt.requested:
                 pass
             relay.finish()
+            keep_tracks(source, relay.recorder)
         except Error:
             conditions = dataclasses.replace(conditions, notes=(CUT_SHORT,))
             save = save or rescue

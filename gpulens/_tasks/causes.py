@@ -1,4 +1,4 @@
-"""Adds to a comparison what made its passes slower."""
+"""Adds to a comparison what made it slower: draws, kernels, functions or calls."""
 
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
@@ -6,15 +6,19 @@ from typing import Any
 
 from gpulens._errors import Error, InputError
 from gpulens._sources.opener import Setup
-from gpulens._sources.target import Target
+from gpulens._sources.target import PageTarget, Target
 from gpulens._tasks.captures import Named
 from gpulens._tasks.replay import replay
+from gpulens._tasks.watching.targets import sample_page
+from pyengine.analysis.lanes.account import account_of
 from pyengine.analysis.own_streams import results_of_main_load
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.model import WorkKind
 from pyengine.compare.causes import draw_causes, kernel_causes
+from pyengine.compare.gate import CPU
 from pyengine.compare.renumbered import new_names
+from pyengine.compare.script_causes import script_causes
 from pyengine.compare.verdicts import Cause, Comparison, Outcome
 from pyengine.measurements.draws.options import DrawsOptions
 from pyengine.measurements.draws.saved import DRAWS, DrawsResult
@@ -22,6 +26,7 @@ from pyengine.measurements.kernels.options import KernelsOptions
 from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
 from pyengine.probe.pass_names import plain_name
 
+_NO_PASS = "No pass was found to be slower, so there is no draw or kernel to name."
 #: Takes a job's name, and gives its result on each side.
 Results = Callable[[str], Sequence[Any]]
 
@@ -33,7 +38,10 @@ def explain_targets(
         options = KernelsOptions(run) if job == KERNELS else DrawsOptions(picture_side=None)
         return replay(target, setup, job, options)[1]
 
-    return _explained(outcome, lambda job: [result(target, job) for target in targets])
+    outcome = _explained(outcome, lambda job: [result(target, job) for target in targets])
+    if not all(isinstance(target, PageTarget) for target in targets):
+        return outcome
+    return _with_script(outcome, lambda: [sample_page(each, setup, run) for each in targets])
 
 
 def explain_captures(outcome: Outcome, captures: Sequence[Named]) -> Outcome:
@@ -43,7 +51,28 @@ def explain_captures(outcome: Outcome, captures: Sequence[Named]) -> Outcome:
             raise InputError(f"{name} has no replay. Save it with `gpulens {job} TARGET -o FILE`.")
         return codec.decode(KernelsResult if job == KERNELS else DrawsResult, saved[-1], job)
 
-    return _explained(outcome, lambda job: [result(*capture, job) for capture in captures])
+    outcome = _explained(outcome, lambda job: [result(*capture, job) for capture in captures])
+    return _with_script(outcome, lambda: [recorder for _, recorder in captures])
+
+
+def _with_script(outcome: Outcome, recordings: Callable[[], Sequence[Recorder]]) -> Outcome:
+    """Adds the functions and calls that grew, if the page's CPU time did."""
+    comparison, cpu = outcome.comparison, outcome.comparison.time(CPU)
+    if not (cpu and cpu.leans_slower):
+        return outcome
+    causes: list[Cause] = []
+    try:
+        a, b = map(account_of, recordings())
+        if a and b and a.submitting and b.submitting:
+            causes = script_causes(a, b)
+            note = "" if causes else "No function or call grew by more than the noise."
+        else:
+            note = "To name the function that grew, record pages with `gpulens record --sample`."
+    except Error as error:
+        note = f"The function that grew is not known. {error}"
+    notes = [each for each in (*comparison.notes, note) if each and each != _NO_PASS]
+    told = dataclasses.replace(comparison, causes=[*comparison.causes, *causes], notes=notes)
+    return dataclasses.replace(outcome, comparison=told)
 
 
 def _explained(outcome: Outcome, results: Results) -> Outcome:
@@ -52,7 +81,7 @@ def _explained(outcome: Outcome, results: Results) -> Outcome:
     causes: list[Cause] = []
     # A replay's capture holds a second of frames, which is often too few for a verdict.
     slower = [change.name for change in comparison.passes if change.leans_slower]
-    note = "No pass was found to be slower, so there is no draw or kernel to name."
+    note = _NO_PASS
     if slower:
         try:
             causes += _causes(comparison, slower, results)

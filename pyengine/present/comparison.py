@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pyengine.compare.freezes import Freezes
 from pyengine.compare.gate import CPU, FRAME, PASSES, RUN, TOTAL, WAIT, Gate
+from pyengine.compare.script_causes import SCRIPT
 from pyengine.compare.verdicts import FALSE_ALARM_RATE, Change, Comparison, Outcome, Verdict
 from pyengine.present import usage
 from pyengine.present.conditions import adapter, exact_step
@@ -150,7 +151,8 @@ def _causes(comparison: Comparison) -> Table:
         for cause in comparison.causes[:MAX_ROWS]
     ]
     figures = ("A ms", "B ms", "more ms", "95% interval")
-    return Table(("slower pass", "because of"), figures, rows, lead="more ms")
+    slower = "slower" if any(c.pass_name == SCRIPT for c in comparison.causes) else "slower pass"
+    return Table((slower, "because of"), figures, rows, lead="more ms")
 
 
 def _scale_pct(comparison: Comparison) -> float:

@@ -40,7 +40,7 @@ def compare(
     ] = None,
     run: RunOption = None,
     why: Annotated[
-        bool, typer.Option("--why", help="Name the draws or kernels that made a pass slower.")
+        bool, typer.Option("--why", help="Name the draws, kernels, functions or calls that grew.")
     ] = False,
     as_json: JsonOption = False,
     markdown: Annotated[

@@ -18,7 +18,7 @@ from gpulens._tasks.frame_choosers import UsualRunChooser
 from gpulens._tasks.record import record_source
 from gpulens._tasks.recording import Length
 from gpulens._tasks.watching import sampling
-from pyengine.analysis.lanes.calls import whole_units
+from pyengine.analysis.lanes.calls import end_of, whole_units
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs, is_animated
 from pyengine.capture import codec
@@ -30,7 +30,7 @@ from pyengine.measurements.sections import result_of
 from pyengine.protocol import Flush, StreamOpened
 from pyengine.protocol.reports import RemediableError
 
-_WARM_UP_S = 1.0
+_WARM_UP_S, _SAMPLING_S = 1.0, 3.0
 #: Calls are counted until there are this many whole frames or runs, or with one, for this long.
 _COUNTED_UNITS, _COUNTING_S = 5, 1.0
 
@@ -46,6 +46,12 @@ def watch(target: Target | Path, setup: Setup, entry: Entry, options: Any) -> tu
         return _run(entry, _Capture(recorder), options)
     with start_opener(sampling.sampled(setup)) as opener:
         return _run(entry, _Running(opener, target, setup), options)
+
+
+def sample_page(target: Target, setup: Setup, run: str | None) -> Recorder:
+    """Returns a few seconds of a page's frames, with their samples."""
+    with start_opener(sampling.sampled(setup)) as opener:
+        return _Running(opener, target, setup).watch(None, _SAMPLING_S, run)
 
 
 def _run(entry: Entry, target: LiveTarget, options: Any) -> tuple[Recorder, Any]:
@@ -137,8 +143,12 @@ class _Running:
         with contextlib.suppress(QuietError):
             for report in page.poll(0):
                 recorder.feed(report)
-        frames = recorder.main.frames if recorder.main else []
-        return self._count(recorder, frames[-1].raw.cpu_start_ms if frames else 0)
+        latest = (
+            each.main.frames[-1].raw
+            for each in (self._watched, recorder)
+            if each.main and each.main.frames
+        )
+        return self._count(recorder, max(end_of(raw) for raw in latest))
 
     def _count(self, recorder: Recorder, since_ms: float) -> Recorder | None:
         recorder.conditions = self._watched.conditions

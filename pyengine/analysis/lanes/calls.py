@@ -1,5 +1,6 @@
 """A page's WebGPU calls in one frame or run: counted by call site, and timed by the sampler."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,33 +44,33 @@ class CallCost:
 
 
 def whole_units(recorder: Recorder, since_ms: float) -> list[tuple[float, float]]:
-    """Returns the frames or usual runs that come wholly after a moment of the main stream.
+    """Returns when the submits fall of each frame or usual run that is wholly after a moment.
 
-    Each reaches from the end of the submit before it to the end of its own last one.
+    Times count from the main stream's origin.
     """
-    frames = [frame.raw for frame in recorder.main.frames] if recorder.main else []
-    units = [[raw] for raw in frames]
-    if runs := summarize_runs(recorder):
-        origin_ms = runs.main.runs[-1].submits[0].stream.info.cpu_origin_ms
-        frames = [
-            frame.raw
-            for stream in runs.streams
-            if stream.info.cpu_origin_ms == origin_ms
-            for frame in stream.frames
+    runs = summarize_runs(recorder)
+    if runs is None:
+        raws = [frame.raw for frame in recorder.main.frames] if recorder.main else []
+        return [
+            (raw.cpu_start_ms - _ROUNDING_MS, then.cpu_start_ms - _ROUNDING_MS)
+            for raw, then in itertools.pairwise(raws)
+            if raw.cpu_start_ms > since_ms and then.number == raw.number + 1
         ]
-        units = [run.frames for run in runs.main.runs]
-    ends_ms = np.sort([_end_ms(raw) for raw in frames])
+    origin_ms = runs.main.runs[-1].submits[0].stream.info.cpu_origin_ms
+    streams = (each for each in runs.streams if each.info.cpu_origin_ms == origin_ms)
+    ends_ms = np.sort([end_of(frame.raw) for stream in streams for frame in stream.frames])
     found = []
-    for unit in units:
-        before = int(np.searchsorted(ends_ms, _end_ms(unit[0])))
-        # With only one run, the page's setting up is left out as well as it can be.
-        start_ms = ends_ms[before - 1] if before else unit[0].cpu_start_ms - 2 * _ROUNDING_MS
-        if start_ms > since_ms and (before or (runs and runs.count == 1)):
-            found.append((float(start_ms), _end_ms(unit[-1])))
+    for frames in (run.frames for run in runs.main.runs):
+        # A run's calls begin after the submit before it. The only run has the page's setting up.
+        before = int(np.searchsorted(ends_ms, end_of(frames[0])))
+        start_ms = ends_ms[before - 1] if before else frames[0].cpu_start_ms - _ROUNDING_MS
+        if start_ms > since_ms and (before or runs.count == 1):
+            found.append((float(start_ms), end_of(frames[-1])))
     return found
 
 
-def _end_ms(raw: RawFrame) -> float:
+def end_of(raw: RawFrame) -> float:
+    """Returns a moment just after the frame's last submit."""
     return raw.cpu_start_ms + (raw.cpu_encode_ms or 0) + _ROUNDING_MS
 
 

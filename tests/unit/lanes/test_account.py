@@ -112,7 +112,10 @@ def test_calls_are_counted_by_line_and_share_their_functions_time():
     ]
     rows = [(0, 500, 8000, 3.0), (1, 1, 64, 1.0), (2, 2, 32, 1.0)]
     # Counting began in the middle of a frame.
-    submits = [(1049, [(0, 7, 112, 0.1)]), *((100 * number + 49, rows) for number in (11, 12, 13))]
+    submits = [
+        (1049, [(0, 7, 112, 0.1)]),
+        *((100 * number + 49, rows) for number in (11, 12, 13, 14)),
+    ]
     recorder.add_tracks([CallLog(ORIGIN_MS, 1020, sites, submits).as_track()])
     costs = call_costs(account_of(recorder), counted_calls(recorder))
     assert {c.source: (c.count, c.size_bytes, c.time.mean_ms) for c in costs} == {
@@ -153,6 +156,14 @@ def test_comparison_names_the_function_and_the_call_that_grew():
     assert (
         script_causes(a, account_of(page({"tick flock": 30, "tick writeBuffer@": 5}, seed=2))) == []
     )
+
+
+def test_compare_why_names_the_function_from_two_sampled_captures(tmp_path):
+    files = [tmp_path / "a.gpulens", tmp_path / "b.gpulens"]
+    for file, work in zip(files, ({"flock": 30}, {"flock": 30, "sort": 40}), strict=True):
+        save_capture(page(work, frames=200).capture(), file)
+    [cause] = gpulens.compare(*files, why=True).causes
+    assert (cause.name, cause.b_ms) == ("sort, main.js:10", approx(40, abs=1))
 
 
 def test_command_reads_a_sampled_capture_and_escapes_its_names(tmp_path):

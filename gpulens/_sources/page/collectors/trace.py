@@ -29,7 +29,7 @@ _KINDS = {
     **dict.fromkeys(_COMPILES, SpanKind.COMPILE),
 }
 #: The buffer is a ring, so a trace that outgrows it loses its beginning.
-_BUFFER_KB = 64_000
+_BUFFER_KB, _LANE_BUFFER_KB = 64_000, 16_000
 _LONGEST_LABEL = 200
 
 
@@ -47,7 +47,7 @@ class TraceReader:
                 "includedCategories": categories,
                 "excludedCategories": ["*"],
                 "recordMode": "recordContinuously",
-                "traceBufferSizeInKb": _BUFFER_KB,
+                "traceBufferSizeInKb": _BUFFER_KB if whole else _LANE_BUFFER_KB,
             },
         }
         self._events: list[Params] = []
