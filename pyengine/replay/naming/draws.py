@@ -39,6 +39,7 @@ def named(
     # The parts of one object may have a pipeline each.
     pipeline_ids = dict(zip(pipelines, _ids("pipeline", list(pipelines.values())), strict=True))
     shown, labelled = (_distinct(bare, texts, keep=bool(names)) for texts in (objects, labels))
+    namesakes = {**Counter(stems), **Counter(objects)}
     return [
         each._replace(
             name=shown[at],
@@ -47,6 +48,7 @@ def named(
             owner=owners[at],
             ids=Ids(own, make_id("family", families[at]), pipeline_ids[each.pipeline_key]),
             labelled=labelled[at],
+            namesakes=(namesakes[objects[at]], namesakes[stems[at]]),
         )
         for at, (each, own) in enumerate(zip(bare, _ids("draw", places), strict=True))
     ]

@@ -36,6 +36,8 @@ class Facts(NamedTuple):
     ids: Ids = Ids()
     #: The name that its labels alone give it.
     labelled: str = ""
+    #: How many draws of the pass `--draw` finds by `object`, and how many by `stem`.
+    namesakes: tuple[int, int] = (0, 0)
 
     @property
     def group_key(self) -> Hashable:

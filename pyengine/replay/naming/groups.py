@@ -29,21 +29,22 @@ def group_name(facts: Sequence[Facts], draws: Sequence[int]) -> str:
 
 
 def identity_of(facts: Sequence[Facts], draws: Sequence[int]) -> Identity:
-    """Returns what these draws of a pass have in common. `facts` has all of the pass's draws."""
+    """Returns what these draws of a pass have in common."""
     own = [facts[draw] for draw in draws]
     if not own:
         return Identity()
     shared_id = next(filter(None, map(_sole, zip(*(each.ids for each in own), strict=True))), None)
-    objects, choice = _objects(own), shared_id
-    if own[0].owner.name or not own[0].owner.kind:
-        same_name = [each for each in facts if objects in (each.object, each.stem)]
-        choice = objects if objects and same_name == own else choice
+    objects, first = _objects(own), own[0]
+    namesakes = dict(zip((first.object, first.stem), first.namesakes, strict=True))
+    # A description has a line's number in it, which the next edit changes.
+    described = first.owner.kind and not first.owner.name
+    by_name = objects and not described and namesakes.get(objects) == len(own)
     return Identity(
         shared_id or make_id(*sorted({each.ids.family for each in own})),
         objects,
         _sole(each.owner.material for each in own) or None,
         _sole(each.owner.source for each in own),
-        choice,
+        objects if by_name else shared_id,
     )
 
 
