@@ -1,7 +1,8 @@
 """Finds the user's line behind each line of a shader that an engine generated."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from pyengine.capture import codec
 from pyengine.capture.location import CodeLocation
@@ -19,8 +20,15 @@ async def line_sources(frame: FrozenFrame, shader: Shader) -> dict[int, CodeLoca
     origins = codec.decode(Origins, module.get("origins") or [], "the shader's origins")
     stacks = list({stack: None for _, own in origins for stack in own})
     sources = dict(zip(stacks, await frame.executor.sources_of(stacks), strict=True))
-    written = [(text, next(filter(None, map(sources.get, own)), None)) for text, own in origins]
+    written = [(text, _innermost(map(sources.get, own))) for text, own in origins]
     return matched(shader.code, written)
+
+
+def _innermost(sources: Iterable[CodeLocation | None]) -> CodeLocation | None:
+    """The body of a `Loop` or an `If` has no name, so it takes that of the function around it."""
+    own = list(filter(None, sources))
+    around = (each.function for each in own if each.function and each.file == own[0].file)
+    return replace(own[0], function=next(around, "")) if own else None
 
 
 def matched(

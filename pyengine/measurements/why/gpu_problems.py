@@ -74,7 +74,7 @@ def explained(finding: Finding, saves: str) -> str:
             return f"its fragment shader takes {saves} more than a constant colour would{over}."
         case Kind.VERTEX if facts.triangles and covered:
             text = f"drawing {counted(facts.triangles, 'triangle')} takes {saves}{over}."
-            if facts.filling_ms is None or finding.saving_ms <= facts.filling_ms:
+            if facts.filling_ms is None or not 0 < facts.filling_ms < finding.saving_ms:
                 return text
             vertices = duration(finding.saving_ms - facts.filling_ms)
             return f"{text} The vertices take {vertices} of that, and tiny triangles the rest."

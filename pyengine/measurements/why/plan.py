@@ -12,7 +12,7 @@ from pyengine.measurements.why.bench import MOST_PIPELINES, Bench, Experiment, P
 from pyengine.measurements.why.calls.pricing import price_calls
 from pyengine.measurements.why.layers import Layers, count_layers
 from pyengine.measurements.why.options import WhyOptions
-from pyengine.measurements.why.saved import Finding, Kind, WhyResult
+from pyengine.measurements.why.saved import MORE_SECONDS, Finding, Kind, WhyResult
 from pyengine.measurements.why.suspects import pass_times_ns, suspects
 from pyengine.measurements.why.waste import frame_wide, mipmaps, unchanged
 from pyengine.replay.executor import Executor, Wanted
@@ -147,7 +147,7 @@ class _Inquiry:
             frames = unread_frames.get(outputs, -1) if outputs else None
             if not self.matters(finding):
                 if finding.saving_ms >= self._least_ms:
-                    self._untold.append(f"{where}: The saving is within noise. Allow more seconds.")
+                    self._untold.append(f"{where}: The saving is within noise. {MORE_SECONDS}")
             elif is_impossible(finding.saving, gpu_ms, _MOST_SAVED * gpu_ms):
                 self._untold.append(
                     f"{where}: It saved more than the frame takes, so it changed other work too."
@@ -172,6 +172,7 @@ class _Inquiry:
             self._session.quality,
             recorded.stream,
             recorded.frames,
+            seconds=self._session.seconds,
         )
 
     async def _suspects(

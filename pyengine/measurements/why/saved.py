@@ -10,6 +10,8 @@ from pyengine.measurements.why.calls.saved import CallPrices
 
 #: The job's name, and the measurement's kind.
 WHY = "why"
+#: Ends a reason in `WhyResult.untold` that more time would remove.
+MORE_SECONDS = "Allow more seconds."
 
 
 class Kind(StrEnum):
@@ -128,6 +130,8 @@ class WhyResult:
     frames: int = 1
     #: None for a scene, and in what an earlier release saved.
     calls: CallPrices | None = None
+    #: The time that the job was given. 0 in a result that version 0.1.0 saved.
+    seconds: float = 0
 
     def share(self, finding: Finding) -> float | None:
         """Returns a saving's share of the frame, which holds when the GPU changes its speed."""

@@ -13,9 +13,10 @@ from pyengine.analysis.summary import summarize
 from pyengine.capture.model import PassType
 from pyengine.measurements.why.gpu_problems import where
 from pyengine.measurements.why.problems import problems
-from pyengine.measurements.why.saved import Finding, Kind, WhyResult
+from pyengine.measurements.why.saved import MORE_SECONDS, Finding, Kind, WhyResult
 from pyengine.measurements.why.waste import wording as waste
 from pyengine.present import answer, conditions, lanes, runs
+from pyengine.present.commands import advising, command_on, more_seconds, target_words
 from pyengine.present.model import Block, Line, Name, Row, Section, Table, Tone, estimate, time
 from pyengine.present.problems.problem import Area, Problem
 from pyengine.present.problems.wording import listed
@@ -23,8 +24,8 @@ from pyengine.present.units import counted, duration, elided
 
 _FIRST = {
     Bound.CPU: "The CPU is the limit, so no saving on the GPU will help yet. Make fewer draws, "
-    "uploads and objects. `gpulens cpu` lists a page's functions and calls.",
-    Bound.BROWSER: "The browser is the limit, so make fewer calls. `gpulens cpu` counts them.",
+    "uploads and objects.",
+    Bound.BROWSER: "The browser is the limit, so make fewer calls.",
     Bound.WAIT: "Waiting is the limit, so a saving on the GPU will help little. Read back less "
     "often, or submit the next work before you await anything.",
     Bound.DISPLAY: "The display is the limit, so a saving gives headroom, and no more frames.",
@@ -83,8 +84,9 @@ def sections(recorder: Recorder, result: WhyResult) -> Iterator[Section]:
     """Yields what the command prints."""
     live = limit(recorder, result)
     found = problems(result, live.bound, recorder)
-    yield first(live, result, found)
-    yield from savings(result, found)
+    target = target_words(recorder)
+    yield first(live, result, found, target)
+    yield from savings(result, found, target)
     yield conditions.of_replay(recorder, result)
 
 
@@ -102,18 +104,24 @@ def one_line(recorder: Recorder, result: WhyResult) -> str:
     return f"{live.headline} {counted(len(problems(result, live.bound, recorder)), 'problem')}."
 
 
-def first(live: Limit, result: WhyResult, found: Sequence[Problem] = ()) -> Section:
+def first(
+    live: Limit, result: WhyResult, found: Sequence[Problem] = (), target: Sequence[str] = ()
+) -> Section:
     """Returns the opening section: the limit, and what it means for the savings."""
     bound, live_ms = live.bound, live.gpu_ms and live.gpu_ms - live.copies_ms
     tone = Tone.PLAIN if bound is Bound.DISPLAY else Tone.DOUBT
     is_explained = bound is not Bound.DISPLAY and any(each.area in _OFF_GPU for each in found)
-    lines = [Line(_FIRST[bound], tone)] if bound in _FIRST and not is_explained else []
+    # Only a page has functions and calls to list.
+    profiled = target if result.stream and bound in (Bound.CPU, Bound.BROWSER) else ()
+    lines = []
+    if bound in _FIRST and not is_explained:
+        lines.append(Line(advising(_FIRST[bound], profiled, "cpu"), tone))
     if live.gpu_ms and live.copies_ms > _NOTABLE_COPIES * live.gpu_ms:
         copies = (
             f"Copies and clears outside passes take {duration(live.copies_ms)} of the GPU's time. "
-            "Copy less, or less often: `gpulens record` names them."
+            "Copy less, or less often. A recording names them."
         )
-        lines.append(Line(copies, Tone.DOUBT))
+        lines.append(Line(advising(copies, target, "record"), Tone.DOUBT))
     has_shares = result.findings or result.trade_offs
     if (
         has_shares
@@ -128,7 +136,9 @@ def first(live: Limit, result: WhyResult, found: Sequence[Problem] = ()) -> Sect
     return Section(live.headline, lines)
 
 
-def savings(result: WhyResult, found: Sequence[Problem]) -> Iterator[Section]:
+def savings(
+    result: WhyResult, found: Sequence[Problem], target: Sequence[str] = ()
+) -> Iterator[Section]:
     """Yields the list of problems, then the trade-offs and the notes."""
     of_frame = f"the {duration(result.gpu_ms)} that the replayed passes take"
     if found:
@@ -140,12 +150,15 @@ def savings(result: WhyResult, found: Sequence[Problem]) -> Iterator[Section]:
     notes: list[Block] = [
         Line(f"Not told, {why}", Tone.DOUBT) for why in result.untold[:_MOST_LISTED]
     ]
+    if target and any(why.endswith(MORE_SECONDS) for why in result.untold):
+        notes.append(f"With more time: {command_on(target, 'why', more_seconds(result.seconds))}")
     if result.findings or result.trade_offs:
         speed = "" if result.quality.software else ", on a GPU kept at full speed"
         overlap = "Savings may overlap, so do not add them up."
         notes.insert(0, f"Shares are of {of_frame}{speed}. {overlap}")
     if result.compute_ms > result.gpu_ms / 2:
-        notes.append("Most of the time is in compute passes. `gpulens kernels` times each kernel.")
+        text = "Most of the time is in compute passes, whose kernels can be timed one by one."
+        notes.append(advising(text, target, "kernels"))
     if notes:
         yield Section("", notes)
 

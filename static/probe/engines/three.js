@@ -2,7 +2,7 @@
 
 import { shareGlobal } from "./globals.js";
 import { noteAdded } from "./sites.js";
-import { during, hookClass, meet, observing } from "./subject.js";
+import { carefully, during, hookClass, meet, observing } from "./subject.js";
 import { watchTsl } from "./tsl.js";
 
 /** @type {import("./subject.js").Adapter} */
@@ -22,15 +22,18 @@ export const three = {
   materialName: (material) => material.name || material.type,
 };
 
-let revision = "unknown";
+/** @type {string | undefined} A bundler may order three.js's own first scene before this is told. */
+let revision;
 
 /** @param {any} seen */
 function observe(seen) {
   if (seen?.isScene) {
     const added = observing(three, (nodes) => nodes.forEach((node) => noteAdded(three, node)));
-    meet(three, revision, () => hookClass(seen, "add", added));
+    const install = () => hookClass(seen, "add", added);
+    if (revision) meet(three, revision, install);
+    else carefully(three, install);
   } else if (seen?.backend?.isWebGPUBackend) {
-    meet(three, revision, () => {
+    meet(three, revision ?? "unknown", () => {
       const { backend } = seen;
       /** @type {import("./subject.js").Read} */
       const ofRenderObject = ([{ object, material }]) => ({ node: object, material });

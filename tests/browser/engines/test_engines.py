@@ -129,6 +129,7 @@ def test_three_js_gives_lines_and_the_same_ids_from_a_dev_server_and_a_minified_
     (loop,) = (line for line in result.lines if line.depth == 0 and line.text.startswith("for"))
     assert (result.identity.id, result.pass_name) == (before["River"].id, "scene")
     assert (loop.source.function, loop.source.line) == ("ripples", line_of(river, "Loop(60"))
+    assert {line.source.function for line in result.lines if line.source} == {"ripples"}
     assert not any(line.source for line in result.lines if line.depth)
     assert_same_pixels(armed, page, built)
 
