@@ -28,6 +28,8 @@ class Collector(StrEnum):
     BROWSER_LANE = "browser_lane"
     #: A `CallLog` of each context. It takes a stack at every call, so time nothing meanwhile.
     CALLS = "calls"
+    #: A `LoadLog` of each context. It logs from the page's first line, so ask for it before that.
+    PIPELINES = "pipelines"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """Opens a page with the probe in it, and brings it to where measuring can start."""
 
 import contextlib
+import dataclasses
 import time
 from collections.abc import Callable, Iterator
 
@@ -13,6 +14,7 @@ from gpulens._browser.running import RunningBrowser
 from gpulens._errors import Error, InputError
 from gpulens._listener import option
 from gpulens._sources.page.borrowing import VISIT, Tab, borrow_tab, reload
+from gpulens._sources.page.collectors.loading import MOST_LOGGED
 from gpulens._sources.page.location import is_remote, page_url
 from gpulens._sources.page.options import PageOptions
 from gpulens._sources.page.probe_code import ProbeLimits
@@ -46,6 +48,9 @@ def open_page(
     steps = load_steps(options.steps) if options.steps else None
     prepares = bool(steps or options.wait_for_selector or options.wait_for_expression)
     prepares &= not options.time_steps
+    limits = limits or ProbeLimits()
+    if Collector.PIPELINES in options.collect:
+        limits = dataclasses.replace(limits, logged=MOST_LOGGED)
     with contextlib.ExitStack() as stack:
         borrowed = isinstance(browser, RunningBrowser)
         try:
@@ -60,7 +65,7 @@ def open_page(
                 target=target,
                 timeout_s=options.timeout_s,
                 served=served,
-                limits=limits or ProbeLimits(),
+                limits=limits,
                 arming=options.arming,
                 visit=VISIT if borrowed else None,
             )

@@ -29,6 +29,8 @@ class ProbeLimits:
     passes: int = 8192
     #: Readbacks under way. Each is for one submit, or for a few frames of an animation.
     readbacks: int = 1024
+    #: Entries in each list of a context's log of loading. With 0, there is no such log.
+    logged: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import { animation, joinFamily } from "./animation.js";
 import { before, guarded, hook, whileAwake } from "./hooks.js";
+import { logLoading } from "../loading/log.js";
 import { beginWait } from "../timing/marks.js";
 import { native } from "./native.js";
 import { FreePace } from "./pace.js";
@@ -18,7 +19,7 @@ import { later, now, state } from "./state.js";
  * @property {boolean} timing
  * @property {boolean} wasTimed Whether timing has been on in this tab before.
  * @property {boolean} held
- * @property {typeof state.limits} limits
+ * @property {typeof state.limits & {logged: number}} limits
  * @property {any} [replay] For an armed probe: its `Rules`.
  */
 
@@ -235,6 +236,7 @@ export function startProbe(settings, extend) {
   Object.defineProperty(scope, inlet, { value: Object.assign(receive, { family }) });
   guarded(() => {
     probe.extension = extend?.(probe);
+    if (settings.limits.logged) logLoading(settings.limits.logged);
     probe.install();
     probe.setTiming(settings.timing);
     probe.setHeld(settings.held);

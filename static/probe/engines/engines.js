@@ -6,8 +6,12 @@ import { playcanvas, watchPlayCanvas } from "./playcanvas.js";
 import { met, UNSEEN } from "./subject.js";
 import { three, watchThree } from "./three.js";
 
+let watching = false;
+
 /** Call before the page's own scripts. */
 export function watchEngines() {
+  if (watching) return;
+  watching = true;
   watchThree();
   watchBabylon();
   watchPlayCanvas();

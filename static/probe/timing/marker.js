@@ -19,8 +19,10 @@ export function writeMarker(encoder, queries, index) {
   const { device, set } = queries;
   if (!pipelines.has(device)) {
     created(device, () => {
-      const compute = { module: native.createShaderModule(device, { code: CODE }) };
-      pipelines.set(device, native.createComputePipeline(device, { layout: "auto", compute }));
+      // The label tells its compile from that of a page's unlabelled pipeline, in the browser's trace.
+      const label = "gpulens";
+      const compute = { module: native.createShaderModule(device, { label, code: CODE }) };
+      pipelines.set(device, native.createComputePipeline(device, { label, layout: "auto", compute }));
     })[1].catch(state.fail);
   }
   const timestampWrites = { querySet: set, endOfPassWriteIndex: index };

@@ -11,6 +11,7 @@ from typing import Any
 from gpulens._browser.devtools import ENDED, Link, Params, TargetChannel
 from gpulens._sources.page.code.locator import Locator
 from gpulens._sources.page.collectors.calls import CallCounter
+from gpulens._sources.page.collectors.loading import TAKE_LOG, load_logs
 from gpulens._sources.page.collectors.trace import TraceReader
 from gpulens._sources.page.collectors.v8 import allocations_of, samples_of
 from gpulens._sources.page.injector import ENTERED, Injector, Realm
@@ -55,6 +56,7 @@ class Collectors:
         self._trace: TraceReader | None = None
         self._trace_is_owed = False
         self._calls = CallCounter(self._ask)
+        self._load_logs: list[str] = []
         self._unanswered = 0
         #: When the browser's steady clock read 0, and when the host's did, in ms from 1970.
         self._zero_ms: float | None = None
@@ -98,6 +100,9 @@ class Collectors:
                 self._trace_is_owed = True
                 self._injector.tab.send("Tracing.end")
             self._calls.stop()
+            if Collector.PIPELINES in self.running:
+                for channel, context in self._injector.realms():
+                    self._ask_load_log(channel, context)
             if self.running:
                 self._read_clock()
             self._harvested += self._threads.values()
@@ -108,11 +113,12 @@ class Collectors:
         with self._link.lock:
             harvested, self._harvested = self._harvested, []
             trace, self._trace, self._trace_is_owed = self._trace, None, False
+            logs, self._load_logs = self._load_logs, []
         if self._zero_ms is None:
             return []
         locate = code.locate
         found: list[TrackData | None] = [trace.track(self._zero_ms)] if trace else []
-        found += self._calls.logs(code)
+        found += [*self._calls.logs(code), *load_logs(logs, code)]
         for harvest in _one_for_each_thread(harvested):
             thread = Thread(harvest.isolate, harvest.kind, tuple(harvest.origins_ms))
             if harvest.samples:
@@ -223,6 +229,14 @@ class Collectors:
         for realm in self._injector.realms():
             if realm.channel is channel:
                 self._ask_origin(channel, take_origin, contextId=realm.context)
+
+    def _ask_load_log(self, channel: TargetChannel, context: int) -> None:
+        def take(result: Params) -> None:
+            if isinstance(text := result.get("result", {}).get("value"), str):
+                self._load_logs.append(text)
+
+        where = {"contextId": context, "disableBreaks": True}
+        self._ask(channel, "Runtime.evaluate", take, expression=TAKE_LOG, **where)
 
     def _ask_origin(
         self, channel: TargetChannel, then: Callable[[Params], None], **where: int

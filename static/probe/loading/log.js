@@ -1,0 +1,30 @@
+// Logs how a document or worker loads: its pipelines, what it waits for, and its first frame.
+// `collectors/loading.py` reads the log once, which ends it.
+
+import { watchEngines } from "../engines/engines.js";
+import { watchPipelines } from "./pipelines.js";
+import { watchFirstFrames, watchWaits } from "./waits.js";
+
+const KEY = Symbol.for("gpulens.loading");
+const toJson = JSON.stringify;
+
+/** @typedef {{open: boolean, full: boolean, most: number}} Log */
+
+/**
+ * Call before the probe's own hooks go in.
+ * @param {number} most How many entries each of its lists may have.
+ */
+export function logLoading(most) {
+  const log = { open: true, full: false, most };
+  watchEngines();
+  const pipelines = watchPipelines(log);
+  const parts = [pipelines.take, watchWaits(log), watchFirstFrames(log, pipelines.anyUsed)];
+  const take = () => {
+    if (!log.open) return undefined;
+    const lists = Object.assign({}, ...parts.map((part) => part()));
+    log.open = false;
+    const top = typeof window !== "undefined" && window.top === window && !window.opener;
+    return toJson({ origin_ms: performance.timeOrigin, top, full: log.full, ...lists });
+  };
+  Object.defineProperty(globalThis, KEY, { value: take, configurable: true });
+}
