@@ -43,7 +43,7 @@ def samples(work_ms, frames, seed=0):
     at = np.searchsorted(np.cumsum(list(work_ms.values())), gaps_us.cumsum() / 1000 % PERIOD_MS)
     ids = [nodes[tuple(stacks[index].split())]["id"] for index in at]
     profile = {"nodes": list(nodes.values()), "samples": ids, "timeDeltas": gaps_us.tolist()}
-    return samples_of(profile | {"startTime": 0}, THREAD, ORIGIN_MS, locate).as_track()
+    return samples_of([profile | {"startTime": 0}], THREAD, ORIGIN_MS, locate).as_track()
 
 
 def allocations(bytes_each_frame, frames):

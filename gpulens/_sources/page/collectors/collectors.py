@@ -35,11 +35,17 @@ class _Harvest:
     kind: str
     isolate: str = ""
     origins_ms: list[float] = field(default_factory=list)
-    samples: Params | None = None
+    #: One after another.
+    profiles: list[Params] = field(default_factory=list)
+    knows_webgpu: bool = False
     allocations: Params | None = None
     #: On the host's steady clock.
     allocations_since_s: float = 0.0
     allocations_until_s: float = 0.0
+
+    def take_profile(self, result: Params) -> None:
+        if "profile" in result:
+            self.profiles.append(result["profile"])
 
 
 class Collectors:
@@ -121,8 +127,8 @@ class Collectors:
         found += [*self._calls.logs(code), *load_logs(logs, code)]
         for harvest in _one_for_each_thread(harvested):
             thread = Thread(harvest.isolate, harvest.kind, tuple(harvest.origins_ms))
-            if harvest.samples:
-                found.append(samples_of(harvest.samples, thread, self._zero_ms, locate))
+            if harvest.profiles:
+                found.append(samples_of(harvest.profiles, thread, self._zero_ms, locate))
             if harvest.allocations:
                 ends_s = harvest.allocations_since_s, harvest.allocations_until_s
                 start_ms, end_ms = (self._host_zero_ms + 1000 * at_s for at_s in ends_s)
@@ -155,13 +161,25 @@ class Collectors:
             if self._threads.pop(channel, None) and channel.kind != "page":
                 self._note(_ENDED)
             self._trace_is_owed &= channel is not self._injector.tab
-        elif method == "Runtime.bindingCalled" and Collector.CALLS in self.running:
-            # A new context has WebGPU's interfaces, and the probe, by its first message.
-            self._calls.start(Realm(channel, params["executionContextId"]))
+        elif method == "Runtime.bindingCalled" and self.running:
+            self._on_probe(Realm(channel, params["executionContextId"]))
+        elif method == "Runtime.executionContextsCleared" and channel in self._threads:
+            self._threads[channel].knows_webgpu = False
         elif method == "Tracing.dataCollected" and self._trace:
             self._trace.take(params["value"])
         elif method == "Tracing.tracingComplete":
             self._trace_is_owed = False
+
+    def _on_probe(self, realm: Realm) -> None:
+        """A new context has WebGPU's interfaces by the time of its probe's first message."""
+        if Collector.CALLS in self.running:
+            self._calls.start(realm)
+        harvest = self._threads.get(realm.channel)
+        if Collector.SAMPLES in self.running and harvest and not harvest.knows_webgpu:
+            # V8 names only those of the browser's methods that exist when a profile starts.
+            harvest.knows_webgpu = True
+            self._ask(realm.channel, "Profiler.stop", harvest.take_profile)
+            self._ask(realm.channel, "Profiler.start")
 
     def _note(self, text: str) -> None:
         if text not in self.notes:
@@ -190,6 +208,7 @@ class Collectors:
             return
         harvest = self._threads.setdefault(channel, _Harvest(channel.kind))
         if Collector.SAMPLES in collectors:
+            harvest.knows_webgpu = channel in self._injector.threads()
             self._sample(channel, _SAMPLE_EVERY_US)
         if Collector.ALLOCATIONS in collectors:
 
@@ -214,15 +233,12 @@ class Collectors:
             if (origin_ms := _number(result)) is not None:
                 harvest.origins_ms.append(origin_ms)
 
-        def take_samples(result: Params) -> None:
-            harvest.samples = result.get("profile")
-
         def take_allocations(result: Params) -> None:
             harvest.allocations = result.get("profile")
 
         self._ask(channel, "Runtime.getIsolateId", take_isolate)
         if Collector.SAMPLES in self.running:
-            self._ask(channel, "Profiler.stop", take_samples)
+            self._ask(channel, "Profiler.stop", harvest.take_profile)
         channel.send("Profiler.disable")
         if Collector.ALLOCATIONS in self.running:
             self._ask(channel, "HeapProfiler.stopSampling", take_allocations)

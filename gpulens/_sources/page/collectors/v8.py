@@ -10,33 +10,38 @@ from pyengine.capture.tracks import Allocations, CallTree, Samples, Thread
 Locate = Callable[[Iterable[StackFrame]], list[LocatedFrame]]
 
 
-def samples_of(profile: Params, thread: Thread, zero_ms: float, locate: Locate) -> Samples:
-    """Converts a `Profiler.Profile`. `zero_ms` is when the browser's steady clock read 0."""
-    by_id = {node["id"]: node for node in profile["nodes"]}
-    root = profile["nodes"][0]
-    tree, nodes = _tree(root, lambda node: [by_id[i] for i in node.get("children", ())], locate)
-    index = {node["id"]: at for at, node in enumerate(nodes)}
+def samples_of(profiles: list[Params], thread: Thread, zero_ms: float, locate: Locate) -> Samples:
+    """Joins a thread's `Profiler.Profile`s. `zero_ms` is when the browser's steady clock read 0."""
+    start_us, tops = profiles[0]["startTime"], []
+    timed: list[tuple[int, Params]] = []
+    for profile in profiles:
+        by_id = {node["id"]: node for node in profile["nodes"]}
+        for node in by_id.values():
+            node["children"] = [by_id[child] for child in node.get("children", ())]
+        tops += profile["nodes"][0]["children"]
+        times_us = itertools.accumulate(profile["timeDeltas"], initial=profile["startTime"])
+        timed += zip(list(times_us)[1:], (by_id[each] for each in profile["samples"]), strict=True)
+    tree, nodes = _tree(tops, locate)
+    index = {id(node): at for at, node in enumerate(nodes)}
     # V8 merges two queues of samples, and not quite in order.
-    timed = zip(itertools.accumulate(profile["timeDeltas"]), profile["samples"], strict=True)
-    ordered = sorted((max(0, at_us), index[node]) for at_us, node in timed if node in index)
-    gaps_us = [b - a for a, b in itertools.pairwise([0, *(at_us for at_us, _ in ordered)])]
-    start_ms = zero_ms + profile["startTime"] / 1000
-    return Samples(thread, tree, start_ms, [node for _, node in ordered], gaps_us)
+    ordered = sorted(
+        (max(start_us, us), index[id(node)]) for us, node in timed if id(node) in index
+    )
+    gaps_us = [b - a for a, b in itertools.pairwise([start_us, *(us for us, _ in ordered)])]
+    return Samples(thread, tree, zero_ms + start_us / 1000, [node for _, node in ordered], gaps_us)
 
 
 def allocations_of(
     profile: Params, thread: Thread, start_ms: float, end_ms: float, locate: Locate
 ) -> Allocations:
     """Converts a `HeapProfiler.SamplingHeapProfile`."""
-    tree, nodes = _tree(profile["head"], lambda node: node["children"], locate)
+    tree, nodes = _tree(profile["head"]["children"], locate)
     return Allocations(thread, tree, start_ms, end_ms, [int(node["selfSize"]) for node in nodes])
 
 
-def _tree(
-    root: Params, children: Callable[[Params], list[Params]], locate: Locate
-) -> tuple[CallTree, list[Params]]:
+def _tree(tops: list[Params], locate: Locate) -> tuple[CallTree, list[Params]]:
     """Returns the tree below V8's root, and V8's node for each of its own."""
-    walked = list(_depth_first(root, children))
+    walked = list(_depth_first(tops))
     frames = [StackFrame.from_devtools(node["callFrame"]) for node, _ in walked]
     # V8 gives no address to a function that it has inlined, unless it also saw it called.
     urls = {frame.script: frame.url for frame in frames if frame.url}
@@ -49,13 +54,11 @@ def _tree(
     return CallTree(list(functions), nodes, parents), [node for node, _ in walked]
 
 
-def _depth_first(
-    root: Params, children: Callable[[Params], list[Params]]
-) -> Iterator[tuple[Params, int]]:
-    waiting = [(child, -1) for child in reversed(children(root))]
+def _depth_first(tops: list[Params]) -> Iterator[tuple[Params, int]]:
+    waiting = [(child, -1) for child in reversed(tops)]
     for index in itertools.count():
         if not waiting:
             return
         node, parent = waiting.pop()
         yield node, parent
-        waiting += [(child, index) for child in reversed(children(node))]
+        waiting += [(child, index) for child in reversed(node["children"])]
