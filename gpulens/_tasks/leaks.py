@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from dataclasses import replace
 
 from gpulens._browser.interrupts import Interrupt
 from gpulens._errors import Error
@@ -74,8 +75,12 @@ def _watch(page: PageSource, recorder: Recorder, interrupt: Interrupt) -> None:
             looks.follow_engines()
             looks.count_all(growing - counted)
             counted |= growing
-        looks.count_all(growing)
-        recorder.add_tracks([looks.retention(page.code if growing else None).as_track()])
+        if number + 1 < FEWEST_LOOKS:
+            watch = replace(looks.retention(), sites=[])
+        else:
+            looks.count_all(counted)
+            watch = looks.retention(page.code)
+        recorder.add_tracks([watch.as_track()])
 
 
 class _Pace:
