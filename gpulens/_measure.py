@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Self
 
 from playwright import async_api, sync_api
 
+from gpulens._arguments import required
 from gpulens._browser.tunnel import run_sync
 from gpulens._capture import Capture
 from gpulens._errors import InputError
@@ -14,10 +15,11 @@ class Measured(Capture):
     """A context manager that is a `Capture` once its block has ended."""
 
     _tab: sync_api.Page | async_api.Page
+    _samples: bool
     _block: Block
 
-    def __init__(self, page: sync_api.Page | async_api.Page) -> None:
-        vars(self).update(_tab=page)
+    def __init__(self, page: sync_api.Page | async_api.Page, sample: bool) -> None:
+        vars(self).update(_tab=page, _samples=sample)
 
     def __enter__(self) -> Self:
         if isinstance(self._tab, async_api.Page):
@@ -51,7 +53,7 @@ class Measured(Capture):
     async def _begin(self) -> Self:
         if "_block" in vars(self):
             raise InputError("This one has been used. Call `measure(page)` again for each block.")
-        vars(self).update(_block=Block(self._tab))
+        vars(self).update(_block=Block(self._tab, sample=self._samples))
         await self._block.begin()
         return self
 
@@ -64,13 +66,14 @@ class Measured(Capture):
             self._block.check()
 
 
-def measure(page: sync_api.Page | async_api.Page) -> Measured:
+def measure(page: sync_api.Page | async_api.Page, *, sample: bool = False) -> Measured:
     """Time what a Playwright page submits inside a `with` or `async with` block.
 
-    The page must make its device inside this block, or inside an earlier or outer one.
+    The page must make its device inside this block, or inside an earlier or outer one. With
+    `sample`, the capture also gets the browser's lane, and samples for `cpu`.
     """
     if not isinstance(page, sync_api.Page | async_api.Page):
         raise InputError(
             f"`page` is a {type(page).__name__}. Give a Playwright page, or use `record` for a URL."
         )
-    return Measured(page)
+    return Measured(page, required("sample", sample, bool))

@@ -66,6 +66,8 @@ class Level:
     cpu_encode: Statistic
     cpu: Statistic
     wait: Statistic
+    #: The GPU process's work on the page's calls.
+    browser: Statistic
     passes: list[Pass]
     by_type: dict[str, summary.Share]
 
@@ -96,6 +98,7 @@ class Shape:
     gpu: Statistic
     cpu: Statistic
     wait: Statistic
+    browser: Statistic
     bound: str
     submits: int
     workgroups: int | None
@@ -205,7 +208,7 @@ class Stream:
 class Figures(Level, Stream):
     """One stream, with the times of its longest level and the counts and memory of its page."""
 
-    #: "gpu", "cpu", "display", "wait" or "unknown".
+    #: "gpu", "cpu", "browser", "display", "wait" or "unknown".
     bound: str
     fps: float | None
     #: "frame", or "submit" on a page with no animation: what `frames` and `total` are of.
@@ -296,6 +299,7 @@ def _level(level: summary.Level) -> Level:
         cpu_encode=Statistic(**_stats(level.cpu_encode)),
         cpu=Statistic(**_stats(level.cpu)),
         wait=Statistic(**_stats(level.wait)),
+        browser=Statistic(**_stats(level.browser)),
         passes=[_pass(each) for each in level.passes],
         by_type={kind.value: share for kind, share in level.by_type.items()},
     )
@@ -330,6 +334,7 @@ def _shape(shape: run_summary.Shape) -> Shape:
         gpu=gpu,
         cpu=cpu,
         wait=wait,
+        browser=Statistic(**_stats(shape.browser)),
         bound=shape.bound.name.lower(),
         submits=shape.submits,
         workgroups=shape.workgroups,

@@ -23,7 +23,8 @@ _probes: dict[Any, HostedProbe] = {}
 
 
 class Block:
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: Any, *, sample: bool = False) -> None:
+        self._samples = sample
         self.notes: list[str] = []
         self._page = page
         self._recording = Recording(Length(), foreign=True)
@@ -47,6 +48,11 @@ class Block:
             probe.listeners.append(self._take)
             await probe.enter()
             _probes[self._page] = probe
+        if self._samples:
+            async with contextlib.AsyncExitStack() as undo:
+                undo.push_async_callback(self._stop_listening, probe)
+                await probe.start_sampling()
+                undo.pop_all()
 
     async def end(self) -> None:
         probe = _probes[self._page]
@@ -54,6 +60,10 @@ class Block:
             stack.push_async_callback(self._stop_listening, probe)
             self._last = await probe.under_way()
             await probe.collect(self._last)
+            if self._samples:
+                tracks, notes = await probe.stop_sampling()
+                self.recorder.add_tracks(tracks)
+                self.notes += notes
         address = without_secrets(self._page.url)
         self.recorder.conditions = conditions_now(address, probe.browser, probe.size)
         if probe.was_late:

@@ -71,7 +71,9 @@ def next_step(summary: Summary, runs: RunSummary | None, conditions: Conditions,
     bound = runs.main.bound if runs else level.bound
     passes = [item for item in level.passes if item.info.kind is not WorkKind.COPY]
     costliest = max(passes, key=lambda item: item.per_frame_ms or 0, default=None)
-    if bound in (Bound.CPU, Bound.WAIT):
+    if bound in (Bound.CPU, Bound.BROWSER) and level.browser and conditions.target:
+        return f"Next, for the functions and calls: {command('cpu', *recorded_target(conditions))}"
+    if bound in (Bound.CPU, Bound.BROWSER, Bound.WAIT):
         export = command("export", file, "-o", "trace.json")
         return f"Next, to see the uploads, compilation and waits in Perfetto: {export}"
     if costliest is None or costliest.stats is None or not conditions.target:

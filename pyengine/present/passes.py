@@ -42,6 +42,7 @@ def table(level: Level, *, by_cost: bool = False, unfold: bool = False) -> Table
         "frame interval": level.frame_interval,
         "CPU encode": level.cpu_encode,
         "CPU time": level.cpu if _works_after_submit(level) else None,
+        "browser": level.browser,
         "waiting": notable_wait(level),
     }
     totals += [Row([name, "", *figures(stats)]) for name, stats in others.items() if stats]

@@ -3,7 +3,7 @@
 import contextlib
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from playwright.sync_api import Error as PlaywrightError
@@ -12,9 +12,14 @@ from gpulens._browser.devtools import browser_name
 from gpulens._browser.launch import first_line
 from gpulens._browser.tunnel import Tunnel, result_of
 from gpulens._errors import Error, InputError
+from gpulens._sources.page.code.locator import Locator
+from gpulens._sources.page.code.mappings import MapError
+from gpulens._sources.page.code.scripts import Script
+from gpulens._sources.page.collectors import Collectors
 from gpulens._sources.page.injector import Injector
 from gpulens._sources.page.probe_code import ProbeLimits, Visit
 from gpulens._sources.page.source import FLUSH_S
+from pyengine.capture.tracks import Collector, Track
 from pyengine.probe.inbox import Inbox
 from pyengine.probe.owed import FrameKey
 from pyengine.protocol import Flush, Report, SetTiming, StreamOpened
@@ -25,6 +30,16 @@ _POLL_MS = 5
 _PATIENCE_S = 30
 #: By page. Each is kept until its page ends, since Playwright cannot detach from a page that hangs.
 _carriers: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
+
+
+class _NoScripts:
+    """A `Locator` waits for the browser, which answers here only while Playwright's loop runs."""
+
+    def list_scripts(self, urls: Collection[str]) -> list[Script]:
+        return []
+
+    def download(self, url: str) -> str:
+        raise MapError("is not read inside `measure`")
 
 
 class HostedProbe:
@@ -65,6 +80,7 @@ class HostedProbe:
         self.inbox.note_command(SetTiming(True))
         self._tunnel = Tunnel(carrier, self._hand_out)
         self._injector = Injector(tab, self._tunnel, self.inbox, ProbeLimits(), visit=_VISIT)
+        self._collectors = Collectors(self._injector, self._tunnel)
         try:
             if not await self._until(lambda: self._injector.ready, _PATIENCE_S):
                 raise Error("The page did not take the probe. It may have hung or crashed.")
@@ -84,6 +100,19 @@ class HostedProbe:
             await self._until(lambda: self._tunnel.idle, FLUSH_S)
         if self._tunnel.fault:
             raise self._tunnel.fault
+
+    async def start_sampling(self) -> None:
+        """Starts V8's sampler and the browser's trace."""
+        if self._collectors.running:
+            raise InputError("An outer `measure` block samples this page already. Sample in one.")
+        self._collectors.start([Collector.SAMPLES, Collector.TRACE])
+        await self._until(lambda: self._collectors.idle, _PATIENCE_S)
+
+    async def stop_sampling(self) -> tuple[list[Track], list[str]]:
+        """Returns the tracks, with lines as the browser ran them, and notes on what is missing."""
+        self._collectors.stop()
+        await self._until(lambda: self._collectors.idle, _PATIENCE_S)
+        return self._collectors.tracks(Locator(_NoScripts())), self._collectors.notes
 
     async def under_way(self) -> set[FrameKey]:
         """Returns the frames that have been submitted, and that no listener has yet heard of."""

@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+import gpulens
 from gpulens._browser.running import RunningBrowser, connect_browser
 from gpulens._cli.app import run
 from gpulens._site.server import serve_folder
@@ -44,6 +45,12 @@ def record(users, tmp_path):
         return status or load_capture(output)
 
     return run_record
+
+
+def test_cpu_samples_a_page_in_the_users_browser(users):
+    result = gpulens.cpu(PAGES.parents[1] / "lanes" / "shares", 20, cdp=str(users.port))
+    assert ("large", 3) in [(each.name, each.line) for each in result.functions]
+    assert result.browser_ms > 0 and result.untold == []
 
 
 def test_a_tab_behind_another_is_recorded_as_it_is_and_the_other_is_left_alone(

@@ -59,6 +59,19 @@ def passes(capture):
     return [frame.raw.passes[0].name for frame in capture.main.summary.table.frames]
 
 
+def test_a_block_that_samples_has_functions_and_the_browsers_lane(page, tmp_path):
+    with serve_folder(ROOT / "tests" / "browser" / "lanes" / "shares") as address:
+        with gpulens.measure(page, sample=True) as measured:
+            page.goto(address)
+            page.wait_for_function("window.sum")
+            for _ in range(20):
+                page.evaluate("new Promise(requestAnimationFrame)")
+    measured.save(tmp_path / "block.gpulens")
+    result = gpulens.cpu(tmp_path / "block.gpulens")
+    assert ("large", 3) in [(each.name, each.line) for each in result.functions]
+    assert result.browser_ms > 0
+
+
 def test_a_block_keeps_its_awaited_work_as_a_capture_and_leaves_no_hook(page, url, tmp_path):
     with gpulens.measure(page) as measured:
         load(page, url)
