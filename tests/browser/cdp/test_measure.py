@@ -60,12 +60,12 @@ def passes(capture):
 
 
 def test_a_block_that_samples_has_functions_and_the_browsers_lane(page, tmp_path):
-    with serve_folder(ROOT / "tests" / "browser" / "lanes" / "shares") as address:
-        with gpulens.measure(page, sample=True) as measured:
-            page.goto(address)
-            page.wait_for_function("window.sum")
-            for _ in range(20):
-                page.evaluate("new Promise(requestAnimationFrame)")
+    shares = ROOT / "tests" / "browser" / "lanes" / "shares"
+    with serve_folder(shares) as address, gpulens.measure(page, sample=True) as measured:
+        page.goto(address)
+        page.wait_for_function("window.sum")
+        for _ in range(20):
+            page.evaluate("new Promise(requestAnimationFrame)")
     measured.save(tmp_path / "block.gpulens")
     result = gpulens.cpu(tmp_path / "block.gpulens")
     assert ("large", 3) in [(each.name, each.line) for each in result.functions]
