@@ -72,7 +72,7 @@ class Tabs:
         self._url = stack.enter_context(serve_folder(folder))
         self.machine = f"{self.browser.name}, {self.browser.adapter.name}"
 
-    def open(self, name, *, probe=True, timing=False, arming=None):
+    def open(self, name, *, query="", probe=True, timing=False, arming=None):
         """Returns a new tab, once the page is ready to draw."""
         if probe:
             options = PageOptions(timeout_s=600, arming=arming)
@@ -82,7 +82,7 @@ class Tabs:
         else:
             page, watched = self._stack.enter_context(self.browser.private_tab()), None
         page.add_init_script(path=PAGES / "before-probe.js")
-        page.goto(f"{self._url}{name}.html")
+        page.goto(f"{self._url}{name}.html{query}")
         page.wait_for_function("window.bench", polling=50, timeout=120_000)
         assert page.evaluate("overhead.ranFirst"), "The probe ran before before-probe.js."
         page.evaluate("waits => overhead.pageWaits = waits", self._page_waits)

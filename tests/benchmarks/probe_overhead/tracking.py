@@ -46,7 +46,7 @@ def _put_to_sleep(tab):
 
 def measure(tabs, start, seconds):
     """One browser's rounds with timing on, and its pairs with timing off."""
-    tab = tabs.open("tracking")
+    tab = tabs.open("three", query="?tracking")
     tabs.make_gpu_process_yield()
     tab.watched.switch_timing(True)
     _put_to_sleep(tab)
