@@ -25,7 +25,7 @@ FIXES = {
     "canvas": Fix.UPLOADED_ONCE,
 }
 #: Of `--objects`. An upload has 4 kB or 1 kB for each, and a draw costs less than a write.
-SCALES = {"mesh": 0.5, "canvas": 0.5, "bundle": 2, "instances": 2}
+SCALES = {"canvas": 0.5, "bundle": 2, "instances": 2}
 TURNS = 3
 
 

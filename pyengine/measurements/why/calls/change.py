@@ -14,8 +14,14 @@ T = TypeVar("T")
 _USUAL_SHARE = 0.4
 # Far more than a call or a byte takes.
 _MOST_CALL_MS = 0.03
-_MOST_DEAR_CALL_MS = 2.0
-_DEAR = ("createTexture", "createShaderModule", "createRenderPipeline", "createComputePipeline")
+_MOST_DEAR_CALL_MS = 10.0
+_DEAR = (
+    "copyExternalImageToTexture",
+    "createTexture",
+    "createShaderModule",
+    "createRenderPipeline",
+    "createComputePipeline",
+)
 _FEWEST_BYTES_IN_A_MS = 250_000
 #: Returns calls, after making any objects that they need.
 Encode = Callable[[Executor], Sequence[Call]]

@@ -1,6 +1,6 @@
 """Plans the fixes to how a frame's passes are encoded: a bundle, instances, no repeated state.
 
-Every draw is cut down to one triangle under an empty scissor, with and without a fix. So the calls
+Every draw is cut down to one vertex under an empty scissor, with and without a fix. So the calls
 are timed, and what they would draw neither hides them nor changes with the fix.
 """
 
@@ -104,7 +104,7 @@ class EncodedPass:
 def _cut_down(method: str, arguments: Sequence[Any]) -> Call:
     if method in _DIRECT:
         instances = [min(1, 1 if count is None else count) for count in arguments[1:2]]
-        return method, (min(3, arguments[0]), *instances, *arguments[2:])
+        return method, (min(1, arguments[0]), *instances, *arguments[2:])
     return _NO_PIXELS if method == _NO_PIXELS[0] else (method, tuple(arguments))
 
 

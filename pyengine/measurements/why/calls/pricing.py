@@ -55,7 +55,6 @@ async def price_calls(session: ReplaySession, gpu_ms: float, seconds: float | No
         if (rough_ms := await timer.try_out(least_ms)) < least_ms:
             return Priced(prices, [])
         least_ms = max(least_ms, _LEAST_OF_CALLS * rough_ms)
-        changes = [each for each in changes if each.may_save(least_ms)]
         savings = await timer.savings(changes, least_ms, min(_SECONDS, seconds or _SECONDS))
     except ReplayError as error:
         return Priced(prices, [f"fixes to the calls: {error}"])
