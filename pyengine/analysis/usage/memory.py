@@ -90,6 +90,8 @@ class Memory:
 
     def has_settled(self, objects: Objects) -> bool:
         """Returns whether the watch shows that their growth was loading, or garbage."""
+        if len(self._rows) < len(self.numbers):
+            return False  # Memory swings within a run, and a look falls anywhere in one.
         # A leak rises at least four times in a recording.
         longest_wait = (self.numbers[-1] - self.numbers[0]) / 4
         return bool(self.watch and quiet_frames(self.watch, objects.type) > longest_wait)

@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pyengine.analysis.usage.memory import Memory
 from pyengine.analysis.usage.piles import growing_types, leaks_in, quiet_frames
-from pyengine.analysis.usage.retention import ARRAY_BUFFERS, HEAP, Retention, Site
+from pyengine.analysis.usage.retention import ARRAY_BUFFERS, HEAP, ObjectSources, Retention, Site
 from pyengine.capture.location import CodeLocation
+from pyengine.capture.usage import Holding, Usage
 from pyengine.present.leaks import leak_text
 
 FRAMES = np.array([0, 27, 55, 80, 110, 139, 165, 194, 220, 251, 278, 305])
@@ -97,3 +99,22 @@ def test_quiet_frames_count_from_the_last_rise():
     assert quiet_frames(watch(site("texture", np.minimum(FRAMES, 150))), "texture") == 305 - 165
     assert quiet_frames(watch(site("texture", FRAMES)), "texture") == 0
     assert quiet_frames(watch(), "texture") == 0
+
+
+@pytest.mark.parametrize(
+    ("kept_after", "run_ends", "leaks"),
+    [
+        (FRAMES, None, 1),
+        (np.minimum(FRAMES, 80), None, 0),
+        (np.minimum(FRAMES, 80), [*range(3, 40, 4)], 1),
+    ],
+)
+def test_growth_in_the_frames_is_no_leak_once_the_watch_has_seen_it_end(
+    kept_after, run_ends, leaks
+):
+    usages = [Usage(holdings=(Holding("level", "buffer", n, 64 * n, 64 * n),)) for n in range(40)]
+    memory = Memory(list(range(40)), usages, run_ends)
+    rows = ObjectSources([("level", "buffer", LINE)])
+    memory.take_tracks([watch(buffer=2560 + 64 * kept_after).as_track(), rows.as_track()])
+    assert [leak.source for leak in memory.all_leaks] == [LINE] * leaks
+    assert memory.objects[0].source == LINE
