@@ -55,7 +55,7 @@ def headline(account: Account) -> str:
     if not (period and period.mean_ms):
         return f"{limit}. A {account.unit} takes {listed}."
     if account.unit == "run":
-        return f"{limit}: a run takes {mean(period)}. It has {listed}."
+        return f"{limit}: a run takes {mean(period)}, with {listed}."
     fps = 1000 / period.mean_ms
     return f"{limit}: {fps:,.{1 if fps < 10 else 0}f} fps. A frame takes {listed}."
 

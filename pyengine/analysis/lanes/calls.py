@@ -56,6 +56,8 @@ def whole_units(recorder: Recorder, since_ms: float) -> list[tuple[float, float]
             for raw, then in itertools.pairwise(raws)
             if raw.cpu_start_ms > since_ms and then.number == raw.number + 1
         ]
+    if runs.count == 1 and runs.streams[0].frames[0].raw.number:
+        return []  # The recording may have begun in the middle of it.
     origin_ms = runs.main.runs[-1].submits[0].stream.info.cpu_origin_ms
     streams = (each for each in runs.streams if each.info.cpu_origin_ms == origin_ms)
     ends_ms = np.sort([end_of(frame.raw) for stream in streams for frame in stream.frames])

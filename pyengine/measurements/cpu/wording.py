@@ -1,5 +1,6 @@
 """Words for the result of `cpu`."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pyengine.analysis.bottleneck import Bound
@@ -13,9 +14,9 @@ from pyengine.measurements.cpu.saved import CpuResult
 from pyengine.present import conditions, lanes
 from pyengine.present.commands import command_on, target_words
 from pyengine.present.model import Block, Cell, Line, Name, Row, Section, Table, Terms, Times, Tone
-from pyengine.present.units import counted, elided, size
+from pyengine.present.units import counted, duration, elided, size
 
-_MOST_ROWS = 10
+_MOST_ROWS, _MOST_FILES = 10, 4
 #: A function with less than this share of the script's time is left to `--json`.
 _LEAST_SHARE = 0.005
 _LONGEST_NAME, _LONGEST_PLACE = 40, 44
@@ -44,7 +45,7 @@ def saved(result: CpuResult) -> Iterator[Section]:
     if own := sorted((each for each in notable if each.own), key=lambda f: -f.charged.mean_ms):
         yield Section("Your functions", _functions(account, own))
     if theirs := [each for each in notable if not each.own]:
-        yield Section("Functions in libraries", _functions(account, theirs))
+        yield Section("Functions in libraries", [*_functions(account, theirs), _by_file(account)])
     if result.calls:
         yield Section(f"WebGPU calls in a {account.unit}", _calls(result.calls))
 
@@ -76,6 +77,16 @@ def _functions(account: Account, functions: Sequence[FunctionCost]) -> list[Bloc
     table = Table(("function", "where", "thread"), figures, rows, lead=lead, minor="total ms")
     table = table if several else table.without("thread")
     return [table if calls_libraries else table.without("alone ms")]
+
+
+def _by_file(account: Account) -> str:
+    """An engine's time is spread over hundreds of functions, and WebAssembly's have no names."""
+    times: defaultdict[str, float] = defaultdict(float)
+    for each in account.functions:
+        times[each.location.file.rpartition("/")[2]] += 0 if each.own else each.self_time.mean_ms
+    most = sorted(filter(times.get, times), key=lambda file: -times[file])[:_MOST_FILES]
+    listed = (f"{elided(file, _LONGEST_PLACE)} {duration(times[file])}" for file in most)
+    return f"By file: {', '.join(listed)}."
 
 
 def _calls(calls: Sequence[CallCost]) -> list[Block]:
