@@ -20,7 +20,10 @@ def node_label(recorded: RecordedFrame, dispatch: Dispatch, pass_label: str, ker
     """
     used = recorded.pipelines.get(dispatch.pipeline, Pipeline()).groups
     groups = (group for at, group in dispatch.bind_groups.items() if used is None or at in used)
-    labels = (dispatch.debug_group, pass_label, *map(recorded.labels.get, groups))
+    # Most bind groups' labels only say what they bind. A node's has a path, or shapes.
+    bound = (recorded.labels.get(group, "") for group in groups)
+    telling = (label for label in bound if "/" in label or _shapes(label))
+    labels = (dispatch.debug_group, pass_label, *telling)
     return next((label for label in labels if label and label != kernel), "")
 
 

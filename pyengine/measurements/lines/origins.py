@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from pyengine.capture import codec
 from pyengine.capture.location import CodeLocation
@@ -10,17 +10,24 @@ from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.variant import Shader
 from pyengine.shader.tokens import LINE_BREAK
 
-#: What an engine wrote, in order: a line's text, and the stacks of its nodes, innermost first.
-Origins = list[tuple[str, list[str]]]
+
+@dataclass(frozen=True, slots=True)
+class _Origins:
+    #: What an engine wrote, in order: a line's text, and the stacks of its nodes, innermost first.
+    lines: tuple[tuple[str, list[str]], ...] = ()
+    #: The stack that made the engine build the shader, such as a call of `render`.
+    caller: str = ""
 
 
 async def line_sources(frame: FrozenFrame, shader: Shader) -> dict[int, CodeLocation]:
     """Returns the source of each line by its number: see `static/probe/engines/tsl.js`."""
     (module,) = await frame.pipelines.describe([shader.module])
-    origins = codec.decode(Origins, module.get("origins") or [], "the shader's origins")
-    stacks = list({stack: None for _, own in origins for stack in own})
-    sources = dict(zip(stacks, await frame.executor.sources_of(stacks), strict=True))
-    written = [(text, _innermost(map(sources.get, own))) for text, own in origins]
+    origins = codec.decode(_Origins, module.get("origins") or {}, "the shader's origins")
+    stacks = list({origins.caller, *(stack for _, own in origins.lines for stack in own)})
+    found = dict(zip(stacks, await frame.executor.sources_of(stacks), strict=True))
+    # The engine's own statements have no line of the user's in their stacks but the caller's.
+    sources = {stack: line for stack, line in found.items() if line != found[origins.caller]}
+    written = [(text, _innermost(map(sources.get, own))) for text, own in origins.lines]
     return matched(shader.code, written)
 
 

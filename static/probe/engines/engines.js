@@ -20,9 +20,10 @@ export function watchEngines() {
 
 /** @returns {[engine: string, reason: string][]} The engines whose objects cannot be named. */
 export function unnamedEngines() {
-  const canvases = [...(globalThis.document?.querySelectorAll("canvas[data-engine]") ?? [])];
+  const canvases = globalThis.document?.querySelectorAll("canvas[data-engine]") ?? [];
+  const marks = Array.from(canvases, (each) => each.getAttribute("data-engine"));
   return [three, babylon, playcanvas, pixi].flatMap((adapter) => {
-    const there = canvases.some((each) => each.getAttribute("data-engine")?.startsWith(adapter.engine));
+    const there = marks.some((mark) => mark?.startsWith(adapter.engine));
     const reason = met.get(adapter) ?? (there ? UNSEEN : "");
     return reason ? [[adapter.engine, reason]] : [];
   });

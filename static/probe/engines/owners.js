@@ -22,7 +22,8 @@ const text = (value) => (typeof value === "string" ? shortened(value.trim()) : "
 export function currentCause(kind, recording = false) {
   const subject = currentSubject();
   // The line that renders a whole scene says nothing about one object in it.
-  const placed = subject && carefully(subject.adapter, () => subject.adapter.siblingsOf(subject.node));
+  const placed =
+    subject && carefully(subject.adapter, () => subject.adapter.siblingsOf(subject.node));
   return { subject, stack: placed ? "" : (recording ? whileRecording : whileLive).take(kind) };
 }
 
@@ -51,17 +52,19 @@ export class Owners {
   }
 
   /** @param {Subject} subject */
-  describe({ adapter, node, material, others = 0 }) {
+  describe({ adapter, node, name, material, others = 0 }) {
     const line = [];
     for (let at = node; at && line.length < DEEPEST; at = adapter.parentOf(at)) line.push(at);
-    const [name, ...parents] = line.map((each) => text(adapter.nameOf(each)));
+    const [lastName, ...parents] = line.map((each) => text(adapter.nameOf(each)));
+    const places = line.map((each) => this.placeOf(adapter, each));
+    if (text(name) !== lastName) places[0] = `${text(name)}#1`;
     return {
-      name,
+      name: text(name),
       kind: text(adapter.kindOf(node)),
       parents: parents.filter(Boolean),
       material: material ? text(adapter.materialName(material)) : "",
       others,
-      place: line.map((each) => this.placeOf(adapter, each)).join("/"),
+      place: places.join("/"),
       // A loader adds the parts of a model, and the user's line adds one of their ancestors.
       stacks: addedAt.has(node) ? line.map((each) => addedAt.get(each) ?? "") : [],
     };

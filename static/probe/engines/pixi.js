@@ -7,7 +7,8 @@ import { during, hookClass, meet, observing } from "./subject.js";
 /** The pipes that draw one container each, without a batch. */
 const PIPES = ["mesh", "graphics", "smoothGraphics", "tilingSprite", "particle", "customRender"];
 /** What a container's label is until the user gives it one. */
-const CLASS_LABEL = /^((NineSlice|Tiling)?Sprite|(Smooth)?Graphics|Mesh|(Particle|Render)Container)$/;
+const CLASS_LABEL =
+  /^((NineSlice|Tiling)?Sprite|(Smooth)?Graphics|Mesh|(Particle|Render)Container)$/;
 
 /** @type {import("./subject.js").Adapter} */
 export const pixi = {

@@ -11,7 +11,7 @@ export const playcanvas = {
   knows: (version) => version.startsWith("2."),
   // The root has the same name in every application.
   nameOf: (node) => (node.name === "Untitled" || !node.parent ? "" : node.name),
-  kindOf: (node) => (node.render && node.render.type !== "asset" ? `${node.render.type} Entity` : "Entity"),
+  kindOf: ({ render }) => (render && render.type !== "asset" ? `${render.type} Entity` : "Entity"),
   parentOf: (node) => node.parent,
   siblingsOf: (node) => node.parent?.children,
   materialName: (material) => (material.name === "Untitled" ? "" : material.name),
@@ -29,9 +29,13 @@ function register(app, details) {
     hookClass(app.root, "_onInsertChild", added);
     const prepared = observing(playcanvas, (args) => (instance = args[0]));
     hookClass(app.renderer, "setMeshInstanceMatrices", prepared);
-    during(playcanvas, device, "draw", () => instance && { node: instance.node, material: instance.material });
+    during(playcanvas, device, "draw", () => ({
+      node: instance?.node,
+      material: instance?.material,
+    }));
     // A draw for several views comes in parts, and the last one clears the buffers.
-    hookClass(device, "clearVertexBuffer", observing(playcanvas, () => (instance = undefined)));
+    const drawn = observing(playcanvas, () => (instance = undefined));
+    hookClass(device, "clearVertexBuffer", drawn);
   });
 }
 

@@ -22,7 +22,7 @@ import { hook } from "../core/hooks.js";
  * @property {number} [others] How many objects of other names the engine merged into the same draw.
  */
 
-/** @typedef {Found & {adapter: Adapter}} Subject */
+/** @typedef {Found & {adapter: Adapter, name: unknown}} Subject With the name that it has now. */
 /** @typedef {(args: any[], self: any) => Found | undefined} Read */
 
 /** @type {Map<Adapter, string>} Each adapter that met its engine: why it stepped aside, or "". */
@@ -115,6 +115,9 @@ export function during(adapter, object, method, read) {
 export function currentSubject() {
   if (!active) return undefined;
   const { adapter, read, self, args } = active;
-  const found = carefully(adapter, () => read(args, self));
-  return found?.node ? { adapter, ...found } : undefined;
+  return carefully(adapter, () => {
+    const found = read(args, self);
+    // three.js draws every step of an effect with one mesh, which it renames for each.
+    return found?.node ? { adapter, name: adapter.nameOf(found.node), ...found } : undefined;
+  });
 }

@@ -1,9 +1,11 @@
 // Finds the lines of TSL that three.js made each line of a shader from.
 
+import { stackOfCallerOf } from "../usage/stacks.js";
 import { StackBudget } from "./sites.js";
 import { hookClass, observing } from "./subject.js";
 
-/** @typedef {[text: string, stacks: string[]][]} Origins As they were written. Innermost first. */
+/** @typedef {[text: string, stacks: string[]][]} Lines As they were written. Innermost first. */
+/** @typedef {{lines: Lines, caller: string}} Origins As in `measurements/lines/origins.py`. */
 
 /** Only `lines` needs these hooks, so they step aside without the rest of the adapter. */
 const tsl = /** @type {import("./subject.js").Adapter} */ ({ engine: "TSL" });
@@ -15,7 +17,7 @@ const budget = new StackBudget(300);
 export const lineOrigins = new WeakMap();
 /** @type {WeakMap<object, string>} By node, the stack of the statement that it is. */
 const statements = new WeakMap();
-/** @type {WeakMap<object, {start: number, stages: Record<string, Origins>}>} By node builder. */
+/** @type {WeakMap<object, {start: number, caller: string, stages: Record<string, Lines>}>} */
 const builds = new WeakMap();
 /** @type {Map<string, Origins>} By the code of a shader that has no module yet. */
 const waiting = new Map();
@@ -51,21 +53,23 @@ const inOwnFunction = (original) =>
   };
 
 const noteShaders = observing(tsl, (_args, builder) => {
+  const build = builds.get(builder);
   for (const stage of STAGES) {
-    const origins = builds.get(builder)?.stages[stage];
-    if (origins) waiting.set(builder[`${stage}Shader`], origins);
+    const lines = build?.stages[stage];
+    if (lines) waiting.set(builder[`${stage}Shader`], { lines, caller: build.caller });
   }
   for (const code of [...waiting.keys()].slice(0, -MOST_WAITING_SHADERS)) waiting.delete(code);
 });
 
-const noteBuilder = observing(tsl, (_args, _backend, builder) => {
+/** @type {(args: any[], backend: any, builder: any) => void} */
+function noteBuilder(_args, _backend, builder) {
   hookClass(builder.stack, "addToStack", noteStatement);
   hookClass(builder, "addLineFlowCode", noteCode);
   hookClass(builder, "addFlowCode", noteCode);
   hookClass(builder, "flowShaderNode", inOwnFunction);
   hookClass(builder, "buildCode", noteShaders);
-  builds.set(builder, { start: 0, stages: {} });
-});
+  builds.set(builder, { start: 0, caller: stackOfCallerOf(noteBuilder), stages: {} });
+}
 
 const noteModule = observing(tsl, ([program], backend) => {
   const origins = waiting.get(program.code);
@@ -74,6 +78,6 @@ const noteModule = observing(tsl, ([program], backend) => {
 
 /** @param {object} backend A `WebGPUBackend`. */
 export function watchTsl(backend) {
-  hookClass(backend, "createNodeBuilder", noteBuilder);
+  hookClass(backend, "createNodeBuilder", observing(tsl, noteBuilder));
   hookClass(backend, "createProgram", noteModule);
 }

@@ -12,7 +12,9 @@ function ripples() {
 export function addRiver(scene) {
   const water = new THREE.MeshBasicNodeMaterial({ name: "water", colorNode: Fn(ripples)() });
   const river = new THREE.Mesh(new THREE.PlaneGeometry(6, 3), water);
-  river.name = "River";
+  // As three.js does with the one mesh of its effects, this names the mesh only while it is drawn.
+  river.onBeforeRender = () => (river.name = "River");
+  river.onAfterRender = () => (river.name = "");
   river.position.y = -1.5;
   scene.add(river);
 }
