@@ -78,11 +78,15 @@ class Hitch:
 
     frame: int
     side: str
-    #: What `time_ms` is: "gpu_total", "cpu_time", or "frame_gap", the time since the frame before.
+    #: What `time_ms` is: "gpu_total", "cpu_time", or the time since the frame before began
+    #: ("frame_gap") or ended on the GPU ("gpu_gap").
     quantity: str
     time_ms: float
     norm_ms: float
     cause: str
+    #: The largest first, and how much of the delay they leave.
+    causes: list[contents.HitchCause]
+    unexplained_ms: float
     pass_name: str | None
     event: CpuEvent | None
     #: The numbers of the frames that were kept around it.
@@ -224,6 +228,9 @@ class Figures(Level, Stream):
     levels: list[Level]
     speed_changes: list[SpeedChange]
     hitches: list[Hitch]
+    #: Of an animation, after its start-up. The second is the mean of the longest frame times.
+    dropped_frames: int | None
+    worst_1pct_ms: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -271,6 +278,8 @@ def figures_of(found: StreamReport) -> Figures:
             for c in summarized.speed_changes
         ],
         hitches=[_hitch(hitch) for hitch in history.hitches],
+        dropped_frames=subject.smoothness.dropped if subject.smoothness else None,
+        worst_1pct_ms=subject.smoothness.worst_ms if subject.smoothness else None,
     )
 
 
@@ -354,6 +363,8 @@ def _hitch(hitch: contents.Hitch) -> Hitch:
         time_ms=hitch.time_ms,
         norm_ms=hitch.norm_ms,
         cause=hitch.cause,
+        causes=list(hitch.causes),
+        unexplained_ms=hitch.unexplained_ms,
         pass_name=hitch.pass_name,
         event=hitch.event,
         frames=[raw.number for raw in hitch.frames],

@@ -16,9 +16,8 @@ from gpulens._sources.page import PageSource
 from gpulens._sources.target import PageTarget
 from gpulens._tasks.captures import SaveRecording
 from gpulens._tasks.relay import Relay, open_dashboard
-from gpulens._tasks.watching.sampling import keep_tracks
+from gpulens._tasks.watching.sampling import keep_tracks, watched_for_hitches
 from pyengine.analysis.recorder import CUT_SHORT
-from pyengine.capture.tracks import Collector
 
 _DASHBOARD_WIDTH = 1280
 _NARROWEST_WINDOW = 500
@@ -28,10 +27,10 @@ def attach_page(
     target: PageTarget, setup: Setup, save: SaveRecording | None, rescue: SaveRecording
 ) -> None:
     """If the page fails, the dashboard closes too. Without `save`, `rescue` gets the frames."""
-    # A trace gives its events only when it ends, so the browser's lane is for the capture alone.
-    collectors = [Collector.BROWSER_LANE] if save else []
+    # A trace gives its events only when it ends, so the tracks are for the capture alone.
+    setup = watched_for_hitches(setup) if save else setup
     with contextlib.ExitStack() as stack:
-        opener = stack.enter_context(start_opener(setup.armed().collecting(*collectors)))
+        opener = stack.enter_context(start_opener(setup.armed()))
         site_url = opener.site_url
         source = opener.open(target, timing=True)
         assert isinstance(source, PageSource)

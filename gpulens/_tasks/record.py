@@ -23,7 +23,6 @@ from gpulens._tasks.watching import sampling
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs
 from pyengine.capture.model import Conditions, LostReason
-from pyengine.capture.tracks import Collector
 
 #: A recording of fewer frames is a quick look, and does not wait for a watch for leaks.
 _FRAMES_FOR_A_WATCH = 20
@@ -73,9 +72,10 @@ def record_target(
     save: SaveRecording | None = None,
     *,
     sample: bool = False,
+    leaks: bool = True,
 ) -> Recorded:
-    """A page gets the browser's lane, and with `sample` its functions too."""
-    setup = sampling.sampled(setup) if sample else setup.collecting(Collector.BROWSER_LANE)
+    """A page gets the browser's lane and its hitches' causes, and with `sample` its functions."""
+    setup = sampling.sampled(setup) if sample else sampling.watched_for_hitches(setup)
     foreign = isinstance(target, PageTarget)
     if foreign:
         # A page's source has its own limit on silence, and knows the cause better.
@@ -85,7 +85,10 @@ def record_target(
     with start_opener(setup) as opener:
         source = opener.open(target, timing=True)
         conditions = opener.conditions(target, source)
-        return record_source(source, length, conditions, save, foreign=foreign, leaks=True)
+        recorded = record_source(source, length, conditions, save, foreign=foreign, leaks=leaks)
+        if not (leaks or recorded.interrupted):
+            sampling.keep_tracks(source, recorded.recorder)
+        return recorded
 
 
 def record_source(

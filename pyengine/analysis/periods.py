@@ -4,6 +4,8 @@ Frames that wait for a slow GPU do not begin evenly. Several are submitted at on
 for as long as those take: at 1 fps, the gaps may be 7 ms and 1,993 ms in turn.
 """
 
+import itertools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -51,6 +53,24 @@ def periods_ms(table: CostTable, rows: slice) -> Floats:
         np.repeat((elapsed_ms / frames)[unbroken], frames[unbroken]),
         np.repeat(busy_ms[unbroken], frames[unbroken]),
     )
+
+
+def shown_gaps_ms(table: CostTable, rows: slice) -> Floats:
+    """Returns the times between frames as the user got them, without pauses.
+
+    Those are between their ends on the GPU, which also show a stall that the page ran ahead of.
+    If most frames have no time, they are between their starts.
+    """
+    frames = table.frames[rows]
+    ends = [extent[1] if (extent := frame.extent) else None for frame in frames]
+    gaps_ms = np.array([(b - a) / 1e6 if a and b else np.nan for a, b in itertools.pairwise(ends)])
+    own_pace = np.array([not frame.raw.recorded_for_replay for frame in frames], np.bool_)
+    known = (gaps_ms >= 0) & (np.diff(table.numbers[rows]) == 1) & own_pace[1:] & own_pace[:-1]
+    if 2 * known.sum() <= known.size:
+        return start_gaps_ms(table, rows)
+    held_up_ms = np.maximum(0, gaps_ms - np.diff(table.cpu_start_ms[rows]))
+    busy_ms = held_up_ms + _unpaused_ms(table, rows)
+    return _without_pauses(gaps_ms[known], busy_ms[known])
 
 
 def _unpaused_ms(table: CostTable, rows: slice) -> Floats:

@@ -7,7 +7,8 @@ from collections import Counter, deque
 from collections.abc import Iterable
 from typing import Self
 
-from pyengine.analysis.hitches import HitchDetector
+from pyengine.analysis.hitches.causes import Explainer
+from pyengine.analysis.hitches.detector import HitchDetector
 from pyengine.analysis.lanes.spans import note_browser_times
 from pyengine.analysis.lanes.timeline import Lanes
 from pyengine.analysis.ledger import Ledger
@@ -142,6 +143,7 @@ class Recorder:
         self.streams: list[StreamHistory] = []
         #: The tracks, and what they say of any stretch of time.
         self.lanes = Lanes()
+        self._explainer = Explainer()
         #: The stream that last got a frame, or the first to open if none has.
         self.latest: StreamHistory | None = None
         #: Every frame taken so far, lost and rolled-off ones included.
@@ -214,8 +216,11 @@ class Recorder:
         return []
 
     def add_tracks(self, tracks: Iterable[Track]) -> None:
-        """Keeps tracks, and gives the frames so far their time in the browser's lane."""
+        """Keeps tracks, which give frames their time in the browser's lane, and hitches causes."""
         self.lanes = Lanes([*self.lanes.tracks, *tracks])
+        explainer = self._explainer = Explainer(self.lanes)
+        for history in self.streams:
+            history.hitches = [explainer.explained(each, history.info) for each in history.hitches]
         if self.lanes.traces:
             for history in self.streams:
                 note_browser_times(history.frames, history.info, self.lanes.webgpu)
@@ -343,8 +348,17 @@ class Recorder:
         # The submits of a run are unlike each other, so only whole runs can be hitches.
         in_run = raw.submit and history.marks
         if not in_run and stream.detector.add(checked, history.clock_step_ns):
-            history.set_hitches(stream.detector.hitches)
+            history.set_hitches(self._explained(stream.detector.hitches, history))
         return checked
+
+    def _explained(self, hitches: list[Hitch], history: StreamHistory) -> list[Hitch]:
+        """Explains those that are new, or have more neighbours than when they were explained."""
+        known = {(each.frame, len(each.frames)): each for each in history.hitches}
+        return [
+            known.get((each.frame, len(each.frames)))
+            or self._explainer.explained(each, history.info)
+            for each in hitches
+        ]
 
 
 def _note_context(checked: CheckedFrame) -> None:

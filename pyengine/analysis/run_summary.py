@@ -12,7 +12,8 @@ import numpy as np
 
 from pyengine.analysis.bottleneck import Bound, run_bottleneck
 from pyengine.analysis.costs import CostTable, Floats
-from pyengine.analysis.hitches import HitchDetector
+from pyengine.analysis.hitches.causes import Explainer
+from pyengine.analysis.hitches.detector import HitchDetector
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.runs import Run, find_runs, is_animated
 from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe, mean_ms
@@ -164,10 +165,11 @@ class Shape:
     @cached_property
     def hitches(self) -> list[Hitch]:
         """The runs that took far longer than those before them."""
-        detector = HitchDetector()
+        detector = HitchDetector(animated=False)
         for frame in self.summary.table.frames:
             detector.add(frame, self.clock_step_ns)
-        return detector.hitches
+        stream = self.runs[0].submits[0].stream.info
+        return [Explainer().explained(hitch, stream) for hitch in detector.hitches]
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,15 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from pyengine.capture.model import (
-    Conditions,
-    CpuEvent,
-    CpuEventKind,
-    LostReason,
-    Mark,
-    RawFrame,
-    StreamInfo,
-)
+from pyengine.capture.location import CodeLocation
+from pyengine.capture.model import Conditions, CpuEvent, LostReason, Mark, RawFrame, StreamInfo
 from pyengine.capture.tracks import Track
 from pyengine.capture.usage import Fault
 
@@ -33,29 +26,93 @@ class HitchQuantity(StrEnum):
     CPU_TIME = "cpu_time"
     #: From the start of the frame before to this one's. The thread may have been idle throughout.
     FRAME_GAP = "frame_gap"
+    #: From the end of the frame before on the GPU to this one's. The page may have gone on.
+    GPU_GAP = "gpu_gap"
+
+
+class CauseKind(StrEnum):
+    """What held a frame up."""
+
+    COMPILE = "compile"
+    FUNCTION = "function"
+    GARBAGE = "garbage"
+    LAYOUT = "layout"
+    UPLOADS = "uploads"
+    READBACK = "readback"
+    #: Anything else that the frame awaited.
+    WAIT = "wait"
+    PASS = "pass"
+    #: The GPU process's work on the page's calls, apart from compiling.
+    BROWSER = "browser"
+
+
+_CAUSE_WORDS: dict[str, str] = {
+    CauseKind.COMPILE: "compiling {}",
+    CauseKind.FUNCTION: "running {}",
+    CauseKind.READBACK: "awaiting {}",
+    CauseKind.PASS: "pass '{}' grew",
+    CauseKind.BROWSER: "the browser's work on {}",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class HitchCause:
+    """Work that made a frame late."""
+
+    #: A `CauseKind`, or one that a later release adds.
+    kind: str
+    #: Of the material, function, call or pass.
+    name: str
+    #: Its time beyond what the frames before had of it.
+    ms: float
+    object: str | None = None
+    source: CodeLocation | None = None
+    #: Where most of that time went, such as a library's function.
+    detail: str = ""
+
+    @property
+    def words(self) -> str:
+        """The cause without its time, as in "compiling lake"."""
+        return _CAUSE_WORDS.get(self.kind, "{}").format(self.name)
 
 
 @dataclass(frozen=True, slots=True)
 class Hitch:
-    """A frame far above the recent norm."""
+    """A frame that came late."""
 
     frame: int
     side: HitchSide
-    #: The GPU total; on the CPU side, the CPU time or the time since the frame before.
+    #: Of its `quantity`.
     time_ms: float
     norm_ms: float
     #: The pass that grew, if one pass explains it.
     pass_name: str | None = None
-    #: The pipeline creation or upload that coincided.
+    #: An unusual call shortly before. It need not be a cause.
     event: CpuEvent | None = None
     #: The frame and its neighbours, oldest first.
     frames: list[RawFrame] = field(default_factory=list)
+    #: On the GPU side: its time is that since the frame before ended, and not the total.
+    is_gap: bool = False
+    #: The largest first. Lanes run side by side, so they may add up to more than `late_ms`.
+    causes: tuple[HitchCause, ...] = ()
+    #: Both the page's thread and the GPU process were watched, so the page has no other cause.
+    watched: bool = False
+
+    @property
+    def late_ms(self) -> float:
+        """How much longer than usual it took."""
+        return self.time_ms - self.norm_ms
+
+    @property
+    def unexplained_ms(self) -> float:
+        """The part of `late_ms` that its causes leave."""
+        return max(0, self.late_ms - sum(cause.ms for cause in self.causes))
 
     @property
     def quantity(self) -> HitchQuantity:
         """Which time was far above its norm: the GPU's, the CPU's, or the gap between frames."""
         if self.side is HitchSide.GPU:
-            return HitchQuantity.GPU_TOTAL
+            return HitchQuantity.GPU_GAP if self.is_gap else HitchQuantity.GPU_TOTAL
         is_gap = any(
             raw.number == self.frame
             and math.isclose(raw.cpu_start_ms - before.cpu_start_ms, self.time_ms)
@@ -65,13 +122,16 @@ class Hitch:
 
     @property
     def cause(self) -> str:
-        """Words for the pass that grew and the CPU event that coincided, or for their lack."""
-        causes = [] if self.pass_name is None else [f"pass '{self.pass_name}' grew"]
-        if event := self.event:
-            what = "pipeline creation" if event.kind is CpuEventKind.PIPELINE else event.kind.value
-            causes.append(f"{what} '{event.name}' coincided")
-        unexplained = "no single pass" if self.side is HitchSide.GPU else "no recorded CPU event"
-        return "; ".join(causes) or f"{unexplained} explains it"
+        """Words for its largest cause, or for why it has none."""
+        if self.causes:
+            return self.causes[0].words
+        if self.watched:
+            return "the page did no more work than usual"
+        if self.pass_name:
+            return _CAUSE_WORDS[CauseKind.PASS].format(self.pass_name)
+        if self.event and self.event.kind == "pipeline":
+            return f"not traced; it follows {self.event.name}"
+        return "no measured work explains it"
 
 
 @dataclass(slots=True)

@@ -20,6 +20,8 @@ class Collector(StrEnum):
 
     #: `Samples`, of each thread.
     SAMPLES = "samples"
+    #: `SparseSamples`, which are enough to explain a hitch.
+    SPARSE_SAMPLES = "sparse_samples"
     #: `Allocations`, of each thread. They have no times, so start this one after the start-up.
     ALLOCATIONS = "allocations"
     #: A `BrowserTrace` with every kind of span.
@@ -109,6 +111,13 @@ class Samples(TrackData):
         _check_indices(self.nodes, self.tree.nodes, self.gaps_us)
         if min(self.gaps_us, default=0) < 0:
             raise ValueError("the samples are out of order")
+
+
+@dataclass(frozen=True, slots=True)
+class SparseSamples(Samples):
+    """Samples that are too far apart for a frame's account, and cost the page less."""
+
+    KIND = "sparse_samples"
 
 
 @dataclass(frozen=True, slots=True)

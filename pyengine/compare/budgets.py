@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from pyengine.analysis.hitches.counting import own_hitches
+from pyengine.analysis.hitches.smoothness import Smoothness, smoothness_of
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import RunSummary
 from pyengine.analysis.summary import Summary
@@ -16,7 +18,15 @@ from pyengine.analysis.usage.memory import Memory, memory_of
 from pyengine.capture.model import RawFrame
 from pyengine.capture.tracks import Track
 from pyengine.capture.usage import Fault
-from pyengine.compare.figures import FIGURES, Figures, LimitResult, Unit, check_limit, read_figures
+from pyengine.compare.figures import (
+    FIGURES,
+    HITCHES,
+    Figures,
+    LimitResult,
+    Unit,
+    check_limit,
+    read_figures,
+)
 from pyengine.compare.gate import (
     CPU,
     RUN,
@@ -105,9 +115,17 @@ class Subject:
         return page_usage.page_memory(self.stream, self.streams, runs, self.tracks)
 
     @cached_property
+    def smoothness(self) -> Smoothness | None:
+        """The dropped frames and the worst frame times. None if there is no animation."""
+        return None if self.runs else smoothness_of(self.summary)
+
+    @cached_property
     def figures(self) -> Figures:
-        """The counts, the memory and the errors, by the names that budgets give them."""
-        return read_figures(self.counts, self.memory, self.faults)
+        """The counts, memory, errors and hitches, by the names that budgets give them."""
+        figures = read_figures(self.counts, self.memory, self.faults)
+        if timed := self.runs.main if self.runs else self.stream:
+            figures[HITCHES] = own_hitches(timed.hitches, len(self.leading.table.frames))
+        return figures
 
 
 class Named(NamedTuple):

@@ -29,6 +29,7 @@ class Figure(NamedTuple):
 
 
 GROWTH = "memory-growth"
+HITCHES = "hitches"
 FIGURES = {
     "draws": Figure("draws", Unit.COUNT),
     "triangles": Figure("triangles", Unit.COUNT),
@@ -40,6 +41,7 @@ FIGURES = {
     "memory": Figure("peak_bytes", Unit.BYTES),
     GROWTH: Figure("growth_bytes_per_frame", Unit.BYTES),
     "errors": Figure("errors", Unit.COUNT),
+    HITCHES: Figure(HITCHES, Unit.COUNT),
 }
 
 Figures = dict[str, Count]
@@ -47,7 +49,7 @@ Figures = dict[str, Count]
 
 def read_figures(counts: Counts, memory: Memory | None, faults: list[Fault] | None) -> Figures:
     """Returns each of `FIGURES` by name. One that was not recorded is an empty `Count`."""
-    values = dict(counts)
+    values = {HITCHES: Count(), **counts}
     values["peak_bytes"] = Count(memory.peak_bytes if memory else None)
     growth = memory.growth if memory else None
     values["growth_bytes_per_frame"] = Count.between(*growth) if growth else Count()
@@ -89,6 +91,8 @@ def check_limit(name: str, count: Count, budget: float) -> LimitResult:
 def _why_open(name: str, count: Count) -> str:
     if name == GROWTH:
         return "the recording is too short to tell a leak from loading. Record for longer"
+    if name == HITCHES:
+        return "some late frames have no known cause, or there are too many to count"
     if count.direct == count.most:
         return "only the GPU knows how often its indexed strips restart"
     return "only the GPU knows what its indirect draws add"
@@ -113,7 +117,7 @@ class FigureChange:
     def by_direct_calls(self) -> bool:
         """Whether direct calls decide, as both sides leave the same unknowns to the GPU."""
         a, b = self.a, self.b
-        if self.name == GROWTH or a.exact or b.exact or a.least is None or b.least is None:
+        if self.name in (GROWTH, HITCHES) or a.exact or b.exact or None in (a.least, b.least):
             return False
         return (a.most > a.direct) == (b.most > b.direct)
 
@@ -132,6 +136,9 @@ class FigureChange:
             return Gate.UNDECIDED
         if self.by_direct_calls:
             a, b = Count(a.direct), Count(b.direct)
+        if self.name == HITCHES and a.least:
+            # A freeze that keeps coming falls once more into one run than into another.
+            a = Count.between(a.least + 1, a.most + 1)
         if (b.least or 0) > a.most * (100 + threshold_pct) / 100:
             return Gate.FAIL
         return (

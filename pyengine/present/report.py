@@ -6,15 +6,13 @@ from collections.abc import Iterator, Sequence
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import RunSummary, summarize_runs
 from pyengine.analysis.summary import Level, Summary, summarize
-from pyengine.capture.contents import Hitch
 from pyengine.capture.model import LostReason
 from pyengine.compare.budgets import Checked, Subject
 from pyengine.compare.figures import LimitResult
 from pyengine.compare.gate import CPU, RUN
 from pyengine.measurements import sections as measurements
-from pyengine.present import answer, conditions, passes, usage
+from pyengine.present import answer, conditions, hitches, passes, usage
 from pyengine.present import runs as run_words
-from pyengine.present.hitches import what_took
 from pyengine.present.model import (
     GATE_TONES,
     MAX_ROWS,
@@ -28,7 +26,7 @@ from pyengine.present.model import (
     Times,
     Tone,
 )
-from pyengine.present.units import cell_text, counted, interval, mean, milliseconds, shortened, size
+from pyengine.present.units import cell_text, counted, interval, mean, milliseconds, size
 
 _MAX_LISTED = 10
 _SCOPES = {
@@ -110,8 +108,8 @@ def changes(history: StreamHistory, subject: Subject) -> Iterator[Section]:
     summary, runs = subject.summary, subject.runs
     if len(summary.levels) > 1 and not runs:
         yield Section("Levels (--json has every pass of each)", list(_levels(summary)))
-    if hitches := runs.main.hitches if runs else history.hitches:
-        yield _hitches(hitches, subject.each)
+    if found := runs.main.hitches if runs else history.hitches:
+        yield hitches.section(found, subject.each, subject.smoothness)
 
 
 def other_streams(
@@ -184,18 +182,6 @@ def _levels(summary: Summary) -> Iterator[Block]:
     yield Table(("frames", "began with"), ("total ms", "95% interval"), rows)
     if len(longest) < len(summary.levels):
         yield f"These are the {_MAX_LISTED} longest of {len(summary.levels):,}."
-
-
-def _hitches(hitches: Sequence[Hitch], each: str) -> Section:
-    worst = sorted(hitches, key=lambda hitch: hitch.norm_ms - hitch.time_ms)[:_MAX_LISTED]
-    count = "" if len(worst) == len(hitches) else f" (the worst {len(worst)}; --json has more)"
-    lines = [
-        f"{each.capitalize()} {hitch.frame}: "
-        f"{what_took(hitch, f'{milliseconds(hitch.time_ms)} ms', each)}, "
-        f"usually {milliseconds(hitch.norm_ms)}; {shortened(hitch.cause, 200)}."
-        for hitch in sorted(worst, key=lambda hitch: hitch.frame)
-    ]
-    return Section(f"Hitches{count}", lines)
 
 
 def _stream(stream: StreamHistory) -> str:

@@ -12,6 +12,7 @@ export function hearActions(act) {
     const button = event.composedPath().find((node) => node instanceof HTMLButtonElement);
     if (button?.dataset.action) act(`${button.dataset.action} ${button.value}`);
   });
+  document.addEventListener("keydown", moveAmongHitches);
   document.addEventListener("input", async (event) => {
     const [input] = event.composedPath();
     if (!(input instanceof HTMLInputElement && input.dataset.action && input.files?.length)) return;
@@ -37,6 +38,16 @@ function dropRepeat(event) {
   if (steps || !path.some((node) => node instanceof HTMLButtonElement)) return;
   event.preventDefault();
   event.stopPropagation();
+}
+
+/** @param {KeyboardEvent} event The list is one stop of the Tab key, so the arrows move in it. */
+function moveAmongHitches(event) {
+  const [button] = event.composedPath();
+  if (!(button instanceof HTMLButtonElement && button.matches(".hitch"))) return;
+  const next = { ArrowDown: button.nextElementSibling, ArrowUp: button.previousElementSibling }[event.key];
+  if (!(next instanceof HTMLButtonElement)) return;
+  event.preventDefault();
+  next.focus();
 }
 
 /** @param {KeyboardEvent} event A held Enter clicks again and again. */

@@ -30,8 +30,8 @@ def compare(
         typer.Option(
             metavar="NAME",
             help="Gate on these alone: passes, total, slowdown (a clearly slower frame, run or "
-            "CPU time), frame, run, cpu, draws, triangles, memory, memory-growth, errors, or "
-            "another counted row. By default passes,total,slowdown.",
+            "CPU time), frame, run, cpu, draws, triangles, memory, memory-growth, errors, "
+            "hitches, or another counted row. By default passes,total,slowdown.",
         ),
     ] = None,
     seconds: Annotated[

@@ -74,7 +74,7 @@ def open_page(
             raise Error(f"The browser crashed or was closed ({first_line(error)}).") from error
         if not prepares:
             source.start_collecting(options.collect)
-        elif Collector.SAMPLES in options.collect:
+        elif {Collector.SAMPLES, Collector.SPARSE_SAMPLES} & set(options.collect):
             source.collectors.prime()
         if timing and not prepares:
             source.send(SetTiming(True))

@@ -12,8 +12,9 @@ from gpulens._sources.target import is_capture, parse_target
 from gpulens._tasks.captures import Named, open_capture
 from gpulens._tasks.causes import explain_captures, explain_targets
 from gpulens._tasks.compare import compare_captures, compare_targets
+from gpulens._tasks.comparing.hitches import with_hitches
 from gpulens._tasks.setup import setup_for_turns
-from pyengine.compare.figures import FIGURES
+from pyengine.compare.figures import FIGURES, HITCHES
 from pyengine.compare.gate import DEFAULT_GATE, PAGE_TIMES
 from pyengine.compare.verdicts import DEFAULT_THRESHOLD_PCT, Outcome, Rules
 
@@ -86,6 +87,9 @@ class CompareRequest:
             rules=self._rules,
             run=self._run,
         )
+        if HITCHES in self._rules.gate_on:
+            seconds = self._seconds or DEFAULT_SECONDS
+            outcome = with_hitches(outcome, [a, b], setup, seconds, self._rules)
         return explain_targets(outcome, [a, b], setup, self._run) if self._why else outcome
 
 

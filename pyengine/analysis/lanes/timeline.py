@@ -15,6 +15,7 @@ from pyengine.capture.tracks import (
     BrowserTrace,
     Samples,
     SpanKind,
+    SparseSamples,
     TraceSpan,
     Track,
     tracks_of,
@@ -38,6 +39,10 @@ class Lanes:
         return [SampledThread(each, self.traces) for each in tracks_of(self.tracks, Samples)]
 
     @cached_property
+    def _sparse_threads(self) -> list[SampledThread]:
+        return [SampledThread(each, self.traces) for each in tracks_of(self.tracks, SparseSamples)]
+
+    @cached_property
     def allocations(self) -> list[Allocations]:
         """What each thread allocated."""
         return tracks_of(self.tracks, Allocations)
@@ -47,9 +52,10 @@ class Lanes:
         """The GPU process's time on the page's calls. `spans.browser_ms` makes the lane of it."""
         return SpanTimes(self.traces, SpanKind.WEBGPU)
 
-    def thread_of(self, stream: StreamInfo) -> SampledThread | None:
-        """Returns the thread in which a stream's device lives, if it was sampled."""
-        own = (each for each in self.threads if stream.cpu_origin_ms in each.thread.origins_ms)
+    def thread_of(self, stream: StreamInfo, *, sparse: bool = False) -> SampledThread | None:
+        """Returns the thread in which a stream's device lives, if it was sampled, or `sparse`ly."""
+        threads = self.threads or (self._sparse_threads if sparse else [])
+        own = (each for each in threads if stream.cpu_origin_ms in each.thread.origins_ms)
         return next(own, None)
 
     def spans(self, kind: SpanKind, start_ms: float, end_ms: float) -> list[TraceSpan]:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 
 from pyengine.analysis.recorder import Recorder
-from pyengine.present.problems import leaks, readback, script
+from pyengine.present.problems import hitches, leaks, readback, script
 from pyengine.present.problems.problem import Problem
 
 #: Each is the function `problems` of a module in this folder.
 _FINDERS: list[Callable[[Recorder], Iterable[Problem]]] = [
+    hitches.problems,
     leaks.problems,
     readback.problems,
     script.problems,

@@ -32,7 +32,7 @@ from tests.unit.analysis.synthetic import ORIGIN, STREAM, frame, layout, record
 
 def make_capture():
     passes = layout("影", "=1+1")
-    frames = [frame([(0, 1), (1, 9 if n == 13 else 2)], n, passes) for n in range(15)]
+    frames = [frame([(0, 1), (1, 29 if n == 13 else 2)], n, passes) for n in range(15)]
     frames[0].markers = (ORIGIN, ORIGIN + 3_000_000)
     frames[0].untimed = {1: LostReason.OVER_CAPACITY}
     frames[0].cpu_events = (CpuEvent(CpuEventKind.PIPELINE, "lit", 0.5, 2.0),)

@@ -60,7 +60,7 @@ def test_version_1_sample_opens_in_every_release(capsys):
     assert real["passes"][0]["mean_ms"] == pytest.approx(3.4435006341)
     assert run(["report", sample, "--stream=made-up"]) == 0
     made_up = capsys.readouterr().out
-    assert "pass '=1+1' grew; pipeline creation 'water' coincided" in made_up
+    assert "pass '=1+1' grew" in made_up
     assert all(f"1 {why}" in made_up for why in ("readback_busy", "over_capacity", "unwritten"))
     assert "green-4" in made_up and "costliest of 4x4 tiles, at 0,0" in made_up
 
@@ -80,11 +80,11 @@ def test_labels_stay_text_in_the_terminal(gpulens):
 
 def test_hitches_are_shown_and_no_measurement_stops_the_report(gpulens):
     costs = np.ones((40, 2))
-    costs[20, 1] = 9
+    costs[20, 1] = 29
     recorder = record(frames_costing(costs))
     recorder.measurements += [Measurement("new", 7, [1]), Measurement("draws", None, {})]
     status, out, _ = gpulens("report", recorder)
-    assert status == 0 and "Frame 20: GPU 10.0 ms, usually 2.00; pass 'p1' grew." in out
+    assert status == 0 and "Frame 20: GPU 30.0 ms, usually 2.00; pass 'p1' grew (28.0 ms)." in out
     assert "does not know that kind" in out and "It is damaged" in out
 
 

@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from pyengine.analysis.hitches import MAX_HITCHES
+from pyengine.analysis.hitches.detector import MAX_HITCHES
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.model import LostReason, PassInfo, StreamCause
 from pyengine.measurements.edit.saved import TryResult

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from pyengine.analysis.hitches import MAX_HITCHES
+from pyengine.analysis.hitches.detector import MAX_HITCHES
 from pyengine.capture.contents import Hitch
 from pyengine.capture.model import Conditions, LostReason
 from pyengine.present import units, usage
 from pyengine.present.conditions import as_drawn, what_ran
-from pyengine.present.hitches import what_took
+from pyengine.present.hitches import causes_text, what_took
 from pyengine.present.units import TIMES, duration, escaped, prose
 from webapp.dashboard.state.actions import button
 from webapp.dashboard.state.captures import kept_aside
@@ -90,20 +90,24 @@ def _conditions(name: str, conditions: Conditions) -> str:
 
 
 def hitches(shown: Shown) -> str:
-    """Returns an HTML list of the frames far slower than those around them, latest first."""
+    """Returns an HTML list of the late frames, latest first. It is one stop of the Tab key."""
     found = [hitch for stream in shown.lineage for hitch in stream.hitches]
     if not found:
         return ""
-    rows = "".join(_hitch(hitch, hitch.frame == shown.selected_frame) for hitch in reversed(found))
+    chosen = next((hitch for hitch in found if hitch.frame == shown.selected_frame), None)
+    stop = chosen or found[-1]
+    rows = "".join(_hitch(hitch, hitch is chosen, hitch is stop) for hitch in reversed(found))
     thinned = any(len(stream.hitches) >= MAX_HITCHES for stream in shown.lineage)
     return f"<h2>Hitches ({'the worst ' * thinned}{len(found)})</h2>{rows}"
 
 
-def _hitch(hitch: Hitch, chosen: bool) -> str:
+def _hitch(hitch: Hitch, chosen: bool, tab_stop: bool) -> str:
     took = what_took(hitch, f"<b>{duration(hitch.time_ms)}</b>")
     times = f"{took}, norm {duration(hitch.norm_ms)}"
-    label = f"<span>Frame {hitch.frame}: {escaped(hitch.cause, 160)}</span> <small>{times}</small>"
-    return button(label, "inspect", hitch.frame, "hitch chosen" if chosen else "hitch")
+    causes = escaped(causes_text(hitch), 300)
+    label = f"<span>Frame {hitch.frame}: {causes}</span> <small>{times}</small>"
+    css_class = "hitch chosen" if chosen else "hitch"
+    return button(label, "inspect", hitch.frame, css_class, tab_stop=tab_stop)
 
 
 def status(state: DashboardState) -> str:

@@ -20,9 +20,12 @@ def install(state: DashboardState) -> None:
     )
 
 
-def button(label: str, action: str, value: object = "", css_class: str = "plain") -> str:
+def button(
+    label: str, action: str, value: object = "", css_class: str = "plain", *, tab_stop: bool = True
+) -> str:
     """Returns the HTML of a button that calls an action with `value`. `label` is HTML too."""
-    return f'<button class="{css_class}" data-action="{action}" value="{value}">{label}</button>'
+    attributes = f'class="{css_class}" data-action="{action}" value="{value}"'
+    return f"<button {attributes}{'' if tab_stop else ' tabindex=-1'}>{label}</button>"
 
 
 def chooser(label: str, action: str, options: str = "") -> str:

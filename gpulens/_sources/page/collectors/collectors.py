@@ -5,7 +5,7 @@ No method waits for the browser, so a tab of the user's own Playwright can be se
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from gpulens._browser.devtools import ENDED, Link, Params, TargetChannel
@@ -15,11 +15,12 @@ from gpulens._sources.page.collectors.loading import TAKE_LOG, load_logs
 from gpulens._sources.page.collectors.trace import TraceReader
 from gpulens._sources.page.collectors.v8 import allocations_of, samples_of
 from gpulens._sources.page.injector import ENTERED, Injector, Realm
-from pyengine.capture.tracks import Collector, Thread, Track, TrackData
+from pyengine.capture.tracks import Collector, Samples, SparseSamples, Thread, Track, TrackData
 
-_SAMPLE_EVERY_US = 1000
+_SAMPLE_EVERY_US, _SPARSE_EVERY_US = 1000, 4000
 _PRIMED_EVERY_US = 1_000_000
 _SAMPLE_EVERY_BYTES = 65_536
+_SAMPLERS = {Collector.SAMPLES, Collector.SPARSE_SAMPLES}
 _TRACES = {Collector.TRACE, Collector.BROWSER_LANE}
 _NO_TRACE = (
     "The browser's lane is unknown, because the browser would not start a trace. "
@@ -56,7 +57,7 @@ class Collectors:
         self.notes: list[str] = []
         self.running: set[Collector] = set()
         self._injector, self._link = injector, link
-        self._primed = False
+        self._primed = self._sparse = False
         self._threads: dict[TargetChannel, _Harvest] = {}
         self._harvested: list[_Harvest] = []
         self._trace: TraceReader | None = None
@@ -88,6 +89,9 @@ class Collectors:
         """Starts those of the collectors that are not running yet."""
         with self._link.lock:
             new = set(collectors) - self.running
+            if new & _SAMPLERS:
+                self._sparse = Collector.SAMPLES not in new
+                new.add(Collector.SAMPLES)
             if new & _TRACES and not self.running & _TRACES:
                 self._start_trace(whole=Collector.TRACE in new)
             if Collector.CALLS in new:
@@ -128,7 +132,8 @@ class Collectors:
         for harvest in _one_for_each_thread(harvested):
             thread = Thread(harvest.isolate, harvest.kind, tuple(harvest.origins_ms))
             if harvest.profiles:
-                found.append(samples_of(harvest.profiles, thread, self._zero_ms, locate))
+                samples = samples_of(harvest.profiles, thread, self._zero_ms, locate)
+                found.append(SparseSamples(*_fields(samples)) if self._sparse else samples)
             if harvest.allocations:
                 ends_s = harvest.allocations_since_s, harvest.allocations_until_s
                 start_ms, end_ms = (self._host_zero_ms + 1000 * at_s for at_s in ends_s)
@@ -158,7 +163,7 @@ class Collectors:
                 self._sample(channel, _PRIMED_EVERY_US)
             self._start_in(channel, self.running)
         elif method == ENDED:
-            if self._threads.pop(channel, None) and channel.kind != "page":
+            if self._threads.pop(channel, None) and channel.kind != "page" and not self._sparse:
                 self._note(_ENDED)
             self._trace_is_owed &= channel is not self._injector.tab
         elif method == "Runtime.bindingCalled" and self.running:
@@ -209,7 +214,7 @@ class Collectors:
         harvest = self._threads.setdefault(channel, _Harvest(channel.kind))
         if Collector.SAMPLES in collectors:
             harvest.knows_webgpu = channel in self._injector.threads()
-            self._sample(channel, _SAMPLE_EVERY_US)
+            self._sample(channel, _SPARSE_EVERY_US if self._sparse else _SAMPLE_EVERY_US)
         if Collector.ALLOCATIONS in collectors:
 
             def began(_result: Params) -> None:
@@ -280,6 +285,10 @@ class Collectors:
 
         tab.send("Performance.enable")
         self._ask_origin(tab, take_origin)
+
+
+def _fields(samples: Samples) -> list[Any]:
+    return [getattr(samples, each.name) for each in fields(samples)]
 
 
 def _number(result: Params) -> float | None:

@@ -1,6 +1,6 @@
 """The stacked chart: a column for each frame, and a band in it for each pass."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,19 @@ from bokeh.models.annotations import Span
 
 from pyengine.analysis.costs import Floats
 from pyengine.analysis.summary import Summary
+from pyengine.capture.contents import Hitch
 from pyengine.present import units
 from pyengine.present.answer import speed_words
+from pyengine.present.hitches import causes_text
 from pyengine.present.html import ColorOf
 from webapp.dashboard.shell import theme
 from webapp.dashboard.tabs.live.columns import COST_AXIS, columns_of
 
 _MARK = ("x", "y", "label", "anchor")
+#: Hitches are marked at this share of the chart's height, below the words of other marks.
+_HITCH_HEIGHT = 0.86
+#: A click this near a hitch, as a share of the chart's width, opens it.
+_HITCH_REACH = 0.01
 #: In pixels, as for the preview's chart in `panes.css`. Only very long labels need more.
 _BORDERS = {"min_border_left": 60, "min_border_bottom": 24}
 
@@ -31,6 +37,7 @@ class StackChart:
         self._marks = ColumnDataSource({key: [] for key in _MARK}, name="speed-changes")
         self._changes = ColumnDataSource({key: [] for key in _MARK}, name="work-changes")
         self._drifts = ColumnDataSource({"x0": [], "x1": []}, name="speed-drifts")
+        self._hitches = ColumnDataSource({key: [] for key in (*_MARK, "causes")}, name="hitches")
         self._lost = ColumnDataSource({"x": []})
         plot = self.plot = theme.chart(
             "live-chart", y_axis_label=COST_AXIS, min_height=120, **_BORDERS
@@ -69,6 +76,42 @@ class StackChart:
         plot.scatter(
             x="x", y=0, marker="x", size=8, color=theme.WARNING, source=self._lost, level="overlay"
         )
+        self._add_hitch_marks()
+
+    def _add_hitch_marks(self) -> None:
+        at: dict[str, Any] = {"x": "x", "y": "y", "source": self._hitches, "level": "overlay"}
+        marks = self.plot.scatter(
+            marker="inverted_triangle", size=12, color=theme.WARNING, line_color=theme.PANEL, **at
+        )
+        self.plot.text(
+            text="label",
+            anchor={"field": "anchor"},
+            y_offset=8,
+            padding=(2, 5),
+            background_fill_color=theme.PANEL,
+            **theme.small_text(theme.WARNING),
+            **at,
+        )
+        tooltips = [("hitch", "frame @x{0,0}"), ("causes", "@causes")]
+        self.plot.add_tools(HoverTool(renderers=[marks], tooltips=tooltips, limit=1))
+
+    def mark_hitches(self, hitches: Sequence[Hitch]) -> None:
+        """Marks those in view. The worst has its cause in words, and the others when pointed at."""
+        start, end = self.plot.x_range.start, self.plot.x_range.end
+        shown = [hitch for hitch in hitches if start <= hitch.frame <= end]
+        worst = max(shown, key=lambda hitch: (bool(hitch.causes), hitch.late_ms), default=None)
+        height_ms = _HITCH_HEIGHT * self.plot.y_range.end
+        rows = [
+            (
+                hitch.frame,
+                height_ms,
+                units.elided(hitch.cause, 50) if hitch is worst else "",
+                self._anchor(hitch.frame),
+                causes_text(hitch),
+            )
+            for hitch in shown
+        ]
+        theme.fill(self._hitches, rows)
 
     def draw(
         self,
@@ -142,5 +185,10 @@ class StackChart:
         self._bands.append(band)
 
     def _tapped(self, event: Any) -> None:
-        if self._numbers.size and event.x is not None:
-            self._on_click(int(self._numbers[np.abs(self._numbers - event.x).argmin()]))
+        if not self._numbers.size or event.x is None:
+            return
+        # A hitch's own column may be too thin to hit, or have made room for a neighbour.
+        marked, in_view = np.array(self._hitches.data["x"], float), self.plot.x_range
+        near = marked[np.abs(marked - event.x) <= _HITCH_REACH * (in_view.end - in_view.start)]
+        numbers = near if near.size else self._numbers
+        self._on_click(int(numbers[np.abs(numbers - event.x).argmin()]))

@@ -68,6 +68,8 @@ class LiveTab:
         marks = [] if runs else age.marks(state)
         in_rows = {} if unfold else row_names(level)
         self._chart.draw(charted, in_rows, marks, shown.colors, budget_ms, live=not shown.opened)
+        found = runs.main.hitches if runs else [h for s in shown.lineage for h in s.hitches]
+        self._chart.mark_hitches(found)
         in_scale = budget_ms <= self._chart.plot.y_range.end
         update(self._types, object=legend_markup(level, budget_ms, in_scale=in_scale))
         update(self._table, object=table_markup(level, shown.colors, unfold=unfold))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pyengine.analysis.hitches import MAX_HITCHES
+from pyengine.analysis.hitches.detector import MAX_HITCHES
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.contents import HitchQuantity, HitchSide
 from pyengine.capture.file import from_bytes, to_bytes
@@ -21,7 +21,7 @@ def hitches_in(frames):
 @pytest.mark.parametrize("step_ns", [1, STOCK_STEP])
 def test_planted_slow_frame_is_blamed_on_its_pass_and_outlives_history_and_file(step_ns):
     costs = steady()
-    costs[50, 0] = 9
+    costs[50, 0] = 29
     live = record(frames_costing(costs, step_ns=step_ns), max_frames=30)
     for history in (live.main, Recorder.from_capture(from_bytes(to_bytes(live.capture()))).main):
         (hitch,) = history.hitches
@@ -29,7 +29,7 @@ def test_planted_slow_frame_is_blamed_on_its_pass_and_outlives_history_and_file(
         assert [raw.number for raw in hitch.frames] == list(range(46, 55))
         assert history.frames[0].raw.number == 170
         begin, end = history.frame(50).spans[0]
-        assert end - begin == pytest.approx(9e6, abs=step_ns)
+        assert end - begin == pytest.approx(29e6, abs=step_ns)
 
 
 def test_slow_frames_in_a_row_are_one_hitch_and_no_pass_is_blamed_if_all_grew():
@@ -52,12 +52,12 @@ def test_slow_encode_names_the_large_upload_and_not_the_usual_ones():
     frames = frames_costing(steady())
     for raw in frames:
         raw.cpu_events = (CpuEvent(CpuEventKind.UPLOAD, "uniforms", raw.cpu_start_ms, 0.1, 256),)
-    frames[80].cpu_encode_ms = 12
-    frames[80].cpu_events += (CpuEvent(CpuEventKind.UPLOAD, "terrain", 0, 11, 2**24),)
-    frames[120].cpu_encode_ms = 12
+    frames[80].cpu_encode_ms = 32
+    frames[80].cpu_events += (CpuEvent(CpuEventKind.UPLOAD, "writeBuffer terrain", 0, 31, 2**24),)
+    frames[120].cpu_encode_ms = 32
     assert [(hitch.side, hitch.cause) for hitch in hitches_in(frames)] == [
-        (HitchSide.CPU, "upload 'terrain' coincided"),
-        (HitchSide.CPU, "no recorded CPU event explains it"),
+        (HitchSide.CPU, "writeBuffer terrain"),
+        (HitchSide.CPU, "running JavaScript that was not sampled"),
     ]
 
 
@@ -109,6 +109,14 @@ def test_heavy_pass_in_every_fourth_frame_is_no_hitch():
     assert hitches_in(frames_costing(costs)) == []
 
 
+def test_spike_that_fits_between_two_frames_is_no_hitch():
+    costs = steady()
+    costs[50, 0] = 9
+    frames = frames_costing(costs)
+    frames[80].cpu_encode_ms = 12
+    assert hitches_in(frames) == []
+
+
 def test_brief_change_of_work_is_no_hitch():
     costs = steady()
     costs[50:53] *= 4
@@ -120,7 +128,7 @@ def test_brief_change_of_work_is_no_hitch():
 
 def test_list_is_bounded_and_keeps_the_worst_and_the_latest():
     costs = steady(2000)
-    costs[20::20, 0] = 9
+    costs[20::20, 0] = 29
     costs[40, 0] = 50
     numbers = [hitch.frame for hitch in hitches_in(frames_costing(costs))]
     assert (len(numbers), numbers[0], numbers[-1]) == (MAX_HITCHES, 40, 1980)

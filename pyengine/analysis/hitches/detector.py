@@ -1,11 +1,13 @@
-"""Finds frames far above the recent norm as they arrive, and keeps them with their neighbours."""
+"""Finds late frames as they arrive, and keeps them with their neighbours."""
 
 import dataclasses
+import math
 import statistics
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pyengine.analysis.hitches.window import REACH_FRAMES
 from pyengine.capture.contents import Hitch, HitchQuantity, HitchSide
 from pyengine.capture.model import CpuEvent, CpuEventKind, RawFrame
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
@@ -16,7 +18,8 @@ MAX_HITCHES = 32
 NEIGHBOURS = 4
 
 _NORM_FRAMES = 60
-_FRAMES_NEEDED = 12
+#: The first frames set the norm, and none of them is a hitch.
+FRAMES_NEEDED = 12
 #: This many slow frames in a row are a new norm: the GPU's speed or the work has changed.
 _SUSTAINED_FRAMES = 8
 #: Among those, one that takes this many times as long as the others is a hitch all the same.
@@ -24,8 +27,11 @@ _FREEZE_RATIO = 2
 _MAX_KEPT_FRAMES = 2 * (_SUSTAINED_FRAMES + NEIGHBOURS)
 _MIN_GPU_EXCESS_MS = 0.25
 _MIN_CPU_EXCESS_MS = 4.0
-#: A new pipeline is compiled behind the page's back, and stalls a frame this soon after.
-_EVENT_REACH_FRAMES = 3
+#: Work that fits between two frames, and in one refresh of a usual display, makes no frame late.
+_REFRESH_MS = 1000 / 60
+#: Frames end unevenly on the GPU, by up to about a refresh.
+_MIN_GPU_GAP_EXCESS_MS = 1.5 * _REFRESH_MS
+_GAPS = (HitchQuantity.FRAME_GAP, HitchQuantity.GPU_GAP)
 
 #: A frame's value of each quantity that it has one of, in ms.
 _Times = dict[HitchQuantity, float]
@@ -36,7 +42,12 @@ class _Norm:
 
     def __init__(self, values: Sequence[float] = ()) -> None:
         self._values = deque(values, maxlen=_NORM_FRAMES)
-        self._needed = _SUSTAINED_FRAMES if values else _FRAMES_NEEDED
+        self._needed = _SUSTAINED_FRAMES if values else FRAMES_NEEDED
+
+    @property
+    def median(self) -> float:
+        """Infinite while there are no values."""
+        return statistics.median(self._values or [math.inf])
 
     def exceeded_by(self, value: float, min_excess: float) -> float | None:
         """Adds `value`. Returns the median of those before it, if it is far above them."""
@@ -94,14 +105,16 @@ class _SlowStreak:
 class HitchDetector:
     """Watches one stream. Slow frames in a row make one hitch, once a faster one follows."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, animated: bool = True) -> None:
+        """Unless `animated`, the frames are runs, for each of which someone waits."""
+        self._animated = animated
         #: Oldest first. A change makes a new list, of new `Hitch` objects where they changed.
         self.hitches: list[Hitch] = []
         #: Without the freeze of a streak that is still going on.
         self._settled: list[Hitch] = []
-        self._recent: deque[CheckedFrame] = deque(maxlen=2 * _FRAMES_NEEDED)
+        self._recent: deque[CheckedFrame] = deque(maxlen=2 * FRAMES_NEEDED)
         #: How far the CPU or the GPU was above its norm in each of the last few frames.
-        self._recent_excess_ms: deque[float] = deque(maxlen=_EVENT_REACH_FRAMES + 1)
+        self._recent_excess_ms: deque[float] = deque(maxlen=REACH_FRAMES + 1)
         self._norms: defaultdict[HitchQuantity, _Norm] = defaultdict(_Norm)
         self._streak: _SlowStreak | None = None
         self._neighbours_wanted: dict[int, int] = {}
@@ -153,18 +166,20 @@ class HitchDetector:
             times[HitchQuantity.CPU_TIME] = raw.cpu_work_ms
         if last and last.number + 1 == raw.number:
             times[HitchQuantity.FRAME_GAP] = raw.cpu_start_ms - last.cpu_start_ms
+            before, extent = self._recent[-1].extent, frame.extent
+            if before and extent and self._is_shown(raw):
+                times[HitchQuantity.GPU_GAP] = (extent[1] - before[1]) / 1e6
         return times
+
+    def _is_shown(self, raw: RawFrame) -> bool:
+        return self._animated and not raw.submit
 
     def _examine(
         self, frame: CheckedFrame, times: _Times, step_ms: float
     ) -> list[tuple[HitchQuantity, Hitch]]:
         """Returns a hitch for each quantity of the frame that is far above its norm."""
         gpu, gap = HitchQuantity.GPU_TOTAL, HitchQuantity.FRAME_GAP
-        norms = {}
-        for quantity, time_ms in times.items():
-            least = max(_MIN_GPU_EXCESS_MS, 4 * step_ms) if quantity is gpu else _MIN_CPU_EXCESS_MS
-            if (norm_ms := self._norms[quantity].exceeded_by(time_ms, least)) is not None:
-                norms[quantity] = norm_ms
+        norms = self._exceeded_norms(frame.raw, times, step_ms)
         excesses_ms = [times[each] - norms[each] for each in norms if each is not gap]
         self._recent_excess_ms.append(max(excesses_ms, default=0))
         if not norms:
@@ -175,11 +190,39 @@ class HitchDetector:
             del norms[gap]
         found = []
         for quantity, norm_ms in norms.items():
-            side = HitchSide.GPU if quantity is gpu else HitchSide.CPU
+            is_gap = quantity is HitchQuantity.GPU_GAP
+            side = HitchSide.GPU if quantity is gpu or is_gap else HitchSide.CPU
             grown = _grown_pass(frame, recent) if quantity is gpu else None
             hitch = Hitch(frame.raw.number, side, times[quantity], norm_ms, grown, event)
-            found.append((quantity, hitch))
+            found.append((quantity, dataclasses.replace(hitch, is_gap=is_gap)))
         return found
+
+    def _exceeded_norms(self, raw: RawFrame, times: _Times, step_ms: float) -> _Times:
+        """Returns the norm of each quantity that is far enough above it to make the frame late."""
+        least_ms = dict.fromkeys(HitchQuantity, _MIN_CPU_EXCESS_MS)
+        least_ms[HitchQuantity.GPU_GAP] = _MIN_GPU_GAP_EXCESS_MS
+        if not self._is_shown(raw):
+            least_ms[HitchQuantity.GPU_TOTAL] = max(_MIN_GPU_EXCESS_MS, 4 * step_ms)
+        norms = {
+            quantity: norm_ms
+            for quantity, ms in times.items()
+            if (norm_ms := self._norms[quantity].exceeded_by(ms, least_ms[quantity])) is not None
+        }
+        if norms and self._is_shown(raw):
+            room_ms = min(_REFRESH_MS, self._norms[HitchQuantity.FRAME_GAP].median)
+            norms = {each: ms for each, ms in norms.items() if times[each] > room_ms}
+        if HitchQuantity.GPU_GAP in norms and not self._was_held_up(raw, times, norms):
+            del norms[HitchQuantity.GPU_GAP]
+        return norms
+
+    def _was_held_up(self, raw: RawFrame, times: _Times, norms: _Times) -> bool:
+        """Whether a frame ended late on the GPU, though it began on time and was not slow."""
+        gpu_gap = HitchQuantity.GPU_GAP
+        if self._held or raw.recorded_for_replay or self._recent[-1].raw.recorded_for_replay:
+            return False
+        others_ms = sum(times[each] - norms[each] for each in norms if each not in _GAPS)
+        others_ms += max(0, times[HitchQuantity.FRAME_GAP] - norms[gpu_gap]) + raw.cpu_idle_ms
+        return 2 * others_ms < times[gpu_gap] - norms[gpu_gap]
 
     def _is_own_hitch(self, raw: RawFrame, excess_ms: float, event: CpuEvent | None) -> bool:
         """Whether the long gap before `raw` is neither a pause nor the effect of a slow frame."""
@@ -217,10 +260,11 @@ def _with(hitches: list[Hitch], new: Hitch | None) -> list[Hitch]:
 
 
 def _excess_ms(hitch: Hitch) -> float:
-    return hitch.time_ms - hitch.norm_ms
+    return hitch.late_ms
 
 
-def _costs_by_name(frame: CheckedFrame) -> dict[str, int]:
+def costs_by_name(frame: CheckedFrame) -> dict[str, int]:
+    """Returns the cost of each timed pass, in nanoseconds."""
     costs = costs_ns(frame.spans, frame.earlier_end_ns)
     pairs = zip(distinct_names(frame.raw.passes), costs, strict=True)
     return {name: cost for name, cost in pairs if cost is not None}
@@ -230,9 +274,9 @@ def _grown_pass(frame: CheckedFrame, recent: Sequence[CheckedFrame]) -> str | No
     """The pass that has most of the growth, unless the others grew in step with it."""
     history: defaultdict[str, list[int]] = defaultdict(list)
     for earlier in recent:
-        for name, cost in _costs_by_name(earlier).items():
+        for name, cost in costs_by_name(earlier).items():
             history[name].append(cost)
-    costs = _costs_by_name(frame)
+    costs = costs_by_name(frame)
     usual = {name: statistics.median(history[name] or [0]) for name in costs}
     name = max(costs, key=lambda name: costs[name] - usual[name])
     rest, usual_rest = sum(costs.values()) - costs[name], sum(usual.values()) - usual[name]
@@ -244,7 +288,7 @@ def _grown_pass(frame: CheckedFrame, recent: Sequence[CheckedFrame]) -> str | No
 
 def _unusual_event(frames: Sequence[RawFrame]) -> CpuEvent | None:
     """The longest CPU event in the last few frames that the frames before had nothing like."""
-    earlier, near = frames[:-_EVENT_REACH_FRAMES], frames[-_EVENT_REACH_FRAMES:]
+    earlier, near = frames[:-REACH_FRAMES], frames[-REACH_FRAMES:]
     unusual = []
     for kind in CpuEventKind:
         usual = [[event for event in raw.cpu_events if event.kind is kind] for raw in earlier]

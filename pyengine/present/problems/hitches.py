@@ -1,0 +1,60 @@
+"""The problems that hitches show. Those with one cause are one problem."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.capture.contents import CauseKind, Hitch, HitchCause
+from pyengine.present.commands import command_on, target_words
+from pyengine.present.problems.problem import Area, Problem
+from pyengine.present.units import counted, duration, elided
+
+_MOST_NAMED, _LONGEST_NAME = 4, 70
+_ADVICE: dict[str, str] = {
+    CauseKind.COMPILE: "Make each pipeline while the page loads, with createRenderPipelineAsync "
+    "or your engine's own call (compileAsync in three.js), and draw with it once.",
+    CauseKind.FUNCTION: "Spread that work over several frames, or move it to a worker.",
+    CauseKind.GARBAGE: "Make objects and arrays once, and use them again.",
+    CauseKind.LAYOUT: "Change fewer elements at once, and read no size in between.",
+    CauseKind.UPLOADS: "Upload it while the page loads, or in parts over several frames.",
+    CauseKind.READBACK: "Do not await it in the frame. Use the result in a later one.",
+    CauseKind.WAIT: "Ask for the next frame before you await anything.",
+    CauseKind.PASS: "Spread that work over several frames.",
+    CauseKind.BROWSER: "Make and fill large buffers and textures early, or a few in each frame.",
+}
+
+
+def problems(recorder: Recorder) -> Iterator[Problem]:
+    """Yields a problem for each largest cause. All compiles are one, since one fix serves them."""
+    groups: defaultdict[object, list[Hitch]] = defaultdict(list)
+    for hitch in recorder.main.hitches if recorder.main else ():
+        for cause in hitch.causes[:1]:
+            is_compile = cause.kind == CauseKind.COMPILE
+            groups[cause.kind if is_compile else (cause.kind, cause.name, cause.source)] += [hitch]
+    for hitches in groups.values():
+        yield _problem(hitches, recorder)
+
+
+def _problem(hitches: list[Hitch], recorder: Recorder) -> Problem:
+    worst = max(hitches, key=lambda hitch: hitch.time_ms)
+    cause = worst.causes[0]
+    alike = [each for hitch in hitches for each in hitch.causes if _is_alike(each, cause)]
+    names = [elided(name, _LONGEST_NAME) for name in dict.fromkeys(each.name for each in alike)]
+    others = f" and {counted(len(names) - _MOST_NAMED, 'other')}" if names[_MOST_NAMED:] else ""
+    words = HitchCause(cause.kind, ", ".join(names[:_MOST_NAMED]) + others, 0).words
+    length = f"{'up to ' * (len(hitches) > 1)}{duration(worst.time_ms)}"
+    is_garbage = cause.kind == CauseKind.GARBAGE
+    return Problem(
+        area=Area.HITCH,
+        kind=str(cause.kind),
+        text=f"Stutter: {counted(len(hitches), 'freeze')} of {length}: {words}.",
+        object=cause.object or (cause.name if cause.kind == CauseKind.FUNCTION else None),
+        source=cause.source,
+        cost_ms=sum(each.ms for each in alike),
+        advice=_ADVICE.get(cause.kind, _ADVICE[CauseKind.PASS]),
+        command=command_on(target_words(recorder), "cpu") if is_garbage else None,
+    )
+
+
+def _is_alike(one: HitchCause, other: HitchCause) -> bool:
+    return one.kind == other.kind and (one.kind == CauseKind.COMPILE or one.name == other.name)
