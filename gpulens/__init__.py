@@ -11,8 +11,17 @@ _MODULES = {
     "_errors": ("CaptureError", "Error", "InputError"),
     "_compare": ("Comparison", "compare"),
     "_measure": ("measure",),
-    "_measurements.functions": ("cpu", "draws", "kernels", "lines", "tiles", "try_shader", "why"),
-    "_measurements.results": ("Cpu", "Draws", "Kernels", "Lines", "Tiles", "Try", "Why"),
+    "_measurements.functions": (
+        "cpu",
+        "draws",
+        "kernels",
+        "lines",
+        "startup",
+        "tiles",
+        "try_shader",
+        "why",
+    ),
+    "_measurements.results": ("Cpu", "Draws", "Kernels", "Lines", "Startup", "Tiles", "Try", "Why"),
     "_sweep": ("Sweep", "sweep"),
 }
 
@@ -29,6 +38,7 @@ if TYPE_CHECKING:
     from gpulens._measurements.functions import draws as draws
     from gpulens._measurements.functions import kernels as kernels
     from gpulens._measurements.functions import lines as lines
+    from gpulens._measurements.functions import startup as startup
     from gpulens._measurements.functions import tiles as tiles
     from gpulens._measurements.functions import try_shader as try_shader
     from gpulens._measurements.functions import why as why
@@ -36,6 +46,7 @@ if TYPE_CHECKING:
     from gpulens._measurements.results import Draws as Draws
     from gpulens._measurements.results import Kernels as Kernels
     from gpulens._measurements.results import Lines as Lines
+    from gpulens._measurements.results import Startup as Startup
     from gpulens._measurements.results import Tiles as Tiles
     from gpulens._measurements.results import Try as Try
     from gpulens._measurements.results import Why as Why

@@ -9,7 +9,17 @@ from typing import Any, Literal, Unpack
 
 from gpulens._arguments import Pair
 from gpulens._measurements.request import Request
-from gpulens._measurements.results import Cpu, Draws, Kernels, Lines, Measured, Tiles, Try, Why
+from gpulens._measurements.results import (
+    Cpu,
+    Draws,
+    Kernels,
+    Lines,
+    Measured,
+    Startup,
+    Tiles,
+    Try,
+    Why,
+)
 from gpulens._options import Options
 from gpulens._running import run_task
 from pyengine.capture.file import StrPath
@@ -41,6 +51,19 @@ def cpu(
     """Accounts for a frame or run of a page, a scene or a capture: lanes, functions and calls."""
     measure: Callable[..., Cpu] = function_for("cpu")
     return measure(target, frames=frames, seconds=seconds, run=run, **options)
+
+
+def startup(
+    target: StrPath,
+    repeats: int | None = None,
+    *,
+    seconds: float | None = None,
+    run: str | None = None,
+    **options: Unpack[Options],
+) -> Startup:
+    """Explains the time to a page's first frame or result, on a first visit and on a second."""
+    measure: Callable[..., Startup] = function_for("startup")
+    return measure(target, repeats=repeats, seconds=seconds, run=run, **options)
 
 
 def draws(

@@ -45,7 +45,7 @@ class Request:
         #: A path is a capture, which a measurement that only watches can read too.
         self.target: Target | Path
         if not entry.replays and is_capture(text := _arguments.target_text(target)):
-            live = {name: values.get(name) for name in ("frames", "seconds")}
+            live = {name: values.get(name) for name in ("frames", "seconds", "repeats")}
             _arguments.refuse(live | checked(shared), f"does not apply, as {text} is a capture")
             self.target, self.setup = Path(text), Setup()
             self.inputs[self.target] = "the capture"
@@ -71,6 +71,8 @@ def _checked(name: str, value: object, option: Offered) -> object:
         return _arguments.seconds(value)
     if name == "frames":
         return _arguments.count(name, value, least=2)
+    if name == "repeats":
+        return _arguments.count(name, value, least=1)
     if option.flag.pair:
         what, most = option.flag.pair
         example = "x".join(map(str, option.default))

@@ -25,6 +25,7 @@ from pyengine.measurements.lines import public as lines
 from pyengine.measurements.options import ReplayOptions
 from pyengine.measurements.public import Public
 from pyengine.measurements.registry import Entry
+from pyengine.measurements.startup import public as startup
 from pyengine.measurements.tiles import public as tiles
 from pyengine.measurements.why import public as why
 from pyengine.present.model import Section
@@ -93,6 +94,10 @@ class Measured(Result, Public):
 
 class Cpu(Measured, cpu.Cpu):
     """The result of `cpu`: the lanes of a frame or run, its functions and its WebGPU calls."""
+
+
+class Startup(Measured, startup.Startup):
+    """The result of `startup`: the phases, functions and pipelines up to the first frame."""
 
 
 class Draws(Measured, draws.Draws):

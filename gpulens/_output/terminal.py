@@ -1,6 +1,7 @@
 """Lays results out for a terminal. They go to stdout; progress and errors go to stderr."""
 
 import contextlib
+import itertools
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -11,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from gpulens._listener import Listener, OnProgress
-from pyengine.present.model import Item, Line, Numbered, Section, Table, Terms, Tone
+from pyengine.present.model import Item, Line, Numbered, Row, Section, Table, Terms, Tone
 from pyengine.present.units import cell_text, plain
 
 # Markup and emoji codes are off because pass names and paths are the user's own text.
@@ -20,6 +21,7 @@ _err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 _STYLES = {Tone.STRONG: "bold", Tone.GOOD: "green", Tone.DOUBT: "yellow", Tone.BAD: "red"}
 _WIDTH_FOR_MINOR_COLUMNS = 100
+_WATERFALL_WIDTH = 24
 
 
 def note(text: str) -> None:
@@ -87,6 +89,14 @@ def show_line(text: str, tone: Tone = Tone.PLAIN) -> None:
     _out.print(plain(text), style=_STYLES.get(tone), soft_wrap=True)
 
 
+def _drawn(row: Row) -> str:
+    """A column is "#" if the marks fill half of it, and "." if they fill a little."""
+    filled = [0.0] * _WATERFALL_WIDTH
+    for (_, low, high), at in itertools.product(row.marks, range(_WATERFALL_WIDTH)):
+        filled[at] += max(0, min(high * _WATERFALL_WIDTH, at + 1) - max(low * _WATERFALL_WIDTH, at))
+    return "".join("#" if share >= 0.5 else "." if share >= 0.05 else " " for share in filled)
+
+
 def _show_table(table: Table) -> None:
     """Names wrap to fit a terminal, but no figure is ever cut, and a pipe gets whole lines."""
     if table.minor and _out.is_terminal and _out.width < _WIDTH_FOR_MINOR_COLUMNS:
@@ -96,12 +106,17 @@ def _show_table(table: Table) -> None:
     )
     for heading in table.words:
         laid.add_column(plain(heading), overflow="fold", min_width=len(heading))
+    if table.is_waterfall:
+        laid.add_column(table.picture, no_wrap=True, min_width=_WATERFALL_WIDTH)
     for heading in table.figures:
         laid.add_column(heading, justify="right", no_wrap=True)
     for rows in (table.rows, table.totals):
         laid.add_section()
         for row in rows:
-            laid.add_row(*map(cell_text, row.cells), style=_STYLES.get(row.tone))
+            cells = list(map(cell_text, row.cells))
+            if table.is_waterfall:
+                cells.insert(len(table.words), _drawn(row))
+            laid.add_row(*cells, style=_STYLES.get(row.tone))
     needed = _out.measure(laid, options=_out.options.update_width(10_000))
     if not _out.is_terminal or _out.width < needed.minimum:
         laid.width = needed.maximum

@@ -1,5 +1,6 @@
 """What a measurement that does not replay can ask of its target. The host provides it."""
 
+from collections.abc import Iterable
 from typing import Protocol
 
 from pyengine.analysis.recorder import Recorder
@@ -17,4 +18,11 @@ class LiveTarget(Protocol):
 
     def count_calls(self) -> Recorder | None:
         """Returns a few further frames with a `CallLog`, which slows them. Call `watch` first."""
+        ...
+
+    def visits(self, repeats: int, seconds: float, run: str | None) -> Iterable[list[Recorder]]:
+        """Returns, for each repeat, a page's start on a first visit and, if it can, on a second.
+
+        Each has its log of loading, and goes on for `seconds` after the first frame or result.
+        """
         ...

@@ -75,6 +75,12 @@ MEASUREMENTS = [
         "Time each statement of the costliest shader, or of a chosen one.",
     ),
     Entry(
+        "startup",
+        f"{_HERE}.startup",
+        "Explain the time from a page's navigation to its first frame, or a model's first result.",
+        replays=False,
+    ),
+    Entry(
         "tiles",
         f"{_HERE}.tiles",
         "Time a scene's or a page's render passes by screen region, by replaying a frozen frame.",

@@ -102,8 +102,10 @@ class Table(NamedTuple):
     lead: str = ""
     #: The column that a narrow terminal can do without.
     minor: str = ""
-    #: The heading over the rows' marks, which only HTML draws.
+    #: The heading over the rows' marks, which HTML draws.
     picture: str = ""
+    #: Whether the marks say when things happened, which no figure does. A terminal draws those too.
+    is_waterfall: bool = False
 
     def without(self, heading: str) -> "Table":
         """Returns the table without the column of that heading."""

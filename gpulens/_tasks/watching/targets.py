@@ -2,7 +2,9 @@
 
 import contextlib
 import dataclasses
+import functools
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from gpulens._tasks.counting_runs import why_no_runs
 from gpulens._tasks.frame_choosers import UsualRunChooser
 from gpulens._tasks.record import record_source
 from gpulens._tasks.recording import Length
-from gpulens._tasks.watching import sampling
+from gpulens._tasks.watching import sampling, visits
 from pyengine.analysis.lanes.calls import end_of, whole_units
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs, is_animated
@@ -44,14 +46,14 @@ def watch(target: Target | Path, setup: Setup, entry: Entry, options: Any) -> tu
             if earlier:
                 return recorder, result_of(earlier[-1])
         return _run(entry, _Capture(recorder), options)
-    with start_opener(sampling.sampled(setup)) as opener:
-        return _run(entry, _Running(opener, target, setup), options)
+    with contextlib.ExitStack() as stack:
+        return _run(entry, _Running(stack, target, setup), options)
 
 
 def sample_page(target: Target, setup: Setup, run: str | None) -> Recorder:
     """Returns a few seconds of a page's frames, with their samples."""
-    with start_opener(sampling.sampled(setup)) as opener:
-        return _Running(opener, target, setup).watch(None, _SAMPLING_S, run)
+    with contextlib.ExitStack() as stack:
+        return _Running(stack, target, setup).watch(None, _SAMPLING_S, run)
 
 
 def _run(entry: Entry, target: LiveTarget, options: Any) -> tuple[Recorder, Any]:
@@ -83,6 +85,11 @@ class _Capture:
     def count_calls(self) -> None:
         return None
 
+    def visits(self, repeats: int, seconds: float, run: str | None) -> list[list[Recorder]]:
+        conditions = self._recorder.conditions
+        self._recorder.conditions = dataclasses.replace(conditions, run_name=run or "")
+        return [[self._recorder]]
+
 
 class _Running:
     """A page or a scene as a `LiveTarget`."""
@@ -90,9 +97,18 @@ class _Running:
     _source: Source
     _watched: Recorder
 
-    def __init__(self, opener: Opener, target: Target, setup: Setup) -> None:
-        self._opener, self._target, self._setup = opener, target, setup
+    def __init__(self, stack: contextlib.ExitStack, target: Target, setup: Setup) -> None:
+        """Its browser starts when it is first needed, and ends with `stack`."""
+        self._stack, self._target, self._setup = stack, target, setup
         self._has_finished = False
+
+    @functools.cached_property
+    def _opener(self) -> Opener:
+        return self._stack.enter_context(start_opener(sampling.sampled(self._setup)))
+
+    def visits(self, repeats: int, seconds: float, run: str | None) -> Iterator[list[Recorder]]:
+        setup = self._setup.collecting(*visits.EXPLAINING)
+        return (visits.visit(self._target, setup, seconds, run) for _ in range(repeats))
 
     def watch(self, frames: int | None, seconds: float | None, run: str | None) -> Recorder:
         first_s = min(_WARM_UP_S, (seconds or _WARM_UP_S) / 3)

@@ -83,14 +83,17 @@ class SampledThread:
         began = np.greater_equal(start_ms, self.edges_ms[0])
         return np.asarray(began & np.less_equal(end_ms, self.edges_ms[-1]))
 
-    def between(self, start_ms: ArrayLike, end_ms: ArrayLike) -> ThreadTime:
-        """Returns the time between two moments, or in all of several windows that are in order."""
+    def between(self, start_ms: ArrayLike, end_ms: ArrayLike, *, evened: bool = True) -> ThreadTime:
+        """Returns the time between two moments, or in all of several windows that are in order.
+
+        `evened` shares out the long gaps between samples, which suits work that repeats.
+        """
         spent = self.overlaps_ms(start_ms, end_ms)
         busy = self.activities != Activity.IDLE
         # A long gap says that the thread was busy, but no more of where than a short one does.
-        evened = np.minimum(spent[busy], _LONGEST_GAP * self.interval_ms)
-        if evened.any():
-            spent[busy] = evened * (spent[busy].sum() / evened.sum())
+        short = np.minimum(spent[busy], _LONGEST_GAP * self.interval_ms)
+        if evened and short.any():
+            spent[busy] = short * (spent[busy].sum() / short.sum())
         shape = len(self.stacks.function), len(Activity)
         cells = self.nodes * len(Activity) + self.activities
         sums = np.bincount(cells, spent, shape[0] * shape[1]).astype(np.float64)

@@ -121,7 +121,7 @@ class Cpu(Public):
                 Thread(kind=each.kind, submits=each.submits, **_times(script=each.script))
                 for each in account.threads
             ],
-            "functions": list(map(_function, account.functions)),
+            "functions": list(map(public_function, account.functions)),
             "calls": list(map(_call, result.calls)),
             "untold": list(result.untold),
         }
@@ -138,7 +138,8 @@ def _times(**amounts: Amount | None) -> dict[str, Any]:
     }
 
 
-def _function(cost: FunctionCost) -> Function:
+def public_function(cost: FunctionCost) -> Function:
+    """Returns the public form of a function's times."""
     return Function(
         name=function_name(cost.location),
         file=cost.location.file,

@@ -1,0 +1,52 @@
+"""Explains one load of a page, from its tracks."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.startup.ending import Ending, first_result
+from pyengine.analysis.startup.path import Step, deciding_path
+from pyengine.analysis.startup.phases import Cause
+from pyengine.analysis.startup.pipelines import Pipeline, pipelines_of
+from pyengine.capture.loading import LoadLog, Wait
+from pyengine.capture.tracks import tracks_of
+
+
+@dataclass(frozen=True, slots=True)
+class Load:
+    """The path from the navigation to the first frame or result, and all the page's pipelines."""
+
+    ending: Ending
+    steps: list[Step]
+    pipelines: list[Pipeline]
+
+
+def load_of(recorder: Recorder) -> Load | None:
+    """Returns None unless the page was sampled and logged from its first line to such an end."""
+    ending = first_result(recorder)
+    if ending is None:
+        return None
+    logs = tracks_of(recorder.lanes.tracks, LoadLog)
+    asked_ms = min(
+        (log.origin_ms + w.end_ms for log in logs for w in log.waits if w.name), default=0
+    )
+    # After a user's steps, sampling begins when the page has long been running.
+    if not any(thread.edges_ms[0] <= asked_ms for thread in recorder.lanes.threads):
+        return None
+    pipelines = pipelines_of(recorder.lanes)
+    return Load(ending, deciding_path(recorder, pipelines, ending, ending.began_ms), pipelines)
+
+
+def by_cause(steps: Iterable[Step]) -> dict[Cause, float]:
+    """Returns the milliseconds of each cause, the most first."""
+    sums: defaultdict[Cause, float] = defaultdict(float)
+    for step in steps:
+        sums[step.cause] += step.ms
+    return dict(sorted(sums.items(), key=lambda pair: -pair[1]))
+
+
+def waits_of(recorder: Recorder, kind: str) -> list[tuple[float, Wait]]:
+    """Returns the waits of one kind, each with the moment from which its times count."""
+    logs = tracks_of(recorder.lanes.tracks, LoadLog)
+    return [(log.origin_ms, wait) for log in logs for wait in log.waits if wait.kind == kind]

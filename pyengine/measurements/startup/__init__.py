@@ -1,0 +1,1 @@
+"""`startup`: the time from navigation to the first frame or result, and what decided it."""
