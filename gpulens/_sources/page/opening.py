@@ -74,8 +74,10 @@ def open_page(
             raise Error(f"The browser crashed or was closed ({first_line(error)}).") from error
         if not prepares:
             source.start_collecting(options.collect)
-        elif {Collector.SAMPLES, Collector.SPARSE_SAMPLES} & set(options.collect):
-            source.collectors.prime()
+        else:
+            # A sampler that starts late cannot name all the code that V8 has compiled by then.
+            samplers = {Collector.SAMPLES, Collector.SPARSE_SAMPLES}
+            source.start_collecting(samplers.intersection(options.collect))
         if timing and not prepares:
             source.send(SetTiming(True))
         try:

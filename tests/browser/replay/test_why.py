@@ -157,8 +157,8 @@ def test_busy_cpu_is_told_before_any_saving_on_the_gpu(choose_finding, capsys):
     choose_finding("fragment", "one", 2)
     assert run(["why", f"{INDEX}?faults.busy&size=16x16", f"--seconds={QUICK}"]) == 0
     out = capsys.readouterr().out
-    assert out.startswith("CPU-bound")
-    assert out.index("The CPU is the limit") < out.index("one / c: its fragment shader")
+    assert out.startswith("Limited by JavaScript")
+    assert out.index(" a frame.") < out.index("one / c: its fragment shader")
 
 
 def test_compare_names_the_draw_that_got_a_thousand_times_the_work(monkeypatch, capsys):

@@ -15,10 +15,11 @@ from gpulens._sources.page.collectors.loading import TAKE_LOG, load_logs
 from gpulens._sources.page.collectors.trace import TraceReader
 from gpulens._sources.page.collectors.v8 import allocations_of, samples_of
 from gpulens._sources.page.injector import ENTERED, Injector, Realm
+from gpulens._sources.page.workers import FIRST_LINE
 from pyengine.capture.tracks import Collector, Samples, SparseSamples, Thread, Track, TrackData
 
 _SAMPLE_EVERY_US, _SPARSE_EVERY_US = 1000, 4000
-_PRIMED_EVERY_US = 1_000_000
+_MAKE_INTERFACES = "void Object.getOwnPropertyNames(this).map(n => n.startsWith('GPU') && this[n])"
 _SAMPLE_EVERY_BYTES = 65_536
 _SAMPLERS = {Collector.SAMPLES, Collector.SPARSE_SAMPLES}
 _TRACES = {Collector.TRACE, Collector.BROWSER_LANE}
@@ -57,7 +58,7 @@ class Collectors:
         self.notes: list[str] = []
         self.running: set[Collector] = set()
         self._injector, self._link = injector, link
-        self._primed = self._sparse = False
+        self._sparse = False
         self._threads: dict[TargetChannel, _Harvest] = {}
         self._harvested: list[_Harvest] = []
         self._trace: TraceReader | None = None
@@ -74,16 +75,6 @@ class Collectors:
     def idle(self) -> bool:
         """Whether the browser has done all that `start` and `stop` asked of it."""
         return not (self._unanswered or self._trace_is_owed)
-
-    def prime(self) -> None:
-        """Prepares a page that is yet to load for sampling that starts later.
-
-        V8 notes which function it has inlined where only while a profiler is running.
-        """
-        with self._link.lock:
-            self._primed = True
-            for channel in self._injector.targets():
-                self._sample(channel, _PRIMED_EVERY_US)
 
     def start(self, collectors: Iterable[Collector]) -> None:
         """Starts those of the collectors that are not running yet."""
@@ -116,7 +107,7 @@ class Collectors:
             if self.running:
                 self._read_clock()
             self._harvested += self._threads.values()
-            self._threads, self.running, self._primed = {}, set(), False
+            self._threads, self.running = {}, set()
 
     def tracks(self, code: Locator) -> list[Track]:
         """Returns what has come since the last call. Do not hold the link's lock."""
@@ -159,15 +150,20 @@ class Collectors:
 
     def _on_event(self, channel: TargetChannel, method: str, params: Params) -> None:
         if method == ENTERED:
-            if self._primed and Collector.SAMPLES not in self.running:
-                self._sample(channel, _PRIMED_EVERY_US)
             self._start_in(channel, self.running)
         elif method == ENDED:
             if self._threads.pop(channel, None) and channel.kind != "page" and not self._sparse:
                 self._note(_ENDED)
             self._trace_is_owed &= channel is not self._injector.tab
-        elif method == "Runtime.bindingCalled" and self.running:
-            self._on_probe(Realm(channel, params["executionContextId"]))
+        elif method == "Runtime.bindingCalled" and Collector.CALLS in self.running:
+            # A new context has WebGPU's interfaces by the time of its probe's first message.
+            self._calls.start(Realm(channel, params["executionContextId"]))
+        elif method == "Runtime.executionContextCreated" and self._lacks_names(channel):
+            if params["context"].get("auxData", {}).get("isDefault"):
+                self._name_webgpu(channel, contextId=params["context"]["id"])
+        elif method == "Debugger.paused" and self._lacks_names(channel):
+            if params["reason"] == FIRST_LINE:
+                self._name_webgpu(channel)
         elif method == "Runtime.executionContextsCleared" and channel in self._threads:
             self._threads[channel].knows_webgpu = False
         elif method == "Tracing.dataCollected" and self._trace:
@@ -175,16 +171,31 @@ class Collectors:
         elif method == "Tracing.tracingComplete":
             self._trace_is_owed = False
 
-    def _on_probe(self, realm: Realm) -> None:
-        """A new context has WebGPU's interfaces by the time of its probe's first message."""
-        if Collector.CALLS in self.running:
-            self._calls.start(realm)
-        harvest = self._threads.get(realm.channel)
-        if Collector.SAMPLES in self.running and harvest and not harvest.knows_webgpu:
-            # V8 names only those of the browser's methods that exist when a profile starts.
+    def _lacks_names(self, channel: TargetChannel) -> bool:
+        harvest = self._threads.get(channel)
+        return bool(Collector.SAMPLES in self.running and harvest and not harvest.knows_webgpu)
+
+    def _name_webgpu(self, channel: TargetChannel, **where: int) -> None:
+        """Starts a thread's profile anew, once it has WebGPU and before its code is hot.
+
+        A profile names only those of the browser's methods that exist when it starts. And it misses
+        what V8 has by then compiled in the middle of a loop, whose time would go to the caller.
+        """
+        harvest = self._threads[channel]
+
+        def restart(_result: Params | None = None) -> None:
+            if self._threads.get(channel) is harvest:
+                self._ask(channel, "Profiler.stop", harvest.take_profile)
+                self._ask(channel, "Profiler.start")
+
+        # In a worker other calls overtake an evaluation, but it stands still meanwhile.
+        then = None if where else restart
+        channel.send(
+            "Runtime.evaluate", then, expression=_MAKE_INTERFACES, disableBreaks=True, **where
+        )
+        if where:
             harvest.knows_webgpu = True
-            self._ask(realm.channel, "Profiler.stop", harvest.take_profile)
-            self._ask(realm.channel, "Profiler.start")
+            restart()
 
     def _note(self, text: str) -> None:
         if text not in self.notes:
