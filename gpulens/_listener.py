@@ -34,6 +34,8 @@ class Listener(NamedTuple):
     recorded: Callable[["Recorder"], None] = lambda _recorder: None
     #: Takes an option's Python name and a value or None, and returns what the user would type.
     spell: Callable[[str, object], str] = as_keyword
+    #: Says whether to stop as on Ctrl-C. It is for a client that calls the API from a thread.
+    cancelled: Callable[[], bool] = lambda: False
 
 
 class _Current(threading.local):
@@ -51,6 +53,11 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _current.listener = before
+
+
+def current() -> Listener:
+    """Returns this thread's client."""
+    return _current.listener
 
 
 def option(name: str, value: object = None) -> str:

@@ -83,6 +83,30 @@ class Options(OptionsForScene, OptionsForBrowser, OptionsForPage, total=False):
     """The options of every function and command that measures a target."""
 
 
+class OptionsForGate(TypedDict):
+    """The options that say what counts as slower, for whatever compares two sides."""
+
+    fail_above: Annotated[
+        str | float | None, Help("The gate fails if B is more than this slower than A.", "5%")
+    ]
+    gate: Annotated[
+        Sequence[str] | str | None,
+        Help(
+            "Gate on these alone: passes, total, slowdown (a clearly slower frame, run or "
+            "CPU time), frame, run, cpu, draws, triangles, memory, memory-growth, errors, or "
+            "another counted row. By default passes,total,slowdown.",
+            "NAME",
+        ),
+    ]
+    seconds: Annotated[
+        float | None,
+        Help(f"The longest that a comparison takes. By default {DEFAULT_SECONDS}.", "S"),
+    ]
+    run: Annotated[
+        str | None, Help("Take a page's runs from its performance.measure NAME.", "NAME")
+    ]
+
+
 def declared(group: type) -> dict[str, tuple[Any, Help]]:
     """Returns the first type and the help of each option in one of the classes above."""
     options = {}

@@ -12,7 +12,7 @@ from typing import TypeVar
 from gpulens._browser.interrupts import Forwarder
 from gpulens._capture import Capture
 from gpulens._errors import Error
-from gpulens._listener import Listener, listening
+from gpulens._listener import current, listening
 from pyengine.analysis.recorder import Recorder
 
 T = TypeVar("T")
@@ -27,14 +27,14 @@ def run_task(task: Callable[[], T]) -> tuple[T, list[str]]:
     """Returns the task's result and notes. A failure or an interrupt carries the frames so far."""
     notes: list[str] = []
     recorders: list[Recorder] = []
-    listener = Listener(notes.append, recorded=recorders.append)
+    listener = current()._replace(note=notes.append, recorded=recorders.append)
 
     def heard() -> T:
         with listening(listener):
             return task()
 
     try:
-        return _in_thread(heard), notes
+        return _in_thread(heard, listener.cancelled), notes
     except (Error, KeyboardInterrupt) as error:
         fullest = max(recorders, key=lambda recorder: recorder.frame_count, default=None)
         vars(error)["capture"] = (
@@ -45,7 +45,7 @@ def run_task(task: Callable[[], T]) -> tuple[T, list[str]]:
         raise
 
 
-def _in_thread(task: Callable[[], T]) -> T:
+def _in_thread(task: Callable[[], T], cancelled: Callable[[], bool]) -> T:
     forwarder, outcome = Forwarder(), Future[T]()
 
     def work() -> None:
@@ -63,7 +63,9 @@ def _in_thread(task: Callable[[], T]) -> T:
 
     try:
         threading.Thread(target=work, name="gpulens", daemon=True).start()
-        finish()
+        while not wait([outcome], _WAKE_S).done:
+            if cancelled():
+                raise KeyboardInterrupt
     except BaseException:
         # Also a test runner's time limit: whatever ends the wait must end the browser.
         if not outcome.cancel():
