@@ -19,9 +19,20 @@ _MODULES = {
         "startup",
         "tiles",
         "try_shader",
+        "tune",
         "why",
     ),
-    "_measurements.results": ("Cpu", "Draws", "Kernels", "Lines", "Startup", "Tiles", "Try", "Why"),
+    "_measurements.results": (
+        "Cpu",
+        "Draws",
+        "Kernels",
+        "Lines",
+        "Startup",
+        "Tiles",
+        "Try",
+        "Tune",
+        "Why",
+    ),
     "_sweep": ("Sweep", "sweep"),
 }
 
@@ -41,6 +52,7 @@ if TYPE_CHECKING:
     from gpulens._measurements.functions import startup as startup
     from gpulens._measurements.functions import tiles as tiles
     from gpulens._measurements.functions import try_shader as try_shader
+    from gpulens._measurements.functions import tune as tune
     from gpulens._measurements.functions import why as why
     from gpulens._measurements.results import Cpu as Cpu
     from gpulens._measurements.results import Draws as Draws
@@ -49,6 +61,7 @@ if TYPE_CHECKING:
     from gpulens._measurements.results import Startup as Startup
     from gpulens._measurements.results import Tiles as Tiles
     from gpulens._measurements.results import Try as Try
+    from gpulens._measurements.results import Tune as Tune
     from gpulens._measurements.results import Why as Why
     from gpulens._record import record as record
     from gpulens._sweep import Sweep as Sweep

@@ -4,7 +4,7 @@
 signatures that type checkers and editors need, so a new measurement works without one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, Unpack
 
 from gpulens._arguments import Pair
@@ -18,6 +18,7 @@ from gpulens._measurements.results import (
     Startup,
     Tiles,
     Try,
+    Tune,
     Why,
 )
 from gpulens._options import Options
@@ -155,3 +156,23 @@ def try_shader(
     """
     measure: Callable[..., Try] = function_for("try")
     return measure(target, shader=shader, file=file, code=code, seconds=seconds, **options)
+
+
+def tune(
+    target: StrPath,
+    kernel: str | None = None,
+    *,
+    constant: Mapping[str, Iterable[float]] | Sequence[str] | None = None,
+    tolerance: float | None = None,
+    run: str | None = None,
+    seconds: float | None = None,
+    **options: Unpack[Options],
+) -> Tune:
+    """Searches for a faster version of a kernel, by default the costliest, and says what limits it.
+
+    It tries workgroup sizes, and the values of `override`s in `constant`, as in {"TILE": [1, 2]}.
+    A candidate counts if no number in its output differs by more than `tolerance`.
+    """
+    measure: Callable[..., Tune] = function_for("tune")
+    own = {"kernel": kernel, "constant": constant, "tolerance": tolerance, "run": run}
+    return measure(target, **own, seconds=seconds, **options)

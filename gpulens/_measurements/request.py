@@ -1,11 +1,13 @@
 """Checks the arguments of a measurement, and runs it."""
 
 import dataclasses
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from gpulens import _arguments
+from gpulens._errors import InputError
 from gpulens._listener import option
 from gpulens._measurements.results import Measured, measured
 from gpulens._options import as_words, checked
@@ -18,6 +20,9 @@ from gpulens._tasks.watching import targets
 from pyengine.measurements.edit.saved import TRY
 from pyengine.measurements.options import PICTURE_SIDE, Offered
 from pyengine.measurements.registry import Entry
+from pyengine.measurements.tune.options import constant_values
+from pyengine.measurements.tune.saved import TUNE
+from pyengine.replay.executor import OptionError
 
 
 class Request:
@@ -39,6 +44,8 @@ class Request:
         if entry.name == TRY:
             edit, self.inputs = take_edit(target, values["shader"], shared)
             values |= edit
+        if entry.name == TUNE and shared.get("timeout") is not None:
+            values["timeout_s"] = _arguments.required("timeout", shared["timeout"], float)
         if not entry.replays and values.get("frames"):
             complaint = f"cannot be given with {option('frames')}"
             _arguments.refuse({"seconds": values.get("seconds")}, complaint)
@@ -73,8 +80,29 @@ def _checked(name: str, value: object, option: Offered) -> object:
         return _arguments.count(name, value, least=2)
     if name == "repeats":
         return _arguments.count(name, value, least=1)
+    if name == "constant":
+        return _constants(value)
+    if name == "tolerance" and not 0 <= _arguments.required(name, value, float) < math.inf:
+        raise InputError.about(name, f"is {value}. Give a number from 0 up.")
     if option.flag.pair:
         what, most = option.flag.pair
         example = "x".join(map(str, option.default))
         return _arguments.pair(name, value, what=what, most=most, example=example)
     return _arguments.required(name, value, option.kind)
+
+
+def _constants(value: object) -> list[str]:
+    """Returns each constant as `NAME=1,2,4`, given so or as a mapping from names to values."""
+
+    def listed(values: object) -> str:
+        is_many = isinstance(values, Iterable) and not isinstance(values, str)
+        return ",".join(map(str, values)) if is_many else str(values)  # type: ignore[call-overload]
+
+    if isinstance(value, Mapping):
+        value = [f"{name}={listed(values)}" for name, values in value.items()]
+    texts = _arguments.required("constant", value, list)
+    try:
+        constant_values(texts)
+    except OptionError as error:
+        raise InputError.about("constant", f"cannot be used. {error}") from None
+    return texts

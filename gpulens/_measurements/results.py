@@ -14,7 +14,7 @@ from gpulens._output.formats import REPLAY_FORMATS, Format
 from gpulens._output.heatmap import save_heatmap
 from gpulens._output.page.layout import Page, fragment
 from gpulens._output.page.results import replay_page, watched_page
-from gpulens._output.shader import save_shader
+from gpulens._output.shader import save_shader, save_tuned
 from gpulens._results import Result, named_columns
 from pyengine.analysis.recorder import Recorder
 from pyengine.measurements.cpu import public as cpu
@@ -27,6 +27,7 @@ from pyengine.measurements.public import Public
 from pyengine.measurements.registry import Entry
 from pyengine.measurements.startup import public as startup
 from pyengine.measurements.tiles import public as tiles
+from pyengine.measurements.tune import public as tune
 from pyengine.measurements.why import public as why
 from pyengine.present.model import Section
 
@@ -36,6 +37,7 @@ _WRITERS: dict[str, dict[Format, Callable[[Any, Destination], None]]] = {
     "tiles": {Format.PNG: save_heatmap},
     "lines": {Format.WGSL: save_shader},
     "try": {Format.PNG: save_difference_map},
+    "tune": {Format.WGSL: save_tuned},
 }
 
 
@@ -122,6 +124,10 @@ class Lines(Measured, lines.Lines):
 
 class Try(Measured, edit.Try):
     """The result of `try_shader`: the edit's time and output, against the original's."""
+
+
+class Tune(Measured, tune.Tune):
+    """The result of `tune`: a kernel's candidates and limit. Saved as .wgsl, it is the fastest."""
 
 
 def formats_of(entry: Entry) -> Sequence[Format]:

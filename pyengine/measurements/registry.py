@@ -87,6 +87,11 @@ MEASUREMENTS = [
     ),
     Entry("try", f"{_HERE}.edit", "Run an edited shader against the original, on the same frame."),
     Entry(
+        "tune",
+        f"{_HERE}.tune",
+        "Search for a kernel's fastest workgroup size and constants, and say what limits it.",
+    ),
+    Entry(
         "why", f"{_HERE}.why", "Say why a scene or a page is slow, and what each fix would save."
     ),
 ]

@@ -7,6 +7,8 @@ from pyengine.shader.effects import Effects
 from pyengine.shader.tokens import WgslError
 from pyengine.shader.tree import Module, Node, Symbol, reached
 
+_NOT_READING = ("arrayLength", "textureDimensions", "textureStore")
+
 
 def used_bindings(
     module: Module, stage: str, entry_point: str | None
@@ -23,6 +25,19 @@ def written_bindings(module: Module, stage: str, entry_point: str | None) -> set
         return set()
     effects = Effects(entry)
     return set(_by_binding(module, effects.variables(effects.of_function[entry].writes)))
+
+
+def overwritten_bindings(module: Module, entry: Symbol) -> set[tuple[int, int]]:
+    """Returns the bindings that an entry point stores to, and whose contents it never reads."""
+    effects, read = Effects(entry), set()
+    for statement in effects.function_of:
+        # The first name in a target, or in such a call's first argument, is the resource's.
+        places = [statement.target] if statement.target and statement.sign == "=" else []
+        places += [c.parts[1] for c in effects.calls[statement] if c.parts[0].text in _NOT_READING]
+        unread = {next(n for n in each.walk() if n.kind == "name") for each in places}
+        read |= {n.symbol for each in statement.expressions for n in each.walk() if n not in unread}
+    written = effects.variables(effects.of_function[entry].writes)
+    return set(_by_binding(module, (symbol for symbol in written if symbol not in read)))
 
 
 def storage_buffers(

@@ -54,10 +54,10 @@ class Editor:
     """Finds the edit for each statement of an entry point, and writes variants with them."""
 
     def __init__(self, module: Module, entry: Symbol, stage: str) -> None:
-        self._source = source = Source(module)
+        self.source = source = Source(module)
         self.effects = effects = Effects(entry)
         inputs = InputFinder(effects.types, effects.accesses)
-        self._flow = Flow(effects, inputs)
+        self.flow = Flow(effects, inputs)
         self._remover, self._repeater = Remover(source, effects, inputs), Repeater(source, effects)
         #: The function that each statement is in.
         self.function_of = effects.function_of
@@ -70,12 +70,12 @@ class Editor:
     def code(self, edits: Iterable[Edit] = ()) -> str:
         """Returns a variant that uses the same bindings. An edit inside another is left out."""
         changes = [Change(each.start, each.end, each.text) for each in edits]
-        return self._source.module([*self._setup, *changes])
+        return self.source.module([*self._setup, *changes])
 
     def _preparing(self, entry: Symbol, stage: str, end: int) -> Iterator[Change]:
         assert entry.body
         builtin, kind, zero = _SEEDS[stage]
-        given = [(self._source.name(each), each) for each in entry.members]
+        given = [(self.source.name(each), each) for each in entry.members]
         for name, each in list(given):
             if structure := self.effects.types.of_symbol(each).structure:
                 given += [(f"{name}.{member.name}", member) for member in structure.members]
@@ -85,7 +85,7 @@ class Editor:
             yield Change(entry.members_start, entry.members_start, added)
         first = mixing.setting_up(zero.format(tagged.get(builtin, "gpulens_seed")))
         yield Change(entry.body.start + 1, entry.body.start + 1, f"{first} gpulens_use();")
-        uses = naming_resources(entry, self._source.name) + self._remover.reading_workgroup_memory()
+        uses = naming_resources(entry, self.source.name) + self._remover.reading_workgroup_memory()
         last = [mixing.DECLARATIONS, UNIFORM_ZERO, f"fn gpulens_use() {{ {uses} }}"]
         yield Change(end, end, "\n".join(["", *last, ""]))
 
@@ -97,7 +97,7 @@ class Editor:
             return _WAITS
         if does.discards or (statement.body and leaves_early(statement)):
             return self._repeated(statement, _LEAVES)
-        if self._flow.steers(statement):
+        if self.flow.steers(statement):
             return self._repeated(statement, _STEERS)
         if not self._remover.has_stand_in(statement):
             return _UNTYPED
@@ -111,7 +111,7 @@ class Editor:
             value = next(c for c in statement.conditions if any(s.body for s in symbols_in([c])))
         elif otherwise == NO_WORK or statement.kind == "call":
             return otherwise
-        elif self._flow.needs_only_constants(statement) and all(
+        elif self.flow.needs_only_constants(statement) and all(
             map(constructs, effects.calls[statement])
         ):
             # A twin would hide it from the compiler, which then could not unroll its loop.

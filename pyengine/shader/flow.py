@@ -29,6 +29,8 @@ class Flow:
         shared = graph.between_functions[Role.SHARED].items()
         self._steering = effects.bits_of(s for (s, _), value in shared if value in self._first)
         given = graph.between_functions[Role.PARAMETER].items()
+        #: The parameters whose values may reach a condition or an index.
+        self.steering_parameters = {symbol for (symbol, _), value in given if value in self._first}
         unknown = [value for (symbol, _), value in given if symbol in effects.entry.members]
         unknown += (value for (symbol, _), value in shared if symbol.space != "private")
         self._at_run_time = computed_from(unknown, itertools.chain(*self._outputs.values()))

@@ -12,12 +12,16 @@ from collections.abc import Sequence
 from pyengine.analysis.student import degrees_of_sum
 from pyengine.measurements.lines.shaders import Use
 from pyengine.replay.frozen import FrozenFrame
-from pyengine.replay.means import Mean
+from pyengine.replay.means import Mean, trimmed_mean
+from pyengine.replay.sampler import MIN_ROUNDS, Means
+from pyengine.replay.trial import Trial
 from pyengine.replay.variant import Original, Variant
 
 _FEWEST_COPIES, _MOST_COPIES = 2, 4
 # A module that many pipelines share gets fewer copies, since each has to be compiled.
 _MOST_PIPELINES = 48
+# On a floored clock, a shorter span has too few values to be trimmed without bias.
+_RESOLVED_STEPS = 1000
 
 #: One for each copy, or None where it got no time.
 OfCopies = Sequence[Mean | None]
@@ -58,6 +62,20 @@ def across_copies(means: OfCopies, *sides: OfCopies) -> Mean | None:
     beyond = max(_beyond_noise(known), sum(map(_beyond_noise, sides)))
     degrees = degrees_of_sum((within, sum(m.samples - 1 for m in known)), (beyond, scatter_degrees))
     return Mean(statistics.fmean(mean.value_ns for mean in known), within + beyond, degrees + 1)
+
+
+def added_time(means: Means, before: Trial, after: Trial, step_ns: int) -> Mean | None:
+    """Returns what `after` adds: round by round if the clock allows, to cancel what slowed both."""
+    a, b = means[before], means[after]
+    if not (a and b and a.value_ns):
+        return None
+    first = dict(means.samples[before])
+    pairs = [(first[at], ns) for at, ns in means.samples[after] if at in first]
+    if len(pairs) >= MIN_ROUNDS and min(ns for ns, _ in pairs) >= _RESOLVED_STEPS * step_ns:
+        return trimmed_mean([a.value_ns * (other / one - 1) for one, other in pairs])
+    # A ratio's error is that of what the edit takes beyond that multiple of the original.
+    variance = b.variance + (b.value_ns / a.value_ns) ** 2 * a.variance
+    return Mean(b.value_ns - a.value_ns, variance, min(a.samples, b.samples))
 
 
 def _noise(means: Sequence[Mean]) -> float:

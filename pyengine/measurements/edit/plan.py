@@ -1,22 +1,19 @@
 """The `try` job: an edited shader against the original, on the same frame and in turns."""
 
-import asyncio
-import contextlib
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from pyengine.measurements.edit.changes import changes
-from pyengine.measurements.edit.copies import across_copies, compile_copies
+from pyengine.measurements.edit.copies import across_copies, added_time, compile_copies
+from pyengine.measurements.edit.hangs import HangWatch
 from pyengine.measurements.edit.options import TryOptions
 from pyengine.measurements.edit.saved import TryResult
 from pyengine.measurements.lines.saved import MAX_CODE_BYTES
 from pyengine.measurements.lines.shaders import Shaders, Use
-from pyengine.protocol import Remedy
-from pyengine.replay.executor import Executor, OptionError, ReplayError
+from pyengine.replay.executor import Executor, OptionError
 from pyengine.replay.frozen import FrozenFrame
-from pyengine.replay.means import Mean, combine, trimmed_mean
-from pyengine.replay.sampler import MIN_ROUNDS, Means
+from pyengine.replay.means import Mean, combine
+from pyengine.replay.sampler import Means
 from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
 from pyengine.replay.timer import now_ms
 from pyengine.replay.trial import Trial
@@ -31,9 +28,6 @@ _WIDER = 1.5
 # Fewer samples than this may all have missed the slow ones, and then understate the noise.
 _FEW = 10
 
-# On a floored clock, a shorter span has too few values to be trimmed without bias.
-_RESOLVED_STEPS = 1000
-
 #: A pass's time, and what the edit adds to it.
 Pair = tuple[Mean | None, Mean | None]
 
@@ -42,7 +36,7 @@ async def run(executor: Executor, asked: TryOptions, progress: Progress) -> TryR
     """Freezes a frame, and runs it with the edited shader and with the original."""
     if len(asked.code) > MAX_CODE_BYTES:
         raise OptionError(f"{asked.file} is over {MAX_CODE_BYTES // 2**20} MiB.")
-    watch = _EditWatch(asked, progress)
+    watch = HangWatch(asked.file, asked.timeout_s, progress)
     async with open_session(executor, asked.seconds, watch.progress) as session:
         frame, names = session.frame, session.choose_passes(None)
         uses = (await Shaders.of(frame)).find(asked.shader)
@@ -91,39 +85,6 @@ async def run(executor: Executor, asked: TryOptions, progress: Progress) -> TryR
             frame.recorded.stream,
             frame.recorded.frames,
         )
-
-
-class _EditWatch:
-    """Passes the job's progress on, and names the edit if the GPU hangs or fails while it runs."""
-
-    def __init__(self, asked: TryOptions, progress: Progress) -> None:
-        self._asked, self._progress = asked, progress
-        self._limit: asyncio.Timeout | None = None
-        self._patience_s = asked.timeout_s
-
-    def progress(self, fraction: float, activity: str, partial: Any) -> None:
-        if self._limit:
-            self._limit.reschedule(asyncio.get_running_loop().time() + self._patience_s)
-            activity = f"{activity} ({self._asked.file})"
-        self._progress(fraction, activity, partial)
-
-    @contextlib.asynccontextmanager
-    async def running(self, unedited_s: float) -> AsyncIterator[None]:
-        """`unedited_s` is how long like work took without the edit, which is allowed on top."""
-        file, self._patience_s = self._asked.file, self._asked.timeout_s + unedited_s
-        try:
-            async with asyncio.timeout(self._patience_s) as self._limit:
-                yield
-        except TimeoutError:
-            raise ReplayError(
-                f"{file} did not finish on the GPU in {self._asked.timeout_s:g} s. Look in it for "
-                "a loop that never ends.",
-                Remedy("If it is only slow, raise", ("timeout",)),
-            ) from None
-        except ReplayError as error:
-            raise ReplayError(f"{file} failed on the GPU. {error}") from None
-        finally:
-            self._limit = None
 
 
 def _complaint(asked: TryOptions, error: VariantError) -> str:
@@ -177,7 +138,7 @@ async def _time(
         pairs = list(zip(trials[::2], trials[1::2], strict=True))
 
         def pair_of(means: Means) -> Pair:
-            added = [_added(means, *pair, session.step_ns) for pair in pairs]
+            added = [added_time(means, *pair, session.step_ns) for pair in pairs]
             before, after = ([means[each] for each in trials[side::2]] for side in (0, 1))
             return across_copies(before), across_copies(added, before, after)
 
@@ -186,17 +147,3 @@ async def _time(
             return is_narrow(added, _MARGIN_OF_PASS * own.mean_ms if own else 0)
 
         return pair_of(await session.measure(name, 1, trials, precise))
-
-
-def _added(means: Means, before: Trial, after: Trial, step_ns: int) -> Mean | None:
-    """Round by round if the clock allows, which cancels what slowed both alike."""
-    a, b = means[before], means[after]
-    if not (a and b and a.value_ns):
-        return None
-    first = dict(means.samples[before])
-    pairs = [(first[at], ns) for at, ns in means.samples[after] if at in first]
-    if len(pairs) >= MIN_ROUNDS and min(ns for ns, _ in pairs) >= _RESOLVED_STEPS * step_ns:
-        return trimmed_mean([a.value_ns * (other / one - 1) for one, other in pairs])
-    # A ratio's error is that of what the edit takes beyond that multiple of the original.
-    variance = b.variance + (b.value_ns / a.value_ns) ** 2 * a.variance
-    return Mean(b.value_ns - a.value_ns, variance, min(a.samples, b.samples))

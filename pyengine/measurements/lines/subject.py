@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -35,12 +35,20 @@ class Subject:
 
 
 async def choose_subject(
-    session: ReplaySession, passes: Sequence[int], draw_name: str | None, seconds: float
+    session: ReplaySession,
+    passes: Sequence[int],
+    draw_name: str | None,
+    seconds: float,
+    pipelines: Container[int] = (),
 ) -> Subject:
-    """Returns the costliest draws of that name, or the costliest kernel's costliest dispatch."""
+    """Returns the costliest draws of that name, or the costliest kernel's costliest dispatch.
+
+    `pipelines`, unless it is empty, has the handles of those to choose from.
+    """
     frame = session.frame
     facts = {index: frame.facts(index) for index in passes}
-    if not (subjects := _subjects(facts, draw_name)):
+    subjects = [s for s in _subjects(facts, draw_name) if not pipelines or s.pipeline in pipelines]
+    if not subjects:
         raise OptionError("There is no draw or dispatch there, so no shader runs.")
     if not subjects[1:]:
         return subjects[0]

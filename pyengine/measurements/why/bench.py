@@ -39,6 +39,9 @@ class Experiment(NamedTuple):
     also: Pair | None = None
     #: The draws that it is about. Empty for the whole pass.
     draws: Sequence[int] = ()
+    #: Of a kernel, what its loads and stores take, and whether all of those could be taken away.
+    memory: Pair | None = None
+    memory_is_complete: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from pyengine.measurements.why.outliers import is_dense, is_flood
 from pyengine.measurements.why.saved import Finding, Fix, Kind, WhyResult
 from pyengine.measurements.why.waste import wording as waste
 from pyengine.present.commands import command_on
+from pyengine.present.problems import kernel_limits
 from pyengine.present.problems.problem import Area, Problem
 from pyengine.present.units import counted, duration, elided
 
@@ -16,11 +17,10 @@ _ADVICE = {
     Kind.UNUSED: "Skip the pass until something needs it.",
     Kind.RESOLUTION: "Draw it smaller, and scale it up.",
     Kind.MSAA: "Turn MSAA off, or smooth the edges in a later pass.",
-    Kind.KERNEL: "Make the kernel cheaper.",
+    Kind.KERNEL: waste.ADVICE_BY_FIX[Fix.EMPTY],
     Kind.DISPATCHES: "Merge them into fewer, larger dispatches.",
     **waste.ADVICE,
 }
-_IN_A_SHADER = (Kind.FRAGMENT, Kind.KERNEL)
 _NAME_LIMIT = 70
 
 
@@ -56,6 +56,8 @@ def advice(finding: Finding) -> str:
         return "Merge the draws, or draw them as instances."
     if finding.evidence.store_only:
         return 'Set its store operation to "discard".'
+    if (limit := finding.evidence.limit) in kernel_limits.LIMITS:
+        return f"It is limited by {kernel_limits.LIMITS[limit]}. {kernel_limits.ADVICE[limit]}"
     fix = finding.evidence.fix
     return waste.ADVICE_BY_FIX[fix] if fix else _ADVICE[finding.kind]
 
@@ -97,15 +99,17 @@ def explained(finding: Finding, saves: str) -> str:
 
 
 def _command(finding: Finding, target: Sequence[str]) -> str | None:
-    """Returns the command that looks closer: at the shader's lines, or else at the pass."""
+    """Returns the command that looks closer: at a kernel, a shader's lines, or else the pass."""
     where = f"--pass={finding.pass_name}"
     draw = finding.identity.choice or finding.draw
     chosen = [f"--draw={draw}"] if draw else []
-    if finding.kind in _IN_A_SHADER:
+    if finding.kind in (Kind.KERNEL, Kind.WORKGROUP) or finding.evidence.fix is Fix.EMPTY:
+        return command_on(target, "tune", *([f"--kernel={draw}"] if draw else []))
+    if finding.kind is Kind.FRAGMENT:
         return command_on(target, "lines", where, *chosen)
     if finding.kind is Kind.VERTEX and advice(finding) == _ADVICE[Kind.VERTEX]:
         return command_on(target, "lines", where, *chosen, "--stage=vertex")
-    if finding.kind is Kind.DISPATCHES or finding.evidence.fix is Fix.EMPTY:
+    if finding.kind is Kind.DISPATCHES:
         return command_on(target, "kernels")
     if finding.kind in waste.ADVICE:
         return None

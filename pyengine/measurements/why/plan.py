@@ -19,6 +19,7 @@ from pyengine.replay.executor import Executor, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER
 from pyengine.replay.means import combine
 from pyengine.replay.naming.groups import identity_of
+from pyengine.replay.rewrites.limits import limit_of
 from pyengine.replay.sampler import Means
 from pyengine.replay.search import survey
 from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_session
@@ -249,6 +250,9 @@ class _Inquiry:
         for draws in groups:
             with self._trying("kernel", bench, draws):
                 found.append(emptied := await shading.kernel(bench, draws))
+                # Without it, the finding only lacks its limit, and `tune` gives the reason.
+                with contextlib.suppress(VariantError):
+                    found[-1] = await shading.with_limit(bench, emptied)
                 found += await unchanged.of_kernel(bench, draws, emptied)
         with self._trying("dispatches", bench):
             found += await shading.dispatches(bench)
@@ -256,7 +260,7 @@ class _Inquiry:
 
     async def _time(self, bench: Bench, experiments: list[Experiment], weight: float) -> None:
         session, name = self._session, self._names[bench.index]
-        pairs = [pair for e in experiments for pair in (e.saving, e.also, e.rest) if pair]
+        pairs = [pair for e in experiments for pair in (e.saving, e.also, e.rest, e.memory) if pair]
         trials = list(dict.fromkeys([bench.whole, *(t for pair in pairs for t in pair if t)]))
         repeats = await session.repeats_for(trials, weight)
         repeated: dict[Trial, Trial] = {trial: trial.repeated(repeats) for trial in trials}
@@ -279,13 +283,17 @@ class _Inquiry:
         means = await session.measure(name, weight, listed, precise)
         if alone := means.of(bench.whole):
             self._pass_ms[bench.index] = alone.mean_ms
-        for kind, draw, pair, evidence, rest_pair, outputs, layers, also, draws in experiments:
+        for each in experiments:
+            kind, draw, pair, evidence, rest_pair, outputs, layers, also, draws, *_ = each
             if (saving := time(means, pair, also)) is None:
                 self._untold.append(f"{kind} of {draw or name}: {_NO_TIME}")
                 continue
             rest, filling = time(means, rest_pair), time(means, also)
             shown = replace(evidence, rest_ms=rest.mean_ms if rest else None)
             shown = replace(shown, filling_ms=filling.mean_ms if filling else None)
+            if memory := time(means, each.memory):
+                limit = limit_of(rest, saving, memory, complete=each.memory_is_complete)
+                shown = replace(shown, limit=limit, memory_ms=memory.mean_ms)
             identity = identity_of(bench.facts, draws)
             finding = Finding(name, draw, kind, saving, shown, layers, identity)
             self.measured.append(_Measured(finding, outputs))

@@ -7,6 +7,7 @@ from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.identity import UNKNOWN, Identity
 from pyengine.capture.pictures import LayerMap
 from pyengine.measurements.why.calls.saved import CallPrices
+from pyengine.replay.rewrites.limits import Limit
 
 #: The job's name, and the measurement's kind.
 WHY = "why"
@@ -87,6 +88,9 @@ class Evidence:
     workgroup_sizes: tuple[tuple[int, int, int], tuple[int, int, int]] | None = None
     #: The display's pixels that the canvas takes up.
     shown: tuple[int, int] | None = None
+    #: Of a kernel: what limits it, and the part of its saving that is in loads and stores.
+    limit: Limit | None = None
+    memory_ms: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from pyengine.measurements.why.bench import Bench, Experiment
 from pyengine.measurements.why.layers import Layers
 from pyengine.measurements.why.outliers import FLOOD_OF_DRAWS, is_dense
 from pyengine.measurements.why.saved import Evidence, Fix, Kind
+from pyengine.replay.rewrites.limits import stripped
 from pyengine.replay.rewrites.trivial import emptied, flattened
 from pyengine.replay.trial import NO_PIXELS, Trial
 from pyengine.replay.variant import Original, Variant, entry_of
@@ -124,6 +125,24 @@ async def kernel(bench: Bench, draws: Sequence[int]) -> Experiment:
     prefix = bench.alone(range(draws[-1] + 1))
     saving = (prefix, await _emptied(bench, prefix, draws))
     return bench.experiment(Kind.KERNEL, draws, saving, bench.evidence(draws))
+
+
+async def with_limit(bench: Bench, experiment: Experiment) -> Experiment:
+    """Returns a kernel's experiment, with the trials that tell its limit. Raises `VariantError`."""
+    pipelines, draws, (prefix, empty) = bench.frame.pipelines, experiment.draws, experiment.saving
+    complete = []
+
+    async def vary(original: Original) -> Variant:
+        variant, is_complete = await stripped(pipelines, original)
+        complete.append(is_complete)
+        return variant
+
+    lean = await pipelines.swapped(prefix, await bench.variants(draws, vary), set(draws))
+    others = bench.alone(sorted(set(range(draws[-1])).difference(draws)))
+    assert empty
+    return experiment._replace(
+        rest=(empty, others), memory=(prefix, lean), memory_is_complete=all(complete)
+    )
 
 
 async def dispatches(bench: Bench) -> list[Experiment]:

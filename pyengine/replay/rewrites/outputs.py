@@ -25,16 +25,20 @@ class Comparison(NamedTuple):
     #: Of the buffers that differ, as `count_differences` takes them.
     layouts: dict[int, dict[int, Layout]]
 
+    def is_within(self, tolerance: float) -> bool:
+        """Returns whether all bytes are the same, or all numbers within `tolerance`."""
+        return all(
+            not each.differing or (0 < tolerance >= each.largest and not each.not_finite)
+            for each in self.counts.values()
+        )
+
 
 async def same_output(
     frame: FrozenFrame, edited: Mapping[int, Trial], tolerance: float = 0
 ) -> bool:
     """Returns whether the passes, by index, write the same bytes, or numbers within `tolerance`."""
     async with compared(frame, edited) as found:
-        return all(
-            not each.differing or (0 < tolerance >= each.largest and not each.not_finite)
-            for each in found.counts.values()
-        )
+        return found.is_within(tolerance)
 
 
 @contextlib.asynccontextmanager
@@ -48,15 +52,19 @@ async def compared(frame: FrozenFrame, edited: Mapping[int, Trial]) -> AsyncIter
     with contextlib.closing(Snapshot(executor, written)) as before:
         executor.seek([*command_lists, before.saving])
         executor.seek([swaps.get(place, commands) for place, commands in enumerate(command_lists)])
-        counts = await count_differences(frame, before.twins)
-        buffers = {
-            handle: twin
-            for handle, twin in before.twins.items()
-            if counts[handle].differing and not resources[handle].format
-        }
-        layouts = await _layouts(frame, edited, buffers) if buffers else {}
-        counts |= await count_differences(frame, buffers, layouts)
-        yield Comparison(counts, before.twins, layouts)
+        yield await against(frame, before.twins, edited)
+
+
+async def against(frame: FrozenFrame, twins: dict[int, Ref], indices: Iterable[int]) -> Comparison:
+    """Returns how resources now differ from their twins, as these passes' shaders read them."""
+    counts = await count_differences(frame, twins)
+    buffers = {
+        handle: twin
+        for handle, twin in twins.items()
+        if counts[handle].differing and not frame.recorded.resources[handle].format
+    }
+    layouts = await _layouts(frame, indices, buffers) if buffers else {}
+    return Comparison(counts | await count_differences(frame, buffers, layouts), twins, layouts)
 
 
 def targets_drawn(frame: FrozenFrame, indices: Iterable[int]) -> dict[int, int]:

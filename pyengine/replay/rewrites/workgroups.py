@@ -35,9 +35,7 @@ class Kernel:
     async def read(cls, frame: FrozenFrame, handle: int) -> Self:
         """Returns the kernel of a pipeline's handle. Raises `VariantError`."""
         original = await frame.pipelines.read(handle)
-        constants = original.descriptor["compute"].get("constants") or {}
-        with readable():
-            size = workgroup.declared_size(*entry_of(original, "compute"), constants)
+        size = _declared(original, {})
         extents: dict[int, dict[int, Size | None]] = {}
         for index in range(len(frame.steps)):
             whole = frame.command_lists[frame.place(index)]
@@ -63,12 +61,23 @@ class Kernel:
         return set(filter(None, found))
 
     async def resized(self, size: Size, constants: Mapping[str, float] | None = None) -> Variant:
-        """Builds `workgroup.resized`, with further constants. Raises `VariantError`."""
-        code, needed = workgroup.resized(*entry_of(self.original, "compute"), size)
-        stage = self.original.descriptor["compute"]
+        """Builds `workgroup.resized`, with further constants. Raises `VariantError`.
+
+        The variant's `original` is the pipeline as if the source had made it so.
+        """
+        original, shader = self.original, self.original.shaders["compute"]
+        code, needed = shader.code, dict[str, float]()
+        if size != self.size_with(constants or {}):
+            code, needed = workgroup.resized(*entry_of(original, "compute"), size)
+        stage = original.descriptor["compute"]
         every = {**(stage.get("constants") or {}), **needed, **(constants or {})}
-        members = {"compute": {**stage, "constants": every}}
-        return await self.frame.pipelines.vary(self.original, {"compute": code}, members)
+        descriptor = {**original.descriptor, "compute": {**stage, "constants": every}}
+        edited = Original(original.handle, descriptor, {"compute": shader._replace(code=code)})
+        return await self.frame.pipelines.vary(edited, {"compute": code})
+
+    def size_with(self, constants: Mapping[str, float]) -> Size:
+        """Returns the size that the code has with further constants. Raises `VariantError`."""
+        return _declared(self.original, constants)
 
     async def regrouped(self, size: Size) -> Variant:
         """Builds `workgroup.regrouped`, unless the kernel cooperates. Raises `VariantError`."""
@@ -86,6 +95,8 @@ class Kernel:
         Cut the trial first. Raises `VariantError`.
         """
         assert trial.outline
+        if size == self.size:
+            return await self.frame.pipelines.swapped(trial, [variant])
         counts = {grid: rescaled(grid, size) for grid in self.grids}
         calls = list(trial.source)
         for place, each in zip(trial.outline.draws, trial.outline.dispatches, strict=True):
@@ -106,6 +117,12 @@ def rescaled(extent: Size, size: Size) -> Size:
     if max(counts) > _MOST_WORKGROUPS:
         raise VariantError(f"It would take {max(counts):,} workgroups along one side.")
     return counts
+
+
+def _declared(original: Original, constants: Mapping[str, float]) -> Size:
+    given = original.descriptor["compute"].get("constants") or {}
+    with readable():
+        return workgroup.declared_size(*entry_of(original, "compute"), {**given, **constants})
 
 
 def _size(sides: Iterable[int]) -> Size:

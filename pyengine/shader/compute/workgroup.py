@@ -8,6 +8,7 @@ from pyengine.shader.constants import whole_number
 from pyengine.shader.source import Change, Source
 from pyengine.shader.tokens import WgslError
 from pyengine.shader.tree import Module, Node, Symbol, reached, symbols_in
+from pyengine.shader.types import Types
 
 #: Along x, y and z.
 Size = tuple[int, int, int]
@@ -68,10 +69,29 @@ def resized(module: Module, entry: Symbol, size: Size) -> tuple[str, dict[str, f
     while len(sides) > len(nodes) and sides[-1] == "1":
         sides.pop()
     changes[nodes[0].start] = (nodes[-1].end, ", ".join(sides))
-    code = module.code
+    return _changed(module.code, changes), constants
+
+
+def overrides(module: Module) -> dict[str, str]:
+    """Returns, by name, the key under which a pipeline gives each `override` its value."""
+    return {s.name: _key(s) for s in module.symbols.values() if s.kind == "override"}
+
+
+def with_defaults(module: Module, values: Mapping[str, float]) -> str:
+    """Returns the code with these values, by name, for the `override`s that have a default."""
+    changes, types = {}, Types()
+    for name, value in values.items():
+        if default := (symbol := module.symbols[name]).value:
+            texts = {"bool": str(bool(value)).lower(), "u32": f"{value:.0f}u", "f16": f"{value}h"}
+            text = (texts | {"i32": f"{value:.0f}"}).get(types.of_symbol(symbol).scalar)
+            changes[default.start] = (default.end, text or str(float(value)))
+    return _changed(module.code, changes)
+
+
+def _changed(code: str, changes: Mapping[int, tuple[int, str]]) -> str:
     for start, (end, text) in sorted(changes.items(), reverse=True):
         code = code[:start] + text + code[end:]
-    return code, constants
+    return code
 
 
 def regrouped(module: Module, entry: Symbol, old: Size, new: Size, extent: Size | None) -> str:

@@ -11,6 +11,7 @@ from pyengine.measurements.edit.saved import TRY
 from pyengine.measurements.kernels.saved import KERNELS
 from pyengine.measurements.lines.saved import LINES
 from pyengine.measurements.tiles.saved import TILES
+from pyengine.measurements.tune.saved import TUNE
 from pyengine.measurements.why.options import WhyOptions
 from pyengine.measurements.why.saved import WHY, WhyResult
 from pyengine.present import html
@@ -197,7 +198,7 @@ def test_capture_gets_the_tabs_of_the_results_that_it_holds(scene):
     scene.state.shown.open(Recorder.from_capture(scene.save()), "file")
     assert offered(scene.state) == ["Live", "Frame", "Tiles", "Memory", "Compare"]
     listed = [kind for tab in TABS.values() for kind in tab.results]
-    assert listed == [WHY, TILES, KERNELS, LINES, TRY, BENCH]
+    assert listed == [WHY, TILES, KERNELS, LINES, TRY, TUNE, BENCH]
 
 
 def test_adapter_without_timestamps_gets_no_replay_tab(scene):

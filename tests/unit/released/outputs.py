@@ -27,12 +27,13 @@ MEASUREMENTS = {
     "why": [TARGET],
     "lines": [TARGET],
     "try": [TARGET, "--shader", f"water={SAVED / 'water.wgsl'}"],
+    "tune": [TARGET],
     "bench": [],
 }
 _OTHER_VIEWS = {"draws": ["--by", "group"], "kernels": ["--shapes"]}
 _NOT_TEXT = re.compile(r"<(style|svg)\b.*?</\1>", re.DOTALL)
 _API_CALLS = {
-    **{kind: (kind,) for kind in ("draws", "tiles", "kernels", "why", "lines")},
+    **{kind: (kind,) for kind in ("draws", "tiles", "kernels", "why", "lines", "tune")},
     "try": ("try_shader", "water", SAVED / "water.wgsl"),
 }
 #: The attributes of a capture that hold every frame. The samples pin those.

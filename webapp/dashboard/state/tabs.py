@@ -29,7 +29,7 @@ TABS = {
     "Frame": Tab("frame", "FrameTab", "Which pass, and which draw?"),
     "Tiles": Tab("tiles", "TilesTab", "Where on the screen?", _REPLAY, ("tiles",)),
     "Kernels": Tab("kernels", "KernelsTab", "Which kernel?", _REPLAY, ("kernels",)),
-    "Shader": Tab("shader", "ShaderTab", "Which line?", _REPLAY, ("lines", "try")),
+    "Shader": Tab("shader", "ShaderTab", "Which line?", _REPLAY, ("lines", "try", "tune")),
     "Memory": Tab("memory", "MemoryTab", "What holds memory, and does it leak?"),
     "Compare": Tab("compare", "CompareTab", "Did my change help?"),
     "Benchmark": Tab("bench", "BenchTab", "How fast is one kernel?", Capability.BENCH, ("bench",)),

@@ -15,7 +15,7 @@ ADVICE_BY_FIX = {
     Fix.HALVED: ADVICE[Kind.PASSES],
     Fix.FEWER: "Run the filter at half the size, where a quarter of the passes reach as far.",
     Fix.MERGED: "Record them in one pass.",
-    Fix.EMPTY: "Make the kernel cheaper.",
+    Fix.EMPTY: "Search for a faster workgroup size, and find out what limits the kernel.",
     Fix.REVERSED: "Draw them front to back.",
 }
 #: What the changed copy has, for a table.

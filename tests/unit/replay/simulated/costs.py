@@ -22,6 +22,8 @@ DRAW_NS = 200
 LAUNCH_NS = 2000
 #: A smaller workgroup takes as long as one of this size.
 WORKGROUP_SIZE = 64
+#: Of each `output[id.x + N]` in a kernel.
+LOAD_NS = 8
 #: For each sample of an attachment.
 OPERATION_NS = {"clear": 0.125, "load": 0.25, "store": 0.5, "discard": 0}
 RESOLVE_NS = 0.25
@@ -48,10 +50,18 @@ def work_of(on, descriptor, calls, objects, *, tile_based=False):
     ns = PASS_NS
     for method, arguments in calls:
         if method == "setPipeline":
-            thread_ns = _stage_ns(objects[arguments[0].handle]["compute"], objects)
+            stage = objects[arguments[0].handle]["compute"]
+            threads, loads = _threads_and_loads(objects[stage["module"].handle]["code"])
+            thread_ns = _stage_ns(stage, objects) + LOAD_NS * loads
         elif method == "dispatchWorkgroups":
-            ns += LAUNCH_NS + arguments[0] * WORKGROUP_SIZE * thread_ns
+            ns += LAUNCH_NS + arguments[0] * max(threads, WORKGROUP_SIZE) * thread_ns
     return Work(ns, [])
+
+
+@functools.lru_cache(maxsize=256)
+def _threads_and_loads(code):
+    size = re.search(r"@workgroup_size\((\d+)", code)
+    return int(size[1]) if size else 1, code.count("output[id.x + ")
 
 
 def _render_pass(descriptor, calls, objects, tile_based):

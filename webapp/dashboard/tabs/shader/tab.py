@@ -1,4 +1,4 @@
-"""Starts `lines` and `try`, and shows the latest result of each in the capture in view."""
+"""Starts `lines`, `try` and `tune`, and shows the latest result of each in the capture in view."""
 
 from typing import Any
 
@@ -15,6 +15,7 @@ from webapp.dashboard.shell.view import button, on_enter, update
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.results import Decoded, latest
 from webapp.dashboard.tabs.shader import captions
+from webapp.dashboard.tabs.shader.tuning import Tuning
 
 _COSTLIEST = "costliest"
 _STAGES = {_COSTLIEST: "", **{stage.value: stage.value for stage in Stage}}
@@ -72,8 +73,11 @@ class ShaderTab:
             **fill,
         )
         self._views = theme.split(self._listing, self._side)
+        self._tuning = tuning = Tuning(state)
         self._controls = theme.bar(self._time, self._pass, self._draw, self._stage)
-        self.panel = theme.tab(self._controls, self._caption, self._views, self._note)
+        self.panel = theme.tab(
+            self._controls, tuning.controls, self._caption, tuning.result, self._views, self._note
+        )
 
     def refresh(self) -> None:
         """Shows the latest listing and trial, and keeps the user's edit of each shader."""
@@ -89,8 +93,10 @@ class ShaderTab:
         new_trial = self._tried.follow(measurements)
         tried = self._tried.result
         doubts = filter(None, (self._lines.complaint, self._tried.complaint, refusal))
-        update(self._caption, object=captions.caption(result, tried, " ".join(doubts)))
-        update(self._note, object=captions.note(result))
+        tuned = self._tuning.refresh()
+        caption = captions.caption(result, tried, " ".join(doubts))
+        update(self._caption, object=caption, visible=not tuned)
+        update(self._note, object=captions.note(result), visible=not tuned)
         if not (tried and result and tried.shader == result.shader):
             tried = None
         if new_trial or new_lines:
@@ -98,7 +104,7 @@ class ShaderTab:
         code, frame = self._tried_with
         edited = bool(tried and tried.frame == frame and code != self._edits.get(self._code))
         update(self._outcome, object=captions.outcome(tried, edited_since=edited))
-        update(self._views, visible=bool(result))
+        update(self._views, visible=bool(result) and not tuned)
         update(self._time, disabled=bool(refusal))
         update(self._try, disabled=bool(refusal))
 
