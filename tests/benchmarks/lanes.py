@@ -21,7 +21,7 @@ TRUE_PCT = {"large": 60, "medium": 30, "small": 10}
 COLLECTORS = {
     "none": (),
     "as in cpu and why": (Collector.SAMPLES, Collector.TRACE, Collector.ALLOCATIONS),
-    "as in record": (Collector.BROWSER_LANE,),
+    "as in record": (Collector.SPARSE_SAMPLES, Collector.TRACE),
 }
 
 

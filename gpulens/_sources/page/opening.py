@@ -26,6 +26,8 @@ from pyengine.protocol import SetTiming
 
 # Playwright polls in animation frames by default, which would pass for frames of the page.
 _EXPRESSION_POLL_MS = 50
+#: Timed steps wait for so many frames, or this long, since the first frames cannot be hitches.
+_SETTLING_FRAMES, _SETTLING_S = 20, 1.5
 
 
 @contextlib.contextmanager
@@ -50,7 +52,7 @@ def open_page(
     prepares &= not options.time_steps
     limits = limits or ProbeLimits()
     if Collector.PIPELINES in options.collect:
-        limits = dataclasses.replace(limits, logged=MOST_LOGGED)
+        limits = dataclasses.replace(limits, logged=MOST_LOGGED, waits=not options.for_hitches)
     with contextlib.ExitStack() as stack:
         borrowed = isinstance(browser, RunningBrowser)
         try:
@@ -86,6 +88,8 @@ def open_page(
                 # A page that never finishes loading may still take its steps.
                 with contextlib.suppress(PlaywrightError):
                     page.wait_for_load_state()
+                    if options.time_steps and options.for_hitches:
+                        _let_frames_settle(source)
                 steps(page)
             _wait(source, options)
         except Error as error:
@@ -128,6 +132,14 @@ def _load(page: Page, new_url: str | None, target: str, options: PageOptions) ->
         raise Error(f"Cannot reach {url}: {reason}. Check the address and its server.") from error
     if response and response.status >= 400:
         raise Error(f"Cannot load {url}: the server answered HTTP {response.status}.")
+
+
+def _let_frames_settle(source: PageSource) -> None:
+    deadline = time.monotonic() + _SETTLING_S
+    while time.monotonic() < deadline:
+        if max(source.memory.frames().values(), default=0) >= _SETTLING_FRAMES:
+            return
+        source.page.wait_for_timeout(_EXPRESSION_POLL_MS)
 
 
 def _wait(source: PageSource, options: PageOptions) -> None:

@@ -34,6 +34,9 @@ class PageOptions:
     arming: Arming | None = None
     #: What runs from when timing does: from before the page loads, or after its steps and waits.
     collect: tuple[Collector, ...] = ()
+    #: Its hitches matter and its loading does not. So `Collector.PIPELINES` logs no waits, which
+    #: take more hooks, and timed steps begin once the page has drawn a few frames.
+    for_hitches: bool = False
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout_s <= _LONGEST_TIMEOUT_S:

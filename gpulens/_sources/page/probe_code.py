@@ -31,6 +31,8 @@ class ProbeLimits:
     readbacks: int = 1024
     #: Entries in each list of a context's log of loading. With 0, there is no such log.
     logged: int = 0
+    #: Whether that log has what the page waits for, beside its pipelines.
+    waits: bool = True
 
 
 @dataclass(frozen=True, slots=True)

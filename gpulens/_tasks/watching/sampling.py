@@ -23,12 +23,17 @@ _MOST_EXTENSION, _FEWEST_FRAMES = 3, 10
 
 def sampled(setup: Setup) -> Setup:
     """Returns a copy whose pages are sampled and traced."""
-    return setup.collecting(Collector.SAMPLES, Collector.TRACE, Collector.PIPELINES)
+    return _watched(setup, Collector.SAMPLES)
 
 
 def watched_for_hitches(setup: Setup) -> Setup:
     """Returns a copy whose pages have the least that gives a hitch its causes."""
-    return setup.collecting(Collector.SPARSE_SAMPLES, Collector.TRACE, Collector.PIPELINES)
+    return _watched(setup, Collector.SPARSE_SAMPLES)
+
+
+def _watched(setup: Setup, sampler: Collector) -> Setup:
+    setup = dataclasses.replace(setup, page=dataclasses.replace(setup.page, for_hitches=True))
+    return setup.collecting(sampler, Collector.TRACE, Collector.PIPELINES)
 
 
 def warm_up(length: Length, frames: int | None) -> Length:

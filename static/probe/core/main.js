@@ -19,7 +19,7 @@ import { later, now, state } from "./state.js";
  * @property {boolean} timing
  * @property {boolean} wasTimed Whether timing has been on in this tab before.
  * @property {boolean} held
- * @property {typeof state.limits & {logged: number}} limits
+ * @property {typeof state.limits & {logged: number, waits: boolean}} limits
  * @property {any} [replay] For an armed probe: its `Rules`.
  */
 
@@ -236,7 +236,7 @@ export function startProbe(settings, extend) {
   Object.defineProperty(scope, inlet, { value: Object.assign(receive, { family }) });
   guarded(() => {
     probe.extension = extend?.(probe);
-    if (settings.limits.logged) logLoading(settings.limits.logged);
+    if (settings.limits.logged) logLoading(settings.limits.logged, settings.limits.waits);
     probe.install();
     probe.setTiming(settings.timing);
     probe.setHeld(settings.held);

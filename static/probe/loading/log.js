@@ -13,15 +13,16 @@ const toJson = JSON.stringify;
 /**
  * Call before the probe's own hooks go in.
  * @param {number} most How many entries each of its lists may have.
+ * @param {boolean} waits Without it only pipelines are logged, and nothing but WebGPU is hooked.
  */
-export function logLoading(most) {
+export function logLoading(most, waits) {
   const log = { open: true, full: false, most };
   watchEngines();
   const pipelines = watchPipelines(log);
-  const parts = [pipelines.take, watchWaits(log), watchFirstFrames(log, pipelines.anyUsed)];
+  const parts = [pipelines.take, ...(waits ? [watchWaits(log), watchFirstFrames(log, pipelines.anyUsed)] : [])];
   const take = () => {
     if (!log.open) return undefined;
-    const lists = Object.assign({}, ...parts.map((part) => part()));
+    const lists = Object.assign({ waits: [], firsts: {} }, ...parts.map((part) => part()));
     log.open = false;
     const top = typeof window !== "undefined" && window.top === window && !window.opener;
     return toJson({ origin_ms: performance.timeOrigin, top, full: log.full, ...lists });

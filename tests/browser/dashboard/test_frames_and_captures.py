@@ -175,12 +175,18 @@ def test_planted_slow_frame_is_listed_blamed_and_opens(viewer, tmp_path):
     frames = []
     for n in range(100):
         begin = (n + 1) * 50 * MS + n
-        end = begin + (30 if n == 70 else 2) * MS
+        end = begin + (30 if n in (40, 70) else 2) * MS
         frames.append(RawFrame(n, passes, [begin, begin + MS, begin + MS, end], n * 50))
     viewer.open_file(capture_of(tmp_path / "hitch.gpulens", frames))
     hitch = viewer.page.locator(".hitches button")
-    expect(hitch).to_contain_text(["70: pass 'spiky' grew"])
-    hitch.click()
+    expect(hitch).to_contain_text(["70: pass 'spiky' grew (28.0 ms)", "40: pass 'spiky' grew"])
+    viewer.tab("Live")
+    viewer.until(lambda: viewer.columns("hitches").get("x") == [40, 70])
+    assert viewer.columns("hitches")["causes"] == ["pass 'spiky' grew (28.0 ms)"] * 2
+    assert [each.evaluate("button => button.tabIndex") for each in hitch.all()] == [0, -1]
+    hitch.first.press("ArrowDown")
+    expect(hitch.last).to_be_focused()
+    hitch.last.press("Enter")
     viewer.until(lambda: events(viewer).get("cost") == [1000, 29000])
     viewer.press("Next")
     viewer.until(lambda: events(viewer)["cost"] == [1000, 1000])

@@ -18,7 +18,7 @@ PLANTS = {
 }
 CLICK = """
 def steps(page):
-    page.wait_for_function("window.drawn > 20", polling=50)
+    page.wait_for_function("window.drawn > 12", polling=50)
     page.click("button")
 """
 
