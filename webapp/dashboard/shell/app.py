@@ -20,6 +20,7 @@ from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import View, update
 from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.state.destination import HasSubjects
 from webapp.dashboard.state.tabs import TABS, address, offered
 
 _TICK_S = 0.04
@@ -110,6 +111,11 @@ class Dashboard:
             unsaved=bool(state.unsaved or state.recording.recorder),
         )
         self._refresh_tab(state.shown.tab)
+        destination, state.shown.destination = state.shown.destination, None
+        tab = self.tabs[state.shown.tab]
+        if destination and destination.tab == state.shown.tab and isinstance(tab, HasSubjects):
+            tab.open_at(destination)
+            state.changed()
 
     def _refresh_tab(self, title: str) -> None:
         """Redraws a tab.

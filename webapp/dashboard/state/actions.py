@@ -1,17 +1,22 @@
 """What the buttons in the dashboard's own markup do. The page tells of a press by its name."""
 
+import html
+import json
 from functools import partial
 
+from pyengine.capture import codec
 from pyengine.present.units import escaped
 from pyengine.protocol import SetTiming, StopScene
 from webapp.dashboard.state import captures
 from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.state.destination import Destination
 
 
 def install(state: DashboardState) -> None:
     """Registers the handlers for the buttons in the bars' HTML."""
     state.actions.update(
         inspect=lambda number: state.shown.inspect(int(number)),
+        go=lambda text: state.shown.go_to(codec.decode(Destination, json.loads(text), "link")),
         time=lambda _: state.source.send(SetTiming(True)),
         stop=lambda _: state.source.send(StopScene()),
         dismiss=lambda key: state.source.problems.dismiss(key),
@@ -26,6 +31,11 @@ def button(
     """Returns the HTML of a button that calls an action with `value`. `label` is HTML too."""
     attributes = f'class="{css_class}" data-action="{action}" value="{value}"'
     return f"<button {attributes}{'' if tab_stop else ' tabindex=-1'}>{label}</button>"
+
+
+def link(label: str, destination: Destination, css_class: str = "plain") -> str:
+    """Returns the HTML of a button that opens another tab at a subject. `label` is HTML too."""
+    return button(label, "go", html.escape(json.dumps(codec.encode(destination))), css_class)
 
 
 def chooser(label: str, action: str, options: str = "") -> str:

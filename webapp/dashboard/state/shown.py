@@ -11,6 +11,7 @@ from pyengine.frames.validity import CheckedFrame
 from pyengine.present.colors import new_colors
 from pyengine.protocol import Capability, Report, SetPaused
 from webapp.dashboard.state.cpu import CpuMeter
+from webapp.dashboard.state.destination import Destination
 from webapp.dashboard.state.source import LiveSource
 from webapp.dashboard.state.streams import after, lineage_of, newest_active
 
@@ -28,6 +29,8 @@ class Shown:
         self.chosen_stream: str | None = None
         self.selected_frame: int | None = None
         self.tab = "Live"
+        #: Where `go_to` has led, until the shell hands it to that tab.
+        self.destination: Destination | None = None
         self.colors = new_colors()
         #: Of all passes that the live source, or the opened capture, has had.
         self._live_kinds: set[WorkKind] = set()
@@ -169,6 +172,13 @@ class Shown:
         if not self.opened and not self._source.paused and self._source.can(Capability.STEP):
             self._source.send(SetPaused(True))
         self.selected_frame, self.tab = number, "Frame"
+        self._changed()
+
+    def go_to(self, destination: Destination) -> None:
+        """Opens a tab at a subject, which that tab's `open_at` gets at the next redraw."""
+        if destination.frame is not None:
+            self.inspect(destination.frame)
+        self.tab, self.destination = destination.tab, destination
         self._changed()
 
     def open(self, recorder: Recorder, name: str) -> None:
