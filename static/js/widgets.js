@@ -4,7 +4,7 @@ import { freeOldGrids, mendGrid, putBlanksLast } from "./grid.js";
 import { mendShaderTab } from "./listing.js";
 import { describeTabs, keepTabsInPlace } from "./tabs.js";
 
-const STYLES = ["css/widgets.css", "css/panes.css", "css/tables.css", "css/narrow.css"];
+const STYLES = ["widgets", "panes", "tables", "views", "narrow"].map((name) => `css/${name}.css`);
 const SCROLLING = ".passes, .changes, .usage, .bench-report, .listing";
 
 /**

@@ -40,14 +40,19 @@ def saved(result: CpuResult) -> Iterator[Section]:
     account = result.account
     doubts = [Line(text[:300], Tone.DOUBT) for text in result.untold[:_MOST_ROWS]]
     yield Section(lanes.headline(account), [lanes.table(account), *doubts])
+    yield from tables(account, result.calls)
+
+
+def tables(account: Account, calls: Sequence[CallCost]) -> Iterator[Section]:
+    """Yields the costliest of the user's functions, of libraries' functions, and of the calls."""
     least_ms = _LEAST_SHARE * sum(thread.script.mean_ms for thread in account.threads)
     notable = [each for each in account.functions if each.charged.mean_ms >= least_ms]
     if own := sorted((each for each in notable if each.own), key=lambda f: -f.charged.mean_ms):
         yield Section("Your functions", _functions(account, own))
     if theirs := [each for each in notable if not each.own]:
         yield Section("Functions in libraries", [*_functions(account, theirs), _by_file(account)])
-    if result.calls:
-        yield Section(f"WebGPU calls in a {account.unit}", _calls(result.calls))
+    if calls:
+        yield Section(f"WebGPU calls in a {account.unit}", _calls(calls))
 
 
 def one_line(recorder: Recorder, result: CpuResult) -> str:
