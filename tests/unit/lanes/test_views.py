@@ -5,9 +5,10 @@ from xml.etree import ElementTree
 from pytest import approx
 
 from pyengine.analysis.lanes.account import account_of
+from pyengine.analysis.lanes.bars import stack_bars
 from pyengine.present.views.flame import flame_graphs
 from pyengine.present.views.lanes import lane_bars
-from tests.unit.lanes.simulated import page
+from tests.unit.lanes.simulated import ORIGIN_MS, page
 
 
 def parsed(markup):
@@ -45,3 +46,22 @@ def test_a_flame_graph_tells_own_code_from_libraries_and_keeps_names_as_text():
 
 def test_without_samples_there_is_no_flame_graph():
     assert flame_graphs(account_of(page({}))) == ""
+
+
+def test_stack_bars_say_when_each_function_ran_without_the_probes_wrappers():
+    work = {"v@probe tick flock": 30, "v@probe tick @probe draw@": 20, "v@probe tick log@probe": 10}
+    [thread] = page(work).lanes.threads
+    bars = sorted(stack_bars(thread, ORIGIN_MS + 110, ORIGIN_MS + 190), key=lambda bar: bar[:3])
+    found = {
+        bar.function.location.function: (
+            bar.depth,
+            bar.start_ms - ORIGIN_MS,
+            bar.end_ms - ORIGIN_MS,
+        )
+        for bar in bars
+    }
+    wanted = {"tick": (0, 110, 160), "flock": (1, 110, 130), "draw": (1, 130, 150)}
+    wanted["(GPU Lens)"] = 1, 150, 160
+    assert len(bars) == len(wanted)
+    for name, (depth, *times_ms) in wanted.items():
+        assert found[name][0] == depth and found[name][1:] == approx(times_ms, abs=1.5)
