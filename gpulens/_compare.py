@@ -20,7 +20,7 @@ from pyengine.capture.file import StrPath
 from pyengine.compare import verdicts
 from pyengine.compare.figures import FigureChange
 from pyengine.compare.freezes import Freezes
-from pyengine.compare.gate import OTHER_TIMES, Gate
+from pyengine.compare.gate import OTHER_TIMES, STARTUP, Gate
 from pyengine.present import comparison
 
 
@@ -90,6 +90,8 @@ class Comparison(_Kept):
     wait: Change | None
     #: From one frame's start to the next's.
     frame: Change | None
+    #: To the first frame or result. Of targets only if it gates, and of captures from `startup`.
+    startup: Change | None
     freezes: list[Freezes]
     #: The names of the times that got slower and did not gate.
     slower_ungated: list[str]
@@ -150,7 +152,8 @@ def comparison_of(
 ) -> Comparison:
     """Returns the public form of an outcome. `notes` are those that were heard on the way."""
     found = outcome.comparison
-    times = {name: change_of(c) if (c := found.time(name)) else None for name in OTHER_TIMES}
+    names = (*OTHER_TIMES, STARTUP)
+    times = {name: change_of(c) if (c := found.time(name)) else None for name in names}
     result = Comparison(
         a=outcome.a,
         b=outcome.b,

@@ -103,3 +103,12 @@ class LoadLog(TrackData):
             known = all(0 <= shader < len(self.shaders) for shader in each.shaders)
             if not known or not (each.twin is None or 0 <= each.twin < at):
                 raise ValueError("a pipeline refers to a shader or a twin that is not there")
+
+
+@dataclass(frozen=True, slots=True)
+class StartTimes(TrackData):
+    """The time to the first frame or result in several loads, for budgets and comparisons."""
+
+    KIND = "starts"
+
+    first_visits_ms: list[float]

@@ -30,6 +30,7 @@ from pyengine.compare.figures import (
 from pyengine.compare.gate import (
     CPU,
     RUN,
+    STARTUP,
     TOTAL,
     BudgetResult,
     check_budget,
@@ -38,6 +39,7 @@ from pyengine.compare.gate import (
 )
 from pyengine.compare.quantities import parse_amount
 from pyengine.compare.renumbered import names_for_labels, new_names
+from pyengine.compare.starts import check_startup_budget, start_times
 
 Checked = BudgetResult | LimitResult
 
@@ -145,6 +147,7 @@ NAMED[CPU] = Named(Unit.MS, lambda subject, ms: check_cpu_budget(subject.leading
 NAMED[RUN] = Named(
     Unit.MS, lambda s, ms: check_run_budget(s.runs.main.wall if s.runs else None, ms)
 )
+NAMED[STARTUP] = Named(Unit.MS, lambda s, ms: check_startup_budget(start_times(s.tracks), ms))
 
 
 def check_budgets(

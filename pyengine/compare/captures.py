@@ -16,6 +16,7 @@ from pyengine.compare.kernels import compare_kernels
 from pyengine.compare.long_rounds import frame_gaps
 from pyengine.compare.ratios import unpaired_ratio
 from pyengine.compare.renumbered import names_for_labels, new_names
+from pyengine.compare.starts import start_times, with_starts
 from pyengine.compare.verdicts import (
     DEFAULT_RULES,
     DEFAULT_THRESHOLD_PCT,
@@ -83,6 +84,7 @@ def compare_recordings(
     )
     comparison = _compare(first, second, threshold_pct, notes, speed_changed)
     comparison = replace(comparison, kernels=compare_kernels(a, b, threshold_pct))
+    comparison = with_starts(comparison, start_times(first.tracks), start_times(second.tracks))
     return rules.applied(comparison, first.figures, second.figures)
 
 

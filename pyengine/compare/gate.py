@@ -16,6 +16,8 @@ TOTAL = "total"
 PASSES = "passes"
 #: The times that are not the GPU's: a run's wall time, and so on.
 OTHER_TIMES = RUN, CPU, WAIT, FRAME = "run", "cpu", "wait", "frame"
+#: From navigation to the first frame or result. It is measured apart, in loads of its own.
+STARTUP = "startup"
 #: Those that a user of the page feels. Waiting is only what is left of a run.
 PAGE_TIMES = (FRAME, RUN, CPU)
 GPU_TIME = (PASSES, TOTAL)

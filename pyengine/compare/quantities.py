@@ -27,7 +27,8 @@ def parse_amount(amount: str | float, unit: Unit) -> float:
     text = " ".join(str(amount).lower().split())
     if unit is Unit.MS:
         try:
-            if 0 < (ms := float(text.removesuffix("ms"))) < math.inf:
+            scale = 1000 if text.endswith("s") and not text.endswith("ms") else 1
+            if 0 < (ms := scale * float(re.sub("m?s$", "", text))) < math.inf:
                 return ms
         except ValueError:
             pass

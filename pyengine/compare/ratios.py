@@ -1,6 +1,7 @@
 """Estimates of B's time over A's. Each gives an interval for any error rate."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -176,8 +177,22 @@ def unpaired_ratio(a: Stats | None, b: Stats | None) -> Ratio | None:
     degrees_a, degrees_b = (batch_counts(np.array([a.samples, b.samples])) - 1).tolist()
     variance_a = ((a.ci95_ms[1] - a.mean_ms) / t_quantile(0.025, degrees_a)) ** 2
     variance_b = ((b.ci95_ms[1] - b.mean_ms) / t_quantile(0.025, degrees_b)) ** 2
-    # Welch's degrees of freedom, for b minus a scaled to b's size.
-    scaled = variance_a * (b.mean_ms / a.mean_ms) ** 2 if a.mean_ms else 0
+    return _welch((a.mean_ms, variance_a, degrees_a), (b.mean_ms, variance_b, degrees_b))
+
+
+def ratio_of_loads(a_ms: Sequence[float], b_ms: Sequence[float]) -> Ratio | None:
+    """Returns B over A from one time in each of a few loads. None with only one on a side."""
+    if min(len(a_ms), len(b_ms)) < 2:
+        return None
+    sides = (np.array(side, np.float64) for side in (a_ms, b_ms))
+    return _welch(*((float(s.mean()), float(s.var(ddof=1)) / s.size, s.size - 1) for s in sides))
+
+
+def _welch(a: tuple[float, float, int], b: tuple[float, float, int]) -> Ratio:
+    """Each side is a mean, its variance and its degrees of freedom."""
+    (a_ms, variance_a, degrees_a), (b_ms, variance_b, degrees_b) = a, b
+    # The degrees of freedom are those of b minus a scaled to b's size.
+    scaled = variance_a * (b_ms / a_ms) ** 2 if a_ms else 0
     weight = scaled / (scaled + variance_b) if scaled else 0
     degrees = round(1 / (weight**2 / degrees_a + (1 - weight) ** 2 / degrees_b))
-    return _RatioOfMeans(a.mean_ms, b.mean_ms, variance_a, variance_b, 0, degrees)
+    return _RatioOfMeans(a_ms, b_ms, variance_a, variance_b, 0, degrees)

@@ -16,6 +16,7 @@ from pyengine.compare.gate import (
     PAGE_TIMES,
     PASSES,
     SLOWDOWN,
+    STARTUP,
     TOTAL,
     Gate,
     strictest,
@@ -140,7 +141,7 @@ class Comparison:
     figures: list[FigureChange] = field(default_factory=list)
     #: The names of what decides the gate.
     gate_on: Sequence[str] = DEFAULT_GATE
-    #: Those of `OTHER_TIMES` that both sides have.
+    #: Those of `OTHER_TIMES`, and `STARTUP`, that both sides have.
     times: list[Change] = field(default_factory=list)
     #: What each time is for: a "frame", a "submit" or a "run".
     each: str = "frame"
@@ -226,7 +227,8 @@ class Comparison:
     @property
     def unmeasured(self) -> list[str]:
         """Times that are to decide the gate, and that a side does not have."""
-        return [name for name in OTHER_TIMES if name in self.gate_on and not self.time(name)]
+        names = (*OTHER_TIMES, STARTUP)
+        return [name for name in names if name in self.gate_on and not self.time(name)]
 
 
 @dataclass(frozen=True, slots=True)

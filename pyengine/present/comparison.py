@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pyengine.compare.freezes import Freezes
-from pyengine.compare.gate import CPU, FRAME, PASSES, RUN, TOTAL, WAIT, Gate
+from pyengine.compare.gate import CPU, FRAME, PASSES, RUN, STARTUP, TOTAL, WAIT, Gate
 from pyengine.compare.script_causes import SCRIPT
 from pyengine.compare.verdicts import FALSE_ALARM_RATE, Change, Comparison, Outcome, Verdict
 from pyengine.present import usage
@@ -26,8 +26,20 @@ from pyengine.present.units import MISSING, duration, elided, shortened
 
 _TONES = {Verdict.SLOWER: Tone.BAD, Verdict.FASTER: Tone.GOOD, Verdict.UNCLEAR: Tone.DOUBT}
 _MOVED = (Verdict.SLOWER, Verdict.FASTER)
-_LABELS = {RUN: "run (wall)", CPU: "CPU", WAIT: "waiting", FRAME: "frame period"}
-_GATED = {TOTAL: "the total", CPU: "CPU time", RUN: "a run", FRAME: "the frame period"}
+_LABELS = {
+    RUN: "run (wall)",
+    CPU: "CPU",
+    WAIT: "waiting",
+    FRAME: "frame period",
+    STARTUP: "start-up",
+}
+_GATED = {
+    TOTAL: "the total",
+    CPU: "CPU time",
+    RUN: "a run",
+    FRAME: "the frame period",
+    STARTUP: "start-up",
+}
 _MAX_NAMED = 3
 _MAX_UNGATED = 6
 _WIDEST_SCALE_PCT = 100
@@ -92,6 +104,8 @@ def _sentence(change: Change, comparison: Comparison) -> str:
     what = "A run" if change.name == RUN else f"{side} time for a {comparison.each}"
     if change.name == FRAME:
         what = "The frame period"
+    elif change.name == STARTUP:
+        what = "Start-up"
     times = f"{duration(change.a_ms)} in A, {duration(change.b_ms)} in B"
     if change.verdict is Verdict.SAME:
         return f"{what} is the same, within {comparison.threshold_pct:g}%: {times}."

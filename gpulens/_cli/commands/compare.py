@@ -31,7 +31,7 @@ def compare(
             metavar="NAME",
             help="Gate on these alone: passes, total, slowdown (a clearly slower frame, run or "
             "CPU time), frame, run, cpu, draws, triangles, memory, memory-growth, errors, "
-            "hitches, or another counted row. By default passes,total,slowdown.",
+            "hitches, startup, or another counted row. By default passes,total,slowdown.",
         ),
     ] = None,
     seconds: Annotated[

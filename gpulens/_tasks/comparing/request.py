@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gpulens import _arguments
 from gpulens._arguments import optional, refuse, required
 from gpulens._errors import InputError
 from gpulens._options import DEFAULT_SECONDS, checked
-from gpulens._sources.target import is_capture, parse_target
+from gpulens._sources.target import SceneTarget, is_capture, parse_target
 from gpulens._tasks.captures import Named, open_capture
 from gpulens._tasks.causes import explain_captures, explain_targets
 from gpulens._tasks.compare import compare_captures, compare_targets
 from gpulens._tasks.comparing.hitches import with_hitches
+from gpulens._tasks.comparing.starts import with_startup
 from gpulens._tasks.setup import setup_for_turns
 from pyengine.compare.figures import FIGURES, HITCHES
-from pyengine.compare.gate import DEFAULT_GATE, PAGE_TIMES
+from pyengine.compare.gate import DEFAULT_GATE, PAGE_TIMES, STARTUP
 from pyengine.compare.verdicts import DEFAULT_THRESHOLD_PCT, Outcome, Rules
 
 
@@ -77,24 +79,29 @@ class CompareRequest:
     def _of_targets(self, *names: str) -> Outcome:
         a, b = map(parse_target, names)
         setup = setup_for_turns([a, b], self.options)
+        seconds = self._seconds or DEFAULT_SECONDS
+        if STARTUP in self._rules.gate_on:
+            for scene in (each for each in (a, b) if isinstance(each, SceneTarget)):
+                raise InputError.about("gate", f"{STARTUP} is for web pages, and {scene} is not.")
         outcome = compare_targets(
             a,
             b,
             setup,
             threshold_pct=self._threshold_pct,
             gating=self.gating,
-            seconds=self._seconds or DEFAULT_SECONDS,
-            rules=self._rules,
+            seconds=seconds,
+            rules=replace(self._rules, gate_on=[n for n in self._rules.gate_on if n != STARTUP]),
             run=self._run,
         )
         if HITCHES in self._rules.gate_on:
-            seconds = self._seconds or DEFAULT_SECONDS
             outcome = with_hitches(outcome, [a, b], setup, seconds, self._rules)
+        if STARTUP in self._rules.gate_on:
+            outcome = with_startup(outcome, [a, b], setup, seconds, self._run)
         return explain_targets(outcome, [a, b], setup, self._run) if self._why else outcome
 
 
 def _gate_names(texts: list[str] | None) -> Sequence[str]:
-    known = [*DEFAULT_GATE, *PAGE_TIMES, *FIGURES]
+    known = [*DEFAULT_GATE, *PAGE_TIMES, STARTUP, *FIGURES]
     names = ",".join(texts or DEFAULT_GATE).lower().replace("_", "-").replace(",", " ").split()
     for name in names or [""]:
         if name not in known:

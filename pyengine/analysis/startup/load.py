@@ -1,9 +1,12 @@
 """Explains one load of a page, from its tracks."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from pyengine.analysis.lanes.amounts import Amount, Batches
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.startup.ending import Ending, first_result
 from pyengine.analysis.startup.path import Step, deciding_path
@@ -36,6 +39,12 @@ def load_of(recorder: Recorder) -> Load | None:
         return None
     pipelines = pipelines_of(recorder.lanes)
     return Load(ending, deciding_path(recorder, pipelines, ending, ending.began_ms), pipelines)
+
+
+def across_loads(times_ms: Sequence[float]) -> Amount:
+    """Returns the mean of one time in each load."""
+    batches, times = Batches(len(times_ms), 0), np.array(times_ms, np.float64)
+    return batches.amount(np.array([times[rows].sum() for rows in batches.rows]))
 
 
 def by_cause(steps: Iterable[Step]) -> dict[Cause, float]:

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from pyengine.analysis.lanes.amounts import Amount, Batches
 from pyengine.analysis.lanes.functions import FunctionCost
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.startup.ending import steady_from
-from pyengine.analysis.startup.load import Load, by_cause, waits_of
+from pyengine.analysis.startup.load import Load, across_loads, by_cause, waits_of
 from pyengine.analysis.startup.path import Step, deciding_path
 from pyengine.analysis.startup.phases import Cause, Phase
 from pyengine.analysis.startup.pipelines import Pipeline
@@ -22,12 +21,6 @@ Loaded = tuple[Recorder, Load]
 _MOST_CAUSES, _MOST_FUNCTIONS, _MOST_MEASURES = 100, 200, 100
 #: Stretches closer than this share of the whole are drawn as one.
 _FINEST_SHARE = 0.002
-
-
-def across_loads(times_ms: Sequence[float]) -> Amount:
-    """Returns the mean of one time in each load."""
-    batches, times = Batches(len(times_ms), 0), np.array(times_ms, np.float64)
-    return batches.amount(np.array([times[rows].sum() for rows in batches.rows]))
 
 
 def median_load(loads: Sequence[Loaded]) -> Loaded:

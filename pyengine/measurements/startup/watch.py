@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.startup.ending import SUBMIT
 from pyengine.analysis.startup.load import load_of
-from pyengine.capture.loading import LoadLog
+from pyengine.capture.loading import LoadLog, StartTimes
 from pyengine.capture.tracks import tracks_of
 from pyengine.measurements.live import LiveTarget
 from pyengine.measurements.startup.options import StartupOptions
@@ -27,6 +27,7 @@ def run(target: LiveTarget, options: StartupOptions) -> tuple[Recorder, StartupR
     recorder, load = median_load(firsts)
     stream = recorder.main.info.id if recorder.main else ""
     visits = visit_of(firsts), visit_of(returns) if returns else None
+    recorder.add_tracks([StartTimes(visits[0].loads_ms).as_track()])
     untold = tuple(_untold(firsts, has_second=bool(returns)))
     return recorder, StartupResult(stream, load.ending.until, *visits, untold)
 

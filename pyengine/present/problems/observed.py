@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from pyengine.analysis.recorder import Recorder
-from pyengine.present.problems import hitches, leaks, readback, script
+from pyengine.present.problems import hitches, leaks, readback, script, startup
 from pyengine.present.problems.problem import Problem
 
 #: Each is the function `problems` of a module in this folder.
@@ -12,6 +12,7 @@ _FINDERS: list[Callable[[Recorder], Iterable[Problem]]] = [
     leaks.problems,
     readback.problems,
     script.problems,
+    startup.problems,
 ]
 
 

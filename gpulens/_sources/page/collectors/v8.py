@@ -4,10 +4,12 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 
 from gpulens._browser.devtools import Params
+from gpulens._sources.page.probe_code import PROBE_URL
 from pyengine.capture.stack import LocatedFrame, StackFrame
 from pyengine.capture.tracks import Allocations, CallTree, Samples, Thread
 
 Locate = Callable[[Iterable[StackFrame]], list[LocatedFrame]]
+_RESTART = {"functionName": "(starting the sampler)", "url": PROBE_URL, "lineNumber": 0}
 
 
 def samples_of(profiles: list[Params], thread: Thread, zero_ms: float, locate: Locate) -> Samples:
@@ -20,6 +22,10 @@ def samples_of(profiles: list[Params], thread: Thread, zero_ms: float, locate: L
             node["children"] = [by_id[child] for child in node.get("children", ())]
         tops += profile["nodes"][0]["children"]
         times_us = itertools.accumulate(profile["timeDeltas"], initial=profile["startTime"])
+        if timed and profile["timeDeltas"]:
+            # The thread has spent the time since the last profile on starting this one.
+            tops.append({"callFrame": _RESTART, "children": []})
+            timed.append((profile["startTime"] + profile["timeDeltas"][0] - 1, tops[-1]))
         timed += zip(list(times_us)[1:], (by_id[each] for each in profile["samples"]), strict=True)
     tree, nodes = _tree(tops, locate)
     index = {id(node): at for at, node in enumerate(nodes)}

@@ -1,0 +1,46 @@
+"""Judges the time to a page's first frame: against a budget, and from A to B."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pyengine.analysis.startup.load import across_loads
+from pyengine.capture.loading import StartTimes
+from pyengine.capture.tracks import Track, tracks_of
+from pyengine.compare.gate import STARTUP, BudgetResult, Gate
+from pyengine.compare.ratios import ratio_of_loads
+from pyengine.compare.verdicts import FALSE_ALARM_RATE, Comparison, Evidence, Seen, judge
+
+
+def start_times(tracks: Sequence[Track]) -> list[float]:
+    """Returns the time of each first visit that `startup` has saved in a capture."""
+    return [ms for each in tracks_of(tracks, StartTimes) for ms in each.first_visits_ms]
+
+
+def check_startup_budget(times_ms: Sequence[float], budget_ms: float) -> BudgetResult:
+    """Judges the mean time of some loads. Undecided while its interval includes the budget."""
+    if not times_ms:
+        reason = "the capture has no timed start. Make it with `gpulens startup PAGE -o FILE`"
+        return BudgetResult(STARTUP, budget_ms, Gate.UNDECIDED, reason, None, None)
+    time = across_loads(times_ms)
+    gate, reason = Gate.UNDECIDED, "there are too few loads to tell. Give `startup` more --repeats"
+    if time.ci95_ms and time.ci95_ms[0] > budget_ms:
+        gate, reason = Gate.FAIL, "it is over the budget"
+    elif time.ci95_ms and time.ci95_ms[1] <= budget_ms:
+        gate, reason = Gate.PASS, "it is within the budget"
+    return BudgetResult(STARTUP, budget_ms, gate, reason, time.mean_ms, time.ci95_ms)
+
+
+def with_starts(
+    comparison: Comparison, a_ms: Sequence[float], b_ms: Sequence[float], looks: int = 1
+) -> Comparison:
+    """Returns the comparison with the change in start-up time, if both sides have loads.
+
+    `looks` is how often the caller may judge its loads before it stops making more.
+    """
+    if not (a_ms and b_ms):
+        return comparison
+    a, b = (Seen(statistics.fmean(side), None) for side in (a_ms, b_ms))
+    evidence = Evidence(STARTUP, a, b, ratio_of_loads(a_ms, b_ms))
+    judged = judge([], evidence, comparison.threshold_pct, [], alarm_rate=FALSE_ALARM_RATE / looks)
+    return replace(comparison, times=[*comparison.times, judged.total])
