@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from gpulens._arguments import required
+from gpulens._arguments import optional
 from gpulens._capture import Capture
 from gpulens._options import Options
 from gpulens._running import run_task
@@ -19,15 +19,16 @@ def record(
     runs: int | None = None,
     run: str | None = None,
     warmup: int | None = None,
-    sample: bool = False,
+    sample: bool | None = None,
     **options: Unpack[Options],
 ) -> Capture:
     """Record a page or a scene, with no window: 300 frames, unless another length is given.
 
-    With `sample`, a page's JavaScript is sampled too, for `cpu` to read from the saved capture.
+    A page is traced and lightly sampled, for its hitches' causes. `sample=True` samples enough for
+    `cpu` to read the saved capture, and `sample=False` neither samples nor traces.
     """
     parsed, setup = prepare(target, options)
     length = length_for(parsed, frames, seconds, runs, run, warmup)
-    sample = required("sample", sample, bool)
+    sample = optional("sample", sample, bool)
     refuse_for_scene(parsed, {"sample": sample or None})
     return Capture(*run_task(lambda: record_target(parsed, setup, length, sample=sample).checked()))

@@ -20,6 +20,15 @@ RunOption = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Take a page's runs from its performance.measure NAME."),
 ]
+SampleOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--sample/--no-sample",
+        help="Sample a page's JavaScript enough for `gpulens cpu FILE`, or neither sample nor "
+        "trace it. By default, only enough to explain its hitches.",
+        show_default=False,
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 ForceOption = Annotated[
     bool,

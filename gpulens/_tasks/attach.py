@@ -16,7 +16,7 @@ from gpulens._sources.page import PageSource
 from gpulens._sources.target import PageTarget
 from gpulens._tasks.captures import SaveRecording
 from gpulens._tasks.relay import Relay, open_dashboard
-from gpulens._tasks.watching.sampling import keep_tracks, watched_for_hitches
+from gpulens._tasks.watching.sampling import for_recording, keep_tracks
 from pyengine.analysis.recorder import CUT_SHORT
 
 _DASHBOARD_WIDTH = 1280
@@ -24,11 +24,15 @@ _NARROWEST_WINDOW = 500
 
 
 def attach_page(
-    target: PageTarget, setup: Setup, save: SaveRecording | None, rescue: SaveRecording
+    target: PageTarget,
+    setup: Setup,
+    save: SaveRecording | None,
+    rescue: SaveRecording,
+    sample: bool | None = None,
 ) -> None:
     """If the page fails, the dashboard closes too. Without `save`, `rescue` gets the frames."""
     # A trace gives its events only when it ends, so the tracks are for the capture alone.
-    setup = watched_for_hitches(setup) if save else setup
+    setup = for_recording(setup, sample) if save else setup
     with contextlib.ExitStack() as stack:
         opener = stack.enter_context(start_opener(setup.armed()))
         site_url = opener.site_url

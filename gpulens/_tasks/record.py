@@ -71,11 +71,11 @@ def record_target(
     length: Length,
     save: SaveRecording | None = None,
     *,
-    sample: bool = False,
+    sample: bool | None = None,
     leaks: bool = True,
 ) -> Recorded:
-    """A page gets the browser's lane and its hitches' causes, and with `sample` its functions."""
-    setup = sampling.sampled(setup) if sample else sampling.watched_for_hitches(setup)
+    """Records a page or a scene. `sample` is that of `sampling.for_recording`."""
+    setup = sampling.for_recording(setup, sample)
     foreign = isinstance(target, PageTarget)
     if foreign:
         # A page's source has its own limit on silence, and knows the cause better.

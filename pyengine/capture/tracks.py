@@ -24,14 +24,14 @@ class Collector(StrEnum):
     SPARSE_SAMPLES = "sparse_samples"
     #: `Allocations`, of each thread. They have no times, so start this one after the start-up.
     ALLOCATIONS = "allocations"
-    #: A `BrowserTrace` with every kind of span.
+    #: A `BrowserTrace`.
     TRACE = "trace"
-    #: A `BrowserTrace` with the browser's lane alone, which is a fraction of the size.
-    BROWSER_LANE = "browser_lane"
     #: A `CallLog` of each context. It takes a stack at every call, so time nothing meanwhile.
     CALLS = "calls"
     #: A `LoadLog` of each context. It logs from the page's first line, so ask for it before that.
     PIPELINES = "pipelines"
+    #: That log's waits and first frames too. It takes `PIPELINES`, and hooks more than WebGPU.
+    WAITS = "waits"
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from gpulens._sources.opener import start_opener
 from gpulens._tasks.record import record_source
 from gpulens._tasks.recording import Length
 from gpulens._tasks.setup import prepare
-from gpulens._tasks.watching.sampling import watched_for_hitches
+from gpulens._tasks.watching.sampling import for_recording
 
 BROWSER = Path(__file__).parents[1] / "browser"
 PAGE = BROWSER / "hitches" / "planted"
@@ -38,7 +38,7 @@ def cost(frames, rounds):
     ratios = []
     for _ in range(rounds):
         times_ms = []
-        for setup in (plain, watched_for_hitches(plain)):
+        for setup in (plain, for_recording(plain, None)):
             with start_opener(setup) as opener:
                 source = opener.open(target, timing=True)
                 conditions = opener.conditions(target, source)

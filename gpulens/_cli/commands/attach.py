@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gpulens._cli.options import ForceOption, output_file
+from gpulens._cli.options import ForceOption, SampleOption, output_file
 from gpulens._errors import InputError
 from gpulens._options import OptionsForBrowser, OptionsForPage
 
@@ -18,6 +18,7 @@ def attach(
     ],
     *,
     output: Annotated[Path | None, output_file("Save the latest frames at the end.")] = None,
+    sample: SampleOption = None,
     force: ForceOption = False,
     browser: OptionsForBrowser,
     page: OptionsForPage,
@@ -36,9 +37,11 @@ def attach(
         raise InputError(
             f"{parsed.name} is a scene, and attach is for web pages. Run `gpulens serve` for it."
         )
+    if sample and not output:
+        raise InputError("--sample is for the saved file. Give -o FILE too.")
     setup = setup_for([parsed], {**browser, **page})
     inputs = input_files([parsed], setup.page.steps)
     destination = parse_output(output, RECORDING_FORMATS, force, inputs)
     save = partial(save_recording, output=destination) if destination else None
     launch = dataclasses.replace(setup.browser, headless=headless)
-    attach_page(parsed, dataclasses.replace(setup, browser=launch), save, rescue_recording)
+    attach_page(parsed, dataclasses.replace(setup, browser=launch), save, rescue_recording, sample)

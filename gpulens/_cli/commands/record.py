@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gpulens._cli.options import ForceOption, RunOption, TargetArgument, output_file
+from gpulens._cli.options import ForceOption, RunOption, SampleOption, TargetArgument, output_file
 from gpulens._options import DEFAULT_FRAMES, SCENE_WARMUP_FRAMES, Options
 from gpulens._output.terminal import show
 
@@ -36,9 +36,7 @@ def record(
         ),
     ] = None,
     *,
-    sample: Annotated[
-        bool, typer.Option("--sample", help="Sample a page's JavaScript, for `gpulens cpu FILE`.")
-    ] = False,
+    sample: SampleOption = None,
     force: ForceOption = False,
     options: Options,
 ) -> None:

@@ -52,7 +52,9 @@ def open_page(
     prepares &= not options.time_steps
     limits = limits or ProbeLimits()
     if Collector.PIPELINES in options.collect:
-        limits = dataclasses.replace(limits, logged=MOST_LOGGED, waits=not options.for_hitches)
+        # A start cannot be explained if the trace and the timing begin after it.
+        waits = Collector.WAITS in options.collect and not prepares
+        limits = dataclasses.replace(limits, logged=MOST_LOGGED, waits=waits)
     with contextlib.ExitStack() as stack:
         borrowed = isinstance(browser, RunningBrowser)
         try:

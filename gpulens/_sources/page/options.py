@@ -34,8 +34,7 @@ class PageOptions:
     arming: Arming | None = None
     #: What runs from when timing does: from before the page loads, or after its steps and waits.
     collect: tuple[Collector, ...] = ()
-    #: Its hitches matter and its loading does not. So `Collector.PIPELINES` logs no waits, which
-    #: take more hooks, and timed steps begin once the page has drawn a few frames.
+    #: Timed steps begin once the page has drawn a few frames, which a hitch is judged against.
     for_hitches: bool = False
 
     def __post_init__(self) -> None:

@@ -8,9 +8,8 @@ from gpulens._errors import Error
 from gpulens._sources.opener import Setup
 from gpulens._sources.target import Target
 from gpulens._tasks.comparing.turns import blaming
-from gpulens._tasks.watching.visits import visit
+from gpulens._tasks.watching.visits import TIMING, visit
 from pyengine.analysis.startup.ending import first_result
-from pyengine.capture.tracks import Collector
 from pyengine.compare.gate import STARTUP, Gate
 from pyengine.compare.starts import with_starts
 from pyengine.compare.verdicts import Outcome
@@ -25,7 +24,7 @@ def with_startup(
     outcome: Outcome, targets: Sequence[Target], setup: Setup, seconds: float, run: str | None
 ) -> Outcome:
     """Returns the outcome with `startup` gating too. The first look may take over `seconds`."""
-    setup, began_at = setup.collecting(Collector.PIPELINES), time.monotonic()
+    setup, began_at = setup.collecting(*TIMING), time.monotonic()
     found = replace(outcome.comparison, gate_on=[*outcome.comparison.gate_on, STARTUP])
     a_ms, b_ms = list[float](), list[float]()
     sides = list(zip("AB", targets, (a_ms, b_ms), strict=True))

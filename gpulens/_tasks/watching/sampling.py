@@ -22,18 +22,23 @@ _MOST_EXTENSION, _FEWEST_FRAMES = 3, 10
 
 
 def sampled(setup: Setup) -> Setup:
-    """Returns a copy whose pages are sampled and traced."""
-    return _watched(setup, Collector.SAMPLES)
+    """Returns a copy whose pages have what explains their frames, their hitches and their start."""
+    return _watched(setup, Collector.SAMPLES, Collector.WAITS)
 
 
-def watched_for_hitches(setup: Setup) -> Setup:
-    """Returns a copy whose pages have the least that gives a hitch its causes."""
-    return _watched(setup, Collector.SPARSE_SAMPLES)
+def for_recording(setup: Setup, sample: bool | None) -> Setup:
+    """Returns a copy whose pages have the least that gives the browser's lane and a hitch's causes.
+
+    If `sample` is true they are `sampled`, and if it is false they have the probe alone.
+    """
+    if sample is None:
+        return _watched(setup, Collector.SPARSE_SAMPLES)
+    return sampled(setup) if sample else setup
 
 
-def _watched(setup: Setup, sampler: Collector) -> Setup:
+def _watched(setup: Setup, *collectors: Collector) -> Setup:
     setup = dataclasses.replace(setup, page=dataclasses.replace(setup.page, for_hitches=True))
-    return setup.collecting(sampler, Collector.TRACE, Collector.PIPELINES)
+    return setup.collecting(*collectors, Collector.TRACE, Collector.PIPELINES)
 
 
 def warm_up(length: Length, frames: int | None) -> Length:

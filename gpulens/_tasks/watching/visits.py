@@ -21,8 +21,9 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs, is_animated
 from pyengine.capture.tracks import Collector
 
-#: What explains a start. The first alone gives its length.
-EXPLAINING = (Collector.PIPELINES, Collector.SAMPLES, Collector.TRACE)
+#: What gives the length of a start, and what explains it too.
+TIMING = (Collector.PIPELINES, Collector.WAITS)
+EXPLAINING = (*TIMING, Collector.SAMPLES, Collector.TRACE)
 _MOST_EMPTY_FRAMES = 600
 _HAS_MEASURE = "name => performance.getEntriesByName(name, 'measure').length > 0"
 

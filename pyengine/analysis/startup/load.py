@@ -34,7 +34,7 @@ def load_of(recorder: Recorder) -> Load | None:
     asked_ms = min(
         (log.origin_ms + w.end_ms for log in logs for w in log.waits if w.name), default=0
     )
-    # After a user's steps, sampling begins when the page has long been running.
+    # A sampler that began after the first thing that the page awaited has missed the start.
     if not any(thread.edges_ms[0] <= asked_ms for thread in recorder.lanes.threads):
         return None
     pipelines = pipelines_of(recorder.lanes)

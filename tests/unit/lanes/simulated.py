@@ -6,6 +6,7 @@ import numpy as np
 
 from gpulens._sources.page.collectors.trace import TraceReader
 from gpulens._sources.page.collectors.v8 import allocations_of, samples_of
+from gpulens._sources.page.probe_code import PROBE_URL
 from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import AdapterInfo, StreamInfo
 from pyengine.capture.stack import LocatedFrame, Origin
@@ -16,6 +17,7 @@ ORIGIN_MS = 1.8e12
 PERIOD_MS = 100
 THREAD = Thread("ab", "page", (ORIGIN_MS,))
 _FILES = {"lib": Origin.LIBRARY, "probe": Origin.PROBE, "main.js": Origin.OWN, "": Origin.NATIVE}
+_FILES[PROBE_URL] = Origin.PROBE
 
 
 def locate(frames):
@@ -58,7 +60,7 @@ def allocations(bytes_each_frame, frames):
 
 def trace(spans, frames):
     """Each frame has the `spans`: name, start, length and CPU time. WebGPU is another process's."""
-    reader = TraceReader(whole=True)
+    reader = TraceReader()
     call = {"name": "FunctionCall", "args": {"data": {"isolate": str(0xAB)}}}
     reader.take([call | {"ph": "X", "pid": 1, "tid": 1, "ts": 0}])
     for number, (name, start_ms, ms, cpu_ms) in itertools.product(range(-1, frames + 1), spans):

@@ -12,7 +12,7 @@ from gpulens._browser.devtools import ENDED, Link, Params, TargetChannel
 from gpulens._sources.page.code.locator import Locator
 from gpulens._sources.page.collectors.calls import CallCounter
 from gpulens._sources.page.collectors.loading import TAKE_LOG, load_logs
-from gpulens._sources.page.collectors.trace import TraceReader
+from gpulens._sources.page.collectors.trace import TRACE_CONFIG, TraceReader
 from gpulens._sources.page.collectors.v8 import allocations_of, samples_of
 from gpulens._sources.page.injector import ENTERED, Injector, Realm
 from gpulens._sources.page.workers import FIRST_LINE
@@ -22,7 +22,6 @@ _SAMPLE_EVERY_US, _SPARSE_EVERY_US = 1000, 4000
 _MAKE_INTERFACES = "void Object.getOwnPropertyNames(this).map(n => n.startsWith('GPU') && this[n])"
 _SAMPLE_EVERY_BYTES = 65_536
 _SAMPLERS = {Collector.SAMPLES, Collector.SPARSE_SAMPLES}
-_TRACES = {Collector.TRACE, Collector.BROWSER_LANE}
 _NO_TRACE = (
     "The browser's lane is unknown, because the browser would not start a trace. "
     "It runs one at a time: stop any other, such as a recording in DevTools."
@@ -83,8 +82,8 @@ class Collectors:
             if new & _SAMPLERS:
                 self._sparse = Collector.SAMPLES not in new
                 new.add(Collector.SAMPLES)
-            if new & _TRACES and not self.running & _TRACES:
-                self._start_trace(whole=Collector.TRACE in new)
+            if Collector.TRACE in new:
+                self._start_trace()
             if Collector.CALLS in new:
                 for realm in self._injector.realms():
                     self._calls.start(realm)
@@ -97,7 +96,7 @@ class Collectors:
         with self._link.lock:
             for channel, harvest in self._threads.items():
                 self._stop_in(channel, harvest)
-            if self._trace and self.running & _TRACES:
+            if self._trace and Collector.TRACE in self.running:
                 self._trace_is_owed = True
                 self._injector.tab.send("Tracing.end")
             self._calls.stop()
@@ -201,16 +200,16 @@ class Collectors:
         if text not in self.notes:
             self.notes.append(text)
 
-    def _start_trace(self, *, whole: bool) -> None:
+    def _start_trace(self) -> None:
         def checked(started: bool) -> None:
             self._unanswered -= 1
             if not started:
                 self._trace, self._trace_is_owed = None, False
                 self._note(_NO_TRACE)
 
-        self._trace = TraceReader(whole=whole)
+        self._trace = TraceReader()
         self._unanswered += 1
-        self._injector.tab.attempt("Tracing.start", checked, **self._trace.config)
+        self._injector.tab.attempt("Tracing.start", checked, **TRACE_CONFIG)
 
     def _sample(self, channel: TargetChannel, every_us: int) -> None:
         # This ends any profile that is running, with no result to send.

@@ -28,28 +28,24 @@ _KINDS = {
     **dict.fromkeys(_LAYOUT, SpanKind.LAYOUT),
     **dict.fromkeys(_COMPILES, SpanKind.COMPILE),
 }
-#: The buffer is a ring, so a trace that outgrows it loses its beginning.
-_BUFFER_KB, _LANE_BUFFER_KB = 64_000, 16_000
+#: The parameters of `Tracing.start`.
+TRACE_CONFIG = {
+    "transferMode": "ReportEvents",
+    "traceConfig": {
+        "includedCategories": ["gpu", "gpu.dawn", "devtools.timeline"],
+        "excludedCategories": ["*"],
+        # The buffer is a ring, so a trace that outgrows it loses its beginning.
+        "recordMode": "recordContinuously",
+        "traceBufferSizeInKb": 64_000,
+    },
+}
 _LONGEST_LABEL = 200
 
 
 class TraceReader:
     """Takes the events of one trace as they come, and keeps the few that matter."""
 
-    def __init__(self, *, whole: bool) -> None:
-        """Without `whole`, it is for the GPU process's WebGPU spans alone."""
-        self._kinds = tuple(SpanKind) if whole else (SpanKind.WEBGPU,)
-        categories = ["gpu", "gpu.dawn", "devtools.timeline"] if whole else ["gpu"]
-        #: The parameters of `Tracing.start`.
-        self.config = {
-            "transferMode": "ReportEvents",
-            "traceConfig": {
-                "includedCategories": categories,
-                "excludedCategories": ["*"],
-                "recordMode": "recordContinuously",
-                "traceBufferSizeInKb": _BUFFER_KB if whole else _LANE_BUFFER_KB,
-            },
-        }
+    def __init__(self) -> None:
         self._events: list[Params] = []
         #: By the system's process and thread.
         self._isolates: dict[tuple[int, int], str] = {}
@@ -64,7 +60,7 @@ class TraceReader:
             first, last = self._extents_us.get(event["pid"], (math.inf, 0))
             end_us = event["ts"] + event.get("dur", 0)
             self._extents_us[event["pid"]] = min(first, event["ts"]), max(last, end_us)
-            if _KINDS.get(event["name"]) in self._kinds:
+            if event["name"] in _KINDS:
                 self._events.append(event)
             elif event["name"] == "FunctionCall":
                 isolate = str(event.get("args", {}).get("data", {}).get("isolate", ""))
@@ -79,7 +75,8 @@ class TraceReader:
         start_us, end_us = self._extents_us[webgpu["pid"]]
         ordered = sorted(self._events, key=lambda event: event["ts"])
         spans = [self._span(event, start_us) for event in ordered]
-        return BrowserTrace(zero_ms + start_us / 1000, zero_ms + end_us / 1000, self._kinds, spans)
+        start_ms, end_ms = zero_ms + start_us / 1000, zero_ms + end_us / 1000
+        return BrowserTrace(start_ms, end_ms, tuple(SpanKind), spans)
 
     def _span(self, event: Params, start_us: float) -> TraceSpan:
         kind = _KINDS[event["name"]]

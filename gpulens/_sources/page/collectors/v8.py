@@ -9,7 +9,7 @@ from pyengine.capture.stack import LocatedFrame, StackFrame
 from pyengine.capture.tracks import Allocations, CallTree, Samples, Thread
 
 Locate = Callable[[Iterable[StackFrame]], list[LocatedFrame]]
-_RESTART = {"functionName": "(starting the sampler)", "url": PROBE_URL, "lineNumber": 0}
+_RESTART = {"functionName": "(starting the sampler)", "url": PROBE_URL, "scriptId": "probe"}
 
 
 def samples_of(profiles: list[Params], thread: Thread, zero_ms: float, locate: Locate) -> Samples:
