@@ -9,7 +9,7 @@ from gpulens._output.sheet import FONT, MAP_SIDE, MARGIN, TEXT, lettered
 from pyengine.measurements.tiles.facts import sum_of_tiles
 from pyengine.measurements.tiles.layout import heat_ms, hottest_ms
 from pyengine.measurements.tiles.saved import Grid, Surface, TilesResult
-from pyengine.measurements.tiles.wording import heat_colour
+from pyengine.measurements.tiles.wording import heat_colour, map_unit
 from pyengine.present.units import shortened
 
 _OPACITY = 0.6
@@ -29,7 +29,8 @@ def save_heatmap(result: TilesResult, destination: Destination) -> None:
 def draw_heatmap(surface: Surface, *, software: bool) -> Image.Image:
     grid, picture = surface.grids[-1], heated(surface)
     image = sheet.with_room_below(picture, _LEGEND_HEIGHT)
-    _draw_legend(image, picture.height, hottest_ms(grid), _caption(surface, grid, software))
+    hottest = hottest_ms(grid) * map_unit(grid)[1]
+    _draw_legend(image, picture.height, hottest, _caption(surface, grid, software))
     return image
 
 
@@ -50,7 +51,7 @@ def heated(surface: Surface) -> Image.Image:
 
 def _caption(surface: Surface, grid: Grid, software: bool) -> str:
     return (
-        f"{lettered(shortened(surface.name, 30))}: microseconds a tile, net of fixed cost, "
+        f"{lettered(shortened(surface.name, 30))}: {map_unit(grid)[0]} a tile, net of fixed cost, "
         f"{grid.columns}x{grid.rows} tiles{', on a software adapter' if software else ''}\n"
         f"{lettered(sum_of_tiles(grid))}"
     )
@@ -63,6 +64,6 @@ def _draw_legend(image: Image.Image, top: int, hottest: float, caption: str) -> 
         pen.line((MARGIN + x, top + 14, MARGIN + x, top + 32), heat_colour(x / length))
     for tick in range(_TICKS + 1):
         anchor = "la" if tick == 0 else "ra" if tick == _TICKS else "ma"
-        label = f"{hottest * 1000 * tick / _TICKS:,.1f}"
+        label = f"{hottest * tick / _TICKS:,.1f}"
         pen.text((MARGIN + length * tick / _TICKS, top + 36), label, TEXT, FONT, anchor)
     pen.text((MARGIN, top + 66), caption, TEXT, FONT)

@@ -12,8 +12,19 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from gpulens._listener import Listener, OnProgress
-from pyengine.present.model import Item, Line, Numbered, Row, Section, Table, Terms, Tone
-from pyengine.present.units import cell_text, plain
+from pyengine.present.model import (
+    Cell,
+    Item,
+    Line,
+    Name,
+    Numbered,
+    Row,
+    Section,
+    Table,
+    Terms,
+    Tone,
+)
+from pyengine.present.units import cell_text, elided, plain
 
 # Markup and emoji codes are off because pass names and paths are the user's own text.
 _out = Console(markup=False, emoji=False, highlight=False)
@@ -22,6 +33,7 @@ _err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 _STYLES = {Tone.STRONG: "bold", Tone.GOOD: "green", Tone.DOUBT: "yellow", Tone.BAD: "red"}
 _WIDTH_FOR_MINOR_COLUMNS = 100
 _WATERFALL_WIDTH = 24
+_GAP = 2
 
 
 def note(text: str) -> None:
@@ -97,10 +109,34 @@ def _drawn(row: Row) -> str:
     return "".join("#" if share >= 0.5 else "." if share >= 0.05 else " " for share in filled)
 
 
+def _with_fitted_names(table: Table, room: int) -> Table:
+    """Returns the table with the middles of its names left out, as far as its lines need that."""
+    least = [len(heading) for heading in (*table.words, *table.figures)]
+    widths = least[:]
+    for row in (*table.rows, *table.totals):
+        for at, cell in enumerate(row.cells):
+            is_name = isinstance(cell, Name)
+            whole = len(plain(cell.text) if isinstance(cell, Name) else cell_text(cell))
+            widths[at] = max(widths[at], min(whole, room))
+            least[at] = max(least[at], min(whole, table.shortest_name) if is_name else whole)
+    for _ in range(sum(widths) + _GAP * (len(widths) - 1) - room):
+        if roomy := [at for at, width in enumerate(widths) if width > least[at]]:
+            # A row's own name gets twice the room of any other.
+            widths[max(roomy, key=lambda at: widths[at] * (2 if at else 1))] -= 1
+
+    def fit(cell: Cell, width: int) -> Cell:
+        return elided(plain(cell.text), width) if isinstance(cell, Name) else cell
+
+    rows = [row._replace(cells=list(map(fit, row.cells, widths))) for row in table.rows]
+    return table._replace(rows=rows)
+
+
 def _show_table(table: Table) -> None:
     """Names wrap to fit a terminal, but no figure is ever cut, and a pipe gets whole lines."""
     if table.minor and _out.is_terminal and _out.width < _WIDTH_FOR_MINOR_COLUMNS:
         table = table.without(table.minor)
+    room = max(_out.width, _WIDTH_FOR_MINOR_COLUMNS)
+    table = _with_fitted_names(table, room - (_WATERFALL_WIDTH + _GAP) * table.is_waterfall)
     laid = rich.table.Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1)
     )

@@ -106,6 +106,8 @@ class Table(NamedTuple):
     picture: str = ""
     #: Whether the marks say when things happened, which no figure does. A terminal draws those too.
     is_waterfall: bool = False
+    #: A terminal that lacks room shortens each `Name` down to this length, and then wraps it.
+    shortest_name: int = NAME_LIMIT
 
     def without(self, heading: str) -> "Table":
         """Returns the table without the column of that heading."""

@@ -59,7 +59,7 @@ export function mendWidgets(Bokeh) {
   after("widgets/tables/data_table", "DataTableView._render_table", mendGrid);
   after("widgets/tables/data_table", "TableDataProvider.sort_data", putBlanksLast);
   // For the charts' tooltips and the tables' cells, which Python gives numbers to sort and draw by.
-  Object.assign(globalThis, { duration });
+  Object.assign(globalThis, { duration, timeTick });
 }
 
 /**
@@ -89,4 +89,14 @@ function duration(ms) {
   const digits = size >= 99.95 || !size ? 0 : size >= 9.995 ? 1 : 2;
   const format = { minimumFractionDigits: digits, maximumFractionDigits: digits };
   return `${value.toLocaleString("en", format)} ${unit}`;
+}
+
+/**
+ * Labels a tick of a time axis, in the unit that suits all its ticks and with every digit.
+ * @param {number} us
+ * @param {number[]} ticks
+ */
+function timeTick(us, ticks) {
+  const [value, unit] = Math.max(...ticks) >= 1000 ? [us / 1000, "ms"] : [us, "\u00b5s"];
+  return `${value.toLocaleString("en", { maximumFractionDigits: 6 })} ${unit}`;
 }

@@ -14,7 +14,6 @@ from pyengine.present.commands import advising, target_words
 from pyengine.present.model import NAME_LIMIT, Cell, Name, Row, Section, Table, Tone, time
 from pyengine.present.units import (
     MISSING,
-    cell_text,
     counted,
     duration,
     elided,
@@ -27,8 +26,8 @@ from pyengine.present.units import (
 #: A longer pass is listed as groups, unless the reader asks otherwise.
 MOST_IN_ORDER = 100
 
-_COLUMNS = 100
-_GAP = 2
+#: A row leaves the pipeline out of its name if the two together are longer.
+_CROWDED = 40
 _ESTIMATE = ("mean ms", "+/- 95%")
 _FIGURES = ("triangles", "instances", *_ESTIMATE, "share")
 
@@ -159,8 +158,8 @@ def _overview(passes: Sequence[PassDraws], live: Mapping[str, float] | None) -> 
         times = (*_estimate(item.alone), _estimate(item.fixed)[0])
         cells = [whole(draw_count(item)), whole(triangles), *times]
         rows.append(Row([Name(item.name), *cells, time((live or {}).get(item.name))]))
-    table = Table(["pass, replayed alone"], figures, rows)
-    return _fitted(table.without("live ms") if live is None else table)
+    table = Table(["pass, replayed alone"], figures, rows, shortest_name=0)
+    return table.without("live ms") if live is None else table
 
 
 def _table(item: PassDraws, by: str | None, live: Mapping[str, float] | None) -> Table:
@@ -168,7 +167,7 @@ def _table(item: PassDraws, by: str | None, live: Mapping[str, float] | None) ->
         return Row([name, note, "", "", "", *_estimate(value)], tone)
 
     draws = listed(item, by)
-    crowded = any(len(draw.name + draw.pipeline) > _COLUMNS * 0.4 for draw in draws)
+    crowded = any(len(draw.name + draw.pipeline) > _CROWDED for draw in draws)
     placed = any(draw.identity.source for draw in draws)
     rows, totals = [], []
     for draw in draws:
@@ -190,36 +189,14 @@ def _table(item: PassDraws, by: str | None, live: Mapping[str, float] | None) ->
         totals.append(Row(["in live frames", "", "", "", "", time(live.get(item.name))]))
     paint = "material" if any(draw.identity.material for draw in draws) else "pipeline"
     # The pass's own name goes in last, since it may be that of a column.
-    table = Table(["", paint, "source"], _FIGURES, rows, totals)
+    table = Table(["", paint, "source"], _FIGURES, rows, totals, shortest_name=0)
     if not placed:
         table = table.without("source")
     elif all(draw.instances in (None, draw.count) for draw in draws):
         table = table.without("instances")
-    return _fitted(table._replace(words=[plain(item.name, 24), *table.words[1:]]))
+    return table._replace(words=[plain(item.name, 24), *table.words[1:]])
 
 
 def _estimate(value: Estimate | None) -> tuple[Cell, Cell]:
     """A margin, since an interval would leave no room for names."""
     return (time(value.mean_ms), time(value.margin_ms)) if value else (time(None), time(None))
-
-
-def _fitted(table: Table) -> Table:
-    """With its names shortened until the lines fit. JSON has the names whole."""
-    headings = (*table.words, *table.figures)
-    least = list(map(len, headings))
-    widths = least[:]
-    for row in (*table.rows, *table.totals):
-        for at, cell in enumerate(row.cells):
-            widths[at] = max(widths[at], len(cell_text(cell)))
-            if not isinstance(cell, Name):
-                least[at] = max(least[at], len(cell_text(cell)))
-    for _ in range(sum(widths) + _GAP * (len(widths) - 1) - _COLUMNS):
-        if roomy := [at for at, width in enumerate(widths) if width > least[at]]:
-            # A row's own name gets twice the room of its pipeline's.
-            widths[max(roomy, key=lambda at: widths[at] * (2 if at else 1))] -= 1
-
-    def fit(cell: Cell, width: int) -> Cell:
-        return elided(plain(cell.text), width) if isinstance(cell, Name) else cell
-
-    rows = [row._replace(cells=list(map(fit, row.cells, widths))) for row in table.rows]
-    return table._replace(rows=rows)

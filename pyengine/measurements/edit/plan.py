@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pyengine.measurements.edit.changes import changes
 from pyengine.measurements.edit.copies import across_copies, added_time, compile_copies
+from pyengine.measurements.edit.difference import changed_lines
 from pyengine.measurements.edit.hangs import HangWatch
 from pyengine.measurements.edit.options import TryOptions
 from pyengine.measurements.edit.saved import TryResult
@@ -84,6 +85,7 @@ async def run(executor: Executor, asked: TryOptions, progress: Progress) -> TryR
             session.quality,
             frame.recorded.stream,
             frame.recorded.frames,
+            changed_lines(uses[0].code, asked.code),
         )
 
 

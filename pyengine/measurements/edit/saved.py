@@ -30,6 +30,16 @@ class Output:
 
 
 @dataclass(frozen=True, slots=True)
+class ChangedLines:
+    """One place in a shader that an edit changed. A text is empty for an addition or a removal."""
+
+    #: In the original, counted from 1.
+    line: int
+    old: str
+    new: str
+
+
+@dataclass(frozen=True, slots=True)
 class TryResult:
     """The time and the outputs of an edited shader, against those of the original."""
 
@@ -49,3 +59,5 @@ class TryResult:
     quality: ReplayQuality
     stream: str = ""
     frames: int = 1
+    #: Which edit it was. None in a result that version 0.1.0 saved.
+    edit: tuple[ChangedLines, ...] | None = None

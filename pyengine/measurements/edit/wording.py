@@ -8,7 +8,7 @@ from pyengine.present import conditions
 from pyengine.present.model import Block, Line, Name, Row, Section, Table, Terms, Tone
 from pyengine.present.units import counted, duration, elided, interval, shortened
 
-_MOST_ROWS = 120
+_MOST_ROWS, _MOST_PLACES = 120, 3
 _VERDICTS = {
     "faster": ("Faster", Tone.GOOD),
     "slower": ("Slower", Tone.BAD),
@@ -46,6 +46,8 @@ def verdict(result: TryResult) -> Line:
 def outcome(result: TryResult) -> list[Block]:
     """Returns the verdict, what the edit changed, and both times."""
     terms = {"Shader": result.shader, "Passes": shortened(", ".join(result.passes), 200)}
+    if edit := which_edit(result):
+        terms["Edit"] = edit
     for name, own in (("Original", result.original), ("Edited", result.edited)):
         terms[name] = f"{duration(own.mean_ms)} ({interval(own.ci95_ms)})" if own else "no time"
     changed = [output for output in result.outputs if output.changed]
@@ -57,6 +59,20 @@ def outcome(result: TryResult) -> list[Block]:
         ]
         blocks.append(Table(["output"], ["changed", "largest difference"], rows))
     return blocks
+
+
+def which_edit(result: TryResult) -> str:
+    """Returns the first lines that the edit changed, or "" if the result does not say."""
+    if not result.edit:
+        return "" if result.edit is None else "the same code as the original"
+    places = [
+        f"line {each.line} removed: {each.old}"
+        if not each.new
+        else f"line {each.line} {'is now' if each.old else 'added:'} {each.new}"
+        for each in result.edit
+    ]
+    more = " \N{MIDDLE DOT} and more" if places[_MOST_PLACES:] else ""
+    return " \N{MIDDLE DOT} ".join(elided(place, 120) for place in places[:_MOST_PLACES]) + more
 
 
 def changes(result: TryResult) -> Line:

@@ -6,19 +6,14 @@ from pyengine.measurements.tiles.layout import PlacedStage, PlacedSurface, bits,
 from pyengine.measurements.tiles.saved import Grid, Surface
 from pyengine.measurements.tiles.wording import doubt, method
 from pyengine.present.model import Section, Terms
-from pyengine.present.units import MICROSECONDS, MISSING, TIMES, counted, percent, shortened
+from pyengine.present.units import MISSING, TIMES, counted, duration, interval, percent, shortened
 
 _Rows = list[tuple[str, object]]
 
 
-def microseconds(ms: float) -> str:
-    """Returns a time in microseconds, with its unit."""
-    return f"{ms * 1000:,.{0 if abs(ms) >= 1 else 1 if abs(ms) >= 0.01 else 2}f} {MICROSECONDS}"
-
-
 def reading(time: Estimate | None) -> str:
     """Returns a time as text, or why there is none to show."""
-    return microseconds(time.mean_ms) if time and time.above_noise else doubt(time) or MISSING
+    return duration(time.mean_ms) if time and time.above_noise else doubt(time) or MISSING
 
 
 def describe(placed: PlacedSurface) -> str:
@@ -134,15 +129,15 @@ def _stage_rows(surface: Surface, stage: PlacedStage) -> _Rows:
 
 
 def _position(start_ms: float, end_ms: float) -> _Rows:
-    return [("Start, end", f"{microseconds(start_ms)} to {microseconds(end_ms)}, as laid out")]
+    return [("Start, end", f"{start_ms:,.3f} to {end_ms:,.3f} ms, as laid out")]
 
 
 def _interval(time: Estimate | None) -> str:
-    return " to ".join(map(microseconds, time.ci95_ms)) if time else MISSING
+    return interval(time.ci95_ms) if time else MISSING
 
 
 def _with_margin(time: Estimate) -> str:
-    return f"{microseconds(time.mean_ms)} \N{PLUS-MINUS SIGN} {microseconds(time.margin_ms)}"
+    return f"{duration(time.mean_ms)} \N{PLUS-MINUS SIGN} {duration(time.margin_ms)}"
 
 
 def _bin_size(grid: Grid) -> str:

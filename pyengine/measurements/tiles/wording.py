@@ -1,18 +1,34 @@
 """Words for the result of `tiles`: the time of each tile, and of each stage of a pass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.model import WorkKind
-from pyengine.measurements.tiles.layout import sum_over_unsplit
+from pyengine.measurements.tiles.layout import hottest_ms, sum_over_unsplit
 from pyengine.measurements.tiles.saved import Bin, Grid, StageType, Surface, TilesResult
 from pyengine.present import conditions
-from pyengine.present.model import ESTIMATE, NAME_LIMIT, Block, Row, Section, Table, Tone, estimate
-from pyengine.present.units import MISSING, cell_text, duration, elided, shortened
+from pyengine.present.commands import advising, target_words
+from pyengine.present.model import (
+    ESTIMATE,
+    NAME_LIMIT,
+    Block,
+    Name,
+    Row,
+    Section,
+    Table,
+    Tone,
+    estimate,
+    time,
+)
+from pyengine.present.units import MISSING, cell_text, counted, duration, elided, shortened
 
 #: Five points of viridis, whose lightness rises steadily, so that it reads with any colour vision.
 _HEAT_STOPS = ((68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37))
+
+#: Of a frame with more passes, only the costliest render passes are shown in full.
+_MOST_UNFOLDED, _MOST_DETAILED, _MOST_BRIEF = 12, 3, 20
+_LONGEST_IN_US_MS = 10
 
 _METHODS = {
     StageType.LOAD_COLOR: "less the same with its colour cleared instead of loaded",
@@ -28,17 +44,47 @@ _METHODS = {
 def sections(recorder: Recorder, result: TilesResult) -> Iterator[Section]:
     """Yields what the command prints."""
     yield conditions.of_replay(recorder, result)
-    for surface in result.surfaces:
+    detailed, others = _folded(result)
+    for surface in detailed:
         yield Section(_title(surface), list(_map(surface.grids[-1])) if surface.grids else [])
         if surface.grids:
             yield Section("", [_totals(surface)])
+    if others:
+        yield _in_brief(others)
+        if drawn := next((each for each in others if each.grids), None):
+            text = "Any pass can be traced alone, for its map."
+            yield Section(
+                "", [advising(text, target_words(recorder), "tiles", f"--pass={drawn.name}")]
+            )
 
 
 def saved(result: TilesResult) -> Iterator[Section]:
     """Yields the result as a capture's report shows it: without the maps, which are long."""
     yield Section("", conditions.replay_notes(result.quality))
-    for surface in result.surfaces:
+    detailed, others = _folded(result)
+    for surface in detailed:
         yield Section(_title(surface), [_totals(surface)] if surface.grids else [])
+    if others:
+        yield _in_brief(others)
+
+
+def _folded(result: TilesResult) -> tuple[Sequence[Surface], Sequence[Surface]]:
+    """Returns the passes to show in full, and the others. A long frame's go costliest first."""
+    if len(result.surfaces) <= _MOST_UNFOLDED:
+        return result.surfaces, ()
+    by_cost = sorted(result.surfaces, key=lambda each: -each.alone.mean_ms if each.alone else 0)
+    detailed = [each for each in by_cost if each.grids][:_MOST_DETAILED]
+    return detailed, [each for each in by_cost if each not in detailed]
+
+
+def _in_brief(surfaces: Sequence[Surface]) -> Section:
+    rows = [Row([Name(each.name), each.kind, *estimate(each.alone)]) for each in surfaces]
+    if rest := surfaces[_MOST_BRIEF:]:
+        times = [each.alone.mean_ms for each in rest if each.alone]
+        total = time(sum(times) if len(times) == len(rest) else None)
+        rows[_MOST_BRIEF:] = [Row([f"{len(rest):,} cheaper, in all", "", total])]
+    title = f"{counted(len(surfaces), 'other pass', 'es')}, each replayed alone"
+    return Section(title, [Table(["pass", "kind"], ESTIMATE, rows)])
 
 
 def one_line(recorder: Recorder, result: TilesResult) -> str:
@@ -79,17 +125,23 @@ def _title(surface: Surface) -> str:
 
 def _map(grid: Grid) -> Iterator[Block]:
     lines = [grid.bins[at : at + grid.columns] for at in range(0, len(grid.bins), grid.columns)]
-    rows = [Row([str(line[0].y), *map(_microseconds, line)]) for line in lines]
-    yield "In microseconds a tile, net of fixed cost:"
+    unit, per_ms = map_unit(grid)
+    rows = [Row([str(line[0].y), *(_figure(bin, per_ms) for bin in line)]) for line in lines]
+    yield f"In {unit} a tile, net of fixed cost:"
     yield Table(["y \\ x"], [str(bin.x) for bin in lines[0]], rows)
     if any(bin.time and not bin.time.above_noise for bin in grid.bins):
         yield "~ cannot be told from noise."
 
 
-def _microseconds(bin: Bin) -> str:
+def map_unit(grid: Grid) -> tuple[str, int]:
+    """Returns the name of the unit that suits the tiles, and how many of it make a millisecond."""
+    return ("milliseconds", 1) if hottest_ms(grid) >= _LONGEST_IN_US_MS else ("microseconds", 1000)
+
+
+def _figure(bin: Bin, per_ms: int) -> str:
     if bin.time is None:
         return MISSING
-    value, mark = bin.time.mean_ms * 1000, "" if bin.time.above_noise else "~"
+    value, mark = bin.time.mean_ms * per_ms, "" if bin.time.above_noise else "~"
     return f"{mark}{value:.{0 if abs(value) >= 100 else 1}f}"
 
 

@@ -43,5 +43,5 @@ def test_tab_and_report_give_one_time_for_the_pass_alone():
     result = TilesResult(1, (surface,), ReplayQuality())
     in_tab = markup([facts(lay_out([surface])[0], None, as_stage=False)])
     in_report = markup(list(tiles.saved(result)))
-    assert "2,500" in in_tab and "2.50" in in_report
-    assert "3,750" not in in_tab and "3.75" not in in_report
+    assert "2.50 ms" in in_tab and "2.50" in in_report
+    assert "3.75" not in in_tab and "3.75" not in in_report

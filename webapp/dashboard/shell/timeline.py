@@ -1,6 +1,6 @@
 """What the timelines share: bars along a time axis that zooms and pans, named as room allows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from bokeh.events import RangesUpdate
@@ -33,6 +33,8 @@ class TimeChart:
         self.narrowest_px = NARROWEST_PLOT_PX
         #: The left, right, height and name of each bar that has a name written on it.
         self._named: Iterable[tuple[float, float, float, str]] = ()
+        #: Shortens a name that its bar has no room for.
+        self._cut: Callable[[str, int], str] = units.elided
         self._labels = ColumnDataSource({"x": [], "y": [], "text": []}, name=f"{name}-names")
 
     def _add_names(self) -> None:
@@ -61,5 +63,5 @@ class TimeChart:
         for left, right, y, name in self._named:
             room = int((min(right, end) - max(left, start)) / character) - 1
             if room >= 3:
-                labels.append((max(left, start), y, units.elided(" ".join(name.split()), room)))
+                labels.append((max(left, start), y, self._cut(" ".join(name.split()), room)))
         theme.fill(self._labels, labels)

@@ -78,10 +78,11 @@ def of_statistics(state: DashboardState) -> str:
 def of_results(state: DashboardState, kinds: Sequence[str]) -> str:
     """Returns a note that a shown result of these kinds is of other work, or "" if none is."""
     on_show = latest(state.shown.recorder.measurements, kinds)
-    return next(filter(None, (_of_result(state, each) for each in on_show)), "")
+    return next(filter(None, (of_result(state, each) for each in on_show)), "")
 
 
-def _of_result(state: DashboardState, measurement: Measurement) -> str:
+def of_result(state: DashboardState, measurement: Measurement) -> str:
+    """Returns a note that this result is of other work than is in view, or "" if it is not."""
     shown, used = state.shown, setting_of(measurement)
     if (stream_id := stream_id_of(measurement)) and not shown.shows(stream_id):
         stream = find_stream(shown.recorder, stream_id)

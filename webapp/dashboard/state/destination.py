@@ -5,6 +5,9 @@ from typing import Protocol, runtime_checkable
 
 from pyengine.capture.location import CodeLocation
 
+#: The `aspect` for the Tiles tab's heatmap of layers, and for tuning a kernel in the Shader tab.
+OVERDRAW, TUNING = "overdraw", "tuning"
+
 
 @dataclass(frozen=True, slots=True)
 class Destination:
@@ -19,7 +22,7 @@ class Destination:
     draw: str | None = None
     #: The place in its pass of that object's first draw.
     first_draw: int | None = None
-    #: What to show of it, where a tab has a choice: a shader's stage, or a kind of heatmap.
+    #: What to show of it, where a tab has a choice: a shader's stage, or one of the above.
     aspect: str | None = None
     function: CodeLocation | None = None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyengine.capture import codec
-from pyengine.protocol import CancelJob, Command, JobDone, JobFailed, JobProgress, StartJob
+from pyengine.protocol import CancelJob, Command, JobDone, JobFailed, JobProgress, Problem, StartJob
 
 
 @dataclass(slots=True)
@@ -27,6 +27,8 @@ class Jobs:
 
     def __init__(self, send: Callable[[Command], None]) -> None:
         self.running: RunningJob | None = None
+        #: The name of the last job that failed, and its problem.
+        self.failure: tuple[str, Problem] | None = None
         self._send = send
         self._started = 0
 
@@ -58,5 +60,7 @@ class Jobs:
             job.partial = job.partial if report.partial is None else report.partial
             return
         self.running = None
-        if isinstance(report, JobDone) and report.result is not None:
+        if isinstance(report, JobFailed):
+            self.failure = job.name, report.problem
+        elif report.result is not None:
             job.on_done(report.result)

@@ -89,6 +89,11 @@ class LiveSource:
                 self.problems.add(Problem(ProblemCause.BAD_INPUT, message))
         self._changed()
 
+    def forget_failure_of(self, job_name: str) -> None:
+        """Takes the banner down if it is about a job of this name, whose input has been undone."""
+        if self.jobs.failure == (job_name, self.problems.shown):
+            self.complain(None)
+
     def wanted(self, report: protocol.Report) -> protocol.Report:
         """Returns the report without the frames that switching timing off has abandoned."""
         if not (self._switched_off and isinstance(report, protocol.Frames)):

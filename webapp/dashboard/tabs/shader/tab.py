@@ -12,9 +12,12 @@ from pyengine.measurements.lines.saved import LINES, MAX_CODE_BYTES, LinesResult
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.picture import PictureChart
 from webapp.dashboard.shell.view import button, on_enter, update
+from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.state.destination import TUNING, Destination
 from webapp.dashboard.state.results import Decoded, latest
 from webapp.dashboard.tabs.shader import captions
+from webapp.dashboard.tabs.shader.trials import Trials
 from webapp.dashboard.tabs.shader.tuning import Tuning
 
 _COSTLIEST = "costliest"
@@ -28,6 +31,7 @@ class ShaderTab:
         self._state = state
         self._lines = Decoded(LINES, LinesResult, "listing")
         self._tried = Decoded(TRY, TryResult, "trial")
+        self._trials = Trials(state)
         #: What the editor was last filled with.
         self._code = ""
         #: The editor's text at the latest trial made here, and that trial's frame.
@@ -44,7 +48,7 @@ class ShaderTab:
         self._caption = theme.html_pane("caption", margin=(6, 0))
         self._note = theme.html_pane("caption", margin=(4, 0, 0, 0))
         self._listing = theme.html_pane("listing", sizing_mode="stretch_both")
-        self._outcome = theme.html_pane("caption", margin=(4, 4))
+        self._outcome = theme.html_pane("caption trials", margin=(4, 4))
         self._editor = pn.widgets.TextAreaInput(
             label="Edited shader",
             max_length=MAX_CODE_BYTES,
@@ -90,23 +94,40 @@ class ShaderTab:
             if result.code != self._code:
                 self._code = result.code
                 self._editor.value = self._edits.get(result.code, result.code)
-        new_trial = self._tried.follow(measurements)
+        self._tried.follow(measurements)
         tried = self._tried.result
         doubts = filter(None, (self._lines.complaint, self._tried.complaint, refusal))
         tuned = self._tuning.refresh()
         caption = captions.caption(result, tried, " ".join(doubts))
         update(self._caption, object=caption, visible=not tuned)
         update(self._note, object=captions.note(result), visible=not tuned)
-        if not (tried and result and tried.shader == result.shader):
-            tried = None
-        if new_trial or new_lines:
-            self._show_difference(tried)
+        trials = self._trials.of(result.shader) if result else []
+        tried = trials[0].result if trials else None
+        self._show_difference(tried)
         code, frame = self._tried_with
         edited = bool(tried and tried.frame == frame and code != self._edits.get(self._code))
-        update(self._outcome, object=captions.outcome(tried, edited_since=edited))
+        update(self._outcome, object=captions.outcome(trials, edited_since=edited))
         update(self._views, visible=bool(result) and not tuned)
         update(self._time, disabled=bool(refusal))
         update(self._try, disabled=bool(refusal))
+
+    def open_at(self, destination: Destination) -> None:
+        """Times the lines of an object's shader, unless they are on show, or tunes a kernel."""
+        if destination.aspect == TUNING:
+            self._tuning.tune(destination.draw)
+            return
+        self._pass.value, self._draw.value = destination.pass_name or "", destination.draw or ""
+        self._stage.value = destination.aspect or ""
+        shown = self._lines.result
+        is_shown = (
+            shown
+            and self._views.visible
+            and shown.pass_name == destination.pass_name
+            and destination.draw in (shown.identity.choice, shown.draw)
+            and destination.aspect in (None, *(line.stage for line in shown.lines))
+        )
+        if not is_shown or age.of_results(self._state, [LINES]):
+            self._start_lines()
 
     def _show_difference(self, tried: TryResult | None) -> None:
         picture = captions.difference(tried) if tried else None
@@ -121,6 +142,7 @@ class ShaderTab:
 
     def _revert(self) -> None:
         self._editor.value = self._code
+        self._state.source.forget_failure_of(TRY)
 
     def _start_lines(self) -> None:
         names = ((field.value or "").strip() or None for field in (self._pass, self._draw))

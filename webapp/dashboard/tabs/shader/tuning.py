@@ -48,6 +48,11 @@ class Tuning:
         update(self._start, disabled=bool(self._state.replay_refusal))
         return bool(tuned)
 
+    def tune(self, kernel: str | None) -> None:
+        """Names a kernel in its field, and tunes it."""
+        self._kernel.value = kernel or ""
+        self._tune()
+
     def _tune(self) -> None:
         constants = re.split(r"[\s,;]+(?=\w+\s*=)", (self._constants.value or "").strip())
         kernel, shown = (self._kernel.value or "").strip() or None, self._state.shown

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from bokeh.models import ColumnDataSource, HoverTool, LinearColorMapper
 
-from pyengine.measurements.tiles.facts import microseconds, reading
+from pyengine.measurements.tiles.facts import reading
 from pyengine.measurements.tiles.layout import PlacedSurface, heat_ms, hottest_ms
 from pyengine.measurements.tiles.saved import Bin
 from pyengine.measurements.tiles.wording import heat_palette
+from pyengine.present.units import duration
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.layers import LayerImage
 from webapp.dashboard.shell.picture import PictureChart
@@ -58,7 +59,7 @@ class TileBrowser(PictureChart):
         self._tiles.visible = not overdraw
         legend = _legend_markup(f"{most:,}", "layers, after the depth test") if most else ""
         if grid and not overdraw:
-            legend = _legend_markup(microseconds(top_ms), "a bin, net of fixed cost; noise as 0")
+            legend = _legend_markup(duration(top_ms), "a bin, net of fixed cost; noise as 0")
         update(self.legend, object=legend)
 
     def select(self, index: int | None) -> None:

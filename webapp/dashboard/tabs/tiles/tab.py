@@ -13,7 +13,9 @@ from pyengine.present.conditions import replay_notes
 from pyengine.present.html import markup, remarks
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
+from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.state.destination import OVERDRAW, Destination
 from webapp.dashboard.state.results import Decoded
 from webapp.dashboard.tabs.tiles.browser import TileBrowser
 from webapp.dashboard.tabs.tiles.selection import Selection
@@ -37,6 +39,8 @@ class TilesTab:
         #: The place in the trace of the surface in the browser.
         self._browsed: int | None = None
         self._side = _DEFAULT_SIDE
+        #: The pass to select as soon as a trace has it.
+        self._wanted_pass: str | None = None
         self._timeline = TileTimeline(self._select)
         self._browser = TileBrowser(self._select_bin, _OPACITY)
         self._trace = button("Trace", self._start, color="primary")
@@ -101,6 +105,16 @@ class TilesTab:
             update(widget, disabled=not self._layout)
         update(self._caption, object=self._caption_markup(refusal))
 
+    def open_at(self, destination: Destination) -> None:
+        """Selects a pass, and traces the frame first if no trace of the present work has it."""
+        self._heat.value = _OVERDRAW if destination.aspect == OVERDRAW else _TIME
+        self._wanted_pass = destination.pass_name
+        traced = any(each.surface.name == self._wanted_pass for each in self._layout)
+        if traced and (self._state.replay_refusal or not age.of_results(self._state, [TILES])):
+            self._draw()
+        else:
+            self._start(self._wanted_pass)
+
     def _follow(self) -> bool:
         job = self._state.source.jobs.running
         if job and job.name == TILES and job.partial and not self._state.shown.opened:
@@ -132,6 +146,9 @@ class TilesTab:
         elif selection and before[selection.surface].grid != self._layout[selection.surface].grid:
             # The same number is another bin in another grid.
             selection = Selection(selection.surface)
+        for index, surface in enumerate(surfaces):
+            if surface.name == self._wanted_pass:
+                selection, self._wanted_pass = Selection(index), None
         self._selection, self._browsed = selection, None
         self._show_selection()
 
@@ -175,7 +192,7 @@ class TilesTab:
             if stream and not self._state.shown.shows(stream):
                 origin += f" of stream {units.escaped(stream, 40)}"
             parts = [
-                f"<b>Tile Timeline</b> of {origin}, in {units.MICROSECONDS}. "
+                f"<b>Tile Timeline</b> of {origin}. "
                 "Positions are laid out from replays, and are not timestamps."
             ]
             shown = [max(p.grid.columns, p.grid.rows) for p in self._layout if p.grid]
@@ -188,8 +205,8 @@ class TilesTab:
             parts.append(f"<em>{units.escaped(refusal)}</em>")
         return " ".join(parts)
 
-    def _start(self) -> None:
-        self._state.replay(TILES, TilesOptions(None, (self._side, self._side), overdraw=True))
+    def _start(self, pass_name: str | None = None) -> None:
+        self._state.replay(TILES, TilesOptions(pass_name, (self._side, self._side), overdraw=True))
 
     def _set_side(self, side: int) -> None:
         self._side = side

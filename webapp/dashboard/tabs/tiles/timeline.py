@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, NumeralTickFormatter
+from bokeh.models import ColumnDataSource, CustomJSTickFormatter, FixedTicker, HoverTool
 
 from pyengine.measurements.tiles.facts import describe, reading
 from pyengine.measurements.tiles.layout import PlacedSurface, heat_ms, hottest_ms
@@ -68,13 +68,15 @@ class TileTimeline(TimeChart):
         height = round(_AXIS_PX + _STAGES[1] * _UNIT_PX)
         super().__init__("tile-timeline-chart", _CHARACTER_PX, height=height)
         self._on_select = on_select
+        # A surface's description begins with its name.
+        self._cut = units.shortened
         self._boxes: list[_Box] = []
         self._bars = ColumnDataSource(_columns([]), name="tile-timeline")
         self._dots = ColumnDataSource(_dot_columns([]), name="tile-stages")
         self._selected = ColumnDataSource(_columns([]), name="tile-timeline-selection")
         plot = self.plot
         plot.y_range.update(start=_STAGES[1] + 0.05, end=0)
-        plot.xaxis.formatter = NumeralTickFormatter(format="0,0.[00]")
+        plot.xaxis.formatter = CustomJSTickFormatter(code="return timeTick(tick, ticks)")
         titles = {"Surfaces": _SURFACES, "Bins": _BINS, "Stages": _STAGES}
         middles = {round(sum(row) / 2, 2): title for title, row in titles.items()}
         plot.yaxis.update(ticker=FixedTicker(ticks=list(middles)), major_label_overrides=middles)
