@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from pyengine import __version__ as __version__
 
 _MODULES = {
+    "_bisect.function": ("bisect",),
+    "_bisect.result": ("Bisection",),
     "_capture": ("Capture", "load_capture"),
     "_record": ("record",),
     "_errors": ("CaptureError", "Error", "InputError"),
@@ -37,6 +39,8 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from gpulens._bisect.function import bisect as bisect
+    from gpulens._bisect.result import Bisection as Bisection
     from gpulens._capture import Capture as Capture
     from gpulens._capture import load_capture as load_capture
     from gpulens._compare import Comparison as Comparison

@@ -19,6 +19,8 @@ DEFAULT_FRAMES = 300
 SCENE_WARMUP_FRAMES = 10
 #: The longest that the targets of `compare` and `sweep` take turns.
 DEFAULT_SECONDS = 60
+#: The longest that `bisect` waits for one build.
+BUILD_TIMEOUT_S = 900
 
 _Path = Path | str | PathLike[str] | None
 #: As in (1280, 720) or "1280x720".
@@ -93,8 +95,8 @@ class OptionsForGate(TypedDict):
         Sequence[str] | str | None,
         Help(
             "Gate on these alone: passes, total, slowdown (a clearly slower frame, run or "
-            "CPU time), frame, run, cpu, draws, triangles, memory, memory-growth, errors, or "
-            "another counted row. By default passes,total,slowdown.",
+            "CPU time), frame, run, cpu, draws, triangles, memory, memory-growth, errors, "
+            "hitches, startup, or another counted row. By default passes,total,slowdown.",
             "NAME",
         ),
     ]

@@ -1,0 +1,63 @@
+"""Builds and compares the commits that a search asks about, and keeps the outcomes."""
+
+import dataclasses
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from gpulens._bisect.builds import BuildError, Builds
+from gpulens._bisect.levels import may_have_grown
+from gpulens._bisect.repository import Commit, Repository
+from gpulens._bisect.search import Verdict
+from gpulens._compare import Comparison, compare, comparison_of
+from gpulens._listener import note
+from gpulens._options import DEFAULT_SECONDS
+from pyengine.compare.gate import Gate
+
+#: How many times as long a comparison may take after one that was undecided.
+_LONGER = 3
+
+
+class BuildMeasurer:
+    """The search's `Measurer` for a real repository."""
+
+    def __init__(
+        self, repository: Repository, builds: Builds, arguments: Mapping[str, Any]
+    ) -> None:
+        """`arguments` are those of `compare`."""
+        self._repository, self._builds, self._arguments = repository, builds, arguments
+        #: The latest of each pair.
+        self.comparisons: dict[tuple[Commit, Commit], Comparison] = {}
+
+    def compare(self, a: Commit, b: Commit, *, longer: bool) -> Gate:
+        if longer:
+            note(f"{b.short} is in doubt, so it is measured for longer.")
+        return Gate(self.comparison(a, b, longer=longer).gate or Gate.UNDECIDED)
+
+    def comparison(self, a: Commit, b: Commit, *, longer: bool, why: bool = False) -> Comparison:
+        """Builds both commits if need be, and returns their comparison."""
+        seconds = (self._arguments["seconds"] or DEFAULT_SECONDS) * (_LONGER if longer else 1)
+        arguments = {**self._arguments, "seconds": seconds, "why": why}
+        found = compare(self._page_of(a), self._page_of(b), **arguments)
+        # The worktrees' paths will mean nothing once they are deleted.
+        outcome = dataclasses.replace(found._outcome, a=a.short, b=b.short)
+        events = [each for each in found.notes if each not in outcome.comparison.notes]
+        self.comparisons[a, b] = comparison_of(outcome, gating=True, notes=events)
+        return self.comparisons[a, b]
+
+    def may_have_grown(self, base: Commit, a: Commit, b: Commit) -> bool:
+        return may_have_grown(*(self.comparisons[base, c]._outcome.comparison for c in (a, b)))
+
+    def keep_only(self, commits: Collection[Commit]) -> None:
+        self._builds.keep_only(commits)
+
+    def merged_branch(self, before: Commit, merge: Commit) -> Sequence[Commit]:
+        return self._repository.merged_branch(before, merge)
+
+    def tell(self, commit: Commit, verdict: Verdict) -> None:
+        note(f"{commit.short} is {verdict}: {commit.subject[:70]}")
+
+    def _page_of(self, commit: Commit) -> str:
+        try:
+            return self._builds.page_of(commit)
+        except BuildError as error:
+            raise BuildError(f"{commit.short} gave no page. {error}") from None

@@ -1,0 +1,76 @@
+"""`gpulens bisect`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gpulens._cli.exit_status import ExitStatus
+from gpulens._cli.options import ForceOption, JsonOption, output_file
+from gpulens._listener import note
+from gpulens._options import BUILD_TIMEOUT_S, Options, OptionsForGate
+from gpulens._output.terminal import show, show_json
+from pyengine.compare.gate import Gate
+
+if TYPE_CHECKING:
+    from gpulens._output.destination import Destination
+
+
+def bisect(
+    commits: Annotated[
+        str, typer.Argument(metavar="GOOD..BAD", help="A fast commit, and a later, slower one.")
+    ],
+    page: Annotated[
+        str, typer.Option(metavar="DIR", help="The folder or .html file that the build makes.")
+    ],
+    build: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COMMAND", help="Builds a fresh checkout, as in 'npm ci && npm run build'."
+        ),
+    ] = None,
+    every: Annotated[
+        bool, typer.Option("--all", help="Measure every commit, and chart the trend.")
+    ] = False,
+    build_timeout: Annotated[
+        float, typer.Option(metavar="S", help="Skip a commit whose build takes longer.")
+    ] = BUILD_TIMEOUT_S,
+    *,
+    judging: OptionsForGate,
+    as_json: JsonOption = False,
+    output: Annotated[Path | None, output_file("Also write an .html report.")] = None,
+    force: ForceOption = False,
+    options: Options,
+) -> None:
+    """Find the commit that made a page slower, and say why."""
+    from gpulens._bisect import function
+    from gpulens._cli.outputs import input_files, parse_output
+    from gpulens._output.deliver import save_then_print
+    from gpulens._output.files import write_page
+    from gpulens._output.formats import Format
+    from pyengine.capture import codec
+
+    destination = parse_output(output, [Format.REPORT], force, input_files([page], None))
+    result = function.bisect(
+        commits,
+        page=page,
+        build=build,
+        all=every,
+        build_timeout=build_timeout,
+        **judging,
+        **options,
+    )
+
+    def save(destination: "Destination") -> None:
+        write_page(result._page(), destination)
+        note(f"Saved a report to {destination.path}")
+
+    def print_result() -> None:
+        if as_json:
+            show_json(codec.encode(result))
+        else:
+            show(result._sections())
+
+    save_then_print(destination, save, print_result)
+    if not result.culprits and result.overall.gate == Gate.UNDECIDED:
+        raise typer.Exit(ExitStatus.UNDECIDED)
