@@ -11,11 +11,11 @@ import msgspec
 from gpulens._options import Options, declared
 from pyengine.measurements.registry import Entry
 
-#: The options that a caller may give. Any other, such as a browser's path, flags or profile, or a
-#: file of steps, could run a program or write anywhere: only whoever starts the server gives those.
+#: The options that a caller may give. Others, such as a browser's path or profile, steps or an
+#: expression, could run a program or write anywhere: only whoever starts the server gives those.
 _FOR_CALLERS = (
-    *("gpu", "stock_clock", "size", "root", "viewport", "timeout", "time_steps"),
-    *("wait_for_selector", "wait_for_expression"),
+    *("gpu", "stock_clock", "size", "root"),
+    *("viewport", "timeout", "time_steps", "wait_for_selector"),
 )
 
 
@@ -44,10 +44,8 @@ def of_group(group: type) -> dict[str, Parameter]:
 
 def for_callers(fixed: Mapping[str, object]) -> dict[str, Parameter]:
     """Returns the page's and the browser's options that are left open by the server's own."""
-    # With these the page has the user's logins, which a caller's JavaScript could use.
-    closed = {*fixed, *["wait_for_expression"] * bool({"cdp", "profile"} & set(fixed))}
     every = of_group(Options)
-    return {name: every[name] for name in _FOR_CALLERS if name not in closed}
+    return {name: every[name] for name in _FOR_CALLERS if name not in fixed}
 
 
 def of_measurement(entry: Entry) -> dict[str, Parameter]:
@@ -67,7 +65,7 @@ def _parameter(kind: Any, help: str, metavar: str | None, is_required: bool = Fa
 
 
 def schema(parameters: Mapping[str, Parameter]) -> dict[str, Any]:
-    """Returns the JSON Schema of a tool's arguments, with no references, which few clients follow."""
+    """Returns the JSON Schema of a tool's arguments, with no `$ref`: few clients follow one."""
 
     def described(parameter: Parameter) -> dict[str, Any]:
         found = msgspec.json.schema(str if parameter.kind is Path else parameter.kind)

@@ -108,8 +108,8 @@ def serve(folder: Path, options: Mapping[str, object]) -> None:
     server = make_server(workspace, fixed, calls)
 
     async def talk() -> None:
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
 
     def run() -> None:
         try:

@@ -11,7 +11,7 @@ from pathlib import Path
 from gpulens._arguments import required, target_text
 from gpulens._errors import InputError
 from gpulens._sources.page.location import is_remote, local_page, split_local
-from gpulens._sources.target import has_own_scheme, split_scene_file
+from gpulens._sources.target import split_scene_file
 from pyengine.scenes import SCENE_NAMES
 
 RESULTS = "gpulens-results"
@@ -40,7 +40,7 @@ class Workspace:
     def target(self, name: str, given: object) -> str:
         """Returns a URL, a demo scene, or a page or a capture that is in the folder."""
         text = target_text(given, name)
-        if is_remote(text) or has_own_scheme(text) or is_demo(text):
+        if is_remote(text) or is_demo(text):
             return text
         self.path(name, text.partition("?")[0])
         if split_scene_file(text):

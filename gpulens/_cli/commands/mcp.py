@@ -12,9 +12,8 @@ from gpulens._options import Options
 
 def mcp(
     folder: Annotated[
-        Path,
-        typer.Option(metavar="DIR", help="The only folder that tools read from and write in."),
-    ] = Path(),
+        str, typer.Option(metavar="DIR", help="The only folder that tools read from and write in.")
+    ] = ".",
     *,
     options: Options,
 ) -> None:
@@ -30,4 +29,4 @@ def mcp(
         )
     from gpulens._mcp.server import serve
 
-    serve(folder.expanduser(), options)
+    serve(Path(folder).expanduser(), options)

@@ -23,6 +23,8 @@ from pyengine.measurements.registry import MEASUREMENTS
 from pyengine.present.model import Row, Section, Table, Tone
 from tests.unit.released.stand_ins import SAVED, TARGET, measuring
 
+FOR_THE_SERVER = ("browser", "browser_flag", "steps", "wait_for_expression", "profile", "cdp")
+
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
@@ -69,7 +71,7 @@ def test_every_measurement_is_a_tool_with_its_own_options_and_none_that_runs_a_p
     for schema in schemas.values():
         jsonschema.Draft202012Validator.check_schema(schema)
         assert "$ref" not in json.dumps(schema)
-        assert not {"browser", "browser_flag", "steps", "profile", "cdp"} & {*schema["properties"]}
+        assert not {*FOR_THE_SERVER} & {*schema["properties"]}
     assert set(schemas["lines"]["properties"]["stage"]["enum"]) == {"vertex", "fragment", "compute"}
 
 
@@ -110,7 +112,7 @@ def test_message_from_a_page_is_marked_as_data_and_cannot_close_the_mark(started
     [
         *(
             ("why", {name: "x"}, "is no argument")
-            for name in ("browser", "browser_flag", "steps", "profile", "cdp", "output")
+            for name in (*FOR_THE_SERVER, "output")
         ),
         ("why", {"target": None}, "is missing"),
         ("why", {"seconds": "soon"}, "Give a number"),
@@ -142,9 +144,9 @@ def test_call_is_refused_before_anything_starts(folder, started, tool, arguments
     assert result.is_error and message in result.content[0].text and not started
 
 
-def test_server_options_hold_and_a_profile_takes_the_callers_javascript_away(started, folder):
+def test_server_options_hold_for_every_call(started, folder):
     fixed = {"gpu": "software", "profile": folder / "profile"}
-    for extra in ({"gpu": "fast"}, {"wait_for_expression": "1"}, {}):
+    for extra in ({"gpu": "fast"}, {}):
         ask("call_tool", "draws", {"target": TARGET} | extra, **fixed)
     ((setup, _),) = started
     assert setup.browser.software and setup.browser.profile == folder / "profile"
