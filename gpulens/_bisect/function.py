@@ -127,7 +127,7 @@ def _explained(step: Step, measurer: BuildMeasurer, repository: Repository) -> R
     before, after = step.before, step.suspects[-1]
     measurer.keep_only([before, after])
     try:
-        measurer.comparison(before, after, longer=False, why=True)
+        measurer.explain(before, after)
     except Error as error:
         note(f"Why {after.short} is slower is not known. {error}")
     suspects = [commit.hash for commit in step.suspects]

@@ -27,13 +27,20 @@ class BuildMeasurer:
         self._repository, self._builds, self._arguments = repository, builds, arguments
         #: The latest of each pair.
         self.comparisons: dict[tuple[Commit, Commit], Comparison] = {}
+        self._doubted: set[Commit] = set()
 
     def compare(self, a: Commit, b: Commit, *, longer: bool) -> Gate:
         if longer:
             note(f"{b.short} is in doubt, so it is measured for longer.")
-        return Gate(self.comparison(a, b, longer=longer).gate or Gate.UNDECIDED)
+            self._doubted.add(b)
+        return Gate(self._comparison(a, b, longer=longer).gate or Gate.UNDECIDED)
 
-    def comparison(self, a: Commit, b: Commit, *, longer: bool, why: bool = False) -> Comparison:
+    def explain(self, a: Commit, b: Commit) -> None:
+        """Compares the commits for as long as B's verdict took, and asks what grew."""
+        note(f"Finding out why {b.short} is slower.")
+        self._comparison(a, b, longer=b in self._doubted, why=True)
+
+    def _comparison(self, a: Commit, b: Commit, *, longer: bool, why: bool = False) -> Comparison:
         """Builds both commits if need be, and returns their comparison."""
         seconds = (self._arguments["seconds"] or DEFAULT_SECONDS) * (_LONGER if longer else 1)
         arguments = {**self._arguments, "seconds": seconds, "why": why}

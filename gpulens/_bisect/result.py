@@ -18,6 +18,7 @@ from pyengine.present.units import MISSING, counted, shortened
 
 _TONES = {Verdict.BAD: Tone.BAD, Verdict.UNCLEAR: Tone.DOUBT, Verdict.SKIPPED: Tone.DOUBT}
 _MOST_LISTED = 5
+_INTERVAL = "95% interval"
 
 
 @dataclass(frozen=True)
@@ -118,11 +119,14 @@ class Bisection(_Kept):
         shown = {each.commit for each in urgent[:MAX_ROWS]}
         top = max((level.height or 0 for level in self._levels.values()), default=0) or 1
         rows = [self._row(each, top) for each in tested if each.commit in shown]
-        figures = (shortened(self.figure, 30), "change")
+        figures = (shortened(self.figure, 30), "change", _INTERVAL)
         words = ("commit", "subject", "verdict")
-        yield Table(words, figures, rows, lead="change", picture="trend", is_waterfall=True)
+        table = Table(words, figures, rows, lead="change", picture="trend", is_waterfall=True)
         if self.unit == "ms":
+            yield table._replace(minor=_INTERVAL)
             yield "The change and the trend are against the first commit, measured in the same run."
+        else:
+            yield table.without(_INTERVAL)
         if len(tested) > MAX_ROWS:
             yield f"{MAX_ROWS} of {len(tested):,} commits are shown; JSON has all."
         if untested := len(self.commits) - len(tested):
@@ -135,8 +139,12 @@ class Bisection(_Kept):
         share = max(0, level.height or 0) / top if level else 0
         is_culprit = any(each.commits == [commit.commit] for each in self.regressions)
         verdict = "culprit" if is_culprit else commit.verdict
-        change = MISSING if commit.change_pct is None else f"{commit.change_pct:+,.1f}%"
-        cells = [level.texts[1] if level else MISSING, change]
+        interval = " to ".join(map(comparison.signed, commit.ci95_pct or [None]))
+        cells = [
+            level.texts[1] if level else MISSING,
+            comparison.signed(commit.change_pct),
+            interval,
+        ]
         return Row(
             [commit.commit[:8], Name(shortened(commit.subject, 40)), verdict, *cells],
             _TONES.get(Verdict(commit.verdict), Tone.PLAIN),
@@ -151,14 +159,15 @@ def _explanation(regression: Regression) -> Iterator[Block]:
         yield comparison.gate(found)
         if found.gate is Gate.PASS:
             yield Line(
-                "It only crossed the threshold: the slowdown built up over several commits, "
-                f"which {option('all', True)} charts.",
+                "It passes against the commit before it, so the slowdown may have built up over "
+                f"several commits. {option('all', True)} charts them.",
                 Tone.DOUBT,
             )
         yield comparison.headline(found).text
         yield f"A is {outcome.a} and B is {outcome.b}. {comparison.conditions(outcome)}"
         yield comparison.table(found)
         yield from comparison.more_tables(found)
+        yield from found.notes
     yield f"Files changed: {_listed(regression.files) or 'none'}"
 
 

@@ -74,7 +74,7 @@ _REPORT = {
 _COMPARE = {
     "a": target("Before: a URL, an .html file, a folder or a capture."),
     "b": target("After: a capture only if `a` is one."),
-    "why": Parameter(bool, "Name the draws, kernels, functions or calls that grew."),
+    "why": Parameter(bool, "Name the draws, kernels, functions, calls or loading that grew."),
     "force": Parameter(bool, "Compare captures even if their conditions differ."),
 }
 
@@ -174,7 +174,7 @@ def _record(**arguments: Any) -> Found:
 def _report(capture: Path, budgets: Any = None, stream: Any = None, run: Any = None) -> Found:
     limits = [(name, str(amount)) for name, amount in _mapping("budgets", budgets).items()]
     found = report_on(capture, optional("stream", stream, str), limits, optional("run", run, str))
-    return Found(report.sections(*found, file=str(capture)), codec.encode(report_of(found)))
+    return Found([*report.sections(*found, file=str(capture))], codec.encode(report_of(found)))
 
 
 def _compare(**arguments: Any) -> Found:

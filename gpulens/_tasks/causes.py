@@ -1,4 +1,4 @@
-"""Adds to a comparison what made it slower: draws, kernels, functions or calls."""
+"""Adds to a comparison what made it slower: draws, kernels, functions, calls or loading."""
 
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
@@ -9,14 +9,14 @@ from gpulens._sources.opener import Setup
 from gpulens._sources.target import PageTarget, Target
 from gpulens._tasks.captures import Named
 from gpulens._tasks.replay import replay
-from gpulens._tasks.watching.targets import sample_page
+from gpulens._tasks.watching.targets import sample_page, watch
 from pyengine.analysis.lanes.account import account_of
 from pyengine.analysis.own_streams import results_of_main_load
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.model import WorkKind
-from pyengine.compare.causes import draw_causes, kernel_causes
-from pyengine.compare.gate import CPU
+from pyengine.compare.causes import draw_causes, kernel_causes, start_causes
+from pyengine.compare.gate import CPU, STARTUP
 from pyengine.compare.renumbered import new_names
 from pyengine.compare.script_causes import script_causes
 from pyengine.compare.verdicts import Cause, Comparison, Outcome
@@ -24,6 +24,9 @@ from pyengine.measurements.draws.options import DrawsOptions
 from pyengine.measurements.draws.saved import DRAWS, DrawsResult
 from pyengine.measurements.kernels.options import KernelsOptions
 from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
+from pyengine.measurements.registry import named
+from pyengine.measurements.startup.options import StartupOptions
+from pyengine.measurements.startup.saved import Visit
 from pyengine.probe.pass_names import plain_name
 
 _NO_PASS = "No pass was found to be slower, so there is no draw or kernel to name."
@@ -38,10 +41,15 @@ def explain_targets(
         options = KernelsOptions(run) if job == KERNELS else DrawsOptions(picture_side=None)
         return replay(target, setup, job, options)[1]
 
+    def first_visit(target: Target) -> Visit:
+        visit: Visit = watch(target, setup, named(STARTUP), StartupOptions(run=run))[1].first
+        return visit
+
     outcome = _explained(outcome, lambda job: [result(target, job) for target in targets])
     if not all(isinstance(target, PageTarget) for target in targets):
         return outcome
-    return _with_script(outcome, lambda: [sample_page(each, setup, run) for each in targets])
+    outcome = _with_script(outcome, lambda: [sample_page(each, setup, run) for each in targets])
+    return _with_start(outcome, lambda: [first_visit(target) for target in targets])
 
 
 def explain_captures(outcome: Outcome, captures: Sequence[Named]) -> Outcome:
@@ -57,7 +65,7 @@ def explain_captures(outcome: Outcome, captures: Sequence[Named]) -> Outcome:
 
 def _with_script(outcome: Outcome, recordings: Callable[[], Sequence[Recorder]]) -> Outcome:
     """Adds the functions and calls that grew, if the page's CPU time did."""
-    comparison, cpu = outcome.comparison, outcome.comparison.time(CPU)
+    cpu = outcome.comparison.time(CPU)
     if not (cpu and cpu.leans_slower):
         return outcome
     causes: list[Cause] = []
@@ -70,6 +78,24 @@ def _with_script(outcome: Outcome, recordings: Callable[[], Sequence[Recorder]])
             note = "To name the function that grew, record pages with `gpulens record --sample`."
     except Error as error:
         note = f"The function that grew is not known. {error}"
+    return _with_more(outcome, causes, note)
+
+
+def _with_start(outcome: Outcome, visits: Callable[[], Sequence[Visit]]) -> Outcome:
+    """Adds the phases that grew, if the time to the first frame did."""
+    start = outcome.comparison.time(STARTUP)
+    if not (start and start.leans_slower):
+        return outcome
+    try:
+        causes = start_causes(*visits())
+    except Error as error:
+        return _with_more(outcome, [], f"The phase of start-up that grew is not known. {error}")
+    note = "" if causes else "No phase of start-up grew by more than the noise."
+    return _with_more(outcome, causes, note)
+
+
+def _with_more(outcome: Outcome, causes: Sequence[Cause], note: str) -> Outcome:
+    comparison = outcome.comparison
     notes = [each for each in (*comparison.notes, note) if each and each != _NO_PASS]
     told = dataclasses.replace(comparison, causes=[*comparison.causes, *causes], notes=notes)
     return dataclasses.replace(outcome, comparison=told)

@@ -1,4 +1,4 @@
-"""Names the draw groups or kernels that made a pass slower, from a replay of each side."""
+"""Names the draw groups, kernels or phases of start-up that grew, from a result of each side."""
 
 import math
 from collections import Counter
@@ -8,7 +8,10 @@ from pyengine.capture.estimate import Estimate
 from pyengine.compare.verdicts import Cause
 from pyengine.measurements.draws.saved import DrawTime, PassDraws
 from pyengine.measurements.kernels.saved import KernelsResult
+from pyengine.measurements.startup.saved import Part, Visit
 
+#: It stands where a draw's cause has its pass.
+START = "(start-up)"
 _MOST_NAMED = 3
 # Of the largest growth.
 _NOTABLE = 0.2
@@ -39,6 +42,35 @@ def kernel_causes(a: KernelsResult, b: KernelsResult) -> list[Cause]:
     before = {kernel.name: kernel.time for kernel in a.kernels}
     return largest_growths(
         None, [(each.name, before.get(each.name), each.time) for each in b.kernels]
+    )
+
+
+def start_causes(a: Visit, b: Visit) -> list[Cause]:
+    """Returns the few phases of a start that grew most, each with what grew most in it.
+
+    Only phases are held against each other, since a build renames its files.
+    """
+    before = {(each.cause.phase, each.cause.name): each for each in (*a.causes, *a.phases)}
+
+    def growth_ms(part: Part) -> float:
+        old = before.get((part.cause.phase, part.cause.name))
+        return part.time.mean_ms - (old.time.mean_ms if old else 0)
+
+    def name(phase: Part) -> str:
+        inside = (each for each in b.causes if each.cause.phase is phase.cause.phase)
+        lead = max(inside, key=growth_ms, default=None)
+        if lead is None or growth_ms(lead) < growth_ms(phase) / 2:
+            return phase.cause.phase.value
+        where = f", {lead.cause.source}" if lead.cause.source else ""
+        return f"{phase.cause.phase.value}: {lead.cause.name}{where}"
+
+    def time(part: Part | None, visit: Visit) -> Estimate | None:
+        if part is None or part.time.ci95_ms is None:
+            return None
+        return Estimate(part.time.mean_ms, part.time.ci95_ms, len(visit.loads_ms))
+
+    return largest_growths(
+        START, [(name(x), time(before.get((x.cause.phase, "")), a), time(x, b)) for x in b.phases]
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pyengine.compare.causes import START
 from pyengine.compare.freezes import Freezes
 from pyengine.compare.gate import CPU, FRAME, PASSES, RUN, STARTUP, TOTAL, WAIT, Gate
 from pyengine.compare.script_causes import SCRIPT
@@ -165,7 +166,8 @@ def _causes(comparison: Comparison) -> Table:
         for cause in comparison.causes[:MAX_ROWS]
     ]
     figures = ("A ms", "B ms", "more ms", "95% interval")
-    slower = "slower" if any(c.pass_name == SCRIPT for c in comparison.causes) else "slower pass"
+    of_passes = all(c.pass_name not in (SCRIPT, START) for c in comparison.causes)
+    slower = "slower pass" if of_passes else "slower"
     return Table((slower, "because of"), figures, rows, lead="more ms")
 
 
@@ -200,7 +202,7 @@ def ungated_words(comparison: Comparison) -> str:
     """Returns sentences on what got slower and did not gate, or an empty text."""
     items = [
         f"{_called(change, comparison)} "
-        + ("from 0" if change.change_pct is None else _signed(change.change_pct))
+        + ("from 0" if change.change_pct is None else signed(change.change_pct))
         + (" (unclear)" if change.verdict is Verdict.UNCLEAR else "")
         for change in comparison.slower_ungated
     ]
@@ -227,7 +229,7 @@ def _row(name: Cell, change: Change, scale: float, band: float) -> Row:
     if (bounds := change.deciding_pct) and change.change_pct is not None:
         marks += [mark("range", *bounds), mark("point", *[change.change_pct] * 2)]
     interval = _interval(change)
-    figures = time(change.a_ms), time(change.b_ms), _signed(change.change_pct), interval
+    figures = time(change.a_ms), time(change.b_ms), signed(change.change_pct), interval
     tone = _TONES.get(change.verdict, Tone.PLAIN)
     return Row([name, change.verdict.value, *figures], tone, marks)
 
@@ -236,10 +238,11 @@ def in_words(change: Change) -> str:
     """Returns a change as in "slower: +12.0% (+9.1% to +15.2%)"."""
     if change.change_pct is None:
         return change.verdict.value
-    return f"{change.verdict}: {_signed(change.change_pct)} ({_interval(change)})"
+    return f"{change.verdict}: {signed(change.change_pct)} ({_interval(change)})"
 
 
-def _signed(pct: float | None) -> str:
+def signed(pct: float | None) -> str:
+    """Returns a change as in "+12.0%"."""
     return MISSING if pct is None else f"{pct:+,.1f}%"
 
 
@@ -249,7 +252,7 @@ def _interval(change: Change) -> str:
         return MISSING
     low, high = change.deciding_pct
     largest = max(_LARGEST_BOUND_PCT, 10 * (change.change_pct or 0))
-    bounds = f"{_signed(low)} to {'no limit' if high > largest else _signed(high)}"
+    bounds = f"{signed(low)} to {'no limit' if high > largest else signed(high)}"
     return f"{bounds} {_ALARM_LEVEL}" if change.looks_clearer_than_it_is else bounds
 
 

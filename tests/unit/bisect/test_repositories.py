@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import signal
 import sys
 import tempfile
+from dataclasses import replace
 
 import pytest
 
@@ -15,6 +17,7 @@ from gpulens._tasks.comparing import request
 from pyengine.analysis.usage.counts import Count
 from pyengine.capture.model import AdapterInfo
 from pyengine.compare.figures import FigureChange
+from pyengine.compare.starts import with_starts
 from pyengine.compare.verdicts import Change, Comparison, Outcome, Verdict
 from tests.repositories import Checkout
 
@@ -25,10 +28,11 @@ FLAGS = ("--build", BUILD, "--page", "dist", "--gate", "draws")
 
 @pytest.fixture(autouse=True)
 def counting_draws(monkeypatch):
-    def compare_targets(a, b, _setup, **_):
+    def compare_targets(a, b, _setup, rules, **_):
         counts = (Count(int(local_page(str(side))[0].read_text())) for side in (a, b))
         draws = FigureChange("draws", *counts)
-        draws = FigureChange("draws", draws.a, draws.b, draws.judged(0))
+        if "draws" in rules.gate_on:
+            draws = replace(draws, gate=draws.judged(0))
         found = Comparison([], Change("total", Verdict.SAME, 1, 1), 5, [], [draws], ["draws"])
         return Outcome(found, str(a), str(b), AdapterInfo("none", "none", "", "", False), None)
 
@@ -87,6 +91,28 @@ def test_all_charts_each_commit_and_names_both_slowdowns(checkout, tmp_path, cap
     printed, page = capsys.readouterr().out, (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "draws 5 to 20" in printed and "Its build failed with status 1" in printed
     assert page.count('class="bar"') == 4 and "<b>Trees" not in page
+
+
+def test_time_in_doubt_is_measured_for_longer_and_charted_with_its_interval(
+    checkout, monkeypatch, capsys
+):
+    def with_startup(outcome, targets, _setup, seconds, _run):
+        """A page starts in as many seconds as it has draws. A short look sees too few loads."""
+        noise_ms = (-10, 0, 10) if seconds > 1 else (0,)
+        starts = (1000 * int(local_page(str(each))[0].read_text()) for each in targets)
+        found = replace(outcome.comparison, gate_on=["startup"], notes=["From first visits."])
+        loads = ([ms + each for each in noise_ms] for ms in starts)
+        return replace(outcome, comparison=with_starts(found, *loads))
+
+    monkeypatch.setattr(request, "with_startup", with_startup)
+    monkeypatch.setattr(request, "explain_targets", lambda outcome, *_: outcome)
+    checkout.commit("Same")
+    checkout.commit("Bake the terrain", {"draws": "2"})
+    checkout.commit("Later")
+    assert run(["bisect", "v1..", *FLAGS[:4], "--gate=startup", "--seconds=1"]) == 0
+    printed = capsys.readouterr().out
+    assert "made the page slower: Bake the terrain" in printed and "From first visits." in printed
+    assert "FAIL" in printed and re.search(r"culprit .* \+100\.0% +\+9\d\.\d% to \+10", printed)
 
 
 def test_culprit_is_found_inside_a_merged_branch(checkout):

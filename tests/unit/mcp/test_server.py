@@ -110,10 +110,7 @@ def test_message_from_a_page_is_marked_as_data_and_cannot_close_the_mark(started
 @pytest.mark.parametrize(
     ("tool", "arguments", "message"),
     [
-        *(
-            ("why", {name: "x"}, "is no argument")
-            for name in (*FOR_THE_SERVER, "output")
-        ),
+        *(("why", {name: "x"}, "is no argument") for name in (*FOR_THE_SERVER, "output")),
         ("why", {"target": None}, "is missing"),
         ("why", {"seconds": "soon"}, "Give a number"),
         ("why", {"target": "scene.py?n=1"}, "Python program"),
