@@ -14,6 +14,7 @@ from gpulens._errors import CaptureError
 from gpulens._output.destination import Destination
 from gpulens._output.files import write_recording
 from gpulens._output.formats import RECORDING_FORMATS, Format
+from gpulens._output.markdown import sections_markdown
 from gpulens._output.page.layout import Page
 from gpulens._output.page.results import capture_page
 from gpulens._report import Figures, figures_of
@@ -25,7 +26,9 @@ from pyengine.analysis.opening import open_file
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import summarize_runs
 from pyengine.capture.file import StrPath
-from pyengine.present import answer, runs
+from pyengine.measurements.why.checkup import checkup_of, limit
+from pyengine.measurements.why.wording import brief
+from pyengine.present.problems.problem import Problem
 
 
 class Capture(Result, LoadedCapture, Figures):
@@ -57,6 +60,15 @@ class Capture(Result, LoadedCapture, Figures):
         summary = self.main.summary
         return StreamReport(self._recorder, history, summary, [], summarize_runs(self._recorder))
 
+    @cached_property
+    def problems(self) -> list[Problem]:
+        """What the frames and a saved `why` show to be wrong, what matters most first."""
+        return checkup_of(self._recorder).problems
+
+    def markdown(self) -> str:
+        """Returns the limit and the list of problems, for a pull request or an agent."""
+        return sections_markdown(brief(self._recorder, checkup_of(self._recorder)))
+
     def _columns(self) -> dict[str, Any]:
         table = self.main.summary.table
         rows, passes = table.samples.row, table.samples.column
@@ -68,8 +80,7 @@ class Capture(Result, LoadedCapture, Figures):
         }
 
     def _headline(self) -> str:
-        _, _, summary, _, found = self._report
-        return runs.headline(found) if found else answer.headline(summary.headline)
+        return limit(self._recorder).headline
 
     def _page(self) -> Page:
         return capture_page(self._recorder)

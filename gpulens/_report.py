@@ -20,6 +20,8 @@ from pyengine.capture import contents
 from pyengine.capture.model import Conditions, CpuEvent
 from pyengine.capture.usage import DEVICE_LOST, Fault
 from pyengine.compare.budgets import Checked, Subject
+from pyengine.present.problems.problem import Problem
+from pyengine.present.report import checkup_for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -237,6 +239,8 @@ class Figures(Level, Stream):
 class Report(Figures):
     """What `report --json` prints. A `Capture` has arrays for `streams`, and no `budgets`."""
 
+    #: As `why` gives them, what matters most first.
+    problems: list[Problem]
     budgets: list[Checked]
     measurements: list[contents.Measurement]
     conditions: Conditions
@@ -245,8 +249,10 @@ class Report(Figures):
 
 def report_of(found: StreamReport) -> Report:
     """Returns the figures of one stream, with what else its capture holds."""
+    checkup = checkup_for(found.recorder, found.history, found.runs)
     return Report(
-        **vars(figures_of(found)),
+        **vars(dataclasses.replace(figures_of(found), bound=checkup.bound.name.lower())),
+        problems=checkup.problems,
         budgets=found.budgets,
         measurements=found.recorder.measurements,
         conditions=found.recorder.conditions,

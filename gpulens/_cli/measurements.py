@@ -32,6 +32,8 @@ def command_for(entry: Entry) -> Callable[..., None]:
         from gpulens._output.sheet import MAP_SIDE
         from pyengine.measurements.options import PICTURE_SIDE
 
+        markdown = bool(own.pop("markdown", False))
+        options.refuse_two_formats(as_json, markdown)
         request = Request(entry, target, own | shared)
         opened = [] if isinstance(request.target, Path) else [request.target]
         inputs = input_files(opened, request.setup.page.steps) | request.inputs
@@ -39,7 +41,7 @@ def command_for(entry: Entry) -> Callable[..., None]:
         side = None
         if destination:
             side = MAP_SIDE if destination.format is Format.PNG else PICTURE_SIDE
-        deliver(request.run(side), destination, as_json=as_json)
+        deliver(request.run(side), destination, as_json=as_json, markdown=markdown)
 
     command.__doc__ = entry.summary
     command.__signature__ = inspect.Signature(list(_parameters(entry)))  # type: ignore[attr-defined]
@@ -65,9 +67,13 @@ def _parameters(entry: Entry) -> Iterator[inspect.Parameter]:
     yield parameter("force", options.ForceOption, False)
     yield parameter("shared", Options)
     yield parameter("as_json", options.JsonOption, False)
+    if entry.options_type.HAS_MARKDOWN:
+        yield parameter("markdown", options.MarkdownOption, False)
 
 
-def deliver(result: "Measured", output: "Destination | None", *, as_json: bool) -> None:
+def deliver(
+    result: "Measured", output: "Destination | None", *, as_json: bool, markdown: bool = False
+) -> None:
     """Saves the result and prints it. A failure of one never costs the other."""
     from gpulens._output.deliver import save_then_print
     from gpulens._output.files import write_page
@@ -87,6 +93,8 @@ def deliver(result: "Measured", output: "Destination | None", *, as_json: bool) 
     def print_result() -> None:
         if as_json:
             show_json(public.as_json(result))
+        elif markdown:
+            print(result.capture.markdown())
         else:
             show(result._sections())
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from gpulens._cli.exit_status import ExitStatus
+from gpulens._errors import InputError
 from pyengine.compare.gate import Gate
 
 TargetArgument = Annotated[
@@ -30,6 +31,9 @@ SampleOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+MarkdownOption = Annotated[
+    bool, typer.Option("--markdown", help="Print Markdown, for a pull request or an agent.")
+]
 ForceOption = Annotated[
     bool,
     typer.Option("--force", help="Replace a file that is not an earlier, unedited output."),
@@ -38,6 +42,12 @@ ForceOption = Annotated[
 
 def output_file(help: str) -> Any:
     return typer.Option("--output", "-o", metavar="FILE", help=help, show_default=False)
+
+
+def refuse_two_formats(as_json: bool, markdown: bool) -> None:
+    """Raises `InputError` if both `--json` and `--markdown` were given."""
+    if as_json and markdown:
+        raise InputError("Give either --json or --markdown, not both.")
 
 
 def exit_unless_passed(gate: Gate) -> None:

@@ -117,6 +117,10 @@ class Kernels(Measured, kernels.Kernels):
 class Why(Measured, why.Why):
     """The result of `why`: what limits the frame, and what each fix would save."""
 
+    def markdown(self) -> str:
+        """Returns the limit and the list of problems, for a pull request or an agent."""
+        return self.capture.markdown()
+
 
 class Lines(Measured, lines.Lines):
     """The result of `lines`: the statements of one shader. Saved as .wgsl, it is that shader."""

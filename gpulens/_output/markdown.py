@@ -1,10 +1,11 @@
-"""A comparison as Markdown, for a pull request."""
+"""Comparisons and lists of problems as Markdown, for a pull request or an agent."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from pyengine.compare.verdicts import Outcome
 from pyengine.present import comparison
-from pyengine.present.model import Name, Row, Table, Tone
+from pyengine.present.model import Block, Item, Line, Name, Numbered, Row, Section, Table, Tone
 from pyengine.present.units import cell_text, plain
 
 
@@ -19,6 +20,32 @@ def comparison_markdown(outcome: Outcome, *, gating: bool) -> str:
     ending = gate if comparison.ungated_words(outcome.comparison) else []
     title = f"### GPU time: {a} (A) against {b} (B)"
     return "\n\n".join([title, result, *gate, *map(_table, tables), listed, *ending])
+
+
+def sections_markdown(sections: Iterable[Section]) -> str:
+    """Returns sections of sentences and numbered lists. Sentences in a row become bullets."""
+    parts: list[str] = []
+    for title, blocks in sections:
+        parts += [f"### {_escaped(title)}"] if title else []
+        lines = list(_lines(blocks))
+        parts += lines if title else ["\n".join(f"- {line}" for line in lines)]
+    return "\n\n".join(filter(None, parts))
+
+
+def _lines(blocks: Iterable[Block]) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case str(text) | Line(text):
+                yield _escaped(text)
+            case Numbered(items):
+                yield "\n".join(_item(f"{at}. ", item) for at, item in enumerate(items, 1))
+
+
+def _item(number: str, item: Item) -> str:
+    place, command = (text and _code(plain(text)) for text in (item.place, item.command))
+    lines = f"**{_escaped(item.text.strip())}** {place}".strip(), _escaped(item.advice), command
+    # Two spaces at a line's end break it.
+    return number + f"  \n{' ' * len(number)}".join(filter(None, lines))
 
 
 def _table(table: Table) -> str:
@@ -48,4 +75,4 @@ def _code(text: str) -> str:
 def _escaped(text: str) -> str:
     # No backslash stops a mention or an issue link, but a word joiner after the sign does.
     escaped = re.sub(r"[\\`*_\[\]<>&|~$]", r"\\\g<0>", plain(text))
-    return re.sub(r"[@#]|:(?=//)", r"\g<0>&#8288;", escaped)
+    return re.sub(r"[@#]|:(?=//)|\bwww(?=\.)", r"\g<0>&#8288;", escaped)

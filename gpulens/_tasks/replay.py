@@ -4,60 +4,82 @@ import dataclasses
 from typing import Any
 
 from gpulens._browser.interrupts import deferred_interrupt
-from gpulens._errors import QuietError
+from gpulens._errors import Error, InputError, QuietError
 from gpulens._listener import note, option
 from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.page import PageSource
-from gpulens._sources.target import Target
+from gpulens._sources.target import PageTarget, Target
 from gpulens._tasks.frame_choosers import FrameChooser, chooser_for
 from gpulens._tasks.jobs import run_job
 from gpulens._tasks.leaks import examine_memory
 from gpulens._tasks.record import record_source
 from gpulens._tasks.recording import Length
 from gpulens._tasks.watching import sampling
+from pyengine.analysis.own_streams import source_id
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
+from pyengine.capture.estimate import NO_FRAME
 from pyengine.measurements import registry
-from pyengine.protocol import SetPaused
+from pyengine.protocol import Frames, Marks, Report, SetPaused
 
 #: A page that has submitted nothing for this long may have finished, and would give no frame.
 _PAUSE_S = 0.5
-#: How long a page is sampled after its first second.
-_SAMPLING_S = 1.5
+_FINISHES_TOO_SOON = "The page finishes its work before a frame of it can be replayed."
+#: How long a check-up watches a page after its first second, and the frames that it hopes for.
+_WATCH_S, _WATCH_FRAMES = 3, 150
 
 
-class _FinishedError(QuietError):
-    """The page did its work before a frame could be frozen."""
+class _NoResultError(Exception):
+    """The live frames were recorded, and then `cause` kept the job from its result."""
 
-    def __init__(self, recorder: Recorder) -> None:
-        super().__init__("The page finishes its work before a frame of it can be replayed.")
-        self.recorder = recorder
+    def __init__(self, recorder: Recorder, cause: Error) -> None:
+        self.recorder, self.cause = recorder, cause
 
 
 def replay(target: Target, setup: Setup, job: str, options: Any) -> tuple[Recorder, Any]:
-    """Returns a second of live frames, and the saved result, which they also hold."""
-    chooser = chooser_for(target, setup, options)
+    """Returns the live frames, and the saved result, which they also hold."""
+    chooser, saved_type = chooser_for(target, setup, options), registry.named(job).saved_type
     first = setup.armed()
-    if options.SAMPLES:
-        first, chooser.live = (
-            sampling.sampled(first),
-            sampling.warm_up(chooser.live, options.frames),
-        )
+    if options.CHECKS_UP:
+        first = sampling.sampled(first)
+        chooser.live = sampling.warm_up(chooser.live, options.frames)
     try:
-        recorder, data = _run(target, first, chooser, job, options, finishes=True)
-    except _FinishedError as finished:
-        # These frames were not slowed by being recorded for replay, and none is missing.
-        recorder, again = finished.recorder, FrameChooser()
-        arming, again.live = chooser.arming(recorder), Length(frames=1)
-        note(
-            f"The page has finished its work, so it is loaded again for frame {arming.catch_frame}."
-            " If it goes on after a pause, wait for that with "
-            f"{option('wait_for_expression')}."
-        )
-        _, data = _run(target, setup.armed(arming), again, job, chooser.options(options, recorder))
-    recorder.measurements.append(Measurement(job, data["frame"], data))
-    return recorder, codec.decode(registry.named(job).saved_type, data, job)
+        recorder, data = _run(target, first, chooser, job, options, is_first=True)
+    except _NoResultError as stopped:
+        recorder = stopped.recorder
+        try:
+            if not isinstance(stopped.cause, QuietError):
+                raise stopped.cause from None
+            data = _load_again(target, setup, chooser, job, options, recorder)
+        except Error as error:
+            if isinstance(error, InputError) or not (options.CHECKS_UP and recorder.main):
+                raise
+            is_page = isinstance(target, PageTarget)
+            stream = source_id(recorder.main) if is_page else ""
+            data = codec.encode(saved_type.failed(str(error), stream))
+    frame = None if data["frame"] == NO_FRAME else data["frame"]
+    recorder.measurements.append(Measurement(job, frame, data))
+    return recorder, codec.decode(saved_type, data, job)
+
+
+def _load_again(
+    target: Target, setup: Setup, chooser: FrameChooser, job: str, options: Any, first: Recorder
+) -> Any:
+    """Returns the result for a page that did all its work before a frame could be frozen."""
+    # The first load's frames were not slowed by being recorded for replay, and none is missing.
+    arming, again = chooser.arming(first), FrameChooser()
+    again.live = Length(frames=1)
+    note(
+        f"The page has finished its work, so it is loaded again for frame {arming.catch_frame}."
+        f" If it goes on after a pause, wait for that with {option('wait_for_expression')}."
+    )
+    try:
+        return _run(target, setup.armed(arming), again, job, chooser.options(options, first))[1]
+    except _NoResultError as stopped:
+        if isinstance(stopped.cause, QuietError):
+            raise QuietError(_FINISHES_TOO_SOON) from None
+        raise stopped.cause from None
 
 
 def _run(
@@ -67,43 +89,56 @@ def _run(
     job: str,
     options: Any,
     *,
-    finishes: bool = False,
+    is_first: bool = False,
 ) -> tuple[Recorder, Any]:
-    """With `finishes`, a page that comes to rest raises `_FinishedError` at once."""
+    """Raises `_NoResultError` for a failure after the first frames.
+
+    In the first load, a page that comes to rest is such a failure at once.
+    """
+    checks_up = is_first and options.CHECKS_UP
     with start_opener(setup) as opener:
         source = opener.open(target, timing=True)
         page = source if isinstance(source, PageSource) else None
         live = chooser.live
         if page:
-            page.may_finish = finishes
+            page.may_finish = is_first
             live = dataclasses.replace(live, silence_s=live.silence_s + setup.page.timeout_s)
         conditions = opener.conditions(target, source)
         recorder = record_source(source, live, conditions, foreign=bool(page)).checked()
         stream = recorder.main.info.id if recorder.main else None
+
+        def feed(report: Report) -> None:
+            # Later frames have no samples, and are slowed by what GPU Lens does to the page.
+            if not (page and checks_up and isinstance(report, Frames | Marks)):
+                recorder.feed(report)
+
         try:
             with sampling.keeping_tracks(source, recorder):
                 if page and page.has_stopped():
-                    raise _FinishedError(recorder)
-                if finishes and options.SAMPLES:
-                    sampling.watch_on(source, recorder, options.frames, _SAMPLING_S if page else 0)
+                    raise QuietError(_FINISHES_TOO_SOON)
+                if checks_up:
+                    seconds = _WATCH_S if page else 0
+                    sampling.watch_on(source, recorder, options.frames, seconds, _WATCH_FRAMES)
                 if page:
                     chooser.watch(page, recorder)
             if page is None:
                 source.send(SetPaused(True))
             else:
+                if checks_up:
+                    # Before the experiments, its frames also count for the watch of unread outputs.
+                    with deferred_interrupt() as interrupt:
+                        examine_memory(page, recorder, interrupt)
+                    if interrupt.requested:
+                        raise KeyboardInterrupt
                 # Its frames have been waiting while the tracks were fetched.
                 for report in page.poll(0):
-                    recorder.feed(report)
-                while finishes and page.quiet_s > _PAUSE_S:
+                    feed(report)
+                while is_first and page.quiet_s > _PAUSE_S:
                     for report in page.poll(_PAUSE_S):
-                        recorder.feed(report)
+                        feed(report)
                 page.may_finish = False
-            options = chooser.options(options, recorder)
+            asked = codec.encode(chooser.options(options, recorder))
             # The frozen frame is among those that arrive once the job has begun.
-            data = run_job(source, job, codec.encode(options), "Replaying", recorder.feed, stream)
-        except QuietError:
-            raise _FinishedError(recorder) from None
-        if page and finishes and options.WATCHES_FOR_LEAKS:
-            with deferred_interrupt() as interrupt:
-                examine_memory(page, recorder, interrupt)
-    return recorder, data
+            return recorder, run_job(source, job, asked, "Replaying", feed, stream)
+        except Error as error:
+            raise _NoResultError(recorder, error) from None

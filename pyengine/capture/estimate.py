@@ -6,6 +6,8 @@ from typing import Protocol
 
 from pyengine.capture.model import LostReason
 
+#: The `frame` of a replay that could not be made.
+NO_FRAME = -1
 _NOTABLE_SPEED_RATIO = 1.25
 _MOST_NAMED = 3
 # Of the total. Two compiles of the same work can differ by this much.

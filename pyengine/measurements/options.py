@@ -51,10 +51,11 @@ class ReplayOptions:
     FREEZES_USUAL_RUN: ClassVar[bool] = False
     #: Whether a page's first few frames are left out of the live figures.
     WARMS_UP: ClassVar[bool] = True
-    #: Whether a page is watched for leaks afterwards.
-    WATCHES_FOR_LEAKS: ClassVar[bool] = False
-    #: Whether its live frames are sampled and traced. The options then have a field `frames`.
-    SAMPLES: ClassVar[bool] = False
+    #: Whether a page is first sampled, traced and watched for leaks, which gives an answer even if
+    #: the replay fails. The options then have a field `frames`, and the saved result `failed`.
+    CHECKS_UP: ClassVar[bool] = False
+    #: Whether the command has `--markdown`, which prints the result's `markdown()`.
+    HAS_MARKDOWN: ClassVar[bool] = False
 
     @classmethod
     def offered(cls) -> dict[str, Offered]:

@@ -12,7 +12,7 @@ from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
 from pyengine.measurements.kernels.usual_run import LiveTimes, live_times
-from pyengine.measurements.why import wording as why
+from pyengine.measurements.why import checkup as why
 from pyengine.measurements.why.saved import WHY, WhyResult
 
 _KEY = "origin"

@@ -10,16 +10,22 @@ from pyengine.capture.contents import Measurement
 from pyengine.capture.setting import setting_of
 from pyengine.measurements import registry
 from pyengine.measurements.origin import Origin, origin_of
+from pyengine.measurements.why.checkup import Checkup
+from pyengine.measurements.why.wording import details
 from pyengine.present import bench, conditions
 from pyengine.present.model import NAME_LIMIT, Line, Section, Tone
 
 
 def sections(
-    measurement: Measurement, recorder: Recorder | None = None, shown: StreamHistory | None = None
+    measurement: Measurement,
+    recorder: Recorder | None = None,
+    shown: StreamHistory | None = None,
+    led: Checkup | None = None,
 ) -> list[Section]:
     """Returns a saved result in words, or says that it is unknown or damaged.
 
     `recorder` holds the result, and `shown` is the stream that the report around it is on.
+    `led` is the answer that the report has begun with, whose list is not given twice.
     """
     recorder = recorder or Recorder()
     origin = origin_of(measurement, recorder)
@@ -40,14 +46,16 @@ def sections(
     if kind != BENCH and not registry.find(kind):
         return [Section(title, ["This release does not know that kind. --json has its data."])]
     try:
-        first, *others = _presented(measurement, origin)
+        first, *others = _presented(measurement, origin, led)
     except DecodeError as error:
         return [Section(title, [Line(f"It is damaged: {error}.", Tone.DOUBT)])]
     return [Section(title, [*(Line(text, Tone.DOUBT) for text in doubts), *first.blocks]), *others]
 
 
-def _presented(measurement: Measurement, origin: Origin) -> Iterable[Section]:
+def _presented(measurement: Measurement, origin: Origin, led: Checkup | None) -> Iterable[Section]:
     result = result_of(measurement)
+    if led and led.result and led.result == result and origin.limit in (None, led.limit):
+        return [Section("", conditions.replay_notes(led.result.quality)), *details(led)]
     if isinstance(result, BenchResult):
         return bench.sections(result)
     wording = registry.named(measurement.kind).module("wording")

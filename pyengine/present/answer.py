@@ -1,7 +1,5 @@
 """What a report says first: what limits the frame or the run, and what to try next."""
 
-from collections.abc import Iterator
-
 from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.levels.speed import SpeedChange
 from pyengine.analysis.run_summary import RunSummary
@@ -9,9 +7,7 @@ from pyengine.analysis.stats import Stats, mean_ms
 from pyengine.analysis.summary import Level, Summary
 from pyengine.analysis.targets import target_sizes
 from pyengine.capture.model import Conditions, WorkKind
-from pyengine.present import runs as run_words
 from pyengine.present.commands import command, recorded_target
-from pyengine.present.model import Block, Line, Tone
 from pyengine.present.units import counted, duration, mean
 
 #: What limits a frame, and what that means.
@@ -54,15 +50,6 @@ def rate(level: Level) -> str:
     assert level.fps and level.period
     margin = level.fps * (level.period.margin_ms or level.period.mean_ms) / level.period.mean_ms
     return f"{level.fps:,.{1 if margin < 2 or level.fps < 10 else 0}f} fps"
-
-
-def blocks(
-    summary: Summary, runs: RunSummary | None, conditions: Conditions, file: str
-) -> Iterator[Block]:
-    """Yields the headline, and the next step if there is one."""
-    yield Line(run_words.headline(runs) if runs else headline(summary.headline), Tone.STRONG)
-    if step := next_step(summary, runs, conditions, file):
-        yield step
 
 
 def next_step(summary: Summary, runs: RunSummary | None, conditions: Conditions, file: str) -> str:

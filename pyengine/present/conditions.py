@@ -5,7 +5,7 @@ from dataclasses import replace
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.summary import Level, summarize
 from pyengine.analysis.targets import target_sizes
-from pyengine.capture.estimate import Replayed, ReplayQuality
+from pyengine.capture.estimate import NO_FRAME, Replayed, ReplayQuality
 from pyengine.capture.model import Conditions
 from pyengine.capture.setting import Setting
 from pyengine.present.model import Line, Section, Terms, Tone
@@ -72,13 +72,15 @@ def of_replay(recorder: Recorder, result: Replayed) -> Section:
     """Returns the section that says what was replayed, on what, and how well that went."""
     history = replayed_stream(recorder, result)
     info, quality = history.info.adapter, result.quality
-    terms = {
-        "Adapter": adapter(info.name, info.software),
-        "Clock step": f"{exact_step(quality.clock_step_ns)}. {quality.samples:,} replays count, "
-        f"and {quality.set_aside:,} were set aside as disturbed.",
-    }
+    terms = {"Adapter": adapter(info.name, info.software)}
+    frame = "" if result.frame == NO_FRAME else f"frame {result.frame}"
+    if frame:
+        terms["Clock step"] = (
+            f"{exact_step(quality.clock_step_ns)}. {quality.samples:,} replays count, "
+            f"and {quality.set_aside:,} were set aside as disturbed."
+        )
     # The adapter's line has already said what `software` would.
     notes = replay_notes(replace(quality, software=False))
     level = summarize(history.frames, history.clock_step_ns).headline
     shown = as_drawn(recorder.conditions, history, level)
-    return Section(title(shown, f"frame {result.frame}"), [Terms(terms.items()), *notes])
+    return Section(title(shown, frame), [Terms(terms.items()), *notes])

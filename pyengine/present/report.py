@@ -1,8 +1,11 @@
 """The report on one stream of a capture."""
 
+import copy
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from pyengine.analysis.own_streams import source_id, stream_id_of
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import RunSummary, summarize_runs
 from pyengine.analysis.summary import Level, Summary, summarize
@@ -11,6 +14,8 @@ from pyengine.compare.budgets import Checked, Subject
 from pyengine.compare.figures import LimitResult
 from pyengine.compare.gate import CPU, RUN
 from pyengine.measurements import sections as measurements
+from pyengine.measurements.why import checkup as checkups
+from pyengine.measurements.why import wording as why
 from pyengine.present import answer, conditions, hitches, passes, usage
 from pyengine.present import runs as run_words
 from pyengine.present.model import (
@@ -57,16 +62,59 @@ def sections(
 ) -> Iterator[Section]:
     """Yields what `report` prints for one stream."""
     subject = Subject.of(recorder, history, summary, runs)
-    yield Section("", list(answer.blocks(summary, runs, recorder.conditions, file)))
+    checkup = checkup_for(recorder, history, runs)
+    yield Section("", list(opening(recorder, subject, checkup, file)))
     yield about(recorder, history, subject)
     yield from times(subject, unfold=unfold)
     yield from usage.sections(subject)
     yield from changes(history, subject)
     for measurement in recorder.measurements:
-        yield from measurements.sections(measurement, recorder, history)
+        yield from measurements.sections(measurement, recorder, history, checkup)
     yield from other_streams(recorder, history, runs)
-    if budgets:
-        yield Section("Budgets", [_budget(result, subject) for result in budgets])
+    yield from _budgets(budgets, subject)
+
+
+def brief(
+    recorder: Recorder,
+    history: StreamHistory,
+    summary: Summary,
+    budgets: Sequence[Checked] = (),
+    runs: RunSummary | None = None,
+) -> list[Section]:
+    """Returns what `report --markdown` prints: the limit, the problems and the budgets."""
+    checked = _budgets(budgets, Subject.of(recorder, history, summary, runs))
+    answered = why.brief(recorder, checkup_for(recorder, history, runs))
+    return [*answered, *(section._replace(title="") for section in checked)]
+
+
+def checkup_for(
+    recorder: Recorder, history: StreamHistory, runs: RunSummary | None
+) -> checkups.Checkup:
+    """Returns the answer for the stream and the runs that the user has chosen."""
+    chosen = copy.copy(recorder)
+    if runs and runs.name:
+        chosen.conditions = replace(recorder.conditions, run_name=runs.name)
+    if history is not recorder.main:
+        chosen.streams = [history]
+        own_id = source_id(history)
+        chosen.measurements = [m for m in recorder.measurements if stream_id_of(m) == own_id]
+    return checkups.checkup_of(chosen)
+
+
+def opening(
+    recorder: Recorder, subject: Subject, checkup: checkups.Checkup, file: str
+) -> Iterator[Block]:
+    """Yields the headline, the problems if there are any, and the next step if there is one."""
+    yield Line(checkup.headline or "Nothing was measured.", Tone.STRONG)
+    if checkup.problems or checkup.result:
+        yield from why.lead(checkup).blocks
+    step = answer.next_step(subject.summary, subject.runs, recorder.conditions, file)
+    if step and not (checkup.result and checkup.problems):
+        yield step
+
+
+def _budgets(budgets: Sequence[Checked], subject: Subject) -> list[Section]:
+    return [Section("Budgets", [_budget(result, subject) for result in budgets])] if budgets else []
 
 
 def cards(subject: Subject) -> list[tuple[str, str, str]]:

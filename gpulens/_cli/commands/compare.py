@@ -8,11 +8,12 @@ import typer
 
 from gpulens._cli.options import (
     JsonOption,
+    MarkdownOption,
     RunOption,
     exit_unless_passed,
     output_file,
+    refuse_two_formats,
 )
-from gpulens._errors import InputError
 from gpulens._options import DEFAULT_SECONDS, Options
 
 
@@ -43,9 +44,7 @@ def compare(
         bool, typer.Option("--why", help="Name the draws, kernels, functions or calls that grew.")
     ] = False,
     as_json: JsonOption = False,
-    markdown: Annotated[
-        bool, typer.Option("--markdown", help="Print Markdown, for a pull request.")
-    ] = False,
+    markdown: MarkdownOption = False,
     output: Annotated[Path | None, output_file("Also write an .html report.")] = None,
     force: Annotated[
         bool,
@@ -66,8 +65,7 @@ def compare(
     from gpulens._tasks.comparing.request import CompareRequest
     from pyengine.capture import codec
 
-    if as_json and markdown:
-        raise InputError("Give either --json or --markdown, not both.")
+    refuse_two_formats(as_json, markdown)
     request = CompareRequest(
         fail_above=fail_above,
         gate=gate,

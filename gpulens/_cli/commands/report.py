@@ -4,7 +4,14 @@ from typing import Annotated
 
 import typer
 
-from gpulens._cli.options import CaptureArgument, JsonOption, RunOption, exit_unless_passed
+from gpulens._cli.options import (
+    CaptureArgument,
+    JsonOption,
+    MarkdownOption,
+    RunOption,
+    exit_unless_passed,
+    refuse_two_formats,
+)
 from gpulens._errors import InputError
 from gpulens._output.terminal import show, show_json
 from pyengine.compare.gate import strictest
@@ -30,16 +37,21 @@ def report(
         bool, typer.Option("--unfold", help="List every pass of a family, such as a bloom's steps.")
     ] = False,
     as_json: JsonOption = False,
+    markdown: MarkdownOption = False,
 ) -> None:
-    """Say what limits a capture's frames or runs, and what each pass costs."""
+    """Say what limits a capture's frames or runs, its problems, and what each pass costs."""
+    from gpulens._output.markdown import sections_markdown
     from gpulens._report import report_of
     from gpulens._tasks.report import report_on
     from pyengine.capture import codec
-    from pyengine.present.report import sections
+    from pyengine.present.report import brief, sections
 
+    refuse_two_formats(as_json, markdown)
     result = report_on(file, stream, [_parse_budget(text) for text in budget or ()], run)
     if as_json:
         show_json(codec.encode(report_of(result)))
+    elif markdown:
+        print(sections_markdown(brief(*result)))
     else:
         show(sections(*result, file=str(file), unfold=unfold))
     exit_unless_passed(strictest(checked.gate for checked in result.budgets))

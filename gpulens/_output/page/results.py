@@ -19,8 +19,9 @@ from pyengine.measurements import sections as measurements
 from pyengine.measurements.tiles import wording as tiles
 from pyengine.measurements.tiles.saved import TilesResult
 from pyengine.measurements.why import wording as why
+from pyengine.measurements.why.checkup import Checkup, checkup_of
 from pyengine.measurements.why.saved import WhyResult
-from pyengine.present import answer, comparison, conditions, report, sweep, timeline, usage
+from pyengine.present import comparison, conditions, report, sweep, timeline, usage
 from pyengine.present.colors import new_colors
 from pyengine.present.model import Line, Section, Terms
 
@@ -31,15 +32,16 @@ def capture_page(recorder: Recorder, file: str = "FILE") -> Page:
         about = Section(conditions.title(recorder.conditions, "0 frames"), [])
         return Page(about, [Line("No frames were recorded.")], list(_measured(recorder)))
     subject = _subject(recorder, history)
+    checkup = checkup_of(recorder)
     parts = [
         *_times(subject),
         *report.changes(history, subject),
-        *_measured(recorder),
+        *_measured(recorder, checkup),
         *usage.sections(subject),
         *charts.live_memory(subject),
         *report.other_streams(recorder, history, subject.runs),
     ]
-    lead = list(answer.blocks(subject.summary, subject.runs, recorder.conditions, file))
+    lead = list(report.opening(recorder, subject, checkup, file))
     return Page(report.about(recorder, history, subject), lead, parts, report.cards(subject))
 
 
@@ -60,10 +62,10 @@ def _times(subject: Subject) -> Iterator[Part]:
     yield from charts.cpu_time(subject)
 
 
-def _measured(recorder: Recorder) -> Iterator[Part]:
+def _measured(recorder: Recorder, led: Checkup | None = None) -> Iterator[Part]:
     gallery = Gallery()
     for measurement in recorder.measurements:
-        yield from _listed(measurements.sections(measurement, recorder, recorder.main))
+        yield from _listed(measurements.sections(measurement, recorder, recorder.main, led))
         # Its section has said that it is damaged.
         with contextlib.suppress(DecodeError):
             yield from gallery.figures(measurements.result_of(measurement))

@@ -66,8 +66,13 @@ def keep_tracks(source: Source, recorder: Recorder) -> None:
         recorder.add_tracks(source.stop_collecting())
 
 
-def watch_on(source: Source, recorder: Recorder, frames: int | None, seconds: float) -> None:
-    """Goes on for `seconds`, or until the recorder has `frames`. A page may finish meanwhile."""
+def watch_on(
+    source: Source, recorder: Recorder, frames: int | None, seconds: float, wanted: int = 1
+) -> None:
+    """Goes on for `seconds`, or until the recorder has `frames`. A page may finish meanwhile.
+
+    To get `wanted` frames, it takes up to twice the `seconds`.
+    """
     if isinstance(source, PageSource) and source.collectors.running:
         source.start_collecting([Collector.ALLOCATIONS])
     began_at = time.monotonic()
@@ -76,7 +81,9 @@ def watch_on(source: Source, recorder: Recorder, frames: int | None, seconds: fl
         if frames:
             return recorder.frame_count / frames
         passed = (time.monotonic() - began_at) / seconds if seconds else math.inf
-        return max(passed / _MOST_EXTENSION, min(passed, recorder.frame_count / _FEWEST_FRAMES))
+        count = recorder.frame_count
+        enough = max(passed / _MOST_EXTENSION, count / _FEWEST_FRAMES)
+        return min(passed, enough, max(passed / 2, count / wanted))
 
     feed_until(source, recorder, fraction, "Watching")
 

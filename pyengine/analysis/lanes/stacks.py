@@ -109,11 +109,11 @@ def _activity(
         return Activity.PROBE
     if name not in WEBGPU_METHODS:
         return _OF_V8.get(name, above)
-    # The page's call passes through the probe's wrappers, which have no names, and at most one
-    # function that forwards it. The probe's own calls come from deeper in its code.
+    # The page's call passes through the probe's wrappers, which have no names, and one function
+    # that forwards it from each to the next. The probe's own calls come from deeper in its code.
     node = caller = parents[node]
     while node >= 0 and frames[node].origin is Origin.PROBE:
-        if frames[node].location.function and node != caller:
+        if frames[node].location.function and frames[node] != frames[caller]:
             return Activity.PROBE
         node = parents[node]
     return Activity.CALLS if node >= 0 else Activity.PROBE

@@ -111,6 +111,4 @@ def _command(finding: Finding, target: Sequence[str]) -> str | None:
         return command_on(target, "lines", where, *chosen, "--stage=vertex")
     if finding.kind is Kind.DISPATCHES:
         return command_on(target, "kernels")
-    if finding.kind in waste.ADVICE:
-        return None
     return command_on(target, "tiles" if finding.kind is Kind.OVERDRAW else "draws", where)

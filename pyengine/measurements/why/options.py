@@ -12,12 +12,12 @@ class WhyOptions(ReplayOptions):
 
     OUTPUT_HELP = "An .html report, or a capture with the findings."
     FREEZES_USUAL_RUN = True
-    WATCHES_FOR_LEAKS = True
-    SAMPLES = True
+    CHECKS_UP = True
+    HAS_MARKDOWN = True
 
     seconds: Seconds = None
     #: As in `KernelsOptions`.
     dispatches: int | None = None
     frames: Annotated[
-        int | None, Flag("Watch this many frames before the experiments. By default, 2.5 s.", "N")
+        int | None, Flag("Watch this many frames before the experiments. By default, 4 s.", "N")
     ] = None

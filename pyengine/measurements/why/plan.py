@@ -54,13 +54,14 @@ async def run(executor: Executor, asked: WhyOptions, progress: Progress) -> WhyR
         calls, untold = await price_calls(session, inquiry.gpu_ms, asked.seconds)
     executor.wanted = replace(executor.wanted, calls=False)
     # Only now does the source run again, and so get the chance to read what it has not yet.
+    sameness = await watch.finish(
+        inquiry.gpu_ms, lambda done: progress(done, "watching what changes", None)
+    )
+    # Last, since the frames of every watch before it count too.
     frames = await unused.watch(
         executor,
         inquiry.doubted(Kind.UNUSED),
         lambda done: progress(done, "watching what is read", None),
-    )
-    sameness = await watch.finish(
-        inquiry.gpu_ms, lambda done: progress(done, "watching what changes", None)
     )
     result = inquiry.result(frames, sameness)
     return replace(result, calls=calls, untold=(*result.untold, *untold))

@@ -19,16 +19,18 @@ _FINDERS: list[Callable[[WhyResult, Sequence[str]], Iterable[Problem]]] = [
 ]
 
 
-def problems(result: WhyResult, bound: Bound, recorder: Recorder | None = None) -> list[Problem]:
+def problems(
+    result: WhyResult | None, bound: Bound, recorder: Recorder | None = None
+) -> list[Problem]:
     """Returns the ranked problems. Without the live frames, it has only the experiments'."""
     target = target_words(recorder) if recorder else ()
-    found = [problem for find in _FINDERS for problem in find(result, target)]
+    found = [problem for find in _FINDERS for problem in find(result, target)] if result else []
     return ranked([*found, *(_observed(recorder, result) if recorder else ())], bound)
 
 
-def _observed(recorder: Recorder, result: WhyResult) -> list[Problem]:
+def _observed(recorder: Recorder, result: WhyResult | None) -> list[Problem]:
     found = observed(recorder)
-    if waits := result.calls and result.calls.waits:
+    if waits := result and result.calls and result.calls.waits:
         # The frozen frame knows more of the waits than live frames do, such as their line.
         found = [each for each in found if each.kind != readback.KIND]
         found += readback.waiting(recorder, waits.counts, waits.name, waits.source)

@@ -13,8 +13,8 @@ from pyengine.measurements.public import (
     identity_fields,
     share_pct,
 )
-from pyengine.measurements.why import gpu_problems, saved, wording
-from pyengine.measurements.why.problems import problems
+from pyengine.measurements.why import gpu_problems, saved
+from pyengine.measurements.why.checkup import checkup_of
 from pyengine.present.problems.problem import Problem
 
 
@@ -38,11 +38,13 @@ class Finding(Identified):
 class Why(Replay):
     """What limits the frame, and what each fix would save."""
 
-    #: "gpu", "cpu", "display", "wait" or "unknown".
+    #: None, like `gpu_ms`, if no experiment could be made. `untold` then has the reason.
+    frame: int | None  # type: ignore[assignment]
+    #: "gpu", "cpu", "browser", "display", "wait" or "unknown".
     bound: str
     #: Everything that was found, what matters most first.
     problems: list[Problem]
-    gpu_ms: float
+    gpu_ms: float | None
     live_gpu_ms: float | None
     #: What stands out on the GPU, largest saving first.
     findings: list[Finding]
@@ -54,16 +56,20 @@ class Why(Replay):
     _COLUMNS = ("pass_name", "draw", "kind", "saving_ms", "ci95_ms", "share_pct", "advice")
 
     @classmethod
+    def _shared(cls, result: Any) -> Mapping[str, Any]:
+        return {**super()._shared(result), "frame": None if result.failure else result.frame}
+
+    @classmethod
     def _figures(cls, recorder: Recorder, result: saved.WhyResult, _: Any) -> Mapping[str, Any]:
-        live = wording.limit(recorder, result)
+        checkup = checkup_of(recorder, result)
         return {
-            "bound": live.bound.name.lower(),
-            "problems": problems(result, live.bound, recorder),
-            "gpu_ms": result.gpu_ms,
-            "live_gpu_ms": live.gpu_ms,
+            "bound": checkup.bound.name.lower(),
+            "problems": checkup.problems,
+            "gpu_ms": None if result.failure else result.gpu_ms,
+            "live_gpu_ms": checkup.limit.gpu_ms,
             "findings": [_finding(result, each) for each in result.findings],
             "trade_offs": [_finding(result, each) for each in result.trade_offs],
-            "untold": list(result.untold),
+            "untold": [f"any experiment: {result.failure}"] if result.failure else [*result.untold],
         }
 
     def _rows(self) -> Iterable[Mapping[str, Any]]:

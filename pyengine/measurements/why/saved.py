@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pyengine.capture.estimate import Estimate, ReplayQuality
+from pyengine.capture.estimate import NO_FRAME, Estimate, ReplayQuality
 from pyengine.capture.identity import UNKNOWN, Identity
 from pyengine.capture.pictures import LayerMap
 from pyengine.measurements.why.calls.saved import CallPrices
@@ -136,6 +136,13 @@ class WhyResult:
     calls: CallPrices | None = None
     #: The time that the job was given. 0 in a result that version 0.1.0 saved.
     seconds: float = 0
+    #: Why no experiment could be made. The frame and the times then stand for nothing.
+    failure: str = ""
+
+    @classmethod
+    def failed(cls, reason: str, stream: str) -> "WhyResult":
+        """Returns the result of a job that could not run or finish."""
+        return cls(NO_FRAME, 0, 0, (), (), (), ReplayQuality(), stream, failure=reason)
 
     def share(self, finding: Finding) -> float | None:
         """Returns a saving's share of the frame, which holds when the GPU changes its speed."""

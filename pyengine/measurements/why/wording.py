@@ -1,24 +1,19 @@
 """Words for the result of `why`: what limits a frame, and what each experiment on it saved."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from pyengine.analysis.bottleneck import Bound
-from pyengine.analysis.lanes.account import account_of
-from pyengine.analysis.own_streams import narrowed_to
 from pyengine.analysis.recorder import Recorder
-from pyengine.analysis.run_summary import summarize_runs
-from pyengine.analysis.stats import mean_ms
-from pyengine.analysis.summary import summarize
-from pyengine.capture.model import PassType
+from pyengine.measurements.why.checkup import UNKNOWN_LIMIT, Checkup, Limit, checkup_of
 from pyengine.measurements.why.gpu_problems import where
 from pyengine.measurements.why.problems import problems
 from pyengine.measurements.why.saved import MORE_SECONDS, Finding, Kind, WhyResult
 from pyengine.measurements.why.waste import wording as waste
-from pyengine.present import answer, conditions, lanes, runs
-from pyengine.present.commands import advising, command_on, more_seconds, target_words
+from pyengine.present import conditions
+from pyengine.present.commands import advising, command_on, more_seconds
 from pyengine.present.model import Block, Line, Name, Row, Section, Table, Tone, estimate, time
-from pyengine.present.problems.problem import Area, Problem
+from pyengine.present.problems.problem import Area
 from pyengine.present.problems.wording import listed
 from pyengine.present.units import counted, duration, elided
 
@@ -28,8 +23,10 @@ _FIRST = {
     Bound.BROWSER: "The browser is the limit, so make fewer calls.",
     Bound.WAIT: "Waiting is the limit, so a saving on the GPU will help little. Read back less "
     "often, or submit the next work before you await anything.",
-    Bound.DISPLAY: "The display is the limit, so a saving gives headroom, and no more frames.",
 }
+_HEADROOM = "The display is the limit, so a saving in a frame gives headroom, and no more frames."
+#: Under these, a saving on the GPU shortens no frame.
+_GPU_HAS_ROOM = Bound.DISPLAY, Bound.CPU, Bound.BROWSER
 _OFF_GPU = Area.SCRIPT, Area.BROWSER, Area.WAIT
 _CHANGES = {
     Kind.FRAGMENT: "a trivial shader",
@@ -45,122 +42,129 @@ _CHANGES = {
 _MOST_LISTED = 8
 # Of the replayed frame's time. Beyond it, the live frame ran at another speed.
 _SAME_SPEED_WITHIN = 0.15
-_NOTABLE_COPIES = 0.1
-
-
-@dataclass(frozen=True, slots=True)
-class Limit:
-    """What limits the live frames or runs, and their time on the GPU."""
-
-    bound: Bound
-    headline: str
-    #: Of a live frame or run.
-    gpu_ms: float | None
-    #: The part of that in a page's copies outside passes, which replay does not time.
-    copies_ms: float = 0.0
-
-
-def limit(recorder: Recorder, result: WhyResult) -> Limit:
-    """Returns what limits the live frames or runs: by their samples, if they have any."""
-    recorder = narrowed_to(recorder, result.stream)
-    if summary := summarize_runs(recorder):
-        level, bound, headline = (
-            summary.main.summary.headline,
-            summary.main.bound,
-            runs.headline(summary),
-        )
-    else:
-        history = conditions.replayed_stream(recorder, result)
-        level = summarize(history.frames, history.clock_step_ns).headline
-        bound, headline = level.bound, answer.headline(level)
-    if recorder.lanes.threads and (account := account_of(recorder)) and account.submitting:
-        bound, headline = account.bound, lanes.headline(account)
-    on_page = conditions.replayed_stream(recorder, result).info.context != "engine"
-    copies = level.by_type.get(PassType.COPY) if on_page else None
-    return Limit(bound, headline, mean_ms(level.total), copies.per_frame_ms if copies else 0.0)
+_NOTABLE_COPIES, _LEAST_COPIES_MS = 0.1, 1.0
 
 
 def sections(recorder: Recorder, result: WhyResult) -> Iterator[Section]:
-    """Yields what the command prints."""
-    live = limit(recorder, result)
-    found = problems(result, live.bound, recorder)
-    target = target_words(recorder)
-    yield first(live, result, found, target)
-    yield from savings(result, found, target)
-    yield conditions.of_replay(recorder, result)
+    """Yields what the command prints. The last section says what was watched."""
+    checkup = checkup_of(recorder, result)
+    yield lead(checkup)
+    yield from details(checkup)
+    yield about(recorder, checkup)
 
 
 def saved(result: WhyResult, live: Limit | None = None) -> Iterator[Section]:
-    """Yields the result as a capture's report shows it."""
+    """Yields a result that a capture's report does not lead with."""
+    live = live or UNKNOWN_LIMIT
+    checkup = Checkup(live, problems(result, live.bound), result)
     yield Section("", conditions.replay_notes(result.quality))
-    if live:
-        yield first(live, result)
-    yield from savings(result, problems(result, live.bound if live else Bound.UNKNOWN))
+    yield lead(checkup)
+    yield from details(checkup)
 
 
 def one_line(recorder: Recorder, result: WhyResult) -> str:
     """Returns what limits the frame, and how many problems there are."""
-    live = limit(recorder, result)
-    return f"{live.headline} {counted(len(problems(result, live.bound, recorder)), 'problem')}."
+    checkup = checkup_of(recorder, result)
+    return f"{checkup.headline} {counted(len(checkup.problems), 'problem')}."
 
 
-def first(
-    live: Limit, result: WhyResult, found: Sequence[Problem] = (), target: Sequence[str] = ()
-) -> Section:
-    """Returns the opening section: the limit, and what it means for the savings."""
-    bound, live_ms = live.bound, live.gpu_ms and live.gpu_ms - live.copies_ms
-    tone = Tone.PLAIN if bound is Bound.DISPLAY else Tone.DOUBT
-    is_explained = bound is not Bound.DISPLAY and any(each.area in _OFF_GPU for each in found)
-    # Only a page has functions and calls to list.
-    profiled = target if result.stream and bound in (Bound.CPU, Bound.BROWSER) else ()
-    lines = []
-    if bound in _FIRST and not is_explained:
-        lines.append(Line(advising(_FIRST[bound], profiled, "cpu"), tone))
-    if live.gpu_ms and live.copies_ms > _NOTABLE_COPIES * live.gpu_ms:
+def brief(recorder: Recorder, checkup: Checkup) -> list[Section]:
+    """Returns the answer without its details, for a pull request or an agent."""
+    return [lead(checkup), about(recorder, checkup)]
+
+
+def lead(checkup: Checkup) -> Section:
+    """Returns the answer: what limits the frame as its title, and then the list of problems."""
+    result = checkup.result
+    if checkup.problems:
+        blocks = list(listed(checkup.problems).blocks)
+    elif not result or result.failure:
+        blocks = ["The watched frames show no problem."]
+    elif checkup.bound is Bound.DISPLAY:
+        blocks = [Line("No problem found.", Tone.GOOD)]
+    else:
+        blocks = ["Nothing stands out."]
+    if result and result.failure:
+        failure = f"No experiment was made, so nothing is known of savings. {result.failure}"
+        blocks.append(Line(failure, Tone.DOUBT))
+    return Section(checkup.headline, blocks)
+
+
+def details(checkup: Checkup) -> Iterator[Section]:
+    """Yields what else the experiments found, as far as it changes what to do next."""
+    result = checkup.result
+    if result is None:
+        return
+    notes = list(_on_the_limit(checkup, result))
+    # A page that keeps the display's rate, and wastes nothing, needs no more words.
+    if checkup.bound is not Bound.DISPLAY or result.findings:
+        shows_trade_offs = bool(result.trade_offs) and checkup.bound not in _GPU_HAS_ROOM
+        if shows_trade_offs:
+            yield Section("What else would save time", [_table(result, result.trade_offs)])
+        if result.findings or shows_trade_offs:
+            notes += _on_the_shares(checkup, result)
+        notes += _on_what_is_left(checkup, result)
+    if notes:
+        yield Section("", notes)
+
+
+def about(recorder: Recorder, checkup: Checkup) -> Section:
+    """Returns how long the target was watched and on what, and any doubts about the experiments."""
+    blocks: list[Block] = []
+    if main := recorder.main:
+        adapter = conditions.adapter(main.info.adapter.name, main.info.adapter.software)
+        ran = conditions.what_ran(recorder.conditions), recorder.conditions.browser[:200], adapter
+        blocks.append(f"{checkup.watched} {', '.join(filter(None, ran))}".strip())
+    doubts = conditions.notes(recorder.conditions)
+    if (result := checkup.result) and (result.findings or checkup.bound not in _GPU_HAS_ROOM):
+        doubts += replace(result.quality, software=False).notes
+    return Section("", [*blocks, *(Line(text, Tone.DOUBT) for text in doubts)])
+
+
+def _on_the_limit(checkup: Checkup, result: WhyResult) -> Iterator[Block]:
+    live, bound, areas = checkup.limit, checkup.bound, {each.area for each in checkup.problems}
+    if bound is Bound.DISPLAY and not areas.isdisjoint((Area.GPU, *_OFF_GPU)):
+        yield _HEADROOM
+    if bound in _FIRST and areas.isdisjoint(_OFF_GPU):
+        # Only a page has functions and calls to list.
+        profiled = checkup.target if result.stream and bound is not Bound.WAIT else ()
+        yield Line(advising(_FIRST[bound], profiled, "cpu"), Tone.DOUBT)
+    if live.gpu_ms and live.copies_ms > max(_LEAST_COPIES_MS, _NOTABLE_COPIES * live.gpu_ms):
         copies = (
             f"Copies and clears outside passes take {duration(live.copies_ms)} of the GPU's time. "
             "Copy less, or less often. A recording names them."
         )
-        lines.append(Line(advising(copies, target, "record"), Tone.DOUBT))
-    has_shares = result.findings or result.trade_offs
-    if (
-        has_shares
-        and live_ms
-        and abs(live_ms - result.gpu_ms) > _SAME_SPEED_WITHIN * result.gpu_ms > 0
-    ):
+        yield Line(advising(copies, checkup.target, "record"), Tone.DOUBT)
+
+
+def _on_the_shares(checkup: Checkup, result: WhyResult) -> Iterator[Block]:
+    speed = "" if result.quality.software else ", on a GPU kept at full speed"
+    yield (
+        f"Shares are of the {duration(result.gpu_ms)} that the replayed passes take{speed}. "
+        "Savings may overlap, so do not add them up."
+    )
+    live_ms = checkup.limit.gpu_ms and checkup.limit.gpu_ms - checkup.limit.copies_ms
+    if live_ms and abs(live_ms - result.gpu_ms) > _SAME_SPEED_WITHIN * result.gpu_ms > 0:
         other_speed = (
-            f"Live, this work took {duration(live_ms)}, and replayed {duration(result.gpu_ms)}. "
-            "A GPU's speed follows its load, so go by the share that a fix saves, not by its time."
+            f"Live, this work took {duration(live_ms)}. A GPU's speed follows its load, so go by "
+            "the share that a fix saves, not by its time."
         )
-        lines.append(Line(other_speed, Tone.DOUBT))
-    return Section(live.headline, lines)
+        yield Line(other_speed, Tone.DOUBT)
 
 
-def savings(
-    result: WhyResult, found: Sequence[Problem], target: Sequence[str] = ()
-) -> Iterator[Section]:
-    """Yields the list of problems, then the trade-offs and the notes."""
-    of_frame = f"the {duration(result.gpu_ms)} that the replayed passes take"
-    if found:
-        yield listed(found)
-    else:
-        yield Section("Nothing stands out.", [f"No experiment found waste in {of_frame}."])
-    if result.trade_offs:
-        yield Section("What else would save time", [_table(result, result.trade_offs)])
-    notes: list[Block] = [
-        Line(f"Not told, {why}", Tone.DOUBT) for why in result.untold[:_MOST_LISTED]
-    ]
+def _on_what_is_left(checkup: Checkup, result: WhyResult) -> Iterator[Block]:
+    target = checkup.target
+    yield from (Line(f"Not told, {why}", Tone.DOUBT) for why in result.untold[:_MOST_LISTED])
     if target and any(why.endswith(MORE_SECONDS) for why in result.untold):
-        notes.append(f"With more time: {command_on(target, 'why', more_seconds(result.seconds))}")
-    if result.findings or result.trade_offs:
-        speed = "" if result.quality.software else ", on a GPU kept at full speed"
-        overlap = "Savings may overlap, so do not add them up."
-        notes.insert(0, f"Shares are of {of_frame}{speed}. {overlap}")
+        yield f"With more time: {command_on(target, 'why', more_seconds(result.seconds))}"
+    if checkup.bound in _GPU_HAS_ROOM:
+        return
     if result.compute_ms > result.gpu_ms / 2:
         text = "Most of the time is in compute passes, whose kernels can be timed one by one."
-        notes.append(advising(text, target, "kernels"))
-    if notes:
-        yield Section("", notes)
+        yield advising(text, target, "kernels")
+    elif checkup.bound is Bound.GPU and not (result.findings or result.failure):
+        text = "No experiment found waste on the GPU, so draw less. Each draw can be timed."
+        yield advising(text, target, "draws")
 
 
 def _share(result: WhyResult, finding: Finding) -> str:

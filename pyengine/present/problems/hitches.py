@@ -22,6 +22,10 @@ _ADVICE: dict[str, str] = {
     CauseKind.PASS: "Spread that work over several frames.",
     CauseKind.BROWSER: "Make and fill large buffers and textures early, or a few in each frame.",
 }
+_COMMANDS: dict[str, tuple[str, ...]] = {
+    CauseKind.COMPILE: ("startup", "--repeats=1", "--seconds=10"),
+    CauseKind.GARBAGE: ("cpu",),
+}
 
 
 def problems(recorder: Recorder) -> Iterator[Problem]:
@@ -43,7 +47,7 @@ def _problem(hitches: list[Hitch], recorder: Recorder) -> Problem:
     others = f" and {counted(len(names) - _MOST_NAMED, 'other')}" if names[_MOST_NAMED:] else ""
     words = HitchCause(cause.kind, ", ".join(names[:_MOST_NAMED]) + others, 0).words
     length = f"{'up to ' * (len(hitches) > 1)}{duration(worst.time_ms)}"
-    is_garbage = cause.kind == CauseKind.GARBAGE
+    closer = _COMMANDS.get(cause.kind, ("record", "--sample", "-o", "stutter.html"))
     return Problem(
         area=Area.HITCH,
         kind=str(cause.kind),
@@ -52,7 +56,7 @@ def _problem(hitches: list[Hitch], recorder: Recorder) -> Problem:
         source=cause.source,
         cost_ms=sum(each.ms for each in alike),
         advice=_ADVICE.get(cause.kind, _ADVICE[CauseKind.PASS]),
-        command=command_on(target_words(recorder), "cpu") if is_garbage else None,
+        command=command_on(target_words(recorder), *closer),
     )
 
 

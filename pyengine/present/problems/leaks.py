@@ -6,6 +6,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs
 from pyengine.analysis.usage.page_usage import page_memory
 from pyengine.analysis.usage.retention import HEAP
+from pyengine.present.commands import command_on, target_words
 from pyengine.present.leaks import advice, leak_text
 from pyengine.present.problems.problem import Area, Problem
 
@@ -23,4 +24,5 @@ def problems(recorder: Recorder) -> Iterator[Problem]:
                 object=leak.object or leak.name or None,
                 source=leak.source,
                 advice=advice(leak),
+                command=command_on(target_words(recorder), "record", "-o", "memory.html"),
             )

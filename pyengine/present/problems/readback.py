@@ -9,6 +9,7 @@ from pyengine.analysis.stats import mean_ms
 from pyengine.analysis.summary import summarize
 from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import CpuEventKind
+from pyengine.present.commands import command_on, target_words
 from pyengine.present.problems.problem import Area, Problem
 from pyengine.present.units import counted, duration, elided
 
@@ -62,4 +63,5 @@ def waiting(
         cost_ms=idle_ms,
         ci95_ms=None if low is None or high is None else (max(0, low - gpu_ms), high - gpu_ms),
         advice=_ADVICE.get(method, _ADVICE["mapAsync"]),
+        command=command_on(target_words(recorder), "cpu"),
     )

@@ -29,7 +29,7 @@ def problems(recorder: Recorder) -> Iterator[Problem]:
         costly = [each for each in own if each.charged.mean_ms >= least_ms]
         yield from (_function(account, each, command) for each in costly[:_MOST_FUNCTIONS])
         yield from _libraries_alone(account, least_ms, command)
-        yield from _garbage(recorder, account, account.period.mean_ms)
+        yield from _garbage(recorder, account, account.period.mean_ms, command)
 
 
 def _named(cost: FunctionCost) -> str:
@@ -53,7 +53,7 @@ def _function(account: Account, cost: FunctionCost, command: str | None) -> Prob
         cost_ms=cost.charged.mean_ms,
         ci95_ms=cost.charged.ci95_ms,
         advice=advice,
-        command=command if cost.library else None,
+        command=command,
     )
 
 
@@ -78,7 +78,9 @@ def _libraries_alone(account: Account, least_ms: float, command: str | None) -> 
             )
 
 
-def _garbage(recorder: Recorder, account: Account, period_ms: float) -> Iterator[Problem]:
+def _garbage(
+    recorder: Recorder, account: Account, period_ms: float, command: str | None
+) -> Iterator[Problem]:
     garbage, main = garbage_of(recorder), account.submitting
     if not (garbage and garbage.makers and main) or garbage.probe_bytes > garbage.page_bytes:
         return
@@ -100,4 +102,5 @@ def _garbage(recorder: Recorder, account: Account, period_ms: float) -> Iterator
         cost_ms=main.gc.mean_ms,
         ci95_ms=main.gc.ci95_ms,
         advice="Make its objects and arrays once, and use them again.",
+        command=command,
     )

@@ -7,13 +7,15 @@ from pyengine.present.problems.problem import Problem
 from pyengine.present.units import counted, interval
 
 _MOST_LISTED = 12
+#: A figure's interval is shown if it is wider than this share of the figure.
+_WIDE = 0.5
 
 
 def listed(problems: Sequence[Problem]) -> Section:
     """Returns the problems in the order given, each with its line, its advice and its command."""
     items = [
         Item(each.text, str(each.source or ""), _advice(each), each.command or "")
-        for each in problems[:_MOST_LISTED]
+        for each in shown(problems)
     ]
     blocks: list[Block] = [Numbered(items)]
     if others := len(problems) - len(items):
@@ -21,6 +23,14 @@ def listed(problems: Sequence[Problem]) -> Section:
     return Section("", blocks)
 
 
+def shown(problems: Sequence[Problem]) -> list[Problem]:
+    """Returns those that fit in the list. Each area's first is among them, however low it ranks."""
+    firsts = {each.area: at for at, each in reversed(list(enumerate(problems)))}.values()
+    kept = sorted(range(len(problems)), key=lambda at: at not in firsts)[:_MOST_LISTED]
+    return [problems[at] for at in sorted(kept)]
+
+
 def _advice(problem: Problem) -> str:
-    doubt = f" (95% interval: {interval(problem.ci95_ms)})" if problem.ci95_ms else ""
-    return problem.advice + doubt
+    low, high = problem.ci95_ms or (0, 0)
+    is_wide = high - low > _WIDE * (problem.saving_ms or problem.cost_ms or 0)
+    return problem.advice + (f" (95% interval: {interval(problem.ci95_ms)})" if is_wide else "")

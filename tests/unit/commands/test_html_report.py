@@ -205,7 +205,7 @@ def test_replay_writes_its_page_with_the_answer_first_and_still_prints(tmp_path,
         "Timeline",
     )
     assert sorted(order, key=text.index) == list(order)
-    assert "overdraw, main / smoke" in capsys.readouterr().out
+    assert "1. main / smoke" in capsys.readouterr().out
 
 
 def test_page_of_tiles_leads_with_the_costliest_render_pass_and_not_the_first_pass(tmp_path):

@@ -9,6 +9,7 @@ from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.model import CpuEvent, CpuEventKind, LoneSubmit, PassInfo, PassType, WorkKind
 from pyengine.measurements.why import wording as why
 from pyengine.measurements.why.saved import WhyResult
+from pyengine.present.html import markup
 from tests.unit.analysis.synthetic import layout, record
 from tests.unit.commands.test_answers import CANVAS, game, gpulens  # noqa: F401
 
@@ -39,8 +40,7 @@ def awaiting(wait_ms):
 
 def first_of_why(recorder):
     result = WhyResult(59, 5.0, 0, (), (), (), ReplayQuality(verified=True))
-    section = why.first(why.limit(recorder, result), result)
-    return "\n".join([section.title, *(line.text for line in section.blocks)])
+    return markup(why.sections(recorder, result))
 
 
 def test_page_that_awaits_readbacks_is_wait_bound_and_its_cpu_time_is_its_work(command):

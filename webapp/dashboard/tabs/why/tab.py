@@ -1,13 +1,12 @@
 """Lays the Why tab out: what limits the frame, and then the findings."""
 
-from pyengine.analysis.bottleneck import Bound
 from pyengine.measurements.origin import origin_of
 from pyengine.measurements.why import wording as why
-from pyengine.measurements.why.problems import problems
 from pyengine.measurements.why.saved import WHY, WhyResult
 from pyengine.present import units
 from pyengine.present.conditions import replay_notes
 from pyengine.present.html import markup, remarks
+from pyengine.present.model import Section
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state.dashboard import DashboardState
@@ -42,12 +41,14 @@ class WhyTab:
         update(self._caption, object=self._about + why_not)
 
     def _show(self, result: WhyResult | None) -> None:
-        self._about, sections = units.escaped(self._found.complaint) or _NOTHING_YET, []
+        self._about, sections = (
+            units.escaped(self._found.complaint) or _NOTHING_YET,
+            list[Section](),
+        )
         if result:
             recorder = self._state.shown.recorder
             live = origin_of(latest(recorder.measurements, [WHY])[0], recorder).limit
-            sections += [why.first(live, result)] if live else []
-            sections += why.savings(result, problems(result, live.bound if live else Bound.UNKNOWN))
+            _, *sections = why.saved(result, live)
             self._about = remarks(replay_notes(result.quality))
         update(self._findings, object=markup(sections))
         self._overdraw.show(
