@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pyengine.analysis.hitches.window import REACH_FRAMES
+from pyengine.analysis.hitches.window import REACH_FRAMES, makes_pipelines
 from pyengine.capture.contents import Hitch, HitchQuantity, HitchSide
 from pyengine.capture.model import CpuEvent, CpuEventKind, RawFrame
 from pyengine.frames.clock import STOCK_CHROME_STEP_NS
@@ -255,8 +255,21 @@ def _with(hitches: list[Hitch], new: Hitch | None) -> list[Hitch]:
     """A longer list, in which the mildest has made room if need be. With no `new`, the same."""
     if new is None:
         return hitches
+    if hitches and _share_a_compile(hitches[-1], new):
+        if new.late_ms <= hitches[-1].late_ms:
+            return hitches
+        # A frame's own JavaScript does not wait for an earlier frame's compile.
+        if new.quantity is not HitchQuantity.CPU_TIME:
+            return [*hitches[:-1], new]
     mildest = min(hitches, key=_excess_ms) if len(hitches) >= MAX_HITCHES else None
     return [*(hitch for hitch in hitches if hitch is not mildest), new]
+
+
+def _share_a_compile(earlier: Hitch, later: Hitch) -> bool:
+    """Whether all the new pipelines that can have held the later one up came before the earlier."""
+    near = (raw for raw in later.frames if 0 <= later.frame - raw.number <= REACH_FRAMES)
+    made = [raw.number for raw in near if makes_pipelines(raw)]
+    return bool(made) and max(made) <= earlier.frame
 
 
 def _excess_ms(hitch: Hitch) -> float:

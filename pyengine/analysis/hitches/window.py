@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TypeVar
 
 from pyengine.capture.contents import Hitch, HitchQuantity
-from pyengine.capture.model import CpuEvent, CpuEventKind, StreamInfo
+from pyengine.capture.model import CpuEvent, CpuEventKind, RawFrame, StreamInfo
 from pyengine.frames.validity import CheckedFrame, Validator
 
 #: A page runs so many frames ahead of the GPU process before that holds it back.
@@ -27,7 +27,7 @@ class Window:
         first = max(0, late - (is_gap or hitch.quantity is HitchQuantity.GPU_GAP))
         if hitch.quantity is not HitchQuantity.CPU_TIME:
             near = range(max(0, late - REACH_FRAMES), first)
-            first = next((at for at in near if _makes_pipelines(frames[at])), first)
+            first = next((at for at in near if makes_pipelines(frames[at].raw)), first)
         #: The frames whose work can have made it late, and the others.
         self.frames = frames[first : last + 1]
         self.before, self.after = frames[:first], frames[last + 1 :]
@@ -70,5 +70,6 @@ def median_of(values: Iterable[float | None]) -> float:
     return statistics.median([value for value in values if value is not None] or [0])
 
 
-def _makes_pipelines(frame: CheckedFrame) -> bool:
-    return any(event.kind is CpuEventKind.PIPELINE for event in frame.raw.cpu_events)
+def makes_pipelines(raw: RawFrame) -> bool:
+    """Returns whether the frame made a pipeline or a shader module, or received one."""
+    return any(event.kind is CpuEventKind.PIPELINE for event in raw.cpu_events)

@@ -90,6 +90,17 @@ def test_compiles_are_one_problem_that_names_each():
     assert (gate(recorder, 1), gate(recorder, 2)) == ("fail", "pass")
 
 
+@pytest.mark.parametrize(("first_ms", "second_ms", "frame"), [(400, 150, 20), (150, 400, 23)])
+def test_two_late_frames_after_one_compile_are_one_hitch(first_ms, second_ms, frame):
+    frames = delayed(first_ms, page_too=False)
+    for raw in frames[23:]:
+        raw.stamps = [stamp + second_ms * MS for stamp in raw.stamps]
+    assert [hitch.frame for hitch in record(frames).main.hitches] == [20, 23]
+    frames[20].cpu_events = (CpuEvent(CpuEventKind.PIPELINE, "createRenderPipeline a", 2000, 0.1),)
+    recorder = watched(frames, spans=[compiling("lake", 2001, 550)])
+    assert (recorder.main.hitches[0].frame, causes(recorder)) == (frame, [("compile", "lake", 550)])
+
+
 def test_functions_and_garbage_have_their_times_and_the_usual_work_has_none():
     frames = delayed(300)
     frames[20].cpu_encode_ms = 310
