@@ -1,6 +1,7 @@
 // Learns where frames begin from the callbacks that the page itself asks for. It asks for none of
 // its own, except to release callbacks that it held, so the page's ids stay as they were.
 
+import { isAwaiting, noteCallbackEnd, noteSubmitInCallback, onlyBystandersGoOn } from "./bystanders.js";
 import { after, guarded, hook, hooked, whileAwake } from "./hooks.js";
 import { now, state } from "./state.js";
 import { noteInTask, task } from "./task.js";
@@ -35,8 +36,10 @@ export class Animation {
   shownMs = 0;
   /** Whether another window has asked this one for a callback. */
   lent = false;
-  /** @type {Set<unknown>} The keys of the callbacks that are yet to run. */
-  pending = new Set();
+  /** @type {Map<unknown, Function>} The callbacks that are yet to run, by key. */
+  pending = new Map();
+  /** How many of the page's waits for the GPU are under way. */
+  waits = 0;
   /** @type {Map<unknown, () => void>} How to ask again for each callback that was held. */
   held = new Map();
   /** @type {Set<() => void>} Ends the frames of other windows that this one has driven. */
@@ -65,8 +68,11 @@ export class Animation {
 
   /** @param {boolean} [afterGpuWait] Call when the page uses the GPU, or such a wait ends. */
   noteWork(afterGpuWait) {
+    HOSTED: if (this.inCallback) noteSubmitInCallback(this);
     if (this.inCallback) return;
-    this.thread.resume(this.lastCallbackEndMs, !this.pending.size, afterGpuWait);
+    let blocked = !this.pending.size;
+    HOSTED: blocked ||= onlyBystandersGoOn(this);
+    this.thread.resume(this.lastCallbackEndMs, blocked, afterGpuWait);
     if (!afterGpuWait) this.noteReturn();
   }
 
@@ -207,6 +213,10 @@ function watchCallbacks(owner, name, install = whileAwake.add.bind(whileAwake)) 
             return draw.apply(this, given);
           }
           HOSTED: if (pace) given[0] = pace.timeOf(given[0]);
+          HOSTED: if (isAwaiting(animation) && animation.underWay()) {
+            pending.delete(key);
+            return draw.apply(this, given);
+          }
           animation.tick(given[0], askedMs);
           HOSTED: if (state.held || state.frozen) {
             held.set(key, () => original.call(asked, runIfHeld));
@@ -222,6 +232,7 @@ function watchCallbacks(owner, name, install = whileAwake.add.bind(whileAwake)) 
           try {
             draw.apply(this, given);
           } finally {
+            HOSTED: noteCallbackEnd(draw);
             animation.inCallback = false;
             animation.thread.returnedMs = animation.lastCallbackEndMs = now();
           }
@@ -230,7 +241,7 @@ function watchCallbacks(owner, name, install = whileAwake.add.bind(whileAwake)) 
         const runIfHeld = (...given) => held.delete(key) && run(...given);
         const id = original.call(this, run);
         const key = keyOf(this, id);
-        pending.add(key);
+        pending.set(key, draw);
         HOSTED: pace?.note(id, run);
         return id;
       },

@@ -23,15 +23,13 @@ export const awaitedThrough = new WeakMap();
 
 /** @type {{awaited: Awaited | undefined, settle: () => void}[]} In the browser's own order. */
 const line = [];
-/** Promises that are in that line, or will be. While there is none, no other can overtake one. */
-let unsettled = 0;
 
 function advance() {
   while (line.length) {
     const { awaited, settle } = line[0];
     if (awaited?.readback && !awaited.readback.done) return awaited.readback.whenDone(advance);
     line.shift();
-    unsettled--;
+    animation.waits--;
     if (awaited) guarded(() => awaited.stream.secure());
     settle();
   }
@@ -48,8 +46,9 @@ function advance() {
 function inTurn(promise, awaited, kind, onFulfilled, mapped) {
   // A loop may begin each frame by waiting for the last, and submit only after that.
   if (kind) animation.drives();
-  if (!awaited && !onFulfilled && !unsettled && kind !== "queue") return promise;
-  unsettled++;
+  // While no promise is in the line or will be, no other can overtake one.
+  if (!awaited && !onFulfilled && !animation.waits && kind !== "queue") return promise;
+  animation.waits++;
   const endWait = kind && guarded(() => beginWait(awaited?.stream, kind));
   return new Promise((resolve, reject) => {
     /** @type {(entry: (typeof line)[number]) => unknown} */

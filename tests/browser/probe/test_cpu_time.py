@@ -28,6 +28,14 @@ def test_a_frame_that_awaits_for_most_of_its_time_is_wait_bound(watch, awaited):
     assert level_of(frames).bound is Bound.WAIT
 
 
+def test_a_loop_that_draws_nothing_does_not_cut_up_a_frame_that_awaits(watch):
+    page = watch()
+    page.run("awaits.awaitsBesideAnIdleLoop", 5)
+    frames = page.frames(5)
+    assert [names(frame) for frame in frames] == [["before", "after"]] * 5
+    assert level_of(frames).bound is Bound.WAIT
+
+
 def test_work_after_the_last_submit_is_cpu_time_although_the_callback_has_returned(watch):
     page = watch()
     page.run("awaits.workAfterTheLastSubmit")

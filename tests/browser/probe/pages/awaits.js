@@ -38,6 +38,22 @@ export async function workAndAwaits({ awaited, frames }) {
   return accounts;
 }
 
+/** As on a three.js page, a loop that draws nothing runs beside the one that awaits. */
+export async function awaitsBesideAnIdleLoop(frames) {
+  const kit = await makeKit();
+  const idle = () => requestAnimationFrame(idle);
+  idle();
+  await new Promise((resolve) => {
+    requestAnimationFrame(async function frame() {
+      kit.submit(kit.work("before"));
+      const untilMs = performance.now() + 100;
+      while (performance.now() < untilMs) await kit.device.queue.onSubmittedWorkDone();
+      kit.submit(kit.work("after"));
+      requestAnimationFrame(--frames ? frame : resolve);
+    });
+  });
+}
+
 /** In a timer's task, the loop goes on to ask for its next frame, and then the thread is blocked. */
 function blockedOnceAsked(ms) {
   const block = async () => {
