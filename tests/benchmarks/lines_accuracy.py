@@ -6,7 +6,6 @@ On a GPU, run it with and without `--stock-clock`. The exit status is 1 if a fig
 """
 
 import argparse
-import re
 import sys
 import time
 from pathlib import Path
@@ -14,12 +13,13 @@ from pathlib import Path
 from gpulens._browser.launch import BrowserOptions
 from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.target import PageTarget
+from gpulens._tasks.accuracy import figures
 from pyengine.measurements.edit.options import TryOptions
 from pyengine.measurements.edit.saved import TRY, TryResult
 from pyengine.measurements.lines.options import LinesOptions
 from pyengine.measurements.lines.saved import LINES, LinesResult
 from pyengine.protocol import StreamOpened
-from tests.benchmarks.replay_accuracy import PAGE, check, timed_job
+from tests.benchmarks.replay_accuracy import PAGE, check, check_figures, timed_job
 
 CODE = PAGE.with_name("shaders.wgsl").read_text(encoding="utf-8")
 SECONDS = 4
@@ -47,12 +47,7 @@ def check_lines(source, stage, points):
     result, _ = timed_job(source, LinesResult, LINES, options, LIVE_S)
     check("total, ms", result.total.mean_ms)
     yield check("invalid variants", sum(line.invalid for line in result.lines), 0, 0)
-    for line in result.lines:
-        if known := re.search(r"// (\d+)%", line.text):
-            true, share = int(known[1]), 100 * line.time.mean_ms / result.total.mean_ms
-            margin = 100 * line.time.margin_ms / result.total.mean_ms
-            what = f"line {line.line}, {line.method}, % (+/- {margin:.2f})"
-            yield check(what, share, true - points, true + points)
+    yield from check_figures(figures.of_lines(result), points)
 
 
 def tried(source, what, code):

@@ -18,6 +18,7 @@ from gpulens._output.heatmap import save_heatmap
 from gpulens._output.sheet import MAP_SIDE
 from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.target import PageTarget, SceneTarget
+from gpulens._tasks.accuracy import figures
 from gpulens._tasks.jobs import run_job
 from pyengine.capture import codec
 from pyengine.measurements.draws.options import DrawsOptions
@@ -28,7 +29,6 @@ from pyengine.measurements.tiles.saved import TILES, TilesResult
 from pyengine.protocol import CpuFrames, Frames
 
 PAGE = Path(__file__).parents[1] / "browser/replay/pages/index.html"
-TRUE_SHARES = (12.5, 50, 12.5, 25)
 # Long enough at the display's rate for a GPU to lower its speed, as it has when a user clicks.
 LIVE_S = 4
 
@@ -57,6 +57,11 @@ def check(what, value, low=None, high=None):
     return met
 
 
+def check_figures(found, points):
+    for what, true, pct, margin in found:
+        yield check(f"{what}, % (+/- {margin:.2f})", pct, true - points, true + points)
+
+
 def within(software, percent):
     slack = 0.1 if software else percent / 100
     return 1 - slack, 1 + slack
@@ -65,10 +70,8 @@ def within(software, percent):
 def check_draws(source, software):
     result, _ = timed_job(source, DrawsResult, DRAWS, DrawsOptions("draws"))
     (item,) = result.passes
-    all_ms, points = sum(draw.time.mean_ms for draw in item.draws), 10 if software else 1
-    for draw, true in zip(item.draws, TRUE_SHARES, strict=True):
-        share = 100 * draw.time.mean_ms / all_ms
-        yield check(f"{draw.name}, % of the draws", share, true - points, true + points)
+    all_ms = sum(draw.time.mean_ms for draw in item.draws)
+    yield from check_figures(figures.of_draws(result), 10 if software else 1)
     check("pass alone, ms", item.alone.mean_ms)
     ratio = (all_ms + item.fixed.mean_ms) / item.alone.mean_ms
     yield check("draws plus fixed cost, over the pass alone", ratio, *within(software, 2))

@@ -1,5 +1,8 @@
 """`gpulens doctor`"""
 
+from collections import defaultdict
+from typing import Annotated
+
 import typer
 
 from gpulens._cli.exit_status import ExitStatus
@@ -12,12 +15,26 @@ from pyengine.present.model import Row, Section, Table, Tone
 _TONES = {"warning": Tone.DOUBT, "failed": Tone.BAD}
 
 
-def doctor(browser: OptionsForBrowser, as_json: JsonOption = False) -> None:
+def doctor(
+    browser: OptionsForBrowser,
+    accuracy: Annotated[
+        bool,
+        typer.Option(
+            "--accuracy", help="Also try each measurement on work of known cost, for a minute."
+        ),
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
     """Check the browser, adapter, timestamps and clock step, and say how to fix each."""
     from gpulens._tasks.doctor import Verdict, diagnose
     from gpulens._tasks.setup import browser_options
 
-    findings = list(diagnose(browser_options(browser)))
+    options = browser_options(browser)
+    findings = list(diagnose(options))
+    if accuracy and findings[-1].verdict is not Verdict.FAILED:
+        from gpulens._tasks.accuracy.checks import check_accuracy
+
+        findings += check_accuracy(options)
     if as_json:
         show_json({"checks": codec.encode(findings)})
     else:
@@ -25,7 +42,10 @@ def doctor(browser: OptionsForBrowser, as_json: JsonOption = False) -> None:
             Row([f.subject, f.verdict, f.found], _TONES.get(f.verdict, Tone.PLAIN))
             for f in findings
         ]
-        remedies = (Section(f.subject, [f.remedy]) for f in findings if f.remedy)
+        subjects = defaultdict(list)
+        for finding in findings:
+            subjects[finding.remedy].append(finding.subject)
+        remedies = (Section("; ".join(own), [text]) for text, own in subjects.items() if text)
         show([Section("", [Table(("check", "verdict", "found"), (), rows)]), *remedies])
     if any(finding.verdict is Verdict.FAILED for finding in findings):
         raise typer.Exit(ExitStatus.FAILED)

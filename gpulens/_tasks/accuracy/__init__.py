@@ -1,0 +1,1 @@
+"""`gpulens doctor --accuracy`: runs each measurement on work whose costs are known."""
