@@ -1,6 +1,6 @@
 """The `tune` job: other workgroup sizes and constants for one kernel, on the frozen frame."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pyengine.measurements.edit.hangs import HangWatch
@@ -20,8 +20,8 @@ from pyengine.replay.rewrites.outputs import compared
 from pyengine.replay.rewrites.workgroups import Kernel, rescaled
 from pyengine.replay.session import Progress, ReplaySession, open_session
 from pyengine.replay.timer import now_ms
-from pyengine.replay.variant import VariantError, parsed
-from pyengine.shader.compute.workgroup import Size, with_defaults
+from pyengine.replay.variant import VariantError, entry_of, parsed
+from pyengine.shader.compute.workgroup import Size, entries_affected, with_defaults
 
 _TIME_SCALE = 3
 #: The shares of the job's time.
@@ -54,6 +54,7 @@ async def run(executor: Executor, asked: TuneOptions, progress: Progress) -> Tun
                         f"Two runs of the kernel itself disagree: {difference(frame, again)} "
                         "A candidate can only count with a tolerance above that."
                     )
+                is_idle = (await dispatch.compare(dispatch.floor)).is_within(tolerance)
                 entrants, original = await search(dispatch, listed, tolerance, _SEARCH, watch)
             winner = await _first_that_holds(session, kernel, entrants, tolerance)
             async with held(session, kernel, subject) as dispatch:
@@ -63,6 +64,9 @@ async def run(executor: Executor, asked: TuneOptions, progress: Progress) -> Tun
                 limits = await find_limit(dispatch, variant, size, _LIMIT, remarks.append)
         bandwidth = await bandwidth_gb_s(session, _BANDWIDTH)
         code = variant.original.shaders["compute"].code
+        if best:
+            code = with_defaults(parsed(code), best.constants)
+            remarks += _doubts(kernel, best, code, is_idle=is_idle)
 
         def dispatched(candidate: Candidate) -> Candidate:
             return replace(candidate, workgroups=_workgroups(extent, candidate))
@@ -79,7 +83,7 @@ async def run(executor: Executor, asked: TuneOptions, progress: Progress) -> Tun
             tuple(sorted((dispatched(each.candidate) for each in entrants), key=rank)),
             len(listed) - len(entrants),
             replace(limits, bound_bytes=kind.bound_bytes, bandwidth_gb_s=bandwidth),
-            with_defaults(parsed(code), best.constants) if best else code,
+            code,
             tuple(remarks),
             tolerance,
             session.quality,
@@ -142,6 +146,29 @@ async def _first_that_holds(
                 return each
         each.fail(f"In the whole frame, {difference(session.frame, found)}", same_output=False)
     return None
+
+
+def _doubts(kernel: Kernel, best: Candidate, code: str, *, is_idle: bool) -> Iterator[str]:
+    """Yields what the check of the output could not show, for the user to make sure of.
+
+    `is_idle` means that an empty kernel passes that check too.
+    """
+    if is_idle:
+        yield (
+            "An empty kernel gives the same output here, so a broken version would pass too. "
+            "Tune it again on real data, or with a smaller tolerance."
+        )
+    elif kernel.cooperates and best.workgroup_size != kernel.size:
+        yield (
+            "Its threads work together, and the output was compared on this frame's data only. "
+            "Check that no array or loop in it still assumes the old size."
+        )
+    module, entry = entry_of(kernel.original, "compute")
+    if others := [name for name in entries_affected(module, parsed(code)) if name != entry.name]:
+        yield (
+            f"A constant that changes is also used by {', '.join(others)[:200]}, which was not "
+            "checked. Give this kernel a constant of its own."
+        )
 
 
 def _workgroups(extent: Size | None, candidate: Candidate) -> Size | None:

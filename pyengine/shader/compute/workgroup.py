@@ -88,6 +88,31 @@ def with_defaults(module: Module, values: Mapping[str, float]) -> str:
     return _changed(module.code, changes)
 
 
+def entries_affected(before: Module, after: Module) -> list[str]:
+    """Returns the entry points that depend on a constant whose value differs between the two."""
+
+    def value(module: Module, name: str) -> str | None:
+        node = module.symbols[name].value
+        return module.code[node.start : node.end] if node else None
+
+    def is_changed(symbol: Symbol) -> bool:
+        if before.symbols.get(symbol.name) is not symbol:
+            return False
+        parts = symbols_in(filter(None, [symbol.value, symbol.type]))
+        return value(before, symbol.name) != value(after, symbol.name) or any(
+            map(is_changed, parts)
+        )
+
+    return [
+        each.name
+        for each in before.symbols.values()
+        if each.attributes.keys() & {"compute", "vertex", "fragment"}
+        and any(
+            map(is_changed, reached(each) + symbols_in(each.attributes.get("workgroup_size", ())))
+        )
+    ]
+
+
 def _changed(code: str, changes: Mapping[int, tuple[int, str]]) -> str:
     for start, (end, text) in sorted(changes.items(), reverse=True):
         code = code[:start] + text + code[end:]

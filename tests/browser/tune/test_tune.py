@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from pyengine.measurements.tune import search
+from pyengine.measurements.tune import plan, search
 from pyengine.measurements.tune.options import TuneOptions
 from pyengine.measurements.tune.saved import TUNE, TuneResult
 from pyengine.replay.rewrites.limits import stripped
@@ -71,3 +71,18 @@ def test_command_rescales_a_square_dispatch_and_saves_the_kernel(tmp_path):
     assert (tried[16, 8, 1]["workgroups"], tried[16, 8, 1]["same_output"]) == ([2, 3, 1], True)
     x, y, _ = (result["best"] or result)["workgroup_size"]
     assert f"@workgroup_size({x}, {y})\nfn blur" in file.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("query", "is_doubted"), [("", False), ("&zeros", True)])
+def test_winner_is_doubted_if_an_empty_kernel_passes(arm, monkeypatch, query, is_doubted):  # noqa: F811
+    async def first(session, kernel, entrants, tolerance):
+        return entrants[0]
+
+    async def confirmed(dispatch, winner, weight):
+        return winner.candidate
+
+    monkeypatch.setattr(plan, "_first_that_holds", first)
+    monkeypatch.setattr(plan, "confirm", confirmed)
+    opened = arm(PAGE.with_name(f"index.html?side=32&kernel=copy{query}"))
+    result = opened.result(TuneResult, TUNE, TuneOptions(seconds=QUICK))
+    assert ["An empty kernel" in each for each in result.remarks] == [True] * is_doubted

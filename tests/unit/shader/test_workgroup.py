@@ -2,7 +2,13 @@
 
 import pytest
 
-from pyengine.shader.compute.workgroup import cooperates, declared_size, resized, shaped
+from pyengine.shader.compute.workgroup import (
+    cooperates,
+    declared_size,
+    entries_affected,
+    resized,
+    shaped,
+)
 from pyengine.shader.syntax import parse
 from pyengine.shader.tokens import WgslError
 
@@ -58,3 +64,18 @@ def test_threads_cooperate_through_memory_or_barriers(before, body, expected):
 )
 def test_shape_suits_the_grid(extent, size):
     assert shaped(64, extent) == size
+
+
+def test_constant_of_the_size_affects_the_other_entry_points_that_depend_on_it():
+    module = parse("""
+        const N = 4u; const TWICE = 2 * N; const OTHER = 4u;
+        var<workgroup> tile: array<f32, N>;
+        fn stride() -> u32 { return TWICE; }
+        @compute @workgroup_size(N) fn main() {}
+        @compute @workgroup_size(N) fn sized() {}
+        @compute @workgroup_size(1) fn strided() { _ = stride(); }
+        @compute @workgroup_size(1) fn tiled() { tile[0] = 1; }
+        @compute @workgroup_size(OTHER) fn apart() { let N = 1; _ = N; }""")
+    code, _ = resized(module, module.entry("compute", "main"), (64, 1, 1))
+    assert entries_affected(module, parse(code)) == ["main", "sized", "strided", "tiled"]
+    assert entries_affected(module, module) == []

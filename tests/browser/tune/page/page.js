@@ -19,7 +19,7 @@ const entries = ["input", "output"].map((label, binding) => ({
 }));
 const values = new Float32Array(side * side);
 for (let at = 0; at < values.length; at++) values[at] = (1 + (at % 997)) / 997;
-device.queue.writeBuffer(entries[0].resource.buffer, 0, values);
+if (!query.has("zeros")) device.queue.writeBuffer(entries[0].resource.buffer, 0, values);
 const bound = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
 
 const [square, wide] = [[side, side], [values.length / 4]];
