@@ -31,6 +31,7 @@ _FRAMES_FOR_A_WATCH = 20
 class Recorded(NamedTuple):
     recorder: Recorder
     interrupted: bool
+    needs_gpu_times: bool = True
 
     def checked(self) -> Recorder:
         """Raises if the recording was interrupted, or has no time in it."""
@@ -38,7 +39,8 @@ class Recorded(NamedTuple):
             raise KeyboardInterrupt
         if not any(frame.has_time for stream in self.recorder.streams for frame in stream.frames):
             lost = sum((stream.lost for stream in self.recorder.streams), Counter[LostReason]())
-            raise Error(why_no_times(lost))
+            if self.needs_gpu_times or lost or not self.recorder.frame_count:
+                raise Error(why_no_times(lost))
         return self.recorder
 
 
@@ -123,4 +125,4 @@ def record_source(
                 save(recorder)
     if length.run_name and not find_runs(recorder.streams, length.run_name):
         note(why_no_runs(recorder, length.run_name))
-    return Recorded(recorder, interrupt.requested)
+    return Recorded(recorder, interrupt.requested, length.needs_gpu_times)

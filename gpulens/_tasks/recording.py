@@ -55,6 +55,8 @@ class Length:
     run_name: str = ""
     #: With frames but no run for this long, the page has none.
     run_timeout_s: float = 30.0
+    #: Whether frames are of no use without times on the GPU. A sampled page's are.
+    needs_gpu_times: bool = True
 
 
 class Recording:
@@ -166,6 +168,8 @@ class Recording:
                 self._tell(report, str(problem_error(report)))
             case Problem():
                 raise problem_error(report)
+            case SourceStatus(timing=TimingState.UNSUPPORTED) if not self._length.needs_gpu_times:
+                pass
             case SourceStatus(timing=TimingState.UNSUPPORTED | TimingState.FAILED):
                 raise Error(f"GPU timing is not available. {why_untimed(report)}".strip())
 

@@ -55,9 +55,9 @@ def replay(target: Target, setup: Setup, job: str, options: Any) -> tuple[Record
         except Error as error:
             if isinstance(error, InputError) or not (options.CHECKS_UP and recorder.main):
                 raise
-            is_page = isinstance(target, PageTarget)
-            stream = source_id(recorder.main) if is_page else ""
-            data = codec.encode(saved_type.failed(str(error), stream))
+            stream = source_id(recorder.main) if isinstance(target, PageTarget) else ""
+            software = recorder.main.info.adapter.software
+            data = codec.encode(saved_type.failed(str(error), stream, software=software))
     frame = None if data["frame"] == NO_FRAME else data["frame"]
     recorder.measurements.append(Measurement(job, frame, data))
     return recorder, codec.decode(saved_type, data, job)
@@ -102,7 +102,8 @@ def _run(
         live = chooser.live
         if page:
             page.may_finish = is_first
-            live = dataclasses.replace(live, silence_s=live.silence_s + setup.page.timeout_s)
+            silence_s = live.silence_s + setup.page.timeout_s
+            live = dataclasses.replace(live, silence_s=silence_s, needs_gpu_times=not checks_up)
         conditions = opener.conditions(target, source)
         recorder = record_source(source, live, conditions, foreign=bool(page)).checked()
         stream = recorder.main.info.id if recorder.main else None

@@ -29,6 +29,7 @@ from pyengine.replay.session import Progress
 
 WAITING = "waiting for a whole frame"
 _POLL_S = 0.01
+_NO_TIMESTAMPS = "The page's adapter has no timestamp queries. `gpulens doctor` says more."
 _GONE = "The page was closed or reloaded, or its worker ended, during the replay."
 
 
@@ -91,7 +92,7 @@ class Replays:
                 raise ReplayError("The page has no WebGPU device now, so nothing can be replayed.")
             info, realm, own_id = found
             if not info.adapter.timestamps:
-                raise ReplayError("The page's adapter has no timestamp queries.")
+                raise ReplayError(_NO_TIMESTAMPS)
             self.deferred = {SetTiming: SetTiming(inbox.timing), SetPaused: SetPaused(inbox.held)}
             self._injector.broadcast(SetPaused(False))
             self._injector.broadcast(SetTiming(True))

@@ -63,7 +63,8 @@ def keeping_tracks(source: Source, recorder: Recorder) -> Iterator[None]:
 def keep_tracks(source: Source, recorder: Recorder) -> None:
     """Stops a page's collectors, if any are running, and gives the recorder their tracks."""
     if isinstance(source, PageSource) and source.collectors.running:
-        recorder.add_tracks(source.stop_collecting())
+        with progress("Reading the samples"):
+            recorder.add_tracks(source.stop_collecting())
 
 
 def watch_on(

@@ -145,7 +145,8 @@ class _Running:
         foreign = isinstance(self._target, PageTarget)
         if isinstance(source, PageSource):
             source.may_finish = True
-        first = dataclasses.replace(first, silence_s=first.silence_s + self._setup.page.timeout_s)
+        silence_s = first.silence_s + self._setup.page.timeout_s
+        first = dataclasses.replace(first, silence_s=silence_s, needs_gpu_times=not foreign)
         conditions = self._opener.conditions(self._target, source)
         return record_source(source, first, conditions, foreign=foreign).checked()
 

@@ -5,7 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pyengine.analysis.bottleneck import Bound, bottleneck, run_bottleneck, without_probe_ms
+from pyengine.analysis.bottleneck import (
+    Bound,
+    bottleneck,
+    keeps_display_rate,
+    run_bottleneck,
+    without_probe_ms,
+)
 from pyengine.analysis.lanes.amounts import Amount
 from pyengine.analysis.lanes.functions import (
     Flame,
@@ -139,7 +145,9 @@ def _lanes(recorder: Recorder, units: Units, main: ThreadCosts | None) -> Accoun
         period_ms = _ms(period)
         if main and period_ms and cpu_ms is not None:
             period_ms = without_probe_ms(period_ms, cpu_ms, main.of(Activity.PROBE).mean_ms)
-        bound = bottleneck(cpu_ms, period_ms, _ms(gpu), _ms(awaited), _ms(browser))
+        lanes_ms = _ms(gpu), _ms(awaited), _ms(browser)
+        keeps_rate = keeps_display_rate(lengths_ms.tolist())
+        bound = bottleneck(cpu_ms, period_ms, *lanes_ms, keeps_rate=keeps_rate)
         bound = Bound.UNKNOWN if level.lone and bound is Bound.DISPLAY else bound
     return Account(units.name, len(lengths_ms), bound, period, script, browser, gpu, wait)
 

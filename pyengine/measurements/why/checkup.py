@@ -33,6 +33,8 @@ class Limit:
     gpu_ms: float | None
     #: The part of that in a page's copies outside passes, which replay does not time.
     copies_ms: float = 0.0
+    #: From one sampled frame's start to the next's, or a sampled run's length.
+    period_ms: float | None = None
 
 
 #: For where no live frame is at hand.
@@ -100,10 +102,13 @@ def limit(recorder: Recorder, result: WhyResult | None = None) -> Limit:
     else:
         level = summarize(history.frames, history.clock_step_ns, longest=not result).headline
         bound, headline = level.bound, answer.headline(level)
+    period_ms = None
     if recorder.lanes.threads and (account := account_of(recorder)) and account.submitting:
         bound, headline = account.bound, lanes.headline(account)
+        period_ms = account.period.mean_ms if account.period else None
     copies = level.by_type.get(PassType.COPY) if history.info.context != "engine" else None
-    return Limit(bound, headline, mean_ms(level.total), copies.per_frame_ms if copies else 0.0)
+    copies_ms = copies.per_frame_ms if copies else 0.0
+    return Limit(bound, headline, mean_ms(level.total), copies_ms, period_ms)
 
 
 def _watched(recorder: Recorder) -> str:

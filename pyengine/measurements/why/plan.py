@@ -15,7 +15,7 @@ from pyengine.measurements.why.options import WhyOptions
 from pyengine.measurements.why.saved import MORE_SECONDS, Finding, Kind, WhyResult
 from pyengine.measurements.why.suspects import pass_times_ns, suspects
 from pyengine.measurements.why.waste import frame_wide, mipmaps, unchanged
-from pyengine.replay.executor import Executor, Wanted
+from pyengine.replay.executor import Executor, ReplayError, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER
 from pyengine.replay.means import combine
 from pyengine.replay.naming.groups import identity_of
@@ -70,6 +70,8 @@ async def run(executor: Executor, asked: WhyOptions, progress: Progress) -> WhyR
 class _Inquiry:
     def __init__(self, session: ReplaySession) -> None:
         self._session, self._frame = session, session.frame
+        if not self._frame.passes:
+            raise ReplayError("The frame has no render or compute pass to replay.")
         self._names = session.choose_passes(None)
         self._pass_ms: list[float] = []
         self._untold: list[str] = []

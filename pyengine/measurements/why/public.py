@@ -38,7 +38,7 @@ class Finding(Identified):
 class Why(Replay):
     """What limits the frame, and what each fix would save."""
 
-    #: None, like `gpu_ms`, if no experiment could be made. `untold` then has the reason.
+    #: None, like `gpu_ms`, if no experiment could be made.
     frame: int | None  # type: ignore[assignment]
     #: "gpu", "cpu", "browser", "display", "wait" or "unknown".
     bound: str
@@ -52,6 +52,8 @@ class Why(Replay):
     trade_offs: list[Finding]
     #: The experiments that could not be made or told from noise.
     untold: list[str]
+    #: Why no experiment could be made at all. `problems` then has those that were observed.
+    failure: str | None
 
     _COLUMNS = ("pass_name", "draw", "kind", "saving_ms", "ci95_ms", "share_pct", "advice")
 
@@ -69,7 +71,8 @@ class Why(Replay):
             "live_gpu_ms": checkup.limit.gpu_ms,
             "findings": [_finding(result, each) for each in result.findings],
             "trade_offs": [_finding(result, each) for each in result.trade_offs],
-            "untold": [f"any experiment: {result.failure}"] if result.failure else [*result.untold],
+            "untold": list(result.untold),
+            "failure": result.failure or None,
         }
 
     def _rows(self) -> Iterable[Mapping[str, Any]]:

@@ -140,9 +140,9 @@ class WhyResult:
     failure: str = ""
 
     @classmethod
-    def failed(cls, reason: str, stream: str) -> "WhyResult":
+    def failed(cls, reason: str, stream: str, *, software: bool) -> "WhyResult":
         """Returns the result of a job that could not run or finish."""
-        return cls(NO_FRAME, 0, 0, (), (), (), ReplayQuality(), stream, failure=reason)
+        return cls(NO_FRAME, 0, 0, (), (), (), ReplayQuality(software), stream, failure=reason)
 
     def share(self, finding: Finding) -> float | None:
         """Returns a saving's share of the frame, which holds when the GPU changes its speed."""

@@ -129,6 +129,13 @@ def _on_the_limit(checkup: Checkup, result: WhyResult) -> Iterator[Block]:
         # Only a page has functions and calls to list.
         profiled = checkup.target if result.stream and bound is not Bound.WAIT else ()
         yield Line(advising(_FIRST[bound], profiled, "cpu"), Tone.DOUBT)
+    calls_ms = result.calls.frame_ms if result.calls and result.calls.fixes else None
+    if calls_ms and live.period_ms and calls_ms > (1 + _SAME_SPEED_WITHIN) * live.period_ms:
+        slower = (
+            f"Made again, the calls took {duration(calls_ms)}, and a whole live frame only "
+            f"{duration(live.period_ms)}. So go by the share of them that a fix saves."
+        )
+        yield Line(slower, Tone.DOUBT)
     if live.gpu_ms and live.copies_ms > max(_LEAST_COPIES_MS, _NOTABLE_COPIES * live.gpu_ms):
         copies = (
             f"Copies and clears outside passes take {duration(live.copies_ms)} of the GPU's time. "

@@ -116,6 +116,7 @@ export class Stream {
     const frame = this.frame?.animation?.underWay() ? this.frame : this.openFrame();
     frame.animation?.noteWork();
     HOSTED: frame.recorded ||= Boolean(this.onFrameEnd);
+    HOSTED: if (!this.supported) return buffers;
     if (!frame.timed || !Array.isArray(buffers)) return buffers;
     const contents = [];
     for (const buffer of buffers) {
@@ -184,6 +185,8 @@ export class Stream {
     busyStreams.add(this);
     this.frame = new Frame(this.framesSeen, driver, startMs, submitMs);
     this.frame.timed = this.timing;
+    // With no timestamps, a frame has no passes. Its times on the CPU still tell of the page.
+    HOSTED: this.frame.timed ||= state.timing && !this.supported;
     this.frame.overdueMs = driver?.overdueMs ?? 0;
     this.frame.unbroken = encodingSinceMs === undefined ? task.working : this.unbroken;
     this.sendSoon();
