@@ -31,8 +31,9 @@ def attach_page(
     sample: bool | None = None,
 ) -> None:
     """If the page fails, the dashboard closes too. Without `save`, `rescue` gets the frames."""
-    # A trace gives its events only when it ends, so the tracks are for the capture alone.
-    setup = for_recording(setup, sample) if save else setup
+    # Every function's samples are for the capture alone.
+    sample = None if sample and not save else sample
+    setup = for_recording(setup, sample)
     with contextlib.ExitStack() as stack:
         opener = stack.enter_context(start_opener(setup.armed()))
         site_url = opener.site_url
@@ -48,12 +49,13 @@ def attach_page(
         if not (setup.browser.headless or setup.cdp):
             _place_side_by_side(source.page, dashboard, keep_size=setup.page.viewport is not None)
         note(f"Attached to {target}. Close the dashboard, or press Ctrl-C, to end.")
-        relay = Relay(source, dashboard, keep_all=save is not None)
+        relay = Relay(source, dashboard, keep_all=save is not None, sample=sample)
         try:
             while relay.step() and not interrupt.requested:
                 pass
             relay.finish()
-            keep_tracks(source, relay.recorder)
+            if save:
+                keep_tracks(source, relay.recorder)
         except Error:
             conditions = dataclasses.replace(conditions, notes=(CUT_SHORT,))
             save = save or rescue

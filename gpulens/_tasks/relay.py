@@ -1,6 +1,8 @@
 """Carries a page's reports to the dashboard, and the dashboard's commands back."""
 
 import contextlib
+import dataclasses
+from collections.abc import Iterator
 from pathlib import Path
 
 from playwright.sync_api import Download, Page
@@ -8,25 +10,32 @@ from playwright.sync_api import Error as PlaywrightError
 
 from gpulens._browser.launch import first_line
 from gpulens._errors import Error
-from gpulens._listener import note
+from gpulens._listener import OnProgress, current, listening, note
 from gpulens._sources.page.source import PageClosedError, PageSource
 from gpulens._tasks.captures import unused_path
+from gpulens._tasks.watching.live_tracks import LiveTracks
+from gpulens._tasks.watching.targets import watch_attached
 from pyengine.analysis.recorder import Recorder
+from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
+from pyengine.measurements import registry
 from pyengine.measurements.origin import with_origin
 from pyengine.protocol import (
     CancelJob,
+    Capability,
     Command,
     Flush,
     Hello,
     JobDone,
     JobFailed,
+    JobProgress,
     Problem,
     ProblemCause,
     Report,
     SourceStatus,
     StartJob,
     StreamOpened,
+    TimingState,
     decode_command,
     encode_message,
 )
@@ -60,8 +69,22 @@ def open_dashboard(window: Page, site_url: str, downloads: Path) -> None:
         raise Error(f"The dashboard did not open ({first_line(error)}).") from error
 
 
+class _StoppedError(Exception):
+    """The user has cancelled a measurement that watches the page, or closed the dashboard."""
+
+
 class Relay:
-    def __init__(self, source: PageSource, dashboard: Page, *, keep_all: bool = False) -> None:
+    """Joins one page to one dashboard, and keeps the page's frames. Call `step` in a loop."""
+
+    def __init__(
+        self,
+        source: PageSource,
+        dashboard: Page,
+        *,
+        keep_all: bool = False,
+        sample: bool | None = None,
+    ) -> None:
+        """`sample` is as the page was opened with, by `for_recording`."""
         self.recorder = Recorder(max_frames=None if keep_all else KEPT_FRAMES)
         #: Of the page's canvas, when it last had one.
         self.size = (0, 0)
@@ -73,12 +96,24 @@ class Relay:
         self._reloaded = False
         #: What the dashboard has asked for, until it is answered.
         self._job: StartJob | None = None
+        self._cancelled = False
+        self._is_timed = True
+        self._tracks = LiveTracks(source, self.recorder, sample, for_capture=keep_all)
         source.may_rest = True
         dashboard.on("domcontentloaded", self._on_load)
 
     def step(self) -> bool:
         """False once the user has closed the dashboard. Raises `Error` if the page fails."""
+        job, source = self._job, self._source
+        if source and job and (entry := _watching(job)):
+            return self._pass_on(self._watch(source, job, entry))
         reports = self._poll()
+        if self._source:
+            reports += self._tracks.step(timed=self._is_timed, replaying=job is not None)
+        return self._pass_on(reports)
+
+    def _pass_on(self, reports: list[Report]) -> bool:
+        reports = list(map(_with_tracks, reports))
         for report in reports:
             was_full = self.recorder.full
             self.recorder.feed(report)
@@ -92,8 +127,11 @@ class Relay:
                 self._end_job(report)
             elif isinstance(report, Hello | StreamOpened):
                 self._introductions.append(report)
+                if self._source and self.recorder.frame_count:
+                    self._source.code.forget()
             elif isinstance(report, SourceStatus):
                 self._status = [report]
+                self._is_timed = report.timing is TimingState.ON and not report.paused
                 if report.width:
                     self.size = (report.width, report.height)
         try:
@@ -121,9 +159,44 @@ class Relay:
 
     def _send(self, command: Command) -> None:
         if isinstance(command, StartJob):
-            self._job = command
-        if self._source:
+            self._job, self._cancelled = command, False
+        if self._job and _watching(self._job) and isinstance(command, StartJob | CancelJob):
+            self._cancelled = isinstance(command, CancelJob)
+        elif self._source:
             self._source.send(command)
+
+    def _watch(self, source: PageSource, job: StartJob, entry: registry.Entry) -> list[Report]:
+        """Runs a measurement that polls the page itself, and returns the reports not passed on."""
+        waiting = self._tracks.stop()
+
+        def advance(activity: str, fraction: float) -> None:
+            reports = [*waiting, JobProgress(job.job, min(1, fraction), activity)]
+            waiting.clear()
+            if not self._pass_on(reports) or self._cancelled:
+                raise _StoppedError
+
+        @contextlib.contextmanager
+        def progress(activity: str) -> Iterator[OnProgress]:
+            advance(activity, 0)
+            yield advance
+
+        streams = [each.stream for each in self._introductions if isinstance(each, StreamOpened)]
+        source.overhear = waiting.extend
+        try:
+            with listening(current()._replace(progress=progress)):
+                advance("Starting the sampler", 0)
+                options = codec.decode(entry.options_type, job.options, job.name)
+                result = codec.encode(watch_attached(source, streams, entry, options))
+            # The frames that the end of the collecting held up must come before the job's end.
+            source.send(Flush())
+            source.poll(0)
+        except _StoppedError:
+            result = None
+        except Error as error:
+            return [*waiting, JobFailed(job.job, Problem(ProblemCause.SCENE_ERROR, str(error)))]
+        finally:
+            source.overhear = None
+        return [*waiting, JobDone(job.job, result)]
 
     def _end_job(self, report: JobDone | JobFailed) -> None:
         job = self._job
@@ -159,3 +232,15 @@ class Relay:
 
     def _on_load(self, _page: Page) -> None:
         self._reloaded = True
+
+
+def _watching(job: StartJob) -> registry.Entry | None:
+    """Returns the job's measurement if it is one that watches, which the relay runs itself."""
+    entry = registry.find(job.name)
+    return entry if entry and not entry.replays else None
+
+
+def _with_tracks(report: Report) -> Report:
+    if isinstance(report, Hello):
+        return dataclasses.replace(report, capabilities=(*report.capabilities, Capability.TRACKS))
+    return report

@@ -4,13 +4,14 @@ import bisect
 import dataclasses
 import math
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Self
 
 from pyengine.analysis.hitches.causes import Explainer
 from pyengine.analysis.hitches.detector import HitchDetector
 from pyengine.analysis.lanes.spans import note_browser_times
 from pyengine.analysis.lanes.timeline import Lanes
+from pyengine.analysis.lanes.trimming import Stretch, earliest_ms, trimmed
 from pyengine.analysis.ledger import Ledger
 from pyengine.capture import codec
 from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStream
@@ -30,6 +31,7 @@ from pyengine.protocol import (
     Report,
     StreamCut,
     StreamOpened,
+    Tracks,
 )
 
 #: A source that fails or is killed takes along whatever it had yet to tell.
@@ -43,6 +45,10 @@ _MAX_STREAMS = 512
 _MAX_ROLLING_STREAMS = 16
 _MAX_STREAM_HEADER_BYTES = 2**15
 _MAX_TARGET_CHARACTERS = 2000
+#: Of the tracks that a live source sends, so much is kept beside those of the hitches.
+_TRACKED_MS = 60_000
+#: A frame's times may come this much later than its tracks.
+_FRAME_LAG_MS = 5000
 
 
 def _order(frame: CheckedFrame) -> tuple[float, int]:
@@ -77,6 +83,16 @@ class StreamHistory:
                 if raw.number == number:
                     return Validator().check(raw)
         return None
+
+    def tracked_stretches(self) -> Iterator[Stretch]:
+        """Yields the times whose tracks are worth keeping: the latest frames, and each hitch."""
+        origin_ms = self.info.cpu_origin_ms
+        if self.frames:
+            first_ms, last_ms = (origin_ms + self.frames[at].raw.cpu_start_ms for at in (0, -1))
+            yield max(first_ms, last_ms - _TRACKED_MS), last_ms + _FRAME_LAG_MS
+        for hitch in (each for each in self.hitches if each.frames):
+            first_ms, last_ms = (origin_ms + hitch.frames[at].cpu_start_ms for at in (0, -1))
+            yield first_ms, last_ms + hitch.time_ms
 
     def add(self, checked: CheckedFrame, max_frames: int | None) -> None:
         """Puts a frame in its place in time, and drops the oldest beyond `max_frames`."""
@@ -203,8 +219,10 @@ class Recorder:
         elif isinstance(report, Frames) and report.stream in self._open_streams:
             return self._take_all(report)
         elif isinstance(report, JobProgress | JobDone | JobFailed):
-            for stream in self._open_streams.values():
-                stream.detector.note_measurement(running=isinstance(report, JobProgress))
+            self._note_measurement(running=isinstance(report, JobProgress))
+        elif isinstance(report, Tracks):
+            self._note_measurement(running=report.interrupting)
+            self._take_tracks(report.tracks)
         elif isinstance(report, Marks) and report.stream in self._open_streams:
             for mark in report.marks:
                 if self._ledger.size_with_mark(mark) <= _MAX_FRAME_BYTES:
@@ -217,13 +235,34 @@ class Recorder:
 
     def add_tracks(self, tracks: Iterable[Track]) -> None:
         """Keeps tracks, which give frames their time in the browser's lane, and hitches causes."""
-        self.lanes = Lanes([*self.lanes.tracks, *tracks])
+        self._use_tracks([*self.lanes.tracks, *tracks], -math.inf)
+
+    def _take_tracks(self, new: list[Track]) -> None:
+        if new:
+            stretches = [each for stream in self.streams for each in stream.tracked_stretches()]
+            origins_ms = (stream.info.cpu_origin_ms for stream in self.streams)
+            kept = trimmed([*self.lanes.tracks, *new], stretches, origins_ms)
+            self._use_tracks(kept, earliest_ms(new) - _FRAME_LAG_MS)
+
+    def _use_tracks(self, tracks: list[Track], since_ms: float) -> None:
+        """Frames and hitches from before `since_ms` stay as they are."""
+        self.lanes = Lanes(tracks)
         explainer = self._explainer = Explainer(self.lanes)
         for history in self.streams:
-            history.hitches = [explainer.explained(each, history.info) for each in history.hitches]
-        if self.lanes.traces:
-            for history in self.streams:
-                note_browser_times(history.frames, history.info, self.lanes.webgpu)
+            start_ms = since_ms - history.info.cpu_origin_ms
+            history.hitches = [
+                explainer.explained(each, history.info)
+                if any(raw.cpu_start_ms >= start_ms for raw in each.frames)
+                else each
+                for each in history.hitches
+            ]
+            if self.lanes.traces:
+                first = bisect.bisect_left(history.frames, (start_ms, 0), key=_order)
+                note_browser_times(history.frames[first:], history.info, self.lanes.webgpu)
+
+    def _note_measurement(self, *, running: bool) -> None:
+        for stream in self._open_streams.values():
+            stream.detector.note_measurement(running=running)
 
     def skip(self, stream: str, frame: RawFrame) -> None:
         """Take note of a frame that is not kept, as in a warm-up: the next may overlap it."""

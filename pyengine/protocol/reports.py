@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from pyengine.capture.model import AdapterInfo, Mark, RawFrame, StreamInfo
+from pyengine.capture.tracks import Track
 from pyengine.capture.usage import Fault
 from pyengine.protocol.message import Message
 
@@ -30,6 +31,8 @@ class Capability(StrEnum):
     SETTLED_PAUSE = "settled_pause"
     #: Obeys `Flush`.
     FLUSH = "flush"
+    #: Sends `Tracks`, and runs the cpu job.
+    TRACKS = "tracks"
 
 
 class TimingState(StrEnum):
@@ -160,6 +163,14 @@ class Faults(Report):
     """WebGPU errors and lost devices since the last such message."""
 
     faults: list[Fault]
+
+
+class Tracks(Report):
+    """From the host of an attached page: what its collectors have given since the last of these."""
+
+    tracks: list[Track]
+    #: Until the next of these the host holds the page up, so a late frame is no hitch.
+    interrupting: bool = False
 
 
 class SourceStatus(Report):

@@ -82,6 +82,8 @@ class PageSource:
         self.may_rest = False
         #: Whether an armed or sampled page that is idle has stopped, with no wait for the timeout.
         self.may_finish = False
+        #: Hears what each `poll` returns, for a second reader beside the one that polls.
+        self.overhear: Callable[[list[Report]], object] | None = None
         self._idle_detector = IdleDetector(page) if arming else None
         self._is_idle = False
         self._timeout_s = timeout_s
@@ -196,6 +198,8 @@ class PageSource:
                 if failure := self._router.fault or self.failure() or self._silence():
                     self._inbox.write_off(self._inbox.owed.keys())
                 if reports := self._inbox.drain():
+                    if self.overhear:
+                        self.overhear(reports)
                     return reports
                 if failure:
                     raise failure

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs, is_animated
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
+from pyengine.capture.model import StreamInfo
 from pyengine.capture.tracks import Collector
 from pyengine.measurements.live import LiveTarget
 from pyengine.measurements.registry import Entry
@@ -35,6 +36,8 @@ from pyengine.protocol.reports import RemediableError
 _WARM_UP_S, _SAMPLING_S = 1.0, 3.0
 #: Calls are counted until there are this many whole frames or runs, or with one, for this long.
 _COUNTED_UNITS, _COUNTING_S = 5, 1.0
+#: How long the user has to make an attached page draw, if it does so only on demand.
+_ATTACHED_PATIENCE_S = 10
 
 
 def watch(target: Target | Path, setup: Setup, entry: Entry, options: Any) -> tuple[Recorder, Any]:
@@ -48,6 +51,18 @@ def watch(target: Target | Path, setup: Setup, entry: Entry, options: Any) -> tu
         return _run(entry, _Capture(recorder), options)
     with contextlib.ExitStack() as stack:
         return _run(entry, _Running(stack, target, setup), options)
+
+
+def watch_attached(
+    page: PageSource, streams: Iterable[StreamInfo], entry: Entry, options: Any
+) -> Any:
+    """Returns the saved result for a page that is open already, and has these streams."""
+    try:
+        return _run(entry, _Attached(page, streams), options)[1]
+    finally:
+        # Whatever a cancel or a failure has left running.
+        if page.collectors.running and not page.failure():
+            page.stop_collecting()
 
 
 def sample_page(target: Target, setup: Setup, run: str | None) -> Recorder:
@@ -179,3 +194,30 @@ class _Running:
         with contextlib.suppress(QuietError), sampling.keeping_tracks(self._source, recorder):
             sampling.feed_until(self._source, recorder, fraction, "Counting calls")
         return recorder if whole_units(recorder, since_ms) else None
+
+
+class _Attached(_Running):
+    """An attached page as a `LiveTarget`. It is never loaded again."""
+
+    def __init__(self, page: PageSource, streams: Iterable[StreamInfo]) -> None:
+        self._source = self._page = page
+        self._streams, self._setup, self._has_finished = streams, Setup(), False
+
+    def count_calls(self) -> Recorder | None:
+        return self._count_from_now(self._page)
+
+    def _open(self, first: Length) -> Recorder:
+        recorder = Recorder()
+        for stream in self._streams:
+            recorder.feed(StreamOpened(stream))
+        self._page.start_collecting([Collector.SAMPLES, Collector.TRACE])
+        began_at = time.monotonic()
+
+        def fraction() -> float:
+            limit_s = (first.seconds or 0) if recorder.frame_count else _ATTACHED_PATIENCE_S
+            return (time.monotonic() - began_at) / limit_s if limit_s else 1
+
+        sampling.feed_until(self._page, recorder, fraction, "Warming up")
+        if not recorder.frame_count:
+            raise Error("The page drew no frame meanwhile. Measure again, and make it draw.")
+        return recorder

@@ -46,9 +46,9 @@ class Explainer:
         """Returns the hitch with its causes, the largest first."""
         if not any(raw.number == hitch.frame for raw in hitch.frames):
             return hitch
-        window, thread = Window(hitch, stream), self._lanes.thread_of(stream, sparse=True)
-        sampled = thread and thread.covers(window.start_ms, window.end_ms)
-        script = ScriptExcess(thread, window) if thread and sampled else None
+        window = Window(hitch, stream)
+        thread = self._lanes.thread_during(stream, window.start_ms, window.end_ms)
+        script = ScriptExcess(thread, window) if thread else None
         new = compiles.first_used(window, self._pipelines)
         compiling = list(compiles.blocking(window, self._lanes, self._pipelines))
         browser = self._browser(window)

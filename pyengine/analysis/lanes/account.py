@@ -24,7 +24,7 @@ from pyengine.analysis.lanes.stacks import Activity
 from pyengine.analysis.lanes.timeline import Lanes
 from pyengine.analysis.lanes.units import Units, steady_units
 from pyengine.analysis.recorder import Recorder
-from pyengine.analysis.stats import CPU_STEP_NS, describe
+from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe
 
 _SCRIPT = Activity.FUNCTIONS, Activity.CALLS, Activity.GC
 _NOT_WORKING = Activity.IDLE, Activity.OTHER, Activity.STALL
@@ -92,6 +92,11 @@ def account_of(recorder: Recorder) -> Account | None:
     return _latest[recorder.lanes][1]
 
 
+def unsampled_account(recorder: Recorder, units: Units, browser: Stats | None) -> Account:
+    """Returns the lanes alone, for a live view. Its browser's lane may be of earlier frames."""
+    return _lanes(recorder, units, None, Amount.of(browser))
+
+
 def _account_of(recorder: Recorder) -> Account | None:
     units = steady_units(recorder)
     if units is None:
@@ -107,7 +112,7 @@ def _account_of(recorder: Recorder) -> Account | None:
     parts = [_parts(each, traced=bool(recorder.lanes.traces)) for each in threads]
     unseen = main.of().ci95_ms if main else None
     return replace(
-        _lanes(recorder, units, main),
+        _lanes(recorder, units, main, Amount.of(units.level.browser)),
         threads=parts,
         functions=function_costs(threads),
         methods=main.methods() if main else [],
@@ -123,9 +128,11 @@ def _parts(thread: ThreadCosts, *, traced: bool) -> ThreadParts:
     return ThreadParts(kind, thread.submits, script, functions, calls, gc, layout, stall, probe)
 
 
-def _lanes(recorder: Recorder, units: Units, main: ThreadCosts | None) -> Account:
+def _lanes(
+    recorder: Recorder, units: Units, main: ThreadCosts | None, browser: Amount | None
+) -> Account:
     level, lengths_ms = units.level, units.ends_ms - units.starts_ms
-    gpu, browser = Amount.of(level.total), Amount.of(level.browser)
+    gpu = Amount.of(level.total)
     script = main.of(*_SCRIPT) if main else Amount.of(level.cpu)
     cpu_ms = main.of(*_SCRIPT, Activity.LAYOUT).mean_ms if main else _ms(script)
     held_ms = (_ms(gpu) or 0) + (_ms(browser) or 0) * _share_in_waits(recorder, units, main)

@@ -52,11 +52,18 @@ class Lanes:
         """The GPU process's time on the page's calls. `spans.browser_ms` makes the lane of it."""
         return SpanTimes(self.traces, SpanKind.WEBGPU)
 
-    def thread_of(self, stream: StreamInfo, *, sparse: bool = False) -> SampledThread | None:
-        """Returns the thread in which a stream's device lives, if it was sampled, or `sparse`ly."""
-        threads = self.threads or (self._sparse_threads if sparse else [])
-        own = (each for each in threads if stream.cpu_origin_ms in each.thread.origins_ms)
+    def thread_of(self, stream: StreamInfo) -> SampledThread | None:
+        """Returns the thread in which a stream's device lives, if it was sampled."""
+        own = (each for each in self.threads if stream.cpu_origin_ms in each.thread.origins_ms)
         return next(own, None)
+
+    def thread_during(
+        self, stream: StreamInfo, start_ms: float, end_ms: float
+    ) -> SampledThread | None:
+        """Returns that thread's samples, sparse or not, that reach from one moment to the other."""
+        threads = self.threads or self._sparse_threads
+        own = (each for each in threads if stream.cpu_origin_ms in each.thread.origins_ms)
+        return next((each for each in own if each.covers(start_ms, end_ms)), None)
 
     def spans(self, kind: SpanKind, start_ms: float, end_ms: float) -> list[TraceSpan]:
         """Returns the spans of a kind that overlap that time, whole, with starts from 1970."""

@@ -92,7 +92,6 @@ class _Compiles:
         free: defaultdict[tuple[str, str], deque[TraceSpan]] = defaultdict(deque)
         for span in lanes.spans(SpanKind.COMPILE, -math.inf, math.inf):
             free[span.name, span.label].append(span)
-        traced_ms = min((trace.start_ms for trace in lanes.traces), default=math.inf)
         calls: list[tuple[float, PipelineCall | ShaderCall]] = [
             (log.origin_ms + call.called_ms, call)
             for log in logs
@@ -109,14 +108,17 @@ class _Compiles:
         for called_ms, call in sorted(calls, key=lambda pair: pair[0]):
             method = call.method if isinstance(call, PipelineCall) else "createShaderModule"
             names = [f"C{method[1:]}", *[IN_BACKGROUND] * method.endswith("Async")]
-            for name in names if called_ms >= traced_ms else ():
+            # An attached page's trace comes in pieces, and a call's compile may be in none.
+            ends_ms = [t.end_ms for t in lanes.traces if t.start_ms <= called_ms <= t.end_ms]
+            for name in names if ends_ms else ():
                 spans = free[name, call.label]
                 while spans and spans[0].start_ms < called_ms - _CLOCK_SLACK_MS:
                     spans.popleft()
                 # A pipeline that the browser has already gets no compile in the background.
                 ready_ms = getattr(call, "ready_ms", None)
                 waited_ms = math.inf if ready_ms is None else ready_ms - call.called_ms
-                if spans and spans[0].start_ms <= called_ms + waited_ms + _CLOCK_SLACK_MS:
+                latest_ms = min(called_ms + waited_ms + _CLOCK_SLACK_MS, *ends_ms)
+                if spans and spans[0].start_ms <= latest_ms:
                     self._spans[id(call)].append(spans.popleft())
 
     def of(self, call: PipelineCall | ShaderCall) -> list[TraceSpan]:

@@ -25,7 +25,7 @@ def run(target: LiveTarget, options: CpuOptions) -> tuple[Recorder, CpuResult]:
         )
     counting = target.count_calls()
     counted = counted_calls(counting) if counting else None
-    untold = list(_unknown_lanes(recorder, account))
+    untold = list(unknown_lanes(recorder, account))
     if account.submitting and not counted:
         untold.append(
             "The calls have no counts: no whole frame or run came while they were counted."
@@ -34,7 +34,8 @@ def run(target: LiveTarget, options: CpuOptions) -> tuple[Recorder, CpuResult]:
     return recorder, CpuResult(recorder.main.info.id, account, calls, tuple(untold))
 
 
-def _unknown_lanes(recorder: Recorder, account: Account) -> Iterator[str]:
+def unknown_lanes(recorder: Recorder, account: Account) -> Iterator[str]:
+    """Yields a sentence or two on each part of the account that is unknown, with the reason."""
     if recorder.main and recorder.main.info.context == "engine":
         yield (
             "On a Python scene, functions, calls, garbage and the browser's lane are unknown. "

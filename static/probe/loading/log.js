@@ -1,5 +1,5 @@
 // Logs how a document or worker loads: its pipelines, what it waits for, and its first frame.
-// `collectors/loading.py` reads the log once, which ends it.
+// `collectors/loading.py` reads the log, which ends it unless the page is attached.
 
 import { watchEngines } from "../engines/engines.js";
 import { watchPipelines } from "./pipelines.js";
@@ -20,10 +20,11 @@ export function logLoading(most, waits) {
   watchEngines();
   const pipelines = watchPipelines(log);
   const parts = [pipelines.take, ...(waits ? [watchWaits(log), watchFirstFrames(log, pipelines.anyUsed)] : [])];
-  const take = () => {
+  const take = (goesOn = false) => {
     if (!log.open) return undefined;
     const lists = Object.assign({ waits: [], firsts: {} }, ...parts.map((part) => part()));
-    log.open = false;
+    log.open = goesOn;
+    if (!goesOn) pipelines.forget();
     const top = typeof window !== "undefined" && window.top === window && !window.opener;
     return toJson({ origin_ms: performance.timeOrigin, top, full: log.full, ...lists });
   };

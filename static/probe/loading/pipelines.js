@@ -115,13 +115,14 @@ export function watchPipelines(log) {
 
   function take() {
     const owners = new Owners();
-    const entries = pipelines.splice(0).map((entry) => {
-      const owner = owners.indexOf(entry.cause);
-      // `unused` may still have the entry, and must not keep the engine's object alive.
-      entry.cause = undefined;
-      return { ...entry, owner };
-    });
-    return { shaders: shaders.splice(0), pipelines: entries, canvases, ...owners.toMessage() };
+    const entries = pipelines.map(({ cause, ...entry }) => ({ ...entry, owner: owners.indexOf(cause) }));
+    return { shaders: [...shaders], pipelines: entries, canvases, ...owners.toMessage() };
   }
-  return { take, anyUsed: () => anyUsed };
+
+  function forget() {
+    // `unused` may still have an entry, and must not keep the engine's object alive.
+    for (const entry of pipelines.splice(0)) entry.cause = undefined;
+    shaders.length = 0;
+  }
+  return { take, forget, anyUsed: () => anyUsed };
 }

@@ -116,7 +116,7 @@ def test_tab_keeps_its_scroll_position_when_one_before_it_is_first_opened(lens):
 def test_arrow_keys_move_through_the_tabs_and_axe_finds_nothing_serious_in_any(lens):
     assert lens.page.get_by_role("slider").first.get_attribute("aria-label")
     titles = lens.page.get_by_role("tab").all_inner_texts()
-    assert titles[:3] == ["Live", "Why", "Frame"]
+    assert titles[:4] == ["Live", "Why", "CPU", "Frame"]
     tab(lens, "Live").focus()
     for title in [*titles[1:], "Live"]:
         lens.page.keyboard.press("ArrowRight")
@@ -131,7 +131,7 @@ def test_capture_of_another_scene_hides_the_live_one_and_opens_twice(lens, bloom
         expect(lens.page.locator(".about").first).to_contain_text("bloom.gpulens")
         expect(lens.page.locator("#picture")).to_be_hidden()
         expect(lens.page.locator(".scene select")).to_be_hidden()
-        expect(lens.page.get_by_role("tab")).to_have_text(["Live", "Frame", "Memory", "Compare"])
+        expect(lens.page.get_by_role("tab")).to_have_text(["Live", "CPU", "Frame", "Memory", "Compare"])
         lens.press("Back to live")
         expect(lens.page.locator("#picture")).to_be_visible()
 

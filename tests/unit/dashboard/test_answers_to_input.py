@@ -37,7 +37,7 @@ from webapp.dashboard.tabs.frame.events import list_events
 from webapp.dashboard.tabs.live.captions import welcome
 from webapp.dashboard.tabs.why.request import why_options
 
-ALWAYS = ["Live", "Frame", "Memory", "Compare"]
+ALWAYS = ["Live", "CPU", "Frame", "Memory", "Compare"]
 
 
 @pytest.fixture
@@ -196,7 +196,7 @@ def test_page_gets_only_the_tabs_that_it_can_serve(capabilities, kind, more):
 def test_capture_gets_the_tabs_of_the_results_that_it_holds(scene):
     scene.measure(TILES)
     scene.state.shown.open(Recorder.from_capture(scene.save()), "file")
-    assert offered(scene.state) == ["Live", "Frame", "Tiles", "Memory", "Compare"]
+    assert offered(scene.state) == ["Live", "CPU", "Frame", "Tiles", "Memory", "Compare"]
     listed = [kind for tab in TABS.values() for kind in tab.results]
     assert listed == [WHY, TILES, KERNELS, LINES, TRY, TUNE, BENCH]
 

@@ -14,7 +14,8 @@ def relayed(count, **options):
     frames = frames_costing([[1]] * count)
     reports = [StreamOpened(STREAM), Frames("s", frames[:-1]), Frames("s", frames[-1:])]
     window = SimpleNamespace(on=lambda *_: None, evaluate=lambda *_: [])
-    relay = Relay(SimpleNamespace(poll=lambda _: reports), window, **options)
+    page = SimpleNamespace(poll=lambda _: reports, collectors=SimpleNamespace(idle=False))
+    relay = Relay(page, window, **options)
     relay.step()
     return relay.recorder.main.frames
 

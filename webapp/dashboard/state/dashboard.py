@@ -17,7 +17,9 @@ from webapp.dashboard.state.shown import Shown
 from webapp.dashboard.state.source import LiveSource
 from webapp.dashboard.state.unsaved import Unsaved
 
-_STREAMING = protocol.Frames | protocol.CpuFrames | protocol.Marks | protocol.JobProgress
+_STREAMING = (
+    protocol.Frames | protocol.CpuFrames | protocol.Marks | protocol.Tracks | protocol.JobProgress
+)
 
 
 class DashboardState:

@@ -1,11 +1,13 @@
 """What is in view: the live history or an opened capture, and a stream, frame and tab of it."""
 
+import time
 from collections.abc import Callable, Iterable
 
 from pyengine.analysis.own_streams import source_id
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import RunSummary, summarize_runs
-from pyengine.analysis.summary import Summary, summarize
+from pyengine.analysis.stats import Stats
+from pyengine.analysis.summary import Level, Summary, summarize
 from pyengine.capture.model import StreamCause, WorkKind
 from pyengine.frames.validity import CheckedFrame
 from pyengine.present.colors import new_colors
@@ -16,6 +18,8 @@ from webapp.dashboard.state.source import LiveSource
 from webapp.dashboard.state.streams import after, lineage_of, newest_active
 
 LIVE_FRAMES = 240
+#: The browser's lane stands for this long after its last trace, which comes every few seconds.
+_BROWSER_LASTS_S = 10
 
 
 class Shown:
@@ -41,6 +45,8 @@ class Shown:
         self._main: StreamHistory | None = None
         self._summary: tuple[object, Summary, Summary] | None = None
         self._runs: tuple[object, RunSummary | None] | None = None
+        #: The tracks that it came from, the work that it is of, and when it came.
+        self._browser: tuple[object, object, float, Stats] | None = None
 
     @property
     def recorder(self) -> Recorder:
@@ -95,7 +101,7 @@ class Shown:
         return self._summaries()[1]
 
     def _summaries(self) -> tuple[Summary, Summary]:
-        key = (self.recorder, self.recorder.frame_count, self.history)
+        key = (self.recorder.lanes, self.recorder.frame_count, self.history)
         if self._summary is None or self._summary[0] != key:
             frames, step_ns, restart = self.frames, self.clock_step_ns, self.restart
             recent = whole = summarize(frames, step_ns, longest=self.opened is not None)
@@ -139,7 +145,7 @@ class Shown:
             return None
         in_turn = history.info.cause is StreamCause.DEVICE_LOSS
         stream = None if (opened or in_turn) and self.chosen_stream is None else history
-        key = (self.recorder, self.recorder.frame_count, history, stream, len(history.marks))
+        key = (self.recorder.lanes, self.recorder.frame_count, history, stream, len(history.marks))
         if self._runs is None or self._runs[0] != key:
             found, restart = None, self.restart
             if stream and restart is not None:
@@ -147,6 +153,25 @@ class Shown:
             found = found or summarize_runs(self.recorder, stream=stream, longest=opened)
             self._runs = (key, found)
         return self._runs[1]
+
+    @property
+    def level(self) -> Level:
+        """The frames, or the runs, that the statistics cover."""
+        return (runs.main.summary if (runs := self.runs) else self.summary).headline
+
+    @property
+    def browser(self) -> Stats | None:
+        """The browser's lane. It is kept, since frames may roll off before the next trace."""
+        level, lanes, frames = self.level, self.recorder.lanes, self.summary.table.frames
+        if self.opened or not frames:
+            return level.browser
+        work, now_s = (self.history, frames[-1].raw.work_revision, self.restart), time.monotonic()
+        if level.browser and (self._browser is None or self._browser[0] is not lanes):
+            self._browser = lanes, work, now_s, level.browser
+        if self._browser and self._browser[1] == work:
+            _, _, came_s, stats = self._browser
+            return stats if now_s - came_s < _BROWSER_LASTS_S else level.browser
+        return level.browser
 
     @property
     def meter(self) -> CpuMeter | None:

@@ -1,5 +1,6 @@
 """The tabs, in the order of a user's questions, and which of them have anything to give."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from pyengine.capture.model import WorkKind
@@ -26,6 +27,7 @@ _REPLAY = Capability.REPLAY
 TABS = {
     "Live": Tab("live", "LiveTab", "Where does the time go?"),
     "Why": Tab("why", "WhyTab", "What should I change?", _REPLAY, ("why",)),
+    "CPU": Tab("cpu", "CpuTab", "Which function, and which call?", None, ("cpu",)),
     "Frame": Tab("frame", "FrameTab", "Which pass, and which draw?"),
     "Tiles": Tab("tiles", "TilesTab", "Where on the screen?", _REPLAY, ("tiles",)),
     "Kernels": Tab("kernels", "KernelsTab", "Which kernel?", _REPLAY, ("kernels",)),
@@ -38,18 +40,19 @@ TABS = {
 _IN_OWN_TABS = {"draws", *(kind for tab in TABS.values() for kind in tab.results)}
 
 
-def without_own_tab() -> list[str]:
-    """Returns the names of the registered measurements that only the More tab runs and shows."""
+def without_own_tab(held: Container[str]) -> list[str]:
+    """Returns the measurements that only the More tab runs, or shows since a result is `held`."""
     # Here, so that the first chart need not wait for it.
     from pyengine.measurements.registry import MEASUREMENTS
 
-    return [each.name for each in MEASUREMENTS if each.replays and each.name not in _IN_OWN_TABS]
+    others = (each for each in MEASUREMENTS if each.name not in _IN_OWN_TABS)
+    return [each.name for each in others if each.replays or each.name in held]
 
 
 def offered(state: DashboardState) -> list[str]:
     """Returns the titles of the tabs that have a result to show, or can measure one."""
     held = {measurement.kind for measurement in state.shown.recorder.measurements}
-    more = without_own_tab() if state.past_first_chart else []
+    more = without_own_tab(held) if state.past_first_chart else []
     tabs = TABS | {"More": TABS["More"]._replace(results=tuple(more))}
     return [
         title

@@ -46,6 +46,11 @@ class Locator:
             return [*notes[:1], f"{unmapped[0]} is minified, and has no source map. {_GET_A_MAP}"]
         return [f"{note} Its lines are given as the browser ran them." for note in notes[:1]]
 
+    def forget(self) -> None:
+        """Forgets the scripts and their maps, which a reload may have changed."""
+        with self._lock:
+            self._scripts, self._maps, self._located, self._theirs = {}, {}, {}, set()
+
     def locate(self, frames: Iterable[StackFrame]) -> list[LocatedFrame]:
         """Returns each frame after source maps. Give many at once."""
         frames = list(frames)

@@ -11,7 +11,7 @@ from typing import Any
 from gpulens._browser.devtools import ENDED, Link, Params, TargetChannel
 from gpulens._sources.page.code.locator import Locator
 from gpulens._sources.page.collectors.calls import CallCounter
-from gpulens._sources.page.collectors.loading import TAKE_LOG, load_logs
+from gpulens._sources.page.collectors.loading import READ_LOG, TAKE_LOG, load_logs
 from gpulens._sources.page.collectors.trace import TRACE_CONFIG, TraceReader
 from gpulens._sources.page.collectors.v8 import allocations_of, samples_of
 from gpulens._sources.page.injector import ENTERED, Injector, Realm
@@ -62,6 +62,7 @@ class Collectors:
         self._harvested: list[_Harvest] = []
         self._trace: TraceReader | None = None
         self._trace_is_owed = False
+        self._ended_traces: list[TraceReader] = []
         self._calls = CallCounter(self._ask)
         self._load_logs: list[str] = []
         self._unanswered = 0
@@ -82,7 +83,7 @@ class Collectors:
             if new & _SAMPLERS:
                 self._sparse = Collector.SAMPLES not in new
                 new.add(Collector.SAMPLES)
-            if Collector.TRACE in new:
+            if Collector.TRACE in new and not self._trace_is_owed:
                 self._start_trace()
             if Collector.CALLS in new:
                 for realm in self._injector.realms():
@@ -94,30 +95,55 @@ class Collectors:
     def stop(self) -> None:
         """Stops them all, and asks for what they have."""
         with self._link.lock:
-            for channel, harvest in self._threads.items():
-                self._stop_in(channel, harvest)
-            if self._trace and Collector.TRACE in self.running:
-                self._trace_is_owed = True
-                self._injector.tab.send("Tracing.end")
+            self._stop_threads()
+            self._end_trace()
             self._calls.stop()
             if Collector.PIPELINES in self.running:
-                for channel, context in self._injector.realms():
-                    self._ask_load_log(channel, context)
+                self._ask_load_logs(TAKE_LOG)
             if self.running:
                 self._read_clock()
-            self._harvested += self._threads.values()
-            self._threads, self.running = {}, set()
+            self.running = set()
+
+    def take_so_far(self, collectors: Iterable[Collector]) -> None:
+        """Asks a trace, a sampler or the log of pipelines for what it has. Each then goes on."""
+        with self._link.lock:
+            asked = self.running.intersection(collectors)
+            if asked & _SAMPLERS:
+                self._stop_threads()
+                for channel in self._injector.targets():
+                    self._start_in(channel, self.running)
+            if Collector.TRACE in asked and self._trace:
+                self._end_trace()
+            elif Collector.TRACE in asked:
+                self._start_trace()
+            if Collector.PIPELINES in asked:
+                self._ask_load_logs(READ_LOG)
+            self._read_clock()
+
+    def drop(self, collectors: Iterable[Collector]) -> None:
+        """Stops a trace or a sampler, and asks the page for no samples. A log stays in the page."""
+        with self._link.lock:
+            dropped = self.running.intersection(collectors)
+            if dropped & _SAMPLERS:
+                dropped |= _SAMPLERS
+                while self._threads:
+                    self._threads.popitem()[0].send("Profiler.disable")
+            if Collector.TRACE in dropped:
+                self._end_trace()
+            self.running = self.running - dropped
 
     def tracks(self, code: Locator) -> list[Track]:
         """Returns what has come since the last call. Do not hold the link's lock."""
         with self._link.lock:
             harvested, self._harvested = self._harvested, []
-            trace, self._trace, self._trace_is_owed = self._trace, None, False
+            if Collector.TRACE not in self.running:
+                self._set_trace_aside()
+            traces, self._ended_traces = self._ended_traces, []
             logs, self._load_logs = self._load_logs, []
         if self._zero_ms is None:
             return []
         locate = code.locate
-        found: list[TrackData | None] = [trace.track(self._zero_ms)] if trace else []
+        found: list[TrackData | None] = [trace.track(self._zero_ms) for trace in traces]
         found += [*self._calls.logs(code), *load_logs(logs, code)]
         for harvest in _one_for_each_thread(harvested):
             thread = Thread(harvest.isolate, harvest.kind, tuple(harvest.origins_ms))
@@ -168,6 +194,8 @@ class Collectors:
         elif method == "Tracing.dataCollected" and self._trace:
             self._trace.take(params["value"])
         elif method == "Tracing.tracingComplete":
+            if self._trace_is_owed and Collector.TRACE in self.running:
+                self._set_trace_aside(begin_next=True)
             self._trace_is_owed = False
 
     def _lacks_names(self, channel: TargetChannel) -> bool:
@@ -210,6 +238,24 @@ class Collectors:
         self._trace = TraceReader()
         self._unanswered += 1
         self._injector.tab.attempt("Tracing.start", checked, **TRACE_CONFIG)
+
+    def _end_trace(self) -> None:
+        if self._trace and Collector.TRACE in self.running and not self._trace_is_owed:
+            self._trace_is_owed = True
+            self._injector.tab.send("Tracing.end")
+
+    def _set_trace_aside(self, *, begin_next: bool = False) -> None:
+        self._ended_traces += [self._trace] if self._trace else []
+        self._trace = None
+        if begin_next:
+            self._start_trace()
+        self._trace_is_owed = False
+
+    def _stop_threads(self) -> None:
+        for channel, harvest in self._threads.items():
+            self._stop_in(channel, harvest)
+        self._harvested += self._threads.values()
+        self._threads = {}
 
     def _sample(self, channel: TargetChannel, every_us: int) -> None:
         # This ends any profile that is running, with no result to send.
@@ -261,13 +307,14 @@ class Collectors:
             if realm.channel is channel:
                 self._ask_origin(channel, take_origin, contextId=realm.context)
 
-    def _ask_load_log(self, channel: TargetChannel, context: int) -> None:
+    def _ask_load_logs(self, code: str) -> None:
         def take(result: Params) -> None:
             if isinstance(text := result.get("result", {}).get("value"), str):
                 self._load_logs.append(text)
 
-        where = {"contextId": context, "disableBreaks": True}
-        self._ask(channel, "Runtime.evaluate", take, expression=TAKE_LOG, **where)
+        for channel, context in self._injector.realms():
+            where = {"contextId": context, "disableBreaks": True}
+            self._ask(channel, "Runtime.evaluate", take, expression=code, **where)
 
     def _ask_origin(
         self, channel: TargetChannel, then: Callable[[Params], None], **where: int

@@ -13,6 +13,8 @@ from pyengine.replay.naming.owners import Owner, located
 
 #: The JavaScript that ends a context's log. Its value is the log's text.
 TAKE_LOG = 'this[Symbol.for("gpulens.loading")]?.()'
+#: The same for a log that is to go on.
+READ_LOG = 'this[Symbol.for("gpulens.loading")]?.(true)'
 #: How many pipelines, shaders and waits each context logs.
 MOST_LOGGED = 5000
 _LONGEST_TEXT = 200

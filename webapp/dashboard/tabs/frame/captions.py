@@ -1,9 +1,11 @@
 """The Frame tab's lines of text, as markup."""
 
+from pyengine.capture.contents import Hitch
 from pyengine.frames.durations import frame_totals
 from pyengine.frames.validity import CheckedFrame
 from pyengine.measurements.draws.saved import WHY_ALONE_DIFFERS
 from pyengine.present import units
+from pyengine.present.hitches import causes_text
 from webapp.dashboard.tabs.frame.events import Event, durations
 
 NO_FRAME = "No timed frame yet. Switch on GPU timing, or open a capture."
@@ -42,6 +44,15 @@ def totals_markup(frame: CheckedFrame | None, clock_step_ns: int | None, older: 
     if older:
         parts.append(f"<em>{units.escaped(older)}</em>")
     return " &ensp;".join(parts)
+
+
+def late_markup(hitch: Hitch | None) -> str:
+    """Returns the HTML that says how late a frame was and why, or "" if it was on time."""
+    if hitch is None:
+        return ""
+    return (
+        f"<em>{units.duration(hitch.late_ms)} late:</em> {units.escaped(causes_text(hitch), 400)}."
+    )
 
 
 def details_markup(event: Event | None) -> str:

@@ -1,7 +1,7 @@
 """Where each bar of the timeline goes. Times are milliseconds from the frame's first begin."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from pyengine.capture.model import CpuEventKind, RawFrame, WorkKind
 from pyengine.frames.timeline import Alignment, assign_lanes
@@ -53,10 +53,11 @@ def lay_out(
     raw: RawFrame | None,
     origin_ns: int,
     alignment: Alignment | None,
+    tracked: Mapping[str, list[Bar]],
     *,
     expanded: bool,
 ) -> Lanes:
-    """Returns lanes for the regions, each kind of pass and the CPU.
+    """Returns lanes for the regions, each kind of pass, the CPU and what is `tracked` of it.
 
     `expanded` adds each pass's own span, stacked where passes overlap.
     """
@@ -90,8 +91,14 @@ def lay_out(
         for (row, _, _), span, lane in zip(passes, spans, stacked, strict=True):
             place(row, *span, first + lane)
 
-    if raw and alignment:
-        _add_cpu_lane(lanes, raw, alignment.cpu_ms(origin_ns))
+    if raw and (alignment or tracked):
+        origin_ms = alignment.cpu_ms(origin_ns) if alignment else raw.cpu_start_ms
+        _add_cpu_lane(lanes, raw, origin_ms)
+        for title, bars in tracked.items():
+            first = lanes.add(title, 1 + max(bar.lane for bar in bars))
+            for bar in bars:
+                left, right = bar.left_ms - origin_ms, bar.right_ms - origin_ms
+                lanes.bars.append(replace(bar, left_ms=left, right_ms=right, lane=first + bar.lane))
     return lanes
 
 

@@ -22,6 +22,7 @@ from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.tabs.frame.captions import (
     NO_FRAME,
     details_markup,
+    late_markup,
     nearest_frame,
     totals_markup,
 )
@@ -31,12 +32,13 @@ from webapp.dashboard.tabs.frame.picker import Picker
 from webapp.dashboard.tabs.frame.replays import replays_for
 from webapp.dashboard.tabs.frame.table import EventsTable
 from webapp.dashboard.tabs.frame.timeline import Timeline
+from webapp.dashboard.tabs.frame.tracks import Tracked, tracked
 
 _FOLLOW_S = 1.0
 _ALIGNMENT_FRAMES = 30
 _ONE_QUEUE = (
     "WebGPU has one queue: the lanes sort its work by kind and show EOP to EOP. "
-    "The CPU lane's alignment is an estimate."
+    "Where the other lanes lie against those is an estimate."
 )
 
 
@@ -54,6 +56,8 @@ class FrameTab:
         self._row: int | None = None
         self._replays: dict[str, PassDraws] = {}
         self._origin_ns = 0
+        self._tracked = Tracked({})
+        self._tracked_from: object = None
         self._alignment: Alignment | None = None
         #: The name of the pass whose picture is on show.
         self._pictured = ""
@@ -71,6 +75,7 @@ class FrameTab:
         self._collect = button("Collect timing data", lambda: self._replay(None), color="primary")
         self._collect_one = button("Selected pass only", lambda: self._replay(self._pass_name()))
         self._totals = theme.html_pane("caption", margin=(4, 0))
+        self._late = theme.html_pane("caption", visible=False)
         self._details = theme.html_pane("caption", align="center")
         self._note = theme.html_pane("caption", margin=(4, 0, 0, 0))
         self.panel = theme.tab(
@@ -90,6 +95,7 @@ class FrameTab:
                 button("Fit all", lambda: self._timeline.fit(cpu=True)),
                 margin=(6, 0, 0, 0),
             ),
+            self._late,
             pn.Row(
                 pn.pane.Bokeh(self._timeline.plot, margin=0),
                 self._picker.panel,
@@ -105,12 +111,16 @@ class FrameTab:
         """Shows the selected frame, or else follows the latest one."""
         state = self._state
         frame = self._frame_to_show()
-        wanted = (frame and id(frame), len(state.shown.recorder.measurements), self._expand.value)
+        self._read_tracks(frame)
+        results = len(state.shown.recorder.measurements)
+        wanted = (frame and id(frame), results, self._expand.value, self._tracked.size)
         if wanted != self._drawn:
             self._drawn, self._drawn_at = wanted, time.monotonic()
             self._draw(frame)
         older = age.of_frame(state, frame)
         update(self._totals, object=totals_markup(frame, state.shown.clock_step_ns, older))
+        late = late_markup(self._tracked.hitch)
+        update(self._late, object=late, visible=bool(late))
         theme.mark_older(self.panel, bool(older))
         refusal = state.replay_refusal
         if refusal is None and not (state.source.timing_on and frame):
@@ -134,6 +144,17 @@ class FrameTab:
             return shown
         return state.shown.frame(None)
 
+    def _read_tracks(self, frame: CheckedFrame | None) -> None:
+        """A live frame's tracks come seconds after it. They stay here once they have rolled off."""
+        shown, is_new = self._state.shown, frame is not self._frame
+        if is_new or self._tracked_from is not shown.recorder.lanes:
+            lanes = self._tracked_from = shown.recorder.lanes
+            found = Tracked({})
+            if frame and shown.history:
+                found = tracked(lanes, shown.history, frame.raw)
+            if is_new or found.size >= self._tracked.size:
+                self._tracked = found
+
     def _draw(self, frame: CheckedFrame | None) -> None:
         state = self._state
         moved, self._frame, self._shown_from = frame is not self._frame, frame, state.shown.history
@@ -149,8 +170,9 @@ class FrameTab:
             # The table scrolls to it.
             place = Place(_costliest(self._replays))
         self._show(place, afresh=True)
-        if moved:
-            self._timeline.fit(cpu=False)
+        # What made a frame late is mostly outside its passes.
+        if moved or self._tracked.hitch:
+            self._timeline.fit(cpu=self._tracked.hitch is not None)
 
     def _show(self, place: Place | None, *, afresh: bool = False) -> None:
         """Lists the events, with this one selected. Selecting a group opens it."""
@@ -165,7 +187,8 @@ class FrameTab:
                 self._origin_ns,
                 self._expand.value,
             )
-            lanes = lay_out(events, raw, origin_ns, self._alignment, expanded=expanded)
+            bars = self._tracked.bars
+            lanes = lay_out(events, raw, origin_ns, self._alignment, bars, expanded=expanded)
             pictured = any(item.picture for item in self._replays.values())
             self._timeline.show(lanes, beside_picture=pictured)
             self._table.show(events, origin_ns)

@@ -1,8 +1,10 @@
-"""The cards: what holds the frame or the run back, and its GPU time beside its CPU time."""
+"""The cards and the lanes: what holds the frame or the run back, and each lane's time."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from pyengine.analysis.bottleneck import bottleneck
+from pyengine.analysis.bottleneck import Bound, bottleneck, run_bottleneck
 from pyengine.analysis.run_summary import Shape
 from pyengine.analysis.stats import Stats, mean_ms
 from pyengine.analysis.targets import target_sizes
@@ -21,11 +23,28 @@ _QUEUING_RATIO = 1.25
 
 
 def figures_markup(state: DashboardState) -> str:
-    """Returns the HTML of the cards: a run's if the work comes in runs, or else a frame's."""
+    """Returns the HTML of the cards and lanes: a run's if the work comes in runs, or a frame's."""
     timing = state.source.timing_on and not age.of_statistics(state)
     current = timing or _is_over(state)
     found = state.shown.runs if current else None
-    return html.cards(_run_cards(found.main) if found else _frame_cards(state, current))
+    browser_ms = mean_ms(state.shown.browser) if current else None
+    bound, cards = (
+        _run_cards(found.main, browser_ms) if found else _frame_cards(state, current, browser_ms)
+    )
+    if not state.shown.summary.frames:
+        return html.cards(cards)
+    # Their room is there from the first chart on, so that it does not move when they come.
+    lanes = _lanes(state, bound) if current and state.past_first_chart else ""
+    return f'{html.cards(cards)}<div class="live-lanes">{lanes}</div>'
+
+
+def _lanes(state: DashboardState, bound: Bound) -> str:
+    # Here, so that the first chart need not wait for them.
+    from pyengine.present.views.lanes import lane_bars
+    from webapp.dashboard.state.lanes import live_account
+
+    account = live_account(state.shown)
+    return lane_bars(replace(account, bound=bound)) if account else ""
 
 
 def _is_over(state: DashboardState) -> bool:
@@ -33,9 +52,10 @@ def _is_over(state: DashboardState) -> bool:
     return bool(state.shown.opened or state.source.ended)
 
 
-def _run_cards(shape: Shape) -> list[Card]:
-    return [
-        ("Limit", *runs.LIMITS.get(shape.bound, _UNCLEAR)),
+def _run_cards(shape: Shape, browser_ms: float | None) -> tuple[Bound, list[Card]]:
+    bound = run_bottleneck(mean_ms(shape.cpu), mean_ms(shape.gpu), mean_ms(shape.wait), browser_ms)
+    return bound, [
+        ("Limit", *runs.LIMITS.get(bound, _UNCLEAR)),
         ("Run", mean(shape.wall), f"wall time; {_interval(shape.wall)}"),
         ("GPU total", mean(shape.gpu), f"for a run of {counted(shape.submits, 'submit')}"),
         ("CPU encode", mean(shape.cpu), "up to the run's last submit"),
@@ -43,7 +63,9 @@ def _run_cards(shape: Shape) -> list[Card]:
     ]
 
 
-def _frame_cards(state: DashboardState, current: bool) -> list[Card]:
+def _frame_cards(
+    state: DashboardState, current: bool, browser_ms: float | None
+) -> tuple[Bound, list[Card]]:
     level = state.shown.summary.headline
     total, marked = (level.total, level.frame_interval) if current else (None, None)
     encode_ms, period_ms = _cpu_figures(state, current)
@@ -58,7 +80,8 @@ def _frame_cards(state: DashboardState, current: bool) -> list[Card]:
         encode_note += f"; then {duration(after_ms)} more"
     wait = answer.notable_wait(level) if current else None
     cpu_ms = None if encode_ms is None else encode_ms + after_ms
-    bound = bottleneck(cpu_ms, period_ms, mean_ms(total), mean_ms(level.wait) if current else None)
+    wait_ms = mean_ms(level.wait) if current else None
+    bound = bottleneck(cpu_ms, period_ms, mean_ms(total), wait_ms, browser_ms)
     needs = "no timed frame yet" if state.source.timing_on else "needs GPU timing"
     has_rate = current or state.source.can(Capability.UNTIMED_FRAMES)
     rate: Card = ("Frame rate", MISSING, "no frames now" if has_rate else needs)
@@ -88,7 +111,7 @@ def _frame_cards(state: DashboardState, current: bool) -> list[Card]:
         if largest is not first:
             note += f"; the largest is {largest.width} {TIMES} {largest.height}"
         cards.append(("Target", f"{first.width} {TIMES} {first.height}", note))
-    return cards
+    return bound, cards
 
 
 def _interval(stats: Stats) -> str:

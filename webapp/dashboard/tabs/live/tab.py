@@ -1,5 +1,7 @@
 """Lays the Live tab out."""
 
+from typing import TYPE_CHECKING
+
 import panel as pn
 
 from pyengine.analysis.summary import Summary
@@ -14,6 +16,9 @@ from webapp.dashboard.tabs.live.figures import figures_markup
 from webapp.dashboard.tabs.live.stack import StackChart
 from webapp.dashboard.tabs.live.table import legend_markup, table_markup
 
+if TYPE_CHECKING:
+    from webapp.dashboard.tabs.live.alerts import Alerts
+
 _BUDGETS_MS = {f"{rate} fps": 1000 / rate for rate in (30, 60, 72, 90, 120, 144, 240)}
 
 
@@ -24,6 +29,8 @@ class LiveTab:
         self._state = state
         self._drawn: tuple[Summary, float, bool] | None = None
         self._figures = theme.html_pane("figures")
+        self._alerts: Alerts | None = None
+        self._alert_lines = theme.html_pane("alerts")
         self._caption = theme.html_pane("caption", align="center")
         self._budget = pn.widgets.Select(
             label="Budget",
@@ -41,6 +48,7 @@ class LiveTab:
         self._table = theme.html_pane("passes", sizing_mode="stretch_both")
         self._welcome = theme.html_pane("welcome", visible=False)
         self._parts = (
+            self._alert_lines,
             theme.bar(self._caption, self._unfold, self._budget),
             theme.chart_pane(self._chart.plot),
             self._types,
@@ -59,6 +67,7 @@ class LiveTab:
             update(part, visible=not welcome)
         theme.mark_older(self.panel, bool(age.of_statistics(state)))
         update(self._figures, object=figures_markup(state))
+        update(self._alert_lines, object=self._alerts_markup())
         update(self._caption, object=captions.caption(state, summary))
         if self._drawn and self._drawn[0] is summary and self._drawn[1:] == (budget_ms, unfold):
             return
@@ -73,6 +82,14 @@ class LiveTab:
         in_scale = budget_ms <= self._chart.plot.y_range.end
         update(self._types, object=legend_markup(level, budget_ms, in_scale=in_scale))
         update(self._table, object=table_markup(level, shown.colors, unfold=unfold))
+
+    def _alerts_markup(self) -> str:
+        if self._alerts is None and self._state.past_first_chart:
+            # Here, so that the first chart need not wait for it.
+            from webapp.dashboard.tabs.live.alerts import Alerts
+
+            self._alerts = Alerts()
+        return self._alerts.markup(self._state.shown) if self._alerts else ""
 
     def _open(self, number: int) -> None:
         shown = self._state.shown

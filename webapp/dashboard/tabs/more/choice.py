@@ -12,6 +12,8 @@ from webapp.dashboard.state.results import latest
 
 def refusal(state: DashboardState, entry: Entry) -> str | None:
     """Returns why the measurement cannot be run now, or None if it can."""
+    if not entry.replays:
+        return f"To measure it again, run `gpulens {entry.name}`."
     offered = entry.options_type.offered().values()
     if any(option.default is dataclasses.MISSING for option in offered):
         return f"It needs an option, so run it as `gpulens {entry.name}`."

@@ -3,7 +3,7 @@
 import panel as pn
 
 from pyengine.capture.contents import Measurement
-from pyengine.measurements.registry import MEASUREMENTS
+from pyengine.measurements.registry import named
 from pyengine.present.units import escaped
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
@@ -19,9 +19,8 @@ class MoreTab:
 
     def __init__(self, state: DashboardState) -> None:
         self._state = state
-        names = without_own_tab()
-        self._entries = {entry.name: entry for entry in MEASUREMENTS if entry.name in names}
-        self._entry = self._entries[names[0]]
+        names = self._names()
+        self._entry = named(names[0])
         self._on_show: list[Measurement] = []
         select = pn.widgets.Select(label="Measurement", options=names, css_classes=["inline"])
         self._choice = Bound(select, self._choose)
@@ -32,7 +31,9 @@ class MoreTab:
 
     def refresh(self) -> None:
         """Shows the chosen measurement's latest result, and whether it can be run now."""
-        state, entry = self._state, self._entry
+        state, names = self._state, self._names()
+        entry = self._entry = self._entry if self._entry.name in names else named(names[0])
+        self._choice.show(entry.name, options=names)
         found = latest(state.shown.recorder.measurements, [entry.name])
         if list(map(id, found)) != list(map(id, self._on_show)):
             self._on_show = found
@@ -43,6 +44,9 @@ class MoreTab:
         update(self._start, disabled=bool(refusal))
         update(self._caption, object=escaped(entry.summary) + remarks)
 
+    def _names(self) -> list[str]:
+        return without_own_tab({each.kind for each in self._state.shown.recorder.measurements})
+
     def _choose(self, name: str) -> None:
-        self._entry = self._entries[name]
+        self._entry = named(name)
         self._state.changed()

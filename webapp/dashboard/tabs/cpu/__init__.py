@@ -1,0 +1,1 @@
+"""The CPU tab: the lanes of a frame, its flame graph, and its functions and WebGPU calls."""
