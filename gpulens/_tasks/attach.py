@@ -16,8 +16,9 @@ from gpulens._sources.page import PageSource
 from gpulens._sources.target import PageTarget
 from gpulens._tasks.captures import SaveRecording
 from gpulens._tasks.relay import Relay, open_dashboard
-from gpulens._tasks.watching.sampling import for_recording, keep_tracks
+from gpulens._tasks.watching.sampling import for_recording
 from pyengine.analysis.recorder import CUT_SHORT
+from pyengine.protocol import Tracks
 
 _DASHBOARD_WIDTH = 1280
 _NARROWEST_WINDOW = 500
@@ -31,8 +32,6 @@ def attach_page(
     sample: bool | None = None,
 ) -> None:
     """If the page fails, the dashboard closes too. Without `save`, `rescue` gets the frames."""
-    # Every function's samples are for the capture alone.
-    sample = None if sample and not save else sample
     setup = for_recording(setup, sample)
     with contextlib.ExitStack() as stack:
         opener = stack.enter_context(start_opener(setup.armed()))
@@ -55,7 +54,7 @@ def attach_page(
                 pass
             relay.finish()
             if save:
-                keep_tracks(source, relay.recorder)
+                relay.recorder.feed(Tracks(source.stop_collecting()))
         except Error:
             conditions = dataclasses.replace(conditions, notes=(CUT_SHORT,))
             save = save or rescue

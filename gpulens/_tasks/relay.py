@@ -1,7 +1,6 @@
 """Carries a page's reports to the dashboard, and the dashboard's commands back."""
 
 import contextlib
-import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,7 +21,6 @@ from pyengine.measurements import registry
 from pyengine.measurements.origin import with_origin
 from pyengine.protocol import (
     CancelJob,
-    Capability,
     Command,
     Flush,
     Hello,
@@ -113,7 +111,6 @@ class Relay:
         return self._pass_on(reports)
 
     def _pass_on(self, reports: list[Report]) -> bool:
-        reports = list(map(_with_tracks, reports))
         for report in reports:
             was_full = self.recorder.full
             self.recorder.feed(report)
@@ -238,9 +235,3 @@ def _watching(job: StartJob) -> registry.Entry | None:
     """Returns the job's measurement if it is one that watches, which the relay runs itself."""
     entry = registry.find(job.name)
     return entry if entry and not entry.replays else None
-
-
-def _with_tracks(report: Report) -> Report:
-    if isinstance(report, Hello):
-        return dataclasses.replace(report, capabilities=(*report.capabilities, Capability.TRACKS))
-    return report

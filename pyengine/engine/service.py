@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 _SOFTWARE_SIZE = (640, 360)
 _HARDWARE_SIZE = (1280, 720)
 _DRAWING = (protocol.StepFrame, protocol.LoadScene, protocol.SetControl)
-HELLO = protocol.Hello(tuple(each for each in Capability if each is not Capability.SETTLED_PAUSE))
+_OF_PAGES = (Capability.SETTLED_PAUSE, Capability.TRACKS)
+HELLO = protocol.Hello(tuple(each for each in Capability if each not in _OF_PAGES))
 
 
 class EngineService:

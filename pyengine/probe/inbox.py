@@ -105,7 +105,7 @@ class Inbox:
         self._gone: set[Hashable] = set()
         self._realms: dict[Hashable, _Realm] = {}
         self._reports: list[Report] = [
-            Hello((*HELLO.capabilities, Capability.REPLAY)) if armed else HELLO
+            Hello((*HELLO.capabilities, Capability.REPLAY, Capability.TRACKS)) if armed else HELLO
         ]
         self._waiting_characters = 0
         self._problems = 0

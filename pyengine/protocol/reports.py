@@ -31,7 +31,7 @@ class Capability(StrEnum):
     SETTLED_PAUSE = "settled_pause"
     #: Obeys `Flush`.
     FLUSH = "flush"
-    #: Sends `Tracks`, and runs the cpu job.
+    #: Through the relay of `attach`, it sends `Tracks` and runs the cpu job.
     TRACKS = "tracks"
 
 

@@ -15,7 +15,8 @@ from pyengine.capture.contents import CauseKind, Hitch, HitchSide
 from pyengine.capture.tracks import Collector, Track
 from pyengine.protocol import Flush, Report, Tracks
 
-TRACE_EVERY_S = 4.0
+#: Nothing is traced while one trace ends and the next begins. Where that is slow, they last longer.
+TRACE_EVERY_S, LONGEST_TRACE_S, _GAP_SHARE = 4.0, 12.0, 0.1
 #: The sampler stops after so long with no hitch to explain. The next one starts it again.
 SAMPLING_S = 60.0
 #: The least time from one taking of samples to the next.
@@ -43,7 +44,7 @@ class LiveTracks:
         self._page, self._recorder, self._clock = page, recorder, clock
         self._sampling_s = math.inf if for_capture else SAMPLING_S
         self._sample_until_s = clock() + self._sampling_s
-        self._due_s, self._may_interrupt_s = clock() + TRACE_EVERY_S, 0.0
+        self._asked_s, self._every_s, self._may_interrupt_s = clock(), TRACE_EVERY_S, 0.0
         self._frames_before = 0
         self._seen: set[tuple[str, int]] = set()
         self._asked = self._interrupting = False
@@ -61,7 +62,8 @@ class LiveTracks:
             return self._take()
         tracing = Collector.TRACE in collectors.running
         has_news = tracing and self._recorder.frame_count > self._frames_before
-        if has_news and not replaying and (self._clock() >= self._due_s or not timed):
+        is_due = self._clock() >= self._asked_s + self._every_s
+        if has_news and not replaying and (is_due or not timed):
             return self._ask()
         if replaying or not timed or self._sample is False:
             collectors.drop([Collector.TRACE, Collector.SPARSE_SAMPLES])
@@ -79,14 +81,15 @@ class LiveTracks:
 
     def _ask(self) -> list[Report]:
         collectors, now_s = self._page.collectors, self._clock()
-        self._due_s, self._frames_before = now_s + TRACE_EVERY_S, self._recorder.frame_count
+        self._asked_s, self._frames_before = now_s, self._recorder.frame_count
         needed = self._needed() if now_s >= self._may_interrupt_s else set()
+        needed -= {Collector.SPARSE_SAMPLES} if self._sample else set()
         if Collector.SPARSE_SAMPLES in needed:
             self._sample_until_s = now_s + self._sampling_s
         collectors.take_so_far({Collector.TRACE, *needed})
-        if self._sample or now_s >= self._sample_until_s:
+        if now_s >= self._sample_until_s:
             collectors.drop([Collector.SPARSE_SAMPLES])
-        elif Collector.SPARSE_SAMPLES not in collectors.running:
+        elif Collector.SAMPLES not in collectors.running:
             collectors.start([Collector.SPARSE_SAMPLES])
             needed.add(Collector.SPARSE_SAMPLES)
         self._asked, self._interrupting = True, bool(needed)
@@ -103,7 +106,8 @@ class LiveTracks:
         return {collector for key in new for collector in _explaining(hitches[key])}
 
     def _take(self) -> list[Report]:
-        self._asked = False
+        self._asked, gap_s = False, self._clock() - self._asked_s
+        self._every_s = min(max(TRACE_EVERY_S, gap_s / _GAP_SHARE), LONGEST_TRACE_S)
         tracks = self._page.collectors.tracks(self._page.code)
         if not self._interrupting:
             return [Tracks(tracks)]

@@ -12,6 +12,7 @@ _HEAPS = """({
 })"""
 _REPLAYS = {
     "Why": "Find out why",
+    "CPU": "Profile",
     "Frame": "Collect timing data",
     "Tiles": "Trace",
     "Kernels": "Time kernels",
@@ -61,7 +62,8 @@ def visit_tabs(lens, *, replay):
     for title in [*lens.page.get_by_role("tab").all_inner_texts()[1:], "Live"]:
         lens.tab(title)
         lens.until(lens.page.get_by_role("tabpanel", name=title).locator(".tab").count)
-        if replay and title in _REPLAYS:
+        # A scene has no JavaScript to profile.
+        if replay and title in _REPLAYS and (lens.relay or title != "CPU"):
             _replay(lens, title)
         _more_frames(lens)
 

@@ -7,6 +7,7 @@ from pyengine.capture.bench import BENCH, parse_sweep, parse_whole
 from pyengine.capture.file import to_bytes
 from pyengine.capture.model import PassInfo, WorkKind
 from pyengine.compare.captures import compare_recordings
+from pyengine.measurements.cpu.saved import CPU
 from pyengine.measurements.edit.saved import TRY
 from pyengine.measurements.kernels.saved import KERNELS
 from pyengine.measurements.lines.saved import LINES
@@ -198,7 +199,7 @@ def test_capture_gets_the_tabs_of_the_results_that_it_holds(scene):
     scene.state.shown.open(Recorder.from_capture(scene.save()), "file")
     assert offered(scene.state) == ["Live", "CPU", "Frame", "Tiles", "Memory", "Compare"]
     listed = [kind for tab in TABS.values() for kind in tab.results]
-    assert listed == [WHY, TILES, KERNELS, LINES, TRY, TUNE, BENCH]
+    assert listed == [WHY, CPU, TILES, KERNELS, LINES, TRY, TUNE, BENCH]
 
 
 def test_adapter_without_timestamps_gets_no_replay_tab(scene):

@@ -64,7 +64,8 @@ def test_reloaded_dashboard_hears_the_hello_again_before_anything_else():
         wait_for_function=lambda *_, **__: None,
         evaluate=lambda _script, texts: heard.append(list(map(decode_report, texts))) or [],
     )
-    relay = Relay(SimpleNamespace(poll=lambda _: polls.pop(0)), window)
+    page = SimpleNamespace(poll=lambda _: polls.pop(0), collectors=SimpleNamespace(idle=False))
+    relay = Relay(page, window)
     relay.step()
     handlers["domcontentloaded"](window)
     relay.step()

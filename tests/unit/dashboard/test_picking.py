@@ -115,7 +115,8 @@ def relayed():
 
     window = SimpleNamespace(on=rig.handlers.__setitem__, evaluate=exchange)
     window.wait_for_function = window.wait_for_timeout = nothing
-    rig.relay = Relay(SimpleNamespace(poll=poll, send=rig.sent.append), window)
+    page = SimpleNamespace(poll=poll, send=rig.sent.append, collectors=SimpleNamespace(idle=False))
+    rig.relay = Relay(page, window)
     rig.relay.step()
     return rig
 

@@ -19,7 +19,7 @@ from webapp.dashboard.state.streams import after, lineage_of, newest_active
 
 LIVE_FRAMES = 240
 #: The browser's lane stands for this long after its last trace, which comes every few seconds.
-_BROWSER_LASTS_S = 10
+_BROWSER_LASTS_S = 20
 
 
 class Shown:

@@ -7,6 +7,7 @@ from pyengine.capture.model import CpuEventKind, RawFrame, WorkKind
 from pyengine.frames.timeline import Alignment, assign_lanes
 from pyengine.present import units
 from webapp.dashboard.shell import theme
+from webapp.dashboard.tabs.frame.bar import Bar
 from webapp.dashboard.tabs.frame.events import Event, durations
 
 _MAX_ROWS = 8
@@ -15,23 +16,6 @@ _CPU_COLORS = {
     CpuEventKind.UPLOAD: "#9ad1b8",
     CpuEventKind.READBACK: "#c7b3ec",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Bar:
-    """One bar of the timeline, in one lane."""
-
-    name: str
-    left_ms: float
-    right_ms: float
-    lane: int
-    color: str
-    #: What the hover says.
-    detail: str
-    #: The event that a click selects. None for CPU work.
-    row: int | None = None
-    #: The idle part of an EOP to EOP bar is drawn faint.
-    faint: bool = False
 
 
 @dataclass(slots=True)

@@ -8,8 +8,9 @@ from bokeh.models import ColumnDataSource, CustomJSTickFormatter, FixedTicker, H
 from pyengine.present import units
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.timeline import NARROWEST_PLOT_PX, TimeChart
+from webapp.dashboard.tabs.frame.bar import Bar
 from webapp.dashboard.tabs.frame.events import REGION_COLOR
-from webapp.dashboard.tabs.frame.lanes import Bar, Lanes
+from webapp.dashboard.tabs.frame.lanes import Lanes
 
 _LANE_PX = 21
 _AXIS_PX = 44

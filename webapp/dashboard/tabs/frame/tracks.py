@@ -14,12 +14,12 @@ from pyengine.capture.model import RawFrame
 from pyengine.capture.tracks import SpanKind
 from pyengine.present.lanes import function_name
 from pyengine.present.units import duration
-from webapp.dashboard.shell import theme
-from webapp.dashboard.tabs.frame.lanes import Bar
+from webapp.dashboard.tabs.frame.bar import Bar
 
 _MOST_ROWS, _MOST_BARS = 5, 2000
 #: As in `static/css/views.css`.
 _OWN, _LIBRARY, _GARBAGE, _BROWSER = "#f5b453", "#a9bfdc", "#f08ca0", "#b596f0"
+_NATIVE, _COMPILE = "#b9bec7", "#ffc857"
 
 
 class Tracked(NamedTuple):
@@ -65,9 +65,9 @@ def _script(
         row = callers[-1][1] if callers else 0
         is_drawn = bar.function.own or not callers or callers[-1][0].function.own
         callers.append((bar, row + is_drawn))
-        if is_drawn and row < _MOST_ROWS:
-            place, name = bar.function.location, function_name(bar.function.location)
-            color = _OWN if bar.function.own else _LIBRARY if place.file else theme.MUTED
+        place, name = bar.function.location, function_name(bar.function.location)
+        if is_drawn and row < _MOST_ROWS and name != "(program)":
+            color = _OWN if bar.function.own else _LIBRARY if place.file else _NATIVE
             color = _GARBAGE if name == "(garbage collector)" else color
             detail = f"{duration(bar.end_ms - bar.start_ms)}, sampled every "
             detail += duration(thread.interval_ms) + (f", at {place}" if place.file else "")
@@ -81,5 +81,5 @@ def _browser(lanes: Lanes, start_ms: float, end_ms: float, origin_ms: float) -> 
                 name = f"{span.name} {span.label}".strip() or "WebGPU calls"
                 left_ms, detail = span.start_ms - origin_ms, duration(span.duration_ms)
                 detail += "" if span.cpu_ms is None else f", CPU {duration(span.cpu_ms)}"
-                color = theme.WARNING if row else _BROWSER
+                color = _COMPILE if row else _BROWSER
                 yield Bar(name, left_ms, left_ms + span.duration_ms, row, color, detail)

@@ -33,11 +33,12 @@ class Alerts:
 
 
 def _stutter(shown: Shown) -> str:
-    """A late frame in which the page is known to have done nothing more is the machine's."""
-    found = [h for stream in shown.lineage for h in stream.hitches if h.causes or not h.watched]
+    """A late frame that was watched, and has no cause, is the machine's and not the page's."""
+    hitches = [hitch for stream in shown.lineage for hitch in stream.hitches]
+    found = [each for each in hitches if each.causes] or [h for h in hitches if not h.watched]
     if not found:
         return ""
-    worst = max(found, key=lambda hitch: (bool(hitch.causes), hitch.late_ms))
+    worst = max(found, key=lambda hitch: hitch.late_ms)
     words = (
         f"Stutter: {counted(len(found), 'late frame')}. "
         f"{'One' if found[1:] else 'It'} was {duration(worst.late_ms)} late: "

@@ -1,6 +1,7 @@
 """The cards and the lanes: what holds the frame or the run back, and each lane's time."""
 
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,29 +23,38 @@ _LATEST_FRAMES = 60
 _QUEUING_RATIO = 1.25
 
 
+class _Figures(NamedTuple):
+    cards: list[Card]
+    bound: Bound
+    #: By their field in an `Account`: the times that the cards take from the latest frames alone.
+    times_ms: dict[str, float | None]
+
+
 def figures_markup(state: DashboardState) -> str:
     """Returns the HTML of the cards and lanes: a run's if the work comes in runs, or a frame's."""
     timing = state.source.timing_on and not age.of_statistics(state)
     current = timing or _is_over(state)
     found = state.shown.runs if current else None
     browser_ms = mean_ms(state.shown.browser) if current else None
-    bound, cards = (
+    cards, bound, times_ms = (
         _run_cards(found.main, browser_ms) if found else _frame_cards(state, current, browser_ms)
     )
     if not state.shown.summary.frames:
         return html.cards(cards)
     # Their room is there from the first chart on, so that it does not move when they come.
-    lanes = _lanes(state, bound) if current and state.past_first_chart else ""
+    lanes = _lanes(state, bound, times_ms) if current and state.past_first_chart else ""
     return f'{html.cards(cards)}<div class="live-lanes">{lanes}</div>'
 
 
-def _lanes(state: DashboardState, bound: Bound) -> str:
+def _lanes(state: DashboardState, bound: Bound, times_ms: dict[str, float | None]) -> str:
     # Here, so that the first chart need not wait for them.
+    from pyengine.analysis.lanes.amounts import Amount
     from pyengine.present.views.lanes import lane_bars
     from webapp.dashboard.state.lanes import live_account
 
     account = live_account(state.shown)
-    return lane_bars(replace(account, bound=bound)) if account else ""
+    as_on_cards: dict[str, Any] = {lane: Amount(ms) for lane, ms in times_ms.items() if ms}
+    return lane_bars(replace(account, bound=bound, **as_on_cards)) if account else ""
 
 
 def _is_over(state: DashboardState) -> bool:
@@ -52,20 +62,19 @@ def _is_over(state: DashboardState) -> bool:
     return bool(state.shown.opened or state.source.ended)
 
 
-def _run_cards(shape: Shape, browser_ms: float | None) -> tuple[Bound, list[Card]]:
+def _run_cards(shape: Shape, browser_ms: float | None) -> _Figures:
     bound = run_bottleneck(mean_ms(shape.cpu), mean_ms(shape.gpu), mean_ms(shape.wait), browser_ms)
-    return bound, [
+    cards = [
         ("Limit", *runs.LIMITS.get(bound, _UNCLEAR)),
         ("Run", mean(shape.wall), f"wall time; {_interval(shape.wall)}"),
         ("GPU total", mean(shape.gpu), f"for a run of {counted(shape.submits, 'submit')}"),
         ("CPU encode", mean(shape.cpu), "up to the run's last submit"),
         ("Waiting", mean(shape.wait), "the rest of the run"),
     ]
+    return _Figures(cards, bound, {})
 
 
-def _frame_cards(
-    state: DashboardState, current: bool, browser_ms: float | None
-) -> tuple[Bound, list[Card]]:
+def _frame_cards(state: DashboardState, current: bool, browser_ms: float | None) -> _Figures:
     level = state.shown.summary.headline
     total, marked = (level.total, level.frame_interval) if current else (None, None)
     encode_ms, period_ms = _cpu_figures(state, current)
@@ -111,7 +120,7 @@ def _frame_cards(
         if largest is not first:
             note += f"; the largest is {largest.width} {TIMES} {largest.height}"
         cards.append(("Target", f"{first.width} {TIMES} {first.height}", note))
-    return bound, cards
+    return _Figures(cards, bound, {"script": cpu_ms, "period": period_ms})
 
 
 def _interval(stats: Stats) -> str:

@@ -20,6 +20,8 @@ from webapp.dashboard.tabs.live.columns import COST_AXIS, columns_of
 _MARK = ("x", "y", "label", "anchor")
 #: Hitches are marked at this share of the chart's height, below the words of other marks.
 _HITCH_HEIGHT = 0.86
+#: So many causes are written on the chart, each this share of its height below the one before.
+_WORDED_CAUSES, _CAUSE_STEP = 3, 0.2
 #: A click this near a hitch, as a share of the chart's width, opens it.
 _HITCH_REACH = 0.01
 #: In pixels, as for the preview's chart in `panes.css`. Only very long labels need more.
@@ -96,16 +98,18 @@ class StackChart:
         self.plot.add_tools(HoverTool(renderers=[marks], tooltips=tooltips, limit=1))
 
     def mark_hitches(self, hitches: Sequence[Hitch]) -> None:
-        """Marks those in view. The worst has its cause in words, and the others when pointed at."""
+        """Marks those in view. The worst causes are in words, and all show when pointed at."""
         start, end = self.plot.x_range.start, self.plot.x_range.end
         shown = [hitch for hitch in hitches if start <= hitch.frame <= end]
-        worst = max(shown, key=lambda hitch: (bool(hitch.causes), hitch.late_ms), default=None)
-        height_ms = _HITCH_HEIGHT * self.plot.y_range.end
+        worst: dict[str, int] = {}
+        for hitch in sorted([h for h in shown if h.causes] or shown, key=lambda h: -h.late_ms):
+            worst.setdefault(hitch.cause, hitch.frame)
+        ranks = {frame: rank for rank, frame in enumerate([*worst.values()][:_WORDED_CAUSES])}
         rows = [
             (
                 hitch.frame,
-                height_ms,
-                units.elided(hitch.cause, 50) if hitch is worst else "",
+                (_HITCH_HEIGHT - _CAUSE_STEP * ranks.get(hitch.frame, 0)) * self.plot.y_range.end,
+                units.elided(hitch.cause, 50) if hitch.frame in ranks else "",
                 self._anchor(hitch.frame),
                 causes_text(hitch),
             )
