@@ -28,11 +28,16 @@ class _Call:
     @contextlib.contextmanager
     def progress(self, activity: str) -> Iterator[OnProgress]:
         def advance(now: str, done: float) -> None:
-            self.activity = f"{plain(now, 70)} ({done:.0%})"
+            self.activity = f"{_own_words(now)} ({done:.0%})"
 
-        self.activity = plain(activity, 70)
+        self.activity = _own_words(activity)
         yield advance
         self.activity = "Working"
+
+
+def _own_words(activity: str) -> str:
+    """A page's names follow a colon, and a progress message cannot mark them as data."""
+    return plain(activity.partition(":")[0], 70)
 
 
 class Calls:

@@ -58,9 +58,12 @@ def of_measurement(entry: Entry) -> dict[str, Parameter]:
 
 def _parameter(kind: Any, help: str, metavar: str | None, is_required: bool = False) -> Parameter:
     if kind == tuple[int, int]:
-        return Parameter(str, f"{help} Written {metavar}.", is_required)
-    if typing.get_origin(kind) is Sequence:
+        kind = str
+    elif typing.get_origin(kind) is Sequence:
         kind = list[str]
+    # A plain word in capitals, such as NAME, shows no form.
+    if metavar and not (metavar.isalpha() and metavar.isupper()):
+        help += f" Written as in {metavar}."
     return Parameter(kind, help, is_required)
 
 

@@ -10,8 +10,10 @@ from gpulens._compare import compare
 from gpulens._errors import InputError
 from gpulens._mcp import parameters
 from gpulens._mcp.parameters import Parameter, target
+from gpulens._mcp.text import short_text
 from gpulens._mcp.workspace import Workspace, is_demo
 from gpulens._measurements.functions import function_for
+from gpulens._measurements.results import Why
 from gpulens._options import DEFAULT_FRAMES, OptionsForGate, OptionsForPage, declared
 from gpulens._record import record
 from gpulens._report import report_of
@@ -25,13 +27,12 @@ from pyengine.measurements import public
 from pyengine.measurements.edit.saved import TRY
 from pyengine.measurements.registry import MEASUREMENTS
 from pyengine.present import comparison, report
-from pyengine.present.model import Section
 
 
 class Found(NamedTuple):
     """What a tool found."""
 
-    sections: Sequence[Section]
+    text: str
     #: What the command's `--json` prints.
     as_json: Any
     #: What is saved in each of its formats.
@@ -118,7 +119,8 @@ class Tools:
     def call(self, name: str, given: Mapping[str, object]) -> Found:
         """Checks a caller's arguments, and runs the tool."""
         tool = self.by_name[name]
-        arguments = {key: value for key, value in given.items() if value is not None}
+        # A suggested command repeats the server's options, and so may its caller.
+        arguments = {k: v for k, v in given.items() if v not in (None, self._fixed.get(k))}
         for key in arguments:
             if key not in tool.parameters:
                 raise InputError.about(
@@ -148,7 +150,8 @@ class Tools:
 
 def _measure(name: str, /, **arguments: Any) -> Found:
     result = function_for(name)(**arguments)
-    return Found(result._sections(), public.as_json(result), result, result._events)
+    text = result.markdown() if isinstance(result, Why) else short_text(result._sections())
+    return Found(text, public.as_json(result), result, result._events)
 
 
 def _try(
@@ -168,19 +171,21 @@ def _try(
 def _record(**arguments: Any) -> Found:
     capture = record(**arguments)
     figures = codec.encode(report_of(capture._report))
-    return Found(report.of_main_stream(capture._recorder), figures, capture, capture.notes)
+    text = short_text(report.of_main_stream(capture._recorder))
+    return Found(text, figures, capture, capture.notes)
 
 
 def _report(capture: Path, budgets: Any = None, stream: Any = None, run: Any = None) -> Found:
     limits = [(name, str(amount)) for name, amount in _mapping("budgets", budgets).items()]
     found = report_on(capture, optional("stream", stream, str), limits, optional("run", run, str))
-    return Found([*report.sections(*found, file=str(capture))], codec.encode(report_of(found)))
+    text = short_text(report.sections(*found, file=str(capture)))
+    return Found(text, codec.encode(report_of(found)))
 
 
 def _compare(**arguments: Any) -> Found:
     result = compare(**arguments)
     sections = comparison.sections(result._outcome, gating=result.gate is not None)
-    return Found(sections, codec.encode(result), result)
+    return Found(short_text(sections), codec.encode(result), result)
 
 
 def _mapping(name: str, value: object) -> dict[str, Any]:

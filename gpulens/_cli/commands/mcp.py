@@ -1,6 +1,5 @@
 """`gpulens mcp`."""
 
-import importlib.util
 from pathlib import Path
 from typing import Annotated
 
@@ -22,11 +21,15 @@ def mcp(
     The client starts this command, and talks to it on standard input and output. The options of
     the browser and the page hold for every call.
     """
-    if importlib.util.find_spec("mcp") is None:
+    try:
+        from gpulens._mcp.server import serve
+    except ImportError as error:
+        # An older SDK lacks some of the names.
+        if (error.name or "").partition(".")[0] not in ("anyio", "mcp"):
+            raise
         raise InputError(
-            "`gpulens mcp` needs the MCP SDK, which the extra `gpulens[mcp]` brings. "
-            "Install it with: pip install 'mcp>=2.4,<3'"
-        )
-    from gpulens._mcp.server import serve
-
+            "`gpulens mcp` needs version 2 of the MCP SDK, which the extra `gpulens[mcp]` brings. "
+            "Install GPU Lens again with it, as in: uv tool install --force '.[mcp]'. "
+            "In a virtual environment, run: pip install 'mcp>=2.4,<3'"
+        ) from None
     serve(Path(folder).expanduser(), options)

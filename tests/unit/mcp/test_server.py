@@ -1,11 +1,12 @@
 """The server, through the SDK's client, on saved samples and with no browser."""
 
 import contextlib
-import importlib.util
 import json
 import re
 import shutil
+import sys
 from pathlib import Path
+from types import ModuleType
 
 import anyio
 import jsonschema
@@ -73,6 +74,7 @@ def test_every_measurement_is_a_tool_with_its_own_options_and_none_that_runs_a_p
         assert "$ref" not in json.dumps(schema)
         assert not {*FOR_THE_SERVER} & {*schema["properties"]}
     assert set(schemas["lines"]["properties"]["stage"]["enum"]) == {"vertex", "fragment", "compute"}
+    assert "NAME=1,2,4" in schemas["tune"]["properties"]["constant"]["description"]
 
 
 @pytest.mark.parametrize(("tool", "pictures"), [("why", None), ("tiles", 1), ("lines", 0)])
@@ -85,6 +87,13 @@ def test_answer_is_short_and_the_whole_result_is_in_files(tool, pictures):
     uri = next(each.uri for each in others if each.type == "resource_link")
     assert json.loads(ask("read_resource", uri).contents[0].text)["adapter"]
     assert not call("report", capture=f"{RESULTS}/{tool}-1.gpulens").is_error
+
+
+def test_why_answers_with_the_list_that_its_command_prints_as_markdown(capsys):
+    with measuring(SAVED / "why.gpulens"):
+        assert run(["why", TARGET, "--markdown"]) == 0
+        printed = capsys.readouterr().out
+        assert "1. **" in printed and printed in call("why", target=TARGET).content[0].text
 
 
 def test_captures_are_reported_on_and_compared_whatever_the_server_was_given(folder):
@@ -143,9 +152,10 @@ def test_call_is_refused_before_anything_starts(folder, started, tool, arguments
 
 def test_server_options_hold_for_every_call(started, folder):
     fixed = {"gpu": "software", "profile": folder / "profile"}
-    for extra in ({"gpu": "fast"}, {}):
+    for extra in ({"gpu": "fast"}, {}, {"gpu": "software"}):
         ask("call_tool", "draws", {"target": TARGET} | extra, **fixed)
-    ((setup, _),) = started
+    (setup, _), (again, _) = started
+    assert setup == again
     assert setup.browser.software and setup.browser.profile == folder / "profile"
 
 
@@ -162,7 +172,9 @@ def test_nothing_is_written_or_read_through_a_link(folder, link):
         assert isinstance(ask("read_resource", path.as_uri()), MCPError)
 
 
-def test_command_names_the_extra_when_the_sdk_is_missing(monkeypatch, capsys):
-    monkeypatch.setattr(importlib.util, "find_spec", lambda _name: None)
+@pytest.mark.parametrize("sdk", [None, ModuleType("mcp")], ids=["missing", "too old"])
+def test_command_names_the_extra_without_a_usable_sdk(monkeypatch, capsys, sdk):
+    monkeypatch.setitem(sys.modules, "mcp", sdk)
+    monkeypatch.delitem(sys.modules, "gpulens._mcp.server")
     assert run(["mcp"]) == 2
     assert "gpulens[mcp]" in capsys.readouterr().err
