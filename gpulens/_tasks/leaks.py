@@ -71,6 +71,8 @@ def _watch(page: PageSource, recorder: Recorder, interrupt: Interrupt) -> None:
             if pace.seconds > _LONGEST_S and number + 1 >= FEWEST_LOOKS:
                 break
             if pace.seconds > 2 * _LONGEST_S:
+                # Too few looks to find a leak, but they give the line of one that frames showed.
+                recorder.add_tracks([looks.retention(page.code).as_track()])
                 return
             looks.follow_engines()
             looks.count_all(growing - counted)

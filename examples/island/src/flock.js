@@ -4,6 +4,8 @@ import * as THREE from "three/webgpu";
 import { isMended } from "./mended.js";
 
 const BIRDS = 1800;
+/** The corners of a bird's one triangle. */
+const SHAPE = [-0.3, 0.1, 0.2, 0.3, 0.1, 0.2, 0, -0.1, -0.3];
 // Fault (script, function): each bird looks at every other. A few, in turn, do as well.
 const LOOKS = isMended("flock") ? 12 : BIRDS - 1;
 
@@ -37,9 +39,10 @@ function avoidNeighbours(seconds) {
 
 /** @param {THREE.Scene} scene */
 export function createFlock(scene) {
-  const wings = new THREE.ConeGeometry(0.3, 0.14, 3);
-  const material = new THREE.MeshBasicNodeMaterial({ color: 0x1c1530 });
-  const birds = new THREE.InstancedMesh(wings, material, BIRDS);
+  const corners = new THREE.BufferAttribute(new Float32Array(9 * BIRDS), 3);
+  const material = new THREE.MeshBasicNodeMaterial({ color: 0x1c1530, side: THREE.DoubleSide });
+  const geometry = new THREE.BufferGeometry().setAttribute("position", corners);
+  const birds = new THREE.Mesh(geometry, material);
   birds.name = "Starlings";
   birds.frustumCulled = false;
   scene.add(birds);
@@ -50,15 +53,16 @@ export function createFlock(scene) {
     update(seconds, now) {
       avoidNeighbours(seconds);
       goal.set([34 * Math.cos(now * 0.2), 37 + 3 * Math.sin(now * 0.7), 20 * Math.sin(now * 0.2)]);
-      const matrices = birds.instanceMatrix.array;
       for (let i = 0; i < 3 * BIRDS; i++) {
         const axis = i % 3;
         const pull = (goal[axis] - positions[i]) * (axis === 1 ? 1.2 : 0.25);
         velocities[i] += (pull - 0.1 * velocities[i]) * seconds;
         positions[i] += velocities[i] * seconds;
-        matrices[((i - axis) / 3) * 16 + 12 + axis] = positions[i];
+        for (let at = axis; at < 9; at += 3) {
+          corners.array[3 * (i - axis) + at] = positions[i] + SHAPE[at];
+        }
       }
-      birds.instanceMatrix.needsUpdate = true;
+      corners.needsUpdate = true;
     },
   };
 }

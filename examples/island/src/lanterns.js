@@ -18,20 +18,21 @@ function paper(tint) {
 
 /** @param {THREE.Mesh} lantern */
 function recolor(lantern) {
-  if (isMended("lanterns")) return void lantern.userData.tint.copy(randomTint());
+  lantern.tint = randomTint();
+  if (isMended("lanterns")) return;
   // Fault (hitch, compile): the colour is a constant in the shader, so each needs a new shader.
-  lantern.material.dispose();
-  lantern.material = paper(vec3(...randomTint()));
+  lantern.ownMaterial?.dispose();
+  lantern.material = lantern.ownMaterial = paper(vec3(...lantern.tint));
 }
 
 /** @param {THREE.Scene} scene @param {THREE.Group} boat */
 export function createLanterns(scene, boat) {
   const geometry = new THREE.CylinderGeometry(0.6, 0.4, 1.2, 8);
+  const shared = paper(uniform(new THREE.Color()).onObjectUpdate(({ object }) => object.tint));
   const lanterns = Array.from({ length: LANTERNS }, (_, i) => {
-    const tint = randomTint();
-    const lantern = new THREE.Mesh(geometry, paper(uniform(tint)));
+    const lantern = new THREE.Mesh(geometry, shared);
     lantern.name = "Lantern";
-    lantern.userData.tint = tint;
+    lantern.tint = randomTint();
     lantern.position.set(12 + 2.2 * i + 3 * Math.sin(5 * i), 5 + 1.9 * i, 62 - i);
     lantern.frustumCulled = false;
     scene.add(lantern);

@@ -43,6 +43,11 @@ function resize() {
   camera.updateProjectionMatrix();
 }
 
+function follow() {
+  camera.position.copy(boat.model.position).multiplyScalar(2.05).setY(25);
+  camera.lookAt(0, 9, 0);
+}
+
 let before = 0;
 
 /** @param {number} now */
@@ -51,8 +56,7 @@ async function frame(now) {
   before = now;
   for (const part of parts) part.update(seconds, now / 1000);
   recordMoment(boat.model, flock.positions);
-  camera.position.copy(boat.model.position).multiplyScalar(2.05).setY(25);
-  camera.lookAt(0, 9, 0);
+  follow();
   renderer.render(scene, camera);
   boat.isNearLand = await sonar.findsLand();
   requestAnimationFrame(frame);
@@ -60,4 +64,7 @@ async function frame(now) {
 
 resize();
 addEventListener("resize", resize);
+for (const part of parts) part.update(0, 0);
+follow();
+await renderer.compileAsync(scene, camera);
 requestAnimationFrame(frame);

@@ -4,7 +4,7 @@ import * as THREE from "three/webgpu";
 import { isMended } from "./mended.js";
 
 const SIDE = 64;
-const BEAMS = 12;
+const BEAMS = 16;
 
 /** @param {THREE.WebGPURenderer} renderer @param {THREE.Mesh} island @param {THREE.Group} boat */
 export function createSonar(renderer, island, boat) {

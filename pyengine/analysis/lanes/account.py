@@ -64,6 +64,8 @@ class Account:
     gpu: Amount | None
     #: The page awaits a result, and no lane works.
     wait: Amount | None
+    #: All the time in which it awaits one.
+    awaited: Amount | None = None
     #: The one that submits first. Empty, like the rest, if no thread was sampled.
     threads: list[ThreadParts] = field(default_factory=list)
     functions: list[FunctionCost] = field(default_factory=list)
@@ -156,7 +158,7 @@ def _lanes(
         keeps_rate = keeps_display_rate(lengths_ms.tolist())
         bound = bottleneck(cpu_ms, period_ms, *lanes_ms, keeps_rate=keeps_rate)
         bound = Bound.UNKNOWN if level.lone and bound is Bound.DISPLAY else bound
-    return Account(units.name, len(lengths_ms), bound, period, script, browser, gpu, wait)
+    return Account(units.name, len(lengths_ms), bound, period, script, browser, gpu, wait, awaited)
 
 
 def _share_in_waits(recorder: Recorder, units: Units, main: ThreadCosts | None) -> float:

@@ -1,5 +1,6 @@
 """Which functions fill V8's heap in a frame or run."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from pyengine.analysis.lanes.stacks import Activity, Stacks
 from pyengine.analysis.lanes.units import steady_units
 from pyengine.analysis.recorder import Recorder
+from pyengine.capture.location import CodeLocation
 from pyengine.capture.stack import LocatedFrame
 
 
@@ -19,8 +21,11 @@ class Garbage(NamedTuple):
     makers: list[tuple[LocatedFrame, float]]
 
 
-def garbage_of(recorder: Recorder) -> Garbage | None:
-    """Returns None unless allocations were sampled for two frames or runs at least."""
+def garbage_of(recorder: Recorder, without: Collection[CodeLocation] = ()) -> Garbage | None:
+    """Returns None unless allocations were sampled for two frames or runs at least.
+
+    No maker is charged for what is allocated in or below the functions in `without`.
+    """
     units = steady_units(recorder)
     for track in recorder.lanes.allocations:
         if not units or units.stream.info.cpu_origin_ms not in track.thread.origins_ms:
@@ -34,7 +39,11 @@ def garbage_of(recorder: Recorder) -> Garbage | None:
         share = np.diff(starts).mean() / (track.end_ms - track.start_ms)
         sizes = np.array(track.size_bytes, np.float64) * share
         page = np.where(stacks.activity == Activity.PROBE, 0, sizes)
-        made = stacks.by_function(page, np.where(stacks.owner >= 0, stacks.owner, stacks.caller))
+        spared = np.array([each.location in without for each in stacks.functions])[stacks.function]
+        for node, parent in enumerate(track.tree.parents):
+            spared[node] |= parent >= 0 and spared[parent]
+        charged = np.where(stacks.owner >= 0, stacks.owner, stacks.caller)
+        made = stacks.by_function(np.where(spared, 0, page), charged)
         makers = [(stacks.functions[at], float(made[at])) for at in np.argsort(-made) if made[at]]
         return Garbage(float(page.sum()), float(sizes.sum() - page.sum()), makers)
     return None

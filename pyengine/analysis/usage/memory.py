@@ -101,12 +101,7 @@ class Memory:
         """The leaks that were watched, after those that only the frames show."""
         types = {leak.type for leak in self.watched_leaks}
         others = [
-            Leak(
-                type=each.type,
-                name="" if each.name == UNLABELLED else each.name,
-                source=each.source,
-                bytes_per_frame=each.growth_bytes_per_frame,
-            )
+            self._leak_of(each)
             for each in self.leaks
             if each.type not in types and not self.has_settled(each)
         ]
@@ -119,6 +114,22 @@ class Memory:
             else leak
             for leak in self.watched_leaks
         ]
+
+    def _leak_of(self, objects: Objects) -> Leak:
+        """Even a short watch knows whose they are, where frames know only the line that renders."""
+        key = family(objects.name), objects.type
+        sites = self.watch.sites if self.watch else []
+        alike = (e for e in sites if e.source and (family(e.name or UNLABELLED), e.type) == key)
+        # An engine is followed only from the third look, so the latest growth has the best line.
+        site = max(alike, key=lambda e: e.kept[-1] - e.kept[len(e.kept) // 2], default=None)
+        return Leak(
+            type=objects.type,
+            name="" if objects.name == UNLABELLED else objects.name,
+            shape=site.shape if site else "",
+            object=(site.object or None) if site else None,
+            source=site.source if site else objects.source,
+            bytes_per_frame=objects.growth_bytes_per_frame,
+        )
 
     def include(self, other: "Memory") -> None:
         """Take in the peak and the leaks of another part of the recording, as before a reload."""

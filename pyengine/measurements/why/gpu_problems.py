@@ -21,6 +21,7 @@ _ADVICE = {
     Kind.DISPATCHES: "Merge them into fewer, larger dispatches.",
     **waste.ADVICE,
 }
+FLOOD_ADVICE = "Merge the draws, or draw them as instances."
 _NAME_LIMIT = 70
 
 
@@ -53,7 +54,7 @@ def advice(finding: Finding) -> str:
     if finding.kind is Kind.VERTEX and is_dense(finding.evidence):
         return "Use a coarser mesh, or levels of detail."
     if finding.kind is Kind.VERTEX and is_flood(finding):
-        return "Merge the draws, or draw them as instances."
+        return FLOOD_ADVICE
     if finding.evidence.store_only:
         return 'Set its store operation to "discard".'
     if (limit := finding.evidence.limit) in kernel_limits.LIMITS:

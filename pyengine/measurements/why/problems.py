@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.recorder import Recorder
-from pyengine.measurements.why import gpu_problems
+from pyengine.measurements.why import crowds, gpu_problems
 from pyengine.measurements.why.calls import problems as call_problems
 from pyengine.measurements.why.saved import WhyResult
 from pyengine.present.commands import target_words
-from pyengine.present.problems import readback
+from pyengine.present.problems import readback, script
 from pyengine.present.problems.observed import observed
 from pyengine.present.problems.problem import Problem
 from pyengine.present.problems.ranking import ranked
@@ -25,7 +25,8 @@ def problems(
     """Returns the ranked problems. Without the live frames, it has only the experiments'."""
     target = target_words(recorder) if recorder else ()
     found = [problem for find in _FINDERS for problem in find(result, target)] if result else []
-    return ranked([*found, *(_observed(recorder, result) if recorder else ())], bound)
+    found = ranked([*found, *(_observed(recorder, result) if recorder else ())], bound)
+    return crowds.merged(found, script.drawers(recorder) if recorder else ())
 
 
 def _observed(recorder: Recorder, result: WhyResult | None) -> list[Problem]:

@@ -10,6 +10,8 @@ from pyengine.replay.session import ReplaySession
 
 # A draw leaves those with its pipeline if it costs this many times what is usual among them.
 _OUTLIER = 4
+# Objects of one name leave the few others with their pipeline, and so keep their name and line.
+_CROWD_SHARE = 0.95
 _MOST_SUSPECTS = 8
 
 
@@ -47,6 +49,10 @@ def suspects(
     for draws in grouped(range(len(facts)), lambda draw: facts[draw].pipeline_key):
         meshes = grouped(heavy(draws), lambda draw: facts[draw].group_key)
         apart = [group for group in meshes if cost(group) >= least_ns]
-        found += [*apart, sorted(set(draws).difference(*apart))]
+        rest = sorted(set(draws).difference(*apart))
+        crowd = max(grouped(rest, lambda draw: facts[draw].stem), key=len, default=[])
+        if crowd and facts[crowd[0]].stem and len(crowd) >= _CROWD_SHARE * len(rest):
+            apart.append(crowd)
+        found += [*apart, sorted(set(rest).difference(*apart))]
     costly = (draws for draws in found if draws and cost(draws) >= least_ns)
     return sorted(costly, key=cost, reverse=True)[:_MOST_SUSPECTS]

@@ -3,13 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from pyengine.analysis.hitches.detector import FRAMES_NEEDED
 from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.runs import is_animated
+from pyengine.analysis.startup.pipelines import pipelines_of
 from pyengine.capture.contents import CauseKind, Hitch, HitchCause
 from pyengine.present.commands import command_on, target_words
 from pyengine.present.problems.problem import Area, Problem
 from pyengine.present.units import counted, duration, elided
 
 _MOST_NAMED, _LONGEST_NAME = 4, 70
+#: Half of a usual display's refresh.
+_LEAST_COMPILE_MS = 8
 _ADVICE: dict[str, str] = {
     CauseKind.COMPILE: "Make each pipeline while the page loads, with createRenderPipelineAsync "
     "or your engine's own call (compileAsync in three.js), and draw with it once.",
@@ -37,6 +42,35 @@ def problems(recorder: Recorder) -> Iterator[Problem]:
             groups[cause.kind if is_compile else (cause.kind, cause.name, cause.source)] += [hitch]
     for hitches in groups.values():
         yield _problem(hitches, recorder)
+    if CauseKind.COMPILE not in groups:
+        yield from _compiles_in_play(recorder)
+
+
+def _compiles_in_play(recorder: Recorder) -> Iterator[Problem]:
+    """On a page that is slow anyway, a compile may not double its frame, and so be no hitch."""
+    main = recorder.main
+    if not (main and main.frames[FRAMES_NEEDED:] and is_animated(main.frames)):
+        return
+    first_ms, last_ms = (main.frames[at].raw.cpu_start_ms for at in (FRAMES_NEEDED, -1))
+    late = [
+        (each.compile_ms, each)
+        for each in pipelines_of(recorder.lanes)
+        if each.blocking and each.compile_ms and each.compile_ms >= _LEAST_COMPILE_MS
+        if first_ms <= each.called_ms - main.info.cpu_origin_ms < last_ms
+    ]
+    if late:
+        worst_ms, worst = max(late, key=lambda pair: pair[0])
+        yield Problem(
+            area=Area.HITCH,
+            kind=str(CauseKind.COMPILE),
+            text=f"Stutter: {counted(len(late), 'pipeline')} compiled in play. The longest, "
+            f"{elided(worst.name, _LONGEST_NAME)}, took {duration(worst_ms)}.",
+            object=worst.object or worst.label or None,
+            source=worst.source,
+            cost_ms=sum(ms for ms, _ in late),
+            advice=_ADVICE[CauseKind.COMPILE],
+            command=command_on(target_words(recorder), *_COMMANDS[CauseKind.COMPILE]),
+        )
 
 
 def _problem(hitches: list[Hitch], recorder: Recorder) -> Problem:

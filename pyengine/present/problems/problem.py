@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from pyengine.capture.location import CodeLocation
 
+#: A quarter of a usual display's refresh. No larger fault in the same frame hides so much time.
+ALWAYS_NOTABLE_MS = 4.0
+
 
 class Area(StrEnum):
     """Where a problem does its harm: in one of the frame's four lanes, or apart from them."""

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from pyengine.analysis.bottleneck import Bound
+from pyengine.analysis.lanes.account import account_of
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import is_animated
-from pyengine.analysis.stats import mean_ms
-from pyengine.analysis.summary import summarize
 from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import CpuEventKind
-from pyengine.present.commands import command_on, target_words
-from pyengine.present.problems.problem import Area, Problem
+from pyengine.present.problems.problem import ALWAYS_NOTABLE_MS, Area, Problem
 from pyengine.present.units import counted, duration, elided
 
 KIND = "readback"
@@ -44,24 +43,28 @@ def waiting(
     # A model's run has to wait for its result.
     if not history or not is_animated(history.frames):
         return
-    level = summarize(history.frames, history.clock_step_ns).headline
-    if not level.wait:
+    account = account_of(recorder)
+    if not (account and account.wait and account.awaited and account.period):
         return
-    gpu_ms = min(mean_ms(level.total) or 0, level.wait.mean_ms)
-    idle_ms = level.wait.mean_ms - gpu_ms
-    if idle_ms < max(_LEAST_MS, _LEAST_OF_PERIOD * (mean_ms(level.period) or 0)):
-        return
+    least_ms = max(_LEAST_MS, min(_LEAST_OF_PERIOD * account.period.mean_ms, ALWAYS_NOTABLE_MS))
     method, count = next(iter(calls.items()))
-    low, high = level.wait.ci95_ms or (None, None)
-    yield Problem(
-        area=Area.WAIT,
-        kind=KIND,
-        text=f"{f'{elided(name, 70)}: e' if name else 'E'}ach frame awaits "
-        f"{counted(count, f'{method} call')}, and nothing works for {duration(idle_ms)} meanwhile.",
-        object=name,
-        source=source,
-        cost_ms=idle_ms,
-        ci95_ms=None if low is None or high is None else (max(0, low - gpu_ms), high - gpu_ms),
-        advice=_ADVICE.get(method, _ADVICE["mapAsync"]),
-        command=command_on(target_words(recorder), "cpu"),
-    )
+    text = f"{f'{elided(name, 70)}: e' if name else 'E'}ach frame awaits "
+    text += counted(count, f"{method} call")
+    lost = account.wait
+    if lost.mean_ms >= least_ms:
+        text += f", and nothing works for {duration(lost.mean_ms)} meanwhile."
+    elif method == "mapAsync" and account.script and account.bound is not Bound.DISPLAY:
+        # With no wait, the shorter of the two would run beside the longer.
+        lost = min(account.script, account.awaited, key=lambda each: each.mean_ms)
+        text += f" for {duration(account.awaited.mean_ms)}, so JavaScript and the GPU take turns."
+    if lost.mean_ms >= least_ms:
+        yield Problem(
+            area=Area.WAIT,
+            kind=KIND,
+            text=text,
+            object=name,
+            source=source,
+            cost_ms=lost.mean_ms,
+            ci95_ms=lost.ci95_ms,
+            advice=_ADVICE.get(method, _ADVICE["mapAsync"]),
+        )

@@ -14,6 +14,8 @@ from pyengine.present.units import counted, duration, elided, size
 
 #: A cause is a problem from this much time, and this share of the start.
 _LEAST_MS, _LEAST_SHARE = 300, 0.1
+#: Every engine builds its shaders and has them compiled in the background, in up to this long.
+_USUAL_SHADERS_MS = 1000
 _MOST_FUNCTIONS = 3
 _LONGEST_NAME = 60
 _ADVICE = {
@@ -38,7 +40,8 @@ def problems(recorder: Recorder) -> Iterator[Problem]:
 
     def problem(kind: str, what: str, causes: list[Cause], advice: str = "") -> Iterator[Problem]:
         """`causes` have the most time first."""
-        if (ms := sum(times_ms[cause] for cause in causes)) < least_ms:
+        ms = sum(times_ms[cause] for cause in causes)
+        if ms < max(least_ms, _USUAL_SHADERS_MS * (advice == _FEWER_PIPELINES)):
             return
         lead = next((cause for cause in causes if cause.name), causes[0])
         text = f"Slow start: {what} takes {duration(ms)} of the {duration(load.ending.ms)} "
@@ -64,7 +67,8 @@ def problems(recorder: Recorder) -> Iterator[Problem]:
     yield from problem("uploads", "uploading and decoding", of(Phase.UPLOADS))
     early = [each for each in load.pipelines if each.called_ms < load.ending.ended_ms]
     compiling = f"compiling {counted(len(early), 'pipeline')}"
-    advice = "" if sum(each.blocking for each in early) else _FEWER_PIPELINES
+    # An engine makes a few small pipelines of its own with the blocking call, whatever it is told.
+    advice = "" if 2 * sum(each.blocking for each in early) >= len(early) else _FEWER_PIPELINES
     yield from problem("compile", compiling, of(Phase.COMPILE), advice)
     yield from problem("compile", "building shaders in script", of(Phase.SHADERS), _FEWER_PIPELINES)
     for cause in [each for each in of(Phase.SCRIPT) if each.source][:_MOST_FUNCTIONS]:

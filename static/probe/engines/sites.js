@@ -5,6 +5,8 @@ import { stackOfCallerOf } from "../usage/stacks.js";
 
 /** So many of each kind get a stack whatever the budget, so that a crowd cannot hide an oddity. */
 const FIRST_OF_A_KIND = 4;
+/** Beyond so many of one kind, they leave half of the budget to what comes after them. */
+const CROWD = 64;
 const MOST_KINDS = 2048;
 const MOST_TEXTS = 16384;
 /** The share of the time that stacks may take, once the first allowance is spent. */
@@ -32,8 +34,9 @@ export class StackBudget {
     this.leftMs = Math.min(this.allowanceMs, this.leftMs + SHARE * (startMs - this.lastMs));
     this.lastMs = startMs;
     const count = this.counts.get(kind) ?? (this.counts.size < MOST_KINDS ? 0 : FIRST_OF_A_KIND);
-    if (count < FIRST_OF_A_KIND) this.counts.set(kind, count + 1);
-    else if (this.leftMs <= 0) return "";
+    const sparedMs = count < CROWD ? 0 : this.allowanceMs / 2;
+    if (count >= FIRST_OF_A_KIND && this.leftMs <= sparedMs) return "";
+    if (this.counts.has(kind) || !count) this.counts.set(kind, count + 1);
     const text = stackOfCallerOf(this.take);
     this.leftMs -= now() - startMs;
     if (texts.size < MOST_TEXTS && !texts.has(text)) texts.set(text, text);

@@ -21,6 +21,8 @@ _SECONDS = 2.5
 _LEAST_MS = 2.0
 _LEAST_OF_CALLS = 0.1
 _LEAST_OF_GPU = 0.05
+# A larger fault in the calls hides no saving of this much.
+_MOST_HIDDEN_MS = 4.0
 
 
 class Priced(NamedTuple):
@@ -54,7 +56,7 @@ async def price_calls(session: ReplaySession, gpu_ms: float, seconds: float | No
         timer = CallTimer(frame, log, {place: each.calls for place, each in passes.items()})
         if (rough_ms := await timer.try_out(least_ms)) < least_ms:
             return Priced(prices, [])
-        least_ms = max(least_ms, _LEAST_OF_CALLS * rough_ms)
+        least_ms = max(least_ms, min(_LEAST_OF_CALLS * rough_ms, _MOST_HIDDEN_MS))
         savings = await timer.savings(changes, least_ms, min(_SECONDS, seconds or _SECONDS))
     except ReplayError as error:
         return Priced(prices, [f"fixes to the calls: {error}"])
