@@ -13,7 +13,9 @@ from pyengine.capture.contents import Measurement
 from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
 from pyengine.measurements.kernels.usual_run import LiveTimes, live_times
 from pyengine.measurements.why import checkup as why
+from pyengine.measurements.why.problems import problems
 from pyengine.measurements.why.saved import WHY, WhyResult
+from pyengine.present.problems.problem import Problem
 
 _KEY = "origin"
 
@@ -28,6 +30,9 @@ class Origin:
     limit: why.Limit | None = None
     #: Of a `kernels` result.
     times: LiveTimes | None = None
+    #: Of a `why` result: its whole list, and how long the frames were watched for that.
+    problems: tuple[Problem, ...] | None = None
+    watched: str = ""
 
     def live_figures(self, kind: str) -> why.Limit | LiveTimes | None:
         """Returns the figures that a result of this kind is shown with, if it has any."""
@@ -36,20 +41,30 @@ class Origin:
 
 def with_origin(measurement: Measurement, recorder: Recorder, *, timed: bool = True) -> Measurement:
     """Returns a new result with its origin. Without `timed`, the last frames are of other work."""
-    origin = _from_frames(measurement, recorder)
+    origin = _from_frames(measurement, recorder, timed)
     kept = origin if timed else Origin(origin.target)
     return replace(measurement, data={**measurement.data, _KEY: codec.encode(kept)})
 
 
-def origin_of(measurement: Measurement, recorder: Recorder) -> Origin:
+def origin_of(
+    measurement: Measurement, recorder: Recorder, *, with_problems: bool = False
+) -> Origin:
     """Returns the saved origin. A command's capture has none, but ends with the result's frames."""
     if isinstance(measurement.data, dict):
         with contextlib.suppress(codec.DecodeError):
             return codec.decode(Origin, measurement.data.get(_KEY), _KEY)
-    return _from_frames(measurement, recorder)
+    return _from_frames(measurement, recorder, with_problems)
 
 
-def _from_frames(measurement: Measurement, recorder: Recorder) -> Origin:
+def saved_checkup(measurement: Measurement, result: WhyResult, recorder: Recorder) -> why.Checkup:
+    """Returns the answer of a `why` measurement as it was when it was made, with no commands."""
+    origin = origin_of(measurement, recorder, with_problems=True)
+    limit = origin.limit or why.UNKNOWN_LIMIT
+    found = problems(result, limit.bound) if origin.problems is None else list(origin.problems)
+    return why.Checkup(limit, found, result, origin.watched)
+
+
+def _from_frames(measurement: Measurement, recorder: Recorder, with_problems: bool) -> Origin:
     stream = find_stream(recorder, stream_id_of(measurement))
     if stream is None:
         return Origin()
@@ -58,7 +73,11 @@ def _from_frames(measurement: Measurement, recorder: Recorder) -> Origin:
     with contextlib.suppress(codec.DecodeError):
         if stream.frames and kind == WHY:
             findings = codec.decode(WhyResult, measurement.data, kind)
-            return Origin(target, limit=why.limit(recorder, findings))
+            if not with_problems:
+                return Origin(target, why.limit(recorder, findings))
+            found = why.checkup_of(recorder, findings)
+            listed = tuple(replace(each, command=None) for each in found.problems)
+            return Origin(target, found.limit, problems=listed, watched=found.watched)
         if stream.frames and kind == KERNELS:
             kernels = codec.decode(KernelsResult, measurement.data, kind)
             return Origin(target, times=live_times(recorder, kernels))

@@ -1,5 +1,7 @@
 // Makes Bokeh's data table a grid that the keyboard can sort and walk, with its blanks last.
 
+const ROWS_BELOW = 3;
+
 const focusSinks = (/** @type {any} */ grid) => [grid._focusSink, grid._focusSink2];
 
 /**
@@ -18,6 +20,30 @@ export function freeOldGrids(prototype) {
   };
 }
 
+/**
+ * The grid fits its columns to its width, which would cut a figure off from its unit.
+ * @param {any} prototype That of Bokeh's `TableColumnView`.
+ */
+export function keepFiguresWhole(prototype) {
+  const describe = prototype.toColumn;
+  prototype.toColumn = function () {
+    const column = describe.call(this);
+    return isFigure(column) ? { ...column, minWidth: column.width, maxWidth: column.width } : column;
+  };
+}
+
+/** The columns that sort largest first are those of figures. @param {any} column */
+const isFigure = (column) => !column.defaultSortAsc;
+
+/**
+ * Tells the styles how far the grid is scrolled sideways, so that its names can stay in sight.
+ * @param {HTMLElement} element Any widget's, once it has been rendered.
+ */
+export function followSideways(element) {
+  if (!element.matches(".events")) return;
+  element.onscroll = () => element.style.setProperty("--scrolled", `${element.scrollLeft}px`);
+}
+
 /** @param {any} view A `DataTableView` that has just made its SlickGrid. */
 export function mendGrid({ grid, wrapper_el: table }) {
   table.ariaLabel = "Events";
@@ -28,8 +54,7 @@ export function mendGrid({ grid, wrapper_el: table }) {
     table.after(sink);
   }
   for (const [at, heading] of table.querySelectorAll("[role=columnheader]").entries()) {
-    // The columns that sort largest first are those of figures, which stand to the right.
-    heading.classList.toggle("figure", !grid.getColumns()[at].defaultSortAsc);
+    heading.classList.toggle("figure", isFigure(grid.getColumns()[at]));
     heading.tabIndex = 0;
     heading.onkeydown = (/** @type {KeyboardEvent} */ { key }) => {
       if (key === "Enter") heading.click();
@@ -45,6 +70,26 @@ export function mendGrid({ grid, wrapper_el: table }) {
     grid.setSelectedRows([Math.max(0, Math.min(row, last))]);
   }
   Object.assign(grid.getViewportNode(), { role: "rowgroup", tabIndex: 0, onkeydown });
+  // After the grid has taken the new selection, and any new rows that came with it.
+  grid.onSelectedRowsChanged.subscribe(() => setTimeout(revealSelection, 0, grid));
+  // A new grid may come with a selection, and has no height until it is laid out.
+  const laidOut = new ResizeObserver(([{ contentRect }]) => {
+    if (!contentRect.height) return;
+    laidOut.disconnect();
+    setTimeout(revealSelection, 0, grid);
+  });
+  laidOut.observe(grid.getViewportNode());
+}
+
+/**
+ * Bokeh takes a row that is cut off by the table's edge to be in view, and does not scroll to it.
+ * @param {any} grid
+ */
+function revealSelection(grid) {
+  const [row] = grid.getViewportNode()?.isConnected ? grid.getSelectedRows() : [];
+  if (row === undefined) return;
+  grid.scrollRowIntoView(Math.min(row + ROWS_BELOW, grid.getDataLength() - 1));
+  grid.scrollRowIntoView(row);
 }
 
 /**

@@ -33,6 +33,7 @@ export function describeTabs(tabsView) {
   Object.assign(list, { role: "tablist", ariaLabel: "Views", onkeydown });
   /** @type {HTMLElement[]} */
   const headings = view.header_els;
+  let leftBehind = false;
   for (const [index, heading] of headings.entries()) {
     const title = heading.textContent;
     const active = index === view.model.active;
@@ -45,8 +46,11 @@ export function describeTabs(tabsView) {
     });
     const child = view.model.tabs[index].child;
     const page = view.child_views.find((/** @type {any} */ each) => each.model === child);
+    leftBehind ||= !active && page?.el.matches(":focus-within");
     if (page) Object.assign(page.el, { role: "tabpanel", ariaLabel: title, inert: !active });
   }
+  // A button has opened another tab. This also brings that tab into sight in a narrow window.
+  if (leftBehind) headings[view.model.active].focus();
 }
 
 /** @param {KeyboardEvent} event */

@@ -1,11 +1,11 @@
 // Gives BokehJS's widgets the page's styles, and the names, roles and keys that they lack.
 // It uses some of BokehJS's private names, so check it when Bokeh's pin moves.
-import { freeOldGrids, mendGrid, putBlanksLast } from "./grid.js";
+import { followSideways, freeOldGrids, keepFiguresWhole, mendGrid, putBlanksLast } from "./grid.js";
 import { mendShaderTab } from "./listing.js";
 import { describeTabs, keepTabsInPlace } from "./tabs.js";
 
 const STYLES = ["widgets", "panes", "tables", "views", "narrow"].map((name) => `css/${name}.css`);
-const SCROLLING = ".passes, .changes, .usage, .bench-report, .listing";
+const SCROLLING = ".passes, .changes, .usage, .bench-report, .listing, .trials";
 
 /**
  * Every widget has a shadow root of its own. A link in each would load only after Bokeh had laid
@@ -43,6 +43,7 @@ export function mendWidgets(Bokeh) {
   after("layouts/layout_dom", "LayoutDOMView.render", ({ el }) => {
     if (el.matches(SCROLLING)) el.tabIndex = 0;
     mendShaderTab(el);
+    followSideways(el);
   });
   after("widgets/sliders/abstract_slider", "AbstractSliderView.render", (view) => {
     view.slider_el.querySelector(".noUi-handle").ariaLabel = view.model.title;
@@ -56,6 +57,7 @@ export function mendWidgets(Bokeh) {
     el.ariaDisabled = String(model.disabled);
   });
   freeOldGrids(Bokeh.require("models/widgets/tables/data_table").DataTableView.prototype);
+  keepFiguresWhole(Bokeh.require("models/widgets/tables/table_column").TableColumnView.prototype);
   after("widgets/tables/data_table", "DataTableView._render_table", mendGrid);
   after("widgets/tables/data_table", "TableDataProvider.sort_data", putBlanksLast);
   // For the charts' tooltips and the tables' cells, which Python gives numbers to sort and draw by.

@@ -99,17 +99,22 @@ def explained(finding: Finding, saves: str) -> str:
     return f"launching {dispatches} takes {saves}."
 
 
-def _command(finding: Finding, target: Sequence[str]) -> str | None:
-    """Returns the command that looks closer: at a kernel, a shader's lines, or else the pass."""
-    where = f"--pass={finding.pass_name}"
-    draw = finding.identity.choice or finding.draw
-    chosen = [f"--draw={draw}"] if draw else []
+def closer_look(finding: Finding) -> str | None:
+    """Returns the measurement that looks closer: at a kernel, a shader's lines, or the pass."""
     if finding.kind in (Kind.KERNEL, Kind.WORKGROUP) or finding.evidence.fix is Fix.EMPTY:
-        return command_on(target, "tune", *([f"--kernel={draw}"] if draw else []))
-    if finding.kind is Kind.FRAGMENT:
-        return command_on(target, "lines", where, *chosen)
-    if finding.kind is Kind.VERTEX and advice(finding) == _ADVICE[Kind.VERTEX]:
-        return command_on(target, "lines", where, *chosen, "--stage=vertex")
-    if finding.kind is Kind.DISPATCHES:
-        return command_on(target, "kernels")
-    return command_on(target, "tiles" if finding.kind is Kind.OVERDRAW else "draws", where)
+        return "tune"
+    if finding.kind is Kind.FRAGMENT or advice(finding) == _ADVICE[Kind.VERTEX]:
+        return "lines"
+    if finding.kind in waste.ADVICE:
+        return None
+    return {Kind.DISPATCHES: "kernels", Kind.OVERDRAW: "tiles"}.get(finding.kind, "draws")
+
+
+def _command(finding: Finding, target: Sequence[str]) -> str | None:
+    name, draw = closer_look(finding), finding.identity.choice or finding.draw
+    words = [] if name in ("tune", "kernels") else [f"--pass={finding.pass_name}"]
+    if draw and name in ("tune", "lines"):
+        words.append(f"--{'kernel' if name == 'tune' else 'draw'}={draw}")
+    if name == "lines" and finding.kind is Kind.VERTEX:
+        words.append("--stage=vertex")
+    return command_on(target, name, *words) if name else None

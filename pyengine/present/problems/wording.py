@@ -13,14 +13,16 @@ _WIDE = 0.5
 
 def listed(problems: Sequence[Problem]) -> Section:
     """Returns the problems in the order given, each with its line, its advice and its command."""
-    items = [
-        Item(each.text, str(each.source or ""), _advice(each), each.command or "")
-        for each in shown(problems)
-    ]
+    items = list(map(as_item, shown(problems)))
     blocks: list[Block] = [Numbered(items)]
     if others := len(problems) - len(items):
         blocks.append(f"--json also has {counted(others, 'smaller problem')}.")
     return Section("", blocks)
+
+
+def as_item(problem: Problem) -> Item:
+    """Returns one entry of the list."""
+    return Item(problem.text, str(problem.source or ""), _advice(problem), problem.command or "")
 
 
 def shown(problems: Sequence[Problem]) -> list[Problem]:

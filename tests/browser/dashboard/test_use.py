@@ -132,7 +132,7 @@ def test_capture_of_another_scene_hides_the_live_one_and_opens_twice(lens, bloom
         expect(lens.page.locator("#picture")).to_be_hidden()
         expect(lens.page.locator(".scene select")).to_be_hidden()
         expect(lens.page.get_by_role("tab")).to_have_text(
-            ["Live", "CPU", "Frame", "Memory", "Compare"]
+            ["Live", "Why", "CPU", "Frame", "Memory", "Compare"]
         )
         lens.press("Back to live")
         expect(lens.page.locator("#picture")).to_be_visible()

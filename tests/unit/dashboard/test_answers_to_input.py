@@ -38,7 +38,7 @@ from webapp.dashboard.tabs.frame.events import list_events
 from webapp.dashboard.tabs.live.captions import welcome
 from webapp.dashboard.tabs.why.request import why_options
 
-ALWAYS = ["Live", "CPU", "Frame", "Memory", "Compare"]
+ALWAYS = ["Live", "Why", "CPU", "Frame", "Memory", "Compare"]
 
 
 @pytest.fixture
@@ -183,8 +183,8 @@ def test_address_follows_the_scene_its_moved_controls_and_timing(scene):
     ("capabilities", "kind", "more"),
     [
         ((), WorkKind.GRAPHICS, []),
-        ((Capability.REPLAY,), WorkKind.GRAPHICS, ["Why", "Tiles", "Shader"]),
-        ((Capability.REPLAY,), WorkKind.COMPUTE, ["Why", "Kernels", "Shader"]),
+        ((Capability.REPLAY,), WorkKind.GRAPHICS, ["Tiles", "Shader"]),
+        ((Capability.REPLAY,), WorkKind.COMPUTE, ["Kernels", "Shader"]),
     ],
 )
 def test_page_gets_only_the_tabs_that_it_can_serve(capabilities, kind, more):
@@ -197,7 +197,7 @@ def test_page_gets_only_the_tabs_that_it_can_serve(capabilities, kind, more):
 def test_capture_gets_the_tabs_of_the_results_that_it_holds(scene):
     scene.measure(TILES)
     scene.state.shown.open(Recorder.from_capture(scene.save()), "file")
-    assert offered(scene.state) == ["Live", "CPU", "Frame", "Tiles", "Memory", "Compare"]
+    assert offered(scene.state) == ["Live", "Why", "CPU", "Frame", "Tiles", "Memory", "Compare"]
     listed = [kind for tab in TABS.values() for kind in tab.results]
     assert listed == [WHY, CPU, TILES, KERNELS, LINES, TRY, TUNE, BENCH]
 

@@ -119,8 +119,8 @@ def test_new_listing_is_not_marked_for_a_trial_from_before_it(scene):
 
 def test_verdict_of_a_trial_is_marked_once_the_editor_holds_other_code():
     tried = TryResult(1, "s", (), None, None, None, None, "unclear", (), None, ReplayQuality())
-    assert outcome(tried, edited_since=True).startswith("<em>The editor")
-    assert "editor" not in outcome(tried, edited_since=False)
+    assert outcome([(tried, "")], edited_since=True).startswith("<p><em>The editor")
+    assert "editor" not in outcome([(tried, "")], edited_since=False)
 
 
 @pytest.mark.parametrize("cause", [StreamCause.RELOAD, StreamCause.START])

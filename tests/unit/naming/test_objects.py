@@ -114,6 +114,13 @@ def test_draw_takes_a_name_or_a_part_of_one(text, objects):
     assert chosen(text, facts) == (objects or [each.object for each in facts[:4]])
 
 
+def test_a_word_of_a_pipelines_label_finds_its_draws_where_no_engine_names_them():
+    frame = Frame()
+    labels = "renderPipeline_house_17", "renderPipeline_pond_18"
+    frame.render("scene", [Draw(frame.painter(label, 1), SMALL) for label in labels])
+    assert choose_draws({0: facts_of(frame)}, "pond") == [(0, 1)]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -33,9 +33,12 @@ def button(
     return f"<button {attributes}{'' if tab_stop else ' tabindex=-1'}>{label}</button>"
 
 
-def link(label: str, destination: Destination, css_class: str = "plain") -> str:
+def link(
+    label: str, destination: Destination, css_class: str = "plain", *, tab_stop: bool = True
+) -> str:
     """Returns the HTML of a button that opens another tab at a subject. `label` is HTML too."""
-    return button(label, "go", html.escape(json.dumps(codec.encode(destination))), css_class)
+    value = html.escape(json.dumps(codec.encode(destination)))
+    return button(label, "go", value, css_class, tab_stop=tab_stop)
 
 
 def chooser(label: str, action: str, options: str = "") -> str:

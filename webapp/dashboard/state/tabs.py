@@ -26,7 +26,7 @@ _OWN_KEYS = ("scene", "timing", "attach")
 _REPLAY = Capability.REPLAY
 TABS = {
     "Live": Tab("live", "LiveTab", "Where does the time go?"),
-    "Why": Tab("why", "WhyTab", "What should I change?", _REPLAY, ("why",)),
+    "Why": Tab("why", "WhyTab", "What should I change?", None, ("why",)),
     "CPU": Tab("cpu", "CpuTab", "Which function, and which call?", None, ("cpu",)),
     "Frame": Tab("frame", "FrameTab", "Which pass, and which draw?"),
     "Tiles": Tab("tiles", "TilesTab", "Where on the screen?", _REPLAY, ("tiles",)),

@@ -1,4 +1,4 @@
-"""The Why tab and the Tile Browser's overdraw, in the dashboard of `attach`."""
+"""The Why tab, and the tabs that its problems lead to, in the dashboard of `attach`."""
 
 import pytest
 from playwright.sync_api import expect
@@ -31,12 +31,17 @@ def test_find_overdraw_and_see_its_layers(
         expect(lens.page.get_by_text("30.0 layers take")).to_be_visible()
         until(lens.page.get_by_text("from 0 to 30.").is_visible)
 
+        assert "gpulens" not in lens.page.locator(".findings").inner_text()
+
+        lens.press("Show it in the frame")
+        until(lens.page.get_by_text("The selection covers 25.0%").is_visible)
+        expect(lens.page.get_by_role("tab", name="Frame")).to_be_focused()
+
         lens.tab("Tiles")
-        trace = lens.page.get_by_role("button", name="Trace")
-        until(lambda: trace.is_visible() and trace.is_enabled())
+        until(lens.page.get_by_role("button", name="Trace").is_visible)
         lens.page.get_by_label("Grid").select_option(index=0)
-        lens.page.get_by_label("Heatmap").select_option("Overdraw")
-        trace.click()
+        lens.tab("Why")
+        lens.page.get_by_text("30.0 layers take").click()
         # Three quarters have one layer, and the fourth has 30.
         until(lens.page.get_by_text("of one. 8.2 layers on 15,360 covered pixels.").is_visible)
         expect(lens.page.get_by_text("layers, after the depth test")).to_contain_text("030layers")

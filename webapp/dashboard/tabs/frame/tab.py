@@ -19,6 +19,7 @@ from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import Bound, button, update
 from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.state.destination import Destination
 from webapp.dashboard.tabs.frame.captions import (
     NO_FRAME,
     details_markup,
@@ -61,6 +62,8 @@ class FrameTab:
         self._alignment: Alignment | None = None
         #: The name of the pass whose picture is on show.
         self._pictured = ""
+        #: The object to select as soon as its pass has been replayed.
+        self._wanted: Destination | None = None
         self._picker = Picker(self._pick)
         self._timeline = Timeline(self._select)
         self._table = EventsTable(self._select)
@@ -131,6 +134,29 @@ class FrameTab:
         note = f"{self._replay_note or _ONE_QUEUE} {units.escaped(refusal or '')}"
         update(self._note, object=note)
 
+    def open_at(self, destination: Destination) -> None:
+        """Selects an object's row, and replays its pass first if that has not been done."""
+        if (name := destination.pass_name) is None:
+            return
+        self._wanted = destination
+        if self._frame is None:
+            self._state.page.say(NO_FRAME)
+        elif place := self._take_wanted():
+            self._choose(place)
+        else:
+            is_listed = any(event.info and event.name == name for event in self._events)
+            self._choose(Place(name))
+            self._replay(name if is_listed else None)
+
+    def _take_wanted(self) -> Place | None:
+        wanted = self._wanted
+        for name, item in self._replays.items():
+            if wanted and item.name == wanted.pass_name:
+                first, self._wanted = wanted.first_draw, None
+                draws = () if first is None else ((first, first + 1),)
+                return place_of(name, item, draws)._replace(member=())
+        return None
+
     def _frame_to_show(self) -> CheckedFrame | None:
         state, shown = self._state, self._frame
         number = state.shown.selected_frame
@@ -166,6 +192,7 @@ class FrameTab:
         if frame:
             self._number.show(frame.raw.number, force=True)
         place = None if self._row is None else self._events[self._row].place
+        place = self._take_wanted() or place
         if place is None and self._replays and not had_replays:
             # The table scrolls to it.
             place = Place(_costliest(self._replays))

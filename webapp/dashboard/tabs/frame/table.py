@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import panel as pn
-from bokeh.models import ColumnDataSource, CustomJS
+from bokeh.models import ColumnDataSource
 from bokeh.models.widgets.tables import (
     DataTable,
     HTMLTemplateFormatter,
@@ -19,6 +19,10 @@ from pyengine.present import units
 from webapp.dashboard.tabs.frame.events import Event
 
 _LONG_NAME = 28
+#: Columns of figures keep their widths, and those of words share the rest. They need this part of
+#: theirs, below which the table scrolls sideways.
+_LEAST_OF_WORDS = 0.7
+_SCROLLBAR_PX = 16
 #: Field, title, and whether it shows at first.
 _TIME_COLUMNS = (
     ("eop_to_eop", "EOP to EOP", True),
@@ -69,11 +73,10 @@ class EventsTable:
             margin=(2, 0),
         )
         self.chooser.param.watch(lambda _: self._show_chosen(), "value")
-        self._show_chosen()
         self.model = DataTable(
             source=self._source,
             columns=[
-                TableColumn(field="order", title="#", width=36),
+                TableColumn(field="order", title="#", width=44),
                 TableColumn(field="name", title="Event", formatter=_template("name"), width=210),
                 self._type,
                 *self._times.values(),
@@ -87,14 +90,13 @@ class EventsTable:
             margin=0,
             css_classes=["grid"],
         )
+        self._show_chosen()
         # In a narrow window, the table scrolls sideways in this.
         self.panel = pn.Column(
             pn.pane.Bokeh(self.model, margin=0),
             sizing_mode="stretch_both",
             css_classes=["chart", "events"],
         )
-        reveal = CustomJS(code=_text_of("reveal_row.js"), args={"table": self.model}, module=True)
-        self._source.selected.js_on_change("indices", reveal)
 
     def show(self, events: Sequence[Event], origin_ns: int) -> None:
         """Fills the table, and shows replay's columns if any event has a result."""
@@ -109,6 +111,7 @@ class EventsTable:
             if self.chooser.value == old:
                 self.chooser.value = new
             self._has_replay = has_replay
+        self._show_chosen()
 
     def select(self, row: int | None) -> None:
         """Selects a row, or none, and scrolls to it."""
@@ -117,17 +120,21 @@ class EventsTable:
     def _show_chosen(self) -> None:
         for title, column in self._times.items():
             column.visible = title in self.chooser.value
-
-
-def _text_of(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8").strip()
+        shown: Any = self.model.columns
+        widths = (
+            column.width * (1 if column.default_sort == "descending" else _LEAST_OF_WORDS)
+            for column in shown
+            if column.visible
+        )
+        self.model.min_width = round(sum(widths)) + _SCROLLBAR_PX
 
 
 def _template(name: str) -> HTMLTemplateFormatter:
-    return HTMLTemplateFormatter(template=_text_of(f"{name}_cell.html"))
+    text = Path(__file__).with_name(f"{name}_cell.html").read_text(encoding="utf-8")
+    return HTMLTemplateFormatter(template=text.strip())
 
 
-def _figures(field: str, title: str, form: str = "", width: int = 88) -> TableColumn:
+def _figures(field: str, title: str, form: str = "", width: int = 82) -> TableColumn:
     number = NumberFormatter(format=form, nan_format="", text_align="right") if form else None
     formatter = number or _template("time")
     return TableColumn(

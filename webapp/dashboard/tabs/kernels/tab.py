@@ -15,8 +15,11 @@ from pyengine.present.conditions import replay_notes
 from pyengine.present.html import markup, remarks
 from pyengine.present.model import MAX_ROWS, Section
 from webapp.dashboard.shell import theme
+from webapp.dashboard.shell.advice import with_controls
 from webapp.dashboard.shell.view import Bound, button, update
+from webapp.dashboard.state import age
 from webapp.dashboard.state.dashboard import DashboardState
+from webapp.dashboard.state.destination import Destination
 from webapp.dashboard.state.results import Decoded, latest
 
 _NOTHING_YET = "Time kernels freezes one run or frame, and replays its compute passes in pieces."
@@ -59,6 +62,11 @@ class KernelsTab:
         why_not = f" <em>{units.escaped(refusal)}</em>" if refusal else ""
         update(self._caption, object=self._about + why_not)
 
+    def open_at(self, destination: Destination) -> None:
+        """Times the kernels, unless those of the present work are on show."""
+        if self._found.result is None or age.of_results(self._state, [KERNELS]):
+            self._measure()
+
     def _show(self, result: KernelsResult | None) -> None:
         self._about = units.escaped(self._found.complaint) or _NOTHING_YET
         recorder, sections = self._state.shown.recorder, []
@@ -67,7 +75,7 @@ class KernelsTab:
             blocks = [kernels.table(result, live), *kernels.remarks(result, live)]
             sections = [Section(kernels.headline(result), [kernels.extent(result, live), *blocks])]
             self._about = remarks(replay_notes(result.quality))
-        update(self._table, object=markup(sections))
+        update(self._table, object=with_controls(markup(sections)))
         listed = enumerate(result.kernels[:MAX_ROWS] if result else ())
         options = {f"{at + 1}. {units.shortened(kernel.name)}": at for at, kernel in listed}
         self._kernel.show(0 if options else None, force=True, options=options)

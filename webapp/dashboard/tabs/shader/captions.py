@@ -10,6 +10,7 @@ from pyengine.measurements.lines.saved import LinesResult
 from pyengine.present.conditions import replay_notes
 from pyengine.present.html import remarks
 from pyengine.present.model import Line, Tone
+from webapp.dashboard.shell.advice import with_controls
 from webapp.dashboard.tabs.shader.trials import Trial
 
 _INTRODUCTION = "Time lines freezes the frame, and times each statement of its costliest shader."
@@ -31,7 +32,8 @@ def caption(listed: LinesResult | None, tried: TryResult | None, doubt: str) -> 
 
 def note(listed: LinesResult | None) -> str:
     """Returns the HTML of the remarks below a listing."""
-    return remarks([*lines.remarks(listed), *replay_notes(listed.quality)]) if listed else ""
+    told = [*lines.remarks(listed), *replay_notes(listed.quality)] if listed else []
+    return with_controls(remarks(told))
 
 
 def outcome(trials: Sequence[Trial], *, edited_since: bool) -> str:

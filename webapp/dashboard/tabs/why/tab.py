@@ -1,56 +1,62 @@
-"""Lays the Why tab out: what limits the frame, and then the findings."""
+"""Lays the Why tab out: what limits the frame, and then the ranked problems."""
 
-from pyengine.measurements.origin import origin_of
-from pyengine.measurements.why import wording as why
+import math
+import time
+
+from pyengine.measurements.origin import saved_checkup
+from pyengine.measurements.why.checkup import checkup_of
 from pyengine.measurements.why.saved import WHY, WhyResult
 from pyengine.present import units
-from pyengine.present.conditions import replay_notes
-from pyengine.present.html import markup, remarks
-from pyengine.present.model import Section
 from webapp.dashboard.shell import theme
 from webapp.dashboard.shell.view import button, update
 from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.results import Decoded, latest
+from webapp.dashboard.tabs.why.answer import answer_markup
 from webapp.dashboard.tabs.why.overdraw import OverdrawMap
 from webapp.dashboard.tabs.why.request import why_options
 
-_NOTHING_YET = "Find out why freezes one frame, and times changed copies of its costly passes."
+_NOT_ASKED = "It freezes one frame, and times changed copies of its passes and calls."
+#: A list that changed with every redraw could be neither read nor clicked.
+_FOLLOW_S = 5.0
 
 
 class WhyTab:
-    """Starts a `why` measurement, and shows its findings."""
+    """Starts a `why` measurement and shows its problems, or until then those of the frames."""
 
     def __init__(self, state: DashboardState) -> None:
         self._state = state
         self._found = Decoded(WHY, WhyResult, "findings")
-        self._about = _NOTHING_YET
+        self._drawn: object = None
+        self._drawn_at = -math.inf
         self._start = button("Find out why", self._measure, color="primary")
-        self._caption = theme.html_pane("caption", margin=(4, 0))
+        self._caption = theme.html_pane("caption", align="center")
         self._findings = theme.html_pane("passes findings", sizing_mode="stretch_both")
         self._overdraw = OverdrawMap()
         views = theme.split(self._findings, self._overdraw.panel)
-        self.panel = theme.tab(theme.bar(self._start), self._caption, views)
+        self.panel = theme.tab(theme.bar(self._start, self._caption), views)
 
     def refresh(self) -> None:
         """Shows the latest result, and says why a new one cannot start, if it cannot."""
-        recorder, refusal = self._state.shown.recorder, self._state.replay_refusal
-        if self._found.follow(recorder.measurements):
-            self._show(self._found.result)
+        shown, refusal = self._state.shown, self._state.replay_refusal
+        is_new = self._found.follow(shown.recorder.measurements)
+        result = self._found.result
+        drawn = shown.recorder, shown.recorder.frame_count > 0
+        is_due = not (result or shown.opened) and time.monotonic() > self._drawn_at + _FOLLOW_S
+        if is_new or is_due or drawn != self._drawn:
+            self._drawn, self._drawn_at = drawn, time.monotonic()
+            self._show(result)
         update(self._start, disabled=bool(refusal))
-        why_not = f" <em>{units.escaped(refusal)}</em>" if refusal else ""
-        update(self._caption, object=self._about + why_not)
+        doubt = units.escaped(" ".join(filter(None, (self._found.complaint, refusal))))
+        update(self._caption, object=f"<em>{doubt}</em>" if doubt else "" if result else _NOT_ASKED)
 
     def _show(self, result: WhyResult | None) -> None:
-        self._about, sections = (
-            units.escaped(self._found.complaint) or _NOTHING_YET,
-            list[Section](),
-        )
+        recorder, text = self._state.shown.recorder, ""
         if result:
-            recorder = self._state.shown.recorder
-            live = origin_of(latest(recorder.measurements, [WHY])[0], recorder).limit
-            _, *sections = why.saved(result, live)
-            self._about = remarks(replay_notes(result.quality))
-        update(self._findings, object=markup(sections))
+            (saved,) = latest(recorder.measurements, [WHY])
+            text = answer_markup(self._state, saved_checkup(saved, result, recorder))
+        elif recorder.frame_count:
+            text = answer_markup(self._state, checkup_of(recorder))
+        update(self._findings, object=text)
         self._overdraw.show(
             next((f for f in result.findings if f.layers), None) if result else None
         )
