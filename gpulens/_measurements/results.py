@@ -77,7 +77,7 @@ class Measured(Result, Public):
 
     def _page(self, *, live: bool = True) -> Page:
         if not self._entry.replays:
-            return watched_page(self._recorder, self._sections(), live=live)
+            return watched_page(self._recorder, self._saved, self._sections(), live=live)
         return replay_page(self._recorder, self._saved, self._sections(), live=live)
 
     def _repr_html_(self) -> str:

@@ -7,17 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pyengine
-import webapp
 from gpulens._errors import InputError, WouldReplaceError
 from gpulens._site.cache import Files, open_cache, sha256, write_files
 from gpulens._site.own_code import ENGINE_ARCHIVE, TIMING_ARCHIVE, VIEWS_ARCHIVE, own_archives
 from gpulens._site.pins import load_pins
 from gpulens._site.snapshot import SNAPSHOT, python_snapshot
 from gpulens._site.vendor import SCRIPTS, vendor_files
-
-_PACKAGE = Path(webapp.__file__).resolve().parent
-#: Inside the package once installed, and beside it in a checkout.
-STATIC = _PACKAGE / "static" if (_PACKAGE / "static").is_dir() else _PACKAGE.parent / "static"
+from webapp import STATIC
 
 _MANIFEST = "manifest.json"
 #: Of each file of a build, by which the next build knows what the user has edited since.

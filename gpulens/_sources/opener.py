@@ -10,6 +10,7 @@ from gpulens._browser.launch import Browser, BrowserOptions, open_browser
 from gpulens._browser.running import RunningBrowser, connect_browser
 from gpulens._site import temporary_site
 from gpulens._site.server import serve_folder
+from gpulens._sources.commit import checked_out_commit
 from gpulens._sources.page import Arming, PageOptions, PageSource, open_page
 from gpulens._sources.scene.source import SceneSource, open_scene
 from gpulens._sources.source import Source
@@ -89,8 +90,10 @@ class Opener:
         name = target.name if isinstance(target, SceneTarget) else target.location
         if isinstance(source, SceneSource):
             size = (source.status.width, source.status.height)
-            return conditions_now(name, self.browser.name, size, source.scene.values)
-        return conditions_now(name, self.browser.name, source.size())
+            now = conditions_now(name, self.browser.name, size, source.scene.values)
+        else:
+            now = conditions_now(name, self.browser.name, source.size())
+        return replace(now, commit=checked_out_commit(target))
 
 
 @contextlib.contextmanager

@@ -21,6 +21,7 @@ from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.estimate import NO_FRAME
 from pyengine.measurements import registry
+from pyengine.present.problems.observed import observed
 from pyengine.protocol import Frames, Marks, Report, SetPaused
 
 #: A page that has submitted nothing for this long may have finished, and would give no frame.
@@ -138,6 +139,9 @@ def _run(
                     for report in page.poll(_PAUSE_S):
                         feed(report)
                 page.may_finish = False
+            if checks_up and options.picture_side:
+                names = (each.object for each in observed(recorder) if each.object)
+                options = dataclasses.replace(options, objects=tuple(names))
             asked = codec.encode(chooser.options(options, recorder))
             # The frozen frame is among those that arrive once the job has begun.
             return recorder, run_job(source, job, asked, "Replaying", feed, stream)

@@ -3,14 +3,14 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from pyengine.analysis.stats import Stats
 from pyengine.analysis.summary import Level, PassSummary
 
-_FEWEST_MEMBERS = 6
+FEWEST_MEMBERS = 6
 #: A pass with this share of the frame is worth a row, whatever its name.
 _OWN_ROW_SHARE = 0.25
 _ENGINE_PREFIX = re.compile(r"^(render|compute)Pipeline_")
@@ -47,18 +47,26 @@ def _shared(names: list[str]) -> str:
     return " ".join(each[0] for each in itertools.takewhile(lambda w: len(set(w)) == 1, words))
 
 
+def families(shares: Mapping[str, float]) -> list[tuple[str, list[str]]]:
+    """Returns each family's name and its members' names, from each pass's share of the frame."""
+    by_stem = defaultdict(list)
+    for name in shares:
+        if word := _STEM.match(_ENGINE_PREFIX.sub("", name)):
+            by_stem[word[0]].append(name)
+    found = []
+    for alike in by_stem.values():
+        members = [name for name in alike if shares[name] < _OWN_ROW_SHARE]
+        # A word that every pass begins with, such as "pass", sets none of them apart.
+        if len(members) >= FEWEST_MEMBERS and len(alike) < len(shares):
+            found.append((_shared(members), members))
+    return found
+
+
 def folded(level: Level) -> Sequence[PassSummary | Family]:
     """Returns the passes in GPU order, with each family in the place of its first member."""
-    by_stem = defaultdict(list)
-    for item in level.passes:
-        if word := _STEM.match(_ENGINE_PREFIX.sub("", item.name)):
-            by_stem[word[0]].append(item)
+    by_name = {item.name: item for item in level.passes}
     family_of: dict[str, Family] = {}
-    for alike in by_stem.values():
-        members = [item for item in alike if (item.share or 0) < _OWN_ROW_SHARE]
-        # A word that every pass begins with, such as "pass", sets none of them apart.
-        if len(members) >= _FEWEST_MEMBERS and len(alike) < len(level.passes):
-            names = [member.name for member in members]
-            family_of |= dict.fromkeys(names, Family(_shared(names), members, level))
+    for name, members in families({name: item.share or 0 for name, item in by_name.items()}):
+        family_of |= dict.fromkeys(members, Family(name, [by_name[m] for m in members], level))
     rows = (family_of.get(item.name, item) for item in level.passes)
     return list({id(row): row for row in rows}.values())

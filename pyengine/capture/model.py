@@ -305,3 +305,5 @@ class Conditions:
     notes: tuple[str, ...] = ()
     #: Tells apart the saves of a user's scene, within one sitting at the dashboard.
     scene_version: int = 0
+    #: The Git commit that the user's project had checked out. It may have been edited since.
+    commit: str = ""

@@ -85,5 +85,19 @@ class LayerMap(_Pixels):
         return self._inflated(2)
 
 
+@dataclass(frozen=True, slots=True)
+class Mask(_Pixels):
+    """Some of a picture's pixels."""
+
+    @classmethod
+    def of(cls, width: int, height: int, flags: bytes) -> Self:
+        """Returns the mask for these flags, in the form that `flags` gives back."""
+        return cls(width, height, _deflated(flags))
+
+    def flags(self) -> bytes:
+        """Returns a byte for each pixel, which is 1 if it belongs and 0 if not."""
+        return self._inflated(1)
+
+
 def _deflated(pixels: bytes) -> str:
     return base64.b64encode(zlib.compress(pixels, 3)).decode()

@@ -13,7 +13,7 @@ from pyengine.measurements.origin import Origin, origin_of
 from pyengine.measurements.why.checkup import Checkup
 from pyengine.measurements.why.wording import details
 from pyengine.present import bench, conditions
-from pyengine.present.model import NAME_LIMIT, Line, Section, Tone
+from pyengine.present.model import NAME_LIMIT, Hinted, Line, Section, Tone
 
 
 def sections(
@@ -44,7 +44,11 @@ def sections(
     if setting and recorder.conditions.scene_version not in (0, setting.version):
         doubts.append("This result is of another version of the scene's files than the report.")
     if kind != BENCH and not registry.find(kind):
-        return [Section(title, ["This release does not know that kind. --json has its data."])]
+        return [
+            Section(
+                title, [Hinted("This release does not know that kind.", " --json has its data.")]
+            )
+        ]
     try:
         first, *others = _presented(measurement, origin, led)
     except DecodeError as error:

@@ -1,7 +1,11 @@
 """Each pass's change from A to B, and what the gate makes of it."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
+from pyengine.analysis.families import FEWEST_MEMBERS, families
 from pyengine.compare.causes import START
 from pyengine.compare.freezes import Freezes
 from pyengine.compare.gate import CPU, FRAME, PASSES, RUN, STARTUP, TOTAL, WAIT, Gate
@@ -23,6 +27,7 @@ from pyengine.present.model import (
     estimate,
     time,
 )
+from pyengine.present.passes import family_name
 from pyengine.present.units import MISSING, duration, elided, shortened
 
 _TONES = {Verdict.SLOWER: Tone.BAD, Verdict.FASTER: Tone.GOOD, Verdict.UNCLEAR: Tone.DOUBT}
@@ -67,11 +72,31 @@ def pictured(comparison: Comparison) -> Section:
     changes = (*comparison.passes, *_totals(comparison))
     if any(change.verdict is Verdict.UNCLEAR for change in changes):
         scale += " Unclear means that chance could explain the change, wherever its dot lies."
-    others = more_tables(comparison)
-    return Section(
-        "",
-        [headline(comparison), table(comparison), scale, *others, *notes(comparison)],
-    )
+    passes = _folded(comparison)
+    if len(passes) < len(comparison.passes):
+        scale += (
+            " Steps of one thing share a row if they have one verdict. Their sum has no interval."
+        )
+    first, others = table(replace(comparison, passes=passes)), more_tables(comparison)
+    return Section("", [headline(comparison), first, scale, *others, *notes(comparison)])
+
+
+def _folded(comparison: Comparison) -> list[Change]:
+    """Returns the passes, with a family's members of one verdict added up. One that fails stays."""
+    by_name = {change.name: change for change in comparison.passes}
+    whole_ms = comparison.total.b_ms or math.inf
+    for shared, members in families({n: (c.b_ms or 0) / whole_ms for n, c in by_name.items()}):
+        by_verdict = defaultdict(list)
+        for change in map(by_name.__getitem__, members):
+            if change.gate is not Gate.FAIL and None not in (change.a_ms, change.b_ms):
+                by_verdict[change.verdict].append(change)
+        for verdict, alike in by_verdict.items():
+            if len(alike) >= FEWEST_MEMBERS:
+                a_ms, b_ms = sum(c.a_ms or 0 for c in alike), sum(c.b_ms or 0 for c in alike)
+                change_pct = 100 * (b_ms / a_ms - 1) if a_ms else None
+                row = Change(family_name(shared, len(alike)), verdict, a_ms, b_ms, change_pct)
+                by_name |= {change.name: row for change in alike}
+    return list({id(row): row for row in by_name.values()}.values())
 
 
 def headline(comparison: Comparison) -> Line:

@@ -1,12 +1,13 @@
 """What was run, and on what."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.summary import Level, summarize
 from pyengine.analysis.targets import target_sizes
 from pyengine.capture.estimate import NO_FRAME, Replayed, ReplayQuality
-from pyengine.capture.model import Conditions
+from pyengine.capture.model import Conditions, StreamInfo
 from pyengine.capture.setting import Setting
 from pyengine.present.model import Line, Section, Terms, Tone
 
@@ -28,6 +29,24 @@ def what_ran(conditions: Conditions, target: str = "") -> str:
     """Returns the target and the values of its parameters."""
     values = (f"{name}={value:g}" for name, value in conditions.parameters.items())
     return ", ".join(filter(None, [(target or conditions.target)[:200], *values]))
+
+
+def stream_target(conditions: Conditions, stream: StreamInfo) -> str:
+    """Returns a stream's address, or the user's own path if GPU Lens served that for a while."""
+    is_path = conditions.target and not conditions.target.lower().startswith(("http:", "https:"))
+    was_served = is_path and stream.target.startswith("http://127.0.0.1:")
+    return conditions.target if was_served else stream.target
+
+
+def when(conditions: Conditions) -> str:
+    """Returns the date of a recording and its project's commit, as far as they are known."""
+    try:
+        moment = datetime.fromisoformat(conditions.recorded_at)
+        date = f"{moment.day} {moment:%B %Y, %H:%M %Z}".strip()
+    except ValueError:
+        date = ""
+    commit = conditions.commit and f"commit {conditions.commit[:40]}"
+    return ", ".join(filter(None, (date, commit)))
 
 
 def title(conditions: Conditions, frames: str, target: str = "") -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pyengine.present.model import (
     Block,
     Cell,
+    Hinted,
     Item,
     Line,
     Name,
@@ -27,7 +28,7 @@ _MARKED = {Tone.DOUBT: "<em>{}</em>", Tone.STRONG: "<b>{}</b>"}
 def markup(sections: Iterable[Section], color_of: ColorOf | None = None) -> str:
     """Returns the sections as HTML. `color_of` gives each pass's name its colour."""
     return "".join(
-        (f"<h2>{escaped(title.removesuffix(', in ms'))}</h2>" if title else "")
+        (f"<h2>{escaped(_bare(title).removesuffix(', in ms'))}</h2>" if title else "")
         + "".join(_block(block, color_of) for block in blocks)
         for title, blocks in sections
     )
@@ -36,7 +37,7 @@ def markup(sections: Iterable[Section], color_of: ColorOf | None = None) -> str:
 def remarks(lines: Iterable[Line]) -> str:
     """Returns the lines as one paragraph of HTML, with those in doubt marked."""
     return " ".join(
-        _MARKED.get(tone, "{}").format(prose(text, _LONG)) for text, tone in lines if text
+        _MARKED.get(tone, "{}").format(prose(_bare(text), _LONG)) for text, tone in lines if text
     )
 
 
@@ -47,10 +48,14 @@ def cards(figures: Iterable[tuple[str, str, str]]) -> str:
     return f'<div class="cards">{"".join(each)}</div>'
 
 
+def _bare(text: str) -> str:
+    return text.bare if isinstance(text, Hinted) else text
+
+
 def _block(block: Block, color_of: ColorOf | None) -> str:
     match block:
         case str(text) | Line(text):
-            return f"<p>{prose(text, _LONG)}</p>"
+            return f"<p>{prose(_bare(text), _LONG)}</p>"
         case Terms(pairs):
             terms = (f"<dt>{escaped(k)}</dt><dd>{_cell(v)}</dd>" for k, v in pairs)
             return f"<dl>{''.join(terms)}</dl>"
@@ -64,13 +69,15 @@ def _item(item: Item) -> str:
     place = f" <code>{escaped(item.place)}</code>" if item.place else ""
     command = f"<br><code>{escaped(item.command, 10 * _LONG)}</code>" if item.command else ""
     text, advice = escaped(item.text, _LONG), escaped(item.advice, _LONG)
-    return f"<li><p><b>{text}</b>{place}<br>{advice}{command}</p></li>"
+    color = f' class="marked" style="--mark:{item.color}"' if item.color else ""
+    return f"<li{color}><p><b>{text}</b>{place}<br>{advice}{command}</p></li>"
 
 
 def _table(table: Table, color_of: ColorOf | None) -> str:
     """The totals come first, where scrolling does not hide them."""
     headings = (*table.words, *filter(None, [table.picture]), *table.figures)
-    titles = (_title(heading.removesuffix(" ms")) for heading in headings)
+    # The cells have their own units.
+    titles = (_title(h if h == table.picture else h.removesuffix(" ms")) for h in headings)
     head = "".join(f'<th scope="col">{escaped(title)}</th>' for title in titles)
     body = "".join(_row(table, row, color_of) for row in (*table.totals, *table.rows))
     return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
@@ -78,6 +85,8 @@ def _table(table: Table, color_of: ColorOf | None) -> str:
 
 def _title(words: str) -> str:
     """A symbol, such as p50, keeps its case."""
+    if words == "ms":
+        return "Time"
     return words if words[-1:].isdigit() else words[:1].upper() + words[1:]
 
 

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from pyengine.capture.estimate import Estimate
 from pyengine.compare.gate import Gate
@@ -28,6 +28,19 @@ class Tone(StrEnum):
 
 
 GATE_TONES = {Gate.PASS: Tone.GOOD, Gate.FAIL: Tone.BAD, Gate.UNDECIDED: Tone.DOUBT}
+
+
+class Hinted(str):
+    """Text that ends in a hint about the command's options, which HTML leaves out."""
+
+    #: What HTML shows.
+    bare: str
+
+    def __new__(cls, text: str, hint: str = "") -> Self:
+        """Returns the text with the hint after it."""
+        hinted = super().__new__(cls, text + hint)
+        hinted.bare = text
+        return hinted
 
 
 class Name(NamedTuple):
@@ -147,6 +160,8 @@ class Item(NamedTuple):
     place: str = ""
     advice: str = ""
     command: str = ""
+    #: Of its number, if a picture has that number too.
+    color: str = ""
 
 
 class Numbered(NamedTuple):

@@ -92,8 +92,13 @@ def row_names(level: Level) -> dict[str, str]:
 
 def _row_name(item: PassSummary | Family) -> str:
     if isinstance(item, Family):
-        return f"{item.name}\N{HORIZONTAL ELLIPSIS} ({len(item.members):,} passes)"
+        return family_name(item.name, len(item.members))
     return item.name
+
+
+def family_name(shared: str, count: int) -> str:
+    """Returns the name of a row of several passes, from the words that they begin with."""
+    return f"{shared}\N{HORIZONTAL ELLIPSIS} ({count:,} passes)"
 
 
 def _row(item: PassSummary | Family, longest_ms: float) -> Row:

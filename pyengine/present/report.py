@@ -23,6 +23,7 @@ from pyengine.present.model import (
     MAX_ROWS,
     NAME_LIMIT,
     Block,
+    Hinted,
     Line,
     Row,
     Section,
@@ -117,8 +118,11 @@ def _budgets(budgets: Sequence[Checked], subject: Subject) -> list[Section]:
     return [Section("Budgets", [_budget(result, subject) for result in budgets])] if budgets else []
 
 
-def cards(subject: Subject) -> list[tuple[str, str, str]]:
-    """Returns the leading figures that were measured, each as a name, a value and a note."""
+def cards(subject: Subject, *, times: bool = True) -> list[tuple[str, str, str]]:
+    """Returns the leading figures that were measured, each as a name, a value and a note.
+
+    Without `times`, there are only counts and memory.
+    """
     level, shape, each = subject.leading.headline, subject.runs and subject.runs.main, subject.each
     timed = {"GPU": level.total, "CPU": level.cpu, "Waiting": answer.notable_wait(level)}
     if shape:
@@ -128,9 +132,9 @@ def cards(subject: Subject) -> list[tuple[str, str, str]]:
     found = [
         (name, mean(stats), f"95%: {interval(stats.ci95_ms, stats.margin_ms)}")
         for name, stats in timed.items()
-        if stats
+        if stats and times
     ]
-    if level.fps and not shape:
+    if times and level.fps and not shape:
         found.append(("Frame rate", answer.rate(level), f"{mean(level.period)} a frame"))
     for key in ("draws", "dispatches"):
         if (count := subject.counts[key]).least:
@@ -155,7 +159,7 @@ def changes(history: StreamHistory, subject: Subject) -> Iterator[Section]:
     """Yields the levels and the hitches, if there are any."""
     summary, runs = subject.summary, subject.runs
     if len(summary.levels) > 1 and not runs:
-        yield Section("Levels (--json has every pass of each)", list(_levels(summary)))
+        yield Section(Hinted("Levels", " (--json has every pass of each)"), list(_levels(summary)))
     if found := runs.main.hitches if runs else history.hitches:
         yield hitches.section(found, subject.each, subject.smoothness)
 
@@ -167,7 +171,8 @@ def other_streams(
     covered = runs.streams if runs else [history]
     if others := [s for s in recorder.streams if s not in covered and s.frames]:
         yield Section(
-            "Other streams (see one with --stream ID)", [*map(_stream, others[:MAX_ROWS])]
+            Hinted("Other streams", " (see one with --stream ID)"),
+            [*map(_stream, others[:MAX_ROWS])],
         )
 
 
@@ -190,8 +195,9 @@ def about(recorder: Recorder, history: StreamHistory, subject: Subject) -> Secti
     count = sum(len(stream.frames) for stream in streams)
     length = counted(count, "frame" if subject.each == "frame" else "submit")
     shown = conditions.as_drawn(recorder.conditions, history, summary.headline)
+    target = conditions.stream_target(recorder.conditions, info)
     title = conditions.title(
-        shown, f"{run_words.title(runs)} in {length}" if runs else length, info.target
+        shown, f"{run_words.title(runs)} in {length}" if runs else length, target
     )
     return Section(title, [Terms([pair for pair in terms.items() if pair[1]]), *note])
 
@@ -201,13 +207,13 @@ def _passes(level: Level, each: str, unfold: bool) -> Iterator[Block]:
         yield Line("No pass has a GPU time.", Tone.DOUBT)
     yield passes.table(level, by_cost=True, unfold=unfold)
     if not unfold and passes.has_families(level):
-        yield "Passes that are steps of one thing share a row. --unfold lists each."
+        yield Hinted("Passes that are steps of one thing share a row.", " --unfold lists each.")
     shown = [level.total, level.frame_interval, level.cpu_encode, *(p.stats for p in level.passes)]
     if any(stats and stats.below_step for stats in shown):
         yield "* Within one clock step, where percentiles say nothing. The mean still holds."
     if level.total_is_partial:
         yield "No frame has a time for every pass, so the total leaves some out."
-    yield from (f"{note} --json has all." for note in passes.left_out(level, unfold=unfold))
+    yield from (Hinted(note, " --json has all.") for note in passes.left_out(level, unfold=unfold))
     if len(level.by_type) > 1:
         parts = (f"{kind} {milliseconds(s.per_frame_ms)} ms" for kind, s in level.by_type.items())
         yield f"By type, per {each}: {', '.join(parts)}"

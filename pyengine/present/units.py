@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pyengine.capture.labels import spelled_out
-from pyengine.present.model import NAME_LIMIT, Cell, Name
+from pyengine.present.model import NAME_LIMIT, Cell, Hinted, Name
 
 if TYPE_CHECKING:
     from pyengine.analysis.stats import Stats
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 MISSING = "\N{EN DASH}"
 MICROSECONDS = "\N{MICRO SIGN}s"
 TIMES = "\N{MULTIPLICATION SIGN}"
+#: Between backticks, or after a colon at the end of the text.
+_COMMAND = re.compile(r"`(gpulens [^`\n]+)`|(?<=: )(gpulens [a-z]+ .*)$")
 
 
 def shortened(text: str, limit: int = 80) -> str:
@@ -36,7 +38,7 @@ def escaped(text: str, limit: int = 300) -> str:
 
 def prose(text: str, limit: int = 300) -> str:
     """Returns text for HTML, with our own commands as code. A label's backticks stay."""
-    return re.sub(r"`(gpulens [^`\n]+)`", r"<code>\1</code>", escaped(text, limit))
+    return _COMMAND.sub(lambda found: f"<code>{found[1] or found[2]}</code>", escaped(text, limit))
 
 
 def plain(text: str, limit: int | None = None) -> str:
@@ -127,6 +129,11 @@ def size(size_bytes: float) -> str:
         if value >= 1000:
             value, unit = value / 1000, larger
     return f"{value:,g} {unit}"
+
+
+def left_to_json(count: int, noun: str) -> Hinted:
+    """Returns the sentence on the rest of a list that is cut short."""
+    return Hinted(f"Not shown: {counted(count, noun)}.", " --json has all.")
 
 
 def counted(count: int, noun: str, ending: str = "s") -> str:

@@ -16,6 +16,7 @@ from pyengine.present.model import (
     NAME_LIMIT,
     Block,
     Cell,
+    Hinted,
     Line,
     Name,
     Row,
@@ -101,7 +102,7 @@ def counts_section(subject: Subject) -> Section:
             if (calls := {key: count for key, count in own.items() if _says_something(count)})
         ]
     if passes[_MOST_NAMED:]:
-        blocks.append("Those passes have most calls. --json has every pass.")
+        blocks.append(Hinted("Those passes have most calls.", " --json has every pass."))
     return Section(counts_title(subject), blocks)
 
 

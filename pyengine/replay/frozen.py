@@ -1,7 +1,7 @@
 """A frame held still: any of its passes can run again and again on the inputs it really has."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from pyengine.frames.durations import distinct_names
@@ -59,10 +59,17 @@ class FrozenFrame:
         self.steps[index] = replace(step, storage=tuple(dict.fromkeys((*step.storage, *kept))))
 
     @contextlib.contextmanager
-    def at(self, index: int, *, every_target: bool = False) -> Iterator[Trial]:
+    def at(
+        self,
+        index: int,
+        *,
+        every_target: bool = False,
+        only: Mapping[int, Sequence[range]] | None = None,
+    ) -> Iterator[Trial]:
         """Run the frame up to a step, and give the whole of that step as a trial.
 
         The trial restores the targets that it loads. Variants that load others need `every_target`.
+        `only` has, by the index of an earlier pass, the draws that it makes in place of all.
         """
         step, targets = self.steps[index], self.targets(index)
         inputs = [
@@ -70,7 +77,12 @@ class FrozenFrame:
             *(targets.textures(loaded_only=not every_target) if targets else ()),
         ]
         snapshot = Snapshot(self.executor, {h: self.recorded.resources[h] for h in inputs})
-        self.executor.seek([*self.command_lists[: self._places[index]], snapshot.saving])
+        kept = {self._places[at]: draws for at, draws in (only or {}).items()}
+        earlier = [
+            each.only(kept[place]) if place in kept else each
+            for place, each in enumerate(self.command_lists[: self._places[index]])
+        ]
+        self.executor.seek([*earlier, snapshot.saving])
         restoring = snapshot.restoring if snapshot.twins else None
         yield replace(self.command_lists[self._places[index]], restoring=restoring)
         snapshot.close()

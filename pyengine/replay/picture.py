@@ -19,8 +19,17 @@ _HEAD_BYTES = 16
 _SLICES_PER_SUBMIT = 64
 
 
-async def take_picture(frame: FrozenFrame, whole: Trial, targets: Targets, side: int) -> Picture:
-    """Returns a picture of a pass's first colour target, or of its depth if it has none."""
+async def take_picture(
+    frame: FrozenFrame,
+    whole: Trial,
+    targets: Targets,
+    side: int,
+    only: Sequence[range] | None = None,
+) -> Picture:
+    """Returns a picture of a pass's first colour target, or of its depth if it has none.
+
+    With `only`, the pass makes no other draws than those.
+    """
     assert whole.outline
     with contextlib.closing(Slicer(frame.executor, whole, targets)) as slicer:
         texture, shape = slicer.textures[0]
@@ -37,7 +46,7 @@ async def take_picture(frame: FrozenFrame, whole: Trial, targets: Targets, side:
             prelude=f"alias Source = {source};\nconst ENCODE = {linear:d} == 1;\n"
             f"const STRETCH = {stretched:d} == 1;\n",
         )
-        opening, draws = slicer.cut([[range(len(whole.outline.draws))]])
+        opening, draws = slicer.cut([[range(len(whole.outline.draws))] if only is None else only])
         # The first shrink finds the range of values, and the second uses it.
         frame.executor.run([*filter(None, [opening.restoring]), opening, draws, shrink, shrink])
         pixels = bytearray(await frame.programs.fetch(output, 4 * width * height, _HEAD_BYTES))

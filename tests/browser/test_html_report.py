@@ -48,7 +48,7 @@ def test_report_opens_offline_and_shows_the_figures_of_the_command(page, capture
     assert [url for url in requests if not url.startswith("data:")] == [file.as_uri()]
     assert complaints == []
 
-    assert page.locator(".answer p").first.inner_text() == answer
+    assert page.locator(".headline p").first.inner_text() == answer
     table = page.locator("section", has_text="Passes, costliest first")
     for figures in (*report["passes"], report["total"] | {"name": "total"}):
         name = page.get_by_role("rowheader", name=figures["name"], exact=True)

@@ -10,6 +10,7 @@ from pyengine.present import html
 from pyengine.present.html import ColorOf
 from pyengine.present.model import Block, Line, Name, Section, Table
 from pyengine.present.units import escaped
+from webapp import STATIC
 
 # Jupyter would typeset whatever a label has between two dollar signs. One name for each MathJax.
 _NO_MATHS = "tex2jax_ignore mathjax_ignore"
@@ -32,6 +33,10 @@ class Page(NamedTuple):
     parts: Sequence[Part]
     #: Each is a name, a value and a note.
     cards: Sequence[tuple[str, str, str]] = ()
+    #: The date and the commit.
+    when: str = ""
+    #: The markup of the pictures that stand beside the answer.
+    beside: str = ""
 
 
 def document(page: Page) -> str:
@@ -42,10 +47,15 @@ def document(page: Page) -> str:
 
 def fragment(page: Page) -> str:
     """Its styles reach nothing outside it, and it takes its colours from the text around it."""
+    views = (STATIC / "css/views.css").read_text(encoding="utf-8")
+    styles = f"{_read('page.css')}.gpulens{{{views}}}"
+    headline, rest = page.answer[:1], page.answer[1:]
+    beside = f'<div class="beside">{page.beside}</div>' if page.beside else ""
     return (
-        f'<div class="gpulens {_NO_MATHS}"><style>{_read("page.css")}</style>'
-        f"<h1>{escaped(page.about.title)}</h1>"
-        f'<div class="answer">{blocks(page.answer)}</div>'
+        f'<div class="gpulens {_NO_MATHS}"><style>{styles}</style>'
+        f"<header><h1>{escaped(page.about.title)}</h1><span>{escaped(page.when)}</span></header>"
+        f'<div class="answer"><div class="headline">{blocks(headline)}</div>'
+        f"{beside}<div>{blocks(rest)}</div></div>"
         f"{html.cards(page.cards) if page.cards else ''}"
         f'<div class="about">{blocks(page.about.blocks)}</div>'
         f"{''.join(f'<section>{panel}</section>' for panel in _panels(page))}</div>"
@@ -83,15 +93,23 @@ def _block(block: Block, color_of: ColorOf | None) -> str:
 def _table(table: Table, color_of: ColorOf | None) -> str:
     """With what the styles need to know of it."""
     named = any(isinstance(row.cells[0], Name) for row in table.rows)
+    placed = (
+        len(table.words) > 1
+        and not table.picture
+        and any(isinstance(cell, Name) for row in table.rows for cell in row.cells[1:2])
+    )
     kinds = {
         f"table words-{len(table.words)}": True,
         "pictured": table.picture,
         "coloured": color_of,
+        "waterfall": table.is_waterfall,
         # On a phone, each row's name then has a line to itself.
-        "stacked": table.picture or named or len(table.words) > 2,
+        "stacked": table.picture or named or placed or len(table.words) > 2,
+        # And so has its second name, such as a file.
+        "placed": placed,
     }
     classes = " ".join(kind for kind, holds in kinds.items() if holds)
-    columns = len(table.words) + len(table.figures) - 1
+    columns = len(table.words) + len(table.figures) - 1 - placed
     return (
         f'<div class="{classes}" style="--columns:{columns}" tabindex="0">'
         f"{html.markup([Section('', [table])], color_of)}</div>"

@@ -86,13 +86,13 @@ def _draws(item: PassDraws) -> str:
         for place, row in enumerate(rows, 1)
     )
     legend = swatches(zip(names, draw_map.COLOURS, strict=False))
-    return _figure(picture, "Each draw has the colour and the number of its name.", legend)
+    return figure(picture, "Each draw has the colour and the number of its name.", legend)
 
 
 def _tiles(each: Surface) -> str:
     grid = each.grids[-1]
     caption = f"The time of each tile, net of fixed cost. {surface.sum_of_tiles(grid)}"
-    return _figure(heatmap.heated(each), caption, _scale(["0", duration(hottest_ms(grid))]))
+    return figure(heatmap.heated(each), caption, _scale(["0", duration(hottest_ms(grid))]))
 
 
 def _layers(layers: LayerMap, remark: str) -> str:
@@ -101,13 +101,13 @@ def _layers(layers: LayerMap, remark: str) -> str:
     palette = np.array([ImageColor.getrgb(shade) for shade in tiles.heat_palette()], np.uint8)
     image = Image.fromarray(palette[counts.astype(np.intp) * (len(palette) - 1) // most])
     scale = _scale(["0", counted(most, "layer")])
-    return _figure(image, f"How many fragments each pixel got. {remark}", scale)
+    return figure(image, f"How many fragments each pixel got. {remark}", scale)
 
 
 def _difference(picture: Picture, key: str) -> str:
     image = Image.frombytes("RGB", (picture.width, picture.height), picture.rgb())
     # A single changed pixel must not be smoothed away.
-    return _figure(image, key, "", exact=True)
+    return figure(image, key, exact=True)
 
 
 def _scale(ends: Sequence[str]) -> str:
@@ -118,7 +118,10 @@ def _scale(ends: Sequence[str]) -> str:
     )
 
 
-def _figure(image: Image.Image, caption: str, legend: str, *, exact: bool = False) -> str:
+def figure(
+    image: Image.Image, caption: str, legend: str = "", *, exact: bool = False, over: str = ""
+) -> str:
+    """Returns an image's HTML. `legend` is the markup under it, and `over` that on top of it."""
     if not exact:
         image.thumbnail((_SIDE, _SIDE))
     data = io.BytesIO()
@@ -126,6 +129,6 @@ def _figure(image: Image.Image, caption: str, legend: str, *, exact: bool = Fals
     source = f"data:image/webp;base64,{base64.b64encode(data.getvalue()).decode()}"
     return (
         f'<figure style="--aspect:{image.width / image.height:.3f}">'
-        f'<img src="{source}" alt="{escaped(caption)}">{legend}'
+        f'<div class="image"><img src="{source}" alt="{escaped(caption)}">{over}</div>{legend}'
         f"<figcaption>{escaped(caption)}</figcaption></figure>"
     )

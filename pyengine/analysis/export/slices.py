@@ -13,9 +13,11 @@ import numpy as np
 from pyengine.analysis.costs import Floats
 from pyengine.analysis.export.bulk import PerLayout
 from pyengine.analysis.grid import Nanoseconds, PassGrid, grids
+from pyengine.analysis.hitches.window import Window
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.analysis.run_summary import Shape, summarize_runs, waits_ms
 from pyengine.capture import codec
+from pyengine.capture.contents import Hitch
 from pyengine.frames.durations import distinct_names
 from pyengine.frames.timeline import PassEvent, Region, align, event_tree, split_at_jumps, walk
 from pyengine.frames.validity import CheckedFrame
@@ -47,6 +49,12 @@ class Slices(NamedTuple):
     values: Sequence[Any]
 
 
+def slice_between(start_ms: float, end_ms: float, name: str, args: str) -> Slice:
+    """Returns a slice whose ends are rounded alike, so that it stays inside one that holds it."""
+    begin, end = round(start_ms * 1e6), round(end_ms * 1e6)
+    return Slice(begin, max(0, end - begin), name, args)
+
+
 def batched(slices: Iterable[Slice]) -> Iterator[Slices]:
     """Yields the slices as columns, a few thousand at a time."""
     rest = iter(slices)
@@ -71,8 +79,8 @@ def run_slices(recorder: Recorder, zero_ms: float) -> dict[StreamHistory, list[S
             args = {"submits": len(run.submits), "cpu_ms": run.cpu_ms}
             if not math.isnan(wait_ms):
                 args |= {"gpu_ms": gpu_ms, "wait_ms": wait_ms}
-            begin, end = (round((ms - zero_ms) * 1e6) for ms in (run.start_ms, run.end_ms))
-            item = Slice(begin, end - begin, json.dumps(name), codec.dump_json(args))
+            between = run.start_ms - zero_ms, run.end_ms - zero_ms
+            item = slice_between(*between, json.dumps(name), codec.dump_json(args))
             slices[run.submits[0].stream].append(item)
     return defaultdict(list, {stream: sorted(items) for stream, items in slices.items()})
 
@@ -115,6 +123,24 @@ class StreamSlices:
             for frame in self._frames
             if (duration_ms := frame.raw.cpu_encode_ms) is not None
         )
+
+    def hitches(self) -> Iterator[Slices]:
+        """Returns a slice for each hitch, over the frames whose work can have made it late."""
+        info = self._history.info
+
+        def late(hitch: Hitch) -> Slice:
+            window, zero_ms = Window(hitch, info), info.cpu_origin_ms - self._offset_ms
+            causes = [
+                {"cause": each.words, "ms": each.ms, "source": each.source and str(each.source)}
+                for each in hitch.causes
+            ]
+            args = {"frame": hitch.frame, f"{hitch.quantity}_ms": hitch.time_ms}
+            text = codec.dump_json(args | {"usual_ms": hitch.norm_ms, "causes": causes})
+            between = window.start_ms - zero_ms, window.end_ms - zero_ms
+            return slice_between(*between, json.dumps(f"hitch: {hitch.cause}"), text)
+
+        kept = (h for h in self._history.hitches if any(f.number == h.frame for f in h.frames))
+        return batched(map(late, kept))
 
     def cpu_events(self) -> Iterator[Slices]:
         """Returns a slice for each pipeline creation, upload and readback."""

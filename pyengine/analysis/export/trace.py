@@ -4,13 +4,14 @@ import functools
 import itertools
 import json
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyengine.analysis.export.bulk import formatted
+from pyengine.analysis.export.lanes import LaneSlices
 from pyengine.analysis.export.slices import Slice, Slices, StreamSlices, batched, run_slices
 from pyengine.analysis.recorder import Recorder, StreamHistory
 from pyengine.capture import codec
@@ -20,9 +21,15 @@ from pyengine.frames.validity import CheckedFrame, Validator
 _LEAD_IN_MS = 1
 _SPANS_AT_ONCE = 8192
 
+#: By its name, the function that makes the slices of a track.
+_Tracks = Mapping[str, Callable[[], Iterator[Slices]]]
+
 
 def chrome_trace(recorder: Recorder) -> Iterator[str]:
-    """Chrome trace events, for Perfetto and DevTools. Each stream is a process."""
+    """Chrome trace events, for Perfetto and DevTools. All tracks share one time axis.
+
+    Each stream is a process, and one more has the page's threads and the browser's work.
+    """
     streams = [history for history in recorder.streams if history.frames]
     frames = [_with_hitch_frames(history) for history in streams]
     # Viewers drop what comes before time 0, and a frame's first uploads precede the frame.
@@ -33,7 +40,8 @@ def chrome_trace(recorder: Recorder) -> Iterator[str]:
         for start_ms in (frame.raw.cpu_start_ms, *(e.start_ms for e in frame.raw.cpu_events))
     )
     marks_ms = (h.info.cpu_origin_ms + mark.start_ms for h in streams for mark in h.marks)
-    zero_ms = min(itertools.chain(starts_ms, marks_ms), default=0) - _LEAD_IN_MS
+    lanes = LaneSlices(recorder.lanes)
+    zero_ms = min(itertools.chain(starts_ms, marks_ms, lanes.starts_ms()), default=0) - _LEAD_IN_MS
     runs = run_slices(recorder, zero_ms)
     yield '{"traceEvents":[\n'
     for pid, (history, kept) in enumerate(zip(streams, frames, strict=True), 1):
@@ -41,6 +49,11 @@ def chrome_trace(recorder: Recorder) -> Iterator[str]:
             yield ",\n"
         offset_ms = history.info.cpu_origin_ms - zero_ms
         yield from _stream_events(history, kept, runs[history], pid, offset_ms)
+    stacks = lanes.stacks(zero_ms)
+    if any((others := stacks | lanes.spans(zero_ms)).values()):
+        yield ",\n" * bool(streams)
+        tracks = {name: functools.partial(batched, slices) for name, slices in others.items()}
+        yield from _process_events("The page and the browser", len(streams) + 1, tracks, stacks)
     about = {
         "gpulens": codec.encode(recorder.conditions),
         "alignment": "The offset between GPU and CPU times is an estimate.",
@@ -61,12 +74,11 @@ def _stream_events(
     pid: int,
     cpu_offset_ms: float,
 ) -> Iterator[str]:
-    """Each but the first begins with its separator."""
     info = history.info
     adapter = info.adapter.name + (", software" if info.adapter.software else "")
-    yield _metadata("process_name", pid, 0, name=f"{info.target or info.id} ({adapter})")
     slices = StreamSlices(history, frames, cpu_offset_ms)
-    tracks: dict[str, Callable[[], Iterator[Slices]]] = {
+    tracks: _Tracks = {
+        "Hitches": slices.hitches,
         "Runs": functools.partial(batched, runs),
         "CPU frames": slices.cpu_frames,
         "CPU events": slices.cpu_events,
@@ -75,9 +87,20 @@ def _stream_events(
         "GPU regions": slices.gpu_regions,
         "GPU passes": slices.gpu_passes,
     }
+    return _process_events(f"{info.target or info.id} ({adapter})", pid, tracks)
+
+
+def _process_events(
+    process: str, pid: int, tracks: _Tracks, nested: Container[str] = ()
+) -> Iterator[str]:
+    """Each but the first begins with its separator. Slices that overlap get threads of their own.
+
+    That is not so in the tracks that are `nested`, which a viewer draws as a flame chart.
+    """
+    yield _metadata("process_name", pid, 0, name=process)
     tid = pid * 1_000_000
     for track, batches in tracks.items():
-        lanes = _lanes(batches())
+        lanes = _lanes(batches(), nested=track in nested)
         threads = range(tid, tid + int(lanes.max(initial=-1)) + 1)
         for lane, thread in enumerate(threads, 1):
             name = f"{track} {lane}" if len(threads) > 1 else track
@@ -95,7 +118,7 @@ def _stream_events(
         tid = threads.stop
 
 
-def _lanes(batches: Iterator[Slices]) -> NDArray[np.int32]:
+def _lanes(batches: Iterator[Slices], *, nested: bool) -> NDArray[np.int32]:
     """As `assign_lanes`, which is slow, so only the slices that overlap another go through it."""
     begins, ends = array("d"), array("d")
     for batch in batches:
@@ -103,7 +126,7 @@ def _lanes(batches: Iterator[Slices]) -> NDArray[np.int32]:
         ends.frombytes((batch.begin_ns + batch.duration_ns).tobytes())
     begin, end = np.frombuffer(begins), np.frombuffer(ends)
     lanes = np.zeros(len(begin), np.int32)
-    if (begin[1:] >= end[:-1]).all():
+    if nested or (begin[1:] >= end[:-1]).all():
         return lanes
     order = np.lexsort((end, begin))
     begin[:], end[:] = begin[order], end[order]

@@ -14,7 +14,7 @@ from pyengine.measurements.cpu.saved import CpuResult
 from pyengine.present import conditions, lanes
 from pyengine.present.commands import command_on, target_words
 from pyengine.present.model import Block, Cell, Line, Name, Row, Section, Table, Terms, Times, Tone
-from pyengine.present.units import counted, duration, elided, size
+from pyengine.present.units import counted, duration, elided, left_to_json, size
 
 _MOST_ROWS, _MOST_FILES = 10, 4
 #: A function with less than this share of the script's time is left to `--json`.
@@ -109,8 +109,10 @@ def _calls(calls: Sequence[CallCost]) -> list[Block]:
         for each in calls[:_MOST_ROWS]
     ]
     table = Table(("method", "from"), ("calls", "bytes", "ms", "+/- 95%"), rows, lead="ms")
+    if all(each.count is None for each in calls):
+        table = table.without("calls").without("bytes")
     others = len(calls) - len(rows)
-    return [table, f"--json also has {counted(others, 'cheaper one')}."] if others else [table]
+    return [table, left_to_json(others, "cheaper one")] if others else [table]
 
 
 def _place(location: CodeLocation | None) -> Cell:

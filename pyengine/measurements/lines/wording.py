@@ -8,7 +8,7 @@ from pyengine.capture.estimate import Estimate, Method
 from pyengine.measurements.lines.saved import NOT_REACHED, OTHER_WORK, LinesResult, LineTime
 from pyengine.present import conditions
 from pyengine.present.commands import advising, command_on, more_seconds, target_words
-from pyengine.present.model import Line, Row, Section, Table, Terms, Tone, time
+from pyengine.present.model import Hinted, Line, Row, Section, Table, Terms, Tone, time
 from pyengine.present.units import counted, duration, elided, percent, shortened
 
 REPEATED_MARK = "*"
@@ -190,7 +190,7 @@ def _listing(result: LinesResult, target: Sequence[str] = ()) -> Iterator[Sectio
         )
         shown = [line for line in shown if line in kept]
         counts = "; ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
-        left_out = [Line(f"Not shown: {counts}. --json has every statement.")]
+        left_out = [Line(Hinted(f"Not shown: {counts}.", " --json has every statement."))]
     table = Table(
         ["line", "statement", "source"],
         ["mean ms", "+/- 95%", "share"],

@@ -10,7 +10,7 @@ from pyengine.capture.location import CodeLocation
 from pyengine.measurements.startup.saved import Part, StartupResult, Visit
 from pyengine.present import conditions, lanes
 from pyengine.present.model import Block, Line, Name, Row, Section, Table, Terms, Times, Tone, time
-from pyengine.present.units import counted, duration, elided, interval
+from pyengine.present.units import counted, duration, elided, interval, left_to_json
 
 _PHASES = {
     Phase.DOWNLOAD: "Downloads",
@@ -196,7 +196,7 @@ def _pipelines(pipelines: Sequence[Pipeline]) -> Iterator[Block]:
         ("pipeline", "where", "blocks"), ("compile ms", "made at ms"), rows, (), "compile ms"
     )
     if others := len(pipelines) - len(rows):
-        yield f"--json also has {counted(others, 'cheaper one')}."
+        yield left_to_json(others, "cheaper one")
     for title, found in (
         ("Duplicates of an earlier one", [each for each in costliest if each.is_duplicate]),
         ("Never used while watched", [each for each in costliest if each.used_ms is None]),

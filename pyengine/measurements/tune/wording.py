@@ -10,7 +10,16 @@ from pyengine.present import conditions
 from pyengine.present.commands import advising, more_seconds, target_words
 from pyengine.present.model import Block, Line, Name, Row, Section, Table, Terms, Tone
 from pyengine.present.problems.kernel_limits import ADVICE, LIMITS
-from pyengine.present.units import MISSING, counted, duration, elided, interval, shortened, size
+from pyengine.present.units import (
+    MISSING,
+    counted,
+    duration,
+    elided,
+    interval,
+    left_to_json,
+    shortened,
+    size,
+)
 from pyengine.replay.rewrites.limits import Limit
 
 _MOST_ROWS = 12
@@ -167,7 +176,7 @@ def _rejected_blocks(rejected: Sequence[Candidate]) -> list[Block]:
         f"{shortened('; '.join(names), 120)}: {error}" for error, names in by_error.items()
     ]
     if blocks[_MOST_ROWS:]:
-        blocks[_MOST_ROWS:] = [f"--json has {counted(len(blocks) - _MOST_ROWS, 'more reason')}."]
+        blocks[_MOST_ROWS:] = [left_to_json(len(blocks) - _MOST_ROWS, "more reason")]
     if any(each.same_output is False for each in rejected):
         blocks.append(
             "Another size keeps the output if the kernel returns past the end of its data, and has "

@@ -34,7 +34,7 @@ def problems(result: WhyResult, target: Sequence[str]) -> Iterator[Problem]:
             area=Area.GPU,
             kind=finding.kind.value,
             text=f"{where(finding)}: {explained(finding, saves)}",
-            object=finding.identity.object or finding.draw or finding.pass_name,
+            object=finding.object,
             source=finding.identity.source,
             saving_ms=finding.saving_ms,
             ci95_ms=finding.saving.ci95_ms,

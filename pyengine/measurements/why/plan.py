@@ -10,9 +10,11 @@ from pyengine.capture.estimate import Estimate, is_impossible
 from pyengine.measurements.why import outliers, settings, shading, unused
 from pyengine.measurements.why.bench import MOST_PIPELINES, Bench, Experiment, Pair
 from pyengine.measurements.why.calls.pricing import price_calls
+from pyengine.measurements.why.calls.saved import CallPrices
 from pyengine.measurements.why.layers import Layers, count_layers
 from pyengine.measurements.why.options import WhyOptions
-from pyengine.measurements.why.saved import MORE_SECONDS, Finding, Kind, WhyResult
+from pyengine.measurements.why.picture import Draws, frame_picture
+from pyengine.measurements.why.saved import MORE_SECONDS, Finding, FramePicture, Kind, WhyResult
 from pyengine.measurements.why.suspects import pass_times_ns, suspects
 from pyengine.measurements.why.waste import frame_wide, mipmaps, unchanged
 from pyengine.replay.executor import Executor, ReplayError, Wanted
@@ -41,6 +43,7 @@ class _Measured(NamedTuple):
     finding: Finding
     #: As in `Experiment`.
     outputs: tuple[int, ...]
+    draws: Draws
 
 
 async def run(executor: Executor, asked: WhyOptions, progress: Progress) -> WhyResult:
@@ -52,6 +55,7 @@ async def run(executor: Executor, asked: WhyOptions, progress: Progress) -> WhyR
         watch = unchanged.Watch(session.frame)
         await watch.begin(inquiry.doubted(Kind.UNCHANGED))
         calls, untold = await price_calls(session, inquiry.gpu_ms, asked.seconds)
+        picture = await inquiry.picture(asked, calls)
     executor.wanted = replace(executor.wanted, calls=False)
     # Only now does the source run again, and so get the chance to read what it has not yet.
     sameness = await watch.finish(
@@ -64,7 +68,7 @@ async def run(executor: Executor, asked: WhyOptions, progress: Progress) -> WhyR
         lambda done: progress(done, "watching what is read", None),
     )
     result = inquiry.result(frames, sameness)
-    return replace(result, calls=calls, untold=(*result.untold, *untold))
+    return replace(result, calls=calls, picture=picture, untold=(*result.untold, *untold))
 
 
 class _Inquiry:
@@ -92,7 +96,7 @@ class _Inquiry:
     def doubted(self, kind: Kind) -> list[unused.Outputs]:
         """Returns the outputs that have to be watched, before savings of this kind can be told."""
         own = (each for each in self.measured if each.finding.kind is kind)
-        return [outputs for finding, outputs in own if self.matters(finding)]
+        return [outputs for finding, outputs, _ in own if self.matters(finding)]
 
     async def measure(self) -> None:
         session, frame = self._session, self._frame
@@ -135,13 +139,15 @@ class _Inquiry:
                 continue
             identity = identity_of(self._frame.facts(change.pass_index), change.draws)
             finding = Finding(name, change.draw, kind, saving, change.evidence, None, identity)
-            self.measured.append(_Measured(finding, change.outputs))
+            self.measured.append(
+                _Measured(finding, change.outputs, {change.pass_index: change.draws})
+            )
 
     def result(
         self, unread_frames: dict[unused.Outputs, int], sameness: unchanged.Sameness
     ) -> WhyResult:
         savings, gpu_ms = [], self.gpu_ms
-        for finding, outputs in self.measured:
+        for finding, outputs, _ in self.measured:
             if finding.kind is Kind.UNCHANGED:
                 if outputs in sameness.steady and self.matters(finding):
                     seen = replace(finding.evidence, frames=sameness.frames)
@@ -161,10 +167,7 @@ class _Inquiry:
             elif frames >= 0:
                 self._untold.append(f"{where}: Unread so far, but {frames} frames are too few.")
         savings.sort(key=lambda each: -each.saving_ms)
-        frame, recorded = self._frame, self._frame.recorded
-        canvases = [a.width * a.height for p in frame.passes for a in p.attachments if a.canvas]
-        measured = [each.finding for each in self.measured]
-        findings = outliers.select_outliers(savings, measured, gpu_ms, max(canvases, default=0))
+        frame, recorded, findings = self._frame, self._frame.recorded, self._outliers(savings)
         timed = zip(frame.steps, self._pass_ms, strict=True)
         return WhyResult(
             recorded.number,
@@ -178,6 +181,33 @@ class _Inquiry:
             recorded.frames,
             seconds=self._session.seconds,
         )
+
+    def _outliers(self, savings: Sequence[Finding]) -> list[Finding]:
+        canvases = [
+            a.width * a.height for p in self._frame.passes for a in p.attachments if a.canvas
+        ]
+        measured = [each.finding for each in self.measured]
+        return outliers.select_outliers(savings, measured, self.gpu_ms, max(canvases, default=0))
+
+    async def picture(self, asked: WhyOptions, calls: CallPrices | None) -> FramePicture | None:
+        """Returns the frame's picture, with the objects that are likely to become problems."""
+        if not asked.picture_side:
+            return None
+        drawn = [each for each in self.measured if each.finding.draw and self.matters(each.finding)]
+        drawn.sort(key=lambda each: -each.finding.saving_ms)
+        likely = self._outliers([each.finding for each in drawn])
+        objects: dict[str, Draws] = {}
+        for finding, _, draws in drawn:
+            if finding in likely:
+                objects.setdefault(finding.object, draws)
+        priced = (each.subject.name for each in calls.fixes) if calls else ()
+        for name in filter(None, (*priced, *asked.objects)):
+            objects.setdefault(name, {})
+        try:
+            return await frame_picture(self._session, objects, asked.picture_side)
+        except ReplayError as error:
+            self._untold.append(f"the frame's picture: {error}")
+            return None
 
     async def _suspects(
         self, bench: Bench, weight: float, wide: frame_wide.FrameWide
@@ -299,4 +329,4 @@ class _Inquiry:
                 shown = replace(shown, limit=limit, memory_ms=memory.mean_ms)
             identity = identity_of(bench.facts, draws)
             finding = Finding(name, draw, kind, saving, shown, layers, identity)
-            self.measured.append(_Measured(finding, outputs))
+            self.measured.append(_Measured(finding, outputs, {bench.index: draws}))

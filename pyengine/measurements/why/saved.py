@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from pyengine.capture.estimate import NO_FRAME, Estimate, ReplayQuality
 from pyengine.capture.identity import UNKNOWN, Identity
-from pyengine.capture.pictures import LayerMap
+from pyengine.capture.pictures import LayerMap, Mask, Picture
 from pyengine.measurements.why.calls.saved import CallPrices
 from pyengine.replay.rewrites.limits import Limit
 
@@ -112,6 +112,20 @@ class Finding:
         """The mean time that the experiment saved."""
         return self.saving.mean_ms
 
+    @property
+    def object(self) -> str:
+        """The name of what it is about: the user's object, or else the draw or the pass."""
+        return self.identity.object or self.draw or self.pass_name
+
+
+@dataclass(frozen=True, slots=True)
+class FramePicture:
+    """What the frozen frame showed, and where its costly objects were."""
+
+    whole: Picture
+    #: By a problem's `object`, the pixels that change when the frame is drawn without it.
+    objects: dict[str, Mask]
+
 
 @dataclass(frozen=True, slots=True)
 class WhyResult:
@@ -138,6 +152,8 @@ class WhyResult:
     seconds: float = 0
     #: Why no experiment could be made. The frame and the times then stand for nothing.
     failure: str = ""
+    #: None if the frame draws nothing, or no picture was asked for.
+    picture: FramePicture | None = None
 
     @classmethod
     def failed(cls, reason: str, stream: str, *, software: bool) -> "WhyResult":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pyengine.present.model import Block, Item, Numbered, Section
 from pyengine.present.problems.problem import Problem
-from pyengine.present.units import counted, interval
+from pyengine.present.units import interval, left_to_json
 
 _MOST_LISTED = 12
 #: A figure's interval is shown if it is wider than this share of the figure.
@@ -16,7 +16,7 @@ def listed(problems: Sequence[Problem]) -> Section:
     items = list(map(as_item, shown(problems)))
     blocks: list[Block] = [Numbered(items)]
     if others := len(problems) - len(items):
-        blocks.append(f"--json also has {counted(others, 'smaller problem')}.")
+        blocks.append(left_to_json(others, "smaller problem"))
     return Section("", blocks)
 
 

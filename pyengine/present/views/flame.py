@@ -52,6 +52,7 @@ def _graph(flame: Flame, unit: str) -> str:
         for node in children[parent] if row < _MOST_ROWS else ():
             frame, ms = stacks.functions[stacks.function[node]], float(totals_ms[node])
             name, place = escaped(function_name(frame.location), 80), frame.location
+            name = "(the browser's other work)" if name == "(program)" else name
             short, full = (
                 escaped(text, 120) if place.file else "" for text in (place.short, str(place))
             )

@@ -6,6 +6,7 @@ Which of them stand out, and what they save, is tested in tests/unit/replay/simu
 import json
 from array import array
 
+import numpy as np
 import pytest
 
 from gpulens._cli.app import run
@@ -170,3 +171,19 @@ def test_compare_names_the_draw_that_got_a_thousand_times_the_work(monkeypatch, 
     (cause,) = json.loads(capsys.readouterr().out)["causes"]
     assert (cause["pass"], cause["name"]) == ("one", "c")
     assert cause["b_ms"] > 2 * cause["a_ms"]
+
+
+def test_picture_has_the_pixels_of_a_finding_and_of_an_object_that_is_asked_for_by_name(
+    arm, choose_finding
+):
+    choose_finding("fragment", "one", 2)
+    page = arm(f"faults.fragment&rounds=4&size={WIDTH}x{HEIGHT}&loop=paced", frames=1)
+    options = WhyOptions(QUICK, picture_side=WIDTH, objects=("a", "not drawn"))
+    picture = page.result(WhyResult, WHY, options).picture
+    page.goes_on()
+    assert list(picture.objects) == ["c", "a"]
+    assert len(set(picture.whole.rgb())) > 1
+    for name, row in (("c", 0), ("a", 1)):
+        wanted = np.zeros((2, HEIGHT // 2, 2, WIDTH // 2), np.uint8)
+        wanted[row, :, 0] = 1
+        assert picture.objects[name].flags() == wanted.tobytes()

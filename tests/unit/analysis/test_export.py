@@ -11,6 +11,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.capture.file import from_bytes, save_capture, to_bytes
 from pyengine.capture.model import LostReason, RawFrame
 from tests.unit.analysis.synthetic import frame, layout, record
+from tests.unit.lanes.simulated import page
 
 ABOVE_2_TO_THE_53 = [RawFrame(0, layout("a"), [2**60 + 1, 2**60 + 1001], 5e6)]
 
@@ -32,6 +33,43 @@ def test_a_microsecond_stays_exact_in_trace_csv_and_arrays(tmp_path):
     save_capture(record(ABOVE_2_TO_THE_53).capture(), tmp_path / "a")
     stream = load_capture(tmp_path / "a").main
     assert (int(stream.begin_ns[0, 0]), stream.duration_ms[0, 0]) == (2**60 + 1, 0.001)
+
+
+def tracks_of_trace(recorder):
+    """Each track's events by its name, with their start and end in milliseconds."""
+    events = json.loads("".join(chrome_trace(recorder)))["traceEvents"]
+    names = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
+    tracks = {name: [] for name in names.values()}
+    for event in (each for each in events if each["ph"] == "X"):
+        times = {"start": event["ts"] / 1000, "end": (event["ts"] + event["dur"]) / 1000}
+        tracks[names[event["tid"]]].append(event | times)
+    return tracks
+
+
+def test_trace_has_stacks_the_browser_and_frames_on_one_axis():
+    work = {"tick flock": 30, "tick render@lib": 20}
+    tracks = tracks_of_trace(page(work, [("WebGPU", 60, 10, 8)]))
+    assert min(event["start"] for track in tracks.values() for event in track) > 0
+    start = tracks["CPU frames"][3]["start"]
+
+    def of_that_frame(track):
+        inside = (each for each in tracks[track] if start - 2 < each["start"] < start + 90)
+        return {each["name"]: each for each in inside}
+
+    events = of_that_frame("JavaScript (sampled): page") | of_that_frame("Browser: WebGPU calls")
+    assert list(events) == ["tick", "flock", "render", "webgpu"]
+    times = [each[end] - start for each in events.values() for end in ("start", "end")]
+    assert times == pytest.approx([0, 50, 0, 30, 30, 50, 60, 70], abs=1.6)
+    assert events["render"]["args"] == {"source": "lib:10", "own": False}
+
+
+def test_trace_has_a_hitch_over_its_frame_with_its_cause():
+    frames = (frame([(0, 50 if n == 30 else 1)], n, cpu_encode_ms=1) for n in range(60))
+    tracks = tracks_of_trace(record(frames))
+    [hitch] = tracks["Hitches"]
+    assert hitch["name"] == "hitch: pass 'p0' grew"
+    assert hitch["start"] == pytest.approx(tracks["CPU frames"][30]["start"], abs=0.001)
+    assert (hitch["args"]["gpu_total_ms"], hitch["args"]["usual_ms"]) == (50, 1)
 
 
 @pytest.mark.parametrize(

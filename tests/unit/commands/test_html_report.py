@@ -1,9 +1,12 @@
+import base64
 import dataclasses
+import io
 import re
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from gpulens._cli.app import run
 from gpulens._cli.measurements import deliver
@@ -15,12 +18,13 @@ from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.file import save_capture
-from pyengine.capture.model import Conditions, LostReason
-from pyengine.capture.pictures import LayerMap, Picture
+from pyengine.capture.model import AdapterInfo, Conditions, LostReason, StreamInfo
+from pyengine.capture.pictures import LayerMap, Mask, Picture
 from pyengine.measurements import sections as measurements
-from pyengine.measurements.why.saved import Evidence, Finding, Kind, WhyResult
+from pyengine.measurements.why.saved import Evidence, Finding, FramePicture, Kind, WhyResult
 from tests.unit.analysis.synthetic import DATA, frame, frames_costing, layout, record
 from tests.unit.analysis.synthetic_runs import Page as ModelPage
+from tests.unit.lanes.simulated import page as sampled_page
 from tests.unit.replay.results import api_result, crowd, ms, result_of
 
 MARKUP = '"></title></style></svg><script>alert(1)</script><img src=//x> $title & 影'
@@ -199,13 +203,79 @@ def test_replay_writes_its_page_with_the_answer_first_and_still_prints(tmp_path,
     text = Report(tmp_path / "why.html").text
     order = (
         "2.00 ms a frame on the GPU",
+        "main / smoke: its layers",
+        "Timeline",
         "Verified",
         "overdraw, main / smoke",
         "7 layers",
-        "Timeline",
     )
     assert sorted(order, key=text.index) == list(order)
     assert "1. main / smoke" in capsys.readouterr().out
+
+
+def pictured(**objects):
+    """A result whose findings are `objects`, each on a grey picture at its rows and columns."""
+    masks = {}
+    for name, place in objects.items():
+        flags = np.zeros((40, 80), np.uint8)
+        flags[place] = 1
+        masks[name] = Mask.of(80, 40, flags.tobytes())
+    findings = tuple(
+        Finding("main", name, Kind.FRAGMENT, ms(9 - at), Evidence())
+        for at, name in enumerate(objects)
+    )
+    picture = FramePicture(Picture.of(80, 40, bytes([128]) * 9600), masks)
+    return WhyResult(4, 10, 0, findings, (), (), ReplayQuality(verified=True), picture=picture)
+
+
+def test_objects_are_outlined_where_they_were_measured_and_numbered_as_in_the_list(exported):
+    result = pictured(hidden=np.s_[:0], lake=np.s_[20:, 40:60], sky=np.s_[:10])
+    report = exported(saved(few_frames(), "why", result))
+    marks = [each.get("style") for each in report.all("li")]
+    badges = re.findall(r'--x:(\d+).\d%;--y:(\d+).\d%;(--mark:#\w+)">(\d+)<', report.source)
+    assert marks[0] is None and marks[1] != marks[2]
+    assert badges == [("62", "74", marks[1], "2"), ("49", "12", marks[2], "3")]
+    data = base64.b64decode(report.all("img")[0]["src"].partition(",")[2])
+    row = np.asarray(Image.open(io.BytesIO(data)).convert("RGB"), int)[360]
+    lines = np.flatnonzero(np.ptp(row, axis=1) > 90) / len(row)
+    assert set(np.round(lines * 20) / 20) == {0.5, 0.75}
+
+
+def test_damaged_picture_of_the_frame_leaves_the_list(exported):
+    result = pictured(lake=np.s_[:])
+    result.picture.objects["lake"] = Mask(80, 40, "AAAA")
+    text = exported(saved(few_frames(), "why", result)).text
+    assert "The frame cannot be shown" in text and "main / lake" in text
+
+
+def test_report_names_the_users_target_date_and_commit_and_no_option(exported):
+    names = ["main", *(f"bloom {n}" for n in range(8))]
+    served = StreamInfo("s", AdapterInfo(), "http://127.0.0.1:4567/index.html", "page")
+    recorder = record(frames_costing(np.ones((12, 9)), layout(*names)), stream=served)
+    recorder.conditions = Conditions("dist", recorded_at="2026-03-01T09:30:00+00:00", commit="ab12")
+    text = exported(recorder).text
+    assert "|dist, 12 frames|1 March 2026, 09:30 UTC, commit ab12|" in text
+    assert "share a row" in text and "--unfold" not in text and "127.0.0.1" not in text
+
+
+def test_sampled_page_has_its_lanes_flame_graph_and_calls(exported):
+    report = exported(sampled_page({"tick flock": 60, "tick render@lib draw@": 20}))
+    order = ("flock takes", "Call stacks of a frame", "WebGPU calls in a frame", "GPU time of each")
+    assert sorted(order, key=report.text.index) == list(order)
+    assert "|Browser|unknown|" in report.text
+
+
+def test_comparison_folds_a_family_but_not_its_member_that_got_slower(tmp_path):
+    names = layout("main", *(f"bloom {n}" for n in range(8)))
+    wobble = 1 + 0.005 * np.random.default_rng(0).standard_normal((200, 9))
+    for name, last in (("a", 1), ("b", 2)):
+        frames = frames_costing(wobble * [*[1] * 8, last], names)
+        save_capture(record(frames).capture(), tmp_path / f"{name}.gpulens")
+    sides = [str(tmp_path / f"{name}.gpulens") for name in "ab"]
+    assert run(["compare", *sides, "-o", str(tmp_path / "c.html")]) == 0
+    text = Report(tmp_path / "c.html").text
+    assert "(7 passes)|same|7.00 ms|7.00 ms|" in text and "|bloom 7|slower|" in text
+    assert "bloom 0" not in text
 
 
 def test_page_of_tiles_leads_with_the_costliest_render_pass_and_not_the_first_pass(tmp_path):
