@@ -151,6 +151,8 @@ class SpanKind(StrEnum):
     LAYOUT = "layout"
     #: A call cannot return, because the GPU process has fallen behind.
     STALL = "stall"
+    #: In a thread of its own: parsing a script that has yet to run.
+    PARSE = "parse"
 
 
 @dataclass(frozen=True, slots=True)

@@ -188,9 +188,14 @@ class _Walk:
             on_gpu = cause.phase in (Phase.GPU, Phase.COMPILE)
             return _Waited(start, end, cause, self._thread_of(origin_ms), on_gpu)
 
-        for log in tracks_of(self._recorder.lanes.tracks, LoadLog):
+        logs = tracks_of(self._recorder.lanes.tracks, LoadLog)
+        for log in logs:
             for start_ms, end_ms, cause in _logged_waits(log):
                 yield waited(log.origin_ms, start_ms, end_ms, cause)
+        for span in self._recorder.lanes.spans(SpanKind.PARSE, 0, self._ending.ended_ms):
+            end_ms = span.start_ms + span.duration_ms
+            start_ms = _arrived_ms(logs, (".js", ".mjs"), span.start_ms, end_ms)
+            yield waited(0, start_ms, end_ms, Cause(Phase.PAGE, "parsing scripts"))
         for stream in self._recorder.streams:
             for mark in stream.marks:
                 if mark.kind in (MarkKind.READBACK, MarkKind.QUEUE, MarkKind.SCOPE):
@@ -219,6 +224,19 @@ def download_name(wait: Wait) -> str:
     return urlsplit(wait.address).path.lstrip("/") or "the document"
 
 
+def _arrived_ms(
+    logs: Sequence[LoadLog], suffixes: tuple[str, ...], start_ms: float, end_ms: float
+) -> float:
+    """Returns when the last such file arrived between two moments, or else the first moment."""
+    ends_ms = (
+        log.origin_ms + wait.end_ms
+        for log in logs
+        for wait in log.waits
+        if wait.kind == WaitKind.DOWNLOAD and urlsplit(wait.address).path.endswith(suffixes)
+    )
+    return max([start_ms, *(ms for ms in ends_ms if ms <= end_ms)])
+
+
 def _logged_waits(log: LoadLog) -> Iterator[tuple[float, float, Cause]]:
     downloads = [each for each in log.waits if each.kind == WaitKind.DOWNLOAD]
     arrived_ms = {each.address: each.end_ms for each in downloads}
@@ -230,8 +248,8 @@ def _logged_waits(log: LoadLog) -> Iterator[tuple[float, float, Cause]]:
             name = "compiling WebAssembly"
         # Reading a response, or compiling it as it comes, is mostly a wait for its download.
         if wait.name.endswith("Streaming"):
-            ends = (d.end_ms for d in downloads if urlsplit(d.address).path.endswith(".wasm"))
-            start_ms = max([start_ms, *(ms for ms in ends if ms <= wait.end_ms)])
+            moments_ms = log.origin_ms + start_ms, log.origin_ms + wait.end_ms
+            start_ms = _arrived_ms([log], (".wasm",), *moments_ms) - log.origin_ms
         elif wait.kind == WaitKind.STORAGE and arrived_ms.get(wait.address, 0) <= wait.end_ms:
             start_ms = max(start_ms, arrived_ms.get(wait.address, 0))
         if wait.kind in _PHASES and not name.endswith("favicon.ico"):

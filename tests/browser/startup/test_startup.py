@@ -30,3 +30,10 @@ def test_planted_start_is_explained_on_both_visits(tmp_path):
 
     result.save(file := tmp_path / "start.gpulens")
     assert gpulens.startup(file).phases == result.phases
+
+
+def test_why_lists_a_slow_download_of_its_own_load():
+    with planted_page() as url:
+        result = gpulens.why(f"{url}?download=2000", seconds=0.5, frames=10, gpu="software")
+    (found,) = [p for p in result.problems if (p.area, p.kind) == ("startup", "download")]
+    assert found.object == "level.bin" and found.cost_ms > 1900

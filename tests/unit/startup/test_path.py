@@ -74,6 +74,14 @@ def test_each_large_cause_is_a_problem_with_its_object():
     assert str(found["function"].source) == "main.js:10"
 
 
+def test_script_that_is_parsed_as_it_comes_is_a_download_until_it_has_arrived():
+    turns, parsing = [(IDLE, 710), ("main", 20)], TraceSpan("parse", 20, 690)
+    waits = [DEVICE, download("game.js", 10, 510)]
+    found = causes(loaded([profile(turns)], waits, FirstSubmit(730, 731), spans=[parsing]))
+    times_ms = found["download", "game.js"], found["page", "parsing scripts"]
+    assert times_ms == pytest.approx((500, 200), abs=2)
+
+
 def test_wait_for_a_timer_is_left_unexplained_and_is_no_problem():
     recorder = loaded([profile([(IDLE, 1010), ("draw", 10)])], [DEVICE], FirstSubmit(1020, 1021))
     assert causes(recorder)["other", ""] == pytest.approx(1000, abs=2)

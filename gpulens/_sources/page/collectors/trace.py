@@ -23,6 +23,7 @@ _KINDS = {
     "CommandBufferProxyImpl::WaitForToken": SpanKind.STALL,
     "CommandBufferProxyImpl::WaitForGetOffset": SpanKind.STALL,
     "FireAnimationFrame": SpanKind.ANIMATION,
+    "v8.parseOnBackgroundParsing": SpanKind.PARSE,
     "MinorGC": SpanKind.GC,
     "MajorGC": SpanKind.GC,
     **dict.fromkeys(_LAYOUT, SpanKind.LAYOUT),

@@ -65,7 +65,7 @@ async function pick() {
 }
 
 function flare() {
-  device.queue.writeBuffer(rounds, 0, new Uint32Array([6000]));
+  device.queue.writeBuffer(rounds, 0, new Uint32Array([device.adapterInfo.isFallbackAdapter ? 6000 : 1e6]));
   draw(shown.slice(0, 1), 64);
   device.queue.writeBuffer(rounds, 0, new Uint32Array([0]));
 }
