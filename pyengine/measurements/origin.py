@@ -10,12 +10,15 @@ from pyengine.analysis.own_streams import find_stream, stream_id_of
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
+from pyengine.measurements.cpu.saved import CPU, CpuResult
 from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
 from pyengine.measurements.kernels.usual_run import LiveTimes, live_times
 from pyengine.measurements.why import checkup as why
 from pyengine.measurements.why.problems import problems
 from pyengine.measurements.why.saved import WHY, WhyResult
+from pyengine.present import lanes
 from pyengine.present.problems.problem import Problem
+from pyengine.present.problems.ranking import ranked
 
 _KEY = "origin"
 
@@ -75,10 +78,25 @@ def _from_frames(measurement: Measurement, recorder: Recorder, with_problems: bo
             findings = codec.decode(WhyResult, measurement.data, kind)
             if not with_problems:
                 return Origin(target, why.limit(recorder, findings))
-            found = why.checkup_of(recorder, findings)
+            found = _with_profile(why.checkup_of(recorder, findings), recorder, findings.stream)
             listed = tuple(replace(each, command=None) for each in found.problems)
             return Origin(target, found.limit, problems=listed, watched=found.watched)
         if stream.frames and kind == KERNELS:
             kernels = codec.decode(KernelsResult, measurement.data, kind)
             return Origin(target, times=live_times(recorder, kernels))
     return Origin(target)
+
+
+def _with_profile(checkup: why.Checkup, recorder: Recorder, stream: str) -> why.Checkup:
+    """Takes the lanes and the costly functions from a `cpu` result that was made just before."""
+    for each in recorder.measurements[-1:]:
+        if each.kind == CPU and stream_id_of(each) == stream:
+            profile = codec.decode(CpuResult, each.data, CPU)
+            bound, headline = profile.account.bound, lanes.headline(profile.account)
+            own = {(problem.area, problem.kind) for problem in profile.problems}
+            others = [p for p in checkup.problems if (p.area, p.kind) not in own]
+            limit = replace(checkup.limit, bound=bound, headline=headline)
+            return replace(
+                checkup, limit=limit, problems=ranked([*others, *profile.problems], bound)
+            )
+    return checkup

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pyengine.analysis.lanes.account import Account
 from pyengine.analysis.lanes.calls import CallCost
+from pyengine.present.problems.problem import Problem
 
 CPU = "cpu"
 
@@ -19,3 +20,5 @@ class CpuResult:
     calls: list[CallCost]
     #: What is unknown, and why.
     untold: tuple[str, ...] = ()
+    #: Those of its functions, for the dashboard's `why`, which has no samples of its own.
+    problems: tuple[Problem, ...] = ()

@@ -1,6 +1,7 @@
 """Watches a target, and then counts its calls."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pyengine.analysis.lanes.account import Account, account_of
 from pyengine.analysis.lanes.calls import call_costs, counted_calls
@@ -8,6 +9,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.measurements.cpu.options import CpuOptions
 from pyengine.measurements.cpu.saved import CpuResult
 from pyengine.measurements.live import LiveTarget
+from pyengine.present.problems import script
 from pyengine.protocol.reports import RemediableError
 
 _SECONDS = 3
@@ -31,7 +33,8 @@ def run(target: LiveTarget, options: CpuOptions) -> tuple[Recorder, CpuResult]:
             "The calls have no counts: no whole frame or run came while they were counted."
         )
     calls = call_costs(account, counted)
-    return recorder, CpuResult(recorder.main.info.id, account, calls, tuple(untold))
+    found = tuple(replace(each, command=None) for each in script.problems(recorder))
+    return recorder, CpuResult(recorder.main.info.id, account, calls, tuple(untold), found)
 
 
 def unknown_lanes(recorder: Recorder, account: Account) -> Iterator[str]:

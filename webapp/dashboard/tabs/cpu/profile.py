@@ -1,5 +1,8 @@
 """What the CPU tab shows and does, apart from its widgets."""
 
+from collections.abc import Callable
+from typing import Any
+
 from pyengine.analysis.lanes.account import account_of
 from pyengine.analysis.lanes.calls import call_costs
 from pyengine.capture.contents import Measurement
@@ -36,14 +39,17 @@ def refusal(state: DashboardState) -> str | None:
     return "Resume the page to profile it." if source.paused else None
 
 
-def start(state: DashboardState) -> None:
-    """Runs the `cpu` measurement on the attached page, or says why not."""
+def start(state: DashboardState, then: Callable[[], object] = lambda: None) -> None:
+    """Runs the `cpu` measurement on the attached page and calls `then`, or says why not."""
+
+    def done(data: Any) -> None:
+        state.add_measurement(Measurement(CPU, None, data))
+        then()
+
     if why_not := refusal(state):
         state.page.say(why_not)
     else:
-        state.source.jobs.start(
-            CPU, CpuOptions(), lambda data: state.add_measurement(Measurement(CPU, None, data))
-        )
+        state.source.jobs.start(CPU, CpuOptions(), done)
 
 
 def from_frames(state: DashboardState) -> CpuResult | None:

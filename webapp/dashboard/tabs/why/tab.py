@@ -13,7 +13,7 @@ from webapp.dashboard.state.dashboard import DashboardState
 from webapp.dashboard.state.results import Decoded, latest
 from webapp.dashboard.tabs.why.answer import answer_markup
 from webapp.dashboard.tabs.why.overdraw import OverdrawMap
-from webapp.dashboard.tabs.why.request import why_options
+from webapp.dashboard.tabs.why.request import start
 
 _NOT_ASKED = "It freezes one frame, and times changed copies of its passes and calls."
 #: A list that changed with every redraw could be neither read nor clicked.
@@ -28,7 +28,7 @@ class WhyTab:
         self._found = Decoded(WHY, WhyResult, "findings")
         self._drawn: object = None
         self._drawn_at = -math.inf
-        self._start = button("Find out why", self._measure, color="primary")
+        self._start = button("Find out why", lambda: start(state), color="primary")
         self._caption = theme.html_pane("caption", align="center")
         self._findings = theme.html_pane("passes findings", sizing_mode="stretch_both")
         self._overdraw = OverdrawMap()
@@ -60,6 +60,3 @@ class WhyTab:
         self._overdraw.show(
             next((f for f in result.findings if f.layers), None) if result else None
         )
-
-    def _measure(self) -> None:
-        self._state.replay(WHY, why_options(self._state.shown))
