@@ -78,7 +78,9 @@ def _table(table: Table, color_of: ColorOf | None) -> str:
     headings = (*table.words, *filter(None, [table.picture]), *table.figures)
     # The cells have their own units.
     titles = (_title(h if h == table.picture else h.removesuffix(" ms")) for h in headings)
-    head = "".join(f'<th scope="col">{escaped(title)}</th>' for title in titles)
+    kinds = ("figure" if heading in table.figures else "words" for heading in headings)
+    each = zip(kinds, map(escaped, titles), strict=True)
+    head = "".join(f'<th scope="col" class="{kind}">{title}</th>' for kind, title in each)
     body = "".join(_row(table, row, color_of) for row in (*table.totals, *table.rows))
     return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
 

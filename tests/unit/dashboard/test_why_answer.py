@@ -1,7 +1,9 @@
 """The Why tab has the command's list, with buttons that lead to each problem's subject."""
 
+import dataclasses
 import html
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,16 +14,21 @@ from pyengine.capture.estimate import ReplayQuality
 from pyengine.capture.identity import Identity
 from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import PassInfo, WorkKind
+from pyengine.measurements.cpu import watch
+from pyengine.measurements.cpu.options import CpuOptions
 from pyengine.measurements.origin import saved_checkup
 from pyengine.measurements.why.checkup import checkup_of
 from pyengine.measurements.why.saved import MORE_SECONDS, WHY, Evidence, Finding, Kind, WhyResult
 from pyengine.present.problems.problem import Area, Problem
+from pyengine.protocol import Capability, CpuFrames, Hello, JobDone, decode_command
 from tests.unit.dashboard.scripted import Scripted
 from tests.unit.dashboard.test_destinations import buttons
+from tests.unit.lanes import simulated
 from tests.unit.replay.results import ms
 from webapp.dashboard.state.destination import Destination
 from webapp.dashboard.tabs.why.answer import answer_markup
 from webapp.dashboard.tabs.why.links import links
+from webapp.dashboard.tabs.why.request import start
 
 PASSES = PassInfo("main"), PassInfo("step", kind=WorkKind.COMPUTE)
 LINE = CodeLocation("src/river.ts", 12, "flow")
@@ -102,3 +109,24 @@ def test_a_stutter_leads_to_its_frame_and_stays_listed_when_its_frames_have_gone
     lens.draw(300, ms=9)
     lens.state.shown.open(Recorder.from_capture(lens.save()), "file")
     assert answer(lens, result) == before
+
+
+def test_an_animating_page_is_profiled_first_and_its_functions_join_the_list():
+    page = Scripted(Hello((Capability.TRACKS, Capability.REPLAY)), scene=None)
+    page.open_stream("page")
+    page.draw(20, ms=2)
+    page.state.receive(CpuFrames("s1", [50.0 * n for n in range(20)], [40.0] * 20))
+    start(page.state)
+    sampled = simulated.page({"tick": 1, "tick flock": 40})
+    target = SimpleNamespace(watch=lambda *_: sampled, count_calls=lambda: None)
+    profile = dataclasses.replace(watch.run(target, CpuOptions())[1], stream="s1")
+    result = WhyResult(19, 2, 0, (finding(Kind.FRAGMENT, 1),), (), (), ReplayQuality(), "s1")
+    for name, answered in (("cpu", profile), (WHY, result)):
+        job = decode_command(page.last("command"))
+        assert job.name == name
+        page.state.receive(JobDone(job.job, codec.encode(answered)))
+    live = page.state.shown.live
+    checkup = saved_checkup(live.measurements[-1], result, live)
+    assert "A frame takes 41.0 ms in JavaScript" in checkup.headline
+    assert [each.object for each in checkup.problems] == ["flock", "<i>River"]
+    assert destinations(answer_markup(page.state, checkup))[0].function.function == "flock"
