@@ -7,13 +7,13 @@ import { isMended } from "./mended.js";
 import { skyColor } from "./sky.js";
 
 // Fault (gpu, fragment): all but the first few layers are too faint to see.
-const LAYERS = isMended("sea") ? 2 : 96;
+const LAYERS = isMended("sea") ? 2 : 64;
 
 const seaColor = Fn(() => {
   const slope = vec3(0).toVar();
   Loop(LAYERS, ({ i }) => {
     const scale = float(i).mul(2).add(1);
-    const place = vec3(positionWorld.xz.mul(scale).mul(0.3), time.mul(0.5).add(scale));
+    const place = positionWorld.xz.mul(scale).mul(0.3).add(time.mul(scale.cos()).mul(0.6));
     slope.addAssign(mx_noise_vec3(place).div(scale.pow(1.5)));
   });
   slope.divAssign(positionWorld.distance(cameraPosition).mul(0.03).add(5));

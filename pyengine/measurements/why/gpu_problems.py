@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from pyengine.analysis.bottleneck import Bound
 from pyengine.measurements.why.outliers import is_dense, is_flood
 from pyengine.measurements.why.saved import Finding, Fix, Kind, WhyResult
 from pyengine.measurements.why.waste import wording as waste
@@ -23,6 +24,9 @@ _ADVICE = {
 }
 FLOOD_ADVICE = "Merge the draws, or draw them as instances."
 _NAME_LIMIT = 70
+#: Something is the costliest in any picture. These kinds are its price, where others are waste.
+_PRICES = (Kind.FRAGMENT, Kind.VERTEX, Kind.RESOLUTION, Kind.MSAA)
+_LEAST_PRICE_AT_FULL_RATE_MS = 1.0
 
 
 def problems(result: WhyResult, target: Sequence[str]) -> Iterator[Problem]:
@@ -41,6 +45,12 @@ def problems(result: WhyResult, target: Sequence[str]) -> Iterator[Problem]:
             advice=advice(finding),
             command=_command(finding, target),
         )
+
+
+def affordable(result: WhyResult, bound: Bound) -> list[Finding]:
+    """Returns the findings that are no problem, on a page that keeps the display's rate."""
+    findings = result.findings if bound is Bound.DISPLAY and result.stream else ()
+    return [f for f in findings if f.kind in _PRICES and f.saving_ms < _LEAST_PRICE_AT_FULL_RATE_MS]
 
 
 def where(finding: Finding) -> str:

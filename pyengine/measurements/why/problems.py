@@ -1,6 +1,7 @@
 """Gathers the problems of one `why`: those that were observed, and those of its experiments."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.recorder import Recorder
@@ -24,6 +25,8 @@ def problems(
 ) -> list[Problem]:
     """Returns the ranked problems. Without the live frames, it has only the experiments'."""
     target = target_words(recorder) if recorder else ()
+    if result and (slight := gpu_problems.affordable(result, bound)):
+        result = replace(result, findings=tuple(f for f in result.findings if f not in slight))
     found = [problem for find in _FINDERS for problem in find(result, target)] if result else []
     found = ranked([*found, *(_observed(recorder, result) if recorder else ())], bound)
     return crowds.merged(found, script.drawers(recorder) if recorder else ())

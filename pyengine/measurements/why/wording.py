@@ -6,7 +6,7 @@ from dataclasses import replace
 from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.recorder import Recorder
 from pyengine.measurements.why.checkup import UNKNOWN_LIMIT, Checkup, Limit, checkup_of
-from pyengine.measurements.why.gpu_problems import where
+from pyengine.measurements.why.gpu_problems import affordable, where
 from pyengine.measurements.why.problems import problems
 from pyengine.measurements.why.saved import MORE_SECONDS, Finding, Kind, WhyResult
 from pyengine.measurements.why.waste import wording as waste
@@ -97,7 +97,10 @@ def details(checkup: Checkup) -> Iterator[Section]:
         return
     notes = list(_on_the_limit(checkup, result))
     # A page that keeps the display's rate, and wastes nothing, needs no more words.
-    if checkup.bound is not Bound.DISPLAY or result.findings:
+    if slight := affordable(result, checkup.bound):
+        costs = (f"{where(each)} ({each.kind}, {duration(each.saving_ms)})" for each in slight)
+        notes.append(f"Costliest on the GPU, but affordable at this rate: {', '.join(costs)}.")
+    if checkup.bound is not Bound.DISPLAY or len(result.findings) > len(slight):
         shows_trade_offs = bool(result.trade_offs) and checkup.bound not in _GPU_HAS_ROOM
         if shows_trade_offs:
             yield Section("What else would save time", [_table(result, result.trade_offs)])

@@ -118,3 +118,13 @@ def test_growth_in_the_frames_is_no_leak_once_the_watch_has_seen_it_end(
     memory.take_tracks([watch(buffer=2560 + 64 * kept_after).as_track(), rows.as_track()])
     assert [leak.source for leak in memory.all_leaks] == [LINE] * leaks
     assert memory.objects[0].source == LINE
+
+
+def test_a_watch_that_was_too_short_still_gives_the_line_of_a_leak_that_the_frames_show():
+    usages = [Usage(holdings=(Holding("map", "texture", n, 64 * n, 64 * n),)) for n in range(40)]
+    memory, render = Memory(list(range(40)), usages), CodeLocation("src/main.ts", 60)
+    early = site("texture", [0, 2, 2, 2], 64, name="map", source=render)
+    followed = site("texture", [0, 0, 2, 4], 64, name="map", source=LINE, object="Radar")
+    short = Retention([0, 2, 4, 6], [0, 8, 16, 24], {}, [early, followed])
+    memory.take_tracks([short.as_track(), ObjectSources([("map", "texture", render)]).as_track()])
+    assert [(leak.source, leak.object) for leak in memory.all_leaks] == [(LINE, "Radar")]

@@ -2,12 +2,18 @@
 
 from pytest import approx
 
+from pyengine.analysis.bottleneck import Bound
+from pyengine.capture.estimate import Estimate, ReplayQuality
+from pyengine.capture.loading import LoadLog, PipelineCall
 from pyengine.capture.location import CodeLocation
+from pyengine.capture.tracks import BrowserTrace, SpanKind, TraceSpan
 from pyengine.measurements.why import crowds
 from pyengine.measurements.why.gpu_problems import FLOOD_ADVICE
-from pyengine.present.problems import readback, script
+from pyengine.measurements.why.problems import problems
+from pyengine.measurements.why.saved import Evidence, Finding, Kind, WhyResult
+from pyengine.present.problems import hitches, readback, script
 from pyengine.present.problems.problem import Area, Problem
-from tests.unit.lanes.simulated import page
+from tests.unit.lanes.simulated import ORIGIN_MS, page
 
 FOREST = CodeLocation("src/forest.js", 50)
 ENGINE = {"tick render@lib walk@lib": 40, "tick render@lib drawIndexed@": 5}
@@ -72,3 +78,33 @@ def test_a_readback_that_makes_script_and_gpu_take_turns_is_named_though_nothing
     (found,) = readback.waiting(recorder, {"mapAsync": 1})
     assert "take turns" in found.text and found.cost_ms == approx(30, abs=1)
     assert not list(readback.waiting(recorder, {"onSubmittedWorkDone": 1}))
+
+
+def test_a_compile_in_play_is_named_though_its_frame_is_no_hitch_and_one_at_the_start_is_not():
+    recorder, moments = page({"tick": 80}), {"Ground": 50, "Dragon": 2510}
+    calls = [PipelineCall("createRenderPipeline", label, ms) for label, ms in moments.items()]
+    spans = [
+        TraceSpan("compile", ms, 40, 40, "CreateRenderPipeline", n) for n, ms in moments.items()
+    ]
+    log = LoadLog(ORIGIN_MS, True, False, [], calls, [], {})
+    trace = BrowserTrace(ORIGIN_MS, ORIGIN_MS + 1e4, tuple(SpanKind), spans)
+    recorder.add_tracks([log.as_track(), trace.as_track()])
+    assert recorder.main.hitches == []
+    (found,) = hitches.problems(recorder)
+    assert (found.area, found.kind, found.object, found.cost_ms) == (
+        "hitch",
+        "compile",
+        "Dragon",
+        40,
+    )
+
+
+def test_at_the_displays_rate_a_cheap_shader_is_no_problem_but_a_dear_one_and_waste_are():
+    savings = [("Sea", Kind.FRAGMENT, 3), ("Sky", Kind.FRAGMENT, 0.4), ("Glow", Kind.UNUSED, 0.4)]
+    findings = tuple(
+        Finding("main", draw, kind, Estimate(ms, (ms, ms), 9), Evidence())
+        for draw, kind, ms in savings
+    )
+    result = WhyResult(59, 5.0, 0, findings, (), (), ReplayQuality(), "page-1")
+    assert [each.object for each in problems(result, Bound.DISPLAY)] == ["Sea", "Glow"]
+    assert len(problems(result, Bound.GPU)) == 3

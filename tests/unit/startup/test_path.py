@@ -82,6 +82,13 @@ def test_script_that_is_parsed_as_it_comes_is_a_download_until_it_has_arrived():
     assert times_ms == pytest.approx((500, 200), abs=2)
 
 
+@pytest.mark.parametrize(("ms", "kinds"), [(600, []), (1500, ["compile"])])
+def test_an_engines_building_of_shaders_is_a_problem_only_if_it_takes_unusually_long(ms, kinds):
+    turns = [(IDLE, 10), ("main buildShader@lib", ms)]
+    recorder = loaded([profile(turns)], [DEVICE], FirstSubmit(10 + ms, 11 + ms))
+    assert [each.kind for each in problems(recorder)] == kinds
+
+
 def test_wait_for_a_timer_is_left_unexplained_and_is_no_problem():
     recorder = loaded([profile([(IDLE, 1010), ("draw", 10)])], [DEVICE], FirstSubmit(1020, 1021))
     assert causes(recorder)["other", ""] == pytest.approx(1000, abs=2)
