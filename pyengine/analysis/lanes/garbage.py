@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pyengine.analysis.lanes.callbacks import homes_of
 from pyengine.analysis.lanes.stacks import Activity, Stacks
 from pyengine.analysis.lanes.units import steady_units
 from pyengine.analysis.recorder import Recorder
@@ -44,6 +45,10 @@ def garbage_of(recorder: Recorder, without: Collection[CodeLocation] = ()) -> Ga
             spared[node] |= parent >= 0 and spared[parent]
         charged = np.where(stacks.owner >= 0, stacks.owner, stacks.caller)
         made = stacks.by_function(np.where(spared, 0, page), charged)
+        places = {each.location: at for at, each in enumerate(stacks.functions)}
+        for callback, home in homes_of(track.tree).items():
+            made[places[home]] += made[places[callback]]
+            made[places[callback]] = 0
         makers = [(stacks.functions[at], float(made[at])) for at in np.argsort(-made) if made[at]]
         return Garbage(float(page.sum()), float(sizes.sum() - page.sum()), makers)
     return None

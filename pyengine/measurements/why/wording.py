@@ -5,6 +5,9 @@ from dataclasses import replace
 
 from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.usage.piles import FEWEST_LOOKS
+from pyengine.analysis.usage.retention import Retention
+from pyengine.capture.tracks import tracks_of
 from pyengine.measurements.why.checkup import UNKNOWN_LIMIT, Checkup, Limit, checkup_of
 from pyengine.measurements.why.gpu_problems import affordable, where
 from pyengine.measurements.why.problems import problems
@@ -119,6 +122,10 @@ def about(recorder: Recorder, checkup: Checkup) -> Section:
         ran = conditions.what_ran(recorder.conditions), recorder.conditions.browser[:200], adapter
         blocks.append(f"{checkup.watched} {', '.join(filter(None, ran))}".strip())
     doubts = conditions.notes(recorder.conditions)
+    # A watch that ends early for want of growth keeps no sites.
+    watches = tracks_of(recorder.lanes.tracks, Retention)
+    if any(each.sites and len(each.frames) < FEWEST_LOOKS for each in watches):
+        doubts.append("The page was too slow to finish the search for leaks, so it may have more.")
     if (result := checkup.result) and (result.findings or checkup.bound not in _GPU_HAS_ROOM):
         doubts += replace(result.quality, software=False).notes
     return Section("", [*blocks, *(Line(text, Tone.DOUBT) for text in doubts)])

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.lanes.account import Account, account_of
+from pyengine.analysis.lanes.callbacks import homes_of, with_callbacks
 from pyengine.analysis.lanes.functions import FunctionCost
 from pyengine.analysis.lanes.garbage import Garbage, garbage_of
 from pyengine.analysis.recorder import Recorder
@@ -38,7 +39,8 @@ def problems(recorder: Recorder) -> Iterator[Problem]:
     if account and account.period:
         command = command_on(target_words(recorder), "cpu")
         least_ms = _least_ms(account, account.period.mean_ms)
-        own = sorted((f for f in account.functions if f.own), key=lambda f: -f.charged.mean_ms)
+        own = with_callbacks([each for each in account.functions if each.own], _homes(account))
+        own.sort(key=lambda each: -each.charged.mean_ms)
         costly = [each for each in own if each.charged.mean_ms >= least_ms]
         drawing = drawers(recorder)
         # What an engine allocates while it draws goes with its time, which is listed already.
@@ -58,8 +60,15 @@ def problems(recorder: Recorder) -> Iterator[Problem]:
 def drawers(recorder: Recorder) -> set[CodeLocation | None]:
     """Returns the user's functions that lead to draw calls, with None for an engine's own loop."""
     account = account_of(recorder) if recorder.lanes.threads else None
-    methods = account.methods if account else []
-    return {each.owner for each in methods if each.name.startswith(("draw", "setBindGroup"))}
+    if account is None:
+        return set()
+    homes = _homes(account)
+    owners = (e.owner for e in account.methods if e.name.startswith(("draw", "setBindGroup")))
+    return {owner and homes.get(owner, owner) for owner in owners}
+
+
+def _homes(account: Account) -> dict[CodeLocation, CodeLocation]:
+    return {key: home for each in account.flames for key, home in homes_of(each.tree).items()}
 
 
 def _least_ms(account: Account, period_ms: float) -> float:
@@ -74,13 +83,13 @@ def _is_mostly_garbage(cost: FunctionCost, garbage: Problem) -> bool:
     return cost.location == garbage.source and cost.self_time.mean_ms <= most_ms
 
 
-def _named(cost: FunctionCost) -> str:
-    return elided(cost.location.function, _LONGEST_NAME) or "A function with no name"
+def _named(location: CodeLocation) -> str:
+    return elided(location.function, _LONGEST_NAME) or f"The function at {location.short}"
 
 
 def _function(account: Account, cost: FunctionCost, command: str | None) -> Problem:
     beside = "" if cost.submits else f", in a thread beside the one that submits ({cost.thread})"
-    text = f"{_named(cost)} takes {mean(cost.charged)} a {account.unit}{beside}"
+    text = f"{_named(cost.location)} takes {mean(cost.charged)} a {account.unit}{beside}"
     advice = "Do less in it, do it less often, or move it off this thread."
     if cost.library and cost.self_time.mean_ms < cost.charged.mean_ms / 2:
         callee = elided(function_name(cost.library), _LONGEST_NAME)
@@ -131,8 +140,7 @@ def _garbage(garbage: Garbage | None, account: Account, command: str | None) -> 
     is_much = sum(made for _, made in garbage.makers) >= _GARBAGE_BYTES
     if not (is_much or (is_slow and first_bytes >= _LEAST_OF_GARBAGE * garbage.page_bytes)):
         return None
-    name = elided(first.location.function, _LONGEST_NAME) or "A function with no name"
-    text = f"{name} allocates {size(first_bytes)} a {account.unit}"
+    text = f"{_named(first.location)} allocates {size(first_bytes)} a {account.unit}"
     for other, other_bytes in others[:1]:
         if other_bytes > first_bytes / 2:
             text += f", and {function_name(other.location)} {size(other_bytes)}"

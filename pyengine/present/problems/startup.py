@@ -68,7 +68,9 @@ def problems(recorder: Recorder) -> Iterator[Problem]:
     early = [each for each in load.pipelines if each.called_ms < load.ending.ended_ms]
     compiling = f"compiling {counted(len(early), 'pipeline')}"
     # An engine makes a few small pipelines of its own with the blocking call, whatever it is told.
-    advice = "" if 2 * sum(each.blocking for each in early) >= len(early) else _FEWER_PIPELINES
+    blocking_ms = sum(each.compile_ms or 0 for each in early if each.blocking)
+    compiling_ms = sum(times_ms[cause] for cause in of(Phase.COMPILE))
+    advice = "" if 2 * blocking_ms >= compiling_ms else _FEWER_PIPELINES
     yield from problem("compile", compiling, of(Phase.COMPILE), advice)
     yield from problem("compile", "building shaders in script", of(Phase.SHADERS), _FEWER_PIPELINES)
     for cause in [each for each in of(Phase.SCRIPT) if each.source][:_MOST_FUNCTIONS]:

@@ -25,13 +25,17 @@ def locate(frames):
 
 
 def _nodes(stacks):
-    """A stack is text such as "tick render@lib draw@", in which a bare name is in main.js."""
+    """A stack is text such as "tick render@lib draw@", in which a bare name is in main.js.
+
+    A function with no name, such as "@main.js", begins two lines below the others.
+    """
     nodes = {(): {"id": 1, "callFrame": {}, "children": []}}
     for stack in stacks:
         for path in itertools.accumulate((word,) for word in stack.split()):
             if path not in nodes:
                 name, file = [*path[-1].replace("_", " ").split("@"), "main.js"][:2]
-                call = {"functionName": name, "url": file, "lineNumber": 9, "scriptId": file}
+                line = 11 if file == "main.js" and not name else 9
+                call = {"functionName": name, "url": file, "lineNumber": line, "scriptId": file}
                 nodes[path] = {"id": len(nodes) + 1, "callFrame": call, "children": []}
                 nodes[path[:-1]]["children"].append(nodes[path]["id"])
     return nodes

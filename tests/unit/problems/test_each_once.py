@@ -1,8 +1,10 @@
 """A fault is listed once, under its own name, and a larger fault beside it does not hide it."""
 
+import pytest
 from pytest import approx
 
 from pyengine.analysis.bottleneck import Bound
+from pyengine.capture.contents import CauseKind, Hitch, HitchCause, HitchSide
 from pyengine.capture.estimate import Estimate, ReplayQuality
 from pyengine.capture.loading import LoadLog, PipelineCall
 from pyengine.capture.location import CodeLocation
@@ -12,6 +14,7 @@ from pyengine.measurements.why.gpu_problems import FLOOD_ADVICE
 from pyengine.measurements.why.problems import problems
 from pyengine.measurements.why.saved import Evidence, Finding, Kind, WhyResult
 from pyengine.present.problems import hitches, readback, script
+from pyengine.present.problems.observed import observed
 from pyengine.present.problems.problem import Area, Problem
 from tests.unit.lanes.simulated import ORIGIN_MS, page
 
@@ -108,3 +111,24 @@ def test_at_the_displays_rate_a_cheap_shader_is_no_problem_but_a_dear_one_and_wa
     result = WhyResult(59, 5.0, 0, findings, (), (), ReplayQuality(), "page-1")
     assert [each.object for each in problems(result, Bound.DISPLAY)] == ["Sea", "Glow"]
     assert len(problems(result, Bound.GPU)) == 3
+
+
+def test_a_nameless_callbacks_time_and_garbage_are_those_of_the_function_around_it():
+    inner = "collide forEach@ @main.js"
+    found = list(script.problems(page({"collide": 3, inner: 30}, garbage={inner: 2e6})))
+    assert [(each.kind, each.object, str(each.source)) for each in found] == [
+        ("function", "collide", "main.js:10"),
+        ("garbage", "collide", "main.js:10"),
+    ]
+    assert found[0].cost_ms == approx(33, abs=1)
+    (alone,) = script.problems(page({"loop@lib @main.js": 30}))
+    assert alone.text.startswith("The function at main.js:12 takes")
+
+
+@pytest.mark.parametrize(("frozen_ms", "areas"), [(200, ["hitch"]), (40, ["hitch", "script"])])
+def test_a_function_whose_time_is_all_in_freezes_is_listed_as_stutter_alone(frozen_ms, areas):
+    recorder = page({"save": 6})
+    (costly,) = script.problems(recorder)
+    cause = HitchCause(CauseKind.FUNCTION, "save", frozen_ms, None, costly.source)
+    recorder.main.hitches.append(Hitch(20, HitchSide.CPU, frozen_ms, 1, causes=(cause,)))
+    assert [each.area for each in observed(recorder)] == areas

@@ -1,6 +1,6 @@
 """Whether one `why` names each fault of examples/island, and none in the mended game.
 
-python -m tests.benchmarks.island --out FOLDER [--build DIST] [--viewport WxH]
+python -m tests.benchmarks.checkup.island --out FOLDER [--build DIST] [--viewport WxH]
 
 With no --build, the game is built first, which takes npm. One build holds both versions.
 """
