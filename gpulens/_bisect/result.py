@@ -120,7 +120,7 @@ class Bisection(_Kept):
         top = max((level.height or 0 for level in self._levels.values()), default=0) or 1
         rows = [self._row(each, top) for each in tested if each.commit in shown]
         figures = (shortened(self.figure, 30), "change", _INTERVAL)
-        words = ("commit", "subject", "verdict")
+        words = ("commit", "verdict")
         table = Table(words, figures, rows, lead="change", picture="trend", is_waterfall=True)
         if self.unit == "ms":
             yield table._replace(minor=_INTERVAL)
@@ -146,7 +146,7 @@ class Bisection(_Kept):
             interval,
         ]
         return Row(
-            [commit.commit[:8], Name(shortened(commit.subject, 40)), verdict, *cells],
+            [Name(f"{commit.commit[:8]} {shortened(commit.subject, 40)}"), verdict, *cells],
             _TONES.get(Verdict(commit.verdict), Tone.PLAIN),
             [("bar", 0, share)] if share else [],
         )
@@ -164,7 +164,7 @@ def _explanation(regression: Regression) -> Iterator[Block]:
                 Tone.DOUBT,
             )
         yield comparison.headline(found).text
-        yield f"A is {outcome.a} and B is {outcome.b}. {comparison.conditions(outcome)}"
+        yield f"A is {outcome.a} and B is {outcome.b}, on {comparison.conditions(outcome)}."
         yield comparison.table(found)
         yield from comparison.more_tables(found)
         yield from found.notes

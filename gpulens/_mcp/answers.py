@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mcp import types
+from PIL import Image
 
 from gpulens._errors import Error
 from gpulens._mcp.text import MOST_CHARACTERS, as_data, short_text
@@ -75,6 +76,10 @@ def _save(found: Found, stem: Path, notes: list[str]) -> Iterator[tuple[Path, st
     with (figures := stem.with_suffix(".json")).open("x", encoding="utf-8") as file:
         json.dump(found.as_json, file, indent=1)
     yield figures, "every figure"
+    if frame := found.frame:
+        with (path := stem.with_suffix(".png")).open("xb") as picture:
+            Image.frombytes("RGB", (frame.width, frame.height), frame.rgb()).save(picture, "PNG")
+        yield path, "the frame"
     if result := found.result:
         for each in (each for each in result._formats() if each in _SAVED):
             try:

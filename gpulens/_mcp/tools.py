@@ -23,6 +23,7 @@ from gpulens._sources.target import is_capture
 from gpulens._tasks.report import report_on
 from gpulens._tasks.shader_files import read_shader
 from pyengine.capture import codec
+from pyengine.capture.pictures import Picture
 from pyengine.measurements import public
 from pyengine.measurements.edit.saved import TRY
 from pyengine.measurements.registry import MEASUREMENTS
@@ -38,6 +39,8 @@ class Found(NamedTuple):
     #: What is saved in each of its formats.
     result: Result | None = None
     notes: Sequence[str] = ()
+    #: The frame that was measured, for a result that has no picture among its formats.
+    frame: Picture | None = None
 
 
 class Tool(NamedTuple):
@@ -150,8 +153,11 @@ class Tools:
 
 def _measure(name: str, /, **arguments: Any) -> Found:
     result = function_for(name)(**arguments)
-    text = result.markdown() if isinstance(result, Why) else short_text(result._sections())
-    return Found(text, public.as_json(result), result, result._events)
+    if isinstance(result, Why):
+        text, frame = result.markdown(), result._saved.picture and result._saved.picture.whole
+    else:
+        text, frame = short_text(result._sections()), None
+    return Found(text, public.as_json(result), result, result._events, frame)
 
 
 def _try(

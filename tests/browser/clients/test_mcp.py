@@ -1,5 +1,7 @@
 """`gpulens mcp` as a process, with a real browser."""
 
+import base64
+import io
 import json
 import os
 import re
@@ -13,6 +15,7 @@ from pathlib import Path
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
+from PIL import Image
 
 COMMAND = [sys.executable, "-m", "gpulens", "mcp", "--gpu", "software"]
 
@@ -50,7 +53,10 @@ def profiles(environment):
 def test_client_finds_a_slow_shader_edits_it_and_proves_the_edit(tmp_path, environment):
     async def conversation(client):
         page = {"target": ".", "seconds": 2}
-        problems = (await figures(client, await client.call_tool("why", page)))["problems"]
+        answer = await client.call_tool("why", page)
+        problems = (await figures(client, answer))["problems"]
+        (frame,) = (base64.b64decode(each.data) for each in answer.content if each.type == "image")
+        assert Image.open(io.BytesIO(frame)).getpixel((9, 9)) == (51, 102, 255)
         command = next(each["command"] for each in problems if each["kind"] == "fragment")
         draw = re.search(r"gpulens lines .*--draw=(\S+)", command)[1]
         answer = await client.call_tool("lines", page | {"draw": draw})
