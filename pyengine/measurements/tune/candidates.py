@@ -66,6 +66,6 @@ def by_key(kernel: Kernel, constants: Mapping[str, float]) -> dict[str, float]:
     keys = workgroup.overrides(entry_of(kernel.original, "compute")[0])
     for name in constants.keys() - keys.keys():
         raise OptionError(
-            f"The kernel's shader has no `override` constant '{name[:80]}'. {choices(list(keys))}"
+            f"The kernel's shader has no override constant '{name[:80]}'. {choices(list(keys))}"
         )
     return {keys[name]: value for name, value in constants.items()}

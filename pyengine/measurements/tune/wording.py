@@ -25,6 +25,8 @@ from pyengine.replay.rewrites.limits import Limit
 _MOST_ROWS = 12
 # Of the least time. Nearer than this, little is left to gain.
 _NEAR = 1.3
+# A smaller lead that does not hold is the luck of the search.
+_LARGE_PCT = 5
 
 
 def sections(recorder: Recorder, result: TuneResult) -> Iterator[Section]:
@@ -70,9 +72,9 @@ def outcome(result: TuneResult, target: Sequence[str] = ()) -> Iterator[Section]
     if result.tolerance:
         terms["Tolerance"] = f"{result.tolerance:g}"
     notes: list[Block] = [Line(text, Tone.DOUBT) for text in result.remarks]
-    if result.untried:
-        left = f"Time ran out before {counted(result.untried, 'more candidate')}."
-        notes.append(Line(f"{left} Run it again with {more_seconds(result.seconds)}.", Tone.DOUBT))
+    if open_ends := " ".join(_open_ends(result)):
+        again = f"Run it again with {more_seconds(result.seconds)}."
+        notes.append(Line(f"{open_ends} {again}", Tone.DOUBT))
     yield Section(headline(result), [Terms(terms.items()), *notes])
     yield Section(_limited(result), list(_limit_blocks(result, target)))
     if timed := [each for each in result.tried if not each.error]:
@@ -92,6 +94,15 @@ def source(result: TuneResult) -> str:
     lines.append("A value in the pipeline's `constants` wins over a default here: change it too.")
     shown = lines if "override" in result.code else lines[:-1]
     return "".join(f"// {line}\n" for line in shown) + result.code
+
+
+def _open_ends(result: TuneResult) -> Iterator[str]:
+    """Yields what more time could settle."""
+    lead = next((each for each in result.tried if not each.error), None)
+    if not result.best and lead and (lead.change_pct or 0) < -_LARGE_PCT:
+        yield f"Size {described(lead)} led the search, but was not clearly faster when timed again."
+    if result.untried:
+        yield f"Time ran out before {counted(result.untried, 'more candidate')}."
 
 
 def _change(candidate: Candidate) -> str:

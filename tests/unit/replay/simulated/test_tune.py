@@ -1,5 +1,7 @@
 """`tune` finds the fastest size, calls no luck a gain, and says what limits a kernel."""
 
+from dataclasses import replace
+
 import pytest
 from pytest import approx
 
@@ -45,6 +47,12 @@ def test_luckiest_of_equal_sizes_is_no_gain(replay):
     assert [result.best for result in results] == [None] * 4
 
 
+def test_large_lead_that_fresh_rounds_leave_open_asks_for_more_time(replay):
+    result = replay(TUNE, frame_of(9, 4096, threads=8), TuneOptions(seconds=1))
+    texts = [str(list(wording.outcome(each))) for each in (result, replace(result, best=None))]
+    assert ["led the search" in text and "--seconds" in text for text in texts] == [False, True]
+
+
 @pytest.mark.parametrize("limit", KERNELS)
 def test_limit_is_named(replay, limit):
     result = replay(TUNE, frame_of(*KERNELS[limit]), TuneOptions("LARG", seconds=2))
@@ -64,7 +72,7 @@ def test_why_names_the_limit_and_the_command_that_tunes_the_kernel(replay, limit
     ("options", "message"),
     [
         (TuneOptions("huge"), "No kernel has the name 'huge'. Choose from: small, large"),
-        (TuneOptions(constant=["TILE=1"]), "no `override` constant 'TILE'"),
+        (TuneOptions(constant=["TILE=1"]), "no override constant 'TILE'"),
     ],
 )
 def test_unknown_name_is_refused(replay, options, message):
