@@ -27,6 +27,12 @@ _LEAST_MS, _LEAST_SHARE = 2.0, 0.05
 #: Work that adds up to less of the delay than this did not make the frame late.
 _LEAST_EXPLAINED = 0.25
 _MOST_CAUSES = 8
+#: These are causes only if the page's thread had the processor for so long in them.
+_TRACED_AS: dict[str, SpanKind] = {
+    CauseKind.GARBAGE: SpanKind.GC,
+    CauseKind.LAYOUT: SpanKind.LAYOUT,
+}
+_LEAST_RAN_MS = 5
 #: A software adapter shares the processor, so the same calls take this much longer now and then.
 _SOFTWARE_NOISE_MS = 100
 _AT_FIRST_USE = "at its first use, as on any software adapter"
@@ -56,11 +62,19 @@ class Explainer:
         uploads = list(_uploads(window, script.uploader() if script else None))
         if script:
             makes = bool(window.events(CpuEventKind.PIPELINE))
-            own = [_of_pipeline(each, new) for each in script.causes(makes_pipelines=makes)]
+            found = script.causes(makes_pipelines=makes)
+            own = [_of_pipeline(each, new) for each in found if not self._hardly_ran(each, window)]
         else:
             own = _unsampled(window, _sum_ms(uploads))
         causes = _merged([*held, *uploads, *own, *_waits(window, _sum_ms(held))], hitch.late_ms)
         return replace(hitch, causes=causes, watched=bool(script) and browser is not None)
+
+    def _hardly_ran(self, cause: HitchCause, window: Window) -> bool:
+        """Whether the trace shows that it only waited, for threads that the system set aside."""
+        kind = _TRACED_AS.get(cause.kind)
+        spans = self._lanes.spans(kind, window.start_ms, window.end_ms) if kind else []
+        ran_ms = [span.cpu_ms for span in spans if span.cpu_ms is not None]
+        return bool(ran_ms) and sum(ran_ms) < _LEAST_RAN_MS
 
     def _browser(self, window: Window) -> list[HitchCause] | None:
         """Returns the GPU process's other work beyond the usual, or None if it was not traced."""

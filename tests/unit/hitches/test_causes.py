@@ -126,6 +126,14 @@ def test_thread_that_the_system_set_aside_is_not_blamed_and_passes_the_budget():
     assert (gate(recorder), list(problems(recorder))) == ("pass", [])
 
 
+@pytest.mark.parametrize(("ran_ms", "expected"), [(1.3, "pass"), (200, "fail")])
+def test_collection_that_only_waited_for_a_busy_machine_is_no_cause(ran_ms, expected):
+    frames = delayed(300)
+    frames[20].cpu_encode_ms = 310
+    span = TraceSpan("gc", 2010, 300, ran_ms, "MinorGC")
+    assert gate(watched(frames, {"(garbage_collector)@": 300}, [span])) == expected
+
+
 def test_late_frame_that_nothing_watched_leaves_the_budget_undecided():
     assert gate(record(delayed(300, page_too=False))) == "undecided"
     assert gate(record(delayed(0))) == "pass"
