@@ -79,7 +79,7 @@ class Bisection(_Kept):
     def _headline(self) -> str:
         first, last = self.commits[0].commit[:8], self.commits[-1].commit[:8]
         if self.regressions[1:]:
-            return f"The page got slower {len(self.regressions)} times from {first} to {last}."
+            return f"There are {len(self.regressions)} separate slowdowns from {first} to {last}."
         if self.regressions:
             return self._blame(self.regressions[0])
         if self.overall.gate == Gate.UNDECIDED:
