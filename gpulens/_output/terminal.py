@@ -86,6 +86,7 @@ def show(sections: Iterable[Section]) -> None:
                 case Table():
                     _show_table(block)
                 case Numbered(items):
+                    _out.print()
                     for number, item in enumerate(items, 1):
                         _show_item(f"{number}. ", item)
 

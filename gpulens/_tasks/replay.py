@@ -1,6 +1,8 @@
 """Runs a target, freezes a frame, and replays it."""
 
+import contextlib
 import dataclasses
+from collections.abc import Iterator
 from typing import Any
 
 from gpulens._browser.interrupts import deferred_interrupt
@@ -8,6 +10,7 @@ from gpulens._errors import Error, InputError, QuietError
 from gpulens._listener import note, option
 from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.page import PageSource
+from gpulens._sources.source import Source
 from gpulens._sources.target import PageTarget, Target
 from gpulens._tasks.frame_choosers import FrameChooser, chooser_for
 from gpulens._tasks.jobs import run_job
@@ -115,23 +118,11 @@ def _run(
                 recorder.feed(report)
 
         try:
-            with sampling.keeping_tracks(source, recorder):
-                if page and page.has_stopped():
-                    raise QuietError(_FINISHES_TOO_SOON)
-                if checks_up:
-                    seconds = _WATCH_S if page else 0
-                    sampling.watch_on(source, recorder, options.frames, seconds, _WATCH_FRAMES)
-                if page:
-                    chooser.watch(page, recorder)
+            with _then_memory(page if checks_up else None, recorder):
+                _watch(source, recorder, chooser, options if checks_up else None)
             if page is None:
                 source.send(SetPaused(True))
             else:
-                if checks_up:
-                    # Before the experiments, its frames also count for the watch of unread outputs.
-                    with deferred_interrupt() as interrupt:
-                        examine_memory(page, recorder, interrupt)
-                    if interrupt.requested:
-                        raise KeyboardInterrupt
                 # Its frames have been waiting while the tracks were fetched.
                 for report in page.poll(0):
                     feed(report)
@@ -147,3 +138,38 @@ def _run(
             return recorder, run_job(source, job, asked, "Replaying", feed, stream)
         except Error as error:
             raise _NoResultError(recorder, error) from None
+
+
+def _watch(source: Source, recorder: Recorder, chooser: FrameChooser, checkup: Any) -> None:
+    """Goes on recording until a frame can be chosen. `checkup` has a check-up's options."""
+    page = source if isinstance(source, PageSource) else None
+    with sampling.keeping_tracks(source, recorder):
+        if page and page.has_stopped():
+            raise QuietError(_FINISHES_TOO_SOON)
+        if checkup:
+            seconds = _WATCH_S if page else 0
+            sampling.watch_on(source, recorder, checkup.frames, seconds, _WATCH_FRAMES)
+        if page:
+            chooser.watch(page, recorder)
+
+
+@contextlib.contextmanager
+def _then_memory(page: PageSource | None, recorder: Recorder) -> Iterator[None]:
+    """Examines a page's memory after the block. One that has finished in it is not watched.
+
+    This comes before the experiments, so its frames also count for the watch of unread outputs.
+    """
+
+    def examine(*, watch: bool) -> None:
+        with deferred_interrupt() as interrupt:
+            if page:
+                examine_memory(page, recorder, interrupt, watch=watch)
+        if interrupt.requested:
+            raise KeyboardInterrupt
+
+    try:
+        yield
+    except QuietError:
+        examine(watch=False)
+        raise
+    examine(watch=True)

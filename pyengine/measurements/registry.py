@@ -92,7 +92,9 @@ MEASUREMENTS = [
         "Search for a kernel's fastest workgroup size and constants, and say what limits it.",
     ),
     Entry(
-        "why", f"{_HERE}.why", "Say why a scene or a page is slow, and what each fix would save."
+        "why",
+        f"{_HERE}.why",
+        "Say why a page or a scene is slow: one ranked list of problems, from start-up to leaks.",
     ),
 ]
 

@@ -43,6 +43,7 @@ _CHANGES = {
     **waste.CHANGES,
 }
 _MOST_LISTED = 8
+_SLOW_FRAME_MS = 17.5
 # Of the replayed frame's time. Beyond it, the live frame ran at another speed.
 _SAME_SPEED_WITHIN = 0.15
 _NOTABLE_COPIES, _LEAST_COPIES_MS = 0.1, 1.0
@@ -139,6 +140,8 @@ def _on_the_limit(checkup: Checkup, result: WhyResult) -> Iterator[Block]:
         # Only a page has functions and calls to list.
         profiled = checkup.target if result.stream and bound is not Bound.WAIT else ()
         yield Line(advising(_FIRST[bound], profiled, "cpu"), Tone.DOUBT)
+    if bound is Bound.UNKNOWN and live.gpu_ms and (live.period_ms or 0) > _SLOW_FRAME_MS:
+        yield "No lane fills the frame. The page may pace itself, or the machine may be busy."
     calls_ms = result.calls.frame_ms if result.calls and result.calls.fixes else None
     if calls_ms and live.period_ms and calls_ms > (1 + _SAME_SPEED_WITHIN) * live.period_ms:
         slower = (

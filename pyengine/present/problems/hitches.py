@@ -81,7 +81,7 @@ def _problem(hitches: list[Hitch], recorder: Recorder) -> Problem:
     others = f" and {counted(len(names) - _MOST_NAMED, 'other')}" if names[_MOST_NAMED:] else ""
     words = HitchCause(cause.kind, ", ".join(names[:_MOST_NAMED]) + others, 0).words
     length = f"{'up to ' * (len(hitches) > 1)}{duration(worst.time_ms)}"
-    closer = _COMMANDS.get(cause.kind, ("record", "--sample", "-o", "stutter.html"))
+    closer = _COMMANDS.get(cause.kind, ("record", "-o", "stutter.html"))
     return Problem(
         area=Area.HITCH,
         kind=str(cause.kind),

@@ -25,9 +25,10 @@ function frame() {
   const colorAttachments = [{ view, loadOp: "clear", storeOp: "store" }];
   encoder.beginRenderPass({ label: "main", colorAttachments }).end();
   device.queue.submit([encoder.finish()]);
-  requestAnimationFrame(frame);
+  if (--framesLeft) requestAnimationFrame(frame);
 }
 
+let framesLeft = Number(options.get("frames") ?? Infinity);
 const device = await (await navigator.gpu.requestAdapter()).requestDevice();
 const context = document.querySelector("canvas").getContext("webgpu");
 context.configure({ device, format: "rgba8unorm" });

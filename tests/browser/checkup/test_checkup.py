@@ -9,7 +9,7 @@ import gpulens
 PAGE = Path(__file__).with_name("index.html")
 
 
-@pytest.mark.parametrize("query", ["", "?no-timestamps"])
+@pytest.mark.parametrize("query", ["?frames=25", "?no-timestamps"])
 def test_start_function_and_leak_are_in_one_list_and_in_its_capture(query, tmp_path):
     target = f"{PAGE}{query}"
     result = gpulens.why(target, frames=30, seconds=0.01)
@@ -18,7 +18,7 @@ def test_start_function_and_leak_are_in_one_list_and_in_its_capture(query, tmp_p
     assert [str(found[key].source) for key in planted] == ["main.js:9", "main.js:15", "main.js:5"]
     assert all(target in each.command for each in result.problems)
     assert result.capture.frames < 60, "Frames after the watch are not kept."
-    if query:
+    if "timestamps" in query:
         assert "no timestamp queries" in result.failure and result.failure[:30] in result.markdown()
         assert (result.gpu_ms, result.live_gpu_ms, result.frame, result.verified) == (None,) * 4
     else:

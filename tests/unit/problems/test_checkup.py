@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from gpulens._errors import Error, InputError, QuietError
 from gpulens._output.markdown import sections_markdown
+from gpulens._tasks import replay
 from pyengine.analysis.bottleneck import Bound, keeps_display_rate
 from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
@@ -36,13 +38,13 @@ def test_report_gives_the_list_that_why_gave_and_gives_it_once():
     assert len(asked) == 2
     assert [each | {"command": ""} for each in again] == [each | {"command": ""} for each in asked]
     printed = run_command("report", SAMPLE)[1]
-    assert printed.splitlines()[1] == f"1. {asked[0]['text']}"
+    assert printed.splitlines()[2] == f"1. {asked[0]['text']}"
     assert printed.count(asked[0]["text"]) == 1
 
 
 def test_plain_capture_leads_with_what_its_samples_show(tmp_path):
     save_capture(page({"tick flock": 90}).capture(), file := tmp_path / "a.gpulens")
-    headline, first, *_ = run_command("report", file)[1].splitlines()
+    headline, _, first, *_ = run_command("report", file)[1].splitlines()
     assert headline.startswith("Limited by JavaScript") and first.startswith("1. flock takes")
 
 
@@ -60,6 +62,24 @@ def test_failed_experiments_leave_the_observed_problems_and_say_why():
     text = sections_markdown(wording.brief(recorder, checkup))
     assert text.index("flock takes") < text.index("The device was lost.")
     assert text.index("The device was lost.") < text.index("Watched 40 frames in 3.9 s.")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause", "status", "said"),
+    [
+        ("why", Error("It hangs."), 0, "It hangs."),
+        ("why", QuietError(), 0, "finishes its work"),
+        ("why", InputError("Too many seconds."), 2, ""),
+        ("draws", Error("It hangs."), 3, ""),
+    ],
+)
+def test_only_why_outlives_a_failed_replay(command, cause, status, said, monkeypatch):
+    def fail(*_, **__):
+        raise replay._NoResultError(page({"tick flock": 90}), cause)
+
+    monkeypatch.setattr(replay, "_run", fail)
+    exited, text = run_command(command, TARGET)
+    assert (exited, "flock takes" in text) == (status, not status) and said in text
 
 
 def test_healthy_page_hears_of_no_trade_off_and_no_doubt():
