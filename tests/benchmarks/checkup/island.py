@@ -17,7 +17,7 @@ from tests.browser.engines.island import FAULTS, ISLAND, times_named
 def check_up(page, capture, viewport):
     began = time.monotonic()
     result = gpulens.why(page, viewport=viewport)
-    print(f"{result}\n\nwhy {page} took {time.monotonic() - began:.1f} s", flush=True)
+    print(f"{result.markdown()}\n\nwhy {page} took {time.monotonic() - began:.1f} s", flush=True)
     result.save(capture, force=True)
     return result
 
