@@ -1,7 +1,7 @@
 // Learns where frames begin from the callbacks that the page itself asks for. It asks for none of
 // its own, except to release callbacks that it held, so the page's ids stay as they were.
 
-import { isAwaiting, noteCallbackEnd, noteSubmitInCallback, onlyBystandersGoOn } from "./bystanders.js";
+import * as bystanders from "./bystanders.js";
 import { after, guarded, hook, hooked, whileAwake } from "./hooks.js";
 import { now, state } from "./state.js";
 import { noteInTask, task } from "./task.js";
@@ -51,6 +51,7 @@ export class Animation {
   underWay() {
     if (this.inCallback || task.ticked) return true;
     HOSTED: {
+      if (bystanders.isAwaiting(this)) return true;
       if (this.unseenCallback) this.lastCallbackEndMs = now();
       this.unseenCallback = false;
     }
@@ -68,10 +69,11 @@ export class Animation {
 
   /** @param {boolean} [afterGpuWait] Call when the page uses the GPU, or such a wait ends. */
   noteWork(afterGpuWait) {
-    HOSTED: if (this.inCallback) noteSubmitInCallback(this);
+    HOSTED: if (this.inCallback) bystanders.noteSubmitInCallback(this);
     if (this.inCallback) return;
+    HOSTED: if (afterGpuWait) bystanders.noteWaitEnd();
     let blocked = !this.pending.size;
-    HOSTED: blocked ||= onlyBystandersGoOn(this);
+    HOSTED: blocked ||= bystanders.onlyBystandersGoOn(this);
     this.thread.resume(this.lastCallbackEndMs, blocked, afterGpuWait);
     if (!afterGpuWait) this.noteReturn();
   }
@@ -213,7 +215,7 @@ function watchCallbacks(owner, name, install = whileAwake.add.bind(whileAwake)) 
             return draw.apply(this, given);
           }
           HOSTED: if (pace) given[0] = pace.timeOf(given[0]);
-          HOSTED: if (isAwaiting(animation) && animation.underWay()) {
+          HOSTED: if (animation.waits && bystanders.isAwaiting(animation)) {
             pending.delete(key);
             return draw.apply(this, given);
           }
@@ -232,7 +234,7 @@ function watchCallbacks(owner, name, install = whileAwake.add.bind(whileAwake)) 
           try {
             draw.apply(this, given);
           } finally {
-            HOSTED: noteCallbackEnd(draw);
+            HOSTED: bystanders.noteCallbackEnd(draw);
             animation.inCallback = false;
             animation.thread.returnedMs = animation.lastCallbackEndMs = now();
           }

@@ -29,9 +29,9 @@ function advance() {
     const { awaited, settle } = line[0];
     if (awaited?.readback && !awaited.readback.done) return awaited.readback.whenDone(advance);
     line.shift();
-    animation.waits--;
     if (awaited) guarded(() => awaited.stream.secure());
     settle();
+    animation.waits--;
   }
 }
 
