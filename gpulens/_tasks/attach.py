@@ -49,6 +49,7 @@ def attach_page(
             _place_side_by_side(source.page, dashboard, keep_size=setup.page.viewport is not None)
         note(f"Attached to {target}. Close the dashboard, or press Ctrl-C, to end.")
         relay = Relay(source, dashboard, keep_all=save is not None, sample=sample)
+        relay.recorder.conditions = conditions
         try:
             while relay.step() and not interrupt.requested:
                 pass

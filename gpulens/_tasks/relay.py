@@ -1,6 +1,7 @@
 """Carries a page's reports to the dashboard, and the dashboard's commands back."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from pyengine.capture import codec
 from pyengine.capture.contents import Measurement
 from pyengine.measurements import registry
 from pyengine.measurements.origin import with_origin
+from pyengine.present.conditions import stream_target
 from pyengine.protocol import (
     CancelJob,
     Command,
@@ -139,12 +141,20 @@ class Relay:
                 if self._job:
                     # The new dashboard knows nothing of it, and could not stop it.
                     self._send(CancelJob(self._job.job))
-            commands = self._dashboard.evaluate(_EXCHANGE, list(map(encode_message, reports)))
+            texts = [encode_message(self._as_typed(report)) for report in reports]
+            commands = self._dashboard.evaluate(_EXCHANGE, texts)
         except PlaywrightError as error:
             return self._survives(error)
         for text in commands:
             self._send(decode_command(text))
         return True
+
+    def _as_typed(self, report: Report) -> Report:
+        """The dashboard's commands and captures outlive the server of a local page."""
+        if not (isinstance(report, StreamOpened) and report.stream.context == "page"):
+            return report
+        target = stream_target(self.recorder.conditions, report.stream)
+        return StreamOpened(dataclasses.replace(report.stream, target=target), report.limits)
 
     def finish(self) -> None:
         """Take the frames that the page still holds."""

@@ -25,6 +25,7 @@ from pyengine.capture.contents import Measurement
 from pyengine.capture.estimate import NO_FRAME
 from pyengine.measurements import registry
 from pyengine.present.problems.observed import observed
+from pyengine.present.problems.problem import drawn_object
 from pyengine.protocol import Frames, Marks, Report, SetPaused
 
 #: A page that has submitted nothing for this long may have finished, and would give no frame.
@@ -131,7 +132,7 @@ def _run(
                         feed(report)
                 page.may_finish = False
             if checks_up and options.picture_side:
-                names = (each.object for each in observed(recorder) if each.object)
+                names = filter(None, map(drawn_object, observed(recorder)))
                 options = dataclasses.replace(options, objects=tuple(names))
             asked = codec.encode(chooser.options(options, recorder))
             # The frozen frame is among those that arrive once the job has begun.

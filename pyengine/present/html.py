@@ -22,6 +22,7 @@ from pyengine.present.units import MISSING, duration, elided, escaped, interval,
 ColorOf = Callable[[str], str]
 
 _LONG = 1000
+_CELL_CLASSES = {"verdict": "verdict", "95% interval": "interval"}
 _MARKED = {Tone.DOUBT: "<em>{}</em>", Tone.STRONG: "<b>{}</b>"}
 
 
@@ -101,7 +102,7 @@ def _row(table: Table, row: Row, color_of: ColorOf | None) -> str:
     for heading, cell in others:
         if not (row.cover and heading in row.cover.headings):
             leads = heading and heading == table.lead
-            kind = "mean" if leads else "verdict" if heading == "verdict" else ""
+            kind = "mean" if leads else _CELL_CLASSES.get(heading, "")
             cells.append(
                 f'<td class="{kind}">{_cell(cell)}</td>' if kind else f"<td>{_cell(cell)}</td>"
             )

@@ -8,6 +8,7 @@ import pytest
 from gpulens._cli.app import run
 from pyengine.capture.file import read_capture, save_capture
 from tests.unit.analysis.synthetic import DATA, h100_trace, record
+from tests.unit.lanes.simulated import page as sampled_page
 
 LABEL = "<img src=x onerror=alert(1)>" + "w" * 300
 
@@ -70,3 +71,25 @@ def test_report_opens_offline_and_shows_the_figures_of_the_command(page, capture
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         for drawing in (page.locator(".chart svg").first, page.locator(".timeline .marks").first):
             assert drawing.bounding_box()["width"] > width / 3
+
+
+def test_flame_graph_zooms_with_no_script_and_every_time_fits_a_phone(page, tmp_path):
+    work = {"tick findTheNeighboursOfEveryBird": 60, "tick render@lib writeBuffer@": 20}
+    save_capture(sampled_page(work).capture(), tmp_path / "run.gpulens")
+    assert run(["export", f"{tmp_path}/run.gpulens", "-o", f"{tmp_path}/report.html"]) == 0
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto((tmp_path / "report.html").as_uri())
+    hidden = page.locator(".table").evaluate_all(
+        "all => all.map(e => e.scrollWidth - e.clientWidth)"
+    )
+    assert len(hidden) > 3 and max(hidden) <= 1
+
+    top, render = page.locator(".flame > span"), page.locator(".flame .library")
+
+    def share():
+        return render.bounding_box()["width"] / top.bounding_box()["width"]
+
+    render.click()
+    assert share() == pytest.approx(1)
+    top.click()
+    assert share() == pytest.approx(0.25, abs=0.02)

@@ -13,13 +13,14 @@ from pyengine.capture.codec import DecodeError
 from pyengine.capture.pictures import Mask
 from pyengine.measurements.why.saved import FramePicture
 from pyengine.present.model import Line, Tone
-from pyengine.present.problems.problem import Problem
+from pyengine.present.problems.problem import Problem, drawn_object
 
 #: A picture is enlarged to this, so that an outline is equally thin on any.
 _SIDE = 960
 #: In its pixels. Gaps narrower than the first are closed, which gives a forest one outline.
 _GAP, _LINE, _EDGE = 9, 7, 3
 _TINT = 0.12
+_NEARLY_ALL = 0.9
 #: Of the picture's height. Numbers that are nearer than this would cover each other.
 _BADGE = 0.09
 
@@ -39,8 +40,8 @@ def _marked(picture: FramePicture, listed: Sequence[Problem]) -> tuple[str, dict
     image = Image.frombytes("RGB", (whole.width, whole.height), whole.rgb()).resize(size)
     numbers: dict[str, list[int]] = {}
     for number, problem in enumerate(listed, 1):
-        if problem.object in picture.objects:
-            numbers.setdefault(problem.object, []).append(number)
+        if (name := drawn_object(problem)) in picture.objects:
+            numbers.setdefault(name, []).append(number)
     colours: dict[int, str] = {}
     spots: list[tuple[float, float]] = []
     badges = []
@@ -52,9 +53,9 @@ def _marked(picture: FramePicture, listed: Sequence[Problem]) -> tuple[str, dict
             colours |= dict.fromkeys(own, colour)
             place = f"--x:{spot[0] / size[0]:.1%};--y:{spot[1] / size[1]:.1%};--mark:{colour}"
             badges.append(f'<b style="{place}">{", ".join(map(str, own))}</b>')
-    caption = "The frame that was replayed."
+    caption = "The replayed frame."
     if badges:
-        caption += " Each outline holds the pixels that change if that object is left out."
+        caption += " An outline holds what changes without that object."
     return figure(image, caption, over="".join(badges)), colours
 
 
@@ -69,12 +70,18 @@ def _grown(area: Image.Image, width: int) -> Image.Image:
     return area.filter(ImageFilter.BoxBlur(width // 2)).point(lambda value: 255 * (value > 0))
 
 
+def _fills_picture(area: Image.Image) -> bool:
+    """Such an object is an effect on the whole frame, like a tone map, and has no place in it."""
+    return bool((np.asarray(area) > 0).mean() > _NEARLY_ALL)
+
+
 def _outline(image: Image.Image, area: Image.Image, colour: str) -> None:
     """The line lies outside the object. An object that fills the picture gets it at the edge."""
     inside = Image.new("L", area.size)
     box = (_LINE // 2, _LINE // 2, area.width - _LINE // 2, area.height - _LINE // 2)
     inside.paste(area.crop(box) if min(area.size) > _LINE else area, box[:2])
-    image.paste(colour, mask=inside.point(lambda value: round(value * _TINT)))
+    if not _fills_picture(area):
+        image.paste(colour, mask=inside.point(lambda value: round(value * _TINT)))
     for paint, width in (("#14181f", _LINE + _EDGE), (colour, _LINE)):
         ring = ImageChops.subtract(_grown(inside, width), inside)
         image.paste(paint, mask=ring.filter(ImageFilter.GaussianBlur(0.6)))
@@ -90,6 +97,9 @@ def _free_spot(
     free = pixels.copy()
     for x, y in taken:
         free &= np.hypot(xs - x, ys - y) > reach
+    if _fills_picture(area):
+        margin = 0.7 * reach
+        return margin + int(np.argmax(free[round(margin)])), margin
     spot = Patch(free if free.any() else pixels, 0).spot
     if spot and pixels.sum() < (2 * reach) ** 2:
         # Above a small object, so as not to hide it.

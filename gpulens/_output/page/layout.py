@@ -56,8 +56,8 @@ def fragment(page: Page) -> str:
         f"<header><h1>{escaped(page.about.title)}</h1><span>{escaped(page.when)}</span></header>"
         f'<div class="answer"><div class="headline">{blocks(headline)}</div>'
         f"{beside}<div>{blocks(rest)}</div></div>"
-        f"{html.cards(page.cards) if page.cards else ''}"
-        f'<div class="about">{blocks(page.about.blocks)}</div>'
+        f'<div class="facts">{html.cards(page.cards) if page.cards else ""}'
+        f'<div class="about">{blocks(page.about.blocks)}</div></div>'
         f"{''.join(f'<section>{panel}</section>' for panel in _panels(page))}</div>"
     )
 

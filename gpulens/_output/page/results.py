@@ -8,6 +8,7 @@ from gpulens._output.page import charts
 from gpulens._output.page.frame import marked_frame
 from gpulens._output.page.layout import Figure, Page, Part, blocks
 from gpulens._output.page.pictures import Gallery
+from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.lanes.account import Account, account_of
 from pyengine.analysis.lanes.calls import call_costs
 from pyengine.analysis.own_streams import narrowed_to
@@ -71,12 +72,11 @@ def _checkup_page(
             script += cpu.tables(sampled, call_costs(sampled, None))
     evidence: dict[tuple[Area, ...], list[Part]] = {
         (Area.SCRIPT, Area.BROWSER): script,
-        (Area.GPU, Area.WAIT): [*_times(subject)],
+        (Area.GPU, Area.WAIT): [*_times(subject), *measured],
         (Area.HITCH,): [*report.changes(history, subject)],
-        (Area.STARTUP,): [*measured],
         (Area.MEMORY,): [*usage.sections(subject), *charts.live_memory(subject)],
     }
-    ranked = [each.area for each in checkup.problems]
+    ranked = [Area.GPU] * (checkup.bound is Bound.GPU) + [each.area for each in checkup.problems]
     order = [*(key for area in ranked for key in evidence if area in key), *evidence]
     parts = [part for key in dict.fromkeys(order) for part in evidence[key]]
     parts += report.other_streams(recorder, history, subject.runs)

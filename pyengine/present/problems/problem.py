@@ -43,3 +43,8 @@ class Problem:
     advice: str
     #: A command that looks further, ready to paste.
     command: str | None = None
+
+
+def drawn_object(problem: Problem) -> str | None:
+    """Returns the problem's object if that may be in the picture, which a function is not."""
+    return None if problem.kind in ("function", "garbage", "heap") else problem.object

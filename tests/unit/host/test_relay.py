@@ -1,11 +1,13 @@
 """What `attach` keeps of a page's frames."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
 from gpulens._listener import Listener, listening
 from gpulens._tasks.relay import KEPT_FRAMES, Relay
+from pyengine.capture.model import Conditions
 from pyengine.protocol import Frames, StreamOpened
 from tests.unit.analysis.synthetic import STREAM, frames_costing
 
@@ -33,3 +35,16 @@ def test_a_capture_that_fills_up_says_so_once(monkeypatch):
     with listening(Listener(notes.append)):
         assert len(relayed(1000, keep_all=True)) < 1000
     assert notes == ["The capture has reached its size limit. Later frames are shown, not saved."]
+
+
+def test_dashboard_is_told_the_users_path_and_not_its_temporary_server():
+    served = replace(STREAM, target="http://127.0.0.1:4567/index.html", context="page")
+    sent = []
+    window = SimpleNamespace(on=lambda *_: None, evaluate=lambda _, texts: sent.extend(texts) or [])
+    page = SimpleNamespace(
+        poll=lambda _: [StreamOpened(served)], collectors=SimpleNamespace(idle=False)
+    )
+    relay = Relay(page, window)
+    relay.recorder.conditions = Conditions("dist")
+    relay.step()
+    assert '"dist"' in sent[0] and "127.0.0.1" not in sent[0]
