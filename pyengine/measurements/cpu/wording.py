@@ -19,7 +19,7 @@ from pyengine.present.units import counted, duration, elided, left_to_json, size
 _MOST_ROWS, _MOST_FILES = 10, 4
 #: A function with less than this share of the script's time is left to `--json`.
 _LEAST_SHARE = 0.005
-_LONGEST_NAME, _LONGEST_PLACE = 40, 44
+_SHORTEST_NAME, _LONGEST_PLACE = 24, 44
 
 
 def sections(recorder: Recorder, result: CpuResult) -> Iterator[Section]:
@@ -65,7 +65,7 @@ def _functions(account: Account, functions: Sequence[FunctionCost]) -> list[Bloc
     rows = [
         Row(
             [
-                Name(elided(lanes.function_name(each.location), _LONGEST_NAME)),
+                Name(lanes.function_name(each.location)),
                 _place(each.location),
                 each.thread,
                 lanes.mean_cell(each.charged),
@@ -79,7 +79,14 @@ def _functions(account: Account, functions: Sequence[FunctionCost]) -> list[Bloc
     calls_libraries = any(each.charged != each.self_time for each in listed)
     lead = "with libraries ms" if calls_libraries else "self ms"
     figures = (lead, "+/- 95%", "alone ms", "total ms")
-    table = Table(("function", "where", "thread"), figures, rows, lead=lead, minor="total ms")
+    table = Table(
+        ("function", "where", "thread"),
+        figures,
+        rows,
+        lead=lead,
+        minor="total ms",
+        shortest_name=_SHORTEST_NAME,
+    )
     table = table if several else table.without("thread")
     return [table if calls_libraries else table.without("alone ms")]
 
@@ -108,7 +115,13 @@ def _calls(calls: Sequence[CallCost]) -> list[Block]:
         )
         for each in calls[:_MOST_ROWS]
     ]
-    table = Table(("method", "from"), ("calls", "bytes", "ms", "+/- 95%"), rows, lead="ms")
+    table = Table(
+        ("method", "from"),
+        ("calls", "bytes", "ms", "+/- 95%"),
+        rows,
+        lead="ms",
+        shortest_name=_SHORTEST_NAME,
+    )
     if all(each.count is None for each in calls):
         table = table.without("calls").without("bytes")
     others = len(calls) - len(rows)
@@ -116,7 +129,7 @@ def _calls(calls: Sequence[CallCost]) -> list[Block]:
 
 
 def _place(location: CodeLocation | None) -> Cell:
-    return Name(elided(str(location), _LONGEST_PLACE)) if location else "(a library)"
+    return Name(str(location)) if location else "(a library)"
 
 
 def _margin(amount: Amount | None) -> Times:

@@ -37,7 +37,7 @@ _MOST_ROWS, _MOST_CAUSES, _MOST_NAMED = 8, 3, 3
 _LEAST_SHARE = 0.02
 #: From this share on, what is not explained gets a hint.
 _NOTABLE_SHARE = 0.15
-_LONGEST_NAME, _LONGEST_PLACE = 36, 30
+_LONGEST_NAME, _SHORTEST_NAME = 36, 24
 
 
 def sections(recorder: Recorder, result: StartupResult) -> Iterator[Section]:
@@ -137,7 +137,7 @@ def _after(result: StartupResult) -> Iterator[str]:
 
 
 def _place(source: CodeLocation | None) -> Name:
-    return Name(elided(str(source), _LONGEST_PLACE) if source else "-")
+    return Name(str(source) if source else "-")
 
 
 def _functions(visit: Visit) -> list[Block]:
@@ -146,7 +146,7 @@ def _functions(visit: Visit) -> list[Block]:
     rows = [
         Row(
             [
-                Name(elided(lanes.function_name(each.location), _LONGEST_NAME)),
+                Name(lanes.function_name(each.location)),
                 _place(each.location),
                 each.thread,
                 *(_whole(t.mean_ms) for t in (each.charged, each.self_time, each.total)),
@@ -155,7 +155,14 @@ def _functions(visit: Visit) -> list[Block]:
         for each in sorted(own, key=lambda each: -each.charged.mean_ms)[:_MOST_ROWS]
     ]
     figures = ("with libraries ms", "alone ms", "total ms")
-    table = Table(("function", "where", "thread"), figures, rows, lead=figures[0], minor="total ms")
+    table = Table(
+        ("function", "where", "thread"),
+        figures,
+        rows,
+        lead=figures[0],
+        minor="total ms",
+        shortest_name=_SHORTEST_NAME,
+    )
     return [table] if rows else []
 
 
@@ -183,7 +190,7 @@ def _pipelines(pipelines: Sequence[Pipeline]) -> Iterator[Block]:
     rows = [
         Row(
             [
-                Name(elided(each.name, _LONGEST_NAME)),
+                Name(each.name),
                 _place(each.source),
                 "yes" if each.blocking else "no",
                 time(each.compile_ms),
@@ -193,7 +200,12 @@ def _pipelines(pipelines: Sequence[Pipeline]) -> Iterator[Block]:
         for each in costliest[:_MOST_ROWS]
     ]
     yield Table(
-        ("pipeline", "where", "blocks"), ("compile ms", "made at ms"), rows, (), "compile ms"
+        ("pipeline", "where", "blocks"),
+        ("compile ms", "made at ms"),
+        rows,
+        (),
+        "compile ms",
+        shortest_name=_SHORTEST_NAME,
     )
     if others := len(pipelines) - len(rows):
         yield left_to_json(others, "cheaper one")

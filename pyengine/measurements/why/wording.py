@@ -18,7 +18,7 @@ from pyengine.present.commands import advising, command_on, more_seconds
 from pyengine.present.model import Block, Line, Name, Row, Section, Table, Tone, estimate, time
 from pyengine.present.problems.problem import Area
 from pyengine.present.problems.wording import listed
-from pyengine.present.units import counted, duration, elided
+from pyengine.present.units import counted, duration
 
 _FIRST = {
     Bound.CPU: "The CPU is the limit, so no saving on the GPU will help yet. Make fewer draws, "
@@ -197,8 +197,8 @@ def _table(result: WhyResult, findings: Sequence[Finding]) -> Table:
         Row(
             [
                 waste.CHANGES_BY_FIX[fix] if (fix := each.evidence.fix) else _CHANGES[each.kind],
-                Name(elided(each.pass_name, 30)),
-                Name(elided(each.draw or "", 40)),
+                Name(each.pass_name),
+                Name(each.draw or ""),
                 time(each.saving_ms),
                 time(each.saving.margin_ms),
                 _share(result, each),
@@ -206,7 +206,8 @@ def _table(result: WhyResult, findings: Sequence[Finding]) -> Table:
         )
         for each in findings[:_MOST_LISTED]
     ]
-    return Table(("with", "pass", "draw"), ("saves ms", "+/- 95%", "share"), rows, lead="saves ms")
+    figures = ("saves ms", "+/- 95%", "share")
+    return Table(("with", "pass", "draw"), figures, rows, lead="saves ms", shortest_name=24)
 
 
 def pictured(result: WhyResult) -> Iterator[Section]:

@@ -312,7 +312,8 @@ class FrameTab:
             else:
                 moves = revision != shown.raw.work_revision
             if moves:
-                state.shown.inspect(result["frame"])
+                # The user may have gone on to another tab meanwhile.
+                state.shown.go_to(Destination(state.shown.tab, frame=result["frame"]))
 
         state.shown.inspect(shown.raw.number)
         state.replay(DRAWS, DrawsOptions(pass_name), done)

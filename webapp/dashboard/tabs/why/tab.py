@@ -15,7 +15,7 @@ from webapp.dashboard.tabs.why.answer import answer_markup
 from webapp.dashboard.tabs.why.overdraw import OverdrawMap
 from webapp.dashboard.tabs.why.request import start
 
-_NOT_ASKED = "It freezes one frame, and times changed copies of its passes and calls."
+_NOT_ASKED = "It finds what the frames alone do not show: costly functions, objects and shaders."
 #: A list that changed with every redraw could be neither read nor clicked.
 _FOLLOW_S = 5.0
 
