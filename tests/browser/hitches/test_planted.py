@@ -3,6 +3,9 @@
 from pathlib import Path
 
 import gpulens
+from gpulens._tasks.captures import open_capture
+from pyengine.capture.loading import LoadLog
+from pyengine.capture.tracks import BrowserTrace, SparseSamples
 from tests.browser.vite import vite_build
 
 HERE = Path(__file__).parent
@@ -54,3 +57,11 @@ def test_early_pipeline_removes_the_hitch_that_a_click_causes(tmp_path):
     (hitches,) = [each for each in result.figures if each.name == "hitches"]
     assert (result.gate, hitches.a) == ("fail", 0)
     assert any("compiling dragon" in note for note in result.notes)
+
+
+def test_recording_with_no_sampler_has_the_hitch_and_no_tracks(tmp_path):
+    capture = gpulens.record(f"{PAGE}?plant=function", frames=30, sample=False, gpu="software")
+    assert "JavaScript that was not sampled" in {each.name for each in causes_near(capture, 20)}
+    capture.save(file := tmp_path / "bare.gpulens")
+    kinds = {track.kind for track in open_capture(file).lanes.tracks}
+    assert not kinds & {SparseSamples.KIND, BrowserTrace.KIND, LoadLog.KIND}
