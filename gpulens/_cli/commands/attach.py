@@ -37,8 +37,6 @@ def attach(
         raise InputError(
             f"{parsed.name} is a scene, and attach is for web pages. Run `gpulens serve` for it."
         )
-    if sample and not output:
-        raise InputError("--sample is for the saved file. Give -o FILE too.")
     setup = setup_for([parsed], {**browser, **page})
     inputs = input_files([parsed], setup.page.steps)
     destination = parse_output(output, RECORDING_FORMATS, force, inputs)
