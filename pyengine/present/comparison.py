@@ -68,16 +68,16 @@ def sections(outcome: Outcome, *, gating: bool) -> list[Section]:
 
 def pictured(comparison: Comparison) -> Section:
     """Returns the comparison for a renderer that draws the table's marks."""
-    scale = f"The bars span {_scale_pct(comparison):.0f}% either way. The shaded band is 'same'."
+    folded = replace(comparison, passes=_folded(comparison))
+    scale = f"The bars span {_scale_pct(folded):.0f}% either way. The shaded band is 'same'."
     changes = (*comparison.passes, *_totals(comparison))
     if any(change.verdict is Verdict.UNCLEAR for change in changes):
         scale += " Unclear means that chance could explain the change, wherever its dot lies."
-    passes = _folded(comparison)
-    if len(passes) < len(comparison.passes):
+    if len(folded.passes) < len(comparison.passes):
         scale += (
             " Steps of one thing share a row if they have one verdict. Their sum has no interval."
         )
-    first, others = table(replace(comparison, passes=passes)), more_tables(comparison)
+    first, others = table(folded), more_tables(folded)
     return Section("", [headline(comparison), first, scale, *others, *notes(comparison)])
 
 
