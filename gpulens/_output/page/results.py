@@ -180,8 +180,7 @@ def watched_page(
     """Returns the page of a measurement that replays nothing. `live` adds the frames' charts."""
     (headline, first), *rest, about = sections
     account = result.account if isinstance(result, CpuResult) else None
-    lanes = [Figure("", lane_bars(account))] if account else []
-    parts: list[Part] = [*lanes, Section("", first), *_flames(account), *rest]
+    parts: list[Part] = [Section("", first), *_flames(account), *rest]
     if live and (history := recorder.main) and history.frames:
         parts += _times(_subject(recorder, history))
     return Page(about, [Line(headline)], parts, when=conditions.when(recorder.conditions))
