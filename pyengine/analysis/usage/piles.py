@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pyengine.analysis.usage.leaks import growth_of
-from pyengine.analysis.usage.retention import ARRAY_BUFFERS, HEAP, Retention, Site
+from pyengine.analysis.usage.retention import ANY_ARRAY, ARRAY_BUFFERS, HEAP, Retention, Site
 from pyengine.capture.location import CodeLocation
 from pyengine.gpu.ledger import TYPES
 
@@ -48,7 +48,7 @@ def leaks_in(watch: Retention) -> list[Leak]:
         return []
     steady = [site for site in watch.sites if _rate(watch, site.kept)]
     objects = [_leak(watch, s) for s in steady if s.type != HEAP and _adds_to_total(watch, s)]
-    heap = _merged(_heap_leaks(watch, [site for site in steady if site.type == HEAP]))
+    heap = _merged(_heap_leaks(watch, [site for site in steady if site.type == HEAP], objects))
     heap = [leak for leak in heap if not _is_bookkeeping(leak, objects)]
     whole = sum(leak.bytes_per_frame or 0 for leak in heap)
     least = max(_least_heap_rate(watch, 0), _LEAST_SHARE * whole)
@@ -128,20 +128,30 @@ def _leak(watch: Retention, site: Site) -> Leak:
     )
 
 
-def _heap_leaks(watch: Retention, steady: list[Site]) -> Iterator[Leak]:
+def _heap_leaks(watch: Retention, steady: list[Site], objects: list[Leak]) -> Iterator[Leak]:
     """V8 says who made a typed array, and how large they all are, but not how large each is."""
     outside = _rate(watch, watch.totals.get(ARRAY_BUFFERS, []))
-    arrays = [
-        s for s in steady if s.shape.endswith(("Array", "ArrayBuffer")) and s.shape != "Array"
-    ]
-    holder = max(arrays or steady, key=lambda site: site.kept[-1], default=None)
-    for site in steady:
+
+    def likelihood(site: Site) -> tuple[bool, bool, bool, int]:
+        is_own = not _is_bookkeeping(_leak(watch, site), objects)
+        is_typed = site.shape.endswith(("Array", "ArrayBuffer")) and site.shape != "Array"
+        return is_own, is_typed, site.shape == ANY_ARRAY, site.kept[-1]
+
+    # Little of a typed array is on the heap, so its maker's samples are few, and rise unevenly.
+    uneven = [s for s in watch.sites if s.type == HEAP and s not in steady and _mostly_rises(s)]
+    makers = [*steady, *(site for site in uneven if any(likelihood(site)[1:3]))]
+    holder = max(makers, key=likelihood, default=None)
+    for site in makers:
         leak = _leak(watch, site)
         own = (leak.bytes_per_frame or 0) * _adds_to_total(watch, site)
         if rate := own + outside * (site is holder):
             yield replace(leak, bytes_per_frame=rate)
     if outside and not holder:
         yield Leak(type=HEAP, shape="ArrayBuffer", bytes_per_frame=outside)
+
+
+def _mostly_rises(site: Site) -> bool:
+    return bool((np.diff(site.kept[_FIRST:]) > 0).mean() > 0.5)
 
 
 def _is_bookkeeping(heap: Leak, objects: list[Leak]) -> bool:

@@ -7,6 +7,8 @@ from pyengine.capture.tracks import TrackData
 
 #: The types of a `Site` that are not WebGPU objects: V8's own heap, and the bytes outside it.
 HEAP, ARRAY_BUFFERS = "heap", "array buffers"
+#: The shape of what may be a plain array or a typed one.
+ANY_ARRAY = "array"
 
 
 @dataclass(frozen=True, slots=True)

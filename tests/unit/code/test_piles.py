@@ -1,13 +1,22 @@
 """What a watch with forced collections calls a leak."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from gpulens._sources.page.leaks.heap import Allocator
 from pyengine.analysis.usage.memory import Memory
 from pyengine.analysis.usage.piles import growing_types, leaks_in, quiet_frames
-from pyengine.analysis.usage.retention import ARRAY_BUFFERS, HEAP, ObjectSources, Retention, Site
+from pyengine.analysis.usage.retention import (
+    ANY_ARRAY,
+    ARRAY_BUFFERS,
+    HEAP,
+    ObjectSources,
+    Retention,
+    Site,
+)
 from pyengine.capture.location import CodeLocation
 from pyengine.capture.usage import Holding, Usage
 from pyengine.present.leaks import leak_text
@@ -75,6 +84,26 @@ def test_the_bytes_of_typed_arrays_go_to_the_function_that_makes_them():
     log = site(HEAP, FRAMES, 400, name="log", source=replace(LINE, line=3))
     (leak,) = leaks_in(watch(log, arrays, array_buffers=100_000 * FRAMES))
     assert (leak.name, leak.source, leak.bytes_per_frame) == ("remember", LINE, 100_200)
+
+
+def test_copies_of_typed_arrays_are_not_lost_among_an_engines_records_of_leaked_textures():
+    render = CodeLocation("src/main.ts", 54, "frame")
+    views, records = (
+        site("view", 8 * FRAMES, source=render),
+        site(HEAP, FRAMES, 5000, source=render),
+    )
+    uneven = np.array([0, 1, 20, 24, 28, 28, 32, 33, 33, 34, 35, 36])
+    copies = site(HEAP, uneven, 256, name="remember", shape=ANY_ARRAY, source=LINE)
+    _, leak = leaks_in(watch(views, records, copies, array_buffers=12_000 * FRAMES))
+    assert (leak.name, leak.source, leak.bytes_per_frame) == ("remember", LINE, 12_000)
+
+
+@pytest.mark.parametrize(
+    ("builtins", "shape"),
+    [({"Float32Array": 9}, "Float32Array"), ({"": 6, "slice": 4}, ANY_ARRAY), ({"Pi": 9}, "")],
+)
+def test_what_a_function_allocates_is_told_by_the_built_ins_that_it_calls(builtins, shape):
+    assert Allocator(by_builtin=Counter(builtins)).shape == shape
 
 
 def test_loading_and_one_odd_look_do_not_make_a_full_history_a_leak():

@@ -164,9 +164,7 @@ class Looks:
                 self._totals[HEAP][at] -= allocator.by_stack.total()
                 continue
             ((stack, _),) = allocator.by_stack.most_common(1)
-            ((builtin, _),) = allocator.by_builtin.most_common(1)
-            # Of a built-in's name, only that of a class says what is allocated.
-            site = Site(HEAP, [], shape=builtin if builtin[:1].isupper() else "")
+            site = Site(HEAP, [], shape=allocator.shape)
             self._enter((thread, frame), site, stack).kept[at] = allocator.by_stack.total()
 
     def _take_survivors(self, at: int, found: _Survivors) -> None:
