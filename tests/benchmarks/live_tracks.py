@@ -2,11 +2,12 @@
 
 python -m tests.benchmarks.live_tracks [PAGE] [--seconds 10]
 
-The page runs with the probe alone, and then with the tracks taken as `attach` takes them. By default
-it freezes once in each, at frame 20, which has its samples taken.
+The page runs with the probe alone, and then with the tracks taken as `attach` takes them. By
+default it freezes once in each, at frame 20, which has its samples taken.
 """
 
 import argparse
+import itertools
 import time
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def show(title, recorder):
         f"the longest gaps {np.sort(gaps_ms)[-3:].round().tolist()} ms"
     )
     print("  Hitches:", [(each.frame, each.cause) for each in recorder.main.hitches])
-    between = [round(b.start_ms - a.end_ms) for a, b in zip(traces, traces[1:], strict=False)]
+    between = [round(b.start_ms - a.end_ms) for a, b in itertools.pairwise(traces)]
     print(f"  Between traces: {between} ms", flush=True)
 
 

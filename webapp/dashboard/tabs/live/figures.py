@@ -111,8 +111,8 @@ def _frame_cards(state: DashboardState, current: bool, browser_ms: float | None)
         ("CPU encode", duration(encode_ms), encode_note),
     ]
     if wait:
-        cards.append(("Waiting", mean(wait), "for what the page awaits in a frame"))
-    if state.source.can(Capability.FRAME_MARKERS):
+        cards.append(("Awaited", mean(wait), "in a frame, while other lanes may work"))
+    if marked if state.shown.opened else state.source.can(Capability.FRAME_MARKERS):
         cards.append(("GPU frame interval", mean(marked), "includes markers; is not CPU time"))
     if current and (sizes := target_sizes(level)):
         first, largest = sizes[0], max(sizes, key=lambda size: size.width * size.height)
