@@ -34,6 +34,10 @@ def test_figures_of_the_live_table_keep_their_units_and_their_names(phone):
     expect(name).to_be_in_viewport(ratio=0.9)
 
 
+def test_the_live_chart_is_tall_enough_to_read(phone):
+    assert phone.page.locator(".bk-Figure:visible").first.bounding_box()["height"] >= 300
+
+
 def test_figures_of_the_events_table_keep_their_units_and_their_names(phone):
     page = phone.page
     phone.tab("Frame")

@@ -50,7 +50,9 @@ def split(*parts: Any) -> pn.Row:
 
 def chart_pane(plot: Any) -> pn.pane.Bokeh:
     """Returns a pane in which the plot takes a share of the tab's height."""
-    return pn.pane.Bokeh(plot, sizing_mode="stretch_both", css_classes=["chart", "plot"])
+    # A pane's own classes never reach the plot's element.
+    plot.css_classes = ["plot"]
+    return pn.pane.Bokeh(plot, sizing_mode="stretch_both")
 
 
 def chart(name: str, **options: Any) -> Any:
