@@ -39,6 +39,8 @@ _READ = re.compile(r"\.([a-z][a-zA-Z]+)\b(?!=[^=])")
 _TAKEN_APART = re.compile(r"\{([\w$:,]+)\}(?:=|\)=>|\)\{|\]?of )")
 #: A key, a class's field or method.
 _SET = re.compile(r"(?:[{},;]|\bget |\basync )([a-z][a-zA-Z]+)(?=[:(;]|=[^=])")
+_STYLESHEET = re.compile(r"`button \{[^`]*`")
+_CSS_SPACING = re.compile(r";?\n *(?=\})|\n *|(?<=:) | (?=\{)")
 _ASSIGNED = re.compile(r"\.([a-z][a-zA-Z]+)=[^=]")
 
 
@@ -62,9 +64,10 @@ def build(folder: Path) -> bool:
 
 def shrink(script: Path) -> bool:
     """Minifies the script further with terser, since users' pages download it."""
-    names = private_names(
-        *(path.read_text(encoding="utf-8") for path in (script, script.with_name("injected.js")))
-    )
+    # esbuild takes the button's stylesheet as text, so it keeps the line breaks and indents.
+    code = _STYLESHEET.sub(lambda css: _CSS_SPACING.sub("", css[0]), script.read_text("utf-8"))
+    script.write_text(code, "utf-8", newline="\n")
+    names = private_names(code, script.with_name("injected.js").read_text("utf-8"))
     names -= set(_STRING.findall(_BUILT_IN.read_text(encoding="utf-8"))) - _OWN
     with tempfile.TemporaryDirectory() as scratch:
         options = Path(scratch) / "terser.json"
