@@ -125,7 +125,8 @@ def relayed():
 def test_attach_keeps_a_result_for_its_own_capture_unless_cancelled(relayed, result):
     relayed.polls.append([JobDone(1, result)])
     relayed.relay.step()
-    kept = {"frame": 7, "origin": {"target": "", "limit": None, "times": None}}
+    origin = {"target": "", "limit": None, "times": None, "problems": None, "watched": ""}
+    kept = {"frame": 7, "origin": origin}
     assert relayed.relay.recorder.measurements == [Measurement("draws", 7, kept)] * bool(result)
 
 
