@@ -21,7 +21,7 @@ from pyengine.measurements.edit.saved import TRY, TryResult
 from pyengine.measurements.lines.options import LinesOptions
 from pyengine.measurements.lines.saved import LINES, LinesResult
 from pyengine.measurements.lines.wording import headline, share_text
-from tests.benchmarks.replay_accuracy import run_live
+from tests.benchmarks.accuracy.replay import run_live
 from tests.browser.probe.installed_apps import install_apps
 
 SCENES = ("calibration", "deferred", "particles", "raymarch", "shadows")

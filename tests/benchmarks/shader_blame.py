@@ -9,7 +9,7 @@ import json
 import subprocess
 import sys
 
-from tests.benchmarks.replay_accuracy import PAGE, check
+from tests.benchmarks.accuracy.replay import PAGE, check
 from tests.browser.probe.installed_apps import install_apps
 
 

@@ -14,7 +14,7 @@ from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.target import PageTarget
 from pyengine.measurements.draws.options import DrawsOptions
 from pyengine.measurements.draws.saved import DRAWS, DrawsResult
-from tests.benchmarks.replay_accuracy import PAGE, check, timed_job
+from tests.benchmarks.accuracy.replay import PAGE, check, timed_job
 
 
 def times_us(size, runs, *, stock_clock):

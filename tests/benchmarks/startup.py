@@ -1,26 +1,18 @@
-"""Whether a start and its hitches come out as planted, and how much of MiniLM's is explained.
+"""Whether a start comes out as planted, and how much of MiniLM's is explained.
 
-python -m tests.benchmarks.startup [planted] [hitches] [smooth] [minilm] [--lines N] [--frames N]
+python -m tests.benchmarks.startup [planted] [minilm] [--lines N]
 """
 
 import argparse
 import time
-from pathlib import Path
 
-from gpulens._tasks.record import record_target
-from gpulens._tasks.recording import Length
 from gpulens._tasks.setup import prepare
 from gpulens._tasks.watching.visits import EXPLAINING, visit
-from pyengine.analysis.hitches.smoothness import smoothness_of
 from pyengine.analysis.startup.load import by_cause, load_of, waits_of
 from pyengine.analysis.startup.phases import Phase
-from pyengine.analysis.summary import summarize
 from pyengine.capture.loading import WaitKind
-from pyengine.present import hitches
 from tests.browser.startup.planted import planted_page
 
-STUTTERING = Path(__file__).parents[1] / "browser" / "hitches" / "planted"
-PLANTS = ("compile", "function", "timer", "garbage", "uploads", "readback", "pass")
 #: The page's measure around each planted delay, and the cause that should have its time.
 CAUSES = {"download": "level.bin", "function": "buildTerrain", "compile": "Dragon"}
 
@@ -60,30 +52,11 @@ def minilm(_):
     print("  Goal: under 10%")
 
 
-def show_hitches(page, frames):
-    target, setup = prepare(page, {"browser_flag": ["--js-flags=--expose-gc"]})
-    main = record_target(target, setup, Length(frames), leaks=False).checked().main
-    smoothness = smoothness_of(summarize(main.frames, main.clock_step_ns))
-    print(f"{len(main.hitches)} hitches in {len(main.frames)} frames")
-    print(*hitches.section(main.hitches, "frame", smoothness).blocks, sep="\n")
-
-
-def stuttering(_):
-    show_hitches(f"{STUTTERING}?plant={','.join(PLANTS)}", 150)
-    print(f"  Goal: from frame 20 on, every 20 frames: {', '.join(PLANTS)}")
-
-
-def smooth(asked):
-    show_hitches(STUTTERING, asked.frames)
-    print("  Goal: none")
-
-
 def main():
-    parts = {"planted": planted, "smooth": smooth, "minilm": minilm, "hitches": stuttering}
+    parts = {"planted": planted, "minilm": minilm}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--lines", type=int, default=400, help="of the planted shader")
-    parser.add_argument("--frames", type=int, default=180, help="of the smooth page")
     asked = parser.parse_args()
     for part in asked.parts:
         began = time.monotonic()

@@ -1,6 +1,6 @@
 """Compares the saving that `why` promises for each fix to the calls with that of the real fix.
 
-    python -m tests.benchmarks.call_prices [--objects N] [--seconds S] [FAULT...]
+    python -m tests.benchmarks.accuracy.call_prices [--objects N] [--seconds S] [FAULT...]
 
 The real fix is timed in tabs with no probe and no display to hold frames back, in turns.
 The exit status is 1 if a figure misses its goal.
@@ -13,7 +13,7 @@ import sys
 from gpulens._browser.launch import open_browser
 from gpulens._site.server import serve_folder
 from pyengine.measurements.why.calls.saved import Fix
-from tests.benchmarks.replay_accuracy import check
+from tests.benchmarks.accuracy.replay import check
 from tests.browser.calls.priced import PAGE, opened, price
 
 FIXES = {

@@ -1,6 +1,6 @@
 """Checks `why` on a three.js game with two planted faults, and its promise against the real fix.
 
-    python -m tests.benchmarks.why_accuracy [--stock-clock]
+    python -m tests.benchmarks.accuracy.why [--stock-clock]
 
 The fix is measured twice: as a share of live frames, with `compare`, and as a time, by replaying
 the fixed page, which keeps the GPU at the speed that the promise was made for.
@@ -24,7 +24,7 @@ from gpulens._tasks.replay import replay
 from pyengine.measurements.why.options import WhyOptions
 from pyengine.measurements.why.saved import Kind
 from pyengine.measurements.why.wording import sections
-from tests.benchmarks.replay_accuracy import check
+from tests.benchmarks.accuracy.replay import check
 from tests.browser.probe.installed_apps import install_apps
 
 ON_A_GPU = {"size": "1920x1080", "segments": 700, "rounds": 100}

@@ -1,6 +1,6 @@
 """Checks `lines` and `try` against shaders of known cost.
 
-    python -m tests.benchmarks.lines_accuracy [--stock-clock]
+    python -m tests.benchmarks.accuracy.lines [--stock-clock]
 
 On a GPU, run it with and without `--stock-clock`. The exit status is 1 if a figure misses its goal.
 """
@@ -19,7 +19,7 @@ from pyengine.measurements.edit.saved import TRY, TryResult
 from pyengine.measurements.lines.options import LinesOptions
 from pyengine.measurements.lines.saved import LINES, LinesResult
 from pyengine.protocol import StreamOpened
-from tests.benchmarks.replay_accuracy import PAGE, check, check_figures, timed_job
+from tests.benchmarks.accuracy.replay import PAGE, check, check_figures, timed_job
 
 CODE = PAGE.with_name("shaders.wgsl").read_text(encoding="utf-8")
 SECONDS = 4

@@ -1,6 +1,6 @@
 """Checks replay against known answers, in a scene and in a page, and times the hard cases.
 
-    python -m tests.benchmarks.replay_accuracy [--stock-clock] [--maps FOLDER]
+    python -m tests.benchmarks.accuracy.replay [--stock-clock] [--maps FOLDER]
 
 On a GPU, run it with and without `--stock-clock`. The exit status is 1 if a figure misses its goal.
 """
@@ -28,7 +28,7 @@ from pyengine.measurements.tiles.options import TilesOptions
 from pyengine.measurements.tiles.saved import TILES, TilesResult
 from pyengine.protocol import CpuFrames, Frames
 
-PAGE = Path(__file__).parents[1] / "browser/replay/pages/index.html"
+PAGE = Path(__file__).parents[2] / "browser/replay/pages/index.html"
 # Long enough at the display's rate for a GPU to lower its speed, as it has when a user clicks.
 LIVE_S = 4
 

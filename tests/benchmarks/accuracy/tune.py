@@ -1,6 +1,6 @@
 """Sets `tune`'s choice against a full search, and checks the limits that it names.
 
-    python -m tests.benchmarks.tune_accuracy [KERNEL ...] [--seconds 3] [--gpu] [--stock-clock]
+    python -m tests.benchmarks.accuracy.tune [KERNEL ...] [--seconds 3] [--gpu] [--stock-clock]
 
 The full search times, in fresh rounds, every size of up to 256 threads whose sides are powers of
 two, and multiples of 32 along one side. `--gpu` scales the kernels for a fast GPU.
@@ -26,10 +26,10 @@ from pyengine.measurements.tune.options import TuneOptions
 from pyengine.measurements.tune.saved import TUNE, TuneResult
 from pyengine.replay.rewrites.workgroups import Kernel
 from pyengine.replay.session import is_narrow, open_session
-from tests.benchmarks.replay_accuracy import check, run_live
+from tests.benchmarks.accuracy.replay import check, run_live
 from tests.browser.replay.conftest import Armed
 
-PAGE = Path(__file__).parents[1] / "browser/tune/page/index.html"
+PAGE = Path(__file__).parents[2] / "browser/tune/page/index.html"
 #: By kernel, the page's query on a software adapter and on a fast GPU.
 QUERIES = {
     "copy": ("side=1024&group=256", "side=4096&group=256"),

@@ -1,7 +1,7 @@
 """How well runs are measured, on real runtimes. Sized for a GPU.
 
-python -m tests.benchmarks.runs_accuracy [--stock-clock]
-python -m tests.benchmarks.runs_accuracy --tokens 4 8 --runs 4    # on SwiftShader
+python -m tests.benchmarks.accuracy.runs [--stock-clock]
+python -m tests.benchmarks.accuracy.runs --tokens 4 8 --runs 4    # on SwiftShader
 """
 
 import argparse

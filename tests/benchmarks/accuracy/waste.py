@@ -1,6 +1,6 @@
 """Checks that `why` names planted waste, and sets each promised saving against the real fix.
 
-    python -m tests.benchmarks.waste_accuracy [FAULT ...] [--seconds 1] [--gpu] [--stock-clock]
+    python -m tests.benchmarks.accuracy.waste [FAULT ...] [--seconds 1] [--gpu] [--stock-clock]
 
 The real saving is the difference between the replayed frames of the page and of its `&fix`, so the
 GPU has the speed that the promise was made for. `--gpu` scales the pages for a fast GPU.
@@ -22,9 +22,9 @@ from gpulens._tasks.recording import Length
 from pyengine.capture import codec
 from pyengine.measurements.why.options import WhyOptions
 from pyengine.measurements.why.saved import WHY, WhyResult
-from tests.benchmarks.replay_accuracy import check
+from tests.benchmarks.accuracy.replay import check
 
-PAGE = Path(__file__).parents[1] / "browser/replay/pages/waste/index.html"
+PAGE = Path(__file__).parents[2] / "browser/replay/pages/waste/index.html"
 #: By fault, the finding's kind, and the page's query on a software adapter and on a fast GPU.
 FAULTS = {
     "shadow": ("unchanged", "size=256x192&load=10", "size=1024x576&load=400"),

@@ -1,6 +1,6 @@
 """Times each step of `why`, on a healthy page and on one with faults, and prints both answers.
 
-python -m tests.benchmarks.checkup_time [TARGET ...]
+python -m tests.benchmarks.checkup.steps [TARGET ...]
 """
 
 import contextlib
@@ -11,7 +11,7 @@ from pathlib import Path
 import gpulens
 from gpulens._listener import Listener, listening
 
-PAGE = Path(__file__).parents[1] / "browser" / "checkup" / "index.html"
+PAGE = Path(__file__).parents[2] / "browser" / "checkup" / "index.html"
 
 
 @contextlib.contextmanager

@@ -1,6 +1,6 @@
 """Checks `kernels` against known shares, a real model's own profiler, and a decode loop.
 
-    python -m tests.benchmarks.kernels_accuracy [--stock-clock] [--only known minilm decode]
+    python -m tests.benchmarks.accuracy.kernels [--stock-clock] [--only known minilm decode]
 
 On a GPU, run it with and without `--stock-clock`. The exit status is 1 if a figure misses its goal.
 """
@@ -24,7 +24,7 @@ from pyengine.measurements.kernels.options import KernelsOptions
 from pyengine.measurements.kernels.saved import KERNELS, KernelsResult
 from pyengine.measurements.kernels.usual_run import find_usual, live_times
 from pyengine.present.model import Section
-from tests.benchmarks.replay_accuracy import check
+from tests.benchmarks.accuracy.replay import check
 from tests.browser.probe.installed_apps import install_apps, install_minilm
 from tests.browser.replay.conftest import INDEX, Armed
 
