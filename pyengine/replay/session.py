@@ -11,10 +11,10 @@ from pyengine.frames.clock import STOCK_CHROME_STEP_NS
 from pyengine.frames.durations import distinct_names, names_by_label
 from pyengine.replay.executor import Executor, OptionError, ReplayError
 from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.proof.verify import verify
 from pyengine.replay.sampler import MIN_ROUNDS, Means, Sampler
 from pyengine.replay.timer import BatchTimer, BatchTimes, now_ms
 from pyengine.replay.trial import Trial
-from pyengine.replay.verify import verify
 
 #: Takes the fraction done, what is being done, and a result so far or None.
 Progress = Callable[[float, str, Any], None]

@@ -8,9 +8,9 @@ from pyengine.measurements.edit.saved import Output
 from pyengine.replay.frame import Resource
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.picture import shrunk, take_picture
+from pyengine.replay.proof.verify import DifferenceCount, count_differences, extent, resource_name
 from pyengine.replay.rewrites.outputs import compared, targets_drawn
 from pyengine.replay.trial import Trial
-from pyengine.replay.verify import DifferenceCount, count_differences, extent, resource_name
 
 _DIMMED = bytes(value // 3 for value in range(256))
 

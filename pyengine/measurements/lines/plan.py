@@ -23,7 +23,7 @@ from pyengine.replay.session import Progress, ReplaySession, is_narrow, open_ses
 from pyengine.replay.snapshot import Snapshot
 from pyengine.replay.trial import NO_PIXELS, Trial
 from pyengine.replay.variant import Original
-from pyengine.shader.edits import Editor
+from pyengine.shader.editing.edits import Editor
 from pyengine.shader.listing import places
 from pyengine.shader.syntax import parse
 from pyengine.shader.tokens import WgslError

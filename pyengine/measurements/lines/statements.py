@@ -22,7 +22,7 @@ from pyengine.replay.session import ReplaySession, is_narrow
 from pyengine.replay.timer import now_ms
 from pyengine.replay.trial import NO_PIXELS, Trial
 from pyengine.replay.variant import Bindings, Original, VariantError
-from pyengine.shader.edits import Edit, Editor
+from pyengine.shader.editing.edits import Edit, Editor
 from pyengine.shader.tree import Statement, Symbol
 
 #: Statements that are edited in one variant, all by one method.

@@ -16,6 +16,7 @@ from pyengine.measurements.tune.dispatch import Dispatch, Times
 from pyengine.measurements.tune.saved import Candidate, described
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.means import Mean, combine
+from pyengine.replay.proof.verify import extent, resource_name
 from pyengine.replay.rewrites.outputs import Comparison
 from pyengine.replay.rewrites.workgroups import Kernel
 from pyengine.replay.sampler import MIN_ROUNDS
@@ -23,7 +24,6 @@ from pyengine.replay.session import is_narrow
 from pyengine.replay.timer import now_ms
 from pyengine.replay.trial import Trial
 from pyengine.replay.variant import Variant, VariantError
-from pyengine.replay.verify import extent, resource_name
 
 # They compile side by side. So many are tried even when time is up.
 _AT_ONCE = 6

@@ -21,7 +21,7 @@ from pyengine.replay.snapshot import create_like
 from pyengine.replay.targets import DEPTH
 from pyengine.replay.trial import Rectangle
 from pyengine.replay.variant import Original, Variant, entry_of
-from pyengine.shader.flat import counting_fragment
+from pyengine.shader.editing.flat import counting_fragment
 
 # The widest format that every adapter can blend and multisample. It counts up to 2,048.
 _FORMAT = "r16float"

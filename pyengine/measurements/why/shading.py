@@ -13,7 +13,7 @@ from pyengine.replay.rewrites.limits import stripped
 from pyengine.replay.rewrites.trivial import emptied, flattened
 from pyengine.replay.trial import NO_PIXELS, Trial
 from pyengine.replay.variant import Original, Variant, entry_of
-from pyengine.shader.flat import coarse_vertex
+from pyengine.shader.editing.flat import coarse_vertex
 
 #: A sky, a surface and something transparent before it make three.
 FEWEST_LAYERS = 3.9

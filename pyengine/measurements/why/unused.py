@@ -10,9 +10,9 @@ from pyengine.protocol import Uses
 from pyengine.replay.executor import Executor
 from pyengine.replay.frame import RENDER
 from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.proof.verify import resource_name
 from pyengine.replay.targets import STORES, Members, Targets
 from pyengine.replay.timer import now_ms
-from pyengine.replay.verify import resource_name
 
 #: Two seconds at 60 Hz, and a little more, so that a read on every 120th or 128th is seen.
 FEWEST_FRAMES = 130

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from pyengine.replay.frame import Ref
 from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.proof.verify import DifferenceCount, count_differences
 from pyengine.replay.snapshot import Snapshot
 from pyengine.replay.trial import Trial
 from pyengine.replay.variant import parsed
-from pyengine.replay.verify import DifferenceCount, count_differences
 from pyengine.shader.bindings import storage_buffers
 from pyengine.shader.memory_layout import RAW_WORDS, Layout, layout_of
 from pyengine.shader.tokens import WgslError

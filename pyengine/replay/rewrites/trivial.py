@@ -1,7 +1,7 @@
 """Variants of a pipeline in which one stage does next to nothing."""
 
 from pyengine.replay.variant import Original, Pipelines, Variant, entry_of
-from pyengine.shader.flat import empty_kernel, flat_fragment
+from pyengine.shader.editing.flat import empty_kernel, flat_fragment
 
 
 async def flattened(pipelines: Pipelines, original: Original) -> Variant:

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pyengine.capture.estimate import Method
-from pyengine.shader import mixing
 from pyengine.shader.access import NIL
 from pyengine.shader.constants import is_constant
-from pyengine.shader.edits import Edit, Editor
-from pyengine.shader.mixing import Term
+from pyengine.shader.editing import mixing
+from pyengine.shader.editing.edits import Edit, Editor
+from pyengine.shader.editing.mixing import Term
 from pyengine.shader.source import Change
 from pyengine.shader.tree import LOOPS, Module, Node, Statement, Symbol
 from pyengine.shader.types import Type

@@ -19,7 +19,7 @@ from pyengine.protocol import (
     TimingState,
 )
 from pyengine.replay.frozen import FrozenFrame
-from pyengine.replay.verify import verify
+from pyengine.replay.proof.verify import verify
 from tests.browser.replay.conformance import CHECKS, labelled, read, run_check
 
 

@@ -14,7 +14,7 @@ from pyengine.measurements.lines.options import LinesOptions
 from pyengine.measurements.lines.saved import LINES, LinesResult, Stage
 from pyengine.protocol import CompileShader, ProblemCause
 from pyengine.replay.variant import STAGES
-from pyengine.shader.edits import Edit, Editor
+from pyengine.shader.editing.edits import Edit, Editor
 from pyengine.shader.syntax import parse
 from tests.browser.replay.conftest import INDEX, QUICK
 

@@ -7,8 +7,8 @@ import pytest
 from gpulens._site.server import serve_folder
 from pyengine.replay.variant import STAGES
 from pyengine.shader.bindings import used_bindings
-from pyengine.shader.edits import Edit, Editor
-from pyengine.shader.flat import counting_fragment, empty_kernel, flat_fragment
+from pyengine.shader.editing.edits import Edit, Editor
+from pyengine.shader.editing.flat import counting_fragment, empty_kernel, flat_fragment
 from pyengine.shader.listing import places
 from pyengine.shader.syntax import parse
 from tests.browser.replay.conftest import INDEX

@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 
 from pyengine.capture.estimate import Method
-from pyengine.shader.edits import Edit
+from pyengine.shader.editing.edits import Edit
 from pyengine.shader.syntax import parse
 from tests.unit.shader.machine import Machine
 from tests.unit.shader.programs import DECLARATIONS, Chain, Writer

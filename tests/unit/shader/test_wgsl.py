@@ -9,7 +9,7 @@ import pytest
 
 from pyengine.capture.estimate import Method
 from pyengine.shader.bindings import used_bindings, written_bindings
-from pyengine.shader.edits import Edit, Editor
+from pyengine.shader.editing.edits import Edit, Editor
 from pyengine.shader.listing import places
 from pyengine.shader.syntax import parse
 from pyengine.shader.tokens import WgslError, tokens

@@ -11,9 +11,9 @@ from pyengine.measurements.why.saved import Kind
 from pyengine.measurements.why.waste.bound import ViewOf, bindings
 from pyengine.replay.executor import CommandList
 from pyengine.replay.frame import ENCODER, Call, Ref
+from pyengine.replay.proof.verify import resource_name
 from pyengine.replay.snapshot import LIMIT_BYTES, create_like
 from pyengine.replay.variant import VariantError
-from pyengine.replay.verify import resource_name
 
 # A smaller texture stays in the caches.
 _FEWEST_TEXELS = 1024 * 1024

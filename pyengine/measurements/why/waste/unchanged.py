@@ -14,14 +14,14 @@ from pyengine.measurements.why.saved import Evidence, Kind
 from pyengine.measurements.why.unused import Outputs, outputs_of
 from pyengine.measurements.why.waste.bound import Binding, bindings
 from pyengine.measurements.why.waste.spread import Change
-from pyengine.replay.checksum import output_checksums
 from pyengine.replay.executor import ReplayError
 from pyengine.replay.frame import Call, RecordedFrame, Ref, Resource, View
 from pyengine.replay.frozen import FrozenFrame
+from pyengine.replay.proof.checksum import output_checksums
+from pyengine.replay.proof.verify import resource_name
 from pyengine.replay.rewrites.outputs import targets_drawn
 from pyengine.replay.session import hold_frame
 from pyengine.replay.variant import entry_of, readable
-from pyengine.replay.verify import resource_name
 from pyengine.shader.bindings import written_bindings
 
 # Before each further look. They are uneven, so that they do not keep step with a looping scene.

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from pyengine.shader import mixing
 from pyengine.shader.access import NIL
+from pyengine.shader.editing import mixing
+from pyengine.shader.editing.removal import MEMORY
 from pyengine.shader.effects import Effects
-from pyengine.shader.removal import MEMORY
 from pyengine.shader.source import Change, Source
 from pyengine.shader.tree import Node, Symbol, symbols_in
 from pyengine.shader.types import Type

@@ -10,10 +10,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from pyengine.shader.access import ANY_ELEMENT, Access, Scalar
+from pyengine.shader.editing.inputs import InputFinder, Inputs
+from pyengine.shader.editing.values import (
+    Join,
+    Location,
+    Role,
+    Value,
+    Variables,
+    computed_from,
+    first_use,
+)
 from pyengine.shader.effects import Effects
-from pyengine.shader.inputs import InputFinder, Inputs
 from pyengine.shader.tree import LOOPS, Node, Statement, Symbol, symbols_in
-from pyengine.shader.values import Join, Location, Role, Value, Variables, computed_from, first_use
 
 
 class Flow:

@@ -7,12 +7,12 @@ writes all that it wrote, so a compiler can drop neither the work before it nor 
 
 from collections.abc import Iterable, Iterator
 
-from pyengine.shader import mixing
 from pyengine.shader.access import NIL, Access, Scalar
 from pyengine.shader.constants import is_constant
+from pyengine.shader.editing import mixing
+from pyengine.shader.editing.inputs import InputFinder, Inputs, constructs, merged
+from pyengine.shader.editing.mixing import Mixer, Term
 from pyengine.shader.effects import Effects
-from pyengine.shader.inputs import InputFinder, Inputs, constructs, merged
-from pyengine.shader.mixing import Mixer, Term
 from pyengine.shader.source import Change, Source
 from pyengine.shader.tree import Node, Statement, Symbol
 from pyengine.shader.types import Type

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from pyengine.capture.estimate import Difference
 from pyengine.protocol import KeepResource
-from pyengine.replay.checksum import changed_by_replay, scan_buffer, scan_texture
 from pyengine.replay.executor import ReplayError
 from pyengine.replay.frame import Ref, Resource
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.program import aspects, source_of
+from pyengine.replay.proof.checksum import changed_by_replay, scan_buffer, scan_texture
 from pyengine.replay.snapshot import Snapshot
 from pyengine.shader.memory_layout import Layout, lookup_by_offset
 

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from pyengine.capture.estimate import Method
-from pyengine.shader import mixing
+from pyengine.shader.editing import mixing
+from pyengine.shader.editing.flat import naming_resources
+from pyengine.shader.editing.flow import Flow
+from pyengine.shader.editing.inputs import InputFinder, constructs
+from pyengine.shader.editing.removal import Remover
+from pyengine.shader.editing.repetition import UNIFORM_ZERO, Repeater
 from pyengine.shader.effects import Effects, leaves_early
-from pyengine.shader.flat import naming_resources
-from pyengine.shader.flow import Flow
-from pyengine.shader.inputs import InputFinder, constructs
-from pyengine.shader.removal import Remover
-from pyengine.shader.repetition import UNIFORM_ZERO, Repeater
 from pyengine.shader.source import Change, Source
 from pyengine.shader.tree import Module, Statement, Symbol, symbols_in
 

@@ -1,0 +1,1 @@
+"""Proves that a replayed frame writes the same bytes as the real one."""
