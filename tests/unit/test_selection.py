@@ -1,4 +1,4 @@
-"""Which tests `./run test` runs, and how the tests are laid out."""
+"""Which tests `./run test` runs, and how the folders are laid out."""
 
 import importlib
 import subprocess
@@ -53,8 +53,11 @@ def test_quick_set_runs_and_says_so_unless_more_is_named(tmp_path, monkeypatch, 
     assert ("This was the quick set" in printed) == (not arguments)
 
 
-def test_no_folder_of_tests_holds_more_than_20_files():
-    files = (path for path in (ROOT / "tests").rglob("*") if path.is_file())
+@pytest.mark.parametrize(
+    "top", ["docs", "examples", "gpulens", "pyengine", "static", "tests", "tools", "webapp"]
+)
+def test_no_folder_holds_more_than_20_files(top):
+    files = (path for path in (ROOT / top).rglob("*") if path.is_file())
     ours = (path for path in files if not {"__pycache__", "node_modules"} & set(path.parts))
     counts = Counter(path.parent for path in ours)
     assert {folder: count for folder, count in counts.items() if count > 20} == {}
