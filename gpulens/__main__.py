@@ -11,6 +11,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> None:
+    """Runs the `gpulens` command."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         # Imported here, so that an early Ctrl-C prints no traceback.

@@ -26,8 +26,13 @@ _LONGEST_REPR = 200
 
 
 class Result:
+    """The base of the API's results, which can be saved, shown in a notebook or made a table."""
+
     def to_dataframe(self) -> "pandas.DataFrame":
-        """An interval becomes two columns, as in `ci95_low_ms` and `ci95_high_ms`."""
+        """Returns the result's rows as a pandas `DataFrame`.
+
+        An interval becomes two columns, as in `ci95_low_ms` and `ci95_high_ms`.
+        """
         try:
             import pandas
         except ImportError as error:
@@ -41,7 +46,7 @@ class Result:
         return table.astype({name: float for name in times if table[name].isna().all()})
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
-        """As a report if the name ends in .html.
+        """Saves the result to a file, as a report if the name ends in .html.
 
         It takes the formats that its command's `-o` does. Only an earlier, unedited output of that
         format is replaced, unless `force` is true.
@@ -73,12 +78,12 @@ class Result:
         return [Format.REPORT]
 
     def _save_otherwise(self, destination: Destination) -> None:
-        """In any of `_formats` but a report."""
+        """Saves the result in any of `_formats` but a report."""
         raise NotImplementedError
 
 
 def columns(kind: Any, rows: Sequence[Any], without: Iterable[str] = ()) -> dict[str, list[Any]]:
-    """One for each field of the dataclass `kind`, even if there are no rows."""
+    """Returns a column for each field of the dataclass `kind`, even if there are no rows."""
     names = (field.name for field in dataclasses.fields(kind))
     return named_columns([name for name in names if name not in without], rows)
 

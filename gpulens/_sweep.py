@@ -149,7 +149,7 @@ def _value(name: str, given: object) -> Value:
 
 
 def _as_text(value: Value, for_scene: bool) -> str:
-    """As JavaScript writes it. A scene's controls are all numbers."""
+    """Returns a value as JavaScript writes it. A scene's controls are all numbers."""
     if isinstance(value, bool):
         return str(int(value)) if for_scene else str(value).lower()
     return value if isinstance(value, str) else repr(value).removesuffix(".0")

@@ -13,6 +13,8 @@ _VULKAN = ("--enable-gpu", "--ignore-gpu-blocklist", "--use-angle=vulkan")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class System:
+    """What differs between operating systems in finding and starting a browser, and in output."""
+
     path_type: type[PurePath] = PurePosixPath
     program_suffix: str = ""
     #: Where browsers are installed, if not on the PATH. Braces hold an environment variable.
@@ -35,6 +37,7 @@ class System:
     reuses_address_safely: bool = True
 
     def browser_places(self, environment: Mapping[str, str]) -> list[PurePath]:
+        """Returns the paths where a browser may be, skipping those whose variable is not set."""
         places = []
         for pattern in self.browsers:
             with contextlib.suppress(KeyError):
@@ -42,6 +45,7 @@ class System:
         return places
 
     def prepare_output(self, stream: object) -> None:
+        """Sets an output stream's encoding, and makes it escape the characters that this lacks."""
         if isinstance(stream, io.TextIOWrapper):
             chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
             # A pass name can hold characters that the terminal's encoding lacks.

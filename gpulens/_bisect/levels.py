@@ -24,7 +24,7 @@ class Level(NamedTuple):
 
     @property
     def change_pct(self) -> float | None:
-        """None if a side is unknown, or A's figure is 0."""
+        """The change from A to B. None if a side is unknown, or A's figure is 0."""
         return 100 * (self.b / self.a - 1) if self.a and self.b is not None else None
 
     @property

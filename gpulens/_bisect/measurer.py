@@ -30,6 +30,7 @@ class BuildMeasurer:
         self._doubted: set[Commit] = set()
 
     def compare(self, a: Commit, b: Commit, *, longer: bool) -> Gate:
+        """Says whether B is slower than A. With `longer`, it measures for longer."""
         if longer:
             note(f"{b.short} is in doubt, so it is measured for longer.")
             self._doubted.add(b)
@@ -52,15 +53,19 @@ class BuildMeasurer:
         return self.comparisons[a, b]
 
     def may_have_grown(self, base: Commit, a: Commit, b: Commit) -> bool:
+        """Says whether B may be slower than A, from how each has compared with `base`."""
         return may_have_grown(*(self.comparisons[base, c]._outcome.comparison for c in (a, b)))
 
     def keep_only(self, commits: Collection[Commit]) -> None:
+        """Frees the builds of all other commits."""
         self._builds.keep_only(commits)
 
     def merged_branch(self, before: Commit, merge: Commit) -> Sequence[Commit]:
+        """Returns the branch that a merge brought in, or nothing for another commit."""
         return self._repository.merged_branch(before, merge)
 
     def tell(self, commit: Commit, verdict: Verdict) -> None:
+        """Notes a commit's verdict for the user."""
         note(f"{commit.short} is {verdict}: {commit.subject[:70]}")
 
     def _page_of(self, commit: Commit) -> str:

@@ -32,6 +32,7 @@ _OWN_OPTIONS = {"--help", "-h", "--version"}
 
 
 def main() -> None:
+    """Runs the process's command line, and exits with its status."""
     end_as_on_ctrl_c()
     for stream in (sys.stdout, sys.stderr):
         systems.THIS.prepare_output(stream)
@@ -78,7 +79,10 @@ def _command_line(first_argument: str) -> Callable[..., object]:
 
 
 def _make_app(wanted: str | None = None) -> typer.Typer:
-    """With `wanted`, any other measurement is only listed, so that its folder is not imported."""
+    """Returns the Typer application with its commands.
+
+    With `wanted`, any other measurement is only listed, so that its folder is not imported.
+    """
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,

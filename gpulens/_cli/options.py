@@ -41,6 +41,7 @@ ForceOption = Annotated[
 
 
 def output_file(help: str) -> Any:
+    """Returns the `-o FILE` option, with this help."""
     return typer.Option("--output", "-o", metavar="FILE", help=help, show_default=False)
 
 
@@ -51,5 +52,6 @@ def refuse_two_formats(as_json: bool, markdown: bool) -> None:
 
 
 def exit_unless_passed(gate: Gate) -> None:
+    """Ends the command with the exit status of a gate that failed or is undecided."""
     if gate is not Gate.PASS:
         raise typer.Exit(ExitStatus.REGRESSION if gate is Gate.FAIL else ExitStatus.UNDECIDED)

@@ -1,4 +1,4 @@
-"""From `-o` and `--force` to a destination, before a browser starts."""
+"""Turns `-o` and `--force` into a destination, before a browser starts."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -21,6 +21,7 @@ def parse_output(
 def parse_output(
     output: Path | None, offered: Sequence[Format], force: bool, inputs: Mapping[Path, str]
 ) -> Destination | None:
+    """Returns the destination that `-o` names, if any. Raises `InputError` if it is unusable."""
     if output is None:
         return None
     with failing_as(InputError):

@@ -12,6 +12,7 @@ _ECHO_S = 3
 
 
 def end_as_on_ctrl_c() -> None:
+    """Makes the signals that ask a process to end act as Ctrl-C, so that results are saved."""
     terminals = [descriptor for descriptor in (1, 2) if os.isatty(descriptor)]
     heard_at = -math.inf
 

@@ -36,7 +36,10 @@ class _Call:
 
 
 def _own_words(activity: str) -> str:
-    """A page's names follow a colon, and a progress message cannot mark them as data."""
+    """Returns the part of an activity before its colon.
+
+    A page's names follow a colon, and a progress message cannot mark them as data.
+    """
     return plain(activity.partition(":")[0], 70)
 
 

@@ -52,7 +52,7 @@ def _lines(block: Block) -> Iterator[str]:
 
 
 def _table(table: Table) -> Iterator[str]:
-    """Of too many rows, it keeps those that stand out, and then the first."""
+    """Yields a table's lines. Of too many rows, it keeps those that stand out, then the first."""
     urgent = sorted(range(len(table.rows)), key=lambda at: table.rows[at].tone is Tone.PLAIN)
     rows = [table.rows[at] for at in sorted(urgent[:_MOST_ROWS])]
     yield " | ".join((*table.words, *table.figures))

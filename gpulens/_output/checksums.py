@@ -37,7 +37,10 @@ def with_checksum(chunks: Iterable[bytes], format: Format) -> Iterator[bytes]:
 
 
 def is_unedited_output(path: Path, format: Format) -> bool:
-    """Other line ends, as Git may leave, are no edit. A file that cannot be read is not ours."""
+    """Returns whether a file is as GPU Lens wrote it.
+
+    Other line ends, as Git may leave, are no edit. A file that cannot be read is not ours.
+    """
     content = _Content(format, len(_trailer(format, "0" * _DIGITS)))
     try:
         with path.open("rb") as file:

@@ -23,7 +23,10 @@ Save = Callable[[Destination], None]
 
 
 def save_recording(recorder: Recorder, output: Destination) -> None:
-    """If the saving fails, the report is printed, since nothing else is left of the frames."""
+    """Saves a recording, if it has any frame.
+
+    If the saving fails, the report is printed, since nothing else is left of the frames.
+    """
 
     def save(destination: Destination) -> None:
         write_recording(recorder, destination)
@@ -40,7 +43,7 @@ def save_recording(recorder: Recorder, output: Destination) -> None:
 
 
 def rescue_recording(recorder: Recorder) -> None:
-    """For `attach` with no `-o`, whose page has failed."""
+    """Saves the frames under an unused name, for an `attach` with no `-o` whose page has failed."""
     save_recording(recorder, Destination(unused_path(Path(f"attach{SUFFIX}")), Format.CAPTURE))
 
 
@@ -78,7 +81,7 @@ def save_then_print(
 
 
 def _save_measurement(save: Save, output: Destination) -> None:
-    """If the user has changed the file since it was checked, the result goes beside it."""
+    """Saves a result, beside its file if the user has changed that since it was checked."""
     with failing_as(Error):
         try:
             save(output)

@@ -20,6 +20,8 @@ from pyengine.capture import file
 
 @dataclass(frozen=True)
 class Destination:
+    """A file to write, with its format and what it may replace."""
+
     path: Path
     format: Format
     force: bool = False
@@ -41,6 +43,7 @@ class Destination:
         file.write_atomically(self.path, chunks())
 
     def check_replaceable(self) -> None:
+        """Raises `WouldReplaceError` if the path holds a user's work, unless `force` is set."""
         if not self.force and self._holds_other_work():
             raise WouldReplaceError(self.path, self.format.noun)
 

@@ -13,6 +13,7 @@ _LINE = 24
 
 
 def save_difference_map(result: TryResult, destination: Destination) -> None:
+    """Saves a PNG of where an edit changed the output."""
     picture = result.picture
     if picture is None:
         raise Error(f"The shader's passes keep no output, so {destination.path} was not written.")

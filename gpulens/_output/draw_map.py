@@ -33,7 +33,7 @@ _NAME_WIDTH, _PIPELINE_WIDTH = 466, 310
 
 
 def save_draw_map(result: DrawsResult, destination: Destination) -> None:
-    """Of the costliest render pass."""
+    """Saves a PNG of the costliest draws of the costliest render pass."""
     item = next((item for item in costliest_first(result.passes) if item.owners), None)
     if item is None:
         raise Error(
@@ -45,6 +45,7 @@ def save_draw_map(result: DrawsResult, destination: Destination) -> None:
 
 
 def draw_map(item: PassDraws, quality: ReplayQuality) -> Image.Image:
+    """Returns a pass's picture with its costliest draws marked, above a legend."""
     picture, rows, patches = marked(item)
     image = sheet.with_room_below(picture, 2 * MARGIN + _LINE * (len(rows) + 2), MAP_SIDE)
     lines = [legend_line(item, *pair) for pair in zip(rows, patches, strict=True)]
@@ -70,6 +71,7 @@ def marked(item: PassDraws) -> tuple[Image.Image, list[DrawTime], list[Patch]]:
 
 
 def legend_line(item: PassDraws, row: DrawTime, patch: Patch) -> list[str]:
+    """Returns the cells of one draw's line in the legend."""
     covered = "none" if not patch.share else "< 0.1%" if patch.share < 0.001 else None
     names = (_cut(row.name, _NAME_WIDTH), _cut(row.pipeline, _PIPELINE_WIDTH))
     time = duration(row.time.mean_ms if row.time else None)

@@ -13,7 +13,10 @@ _EXPORTERS = {Format.TRACE: chrome_trace, Format.CSV: csv_table}
 def write_recording(
     recorder: Recorder, destination: Destination, capture_name: str = "FILE"
 ) -> None:
-    """In any of `RECORDING_FORMATS`. A report's advice calls the capture `capture_name`."""
+    """Writes a recording in its destination's format, one of `RECORDING_FORMATS`.
+
+    A report's advice calls the capture `capture_name`.
+    """
     if destination.format is Format.REPORT:
         from gpulens._output.page.results import capture_page
 
@@ -26,5 +29,6 @@ def write_recording(
 
 
 def write_page(page: Page, destination: Destination) -> None:
+    """Writes a page as an HTML file."""
     # A path that is not UTF-8 may be among its words.
     destination.write(document(page).encode(errors="replace"))

@@ -19,6 +19,8 @@ _OTHER_SUFFIXES = (
 
 
 class Format(Enum):
+    """A kind of file that GPU Lens writes, with its name in messages and its suffixes."""
+
     CAPTURE = "a capture", SUFFIX
     REPORT = "a report", ".html", ".htm"
     TRACE = "a Chrome trace", ".json"
@@ -40,7 +42,10 @@ REPLAY_FORMATS = (Format.CAPTURE, Format.REPORT)
 
 
 def format_named_by(path: Path, offered: Sequence[Format]) -> Format:
-    """A name that says no format, such as `baseline` or `run.v2`, asks for a capture."""
+    """Returns the offered format that a file's name asks for.
+
+    A name that says no format, such as `baseline` or `run.v2`, asks for a capture.
+    """
     suffix = path.suffix.lower()
     for each in offered:
         if suffix in each.suffixes:

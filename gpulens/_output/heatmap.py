@@ -18,7 +18,7 @@ _TICKS = 4
 
 
 def save_heatmap(result: TilesResult, destination: Destination) -> None:
-    """Of the costliest render pass."""
+    """Saves the heatmap of the costliest render pass as a PNG."""
     surface = result.costliest
     if surface is None:
         raise Error(f"The trace has no render pass, so {destination.path} was not written.")
@@ -27,6 +27,7 @@ def save_heatmap(result: TilesResult, destination: Destination) -> None:
 
 
 def draw_heatmap(surface: Surface, *, software: bool) -> Image.Image:
+    """Returns a pass's heatmap above its legend."""
     grid, picture = surface.grids[-1], heated(surface)
     image = sheet.with_room_below(picture, _LEGEND_HEIGHT)
     hottest = hottest_ms(grid) * map_unit(grid)[1]
@@ -35,6 +36,7 @@ def draw_heatmap(surface: Surface, *, software: bool) -> Image.Image:
 
 
 def heated(surface: Surface) -> Image.Image:
+    """Returns a pass's picture, with each bin of its finest grid coloured by its time."""
     grid, scale = surface.grids[-1], MAP_SIDE / max(surface.size)
     under = sheet.backdrop(surface.picture, surface.size)
     # A bin with no time keeps the bare picture.

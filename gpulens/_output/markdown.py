@@ -10,6 +10,7 @@ from pyengine.present.units import cell_text, plain
 
 
 def comparison_markdown(outcome: Outcome, *, gating: bool) -> str:
+    """Returns a comparison as Markdown, with the gate's verdict if `gating`."""
     a, b = (_code(plain(side, 200)) for side in (outcome.a, outcome.b))
     gate = [f"**{_escaped(comparison.gate(outcome.comparison).text)}**"] if gating else []
     result = f"**{_escaped(comparison.headline(outcome.comparison).text)}**"
@@ -67,7 +68,7 @@ def _table(table: Table) -> str:
 
 
 def _code(text: str) -> str:
-    """In a code span, a name can be neither markup, nor a link, nor a mention."""
+    """Returns text as a code span, in which it can be neither markup, a link nor a mention."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if len(fence) > 1 or not text else f"`{text}`"
 

@@ -16,6 +16,7 @@ _DECLARATIONS = {".js": ".d.ts", ".mjs": ".d.mts", ".cjs": ".d.cts"}
 
 
 def script_text() -> str:
+    """Returns the JavaScript that `gpulens script` writes."""
     version = pyengine.__version__
     bundle = (STATIC / "bundles" / "script.js").read_text(encoding="utf-8")
     heading = f"// GPU Lens {version}, from `gpulens script`."

@@ -25,7 +25,10 @@ _STAND_INS = {
 
 
 def backdrop(picture: Picture | None, size: tuple[int, int]) -> Image.Image:
-    """At the map's size, and in grey, so that every hue on it means something."""
+    """Returns a pass's picture as the background of a map.
+
+    It has the map's size, and is grey so that every hue on it means something.
+    """
     width, height = (max(1, round(side * MAP_SIDE / max(size))) for side in size)
     if picture is None:
         return Image.new("RGB", (width, height))
@@ -34,19 +37,21 @@ def backdrop(picture: Picture | None, size: tuple[int, int]) -> Image.Image:
 
 
 def with_room_below(picture: Image.Image, height: int, width: int = _MIN_WIDTH) -> Image.Image:
+    """Returns the picture on a sheet at least `width` wide, with `height` pixels free below it."""
     sheet = Image.new("RGB", (max(picture.width, width), picture.height + height), BACKGROUND)
     sheet.paste(picture)
     return sheet
 
 
 def lettered(text: str) -> str:
-    """In the default font's letters. It would draw a box for any other."""
+    """Returns text in the default font's letters, since it would draw a box for any other."""
     for sign, stand_in in _STAND_INS.items():
         text = text.replace(sign, stand_in)
     return plain(text).encode("ascii", "backslashreplace").decode()
 
 
 def save_png(image: Image.Image, destination: Destination, what: str) -> None:
+    """Saves an image as a PNG, and notes that `what` was saved."""
     data = io.BytesIO()
     image.save(data, "PNG")
     destination.write(data.getvalue())

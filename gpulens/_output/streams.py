@@ -18,11 +18,13 @@ class GuardedStream:
         self._on_failure = on_failure
 
     def write(self, text: str) -> int:
+        """Writes text to the stream, and returns its length even if the write fails."""
         with self._guard():
             self._stream.write(text)
         return len(text)
 
     def flush(self) -> None:
+        """Flushes the stream, and treats a failure as that of a write."""
         with self._guard():
             self._stream.flush()
 

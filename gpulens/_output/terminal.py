@@ -63,10 +63,12 @@ TERMINAL = Listener(note, _progress_bar)
 
 
 def show_json(value: Any) -> None:
+    """Prints a value as indented JSON."""
     print(json.dumps(value, indent=2))
 
 
 def show(sections: Iterable[Section]) -> None:
+    """Prints sections on stdout, with an empty line between them."""
     for index, (title, blocks) in enumerate(sections):
         if index:
             _out.print()
@@ -92,18 +94,25 @@ def show(sections: Iterable[Section]) -> None:
 
 
 def _show_item(number: str, item: Item) -> None:
-    """The place and the command get whole lines, which a terminal can link and a user copy."""
+    """Prints one item of a numbered list.
+
+    The place and the command get whole lines, which a terminal can link and a user copy.
+    """
     show_line(number + item.text, Tone.STRONG)
     for line in filter(None, (item.place, item.advice, item.command)):
         show_line(" " * len(number) + line)
 
 
 def show_line(text: str, tone: Tone = Tone.PLAIN) -> None:
+    """Prints one unwrapped line on stdout, with its text made safe for a terminal."""
     _out.print(plain(text), style=_STYLES.get(tone), soft_wrap=True)
 
 
 def _drawn(row: Row) -> str:
-    """A column is "#" if the marks fill half of it, and "." if they fill a little."""
+    """Returns a row's marks as a bar of characters.
+
+    A column is "#" if the marks fill half of it, and "." if they fill a little.
+    """
     filled = [0.0] * _WATERFALL_WIDTH
     for (_, low, high), at in itertools.product(row.marks, range(_WATERFALL_WIDTH)):
         filled[at] += max(0, min(high * _WATERFALL_WIDTH, at + 1) - max(low * _WATERFALL_WIDTH, at))

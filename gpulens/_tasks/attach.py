@@ -31,7 +31,10 @@ def attach_page(
     rescue: SaveRecording,
     sample: bool | None = None,
 ) -> None:
-    """If the page fails, the dashboard closes too. Without `save`, `rescue` gets the frames."""
+    """Shows a page's frames live in the dashboard.
+
+    If the page fails, the dashboard closes too. Without `save`, `rescue` gets the frames.
+    """
     setup = for_recording(setup, sample)
     with contextlib.ExitStack() as stack:
         opener = stack.enter_context(start_opener(setup.armed()))

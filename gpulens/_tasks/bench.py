@@ -11,6 +11,7 @@ from pyengine.capture.bench import BENCH, BenchOptions, BenchResult
 
 
 def run_bench(options: BenchOptions, browser: BrowserOptions) -> BenchResult:
+    """Runs the boundary benchmark in a browser of its own, and returns the result."""
     with start_opener(Setup(browser, size=(16, 16))) as opener:
         # A source needs a scene. This one stands still for as long as the job runs.
         source = opener.open(SceneTarget("calibration"))

@@ -1,4 +1,4 @@
-"""Reading and naming files, with each failure as the host's own kind of error."""
+"""Reads and names files, and raises each failure as the host's own kind of error."""
 
 import contextlib
 import os
@@ -23,12 +23,13 @@ class Named(NamedTuple):
 
 
 def open_capture(path: Path) -> Recorder:
+    """Returns a recorder with a capture file's contents. Raises `CaptureError`."""
     with failing_as(CaptureError):
         return open_file(path)
 
 
 def unused_path(wanted: Path) -> Path:
-    """For a file that nobody named, which replaces nothing: `a.gpulens`, then `a-2.gpulens`."""
+    """Returns a path that replaces nothing: `a.gpulens`, or else `a-2.gpulens` and so on."""
     path, count = wanted, 1
     while os.path.lexists(path):
         count += 1
@@ -38,6 +39,7 @@ def unused_path(wanted: Path) -> Path:
 
 @contextlib.contextmanager
 def failing_as(kind: type[Error]) -> Iterator[None]:
+    """Turns a capture file's error inside the block into an error of this kind."""
     try:
         yield
     except file.CaptureError as error:

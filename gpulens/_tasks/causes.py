@@ -37,6 +37,8 @@ Results = Callable[[str], Sequence[Any]]
 def explain_targets(
     outcome: Outcome, targets: Sequence[Target], setup: Setup, run: str | None
 ) -> Outcome:
+    """Returns the outcome with the causes of a slowdown, found by measuring the targets again."""
+
     def result(target: Target, job: str) -> Any:
         options = KernelsOptions(run) if job == KERNELS else DrawsOptions(picture_side=None)
         return replay(target, setup, job, options)[1]
@@ -53,6 +55,8 @@ def explain_targets(
 
 
 def explain_captures(outcome: Outcome, captures: Sequence[Named]) -> Outcome:
+    """Returns the outcome with the causes of a slowdown, from the captures' own results."""
+
     def result(name: str, recorder: Recorder, job: str) -> Any:
         saved = [each.data for each in results_of_main_load(recorder, job)]
         if not saved:
@@ -102,7 +106,10 @@ def _with_more(outcome: Outcome, causes: Sequence[Cause], note: str) -> Outcome:
 
 
 def _explained(outcome: Outcome, results: Results) -> Outcome:
-    """A replay that fails takes nothing from the comparison, or from its gate."""
+    """Returns the outcome with the causes of its slower passes.
+
+    A replay that fails takes nothing from the comparison, or from its gate.
+    """
     comparison = outcome.comparison
     causes: list[Cause] = []
     # A replay's capture holds a second of frames, which is often too few for a verdict.

@@ -1,4 +1,4 @@
-"""From two targets, or two captures, to the outcome of their comparison."""
+"""Compares two targets, or two captures."""
 
 import dataclasses
 import time
@@ -23,6 +23,7 @@ def compare_captures(
     rules: Rules = DEFAULT_RULES,
     run: str | None = None,
 ) -> Outcome:
+    """Compares two captures. Raises `InputError` if they cannot be compared."""
     first, second = a.recorder, b.recorder
     try:
         comparison = compare_recordings(
@@ -47,7 +48,10 @@ def compare_targets(
     rules: Rules = DEFAULT_RULES,
     run: str | None = None,
 ) -> Outcome:
-    """Both run in one browser. A is paused, and off the GPU, before B begins to load."""
+    """Compares two targets, which take turns.
+
+    Both run in one browser. A is paused, and off the GPU, before B begins to load.
+    """
     with start_opener(setup) as opener:
         loads, began = _Loads(opener, {f"A ({a})": a, f"B ({b})": b}, run), time.monotonic()
         first, second = loads.load()
@@ -83,7 +87,7 @@ class _Loads:
 
 
 def open_side(opener: Opener, name: str, target: Target, run: str | None) -> Side:
-    """Started, and paused again."""
+    """Opens a target as one side of a comparison, which has started and is paused again."""
     with blaming(name):
         side = Side(name, opener.open(target), run or "")
     side.start()

@@ -13,6 +13,8 @@ _SHARE_OF_TIME = 0.1
 
 
 class RunCounter:
+    """Counts a recording's runs while its frames arrive, in a small share of the time."""
+
     def __init__(self, recorder: Recorder, name: str, patience_s: float) -> None:
         self.runs: list[Run] = []
         self._recorder, self._name, self._patience_s = recorder, name, patience_s
@@ -36,6 +38,7 @@ class RunCounter:
 
 
 def why_no_runs(recorder: Recorder, name: str) -> str:
+    """Returns a message that says why a recording has no runs, and what to do."""
     main = recorder.main
     if main is None or is_animated(main.frames):
         return "Only a page with no animation has runs, and older captures do not record them."

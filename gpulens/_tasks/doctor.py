@@ -22,6 +22,8 @@ _COARSE_STEP_NS = 10_000
 
 
 class Verdict(StrEnum):
+    """How one of the doctor's checks came out."""
+
     OK = "ok"
     #: It works, with a limit that the user should know.
     WARNING = "warning"
@@ -30,6 +32,8 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """What one of the doctor's checks found, with the remedy for a problem."""
+
     subject: str
     verdict: Verdict
     found: str
@@ -63,6 +67,7 @@ def diagnose(options: BrowserOptions) -> Iterator[Finding]:
 
 
 def adapter_findings(adapter: AdapterInfo | None) -> Iterator[Finding]:
+    """Yields the findings on the adapter and on its timestamps."""
     if adapter is None:
         remedy = "Update the browser, or name a current Chrome, Chromium or Edge with --browser."
         yield Finding("Adapter", Verdict.FAILED, "none, not even in software", remedy)
@@ -80,6 +85,7 @@ def adapter_findings(adapter: AdapterInfo | None) -> Iterator[Finding]:
 
 
 def clock_finding(step_ns: int | None) -> Finding:
+    """Returns the finding on the step of the GPU's clock."""
     if step_ns is None:
         found = f"unknown: {_FRAMES} frames gave too few valid timestamps"
         return Finding("Clock step", Verdict.FAILED, found, "Update the GPU's driver.")

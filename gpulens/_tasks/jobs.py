@@ -1,4 +1,4 @@
-"""Running one of a source's jobs to its end."""
+"""Runs one of a source's jobs to its end."""
 
 import itertools
 import time
@@ -34,7 +34,7 @@ def run_job(
     on_report: Callable[[Report], object] = lambda _: None,
     stream: str | None = None,
 ) -> Any:
-    """The job's result. It and `options` are JSON values.
+    """Runs a job on a source, and returns its result. That and `options` are JSON values.
 
     Ctrl-C cancels the job, then raises `KeyboardInterrupt`. `on_report` hears every report.
     """

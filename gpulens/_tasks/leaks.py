@@ -1,4 +1,4 @@
-"""After a page's measured frames: finds the lines behind its GPU memory, and what piles up."""
+"""Finds the lines behind a page's GPU memory, and what piles up, after its measured frames."""
 
 import contextlib
 import time

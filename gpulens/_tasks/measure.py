@@ -23,6 +23,8 @@ _probes: dict[Any, HostedProbe] = {}
 
 
 class Block:
+    """Records what a user's own Playwright page submits between `begin` and `end`."""
+
     def __init__(self, page: Any, *, sample: bool = False) -> None:
         self._samples = sample
         self.notes: list[str] = []
@@ -35,9 +37,11 @@ class Block:
 
     @property
     def recorder(self) -> Recorder:
+        """The recorder that holds the block's frames."""
         return self._recording.recorder
 
     async def begin(self) -> None:
+        """Starts recording, and puts the probe into the page if it is not there."""
         if probe := _probes.get(self._page):
             self._earlier = await probe.under_way()
             for opening in probe.openings:
@@ -55,6 +59,7 @@ class Block:
                 undo.pop_all()
 
     async def end(self) -> None:
+        """Waits for the block's last frames, and stops recording."""
         probe = _probes[self._page]
         async with contextlib.AsyncExitStack() as stack:
             stack.push_async_callback(self._stop_listening, probe)

@@ -1,4 +1,4 @@
-"""From a target to a capture. The frames so far are saved however the recording ends."""
+"""Records a target into a capture. The frames so far are saved however the recording ends."""
 
 import dataclasses
 from collections import Counter
@@ -29,6 +29,8 @@ _FRAMES_FOR_A_WATCH = 20
 
 
 class Recorded(NamedTuple):
+    """A finished recording, and whether the user interrupted it."""
+
     recorder: Recorder
     interrupted: bool
     needs_gpu_times: bool = True
@@ -102,7 +104,10 @@ def record_source(
     foreign: bool = False,
     leaks: bool = False,
 ) -> Recorded:
-    """A failure is raised after the saving. With `leaks`, a page's tracks and memory are kept."""
+    """Records an open source, and saves the frames however that ends.
+
+    A failure is raised after the saving. With `leaks`, a page's tracks and memory are kept.
+    """
     recording = Recording(length, foreign=foreign)
     recorder = recording.recorder
     with deferred_interrupt() as interrupt:

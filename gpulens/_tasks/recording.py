@@ -1,4 +1,4 @@
-"""Collecting frames from any source, until there are enough or something stops it."""
+"""Collects frames from any source, until there are enough or something stops it."""
 
 import contextlib
 import math
@@ -60,7 +60,7 @@ class Length:
 
 
 class Recording:
-    """However `run` ends, `recorder` holds the frames so far."""
+    """One recording of a source. However `run` ends, `recorder` holds the frames so far."""
 
     def __init__(self, length: Length, *, foreign: bool = False) -> None:
         """A `foreign` source, such as a web page, can send a bad message and still be sound."""
@@ -149,7 +149,7 @@ class Recording:
         return self.recorder.full or self._fraction() >= 1
 
     def take(self, report: Report) -> None:
-        """For a caller that has reports, and no source to `run`."""
+        """Takes in one report, for a caller that has no source to `run`."""
         match report:
             case Frames():
                 self._take_frames(report)

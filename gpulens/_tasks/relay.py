@@ -103,7 +103,10 @@ class Relay:
         dashboard.on("domcontentloaded", self._on_load)
 
     def step(self) -> bool:
-        """False once the user has closed the dashboard. Raises `Error` if the page fails."""
+        """Passes on what the page and the dashboard have sent.
+
+        Returns False once the user has closed the dashboard. Raises `Error` if the page fails.
+        """
         job, source = self._job, self._source
         if source and job and (entry := _watching(job)):
             return self._pass_on(self._watch(source, job, entry))
@@ -150,7 +153,10 @@ class Relay:
         return True
 
     def _as_typed(self, report: Report) -> Report:
-        """The dashboard's commands and captures outlive the server of a local page."""
+        """Returns the report with a page's address as the user typed it.
+
+        The dashboard's commands and captures outlive the server of a local page.
+        """
         if not (isinstance(report, StreamOpened) and report.stream.context == "page"):
             return report
         target = stream_target(self.recorder.conditions, report.stream)

@@ -1,4 +1,4 @@
-"""From a capture file to the statistics of one of its streams, held against budgets."""
+"""Reads the statistics of one stream from a capture file, and holds them against budgets."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +14,8 @@ from pyengine.compare.budgets import BudgetError, Checked, Subject, check_budget
 
 
 class StreamReport(NamedTuple):
+    """The statistics of one of a capture's streams, with its checked budgets."""
+
     recorder: Recorder
     history: StreamHistory
     summary: Summary
@@ -27,6 +29,7 @@ def report_on(
     budgets: Sequence[tuple[str, str | float]],
     run: str | None = None,
 ) -> StreamReport:
+    """Opens a capture, summarizes one of its streams, and checks the budgets."""
     recorder = open_capture(file)
     history = _choose_stream(recorder, stream, file)
     summary = summarize(history.frames, history.clock_step_ns, longest=True)

@@ -30,6 +30,7 @@ def sweep_target(
     seconds: float,
     run: str | None = None,
 ) -> Swept:
+    """Times a target at each value of one parameter, with the values taking turns."""
     if not 2 <= len(values) <= MAX_VALUES:
         raise InputError(f"Give '{parameter}' from 2 to {MAX_VALUES} values.")
     if twice := [value for value in values if values.count(value) > 1]:
@@ -90,7 +91,10 @@ class _Values:
             raise next(iter(self._failures.values()))
 
     def play(self, seconds: float) -> Played:
-        """The rounds start again when a value drops out, since each has a turn of every value."""
+        """Lets the values take turns, and drops any that fails.
+
+        The rounds start again when a value drops out, since each has a turn of every value.
+        """
         self._drop_rejected_in_part()
         while sides := list(self.sides.values()):
             try:
@@ -107,7 +111,10 @@ class _Values:
         raise next(iter(self._failures.values()))
 
     def error_of(self, value: str) -> str | None:
-        """An error that is the value's own comes before one that the others have too."""
+        """Returns the message of a value's error, if it has one.
+
+        An error that is the value's own comes before one that the others have too.
+        """
         side = self.sides.get(value) or self._rejected.get(value)
         if side is None:
             return str(self._failures[value]).removeprefix(f"{self._name(value)}: ")
@@ -118,7 +125,10 @@ class _Values:
         return f"{self._parameter}={value}"
 
     def _is_target_at_fault(self) -> bool:
-        """A value out of range is refused in words of its own. A mistyped name is not."""
+        """Returns whether the failures are the target's, and not those of single values.
+
+        A value out of range is refused in words of its own. A mistyped name is not.
+        """
         refusals = [
             self.error_of(value)
             for value, error in self._failures.items()
@@ -133,8 +143,9 @@ class _Values:
         return [f for f in side.webgpu_errors if not all(f.message in each for each in had)]
 
     def _drop_rejected_in_part(self) -> bool:
-        """Such a value would seem fast. Returns whether there was one, beside a sound one.
+        """Drops the values with WebGPU errors of their own, which would seem fast.
 
+        Returns whether there was one, beside a sound one.
         A page that catches its error may have done the work in another way.
         """
         faulty = {

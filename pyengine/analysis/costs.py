@@ -131,7 +131,7 @@ def _merge_layouts(
 
 
 def _costs(frames: Sequence[CheckedFrame]) -> tuple[Floats, Floats]:
-    """Of each pass and of each frame, in ms."""
+    """Returns the costs of each pass and of each frame, in ms."""
     grid = PassGrid(frames)
     costs = np.where(grid.timed, grid.cost_ns / 1e6, np.nan)
     return costs, np.where(grid.timed.any(axis=1), grid.total_ns / 1e6, np.nan)

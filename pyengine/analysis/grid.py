@@ -64,7 +64,7 @@ class PassGrid:
 
 
 def grids(frames: Iterable[CheckedFrame]) -> Iterator[PassGrid]:
-    """All of the frames in order, a few at a time, so that no array grows with their number."""
+    """Yields the frames in order, a few to a grid, so that no array grows with their number."""
     batch: list[CheckedFrame] = []
     widest = 1
     for frame in frames:

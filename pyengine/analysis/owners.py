@@ -1,4 +1,4 @@
-"""From draws to their pixels on a pass's picture, and back."""
+"""Maps draws to their pixels on a pass's picture, and back."""
 
 import bisect
 from typing import NamedTuple

@@ -74,14 +74,14 @@ def shown_gaps_ms(table: CostTable, rows: slice) -> Floats:
 
 
 def _unpaused_ms(table: CostTable, rows: slice) -> Floats:
-    """For each gap between frames, how long the page worked, awaited or wanted its next frame."""
+    """Returns how long the page worked, awaited or wanted its next frame, in each gap."""
     overdue_ms = np.array([frame.raw.overdue_ms for frame in table.frames[rows]], np.float64)
     own_ms = np.nan_to_num(table.cpu_ms[rows] + table.cpu_wait_ms[rows])
     return own_ms[:-1] + overdue_ms[1:]
 
 
 def _without_pauses(gaps_ms: Floats, busy_ms: Floats) -> Floats:
-    """`busy_ms` is how much of each gap the measured work can explain."""
+    """Returns the gaps that are no pauses. `busy_ms` is how much of each the work explains."""
     if not gaps_ms.any():
         return gaps_ms[:0]
     usual_ms = np.sort(gaps_ms)[int(_USUAL_QUANTILE * (len(gaps_ms) - 1))]

@@ -245,7 +245,10 @@ class Recorder:
             self._use_tracks(kept, earliest_ms(new) - _FRAME_LAG_MS)
 
     def _use_tracks(self, tracks: list[Track], since_ms: float) -> None:
-        """Frames and hitches from before `since_ms` stay as they are."""
+        """Makes the lanes of these tracks, and explains the hitches again by them.
+
+        Frames and hitches from before `since_ms` stay as they are.
+        """
         self.lanes = Lanes(tracks)
         explainer = self._explainer = Explainer(self.lanes)
         for history in self.streams:

@@ -85,7 +85,10 @@ def batch_counts(samples: Indices) -> Indices:
 
 
 def _batch_half_widths(values: Floats, starts: Indices, counts: Indices, means: Floats) -> Floats:
-    """Neighbouring frames are alike, but the means of a few long batches are nearly independent."""
+    """Returns half the width of each series' 95% interval, from the means of its batches.
+
+    Neighbouring frames are alike, but the means of a few long batches are nearly independent.
+    """
     batches = batch_counts(counts)
     owner = np.repeat(np.arange(len(counts)), batches)
     position = np.arange(len(owner)) - (np.cumsum(batches) - batches)[owner]

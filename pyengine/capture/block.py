@@ -126,7 +126,10 @@ def decode_block(data: Any, where: str) -> list[RawFrame]:
 
 
 def _decode_passes(data: Any, where: str) -> list[PassInfo]:
-    """A live source sends the same ones in every batch, and checking them is most of its cost."""
+    """Decodes a list of passes, through a cache.
+
+    A live source sends the same ones in every batch, and checking them is most of its cost.
+    """
     if isinstance(data, list) and len(data) <= _MOST_PASSES_CACHED:
         # Whatever is wrong with them is said below, with its place.
         with contextlib.suppress(DecodeError, RecursionError):

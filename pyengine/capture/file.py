@@ -272,7 +272,10 @@ def _decode_hitch(row: dict[str, Any], where: str) -> Hitch:
 
 
 def _check_savable(value: Any, where: str, depth: int = 0) -> None:
-    """Data of an unknown kind has no shape to check, but must be fit to write out again."""
+    """Raises `DecodeError` if a value could not be saved.
+
+    Data of an unknown kind has no shape to check, but must be fit to write out again.
+    """
     if depth > _MAX_MEASUREMENT_DEPTH:
         raise DecodeError(f"{where} is nested too deeply")
     if isinstance(value, float):

@@ -118,7 +118,7 @@ def _other_times(subject: Subject) -> dict[str, Stats | None]:
 
 
 def _page_times(subject: Subject) -> dict[str, list[Floats]]:
-    """Every single one, in the stretches that `find_freezes` takes."""
+    """Returns each of the page's own times, in the stretches that `find_freezes` takes."""
     table, rows = subject.leading.table, subject.leading.headline.rows
     start_ms = table.cpu_start_ms[rows]
     cpu = in_stretches(start_ms, table.cpu_ms[rows])

@@ -32,7 +32,7 @@ def compare_kernels(a: Recorder, b: Recorder, threshold_pct: float) -> list[Chan
 
 
 def _times(recorder: Recorder) -> dict[str, Estimate | None]:
-    """Of the latest result that can be read."""
+    """Returns each kernel's time, from the latest result that can be read."""
     for data in (each.data for each in reversed(results_of_main_load(recorder, KERNELS))):
         with contextlib.suppress(codec.DecodeError):
             return {

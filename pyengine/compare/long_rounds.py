@@ -55,7 +55,7 @@ def long_turn_of_runs(runs: Sequence[Run]) -> LongTurn:
 
 
 def frame_gaps(table: CostTable, rows: slice = slice(None)) -> tuple[Floats, Floats]:
-    """When each frame began, and how long it was until the next one did, however long that is."""
+    """Returns when each frame began, and the time until the next one did, however long."""
     start_ms, consecutive = table.cpu_start_ms[rows], np.diff(table.numbers[rows]) == 1
     return start_ms[:-1][consecutive], np.diff(start_ms)[consecutive]
 
@@ -95,7 +95,10 @@ class LongRounds:
         )
 
     def _is_settled(self, change: Change, early: Comparison) -> bool:
-        """A time that gates by name needs a decision. Others need to show no sign of slowing."""
+        """Returns whether a time needs no more rounds.
+
+        A time that gates by name needs a decision. Others need to show no sign of slowing.
+        """
         if change.name in self.gate_on:
             return change.gate is not Gate.UNDECIDED
         watched = SLOWDOWN in self.gate_on and change.name in PAGE_TIMES

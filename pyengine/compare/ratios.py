@@ -189,7 +189,7 @@ def ratio_of_loads(a_ms: Sequence[float], b_ms: Sequence[float]) -> Ratio | None
 
 
 def _welch(a: tuple[float, float, int], b: tuple[float, float, int]) -> Ratio:
-    """Each side is a mean, its variance and its degrees of freedom."""
+    """Returns the ratio of two sides, each a mean, its variance and its degrees of freedom."""
     (a_ms, variance_a, degrees_a), (b_ms, variance_b, degrees_b) = a, b
     # The degrees of freedom are those of b minus a scaled to b's size.
     scaled = variance_a * (b_ms / a_ms) ** 2 if a_ms else 0

@@ -41,7 +41,10 @@ def left_to_the_total(
 
 
 def _most_growth_ms(change: Change, threshold_pct: float) -> float | None:
-    """None unless it is undecided, and not clearly slower by what may be over the threshold."""
+    """Returns the most that an undecided time may have grown by.
+
+    It returns None for a decided one, or one clearly slower by what may be over the threshold.
+    """
     if change.gate is not Gate.UNDECIDED or not (change.a_ms and change.ci95_pct):
         return None
     if change.verdict is Verdict.SLOWER and (change.change_pct or 0) > threshold_pct:

@@ -303,7 +303,7 @@ def _added(time_sums: Iterable[TimeSum]) -> TimeSum:
 
 
 def _by_name(turns: Sequence[dict[str, TimeSum]]) -> dict[str, _ByRound]:
-    """For each name, its sums by round."""
+    """Returns each name's sums by round."""
     passes: defaultdict[str, _ByRound] = defaultdict(dict)
     for index, turn in enumerate(turns):
         for name, time_sum in turn.items():
@@ -319,7 +319,10 @@ def _seen(time_sums: _ByRound, whole_ms: float | None, empty: bool = False) -> S
 
 
 def _ratios(series: Sequence[tuple[_ByRound, _ByRound]], step: float) -> list[Ratio | None]:
-    """Of each series, from its two sides. Those with as many rounds are worked out together."""
+    """Returns the ratio of each series' two sides.
+
+    Series with as many rounds are worked out together.
+    """
     by_length: defaultdict[int, dict[int, list[TimeSum]]] = defaultdict(dict)
     for at, (a, b) in enumerate(series):
         time_sums = _paired(a, b)
@@ -335,7 +338,10 @@ def _ratios(series: Sequence[tuple[_ByRound, _ByRound]], step: float) -> list[Ra
 
 
 def _paired(a: _ByRound, b: _ByRound) -> list[TimeSum]:
-    """A's and B's in turn. A pass that runs now and then is pooled until both sides have a time."""
+    """Returns A's and B's sums in turn.
+
+    A pass that runs now and then is pooled until both sides have a time.
+    """
     time_sums: list[TimeSum] = []
     pooled_a = pooled_b = _NOTHING
     for index in sorted(a.keys() | b.keys()):

@@ -81,7 +81,10 @@ def _point(value: str, turns: list[Turn], change: Change | None, step_ns: int | 
 
 
 def _mean(time_sums: list[TimeSum], step_ns: int | None) -> Estimate | None:
-    """Every round weighs the same, so that a fast spell counts alike for all values."""
+    """Returns the mean of the rounds' means.
+
+    Every round weighs the same, so that a fast spell counts alike for all values.
+    """
     means = [time_sum.time_ms / time_sum.samples for time_sum in time_sums if time_sum.samples]
     samples = sum(time_sum.samples for time_sum in time_sums)
     if not means:

@@ -1,4 +1,4 @@
-"""From estimated ratios to verdicts and a gate. docs/compare.md gives the rules."""
+"""Turns estimated ratios into verdicts and a gate. docs/compare.md gives the rules."""
 
 import math
 from collections.abc import Sequence
@@ -182,7 +182,11 @@ class Comparison:
         return max(self.threshold_pct, 100 * allowed_ms / change.a_ms if change.a_ms else math.inf)
 
     def _slowdown_gate(self, change: Change) -> Gate | None:
-        """None where it neither fails nor is within the threshold: noise decides nothing."""
+        """Returns the gate on one slowdown.
+
+        It is None where the change neither fails nor is within the threshold: noise decides
+        nothing.
+        """
         if not change.ci95_pct:
             return None
         low, high = change.ci95_pct

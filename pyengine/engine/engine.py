@@ -221,7 +221,7 @@ class Engine:
         return Device(self._device, self._adapter, self._log)
 
     def _run(self, running: RunningScene, name: str, cause: StreamCause | None) -> None:
-        """With no `cause`, the stream goes on."""
+        """Makes a scene the running one. With no `cause`, the stream goes on."""
         if cause is not StreamCause.DEVICE_LOSS:
             self._version = self._revision + 1
         if self._running:

@@ -141,7 +141,7 @@ class Plan:
         return draw.index_buffer is not None and self._topology(draw.pipeline) == "triangle-strip"
 
     def _triangles(self, draws: Iterable[Draw]) -> int | None:
-        """None if a pipeline was not made through the scene's device."""
+        """Counts the draws' triangles. None if the scene's device did not make a pipeline."""
         total = 0
         for draw in draws:
             if (topology := self._topology(draw.pipeline)) is None:

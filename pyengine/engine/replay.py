@@ -36,6 +36,7 @@ _WATCH_MS = 200
 
 
 async def run(context: JobContext, options: Any) -> Any:
+    """Runs a measurement's job on the running scene's frame, and returns its result."""
     if context.running is None:
         raise ParameterError("No scene is running, so there is no frame to replay.")
     executor = SceneExecutor(context.running, context.frame_number)
@@ -62,6 +63,7 @@ class SceneExecutor(DeviceExecutor):
         self._uses: dict[int, Uses] = {}
 
     async def freeze(self) -> RecordedFrame:
+        """Records the scene's latest frame, and keeps what its resources held when it began."""
         frame = self._frame
         if frame.number < 0:
             raise ReplayError("The scene has not drawn a frame yet. Try again once it has.")
@@ -82,11 +84,15 @@ class SceneExecutor(DeviceExecutor):
         return frame
 
     async def thaw(self) -> None:
+        """Gives the scene its state back, and frees what the replay created."""
         await super().thaw()
         self._thawed = True
 
     async def uses(self, resources: Sequence[int]) -> dict[int, Uses]:
-        """The engine's loop is held until the job ends, so the scene's frames are drawn here."""
+        """Returns how the scene's frames use each resource.
+
+        The engine's loop is held until the job ends, so the scene's frames are drawn here.
+        """
         if not self._thawed:
             canvas = self._screen and self._ref(self._screen.texture).handle
             self._uses = {handle: Uses(False, 0) for handle in resources if handle != canvas}
@@ -96,6 +102,7 @@ class SceneExecutor(DeviceExecutor):
         return {handle: self._uses[handle] for handle in resources if handle in self._uses}
 
     def stored_by(self, place: int, step: Step) -> Sequence[int]:
+        """Returns the step's storage resources that it may write, or all if that is not known."""
         touches = self._touches_of(self._running.plan.steps[place])
         stored = {self._ref(each).handle for each in touches.stored} if touches else step.storage
         return [handle for handle in step.storage if handle in stored]
@@ -139,7 +146,10 @@ class SceneExecutor(DeviceExecutor):
         return super()._obey(request)
 
     async def _keep(self, handle: int) -> KeptResource | None:
-        """Every storage resource of the scene's device is kept already, and no other can be."""
+        """Returns the resource behind a handle, if it is kept.
+
+        Every storage resource of the scene's device is kept already, and no other can be.
+        """
         (bound,) = (thing for thing, ref in self._refs.values() if ref.handle == handle)
         own = self._ref(resource_of(bound)).handle
         kept = self._frame.resources.get(own)
@@ -149,7 +159,7 @@ class SceneExecutor(DeviceExecutor):
         return self._plain(self._running.device.descriptor_of(self.objects[handle]))
 
     def _draw_own_frame(self) -> None:
-        """As the engine encodes it, for the replay to be checked against."""
+        """Draws the frame as the engine encodes it, for the replay to be checked against."""
         plan, encoder = self._running.plan, self._device.createCommandEncoder()
         if self._screen:
             plan.set_screen(self._screen.raw)
@@ -211,7 +221,10 @@ class SceneExecutor(DeviceExecutor):
         return plain
 
     def _stand_in(self, screen: Screen, width: int, height: int) -> TextureView:
-        """The canvas's own texture lasts for one animation frame, and may have been resized."""
+        """Returns the view of a new texture that takes the canvas's place.
+
+        The canvas's own texture lasts for one animation frame, and may have been resized.
+        """
         usage = TextureUsage.RENDER_ATTACHMENT | TextureUsage.COPY_SRC | TextureUsage.COPY_DST
         members = {
             "label": "screen",
@@ -249,7 +262,7 @@ class SceneExecutor(DeviceExecutor):
 
 
 def _bound_bytes(group: Mapping[str, Any] | None) -> int | None:
-    """None unless it is known to bind only buffers."""
+    """Returns the bytes that a group binds, or None unless it is known to bind only buffers."""
     bound: list[Any] = [entry["resource"] for entry in group["entries"]] if group else [None]
     if not all(isinstance(each, Mapping) for each in bound):
         return None

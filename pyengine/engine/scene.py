@@ -34,7 +34,7 @@ class Scene:
         return ()
 
     def setup(self) -> None:
-        """Called once. The buffers and textures made here live as long as the scene."""
+        """Makes the buffers and textures that live as long as the scene. It is called once."""
 
     def build(self) -> Sequence[Work]:
         """List the frame. Called after `setup`, and again when the size or a control changes.
@@ -44,7 +44,7 @@ class Scene:
         raise NotImplementedError(f"{type(self).__name__} needs a build() that lists its passes.")
 
     def update(self, time_s: float) -> Sequence[Work] | None:
-        """Called before each frame, to upload what moves. Time advances 1/60 s a frame.
+        """Uploads what moves. It is called before each frame, and time advances 1/60 s a frame.
 
         It may return a list to encode instead of `build`'s, such as the other half of a
         ping-pong. Keep such work between frames: new objects have to be converted again.

@@ -134,7 +134,10 @@ class EngineService:
                 self._job = (command.job, asyncio.ensure_future(self._run(engine, command)))
 
     def _is_worth_precompiling(self, engine: ServiceEngine, name: str) -> bool:
-        """SwiftShader compiles at the first draw, so it would gain nothing."""
+        """Returns whether to compile a demo scene's pipelines before it is loaded.
+
+        SwiftShader compiles at the first draw, so it would gain nothing.
+        """
         return bool(engine.running) and not engine.adapter.software and name not in self._compiled
 
     async def _load(self, step: Awaitable[Problem | None]) -> None:

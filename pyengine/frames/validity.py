@@ -170,7 +170,7 @@ class Validator:
 
 
 def _empty_passes(frame: RawFrame, pairs: list[Span]) -> list[int]:
-    """Metal writes no timestamp for a pass with nothing in it."""
+    """Returns the passes with nothing in them, for which Metal writes no timestamp."""
     counts = [info.draws + info.dispatches for info in frame.passes]
     # A source that counts nothing, such as TimingManager, cannot tell which are empty.
     if not any(counts):
@@ -184,7 +184,10 @@ def _empty_passes(frame: RawFrame, pairs: list[Span]) -> list[int]:
 
 
 def _doubt_first_pass(frame: CheckedFrame) -> None:
-    """It takes in the unknown rest of the frame before. The passes after it count from its end."""
+    """Counts the frame's first timed pass as lost.
+
+    It takes in the unknown rest of the frame before. The passes after it count from its end.
+    """
     for index, span in enumerate(frame.spans):
         if span:
             frame.lost[index] = LostReason.OVERLAPPED

@@ -112,7 +112,10 @@ def headline(comparison: Comparison) -> Line:
 
 
 def _clearest(freezes: list[Freezes]) -> Freezes | None:
-    """The same freezes may show in CPU time too, but a user feels the frame or the run."""
+    """Returns the freezes to speak of.
+
+    The same freezes may show in CPU time too, but a user feels the frame or the run.
+    """
     return min(freezes, key=lambda each: each.name == CPU, default=None)
 
 
@@ -121,7 +124,7 @@ def _freeze_words(freezes: Freezes) -> str:
 
 
 def _totals(comparison: Comparison) -> list[Change]:
-    """A run's wall time leads, where there is one."""
+    """Returns the changes of the totals. A run's wall time leads, where there is one."""
     return sorted([comparison.total, *comparison.times], key=lambda change: change.name != RUN)
 
 
@@ -239,7 +242,7 @@ def ungated_words(comparison: Comparison) -> str:
 
 
 def _called(change: Change, comparison: Comparison) -> str:
-    """A pass may itself be called "cpu" or "frame"."""
+    """Returns a change's name in a sentence. A pass may itself be called "cpu" or "frame"."""
     if any(change is each for each in comparison.times):
         return _GATED.get(change.name, change.name)
     return shortened(change.name, NAME_LIMIT)
@@ -272,7 +275,7 @@ def signed(pct: float | None) -> str:
 
 
 def _interval(change: Change) -> str:
-    """The one that the verdict rests on. Its level is named if that is not 95%."""
+    """Words the interval that the verdict rests on, with its level if that is not 95%."""
     if change.deciding_pct is None:
         return MISSING
     low, high = change.deciding_pct

@@ -75,7 +75,7 @@ def _item(item: Item) -> str:
 
 
 def _table(table: Table, color_of: ColorOf | None) -> str:
-    """The totals come first, where scrolling does not hide them."""
+    """Returns a table's markup. The totals come first, where scrolling does not hide them."""
     headings = (*table.words, *filter(None, [table.picture]), *table.figures)
     # The cells have their own units.
     titles = (_title(h if h == table.picture else h.removesuffix(" ms")) for h in headings)
@@ -87,7 +87,7 @@ def _table(table: Table, color_of: ColorOf | None) -> str:
 
 
 def _title(words: str) -> str:
-    """A symbol, such as p50, keeps its case."""
+    """Returns a heading with a capital. A symbol, such as p50, keeps its case."""
     if words == "ms":
         return "Time"
     return words if words[-1:].isdigit() else words[:1].upper() + words[1:]

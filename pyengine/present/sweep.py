@@ -84,7 +84,10 @@ def _mean(value: Estimate | None) -> Cell:
 
 
 def _change_words(change: Change, before: Estimate | None, after: Estimate | None) -> str:
-    """With the two times that it rests on, where a stall has moved the means in the table."""
+    """Words the change from one value to the next.
+
+    Where a stall has moved the means in the table, it adds the two times that it rests on.
+    """
     words = comparison.in_words(change)
     if not (before and after and change.a_ms and change.b_ms):
         return words

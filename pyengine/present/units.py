@@ -58,7 +58,10 @@ def cell_text(cell: Cell) -> str:
 
 
 def _supported(value: float, decimals: int, margin: float | None, commas: str = "") -> str:
-    """Down to the margin's first digit, or its second after a 1. The value keeps one at least."""
+    """Writes a value with only the digits that its margin supports.
+
+    They go down to the margin's first digit, or its second after a 1. The value keeps one at least.
+    """
     if margin and value:
         decimals = min(decimals, -math.floor(math.log10(min(margin / 2, abs(value)))))
     return f"{round(value, decimals):{commas}.{max(0, decimals)}f}"

@@ -111,7 +111,7 @@ class Allocations:
         self._row_peaks: dict[tuple[str, str], int] = {}
 
     def _end_frame(self, uploaded: int, pipelines: int, groups: int) -> Usage:
-        """The same object as last time, if nothing differs."""
+        """Returns the frame's usage, which is the same object as last time if nothing differs."""
         memory = self._read_memory()
         made = pipelines, groups, self._resources_created
         peak_bytes = max(memory.peak_bytes, self._peak_bytes)
@@ -123,7 +123,10 @@ class Allocations:
         return self._last
 
     def _read_memory(self) -> Usage:
-        """That resets the ledger's peaks, so each other device keeps them for its own frame."""
+        """Returns the page's memory at the end of a frame.
+
+        That resets the ledger's peaks, so each other device keeps them for its own frame.
+        """
         memory = self._page.ledger.end_frame()
         if others := self._page.devices - {self}:
             spikes = [row for row in memory.holdings if row.peak_bytes > row.bytes]
@@ -158,7 +161,10 @@ def _text(label: str) -> str:
 
 
 def _resource(shape: list[Any]) -> tuple[Resource, bool]:
-    """And whether it has its usage, which the files of an older script leave out."""
+    """Returns the resource of a logged shape, and whether it has its usage.
+
+    The files of an older script leave the usage out.
+    """
     match shape:
         case [int(size)]:
             return Resource("", 0, size), False
@@ -172,7 +178,7 @@ def _resource(shape: list[Any]) -> tuple[Resource, bool]:
 
 
 def _size(resource: Resource) -> int:
-    """0 for an empty copy, and for what can only be an invalid object."""
+    """Returns a resource's bytes: 0 for an empty copy, or what can only be an invalid object."""
     if resource.levels > _MOST_LEVELS or min(resource.width, resource.height, resource.layers) < 1:
         return 0
     size = resource.size_bytes

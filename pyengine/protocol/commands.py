@@ -41,7 +41,7 @@ class Flush(Command):
 
 
 class LeaveDisplay(Command):
-    """From now on, draw at the display's pace or as fast as the GPU can. A scene, off screen."""
+    """Asks for frames at the display's pace, or as fast as the GPU can. A scene goes off screen."""
 
     paced: bool
 
@@ -62,7 +62,7 @@ class LoadScene(Command):
 
 
 class StopScene(Command):
-    """For the page, since a hung engine hears nothing: replace the engine with a new one."""
+    """Asks the page to replace the engine with a new one, since a hung engine hears nothing."""
 
 
 class Resume(Command):

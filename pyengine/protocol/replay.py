@@ -145,7 +145,7 @@ class DescribeObject(Question[dict[str, Any] | None]):
 
 
 class KeepResource(Question[KeptResource | None]):
-    """From now on, put a buffer or a view's texture back as if the frame wrote it."""
+    """Asks that a buffer or a view's texture be put back from now on, as if the frame wrote it."""
 
     operation = "keep"
     handle: int

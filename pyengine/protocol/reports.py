@@ -114,7 +114,7 @@ class Frames(Report):
 
 
 class Submitted(Report):
-    """From a probe to its host: these frames will follow, unless the probe vanishes first."""
+    """A probe's notice that these frames will follow, unless the probe vanishes first."""
 
     stream: str
     #: The number and `cpu_start_ms` of each.
@@ -124,11 +124,11 @@ class Submitted(Report):
 
 
 class Flushed(Report):
-    """From a probe to its host: it has announced every frame that came before a `Flush`."""
+    """A probe's notice that it has announced every frame that came before a `Flush`."""
 
 
 class Ending(Report):
-    """From a probe to its host: its page is about to end, so each frame is announced at once."""
+    """A probe's notice that its page is about to end, so each frame is announced at once."""
 
 
 class StreamCut(Report):
@@ -138,7 +138,7 @@ class StreamCut(Report):
 
 
 class DraftFrames(Report):
-    """From a probe to its host: frames that may yet grow or be renamed, to use if it vanishes."""
+    """Frames that may yet grow or be renamed, for the host to use if the probe vanishes."""
 
     stream: str
     frames: list[RawFrame]
@@ -166,7 +166,7 @@ class Faults(Report):
 
 
 class Tracks(Report):
-    """From the host of an attached page: what its collectors have given since the last of these."""
+    """What an attached page's collectors have given its host since the last of these reports."""
 
     tracks: list[Track]
     #: Until the next of these the host holds the page up, so a late frame is no hitch.
@@ -200,7 +200,7 @@ class SceneLoaded(Report):
 
 
 class SceneOffered(Report):
-    """From the page: the user's scene that it can load, whether or not that has ever run."""
+    """The user's scene that the page can load, whether or not that has ever run."""
 
     name: str
 

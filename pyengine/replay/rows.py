@@ -86,7 +86,10 @@ def as_ranges(draws: Iterable[int]) -> Ranges:
 def _cells(
     facts: Sequence[Facts], survey: Survey, stretches: list[range], spare: float
 ) -> list[Cell]:
-    """No cell reaches across a costly draw, which so keeps the draws that really precede it."""
+    """Divides a pass's draws into cells.
+
+    No cell reaches across a costly draw, which so keeps the draws that really precede it.
+    """
     stretch_of = [at for at, stretch in enumerate(stretches) for _ in stretch]
     groups: list[Hashable] = [None] * len(facts)
     left = [len(stretch) for stretch in stretches]

@@ -82,7 +82,7 @@ def _have_samples(rounds: list[_Round], wanted: int) -> bool:
 
 
 def _in_playthroughs(trials: Sequence[Trial]) -> list[Sequence[Trial]]:
-    """Any other trial is a playthrough of one."""
+    """Groups the trials that follow one another. Any other trial is a playthrough of one."""
     starts = [at for at, trial in enumerate(trials) if not trial.follows]
     return [trials[start:stop] for start, stop in itertools.pairwise([*starts, len(trials)])]
 
@@ -183,7 +183,10 @@ class Sampler:
         return means
 
     def _has_room(self, in_flight: Sequence[tuple[_Batch, object]]) -> bool:
-        """Work that is under way cannot be stopped, so slow trials are not sent far ahead."""
+        """Returns whether another batch may be sent.
+
+        Work that is under way cannot be stopped, so slow trials are not sent far ahead.
+        """
         if len(in_flight) < 2:
             return True
         ahead_ms = sum(self._expected_ms(trial) for batch, _ in in_flight for _, trial in batch)

@@ -24,7 +24,7 @@ class Targets:
     frame: RecordedFrame
 
     def __iter__(self) -> Iterator[Members]:
-        """Colour first, then depth."""
+        """Yields the attachments: colour first, then depth."""
         return filter(None, (*self.descriptor["colorAttachments"], self.descriptor.get(DEPTH)))
 
     def view(self, attachment: Members) -> View:

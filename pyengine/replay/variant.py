@@ -211,7 +211,10 @@ class Pipelines:
         return found
 
     def _state(self, variant: Variant, state: Mapping[int, Call]) -> dict[int, Call]:
-        """A pipeline with an automatic layout takes no other's bind groups, and no spare entry."""
+        """Returns the calls that set a variant's pipeline, and bind groups of its own.
+
+        A pipeline with an automatic layout takes no other's bind groups, and no spare entry.
+        """
         own: dict[int, Call] = {_PIPELINE: ("setPipeline", (variant.pipeline,))}
         for number in range(max(variant.bindings or (), default=-1) + 1):
             names = (variant.bindings or {}).get(number, {})

@@ -61,7 +61,10 @@ def whole_number(node: Node) -> int | None:
 
 
 def _evaluate(node: Node) -> Any:
-    """A vector or an array is a list, and a structure is a dictionary."""
+    """Returns the value of a constant expression.
+
+    A vector or an array is a list, and a structure is a dictionary.
+    """
     if node.kind == "number":
         return _number(node.text.lower())
     if node.kind == "name":

@@ -78,6 +78,9 @@ class Source:
 
 
 def _may_be_renamed(symbol: Symbol) -> bool:
-    """A pipeline knows an entry point or an override by its name, and a `Type` a structure."""
+    """Returns whether nothing depends on a symbol's name.
+
+    A pipeline knows an entry point or an override by its name, and a `Type` a structure.
+    """
     is_entry = symbol.attributes.keys() & {"vertex", "fragment", "compute"}
     return not is_entry and symbol.kind not in ("override", "struct")

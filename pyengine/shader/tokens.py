@@ -73,7 +73,10 @@ def template_openings(found: list[Token]) -> set[int]:
 
 
 def _with_minuses_apart(found: list[Token]) -> Iterator[Token]:
-    """`--` decrements only at the end of a statement. In `x--0.5` it is two signs."""
+    """Yields the tokens, with each `--` that is no decrement split in two.
+
+    `--` decrements only at the end of a statement. In `x--0.5` it is two signs.
+    """
     for token, following in itertools.pairwise(found):
         if token.text == "--" and following.text not in (";", ")"):
             yield from (Token("sign", "-", at, at + 1) for at in range(token.start, token.end))

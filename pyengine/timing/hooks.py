@@ -135,7 +135,10 @@ class FrameTimer:
         self._recent.clear()
 
     async def _grow(self) -> None:
-        """Until it is done, or if the GPU refuses, the further passes run untimed and counted."""
+        """Makes a ring with room for more passes.
+
+        Until it is done, or if the GPU refuses, the further passes run untimed and counted.
+        """
         with contextlib.suppress(TimingError):
             ring = await Ring.create(self._device, _MARKER_QUERIES + 2 * MAX_PASSES)
             if self._rings:

@@ -210,7 +210,10 @@ class Ring:
         readback.finish(_reason(error_name) if error_name else array("Q", filled.to_bytes()))
 
     def _free_callbacks(self) -> None:
-        """A map that is under way still calls back, when its buffer's destruction rejects it."""
+        """Frees the callbacks of the readbacks that are not being filled.
+
+        A map that is under way still calls back, when its buffer's destruction rejects it.
+        """
         for readback in [each for each in self._callbacks if each.filling is None]:
             self._callbacks.pop(readback).destroy()
 

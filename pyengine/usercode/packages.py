@@ -52,7 +52,10 @@ def _project(wheel: str) -> str:
 
 
 def _forget_modules(wheel: Path) -> None:
-    """Otherwise the scene would go on getting the version that it imported first."""
+    """Removes a wheel's modules from `sys.modules`.
+
+    Otherwise the scene would go on getting the version that it imported first.
+    """
     with zipfile.ZipFile(wheel) as archive:
         tops = {name.partition("/")[0].removesuffix(".py") for name in archive.namelist()}
     for module in [name for name in sys.modules if name.partition(".")[0] in tops]:

@@ -20,6 +20,8 @@ _STEPS = 4
 
 
 class Columns(NamedTuple):
+    """The data of a chart of stacked columns."""
+
     #: What each column is called, as in "frame 12".
     labels: Sequence[str]
     #: Of each band, from the bottom.
@@ -30,6 +32,7 @@ class Columns(NamedTuple):
 
 
 def gpu_time(subject: Subject, color_of: ColorOf) -> Iterator[Figure]:
+    """Yields the chart of each frame's GPU time by pass, if any frame has a time."""
     summary, each = subject.leading, subject.each
     table = summary.table
     if np.isnan(table.total_ms).all():
@@ -49,6 +52,7 @@ def gpu_time(subject: Subject, color_of: ColorOf) -> Iterator[Figure]:
 
 
 def cpu_time(subject: Subject) -> Iterator[Figure]:
+    """Yields the chart of each frame's CPU time, or of each run's wall time."""
     table, each = subject.leading.table, subject.each
     if subject.runs:
         walls = np.array([run.wall_ms for run in subject.runs.main.runs])
@@ -58,7 +62,7 @@ def cpu_time(subject: Subject) -> Iterator[Figure]:
 
 
 def live_memory(subject: Subject) -> Iterator[Figure]:
-    """Only if it changes."""
+    """Yields the chart of the live GPU memory, if that changes."""
     if (memory := subject.memory) and np.ptp(memory.bytes_by_frame):
         each = "frame" if subject.each == "frame" else "submit"
         numbers = memory.numbers.astype(int).tolist()
@@ -82,7 +86,7 @@ def _thinned(width: int, words: str) -> list[str]:
 def _chart(
     columns: Columns, notes: list[str], names: Sequence[str] = (), marks: Sequence[float] = ()
 ) -> str:
-    """With `names` for its bands it is taller, and has a legend."""
+    """Returns a chart's markup. With `names` for its bands it is taller, and has a legend."""
     labels, colours, values, unit = columns
     tops = np.nancumsum(values, axis=1)
     peak = float(tops[:, -1].max())
@@ -119,6 +123,7 @@ def _chart(
 
 
 def spans(words: Sequence[str]) -> str:
+    """Returns each word, escaped, in a `span` element."""
     return "".join(f"<span>{escaped(word)}</span>" for word in words)
 
 
@@ -132,7 +137,7 @@ def _hint(label: str, values: Floats, names: Sequence[str], unit: Callable[[floa
 
 
 def _round_up(value: float) -> float:
-    """To a step whose multiples are short to write."""
+    """Rounds an axis's step up to one whose multiples are short to write."""
     if not value:
         return 0.001
     decade = 10.0 ** math.floor(math.log10(value))

@@ -71,12 +71,18 @@ def _grown(area: Image.Image, width: int) -> Image.Image:
 
 
 def _fills_picture(area: Image.Image) -> bool:
-    """Such an object is an effect on the whole frame, like a tone map, and has no place in it."""
+    """Returns whether an object covers nearly all of the picture.
+
+    Such an object is an effect on the whole frame, like a tone map, and has no place in it.
+    """
     return bool((np.asarray(area) > 0).mean() > _NEARLY_ALL)
 
 
 def _outline(image: Image.Image, area: Image.Image, colour: str) -> None:
-    """The line lies outside the object. An object that fills the picture gets it at the edge."""
+    """Draws a line around an object's area.
+
+    The line lies outside the object. An object that fills the picture gets it at the edge.
+    """
     inside = Image.new("L", area.size)
     box = (_LINE // 2, _LINE // 2, area.width - _LINE // 2, area.height - _LINE // 2)
     inside.paste(area.crop(box) if min(area.size) > _LINE else area, box[:2])

@@ -17,6 +17,8 @@ _NO_MATHS = "tex2jax_ignore mathjax_ignore"
 
 
 class Figure(NamedTuple):
+    """A titled part of a page, as ready markup."""
+
     title: str
     #: In which users' text has been made safe.
     markup: str
@@ -27,6 +29,8 @@ Part = Section | Figure
 
 
 class Page(NamedTuple):
+    """What an HTML report shows: its subject, the answer, and the evidence."""
+
     #: What ran, and on what. Its title is the page's.
     about: Section
     answer: Sequence[Block]
@@ -40,13 +44,17 @@ class Page(NamedTuple):
 
 
 def document(page: Page) -> str:
+    """Returns a page as a whole HTML document."""
     return Template(_read("page.html")).substitute(
         title=escaped(page.about.title), version=pyengine.__version__, content=fragment(page)
     )
 
 
 def fragment(page: Page) -> str:
-    """Its styles reach nothing outside it, and it takes its colours from the text around it."""
+    """Returns a page as markup that can stand in another document, such as a notebook.
+
+    Its styles reach nothing outside it, and it takes its colours from the text around it.
+    """
     views = (STATIC / "css/views.css").read_text(encoding="utf-8")
     styles = f"{_read('page.css')}.gpulens{{{views}}}"
     headline, rest = page.answer[:1], page.answer[1:]
@@ -79,7 +87,7 @@ def _panels(page: Page) -> Iterator[str]:
 
 
 def blocks(content: Iterable[Block], color_of: ColorOf | None = None) -> str:
-    """`color_of` is for the rows of tables that have a picture."""
+    """Returns the blocks' markup. `color_of` colours the rows of tables that have a picture."""
     return "".join(_block(block, color_of) for block in content)
 
 
@@ -91,7 +99,7 @@ def _block(block: Block, color_of: ColorOf | None) -> str:
 
 
 def _table(table: Table, color_of: ColorOf | None) -> str:
-    """With what the styles need to know of it."""
+    """Returns a table's markup, with what the styles need to know of it."""
     named = any(isinstance(row.cells[0], Name) for row in table.rows)
     placed = (
         len(table.words) > 1
@@ -117,6 +125,7 @@ def _table(table: Table, color_of: ColorOf | None) -> str:
 
 
 def swatches(named_colours: Iterable[tuple[str, str]]) -> str:
+    """Returns the markup of a legend of names and their colours."""
     items = (
         f'<span><i style="background:{colour}"></i>{escaped(name, 80)}</span>'
         for name, colour in named_colours

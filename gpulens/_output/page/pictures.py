@@ -33,13 +33,13 @@ Drawn = tuple[str, Callable[[], str]]
 
 
 class Gallery:
-    """Of one page."""
+    """Draws the pictures of one page, within a limit on their total size."""
 
     def __init__(self) -> None:
         self._room = _MOST_BYTES
 
     def figures(self, result: object) -> Iterator[Figure]:
-        """The costliest first."""
+        """Yields a result's pictures, the costliest first."""
         wanted = list(_pictures(result))
         for at, (title, draw) in enumerate(wanted):
             try:

@@ -39,6 +39,7 @@ from pyengine.present.views.lanes import lane_bars
 
 
 def capture_page(recorder: Recorder, file: str = "FILE") -> Page:
+    """Returns the report of a recording. Its advice calls the capture `file`."""
     history = recorder.main
     if history is None or not history.frames:
         about = Section(conditions.title(recorder.conditions, "0 frames"), [])
@@ -54,7 +55,10 @@ def _checkup_page(
     measured: Sequence[Part],
     file: str = "FILE",
 ) -> Page:
-    """The problems lead, beside the frame's picture and lanes. Their evidence follows in order."""
+    """Returns the report of a checkup.
+
+    The problems lead, beside the frame's picture and lanes. Their evidence follows in order.
+    """
     subject, account = _subject(recorder, history), account_of(recorder)
     answer, beside = list(report.opening(recorder, subject, checkup, file)), ""
     if checkup.result and checkup.result.picture:
@@ -100,7 +104,7 @@ def _subject(recorder: Recorder, history: StreamHistory) -> Subject:
 
 
 def _times(subject: Subject) -> Iterator[Part]:
-    """A pass has one colour in all of them."""
+    """Yields the charts and tables of times. A pass has one colour in all of them."""
     color_of = new_colors()
     yield from charts.gpu_time(subject, color_of)
     *of_runs, (title, of_passes) = report.times(subject)
@@ -122,7 +126,7 @@ def _measured(recorder: Recorder, led: Checkup | None = None) -> Iterator[Part]:
 
 
 def _listed(sections: Sequence[Section]) -> Iterator[Section]:
-    """One that is only a title becomes a line under the first, and not an empty panel."""
+    """Yields the sections. One that is only a title becomes a line under the first."""
     first, *others = sections
     yield first._replace(blocks=[*first.blocks, *(s.title for s in others if not s.blocks)])
     yield from (section for section in others if section.blocks)
@@ -131,7 +135,10 @@ def _listed(sections: Sequence[Section]) -> Iterator[Section]:
 def replay_page(
     recorder: Recorder, result: Replayed, sections: Iterable[Section], *, live: bool = True
 ) -> Page:
-    """`sections` are those that its command prints. `live` adds the frames before the replay."""
+    """Returns the report of a replay's result.
+
+    `sections` are those that its command prints. `live` adds the frames before the replay.
+    """
     if isinstance(result, WhyResult):
         return _why_page(recorder, result, live=live)
     about = conditions.of_replay(recorder, result)
@@ -187,6 +194,7 @@ def watched_page(
 
 
 def comparison_page(outcome: Outcome, *, gating: bool) -> Page:
+    """Returns the report of a comparison, with the gate's verdict if `gating`."""
     headline, *evidence = comparison.pictured(outcome.comparison).blocks
     gate = [comparison.gate(outcome.comparison)] if gating else []
     terms = {"A": outcome.a, "B": outcome.b, "Adapter": comparison.conditions(outcome)}
@@ -195,4 +203,5 @@ def comparison_page(outcome: Outcome, *, gating: bool) -> Page:
 
 
 def sweep_page(swept: Swept) -> Page:
+    """Returns the report of a sweep."""
     return Page(sweep.about(swept), [Line(sweep.headline(swept))], sweep.sections(swept))

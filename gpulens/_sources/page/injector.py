@@ -334,7 +334,10 @@ class Injector:
             realm.channel.send("Debugger.enable")
 
     def _note_stopped(self, thread: Params) -> None:
-        """Contexts that share a thread stop together, as a pop-up does with its opener."""
+        """Tells the inbox of each context on a thread that has stopped.
+
+        Contexts that share a thread stop together, as a pop-up does with its opener.
+        """
         for channel in self._entered:
 
             def compare(its: Params, channel: TargetChannel = channel) -> None:

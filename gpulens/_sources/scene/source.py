@@ -98,7 +98,10 @@ class SceneSource:
                 self._held.append(report)
 
     def _flush(self) -> None:
-        """Pausing lets frames finish. Switching timing off counts as lost those that have not."""
+        """Brings the frames in flight to an end.
+
+        Pausing lets frames finish. Switching timing off counts as lost those that have not.
+        """
         self._await_obeyed(SetPaused(True), lambda: self.status.paused)
         if not self._hold_until(lambda: not self._in_flight, _FLUSH_S):
             self._await_obeyed(SetTiming(False), lambda: self.status.timing is TimingState.OFF)

@@ -42,6 +42,8 @@ class Reloading(NamedTuple):
 
 
 class Played(NamedTuple):
+    """The rounds that sides have played in turns, and how they were timed."""
+
     #: Of each side against the one before it. Each stopped growing when it was decided.
     pairs: list[Rounds]
     #: Every round, with its turns in the order of the sides.
@@ -67,7 +69,10 @@ def interleave(
     demos: bool = False,
     reloading: Reloading | None = None,
 ) -> Outcome:
-    """Both sides must have started. `demos` says that neither runs any code of the user's."""
+    """Compares two sides by letting them take turns.
+
+    Both sides must have started. `demos` says that neither runs any code of the user's.
+    """
     has_runs = _have_runs([a, b])
 
     def new_long_rounds() -> LongRounds:
@@ -125,7 +130,10 @@ def interleave(
 
 
 def _needs_long_turns(gate_on: Sequence[str], demos: bool) -> bool:
-    """A demo never freezes, and short turns show its CPU time. A leak needs time to show."""
+    """Returns whether the gate needs long turns.
+
+    A demo never freezes, and short turns show its CPU time. A leak needs time to show.
+    """
     names = (*OTHER_TIMES, GROWTH) if demos else (*OTHER_TIMES, GROWTH, SLOWDOWN)
     return any(name in gate_on for name in names)
 
@@ -145,7 +153,10 @@ def take_turns(
     has_runs: Sequence[bool] | None = None,
     reloading: Reloading | None = None,
 ) -> Played:
-    """The sides must have started. `seconds` leaves out loading and warming up."""
+    """Lets the sides take turns, and returns the rounds that they played.
+
+    The sides must have started. `seconds` leaves out loading and warming up.
+    """
     began = time.monotonic()
     has_runs, stepped = _warm_up(sides, has_runs)
     reload_s = time.monotonic() - began + reloading.seconds if reloading else math.inf
@@ -206,7 +217,7 @@ def _warm_up(sides: Sequence[Side], has_runs: Sequence[bool] | None) -> tuple[Se
 
 
 def _round_of_runs(order: Sequence[Side]) -> dict[Side, Turn]:
-    """Empty if any has no more runs."""
+    """Returns each side's turn of whole runs, or nothing if any side has no more runs."""
     found = {side: side.whole_runs(_TURN_S) for side in order}
     if not all(found.values()):
         return {}
@@ -218,6 +229,6 @@ def _free_round(order: Sequence[Side]) -> dict[Side, Turn]:
 
 
 def _stepped_round(order: Sequence[Side]) -> dict[Side, Turn]:
-    """There and back again: a steady drift then falls on all alike."""
+    """Steps the sides in order and back again, so that a steady drift falls on all alike."""
     there = {side: side.step() for side in order}
     return {side: Turn.of([there[side] + side.step()]) for side in reversed(order)}

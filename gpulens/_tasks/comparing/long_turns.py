@@ -28,6 +28,8 @@ _USUAL_SHARE, _LARGEST_SHARE = 0.5, 0.75
 
 
 class LongStage(NamedTuple):
+    """The rounds of long turns that a comparison played, and how long they took."""
+
     rounds: LongRounds
     #: From the end of the warm-up.
     seconds: float
@@ -38,7 +40,10 @@ class LongStage(NamedTuple):
 def take_long_turns(
     a: Side, b: Side, seconds: float, new_rounds: Callable[[], LongRounds], *, by_runs: bool
 ) -> LongStage:
-    """Both sides must have started. `seconds` is the time for the whole comparison."""
+    """Lets two sides take turns that are long enough to show the page's own times.
+
+    Both sides must have started. `seconds` is the time for the whole comparison.
+    """
     gpu_ms = max(1, *(Turn.of(side.run(_WARM_UP_S)).total.time_ms for side in (a, b)))
     full_s = min(_TURN_S, _WARM_UP_S * _MOST_QUEUED_MS / gpu_ms)
     rounds, start, enough, hurried = new_rounds(), time.monotonic(), False, False
@@ -72,7 +77,7 @@ def _room_for_a_turn_s(
 
 
 def _turn(side: Side, seconds: float, by_runs: bool) -> LongTurn:
-    """Empty if it has no more runs."""
+    """Runs one side for a long turn, which is empty if the side has no more runs."""
     if not by_runs:
         return long_turn_of_frames(side.run_unbroken(seconds))
     runs = side.whole_runs(seconds)

@@ -18,17 +18,20 @@ _MOST_FRAMES = 2000
 
 
 class TurnCounts:
+    """Keeps a side's first frames, for its counts and memory."""
+
     def __init__(self, run_name: str) -> None:
         self._run_name = run_name
         self._streams: dict[str, StreamHistory] = {}
 
     @property
     def frames(self) -> list[RawFrame]:
-        """Those of the busiest stream."""
+        """The frames of the busiest stream."""
         busiest = max((stream.frames for stream in self._streams.values()), key=len, default=[])
         return [frame.raw for frame in busiest]
 
     def feed(self, report: Report, taken: list[CheckedFrame]) -> None:
+        """Takes in a report, of whose frames the recorder kept `taken`."""
         if isinstance(report, StreamOpened):
             self._streams.setdefault(report.stream.id, StreamHistory(report.stream))
         elif isinstance(report, Frames | Marks) and (stream := self._streams.get(report.stream)):
@@ -37,7 +40,10 @@ class TurnCounts:
             stream.marks.extend(report.marks if room and isinstance(report, Marks) else ())
 
     def figures(self, frames: int, usual: Sequence[Run], faults: list[Fault] | None) -> Figures:
-        """Of every device, while the busiest made so many frames. `usual` is empty without runs."""
+        """Returns the figures of every device, while the busiest made `frames` frames.
+
+        `usual` is empty without runs.
+        """
         streams = self._first(frames)
         main = max(streams, key=lambda stream: len(stream.frames))
         runs = find_runs(streams, self._run_name) if usual else []

@@ -17,6 +17,8 @@ _PATIENCE_WITHOUT_WAITS_MS = 2000
 
 
 class TurnRuns:
+    """Finds the runs in a side's present turn, and knows their usual shape from earlier ones."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         #: The latest of the usual shape, from earlier turns.
@@ -27,14 +29,17 @@ class TurnRuns:
 
     @property
     def streams(self) -> list[StreamHistory]:
+        """The streams that have reported in this turn."""
         return list(self._streams.values())
 
     def begin(self) -> None:
+        """Starts a new turn, and remembers the runs of the last."""
         self._earlier.extend(find_runs(self.streams, self.name))
         self.usual = by_shape(self._earlier)[0] if self._earlier else []
         self._streams = {}
 
     def feed(self, report: Report, taken: list[CheckedFrame]) -> None:
+        """Takes in a report, of whose frames the recorder kept `taken`."""
         if isinstance(report, StreamOpened):
             self._infos[report.stream.id] = report.stream
         elif isinstance(report, Frames | Marks) and (info := self._infos.get(report.stream)):
@@ -43,7 +48,7 @@ class TurnRuns:
             history.marks.extend(report.marks if isinstance(report, Marks) else ())
 
     def found(self) -> list[Run]:
-        """This turn's whole runs of the usual shape."""
+        """Returns this turn's whole runs of the usual shape."""
         runs = find_runs(self.streams, self.name)
         new = set(map(id, runs))
         usual = by_shape([*self._earlier, *runs])[0] if runs else []
@@ -55,7 +60,7 @@ class TurnRuns:
         return bool(self.found() or (frames and is_animated(frames)))
 
     def is_plain(self) -> bool:
-        """The same, or the page has gone on submitting for so long that it likely has no runs."""
+        """Whether the turn is over, or the page has submitted for so long that it has no runs."""
         return self.is_over() or any(map(_goes_on_and_on, self.streams))
 
 

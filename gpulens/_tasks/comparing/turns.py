@@ -51,7 +51,10 @@ StreamFrames = list[list[CheckedFrame]]
 
 @contextlib.contextmanager
 def blaming(side: str) -> Iterator[None]:
-    """A source's own errors speak of "the page" or "the scene", and here are several."""
+    """Puts a side's name before the message of an error that is raised inside the block.
+
+    A source's own errors speak of "the page" or "the scene", and here are several.
+    """
     try:
         yield
     except Error as error:
@@ -59,7 +62,10 @@ def blaming(side: str) -> Iterator[None]:
 
 
 def _longest_unheld(stream: StreamHistory) -> list[CheckedFrame]:
-    """A page with no animation is paused inside a submit, so a turn may hold some from before."""
+    """Returns the longest stretch of frames with no pause in it.
+
+    A page with no animation is paused inside a submit, so a turn may hold some from before.
+    """
     held_ms = sorted(mark.end_ms for mark in stream.marks if mark.kind is MarkKind.HELD)
     parts = itertools.groupby(stream.frames, lambda f: bisect.bisect(held_ms, f.raw.cpu_start_ms))
     return max((list(frames) for _, frames in parts), key=len, default=[])
@@ -94,18 +100,20 @@ class Side:
         return self._counts.frames
 
     def figures(self, frames: int, by_runs: bool = False) -> Figures:
+        """Returns the counts and memory of the side's first `frames` frames."""
         return self._counts.figures(
             frames, self.runs.usual if by_runs else (), self.recorder.faults
         )
 
     @property
     def adapter(self) -> AdapterInfo:
-        """Known once it has started."""
+        """The side's adapter, which is known once the side has started."""
         assert self.recorder.latest
         return self.recorder.latest.info.adapter
 
     @property
     def clock_step_ns(self) -> int | None:
+        """The coarsest clock step of the side's streams, or None if none is known."""
         return max(filter(None, (s.clock_step_ns for s in self.recorder.streams)), default=None)
 
     @property
@@ -125,7 +133,7 @@ class Side:
         self.run(0)
 
     def unpace(self) -> None:
-        """From now on, its frames do not wait for the display."""
+        """Stops the side's frames from waiting for the display."""
         self._send(LeaveDisplay(paced=False))
         self._unpaced = True
 
@@ -178,7 +186,10 @@ class Side:
         return any(frame.has_time for frames in self._frames.values() for frame in frames)
 
     def _cut_short(self) -> bool:
-        """A running page's times take half a second to come, and a pause brings them at once."""
+        """Pauses a page to get its times early, and returns whether any came.
+
+        A running page's times take half a second to come, and a pause brings them at once.
+        """
         if self._paused or not (self._unpaced and Capability.SETTLED_PAUSE in self.capabilities):
             return False
         self._pause()

@@ -232,7 +232,10 @@ class StreamSlices:
         return list(map(self._quoted, distinct_names(frame.raw.passes)))
 
     def _find_regions(self, frame: CheckedFrame) -> tuple[list[str], Any]:
-        """Their names, and a row for each with its first pass and the one after its last."""
+        """Returns the names of a frame's regions, and a row for each.
+
+        A row has the region's first pass, and the one after its last.
+        """
         names, ranges = [], []
         tree = event_tree(frame) if any(info.regions for info in frame.raw.passes) else []
         for _, node in walk(tree):
@@ -251,11 +254,14 @@ def _placed(
 
 
 def _numbers(grid: PassGrid) -> Any:
-    """As text, so that each is converted once and not for each of its frame's passes."""
+    """Returns the frames' numbers as text, so that each is converted once and not for each pass."""
     return np.array([str(frame.raw.number) for frame in grid.frames], object)
 
 
 def _over_ranges(combine: np.ufunc, cells: Nanoseconds, edges: Any) -> Nanoseconds:
-    """`edges` holds each range's start and stop in turn. A spare cell lets one stop at the end."""
+    """Combines the cells of each range.
+
+    `edges` holds each range's start and stop in turn. A spare cell lets one stop at the end.
+    """
     combined: Nanoseconds = combine.reduceat(np.append(cells, np.uint64(0)), edges)[::2]
     return combined

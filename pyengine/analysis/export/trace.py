@@ -26,7 +26,7 @@ _Tracks = Mapping[str, Callable[[], Iterator[Slices]]]
 
 
 def chrome_trace(recorder: Recorder) -> Iterator[str]:
-    """Chrome trace events, for Perfetto and DevTools. All tracks share one time axis.
+    """Yields Chrome trace events, for Perfetto and DevTools. All tracks share one time axis.
 
     Each stream is a process, and one more has the page's threads and the browser's work.
     """
@@ -93,7 +93,9 @@ def _stream_events(
 def _process_events(
     process: str, pid: int, tracks: _Tracks, nested: Container[str] = ()
 ) -> Iterator[str]:
-    """Each but the first begins with its separator. Slices that overlap get threads of their own.
+    """Yields the events of one process.
+
+    Each but the first begins with its separator. Slices that overlap get threads of their own.
 
     That is not so in the tracks that are `nested`, which a viewer draws as a flame chart.
     """
@@ -119,7 +121,10 @@ def _process_events(
 
 
 def _lanes(batches: Iterator[Slices], *, nested: bool) -> NDArray[np.int32]:
-    """As `assign_lanes`, which is slow, so only the slices that overlap another go through it."""
+    """Returns each slice's lane.
+
+    `assign_lanes` is slow, so only the slices that overlap another go through it.
+    """
     begins, ends = array("d"), array("d")
     for batch in batches:
         begins.frombytes(batch.begin_ns.tobytes())

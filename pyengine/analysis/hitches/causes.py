@@ -113,7 +113,7 @@ def _merged(causes: Iterable[HitchCause], late_ms: float) -> tuple[HitchCause, .
 
 
 def _of_pipeline(cause: HitchCause, new: Sequence[HitchCause]) -> HitchCause:
-    """An engine's building of shaders belongs to the window's new pipeline, if it has just one."""
+    """Charges an engine's building of shaders to the window's new pipeline, if it has just one."""
     if cause.name != BUILDING or len({each.name for each in new}) != 1:
         return cause
     return replace(new[0], ms=cause.ms, detail=BUILDING)
@@ -173,7 +173,10 @@ def _label(event_name: str) -> str | None:
 
 
 def _unsampled(window: Window, uploads_ms: float) -> list[HitchCause]:
-    """The probe times the frame's JavaScript as a whole. That explains no time on the GPU."""
+    """Returns the growth of the frame's JavaScript as a cause.
+
+    The probe times the frame's JavaScript as a whole. That explains no time on the GPU.
+    """
     if window.hitch.quantity is HitchQuantity.GPU_TOTAL:
         return []
     grown = window.beyond_usual(lambda frame: {"": frame.raw.cpu_work_ms or 0})

@@ -46,7 +46,7 @@ class _Norm:
 
     @property
     def median(self) -> float:
-        """Infinite while there are no values."""
+        """The median of the values, which is infinite while there are none."""
         return statistics.median(self._values or [math.inf])
 
     def exceeded_by(self, value: float, min_excess: float) -> float | None:

@@ -70,7 +70,10 @@ def _nearest(read: _Read, rivals: Sequence[_Read]) -> _Read | None:
 
 
 def _changed_settings(a: _Read, b: _Read) -> list[str]:
-    """The layout follows from the code, so it is named only if the code is the same."""
+    """Returns the settings in which two pipelines differ.
+
+    The layout follows from the code, so it is named only if the code is the same.
+    """
     paths = sorted({path for path, _ in a.settings.items() ^ b.settings.items()})
     own = [path for path in paths if not path.startswith("layout")]
     return own or (paths if a.lines.keys() == b.lines.keys() else [])

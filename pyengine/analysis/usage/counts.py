@@ -135,7 +135,7 @@ def _sum(counts: Iterable[Count]) -> Count:
 
 
 def _median(counts: Counter[Count]) -> Count:
-    """Exact if no value of the unknown counts could move it."""
+    """Returns the median count, which is exact if no value of the unknown counts could move it."""
     known: list[tuple[float, float, float]] = []
     for count, times in counts.items():
         if count.least is not None:

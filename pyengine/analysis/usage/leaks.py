@@ -77,7 +77,10 @@ def _keeps_coming(rises: Indices, length: int) -> bool:
 
 
 def _rose_by_chance(live: Floats, late_rises: int) -> bool:
-    """Objects that come and go make a few rises. A leak lifts their floor and ceiling alike."""
+    """Returns whether the rises of the live objects are chance, and no leak.
+
+    Objects that come and go make a few rises. A leak lifts their floor and ceiling alike.
+    """
     if not (np.diff(live[len(live) // 2 :]) < 0).any():
         return False
     quarters = np.array_split(live, min(4, len(live)))[1:]
@@ -128,7 +131,10 @@ def _is_steady(streak: Indices, late: Indices, length: int) -> bool:
 
 
 def _waits_between_bursts(rises: Indices) -> Indices:
-    """Rises that come close together, against the longest wait, are one burst."""
+    """Returns the waits between bursts of rises.
+
+    Rises that come close together, against the longest wait, are one burst.
+    """
     waits = np.diff(rises)
     between: Indices = waits[waits > waits.max(initial=0) / 4]
     return between

@@ -116,7 +116,10 @@ class Memory:
         ]
 
     def _leak_of(self, objects: Objects) -> Leak:
-        """Even a short watch knows whose they are, where frames know only the line that renders."""
+        """Returns the leak of these objects, with the line that made them.
+
+        Even a short watch knows whose they are, where frames know only the line that renders.
+        """
         key = family(objects.name), objects.type
         sites = self.watch.sites if self.watch else []
         alike = (e for e in sites if e.source and (family(e.name or UNLABELLED), e.type) == key)
@@ -226,7 +229,7 @@ def memory_of(frames: Iterable[RawFrame]) -> Memory | None:
 
 
 def _changes(usages: list[Usage]) -> dict[Key, dict[int, Holding]]:
-    """For each label and type, what it held from each frame on at which that changed."""
+    """Returns, for each label and type, what it held from each frame at which that changed."""
     # A source folds a series of numbered labels only once it has seen many of them.
     last = {(holding.name, holding.type) for holding in usages[-1].holdings}
     keys: dict[Key, Key] = {}

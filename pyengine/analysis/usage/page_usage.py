@@ -98,7 +98,10 @@ def _of_session(
 
 
 def _run_ends(frames: list[RawFrame], runs: Sequence[Run]) -> list[int] | None:
-    """Their rows. None if the page has no runs, or went on for long without one."""
+    """Returns the rows of the frames that end runs.
+
+    It returns None if the page has no runs, or went on for long without one.
+    """
     lasts = {id(run.submits[-1].frame.raw) for run in runs}
     rows = [row for row, frame in enumerate(frames) if id(frame) in lasts]
     if not rows or len(frames) - rows[-1] > rows[-1] - rows[0] + 2 * len(runs[-1].submits):
@@ -107,7 +110,10 @@ def _run_ends(frames: list[RawFrame], runs: Sequence[Run]) -> list[int] | None:
 
 
 def _page_usages(part: Stretch, stretches: list[Stretch]) -> Iterator[tuple[RawFrame, Usage]]:
-    """For an older capture, this adds what the devices that worked beside it last held."""
+    """Yields each frame with the whole page's usage.
+
+    For an older capture, this adds what the devices that worked beside it last held.
+    """
     others = []
     if not part.stream.info.has_page_memory:
         others = [

@@ -99,7 +99,10 @@ def _rise(series: Sequence[int | None]) -> int | None:
 
 
 def _adds_to_total(watch: Retention, site: Site) -> bool:
-    """A full cache or history keeps each new object too, but lets an older one go for it."""
+    """Returns whether the objects that a site keeps raise the total of their type.
+
+    A full cache or history keeps each new object too, but lets an older one go for it.
+    """
     totals = np.array(watch.totals.get(site.type, []), np.float64)
     looks = np.flatnonzero(~np.isnan(totals))
     # Every pair of looks has a vote, so neither loading at the start nor one odd look decides.
@@ -129,7 +132,10 @@ def _leak(watch: Retention, site: Site) -> Leak:
 
 
 def _heap_leaks(watch: Retention, steady: list[Site], objects: list[Leak]) -> Iterator[Leak]:
-    """V8 says who made a typed array, and how large they all are, but not how large each is."""
+    """Yields the leaks in JavaScript's memory.
+
+    V8 says who made a typed array, and how large they all are, but not how large each is.
+    """
     outside = _rate(watch, watch.totals.get(ARRAY_BUFFERS, []))
 
     def likelihood(site: Site) -> tuple[bool, bool, bool, int]:

@@ -55,7 +55,7 @@ class Retention(TrackData):
 
 @dataclass(frozen=True, slots=True)
 class ObjectSources(TrackData):
-    """For the label and type of a row of memory, the user's line that made its objects."""
+    """The user's line that made the objects of each row of memory, by its label and type."""
 
     KIND = "object_sources"
 

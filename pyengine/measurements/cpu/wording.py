@@ -92,7 +92,10 @@ def _functions(account: Account, functions: Sequence[FunctionCost]) -> list[Bloc
 
 
 def _by_file(account: Account) -> str:
-    """An engine's time is spread over hundreds of functions, and WebAssembly's have no names."""
+    """Returns a sentence on the libraries' time by file.
+
+    An engine's time is spread over hundreds of functions, and WebAssembly's have no names.
+    """
     times: defaultdict[str, float] = defaultdict(float)
     for each in account.functions:
         times[each.location.file.rpartition("/")[2]] += 0 if each.own else each.self_time.mean_ms

@@ -182,7 +182,10 @@ def _row(
 
 
 def _slices(rows: Rows, most: int) -> list[Ranges]:
-    """One for each draw if there is time, or else parts of cells, so that none has two groups."""
+    """Returns the slices to time.
+
+    There is one for each draw if there is time, or else parts of cells, so none has two groups.
+    """
     count = rows.ranges[-1].stop
     if count <= most:
         return [(range(draw, draw + 1),) for draw in range(count)]

@@ -198,5 +198,5 @@ def _table(item: PassDraws, by: str | None, live: Mapping[str, float] | None) ->
 
 
 def _estimate(value: Estimate | None) -> tuple[Cell, Cell]:
-    """A margin, since an interval would leave no room for names."""
+    """Returns a time's cells: its mean and a margin, as an interval leaves no room for names."""
     return (time(value.mean_ms), time(value.margin_ms)) if value else (time(None), time(None))

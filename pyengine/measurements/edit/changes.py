@@ -56,7 +56,7 @@ def _output(resource: Resource, found: DifferenceCount) -> Output:
 
 
 def _picture_size(resource: Resource, side: int) -> tuple[int, int]:
-    """A buffer's words run in rows."""
+    """Returns the size of a resource's picture. A buffer's words run in rows."""
     if resource.format:
         return shrunk(resource, side)
     words = max(1, resource.width // 4)
@@ -65,7 +65,10 @@ def _picture_size(resource: Resource, side: int) -> tuple[int, int]:
 
 
 def _painted(backdrop: bytes, cells: Sequence[float]) -> bytes:
-    """Dim grey where nothing changed, and from red to yellow as the change grows."""
+    """Returns the picture of a difference.
+
+    It is dim grey where nothing changed, and goes from red to yellow as the change grows.
+    """
     pixels = bytearray(backdrop)
     pixels[0::3] = pixels[1::3] = pixels[2::3] = backdrop[1::3].translate(_DIMMED)
     largest = max((cell for cell in cells if cell < math.inf), default=0)

@@ -29,7 +29,10 @@ class HangWatch:
 
     @contextlib.asynccontextmanager
     async def running(self, unedited_s: float) -> AsyncIterator[None]:
-        """`unedited_s` is how long like work took without the edit, which is allowed on top."""
+        """Raises `ReplayError` if the block's work does not finish in time.
+
+        `unedited_s` is how long like work took without the edit, which is allowed on top.
+        """
         self._patience_s = self._timeout_s + unedited_s
         try:
             async with asyncio.timeout(self._patience_s) as self._limit:

@@ -108,7 +108,7 @@ def verdict(ci95_pct: tuple[float, float] | None, samples: int) -> str:
 
 
 async def _trials(frame: FrozenFrame, variants: list[Variant]) -> dict[int, Trial]:
-    """Of each pass that uses one of them."""
+    """Returns a trial with the variants swapped in, for each pass that uses one of them."""
     handles = {variant.original.handle for variant in variants}
     return {
         index: await frame.pipelines.swapped(frame.command_lists[frame.place(index)], variants)
@@ -120,7 +120,10 @@ async def _trials(frame: FrozenFrame, variants: list[Variant]) -> dict[int, Tria
 async def _let_write(
     frame: FrozenFrame, uses: Sequence[Use], code: str, variants: list[Variant]
 ) -> None:
-    """An edit may write to what the original only reads, which then has to be put back too."""
+    """Has the frame put back whatever the edited code may write.
+
+    An edit may write to what the original only reads, which then has to be put back too.
+    """
     for variant in variants:
         stages = {use.stage: code for use in uses if use.original is variant.original}
         written = frame.pipelines.written_by(variant, stages)
@@ -132,7 +135,10 @@ async def _let_write(
 async def _time(
     session: ReplaySession, index: int, name: str, copies: Sequence[tuple[Trial, Trial]]
 ) -> Pair:
-    """`copies` has the pass with each copy of the original, and with one of the edit."""
+    """Times one pass with the original and with the edit.
+
+    `copies` has the pass with each copy of the original, and with one of the edit.
+    """
     with session.frame.at(index) as whole:
         trials = [replace(each, restoring=whole.restoring) for pair in copies for each in pair]
         repeats = await session.repeats_for(trials, 1)

@@ -127,7 +127,10 @@ def divide(frame: FrozenFrame) -> tuple[dict[int, list[range]], dict[str, dict[K
 
 
 def _names(recorded: RecordedFrame) -> dict[int, str]:
-    """By pipeline. A module's label alone would lump all of its entry points together."""
+    """Returns the kernels' names by pipeline.
+
+    A module's label alone would lump all of its entry points together.
+    """
     entry_points = defaultdict(set)
     for pipeline in recorded.pipelines.values():
         entry_points[pipeline.label].add(pipeline.entry_point)
@@ -157,7 +160,7 @@ def _kinds(
 
 
 def _pass_label(frame: FrozenFrame, place: int) -> str:
-    """A pass's label is a kernel's only if the pass has no other."""
+    """Returns a pass's label if the pass has only one kernel, which the label then names."""
     descriptor, outline = frame.recorded.steps[place].descriptor, frame.command_lists[place].outline
     alone = outline and len({dispatch.pipeline for dispatch in outline.dispatches}) == 1
     return str((descriptor or {}).get("label") or "") if alone else ""

@@ -53,7 +53,7 @@ class KernelTime:
 
     @property
     def workgroup_size(self) -> tuple[int, int, int] | None:
-        """That of its costliest shape."""
+        """The workgroup size of the kernel's costliest shape."""
         return self.shapes[0].workgroup_size if self.shapes else None
 
 

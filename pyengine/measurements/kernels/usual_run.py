@@ -76,7 +76,7 @@ def live_times(recorder: Recorder, result: KernelsResult) -> LiveTimes:
 
 
 def _shapes(recorder: Recorder, name: str | None) -> list[Shape]:
-    """The commonest first, and last the first run, which compiles."""
+    """Returns the runs' shapes: the commonest first, and last the first run, which compiles."""
     runs = summarize_runs(recorder, name or "")
     return [*runs.shapes, runs.first] if runs else []
 

@@ -144,7 +144,7 @@ def _row(result: KernelsResult, cells: list[Cell], value: Estimate | None) -> Ro
 
 
 def _figures(value: Estimate | None) -> tuple[Cell, Cell]:
-    """Of a time that cannot be told from 0, only the interval is known."""
+    """Returns a time's cells. Of one that cannot be told from 0, only the interval is known."""
     mean, interval = estimate(value)
     return IN_NOISE if value and not value.above_noise else mean, interval
 
@@ -160,12 +160,15 @@ def _sides(sides: Sequence[int] | None) -> str:
 
 
 def _sizes(kernel: KernelTime) -> str:
-    """The costliest shape's, with a mark if the kernel has others."""
+    """Returns the costliest shape's workgroup size, with a mark if the kernel has others."""
     others = len({shape.workgroup_size for shape in kernel.shapes}) > 1
     return _sides(kernel.workgroup_size) + " and others" * (others and bool(kernel.workgroup_size))
 
 
 def _node(shape: Shape) -> str:
-    """A label has its tensors' shapes in it, so they are not shown again."""
+    """Returns the label of a shape's first node, and how many more it has.
+
+    A label has its tensors' shapes in it, so they are not shown again.
+    """
     more = f" and {len(shape.nodes) - 1} more" if shape.nodes[1:] else ""
     return elided(shape.nodes[0], 48) + more if shape.nodes else ""

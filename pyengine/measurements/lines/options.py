@@ -9,7 +9,7 @@ from pyengine.measurements.options import Flag, PassName, ReplayOptions, Seconds
 
 @dataclass(frozen=True, slots=True)
 class LinesOptions(ReplayOptions):
-    """Whose shader to time. Where one of the first three is None, the costliest is taken."""
+    """The options of `lines`. Where the pass, draw or stage is None, the costliest is taken."""
 
     OUTPUT_HELP = "A .wgsl of the shader, to edit, an .html report, or a capture."
 

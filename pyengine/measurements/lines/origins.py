@@ -32,7 +32,10 @@ async def line_sources(frame: FrozenFrame, shader: Shader) -> dict[int, CodeLoca
 
 
 def _innermost(sources: Iterable[CodeLocation | None]) -> CodeLocation | None:
-    """The body of a `Loop` or an `If` has no name, so it takes that of the function around it."""
+    """Returns the first of the locations that is known.
+
+    The body of a `Loop` or an `If` has no name, so it takes that of the function around it.
+    """
     own = list(filter(None, sources))
     around = (each.function for each in own if each.function and each.file == own[0].file)
     return replace(own[0], function=next(around, "")) if own else None

@@ -91,7 +91,10 @@ def _editor(original: Original, stage: str) -> Editor:
 
 
 def _writes_memory(original: Original) -> bool:
-    """If so, no work may follow an edited draw: it could loop on what that wrote."""
+    """Returns whether a pipeline's shaders write to memory.
+
+    If so, no work may follow an edited draw: it could loop on what that wrote.
+    """
     for stage, shader in original.shaders.items():
         if len(shader.code) > MAX_CODE_BYTES:
             limit = f"{MAX_CODE_BYTES // 2**20} MiB"
@@ -109,7 +112,7 @@ def _writes_memory(original: Original) -> bool:
 async def _trials(
     session: ReplaySession, subject: Subject, original: Original, stage: Stage | None
 ) -> AsyncIterator[tuple[Trial, Trial]]:
-    """One that ends with the subject, and the same without it."""
+    """Yields a trial that ends with the subject, and the same without it."""
     frame, last = session.frame, subject.draws[-1]
     step = frame.steps[subject.index]
     with frame.at(subject.index) as whole:
@@ -166,7 +169,7 @@ async def _split(
 def _stages_to_list(
     original: Original, stages: dict[Stage, Estimate], asked: Stage | None
 ) -> dict[Stage, float]:
-    """The costliest first, each with its share of the job's time."""
+    """Returns the stages to list, the costliest first, each with its share of the job's time."""
     if asked or len(stages) < 2:
         return {asked or Stage([*original.shaders][-1]): 1}
     first, second = sorted(stages, key=lambda stage: -stages[stage].mean_ms)

@@ -276,7 +276,10 @@ def nearest_to_the_end(expected_ms: Mapping[Group, float], least_ms: float) -> l
 def _at_first_speed(
     means: Means, pair: tuple[Trial, Trial], yardstick: tuple[Trial, Trial], total_ms: float
 ) -> Estimate | None:
-    """A GPU changes speed from one wave to the next, but a statement's share stays the same."""
+    """Returns a statement's time at the speed that the GPU had at first.
+
+    A GPU changes speed from one wave to the next, but a statement's share stays the same.
+    """
     timed = [trial for trial in yardstick if means[trial]]
     time, total = means.of(*pair), means.of(*timed) if timed else None
     if not (time and total and total_ms > 0 and total.margin_ms < total.mean_ms / 2):

@@ -79,7 +79,7 @@ def _place(line: LineTime) -> str:
 
 
 def _part(share: float | None) -> str:
-    """Noise can take a share a little over the whole."""
+    """Words a share, which noise can take a little over the whole."""
     return "about all" if share and share >= 1 else percent(share)
 
 
@@ -103,7 +103,7 @@ def subject(result: LinesResult) -> Terms:
 
 
 def _difference(own: Estimate | None) -> str:
-    """Noise can take one below 0."""
+    """Words a difference of times, which noise can take below 0."""
     if own and not own.above_noise:
         return "within noise"
     return duration(own.mean_ms if own else None)

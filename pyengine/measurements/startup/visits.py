@@ -77,7 +77,10 @@ def _order(part: Part) -> tuple[bool, float]:
 
 
 def _functions(loads: Sequence[Loaded]) -> list[FunctionCost]:
-    """In all threads up to the first frame, on the deciding path or beside it."""
+    """Returns the functions' costs up to the first frame.
+
+    All threads count, on the deciding path or beside it.
+    """
     sums: dict[tuple[LocatedFrame, str, bool], np.ndarray] = defaultdict(
         lambda: np.zeros((3, len(loads)))
     )

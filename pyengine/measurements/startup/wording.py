@@ -80,7 +80,7 @@ def _headline(result: StartupResult) -> str:
 
 
 def _whole(ms: float | None) -> Times:
-    """A sample stands for a millisecond, so no finer digit is shown."""
+    """Returns a time's cell in whole milliseconds, since a sample stands for one."""
     return Times(None if ms is None else [ms], margin_ms=2)
 
 

@@ -105,7 +105,10 @@ async def _overdraw(session: ReplaySession, index: int) -> Overdraw:
 
 
 def _finest_weights(surfaces: list[Surface]) -> dict[int, float]:
-    """Most of the time goes to the passes where the frame's time goes. Costliest first."""
+    """Returns each pass's share of the job's time for its finest grid, the costliest first.
+
+    Most of the time goes to the passes where the frame's time goes.
+    """
     costs = {s.index: s.alone.mean_ms if s.alone else 0 for s in surfaces}
     usual_ms = sum(costs.values()) / max(1, len(costs))
     return {
@@ -162,7 +165,10 @@ async def _render_pass(
 
 
 def _without_dear_clears(session: ReplaySession, surface: Surface, whole: Trial) -> Trial:
-    """A clear can cost as much as 30 small tiles, and would leave no time to repeat them."""
+    """Returns the trial with its colour loaded and not cleared, if the clear has a cost.
+
+    A clear can cost as much as 30 small tiles, and would leave no time to repeat them.
+    """
     targets = session.frame.targets(surface.index)
     clear = next((stage.time for stage in surface.stages if stage.type is StageType.CLEAR), None)
     if not (targets and clear and clear.above_noise):

@@ -67,5 +67,5 @@ def constant_values(texts: Iterable[str]) -> dict[str, list[float]]:
 
 
 def _number(word: str) -> float:
-    """It may be written as WGSL does, such as `4u`."""
+    """Reads a number, which may be written as in WGSL, such as `4u`."""
     return float(_WORDS.get(word) or re.sub(r"(?<=[\d.])[iufh]$", "", word))

@@ -125,7 +125,10 @@ def _explains(cause: Finding, effect: Finding) -> bool:
 
 
 def _worth(finding: Finding) -> float:
-    """Of two ways to mend one thing, one that keeps the picture wins with half the saving."""
+    """Returns a finding's weight against another for the same thing.
+
+    Of two ways to mend one thing, one that keeps the picture wins with half the saving.
+    """
     return finding.saving_ms * (2 if finding.evidence.fix in (Fix.MERGED, Fix.REVERSED) else 1)
 
 

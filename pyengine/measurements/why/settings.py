@@ -83,7 +83,10 @@ async def msaa(bench: Bench, cleanup: contextlib.ExitStack) -> list[Experiment]:
 
 
 def _needs_earlier_depth(bench: Bench) -> bool:
-    """A stand-in would lack it, so other pixels would be drawn."""
+    """Returns whether a pass depends on the depth that was there before it.
+
+    A stand-in would lack it, so other pixels would be drawn.
+    """
     depth = bench.targets.descriptor.get(DEPTH)
     loads = [depth.get(member) for member in DEPTH_LOADS] if depth else ["clear"]
     return "load" in loads or "clear" not in loads

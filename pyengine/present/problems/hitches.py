@@ -47,7 +47,10 @@ def problems(recorder: Recorder) -> Iterator[Problem]:
 
 
 def _compiles_in_play(recorder: Recorder) -> Iterator[Problem]:
-    """On a page that is slow anyway, a compile may not double its frame, and so be no hitch."""
+    """Yields a problem for the pipelines that were compiled after the start.
+
+    On a page that is slow anyway, a compile may not double its frame, and so be no hitch.
+    """
     main = recorder.main
     if not (main and main.frames[FRAMES_NEEDED:] and is_animated(main.frames)):
         return

@@ -28,7 +28,10 @@ def observed(recorder: Recorder) -> list[Problem]:
 
 
 def _is_mean_of(problem: Problem, freeze: Problem | None, recorder: Recorder) -> bool:
-    """A function that freezes one frame in a hundred also has a mean time, and garbage."""
+    """Returns whether a script's problem is only a freeze, averaged over the frames.
+
+    A function that freezes one frame in a hundred also has a mean time, and garbage.
+    """
     if not (freeze and problem.area is Area.SCRIPT and (account := account_of(recorder))):
         return False
     charged = (
@@ -38,6 +41,9 @@ def _is_mean_of(problem: Problem, freeze: Problem | None, recorder: Recorder) ->
 
 
 def _is_slight(problem: Problem) -> bool:
-    """A busy machine gives any page a late frame or two, but no compile and no large upload."""
+    """Returns whether a stutter is too slight to report.
+
+    A busy machine gives any page a late frame or two, but no compile and no large upload.
+    """
     is_doubtful = problem.area is Area.HITCH and problem.kind not in ("compile", "uploads")
     return is_doubtful and (problem.cost_ms or 0) < _LEAST_STUTTER_MS

@@ -109,7 +109,10 @@ def _function(account: Account, cost: FunctionCost, command: str | None) -> Prob
 
 
 def _libraries_alone(account: Account, least_ms: float, command: str | None) -> Iterator[Problem]:
-    """An engine's own loop, and what follows an `await` in one, has no user's function above it."""
+    """Yields a problem for the libraries' time that no function of the user's is charged with.
+
+    An engine's own loop, and what follows an `await` in one, has no user's function above it.
+    """
     here = [each for each in account.functions if each.submits]
     theirs = next((each for each in here if not each.own), None)
     if account.submitting and theirs:

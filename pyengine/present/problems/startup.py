@@ -39,7 +39,7 @@ def problems(recorder: Recorder) -> Iterator[Problem]:
     command = command_on(target_words(recorder), "startup")
 
     def problem(kind: str, what: str, causes: list[Cause], advice: str = "") -> Iterator[Problem]:
-        """`causes` have the most time first."""
+        """Yields a problem if the causes take long enough. They come with the longest first."""
         ms = sum(times_ms[cause] for cause in causes)
         if ms < max(least_ms, _USUAL_SHADERS_MS * (advice == _FEWER_PIPELINES)):
             return

@@ -51,7 +51,10 @@ def choose_draws(passes: Mapping[int, Sequence[Facts]], text: str) -> Chosen:
 
 
 def _in_group(draws: Mapping[tuple[int, int], Facts], text: str) -> Chosen:
-    """A group's name goes on from that of its object or its first draw, whatever it says then."""
+    """Returns the draws of the group that `text` names.
+
+    A group's name goes on from that of its object or its first draw, whatever it says then.
+    """
     stems = [each.stem for each in draws.values() if text.startswith(f"{each.stem} (")]
     firsts = {
         (index, each.pipeline_key)

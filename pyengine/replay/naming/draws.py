@@ -87,7 +87,10 @@ def _distinct(bare: Sequence[Facts], texts: Sequence[str], *, keep: bool) -> lis
 
 
 def _with_sources_of_copies(bare: Sequence[Facts], owners: Sequence[Owner]) -> list[Owner]:
-    """The probe takes no stack for the last of very many copies. They get the others' one line."""
+    """Returns the owners, with a line for the copies that have none.
+
+    The probe takes no stack for the last of very many copies. They get the others' one line.
+    """
     keys = [
         (each.geometry_key, stem_of(owner.name), owner.kind, owner.parents)
         for each, owner in zip(bare, owners, strict=True)

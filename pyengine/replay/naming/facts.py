@@ -41,5 +41,5 @@ class Facts(NamedTuple):
 
     @property
     def group_key(self) -> Hashable:
-        """Equal for draws of one geometry that the user would call by one name."""
+        """A key that is equal for draws of one geometry that the user would call by one name."""
         return self.geometry_key, self.stem, self.owner.source

@@ -27,7 +27,7 @@ class Owner:
 
     @property
     def description(self) -> str:
-        """Its name, or else its kind, its parent's name and its line. Empty if it has no kind."""
+        """The owner's name, or else its kind, parent's name and line. Empty if it has no kind."""
         text = self.name or self.kind
         if self.kind and not self.name:
             text += f" in {self.parents[0]}" if self.parents else ""

@@ -89,7 +89,10 @@ def scan_texture(
     result: object,
     prelude: str = "",
 ) -> None:
-    """As `scan_buffer`, on each level, layer and aspect. The shader gets `Source` and `SAMPLES`."""
+    """Runs a shader over textures as `scan_buffer` does, on each level, layer and aspect.
+
+    The shader gets `Source` and `SAMPLES`.
+    """
     executor, programs = frame.executor, frame.programs
     for level in range(shape.levels):
         width, height, layers = shape.size(level)

@@ -98,7 +98,7 @@ def extent(resource: Resource) -> tuple[int, str]:
 
 
 async def _count_differing(frame: FrozenFrame, copies: Mapping[int, Ref]) -> dict[int, int]:
-    """By resource, how much of it differs from its copy now, if any of it does."""
+    """Returns how much of each resource differs from its copy, for those that differ at all."""
     counts_by_handle = await count_differences(frame, copies)
     return {handle: each.differing for handle, each in counts_by_handle.items() if each.differing}
 

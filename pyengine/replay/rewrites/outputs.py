@@ -17,7 +17,7 @@ from pyengine.shader.tokens import WgslError
 
 
 class Comparison(NamedTuple):
-    """By handle, what the changed passes write."""
+    """How the changed passes' outputs differ from the frame's own, by handle."""
 
     counts: dict[int, DifferenceCount]
     #: Copies of what the frame's own passes wrote.

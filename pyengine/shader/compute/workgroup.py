@@ -167,7 +167,7 @@ def regrouped(module: Module, entry: Symbol, old: Size, new: Size, extent: Size 
 
 
 def _key(override: Symbol) -> str:
-    """A pipeline knows a constant by its id, if it has one."""
+    """Returns the key by which a pipeline knows an override: its id, or else its name."""
     given = override.attributes.get("id")
     return str(whole_number(given[0])) if given else override.name
 

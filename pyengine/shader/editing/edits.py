@@ -1,4 +1,4 @@
-"""For each statement, an edit whose effect on the time is that statement's cost.
+"""Makes an edit for each statement, whose effect on the time is that statement's cost.
 
 An edit changes the work of one statement and nothing else. It keeps every input of the statement
 alive, and changes no value that steers, so every other loop runs as often as it did.
@@ -105,7 +105,10 @@ class Editor:
         return Edit(Method.REMOVED, statement.start, statement.end, write)
 
     def _repeated(self, statement: Statement, otherwise: str) -> Edit | str:
-        """Of a branch, it repeats the first condition that calls a function."""
+        """Returns an edit that does a statement's work twice, or the reason why there is none.
+
+        Of a branch, it repeats the first condition that calls a function.
+        """
         effects, value = self.effects, statement.value
         if statement.kind in ("if", "break") and effects.callees(statement):
             value = next(c for c in statement.conditions if any(s.body for s in symbols_in([c])))

@@ -137,7 +137,10 @@ def _with_body(source: Source, entry: Symbol, body: str) -> str:
 
 
 def _through_gpulens_out(source: Source, entry: Symbol, *others: Change) -> str:
-    """Each `return` passes its value through `gpulens_out`. The compiler drops what that does."""
+    """Returns the module with the entry point's returns rewritten.
+
+    Each `return` passes its value through `gpulens_out`. The compiler drops what that does.
+    """
     assert entry.body
     changes = list(others)
     for each in entry.statements:

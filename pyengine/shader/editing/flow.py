@@ -186,7 +186,10 @@ class _Graph:
                 self._note_decisions(node.parts[:last])
 
     def _call(self, call: Node) -> None:
-        """A call may leave anything as it was, so what it writes never replaces a value."""
+        """Follows the values into and out of a call.
+
+        A call may leave anything as it was, so what it writes never replaces a value.
+        """
         effects, accesses, variables = self._effects, self._accesses, self._variables
         (name, *arguments), left_behind = call.parts, []
         if name.symbol and name.symbol.body:
@@ -242,7 +245,10 @@ class _Graph:
             self._variables[location] = value
 
     def _store(self, symbol: Symbol, value: Value) -> None:
-        """Another invocation may read memory at any time, so order tells nothing there."""
+        """Notes that a value is written to memory.
+
+        Another invocation may read memory at any time, so order tells nothing there.
+        """
         self._sent.append(value)
         self._memory(symbol).sources.append(value)
 
@@ -274,7 +280,7 @@ class _Graph:
         return self._by_whole_variable and symbol.space != "private"
 
     def _private_locations(self, bits: int) -> Iterator[Location]:
-        """Of those private variables that the present function mentions itself."""
+        """Yields the locations of those private variables that the present function mentions."""
         for symbol in self._effects.variables(bits & self._private):
             yield from map(self._location, self._accesses.scalars(self._accesses.whole(symbol)))
 

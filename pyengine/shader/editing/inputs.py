@@ -56,7 +56,10 @@ class InputFinder:
         return merged(inputs for node in nodes for inputs in self.by_scalar(node))
 
     def _find(self, node: Node, count: int) -> list[Inputs]:
-        """A list of another length than `count` says that each scalar needs all that it holds."""
+        """Returns the inputs of each of an expression's `count` scalars.
+
+        A list of another length than `count` says that each scalar needs all that it holds.
+        """
         accesses = self._accesses
         if access := accesses.of(node):
             indices = self.of(access.indices)

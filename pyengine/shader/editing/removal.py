@@ -74,7 +74,7 @@ class Remover:
         return f"if {NIL} != 0u {{ {' '.join(mixer.statements)} {NIL} = {read}; }}"
 
     def _goes_whole(self, statement: Statement) -> bool:
-        """Otherwise only its value is replaced."""
+        """Returns whether a statement is removed whole. Otherwise only its value is replaced."""
         if target := statement.target:
             return self._is_memory(target) or any(n.symbol and n.symbol.body for n in target.walk())
         return bool(statement.body) or statement.kind == "call"
@@ -136,7 +136,10 @@ class Remover:
         return f"{kind.text}({', '.join(texts)})" if texts[1:] else texts[0]
 
     def _write_outputs(self, statement: Statement, mixer: Mixer, original: str) -> None:
-        """Each output keeps its old value in it, since the statement may not have written it."""
+        """Writes the assignments that stand in for what a removed statement wrote.
+
+        Each output keeps its old value in it, since the statement may not have written it.
+        """
         effects, accesses = self._effects, self._accesses
         callees = effects.of_callees(statement.walk())
         if self._goes_whole(statement):
@@ -182,7 +185,10 @@ class Remover:
         return " ".join(stores)
 
     def _read_by(self, statement: Statement) -> Inputs:
-        """Of what is declared outside it. The old value of what it assigns to is not among them."""
+        """Returns what a statement reads of what is declared outside it.
+
+        The old value of what it assigns to is left out.
+        """
         nodes: list[Node] = []
         for each in statement.walk():
             target = each.target and self._accesses.of(each.target)
@@ -197,7 +203,10 @@ class Remover:
         return mixer.shared([mixing.unknown("f32"), *self._terms(inputs)], "f32")
 
     def _terms(self, inputs: Iterable[Scalar]) -> list[Term]:
-        """A function's result stands for the private variables that the function uses."""
+        """Returns the terms to mix for these inputs.
+
+        A function's result stands for the private variables that the function uses.
+        """
         inputs, used = list(inputs), 0
         for function in (scalar.symbol for scalar in inputs if scalar.symbol.body):
             used |= self._effects.of_function[function].uses
@@ -205,7 +214,10 @@ class Remover:
         return [Term(self._text(scalar), scalar.type.scalar) for scalar in kept]
 
     def _is_input(self, scalar: Scalar) -> bool:
-        """Reading a resource or workgroup memory is the statement's own work, and goes with it."""
+        """Returns whether a scalar is an input that a removed statement's stand-in must use.
+
+        Reading a resource or workgroup memory is the statement's own work, and goes with it.
+        """
         symbol = scalar.symbol
         return bool(scalar.type.scalar) and not symbol.body and self._accesses.is_own(symbol)
 
@@ -228,5 +240,8 @@ def _is_inside(symbol: Symbol, statement: Statement) -> bool:
 
 
 def _crosses_invocations(node: Node) -> bool:
-    """The result of such a call is no constant, even if its arguments are."""
+    """Returns whether a node calls a subgroup or quad function.
+
+    The result of such a call is no constant, even if its arguments are.
+    """
     return node.kind == "call" and node.parts[0].text.startswith(("subgroup", "quad"))

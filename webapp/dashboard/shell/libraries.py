@@ -28,7 +28,10 @@ def load() -> None:
 
 
 def _positional_parameters(model: Any) -> list[tuple[Parameter, str, str]]:
-    """Bokeh's own describes every property of every model, and only these affect a call."""
+    """Returns the positional parameters of a Bokeh model.
+
+    Bokeh's own describes every property of every model, and only these affect a call.
+    """
     return [(Parameter(name, Parameter.POSITIONAL_OR_KEYWORD), "", "") for name in model._args]
 
 

@@ -62,7 +62,10 @@ class Link:
         self.dashboard.state.act(action, chosen or value)
 
     def _page_is_ready(self) -> bool:
-        """The first redraw is worked out while the page still lays out the empty dashboard."""
+        """Returns whether the page can take another redraw.
+
+        The first redraw is worked out while the page still lays out the empty dashboard.
+        """
         return self._sent in (1, self._painted)
 
     def _embed(self) -> None:

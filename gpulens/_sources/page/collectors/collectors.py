@@ -354,7 +354,10 @@ def _number(result: Params) -> float | None:
 
 
 def _one_for_each_thread(harvested: list[_Harvest]) -> Iterable[_Harvest]:
-    """A pop-up, or an iframe of a site that another has, shares that one's thread."""
+    """Returns one harvest for each thread.
+
+    A pop-up, or an iframe of a site that another has, shares that one's thread.
+    """
     by_isolate: dict[str, _Harvest] = {}
     for harvest in harvested:
         first = by_isolate.setdefault(harvest.isolate, harvest)

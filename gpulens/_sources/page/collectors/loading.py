@@ -106,5 +106,5 @@ def _pipelines(answer: _Answer, code: Locator) -> Iterator[PipelineCall]:
 
 
 def _safe(text: str) -> str:
-    """As the trace's labels are cut and cleaned, so that the two still match."""
+    """Returns text cut and cleaned as the trace's labels are, so that the two still match."""
     return without_secrets(text[:_LONGEST_TEXT])

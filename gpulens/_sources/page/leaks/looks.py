@@ -37,7 +37,7 @@ _INTERFACES = {
 
 
 class _Survivors(msgspec.Struct):
-    """As `survivorsOf` in static/probe/leaks/survivors.js gives them."""
+    """Objects that survived, as `survivorsOf` in static/probe/leaks/survivors.js gives them."""
 
     type: str
     stack: str
@@ -100,7 +100,7 @@ class Looks:
                 channel.send("HeapProfiler.stopSampling")
 
     def follow_engines(self) -> None:
-        """From now on, charges what an engine makes later to the line that asked for it."""
+        """Starts to charge what an engine makes later to the line that asked for it."""
         self._call(self._to_watches("followEngines"))
 
     def look(self) -> bool:

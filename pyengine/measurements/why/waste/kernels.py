@@ -111,7 +111,7 @@ def _change(
     passes: Sequence[int],
     pieces: Mapping[int, Sequence[Piece]],
 ) -> Change:
-    """It is listed under the first pass that has the kernel."""
+    """Returns a change of a kernel, listed under the first pass that has the kernel."""
     first = calls[0]
     draws = [call.at for call in calls if call.pass_index == first.pass_index]
     return Change(kind, first.pass_index, first.name, evidence, passes, pieces, draws=draws)

@@ -76,7 +76,10 @@ def _lacks_mipmaps(view: ViewOf) -> bool:
 
 
 def _with_levels(bench: Bench, view: ViewOf, cleanup: contextlib.ExitStack) -> Ref:
-    """Each level is a corner of the texture, which is as costly to read as a real mipmap."""
+    """Makes a copy of a view's texture with every mip level.
+
+    Each level is a corner of the texture, which is as costly to read as a real mipmap.
+    """
     executor = bench.frame.executor
     shape = replace(view.shape, levels=max(view.shape.width, view.shape.height).bit_length())
     formats = [view.descriptor["format"]] if "format" in view.descriptor else []

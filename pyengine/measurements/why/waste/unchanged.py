@@ -151,7 +151,7 @@ async def _look(frame: FrozenFrame, wanted: Collection[_Key]) -> dict[_Key, byte
 
 
 def _keys(recorded: RecordedFrame) -> dict[int, _Key]:
-    """Of what the frame writes, and a shader can read."""
+    """Returns a key for each resource that the frame writes and a shader can read."""
     turns, found = Counter[Resource](), {}
     for handle in recorded.outputs:
         resource = recorded.resources[handle]
@@ -170,7 +170,10 @@ def _can_watch(frame: FrozenFrame, outputs: Outputs) -> bool:
 
 
 def _own_outputs(frame: FrozenFrame, indices: Sequence[int]) -> Outputs:
-    """Empty if the passes have to run in every frame, whatever they write."""
+    """Returns what only these passes write.
+
+    It is empty if the passes have to run in every frame, whatever they write.
+    """
     if not frame.executor.freezes_again or any(
         _draws_to_canvas(frame, i) or (frame.steps[i].descriptor or {}).get("occlusionQuerySet")
         for i in indices
@@ -205,7 +208,7 @@ def _written_elsewhere(frame: FrozenFrame, indices: Sequence[int], outputs: Outp
 
 
 def _destination(copy: Call) -> int:
-    """It is the last buffer or texture that a copy, a clear or an upload names."""
+    """Returns what a copy, a clear or an upload writes: the last buffer or texture it names."""
     ends = (a.get("texture", a.get("buffer")) if isinstance(a, dict) else a for a in copy[1])
     return [end.handle for end in ends if isinstance(end, Ref)][-1]
 

@@ -81,5 +81,5 @@ def _sides(sides: tuple[int, ...]) -> str:
 
 
 def _workgroup_size(size: tuple[int, ...]) -> str:
-    """As it is written in WGSL, without the sides of 1 at its end."""
+    """Returns a workgroup size as WGSL writes it, without the sides of 1 at its end."""
     return f"@workgroup_size({', '.join(map(str, size)).removesuffix(', 1').removesuffix(', 1')})"

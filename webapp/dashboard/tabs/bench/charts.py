@@ -156,12 +156,15 @@ def _tip(interval: Interval, time_ms: float | None) -> str:
 
 
 def _on_log(time_ms: float | None) -> float:
-    """A reading of 0 has no place on a log axis. The table still shows it."""
+    """Returns a time for a log axis, or NaN for 0, which the table still shows."""
     return time_ms if time_ms and time_ms > 0 else math.nan
 
 
 def _label_times(axis: Any) -> None:
-    """Every decade at once, because BokehJS logs a warning for each label that is replaced."""
+    """Gives an axis its labels of times.
+
+    It labels every decade at once, because BokehJS logs a warning for each label that is replaced.
+    """
     names = {-6: "ns", -3: units.MICROSECONDS, 0: "ms", 3: "s"}
     axis.ticker = FixedTicker(ticks=[])
     axis.major_label_overrides = {

@@ -88,7 +88,10 @@ def markup(result: CpuResult, function: CodeLocation | None) -> str:
 
 
 def _of_function(result: CpuResult, wanted: CodeLocation) -> str:
-    """The place may be a call's, which lies below the line where its function begins."""
+    """Words the cost of the function at a place.
+
+    The place may be a call's, which lies below the line where its function begins.
+    """
     account = result.account
     found = [
         each

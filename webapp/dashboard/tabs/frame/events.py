@@ -169,7 +169,10 @@ def _draw_events(
 
 
 def _members(replay: PassDraws, group: DrawTime, picked: Spans) -> list[DrawTime]:
-    """A result lists only so many of a group's draws, and a pixel may belong to any."""
+    """Returns a group's draws, the costliest first, after a row for a picked one that is missing.
+
+    A result lists only so many of a group's draws, and a pixel may belong to any.
+    """
     members = sorted(group.draws, key=lambda d: -d.time.mean_ms if d.time else math.inf)
     if picked and picked != group.spans and all(draw.spans != picked for draw in members):
         first, many = picked[0][0], count(picked)

@@ -171,7 +171,10 @@ class FrameTab:
         return state.shown.frame(None)
 
     def _read_tracks(self, frame: CheckedFrame | None) -> None:
-        """A live frame's tracks come seconds after it. They stay here once they have rolled off."""
+        """Reads what the tracks hold for the shown frame.
+
+        A live frame's tracks come seconds after it. They stay here once they have rolled off.
+        """
         shown, is_new = self._state.shown, frame is not self._frame
         if is_new or self._tracked_from is not shown.recorder.lanes:
             lanes = self._tracked_from = shown.recorder.lanes

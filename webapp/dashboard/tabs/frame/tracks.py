@@ -57,7 +57,10 @@ def tracked(lanes: Lanes, stream: StreamHistory, raw: RawFrame) -> Tracked:
 def _script(
     thread: SampledThread, start_ms: float, end_ms: float, origin_ms: float
 ) -> Iterator[Bar]:
-    """An engine's stacks are deep, so of its functions only those that the user calls are drawn."""
+    """Yields the bars of a thread's functions.
+
+    An engine's stacks are deep, so of its functions only those that the user calls are drawn.
+    """
     #: The callers of the bar at hand, each with the number of rows taken down to it.
     callers: list[tuple[StackBar, int]] = []
     for bar in sorted(stack_bars(thread, start_ms, end_ms), key=lambda b: (b.start_ms, b.depth)):

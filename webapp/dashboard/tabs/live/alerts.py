@@ -33,7 +33,10 @@ class Alerts:
 
 
 def _stutter(shown: Shown) -> str:
-    """A late frame that was watched, and has no cause, is the machine's and not the page's."""
+    """Words the alert about late frames, or returns an empty string.
+
+    A late frame that was watched, and has no cause, is the machine's and not the page's.
+    """
     hitches = [hitch for stream in shown.lineage for hitch in stream.hitches]
     found = [each for each in hitches if each.causes] or [h for h in hitches if not h.watched]
     if not found:

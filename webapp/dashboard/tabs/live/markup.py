@@ -33,7 +33,10 @@ def panes(state: DashboardState) -> dict[str, str]:
 
 
 def _chart(columns: Columns, incomplete: list[float]) -> str:
-    """The inner picture is in frames and milliseconds. Its y points down, so costs are negated."""
+    """Returns the live chart as plain markup.
+
+    The inner picture is in frames and milliseconds. Its y points down, so costs are negated.
+    """
     start, span, top_ms = columns.start, columns.end - columns.start, columns.top_ms
 
     def across(frame: float) -> str:

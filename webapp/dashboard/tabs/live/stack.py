@@ -164,7 +164,7 @@ class StackChart:
         theme.fill(self._changes, worded)
 
     def _anchor(self, frame: float) -> str:
-        """A mark's words hang on the side that has more room."""
+        """Returns the anchor of a mark's words, which hang on the side that has more room."""
         in_view = self.plot.x_range
         return "top_right" if 2 * frame > in_view.start + in_view.end else "top_left"
 

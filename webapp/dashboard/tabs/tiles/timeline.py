@@ -120,7 +120,7 @@ class TileTimeline(TimeChart):
         pixel_us = self._time_per_pixel(*self._in_view)
 
         def distance_px(box: _Box) -> float:
-            """Below 0 on a dot, which lies over the bars."""
+            """Returns the pointer's distance from a box: below 0 on a dot, which lies on top."""
             if box.dot_height is not None and abs(event.y - box.dot_height) * _UNIT_PX < _REACH_PX:
                 from_dot_px: float = abs(event.x - (box.left_us + box.right_us) / 2) / pixel_us
                 if from_dot_px < _REACH_PX:

@@ -55,7 +55,10 @@ def _of_finding(finding: Finding) -> Iterator[Link]:
 
 
 def _of_stutter(problem: Problem, recorder: Recorder) -> Iterator[Link]:
-    """The problem has the kind and the line of its worst hitch's largest cause."""
+    """Yields a link to a stutter's worst frame.
+
+    The problem has the kind and the line of its worst hitch's largest cause.
+    """
     own = [
         hitch
         for hitch in (recorder.main.hitches if recorder.main else ())
