@@ -1,7 +1,7 @@
 """The frames of a page's call stacks, as the browser gives them and after source maps."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Self
@@ -55,11 +55,6 @@ class LocatedFrame:
     def own(self) -> bool:
         """Whether the frame is in the user's own code."""
         return self.origin is Origin.OWN
-
-
-def innermost_own(stack: Iterable[LocatedFrame]) -> CodeLocation | None:
-    """Returns the first place in the user's own code, of a stack that begins with its innermost."""
-    return next((frame.location for frame in stack if frame.own), None)
 
 
 def parse_stack(text: str) -> tuple[StackFrame, ...]:

@@ -21,9 +21,6 @@ _COPY_METHODS = (
     "copyTextureToTexture",
 )
 
-#: What to record before and after a copy, which has no descriptor to carry `timestampWrites`.
-Bracket = tuple[Callable[[Js], None], Callable[[Js], None]]
-
 
 @dataclass(slots=True, eq=False)
 class Step:
@@ -42,7 +39,11 @@ class Step:
         self._callers = [methodcaller(method, *arguments) for method, arguments in self.calls]
 
     def encode(self, encoder: Js, descriptor: Js) -> None:
-        """Records the step, with `descriptor` for its own: for a copy, a `Bracket` or None."""
+        """Records the step, with `descriptor` in place of its own.
+
+        A copy has no descriptor to carry `timestampWrites`. It takes None, or a pair of functions
+        that record before and after it.
+        """
         if self.begin:
             if self.begin == "beginRenderPass":
                 target = encoder.beginRenderPass(descriptor)
