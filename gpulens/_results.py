@@ -1,4 +1,4 @@
-"""What every result can do. Its figures are read from its command's JSON, so the two agree."""
+"""What every result of the API can do. Its command's JSON is the same result, encoded."""
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,1 +1,1 @@
-"""The command line: thin shells around the tasks."""
+"""The command line: a thin client of the API."""

@@ -1,1 +1,1 @@
-"""One folder for each measurement that replays a frame. `registry.py` says what a folder holds."""
+"""One folder for each measurement. `registry.py` says what a folder holds."""

@@ -17,7 +17,7 @@ def attach(
         str, typer.Argument(metavar="TARGET", help="A web page: URL, .html file or folder.")
     ],
     *,
-    output: Annotated[Path | None, output_file("Save the latest frames at the end.")] = None,
+    output: Annotated[Path | None, output_file("Save the frames at the end.")] = None,
     sample: SampleOption = None,
     force: ForceOption = False,
     browser: OptionsForBrowser,

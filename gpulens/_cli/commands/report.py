@@ -25,7 +25,7 @@ def report(
             metavar="NAME=MS",
             help="Exit with 1 if this pass, or 'total', costs more on average. May be repeated. "
             "Also cpu=MS, run=MS, draws=N, triangles=N, memory=SIZE, memory-growth=SIZE, "
-            "errors=N and startup=MS.",
+            "errors=N, hitches=N and startup=MS.",
         ),
     ] = None,
     stream: Annotated[

@@ -1,6 +1,6 @@
 """Tells a leak from loading and from a pool, given the live bytes of one label over time.
 
-docs/memory.md gives the rule. A "rise" is a sample from which on more is kept than ever before.
+A "rise" is a sample from which on more is kept than ever before.
 """
 
 from typing import NamedTuple

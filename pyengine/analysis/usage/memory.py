@@ -1,4 +1,4 @@
-"""GPU memory over a sequence of frames, and which of it leaks. docs/memory.md gives the rule."""
+"""GPU memory over a sequence of frames, and which of it leaks."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

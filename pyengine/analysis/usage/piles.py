@@ -1,4 +1,4 @@
-"""Finds what piles up in a `Retention`. docs/memory.md gives the rule."""
+"""Finds what piles up in a `Retention`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -62,7 +62,7 @@ def test_click_on_the_chart_to_a_selected_draw_then_save_reload_and_open(lens, s
     lens.page.mouse.click(
         *lens.point("live-chart", number, lens.model("live-chart", "y_range.end") / 9)
     )
-    expect(lens.page.locator(".bk-spin-wrapper input")).to_have_value(str(number))
+    expect(lens.page.get_by_role("textbox", name="Frame")).to_have_value(str(number))
     lens.until(lambda: "draws" in lens.columns("events").get("name", []))
     cell(lens, "draws").click()
     lens.press("Selected pass only")
@@ -85,7 +85,7 @@ def test_click_on_the_chart_to_a_selected_draw_then_save_reload_and_open(lens, s
     lens.open_file(saved)
     expect(lens.page.locator(".about")).to_contain_text(saved.name)
     lens.tab("Frame")
-    lens.page.locator(".bk-spin-wrapper input").fill(str(number))
+    lens.page.get_by_role("textbox", name="Frame").fill(str(number))
     lens.page.keyboard.press("Enter")
     lens.until(lambda: events(lens).get("cost") == before["cost"])
     assert events(lens) == before

@@ -154,7 +154,7 @@ def test_same_hitch_opens_twice_and_its_events_are_readable_with_blanks_last(len
 
 
 def test_frame_30_point_7_opens_frame_31_and_says_so(lens):
-    field = lens.page.locator(".bk-spin-wrapper input")
+    field = lens.page.get_by_role("textbox", name="Frame")
     field.clear()
     field.press_sequentially("30.7\n")
     expect(lens.page.locator("#said")).to_contain_text("Frame 31 is the nearest")
@@ -163,7 +163,7 @@ def test_frame_30_point_7_opens_frame_31_and_says_so(lens):
 
 def test_latest_lets_go_of_the_open_frame(lens):
     lens.press("Latest")
-    expect(lens.page.locator(".bk-spin-wrapper input")).to_have_value("79")
+    expect(lens.page.get_by_role("textbox", name="Frame")).to_have_value("79")
     expect(lens.page.get_by_role("button", name="Latest")).to_be_disabled()
 
 

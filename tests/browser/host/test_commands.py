@@ -89,7 +89,7 @@ def test_ctrl_c_during_record_keeps_the_frames_so_far(start_gpulens, tmp_path):
     os.killpg(process.pid, signal.SIGINT)
     status, out, err = finish(process)
     assert status == 130
-    assert "work-1" in out and "was cut short" not in out
+    assert "work-1" in out and "ended with no warning" not in out
     assert "Traceback" not in err
     assert len(read_capture(tmp_path / "out.gpulens").streams[0].frames) >= shown
 
@@ -103,7 +103,7 @@ def test_a_browser_crash_during_record_keeps_the_frames_so_far(start_gpulens, br
     assert status == 3
     assert "The browser crashed" in err
     assert len(read_capture(tmp_path / "out.gpulens").streams[0].frames) >= shown
-    assert "was cut short" in finish(start_gpulens("report", "out.gpulens"))[1]
+    assert "ended with no warning" in finish(start_gpulens("report", "out.gpulens"))[1]
 
 
 def test_ctrl_c_inside_a_playwright_call_leaves_the_browser_usable(page):
