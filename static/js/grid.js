@@ -21,6 +21,19 @@ export function freeOldGrids(prototype) {
 }
 
 /**
+ * Bokeh's grid takes the focus whenever its selection is set, even from a field that is being typed
+ * in. A click on a row still gives it the focus.
+ * @param {any} prototype That of Bokeh's `DataTableView`.
+ */
+export function leaveFocusAlone(prototype) {
+  const select = prototype.updateSelection;
+  prototype.updateSelection = function () {
+    if (this.grid) this.grid.focus = () => {};
+    select.call(this);
+  };
+}
+
+/**
  * The grid fits its columns to its width, which would cut a figure off from its unit.
  * @param {any} prototype That of Bokeh's `TableColumnView`.
  */

@@ -1,6 +1,13 @@
 // Gives BokehJS's widgets the page's styles, and the names, roles and keys that they lack.
 // It uses some of BokehJS's private names, so check it when Bokeh's pin moves.
-import { followSideways, freeOldGrids, keepFiguresWhole, mendGrid, putBlanksLast } from "./grid.js";
+import {
+  followSideways,
+  freeOldGrids,
+  keepFiguresWhole,
+  leaveFocusAlone,
+  mendGrid,
+  putBlanksLast,
+} from "./grid.js";
 import { mendShaderTab } from "./listing.js";
 import { describeTabs, keepTabsInPlace } from "./tabs.js";
 
@@ -56,7 +63,9 @@ export function mendWidgets(Bokeh) {
   after("widgets/switch", "SwitchView._update_disabled", ({ el, model }) => {
     el.ariaDisabled = String(model.disabled);
   });
-  freeOldGrids(Bokeh.require("models/widgets/tables/data_table").DataTableView.prototype);
+  const table = Bokeh.require("models/widgets/tables/data_table").DataTableView.prototype;
+  freeOldGrids(table);
+  leaveFocusAlone(table);
   keepFiguresWhole(Bokeh.require("models/widgets/tables/table_column").TableColumnView.prototype);
   after("widgets/tables/data_table", "DataTableView._render_table", mendGrid);
   after("widgets/tables/data_table", "TableDataProvider.sort_data", putBlanksLast);

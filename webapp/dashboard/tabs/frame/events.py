@@ -110,6 +110,13 @@ def place_of(name: str, replay: PassDraws, draws: Spans) -> Place:
     return Place(name, row.spans, draws if row.draws and draws != row.spans else ())
 
 
+def draws_of_object(replay: PassDraws, row_draws: Spans) -> Spans:
+    """Returns the draws of every row that has the same object and pipeline as this row."""
+    rows = {row.spans: (row.pipeline, row.identity.object) for row in listed(replay)}
+    alike = (spans for spans, key in rows.items() if key == rows.get(row_draws))
+    return tuple(sorted(span for spans in alike for span in spans))
+
+
 def durations(event: Event) -> str:
     """Returns the event's EOP to EOP and TOP to EOP times as text, or "" if it has none."""
     if event.times is None:

@@ -27,7 +27,7 @@ from webapp.dashboard.tabs.frame.captions import (
     nearest_frame,
     totals_markup,
 )
-from webapp.dashboard.tabs.frame.events import Event, Place, list_events, place_of
+from webapp.dashboard.tabs.frame.events import Event, Place, draws_of_object, list_events, place_of
 from webapp.dashboard.tabs.frame.lanes import lay_out
 from webapp.dashboard.tabs.frame.picker import Picker
 from webapp.dashboard.tabs.frame.replays import replays_for
@@ -64,6 +64,8 @@ class FrameTab:
         self._pictured = ""
         #: The object to select as soon as its pass has been replayed.
         self._wanted: Destination | None = None
+        #: That object's row, and all its draws, since they may cover the row's own.
+        self._object_draws: dict[Place, Spans] = {}
         self._picker = Picker(self._pick)
         self._timeline = Timeline(self._select)
         self._table = EventsTable(self._select)
@@ -154,7 +156,9 @@ class FrameTab:
             if wanted and item.name == wanted.pass_name:
                 first, self._wanted = wanted.first_draw, None
                 draws = () if first is None else ((first, first + 1),)
-                return place_of(name, item, draws)._replace(member=())
+                place = place_of(name, item, draws)._replace(member=())
+                self._object_draws = {place: draws_of_object(item, place.draws)}
+                return place
         return None
 
     def _frame_to_show(self) -> CheckedFrame | None:
@@ -236,8 +240,10 @@ class FrameTab:
         elif self._pictured not in pictured:
             self._pictured = _costliest(pictured)
         item = pictured.get(self._pictured)
-        draw = event.draw if event and event.result is item else None
-        self._picker.show(item, draw.spans if draw else ())
+        if event and event.draw and event.result is item:
+            self._picker.show(item, self._object_draws.get(event.place, event.draw.spans))
+        else:
+            self._picker.show(item, ())
 
     def _neighbours(self, frame: CheckedFrame) -> list[CheckedFrame]:
         """Returns the frames close to this one that are on the same GPU clock."""
@@ -282,6 +288,7 @@ class FrameTab:
     def _select(self, row: int | None) -> None:
         if row == self._row or self._frame is None or (row or 0) >= len(self._events):
             return
+        self._object_draws = {}
         self._choose(None if row is None else self._events[row].place)
 
     def _pick(self, draws: Spans) -> None:
