@@ -63,7 +63,7 @@ def test_a_slow_game(follow, tmp_path):
 def test_a_slow_model(follow, tmp_path):
     recorded, kernels = follow("A slow model")
     assert "50 runs in 50 submits" in recorded
-    calls = dict(re.findall(r"^(MatMul|Gelu|Softmax) +\d+ +(\d+)", kernels, re.MULTILINE))
+    calls = dict(re.findall(r"^(MatMul|Gelu|Softmax) +64x1x1 +\d+ +(\d+)", kernels, re.MULTILINE))
     assert calls == {"MatMul": "3", "Gelu": "2", "Softmax": "1"}
     assert "MatMul" in (tmp_path / "kernels.html").read_text(encoding="utf-8")
 

@@ -49,7 +49,10 @@ def test_page_that_is_all_calls_has_their_time_and_its_garbage_in_why():
     assert (writes.name, writes.source.line, writes.count) == ("writeBuffer", 14, 20000)
     assert writes.ms > 0
     found = gpulens.why(f"{SHARES}?steps=0&litter=200000", 30, seconds=0.5, gpu="software").problems
-    assert [p.source.line for p in found if p.kind == "garbage"] in ([9], [10])
+    assert [p.source.line for p in found if (p.area, p.kind) == ("script", "garbage")] in (
+        [9],
+        [10],
+    )
 
 
 def test_worker_of_a_minified_build_has_the_original_names_and_lines():
