@@ -11,7 +11,7 @@ from pyengine.replay.frame import Call
 from pyengine.replay.naming.draws import stem_of
 
 T = TypeVar("T")
-_USUAL_SHARE = 0.4
+_USUAL_SHARE, _NOTABLE_SHARE = 0.4, 0.2
 # Far more than a call or a byte takes.
 _MOST_CALL_MS = 0.03
 _MOST_DEAR_CALL_MS = 10.0
@@ -69,6 +69,12 @@ def usual_name(weighted: Sequence[tuple[str, float]]) -> str | None:
         [each for each in sums.items() if each[0] and each[1] > least] for sums in (names, stems)
     )
     return next(filter(None, map(heaviest, usual)), None)
+
+
+def is_shared(name: str, counts: Sequence[tuple[str, int]]) -> bool:
+    """Returns whether a notable part of the calls, counted by object, are not those of `name`."""
+    others = sum(count for each, count in counts if name not in (each, stem_of(each)))
+    return others > _NOTABLE_SHARE * sum(count for _, count in counts)
 
 
 def summed(weighted: Sequence[tuple[T, float]]) -> dict[T, float]:

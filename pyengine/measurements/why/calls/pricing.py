@@ -1,16 +1,16 @@
 """Chooses the fixes that are worth trying on a frame's calls, and prices them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from pyengine.capture.estimate import Estimate
 from pyengine.measurements.why.calls import encoding, transfers
-from pyengine.measurements.why.calls.change import heaviest, summed, tally, usual_name
+from pyengine.measurements.why.calls.change import heaviest, is_shared, summed, tally, usual_name
 from pyengine.measurements.why.calls.encoding import EncodedPass
 from pyengine.measurements.why.calls.saved import CallPrices, PricedFix, Subject
 from pyengine.measurements.why.calls.timing import CallTimer
-from pyengine.replay.call_log import CallLog
+from pyengine.replay.call_log import CallLog, LoggedCall
 from pyengine.replay.executor import Executor, ReplayError
 from pyengine.replay.frame import COMPUTE, RENDER
 from pyengine.replay.naming.owners import located
@@ -64,7 +64,8 @@ async def price_calls(session: ReplaySession, gpu_ms: float, seconds: float | No
     fixes = []
     for change, (time, in_script) in savings.items():
         if _is_notable(time, least_ms):
-            subject = await _with_source(frame.executor, log, change.subject, change.causes)
+            calls = [log.calls[at] for at in change.dropped]
+            subject = await _with_source(frame.executor, log, change.subject, change.causes, calls)
             fixes.append(PricedFix(change.fix, subject, time, in_script))
         elif time.mean_ms >= least_ms:
             untold.append(f"calls ({change.fix}): The saving is within noise.")
@@ -85,7 +86,11 @@ async def _waits(executor: Executor, log: CallLog) -> Subject | None:
 
 
 async def _with_source(
-    executor: Executor, log: CallLog, subject: Subject, weights: Mapping[int, float]
+    executor: Executor,
+    log: CallLog,
+    subject: Subject,
+    weights: Mapping[int, float],
+    calls: Sequence[LoggedCall] = (),
 ) -> Subject:
     """Returns the subject with the object and the user's line that account for most of it."""
     sampled = {at: weight for at, weight in weights.items() if at >= 0}
@@ -95,4 +100,8 @@ async def _with_source(
     found = [(owners[log.causes[at]], weight) for at, weight in sampled.items()]
     name = usual_name([(owner.description, weight) for owner, weight in found])
     source = heaviest([(owner.source, weight) for owner, weight in found if owner.source])
-    return replace(subject, name=name or subject.name, source=source)
+    counts = [
+        (owners[log.causes[c.cause]].description, c.stands_for) for c in calls if c.cause >= 0
+    ]
+    shared = bool(name and is_shared(name, counts))
+    return replace(subject, name=name or subject.name, source=source, shared=shared)

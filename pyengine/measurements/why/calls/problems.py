@@ -60,7 +60,8 @@ def problems(result: WhyResult, target: Sequence[str]) -> Iterator[Problem]:
     for kind in dict.fromkeys(_KINDS[each.fix] for each in fixes):
         best, *others = (each for each in fixes if _KINDS[each.fix] == kind)
         subject, cost = best.subject, best.saving
-        name = f"{elided(subject.name, _NAME_LIMIT)}: " if subject.name else ""
+        others_too = " and others" if subject.shared else ""
+        name = f"{elided(subject.name, _NAME_LIMIT)}{others_too}: " if subject.name else ""
         saving_ms = _in_frame_time(best, room_ms)
         saves = f"{_REMEDIES[best.fix]} saves {duration(saving_ms or cost.mean_ms)}"
         saves += f" of the {duration(calls_ms)} that a frame's calls take"

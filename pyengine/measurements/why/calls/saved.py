@@ -30,6 +30,8 @@ class Subject:
     #: How many buffers, textures or geometries they are spread over.
     targets: int = 1
     source: CodeLocation | None = None
+    #: Whether many of the calls belong to other objects than the named one.
+    shared: bool = False
 
 
 @dataclass(frozen=True, slots=True)
