@@ -48,7 +48,7 @@ class OptionsForBrowser(TypedDict, total=False):
     stock_clock: Annotated[bool, Help("Keep an ordinary Chrome's rounded timestamps (on a GPU).")]
 
 
-class OptionsForPage(TypedDict, total=False):
+class OptionsForNewPage(TypedDict, total=False):
     """The options that say how a web page is opened, and when it is ready."""
 
     root: Annotated[
@@ -63,6 +63,11 @@ class OptionsForPage(TypedDict, total=False):
     timeout: Annotated[
         float | None, Help("How long to wait for a page to load, or for its next frame.", "S")
     ]
+
+
+class OptionsForPage(OptionsForNewPage, total=False):
+    """The options for a page, which may already be open in the user's own browser."""
+
     cdp: Annotated[
         str | int | None,
         Help(
@@ -83,6 +88,10 @@ class OptionsForScene(TypedDict, total=False):
 
 class Options(OptionsForScene, OptionsForBrowser, OptionsForPage, total=False):
     """The options of every function and command that measures a target."""
+
+
+class OptionsForBuilds(OptionsForBrowser, OptionsForNewPage, total=False):
+    """The options for pages that GPU Lens builds, and that no browser has open."""
 
 
 class OptionsForGate(TypedDict):

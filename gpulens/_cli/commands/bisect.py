@@ -8,7 +8,7 @@ import typer
 from gpulens._cli.exit_status import ExitStatus
 from gpulens._cli.options import ForceOption, JsonOption, output_file
 from gpulens._listener import note
-from gpulens._options import BUILD_TIMEOUT_S, Options, OptionsForGate
+from gpulens._options import BUILD_TIMEOUT_S, OptionsForBuilds, OptionsForGate
 from gpulens._output.terminal import show, show_json
 from pyengine.compare.gate import Gate
 
@@ -40,7 +40,7 @@ def bisect(
     as_json: JsonOption = False,
     output: Annotated[Path | None, output_file("Also write an .html report.")] = None,
     force: ForceOption = False,
-    options: Options,
+    options: OptionsForBuilds,
 ) -> None:
     """Find the commit that made a page slower, and say why."""
     from gpulens._bisect import function
