@@ -10,16 +10,19 @@ import json
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 from tests.browser.probe.installed_apps import install_apps
 
 SMALL = "examples/game"
 #: Stands for the page with three.js's largest shader.
 LARGE = "large"
+SCRATCH = Path(tempfile.gettempdir()) / "gpulens-floor.gpulens"
 CASES = {
     "version": ["--version"],
-    "floor": ["record", SMALL, "--frames", "1"],
+    "floor": ["record", SMALL, "--frames", "1", "-o", str(SCRATCH), "--force"],
     **{name: [name, SMALL, "--json"] for name in ("why", "draws", "tiles", "lines")},
     **{f"{name}-large": [name, LARGE, "--json"] for name in ("why", "lines")},
 }
