@@ -84,12 +84,19 @@ class StreamHistory:
                     return Validator().check(raw)
         return None
 
-    def tracked_stretches(self) -> Iterator[Stretch]:
-        """Yields the times whose tracks are worth keeping: the latest frames, and each hitch."""
+    @property
+    def last_frame_ms(self) -> float:
+        """When its last frame began, counted from 1970."""
+        if not self.frames:
+            return -math.inf
+        return self.info.cpu_origin_ms + self.frames[-1].raw.cpu_start_ms
+
+    def tracked_stretches(self, now_ms: float) -> Iterator[Stretch]:
+        """Yields the times whose tracks are kept: the minute up to `now_ms`, and each hitch."""
         origin_ms = self.info.cpu_origin_ms
-        if self.frames:
-            first_ms, last_ms = (origin_ms + self.frames[at].raw.cpu_start_ms for at in (0, -1))
-            yield max(first_ms, last_ms - _TRACKED_MS), last_ms + _FRAME_LAG_MS
+        if self.frames and self.last_frame_ms >= now_ms - _TRACKED_MS:
+            first_ms = origin_ms + self.frames[0].raw.cpu_start_ms
+            yield max(first_ms, now_ms - _TRACKED_MS), self.last_frame_ms + _FRAME_LAG_MS
         for hitch in (each for each in self.hitches if each.frames):
             first_ms, last_ms = (origin_ms + hitch.frames[at].cpu_start_ms for at in (0, -1))
             yield first_ms, last_ms + hitch.time_ms
@@ -239,7 +246,16 @@ class Recorder:
 
     def _take_tracks(self, new: list[Track]) -> None:
         if new:
-            stretches = [each for stream in self.streams for each in stream.tracked_stretches()]
+            main = self.main
+            now_ms = max((stream.last_frame_ms for stream in self.streams), default=-math.inf)
+            stretches = [
+                each
+                for stream in self.streams
+                # A report is about the main stream, so that keeps its own last minute.
+                for each in stream.tracked_stretches(
+                    stream.last_frame_ms if stream is main else now_ms
+                )
+            ]
             origins_ms = (stream.info.cpu_origin_ms for stream in self.streams)
             kept = trimmed([*self.lanes.tracks, *new], stretches, origins_ms)
             self._use_tracks(kept, earliest_ms(new) - _FRAME_LAG_MS)

@@ -1,6 +1,7 @@
 """What the dashboard makes of the tracks that an attached page's host keeps sending."""
 
 from dataclasses import replace
+from math import nan
 
 from pytest import approx
 
@@ -43,13 +44,13 @@ def send(state, tracks, **more):
     state.receive(decode_report(encode_message(Tracks(tracks, **more))))
 
 
-def draw(state, first, count, late_ms=0):
+def draw(state, first, count, late_ms=0, stream="s"):
     """Frames are 100 ms apart, and the browser works for 90 ms in each. Returns their trace."""
     frames = [frame([(0, 1)], n, cpu_encode_ms=10) for n in range(first, first + count)]
     for raw in frames:
         raw.cpu_start_ms += late_ms
         raw.stamps = [stamp + late_ms * 1_000_000 for stamp in raw.stamps]
-    state.receive(Frames("s", frames))
+    state.receive(Frames(stream, frames))
     spans = [TraceSpan("webgpu", 100 * at, 90, 90) for at in range(count)]
     start_ms = ORIGIN_MS + frames[0].cpu_start_ms
     return BrowserTrace(start_ms, start_ms + 100 * count, tuple(SpanKind), spans).as_track()
@@ -94,6 +95,17 @@ def test_a_hitch_keeps_its_cause_and_lanes_while_other_tracks_roll_off():
     bars = {bar.name: (bar.lane, bar.right_ms - bar.left_ms) for bar in found.bars["JavaScript"]}
     expected = {"tick": (0, 310), "update": (1, 10), "plan": (1, 300), "search": (2, 300)}
     assert bars == expected
+
+
+def test_the_traces_of_earlier_loads_roll_off_but_for_that_of_the_longest():
+    state, first = attached().state, 0
+    for load, count in enumerate([230, *[200] * 8]):
+        state.receive(StreamOpened(replace(STREAM, id=f"load {load}")))
+        send(state, [draw(state, first, count, stream=f"load {load}")])
+        first += count
+    starts_ms = [ORIGIN_MS + 1000 * second for second in (10, 50, 110, 130, 170)]
+    busy_ms = state.shown.live.lanes.webgpu.wall_ms(starts_ms, [ms + 100 for ms in starts_ms])
+    assert busy_ms.tolist() == approx([90, nan, nan, 90, 90], abs=0.01, nan_ok=True)
 
 
 def test_a_frame_that_the_host_held_up_is_no_hitch():
