@@ -12,8 +12,8 @@ import msgspec
 
 from gpulens._tasks.report import StreamReport
 from pyengine.analysis import run_summary, summary
-from pyengine.analysis.recorder import StreamHistory
 from pyengine.analysis.stats import Stats
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.targets import target_sizes
 from pyengine.analysis.usage import counts, memory, piles
 from pyengine.capture import contents

@@ -9,8 +9,9 @@ from gpulens._errors import Error
 from gpulens._listener import progress
 from gpulens._sources.page import PageSource
 from gpulens._sources.page.leaks.looks import Looks
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.usage.page_usage import page_memory
 from pyengine.analysis.usage.piles import FEWEST_LOOKS, growing_types
 from pyengine.analysis.usage.retention import ObjectSources

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from gpulens._errors import InputError
 from gpulens._tasks.captures import open_capture
 from gpulens._tasks.counting_runs import why_no_runs
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import RunSummary, summarize_runs
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.summary import Summary, summarize
 from pyengine.compare.budgets import BudgetError, Checked, Subject, check_budgets
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from pyengine.analysis.costs import Floats
 from pyengine.analysis.opening import open_file
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.summary import summarize
 from pyengine.capture.contents import Measurement
 from pyengine.capture.file import CaptureError, StrPath

@@ -2,8 +2,9 @@
 
 import copy
 
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import is_animated
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture.contents import Measurement
 from pyengine.capture.model import StreamCause
 

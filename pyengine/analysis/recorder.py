@@ -4,19 +4,20 @@ import bisect
 import dataclasses
 import math
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Self
 
 from pyengine.analysis.hitches.causes import Explainer
 from pyengine.analysis.hitches.detector import HitchDetector
 from pyengine.analysis.lanes.spans import note_browser_times
 from pyengine.analysis.lanes.timeline import Lanes
-from pyengine.analysis.lanes.trimming import Stretch, earliest_ms, trimmed
+from pyengine.analysis.lanes.trimming import earliest_ms, trimmed
 from pyengine.analysis.ledger import Ledger
+from pyengine.analysis.stream_history import FRAME_LAG_MS, StreamHistory, time_order
 from pyengine.capture import codec
 from pyengine.capture.contents import Capture, Hitch, Measurement, RecordedStream
 from pyengine.capture.file import bulk_allocation
-from pyengine.capture.model import Conditions, LostReason, Mark, RawFrame, StreamCause, StreamInfo
+from pyengine.capture.model import Conditions, LostReason, RawFrame, StreamCause, StreamInfo
 from pyengine.capture.tracks import Track
 from pyengine.capture.unpack import MAX_BYTES
 from pyengine.capture.usage import Fault, with_faults
@@ -45,95 +46,6 @@ _MAX_STREAMS = 512
 _MAX_ROLLING_STREAMS = 16
 _MAX_STREAM_HEADER_BYTES = 2**15
 _MAX_TARGET_CHARACTERS = 2000
-#: Of the tracks that a live source sends, so much is kept beside those of the hitches.
-_TRACKED_MS = 60_000
-#: A frame's times may come this much later than its tracks.
-_FRAME_LAG_MS = 5000
-
-
-def _order(frame: CheckedFrame) -> tuple[float, int]:
-    return frame.raw.cpu_start_ms, frame.raw.number
-
-
-class StreamHistory:
-    """The checked frames of one stream."""
-
-    def __init__(
-        self, info: StreamInfo, clock_step_ns: int | None = None, ledger: Ledger | None = None
-    ) -> None:
-        self.info = info
-        self.clock_step_ns = clock_step_ns
-        #: Oldest first, whatever order they arrived in.
-        self.frames: list[CheckedFrame] = []
-        #: Since the stream began, frames that have rolled off included.
-        self.lost: Counter[LostReason] = Counter()
-        #: Oldest first.
-        self.hitches: list[Hitch] = []
-        #: In the order in which they were told of.
-        self.marks: deque[Mark] = deque()
-        self._ledger = ledger or Ledger()
-
-    def frame(self, number: int) -> CheckedFrame | None:
-        """The frame with this number, be it in the history or kept beside a hitch."""
-        for checked in reversed(self.frames):
-            if checked.raw.number == number:
-                return checked
-        for hitch in self.hitches:
-            for raw in hitch.frames:
-                if raw.number == number:
-                    return Validator().check(raw)
-        return None
-
-    @property
-    def last_frame_ms(self) -> float:
-        """When its last frame began, counted from 1970."""
-        if not self.frames:
-            return -math.inf
-        return self.info.cpu_origin_ms + self.frames[-1].raw.cpu_start_ms
-
-    def tracked_stretches(self, now_ms: float) -> Iterator[Stretch]:
-        """Yields the times whose tracks are kept: the minute up to `now_ms`, and each hitch."""
-        origin_ms = self.info.cpu_origin_ms
-        if self.frames and self.last_frame_ms >= now_ms - _TRACKED_MS:
-            first_ms = origin_ms + self.frames[0].raw.cpu_start_ms
-            yield max(first_ms, now_ms - _TRACKED_MS), self.last_frame_ms + _FRAME_LAG_MS
-        for hitch in (each for each in self.hitches if each.frames):
-            first_ms, last_ms = (origin_ms + hitch.frames[at].cpu_start_ms for at in (0, -1))
-            yield first_ms, last_ms + hitch.time_ms
-
-    def add(self, checked: CheckedFrame, max_frames: int | None) -> None:
-        """Puts a frame in its place in time, and drops the oldest beyond `max_frames`."""
-        self._ledger.hold(checked.raw)
-        if self.frames and _order(checked) < _order(self.frames[-1]):
-            bisect.insort(self.frames, checked, key=_order)
-        else:
-            self.frames.append(checked)
-        self.lost.update(checked.lost_reasons)
-        if max_frames and len(self.frames) > max_frames:
-            self.drop_oldest()
-
-    def drop_oldest(self, count: int = 1) -> None:
-        """Drops the oldest frames, and the marks that come before those that are left."""
-        for checked in self.frames[:count]:
-            self._ledger.release(checked.raw)
-        del self.frames[:count]
-        oldest = self.frames[0].raw.number if self.frames else math.inf
-        while self.marks and self.marks[0].by_end < oldest:
-            self._ledger.release_mark(self.marks.popleft())
-
-    def add_mark(self, mark: Mark) -> None:
-        """Keeps a wait or a measure. Hitches among lone submits go, since runs are judged."""
-        self._ledger.hold_mark(mark)
-        self.marks.append(mark)
-        if self.hitches and all(raw.submit for hitch in self.hitches for raw in hitch.frames):
-            self.set_hitches([])
-
-    def set_hitches(self, hitches: list[Hitch]) -> None:
-        """Replaces the hitches, and counts the room that their frames take."""
-        for change, listed in ((self._ledger.hold, hitches), (self._ledger.release, self.hitches)):
-            for raw in (raw for hitch in listed for raw in hitch.frames):
-                change(raw)
-        self.hitches = hitches
 
 
 class _OpenStream:
@@ -258,7 +170,7 @@ class Recorder:
             ]
             origins_ms = (stream.info.cpu_origin_ms for stream in self.streams)
             kept = trimmed([*self.lanes.tracks, *new], stretches, origins_ms)
-            self._use_tracks(kept, earliest_ms(new) - _FRAME_LAG_MS)
+            self._use_tracks(kept, earliest_ms(new) - FRAME_LAG_MS)
 
     def _use_tracks(self, tracks: list[Track], since_ms: float) -> None:
         """Makes the lanes of these tracks, and explains the hitches again by them.
@@ -276,7 +188,7 @@ class Recorder:
                 for each in history.hitches
             ]
             if self.lanes.traces:
-                first = bisect.bisect_left(history.frames, (start_ms, 0), key=_order)
+                first = bisect.bisect_left(history.frames, (start_ms, 0), key=time_order)
                 note_browser_times(history.frames[first:], history.info, self.lanes.webgpu)
 
     def _note_measurement(self, *, running: bool) -> None:
@@ -399,7 +311,7 @@ class Recorder:
             if new is None:
                 return None
             stream.history, stream.detector = new, HitchDetector()
-            stream.before_reset = (old, _order(checked))
+            stream.before_reset = (old, time_order(checked))
         history = self.latest = stream.history
         history.clock_step_ns = stream.validator.clock_step_ns or history.clock_step_ns
         history.add(checked, self._max_frames)
@@ -432,7 +344,7 @@ def _note_context(checked: CheckedFrame) -> None:
 
 def _check_stream(stream: RecordedStream) -> StreamHistory:
     validator = Validator()
-    frames = sorted(map(validator.check, stream.frames), key=_order)
+    frames = sorted(map(validator.check, stream.frames), key=time_order)
     history = StreamHistory(stream.info, stream.clock_step_ns or validator.clock_step_ns)
     history.frames = frames
     history.lost = Counter(why for checked in frames for why in checked.lost_reasons)

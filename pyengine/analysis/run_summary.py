@@ -14,9 +14,10 @@ from pyengine.analysis.bottleneck import Bound, run_bottleneck
 from pyengine.analysis.costs import CostTable, Floats
 from pyengine.analysis.hitches.causes import Explainer
 from pyengine.analysis.hitches.detector import HitchDetector
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import Run, find_runs, is_animated
 from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe, mean_ms
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.summary import Summary, summarize
 from pyengine.capture.block import Layout
 from pyengine.capture.contents import Hitch

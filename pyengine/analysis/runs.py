@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from pyengine.analysis.recorder import StreamHistory
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture.model import CpuEventKind, Mark, MarkKind, RawFrame
 from pyengine.frames.validity import CheckedFrame
 

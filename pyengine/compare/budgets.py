@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from pyengine.analysis.hitches.counting import own_hitches
 from pyengine.analysis.hitches.smoothness import Smoothness, smoothness_of
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import RunSummary
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.summary import Summary
 from pyengine.analysis.usage import page_usage
 from pyengine.analysis.usage.counts import Counts, by_pass, typical

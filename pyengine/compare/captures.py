@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from pyengine.analysis.costs import Floats, merged_order
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import summarize_runs
 from pyengine.analysis.stats import CPU_STEP_NS, Stats, describe
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.summary import PassSummary, summarize
 from pyengine.compare.budgets import Subject
 from pyengine.compare.freezes import find_freezes, in_stretches

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from pyengine.analysis.own_streams import source_id, stream_id_of
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture.bench import BENCH, BenchResult
 from pyengine.capture.codec import DecodeError, decode
 from pyengine.capture.contents import Measurement

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from datetime import datetime
 
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.summary import Level, summarize
 from pyengine.analysis.targets import target_sizes
 from pyengine.capture.estimate import NO_FRAME, Replayed, ReplayQuality

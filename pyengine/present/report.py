@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pyengine.analysis.own_streams import source_id, stream_id_of
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import RunSummary, summarize_runs
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.summary import Level, Summary, summarize
 from pyengine.capture.model import LostReason
 from pyengine.compare.budgets import Checked, Subject

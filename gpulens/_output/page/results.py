@@ -12,8 +12,9 @@ from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.lanes.account import Account, account_of
 from pyengine.analysis.lanes.calls import call_costs
 from pyengine.analysis.own_streams import narrowed_to
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import summarize_runs
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.summary import summarize
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.estimate import Replayed

@@ -3,9 +3,9 @@
 import copy
 from collections.abc import Sequence
 
-from pyengine.analysis.recorder import StreamHistory
 from pyengine.analysis.run_summary import by_shape
 from pyengine.analysis.runs import Run, find_runs
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.usage import page_usage
 from pyengine.analysis.usage.counts import typical
 from pyengine.capture.model import RawFrame

@@ -2,9 +2,9 @@
 
 from collections import deque
 
-from pyengine.analysis.recorder import StreamHistory
 from pyengine.analysis.run_summary import by_shape
 from pyengine.analysis.runs import Run, find_runs, is_animated
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture.model import CpuEventKind, MarkKind, StreamInfo
 from pyengine.frames.validity import CheckedFrame
 from pyengine.protocol import Frames, Marks, Report, StreamOpened

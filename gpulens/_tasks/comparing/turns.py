@@ -11,8 +11,9 @@ from gpulens._sources.problems import problem_error, why_untimed
 from gpulens._sources.source import Source
 from gpulens._tasks.comparing.turn_counts import TurnCounts
 from gpulens._tasks.comparing.turn_runs import TurnRuns
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import Run
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture.model import AdapterInfo, MarkKind, RawFrame
 from pyengine.capture.usage import DEVICE_LOST, Fault
 from pyengine.compare.figures import Figures

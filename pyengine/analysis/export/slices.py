@@ -14,8 +14,9 @@ from pyengine.analysis.costs import Floats
 from pyengine.analysis.export.bulk import PerLayout
 from pyengine.analysis.grid import Nanoseconds, PassGrid, grids
 from pyengine.analysis.hitches.window import Window
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import Shape, summarize_runs, waits_ms
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture import codec
 from pyengine.capture.contents import Hitch
 from pyengine.frames.durations import distinct_names

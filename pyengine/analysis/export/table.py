@@ -8,7 +8,8 @@ import numpy as np
 
 from pyengine.analysis.export.bulk import PerLayout, formatted
 from pyengine.analysis.grid import PassGrid, grids
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture.labels import spelled_out
 from pyengine.frames.durations import distinct_names
 from pyengine.frames.validity import CheckedFrame

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from pyengine.analysis.export.bulk import formatted
 from pyengine.analysis.export.lanes import LaneSlices
 from pyengine.analysis.export.slices import Slice, Slices, StreamSlices, batched, run_slices
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture import codec
 from pyengine.frames.timeline import lanes_in_order
 from pyengine.frames.validity import CheckedFrame, Validator

@@ -8,8 +8,9 @@ import numpy as np
 from pyengine.analysis.costs import CostTable, Floats
 from pyengine.analysis.levels.speed import work_boundaries
 from pyengine.analysis.levels.startup import startup_rows
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import as_frames, summarize_runs
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.summary import Level
 
 #: V8 optimises a page's code at first. So much of the start is left out, and a third at most.

@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pyengine.analysis.recorder import StreamHistory
 from pyengine.analysis.runs import is_animated
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture.model import RawFrame, StreamCause
 
 #: Frames arrive in batches, so devices that work side by side begin and end up to this far apart.

@@ -4,9 +4,9 @@ import bisect
 import dataclasses
 from collections.abc import Iterator, Sequence
 
-from pyengine.analysis.recorder import StreamHistory
 from pyengine.analysis.run_summary import by_shape
 from pyengine.analysis.runs import Run, find_runs
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.usage import counts
 from pyengine.analysis.usage.counts import Counts
 from pyengine.analysis.usage.devices import Stretch, beside, sessions, stretches_of

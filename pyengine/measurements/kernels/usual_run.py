@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pyengine.analysis.own_streams import narrowed_to
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import Shape, summarize_runs
 from pyengine.analysis.runs import is_animated
 from pyengine.analysis.stats import mean_ms
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.summary import Summary, summarize
 from pyengine.capture.model import WorkKind
 from pyengine.frames.validity import CheckedFrame

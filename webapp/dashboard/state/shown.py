@@ -4,9 +4,10 @@ import time
 from collections.abc import Callable, Iterable
 
 from pyengine.analysis.own_streams import source_id
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.run_summary import RunSummary, summarize_runs
 from pyengine.analysis.stats import Stats
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.summary import Level, Summary, summarize
 from pyengine.capture.model import StreamCause, WorkKind
 from pyengine.frames.validity import CheckedFrame

@@ -3,7 +3,8 @@
 import copy
 from collections import deque
 
-from pyengine.analysis.recorder import Recorder, StreamHistory
+from pyengine.analysis.recorder import Recorder
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture.model import StreamCause
 
 _ACTIVE_MS = 2000

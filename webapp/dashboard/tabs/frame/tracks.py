@@ -7,8 +7,8 @@ from pyengine.analysis.hitches.window import Window
 from pyengine.analysis.lanes.bars import StackBar, stack_bars
 from pyengine.analysis.lanes.threads import SampledThread
 from pyengine.analysis.lanes.timeline import Lanes
-from pyengine.analysis.recorder import StreamHistory
 from pyengine.analysis.startup.pipelines import IN_BACKGROUND
+from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture.contents import Hitch
 from pyengine.capture.model import RawFrame
 from pyengine.capture.tracks import SpanKind
