@@ -1,1 +1,1 @@
-"""Scripts for working on GPU Lens, run by `./run`. They are not installed."""
+"""Programs for working on GPU Lens, run by `./run`. They are not installed."""

@@ -124,7 +124,7 @@ class Bisection(_Kept):
         table = Table(words, figures, rows, lead="change", picture="trend", is_waterfall=True)
         if self.unit == "ms":
             yield table._replace(minor=_INTERVAL)
-            yield "The change and the trend are against the first commit, measured in the same run."
+            yield "The change and the trend are against the first commit, measured side by side."
         else:
             yield table.without(_INTERVAL)
         if len(tested) > MAX_ROWS:

@@ -17,7 +17,7 @@ _NO_PROMPTS = (
     "--password-store=basic",
     "--use-mock-keychain",
 )
-# Every run has the same browser, with nothing else at work in it.
+# Every measurement has the same browser, with nothing else at work in it.
 _REPEATABLE = (
     "--disable-field-trial-config",
     "--disable-extensions",

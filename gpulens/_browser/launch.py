@@ -39,7 +39,7 @@ class BrowserOptions:
     #: The executable. Without it, see `find_browser`.
     path: Path | None = None
     headless: bool = True
-    #: A folder that keeps cookies and storage from one run to the next.
+    #: A folder that keeps cookies and storage from one command to the next.
     profile: Path | None = None
     #: Without it, 1280x720 when headless, and the window's own size when not.
     viewport: tuple[int, int] | None = None

@@ -32,7 +32,7 @@ def compile_sources(sources: Files, pyodide: Path, scratch: Path) -> Files:
 
 
 def run_node(arguments: list[str | Path], folder: Path) -> None:
-    """Runs a script that prepares Python for the browser, in Playwright's Node."""
+    """Runs a program that prepares Python for the browser, in Playwright's Node."""
     try:
         run_tool("Node", [_node(), *arguments], folder)
     except Error as error:

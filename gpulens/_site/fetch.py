@@ -148,7 +148,7 @@ def _read_pinned(archive: Path, hashes: dict[str, str]) -> Files:
 def _pip_download(pins: Pins, platforms: Sequence[str]) -> list[str | Path]:
     command: list[str | Path] = [sys.executable, "-m", "pip", "download", "--quiet"]
     command += ["--disable-pip-version-check", "--no-deps", "--only-binary=:all:"]
-    # A damaged file in pip's own cache would fail the hash check on every run.
+    # A damaged file in pip's own cache would fail the hash check every time.
     command += ["--no-cache-dir", "--python-version", pins.python_version]
     return [*command, *(f"--platform={platform}" for platform in platforms)]
 

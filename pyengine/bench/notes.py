@@ -44,6 +44,6 @@ def notes_on(result: BenchResult, reference_ns: Sequence[int]) -> Iterator[str]:
     if medians and max(medians) > _SPEED_CHANGE * min(medians):
         yield (
             f"The GPU's speed changed: a fixed dispatch took up to "
-            f"{max(medians) / min(medians):.1f} times as long in one part of the run as in "
+            f"{max(medians) / min(medians):.1f} times as long in one part of the benchmark as in "
             "another. Run it again before comparing."
         )

@@ -46,11 +46,11 @@ async def run_suite(
         raise CaseError(f"{suite.name} has no length. Set LENGTH in it, or give a length.")
     workload = prepare(suite, length, device.limits)
     async with open_gpu_clock(device, adapter) as clock:
-        return await _Run(suite, options, device, adapter, clock, progress).result(workload)
+        return await _Benchmark(suite, options, device, adapter, clock, progress).result(workload)
 
 
 @dataclasses.dataclass
-class _Run:
+class _Benchmark:
     suite: Suite
     options: BenchOptions
     device: Js

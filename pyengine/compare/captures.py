@@ -29,10 +29,10 @@ from pyengine.compare.verdicts import (
 )
 
 _DRIFT = (
-    "The two runs were recorded apart: drift between them is unknown, and not in the intervals."
+    "The two sides were recorded apart: drift between them is unknown, and not in the intervals."
 )
 ONE_SIDE_HAS_RUNS = "Only one side has runs, so single submits or frames are compared."
-# Exact clocks differ in their last digits from run to run, which changes no result.
+# Exact clocks differ in their last digits between recordings, which changes no result.
 _FINE_STEP_NS = 100
 # Besides what differs from load to load, the processor's speed drifts between two recordings.
 _CPU_SPREAD = 0.2

@@ -137,7 +137,7 @@ class FigureChange:
         if self.by_direct_calls:
             a, b = Count(a.direct), Count(b.direct)
         if self.name == HITCHES and a.least:
-            # A freeze that keeps coming falls once more into one run than into another.
+            # A freeze that keeps coming falls once more into one recording than into another.
             a = Count.between(a.least + 1, a.most + 1)
         if (b.least or 0) > a.most * (100 + threshold_pct) / 100:
             return Gate.FAIL

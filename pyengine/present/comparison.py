@@ -332,5 +332,5 @@ def _time_words(comparison: Comparison) -> str:
     reach = "There is too little usable data to detect a change of any likely size."
     if len(detectable) == len(deciding) and max(detectable) < _LARGEST_BOUND_PCT:
         about = float(f"{max(detectable):.3g}")
-        reach = f"This run could have detected a slowing of about {about:g}% or more."
+        reach = f"This comparison could have detected a slowing of about {about:g}% or more."
     return f"UNDECIDED at {limit}: {names}. {reach} Measure for longer, or on a quieter machine."

@@ -54,7 +54,7 @@ def test_unpaced_scene_needs_no_animation_frames_and_loses_no_frame(browser, sit
             return request(draw);
           };
         }""")
-        (frames,) = side.run(1.5)
+        (frames,) = side.take_turn(1.5)
     assert len(frames) > 2 and all(frame.complete for frame in frames)
 
 
@@ -65,7 +65,7 @@ def test_scene_and_page_submit_nothing_outside_their_own_turns(browser, site_url
             b = started("page", page)
             turns = []
             for side in (a, b) * 4:
-                (frames,) = side.run(0.2)
+                (frames,) = side.take_turn(0.2)
                 turns.append([span for frame in frames for span in frame.spans if span])
             a.run(0)
             b.run(0)

@@ -34,7 +34,7 @@ def with_hitches(
             recorders.append(record_target(target, setup, length, leaks=False).checked())
     change = FigureChange(HITCHES, _count(recorders[0]), _count(recorders[1]))
     change = replace(change, gate=change.judged(rules.figures_pct))
-    notes = [f"Hitches are from one run of each side: its steps, and {_SHARE * seconds:g} s."]
+    notes = [f"Hitches are from one load of each side: its steps, and {_SHARE * seconds:g} s."]
     worst = sorted(problems(recorders[1]), key=lambda each: -(each.cost_ms or 0))[:_MOST_TOLD]
     notes += [f"In B: {each.text}" + f" At {each.source}." * bool(each.source) for each in worst]
     found = outcome.comparison

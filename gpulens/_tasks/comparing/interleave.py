@@ -211,7 +211,7 @@ def _warm_up(sides: Sequence[Side], has_runs: Sequence[bool] | None) -> tuple[Se
         for side in sides:
             side.unpace()
     has_runs = has_runs or _have_runs(sides)
-    warm = [Turn.of(side.run(_WARM_UP_S)).total for side in sides]
+    warm = [Turn.of(side.take_turn(_WARM_UP_S)).total for side in sides]
     slow = all(total.time_ms >= _STEP_FROM_MS * total.samples for total in warm)
     return has_runs, Capability.STEP in all_can and software and slow
 
@@ -225,7 +225,7 @@ def _round_of_runs(order: Sequence[Side]) -> dict[Side, Turn]:
 
 
 def _free_round(order: Sequence[Side]) -> dict[Side, Turn]:
-    return {side: Turn.of(side.run(_TURN_S), side.clock_step_ns) for side in order}
+    return {side: Turn.of(side.take_turn(_TURN_S), side.clock_step_ns) for side in order}
 
 
 def _stepped_round(order: Sequence[Side]) -> dict[Side, Turn]:

@@ -44,7 +44,7 @@ def take_long_turns(
 
     Both sides must have started. `seconds` is the time for the whole comparison.
     """
-    gpu_ms = max(1, *(Turn.of(side.run(_WARM_UP_S)).total.time_ms for side in (a, b)))
+    gpu_ms = max(1, *(Turn.of(side.take_turn(_WARM_UP_S)).total.time_ms for side in (a, b)))
     full_s = min(_TURN_S, _WARM_UP_S * _MOST_QUEUED_MS / gpu_ms)
     rounds, start, enough, hurried = new_rounds(), time.monotonic(), False, False
     elapsed_s = overhead_s = 0.0
@@ -79,6 +79,6 @@ def _room_for_a_turn_s(
 def _turn(side: Side, seconds: float, by_runs: bool) -> LongTurn:
     """Runs one side for a long turn, which is empty if the side has no more runs."""
     if not by_runs:
-        return long_turn_of_frames(side.run_unbroken(seconds))
+        return long_turn_of_frames(side.take_unbroken_turn(seconds))
     runs = side.whole_runs(seconds)
     return long_turn_of_runs(runs) if runs else {}

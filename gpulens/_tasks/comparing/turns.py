@@ -131,15 +131,15 @@ class Side:
     def start(self) -> None:
         """Run until timing works, then pause."""
         self._send(SetTiming(True))
-        self.run(0)
+        self.take_turn(0)
 
     def unpace(self) -> None:
         """Stops the side's frames from waiting for the display."""
         self._send(LeaveDisplay(paced=False))
         self._unpaced = True
 
-    def run(self, seconds: float) -> StreamFrames:
-        """Run freely for this long, or until a frame has a time."""
+    def take_turn(self, seconds: float) -> StreamFrames:
+        """Lets the side go on for this long, or until a frame has a time. Returns its frames."""
         self._resume(seconds)
         if not self._cut_short():
             self._wait_for(self._has_time, "gave no GPU times")
@@ -147,8 +147,8 @@ class Side:
         # The first frame finds the GPU as the other side left it, but a few cannot spare it.
         return [f[1:] if len(f) > _FEW_FRAMES else f for f in self._frames.values() if f]
 
-    def run_unbroken(self, seconds: float) -> StreamFrames:
-        """Run until its frames span this long, so that no freeze is cut off by the turn's end."""
+    def take_unbroken_turn(self, seconds: float) -> StreamFrames:
+        """Lets the side go on until its frames span this long, so that no freeze is cut off."""
 
         def spanned() -> bool:
             return any(s[-1] - s[0] >= 1000 * seconds for s in self._starts_ms.values())
@@ -159,7 +159,7 @@ class Side:
         return [_longest_unheld(stream) for stream in self.runs.streams]
 
     def has_runs(self) -> bool:
-        """Run until that is plain, and the first run, which compiles, is over."""
+        """Returns whether the side has runs. It goes on until the first, which compiles, ends."""
         if not any(frame.submit for frame in self.counted[-1:]):
             return False
         self._resume(0)
@@ -168,7 +168,7 @@ class Side:
         return bool(self.runs.found())
 
     def whole_runs(self, seconds: float) -> list[Run]:
-        """Run freely for this long, or until a run of the usual shape has ended, or none will."""
+        """Returns the runs of the usual shape from a turn this long, or until one has ended."""
         self._resume(seconds)
         self._wait_for(self.runs.is_over, "ended no run")
         self._pause()

@@ -50,7 +50,7 @@ def watch(target: Target | Path, setup: Setup, entry: Entry, options: Any) -> tu
                 return recorder, result_of(earlier[-1])
         return _run(entry, _Capture(recorder), options)
     with contextlib.ExitStack() as stack:
-        return _run(entry, _Running(stack, target, setup), options)
+        return _run(entry, _Opened(stack, target, setup), options)
 
 
 def watch_attached(
@@ -68,7 +68,7 @@ def watch_attached(
 def sample_page(target: Target, setup: Setup, run: str | None) -> Recorder:
     """Returns a few seconds of a page's frames, with their samples."""
     with contextlib.ExitStack() as stack:
-        return _Running(stack, target, setup).watch(None, _SAMPLING_S, run)
+        return _Opened(stack, target, setup).watch(None, _SAMPLING_S, run)
 
 
 def _run(entry: Entry, target: LiveTarget, options: Any) -> tuple[Recorder, Any]:
@@ -106,7 +106,7 @@ class _Capture:
         return [[self._recorder]]
 
 
-class _Running:
+class _Opened:
     """A page or a scene as a `LiveTarget`."""
 
     _source: Source
@@ -196,7 +196,7 @@ class _Running:
         return recorder if whole_units(recorder, since_ms) else None
 
 
-class _Attached(_Running):
+class _Attached(_Opened):
     """An attached page as a `LiveTarget`. It is never loaded again."""
 
     def __init__(self, page: PageSource, streams: Iterable[StreamInfo]) -> None:

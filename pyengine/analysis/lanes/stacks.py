@@ -16,7 +16,7 @@ _Indices = NDArray[np.intp]
 
 
 class Activity(IntEnum):
-    """What a thread is doing. The first three are the script's lane."""
+    """What a thread is doing. The first three are the script lane."""
 
     #: JavaScript and WebAssembly, with the built-in functions that they call.
     FUNCTIONS = 0

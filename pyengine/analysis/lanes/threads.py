@@ -41,7 +41,7 @@ class ThreadTime(NamedTuple):
 
     @property
     def script_ms(self) -> float:
-        """The script's lane: functions, WebGPU calls and garbage collection."""
+        """The script lane: functions, WebGPU calls and garbage collection."""
         return self.of(Activity.FUNCTIONS, Activity.CALLS, Activity.GC)
 
     def columns(self) -> _Floats:

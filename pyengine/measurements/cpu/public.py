@@ -65,7 +65,7 @@ class Thread:
 
 @dataclass(frozen=True, kw_only=True)
 class Cpu(Public):
-    """The lanes of one frame or run, and what fills the script's. None is unknown."""
+    """The lanes of one frame or run, and what fills the script lane. None is unknown."""
 
     #: "cpu", "browser", "gpu", "wait", "display" or "unknown".
     bound: str

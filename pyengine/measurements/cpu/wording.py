@@ -17,7 +17,7 @@ from pyengine.present.model import Block, Cell, Line, Name, Row, Section, Table,
 from pyengine.present.units import counted, duration, elided, left_to_json, size
 
 _MOST_ROWS, _MOST_FILES = 10, 4
-#: A function with less than this share of the script's time is left to `--json`.
+#: A function with less than this share of the script lane is left to `--json`.
 _LEAST_SHARE = 0.005
 _SHORTEST_NAME, _LONGEST_PLACE = 24, 44
 

@@ -43,7 +43,9 @@ async def find_limit(
     launch, memory = times.whole(empty), times.beyond(whole, lean) if lean else None
     limit = limit_of(launch, times.beyond(whole, empty), memory, complete=complete)
     if lean and not complete and limit is Limit.UNKNOWN:
-        remark("Loads that decide a loop, a branch or an address stayed in the run without memory.")
+        remark(
+            "Loads that decide a loop, a branch or an address stayed in the test without memory."
+        )
     return Limits(limit, times.whole(whole), times.whole(lean) if lean else None, launch)
 
 

@@ -51,7 +51,7 @@ async def run(executor: Executor, asked: TuneOptions, progress: Progress) -> Tun
                 again = await dispatch.compare(dispatch.own)
                 if not again.is_within(tolerance):
                     remarks.append(
-                        f"Two runs of the kernel itself disagree: {difference(frame, again)} "
+                        f"The kernel disagrees with itself: {difference(frame, again)} "
                         "A candidate can only count with a tolerance above that."
                     )
                 is_idle = (await dispatch.compare(dispatch.floor)).is_within(tolerance)

@@ -8,7 +8,7 @@ from pyengine.analysis.lanes.amounts import Amount
 from pyengine.present.lanes import mean
 from pyengine.present.units import interval
 
-#: The parts of the script's lane, by their field in `ThreadParts`, which is also their CSS class.
+#: The parts of the script lane, by their field in `ThreadParts`, which is also their CSS class.
 _SCRIPT_PARTS = {"functions": "Functions", "calls": "WebGPU calls", "gc": "Garbage collection"}
 
 

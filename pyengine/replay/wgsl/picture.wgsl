@@ -18,7 +18,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let texel = (id.xy * 2u + 1u) * textureDimensions(source) / (output.size * 2u);
     var colour = vec4f(textureLoad(source, texel, 0)).rgb;
     if (STRETCH) {
-        // Depths and integers are shown in grey over their own range, which one run finds for the
+        // Depths and integers are shown in grey over their own range, which one pass finds for the
         // next. The usual clear values are left out of it.
         let value = abs(colour.r);
         if (value != 0.0 && value != 1.0) {

@@ -38,7 +38,7 @@ class ScriptedSource:
 def test_turn_of_a_scene_ends_only_when_its_frames_in_flight_are_back():
     pausing = [SourceStatus(TimingState.ON, paused=True), CpuFrames("s", [100, 200], [1, 1])]
     pausing += [Frames("s", FRAMES[1:2]), Frames("s", FRAMES[2:3])]
-    (frames,) = Side("a", ScriptedSource(RUNNING, pausing)).run(0)
+    (frames,) = Side("a", ScriptedSource(RUNNING, pausing)).take_turn(0)
     assert [checked.raw.number for checked in frames] == [0, 1, 2]
 
 
@@ -62,7 +62,7 @@ def test_freed_page_is_paused_on_time_and_runs_on_only_if_that_brought_nothing(s
     page = Page(slow)
     side = Side("a", page)
     side.unpace()
-    (frames,) = side.run(0.05)
+    (frames,) = side.take_turn(0.05)
     assert frames[0].has_time
     assert page.resumed == resumed
 

@@ -25,7 +25,7 @@ _PIN_AGAIN = (
     "again."
 )
 _HOW = (
-    "<p>Pin the current run, then change a control or reload the page, and each pass's change "
+    "<p>Pin the current frames, then change a control or reload the page, and each pass's change "
     "shows here. To compare two captures, open one as the baseline and the other with Open.</p>"
 )
 

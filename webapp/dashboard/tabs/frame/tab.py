@@ -251,7 +251,7 @@ class FrameTab:
             at = bisect.bisect_left(stream.frames, frame.raw.number, key=lambda f: f.raw.number)
             if stream.frames[at : at + 1] == [frame]:
                 near = stream.frames[max(0, at - _ALIGNMENT_FRAMES) : at + _ALIGNMENT_FRAMES]
-                return next(run for run in split_at_jumps(near) if frame in run)
+                return next(part for part in split_at_jumps(near) if frame in part)
         return [frame]
 
     def _numbers(self) -> list[int]:
