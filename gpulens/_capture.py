@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from gpulens._arguments import required
-from gpulens._errors import CaptureError
+from gpulens._errors import CaptureError, failing_as
 from gpulens._output.destination import Destination
 from gpulens._output.files import write_recording
 from gpulens._output.formats import RECORDING_FORMATS, Format
@@ -19,7 +19,6 @@ from gpulens._output.page.layout import Page
 from gpulens._output.page.results import capture_page
 from gpulens._report import Figures, figures_of
 from gpulens._results import Result
-from gpulens._tasks.captures import failing_as
 from gpulens._tasks.report import StreamReport
 from pyengine.analysis.arrays import LoadedCapture, as_arrays
 from pyengine.analysis.opening import open_file

@@ -12,10 +12,10 @@ from gpulens._capture import Capture
 from gpulens._options import Options
 from gpulens._output.page.layout import Page
 from gpulens._output.page.results import comparison_page
+from gpulens._requests.compare import CompareRequest
 from gpulens._results import Interval, OpenInterval, Result, columns
 from gpulens._running import run_task
 from gpulens._tasks.captures import Named
-from gpulens._tasks.comparing.request import CompareRequest
 from pyengine.capture.file import StrPath
 from pyengine.compare import verdicts
 from pyengine.compare.figures import FigureChange

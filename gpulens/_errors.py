@@ -1,5 +1,7 @@
 """The errors of GPU Lens. The API raises them, and the command line prints them."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -51,3 +53,12 @@ class WouldReplaceError(InputError):
 
 class QuietError(Error):
     """A page that has submitted work has stopped doing so. It may simply have finished."""
+
+
+@contextlib.contextmanager
+def failing_as(kind: type[Error]) -> Iterator[None]:
+    """Turns a capture file's error inside the block into an error of this kind."""
+    try:
+        yield
+    except unpack.CaptureError as error:
+        raise kind(str(error)) from None

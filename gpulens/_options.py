@@ -16,6 +16,8 @@ from gpulens import _arguments
 #: The largest texture side that every WebGPU device allows.
 MAX_SIDE = 8192
 DEFAULT_FRAMES = 300
+#: Where `serve` listens, if that port is free.
+DEFAULT_PORT = 8765
 SCENE_WARMUP_FRAMES = 10
 #: The longest that the targets of `compare` and `sweep` take turns.
 DEFAULT_SECONDS = 60

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gpulens._arguments import required
-from gpulens._errors import CaptureError
+from gpulens._errors import CaptureError, failing_as
 from gpulens._output.destination import Destination, choose_destination
 from gpulens._output.files import write_page
 from gpulens._output.formats import Format
 from gpulens._output.page.layout import Page, fragment
-from gpulens._tasks.captures import failing_as
 from pyengine.capture.file import StrPath
 from pyengine.present.units import plain
 

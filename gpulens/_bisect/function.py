@@ -16,9 +16,9 @@ from gpulens._bisect.search import Search, Step, Verdict
 from gpulens._errors import Error, InputError
 from gpulens._listener import note, option
 from gpulens._options import BUILD_TIMEOUT_S, Options, OptionsForGate
+from gpulens._requests.compare import CompareRequest
 from gpulens._sources.page.location import split_local
 from gpulens._sources.target import PageTarget
-from gpulens._tasks.comparing.request import CompareRequest
 from gpulens._tasks.setup import setup_for_turns
 from pyengine.capture.file import StrPath
 from pyengine.compare.gate import DEFAULT_GATE

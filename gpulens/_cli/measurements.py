@@ -25,9 +25,10 @@ def command_for(entry: Entry) -> Callable[..., None]:
     def command(
         target: str, output: Path | None, force: bool, shared: Options, as_json: bool, **own: object
     ) -> None:
-        from gpulens._cli.outputs import input_files, parse_output
+        from gpulens._cli.outputs import parse_output
         from gpulens._measurements.request import Request
         from gpulens._measurements.results import formats_of
+        from gpulens._output.destination import input_files
         from gpulens._output.formats import Format
         from gpulens._output.sheet import MAP_SIDE
         from pyengine.measurements.options import PICTURE_SIDE

@@ -1,13 +1,12 @@
 """Turns `-o` and `--force` into a destination, before a browser starts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import overload
 
-from gpulens._errors import InputError
+from gpulens._errors import InputError, failing_as
 from gpulens._output.destination import Destination, choose_destination
 from gpulens._output.formats import Format
-from gpulens._tasks.captures import failing_as
 
 
 @overload
@@ -26,13 +25,3 @@ def parse_output(
         return None
     with failing_as(InputError):
         return choose_destination(output, offered, force=force, inputs=inputs)
-
-
-def input_files(targets: Iterable[object], steps: Path | None) -> dict[Path, str]:
-    """The files that measuring these targets begins with, and what a message calls each."""
-    # It loads Playwright, which `export` does not need.
-    from gpulens._sources.page.location import is_remote, local_page
-
-    local = (text for text in map(str, targets) if not is_remote(text))
-    files = {local_page(text)[0]: "the target" for text in local}
-    return files | ({steps: "the file of --steps"} if steps else {})

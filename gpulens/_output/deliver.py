@@ -4,14 +4,14 @@ import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
-from gpulens._errors import Error, InputError, WouldReplaceError
+from gpulens._errors import Error, InputError, WouldReplaceError, failing_as
 from gpulens._listener import note
 from gpulens._output.destination import Destination
 from gpulens._output.files import write_page, write_recording
 from gpulens._output.formats import Format
 from gpulens._output.markdown import comparison_markdown
 from gpulens._output.terminal import show, show_json
-from gpulens._tasks.captures import failing_as, unused_path
+from gpulens._tasks.captures import unused_path
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.file import SUFFIX
 from pyengine.compare.verdicts import Outcome

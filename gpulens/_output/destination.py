@@ -78,3 +78,13 @@ def choose_destination(
                 raise InputError(f"{path} is also where {stream} goes. Choose another name.")
     destination.check_replaceable()
     return destination
+
+
+def input_files(targets: Iterable[object], steps: Path | None) -> dict[Path, str]:
+    """Returns the files that measuring these targets begins with, and what to call each."""
+    # It loads Playwright, which `export` does not need.
+    from gpulens._sources.page.location import is_remote, local_page
+
+    local = (text for text in map(str, targets) if not is_remote(text))
+    files = {local_page(text)[0]: "the target" for text in local}
+    return files | ({steps: "the file of --steps"} if steps else {})

@@ -1,15 +1,13 @@
-"""Reads and names files, and raises each failure as the host's own kind of error."""
+"""Opens capture files, and finds names that no file has."""
 
-import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from gpulens._errors import CaptureError, Error
+from gpulens._errors import CaptureError, failing_as
 from pyengine.analysis.opening import open_file
 from pyengine.analysis.recorder import Recorder
-from pyengine.capture import file
 
 #: Takes the frames of a recording, however it ended, while the browser is still open.
 SaveRecording = Callable[[Recorder], None]
@@ -35,12 +33,3 @@ def unused_path(wanted: Path) -> Path:
         count += 1
         path = wanted.with_stem(f"{wanted.stem}-{count}")
     return path
-
-
-@contextlib.contextmanager
-def failing_as(kind: type[Error]) -> Iterator[None]:
-    """Turns a capture file's error inside the block into an error of this kind."""
-    try:
-        yield
-    except file.CaptureError as error:
-        raise kind(str(error)) from None

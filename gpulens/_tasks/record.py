@@ -4,11 +4,9 @@ import dataclasses
 from collections import Counter
 from typing import NamedTuple
 
-from gpulens import _arguments
 from gpulens._browser.interrupts import deferred_interrupt
-from gpulens._errors import Error, InputError
-from gpulens._listener import note, option, recorded
-from gpulens._options import DEFAULT_FRAMES, SCENE_WARMUP_FRAMES
+from gpulens._errors import Error
+from gpulens._listener import note, recorded
 from gpulens._sources.opener import Setup, start_opener
 from gpulens._sources.page import PageSource
 from gpulens._sources.problems import why_no_times
@@ -18,7 +16,6 @@ from gpulens._tasks.captures import SaveRecording
 from gpulens._tasks.counting_runs import why_no_runs
 from gpulens._tasks.leaks import examine_memory
 from gpulens._tasks.recording import Length, Recording
-from gpulens._tasks.setup import refuse_for_scene
 from gpulens._tasks.watching import sampling
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs
@@ -44,29 +41,6 @@ class Recorded(NamedTuple):
             if self.needs_gpu_times or lost or not self.recorder.frame_count:
                 raise Error(why_no_times(lost))
         return self.recorder
-
-
-def length_for(
-    target: Target, frames: object, seconds: object, runs: object, run: object, warmup: object
-) -> Length:
-    """Checks the arguments of `record` that say how long it lasts, and fills in their defaults."""
-    frames = _arguments.count("frames", frames, least=1)
-    runs = _arguments.count("runs", runs, least=1)
-    warmup = _arguments.count("warmup", warmup, least=0)
-    run = _arguments.optional("run", run, str)
-    if frames is not None and seconds is not None:
-        raise InputError(f"Give either {option('frames')} or {option('seconds')}, not both.")
-    if runs is not None:
-        complaint = f"cannot be given with {option('runs')}"
-        _arguments.refuse({"frames": frames, "seconds": seconds}, complaint)
-    seconds = _arguments.seconds(seconds)
-    refuse_for_scene(target, {"runs": runs, "run": run})
-    if warmup is None:
-        # A page may submit only once, and a warm-up would throw that away.
-        warmup = 0 if isinstance(target, PageTarget) else SCENE_WARMUP_FRAMES
-    open_ended = frames is None and seconds is None and runs is None
-    frames = DEFAULT_FRAMES if open_ended else frames
-    return Length(frames, seconds, warmup, open_ended, runs=runs, run_name=run or "")
 
 
 def record_target(

@@ -1,6 +1,5 @@
 """`gpulens attach`"""
 
-import dataclasses
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,6 @@ from typing import Annotated
 import typer
 
 from gpulens._cli.options import ForceOption, SampleOption, output_file
-from gpulens._errors import InputError
 from gpulens._options import OptionsForBrowser, OptionsForPage
 
 
@@ -25,21 +23,15 @@ def attach(
     headless: Annotated[bool, typer.Option("--headless", hidden=True)] = False,
 ) -> None:
     """Open a web page and the live dashboard, side by side."""
-    from gpulens._cli.outputs import input_files, parse_output
+    from gpulens._cli.outputs import parse_output
     from gpulens._output.deliver import rescue_recording, save_recording
+    from gpulens._output.destination import input_files
     from gpulens._output.formats import RECORDING_FORMATS
-    from gpulens._sources.target import SceneTarget, parse_target
-    from gpulens._tasks.attach import attach_page
-    from gpulens._tasks.setup import setup_for
+    from gpulens._requests.attach import AttachRequest
 
-    parsed = parse_target(target)
-    if isinstance(parsed, SceneTarget):
-        raise InputError(
-            f"{parsed.name} is a scene, and attach is for web pages. Run `gpulens serve` for it."
-        )
-    setup = setup_for([parsed], {**browser, **page})
-    inputs = input_files([parsed], setup.page.steps)
+    request = AttachRequest(target, {**browser, **page}, sample=sample, headless=headless)
+    inputs = input_files([request.target], request.setup.page.steps)
     destination = parse_output(output, RECORDING_FORMATS, force, inputs)
-    save = partial(save_recording, output=destination) if destination else None
-    launch = dataclasses.replace(setup.browser, headless=headless)
-    attach_page(parsed, dataclasses.replace(setup, browser=launch), save, rescue_recording, sample)
+    request.run(
+        partial(save_recording, output=destination) if destination else None, rescue_recording
+    )

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from gpulens._cli.options import JsonOption
-from gpulens._errors import Error, InputError
+from gpulens._errors import Error
 from gpulens._options import OptionsForBrowser
 from gpulens._output.terminal import show, show_json
 from pyengine.capture import codec
-from pyengine.capture.bench import DEFAULT_SAMPLES, DEFAULT_WARMUPS, BenchOptions, parse_sweep
+from pyengine.capture.bench import DEFAULT_SAMPLES, DEFAULT_WARMUPS
 
 
 def bench(
@@ -38,18 +38,10 @@ def bench(
     browser: OptionsForBrowser,
 ) -> None:
     """Time a kernel's compilation, upload, runs and readback, each on its own."""
-    from gpulens._sources.scene.bench_files import gather_files
-    from gpulens._tasks.bench import run_bench
-    from gpulens._tasks.setup import browser_options
+    from gpulens._requests.bench import benchmark
     from pyengine.present.bench import sections
 
-    main, files = (file.name, gather_files(file)) if file else ("", {})
-    try:
-        lengths = None if sweep is None else parse_sweep(sweep)
-        options = BenchOptions(length, warmups, samples, lengths, main, files)
-    except ValueError as error:
-        raise InputError(str(error)) from None
-    result = run_bench(options, browser_options(browser))
+    result = benchmark(file, length, warmups, samples, sweep, browser)
     if as_json:
         show_json(codec.encode(result))
     elif result.verified:

@@ -44,8 +44,9 @@ def bisect(
 ) -> None:
     """Find the commit that made a page slower, and say why."""
     from gpulens._bisect import function
-    from gpulens._cli.outputs import input_files, parse_output
+    from gpulens._cli.outputs import parse_output
     from gpulens._output.deliver import save_then_print
+    from gpulens._output.destination import input_files
     from gpulens._output.files import write_page
     from gpulens._output.formats import Format
     from pyengine.capture import codec

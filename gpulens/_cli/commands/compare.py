@@ -58,11 +58,12 @@ def compare(
     options: Options,
 ) -> None:
     """Say whether B is slower than A, pass by pass."""
-    from gpulens._cli.outputs import input_files, parse_output
+    from gpulens._cli.outputs import parse_output
     from gpulens._compare import comparison_of
     from gpulens._output.deliver import deliver_comparison
+    from gpulens._output.destination import input_files
     from gpulens._output.formats import Format
-    from gpulens._tasks.comparing.request import CompareRequest
+    from gpulens._requests.compare import CompareRequest
     from pyengine.capture import codec
 
     refuse_two_formats(as_json, markdown)

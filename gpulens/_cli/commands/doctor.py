@@ -26,15 +26,9 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check the browser, adapter, timestamps and clock step, and say how to fix each."""
-    from gpulens._tasks.doctor import Verdict, diagnose
-    from gpulens._tasks.setup import browser_options
+    from gpulens._requests.doctor import examine
 
-    options = browser_options(browser)
-    findings = list(diagnose(options))
-    if accuracy and findings[-1].verdict is not Verdict.FAILED:
-        from gpulens._tasks.accuracy.checks import check_accuracy
-
-        findings += check_accuracy(options)
+    findings = examine(browser, accuracy=accuracy)
     if as_json:
         show_json({"checks": codec.encode(findings)})
     else:
@@ -47,5 +41,5 @@ def doctor(
             subjects[finding.remedy].append(finding.subject)
         remedies = (Section("; ".join(own), [text]) for text, own in subjects.items() if text)
         show([Section("", [Table(("check", "verdict", "found"), (), rows)]), *remedies])
-    if any(finding.verdict is Verdict.FAILED for finding in findings):
+    if any(finding.verdict == "failed" for finding in findings):
         raise typer.Exit(ExitStatus.FAILED)

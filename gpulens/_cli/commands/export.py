@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from gpulens._cli.options import CaptureArgument, ForceOption, output_file
-from gpulens._errors import InputError
+from gpulens._errors import InputError, failing_as
 from gpulens._listener import progress
 from gpulens._output.terminal import note
 
@@ -24,11 +24,11 @@ def export(
     from gpulens._cli.outputs import parse_output
     from gpulens._output.files import write_recording
     from gpulens._output.formats import EXPORT_FORMATS
-    from gpulens._tasks.captures import failing_as, open_capture
+    from pyengine.analysis.opening import open_file
 
     destination = parse_output(output, EXPORT_FORMATS, force, {file: "the capture"})
     with progress("Reading") as advance, failing_as(InputError):
-        recorder = open_capture(file)
+        recorder = open_file(file)
         advance("Converting", 1 / 2)
         write_recording(recorder, destination, file.name)
     note(f"Wrote {recorder.frame_count:,} frames to {output}")

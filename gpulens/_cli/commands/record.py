@@ -41,20 +41,26 @@ def record(
     options: Options,
 ) -> None:
     """Record a scene or a web page into a capture, with no window."""
-    from gpulens._cli.outputs import input_files, parse_output
+    from gpulens._cli.outputs import parse_output
     from gpulens._output.deliver import save_recording
+    from gpulens._output.destination import input_files
     from gpulens._output.formats import RECORDING_FORMATS, Format
-    from gpulens._tasks.record import length_for, record_target
-    from gpulens._tasks.setup import prepare, refuse_for_scene
+    from gpulens._requests.record import RecordRequest
     from pyengine.present.report import of_main_stream
 
-    parsed, setup = prepare(target, options)
-    length = length_for(parsed, frames, seconds, runs, run, warmup)
-    refuse_for_scene(parsed, {"sample": sample or None})
-    inputs = input_files([parsed], setup.page.steps)
+    request = RecordRequest(
+        target,
+        options,
+        frames=frames,
+        seconds=seconds,
+        runs=runs,
+        run=run,
+        warmup=warmup,
+        sample=sample,
+    )
+    inputs = input_files([request.target], request.setup.page.steps)
     destination = parse_output(output, RECORDING_FORMATS, force, inputs)
-    save = partial(save_recording, output=destination)
-    recorded = record_target(parsed, setup, length, save, sample=sample)
+    recorded = request.run(partial(save_recording, output=destination))
     if recorded.recorder.frame_count:
         capture_name = str(output) if destination.format is Format.CAPTURE else "FILE"
         show(of_main_stream(recorded.recorder, capture_name))

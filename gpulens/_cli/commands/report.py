@@ -12,7 +12,6 @@ from gpulens._cli.options import (
     exit_unless_passed,
     refuse_two_formats,
 )
-from gpulens._errors import InputError
 from gpulens._output.terminal import show, show_json
 from pyengine.compare.gate import strictest
 
@@ -42,12 +41,12 @@ def report(
     """Say what limits a capture's frames or runs, its problems, and what each pass costs."""
     from gpulens._output.markdown import sections_markdown
     from gpulens._report import report_of
-    from gpulens._tasks.report import report_on
+    from gpulens._requests.report import read_report
     from pyengine.capture import codec
     from pyengine.present.report import brief, sections
 
     refuse_two_formats(as_json, markdown)
-    result = report_on(file, stream, [_parse_budget(text) for text in budget or ()], run)
+    result = read_report(file, stream, budget or (), run)
     if as_json:
         show_json(codec.encode(report_of(result)))
     elif markdown:
@@ -55,11 +54,3 @@ def report(
     else:
         show(sections(*result, file=str(file), unfold=unfold))
     exit_unless_passed(strictest(checked.gate for checked in result.budgets))
-
-
-def _parse_budget(text: str) -> tuple[str, str]:
-    """What the amount is in depends on the capture, where a pass may be called "memory"."""
-    name, _, amount = text.rpartition("=")
-    if not name:
-        raise InputError(f"--budget '{text}' should be a pass and milliseconds, as in shadow=1.5.")
-    return name, amount

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from gpulens._cli.options import ForceOption, output_file
-from gpulens._errors import InputError
+from gpulens._errors import InputError, failing_as
 from gpulens._output.terminal import note
 
 
@@ -16,7 +16,6 @@ def script(
     from gpulens._cli.outputs import parse_output
     from gpulens._output.formats import Format
     from gpulens._output.script import write_script
-    from gpulens._tasks.captures import failing_as
 
     with failing_as(InputError):
         written = write_script(parse_output(output, [Format.SCRIPT], force, {}))

@@ -1,18 +1,10 @@
 """`gpulens serve`"""
 
-import contextlib
-import time
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gpulens._errors import Error, InputError
-from gpulens._options import OptionsForBrowser
-from gpulens._output.terminal import note
-
-DEFAULT_PORT = 8765
-_WATCH_S = 0.15
+from gpulens._options import DEFAULT_PORT, OptionsForBrowser
 
 
 def serve(
@@ -34,44 +26,9 @@ def serve(
     browser: OptionsForBrowser,
 ) -> None:
     """Serve the scenes and the live dashboard on this machine, and open them."""
-    from gpulens._browser.chromium import find_installed
-    from gpulens._browser.window import open_window
-    from gpulens._site import temporary_site
-    from gpulens._site.server import PortInUseError, serve_folder
-    from gpulens._sources.scene.publisher import Publisher
-    from gpulens._sources.target import split_scene_file
-    from gpulens._tasks.setup import browser_options
+    from gpulens._requests.serve import serve_site
 
-    options = browser_options(browser)
-    publisher = None
-    if scene is not None:
-        if not (scene_file := split_scene_file(scene)):
-            raise InputError(
-                f"'{scene}' is not a .py file. Choose a demo scene in the dashboard, "
-                "and use `gpulens attach` for a web page."
-            )
-        publisher = Publisher(Path(scene_file[0]), scene_file[1])
-    if not no_open:
-        find_installed(options.path)  # A wrong path should not wait for the build to be reported.
-    with contextlib.ExitStack() as stack:
-        site = stack.enter_context(temporary_site())
-        if publisher:
-            publisher.start(site)
-        try:
-            url = stack.enter_context(serve_folder(site, DEFAULT_PORT if port is None else port))
-        except PortInUseError:
-            if port is not None:
-                raise
-            note(f"Port {DEFAULT_PORT} is already in use, so this is another.")
-            url = stack.enter_context(serve_folder(site))
+    def tell(url: str) -> None:
         print(f"GPU Lens is at {url}", flush=True)
-        if not no_open:
-            try:
-                stack.enter_context(open_window(url, options))
-            except Error as error:
-                note(f"{error} The address above works in any browser that has WebGPU.")
-        note("Press Ctrl-C to stop.")
-        while True:
-            time.sleep(_WATCH_S)
-            if publisher:
-                publisher.poll()
+
+    serve_site(scene, port, browser, no_open=no_open, on_ready=tell)
