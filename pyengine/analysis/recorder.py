@@ -9,9 +9,10 @@ from typing import Self
 
 from pyengine.analysis.hitches.causes import Explainer
 from pyengine.analysis.hitches.detector import HitchDetector
+from pyengine.analysis.lanes.pieces import Piece
 from pyengine.analysis.lanes.spans import note_browser_times
 from pyengine.analysis.lanes.timeline import Lanes
-from pyengine.analysis.lanes.trimming import earliest_ms, trimmed
+from pyengine.analysis.lanes.trimming import trimmed
 from pyengine.analysis.ledger import Ledger
 from pyengine.analysis.stream_history import FRAME_LAG_MS, StreamHistory, time_order
 from pyengine.capture import codec
@@ -124,7 +125,7 @@ class Recorder:
         """The stream with the most timed frames; of equals, the later."""
         return max(
             reversed(self.streams),
-            key=lambda history: (sum(f.has_time for f in history.frames), len(history.frames)),
+            key=lambda history: (history.timed_count, len(history.frames)),
             default=None,
         )
 
@@ -141,7 +142,7 @@ class Recorder:
             self._note_measurement(running=isinstance(report, JobProgress))
         elif isinstance(report, Tracks):
             self._note_measurement(running=report.interrupting)
-            self._take_tracks(report.tracks)
+            self._take_tracks([Piece(track) for track in report.tracks])
         elif isinstance(report, Marks) and report.stream in self._open_streams:
             for mark in report.marks:
                 if self._ledger.size_with_mark(mark) <= _MAX_FRAME_BYTES:
@@ -154,9 +155,9 @@ class Recorder:
 
     def add_tracks(self, tracks: Iterable[Track]) -> None:
         """Keeps tracks, which give frames their time in the browser's lane, and hitches causes."""
-        self._use_tracks([*self.lanes.tracks, *tracks], -math.inf)
+        self._use_tracks([*self.lanes.pieces, *map(Piece, tracks)], -math.inf, -math.inf)
 
-    def _take_tracks(self, new: list[Track]) -> None:
+    def _take_tracks(self, new: list[Piece]) -> None:
         if new:
             main = self.main
             now_ms = max((stream.last_frame_ms for stream in self.streams), default=-math.inf)
@@ -169,17 +170,21 @@ class Recorder:
                 )
             ]
             origins_ms = (stream.info.cpu_origin_ms for stream in self.streams)
-            kept = trimmed([*self.lanes.tracks, *new], stretches, origins_ms)
-            self._use_tracks(kept, earliest_ms(new) - FRAME_LAG_MS)
+            kept = trimmed([*self.lanes.pieces, *new], stretches, origins_ms)
+            since_ms = min(piece.start_ms for piece in new)
+            traced_ms = min((piece.start_ms for piece in new if not piece.log), default=math.inf)
+            self._use_tracks(kept, since_ms - FRAME_LAG_MS, traced_ms - FRAME_LAG_MS)
 
-    def _use_tracks(self, tracks: list[Track], since_ms: float) -> None:
+    def _use_tracks(self, pieces: list[Piece], since_ms: float, traced_ms: float) -> None:
         """Makes the lanes of these tracks, and explains the hitches again by them.
 
-        Frames and hitches from before `since_ms` stay as they are.
+        Hitches from before `since_ms`, and frames from before `traced_ms`, stay as they are.
         """
-        self.lanes = Lanes(tracks)
+        self.lanes = Lanes(pieces)
         explainer = self._explainer = Explainer(self.lanes)
         for history in self.streams:
+            if history.frames and history.last_frame_ms < since_ms:
+                continue
             start_ms = since_ms - history.info.cpu_origin_ms
             history.hitches = [
                 explainer.explained(each, history.info)
@@ -188,7 +193,8 @@ class Recorder:
                 for each in history.hitches
             ]
             if self.lanes.traces:
-                first = bisect.bisect_left(history.frames, (start_ms, 0), key=time_order)
+                traced = traced_ms - history.info.cpu_origin_ms, 0
+                first = bisect.bisect_left(history.frames, traced, key=time_order)
                 note_browser_times(history.frames[first:], history.info, self.lanes.webgpu)
 
     def _note_measurement(self, *, running: bool) -> None:
@@ -228,7 +234,7 @@ class Recorder:
             for history in self.streams
         ]
         conditions = self._noted(conditions or self._conditions)
-        tracks = list(self.lanes.tracks)
+        tracks = self.lanes.tracks
         return Capture(conditions, streams, list(self.measurements), self.faults, tracks)
 
     def _open(self, info: StreamInfo, clock_step_ns: int | None = None) -> StreamHistory | None:

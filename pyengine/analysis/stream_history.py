@@ -22,6 +22,10 @@ def time_order(frame: CheckedFrame) -> tuple[float, int]:
     return frame.raw.cpu_start_ms, frame.raw.number
 
 
+def _timed(frames: list[CheckedFrame]) -> int:
+    return sum(frame.has_time for frame in frames)
+
+
 class StreamHistory:
     """The checked frames of one stream."""
 
@@ -30,8 +34,9 @@ class StreamHistory:
     ) -> None:
         self.info = info
         self.clock_step_ns = clock_step_ns
-        #: Oldest first, whatever order they arrived in.
-        self.frames: list[CheckedFrame] = []
+        self._frames: list[CheckedFrame] = []
+        #: How many of the `frames` have a time.
+        self.timed_count = 0
         #: Since the stream began, frames that have rolled off included.
         self.lost: Counter[LostReason] = Counter()
         #: Oldest first.
@@ -39,6 +44,15 @@ class StreamHistory:
         #: In the order in which they were told of.
         self.marks: deque[Mark] = deque()
         self._ledger = ledger or Ledger()
+
+    @property
+    def frames(self) -> list[CheckedFrame]:
+        """Oldest first, whatever order they arrived in."""
+        return self._frames
+
+    @frames.setter
+    def frames(self, frames: list[CheckedFrame]) -> None:
+        self._frames, self.timed_count = frames, _timed(frames)
 
     def frame(self, number: int) -> CheckedFrame | None:
         """The frame with this number, be it in the history or kept beside a hitch."""
@@ -75,6 +89,9 @@ class StreamHistory:
             bisect.insort(self.frames, checked, key=time_order)
         else:
             self.frames.append(checked)
+        self.timed_count += checked.has_time
+        if checked.doubts_earlier:
+            self.timed_count = _timed(self.frames)
         self.lost.update(checked.lost_reasons)
         if max_frames and len(self.frames) > max_frames:
             self.drop_oldest()
@@ -83,6 +100,7 @@ class StreamHistory:
         """Drops the oldest frames, and the marks that come before those that are left."""
         for checked in self.frames[:count]:
             self._ledger.release(checked.raw)
+            self.timed_count -= checked.has_time
         del self.frames[:count]
         oldest = self.frames[0].raw.number if self.frames else math.inf
         while self.marks and self.marks[0].by_end < oldest:

@@ -70,7 +70,8 @@ class Subject:
         runs: RunSummary | None,
     ) -> "Subject":
         """Returns the subject for one of a recorder's streams, from its summaries."""
-        return cls(summary, recorder.faults, runs, stream, recorder.streams, recorder.lanes.tracks)
+        tracks = recorder.lanes.other_tracks
+        return cls(summary, recorder.faults, runs, stream, recorder.streams, tracks)
 
     @property
     def leading(self) -> Summary:

@@ -23,6 +23,8 @@ class CheckedFrame:
     earlier_end_ns: int = 0
     #: The GPU process's work until the next frame began. None if no trace covers that.
     browser_ms: float | None = None
+    #: Checking it showed that a pass of an earlier frame has no valid time after all.
+    doubts_earlier: bool = False
 
     @property
     def spans(self) -> list[Span | None]:

@@ -155,6 +155,7 @@ class Validator:
             # Timing began in mid-run, and only now does it show that frames overlap.
             if place == 1 and oldest.raw.number and not oldest.earlier_end_ns:
                 _doubt_first_pass(oldest)
+                this.frame.doubts_earlier = True
         elif self._overlapping and self._is_after_a_gap(place):
             _doubt_first_pass(this.frame)
         else:

@@ -31,13 +31,13 @@ class LaneSlices:
         self._traces = lanes.traces
         self._threads = [
             *lanes.threads,
-            *map(SampledThread, tracks_of(lanes.tracks, SparseSamples)),
+            *map(SampledThread, tracks_of(lanes.other_tracks, SparseSamples)),
         ]
 
     def starts_ms(self) -> Iterator[float]:
         """Yields moments, of which the earliest is the start of the first slice."""
         yield from (float(each.edges_ms[0]) for each in self._threads)
-        yield from (t.start_ms + span.start_ms for t in self._traces for span in t.spans)
+        yield from (t.start_ms + span.start_ms for t in self._traces for span in t.spans())
 
     def stacks(self, zero_ms: float) -> dict[str, list[Slice]]:
         """Returns a track for each thread, where a function's slice holds its callees'."""
@@ -61,7 +61,7 @@ class LaneSlices:
         """Returns a track for each kind of span that this release knows."""
         tracks: dict[str, list[Slice]] = {name: [] for name in _TRACKS.values()}
         for trace in self._traces:
-            for span in (each for each in trace.spans if each.kind in _TRACKS):
+            for span in (each for each in trace.spans() if each.kind in _TRACKS):
                 start_ms = trace.start_ms + span.start_ms - zero_ms
                 name = json.dumps(": ".join(filter(None, (span.name or span.kind, span.label))))
                 args = codec.dump_json({} if span.cpu_ms is None else {"cpu_ms": span.cpu_ms})

@@ -79,7 +79,8 @@ def end_of(raw: RawFrame) -> float:
 def counted_calls(recorder: Recorder) -> list[CountedCalls] | None:
     """Returns the mean counts of a recording that has a `CallLog`. None if it has no whole unit."""
     origin_ms = recorder.main.info.cpu_origin_ms if recorder.main else None
-    logs = (log for log in tracks_of(recorder.lanes.tracks, CallLog) if log.origin_ms == origin_ms)
+    every = tracks_of(recorder.lanes.other_tracks, CallLog)
+    logs = (log for log in every if log.origin_ms == origin_ms)
     log = next(logs, None)
     if log is None or not log.submits:
         return None

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyengine.analysis.lanes.span_table import SpanTable
 from pyengine.capture.model import StreamInfo
-from pyengine.capture.tracks import BrowserTrace, SpanKind
+from pyengine.capture.tracks import SpanKind
 from pyengine.frames.checked import CheckedFrame
 from pyengine.frames.durations import total_ns
 
@@ -17,18 +18,12 @@ class SpanTimes:
     """Sums the spans of one kind. Moments count from 1970, and may be numbers or arrays."""
 
     def __init__(
-        self, traces: Sequence[BrowserTrace], kind: SpanKind, thread: str | None = None
+        self, traces: Sequence[SpanTable], kind: SpanKind, thread: str | None = None
     ) -> None:
         """With `thread`, only that one's spans count."""
         traces = sorted((each for each in traces if kind in each.kinds), key=lambda t: t.start_ms)
         self._covered = np.array([(t.start_ms, t.end_ms) for t in traces]).reshape(-1, 2)
-        rows = [
-            (trace.start_ms + span.start_ms, span.duration_ms, span.cpu_ms)
-            for trace in traces
-            for span in trace.spans
-            if span.kind == kind and thread in (None, span.thread)
-        ]
-        table = np.array(rows, np.float64).reshape(-1, 3)
+        table = np.concatenate([np.empty((0, 3)), *(t.times(kind, thread) for t in traces)])
         starts, lengths, cpu = table[np.argsort(table[:, 0], kind="stable")].T
         # A span inside another, as a layout may be, adds nothing.
         ends = np.maximum.accumulate(starts + lengths)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyengine.analysis.lanes.span_table import SpanTable
 from pyengine.analysis.lanes.spans import SpanTimes
 from pyengine.analysis.lanes.stacks import Activity, Stacks
 from pyengine.capture.stack import LocatedFrame
-from pyengine.capture.tracks import BrowserTrace, Samples, SpanKind
+from pyengine.capture.tracks import Samples, SpanKind
 
 _Floats = NDArray[np.float64]
 #: A gap of more than so many usual ones means that the system ran something else meanwhile.
@@ -62,7 +63,7 @@ class ThreadTime(NamedTuple):
 class SampledThread:
     """The samples of one thread. Each stands for the time since the one before."""
 
-    def __init__(self, samples: Samples, traces: Sequence[BrowserTrace] = ()) -> None:
+    def __init__(self, samples: Samples, traces: Sequence[SpanTable] = ()) -> None:
         """`traces` tell layout and stalls from the code that they happen in."""
         self.thread = samples.thread
         self.stacks = Stacks(samples.tree)
@@ -72,6 +73,7 @@ class SampledThread:
         #: Of each sample.
         self.nodes = np.array(samples.nodes, np.intp)
         self.activities = self.stacks.activity[self.nodes]
+        traces = [each for each in traces if each.reaches(self.edges_ms[0], self.edges_ms[-1])]
         for kind, activity in (SpanKind.LAYOUT, Activity.LAYOUT), (SpanKind.STALL, Activity.STALL):
             inside = SpanTimes(traces, kind, self.thread.id).holds(self.edges_ms[1:])
             self.activities[inside] = activity

@@ -8,7 +8,6 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs, is_animated
 from pyengine.capture.loading import LoadLog, WaitKind
 from pyengine.capture.model import MarkKind
-from pyengine.capture.tracks import tracks_of
 
 FRAME, RESULT, MEASURE, SUBMIT = "frame", "result", "measure", "submit"
 #: So many in a row, none of them late, are steady.
@@ -35,7 +34,7 @@ class Ending(NamedTuple):
 
 def first_result(recorder: Recorder) -> Ending | None:
     """Returns None unless the page's loading was logged, and has come to such an end."""
-    logs = tracks_of(recorder.lanes.tracks, LoadLog)
+    logs = recorder.lanes.logs
     began_ms = min((log.origin_ms for log in logs if log.top), default=None)
     if began_ms is None:
         return None

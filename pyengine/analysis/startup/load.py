@@ -12,8 +12,7 @@ from pyengine.analysis.startup.ending import Ending, first_result
 from pyengine.analysis.startup.path import Step, deciding_path
 from pyengine.analysis.startup.phases import Cause
 from pyengine.analysis.startup.pipelines import Pipeline, pipelines_of
-from pyengine.capture.loading import LoadLog, Wait
-from pyengine.capture.tracks import tracks_of
+from pyengine.capture.loading import Wait
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +29,7 @@ def load_of(recorder: Recorder) -> Load | None:
     ending = first_result(recorder)
     if ending is None:
         return None
-    logs = tracks_of(recorder.lanes.tracks, LoadLog)
+    logs = recorder.lanes.logs
     asked_ms = min(
         (log.origin_ms + w.end_ms for log in logs for w in log.waits if w.name), default=0
     )
@@ -57,5 +56,5 @@ def by_cause(steps: Iterable[Step]) -> dict[Cause, float]:
 
 def waits_of(recorder: Recorder, kind: str) -> list[tuple[float, Wait]]:
     """Returns the waits of one kind, each with the moment from which its times count."""
-    logs = tracks_of(recorder.lanes.tracks, LoadLog)
+    logs = recorder.lanes.logs
     return [(log.origin_ms, wait) for log in logs for wait in log.waits if wait.kind == kind]

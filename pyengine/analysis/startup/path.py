@@ -21,7 +21,7 @@ from pyengine.analysis.startup.phases import Cause, Phase, SampleCauses
 from pyengine.analysis.startup.pipelines import IN_BACKGROUND, Pipeline
 from pyengine.capture.loading import LoadLog, Wait, WaitKind
 from pyengine.capture.model import MarkKind
-from pyengine.capture.tracks import SpanKind, tracks_of
+from pyengine.capture.tracks import SpanKind
 
 _Cells = NDArray[np.intp]
 #: Time is cut into cells this short, or into this many.
@@ -188,7 +188,7 @@ class _Walk:
             on_gpu = cause.phase in (Phase.GPU, Phase.COMPILE)
             return _Waited(start, end, cause, self._thread_of(origin_ms), on_gpu)
 
-        logs = tracks_of(self._recorder.lanes.tracks, LoadLog)
+        logs = self._recorder.lanes.logs
         for log in logs:
             for start_ms, end_ms, cause in _logged_waits(log):
                 yield waited(log.origin_ms, start_ms, end_ms, cause)

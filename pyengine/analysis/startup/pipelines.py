@@ -4,10 +4,12 @@ import math
 from collections import defaultdict, deque
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from pyengine.analysis.lanes.timeline import Lanes
 from pyengine.capture.loading import LoadLog, PipelineCall, ShaderCall
 from pyengine.capture.location import CodeLocation
-from pyengine.capture.tracks import SpanKind, TraceSpan, tracks_of
+from pyengine.capture.tracks import SpanKind, TraceSpan
 
 #: The browser's name for a compile on another thread, which holds nothing else up.
 IN_BACKGROUND = "CreatePipelineAsyncEvent::InitializeImpl"
@@ -51,7 +53,7 @@ class Pipeline:
 
 def pipelines_of(lanes: Lanes) -> list[Pipeline]:
     """Returns the pipelines that the page made, in order. It takes `Collector.PIPELINES`."""
-    logs = tracks_of(lanes.tracks, LoadLog)
+    logs = lanes.logs
     compiles = _Compiles(lanes, logs)
     found: list[Pipeline] = []
     for log in logs:
@@ -105,11 +107,13 @@ class _Compiles:
         #: Kept, so that no other object gets the id of one.
         self._calls = calls
         self._spans: dict[int, list[TraceSpan]] = defaultdict(list)
+        firsts_ms = np.array([trace.start_ms for trace in lanes.traces])
+        lasts_ms = np.array([trace.end_ms for trace in lanes.traces])
         for called_ms, call in sorted(calls, key=lambda pair: pair[0]):
             method = call.method if isinstance(call, PipelineCall) else "createShaderModule"
             names = [f"C{method[1:]}", *[IN_BACKGROUND] * method.endswith("Async")]
             # An attached page's trace comes in pieces, and a call's compile may be in none.
-            ends_ms = [t.end_ms for t in lanes.traces if t.start_ms <= called_ms <= t.end_ms]
+            ends_ms = lasts_ms[(firsts_ms <= called_ms) & (called_ms <= lasts_ms)].tolist()
             for name in names if ends_ms else ():
                 spans = free[name, call.label]
                 while spans and spans[0].start_ms < called_ms - _CLOCK_SLACK_MS:

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.startup.ending import SUBMIT
 from pyengine.analysis.startup.load import load_of
-from pyengine.capture.loading import LoadLog, StartTimes
-from pyengine.capture.tracks import tracks_of
+from pyengine.capture.loading import StartTimes
 from pyengine.measurements.live import LiveTarget
 from pyengine.measurements.startup.options import StartupOptions
 from pyengine.measurements.startup.saved import StartupResult
@@ -59,5 +58,5 @@ def _untold(loads: list[Loaded], *, has_second: bool) -> Iterator[str]:
         yield "Compile times are unknown, as the browser gave no trace. They count as GPU work."
     elif any(stream.info.adapter.software for stream in recorder.streams):
         yield "A software adapter does most of its compiling at the first draw, as GPU work."
-    if any(log.full for log in tracks_of(recorder.lanes.tracks, LoadLog)):
+    if any(log.full for log in recorder.lanes.logs):
         yield "The page made more pipelines or shaders than the log holds. The last are missing."

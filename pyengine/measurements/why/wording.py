@@ -124,7 +124,7 @@ def about(recorder: Recorder, checkup: Checkup) -> Section:
         blocks.append(f"{checkup.watched} {', '.join(filter(None, ran))}".strip())
     doubts = conditions.notes(recorder.conditions)
     # A watch that ends early for want of growth keeps no sites.
-    watches = tracks_of(recorder.lanes.tracks, Retention)
+    watches = tracks_of(recorder.lanes.other_tracks, Retention)
     if any(each.sites and len(each.frames) < FEWEST_LOOKS for each in watches):
         doubts.append("The page was too slow to finish the search for leaks, so it may have more.")
     if (result := checkup.result) and (result.findings or checkup.bound not in _GPU_HAS_ROOM):

@@ -15,7 +15,7 @@ def problems(recorder: Recorder) -> Iterator[Problem]:
     """Yields a problem for each leak, of WebGPU objects and then of the heap."""
     runs = find_runs(recorder.streams)
     main = recorder.main
-    if main and (memory := page_memory(main, recorder.streams, runs, recorder.lanes.tracks)):
+    if main and (memory := page_memory(main, recorder.streams, runs, recorder.lanes.other_tracks)):
         for leak in memory.all_leaks:
             yield Problem(
                 area=Area.MEMORY,

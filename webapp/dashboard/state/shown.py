@@ -102,7 +102,7 @@ class Shown:
         return self._summaries()[1]
 
     def _summaries(self) -> tuple[Summary, Summary]:
-        key = (self.recorder.lanes, self.recorder.frame_count, self.history)
+        key = (self.recorder.lanes.key, self.recorder.frame_count, self.history)
         if self._summary is None or self._summary[0] != key:
             frames, step_ns, restart = self.frames, self.clock_step_ns, self.restart
             recent = whole = summarize(frames, step_ns, longest=self.opened is not None)
@@ -146,12 +146,13 @@ class Shown:
             return None
         in_turn = history.info.cause is StreamCause.DEVICE_LOSS
         stream = None if (opened or in_turn) and self.chosen_stream is None else history
-        key = (self.recorder.lanes, self.recorder.frame_count, history, stream, len(history.marks))
+        recorder = self.recorder
+        key = (recorder.lanes.key, recorder.frame_count, history, stream, len(history.marks))
         if self._runs is None or self._runs[0] != key:
             found, restart = None, self.restart
             if stream and restart is not None:
-                found = summarize_runs(self.recorder, stream=after(stream, restart), longest=False)
-            found = found or summarize_runs(self.recorder, stream=stream, longest=opened)
+                found = summarize_runs(recorder, stream=after(stream, restart), longest=False)
+            found = found or summarize_runs(recorder, stream=stream, longest=opened)
             self._runs = (key, found)
         return self._runs[1]
 
@@ -163,12 +164,12 @@ class Shown:
     @property
     def browser(self) -> Stats | None:
         """The browser's lane. It is kept, since frames may roll off before the next trace."""
-        level, lanes, frames = self.level, self.recorder.lanes, self.summary.table.frames
+        level, tracks, frames = self.level, self.recorder.lanes.key, self.summary.table.frames
         if self.opened or not frames:
             return level.browser
         work, now_s = (self.history, frames[-1].raw.work_revision, self.restart), time.monotonic()
-        if level.browser and (self._browser is None or self._browser[0] is not lanes):
-            self._browser = lanes, work, now_s, level.browser
+        if level.browser and (self._browser is None or self._browser[0] is not tracks):
+            self._browser = tracks, work, now_s, level.browser
         if self._browser and self._browser[1] == work:
             _, _, came_s, stats = self._browser
             return stats if now_s - came_s < _BROWSER_LASTS_S else level.browser

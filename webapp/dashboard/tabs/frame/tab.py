@@ -180,8 +180,9 @@ class FrameTab:
         A live frame's tracks come seconds after it. They stay here once they have rolled off.
         """
         shown, is_new = self._state.shown, frame is not self._frame
-        if is_new or self._tracked_from is not shown.recorder.lanes:
-            lanes = self._tracked_from = shown.recorder.lanes
+        lanes = shown.recorder.lanes
+        if is_new or self._tracked_from is not lanes.key:
+            self._tracked_from = lanes.key
             found = Tracked({})
             if frame and shown.history:
                 found = tracked(lanes, shown.history, frame.raw)

@@ -58,7 +58,7 @@ def _leak(shown: Shown) -> str:
         history,
         recorder.streams,
         runs.all if runs else (),
-        recorder.lanes.tracks,
+        recorder.lanes.other_tracks,
         other_sessions=shown.opened is not None,
     )
     if not (memory and memory.all_leaks):
