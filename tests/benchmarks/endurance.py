@@ -5,7 +5,8 @@ python -m tests.benchmarks.endurance [--minutes 20] [--cycles 100] [--page]
 Each cycle opens every tab. On the scenes, 100 cycles make 1,000 toggles, 100 scene changes, resizes
 and frozen spells, 10 device losses, 10 recordings, and 10 rounds of every kind of replay. With
 --page it is an attached page that is toggled, paused, reloaded and recorded. That is replayed only
-in the first cycle, because a page's results are all kept, for Save.
+in the first cycle, because a page's results are all kept, for Save. Every later cycle reloads it,
+so that the 16 loads which a recorder keeps are there from the 16th.
 """
 
 import argparse
@@ -70,6 +71,30 @@ class JsHeaps:
         return self._lens.until(lambda: answers)[0]
 
 
+class CpuTimes:
+    """The processor time of the host, and of the dashboard's process with its workers.
+
+    Unlike a cycle's length, it hardly depends on what else the machine does.
+    """
+
+    def __init__(self, lens):
+        self._devtools = lens.page.context.new_cdp_session(lens.page)
+        self._devtools.send("Performance.enable")
+        self._cycle, self._before = 0, self._seconds()
+
+    def per_cycle(self, cycle):
+        """The mean since the last call."""
+        now, cycles = self._seconds(), cycle - self._cycle
+        spent = {name: round((now[name] - self._before[name]) / cycles, 1) for name in now}
+        self._cycle, self._before = cycle, now
+        return spent
+
+    def _seconds(self):
+        metrics = self._devtools.send("Performance.getMetrics")["metrics"]
+        (seconds,) = (each["value"] for each in metrics if each["name"] == "ProcessTime")
+        return {"host CPU s": time.process_time(), "dashboard CPU s": seconds}
+
+
 def on_scenes(lens, number):
     cycle(lens, number, lose_device=number % 10 == 5)
     # Every fifth scene is the calibration, which has both render and compute passes.
@@ -79,7 +104,7 @@ def on_scenes(lens, number):
 
 
 def on_page(lens, page, number):
-    page_cycle(lens, page, number)
+    page_cycle(lens, page, number, reload=number > 1)
     visit_tabs(lens, replay=number == 1)
     if number % 10 == 6:
         record_and_discard(lens)
@@ -104,7 +129,7 @@ def main():
         else:
             lens.open(f"{url}?timing=on")
         lens.charted(1)
-        heaps, start = JsHeaps(lens, browser.router), time.monotonic()
+        heaps, cpu, start = JsHeaps(lens, browser.router), CpuTimes(lens), time.monotonic()
         for number in range(1, given.cycles + 1):
             if source:
                 on_page(lens, source.page, number)
@@ -114,8 +139,9 @@ def main():
             while time.monotonic() < due:
                 lens.until(lambda: lens.page.wait_for_timeout(100) is None)
             if number % max(1, given.cycles // 10) == 0 or number == given.cycles:
-                counts = census(lens) | heaps.used_bytes()
-                print(f"{(time.monotonic() - start) / 60:.1f} min", counts, flush=True)
+                counts = census(lens) | heaps.used_bytes() | cpu.per_cycle(number)
+                minutes = (time.monotonic() - start) / 60
+                print(f"Cycle {number}, {minutes:.1f} min", counts, flush=True)
         errors = [] if source else lens.in_engine("tamper.errors")
         print("Console:", lens.complaints, "WebGPU errors:", errors)
 

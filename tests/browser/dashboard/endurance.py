@@ -43,8 +43,8 @@ def cycle(lens, number, *, lose_device):
     lens.charted_from_now(2)
 
 
-def page_cycle(lens, page, number):
-    """On an attached page: timing off and on, a pause, a resize, and now and then a reload."""
+def page_cycle(lens, page, number, *, reload=False):
+    """On an attached page: timing off and on, a pause and a resize."""
     for words in ("Timing off", "Timing on"):
         lens.page.locator(".timing .bk-body").click()
         lens.until(lambda words=words: words in lens.status.inner_text())
@@ -52,7 +52,7 @@ def page_cycle(lens, page, number):
         lens.press(press)
         lens.until(lens.page.get_by_role("button", name=then).count)
     lens.page.set_viewport_size({"width": 1280 + 20 * (number % 5), "height": 720})
-    if number % 5 == 2:
+    if reload:
         page.reload()
     _more_frames(lens)
 
