@@ -75,6 +75,26 @@ def test_first_frame_that_fell_apart_into_lone_submits_is_start_up(command):
     assert command("report", changed(game(), split), "--json")[1]["startup"]["frames"] == 15
 
 
+def without_passes(numbers):
+    def change(raw):
+        if raw.number in numbers:
+            raw.passes, raw.stamps, raw.cpu_encode_ms = (), [], 0.01
+
+    return changed(game(), change)
+
+
+@pytest.mark.parametrize("pieces", [range(1, 15), range(15)], ids=["whole", "after a warm-up"])
+def test_first_frame_that_an_idle_loop_cut_up_is_start_up(command, pieces):
+    report = command("report", without_passes(pieces), "--json")[1]
+    assert report["startup"]["frames"] == 15
+    assert report["cpu"]["mean_ms"] == command("report", game(), "--json")[1]["cpu"]["mean_ms"]
+
+
+def test_page_that_seldom_draws_keeps_the_frames_between(command):
+    report = command("report", without_passes(set(range(60)) - {0, 40}), "--json")[1]
+    assert not report["startup"]
+
+
 def test_longer_awaits_are_no_more_cpu_time_in_a_comparison(command):
     assert command("compare", awaiting(20), awaiting(60), "--fail-above=5%", "--gate=cpu")[0] == 0
 
