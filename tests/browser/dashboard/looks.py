@@ -8,7 +8,8 @@ from gpulens._browser.launch import BrowserOptions, open_browser
 from tests.node_packages import node_package
 
 _SERIOUS = """async () => {
-  const { violations } = await axe.run({ resultTypes: ["violations"] });
+  // Preloading fetches every style sheet again, within a time limit, for a rule that is off.
+  const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.slice(0, 3).map(({ html }) => `${id}: ${html.slice(0, 99)}`));

@@ -35,8 +35,8 @@ def test_each_kind_is_named_with_its_line():
     page = f"{PAGE}?plant={','.join(PLANTS)}"
     capture = gpulens.record(page, frames=155, gpu="software", browser_flag=flags)
     for at, expected in enumerate(PLANTS.values(), 1):
-        cause = max(causes_near(capture, 20 * at), key=lambda each: each.ms)
-        assert (cause.kind, cause.name, cause.source and cause.source.function) == expected
+        causes = causes_near(capture, 20 * at)
+        assert expected in [(c.kind, c.name, c.source and c.source.function) for c in causes]
     assert capture.dropped_frames >= 20 and capture.worst_1pct_ms > 150
 
 

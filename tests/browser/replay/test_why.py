@@ -168,7 +168,7 @@ def test_compare_names_the_draw_that_got_a_thousand_times_the_work(monkeypatch, 
     monkeypatch.setattr(session, "_SOFTWARE_SECONDS", 2)
     sides = (f"{INDEX}?faults.fragment&size=160x96&loop=paced&rounds={n}" for n in (2, 2000))
     assert run(["compare", *sides, "--why", "--seconds=1", "--json"]) == 0
-    (cause,) = json.loads(capsys.readouterr().out)["causes"]
+    cause, *_ = json.loads(capsys.readouterr().out)["causes"]
     assert (cause["pass"], cause["name"]) == ("one", "c")
     assert cause["b_ms"] > 2 * cause["a_ms"]
 

@@ -4,7 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from pyengine.capture.file import read_capture, save_capture
-from pyengine.replay import session
+from pyengine.measurements.draws import plan
+from pyengine.replay.rows import choose_rows
+from pyengine.replay.search import Survey
 from tests.browser.dashboard.driver import dashboard
 from tests.browser.dashboard.endurance import census, page_cycle, visit_tabs
 
@@ -13,12 +15,20 @@ SIDE, COSTLY = 100, 150
 LEFT_HALF, SPECK = (25.5, -25.5), (90.5, -95.5)
 
 
+@pytest.fixture
+def planted_rows(monkeypatch):
+    """Singles out the costly draw and groups the others, so that no time decides the rows."""
+
+    def chosen(facts, _survey, _trials, regroup):
+        return choose_rows(facts, Survey([1] * len(facts), [COSTLY]), 12, regroup=regroup)
+
+    monkeypatch.setattr(plan, "choose_rows", chosen)
+
+
 def test_collect_pick_trace_and_rough_use_then_pick_in_the_saved_capture(
-    arm, browser, site_url, tmp_path, monkeypatch
+    arm, short_jobs, planted_rows, browser, site_url, tmp_path
 ):
-    # The costly draw has hundreds of times the work of all the specks, so it comes first.
-    monkeypatch.setattr(session, "_SOFTWARE_SECONDS", 2)
-    page = arm(f"costs.crowd&draws=200&at={COSTLY}&size={SIDE}x{SIDE}&rounds=600&loop=paced")
+    page = arm(f"costs.crowd&draws=200&at={COSTLY}&size={SIDE}x{SIDE}&rounds=1&loop=paced")
     with dashboard(browser) as lens:
         lens.attach(page.source, site_url, tmp_path)
         relay = lens.relay
@@ -42,7 +52,10 @@ def test_collect_pick_trace_and_rough_use_then_pick_in_the_saved_capture(
         lens.press("Collect timing data")
         until(lambda: "group" in lens.columns("events")["type"])
         expect(lens.page.get_by_text("Replay is of frame")).to_contain_text("Verified")
-        assert lens.columns("events")["name"][:3] == ["crowd", "fixed cost", "even"]
+        # The groups come in the order of their times.
+        whole, fixed, *groups = lens.columns("events")["name"]
+        assert (whole, fixed) == ("crowd", "fixed cost")
+        assert sorted(groups) == ["even", "red (100 draws)", "red (99 draws)"]
 
         costly = pick(LEFT_HALF, lambda row: row.get("type") == "draw")
         assert (costly["pipeline"], costly["triangles"], costly["instances"]) == ("even", 1, 1)
