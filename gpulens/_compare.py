@@ -16,11 +16,12 @@ from gpulens._requests.compare import CompareRequest
 from gpulens._results import Interval, OpenInterval, Result, columns
 from gpulens._running import run_task
 from gpulens._tasks.captures import Named
+from pyengine.capture.codec import made_from
 from pyengine.capture.file import StrPath
 from pyengine.compare import verdicts
 from pyengine.compare.figures import FigureChange
 from pyengine.compare.freezes import Freezes
-from pyengine.compare.gate import OTHER_TIMES, STARTUP, Gate
+from pyengine.compare.gate import OTHER_TIMES, STARTUP
 from pyengine.present import comparison
 
 
@@ -154,15 +155,14 @@ def comparison_of(
     found = outcome.comparison
     names = (*OTHER_TIMES, STARTUP)
     times = {name: change_of(c) if (c := found.time(name)) else None for name in names}
-    result = Comparison(
-        a=outcome.a,
-        b=outcome.b,
+    result = made_from(
+        Comparison,
+        outcome,
+        found,
         gate=found.gate.value if gating else None,
-        each=found.each,
         total=change_of(found.total),
         passes=[change_of(change) for change in found.passes],
         **times,
-        freezes=list(found.freezes),
         slower_ungated=[change.name for change in found.slower_ungated],
         kernels=[change_of(change) for change in found.kernels],
         causes=[
@@ -172,10 +172,6 @@ def comparison_of(
         figures=[_count_change(change) for change in found.figures],
         adapter=outcome.adapter.name,
         software=outcome.adapter.software,
-        clock_step_ns=outcome.clock_step_ns,
-        rounds=outcome.rounds,
-        seconds=outcome.seconds,
-        threshold_pct=found.threshold_pct,
         notes=[*notes, *found.notes],
     )
     vars(result).update(_outcome=outcome)
@@ -184,31 +180,19 @@ def comparison_of(
 
 def change_of(change: verdicts.Change) -> Change:
     """Returns the public form of a change."""
-    return Change(
-        change.name,
-        change.verdict.value,
-        change.a_ms,
-        change.b_ms,
-        change.change_pct,
-        _open(change.ci95_pct),
-        _open(change.alarm_pct),
-        _word(change.gate),
-        change.detectable_pct,
-    )
+    intervals = {"ci95_pct": _open(change.ci95_pct), "alarm_pct": _open(change.alarm_pct)}
+    return made_from(Change, change, **intervals)
 
 
 def _count_change(change: FigureChange) -> CountChange:
     sides = change.a.value, change.b.value, change.difference
     direct = (change.a.direct, change.b.direct) if change.by_direct_calls else ()
-    return CountChange(change.name, change.unit.value, *sides, _word(change.gate), *direct)
+    gate = change.gate.value if change.gate else None
+    return CountChange(change.name, change.unit.value, *sides, gate, *direct)
 
 
 def _open(interval: Interval | None) -> OpenInterval | None:
     return (interval[0], None) if interval and math.isinf(interval[1]) else interval
-
-
-def _word(gate: Gate | None) -> str | None:
-    return None if gate is None else gate.value
 
 
 def _side(given: object, name: str) -> str | Named:

@@ -12,11 +12,11 @@ import msgspec
 
 from gpulens._tasks.report import StreamReport
 from pyengine.analysis import run_summary, summary
-from pyengine.analysis.stats import Stats
 from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.targets import target_sizes
 from pyengine.analysis.usage import counts, memory, piles
 from pyengine.capture import contents
+from pyengine.capture.codec import made_from
 from pyengine.capture.model import Conditions, CpuEvent
 from pyengine.capture.usage import DEVICE_LOST, Fault
 from pyengine.compare.budgets import Checked, Subject
@@ -263,8 +263,8 @@ def report_of(found: StreamReport) -> Report:
 def figures_of(found: StreamReport) -> Figures:
     """Returns the public figures of one stream."""
     recorder, history, summarized, _, runs = found
-    headline, numbers = summarized.headline, summarized.table.numbers
     subject = Subject.of(recorder, history, summarized, runs)
+    headline, numbers, held = summarized.headline, summarized.table.numbers, subject.memory
     by_pass = [PassCounts(name=name, **_counts(own)) for name, own in subject.pass_counts.items()]
     return Figures(
         **vars(_level(headline)) | vars(_stream(history)),
@@ -274,7 +274,7 @@ def figures_of(found: StreamReport) -> Figures:
         runs=_runs(runs) if runs else None,
         targets=[TargetSize(*size) for size in target_sizes(headline)],
         counts=Counts(**_counts(subject.counts), passes=by_pass),
-        memory=None if subject.memory is None else _memory(subject.memory),
+        memory=None if held is None else made_from(Memory, held, leaks=held.all_leaks),
         errors=None if subject.faults is None else _errors(subject.faults),
         note=summarized.headline_note,
         startup=_level(summarized.startup) if summarized.startup else None,
@@ -290,44 +290,24 @@ def figures_of(found: StreamReport) -> Figures:
 
 
 def _stream(history: StreamHistory) -> Stream:
-    info = history.info
-    return Stream(
-        stream=info.id,
-        target=info.target,
-        context=info.context,
-        cause=info.cause.value,
-        adapter=info.adapter.name,
-        software=info.adapter.software,
-        clock_step_ns=history.clock_step_ns,
-        frames=len(history.frames),
-        lost={reason.value: count for reason, count in history.lost.items()},
-    )
+    info, lost = history.info, {reason.value: count for reason, count in history.lost.items()}
+    own = {"stream": info.id, "adapter": info.adapter.name, "frames": len(history.frames)}
+    return made_from(Stream, info, info.adapter, history, **own, lost=lost)
 
 
 def _level(level: summary.Level) -> Level:
-    return Level(
-        frames=level.frames,
-        first_frame=level.first_frame,
-        last_frame=level.last_frame,
-        total=Total(**_stats(level.total), partial=level.total_is_partial),
-        frame_interval=Statistic(**_stats(level.frame_interval)),
-        cpu_encode=Statistic(**_stats(level.cpu_encode)),
-        cpu=Statistic(**_stats(level.cpu)),
-        wait=Statistic(**_stats(level.wait)),
-        browser=Statistic(**_stats(level.browser)),
-        passes=[_pass(each) for each in level.passes],
+    return made_from(
+        Level,
+        level,
+        **_statistics(level, "frame_interval", "cpu_encode", "cpu", "wait", "browser"),
+        total=made_from(Total, level.total, partial=level.total_is_partial),
+        passes=_passes(level),
         by_type={kind.value: share for kind, share in level.by_type.items()},
     )
 
 
-def _pass(each: summary.PassSummary) -> Pass:
-    return Pass(
-        **_stats(each.stats),
-        name=each.name,
-        type=each.type.value,
-        per_frame_ms=each.per_frame_ms,
-        share=each.share,
-    )
+def _passes(level: summary.Level) -> list[Pass]:
+    return [made_from(Pass, each, each.stats) for each in level.passes]
 
 
 def _runs(runs: run_summary.RunSummary) -> Runs:
@@ -342,39 +322,17 @@ def _runs(runs: run_summary.RunSummary) -> Runs:
 
 
 def _shape(shape: run_summary.Shape) -> Shape:
-    wall, gpu, cpu, wait = (Statistic(**_stats(each)) for each in (shape.wall, *shape.parts))
-    return Shape(
-        count=len(shape.runs),
-        wall=wall,
-        gpu=gpu,
-        cpu=cpu,
-        wait=wait,
-        browser=Statistic(**_stats(shape.browser)),
-        bound=shape.bound.name.lower(),
-        submits=shape.submits,
-        workgroups=shape.workgroups,
-        passes=[_pass(each) for each in shape.summary.headline.passes],
-    )
+    times = _statistics(shape, "wall", "gpu", "cpu", "wait", "browser")
+    own = {"count": len(shape.runs), "bound": shape.bound.name.lower()}
+    return made_from(Shape, shape, **times, **own, passes=_passes(shape.summary.headline))
 
 
-def _stats(stats: Stats | None) -> dict[str, Any]:
-    return dataclasses.asdict(stats) if stats else {}
+def _statistics(source: object, *names: str) -> dict[str, Statistic]:
+    return {name: made_from(Statistic, getattr(source, name)) for name in names}
 
 
 def _hitch(hitch: contents.Hitch) -> Hitch:
-    return Hitch(
-        frame=hitch.frame,
-        side=hitch.side.value,
-        quantity=hitch.quantity.value,
-        time_ms=hitch.time_ms,
-        norm_ms=hitch.norm_ms,
-        cause=hitch.cause,
-        causes=list(hitch.causes),
-        unexplained_ms=hitch.unexplained_ms,
-        pass_name=hitch.pass_name,
-        event=hitch.event,
-        frames=[raw.number for raw in hitch.frames],
-    )
+    return made_from(Hitch, hitch, frames=[raw.number for raw in hitch.frames])
 
 
 def _counts(counted: counts.Counts) -> dict[str, Any]:
@@ -382,11 +340,6 @@ def _counts(counted: counts.Counts) -> dict[str, Any]:
     bounds = {f"{key}_at_least": count.least for key, count in inexact.items()}
     bounds |= {f"{key}_at_most": c.most for key, c in inexact.items() if math.isfinite(c.most)}
     return {key: count.value for key, count in counted.items()} | bounds
-
-
-def _memory(held: memory.Memory) -> Memory:
-    figures = {field.name: getattr(held, field.name) for field in dataclasses.fields(Memory)}
-    return dataclasses.replace(Memory(**figures), leaks=held.all_leaks)
 
 
 def _errors(faults: list[Fault]) -> Errors:

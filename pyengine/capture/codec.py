@@ -7,7 +7,10 @@ dependencies to time its own passes. The text itself is left to `json`: msgspec 
 message for one label with half of a surrogate pair, and would write a NaN as null.
 """
 
+import dataclasses
 import json
+import typing
+from enum import Enum
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -60,6 +63,21 @@ def decode(expected: type[T], data: Any, where: str) -> T:
     except msgspec.ValidationError as error:
         reason, _, path = str(error).partition(" - at `$")
         raise DecodeError(f"{where}{path[:-1]}: {reason}"[:_LONGEST_REASON]) from None
+
+
+def made_from(kind: type[T], /, *sources: object, **given: Any) -> T:
+    """Returns a `kind` whose fields, unless `given`, are the sources' attributes of the same names.
+
+    The first source that has one counts. A source may be None, and then has none. An enum becomes
+    its value in a field that is text, and a tuple becomes a list in a field that is a list.
+    """
+    for field in dataclasses.fields(kind):  # type: ignore[arg-type]
+        if field.name not in given and (having := [s for s in sources if hasattr(s, field.name)]):
+            value = getattr(having[0], field.name)
+            if isinstance(value, Enum) and field.type in (str, str | None):
+                value = value.value
+            given[field.name] = list(value) if typing.get_origin(field.type) is list else value
+    return kind(**given)
 
 
 def mismatch(where: str, expected: str, data: Any) -> DecodeError:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture import codec
+from pyengine.capture.codec import made_from
 from pyengine.capture.estimate import Estimate, Replayed, ReplayQuality
 from pyengine.capture.identity import Identity
 from pyengine.capture.location import CodeLocation
@@ -32,12 +33,9 @@ class Public:
     @classmethod
     def of(cls, recorder: Recorder, result: Any, options: Any) -> Self:
         """Returns the public form of a saved result. `recorder` has the live frames."""
-        return cls(
-            conditions=recorder.conditions,
-            adapter=replayed_stream(recorder, result).info.adapter.name,
-            **cls._shared(result),
-            **cls._figures(recorder, result, options),
-        )
+        adapter = replayed_stream(recorder, result).info.adapter.name
+        given = {**cls._shared(result), **cls._figures(recorder, result, options)}
+        return made_from(cls, result, conditions=recorder.conditions, adapter=adapter, **given)
 
     @property
     def notes(self) -> list[str]:
@@ -51,7 +49,7 @@ class Public:
 
     @classmethod
     def _figures(cls, recorder: Recorder, result: Any, options: Any) -> Mapping[str, Any]:
-        """Returns the values of the subclass's own fields."""
+        """Returns the values of the fields that the saved result lacks, or has in another form."""
         raise NotImplementedError
 
     def _rows(self) -> Iterable[Mapping[str, Any]]:
@@ -72,7 +70,7 @@ class Replay(Public, ReplayQuality):
 
     @classmethod
     def _shared(cls, result: Replayed) -> Mapping[str, Any]:
-        return {"frame": result.frame, **dict(_items(result.quality))}
+        return dict(_items(result.quality))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from pyengine.analysis.lanes.amounts import Amount
 from pyengine.analysis.lanes.calls import CallCost
 from pyengine.analysis.lanes.functions import FunctionCost
 from pyengine.analysis.recorder import Recorder
+from pyengine.capture.codec import made_from
 from pyengine.capture.location import CodeLocation
 from pyengine.measurements.cpu.saved import CpuResult
 from pyengine.measurements.public import Interval, Public
@@ -123,7 +124,6 @@ class Cpu(Public):
             ],
             "functions": list(map(public_function, account.functions)),
             "calls": list(map(_call, result.calls)),
-            "untold": list(result.untold),
         }
 
     def _rows(self) -> Iterable[Mapping[str, Any]]:
@@ -140,15 +140,8 @@ def _times(**amounts: Amount | None) -> dict[str, Any]:
 
 def public_function(cost: FunctionCost) -> Function:
     """Returns the public form of a function's times."""
-    return Function(
-        name=function_name(cost.location),
-        file=cost.location.file,
-        line=cost.location.line,
-        column=cost.location.column,
-        own=cost.own,
-        thread=cost.thread,
-        **_times(self=cost.self_time, charged=cost.charged, total=cost.total),
-    )
+    times = _times(self=cost.self_time, charged=cost.charged, total=cost.total)
+    return made_from(Function, cost, cost.location, name=function_name(cost.location), **times)
 
 
 def _call(cost: CallCost) -> Call:
@@ -156,6 +149,4 @@ def _call(cost: CallCost) -> Call:
         int(n) if n is not None and n % 1 == 0 else n for n in (cost.count, cost.size_bytes)
     )
     ms, interval = (cost.time.mean_ms, cost.time.ci95_ms) if cost.time else (None, None)
-    return Call(
-        name=cost.name, count=count, bytes=size, ms=ms, ci95_ms=interval, source=cost.source
-    )
+    return made_from(Call, cost, count=count, bytes=size, ms=ms, ci95_ms=interval)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyengine.analysis.recorder import Recorder
+from pyengine.capture.codec import made_from
 from pyengine.measurements.draws.options import By, DrawsOptions
 from pyengine.measurements.draws.saved import DrawsResult, DrawTime
 from pyengine.measurements.draws.wording import listed, live_ms
@@ -13,8 +14,6 @@ from pyengine.measurements.public import (
     Replay,
     Timed,
     TimedPass,
-    copied,
-    identity_fields,
     timed,
     totals,
 )
@@ -94,9 +93,8 @@ class Draws(PassDraws, Replay):
 
 
 def _draw(row: DrawTime) -> Draw:
-    facts = copied(row, "name first count pipeline triangles instances") | timed(row.time)
-    facts |= identity_fields(row.identity)
     if not row.members:
-        return Draw(**facts)
+        return made_from(Draw, row, row.identity, **timed(row.time))
     members = [Span(first=start, count=stop - start) for start, stop in row.members]
-    return Group(**facts, members=members, draws=[_draw(draw) for draw in row.draws])
+    draws = [_draw(draw) for draw in row.draws]
+    return made_from(Group, row, row.identity, **timed(row.time), members=members, draws=draws)

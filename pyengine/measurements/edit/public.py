@@ -10,7 +10,6 @@ from pyengine.measurements.edit.saved import Output, TryResult
 from pyengine.measurements.public import (
     Interval,
     Replay,
-    copied,
 )
 
 
@@ -41,12 +40,9 @@ class Try(Replay):
     def _figures(cls, recorder: Recorder, result: TryResult, _: Any) -> Mapping[str, Any]:
         first = result.outputs[0] if result.outputs else None
         return {
-            **copied(result, "shader verdict change_pct ci95_pct original edited"),
-            "passes": list(result.passes),
             "changed_pixels_pct": first.changed_pct if first else None,
             "max_difference": first.max_difference if first else None,
             "not_finite": sum(output.not_finite for output in result.outputs),
-            "outputs": list(result.outputs),
         }
 
     def _rows(self) -> Iterable[Mapping[str, Any]]:

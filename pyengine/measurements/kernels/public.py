@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyengine.analysis.recorder import Recorder
+from pyengine.capture.codec import made_from
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.location import CodeLocation
-from pyengine.measurements.kernels.saved import KernelsResult
+from pyengine.measurements.kernels.saved import KernelsResult, KernelTime
 from pyengine.measurements.kernels.usual_run import live_times
 from pyengine.measurements.public import (
     Interval,
     Replay,
     Timed,
-    copied,
     share_pct,
     timed,
     totals,
@@ -88,29 +88,17 @@ class Kernels(Replay):
             clear = bool(time and time.above_noise)
             return {**timed(time), "share_pct": share_pct(result.share(time)), "above_noise": clear}
 
-        kernels = [
-            Kernel(
-                **copied(kernel, "name calls pipelines workgroup_size"),
-                **cost(kernel.time),
-                shapes=[
-                    Shape(
-                        **copied(each, "pipeline workgroups bound_bytes calls"),
-                        **copied(each, "workgroup_size nodes tensors source"),
-                        **cost(each.time),
-                    )
-                    for each in kernel.shapes
-                ],
-            )
-            for kernel in result.kernels
-        ]
+        def kernel(saved: KernelTime) -> Kernel:
+            shapes = [made_from(Shape, each, **cost(each.time)) for each in saved.shapes]
+            return made_from(Kernel, saved, **cost(saved.time), shapes=shapes)
+
         live = live_times(recorder, result)
         return {
             **totals({"gpu": result.whole, "fixed": result.fixed, "sum": result.total}),
-            **copied(result, "run dispatches passes timed_apart"),
             "wall_ms": live.wall_ms,
             "live_gpu_ms": live.gpu_ms,
             "first_run": live.first,
-            "kernels": kernels,
+            "kernels": list(map(kernel, result.kernels)),
         }
 
     def _rows(self) -> Iterable[Mapping[str, Any]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pyengine.analysis.recorder import Recorder
+from pyengine.capture.codec import made_from
 from pyengine.capture.estimate import Estimate
 from pyengine.capture.location import CodeLocation
 from pyengine.measurements.lines.saved import OTHER_WORK, LinesResult, LineTime
@@ -13,7 +14,6 @@ from pyengine.measurements.public import (
     Interval,
     Replay,
     Timed,
-    copied,
     identity_fields,
     timed,
     totals,
@@ -71,7 +71,6 @@ class Lines(Identified, Replay):
     @classmethod
     def _figures(cls, recorder: Recorder, result: LinesResult, _: Any) -> Mapping[str, Any]:
         return {
-            **copied(result, "shader pass_name draw"),
             **identity_fields(result.identity),
             **totals({"total": result.total}),
             "stages": {stage.value: time for stage, time in result.stages.items()},
@@ -85,9 +84,4 @@ class Lines(Identified, Replay):
 def _statement(result: LinesResult, line: LineTime) -> Statement:
     if result.changed_other_work(line):
         line = replace(line, time=None, method=None, note=OTHER_WORK)
-    return Statement(
-        **copied(line, "line column text function note invalid source"),
-        **timed(line.time),
-        stage=line.stage.value,
-        method=line.method.value if line.method else None,
-    )
+    return made_from(Statement, line, **timed(line.time))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyengine.analysis.recorder import Recorder
+from pyengine.capture.codec import made_from
 from pyengine.capture.location import CodeLocation
 from pyengine.measurements.cpu.public import Function, public_function
-from pyengine.measurements.public import Interval, Public, copied
+from pyengine.measurements.public import Interval, Public
 from pyengine.measurements.startup import saved
 from pyengine.measurements.startup.saved import Measure, StartupResult
 
@@ -94,30 +95,27 @@ class Startup(Public, Visit):
     @classmethod
     def _figures(cls, recorder: Recorder, result: StartupResult, _: Any) -> Mapping[str, Any]:
         second = result.second and _visit(result.second)
-        rest = {"until": result.until, "second_visit": second, "untold": list(result.untold)}
-        return vars(_visit(result.first)) | rest
+        return vars(_visit(result.first)) | {"second_visit": second}
 
     def _rows(self) -> Iterable[Mapping[str, Any]]:
         return map(vars, self.phases)
 
 
 def _visit(visit: saved.Visit) -> Visit:
-    fields = " ".join(Pipeline.__annotations__)
-    return Visit(
+    return made_from(
+        Visit,
+        visit,
         first_frame_ms=visit.time.mean_ms,
         first_frame_ci95_ms=visit.time.ci95_ms,
         phases=[_phase(part, visit.causes) for part in visit.phases],
         functions=list(map(public_function, visit.functions)),
-        pipelines=[Pipeline(**copied(each, fields)) for each in visit.pipelines],
-        **copied(visit, "loads_ms steady_ms measures"),
+        pipelines=[made_from(Pipeline, each) for each in visit.pipelines],
     )
 
 
 def _phase(part: saved.Part, causes: list[saved.Part]) -> Phase:
-    own = [
-        Cause(**copied(each.cause, "name source"), ms=each.time.mean_ms, ci95_ms=each.time.ci95_ms)
-        for each in causes
-        if each.cause.phase is part.cause.phase
-    ]
-    name = part.cause.phase.value
-    return Phase(name=name, ms=part.time.mean_ms, ci95_ms=part.time.ci95_ms, causes=own)
+    own = (each for each in causes if each.cause.phase is part.cause.phase)
+    listed = [made_from(Cause, each.cause, each.time, ms=each.time.mean_ms) for each in own]
+    return made_from(
+        Phase, part.time, name=part.cause.phase.value, ms=part.time.mean_ms, causes=listed
+    )

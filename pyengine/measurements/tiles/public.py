@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyengine.analysis.recorder import Recorder
+from pyengine.capture.codec import made_from
 from pyengine.capture.model import Attachment
 from pyengine.measurements.public import (
     Replay,
     Timed,
     TimedPass,
-    copied,
     timed,
     totals,
 )
@@ -73,19 +73,10 @@ class Tiles(Surface, Replay):
 def _surface(surface: saved.Surface) -> Surface:
     grid = surface.grids[-1] if surface.grids else None
     times = (grid.unsplit, grid.fixed, grid.total) if grid else (surface.alone, None, None)
-    return Surface(
-        pass_name=surface.name,
-        **totals(dict(zip(("pass", "fixed", "sum"), times, strict=True))),
-        kind=surface.kind.value,
-        id=surface.id,
-        layer=surface.layer,
-        attachments=list(surface.attachments),
-        stages=[
-            Stage(type=s.type.value, method=method(s.type, surface.kind), **timed(s.time))
-            for s in surface.stages
-        ],
-        tiles=[
-            Tile(**copied(bin, "x y width height"), **timed(bin.time))
-            for bin in (grid.bins if grid else ())
-        ],
-    )
+    stages = [
+        made_from(Stage, s, method=method(s.type, surface.kind), **timed(s.time))
+        for s in surface.stages
+    ]
+    tiles = [made_from(Tile, bin, **timed(bin.time)) for bin in (grid.bins if grid else ())]
+    whole = totals(dict(zip(("pass", "fixed", "sum"), times, strict=True)))
+    return made_from(Surface, surface, pass_name=surface.name, stages=stages, tiles=tiles, **whole)

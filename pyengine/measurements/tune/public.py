@@ -46,16 +46,10 @@ class Tune(Replay, Identified):
 
     @classmethod
     def _figures(cls, recorder: Recorder, result: TuneResult, _: Any) -> Mapping[str, Any]:
-        own = "kernel pass_name workgroup_size workgroups original calls best untried"
-        limits = "whole without_memory empty bound_bytes bandwidth_gb_s least_ms"
-        return {
-            **copied(result, own),
-            **copied(result.limits, limits),
-            **identity_fields(result.identity),
-            "limit": result.limits.limit.value,
-            "tried": list(result.tried),
-            "remarks": list(result.remarks),
-        }
+        limits = copied(
+            result.limits, "whole without_memory empty bound_bytes bandwidth_gb_s least_ms"
+        )
+        return {**limits, **identity_fields(result.identity), "limit": result.limits.limit.value}
 
     def _rows(self) -> Iterable[Mapping[str, Any]]:
         return map(asdict, self.tried)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from gpulens._sources.page.code.locator import Locator
 from pyengine.analysis.startup.twins import Recipe, twins
 from pyengine.capture import codec
+from pyengine.capture.codec import made_from
 from pyengine.capture.loading import FirstSubmit, LoadLog, PipelineCall, ShaderCall, Wait
 from pyengine.probe.addresses import without_secrets
 from pyengine.replay.naming.owners import Owner, located
@@ -62,16 +63,8 @@ def load_logs(texts: Iterable[str], code: Locator) -> Iterator[LoadLog]:
             shaders = [ShaderCall(_safe(each.label), each.called_ms) for each in answer.shaders]
             waits = [replace(w, name=_safe(w.name), address=_safe(w.address)) for w in answer.waits]
             pipelines = list(_pipelines(answer, code))
-            yield LoadLog(
-                answer.origin_ms,
-                answer.top,
-                answer.full,
-                shaders,
-                pipelines,
-                waits,
-                answer.firsts,
-                answer.canvases,
-            )
+            logged = {"shaders": shaders, "pipelines": pipelines, "waits": waits}
+            yield made_from(LoadLog, answer, **logged, canvases_ms=answer.canvases)
 
 
 def _pipelines(answer: _Answer, code: Locator) -> Iterator[PipelineCall]:
