@@ -13,28 +13,9 @@ _MODULES = {
     "_errors": ("CaptureError", "Error", "InputError"),
     "_compare": ("Comparison", "compare"),
     "_measure": ("measure",),
-    "_measurements.functions": (
-        "cpu",
-        "draws",
-        "kernels",
-        "lines",
-        "startup",
-        "tiles",
-        "try_shader",
-        "tune",
-        "why",
-    ),
-    "_measurements.results": (
-        "Cpu",
-        "Draws",
-        "Kernels",
-        "Lines",
-        "Startup",
-        "Tiles",
-        "Try",
-        "Tune",
-        "Why",
-    ),
+    # The other measurements are found in the registry. Python keeps this one's name for itself.
+    "_measurements.functions": ("try_shader",),
+    "_measurements.results": ("Try",),
     "_sweep": ("Sweep", "sweep"),
 }
 
@@ -72,19 +53,23 @@ if TYPE_CHECKING:
     from gpulens._sweep import sweep as sweep
 else:
     # Out of a type checker's sight, or it would accept any misspelt name.
-    __all__ = sorted(name for names in _MODULES.values() for name in names)
-
     def __dir__() -> list[str]:
-        return sorted({*__all__, *_registered(), "__version__"})
+        return sorted([*__getattr__("__all__"), "__version__"])
 
     def __getattr__(name: str) -> object:
+        if name == "__all__":
+            return sorted(
+                [*(each for names in _MODULES.values() for each in names), *_registered()]
+            )
         for module, names in _MODULES.items():
             if name in names:
                 return getattr(importlib.import_module(f"{__name__}.{module}"), name)
         if not name.startswith("_") and (entry := _registered().get(name)):
             from gpulens._measurements import functions, results
 
-            return functions.function_for(name) if name.islower() else results.result_type(entry)
+            if name.islower():
+                return getattr(functions, name, None) or functions.function_for(name)
+            return results.result_type(entry)
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
 
     def _registered() -> dict[str, object]:

@@ -9,7 +9,8 @@ import msgspec
 
 from gpulens import _arguments
 from gpulens._capture import Capture
-from gpulens._options import Options
+from gpulens._options import Options, OptionsForGate
+from gpulens._output.markdown import comparison_markdown
 from gpulens._output.page.layout import Page
 from gpulens._output.page.results import comparison_page
 from gpulens._requests.compare import CompareRequest
@@ -23,6 +24,7 @@ from pyengine.compare.figures import FigureChange
 from pyengine.compare.freezes import Freezes
 from pyengine.compare.gate import OTHER_TIMES, STARTUP
 from pyengine.present import comparison
+from pyengine.present.model import Section
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,12 @@ class Comparison(_Kept):
     def _headline(self) -> str:
         return comparison.headline(self._outcome.comparison).text
 
+    def _sections(self) -> list[Section]:
+        return comparison.sections(self._outcome, gating=self.gate is not None)
+
+    def _markdown(self) -> str:
+        return comparison_markdown(self._outcome, gating=self.gate is not None)
+
     def _page(self) -> Page:
         return comparison_page(self._outcome, gating=self.gate is not None)
 
@@ -134,15 +142,8 @@ def compare(
 
     `fail_above` is a percentage, as in "5%". A regression raises nothing: see the result's `gate`.
     """
-    request = CompareRequest(
-        fail_above=fail_above,
-        gate=gate,
-        seconds=seconds,
-        run=run,
-        why=why,
-        force=force,
-        options=options,
-    )
+    judging = OptionsForGate(fail_above=fail_above, gate=gate, seconds=seconds, run=run)
+    request = CompareRequest(judging, options, why=why, force=force)
     sides = _side(a, "a"), _side(b, "b")
     outcome, notes = run_task(lambda: request.compare(*sides))
     return comparison_of(outcome, gating=request.gating, notes=notes)

@@ -23,7 +23,12 @@ SCENE_WARMUP_FRAMES = 10
 DEFAULT_SECONDS = 60
 #: The longest that `bisect` waits for one build.
 BUILD_TIMEOUT_S = 900
-
+RUN_HELP = "Take a page's runs from its performance.measure NAME."
+GATE_HELP = (
+    "Gate on these alone: passes, total, slowdown (a clearly slower frame, run or CPU time), "
+    "frame, run, cpu, draws, triangles, memory, memory-growth, errors, hitches, startup, or "
+    "another counted row. By default passes,total,slowdown."
+)
 _Path = Path | str | PathLike[str] | None
 #: As in (1280, 720) or "1280x720".
 _Size = tuple[int, int] | str | None
@@ -102,22 +107,12 @@ class OptionsForGate(TypedDict):
     fail_above: Annotated[
         str | float | None, Help("The gate fails if B is more than this slower than A.", "5%")
     ]
-    gate: Annotated[
-        Sequence[str] | str | None,
-        Help(
-            "Gate on these alone: passes, total, slowdown (a clearly slower frame, run or "
-            "CPU time), frame, run, cpu, draws, triangles, memory, memory-growth, errors, "
-            "hitches, startup, or another counted row. By default passes,total,slowdown.",
-            "NAME",
-        ),
-    ]
+    gate: Annotated[Sequence[str] | str | None, Help(GATE_HELP, "NAME")]
     seconds: Annotated[
         float | None,
         Help(f"The longest that a comparison takes. By default {DEFAULT_SECONDS}.", "S"),
     ]
-    run: Annotated[
-        str | None, Help("Take a page's runs from its performance.measure NAME.", "NAME")
-    ]
+    run: Annotated[str | None, Help(RUN_HELP, "NAME")]
 
 
 def declared(group: type) -> dict[str, tuple[Any, Help]]:

@@ -11,7 +11,9 @@ from gpulens._output.destination import Destination, choose_destination
 from gpulens._output.files import write_page
 from gpulens._output.formats import Format
 from gpulens._output.page.layout import Page, fragment
+from pyengine.capture import codec
 from pyengine.capture.file import StrPath
+from pyengine.present.model import Section
 from pyengine.present.units import plain
 
 if TYPE_CHECKING:
@@ -52,11 +54,7 @@ class Result:
         """
         file, force = required("path", path, Path), required("force", force, bool)
         with failing_as(CaptureError):
-            destination = choose_destination(file, self._formats(), force=force)
-            if destination.format is Format.REPORT:
-                write_page(self._page(), destination)
-            else:
-                self._save_otherwise(destination)
+            self._write(choose_destination(file, self._formats(), force))
 
     def _repr_html_(self) -> str:
         return fragment(self._page())
@@ -72,6 +70,22 @@ class Result:
 
     def _page(self) -> Page:
         raise NotImplementedError
+
+    def _sections(self) -> list[Section]:
+        """Returns what the result's command prints."""
+        raise NotImplementedError
+
+    def _markdown(self) -> str:
+        raise NotImplementedError
+
+    def _json(self) -> Any:
+        return codec.encode(self)
+
+    def _write(self, destination: Destination) -> None:
+        if destination.format is Format.REPORT:
+            write_page(self._page(), destination)
+        else:
+            self._save_otherwise(destination)
 
     def _formats(self) -> Sequence[Format]:
         return [Format.REPORT]

@@ -46,7 +46,7 @@ def bisect(
     judging = OptionsForGate(
         fail_above=fail_above, gate=gate or DEFAULT_GATE, seconds=seconds, run=run
     )
-    given = CompareRequest(**judging, why=False, force=False, options=options).options
+    given = CompareRequest(judging, options, why=False, force=False).options
     refuse({"cdp": given.get("cdp")}, "does not apply, as each commit has its own page")
     setup_for_turns([PageTarget("")] * 2, given)
     every, command = required("all", all, bool), optional("build", build, str)

@@ -4,19 +4,14 @@ import dataclasses
 import inspect
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from gpulens._cli import options
 from gpulens._cli.flags import as_flag, with_groups_spread
-from gpulens._listener import note
 from gpulens._options import Options
 from pyengine.measurements.registry import Entry
-
-if TYPE_CHECKING:
-    from gpulens._measurements.results import Measured
-    from gpulens._output.destination import Destination
 
 
 def command_for(entry: Entry) -> Callable[..., None]:
@@ -25,10 +20,10 @@ def command_for(entry: Entry) -> Callable[..., None]:
     def command(
         target: str, output: Path | None, force: bool, shared: Options, as_json: bool, **own: object
     ) -> None:
-        from gpulens._cli.outputs import parse_output
+        from gpulens._cli.outputs import deliver
         from gpulens._measurements.request import Request
         from gpulens._measurements.results import formats_of
-        from gpulens._output.destination import input_files
+        from gpulens._output.destination import choose_destination, input_files
         from gpulens._output.formats import Format
         from gpulens._output.sheet import MAP_SIDE
         from pyengine.measurements.options import PICTURE_SIDE
@@ -38,7 +33,9 @@ def command_for(entry: Entry) -> Callable[..., None]:
         request = Request(entry, target, own | shared)
         opened = [] if isinstance(request.target, Path) else [request.target]
         inputs = input_files(opened, request.setup.page.steps) | request.inputs
-        destination = parse_output(output, formats_of(entry), force, inputs)
+        destination = (
+            choose_destination(output, formats_of(entry), force, inputs) if output else None
+        )
         side = None
         if destination:
             side = MAP_SIDE if destination.format is Format.PNG else PICTURE_SIDE
@@ -70,33 +67,3 @@ def _parameters(entry: Entry) -> Iterator[inspect.Parameter]:
     yield parameter("as_json", options.JsonOption, False)
     if entry.options_type.HAS_MARKDOWN:
         yield parameter("markdown", options.MarkdownOption, False)
-
-
-def deliver(
-    result: "Measured", output: "Destination | None", *, as_json: bool, markdown: bool = False
-) -> None:
-    """Saves the result and prints it. A failure of one never costs the other."""
-    from gpulens._output.deliver import save_then_print
-    from gpulens._output.files import write_page
-    from gpulens._output.formats import REPLAY_FORMATS, Format
-    from gpulens._output.terminal import show, show_json
-    from pyengine.measurements import public
-
-    def save(destination: "Destination") -> None:
-        if destination.format is Format.REPORT:
-            write_page(result._page(), destination)
-        else:
-            result._save_otherwise(destination)
-        # The writers of pictures and shaders say what they have saved.
-        if destination.format in REPLAY_FORMATS:
-            note(f"Saved {destination.format.noun} to {destination.path}")
-
-    def print_result() -> None:
-        if as_json:
-            show_json(public.as_json(result))
-        elif markdown:
-            print(result.capture.markdown())
-        else:
-            show(result._sections())
-
-    save_then_print(output, save, print_result)

@@ -7,6 +7,7 @@ import typer
 
 from gpulens._cli.exit_status import ExitStatus
 from gpulens._errors import InputError
+from gpulens._options import RUN_HELP
 from pyengine.compare.gate import Gate
 
 TargetArgument = Annotated[
@@ -17,10 +18,7 @@ TargetArgument = Annotated[
     ),
 ]
 CaptureArgument = Annotated[Path, typer.Argument(help="A .gpulens capture.", show_default=False)]
-RunOption = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="Take a page's runs from its performance.measure NAME."),
-]
+RunOption = Annotated[str | None, typer.Option(metavar="NAME", help=RUN_HELP)]
 SampleOption = Annotated[
     bool | None,
     typer.Option(

@@ -1,27 +1,31 @@
-"""Turns `-o` and `--force` into a destination, before a browser starts."""
+"""How a command that has a result ends."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import overload
+from gpulens._listener import note
+from gpulens._output.deliver import save_measurement
+from gpulens._output.destination import Destination
+from gpulens._output.formats import REPLAY_FORMATS
+from gpulens._output.terminal import show, show_json
+from gpulens._results import Result
 
-from gpulens._errors import InputError, failing_as
-from gpulens._output.destination import Destination, choose_destination
-from gpulens._output.formats import Format
 
+def deliver(
+    result: Result, output: Destination | None, *, as_json: bool, markdown: bool = False
+) -> None:
+    """Saves first, since a pager may hold the printing up, and prints even if the saving fails."""
 
-@overload
-def parse_output(
-    output: Path, offered: Sequence[Format], force: bool, inputs: Mapping[Path, str]
-) -> Destination: ...
-@overload
-def parse_output(
-    output: Path | None, offered: Sequence[Format], force: bool, inputs: Mapping[Path, str]
-) -> Destination | None: ...
-def parse_output(
-    output: Path | None, offered: Sequence[Format], force: bool, inputs: Mapping[Path, str]
-) -> Destination | None:
-    """Returns the destination that `-o` names, if any. Raises `InputError` if it is unusable."""
-    if output is None:
-        return None
-    with failing_as(InputError):
-        return choose_destination(output, offered, force=force, inputs=inputs)
+    def save(destination: Destination) -> None:
+        result._write(destination)
+        # The writers of pictures and shaders say what they have saved.
+        if destination.format in REPLAY_FORMATS:
+            note(f"Saved {destination.format.noun} to {destination.path}")
+
+    try:
+        if output:
+            save_measurement(save, output)
+    finally:
+        if as_json:
+            show_json(result._json())
+        elif markdown:
+            print(result._markdown())
+        else:
+            show(result._sections())

@@ -4,6 +4,7 @@
 signatures that type checkers and editors need, so a new measurement works without one.
 """
 
+import typing
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, Unpack
 
@@ -25,6 +26,8 @@ from gpulens._options import Options
 from gpulens._running import run_task
 from pyengine.capture.file import StrPath
 from pyengine.measurements import registry
+
+Result = typing.TypeVar("Result", bound=Measured)
 
 
 def function_for(name: str) -> Callable[..., Any]:
@@ -50,8 +53,7 @@ def cpu(
     **options: Unpack[Options],
 ) -> Cpu:
     """Accounts for a frame or run of a page, a scene or a capture: lanes, functions and calls."""
-    measure: Callable[..., Cpu] = function_for("cpu")
-    return measure(target, frames=frames, seconds=seconds, run=run, **options)
+    return _measure(Cpu, target, frames=frames, seconds=seconds, run=run, **options)
 
 
 def startup(
@@ -63,8 +65,7 @@ def startup(
     **options: Unpack[Options],
 ) -> Startup:
     """Explains the time to a page's first frame or result, on a first visit and on a second."""
-    measure: Callable[..., Startup] = function_for("startup")
-    return measure(target, repeats=repeats, seconds=seconds, run=run, **options)
+    return _measure(Startup, target, repeats=repeats, seconds=seconds, run=run, **options)
 
 
 def draws(
@@ -78,8 +79,7 @@ def draws(
     """Times every draw and dispatch of a page or a scene, in one pass or in all."""
     # As in the command by default, the report still groups a pass with too many draws to read.
     rows = None if by == "draw" else by
-    measure: Callable[..., Draws] = function_for("draws")
-    return measure(target, pass_name=pass_name, by=rows, seconds=seconds, **options)
+    return _measure(Draws, target, pass_name=pass_name, by=rows, seconds=seconds, **options)
 
 
 def tiles(
@@ -91,8 +91,7 @@ def tiles(
     **options: Unpack[Options],
 ) -> Tiles:
     """Times the render passes by part of the screen. `grid` is columns and rows."""
-    measure: Callable[..., Tiles] = function_for("tiles")
-    return measure(target, pass_name=pass_name, grid=grid, seconds=seconds, **options)
+    return _measure(Tiles, target, pass_name=pass_name, grid=grid, seconds=seconds, **options)
 
 
 def kernels(
@@ -107,8 +106,7 @@ def kernels(
 
     With `shapes`, the result's report also lists each kernel's pipelines, workgroups and bytes.
     """
-    measure: Callable[..., Kernels] = function_for("kernels")
-    return measure(target, run=run, shapes=shapes, seconds=seconds, **options)
+    return _measure(Kernels, target, run=run, shapes=shapes, seconds=seconds, **options)
 
 
 def why(
@@ -122,8 +120,7 @@ def why(
 
     It watches `frames` live frames first. `seconds` limits the experiments.
     """
-    measure: Callable[..., Why] = function_for("why")
-    return measure(target, frames=frames, seconds=seconds, **options)
+    return _measure(Why, target, frames=frames, seconds=seconds, **options)
 
 
 def lines(
@@ -136,8 +133,9 @@ def lines(
     **options: Unpack[Options],
 ) -> Lines:
     """Times each statement of a shader: the costliest one, or that of a pass, a draw or a stage."""
-    measure: Callable[..., Lines] = function_for("lines")
-    return measure(target, pass_name=pass_name, draw=draw, stage=stage, seconds=seconds, **options)
+    return _measure(
+        Lines, target, pass_name=pass_name, draw=draw, stage=stage, seconds=seconds, **options
+    )
 
 
 def try_shader(
@@ -154,8 +152,7 @@ def try_shader(
     `shader` is a name from `lines`, and the edit is either a `file` or its `code`. With neither,
     `shader` is "NAME=FILE.wgsl", as on the command line.
     """
-    measure: Callable[..., Try] = function_for("try")
-    return measure(target, shader=shader, file=file, code=code, seconds=seconds, **options)
+    return _measure(Try, target, shader=shader, file=file, code=code, seconds=seconds, **options)
 
 
 def tune(
@@ -173,6 +170,10 @@ def tune(
     It tries workgroup sizes, and the values of `override`s in `constant`, as in {"TILE": [1, 2]}.
     A candidate counts if no number in its output differs by more than `tolerance`.
     """
-    measure: Callable[..., Tune] = function_for("tune")
     own = {"kernel": kernel, "constant": constant, "tolerance": tolerance, "run": run}
-    return measure(target, **own, seconds=seconds, **options)
+    return _measure(Tune, target, **own, seconds=seconds, **options)
+
+
+def _measure(kind: type[Result], target: StrPath, /, **arguments: object) -> Result:
+    """Makes the measurement whose result is a `kind`."""
+    return typing.cast(Result, function_for(kind.__name__.lower())(target, **arguments))

@@ -23,7 +23,7 @@ from pyengine.measurements.edit import public as edit
 from pyengine.measurements.kernels import public as kernels
 from pyengine.measurements.lines import public as lines
 from pyengine.measurements.options import ReplayOptions
-from pyengine.measurements.public import Public
+from pyengine.measurements.public import Public, as_json
 from pyengine.measurements.registry import Entry
 from pyengine.measurements.startup import public as startup
 from pyengine.measurements.tiles import public as tiles
@@ -68,6 +68,12 @@ class Measured(Result, Public):
     def _sections(self) -> list[Section]:
         wording = self._entry.module("wording")
         return list(wording.sections(self._recorder, self._saved, **self._options.view()))
+
+    def _markdown(self) -> str:
+        return self.capture.markdown()
+
+    def _json(self) -> Any:
+        return as_json(self)
 
     def _headline(self) -> str:
         return str(self._entry.module("wording").one_line(self._recorder, self._saved))

@@ -1,4 +1,4 @@
-"""How a measurement ends: it is saved and printed, and a failure of one never costs the other."""
+"""Saves what a command has measured, so that a failure on the way loses as little as it can."""
 
 import dataclasses
 from collections.abc import Callable
@@ -7,19 +7,14 @@ from pathlib import Path
 from gpulens._errors import Error, InputError, WouldReplaceError, failing_as
 from gpulens._listener import note
 from gpulens._output.destination import Destination
-from gpulens._output.files import write_page, write_recording
+from gpulens._output.files import write_recording
 from gpulens._output.formats import Format
-from gpulens._output.markdown import comparison_markdown
-from gpulens._output.terminal import show, show_json
+from gpulens._output.terminal import show
 from gpulens._tasks.captures import unused_path
 from pyengine.analysis.recorder import Recorder
 from pyengine.capture.file import SUFFIX
-from pyengine.compare.verdicts import Outcome
-from pyengine.present import comparison
 from pyengine.present.report import of_main_stream
 from pyengine.present.units import counted
-
-Save = Callable[[Destination], None]
 
 
 def save_recording(recorder: Recorder, output: Destination) -> None:
@@ -36,7 +31,7 @@ def save_recording(recorder: Recorder, output: Destination) -> None:
         note(f"No frame was recorded, so {output.path} was not written.")
         return
     try:
-        _save_measurement(save, output)
+        save_measurement(save, output)
     except Exception:
         show(of_main_stream(recorder))
         raise
@@ -47,40 +42,7 @@ def rescue_recording(recorder: Recorder) -> None:
     save_recording(recorder, Destination(unused_path(Path(f"attach{SUFFIX}")), Format.CAPTURE))
 
 
-def deliver_comparison(
-    outcome: Outcome, output: Destination | None, *, gating: bool, as_json: object, markdown: bool
-) -> None:
-    """Saves and prints a comparison. `as_json` is the JSON value to print, or None."""
-
-    def save(destination: Destination) -> None:
-        from gpulens._output.page.results import comparison_page
-
-        write_page(comparison_page(outcome, gating=gating), destination)
-        note(f"Saved a report to {destination.path}")
-
-    def print_result() -> None:
-        if as_json:
-            show_json(as_json)
-        elif markdown:
-            print(comparison_markdown(outcome, gating=gating))
-        else:
-            show(comparison.sections(outcome, gating=gating))
-
-    save_then_print(output, save, print_result)
-
-
-def save_then_print(
-    output: Destination | None, save: Save, print_result: Callable[[], None]
-) -> None:
-    """Saves first, since a pager may hold the printing up, and prints even if the saving fails."""
-    try:
-        if output:
-            _save_measurement(save, output)
-    finally:
-        print_result()
-
-
-def _save_measurement(save: Save, output: Destination) -> None:
+def save_measurement(save: Callable[[Destination], None], output: Destination) -> None:
     """Saves a result, beside its file if the user has changed that since it was checked."""
     with failing_as(Error):
         try:

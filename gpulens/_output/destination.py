@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gpulens._errors import InputError, WouldReplaceError
+from gpulens._errors import CaptureError, InputError, WouldReplaceError, failing_as
 from gpulens._listener import note
 from gpulens._output.checksums import is_unedited_output, with_checksum
 from gpulens._output.formats import Format, format_named_by
@@ -55,12 +55,9 @@ class Destination:
             return False
 
 
+@failing_as(CaptureError)
 def choose_destination(
-    path: Path,
-    offered: Sequence[Format],
-    *,
-    force: bool,
-    inputs: Mapping[Path, str] | None = None,
+    path: Path, offered: Sequence[Format], force: bool, inputs: Mapping[Path, str] | None = None
 ) -> Destination:
     """Makes every check that can be made before there is a result.
 

@@ -8,14 +8,16 @@ from pathlib import Path
 from gpulens import _arguments
 from gpulens._arguments import optional, refuse, required
 from gpulens._errors import InputError
-from gpulens._options import DEFAULT_SECONDS, checked
+from gpulens._listener import option
+from gpulens._options import DEFAULT_SECONDS, OptionsForGate, checked
 from gpulens._sources.target import SceneTarget, is_capture, parse_target
 from gpulens._tasks.captures import Named, open_capture
 from gpulens._tasks.causes import explain_captures, explain_targets
-from gpulens._tasks.compare import compare_captures, compare_targets
+from gpulens._tasks.compare import compare_targets
 from gpulens._tasks.comparing.hitches import with_hitches
 from gpulens._tasks.comparing.starts import with_startup
 from gpulens._tasks.setup import setup_for_turns
+from pyengine.compare.captures import Incomparable, compare_recordings
 from pyengine.compare.figures import FIGURES, HITCHES
 from pyengine.compare.gate import DEFAULT_GATE, PAGE_TIMES, STARTUP
 from pyengine.compare.verdicts import DEFAULT_THRESHOLD_PCT, Outcome, Rules
@@ -25,25 +27,17 @@ class CompareRequest:
     """The checked arguments of `compare`, but for its two sides."""
 
     def __init__(
-        self,
-        *,
-        fail_above: str | float | None,
-        gate: str | Sequence[str] | None,
-        seconds: float | None,
-        run: str | None,
-        why: bool,
-        force: bool,
-        options: Mapping[str, object],
+        self, judging: OptionsForGate, options: Mapping[str, object], *, why: bool, force: bool
     ) -> None:
-        percent = None if fail_above is None else _percent(fail_above)
-        gates = optional("gate", gate, list)
+        percent = None if judging["fail_above"] is None else _percent(judging["fail_above"])
+        gates = optional("gate", judging["gate"], list)
         #: Whether the caller asked for a verdict of pass or fail.
         self.gating = percent is not None or bool(gates)
         self.options = checked(options)
         self._threshold_pct = DEFAULT_THRESHOLD_PCT if percent is None else percent
         self._rules = Rules(_gate_names(gates), percent or 0)
-        self._seconds = _arguments.seconds(seconds)
-        self._run = optional("run", run, str)
+        self._seconds = _arguments.seconds(judging["seconds"])
+        self._run = optional("run", judging["run"], str)
         self._why, self._force = required("why", why, bool), required("force", force, bool)
 
     def compare(self, a: str | Named, b: str | Named) -> Outcome:
@@ -63,18 +57,26 @@ class CompareRequest:
     def _of_captures(self, *given: str | Named) -> Outcome:
         for_targets = self.options | {"seconds": self._seconds, "browser": None}
         refuse(for_targets, "does not apply, because these are captures")
-        sides = [
+        a, b = (
             side if isinstance(side, Named) else Named(str(Path(side)), open_capture(Path(side)))
             for side in given
-        ]
-        outcome = compare_captures(
-            *sides,
-            threshold_pct=self._threshold_pct,
-            force=self._force,
-            rules=self._rules,
-            run=self._run,
         )
-        return explain_captures(outcome, sides) if self._why else outcome
+        try:
+            comparison = compare_recordings(
+                a.recorder,
+                b.recorder,
+                threshold_pct=self._threshold_pct,
+                force=self._force,
+                run=self._run,
+                rules=self._rules,
+            )
+        except Incomparable as error:
+            remedy = f" Give {option('force', True)} to compare them all the same."
+            raise InputError(f"{error}{remedy if error.can_force else ''}") from None
+        stream = a.recorder.main
+        assert stream
+        outcome = Outcome(comparison, a.name, b.name, stream.info.adapter, stream.clock_step_ns)
+        return explain_captures(outcome, [a, b]) if self._why else outcome
 
     def _of_targets(self, *names: str) -> Outcome:
         a, b = map(parse_target, names)

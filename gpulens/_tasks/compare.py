@@ -1,40 +1,13 @@
-"""Compares two targets, or two captures."""
+"""Compares two targets, which take turns in one browser."""
 
 import dataclasses
 import time
 
-from gpulens._errors import InputError
-from gpulens._listener import option
 from gpulens._sources.opener import Opener, Setup, start_opener
 from gpulens._sources.target import SceneTarget, Target
-from gpulens._tasks.captures import Named
 from gpulens._tasks.comparing.interleave import Reloading, interleave
 from gpulens._tasks.comparing.turns import Side, blaming
-from pyengine.compare.captures import Incomparable, compare_recordings
 from pyengine.compare.verdicts import DEFAULT_RULES, Outcome, Rules
-
-
-def compare_captures(
-    a: Named,
-    b: Named,
-    *,
-    threshold_pct: float,
-    force: bool,
-    rules: Rules = DEFAULT_RULES,
-    run: str | None = None,
-) -> Outcome:
-    """Compares two captures. Raises `InputError` if they cannot be compared."""
-    first, second = a.recorder, b.recorder
-    try:
-        comparison = compare_recordings(
-            first, second, threshold_pct=threshold_pct, force=force, run=run, rules=rules
-        )
-    except Incomparable as error:
-        remedy = f" Give {option('force', True)} to compare them all the same."
-        raise InputError(f"{error}{remedy if error.can_force else ''}") from None
-    stream = first.main
-    assert stream
-    return Outcome(comparison, a.name, b.name, stream.info.adapter, stream.clock_step_ns)
 
 
 def compare_targets(

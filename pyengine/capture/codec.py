@@ -1,6 +1,7 @@
 """Converts dataclasses to and from JSON values with msgspec, which checks their annotations.
 
-Files and other people's pages are both read through here, so nothing is taken on trust.
+Files and other people's pages are both read through here, so nothing is taken on trust. `made_from`
+converts one dataclass to another.
 
 msgspec is imported on first use, because a Pyodide page may install GPU Lens without its
 dependencies to time its own passes. The text itself is left to `json`: msgspec would refuse a whole

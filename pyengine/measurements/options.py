@@ -32,6 +32,9 @@ class Offered(NamedTuple):
     default: Any
 
 
+RunName = Annotated[
+    str | None, Flag("Take a page's runs from its performance.measure NAME.", "NAME")
+]
 PassName = Annotated[str | None, Flag("One pass. By default, all.", "NAME")]
 #: For the whole job. None suits the adapter and the amount of work.
 Seconds = Annotated[

@@ -23,15 +23,14 @@ def attach(
     headless: Annotated[bool, typer.Option("--headless", hidden=True)] = False,
 ) -> None:
     """Open a web page and the live dashboard, side by side."""
-    from gpulens._cli.outputs import parse_output
     from gpulens._output.deliver import rescue_recording, save_recording
-    from gpulens._output.destination import input_files
+    from gpulens._output.destination import choose_destination, input_files
     from gpulens._output.formats import RECORDING_FORMATS
     from gpulens._requests.attach import AttachRequest
 
     request = AttachRequest(target, {**browser, **page}, sample=sample, headless=headless)
     inputs = input_files([request.target], request.setup.page.steps)
-    destination = parse_output(output, RECORDING_FORMATS, force, inputs)
+    destination = choose_destination(output, RECORDING_FORMATS, force, inputs) if output else None
     request.run(
         partial(save_recording, output=destination) if destination else None, rescue_recording
     )

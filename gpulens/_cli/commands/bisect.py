@@ -1,19 +1,14 @@
 """`gpulens bisect`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from gpulens._cli.exit_status import ExitStatus
 from gpulens._cli.options import ForceOption, JsonOption, output_file
-from gpulens._listener import note
 from gpulens._options import BUILD_TIMEOUT_S, OptionsForBuilds, OptionsForGate
-from gpulens._output.terminal import show, show_json
 from pyengine.compare.gate import Gate
-
-if TYPE_CHECKING:
-    from gpulens._output.destination import Destination
 
 
 def bisect(
@@ -44,14 +39,12 @@ def bisect(
 ) -> None:
     """Find the commit that made a page slower, and say why."""
     from gpulens._bisect import function
-    from gpulens._cli.outputs import parse_output
-    from gpulens._output.deliver import save_then_print
-    from gpulens._output.destination import input_files
-    from gpulens._output.files import write_page
+    from gpulens._cli.outputs import deliver
+    from gpulens._output.destination import choose_destination, input_files
     from gpulens._output.formats import Format
-    from pyengine.capture import codec
 
-    destination = parse_output(output, [Format.REPORT], force, input_files([page], None))
+    inputs = input_files([page], None)
+    destination = choose_destination(output, [Format.REPORT], force, inputs) if output else None
     result = function.bisect(
         commits,
         page=page,
@@ -61,17 +54,6 @@ def bisect(
         **judging,
         **options,
     )
-
-    def save(destination: "Destination") -> None:
-        write_page(result._page(), destination)
-        note(f"Saved a report to {destination.path}")
-
-    def print_result() -> None:
-        if as_json:
-            show_json(codec.encode(result))
-        else:
-            show(result._sections())
-
-    save_then_print(destination, save, print_result)
+    deliver(result, destination, as_json=as_json)
     if not result.culprits and result.overall.gate == Gate.UNDECIDED:
         raise typer.Exit(ExitStatus.UNDECIDED)

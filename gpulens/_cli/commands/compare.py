@@ -14,7 +14,7 @@ from gpulens._cli.options import (
     output_file,
     refuse_two_formats,
 )
-from gpulens._options import DEFAULT_SECONDS, Options
+from gpulens._options import DEFAULT_SECONDS, GATE_HELP, Options, OptionsForGate
 
 
 def compare(
@@ -26,15 +26,7 @@ def compare(
             metavar="5%", help="Exit with 1 if B is more than this slower, or 4 if it is unclear."
         ),
     ] = None,
-    gate: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="Gate on these alone: passes, total, slowdown (a clearly slower frame, run or "
-            "CPU time), frame, run, cpu, draws, triangles, memory, memory-growth, errors, "
-            "hitches, startup, or another counted row. By default passes,total,slowdown.",
-        ),
-    ] = None,
+    gate: Annotated[list[str] | None, typer.Option(metavar="NAME", help=GATE_HELP)] = None,
     seconds: Annotated[
         float | None,
         typer.Option(metavar="S", help=f"The longest to measure. By default {DEFAULT_SECONDS}."),
@@ -58,31 +50,22 @@ def compare(
     options: Options,
 ) -> None:
     """Say whether B is slower than A, pass by pass."""
-    from gpulens._cli.outputs import parse_output
+    from gpulens._cli.outputs import deliver
     from gpulens._compare import comparison_of
-    from gpulens._output.deliver import deliver_comparison
-    from gpulens._output.destination import input_files
+    from gpulens._output.destination import choose_destination, input_files
     from gpulens._output.formats import Format
     from gpulens._requests.compare import CompareRequest
-    from pyengine.capture import codec
 
     refuse_two_formats(as_json, markdown)
-    request = CompareRequest(
-        fail_above=fail_above,
-        gate=gate,
-        seconds=seconds,
-        run=run,
-        why=why,
-        force=force,
-        options=options,
-    )
+    judging = OptionsForGate(fail_above=fail_above, gate=gate, seconds=seconds, run=run)
+    request = CompareRequest(judging, options, why=why, force=force)
     inputs = input_files([a, b], request.options.get("steps"))
-    destination = parse_output(output, [Format.REPORT], force, inputs)
+    destination = choose_destination(output, [Format.REPORT], force, inputs) if output else None
     if destination:
         # Here --force may have been given for the captures' conditions alone.
         destination = dataclasses.replace(destination, keep_replaced=True)
-    outcome, gating = request.compare(a, b), request.gating
-    encoded = codec.encode(comparison_of(outcome, gating=gating)) if as_json else None
-    deliver_comparison(outcome, destination, gating=gating, as_json=encoded, markdown=markdown)
-    if gating:
+    outcome = request.compare(a, b)
+    result = comparison_of(outcome, gating=request.gating)
+    deliver(result, destination, as_json=as_json, markdown=markdown)
+    if request.gating:
         exit_unless_passed(outcome.comparison.gate)

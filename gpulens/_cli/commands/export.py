@@ -21,12 +21,12 @@ def export(
     force: ForceOption = False,
 ) -> None:
     """Write a capture as an HTML report, as Chrome trace events or as CSV."""
-    from gpulens._cli.outputs import parse_output
+    from gpulens._output.destination import choose_destination
     from gpulens._output.files import write_recording
     from gpulens._output.formats import EXPORT_FORMATS
     from pyengine.analysis.opening import open_file
 
-    destination = parse_output(output, EXPORT_FORMATS, force, {file: "the capture"})
+    destination = choose_destination(output, EXPORT_FORMATS, force, {file: "the capture"})
     with progress("Reading") as advance, failing_as(InputError):
         recorder = open_file(file)
         advance("Converting", 1 / 2)

@@ -41,9 +41,8 @@ def record(
     options: Options,
 ) -> None:
     """Record a scene or a web page into a capture, with no window."""
-    from gpulens._cli.outputs import parse_output
     from gpulens._output.deliver import save_recording
-    from gpulens._output.destination import input_files
+    from gpulens._output.destination import choose_destination, input_files
     from gpulens._output.formats import RECORDING_FORMATS, Format
     from gpulens._requests.record import RecordRequest
     from pyengine.present.report import of_main_stream
@@ -59,7 +58,7 @@ def record(
         sample=sample,
     )
     inputs = input_files([request.target], request.setup.page.steps)
-    destination = parse_output(output, RECORDING_FORMATS, force, inputs)
+    destination = choose_destination(output, RECORDING_FORMATS, force, inputs)
     recorded = request.run(partial(save_recording, output=destination))
     if recorded.recorder.frame_count:
         capture_name = str(output) if destination.format is Format.CAPTURE else "FILE"

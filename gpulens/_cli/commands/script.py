@@ -13,11 +13,11 @@ def script(
     force: ForceOption = False,
 ) -> None:
     """Write one script with which a page records itself, in any browser."""
-    from gpulens._cli.outputs import parse_output
+    from gpulens._output.destination import choose_destination
     from gpulens._output.formats import Format
     from gpulens._output.script import write_script
 
     with failing_as(InputError):
-        written = write_script(parse_output(output, [Format.SCRIPT], force, {}))
+        written = write_script(choose_destination(output, [Format.SCRIPT], force))
     note(f"Wrote {' and '.join(map(str, written))}")
     note("Load it before the page makes its device. Then: gpulens.start(), await gpulens.stop()")

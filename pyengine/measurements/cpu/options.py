@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pyengine.measurements.options import Flag, ReplayOptions
+from pyengine.measurements.options import Flag, ReplayOptions, RunName
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +14,4 @@ class CpuOptions(ReplayOptions):
 
     frames: Annotated[int | None, Flag("Watch this many frames.", "N")] = None
     seconds: Annotated[float | None, Flag("Watch for this long. By default, 3 s.", "S")] = None
-    run: Annotated[
-        str | None, Flag("Take a page's runs from its performance.measure NAME.", "NAME")
-    ] = None
+    run: RunName = None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pyengine.measurements.options import Flag, ReplayOptions, Seconds
+from pyengine.measurements.options import Flag, ReplayOptions, RunName, Seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,9 +15,7 @@ class KernelsOptions(ReplayOptions):
     WARMS_UP = False
 
     #: None goes by the page's waits or its frames.
-    run: Annotated[
-        str | None, Flag("Take a page's runs from its performance.measure NAME.", "NAME")
-    ] = None
+    run: RunName = None
     seconds: Seconds = None
     #: Where runs differ in shape, as a prompt and its tokens do: how many the wanted one has.
     dispatches: int | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
-from pyengine.measurements.options import Flag, ReplayOptions, Seconds
+from pyengine.measurements.options import Flag, ReplayOptions, RunName, Seconds
 from pyengine.replay.executor import OptionError
 
 #: Of all the constants' values together.
@@ -37,9 +37,7 @@ class TuneOptions(ReplayOptions):
         float | None,
         Flag("The most by which a number in the output may differ. By default, none may.", "X"),
     ] = None
-    run: Annotated[
-        str | None, Flag("Take a page's runs from its performance.measure NAME.", "NAME")
-    ] = None
+    run: RunName = None
     seconds: Seconds = None
     #: As in `KernelsOptions`.
     dispatches: int | None = None

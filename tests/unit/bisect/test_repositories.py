@@ -12,8 +12,8 @@ import pytest
 
 import gpulens
 from gpulens._cli.app import run
+from gpulens._requests import compare as request
 from gpulens._sources.page.location import local_page
-from gpulens._tasks.comparing import request
 from pyengine.analysis.usage.counts import Count
 from pyengine.capture.model import AdapterInfo
 from pyengine.compare.figures import FigureChange

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from gpulens._cli.app import run
-from gpulens._cli.measurements import deliver
+from gpulens._cli.outputs import deliver
 from gpulens._output.destination import Destination
 from gpulens._output.formats import Format
 from gpulens._tasks.captures import open_capture
