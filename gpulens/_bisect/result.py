@@ -1,7 +1,7 @@
 """The result of `bisect`, which is also what `bisect --json` prints, and its wording."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from gpulens._compare import Comparison
 from gpulens._listener import option
 from gpulens._output.page.layout import Page
 from gpulens._results import OpenInterval, Result, columns
+from pyengine.capture.labels import first_of
 from pyengine.compare.gate import Gate
 from pyengine.present import comparison
 from pyengine.present.model import MAX_ROWS, Block, Line, Name, Row, Section, Table, Tone
@@ -107,7 +108,7 @@ class Bisection(_Kept):
         if others:
             return (
                 f"One of {len(others) + 1} commits made the page slower: "
-                f"{_listed([each[:8] for each in regression.commits])}. "
+                f"{first_of([each[:8] for each in regression.commits], _MOST_LISTED)}. "
                 f"Those before {last[:8]} could not be judged."
             )
         subject = next(each.subject for each in self.commits if each.commit == last)
@@ -168,9 +169,4 @@ def _explanation(regression: Regression) -> Iterator[Block]:
         yield comparison.table(found)
         yield from comparison.more_tables(found)
         yield from found.notes
-    yield f"Files changed: {_listed(regression.files) or 'none'}"
-
-
-def _listed(items: Sequence[str]) -> str:
-    more = len(items) - _MOST_LISTED
-    return ", ".join(items[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+    yield f"Files changed: {first_of(regression.files, _MOST_LISTED) or 'none'}"

@@ -77,15 +77,11 @@ def _claim(folder: Path, force: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     # Hidden entries, such as the .git of a deployment branch, are never overwritten.
     has_files = any(not path.name.startswith(".") for path in folder.iterdir())
-    if has_files and not (force or _is_site(folder)):
+    if has_files and not (force or "gpulens" in _read_object(folder / _MANIFEST)):
         raise InputError(
             f"{folder} holds other files, which a build could overwrite. "
             "Choose a new or empty folder, or give --force."
         )
-
-
-def _is_site(folder: Path) -> bool:
-    return "gpulens" in _read_object(folder / _MANIFEST)
 
 
 def _check_replaceable(folder: Path, files: Files) -> None:

@@ -3,7 +3,7 @@
 import base64
 import zlib
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from pyengine.capture.codec import DecodeError
 
@@ -29,6 +29,11 @@ class _Pixels:
     def __post_init__(self) -> None:
         check_sides(self.width, self.height)
 
+    @classmethod
+    def of(cls, width: int, height: int, pixels: bytes, *others: Any) -> Self:
+        """Returns one of these pixels, in the form that the subclass gives back."""
+        return cls(width, height, base64.b64encode(zlib.compress(pixels, 3)).decode(), *others)
+
     def _inflated(self, pixel_bytes: int) -> bytes:
         size = self.width * self.height * pixel_bytes
         try:
@@ -44,11 +49,6 @@ class _Pixels:
 class Picture(_Pixels):
     """A small colour image of a pass's target."""
 
-    @classmethod
-    def of(cls, width: int, height: int, rgb: bytes) -> Self:
-        """Returns a picture of these pixels, which take three bytes each."""
-        return cls(width, height, _deflated(rgb))
-
     def rgb(self) -> bytes:
         """Returns three bytes a pixel, from the top left. Raises `DecodeError` if damaged."""
         return self._inflated(3)
@@ -61,11 +61,6 @@ class Owners(_Pixels):
     #: The draws that can be told apart: one each, unless the pass has a great many.
     slices: tuple[Spans, ...]
 
-    @classmethod
-    def of(cls, width: int, height: int, numbers: bytes, slices: tuple[Spans, ...]) -> Self:
-        """Returns the owners for these slice numbers, in the form that `numbers` gives back."""
-        return cls(width, height, _deflated(numbers), slices)
-
     def numbers(self) -> bytes:
         """Returns each pixel's slice, from 1, in 16 little-endian bits. 0 is none."""
         return self._inflated(2)
@@ -74,11 +69,6 @@ class Owners(_Pixels):
 @dataclass(frozen=True, slots=True)
 class LayerMap(_Pixels):
     """How many fragments some draws put on each pixel."""
-
-    @classmethod
-    def of(cls, width: int, height: int, counts: bytes) -> Self:
-        """Returns the map for these counts, in the form that `counts` gives back."""
-        return cls(width, height, _deflated(counts))
 
     def counts(self) -> bytes:
         """Returns each pixel's count of fragments, in 16 little-endian bits."""
@@ -89,15 +79,6 @@ class LayerMap(_Pixels):
 class Mask(_Pixels):
     """Some of a picture's pixels."""
 
-    @classmethod
-    def of(cls, width: int, height: int, flags: bytes) -> Self:
-        """Returns the mask for these flags, in the form that `flags` gives back."""
-        return cls(width, height, _deflated(flags))
-
     def flags(self) -> bytes:
         """Returns a byte for each pixel, which is 1 if it belongs and 0 if not."""
         return self._inflated(1)
-
-
-def _deflated(pixels: bytes) -> str:
-    return base64.b64encode(zlib.compress(pixels, 3)).decode()

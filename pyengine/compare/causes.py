@@ -18,9 +18,9 @@ _NOTABLE = 0.2
 
 #: What may tell that two groups are one, surest first. A change can alter any of these.
 _IDENTITIES: Sequence[Callable[[DrawTime], Hashable]] = (
-    lambda row: _object(row) and (row.identity.id, row.triangles),
-    lambda row: _object(row) and row.identity.id,
-    lambda row: _object(row),
+    lambda row: row.identity.object and (row.identity.id, row.triangles),
+    lambda row: row.identity.object and row.identity.id,
+    lambda row: row.identity.object,
     lambda row: (row.pipeline, row.triangles, row.first),
     lambda row: (row.pipeline, row.triangles and row.triangles // row.count),
     lambda row: row.name,
@@ -72,10 +72,6 @@ def start_causes(a: Visit, b: Visit) -> list[Cause]:
     return largest_growths(
         START, [(name(x), time(before.get((x.cause.phase, "")), a), time(x, b)) for x in b.phases]
     )
-
-
-def _object(row: DrawTime) -> str | None:
-    return row.identity.object
 
 
 def _matched(

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     # The command line names a `Gate` before it has loaded NumPy.
+    from pyengine.analysis.lanes.amounts import Amount
     from pyengine.analysis.stats import Stats
     from pyengine.analysis.summary import Level, Summary
 
@@ -57,64 +58,51 @@ class BudgetResult:
 
 def check_budget(summary: Summary, name: str, budget_ms: float) -> BudgetResult:
     """Judge the mean cost of a pass, or of the whole frame if `name` is `TOTAL`."""
-    return _check_levels(summary, name, budget_ms, _stats, _judge)
+    return _over_levels(summary, lambda level: _judge(level, name, budget_ms))
 
 
 def check_cpu_budget(summary: Summary, budget_ms: float) -> BudgetResult:
     """Judges the mean CPU time of a frame."""
-
-    def judge(level: Level, _name: str, budget_ms: float) -> tuple[Gate, str]:
-        return _judge_mean(level.cpu, budget_ms)
-
-    return _check_levels(summary, CPU, budget_ms, lambda level, _name: level.cpu, judge)
+    return _over_levels(summary, lambda level: check_mean(CPU, level.cpu, budget_ms))
 
 
 def check_run_budget(wall: Stats | None, budget_ms: float) -> BudgetResult:
     """Judges the mean wall time of a run. Undecided if there are no runs."""
     if wall is None:
         return BudgetResult(RUN, budget_ms, Gate.UNDECIDED, "the capture has no runs", None, None)
-    return BudgetResult(RUN, budget_ms, *_judge_mean(wall, budget_ms), wall.mean_ms, wall.ci95_ms)
+    return check_mean(RUN, wall, budget_ms)
 
 
-def _check_levels(
-    summary: Summary,
-    name: str,
-    budget_ms: float,
-    stats_of: Callable[[Level, str], Stats | None],
-    judge: Callable[[Level, str, float], tuple[Gate, str]],
-) -> BudgetResult:
-    gate, reason = judge(summary.headline, name, budget_ms)
+def _over_levels(summary: Summary, check: Callable[[Level], BudgetResult]) -> BudgetResult:
+    result = check(summary.headline)
     others = (level for level in summary.levels if level.frames >= _MIN_LEVEL_FRAMES)
-    opposed = {Gate.PASS, Gate.FAIL}
-    if any({gate, judge(level, name, budget_ms)[0]} == opposed for level in others):
-        gate, reason = Gate.UNDECIDED, "it is over the budget in only a part of the capture"
-    stats = stats_of(summary.headline, name)
-    mean, interval = (stats.mean_ms, stats.ci95_ms) if stats else (None, None)
-    return BudgetResult(name, budget_ms, gate, reason, mean, interval)
+    if any({result.gate, check(level).gate} == {Gate.PASS, Gate.FAIL} for level in others):
+        reason = "it is over the budget in only a part of the capture"
+        return replace(result, gate=Gate.UNDECIDED, reason=reason)
+    return result
 
 
-def _stats(level: Level, name: str) -> Stats | None:
-    if name == TOTAL:
-        return level.total
-    return next((summary.stats for summary in level.passes if summary.name == name), None)
+def _judge(level: Level, name: str, budget_ms: float) -> BudgetResult:
+    own = next((each for each in level.passes if each.name == name != TOTAL), None)
+    result = check_mean(
+        name, level.total if name == TOTAL else own.stats if own else None, budget_ms
+    )
+    if own and own.empty:
+        reason = "it is empty, so this GPU gives it no time, and it does not gate"
+        return replace(result, gate=Gate.PASS, reason=reason)
+    if result.gate is not Gate.FAIL and name == TOTAL and level.total_is_partial:
+        return replace(result, gate=Gate.UNDECIDED, reason="no frame has a time for every pass")
+    return result
 
 
-def _judge(level: Level, name: str, budget_ms: float) -> tuple[Gate, str]:
-    if name != TOTAL and any(each.empty and each.name == name for each in level.passes):
-        return Gate.PASS, "it is empty, so this GPU gives it no time, and it does not gate"
-    stats = _stats(level, name)
-    gate, reason = _judge_mean(stats, budget_ms)
-    if gate is not Gate.FAIL and name == TOTAL and level.total_is_partial:
-        return Gate.UNDECIDED, "no frame has a time for every pass"
-    return gate, reason
-
-
-def _judge_mean(stats: Stats | None, budget_ms: float) -> tuple[Gate, str]:
-    if stats is None or stats.ci95_ms is None:
-        return Gate.UNDECIDED, "it has too few timed frames"
-    low, high = stats.ci95_ms
-    if low > budget_ms:
-        return Gate.FAIL, "it is over the budget"
-    if high <= budget_ms:
-        return Gate.PASS, "it is within the budget"
-    return Gate.UNDECIDED, "its interval includes the budget; record more frames"
+def check_mean(name: str, time: Stats | Amount | None, budget_ms: float) -> BudgetResult:
+    """Judges a mean by its interval, and is undecided if that includes the budget."""
+    mean_ms, ci95_ms = (time.mean_ms, time.ci95_ms) if time else (None, None)
+    gate, reason = Gate.UNDECIDED, "its interval includes the budget; record more frames"
+    if ci95_ms is None:
+        reason = "it has too few timed frames"
+    elif ci95_ms[0] > budget_ms:
+        gate, reason = Gate.FAIL, "it is over the budget"
+    elif ci95_ms[1] <= budget_ms:
+        gate, reason = Gate.PASS, "it is within the budget"
+    return BudgetResult(name, budget_ms, gate, reason, mean_ms, ci95_ms)

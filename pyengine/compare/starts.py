@@ -7,7 +7,7 @@ from dataclasses import replace
 from pyengine.analysis.startup.load import across_loads
 from pyengine.capture.loading import StartTimes
 from pyengine.capture.tracks import Track, tracks_of
-from pyengine.compare.gate import STARTUP, BudgetResult, Gate
+from pyengine.compare.gate import STARTUP, BudgetResult, Gate, check_mean
 from pyengine.compare.ratios import ratio_of_loads
 from pyengine.compare.verdicts import FALSE_ALARM_RATE, Comparison, Evidence, Seen, judge
 
@@ -22,13 +22,9 @@ def check_startup_budget(times_ms: Sequence[float], budget_ms: float) -> BudgetR
     if not times_ms:
         reason = "the capture has no timed start. Make it with `gpulens startup PAGE -o FILE`"
         return BudgetResult(STARTUP, budget_ms, Gate.UNDECIDED, reason, None, None)
-    time = across_loads(times_ms)
-    gate, reason = Gate.UNDECIDED, "there are too few loads to tell. Give `startup` more --repeats"
-    if time.ci95_ms and time.ci95_ms[0] > budget_ms:
-        gate, reason = Gate.FAIL, "it is over the budget"
-    elif time.ci95_ms and time.ci95_ms[1] <= budget_ms:
-        gate, reason = Gate.PASS, "it is within the budget"
-    return BudgetResult(STARTUP, budget_ms, gate, reason, time.mean_ms, time.ci95_ms)
+    result = check_mean(STARTUP, across_loads(times_ms), budget_ms)
+    reason = "there are too few loads to tell. Give `startup` more --repeats"
+    return replace(result, reason=reason) if result.gate is Gate.UNDECIDED else result
 
 
 def with_starts(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pyengine.analysis.families import FEWEST_MEMBERS, families
+from pyengine.capture.labels import first_of
 from pyengine.compare.causes import START
 from pyengine.compare.freezes import Freezes
 from pyengine.compare.gate import CPU, FRAME, PASSES, RUN, STARTUP, TOTAL, WAIT, Gate
@@ -234,7 +235,7 @@ def ungated_words(comparison: Comparison) -> str:
         + (" (unclear)" if change.verdict is Verdict.UNCLEAR else "")
         for change in comparison.slower_ungated
     ]
-    sentences = [f"Slower, but did not gate: {_listed(items, _MAX_UNGATED)}."] if items else []
+    sentences = [f"Slower, but did not gate: {first_of(items, _MAX_UNGATED)}."] if items else []
     freezes = _clearest(comparison.freezes)
     if freezes and not any(each.gate for each in comparison.freezes):
         sentences.append(f"{_freeze_words(freezes)}, which did not gate.")
@@ -293,11 +294,6 @@ def _why_unclear(comparison: Comparison) -> Iterator[str]:
         )
 
 
-def _listed(items: list[str], most: int = _MAX_NAMED) -> str:
-    more = f" and {len(items) - most} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more
-
-
 def _gate_words(comparison: Comparison) -> str:
     overall = comparison.gate
     if comparison.unmeasured and overall is Gate.UNDECIDED:
@@ -325,7 +321,7 @@ def _time_words(comparison: Comparison) -> str:
         total = ", nor the total," if TOTAL in comparison.gate_on else ""
         return f"PASS: no pass that gates{total} is more than {limit} slower."
     deciding = [change for change in comparison.gating if change.gate is overall]
-    names = _listed([_called(change, comparison) for change in deciding])
+    names = first_of([_called(change, comparison) for change in deciding], _MAX_NAMED)
     if overall is Gate.FAIL:
         return f"FAIL: more than {limit} slower: {names}."
     detectable = [change.detectable_pct for change in deciding if change.detectable_pct is not None]

@@ -104,3 +104,10 @@ def of_replay(recorder: Recorder, result: Replayed) -> Section:
     level = summarize(history.frames, history.clock_step_ns).headline
     shown = as_drawn(recorder.conditions, history, level)
     return Section(title(shown, frame), [Terms(terms.items()), *notes])
+
+
+def of_watching(recorder: Recorder, length: str) -> Section:
+    """Returns what was watched, for how long, and on which adapter."""
+    info = recorder.streams[-1].info.adapter
+    terms = Terms([("Adapter", adapter(info.name, info.software))])
+    return Section(title(recorder.conditions, length), [terms])

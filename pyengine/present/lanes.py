@@ -1,5 +1,7 @@
 """The account of a frame or run in words: which lane limits it, and what each holds."""
 
+from collections.abc import Sequence
+
 from pyengine.analysis.bottleneck import Bound
 from pyengine.analysis.lanes.account import Account
 from pyengine.analysis.lanes.amounts import Amount
@@ -17,6 +19,8 @@ _LIMITS = {
 }
 #: Of the period. A smaller wait or layout is not worth a place in the headline.
 _NOTABLE_SHARE = 0.1
+#: A narrow terminal shortens a function's or a method's name down to this.
+SHORTEST_NAME = 24
 
 
 def function_name(location: CodeLocation) -> str:
@@ -97,3 +101,11 @@ def table(account: Account) -> Table:
     figures = (*ESTIMATE, "share")
     totals = [row(f"One {account.unit}", account.period)]
     return Table(("lane",), figures, rows, totals, ESTIMATE[0], picture=f"of a {account.unit}")
+
+
+def functions_table(figures: Sequence[str], rows: Sequence[Row]) -> Table:
+    """Returns a table whose rows begin with a function, its place and its thread."""
+    words = ("function", "where", "thread")
+    return Table(
+        words, figures, rows, lead=figures[0], minor="total ms", shortest_name=SHORTEST_NAME
+    )

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from pyengine.replay.outline import Facts
-from pyengine.replay.search import Survey
+from pyengine.replay.search import Survey, split_ranges
 
 #: Prefixes cost the square of their number, and each draw of many is lost in the others' noise.
 MAX_SINGLE_DRAWS = 100
@@ -60,18 +60,6 @@ def choose_rows(facts: Sequence[Facts], survey: Survey, trials: float, *, regrou
         cells = _cells(facts, survey, stretches, min(_MOST_GROUP_TRIALS, spare * 2 / 3))
         spare -= len(cells) - len(stretches)
     return Rows(split_ranges(stretches, min(RANGES, len(stretches) + int(spare))), cells)
-
-
-def split_ranges(stretches: Sequence[range], wanted: int) -> list[range]:
-    """Cuts the stretches into about equal ranges, until there are `wanted`."""
-    ways = [1] * len(stretches)
-    for _ in range(min(wanted, sum(map(len, stretches))) - len(stretches)):
-        ways[max(range(len(ways)), key=lambda at: len(stretches[at]) / ways[at])] += 1
-    return [
-        indices[len(indices) * part // parts : len(indices) * (part + 1) // parts]
-        for indices, parts in zip(stretches, ways, strict=True)
-        for part in range(parts)
-    ]
 
 
 def as_ranges(draws: Iterable[int]) -> Ranges:

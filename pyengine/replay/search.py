@@ -41,24 +41,17 @@ async def survey(
     assert whole.outline
     count = len(whole.outline.draws)
     rough_ns, costly, total_ns = [0.0] * count, [], 0.0
-    families = [_split(range(count), _FIRST_SLICES)]
+    families = [split_ranges([range(count)], _FIRST_SLICES)]
     with contextlib.closing(Slicer(session.frame.executor, whole, targets)) as slicer:
         while families:
-            edges = {
-                0,
-                *(
-                    edge
-                    for ranges in families
-                    for indices in ranges
-                    for edge in (indices.start, indices.stop)
-                ),
-            }
+            wanted = list(itertools.chain(*families))
+            edges = {0, *(each.start for each in wanted), *(each.stop for each in wanted)}
             ranges = [range(*pair) for pair in itertools.pairwise(sorted(edges))]
             once = functools.partial(_once, session, slicer.cut([[indices] for indices in ranges]))
             times = await rough_times_ns(session, once, seconds / 3)
             time_ns = dict(zip(ranges, times[1:], strict=True))
             total_ns = total_ns or sum(time_ns.values())
-            standing_out = []
+            prominent = []
             for family in families:
                 # A slice has a pass's overhead, and so do its neighbours.
                 usual_ns = sorted(map(time_ns.__getitem__, family))[len(family) // 4]
@@ -67,19 +60,23 @@ async def survey(
                         time_ns[indices] / len(indices)
                     ] * len(indices)
                     if time_ns[indices] - usual_ns > _STANDS_OUT_BY * total_ns:
-                        standing_out.append(indices)
-            standing_out.sort(key=lambda indices: -time_ns[indices])
-            costly += [indices.start for indices in standing_out if len(indices) == 1]
-            pursued = [indices for indices in standing_out if len(indices) > 1][:_MOST_PURSUED]
-            families = [_split(indices, _FINER_SLICES) for indices in pursued]
+                        prominent.append(indices)
+            prominent.sort(key=lambda indices: -time_ns[indices])
+            costly += [indices.start for indices in prominent if len(indices) == 1]
+            pursued = [indices for indices in prominent if len(indices) > 1][:_MOST_PURSUED]
+            families = [split_ranges([indices], _FINER_SLICES) for indices in pursued]
     return Survey(rough_ns, sorted(costly, key=lambda draw: -rough_ns[draw]))
 
 
-def _split(indices: range, ways: int) -> list[range]:
-    ways = min(ways, len(indices))
+def split_ranges(stretches: Sequence[range], wanted: int) -> list[range]:
+    """Cuts the stretches into about equal ranges, until there are `wanted`."""
+    ways = [1] * len(stretches)
+    for _ in range(min(wanted, sum(map(len, stretches))) - len(stretches)):
+        ways[max(range(len(ways)), key=lambda at: len(stretches[at]) / ways[at])] += 1
     return [
-        indices[len(indices) * part // ways : len(indices) * (part + 1) // ways]
-        for part in range(ways)
+        indices[len(indices) * part // parts : len(indices) * (part + 1) // parts]
+        for indices, parts in zip(stretches, ways, strict=True)
+        for part in range(parts)
     ]
 
 

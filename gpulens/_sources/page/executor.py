@@ -54,11 +54,7 @@ class PageExecutor(Executor):
 
     async def freeze(self) -> RecordedFrame:
         """Records the page's next whole frame or run, and holds the page until `thaw`."""
-        asking = self._answer(
-            self._ask(
-                protocol.FreezeFrame(self.wanted.run, self.wanted.dispatches, self.wanted.calls)
-            )
-        )
+        asking = self._answer(self._ask(codec.made_from(protocol.FreezeFrame, self.wanted)))
         try:
             answer = await asyncio.wait_for(asking, self._patience_s)
         except TimeoutError:

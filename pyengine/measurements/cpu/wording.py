@@ -13,13 +13,13 @@ from pyengine.capture.location import CodeLocation
 from pyengine.measurements.cpu.saved import CpuResult
 from pyengine.present import conditions, lanes
 from pyengine.present.commands import command_on, target_words
-from pyengine.present.model import Block, Cell, Line, Name, Row, Section, Table, Terms, Times, Tone
+from pyengine.present.model import Block, Cell, Line, Name, Row, Section, Table, Times, Tone
 from pyengine.present.units import counted, duration, elided, left_to_json, size
 
 _MOST_ROWS, _MOST_FILES = 10, 4
 #: A function with less than this share of the script lane is left to `--json`.
 _LEAST_SHARE = 0.005
-_SHORTEST_NAME, _LONGEST_PLACE = 24, 44
+_LONGEST_PLACE = 44
 
 
 def sections(recorder: Recorder, result: CpuResult) -> Iterator[Section]:
@@ -29,10 +29,7 @@ def sections(recorder: Recorder, result: CpuResult) -> Iterator[Section]:
     command = command_on(target_words(recorder), "why")
     if command and account.submitting and account.bound is not Bound.DISPLAY:
         yield Section("", [f"Next, for what each fix would save: {command}"])
-    info = recorder.streams[-1].info.adapter
-    terms = {"Adapter": conditions.adapter(info.name, info.software)}
-    title = conditions.title(recorder.conditions, counted(account.count, account.unit))
-    yield Section(title, [Terms(terms.items())])
+    yield conditions.of_watching(recorder, counted(account.count, account.unit))
 
 
 def saved(result: CpuResult) -> Iterator[Section]:
@@ -78,15 +75,7 @@ def _functions(account: Account, functions: Sequence[FunctionCost]) -> list[Bloc
     ]
     calls_libraries = any(each.charged != each.self_time for each in listed)
     lead = "with libraries ms" if calls_libraries else "self ms"
-    figures = (lead, "+/- 95%", "alone ms", "total ms")
-    table = Table(
-        ("function", "where", "thread"),
-        figures,
-        rows,
-        lead=lead,
-        minor="total ms",
-        shortest_name=_SHORTEST_NAME,
-    )
+    table = lanes.functions_table((lead, "+/- 95%", "alone ms", "total ms"), rows)
     table = table if several else table.without("thread")
     return [table if calls_libraries else table.without("alone ms")]
 
@@ -118,13 +107,8 @@ def _calls(calls: Sequence[CallCost]) -> list[Block]:
         )
         for each in calls[:_MOST_ROWS]
     ]
-    table = Table(
-        ("method", "from"),
-        ("calls", "bytes", "ms", "+/- 95%"),
-        rows,
-        lead="ms",
-        shortest_name=_SHORTEST_NAME,
-    )
+    figures = ("calls", "bytes", "ms", "+/- 95%")
+    table = Table(("method", "from"), figures, rows, lead="ms", shortest_name=lanes.SHORTEST_NAME)
     if all(each.count is None for each in calls):
         table = table.without("calls").without("bytes")
     others = len(calls) - len(rows)

@@ -15,6 +15,7 @@ from pyengine.analysis.summary import Summary, summarize
 from pyengine.capture.model import WorkKind
 from pyengine.frames.validity import CheckedFrame
 from pyengine.measurements.kernels.saved import KernelsResult
+from pyengine.present.conditions import replayed_stream
 
 
 class Usual(NamedTuple):
@@ -59,20 +60,21 @@ def find_usual(
 def live_times(recorder: Recorder, result: KernelsResult) -> LiveTimes:
     """Returns the times of the live runs or frames that are like the replayed one."""
     recorder = narrowed_to(recorder, result.stream)
-    stream = next((each for each in recorder.streams if each.info.id == result.stream), None)
-    stream = stream or recorder.streams[-1]
+    stream = replayed_stream(recorder, result)
     if not is_animated(stream.frames):
         for shape in (shapes := _shapes(recorder, result.run)):
             if any(run.dispatches == result.dispatches for run in _runs(shape)):
                 first = shape.runs[0].start_ms == shapes[-1].runs[0].start_ms
-                return LiveTimes("run", shape.wall.mean_ms, _computing_ms(shape.summary), first)
+                return LiveTimes(
+                    "run", shape.wall.mean_ms, _compute_passes_ms(shape.summary), first
+                )
         return LiveTimes("run")
     frames = [frame for frame in stream.frames if frame.raw.number <= result.frame]
     alike = [frame for frame in frames if _dispatches([frame]) == result.dispatches]
     return LiveTimes(
         "frame",
         mean_ms(summarize(frames, stream.clock_step_ns).headline.period),
-        _computing_ms(summarize(alike, stream.clock_step_ns)) if alike else None,
+        _compute_passes_ms(summarize(alike, stream.clock_step_ns)) if alike else None,
     )
 
 
@@ -94,7 +96,7 @@ def _dispatches(frames: Sequence[CheckedFrame]) -> int:
     return sum(info.dispatches for frame in frames for info in frame.raw.passes)
 
 
-def _computing_ms(summary: Summary) -> float | None:
+def _compute_passes_ms(summary: Summary) -> float | None:
     passes = summary.headline.passes
     times = [item.per_frame_ms for item in passes if item.info.kind is WorkKind.COMPUTE]
     return sum(filter(None, times)) or None

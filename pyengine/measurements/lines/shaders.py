@@ -4,7 +4,7 @@ import zlib
 from collections import defaultdict
 from typing import NamedTuple
 
-from pyengine.capture.labels import spelled_out
+from pyengine.capture.labels import first_of, spelled_out
 from pyengine.replay.executor import OptionError
 from pyengine.replay.frame import Ref
 from pyengine.replay.frozen import FrozenFrame
@@ -92,6 +92,5 @@ class Shaders:
 
 def choices(names: list[str]) -> str:
     """Returns a sentence that lists the names to choose from, for an error."""
-    names = list(dict.fromkeys(names))
-    more = f" and {len(names) - _MOST_LISTED:,} more" if names[_MOST_LISTED:] else ""
-    return f"Choose from: {', '.join(names[:_MOST_LISTED])}{more}." if names else "There are none."
+    listed = first_of(list(dict.fromkeys(names)), _MOST_LISTED)
+    return f"Choose from: {listed}." if names else "There are none."

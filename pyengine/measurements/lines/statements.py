@@ -16,8 +16,8 @@ from pyengine.capture.estimate import Estimate, Method, is_impossible
 from pyengine.measurements.lines.saved import NOT_REACHED, Stage
 from pyengine.replay.executor import ReplayError
 from pyengine.replay.means import combine
-from pyengine.replay.rows import split_ranges
 from pyengine.replay.sampler import MIN_ROUNDS, Means
+from pyengine.replay.search import split_ranges
 from pyengine.replay.session import ReplaySession, is_narrow
 from pyengine.replay.timer import now_ms
 from pyengine.replay.trial import NO_PIXELS, Trial

@@ -9,7 +9,7 @@ from pyengine.analysis.startup.pipelines import Pipeline
 from pyengine.capture.location import CodeLocation
 from pyengine.measurements.startup.saved import Part, StartupResult, Visit
 from pyengine.present import conditions, lanes
-from pyengine.present.model import Block, Line, Name, Row, Section, Table, Terms, Times, Tone, time
+from pyengine.present.model import Block, Line, Name, Row, Section, Table, Times, Tone, time
 from pyengine.present.units import counted, duration, elided, interval, left_to_json
 
 _PHASES = {
@@ -37,17 +37,14 @@ _MOST_ROWS, _MOST_CAUSES, _MOST_NAMED = 8, 3, 3
 _LEAST_SHARE = 0.02
 #: From this share on, what is not explained gets a hint.
 _NOTABLE_SHARE = 0.15
-_LONGEST_NAME, _SHORTEST_NAME = 36, 24
+_LONGEST_NAME = 36
 
 
 def sections(recorder: Recorder, result: StartupResult) -> Iterator[Section]:
     """Yields what the command prints. The last section says what was watched."""
     yield from saved(result)
-    info = recorder.streams[-1].info.adapter
-    terms = {"Adapter": conditions.adapter(info.name, info.software)}
     loads = sum(len(each.loads_ms) for each in (result.first, result.second) if each)
-    title = conditions.title(recorder.conditions, counted(loads, "load"))
-    yield Section(title, [Terms(terms.items())])
+    yield conditions.of_watching(recorder, counted(loads, "load"))
 
 
 def saved(result: StartupResult) -> Iterator[Section]:
@@ -154,15 +151,7 @@ def _functions(visit: Visit) -> list[Block]:
         )
         for each in sorted(own, key=lambda each: -each.charged.mean_ms)[:_MOST_ROWS]
     ]
-    figures = ("with libraries ms", "alone ms", "total ms")
-    table = Table(
-        ("function", "where", "thread"),
-        figures,
-        rows,
-        lead=figures[0],
-        minor="total ms",
-        shortest_name=_SHORTEST_NAME,
-    )
+    table = lanes.functions_table(("with libraries ms", "alone ms", "total ms"), rows)
     return [table] if rows else []
 
 
@@ -205,7 +194,7 @@ def _pipelines(pipelines: Sequence[Pipeline]) -> Iterator[Block]:
         rows,
         (),
         "compile ms",
-        shortest_name=_SHORTEST_NAME,
+        shortest_name=lanes.SHORTEST_NAME,
     )
     if others := len(pipelines) - len(rows):
         yield left_to_json(others, "cheaper one")

@@ -21,7 +21,8 @@ from pyengine.measurements.tiles.layout import bits, lay_out
 from pyengine.measurements.tiles.saved import Bin, Grid, StageTime, StageType, Surface
 from pyengine.measurements.tiles.wording import doubt, heat_colour
 from pyengine.replay.outline import Outline
-from pyengine.replay.rows import every_draw, split_ranges
+from pyengine.replay.rows import every_draw
+from pyengine.replay.search import split_ranges
 from pyengine.replay.trial import NO_PIXELS, Trial
 
 CALLS = [

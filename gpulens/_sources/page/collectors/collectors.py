@@ -5,7 +5,7 @@ No method waits for the browser, so a tab of the user's own Playwright can be se
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 from gpulens._browser.devtools import ENDED, Link, Params, TargetChannel
@@ -16,7 +16,8 @@ from gpulens._sources.page.collectors.trace import TRACE_CONFIG, TraceReader
 from gpulens._sources.page.collectors.v8 import allocations_of, samples_of
 from gpulens._sources.page.injector import ENTERED, Injector, Realm
 from gpulens._sources.page.workers import FIRST_LINE
-from pyengine.capture.tracks import Collector, Samples, SparseSamples, Thread, Track, TrackData
+from pyengine.capture.codec import made_from
+from pyengine.capture.tracks import Collector, SparseSamples, Thread, Track, TrackData
 
 _SAMPLE_EVERY_US, _SPARSE_EVERY_US = 1000, 4000
 _MAKE_INTERFACES = "void Object.getOwnPropertyNames(this).map(n => n.startsWith('GPU') && this[n])"
@@ -149,7 +150,7 @@ class Collectors:
             thread = Thread(harvest.isolate, harvest.kind, tuple(harvest.origins_ms))
             if harvest.profiles:
                 samples = samples_of(harvest.profiles, thread, self._zero_ms, locate)
-                found.append(SparseSamples(*_fields(samples)) if self._sparse else samples)
+                found.append(made_from(SparseSamples, samples) if self._sparse else samples)
             if harvest.allocations:
                 ends_s = harvest.allocations_since_s, harvest.allocations_until_s
                 start_ms, end_ms = (self._host_zero_ms + 1000 * at_s for at_s in ends_s)
@@ -342,10 +343,6 @@ class Collectors:
 
         tab.send("Performance.enable")
         self._ask_origin(tab, take_origin)
-
-
-def _fields(samples: Samples) -> list[Any]:
-    return [getattr(samples, each.name) for each in fields(samples)]
 
 
 def _number(result: Params) -> float | None:
