@@ -1,6 +1,7 @@
 """Finds the lines behind a page's GPU memory, and what piles up, after its measured frames."""
 
 import contextlib
+import itertools
 import time
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import find_runs
 from pyengine.analysis.stream_history import StreamHistory
 from pyengine.analysis.usage.page_usage import page_memory
-from pyengine.analysis.usage.piles import FEWEST_LOOKS, growing_types
+from pyengine.analysis.usage.piles import FEWEST_LOOKS, growing_types, types_to_count
 from pyengine.analysis.usage.retention import ObjectSources
 
 _ACTIVITY = "Looking for leaks"
@@ -23,6 +24,8 @@ _FIRST_WAIT_S, _WAIT_S, _FEWEST_FRAMES = 0.05, 0.4, 2
 _MOST_LOOKS, _LONGEST_S = 12, 12
 #: The watch ends once nothing has grown for so many looks: more, if the frames showed growth.
 _QUIET_LOOKS, _QUIET_LOOKS_AFTER_GROWTH = 2, 4
+#: A type's two counts are at least so many looks apart, even if that lengthens the watch.
+_LOOKS_BETWEEN_COUNTS = 3
 #: With no frame for this long beyond its usual wait, the page has stopped.
 _PATIENCE_S = 0.5
 _POLL_S = 0.03
@@ -60,14 +63,20 @@ def _watch(page: PageSource, recorder: Recorder, interrupt: Interrupt) -> None:
         return
     with progress(_ACTIVITY) as advance, contextlib.closing(page.memory.start_looks()) as looks:
         counted: set[str] = set()
-        for number in range(_MOST_LOOKS):
-            advance(_ACTIVITY, number / _MOST_LOOKS)
+        earliest_end = 1
+        for number in itertools.count():
+            advance(_ACTIVITY, min(1, number / _MOST_LOOKS))
             if not (pace.wait(_WAIT_S if number else _FIRST_WAIT_S) and pace.look(looks)):
                 return
-            if not number:
+            watch = looks.retention()
+            if uncounted := types_to_count(watch) - counted:
+                looks.count_all(uncounted)
+                counted |= uncounted
+                earliest_end = number + _LOOKS_BETWEEN_COUNTS
+            if number < earliest_end:
                 continue
-            growing = growing_types(looks.retention(), quiet_looks)
-            if not growing and (not has_grown or number >= quiet_looks):
+            is_quiet = not growing_types(watch, quiet_looks)
+            if number + 1 >= _MOST_LOOKS or (is_quiet and (not has_grown or number >= quiet_looks)):
                 break
             if pace.seconds > _LONGEST_S and number + 1 >= FEWEST_LOOKS:
                 break
@@ -76,12 +85,10 @@ def _watch(page: PageSource, recorder: Recorder, interrupt: Interrupt) -> None:
                 recorder.add_tracks([looks.retention(page.code).as_track()])
                 return
             looks.follow_engines()
-            looks.count_all(growing - counted)
-            counted |= growing
         if number + 1 < FEWEST_LOOKS:
-            watch = replace(looks.retention(), sites=[])
+            watch = replace(watch, sites=[])
         else:
-            looks.count_all(counted)
+            looks.count_all(types_to_count(watch))
             watch = looks.retention(page.code)
         recorder.add_tracks([watch.as_track()])
 

@@ -47,12 +47,27 @@ def leaks_in(watch: Retention) -> list[Leak]:
     if len(watch.frames) < FEWEST_LOOKS:
         return []
     steady = [site for site in watch.sites if _rate(watch, site.kept)]
-    objects = [_leak(watch, s) for s in steady if s.type != HEAP and _adds_to_total(watch, s)]
+    proven = _proven_leaks(watch, steady)
+    uncounted = (
+        s for s in steady if _has_no_size(s) and _rise(watch.totals.get(s.type, [])) is None
+    )
+    objects = [*proven, *(_leak(watch, s) for s in uncounted if _goes_along(watch, s, proven))]
     heap = _merged(_heap_leaks(watch, [site for site in steady if site.type == HEAP], objects))
     heap = [leak for leak in heap if not _is_bookkeeping(leak, objects)]
     whole = sum(leak.bytes_per_frame or 0 for leak in heap)
     least = max(_least_heap_rate(watch, 0), _LEAST_SHARE * whole)
     return [*_merged(objects), *(leak for leak in heap if (leak.bytes_per_frame or 0) >= least)]
+
+
+def types_to_count(watch: Retention) -> set[str]:
+    """Returns the types with no size whose total must be counted to tell whether they leak.
+
+    A count walks the whole heap, which takes far longer than a look. It is not needed for what
+    has stopped growing, or for the views and bind groups of a texture that is known to leak.
+    """
+    steady = [site for site in watch.sites if site.type != HEAP and _rate(watch, site.kept)]
+    proven = _proven_leaks(watch, steady)
+    return {s.type for s in steady if _has_no_size(s) and not _goes_along(watch, s, proven)}
 
 
 def growing_types(watch: Retention, looks: int) -> set[str]:
@@ -80,10 +95,26 @@ def quiet_frames(watch: Retention, kind: str) -> int:
     return known[-1][0] - next(f for f, n in known if n >= known[-1][1]) if known else 0
 
 
+def _has_no_size(site: Site) -> bool:
+    return site.type not in (*TYPES, HEAP)
+
+
+def _proven_leaks(watch: Retention, steady: Iterable[Site]) -> list[Leak]:
+    """Returns the leaks of WebGPU objects that the page's totals bear out."""
+    return [_leak(watch, s) for s in steady if s.type != HEAP and _adds_to_total(watch, s)]
+
+
+def _goes_along(watch: Retention, site: Site, leaks: Iterable[Leak]) -> bool:
+    """Returns whether a site has the line or the object of a leak of textures or buffers."""
+    return any(each.type in TYPES and _same_cause(each, _leak(watch, site)) for each in leaks)
+
+
 def _rate(watch: Retention, series: Sequence[int | None]) -> float:
     """Returns the growth in a frame, or 0 unless it keeps its pace to the end."""
     frames, kept = (np.array(each[_FIRST:], np.float64) for each in (watch.frames, series))
-    if len(kept) != len(frames) or np.isnan(kept).any() or not growth_of(frames, kept).least:
+    if len(kept) != len(frames) or len(kept) < 2 or np.isnan(kept).any():
+        return 0
+    if not growth_of(frames, kept).least:
         return 0
     half = len(kept) // 2
     early, late = (np.diff(kept[ends])[0] for ends in ([0, half], [half, -1]))

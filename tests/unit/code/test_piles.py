@@ -8,7 +8,7 @@ import pytest
 
 from gpulens._sources.page.leaks.heap import Allocator
 from pyengine.analysis.usage.memory import Memory
-from pyengine.analysis.usage.piles import growing_types, leaks_in, quiet_frames
+from pyengine.analysis.usage.piles import growing_types, leaks_in, quiet_frames, types_to_count
 from pyengine.analysis.usage.retention import (
     ANY_ARRAY,
     ARRAY_BUFFERS,
@@ -48,6 +48,20 @@ def test_a_texture_takes_its_views_and_bind_groups_along():
         "Leak: 262 kB a frame, in 256x256 r32float textures of Radar, "
         "along with views and bind groups."
     )
+
+
+def test_only_steady_growth_that_no_leaking_texture_explains_needs_a_count():
+    texture = site("texture", FRAMES, 4096, object="Radar")
+    along, own = site("view", FRAMES, object="Radar"), site("bind group", FRAMES, object="Sea")
+    once = site("render pipeline", FRAMES > 100)
+    leaking = watch(texture, along, own, once)
+    uncounted = replace(leaking, totals={"texture": leaking.totals["texture"]})
+    assert types_to_count(uncounted) == {"bind group"}
+    assert [(each.type, each.along_with) for each in leaks_in(uncounted)] == [
+        ("texture", ("view",))
+    ]
+    history = replace(leaking, totals={"texture": [10**7] * len(FRAMES)})
+    assert (types_to_count(history), leaks_in(history)) == ({"view", "bind group"}, [])
 
 
 def test_objects_with_no_size_are_counted():
