@@ -10,7 +10,7 @@ from gpulens._browser.launch import Browser, BrowserOptions, open_browser
 from gpulens._browser.running import RunningBrowser, connect_browser
 from gpulens._site import temporary_site
 from gpulens._site.server import serve_folder
-from gpulens._sources.commit import checked_out_commit
+from gpulens._sources.commit import Checkout, checkout_of
 from gpulens._sources.page import Arming, PageOptions, PageSource, open_page
 from gpulens._sources.scene.source import SceneSource, open_scene
 from gpulens._sources.source import Source
@@ -53,6 +53,7 @@ class Opener:
         self._stack = stack
         #: What ends each source that is open, by the source's `id`.
         self._endings: dict[int, contextlib.ExitStack] = {}
+        self._checkouts: dict[str, Checkout] = {}
 
     @functools.cached_property
     def site_url(self) -> str:
@@ -64,12 +65,19 @@ class Opener:
 
         With `timing`, a page is timed from its first call: it may never make another.
         """
+        self.checkout(target)
         if isinstance(target, PageTarget):
             page = open_page(self.browser, target.location, self._setup.page, timing=timing)
             return self._enter(page)
         assert isinstance(self.browser, Browser)
         scene = open_scene(self.browser, self.site_url, target, self._setup.size)
         return self._enter(scene)
+
+    def checkout(self, target: Target) -> Checkout:
+        """Returns the target's Git commit. Ask before it loads, since Git's work would slow it."""
+        if str(target) not in self._checkouts:
+            self._checkouts[str(target)] = checkout_of(target)
+        return self._checkouts[str(target)]
 
     def collect(self, *collectors: Collector) -> None:
         """Has the pages that are opened from now on begin with these collectors, and no others."""
@@ -93,7 +101,8 @@ class Opener:
             now = conditions_now(name, self.browser.name, size, source.scene.values)
         else:
             now = conditions_now(name, self.browser.name, source.size())
-        return replace(now, commit=checked_out_commit(target))
+        commit, has_changes = self.checkout(target)
+        return replace(now, commit=commit, uncommitted_changes=has_changes)
 
 
 @contextlib.contextmanager

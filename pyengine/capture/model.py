@@ -305,5 +305,7 @@ class Conditions:
     notes: tuple[str, ...] = ()
     #: Tells apart the saves of a user's scene, within one sitting at the dashboard.
     scene_version: int = 0
-    #: The Git commit that the user's project had checked out. It may have been edited since.
+    #: The Git commit that the user's project had checked out.
     commit: str = ""
+    #: Whether the files that Git tracks differed from that commit.
+    uncommitted_changes: bool = False

@@ -47,6 +47,7 @@ def when(conditions: Conditions) -> str:
     except ValueError:
         date = ""
     commit = conditions.commit and f"commit {conditions.commit[:40]}"
+    commit += " with uncommitted changes" if conditions.uncommitted_changes else ""
     return ", ".join(filter(None, (date, commit)))
 
 

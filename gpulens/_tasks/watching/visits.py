@@ -57,6 +57,7 @@ def visit(
 def _load(
     opener: Opener, target: Target, served: Target, seconds: float, run: str, timeout_s: float
 ) -> Recorder:
+    opener.checkout(target)
     source = opener.open(served, timing=True)
     assert isinstance(source, PageSource)
     first = Length(seconds=0.001, silence_s=Length().silence_s + timeout_s)

@@ -1,11 +1,21 @@
 """Which commit a capture names."""
 
+import os
 import subprocess
 
 import pytest
 
-from gpulens._sources.commit import checked_out_commit
+from gpulens._sources.commit import checkout_of
 from gpulens._sources.target import parse_target
+
+
+def checked_out_commit(target):
+    return checkout_of(target).commit
+
+
+def git(folder, *words):
+    user = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
+    return subprocess.check_output(["git", "-C", str(folder), *user, *words], text=True)
 
 
 @pytest.fixture
@@ -14,10 +24,9 @@ def project(tmp_path):
     folder = tmp_path / "game"
     folder.mkdir()
     (folder / "index.html").write_text("")
-    git = ["git", "-C", str(folder), "-c", "user.name=A", "-c", "user.email=a@example.com"]
-    for words in ("init -q", "commit -q --allow-empty --no-gpg-sign -m first"):
-        subprocess.run([*git, *words.split()], check=True)
-    return folder, subprocess.check_output([*git, "rev-parse", "HEAD"], text=True)[:7]
+    for words in ("init -q", "add .", "commit -q --no-gpg-sign -m first"):
+        git(folder, *words.split())
+    return folder, git(folder, "rev-parse", "HEAD")[:7]
 
 
 def test_page_has_the_commit_of_its_own_folder(project, tmp_path, monkeypatch):
@@ -35,3 +44,27 @@ def test_only_a_local_server_has_the_commit_of_the_working_directory(project, mo
 def test_commit_is_left_out_where_git_is_not_installed(project, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert checked_out_commit(parse_target(str(project[0]))) == ""
+
+
+def test_an_edit_is_an_uncommitted_change_staged_or_not_and_a_new_report_is_none(project):
+    folder, commit = project
+    target = parse_target(str(folder))
+    (folder / "report.html").write_text("")
+    os.utime(folder / "index.html", (0, 0))
+    assert checkout_of(target) == (commit, False)
+    (folder / "index.html").write_text("edited")
+    assert checkout_of(target) == (commit, True)
+    git(folder, "add", "index.html")
+    assert checkout_of(target) == (commit, True)
+
+
+@pytest.mark.parametrize("key", ["core.fsmonitor", "filter.a=b.clean", "filter.a=b.process"])
+def test_no_program_that_the_folders_settings_name_is_run(project, key):
+    folder, commit = project
+    (folder / ".gitattributes").write_text("* filter=a=b")
+    git(folder, "config", key, "touch ran #")
+    os.utime(folder / "index.html", (0, 0))
+    assert checkout_of(parse_target(str(folder))) == (commit, False)
+    assert not (folder / "ran").exists()
+    subprocess.run(["git", "status"], cwd=folder, capture_output=True, check=False)
+    assert (folder / "ran").exists()
