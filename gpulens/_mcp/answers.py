@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mcp import types
-from PIL import Image
 
 from gpulens._errors import Error
 from gpulens._mcp.text import MOST_CHARACTERS, as_data, short_text
@@ -78,8 +77,8 @@ def _save(found: Found, stem: Path, notes: list[str]) -> Iterator[tuple[Path, st
     yield figures, "every figure"
     if frame := found.frame:
         with (path := stem.with_suffix(".png")).open("xb") as picture:
-            Image.frombytes("RGB", (frame.width, frame.height), frame.rgb()).save(picture, "PNG")
-        yield path, "the frame"
+            frame.save(picture, "PNG")
+        yield path, "the frame, with the objects of the list outlined and numbered"
     if result := found.result:
         for each in (each for each in result._formats() if each in _SAVED):
             try:

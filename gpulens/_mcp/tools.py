@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from PIL import Image
+
 from gpulens._arguments import optional, required
 from gpulens._compare import compare
 from gpulens._errors import InputError
@@ -15,6 +17,7 @@ from gpulens._mcp.workspace import Workspace, is_demo
 from gpulens._measurements.functions import function_for
 from gpulens._measurements.results import Why
 from gpulens._options import DEFAULT_FRAMES, OptionsForGate, OptionsForPage, declared
+from gpulens._output.page.frame import marked_image
 from gpulens._record import record
 from gpulens._report import report_of
 from gpulens._results import Result
@@ -23,11 +26,11 @@ from gpulens._sources.target import is_capture
 from gpulens._tasks.report import report_on
 from gpulens._tasks.shader_files import read_shader
 from pyengine.capture import codec
-from pyengine.capture.pictures import Picture
 from pyengine.measurements import public
 from pyengine.measurements.edit.saved import TRY
 from pyengine.measurements.registry import MEASUREMENTS
 from pyengine.present import comparison, report
+from pyengine.present.problems.wording import shown
 
 
 class Found(NamedTuple):
@@ -39,8 +42,8 @@ class Found(NamedTuple):
     #: What is saved in each of its formats.
     result: Result | None = None
     notes: Sequence[str] = ()
-    #: The frame that was measured, for a result that has no picture among its formats.
-    frame: Picture | None = None
+    #: The frame with its problems marked, for a result that has no picture among its formats.
+    frame: Image.Image | None = None
 
 
 class Tool(NamedTuple):
@@ -154,7 +157,8 @@ class Tools:
 def _measure(name: str, /, **arguments: Any) -> Found:
     result = function_for(name)(**arguments)
     if isinstance(result, Why):
-        text, frame = result.markdown(), result._saved.picture and result._saved.picture.whole
+        text, picture = result.markdown(), result._saved.picture
+        frame = picture and marked_image(picture, shown(result.problems))
     else:
         text, frame = short_text(result._sections()), None
     return Found(text, public.as_json(result), result, result._events, frame)

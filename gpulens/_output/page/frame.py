@@ -1,13 +1,15 @@
 """The picture of a frame, with the object of each listed problem outlined and numbered."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from gpulens._output.draw_map import COLOURS
 from gpulens._output.page.layout import blocks
 from gpulens._output.page.pictures import figure
+from gpulens._output.sheet import BACKGROUND, FONT
 from pyengine.analysis.owners import Patch
 from pyengine.capture.codec import DecodeError
 from pyengine.capture.pictures import Mask
@@ -23,17 +25,54 @@ _TINT = 0.12
 _NEARLY_ALL = 0.9
 #: Of the picture's height. Numbers that are nearer than this would cover each other.
 _BADGE = 0.09
+#: In pixels, around a number that is drawn into the picture.
+_PADDING = 6
+
+
+class _Badge(NamedTuple):
+    """The numbers of one object's problems, and where in the picture they go."""
+
+    numbers: list[int]
+    spot: tuple[float, float]
+    colour: str
+
+    @property
+    def text(self) -> str:
+        return ", ".join(map(str, self.numbers))
 
 
 def marked_frame(picture: FramePicture, listed: Sequence[Problem]) -> tuple[str, dict[int, str]]:
     """Returns the picture's HTML, and the colour of each problem's number that it shows."""
     try:
-        return _marked(picture, listed)
+        image, badges = _outlined(picture, listed)
     except DecodeError as error:
         return blocks([Line(f"The frame cannot be shown: {error}.", Tone.DOUBT)]), {}
+    over = ""
+    for badge in badges:
+        x, y = badge.spot
+        place = f"--x:{x / image.width:.1%};--y:{y / image.height:.1%};--mark:{badge.colour}"
+        over += f'<b style="{place}">{badge.text}</b>'
+    caption = "The replayed frame."
+    if badges:
+        caption += " An outline holds what changes without that object."
+    colours = {number: badge.colour for badge in badges for number in badge.numbers}
+    return figure(image, caption, over=over), colours
 
 
-def _marked(picture: FramePicture, listed: Sequence[Problem]) -> tuple[str, dict[int, str]]:
+def marked_image(picture: FramePicture, listed: Sequence[Problem]) -> Image.Image:
+    """Returns the same picture with the numbers drawn into it, for use outside a web page."""
+    image, badges = _outlined(picture, listed)
+    pen = ImageDraw.Draw(image)
+    for badge in badges:
+        half = (FONT.getlength(badge.text) / 2 + _PADDING, 2 * _PADDING)
+        x, y = np.clip(badge.spot, half, np.subtract(image.size, half))
+        box = (x - half[0], y - half[1], x + half[0], y + half[1])
+        pen.rounded_rectangle(box, _PADDING, badge.colour, BACKGROUND, 2)
+        pen.text((x, y), badge.text, BACKGROUND, FONT, "mm")
+    return image
+
+
+def _outlined(picture: FramePicture, listed: Sequence[Problem]) -> tuple[Image.Image, list[_Badge]]:
     whole = picture.whole
     scale = _SIDE / max(whole.width, whole.height)
     size = max(1, round(whole.width * scale)), max(1, round(whole.height * scale))
@@ -42,21 +81,13 @@ def _marked(picture: FramePicture, listed: Sequence[Problem]) -> tuple[str, dict
     for number, problem in enumerate(listed, 1):
         if (name := drawn_object(problem)) in picture.objects:
             numbers.setdefault(name, []).append(number)
-    colours: dict[int, str] = {}
-    spots: list[tuple[float, float]] = []
-    badges = []
+    badges: list[_Badge] = []
     for (name, own), colour in zip(numbers.items(), COLOURS, strict=False):
         area = _area(picture.objects[name], size)
-        if spot := _free_spot(area, spots):
+        if spot := _free_spot(area, [each.spot for each in badges]):
             _outline(image, area, colour)
-            spots.append(spot)
-            colours |= dict.fromkeys(own, colour)
-            place = f"--x:{spot[0] / size[0]:.1%};--y:{spot[1] / size[1]:.1%};--mark:{colour}"
-            badges.append(f'<b style="{place}">{", ".join(map(str, own))}</b>')
-    caption = "The replayed frame."
-    if badges:
-        caption += " An outline holds what changes without that object."
-    return figure(image, caption, over="".join(badges)), colours
+            badges.append(_Badge(own, spot, colour))
+    return image, badges
 
 
 def _area(mask: Mask, size: tuple[int, int]) -> Image.Image:
@@ -108,6 +139,7 @@ def _free_spot(
         return margin + int(np.argmax(free[round(margin)])), margin
     spot = Patch(free if free.any() else pixels, 0).spot
     if spot and pixels.sum() < (2 * reach) ** 2:
-        # Above a small object, so as not to hide it.
-        return spot[0], np.flatnonzero(pixels[:, spot[0]])[0] - reach / 2
+        # Above a small object, so as not to hide it, or below one at the picture's top.
+        top, bottom = np.flatnonzero(pixels[:, spot[0]])[[0, -1]]
+        return spot[0], top - reach / 2 if top >= reach else bottom + reach / 2
     return spot

@@ -241,6 +241,11 @@ def test_objects_are_outlined_where_they_were_measured_and_numbered_as_in_the_li
     assert set(np.round(lines * 20) / 20) == {0.5, 0.75}
 
 
+def test_number_of_a_small_object_at_the_top_goes_below_it(exported):
+    report = exported(saved(few_frames(), "why", pictured(score=np.s_[1:3, 2:10])))
+    assert 100 * 3 / 40 < float(re.search(r"--y:([\d.-]+)%", report.source)[1]) < 20
+
+
 def test_damaged_picture_of_the_frame_leaves_the_list(exported):
     result = pictured(lake=np.s_[:])
     result.picture.objects["lake"] = Mask(80, 40, "AAAA")
@@ -256,6 +261,8 @@ def test_report_names_the_users_target_date_and_commit_and_no_option(exported):
     text = exported(recorder).text
     assert "|dist, 12 frames|1 March 2026, 09:30 UTC, commit ab12|" in text
     assert "share a row" in text and "--unfold" not in text and "127.0.0.1" not in text
+    recorder.conditions = dataclasses.replace(recorder.conditions, uncommitted_changes=True)
+    assert ", commit ab12 with uncommitted changes|" in exported(recorder).text
 
 
 def test_sampled_page_has_its_lanes_flame_graph_and_calls(exported):

@@ -1,6 +1,8 @@
 """The server, through the SDK's client, on saved samples and with no browser."""
 
+import base64
 import contextlib
+import io
 import json
 import re
 import shutil
@@ -10,8 +12,10 @@ from types import ModuleType
 
 import anyio
 import jsonschema
+import numpy as np
 import pytest
 from mcp import Client, MCPError
+from PIL import Image, ImageColor
 
 from gpulens._cli.app import run
 from gpulens._errors import Error
@@ -19,9 +23,12 @@ from gpulens._mcp.calls import Calls
 from gpulens._mcp.server import make_server
 from gpulens._mcp.text import MOST_CHARACTERS, short_text
 from gpulens._mcp.workspace import RESULTS, Workspace
+from gpulens._output.draw_map import COLOURS
 from gpulens._tasks import replay
+from pyengine.capture import codec
 from pyengine.measurements.registry import MEASUREMENTS
 from pyengine.present.model import Row, Section, Table, Tone
+from tests.unit.commands.test_html_report import few_frames, pictured
 from tests.unit.released.stand_ins import SAVED, TARGET, measuring
 
 FOR_THE_SERVER = ("browser", "browser_flag", "steps", "wait_for_expression", "profile", "cdp")
@@ -94,6 +101,20 @@ def test_why_answers_with_the_list_that_its_command_prints_as_markdown(capsys):
         assert run(["why", TARGET, "--markdown"]) == 0
         printed = capsys.readouterr().out
         assert "1. **" in printed and printed in call("why", target=TARGET).content[0].text
+
+
+def test_picture_of_why_has_the_outline_and_the_number_of_a_costly_object(monkeypatch):
+    found = few_frames(), codec.encode(pictured(lake=np.s_[20:, 40:60]))
+    monkeypatch.setattr(replay, "_run", lambda *_, **__: found)
+    (picture,) = (each for each in call("why", target=TARGET).content if each.type == "image")
+    pixels = np.asarray(Image.open(io.BytesIO(base64.b64decode(picture.data))))
+    marked = np.abs(pixels - np.array(ImageColor.getrgb(COLOURS[0]))).max(axis=2) < 40
+
+    def columns(row):
+        return set(np.round(8 * np.flatnonzero(marked[row]) / marked.shape[1]) / 8)
+
+    assert columns(300) == {0.5, 0.75}
+    assert columns(350) == {0.5, 0.625, 0.75}
 
 
 def test_captures_are_reported_on_and_compared_whatever_the_server_was_given(folder):
