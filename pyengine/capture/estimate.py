@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from pyengine.capture.model import LostReason
+from pyengine.capture.usage import quoted_resource
 
 #: The `frame` of a replay that could not be made.
 NO_FRAME = -1
@@ -67,7 +68,8 @@ class Difference:
             if self.unsteady
             else "Replays agree with one another, so they may be timing other work."
         )
-        where = f"{self.differing:,} of {self.total:,} {self.unit} of '{self.resource[:80]}'"
+        name = quoted_resource(self.resource[:80])
+        where = f"{self.differing:,} of {self.total:,} {self.unit} of {name}"
         return f"The replay differs from the real frame in {where}. {why}"
 
 

@@ -20,5 +20,5 @@ class Identity:
     choice: str | None = None
 
 
-#: Of a whole pass, and of every draw in a result that version 0.1.0 saved.
+#: Of what the page does not name, and of every draw in a result that version 0.1.0 saved.
 UNKNOWN = Identity()

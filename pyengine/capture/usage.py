@@ -96,3 +96,12 @@ def with_faults(known: list[Fault], new: list[Fault]) -> list[Fault]:
             key = fault.kind, "", fault.caught
         counts[key] = min(counts[key] + fault.count, 2**53)
     return [Fault(kind, text, count, caught) for (kind, text, caught), count in counts.items()]
+
+
+def quoted_resource(name: str) -> str:
+    """Returns a buffer's or a texture's name for a sentence.
+
+    A label gets quotes. The description that stands in for a missing label gets none.
+    """
+    is_description = re.fullmatch(r"a buffer of [\d,]+ bytes|a [\w-]+ texture of \d+x\d+", name)
+    return name if is_description or name in (UNLABELLED, OTHERS) else f"'{name}'"

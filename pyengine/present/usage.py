@@ -7,7 +7,7 @@ from pyengine.analysis.usage import counts
 from pyengine.analysis.usage.counts import Count, Counts
 from pyengine.analysis.usage.memory import Memory, Objects
 from pyengine.analysis.usage.piles import Leak
-from pyengine.capture.usage import DEVICE_LOST, Fault
+from pyengine.capture.usage import DEVICE_LOST, Fault, quoted_resource
 from pyengine.compare.budgets import Subject
 from pyengine.compare.figures import FIGURES, FigureChange, LimitResult, Unit
 from pyengine.present.leaks import leak_text
@@ -188,7 +188,7 @@ def _made_at(objects: Objects) -> str | None:
 
 
 def _label(objects: Objects) -> str:
-    return f"'{shortened(objects.name, NAME_LIMIT)}'"
+    return quoted_resource(shortened(objects.name, NAME_LIMIT))
 
 
 def exact_size(size_bytes: float) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pyengine.analysis.recorder import Recorder
+from pyengine.capture.usage import quoted_resource
 from pyengine.measurements.edit.saved import Output, TryResult
 from pyengine.present import conditions
 from pyengine.present.model import Block, Line, Name, Row, Section, Table, Terms, Tone
@@ -82,7 +83,7 @@ def changes(result: TryResult) -> Line:
     first = result.outputs[0]
     if not first.changed:
         return Line(f"No {_noun(first)} changed.", Tone.GOOD)
-    where = f"{_amount(first)} of '{elided(first.resource, 44)}'"
+    where = f"{_amount(first)} of {quoted_resource(elided(first.resource, 44))}"
     if first.not_finite:
         return Line(f"It changes {where}. {_became_not_finite(first)}.", Tone.BAD)
     if first.max_difference is None:

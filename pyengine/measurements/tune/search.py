@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pyengine.capture.estimate import Estimate
+from pyengine.capture.usage import quoted_resource
 from pyengine.measurements.edit.copies import across_copies, added_time, compile_copies
 from pyengine.measurements.edit.hangs import HangWatch
 from pyengine.measurements.edit.plan import verdict
@@ -52,7 +53,8 @@ def difference(frame: FrozenFrame, found: Comparison) -> str:
     total, unit = extent(resource)
     by = f"by up to {count.largest:.3g}" if math.isfinite(count.largest) else "with NaN or infinity"
     return (
-        f"{count.differing:,} of {total:,} {unit} of '{resource_name(resource)[:60]}' differ, {by}."
+        f"{count.differing:,} of {total:,} {unit} of "
+        f"{quoted_resource(resource_name(resource)[:60])} differ, {by}."
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pyengine.analysis.bottleneck import Bound
+from pyengine.capture.usage import quoted_resource
 from pyengine.measurements.why.outliers import is_dense, is_flood
 from pyengine.measurements.why.saved import Finding, Fix, Kind, WhyResult
 from pyengine.measurements.why.waste import wording as waste
@@ -98,7 +99,9 @@ def explained(finding: Finding, saves: str) -> str:
             other = "they do in the opposite order" if facts.fix else "one would"
             return f"{layers} take {saves} more than {other}{over}."
         case Kind.UNUSED:
-            names = " or ".join(f"'{elided(name, _NAME_LIMIT)}'" for name in facts.unread[:3])
+            names = " or ".join(
+                quoted_resource(elided(name, _NAME_LIMIT)) for name in facts.unread[:3]
+            )
             return f"writing {names} takes {saves}, and nothing read it in {facts.frames} frames."
         case Kind.RESOLUTION:
             return f"at {width // 2}x{height // 2} in place of {width}x{height}, it saves {saves}."
@@ -109,22 +112,25 @@ def explained(finding: Finding, saves: str) -> str:
     return f"launching {dispatches} takes {saves}."
 
 
-def closer_look(finding: Finding) -> str | None:
+def closer_look(finding: Finding) -> str:
     """Returns the measurement that looks closer: at a kernel, a shader's lines, or the pass."""
     if finding.kind in (Kind.KERNEL, Kind.WORKGROUP) or finding.evidence.fix is Fix.EMPTY:
         return "tune"
-    if finding.kind is Kind.FRAGMENT or advice(finding) == _ADVICE[Kind.VERTEX]:
+    if finding.kind in (Kind.FRAGMENT, Kind.MIPMAPS) or advice(finding) == _ADVICE[Kind.VERTEX]:
         return "lines"
-    if finding.kind in waste.ADVICE:
-        return None
+    if finding.evidence.fix is Fix.FEWER:
+        # A filter's passes share a shader, so a line that is saved there is saved in each.
+        return "lines"
     return {Kind.DISPATCHES: "kernels", Kind.OVERDRAW: "tiles"}.get(finding.kind, "draws")
 
 
 def _command(finding: Finding, target: Sequence[str]) -> str | None:
     name, draw = closer_look(finding), finding.identity.choice or finding.draw
-    words = [] if name in ("tune", "kernels") else [f"--pass={finding.pass_name}"]
+    # `draws` sets several passes side by side only if none is chosen.
+    is_frame_wide = name in ("tune", "kernels") or (name == "draws" and finding.evidence.passes)
+    words = [] if is_frame_wide else [f"--pass={finding.pass_name}"]
     if draw and name in ("tune", "lines"):
         words.append(f"--{'kernel' if name == 'tune' else 'draw'}={draw}")
     if name == "lines" and finding.kind is Kind.VERTEX:
         words.append("--stage=vertex")
-    return command_on(target, name, *words) if name else None
+    return command_on(target, name, *words)

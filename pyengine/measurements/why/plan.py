@@ -137,7 +137,9 @@ class _Inquiry:
             if saving is None:
                 self._untold.append(f"{kind} of {change.draw or name}: {_NO_TIME}")
                 continue
-            identity = identity_of(self._frame.facts(change.pass_index), change.draws)
+            # A canvas's size is not set where it is drawn to.
+            facts = [] if kind is Kind.CANVAS else self._frame.facts(change.pass_index)
+            identity = identity_of(facts, change.draws)
             finding = Finding(name, change.draw, kind, saving, change.evidence, None, identity)
             self.measured.append(
                 _Measured(finding, change.outputs, {change.pass_index: change.draws})

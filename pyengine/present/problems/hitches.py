@@ -63,11 +63,12 @@ def _compiles_in_play(recorder: Recorder) -> Iterator[Problem]:
     ]
     if late:
         worst_ms, worst = max(late, key=lambda pair: pair[0])
+        name = elided(worst.name, _LONGEST_NAME)
         yield Problem(
             area=Area.HITCH,
             kind=str(CauseKind.COMPILE),
-            text=f"Stutter: {counted(len(late), 'pipeline')} compiled in play. The longest, "
-            f"{elided(worst.name, _LONGEST_NAME)}, took {duration(worst_ms)}.",
+            text=f"Stutter: {counted(len(late), 'pipeline')} compiled in play. "
+            f"{f'The longest, {name},' if late[1:] else name} took {duration(worst_ms)}.",
             object=worst.object or worst.label or None,
             source=worst.source,
             cost_ms=sum(ms for ms, _ in late),

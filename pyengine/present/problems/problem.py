@@ -41,7 +41,7 @@ class Problem:
     ci95_ms: tuple[float, float] | None = None
     #: One sentence on what to change.
     advice: str
-    #: A command that looks further, ready to paste.
+    #: A command that looks further, ready to paste. None only if the target is not known.
     command: str | None = None
 
 

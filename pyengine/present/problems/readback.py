@@ -9,6 +9,7 @@ from pyengine.analysis.recorder import Recorder
 from pyengine.analysis.runs import is_animated
 from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import CpuEventKind
+from pyengine.present.commands import command_on, target_words
 from pyengine.present.problems.problem import ALWAYS_NOTABLE_MS, Area, Problem
 from pyengine.present.units import counted, duration, elided
 
@@ -56,7 +57,8 @@ def waiting(
     elif method == "mapAsync" and account.script and account.bound is not Bound.DISPLAY:
         # With no wait, the shorter of the two would run beside the longer.
         lost = min(account.script, account.awaited, key=lambda each: each.mean_ms)
-        text += f" for {duration(account.awaited.mean_ms)}, so JavaScript and the GPU take turns."
+        text += f" for {duration(account.awaited.mean_ms)}, so JavaScript and the GPU take turns"
+        text += f" where {duration(lost.mean_ms)} of their work could overlap."
     if lost.mean_ms >= least_ms:
         yield Problem(
             area=Area.WAIT,
@@ -67,4 +69,5 @@ def waiting(
             cost_ms=lost.mean_ms,
             ci95_ms=lost.ci95_ms,
             advice=_ADVICE.get(method, _ADVICE["mapAsync"]),
+            command=command_on(target_words(recorder), "cpu"),
         )

@@ -35,4 +35,6 @@ def shown(problems: Sequence[Problem]) -> list[Problem]:
 def _advice(problem: Problem) -> str:
     low, high = problem.ci95_ms or (0, 0)
     is_wide = high - low > _WIDE * (problem.saving_ms or problem.cost_ms or 0)
-    return problem.advice + (f" (95% interval: {interval(problem.ci95_ms)})" if is_wide else "")
+    of = "time" if problem.saving_ms is None else "saving"
+    doubt = f" (95% interval of the {of}: {interval(problem.ci95_ms)})"
+    return problem.advice + doubt * is_wide

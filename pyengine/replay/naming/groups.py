@@ -29,10 +29,13 @@ def group_name(facts: Sequence[Facts], draws: Sequence[int]) -> str:
 
 
 def identity_of(facts: Sequence[Facts], draws: Sequence[int]) -> Identity:
-    """Returns what these draws of a pass have in common."""
+    """Returns what these draws of a pass have in common.
+
+    No draws stand for the whole pass, which has a line if all of its draws have the same one.
+    """
     own = [facts[draw] for draw in draws]
     if not own:
-        return Identity()
+        return Identity(source=_sole(each.owner.source for each in facts))
     shared_id = next(filter(None, map(_sole, zip(*(each.ids for each in own), strict=True))), None)
     objects, first = _objects(own), own[0]
     namesakes = dict(zip((first.object, first.stem), first.namesakes, strict=True))

@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pyengine.capture.estimate import Difference
+from pyengine.capture.usage import quoted_resource
 from pyengine.protocol import KeepResource
 from pyengine.replay.executor import ReplayError
 from pyengine.replay.frame import Ref, Resource
@@ -75,10 +76,11 @@ async def _check_storage_without_copy(frame: FrozenFrame) -> None:
     recorded = frame.recorded
     uncopied = [handle for handle in recorded.watched if handle not in recorded.outputs]
     if uncopied and (changed := await changed_by_replay(frame, uncopied)):
+        name = quoted_resource(resource_name(recorded.resources[changed[0]])[:80])
         raise ReplayError(
-            f"The frame writes to '{resource_name(recorded.resources[changed[0]])[:80]}', which "
-            "its shaders seemed only to read, so no copy was kept. One replay has changed it: "
-            "reload the page. With an explicit pipeline layout, it would be kept."
+            f"The frame writes to {name}, which its shaders seemed only to read, so no copy was "
+            "kept. One replay has changed it: reload the page. With an explicit pipeline layout, "
+            "it would be kept."
         )
 
 

@@ -87,6 +87,13 @@ def test_objects_of_one_pipeline_are_listed_and_not_named_after_the_first():
     assert len(chosen(mixed.choice, facts)) == 5
 
 
+def test_a_whole_pass_has_a_line_only_if_all_of_its_draws_have_the_same():
+    facts = facts_of(village(houses=3))
+    houses = [each for each in facts if each.stem == "House"]
+    assert identity_of(houses, ()).source.line == 10
+    assert identity_of(houses, ()).object is identity_of(facts, ()).source is None
+
+
 def test_ids_outlast_new_labels_lines_sizes_and_order():
     builds = village(3), village(3, statue=12, build=7, backwards=True)
     before, after = ({each.object: each.ids for each in facts_of(frame)} for frame in builds)

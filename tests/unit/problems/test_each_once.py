@@ -16,6 +16,7 @@ from pyengine.measurements.why.saved import Evidence, Finding, Kind, WhyResult
 from pyengine.present.problems import hitches, readback, script
 from pyengine.present.problems.observed import observed
 from pyengine.present.problems.problem import Area, Problem
+from pyengine.present.units import duration
 from tests.unit.lanes.simulated import ORIGIN_MS, page
 
 FOREST = CodeLocation("src/forest.js", 50)
@@ -79,7 +80,8 @@ def test_an_engines_garbage_is_not_laid_on_the_function_that_calls_render_but_it
 def test_a_readback_that_makes_script_and_gpu_take_turns_is_named_though_nothing_idles():
     recorder = page({"tick": 30}, gpu_ms=65, cpu_wait_ms=65)
     (found,) = readback.waiting(recorder, {"mapAsync": 1})
-    assert "take turns" in found.text and found.cost_ms == approx(30, abs=1)
+    assert f"take turns where {duration(found.cost_ms)} of" in found.text
+    assert found.cost_ms == approx(30, abs=1)
     assert not list(readback.waiting(recorder, {"onSubmittedWorkDone": 1}))
 
 
@@ -94,6 +96,7 @@ def test_a_compile_in_play_is_named_though_its_frame_is_no_hitch_and_one_at_the_
     recorder.add_tracks([log.as_track(), trace.as_track()])
     assert recorder.main.hitches == []
     (found,) = hitches.problems(recorder)
+    assert found.text == "Stutter: 1 pipeline compiled in play. Dragon took 40.0 ms."
     assert (found.area, found.kind, found.object, found.cost_ms) == (
         "hitch",
         "compile",

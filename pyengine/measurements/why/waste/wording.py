@@ -1,5 +1,6 @@
 """Words for the findings of this folder's experiments."""
 
+from pyengine.capture.usage import quoted_resource
 from pyengine.measurements.why.saved import Evidence, Finding, Fix, Kind
 from pyengine.present.units import counted, elided
 
@@ -39,7 +40,9 @@ _NAME_LIMIT, _MOST_NAMES = 70, 3
 def explained(finding: Finding, saves: str) -> str:
     """Returns what the experiment compared, with the saving in the words `saves`."""
     facts = finding.evidence
-    names = " and ".join(f"'{elided(name, _NAME_LIMIT)}'" for name in facts.resources[:_MOST_NAMES])
+    names = " and ".join(
+        quoted_resource(elided(name, _NAME_LIMIT)) for name in facts.resources[:_MOST_NAMES]
+    )
     size = _sides(facts.size or ())
     match finding.kind:
         case Kind.UNCHANGED:
