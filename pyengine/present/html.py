@@ -1,5 +1,6 @@
 """Lays results out as HTML, for the dashboard's styles."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from pyengine.present.model import (
@@ -68,7 +69,9 @@ def _block(block: Block, color_of: ColorOf | None) -> str:
 
 def _item(item: Item) -> str:
     place = f" <code>{escaped(item.place)}</code>" if item.place else ""
-    command = f"<br><code>{escaped(item.command, 10 * _LONG)}</code>" if item.command else ""
+    # A narrow page would otherwise break a flag after its hyphens.
+    words = re.sub(r"(?<= )-\S+", r"<span>\g<0></span>", escaped(item.command, 10 * _LONG))
+    command = f"<br><code>{words}</code>" if words else ""
     text, advice = escaped(item.text, _LONG), escaped(item.advice, _LONG)
     color = f' class="marked" style="--mark:{item.color}"' if item.color else ""
     return f"<li{color}><p><b>{text}</b>{place}<br>{advice}{command}</p></li>"
