@@ -76,7 +76,8 @@ def test_it_has_the_commands_headline_and_order_and_names_no_flag():
         (Kind.KERNEL, "Shader", "tuning"),
         (Kind.OVERDRAW, "Tiles", "overdraw"),
         (Kind.DISPATCHES, "Kernels", None),
-        (Kind.MIPMAPS, "Frame", None),
+        (Kind.MIPMAPS, "Shader", "fragment"),
+        (Kind.UNCHANGED, "Frame", None),
     ],
 )
 def test_a_finding_leads_to_its_subject_and_to_its_object(kind, tab, aspect):
