@@ -63,6 +63,23 @@ def test_message_that_leaves_out_its_defaults_equals_one_that_gives_them():
     assert Flush() != StepFrame()
 
 
+def test_a_field_is_filled_from_the_first_source_that_has_it_unless_it_is_given():
+    @dataclass
+    class Shown:
+        name: str
+        count: int
+        times: list[float]
+        lost: str | None
+
+    reason = next(iter(LostReason))
+    first, second = Sample("first", 1, (2.0,), reason), Sample("second")
+
+    shown = codec.made_from(Shown, None, first, second, count=7)
+
+    assert shown == Shown("first", 7, [2.0], reason.value)
+    assert type(shown.lost) is str
+
+
 def test_what_a_plain_page_uses_imports_without_msgspec():
     code = """
 import sys
