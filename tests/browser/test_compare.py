@@ -67,8 +67,8 @@ def test_scene_and_page_submit_nothing_outside_their_own_turns(browser, site_url
             for side in (a, b) * 4:
                 (frames,) = side.take_turn(0.2)
                 turns.append([span for frame in frames for span in frame.spans if span])
-            a.run(0)
-            b.run(0)
+            a.take_turn(0)
+            b.take_turn(0)
     # Pages of one browser share the GPU's clock, so their timestamps show who ran when.
     for index, turn in enumerate(turns):
         other = (b, a)[index % 2].recorder.main.frames
