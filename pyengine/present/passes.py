@@ -43,7 +43,7 @@ def table(level: Level, *, by_cost: bool = False, unfold: bool = False) -> Table
         "CPU encode": level.cpu_encode,
         "CPU time": level.cpu if _works_after_submit(level) else None,
         "browser": level.browser,
-        "waiting": notable_wait(level),
+        "awaiting": notable_wait(level),
     }
     totals += [Row([name, "", *figures(stats)]) for name, stats in others.items() if stats]
     rows = [_row(item, longest_ms) for item in shown]

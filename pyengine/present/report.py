@@ -125,7 +125,7 @@ def cards(subject: Subject, *, times: bool = True) -> list[tuple[str, str, str]]
     Without `times`, there are only counts and memory.
     """
     level, shape, each = subject.leading.headline, subject.runs and subject.runs.main, subject.each
-    timed = {"GPU": level.total, "CPU": level.cpu, "Waiting": answer.notable_wait(level)}
+    timed = {"GPU": level.total, "CPU": level.cpu, "Awaiting": answer.notable_wait(level)}
     if shape:
         timed = dict(
             zip(("Run", "GPU", "Encoding", "Waiting"), (shape.wall, *shape.parts), strict=True)
