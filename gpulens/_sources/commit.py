@@ -13,6 +13,8 @@ _PATIENCE_S = 5
 _EMPTY = "GPULENS_EMPTY"
 #: A new file is left out: it is usually an output, and code needs a tracked file to import it.
 _STATUS = ("status", "--porcelain", "-uno", "--no-renames", "--ignore-submodules=dirty")
+#: With its filter switched off, a file of Git LFS seems changed as soon as its date is new.
+_FILES_WITH_NO_FILTER = ":(top,attr:!filter)"
 
 
 class Checkout(NamedTuple):
@@ -34,9 +36,13 @@ def checkout_of(target: Target) -> Checkout:
         return Checkout()
     try:
         commit = _git(folder, "rev-parse", "--short", "--verify", "HEAD").strip()
-        return Checkout(commit, bool(_git(folder, *_without_programs(folder), *_STATUS)))
+        status = (*_without_programs(folder), *_STATUS)
+        if not _git(folder, *status):
+            return Checkout(commit)
+        is_sure = _git(folder, *status, "--", _FILES_WITH_NO_FILTER)
     except (OSError, subprocess.SubprocessError):
         return Checkout()
+    return Checkout(commit, has_changes=True) if is_sure else Checkout()
 
 
 def _without_programs(folder: Path) -> list[str]:

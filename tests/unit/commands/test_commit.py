@@ -58,6 +58,22 @@ def test_an_edit_is_an_uncommitted_change_staged_or_not_and_a_new_report_is_none
     assert checkout_of(target) == (commit, True)
 
 
+def test_a_filtered_file_with_a_new_date_is_not_called_a_change(project):
+    folder, _ = project
+    git(folder, "config", "filter.large.clean", "git hash-object --stdin")
+    (folder / ".gitattributes").write_text("*.glb filter=large")
+    (folder / "dist").mkdir()
+    (folder / "dist/index.html").write_text("")
+    (folder / "ship.glb").write_text("model")
+    git(folder, "add", ".")
+    git(folder, "commit", "-q", "--no-gpg-sign", "-m", "second")
+    os.utime(folder / "ship.glb", (0, 0))
+    target = parse_target(str(folder / "dist"))
+    assert checkout_of(target) == ("", False)
+    (folder / "index.html").write_text("edited")
+    assert checkout_of(target) == (git(folder, "rev-parse", "HEAD")[:7], True)
+
+
 @pytest.mark.parametrize("key", ["core.fsmonitor", "filter.a=b.clean", "filter.a=b.process"])
 def test_no_program_that_the_folders_settings_name_is_run(project, key):
     folder, commit = project
