@@ -1,9 +1,11 @@
 """How long the watch for leaks goes on, what it counts, and what it then finds."""
 
 from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import pytest
 
+from gpulens._sources.page.leaks import looks
 from gpulens._tasks import leaks
 from pyengine.analysis.usage.piles import leaks_in
 from pyengine.analysis.usage.retention import Retention, Site
@@ -108,3 +110,17 @@ def test_views_that_go_on_after_their_textures_have_stopped_are_still_found(watc
 def test_a_cache_that_fills_during_the_watch_is_no_leak(watched, types, room):
     found, _, _ = watched(dict.fromkeys(types, lambda frames: min(frames, room)))
     assert found == []
+
+
+def test_a_line_stays_one_site_when_v8_optimises_its_constructor(monkeypatch):
+    def made(call, count):
+        stack = f"Error\n    at {call} (http://localhost/a.js:1:9)"
+        return looks._Survivors("view", stack, "", "", [([], count)])
+
+    monkeypatch.setattr(looks, "call_each", lambda *_: [])
+    watch = looks.Looks(MagicMock(threads=list, realms=list), MagicMock())
+    for at, found in enumerate([[made("new Map", 4)], [made("new Map", 5), made("Map", 3)]]):
+        for each in found:
+            watch._take_survivors(at, each)
+        watch.end_look(at, at, {})
+    assert [site.kept for site in watch.retention().sites] == [[4, 8]]

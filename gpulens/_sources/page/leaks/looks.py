@@ -175,7 +175,10 @@ class Looks:
             kept = sum(size * count for _, size, count in sized)
             shape = max(sized, key=lambda each: each[1] * each[2])[0]
         site = Site(found.type, [], None, _text(found.label), shape, _text(found.object))
-        series = self._enter((found.type, found.stack), site, parse_stack(found.stack))
+        stack = parse_stack(found.stack)
+        # V8 words a call differently once it has optimised it, so only the places count.
+        places = tuple((frame.url, frame.line, frame.column) for frame in stack)
+        series = self._enter((found.type, places or found.stack), site, stack)
         series.kept[at] += kept
         series.counts[at] += count
 
