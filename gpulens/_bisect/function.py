@@ -18,8 +18,6 @@ from gpulens._listener import note, option
 from gpulens._options import BUILD_TIMEOUT_S, Options, OptionsForGate
 from gpulens._requests.compare import CompareRequest
 from gpulens._sources.page.location import split_local
-from gpulens._sources.target import PageTarget
-from gpulens._tasks.setup import setup_for_turns
 from pyengine.capture.file import StrPath
 from pyengine.compare.gate import DEFAULT_GATE
 
@@ -46,9 +44,10 @@ def bisect(
     judging = OptionsForGate(
         fail_above=fail_above, gate=gate or DEFAULT_GATE, seconds=seconds, run=run
     )
-    given = CompareRequest(judging, options, why=False, force=False).options
+    request = CompareRequest(judging, options, why=False, force=False)
+    given = request.options
     refuse({"cdp": given.get("cdp")}, "does not apply, as each commit has its own page")
-    setup_for_turns([PageTarget("")] * 2, given)
+    request.check_for_pages()
     every, command = required("all", all, bool), optional("build", build, str)
     if not 0 < (timeout_s := required("build_timeout", build_timeout, float)) < math.inf:
         raise InputError.about("build_timeout", f"is {timeout_s:g}. Give a number above 0.")

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from gpulens._arguments import optional, required
 from gpulens._compare import compare
 from gpulens._errors import InputError
 from gpulens._mcp import parameters
@@ -20,11 +19,11 @@ from gpulens._options import DEFAULT_FRAMES, OptionsForGate, OptionsForPage, dec
 from gpulens._output.page.frame import marked_image
 from gpulens._record import record
 from gpulens._report import report_of
+from gpulens._requests.edit import edited_code
+from gpulens._requests.report import read_report
 from gpulens._results import Result
 from gpulens._sources.page.location import is_remote
 from gpulens._sources.target import is_capture
-from gpulens._tasks.report import report_on
-from gpulens._tasks.shader_files import read_shader
 from pyengine.capture import codec
 from pyengine.measurements import public
 from pyengine.measurements.edit.saved import TRY
@@ -169,12 +168,7 @@ def _try(
 ) -> Found:
     if (code is None) == (file is None):
         raise InputError("Give the edited shader as either `code` or `file`.")
-    edited = read_shader(file) if file else required("code", code, str)
-    for old, new in _mapping("replace", replace).items():
-        if (count := edited.count(old)) != 1:
-            complaint = f"has {old!r:.80}, which is in the shader {count} times, and not once."
-            raise InputError.about("replace", complaint)
-        edited = edited.replace(old, required("replace", new, str))
+    edited = edited_code(code, file, _mapping("replace", replace))
     return _measure(TRY, code=edited, **others)
 
 
@@ -187,7 +181,7 @@ def _record(**arguments: Any) -> Found:
 
 def _report(capture: Path, budgets: Any = None, stream: Any = None, run: Any = None) -> Found:
     limits = [(name, str(amount)) for name, amount in _mapping("budgets", budgets).items()]
-    found = report_on(capture, optional("stream", stream, str), limits, optional("run", run, str))
+    found = read_report(capture, stream, limits, run)
     text = short_text(report.sections(*found, file=str(capture)))
     return Found(text, codec.encode(report_of(found)))
 

@@ -10,7 +10,7 @@ from gpulens._arguments import optional, refuse, required
 from gpulens._errors import InputError
 from gpulens._listener import option
 from gpulens._options import DEFAULT_SECONDS, OptionsForGate, checked
-from gpulens._sources.target import SceneTarget, is_capture, parse_target
+from gpulens._sources.target import PageTarget, SceneTarget, is_capture, parse_target
 from gpulens._tasks.captures import Named, open_capture
 from gpulens._tasks.causes import explain_captures, explain_targets
 from gpulens._tasks.compare import compare_targets
@@ -39,6 +39,10 @@ class CompareRequest:
         self._seconds = _arguments.seconds(judging["seconds"])
         self._run = optional("run", judging["run"], str)
         self._why, self._force = required("why", why, bool), required("force", force, bool)
+
+    def check_for_pages(self) -> None:
+        """Refuses the options that two pages cannot take, before those pages exist."""
+        setup_for_turns([PageTarget("")] * 2, self.options)
 
     def compare(self, a: str | Named, b: str | Named) -> Outcome:
         """Compares two sides. Each is a target, a capture's path, or a capture that is open."""

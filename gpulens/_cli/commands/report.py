@@ -41,12 +41,12 @@ def report(
     """Say what limits a capture's frames or runs, its problems, and what each pass costs."""
     from gpulens._output.markdown import sections_markdown
     from gpulens._report import report_of
-    from gpulens._requests.report import read_report
+    from gpulens._requests.report import parse_budget, read_report
     from pyengine.capture import codec
     from pyengine.present.report import brief, sections
 
     refuse_two_formats(as_json, markdown)
-    result = read_report(file, stream, budget or (), run)
+    result = read_report(file, stream, list(map(parse_budget, budget or ())), run)
     if as_json:
         show_json(codec.encode(report_of(result)))
     elif markdown:
