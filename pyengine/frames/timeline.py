@@ -120,8 +120,6 @@ class Alignment:
 
     gpu_anchor_ns: int
     cpu_anchor_ms: float
-    #: How much later the GPU's work may really have been. None if nothing bounds it.
-    slack_ms: float | None
 
     def cpu_ms(self, gpu_ns: int) -> float:
         """Returns where a GPU timestamp lies on the CPU's clock."""
@@ -148,7 +146,7 @@ def align(frames: Sequence[CheckedFrame]) -> Alignment | None:
     The two clocks drift apart, so to show one frame, give the frames around it.
     """
     anchor = None
-    earliest, latest = [], []
+    earliest = []
     for frame in frames:
         spans = [span for span in (frame.extent, frame.markers) if span]
         if not spans:
@@ -157,10 +155,4 @@ def align(frames: Sequence[CheckedFrame]) -> Alignment | None:
         anchor = anchor or begin
         submit_ms = raw.cpu_start_ms if raw.cpu_submit_ms is None else raw.cpu_submit_ms
         earliest.append(submit_ms - (begin - anchor) / 1e6)
-        if raw.cpu_read_ms is not None:
-            latest.append(raw.cpu_read_ms - (max(end for _, end in spans) - anchor) / 1e6)
-    if anchor is None:
-        return None
-    slack = min(latest) - max(earliest) if latest else None
-    # Bounds that cross mean that the clocks drifted, and then they bound nothing.
-    return Alignment(anchor, max(earliest), slack if slack is not None and slack >= 0 else None)
+    return None if anchor is None else Alignment(anchor, max(earliest))

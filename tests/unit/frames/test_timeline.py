@@ -39,7 +39,7 @@ def test_lanes_hold_no_overlap_and_are_as_few_as_can_be(pairs):
     assert missing is None
 
 
-def test_alignment_puts_no_work_before_its_submit_and_states_its_slack():
+def test_alignment_puts_no_work_before_its_submit_or_after_its_readback():
     frames = [
         frame([(start, start + 2)], n, cpu_submit_ms=n * 100 + 1, cpu_read_ms=n * 100 + 9)
         for n, start in enumerate([4, 2, 5])
@@ -47,5 +47,6 @@ def test_alignment_puts_no_work_before_its_submit_and_states_its_slack():
     checked = record(frames).main.frames
     alignment = align(checked)
     assert [alignment.cpu_ms(f.spans[0][0]) for f in checked] == pytest.approx([3, 101, 204])
-    assert alignment.slack_ms == pytest.approx(3)
+    room_ms = [f.raw.cpu_read_ms - alignment.cpu_ms(f.spans[0][1]) for f in checked]
+    assert min(room_ms) == pytest.approx(3)
     assert align([]) is None
