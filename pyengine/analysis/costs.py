@@ -1,6 +1,5 @@
 """The cost of every pass in a sequence of frames, as NumPy arrays."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from pyengine.analysis.grid import PassGrid
 from pyengine.capture.model import LostReason, PassInfo
 from pyengine.frames.durations import distinct_names
 from pyengine.frames.validity import CheckedFrame
+from pyengine.grouping import grouped
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -79,10 +79,7 @@ class CostTable:
         for start, frame in zip(starts.tolist(), frames, strict=False):
             for index, why in frame.lost.items():
                 self.samples.empty[start + index] = why is LostReason.EMPTY
-        rows_by_width = defaultdict(list)
-        for index, width in enumerate(widths):
-            if width:
-                rows_by_width[width].append(index)
+        rows_by_width = grouped(np.flatnonzero(widths).tolist(), widths.__getitem__)
         for width, alike in rows_by_width.items():
             for first in range(0, len(alike), _FRAMES_AT_ONCE):
                 rows = alike[first : first + _FRAMES_AT_ONCE]

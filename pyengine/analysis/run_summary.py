@@ -24,6 +24,7 @@ from pyengine.capture.contents import Hitch
 from pyengine.capture.model import CpuEventKind, LostReason, PassInfo, RawFrame
 from pyengine.frames.durations import costs_ns
 from pyengine.frames.validity import CheckedFrame
+from pyengine.grouping import grouped
 
 #: A cache that grows makes each token a little larger than the last. A prompt is far larger.
 _UNLIKE_RATIO = 1.2
@@ -223,10 +224,7 @@ def summarize_runs(
 
 def by_shape(runs: Sequence[Run]) -> list[list[Run]]:
     """Groups runs that do the same work: the commonest group first, and each oldest first."""
-    by_names = defaultdict(list)
-    for run in runs:
-        names = frozenset(p.name for submit in run.submits for p in submit.frame.raw.passes)
-        by_names[names].append(run)
+    by_names = grouped(runs, lambda run: frozenset(p.name for f in run.frames for p in f.passes))
     groups = list(by_names.values())
     for size in (commands, workgroups):
         groups = [part for group in groups for part in _split_at_gaps(group, size)]

@@ -5,13 +5,13 @@ docs/runs.md gives the rules. Times here count from 1970, so that devices can sh
 
 import bisect
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pyengine.analysis.stream_history import StreamHistory
 from pyengine.capture.model import CpuEventKind, Mark, MarkKind, RawFrame
 from pyengine.frames.validity import CheckedFrame
+from pyengine.grouping import grouped
 
 #: What begins this soon after something else has ended follows on from it.
 _AT_ONCE_MS = 2.0
@@ -86,10 +86,8 @@ def measure_names(streams: Sequence[StreamHistory]) -> list[str]:
 
 def find_runs(streams: Sequence[StreamHistory], name: str = "") -> list[Run]:
     """Returns the whole runs, oldest first. With `name`, they are the measures so named."""
-    threads = defaultdict(list)
-    for stream in streams:
-        if stream.marks and not is_animated(stream.frames):
-            threads[stream.info.cpu_origin_ms].append(stream)
+    marked = (stream for stream in streams if stream.marks and not is_animated(stream.frames))
+    threads = grouped(marked, lambda stream: stream.info.cpu_origin_ms)
     runs = (run for thread in threads.values() for run in _Thread(thread).runs(name))
     ordered = sorted(runs, key=lambda run: run.start_ms)
     return [replace(run, number=number) for number, run in enumerate(ordered)]

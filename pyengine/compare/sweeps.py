@@ -64,11 +64,8 @@ def points(
 
 def _point(value: str, turns: list[Turn], change: Change | None, step_ns: int | None) -> Point:
     def by_name(parts: list[dict[str, TimeSum]], step_ns: int | None) -> dict[str, Estimate | None]:
-        time_sums: dict[str, list[TimeSum]] = {name: [] for name in merged_order(map(list, parts))}
-        for part in parts:
-            for name, time_sum in part.items():
-                time_sums[name].append(time_sum)
-        return {name: _mean(each, step_ns) for name, each in time_sums.items()}
+        names = merged_order(map(list, parts))
+        return {name: _mean([p[name] for p in parts if name in p], step_ns) for name in names}
 
     whole = [turn for turn in turns if turn.total.samples and not turn.partial] or turns
     return Point(

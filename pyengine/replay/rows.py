@@ -1,10 +1,10 @@
 """Chooses which parts of a pass to time, given how many trials there is time for."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from pyengine.grouping import grouped
 from pyengine.replay.outline import Facts
 from pyengine.replay.search import Survey, split_ranges
 
@@ -86,10 +86,8 @@ def _cells(
             groups[stretch.start] = facts[stretch.start].group_key
     notable_ns = _NOTABLE_SHARE * sum(survey.rough_ns)
     for field, most in (("group_key", _MOST_GEOMETRIES), ("pipeline_key", _MOST_PIPELINES)):
-        families = defaultdict(list)
-        for draw, each in enumerate(facts):
-            if groups[draw] is None:
-                families[getattr(each, field)].append(draw)
+        ungrouped = (draw for draw, group in enumerate(groups) if group is None)
+        families = grouped(ungrouped, [getattr(each, field) for each in facts].__getitem__)
         costs = {
             key: sum(survey.rough_ns[draw] for draw in draws) for key, draws in families.items()
         }
@@ -107,9 +105,7 @@ def _cells(
                     left[stretch_of[draw]] -= 1
     cells: list[Cell] = []
     for stretch in stretches:
-        members = defaultdict(list)
-        for draw in stretch:
-            members[groups[draw]].append(draw)
+        members = grouped(stretch, groups.__getitem__)
         in_order = sorted(members.items(), key=lambda item: item[1][len(item[1]) // 2])
         cells += itertools.starmap(Cell, in_order)
     return cells

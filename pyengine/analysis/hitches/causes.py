@@ -3,7 +3,6 @@
 Time in which nothing is seen to work for the page, as on a busy machine, stays unexplained.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -21,6 +20,7 @@ from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import CpuEventKind, StreamInfo
 from pyengine.capture.tracks import SpanKind
 from pyengine.frames.validity import CheckedFrame
+from pyengine.grouping import grouped
 
 #: A cause is listed from this much time, and this share of the delay.
 _LEAST_MS, _LEAST_SHARE = 2.0, 0.05
@@ -98,9 +98,7 @@ def _sum_ms(causes: Iterable[HitchCause]) -> float:
 
 def _merged(causes: Iterable[HitchCause], late_ms: float) -> tuple[HitchCause, ...]:
     """Adds up the parts of each cause, and leaves out those that are too small to matter."""
-    parts: defaultdict[object, list[HitchCause]] = defaultdict(list)
-    for cause in causes:
-        parts[cause.kind, cause.name, cause.source].append(cause)
+    parts = grouped(causes, lambda cause: (cause.kind, cause.name, cause.source))
     whole = [replace(max(same, key=lambda c: c.ms), ms=_sum_ms(same)) for same in parts.values()]
     least_ms = max(_LEAST_MS, _LEAST_SHARE * late_ms)
     # Many small compiles are one large delay.

@@ -1,6 +1,5 @@
 """Gives a nameless callback, such as that of a `forEach`, to the function that it is written in."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ from pyengine.analysis.lanes.functions import FunctionCost
 from pyengine.analysis.lanes.stacks import Stacks
 from pyengine.capture.location import CodeLocation
 from pyengine.capture.tracks import CallTree
+from pyengine.grouping import grouped
 
 #: A profile does not say where a function ends. A callback this far below its start is outside.
 _MOST_LINES = 30
@@ -38,9 +38,7 @@ def with_callbacks(
     costs: Sequence[FunctionCost], homes: dict[CodeLocation, CodeLocation]
 ) -> list[FunctionCost]:
     """Returns the costs with each callback's added to its home's."""
-    parts: defaultdict[tuple[CodeLocation, str], list[FunctionCost]] = defaultdict(list)
-    for cost in costs:
-        parts[homes.get(cost.location, cost.location), f"{cost.thread} {cost.submits}"] += [cost]
+    parts = grouped(costs, lambda c: (homes.get(c.location, c.location), c.thread, c.submits))
     return [
         replace(
             max(own, key=lambda each: each.charged.mean_ms),
@@ -48,5 +46,5 @@ def with_callbacks(
             self_time=added([each.self_time for each in own]),
             charged=added([each.charged for each in own]),
         )
-        for (home, _), own in parts.items()
+        for (home, _, _), own in parts.items()
     ]

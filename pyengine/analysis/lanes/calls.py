@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from pyengine.analysis.run_summary import summarize_runs
 from pyengine.capture.location import CodeLocation
 from pyengine.capture.model import RawFrame
 from pyengine.capture.tracks import CallLog, CallSite, tracks_of
+from pyengine.grouping import grouped
 
 #: Sums of a frame's times differ from the clock's readings by far less.
 _ROUNDING_MS = 0.001
@@ -106,12 +107,8 @@ def call_costs(account: Account, counted: Sequence[CountedCalls] | None) -> list
     The sampler knows the function that a call comes from, and not the line. So a function's time
     in a method is divided among its lines as their times were while they were counted.
     """
-    by_method: defaultdict[str, list[MethodCost]] = defaultdict(list)
-    for method in account.methods:
-        by_method[method.name].append(method)
-    groups: defaultdict[tuple[str, MethodCost | None], list[CountedCalls]] = defaultdict(list)
-    for calls in counted or ():
-        groups[calls.site.name, _holder(calls.site, by_method[calls.site.name])].append(calls)
+    by_method = grouped(account.methods, lambda method: method.name)
+    groups = grouped(counted or (), lambda c: (c.site.name, _holder(c.site, by_method)))
     costs = []
     for name, methods in by_method.items():
         # A stack has the line that awaited a library's call, and a sample has not.
@@ -132,9 +129,9 @@ def call_costs(account: Account, counted: Sequence[CountedCalls] | None) -> list
     return sorted(costs, key=lambda each: (-(each.time or unseen).mean_ms, -(each.count or 0)))
 
 
-def _holder(site: CallSite, methods: Sequence[MethodCost]) -> MethodCost | None:
+def _holder(site: CallSite, by_method: Mapping[str, list[MethodCost]]) -> MethodCost | None:
     """Returns the method's cost below the function that holds the site's line."""
-    source = site.source
+    source, methods = site.source, by_method[site.name]
     above = [
         (method.owner.line, at)
         for at, method in enumerate(methods)

@@ -1,10 +1,10 @@
 """The `draws` job: a draw's time is what it adds to the replay of the draws before it."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pyengine.capture.estimate import Estimate
+from pyengine.grouping import grouped
 from pyengine.measurements.draws.chain import Chain
 from pyengine.measurements.draws.options import DrawsOptions
 from pyengine.measurements.draws.saved import DrawsResult, DrawTime, PassDraws
@@ -126,9 +126,7 @@ async def _measure(
 def _groups(
     facts: list[Facts], rows: Rows, chain: Chain, means: Means, ranges: Sequence[DrawTime]
 ) -> tuple[DrawTime, ...]:
-    places: defaultdict[Hashable, list[int]] = defaultdict(list)
-    for place, cell in enumerate(rows.cells):
-        places[cell.group].append(place)
+    places = grouped(range(len(rows.cells)), lambda place: rows.cells[place].group)
     mean_ms = [time.mean_ms if (time := chain.time(means, [link])) else 0 for link in chain.cells]
     alone = {row.first: row.time for row in ranges if row.count == 1}
     gathered = []

@@ -16,11 +16,10 @@ from pyengine.replay.executor import Executor, OptionError, ReplayError, Wanted
 from pyengine.replay.frame import COMPUTE, RENDER, Pipeline, RecordedFrame
 from pyengine.replay.frozen import FrozenFrame
 from pyengine.replay.program import MARKER
+from pyengine.replay.rewrites.workgroups import size_of
 from pyengine.replay.sampler import Means
 from pyengine.replay.session import Progress, is_narrow, open_session
-from pyengine.replay.variant import entry_of
-from pyengine.shader.compute.workgroup import Size, declared_size
-from pyengine.shader.tokens import WgslError
+from pyengine.shader.compute.workgroup import Size
 
 _MARGIN_OF_RUN = 0.005
 _TIME_SCALE = 2
@@ -168,10 +167,8 @@ def _pass_label(frame: FrozenFrame, place: int) -> str:
 
 async def _workgroup_size(frame: FrozenFrame, handle: int) -> Size | None:
     try:
-        original = await frame.pipelines.read(handle)
-        constants = original.descriptor["compute"].get("constants") or {}
-        return declared_size(*entry_of(original, "compute"), constants)
-    except (ReplayError, WgslError):
+        return size_of(await frame.pipelines.read(handle), {})
+    except ReplayError:
         return None
 
 

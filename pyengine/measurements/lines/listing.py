@@ -1,8 +1,8 @@
 """A shader's source as HTML, with each line shaded by its cost."""
 
 import itertools
-from collections import defaultdict
 
+from pyengine.grouping import grouped
 from pyengine.measurements.lines.saved import LinesResult, LineTime
 from pyengine.measurements.lines.wording import share_text
 from pyengine.present.units import duration, escaped, interval
@@ -16,9 +16,7 @@ _CONTEXT = 2
 def listing(result: LinesResult) -> str:
     """Returns the HTML of the timed statements, with a few lines around each."""
     source = LINE_BREAK.split(result.code)
-    statements = defaultdict(list)
-    for each in result.lines:
-        statements[each.line].append(each)
+    statements = grouped(result.lines, lambda each: each.line)
     shown = list(statements)
     if shown[_MOST_LINES:]:
         notable = (each for each in result.lines if result.share(each) or each.invalid)

@@ -1,9 +1,9 @@
 """Finds, roughly, the passes and draws that cost enough to be worth an experiment."""
 
 import functools
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Sequence
 
+from pyengine.grouping import grouped
 from pyengine.replay.outline import Facts, Outline
 from pyengine.replay.search import play_through_once, rough_times_ns
 from pyengine.replay.session import ReplaySession
@@ -32,12 +32,6 @@ def suspects(
     def cost(draws: list[int]) -> float:
         return sum(rough_ns[draw] for draw in draws)
 
-    def grouped(draws: Iterable[int], key: Callable[[int], Hashable]) -> Iterable[list[int]]:
-        groups: defaultdict[Hashable, list[int]] = defaultdict(list)
-        for draw in draws:
-            groups[key(draw)].append(draw)
-        return groups.values()
-
     def heavy(draws: list[int]) -> list[int]:
         usual_ns = sorted(rough_ns[draw] for draw in draws)[(len(draws) - 1) // 2]
         least_heavy_ns = max(_OUTLIER * usual_ns, least_ns / _OUTLIER)
@@ -46,11 +40,11 @@ def suspects(
         return [draw for draw in draws if commands and outline.command(draw) in commands]
 
     found = []
-    for draws in grouped(range(len(facts)), lambda draw: facts[draw].pipeline_key):
-        meshes = grouped(heavy(draws), lambda draw: facts[draw].group_key)
+    for draws in grouped(range(len(facts)), lambda draw: facts[draw].pipeline_key).values():
+        meshes = grouped(heavy(draws), lambda draw: facts[draw].group_key).values()
         apart = [group for group in meshes if cost(group) >= least_ns]
         rest = sorted(set(draws).difference(*apart))
-        crowd = max(grouped(rest, lambda draw: facts[draw].stem), key=len, default=[])
+        crowd = max(grouped(rest, lambda draw: facts[draw].stem).values(), key=len, default=[])
         if crowd and facts[crowd[0]].stem and len(crowd) >= _CROWD_SHARE * len(rest):
             apart.append(crowd)
         found += [*apart, sorted(set(rest).difference(*apart))]

@@ -35,7 +35,7 @@ class Kernel:
     async def read(cls, frame: FrozenFrame, handle: int) -> Self:
         """Returns the kernel of a pipeline's handle. Raises `VariantError`."""
         original = await frame.pipelines.read(handle)
-        size = _declared(original, {})
+        size = size_of(original, {})
         extents: dict[int, dict[int, Size | None]] = {}
         for index in range(len(frame.steps)):
             whole = frame.command_lists[frame.place(index)]
@@ -77,7 +77,7 @@ class Kernel:
 
     def size_with(self, constants: Mapping[str, float]) -> Size:
         """Returns the size that the code has with further constants. Raises `VariantError`."""
-        return _declared(self.original, constants)
+        return size_of(self.original, constants)
 
     async def regrouped(self, size: Size) -> Variant:
         """Builds `workgroup.regrouped`, unless the kernel cooperates. Raises `VariantError`."""
@@ -119,7 +119,8 @@ def rescaled(extent: Size, size: Size) -> Size:
     return counts
 
 
-def _declared(original: Original, constants: Mapping[str, float]) -> Size:
+def size_of(original: Original, constants: Mapping[str, float]) -> Size:
+    """Returns a pipeline's workgroup size, with further constants. Raises `VariantError`."""
     given = original.descriptor["compute"].get("constants") or {}
     with readable():
         return workgroup.declared_size(*entry_of(original, "compute"), {**given, **constants})

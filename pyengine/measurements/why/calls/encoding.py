@@ -5,11 +5,11 @@ are timed, and what they would draw neither hides them nor changes with the fix.
 """
 
 import functools
-from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from pyengine.grouping import grouped
 from pyengine.measurements.why.calls.change import Change, heaviest, tally, usual_name
 from pyengine.measurements.why.calls.saved import Fix, Subject
 from pyengine.replay.executor import Executor
@@ -57,10 +57,9 @@ class EncodedPass:
 
     def alike(self) -> list[list[int]]:
         """Returns the places of each large group of draws with one pipeline and geometry."""
-        groups = defaultdict(list)
-        for at in self.draws if self.renders and len(self.draws) >= _FEWEST_ALIKE else ():
-            if self.calls[at][0] in _DIRECT:
-                groups[self.facts[at].geometry_key].append(at)
+        draws = self.draws if self.renders and len(self.draws) >= _FEWEST_ALIKE else ()
+        direct = (at for at in draws if self.calls[at][0] in _DIRECT)
+        groups = grouped(direct, lambda at: self.facts[at].geometry_key)
         return [group for group in groups.values() if len(group) >= _FEWEST_ALIKE]
 
     def lean(self, left_out: Container[int] = ()) -> list[Call]:

@@ -1,10 +1,11 @@
 """Plans the fixes to what a frame uploads and makes: merged writes, no repeats, kept objects."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pyengine.gpu.flags import BufferUsage, TextureUsage
+from pyengine.grouping import grouped
 from pyengine.measurements.why.calls.change import Change, most_ms, summed, tally, usual_name
 from pyengine.measurements.why.calls.saved import Fix, Subject
 from pyengine.replay.call_log import UPLOADS, WRITE_BUFFER, WRITE_TEXTURE, CallLog, LoggedCall
@@ -41,7 +42,7 @@ def _merged(log: CallLog) -> Iterator[Change]:
     if len(small) < _FEWEST_MERGED:
         return
     calls = [log.calls[at] for at in small]
-    buffers = _by_target(call for call in calls if call.method == WRITE_BUFFER)
+    buffers = grouped((c for c in calls if c.method == WRITE_BUFFER), lambda call: call.target)
     buffer_bytes = sum(map(_merged_size, buffers.values()))
     texel_bytes = sum(call.size for call in calls if call.method == WRITE_TEXTURE)
     yield replace(
@@ -64,7 +65,7 @@ def _uploaded_once(log: CallLog) -> Iterator[Change]:
     earlier = [call for call in log.earlier or () if call.method in UPLOADS]
     uploads = [call for call in log.calls if call.method in UPLOADS]
     repeated = set(map(_content, earlier))
-    for writes in _by_target([*earlier, *uploads]).values():
+    for writes in grouped([*earlier, *uploads], lambda call: call.target).values():
         repeated -= _overlapped(writes)
     same = [
         at
@@ -132,13 +133,6 @@ def _without(log: CallLog, fix: Fix, dropped: list[int], counted: list[int]) -> 
     )
     causes = summed([(call.cause, call.stands_for * weight) for call, weight in weighted])
     return Change(fix, subject, causes, frozenset(dropped))
-
-
-def _by_target(calls: Iterable[LoggedCall]) -> dict[int, list[LoggedCall]]:
-    found = defaultdict(list)
-    for call in calls:
-        found[call.target].append(call)
-    return found
 
 
 def _aligned(size: int) -> int:

@@ -4,10 +4,11 @@ import asyncio
 import functools
 import itertools
 import math
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
+from pyengine.grouping import grouped
 from pyengine.measurements.why.bench import MOST_PIPELINES
 from pyengine.measurements.why.saved import Evidence, Fix, Kind
 from pyengine.measurements.why.waste.passes import FEWEST_ALIKE
@@ -46,9 +47,7 @@ def calls_of(frame: FrozenFrame, rough_ms: Mapping[int, Sequence[float]]) -> lis
 
 def costly(calls: Sequence[Call], least_ms: float, key: str) -> list[list[Call]]:
     """Returns the calls that are equal in the field `key`, where they add up to `least_ms`."""
-    groups: defaultdict[Hashable, list[Call]] = defaultdict(list)
-    for call in calls:
-        groups[getattr(call, key)].append(call)
+    groups = grouped(calls, lambda call: getattr(call, key))
     return [each for each in groups.values() if sum(call.rough_ms for call in each) >= least_ms]
 
 

@@ -2,9 +2,10 @@
 
 import contextlib
 import itertools
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
+from pyengine.grouping import grouped
 from pyengine.measurements.why import settings
 from pyengine.measurements.why.saved import Evidence, Fix, Kind
 from pyengine.measurements.why.waste.bound import bindings
@@ -103,10 +104,7 @@ def merged(frame: FrozenFrame, family: Sequence[int]) -> list[Change]:
 
 
 def _grouped(indices: Iterable[int], key: Callable[[int], Hashable]) -> list[list[int]]:
-    groups: defaultdict[Hashable, list[int]] = defaultdict(list)
-    for index in indices:
-        groups[key(index)].append(index)
-    return [each for each in groups.values() if len(each) >= FEWEST_ALIKE]
+    return [each for each in grouped(indices, key).values() if len(each) >= FEWEST_ALIKE]
 
 
 def _pipelines(frame: FrozenFrame, index: int) -> frozenset[Hashable]:
