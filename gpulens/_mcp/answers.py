@@ -78,7 +78,7 @@ def _save(found: Found, stem: Path, notes: list[str]) -> Iterator[tuple[Path, st
     if frame := found.frame:
         with (path := stem.with_suffix(".png")).open("xb") as picture:
             frame.save(picture, "PNG")
-        yield path, "the frame, with the objects of the list outlined and numbered"
+        yield path, "the frame. An outline's number is that of a problem in the list"
     if result := found.result:
         for each in (each for each in result._formats() if each in _SAVED):
             try:

@@ -54,6 +54,11 @@ class StreamHistory:
     def frames(self, frames: list[CheckedFrame]) -> None:
         self._frames, self.timed_count = frames, _timed(frames)
 
+    def extend(self, frames: list[CheckedFrame]) -> None:
+        """Appends later frames, which another history has already put in order and accounted."""
+        self._frames += frames
+        self.timed_count += _timed(frames)
+
     def frame(self, number: int) -> CheckedFrame | None:
         """The frame with this number, be it in the history or kept beside a hitch."""
         for checked in reversed(self.frames):

@@ -36,7 +36,7 @@ class TurnCounts:
             self._streams.setdefault(report.stream.id, StreamHistory(report.stream))
         elif isinstance(report, Frames | Marks) and (stream := self._streams.get(report.stream)):
             room = _MOST_FRAMES - len(stream.frames)
-            stream.frames += taken[:room]
+            stream.extend(taken[:room])
             stream.marks.extend(report.marks if room and isinstance(report, Marks) else ())
 
     def figures(self, frames: int, usual: Sequence[Run], faults: list[Fault] | None) -> Figures:

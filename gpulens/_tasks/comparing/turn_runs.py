@@ -44,7 +44,7 @@ class TurnRuns:
             self._infos[report.stream.id] = report.stream
         elif isinstance(report, Frames | Marks) and (info := self._infos.get(report.stream)):
             history = self._streams.setdefault(report.stream, StreamHistory(info))
-            history.frames += taken
+            history.extend(taken)
             history.marks.extend(report.marks if isinstance(report, Marks) else ())
 
     def found(self) -> list[Run]:
